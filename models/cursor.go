@@ -1,0 +1,45 @@
+package models
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// Digest sums up what routers see of a catalog. It is the sum, modulo 2^64, of each
+// item's own digest, so an edit updates it without a look at the other items.
+type Digest uint64
+
+// DigestOf returns the digest of one item, given its bytes in the feed: the first
+// eight bytes, big-endian, of the SHA-256 of its kind followed by those bytes.
+func DigestOf(kind Kind, columns []byte) Digest {
+	sum := sha256.Sum256(append(append(make([]byte, 0, 512), kind...), columns...))
+	return Digest(binary.BigEndian.Uint64(sum[:]))
+}
+
+// Digest returns the item's share of a catalog's digest, which is 0 for nil.
+func (it *Item) Digest() Digest {
+	if it == nil {
+		return 0
+	}
+	return DigestOf(it.Kind, it.AppendColumns(make([]byte, 0, 512)))
+}
+
+// Cursor names a state of the three tables: the last revision that changed a row,
+// and the digest after it. The digest covers secrets, so only routers are shown cursors.
+type Cursor struct {
+	Revision int64
+	Digest   Digest
+}
+
+func (c Cursor) String() string { return fmt.Sprintf("%d-%016x", c.Revision, uint64(c.Digest)) }
+
+// ParseCursor is the inverse of [Cursor.String].
+func ParseCursor(text string) (Cursor, bool) {
+	revisionText, digestText, _ := strings.Cut(text, "-")
+	revision, revisionErr := strconv.ParseInt(revisionText, 10, 64)
+	digest, digestErr := strconv.ParseUint(digestText, 16, 64)
+	return Cursor{Revision: revision, Digest: Digest(digest)}, revisionErr == nil && digestErr == nil
+}

@@ -1,0 +1,44 @@
+package models
+
+import "time"
+
+// Release is a published change.
+type Release struct {
+	Revision  int64     `json:"revision"`
+	ChangeID  int64     `json:"change_id,omitempty"`
+	Title     string    `json:"title"`
+	Origin    Origin    `json:"origin"`
+	Authors   []string  `json:"authors"`
+	Approvers []string  `json:"approvers"`
+	Publisher string    `json:"publisher"`
+	Teams     []string  `json:"teams"`
+	Tally     Tally     `json:"tally"`
+	At        time.Time `json:"at"`
+	// MetadataOnly is set if no table row changed, so routers have nothing to load.
+	MetadataOnly bool `json:"metadata_only"`
+
+	// EmergencyReason is set if it was published without approval.
+	EmergencyReason string `json:"emergency_reason,omitempty"`
+	// Flagged is set on an emergency release until someone else signs it off.
+	Flagged     bool   `json:"flagged"`
+	SignedOffBy string `json:"signed_off_by,omitempty"`
+}
+
+// ItemVersion is what one release did to one item.
+type ItemVersion struct {
+	Release Release `json:"release"`
+	Before  *Item   `json:"before"`
+	After   *Item   `json:"after"`
+}
+
+// Drift is a row that was added, changed or deleted with SQL.
+type Drift struct {
+	Kind      Kind        `json:"kind"`
+	ID        int64       `json:"id"`
+	Published *Item       `json:"published"` // nil if the row was added
+	Found     *Item       `json:"found"`     // nil if it was deleted
+	Diff      []FieldDiff `json:"diff"`
+}
+
+// Ref names the drifted item.
+func (d Drift) Ref() Ref { return Ref{Kind: d.Kind, ID: d.ID} }

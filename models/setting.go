@@ -1,0 +1,110 @@
+package models
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// SettingType says what a key of a JSON column holds. Routers read a number written
+// as a string, and the reverse, so each type accepts both.
+type SettingType string
+
+// The types of setting.
+const (
+	SettingText    SettingType = "text"
+	SettingInteger SettingType = "integer" // zero or more
+	SettingBool    SettingType = "bool"
+	SettingOpaque  SettingType = "opaque" // stored and never judged
+)
+
+// Setting is one key of a JSON column that routers understand.
+type Setting struct {
+	Key      string
+	Type     SettingType
+	Required bool
+	Label    Message
+	Help     Message
+	// Choices, if set, lists the only numbers allowed.
+	Choices func(Assumptions) []Choice
+
+	check func(JSON) Message
+}
+
+// checkSettings judges a JSON column by its settings. Other keys are the site's business.
+func checkSettings(report *Report, site Assumptions, config Object, settings []Setting, whyRequired func(key string) Message) {
+	column := report.Ref.Kind.Spec().Config
+	for i := range settings {
+		setting := &settings[i]
+		value := config.Get(setting.Key)
+		if value.Text() != "" {
+			setting.checkValue(report, site, column, value)
+		} else if misspelt := misspelling(config, setting.Key); misspelt != "" {
+			report.Fail(CodeMisspeltKey, column+"."+setting.Key, Say("it has %q where %q is meant", misspelt, setting.Key))
+		} else if setting.Required {
+			report.Fail(CodeRequired, column+"."+setting.Key, whyRequired(setting.Key))
+		}
+	}
+}
+
+// misspelling finds a key that differs from the wanted one only in case, blanks or underscores.
+func misspelling(config Object, wanted string) string {
+	for _, member := range config {
+		if member.Key != wanted && strings.EqualFold(strings.ReplaceAll(strings.TrimSpace(member.Key), "_", ""), wanted) {
+			return member.Key
+		}
+	}
+	return ""
+}
+
+func (s *Setting) checkValue(report *Report, site Assumptions, column string, value JSON) {
+	why := s.checkType(site, value)
+	if why.IsZero() && s.check != nil {
+		why = s.check(value)
+	}
+	if !why.IsZero() {
+		report.Fail(CodeInvalid, column+"."+s.Key, why)
+	} else if s.Type == SettingText {
+		if why := suspectText(Verbatim(s.Key), value.Text()); !why.IsZero() {
+			report.Warn(CodeSuspectText, column+"."+s.Key, why)
+		}
+	}
+}
+
+func (s *Setting) checkType(site Assumptions, value JSON) Message {
+	switch s.Type {
+	case SettingText:
+		if !value.IsString() && !value.IsNumber() {
+			return Say("%s must be text", s.Key)
+		}
+	case SettingInteger:
+		n, ok := value.Int()
+		if !ok || n < 0 {
+			return Say("%s must be a whole number, zero or more", s.Key)
+		}
+		if s.Choices != nil {
+			return checkChoice(s.Key, Int(n), s.Choices(site))
+		}
+	case SettingBool:
+		if _, ok := value.Bool(); !ok {
+			return Say("%s must be true or false", s.Key)
+		}
+	case SettingOpaque:
+	}
+	return Message{}
+}
+
+// checkChoice returns why a value is not one of the choices, or the zero Message.
+func checkChoice(field string, value Value, choices []Choice) Message {
+	if n, ok := value.Int(); ok && slices.ContainsFunc(choices, func(c Choice) bool { return c.Number == n }) {
+		return Message{}
+	}
+	known := make([]string, len(choices))
+	for i, choice := range choices {
+		known[i] = strconv.FormatInt(choice.Number, 10) + " (" + choice.Code + ")"
+	}
+	if value.IsNull() {
+		return Say("%s is required; use %s", field, strings.Join(known, ", "))
+	}
+	return Say("%s %s is unknown; use %s", field, value.Text, strings.Join(known, ", "))
+}
