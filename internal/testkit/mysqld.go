@@ -1,0 +1,99 @@
+package testkit
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+// MySQLServer is a server of one test's own, for outages and restores. It
+// keeps its address across restarts.
+type MySQLServer struct {
+	*Database
+
+	t       testing.TB
+	dir     string
+	command []string
+	process *Process
+}
+
+// OwnMySQL starts a private server with one empty schema.
+func OwnMySQL(t testing.TB) *MySQLServer {
+	t.Helper()
+	s := &MySQLServer{t: t, dir: shortTempDir(t)}
+	t.Cleanup(func() { _ = os.RemoveAll(s.dir) })
+	var server string
+	server, s.command = installMySQL(t, s.dir)
+	s.launch()
+	s.Database, _ = newSchema(t, server)
+	return s
+}
+
+func (s *MySQLServer) launch() {
+	s.t.Helper()
+	s.process = Background(s.t, exec.Command(s.command[0], s.command[1:]...))
+}
+
+// Stop shuts the server down.
+func (s *MySQLServer) Stop() {
+	s.t.Helper()
+	s.process.Stop()
+}
+
+// Start starts a stopped server and waits until it answers.
+func (s *MySQLServer) Start() {
+	s.t.Helper()
+	s.launch()
+	Eventually(s.t, func() error { return s.SQL.PingContext(s.t.Context()) })
+}
+
+// Dump takes a cold backup for Restore: it stops the server, copies its files
+// and starts it again. That needs no client tools, which MySQL's server package lacks.
+func (s *MySQLServer) Dump() (backup string) {
+	s.t.Helper()
+	backup = s.t.TempDir()
+	s.Stop()
+	check(s.t, os.CopyFS(backup, os.DirFS(dataDir(s.dir))))
+	s.Start()
+	return backup
+}
+
+// Restore stops the server, puts back the files that Dump copied, and starts it again.
+func (s *MySQLServer) Restore(backup string) {
+	s.t.Helper()
+	s.Stop()
+	check(s.t, os.RemoveAll(dataDir(s.dir)))
+	check(s.t, os.CopyFS(dataDir(s.dir), os.DirFS(backup)))
+	s.Start()
+}
+
+func dataDir(dir string) string { return filepath.Join(dir, "data") }
+
+// installMySQL makes a new server's files under dir, with the mysqld that
+// FEATREG_TEST_MYSQLD names or else with MariaDB. It returns the server's URL
+// and the command line that starts it.
+func installMySQL(t testing.TB, dir string) (server string, command []string) {
+	t.Helper()
+	mysqld := os.Getenv("FEATREG_TEST_MYSQLD")
+	if mysqld == "" {
+		mysqld = Program(t, "mariadbd", "/usr/sbin/mariadbd") // sbin is only on root's PATH
+	}
+	options := []string{
+		"--no-defaults", "--datadir=" + dataDir(dir), "--tmpdir=" + dir,
+		"--innodb-log-file-size=48M", "--innodb-flush-log-at-trx-commit=2",
+	}
+	if os.Geteuid() == 0 {
+		options = append(options, "--user=root")
+	}
+	if strings.Contains(mustRun(t, exec.Command(mysqld, "--version")), "MariaDB") {
+		mustRun(t, exec.Command(Program(t, "mariadb-install-db"), append(options, "--auth-root-authentication-method=normal", "--skip-test-db")...))
+	} else {
+		mustRun(t, exec.Command(mysqld, append(options, "--initialize-insecure")...))
+	}
+	port := FreePort(t)
+	return "mysql://root@127.0.0.1:" + port, append(append([]string{mysqld}, options...),
+		"--bind-address=127.0.0.1", "--port="+port, "--socket="+filepath.Join(dir, "socket"),
+		"--max-connections=1000", "--skip-log-bin", "--loose-mysqlx=OFF")
+}

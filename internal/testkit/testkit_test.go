@@ -1,0 +1,60 @@
+package testkit_test
+
+import (
+	"testing"
+
+	"github.com/chromedp/chromedp"
+
+	"github.com/featreg/featreg/internal/testkit"
+)
+
+func count(t *testing.T, db *testkit.Database, table string) (n int) {
+	t.Helper()
+	if err := db.SQL.QueryRowContext(t.Context(), "SELECT COUNT(*) FROM "+table).Scan(&n); err != nil {
+		t.Fatal(err)
+	}
+	return n
+}
+
+func TestLegacyTablesAreInTwoSchemas(t *testing.T) {
+	t.Parallel()
+	db, registerSchema := testkit.Legacy(t)
+	if registerSchema == db.Schema {
+		t.Error("both schemas are", db.Schema)
+	}
+	for table, want := range map[string]int{"t_feature_datasource": 11, "t_feature_config": 20, registerSchema + ".t_feature_register": 18} {
+		if got := count(t, db, table); got != want {
+			t.Errorf("%s has %d rows, want %d", table, got, want)
+		}
+	}
+}
+
+func TestRestoreForgetsWritesAfterTheDump(t *testing.T) {
+	t.Parallel()
+	server := testkit.OwnMySQL(t)
+	server.Exec(t, "CREATE TABLE t (n INT); INSERT INTO t VALUES (1)")
+	backup := server.Dump()
+	server.Exec(t, "INSERT INTO t VALUES (2)")
+	server.Restore(backup)
+	if got := count(t, server.Database, "t"); got != 1 {
+		t.Errorf("%d rows after the restore, want 1", got)
+	}
+}
+
+func TestEveryClusterNodeLeadsToAKey(t *testing.T) {
+	t.Parallel()
+	nodes := testkit.RedisCluster(t)
+	nodes[0].Do("HSET", "u_42", "clk7", "17")
+	for _, node := range nodes {
+		if got := node.Do("HGET", "u_42", "clk7"); got != "17" {
+			t.Errorf("%s answered %q", node.Addr, got)
+		}
+	}
+}
+
+func TestBrowserRunsScripts(t *testing.T) {
+	t.Parallel()
+	if got, err := chromedp.Run(testkit.Browser(t), chromedp.Evaluate[int]("6 * 7")); got != 42 {
+		t.Errorf("got %d, %v", got, err)
+	}
+}
