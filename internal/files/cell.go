@@ -1,0 +1,165 @@
+package files
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf16"
+
+	"github.com/featreg/featreg/models"
+)
+
+// row is a table's row, without its blank cells.
+type row struct {
+	number int
+	cells  []cell
+}
+
+func (r row) isEmpty() bool {
+	return !slices.ContainsFunc(r.cells, func(c cell) bool { return !c.isBlank() })
+}
+
+// cell is a cell of CSV, which is always text, or of xlsx.
+type cell struct {
+	column int
+	text   string
+	sort   cellSort
+}
+
+type cellSort uint8
+
+const (
+	cellText    cellSort = iota
+	cellNumber           // which a spreadsheet keeps to 15 digits
+	cellDate             // its text is in time.DateTime's layout
+	cellFailure          // #N/A and the like, or a formula that was never calculated
+)
+
+func (c cell) isBlank() bool { return strings.TrimSpace(c.text) == "" }
+
+const (
+	nullCell = "NULL"
+	// binaryLead starts a value that is not text; see [models.Item.Field].
+	binaryLead = `{"base64":`
+	// exactDigits is how many digits of a number a spreadsheet keeps.
+	exactDigits = 15
+)
+
+func isNullCell(text string) bool { return strings.EqualFold(text, nullCell) || text == `\N` }
+
+// fromCell reads a cell. It returns "" for a blank one.
+func (t *target) fromCell(c cell) (models.JSON, models.Message) {
+	text := strings.TrimSpace(c.text)
+	switch {
+	case c.sort == cellFailure:
+		return "", models.Say("%s is %s, a formula without a result; type the value, or recalculate and save", t.label(), clip(text))
+	case c.sort == cellDate:
+		return t.fromDate(text)
+	case c.sort == cellNumber && len(strings.TrimLeft(strings.Replace(text, ".", "", 1), "-0")) > exactDigits,
+		t.shape != shapeFraction && strings.Contains(text, "E+") && scientific.MatchString(text):
+		return "", t.lostDigits(text)
+	case isNullCell(text):
+		return "null", models.Message{}
+	}
+	if strings.HasPrefix(text, `"`) || strings.HasPrefix(text, binaryLead) || t.shape == shapeDocument {
+		switch value, _ := models.ParseJSON(text); {
+		case value.IsString():
+			return t.fromText(value.Text())
+		case value.IsObject(), value.IsArray():
+			return value, models.Message{}
+		}
+	}
+	switch {
+	case t.shape == shapeAffix:
+		text = c.text // the rules flag its blanks
+	case text == "":
+		return "", models.Message{}
+	}
+	return t.fromText(text)
+}
+
+func (t *target) fromDate(text string) (models.JSON, models.Message) {
+	if t.shape != shapeTime {
+		return "", models.Say("a spreadsheet has turned %s into the date %s; format the column as text and type it again", t.label(), text)
+	}
+	if t.column.Type == models.ColumnDate {
+		text = strings.TrimSuffix(text, time.Time{}.Format(" "+time.TimeOnly))
+	} else if t.column.Scale > 0 {
+		text += "." + strings.Repeat("0", t.column.Scale)
+	}
+	return models.Quote(text), models.Message{}
+}
+
+// toCell is the inverse of fromCell.
+func (t *target) toCell(value models.JSON) string {
+	text := value.Text()
+	switch {
+	case value == "", t.column == nil && (text == "" || value == "false" || value == "[]"), t.shape == shapeAffix && value == `""`:
+		return ""
+	case value.IsNull():
+		return nullCell
+	case t.shape == shapeTags:
+		var tags []string
+		for tag := range value.Elements() {
+			tags = append(tags, tag.Text())
+		}
+		text = strings.Join(tags, ", ")
+	case value == "true", isShortInteger(text) && t.shape == shapeWhole:
+		return text
+	case value.IsObject() && strings.HasPrefix(text, binaryLead) && t.shape != shapeDocument:
+		return text
+	}
+	if needsQuotes(text) {
+		return quoteCell(text)
+	}
+	return text
+}
+
+// isShortInteger reports whether a spreadsheet shows and saves a number as it is.
+// From twelve digits on it writes 1.23457E+11.
+func isShortInteger(text string) bool {
+	n, ok := models.JSON(text).Int()
+	return ok && len(text) < 12 && string(models.Integer(n)) == text
+}
+
+var (
+	// numberLike matches what a spreadsheet may turn into a number, a date or a truth value.
+	numberLike = regexp.MustCompile(`^(?i:[\d.($¥][\d\s.,:/%e+()-]*|true|false)$`)
+	// hiddenFormula would start a cell of its own where the semicolon is the separator.
+	hiddenFormula = regexp.MustCompile(`;[\s"]*[=+\-@]`)
+)
+
+// needsQuotes reports whether text would not come back the same from a plain cell, or would run as a formula.
+func needsQuotes(text string) bool {
+	switch {
+	case text == "", text != strings.TrimSpace(text), isNullCell(text), strings.HasPrefix(text, binaryLead):
+		return true
+	case strings.IndexAny(models.Narrow(text[:min(len(text), len("＝"))]), `=+-@"'`) == 0:
+		return true
+	case strings.ContainsFunc(text, func(r rune) bool { return r != '\n' && isUnprintable(r) }):
+		return true
+	case strings.Contains(text, ";") && hiddenFormula.MatchString(text):
+		return true
+	}
+	return !isShortInteger(text) && numberLike.MatchString(text)
+}
+
+func isUnprintable(r rune) bool { return !unicode.IsGraphic(r) && r != '\u200d' }
+
+// quoteCell writes text as a JSON string, which no spreadsheet evaluates or converts.
+func quoteCell(text string) string {
+	var quoted strings.Builder
+	for _, r := range string(models.Quote(text)) {
+		if !isUnprintable(r) && r != ';' {
+			quoted.WriteRune(r)
+			continue
+		}
+		for _, unit := range utf16.AppendRune(nil, r) {
+			fmt.Fprintf(&quoted, `\u%04x`, unit)
+		}
+	}
+	return quoted.String()
+}

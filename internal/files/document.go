@@ -1,0 +1,102 @@
+package files
+
+import (
+	"iter"
+	"strings"
+
+	"github.com/featreg/featreg/models"
+)
+
+// node is a value in a YAML or JSON document.
+type node interface {
+	line() int
+	// json returns the value, or "" after reporting why it has none.
+	json() models.JSON
+	// members yields a mapping's keys and values. It is nil for anything else.
+	members() iter.Seq2[string, node]
+	// elements yields a list's elements. It is nil for anything else.
+	elements() iter.Seq[node]
+}
+
+// readDocument reads a mapping from the kinds' plurals to lists of items.
+func (r *reader) readDocument(src *source, root node) {
+	members := root.members()
+	if members == nil {
+		r.fail(src.place(root.line()), models.Say("expected the lists datasources, features and registrations, each under its name"))
+		return
+	}
+	for key, value := range members {
+		kind, isList := kindNamed(key)
+		switch {
+		case r.stopped():
+			return
+		case isList:
+			r.readList(src, kind, value)
+		case key == stampKey:
+			r.readStamp(src, value.json().Object(), src.place(value.line()))
+		case !strings.HasPrefix(key, "x-"): // a place for YAML anchors, as in Compose files
+			r.fail(src.place(value.line()), models.Say("%q is not datasources, features or registrations", clip(key)))
+		}
+	}
+}
+
+func (r *reader) readList(src *source, kind models.Kind, list node) {
+	src.lists[kind.Index()] = true
+	elements := list.elements()
+	if elements == nil {
+		if !list.json().IsNull() {
+			r.fail(src.place(list.line()), models.Say("%s must be a list", kind.Spec().Plural))
+		}
+		return
+	}
+	for element := range elements {
+		if r.stopped() {
+			return
+		}
+		r.readItem(&entry{kind: kind, source: src, row: element.line()}, element)
+	}
+}
+
+func (r *reader) readItem(e *entry, item node) {
+	members := item.members()
+	if members == nil {
+		r.fail(e.source.place(e.row), models.Say("expected an item's fields, each under its name"))
+		return
+	}
+	targets := r.targets[e.kind.Index()]
+	e.fields = make([]field, 0, 8)
+	hasSurrogate := false
+	for key, given := range members {
+		t := targets[key]
+		hasSurrogate = hasSurrogate || key == surrogateID
+		switch {
+		case t == nil, t.setting != nil:
+			fields := strings.Join(r.catalog.Schema.Table(e.kind).Fields(), ", ")
+			r.fail(e.source.place(given.line()), models.Say("there is no field %q; the fields are %s", clip(key), fields))
+			return
+		case t.shape == shapeIgnored:
+			continue
+		}
+		if e.field(key) != nil {
+			r.fail(e.source.place(given.line()), models.Say("%s is given twice", key))
+			return
+		}
+		value, why := t.fromDocument(given.json())
+		if !why.IsZero() {
+			r.fail(e.source.place(given.line()), why)
+		}
+		e.fields = append(e.fields, field{target: t, value: value, at: given.line()})
+	}
+	if key := e.kind.Spec().Key; hasSurrogate && e.field(key) == nil {
+		r.fail(e.source.place(e.row), notTheKey(key))
+	}
+	r.add(e)
+}
+
+// surrogateID is the usual name of a site's own row number. Someone who writes it
+// without the item's real key means that key, and would get a new item by surprise.
+const surrogateID = "id"
+
+func notTheKey(key string) models.Message {
+	return models.Say("an item's id goes under %s, not under id", key)
+}

@@ -1,0 +1,61 @@
+package files
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/featreg/featreg/models"
+)
+
+// Load reads a file, or every file of a known format in a folder and below it.
+// It leaves out hidden files and folders, and Excel's lock files.
+func Load(root string) ([]models.File, error) {
+	paths, err := filesUnder(root)
+	if err != nil {
+		return nil, err
+	}
+	var loaded []models.File
+	var size int64
+	for _, path := range paths {
+		info, err := os.Stat(path)
+		if err != nil {
+			return nil, err
+		}
+		size += info.Size()
+		if err := CheckSize(len(paths), size); err != nil {
+			return nil, err
+		}
+		data, err := os.ReadFile(path)
+		if err != nil {
+			return nil, err
+		}
+		loaded = append(loaded, models.File{Name: filepath.ToSlash(path), Data: data})
+	}
+	return loaded, nil
+}
+
+func filesUnder(root string) ([]string, error) {
+	if info, err := os.Stat(root); err != nil || !info.IsDir() {
+		return []string{root}, err
+	}
+	var paths []string
+	err := fs.WalkDir(os.DirFS(root), ".", func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || path == "." {
+			return err
+		}
+		hidden := strings.HasPrefix(entry.Name(), ".") || strings.HasPrefix(entry.Name(), "~$")
+		if hidden && entry.IsDir() {
+			return fs.SkipDir
+		}
+		if _, known := FormatOf(path); known && !hidden && !entry.IsDir() {
+			paths = append(paths, filepath.Join(root, path))
+		}
+		return nil
+	})
+	if err == nil && len(paths) == 0 {
+		err = models.Refuse(models.Invalid, "%s holds no YAML, JSON, CSV or xlsx file", root)
+	}
+	return paths, err
+}

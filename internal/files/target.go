@@ -1,0 +1,223 @@
+package files
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/featreg/featreg/models"
+)
+
+// shape is what a field's values look like.
+type shape uint8
+
+const (
+	shapeText  shape = iota
+	shapeAffix       // a key's prefix or suffix, in which blanks count
+	shapeWhole
+	shapeFraction
+	shapeFlag
+	shapeTags
+	shapeDocument
+	shapeTime
+	shapeIgnored // the database or featreg maintains it
+)
+
+// target is something that a file can set on a kind of item.
+type target struct {
+	// name is a column, a metadata field, or "column.key" for a setting.
+	name    string
+	shape   shape
+	column  *models.Column
+	setting *models.Setting
+	choices []models.Choice
+}
+
+// targetsOf indexes what files can set on a table's items. A setting is under its bare key.
+func targetsOf(table *models.Table, site models.Assumptions) map[string]*target {
+	spec := table.Kind.Spec()
+	targets := map[string]*target{models.FieldRevision: {name: models.FieldRevision, shape: shapeIgnored}}
+	for _, setting := range settingsOf(table.Kind) {
+		t := &target{name: spec.Config + "." + setting.Key, setting: &setting}
+		t.shape = map[models.SettingType]shape{models.SettingInteger: shapeWhole, models.SettingBool: shapeFlag}[setting.Type]
+		if setting.Choices != nil {
+			t.choices = setting.Choices(site)
+		}
+		targets[setting.Key] = t
+	}
+	metaShapes := map[string]shape{models.FieldTags: shapeTags, models.FieldDeprecated: shapeFlag, models.FieldReplacedBy: shapeWhole}
+	for _, name := range models.MetaFields() {
+		targets[name] = &target{name: name, shape: metaShapes[name]}
+	}
+	for i := range table.Columns {
+		column := &table.Columns[i]
+		t := &target{name: column.Name, shape: shapeOf(spec, column), column: column}
+		if !spec.IsExtra(column.Name) {
+			t.choices = site.Choices(column.Name)
+		}
+		targets[column.Name] = t
+	}
+	return targets
+}
+
+func settingsOf(kind models.Kind) []models.Setting {
+	if kind == models.Registration {
+		return []models.Setting{{Key: models.KeyDyprefix, Type: models.SettingText}}
+	}
+	var settings []models.Setting
+	for _, sourceType := range models.SourceTypes() {
+		if kind == models.Datasource {
+			settings = append(settings, sourceType.SourceSettings...)
+		} else {
+			settings = append(settings, sourceType.FeatureSettings...)
+		}
+	}
+	return settings
+}
+
+func shapeOf(spec *models.KindSpec, column *models.Column) shape {
+	switch {
+	case slices.Contains(spec.Integers, column.Name):
+		return shapeWhole
+	case column.Upkeep != "":
+		return shapeIgnored
+	case column.Name == spec.Config, column.Type == models.ColumnJSON:
+		return shapeDocument
+	case column.Name == models.ColKeyPrefix, column.Name == models.ColKeySuffix:
+		return shapeAffix
+	case column.Type == models.ColumnInteger:
+		return shapeWhole
+	case column.IsNumeric():
+		return shapeFraction
+	case column.Type == models.ColumnDate, column.Type == models.ColumnDateTime:
+		return shapeTime
+	}
+	return shapeText
+}
+
+// label names the target as a sheet's heading does.
+func (t *target) label() string {
+	if t.setting != nil {
+		return t.setting.Key
+	}
+	return t.name
+}
+
+var (
+	// wholeWithPoint stops at two zeros, since 100.000 is a hundred thousand in some locales.
+	wholeWithPoint = regexp.MustCompile(`^(-?\d+)(?:\.00?)?$`)
+	scientific     = regexp.MustCompile(`^-?\d(?:[.,]\d+)?[eE]\+\d+$`)
+)
+
+// whole reads a whole number as people and spreadsheets write it, or the name of one of the choices.
+func (t *target) whole(text string) (models.JSON, models.Message) {
+	if n, ok := models.ParseID(text); ok {
+		return models.Integer(n), models.Message{}
+	}
+	text = models.Narrow(strings.TrimSpace(text))
+	if match := wholeWithPoint.FindStringSubmatch(text); match != nil {
+		if n, ok := models.ParseID(match[1]); ok {
+			return models.Integer(n), models.Message{}
+		}
+		return models.Quote(match[1]), models.Message{} // the registry knows the column's range
+	}
+	if strings.HasPrefix(text, "$") && t.setting == nil {
+		return models.Quote(text), models.Message{}
+	}
+	if scientific.MatchString(text) {
+		return "", t.lostDigits(text)
+	}
+	if t.choices == nil {
+		return "", models.Say("%s is %q, which is not a whole number; write only its digits", t.label(), clip(text))
+	}
+	codes := make([]string, len(t.choices))
+	for i, choice := range t.choices {
+		if name := fold(text); name == fold(choice.Code) || name == fold(choice.Label.String()) || choiceAliases[name] == choice.Code {
+			return models.Integer(choice.Number), models.Message{}
+		}
+		codes[i] = choice.Code
+	}
+	return "", models.Say("%s is %q; use a number or one of %s", t.label(), clip(text), strings.Join(codes, ", "))
+}
+
+func (t *target) lostDigits(text string) models.Message {
+	return models.Say("%s is %s, a number whose last digits a spreadsheet has dropped; format the column as text and type it again", t.label(), clip(text))
+}
+
+// choiceAliases gives the code for the names that Chinese sheets use.
+var choiceAliases = map[string]string{
+	"画像": "FACETAGADSVC", "用户": "uid", "用户id": "uid", "设备": "did", "设备id": "did", "唯一id": "uniqueID",
+	"物品": "nid", "物品id": "nid", "本地填充": "LOCAL_FILL", "特征路由": "TRIBE_FEATURE", "不压缩": "none",
+}
+
+func (t *target) flag(text string) (models.JSON, models.Message) {
+	switch fold(text) {
+	case "true", "yes", "y", "1", "是":
+		return "true", models.Message{}
+	case "false", "no", "n", "0", "否":
+		return "false", models.Message{}
+	}
+	return "", models.Say("%s must be true or false", t.label())
+}
+
+func tagList(text string) models.JSON {
+	var tags []models.JSON
+	for tag := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ',' || r == '，' }) {
+		tags = append(tags, models.Quote(strings.TrimSpace(tag)))
+	}
+	return models.Array(tags)
+}
+
+// fromText reads a value that a file gives as text.
+func (t *target) fromText(text string) (models.JSON, models.Message) {
+	switch t.shape {
+	case shapeWhole:
+		return t.whole(text)
+	case shapeFlag:
+		return t.flag(text)
+	case shapeTags:
+		return tagList(text), models.Message{}
+	}
+	return models.Quote(text), models.Message{}
+}
+
+// fromDocument reads a value of YAML or JSON. A bare 12 where text belongs is the text "12".
+func (t *target) fromDocument(value models.JSON) (models.JSON, models.Message) {
+	switch {
+	case value.IsArray() && t.shape == shapeTags:
+		tags := slices.Collect(value.Elements())
+		for i, tag := range tags {
+			if tag.IsNumber() {
+				tags[i] = models.Quote(tag.Text())
+			}
+		}
+		return models.Array(tags), models.Message{}
+	case value.IsNull(), value.IsObject(), value.IsArray(), t.shape == shapeDocument:
+		return value, models.Message{}
+	case value.IsString() && (t.shape == shapeText || t.shape == shapeAffix):
+		return value, models.Message{}
+	}
+	return t.fromText(value.Text())
+}
+
+// fold spells a name without the differences of case, width and separators.
+func fold(name string) string {
+	return strings.Map(func(r rune) rune {
+		if strings.ContainsRune(" \t\r\n\u00a0\u3000_-*", r) {
+			return -1
+		}
+		return r
+	}, strings.ToLower(models.Narrow(name)))
+}
+
+// clip shortens a file's own text for a message.
+func clip(text string) string {
+	const shown = 60
+	count := 0
+	for at := range text {
+		if count++; count > shown {
+			return text[:at] + "…"
+		}
+	}
+	return text
+}

@@ -1,0 +1,174 @@
+package files
+
+import (
+	"archive/zip"
+	"bytes"
+	"encoding/xml"
+	"errors"
+	"io"
+	"io/fs"
+	"path"
+	"regexp"
+	"strings"
+
+	"github.com/featreg/featreg/models"
+)
+
+// workbook reads xlsx (ECMA-376). excelize's row reader is not used because it hides
+// whether a cell is text, a number or a date, and only that tells a long id from
+// one that a spreadsheet has rounded.
+type workbook struct {
+	*reader
+	archive *zip.Reader
+	// strings holds the texts that cells share.
+	strings []string
+	// isDate says, by cell style, whether it shows numbers as dates.
+	isDate   []bool
+	from1904 bool
+}
+
+func (r *reader) readXLSX(file models.File) {
+	place := models.Place{File: file.Name}
+	archive, err := zip.NewReader(bytes.NewReader(file.Data), int64(len(file.Data)))
+	if err != nil {
+		r.fail(place, models.Say("this is not an xlsx workbook; save it as one, without a password"))
+		return
+	}
+	if err := (&workbook{reader: r, archive: archive}).read(file.Name); err != nil {
+		r.fail(place, models.Say("the workbook is damaged: %s", clip(err.Error())))
+	}
+}
+
+func (w *workbook) read(file string) error {
+	var book struct {
+		Properties struct {
+			From1904 bool `xml:"date1904,attr"`
+		} `xml:"workbookPr"`
+		Sheets []struct {
+			Name  string `xml:"name,attr"`
+			State string `xml:"state,attr"`
+			Part  string `xml:"id,attr"`
+		} `xml:"sheets>sheet"`
+	}
+	if err := w.unmarshal("xl/workbook.xml", &book); err != nil {
+		return err
+	}
+	w.from1904 = book.Properties.From1904
+	parts, err := w.readParts()
+	if err != nil {
+		return err
+	}
+	hasTable := false
+	var skipped []models.Place
+	for _, sheet := range book.Sheets {
+		src := w.newSource(file)
+		src.sheet, src.headings = clip(sheet.Name), []string{}
+		if sheet.State != "" && sheet.State != "visible" {
+			w.warn(src.place(0), models.Say("this sheet is hidden, so it is ignored"))
+			continue
+		}
+		rows, err := w.readSheet(parts[sheet.Part])
+		if err != nil || w.stopped() {
+			return err
+		}
+		if w.readTable(src, rows) {
+			hasTable = true
+		} else if len(rows) > 0 {
+			skipped = append(skipped, src.place(0))
+		}
+	}
+	for _, place := range skipped {
+		if hasTable {
+			w.warn(place, models.Say("this sheet has no header, so it is ignored"))
+		} else {
+			w.fail(place, noHeader())
+		}
+	}
+	return nil
+}
+
+// readParts loads the shared strings and styles, and returns each part's path by its id.
+func (w *workbook) readParts() (map[string]string, error) {
+	var listed struct {
+		Parts []struct {
+			ID     string `xml:"Id,attr"`
+			Type   string `xml:"Type,attr"`
+			Target string `xml:"Target,attr"`
+		} `xml:"Relationship"`
+	}
+	err := w.unmarshal("xl/_rels/workbook.xml.rels", &listed)
+	paths := map[string]string{}
+	for _, part := range listed.Parts {
+		name, absolute := strings.CutPrefix(part.Target, "/")
+		if !absolute {
+			name = path.Join("xl", name)
+		}
+		paths[part.ID] = name
+		switch kind := path.Base(part.Type); {
+		case err != nil:
+		case kind == "sharedStrings":
+			err = w.readStrings(name)
+		case kind == "styles":
+			err = w.readStyles(name)
+		}
+	}
+	return paths, err
+}
+
+var (
+	// formatLiterals matches the parts of a number format that are shown as they are.
+	formatLiterals = regexp.MustCompile(`"[^"]*"|\[[^\]]*\]|[\\_*].|(?i:general)`)
+	errLimit       = errors.New("a limit was passed")
+)
+
+func (w *workbook) readStyles(name string) error {
+	type format struct {
+		ID   int    `xml:"numFmtId,attr"`
+		Code string `xml:"formatCode,attr"`
+	}
+	var styles struct {
+		Custom []format `xml:"numFmts>numFmt"`
+		Cells  []format `xml:"cellXfs>xf"`
+	}
+	err := w.unmarshal(name, &styles)
+	codes := map[int]string{}
+	for _, custom := range styles.Custom {
+		codes[custom.ID] = formatLiterals.ReplaceAllString(custom.Code, "")
+	}
+	for _, style := range styles.Cells {
+		// The built-in dates and times, with the East Asian ones: ECMA-376 part 1, 18.8.30.
+		builtIn := style.ID >= 14 && style.ID <= 22 || style.ID >= 27 && style.ID <= 36 ||
+			style.ID >= 45 && style.ID <= 47 || style.ID >= 50 && style.ID <= 58
+		w.isDate = append(w.isDate, builtIn || strings.ContainsAny(codes[style.ID], "ymdhsYMDHS"))
+	}
+	return err
+}
+
+// maxIndexBytes bounds the parts that are decoded whole. Real ones have kilobytes.
+const maxIndexBytes = 16 << 20
+
+func (w *workbook) unmarshal(name string, into any) error {
+	part, err := w.open(name)
+	if err != nil {
+		return err
+	}
+	defer part.Close()
+	return xml.NewDecoder(io.LimitReader(part, maxIndexBytes)).Decode(into)
+}
+
+// open trusts a part's stated size, because archive/zip fails a part that outgrows it.
+func (w *workbook) open(name string) (fs.File, error) {
+	part, err := w.archive.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	info, err := part.Stat()
+	if err == nil && !w.spend(0, int(min(uint64(info.Size()), maxExpandedBytes+1))) {
+		err = errLimit
+	}
+	if err != nil {
+		_ = part.Close()
+		return nil, err
+	}
+	return part, nil
+}

@@ -1,0 +1,207 @@
+package files
+
+import (
+	"encoding/xml"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/xuri/excelize/v2"
+)
+
+// scan streams a part. It calls start for each element, and end with the text of
+// each cell or shared string.
+func (w *workbook) scan(name string, start func(xml.StartElement) error, end func(text string) error) error {
+	part, err := w.open(name)
+	if err != nil {
+		return err
+	}
+	defer part.Close()
+	var text []byte
+	// A <t> inside <rPh> is a reading aid for East Asian text, not part of it.
+	wanted, phonetic := false, false
+	for decoder := xml.NewDecoder(part); err == nil; {
+		var token xml.Token
+		switch token, err = decoder.RawToken(); token := token.(type) {
+		case xml.StartElement:
+			name := token.Name.Local
+			phonetic = phonetic || name == "rPh"
+			wanted = name == "v" || name == "t" && !phonetic
+			if name == "c" || name == "si" {
+				text = text[:0]
+			}
+			err = start(token)
+		case xml.CharData:
+			if wanted {
+				text = append(text, token...)
+			}
+		case xml.EndElement:
+			name := token.Name.Local
+			wanted, phonetic = false, phonetic && name != "rPh"
+			if name == "c" || name == "si" {
+				err = end(unescape(string(text)))
+			}
+		}
+	}
+	if errors.Is(err, io.EOF) {
+		return nil
+	}
+	return err
+}
+
+var escapedCharacter = regexp.MustCompile(`_x[0-9a-fA-F]{4}_`)
+
+// unescape undoes the _x000D_ with which xlsx writes characters that XML cannot carry.
+func unescape(text string) string {
+	if !strings.Contains(text, "_x") {
+		return text
+	}
+	return escapedCharacter.ReplaceAllStringFunc(text, func(escaped string) string {
+		code, _ := strconv.ParseUint(escaped[2:6], 16, 16)
+		return string(rune(code))
+	})
+}
+
+func (w *workbook) readStrings(name string) error {
+	return w.scan(name, func(xml.StartElement) error { return nil }, func(text string) error {
+		if w.strings = append(w.strings, text); !w.spend(1, 0) {
+			return errLimit
+		}
+		return nil
+	})
+}
+
+// sheetScan collects one worksheet's cells.
+type sheetScan struct {
+	*workbook
+	rows   []row
+	merges []string
+	// The cell being read. Rows and cells may leave their position out, to mean the next one.
+	row, column          int
+	cellType, style      string
+	hasFormula, hasValue bool
+}
+
+func (w *workbook) readSheet(name string) ([]row, error) {
+	s := &sheetScan{workbook: w}
+	if err := w.scan(name, s.start, s.endCell); err != nil {
+		return nil, err
+	}
+	s.rows = slices.DeleteFunc(s.rows, row.isEmpty)
+	for _, area := range s.merges {
+		s.fillDown(area)
+	}
+	return s.rows, nil
+}
+
+func attribute(element xml.StartElement, name string) string {
+	for _, attr := range element.Attr {
+		if attr.Name.Local == name {
+			return attr.Value
+		}
+	}
+	return ""
+}
+
+func (s *sheetScan) start(element xml.StartElement) (err error) {
+	switch position := attribute(element, "r"); element.Name.Local {
+	case "row":
+		if s.row, s.column = s.row+1, -1; position != "" {
+			s.row, err = strconv.Atoi(position)
+		}
+	case "c":
+		s.cellType, s.style = attribute(element, "t"), attribute(element, "s")
+		s.hasFormula, s.hasValue = false, false
+		if s.column++; position != "" {
+			s.column, err = excelize.ColumnNameToNumber(strings.TrimRight(position, "0123456789"))
+			s.column--
+		}
+	case "f":
+		s.hasFormula = true
+	case "v":
+		s.hasValue = true
+	case "mergeCell":
+		if s.merges = append(s.merges, attribute(element, "ref")); !s.spend(1, 0) {
+			return errLimit
+		}
+	}
+	return err
+}
+
+func (s *sheetScan) endCell(text string) error {
+	c, err := s.cellOf(text)
+	if err != nil || c.text == "" {
+		return err
+	}
+	if !s.spend(1, len(c.text)) {
+		return errLimit
+	}
+	if len(s.rows) == 0 || s.rows[len(s.rows)-1].number != s.row {
+		s.rows = append(s.rows, row{number: s.row})
+	}
+	cells := &s.rows[len(s.rows)-1].cells
+	if c.column < 0 || len(*cells) > 0 && c.column <= (*cells)[len(*cells)-1].column {
+		return fmt.Errorf("the cells of row %d are out of order", s.row)
+	}
+	*cells = append(*cells, c)
+	return nil
+}
+
+func (s *sheetScan) cellOf(text string) (cell, error) {
+	c := cell{column: s.column, text: text}
+	switch {
+	case text == "" && s.hasFormula && (s.cellType != "str" || !s.hasValue):
+		c.text, c.sort = "=…", cellFailure
+	case text == "":
+	case s.cellType == "s":
+		index, err := strconv.Atoi(text)
+		if err != nil || index < 0 || index >= len(s.strings) {
+			return c, fmt.Errorf("row %d refers to a text that is missing", s.row)
+		}
+		c.text = s.strings[index]
+	case s.cellType == "b":
+		c.text = strconv.FormatBool(text == "1")
+	case s.cellType == "e":
+		c.sort = cellFailure
+	case s.cellType == "d":
+		c.text, c.sort = strings.Replace(strings.TrimSuffix(text, "Z"), "T", " ", 1), cellDate
+	case s.cellType == "" || s.cellType == "n":
+		return s.numberCell(text)
+	}
+	return c, nil
+}
+
+func (s *sheetScan) numberCell(text string) (cell, error) {
+	number, err := strconv.ParseFloat(text, 64)
+	if err != nil {
+		return cell{}, err
+	}
+	if style, _ := strconv.Atoi(s.style); style >= 0 && style < len(s.isDate) && s.isDate[style] {
+		date, err := excelize.ExcelDateToTime(number, s.from1904)
+		return cell{s.column, date.Round(time.Second).Format(time.DateTime), cellDate}, err
+	}
+	return cell{s.column, strconv.FormatFloat(number, 'f', -1, 64), cellNumber}, nil
+}
+
+// fillDown gives every row under a merged cell the value that it shows, which only the top one stores.
+func (s *sheetScan) fillDown(area string) {
+	from, to, _ := strings.Cut(area, ":")
+	column, top, _ := excelize.CellNameToCoordinates(from)
+	_, bottom, _ := excelize.CellNameToCoordinates(to)
+	byColumn := func(c cell, column int) int { return c.column - column }
+	first, found := slices.BinarySearchFunc(s.rows, top, func(r row, number int) int { return r.number - number })
+	if !found {
+		return
+	}
+	at, found := slices.BinarySearchFunc(s.rows[first].cells, column-1, byColumn)
+	for i := first + 1; found && i < len(s.rows) && s.rows[i].number <= bottom && s.spend(1, len(s.rows[first].cells[at].text)); i++ {
+		if place, taken := slices.BinarySearchFunc(s.rows[i].cells, column-1, byColumn); !taken {
+			s.rows[i].cells = slices.Insert(s.rows[i].cells, place, s.rows[first].cells[at])
+		}
+	}
+}
