@@ -50,16 +50,21 @@ const (
 
 func isNullCell(text string) bool { return strings.EqualFold(text, nullCell) || text == `\N` }
 
+// isFailure recognises a failed formula in CSV, where cells have no types.
+func isFailure(text string) bool {
+	return slices.Contains([]string{"#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!"}, text)
+}
+
 // fromCell reads a cell. It returns "" for a blank one.
 func (t *target) fromCell(c cell) (models.JSON, models.Message) {
 	text := strings.TrimSpace(c.text)
 	switch {
-	case c.sort == cellFailure:
+	case c.sort == cellFailure, isFailure(text):
 		return "", models.Say("%s is %s, a formula without a result; type the value, or recalculate and save", t.label(), clip(text))
 	case c.sort == cellDate:
 		return t.fromDate(text)
 	case c.sort == cellNumber && len(strings.TrimLeft(strings.Replace(text, ".", "", 1), "-0")) > exactDigits,
-		t.shape != shapeFraction && strings.Contains(text, "E+") && scientific.MatchString(text):
+		t.shape != shapeFraction && t.shape != shapeWhole && strings.Contains(text, "E+") && scientific.MatchString(text):
 		return "", t.lostDigits(text)
 	case isNullCell(text):
 		return "null", models.Message{}
@@ -135,7 +140,7 @@ var (
 // needsQuotes reports whether text would not come back the same from a plain cell, or would run as a formula.
 func needsQuotes(text string) bool {
 	switch {
-	case text == "", text != strings.TrimSpace(text), isNullCell(text), strings.HasPrefix(text, binaryLead):
+	case text == "", text != strings.TrimSpace(text), isNullCell(text), isFailure(text), strings.HasPrefix(text, binaryLead):
 		return true
 	case strings.IndexAny(models.Narrow(text[:min(len(text), len("＝"))]), `=+-@"'`) == 0:
 		return true

@@ -58,7 +58,7 @@ func TestExportsAreStableAndHoldNoSecret(t *testing.T) {
 // awkwardTexts are what spreadsheets, CSV, XML or YAML would each read as something else.
 var awkwardTexts = []string{
 	"", " ", "u_ ", " u", "NULL", "null", `\N`, "~", "=1+1", "+86", "-v2", "@cmd", "＝1", "a;=1+1", "'quoted", `"quoted"`, `""`,
-	"007", "1e5", "1.0", "1.27526E+17", "127525757991925097", "2024-01-02", "1-2", "12:30", "TRUE", "no", "0x1F", "<<", "*a", "a: b", "# c",
+	"007", "1e5", "1.0", "1.27526E+17", "127525757991925097", "2024-01-02", "1-2", "12:30", "TRUE", "no", "0x1F", "<<", "*a", "a: b", "# c", "#N/A",
 	"a\r\nb", "a\nb", "a\tb", "\x1b[31m", "\u0085", "\u2028", "\ufeff", "\ufffd", "\uffff", "_x000D_", "点击 👩‍🔬", `{"base64":"AA=="}`, "$x", "[]", "a,b",
 }
 

@@ -36,6 +36,7 @@ func TestFilesAsPeopleSaveThemGiveTheSameOps(t *testing.T) {
 		"title.csv":      "Features, third quarter\nOwner,Team\n\n" + cleanHeader + ",,,\n  \n" + cleanRow + ",,,,\n",
 		"words.csv":      "Map Func,KEY-PREFIX,keyType,Registration ID,Field *,Source ID,Name,Feature ID,notes\ndouble,u_,UID,500231.0, pv7 ,１２,浏览,100231.00,ask ops\n",
 		"chinese.csv":    "特征ID,特征名称,数据源ID（必填）,字段,注册项ID,键类型,前缀,后缀,转换函数\n100231,浏览,12,pv7,500231,用户,u_,,double\n",
+		"exponent.csv":   cleanHeader + "1.00231E+05,浏览,1.20E+01,pv7,500231,1E+00,u_,,double",
 		"mixed.csv":      "kind,feature_id,register_id,name,source_id,feature_config,key_type,key_prefix,map_func\n注册项,100231,500231,,,,1,u_,double\nFeature,100231,,浏览,12,\"{\"\"field\"\":\"\"pv7\"\"}\"\n",
 		"plain.json": `{"registrations": [{"register_id": "500231", "feature_id": 100231.0, "key_type": "uid", "key_prefix": "u_", "map_func": "double"}],
 			"features": [{"feature_id": 100231, "id": 4, "revision": 2, "name": "浏览", "source_id": 12, "feature_config": {"field":"pv7"}}]}`,
@@ -50,6 +51,7 @@ func TestWhatIsAmbiguousOrLossyNamesItsPlaceAndCause(t *testing.T) {
 	for _, bad := range []struct{ name, text, want string }{
 		{"a.csv", cleanHeader + "1.27526E+17,a,12,x", "a.csv, row 2, column feature_id: feature_id is 1.27526E+17, a number whose last digits"},
 		{"a.csv", cleanHeader + "1,a,12,1.27526E+17", "row 2, column field: field is 1.27526E+17"},
+		{"a.csv", cleanHeader + "1,a,12,x,2,1,#N/A", "column key_prefix: key_prefix is #N/A, a formula without a result"},
 		{"a.csv", cleanHeader + "100.000,a,12,x", `feature_id is "100.000", which is not a whole number`},
 		{"a.csv", cleanHeader + "1,\"two\nlines\",12,x\n\n2,b,12,y,3,phone", `row 4, column key_type: key_type is "phone"; use a number or one of uid, did, uniqueID, nid`},
 		{"a.csv", "feature_id,source_id\n1,12\n1.0,12", "row 3, column feature_id: feature_id 1 is also in a.csv, row 2"},

@@ -3,6 +3,7 @@ package files
 import (
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/featreg/featreg/models"
@@ -106,7 +107,7 @@ func (t *target) label() string {
 var (
 	// wholeWithPoint stops at two zeros, since 100.000 is a hundred thousand in some locales.
 	wholeWithPoint = regexp.MustCompile(`^(-?\d+)(?:\.00?)?$`)
-	scientific     = regexp.MustCompile(`^-?\d(?:[.,]\d+)?[eE]\+\d+$`)
+	scientific     = regexp.MustCompile(`^(-?\d)(?:[.,](\d+))?[eE]\+(\d+)$`)
 )
 
 // whole reads a whole number as people and spreadsheets write it, or the name of one of the choices.
@@ -124,8 +125,16 @@ func (t *target) whole(text string) (models.JSON, models.Message) {
 	if strings.HasPrefix(text, "$") && t.setting == nil {
 		return models.Quote(text), models.Message{}
 	}
-	if scientific.MatchString(text) {
-		return "", t.lostDigits(text)
+	if match := scientific.FindStringSubmatch(text); match != nil {
+		// 1.00231E+05 still shows every digit, and 1.27526E+17 does not.
+		fraction := match[2]
+		power, err := strconv.Atoi(match[3])
+		if err != nil || power > len(fraction) {
+			return "", t.lostDigits(text)
+		}
+		if strings.Trim(fraction[power:], "0") == "" {
+			return t.whole(match[1] + fraction[:power])
+		}
 	}
 	if t.choices == nil {
 		return "", models.Say("%s is %q, which is not a whole number; write only its digits", t.label(), clip(text))
