@@ -4,7 +4,7 @@ SHELL := bash
 TOOLS := $(CURDIR)/.tools
 PACKAGES ?= ./...
 LINT_VERSION := 2.15.0
-LINT ?= $(TOOLS)/golangci-lint-$(LINT_VERSION)/golangci-lint
+GOLANGCI_LINT ?= $(TOOLS)/golangci-lint-$(LINT_VERSION)/golangci-lint
 MYSQLD ?= $(TOOLS)/mysql-8.4/bin/mysqld $(TOOLS)/mysql-5.7/bin/mysqld
 
 # Each test process starts the servers that it needs, and stops them.
@@ -30,11 +30,11 @@ test-mysql: test-deps build $(MYSQLD)
 generate:
 	go tool templ generate
 
-lint: $(LINT)
+lint: $(GOLANGCI_LINT)
 	@unformatted=$$(git ls-files -z '*.go' | xargs -0 gofmt -l); \
 		[ -z "$$unformatted" ] || { echo "Run gofmt -w on: $$unformatted"; exit 1; }
 	go vet ./...
-	$(LINT) run ./...
+	$(GOLANGCI_LINT) run ./...
 
 check-generated:
 	go mod tidy -diff

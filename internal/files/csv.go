@@ -51,10 +51,11 @@ func (r *reader) dialectOf(text string) dialect {
 	best, bestScore := dialect{separator: ','}, 0
 	for _, separator := range ",;\t" {
 		var top []row
-		for next := range (dialect{separator: separator}).rows(text) {
-			if top = append(top, next); len(top) == headerSearchRows {
+		for next, err := range (dialect{separator: separator}).rows(text) {
+			if err != nil || len(top) == headerSearchRows {
 				break
 			}
+			top = append(top, next)
 		}
 		if at, score := r.findHeader(top); score > bestScore {
 			padded := separator != '\t'

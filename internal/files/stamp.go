@@ -54,11 +54,11 @@ func stampOf(object models.Object) *stamp {
 }
 
 func (s *stamp) heading() string {
-	heading := stampLead
+	parts := []string{stampLead}
 	for _, member := range s.object() {
-		heading += " " + member.Key + "=" + url.QueryEscape(member.Value.Text())
+		parts = append(parts, member.Key+"="+url.QueryEscape(member.Value.Text()))
 	}
-	return heading
+	return strings.Join(parts, " ")
 }
 
 // stampInHeading returns the stamp's parts if the heading is one.
