@@ -1,0 +1,144 @@
+// Package database opens MySQL or SQLite from a URL, and hides the few ways in which
+// they differ from the code above it.
+package database
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"net"
+	"net/url"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/go-sql-driver/mysql"
+	gormmysql "gorm.io/driver/mysql"
+	gormsqlite "gorm.io/driver/sqlite"
+	"gorm.io/gorm"
+	"gorm.io/gorm/logger"
+	_ "modernc.org/sqlite" // the pure-Go driver, so that featreg builds without cgo
+)
+
+// Dialect is a family of databases, and the name of its driver.
+type Dialect string
+
+// The dialects. MariaDB counts as MySQL.
+const (
+	MySQL  Dialect = "mysql"
+	SQLite Dialect = "sqlite"
+)
+
+const (
+	maxConnections = 16
+	// connectionLifetime stays below the idle timeouts of common proxies.
+	connectionLifetime = 3 * time.Minute
+	dialTimeout        = 5 * time.Second
+
+	// sqlMode refuses what MySQL would otherwise cut or replace silently. It leaves
+	// out NO_ZERO_DATE, so that a revert can bring back an old row that holds one.
+	sqlMode = "'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,NO_ENGINE_SUBSTITUTION'"
+
+	sqliteOptions = "_pragma=busy_timeout(30000)&_pragma=foreign_keys(1)&_pragma=journal_mode(WAL)&_txlock=immediate"
+)
+
+// DB is an open database.
+type DB struct {
+	*gorm.DB
+	SQL     *sql.DB
+	Dialect Dialect
+	dsn     string
+}
+
+// Open connects to "sqlite:PATH" or "mysql://user:password@host:port/schema".
+func Open(ctx context.Context, rawURL string) (*DB, error) {
+	db, err := parse(rawURL)
+	if err != nil {
+		return nil, err
+	}
+	if db.SQL, err = db.NewPool(); err != nil {
+		return nil, err
+	}
+	db.SQL.SetMaxOpenConns(maxConnections)
+	db.SQL.SetMaxIdleConns(maxConnections)
+	db.SQL.SetConnMaxLifetime(connectionLifetime)
+	if err = db.SQL.PingContext(ctx); err == nil {
+		// The logger is off because statements hold secrets.
+		db.DB, err = gorm.Open(db.dialector(), &gorm.Config{SkipDefaultTransaction: true, Logger: logger.Discard})
+	}
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("connect to the database: %w", err), db.Close())
+	}
+	return db, nil
+}
+
+func (db *DB) dialector() gorm.Dialector {
+	if db.Dialect == MySQL {
+		return gormmysql.New(gormmysql.Config{Conn: db.SQL})
+	}
+	return gormsqlite.New(gormsqlite.Config{Conn: db.SQL})
+}
+
+// NewPool opens another pool of connections to the same database.
+func (db *DB) NewPool() (*sql.DB, error) { return sql.Open(string(db.Dialect), db.dsn) }
+
+// Close closes the pool.
+func (db *DB) Close() error { return db.SQL.Close() }
+
+// errBadURL never quotes the URL, which holds a password.
+var errBadURL = errors.New("the database URL must be sqlite:PATH or mysql://user:password@host:port/schema, " +
+	"with any of / ? # % in the password percent-encoded")
+
+func parse(rawURL string) (*DB, error) {
+	if path, ok := strings.CutPrefix(rawURL, "sqlite:"); ok && path != "" {
+		return parseSQLite(path)
+	}
+	address, err := url.Parse(rawURL)
+	if err != nil || address.Scheme != "mysql" || address.Hostname() == "" || len(address.Path) < 2 {
+		return nil, errBadURL
+	}
+	config, err := mysql.ParseDSN("/?" + address.RawQuery)
+	if err != nil {
+		return nil, fmt.Errorf("the database URL's options: %w", err)
+	}
+	config.User = address.User.Username()
+	config.Passwd, _ = address.User.Password()
+	config.Net, config.Addr = "tcp", net.JoinHostPort(address.Hostname(), cmp.Or(address.Port(), "3306"))
+	config.DBName = address.Path[1:]
+	config.Timeout = cmp.Or(config.Timeout, dialTimeout)
+	config.InterpolateParams = true // one round trip a statement, not three
+	config.ParseTime = false        // a site's dates stay exactly as the server prints them
+	if err := config.Apply(mysql.Charset("utf8mb4", "utf8mb4_general_ci")); err != nil {
+		return nil, err
+	}
+	if config.Params == nil {
+		config.Params = map[string]string{}
+	}
+	config.Params["sql_mode"] = sqlMode
+	return &DB{Dialect: MySQL, dsn: config.FormatDSN()}, nil
+}
+
+func parseSQLite(path string) (*DB, error) {
+	if path == ":memory:" {
+		return nil, errors.New("the database must be a file: featreg keeps several connections to it")
+	}
+	// SQLite would make the file readable by everyone, and it holds secrets.
+	if _, err := os.Stat(path); errors.Is(err, os.ErrNotExist) {
+		if err := os.WriteFile(path, nil, 0o600); err != nil {
+			return nil, fmt.Errorf("create the database: %w", err)
+		}
+	}
+	escaped := strings.NewReplacer("%", "%25", "?", "%3F", "#", "%23").Replace(strings.TrimPrefix(path, "//"))
+	return &DB{Dialect: SQLite, dsn: "file:" + escaped + "?" + sqliteOptions}, nil
+}
+
+// Snapshot runs reads that all see the database at one moment.
+func (db *DB) Snapshot(ctx context.Context, read func(tx *gorm.DB) error) error {
+	options := &sql.TxOptions{ReadOnly: true}
+	if db.Dialect == MySQL {
+		options.Isolation = sql.LevelRepeatableRead
+	}
+	return db.WithContext(ctx).Transaction(read, options)
+}

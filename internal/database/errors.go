@@ -1,0 +1,44 @@
+package database
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/go-sql-driver/mysql"
+	"modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
+)
+
+// MySQL's error numbers.
+const (
+	errRecordChanged = 1020 // MariaDB's snapshot isolation
+	errNoSuchSchema  = 1049
+	errNoSuchTable   = 1146
+	errDeadlock      = 1213
+	errCheckFailed   = 3819
+	errTruncated     = 1265
+	errWrongValue    = 1366
+)
+
+func isMySQL(err error, numbers ...uint16) bool {
+	failure, ok := errors.AsType[*mysql.MySQLError](err)
+	return ok && slices.Contains(numbers, failure.Number)
+}
+
+// IsRetryable reports whether the server rolled the transaction back, and a second try may pass.
+func IsRetryable(err error) bool { return isMySQL(err, errDeadlock, errRecordChanged) }
+
+// IsMissingTable reports whether MySQL has no such table.
+func IsMissingTable(err error) bool { return isMySQL(err, errNoSuchTable, errNoSuchSchema) }
+
+// IsRefusedData reports whether the database refused a value: by a unique or foreign
+// key, a check, a trigger or the column's type.
+func IsRefusedData(err error) bool {
+	if failure, ok := errors.AsType[*mysql.MySQLError](err); ok {
+		// SQLSTATE classes: data exception, integrity constraint, a trigger's SIGNAL.
+		return slices.Contains([]string{"22", "23", "45"}, string(failure.SQLState[:2])) ||
+			isMySQL(err, errCheckFailed, errTruncated, errWrongValue)
+	}
+	failure, ok := errors.AsType[*sqlite.Error](err)
+	return ok && failure.Code()&0xff == sqlite3.SQLITE_CONSTRAINT
+}

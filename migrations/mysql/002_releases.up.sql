@@ -1,0 +1,22 @@
+CREATE TABLE IF NOT EXISTS featreg_releases (
+  revision BIGINT NOT NULL PRIMARY KEY,
+  stamp VARCHAR(32) NOT NULL,
+  feed_cursor VARCHAR(40) NOT NULL,
+  change_id BIGINT NOT NULL,
+  title VARCHAR(255) NOT NULL,
+  origin VARCHAR(16) NOT NULL,
+  authors MEDIUMTEXT,
+  approvers MEDIUMTEXT,
+  publisher VARCHAR(64) NOT NULL,
+  teams MEDIUMTEXT,
+  added INT NOT NULL,
+  changed INT NOT NULL,
+  deleted INT NOT NULL,
+  metadata_only BOOLEAN NOT NULL,
+  emergency_reason TEXT NOT NULL,
+  flagged BOOLEAN NOT NULL,
+  signed_off_by VARCHAR(64) NOT NULL,
+  published_at BIGINT NOT NULL,
+  KEY by_time (published_at),
+  KEY by_flagged (flagged)
+) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4 COLLATE = utf8mb4_bin;

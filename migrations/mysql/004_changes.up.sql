@@ -1,0 +1,23 @@
+CREATE TABLE IF NOT EXISTS featreg_changes (
+  id BIGINT NOT NULL AUTO_INCREMENT PRIMARY KEY,
+  version INT NOT NULL,
+  status VARCHAR(16) NOT NULL,
+  title VARCHAR(255) NOT NULL,
+  description TEXT NOT NULL,
+  origin VARCHAR(16) NOT NULL,
+  author VARCHAR(64) NOT NULL,
+  authors MEDIUMTEXT,
+  approvers MEDIUMTEXT,
+  teams MEDIUMTEXT,
+  risky_teams MEDIUMTEXT,
+  added INT NOT NULL,
+  changed INT NOT NULL,
+  deleted INT NOT NULL,
+  revision BIGINT NOT NULL,
+  restores BIGINT NOT NULL,
+  fingerprint VARCHAR(64) NOT NULL,
+  created_at BIGINT NOT NULL,
+  updated_at BIGINT NOT NULL,
+  KEY by_status (status),
+  KEY by_author (author, status)
+) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4 COLLATE = utf8mb4_bin;

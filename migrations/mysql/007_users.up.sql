@@ -1,0 +1,10 @@
+CREATE TABLE IF NOT EXISTS featreg_users (
+  name VARCHAR(64) NOT NULL PRIMARY KEY,
+  display_name VARCHAR(255) NOT NULL,
+  email VARCHAR(255) NOT NULL,
+  service BOOLEAN NOT NULL,
+  disabled BOOLEAN NOT NULL,
+  roles MEDIUMTEXT,
+  password_hash VARCHAR(255) NOT NULL,
+  created_at BIGINT NOT NULL
+) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4 COLLATE = utf8mb4_bin;

@@ -1,0 +1,5 @@
+CREATE TABLE IF NOT EXISTS featreg_teams (
+  name VARCHAR(64) NOT NULL PRIMARY KEY,
+  description TEXT NOT NULL,
+  policy TEXT NOT NULL
+) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4 COLLATE = utf8mb4_bin;
