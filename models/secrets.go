@@ -66,7 +66,9 @@ func secretAssignments(text string) []assignment {
 	return found
 }
 
-// maskText hides the secrets inside one text.
+// MaskText hides the secrets inside a text that is not an item's, such as a database's error.
+func MaskText(text string) string { return maskText(text, Mask) }
+
 func maskText(text, mask string) string {
 	if !strings.ContainsAny(text, ":=：") && !strings.Contains(text, "PRIVATE KEY") {
 		return text

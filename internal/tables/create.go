@@ -1,0 +1,58 @@
+package tables
+
+import (
+	"errors"
+	"fmt"
+
+	"gorm.io/gorm"
+
+	"github.com/featreg/featreg/internal/database"
+	"github.com/featreg/featreg/models"
+)
+
+// definitions are valid in both dialects. JSON goes in text columns, which keep its bytes.
+var definitions = [3]string{
+	`source_id BIGINT NOT NULL PRIMARY KEY,
+	source_type INT NOT NULL,
+	source_config MEDIUMTEXT`,
+
+	`feature_id BIGINT NOT NULL PRIMARY KEY,
+	source_id BIGINT NOT NULL,
+	feature_config MEDIUMTEXT`,
+
+	`register_id BIGINT NOT NULL PRIMARY KEY,
+	feature_id BIGINT,
+	register_type INT NOT NULL,
+	key_type INT NOT NULL,
+	key_prefix VARCHAR(255),
+	key_suffix VARCHAR(255),
+	map_func VARCHAR(255),
+	register_config MEDIUMTEXT`,
+}
+
+// Create makes the three tables if none of them exists. Where only some are missing it
+// is likelier that featreg was pointed at the wrong schema, and an empty stand-in would
+// hide that; so it makes those only if evenIfSomeExist is set.
+func (t *Tables) Create(db *gorm.DB, evenIfSomeExist bool) error {
+	var missing []models.Kind
+	for _, kind := range models.Kinds() {
+		if _, err := t.describe(db, kind); errors.Is(err, errMissing) {
+			missing = append(missing, kind)
+		} else if err != nil {
+			return err
+		}
+	}
+	if len(missing) < len(definitions) && !evenIfSomeExist {
+		return nil
+	}
+	for _, kind := range missing {
+		statement := "CREATE TABLE IF NOT EXISTS " + t.name(kind) + " (" + definitions[kind.Index()] + ")"
+		if t.dialect == database.MySQL {
+			statement += " ENGINE = InnoDB DEFAULT CHARSET = utf8mb4 COLLATE = utf8mb4_bin"
+		}
+		if err := database.Exec(db, statement); err != nil {
+			return fmt.Errorf("create %s: %w", t.name(kind), err)
+		}
+	}
+	return nil
+}

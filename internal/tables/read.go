@@ -1,0 +1,138 @@
+package tables
+
+import (
+	"database/sql"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"gorm.io/gorm"
+
+	"github.com/featreg/featreg/internal/database"
+	"github.com/featreg/featreg/models"
+)
+
+// Rows is what one table holds. The items have no metadata.
+type Rows struct {
+	Items map[int64]*models.Item
+	// Strays are the keys of rows that cannot be items, because they are NULL or not whole numbers.
+	Strays []models.Value
+}
+
+// ReadAll reads a whole table.
+func (t *Tables) ReadAll(tx *gorm.DB, kind models.Kind) (Rows, error) {
+	rows := Rows{Items: map[int64]*models.Item{}}
+	return rows, t.read(tx, kind, "", nil, &rows)
+}
+
+// Read reads the rows with the given ids.
+func (t *Tables) Read(tx *gorm.DB, kind models.Kind, ids []int64) (map[int64]*models.Item, error) {
+	return t.readIDs(tx, kind, ids, "")
+}
+
+// Lock is Read, and keeps anyone else from writing those ids until tx ends.
+func (t *Tables) Lock(tx *gorm.DB, kind models.Kind, ids []int64) (map[int64]*models.Item, error) {
+	if t.dialect == database.SQLite {
+		return t.Read(tx, kind, ids) // a write transaction holds the whole file
+	}
+	return t.readIDs(tx, kind, ids, " FOR UPDATE")
+}
+
+// idsPerStatement stays below the length at which MariaDB turns IN into a join, and scans.
+const idsPerStatement = 900
+
+func (t *Tables) readIDs(tx *gorm.DB, kind models.Kind, ids []int64, suffix string) (map[int64]*models.Item, error) {
+	rows := Rows{Items: make(map[int64]*models.Item, len(ids))}
+	for batch := range slices.Chunk(ids, min(idsPerStatement, database.BatchArgs(tx))) {
+		where, args := t.whereIDs(kind, batch)
+		if err := t.read(tx, kind, where+suffix, args, &rows); err != nil {
+			return nil, err
+		}
+	}
+	return rows.Items, nil
+}
+
+// whereIDs compares a key as what its column is, so that an index on it is used.
+func (t *Tables) whereIDs(kind models.Kind, ids []int64) (string, []any) {
+	key := t.Schema.Table(kind).Column(kind.Spec().Key)
+	args := make([]any, len(ids))
+	for i, id := range ids {
+		args[i] = t.argument(key, models.Int(id))
+	}
+	return " WHERE " + quote(key.SQLName) + " IN " + database.Placeholders(len(ids)), args
+}
+
+func (t *Tables) read(tx *gorm.DB, kind models.Kind, where string, args []any, into *Rows) error {
+	table, spec := t.Schema.Table(kind), kind.Spec()
+	selected, numeric := make([]string, len(table.Columns)), make([]bool, len(table.Columns))
+	for i := range table.Columns {
+		column := &table.Columns[i]
+		selected[i], numeric[i] = t.selection(column), column.IsNumeric() || slices.Contains(spec.Integers, column.Name)
+	}
+	query := "SELECT " + strings.Join(selected, ", ") + " FROM " + t.name(kind) + where
+	err := database.Each(tx, query, args, func(columns []sql.RawBytes) error {
+		row := make(models.Row, len(columns))
+		for i, raw := range columns {
+			row[i] = models.Cell{Column: table.Columns[i].Name, Value: valueOf(raw, numeric[i])}
+		}
+		into.add(kind, row)
+		return nil
+	})
+	if err != nil {
+		return fmt.Errorf("read %s: %w", table.Name, err)
+	}
+	return nil
+}
+
+func (r *Rows) add(kind models.Kind, row models.Row) {
+	key := row.Get(kind.Spec().Key)
+	id, ok := key.Int()
+	switch {
+	case !ok || key.Text != strconv.FormatInt(id, 10):
+		r.Strays = append(r.Strays, key)
+	case r.Items[id] != nil:
+		r.Items[id].Copies++
+	default:
+		r.Items[id] = &models.Item{Kind: kind, ID: id, Row: row}
+	}
+}
+
+// selection is the expression that prints a column in a form that can be written back.
+func (t *Tables) selection(column *models.Column) string {
+	switch {
+	case t.dialect == database.SQLite:
+		return "+" + quote(column.SQLName) // hides the declared type, by which the driver would parse dates
+	case strings.HasPrefix(column.SQLType, "bit"), strings.Contains(column.SQLType, "zerofill"):
+		return quote(column.SQLName) + " + 0"
+	}
+	return quote(column.SQLName)
+}
+
+func valueOf(raw sql.RawBytes, numeric bool) models.Value {
+	if raw == nil {
+		return models.Value{}
+	}
+	value := models.Text(string(raw))
+	if numeric {
+		if number, _ := models.ParseJSON(value.Text); number.IsNumber() && string(number) == value.Text {
+			value.Type = models.TypeNumber
+		}
+	}
+	return value
+}
+
+// HighestID returns the largest id in a table, or 0.
+func (t *Tables) HighestID(tx *gorm.DB, kind models.Kind) (int64, error) {
+	key := t.Schema.Table(kind).Column(kind.Spec().Key)
+	expression := quote(key.SQLName)
+	if !key.IsNumeric() {
+		expression = "CAST(" + expression + " AS SIGNED)"
+	}
+	var highest int64
+	err := database.Each(tx, "SELECT MAX("+expression+") FROM "+t.name(kind), nil, func(row []sql.RawBytes) error {
+		highest, _ = models.Text(string(row[0])).Int()
+		return nil
+	})
+	return highest, err
+}
