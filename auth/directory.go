@@ -1,0 +1,130 @@
+// Package auth knows who may do what: users, teams, their credentials, and the casbin
+// policy that turns roles into permissions.
+//
+// Grants live in featreg's tables. A [Directory] is an immutable copy of them, replaced
+// whole when they change, so checking a request needs no query.
+package auth
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"gorm.io/gorm"
+
+	"github.com/featreg/featreg/models"
+)
+
+// Directory is all users, teams and API tokens at one moment.
+type Directory struct {
+	users  map[string]*models.User
+	teams  map[string]models.Team
+	tokens map[string]*Credential // by hash
+	policy *policy
+}
+
+// Load reads the directory.
+func Load(tx *gorm.DB) (*Directory, error) {
+	var users []userRecord
+	var teams []teamRecord
+	var tokens []Credential
+	if err := tx.Find(&users).Error; err != nil {
+		return nil, err
+	}
+	if err := tx.Find(&teams).Error; err != nil {
+		return nil, err
+	}
+	if err := tx.Where("purpose = ?", PurposeToken).Find(&tokens).Error; err != nil {
+		return nil, err
+	}
+	d := &Directory{
+		users:  make(map[string]*models.User, len(users)),
+		teams:  map[string]models.Team{models.DefaultTeam: newTeam(models.DefaultTeam)},
+		tokens: make(map[string]*Credential, len(tokens)),
+	}
+	for i := range users {
+		d.users[users[i].Name] = users[i].user()
+	}
+	for _, team := range teams {
+		d.teams[team.Name] = models.Team(team)
+	}
+	for i := range tokens {
+		d.tokens[tokens[i].Hash] = &tokens[i]
+	}
+	var err error
+	d.policy, err = newPolicy(d.Users())
+	return d, err
+}
+
+// User returns a user by handle, or nil. Callers must not modify it.
+func (d *Directory) User(name string) *models.User { return d.users[name] }
+
+// Users lists everyone, by name.
+func (d *Directory) Users() []models.User {
+	users := make([]models.User, 0, len(d.users))
+	for _, name := range slices.Sorted(maps.Keys(d.users)) {
+		users = append(users, *d.users[name])
+	}
+	return users
+}
+
+// Team returns a team, and whether it exists. One that does not has the default policy.
+func (d *Directory) Team(name string) (models.Team, bool) {
+	if team, ok := d.teams[name]; ok {
+		return team, true
+	}
+	return newTeam(name), false
+}
+
+// Teams lists the teams, by name.
+func (d *Directory) Teams() []models.Team {
+	teams := make([]models.Team, 0, len(d.teams))
+	for _, name := range slices.Sorted(maps.Keys(d.teams)) {
+		teams = append(teams, d.teams[name])
+	}
+	return teams
+}
+
+// Tokens lists a user's API tokens, or everyone's for "", oldest first.
+func (d *Directory) Tokens(user string) []models.Token {
+	tokens := []models.Token{}
+	for _, credential := range d.tokens {
+		if user == "" || credential.UserName == user {
+			tokens = append(tokens, credential.Token())
+		}
+	}
+	slices.SortFunc(tokens, func(a, b models.Token) int { return int(a.ID - b.ID) })
+	return tokens
+}
+
+// TokenHolder returns the user of the API token with that [Hash], or nil unless it is valid now.
+func (d *Directory) TokenHolder(hash string, now time.Time) *models.User {
+	if token := d.tokens[hash]; token != nil && !token.Expired(now) {
+		if user := d.users[token.UserName]; user != nil && !user.Disabled {
+			return user
+		}
+	}
+	return nil
+}
+
+// TokenExpiry returns when the API token with that [Hash] expires, or the zero time.
+func (d *Directory) TokenExpiry(hash string) time.Time {
+	if token := d.tokens[hash]; token != nil {
+		return token.ExpiresAt.Time()
+	}
+	return time.Time{}
+}
+
+// Can reports whether a user may do something within a scope.
+func (d *Directory) Can(name string, action Action, scope Scope) bool {
+	user := d.users[name]
+	if user == nil || user.Disabled || user.Service && action == Review {
+		return false
+	}
+	return d.policy.allows(name, action, scope)
+}
+
+// Admins lists the enabled users who manage everything.
+func (d *Directory) Admins() []models.User {
+	return slices.DeleteFunc(d.Users(), func(user models.User) bool { return !d.Can(user.Name, Manage, Everywhere) })
+}

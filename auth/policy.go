@@ -1,0 +1,132 @@
+package auth
+
+import (
+	"sync"
+
+	"github.com/casbin/casbin/v2"
+	"github.com/casbin/casbin/v2/model"
+
+	"github.com/featreg/featreg/models"
+)
+
+// Action is something that a role permits.
+type Action string
+
+// The actions.
+const (
+	Read     Action = "read"
+	Propose  Action = "propose" // and publish once approved
+	Review   Action = "review"
+	Manage   Action = "manage" // people, teams, policy, webhooks and emergencies
+	ReadFeed Action = "feed"
+)
+
+// Scope is where a permission must hold.
+type Scope string
+
+const (
+	// Everywhere needs a role that is held in all teams.
+	Everywhere Scope = "all"
+	// Anywhere is met by a role in any one team.
+	Anywhere Scope = "any"
+)
+
+// In is met by a role in that team, or in all.
+func In(team string) Scope { return Scope("team:" + team) }
+
+// casbinModel shares one set of role policies between teams, and tests the cheap term first.
+const casbinModel = `
+[request_definition]
+r = user, scope, action
+
+[policy_definition]
+p = role, action
+
+[role_definition]
+g = _, _, _
+
+[policy_effect]
+e = some(where (p.eft == allow))
+
+[matchers]
+m = r.action == p.action && (g(r.user, p.role, r.scope) || g(r.user, p.role, "all"))
+`
+
+func permissions() map[models.Role][]Action {
+	return map[models.Role][]Action{
+		models.RoleViewer:   {Read},
+		models.RoleOwner:    {Read, Propose},
+		models.RoleReviewer: {Read, Propose, Review},
+		models.RoleAdmin:    {Read, Propose, Review, Manage},
+		models.RoleRouter:   {ReadFeed},
+	}
+}
+
+// policy asks casbin each question once. Its rules never change, so the answers hold.
+type policy struct {
+	scopes  map[Scope]bool // those in which anyone holds a role
+	answers sync.Map       // question → bool
+
+	mu       sync.Mutex
+	enforcer *casbin.Enforcer
+}
+
+type question struct {
+	user   string
+	action Action
+	scope  Scope
+}
+
+// subject keeps a user called "admin" apart from the role, which casbin would take it for.
+func subject(user string) string { return "user:" + user }
+
+func newPolicy(users []models.User) (*policy, error) {
+	definition, err := model.NewModelFromString(casbinModel)
+	if err != nil {
+		return nil, err
+	}
+	p := &policy{scopes: map[Scope]bool{Anywhere: true}}
+	if p.enforcer, err = casbin.NewEnforcer(definition); err != nil {
+		return nil, err
+	}
+	var rules, grants [][]string
+	for role, actions := range permissions() {
+		for _, action := range actions {
+			rules = append(rules, []string{string(role), string(action)})
+		}
+	}
+	for _, user := range users {
+		for _, grant := range user.Roles {
+			role, team := grant.Split()
+			scope := Everywhere
+			if team != "" {
+				scope = In(team)
+			}
+			p.scopes[scope] = true
+			grants = append(grants,
+				[]string{subject(user.Name), string(role), string(scope)},
+				[]string{subject(user.Name), string(role), string(Anywhere)})
+		}
+	}
+	if _, err := p.enforcer.AddPolicies(rules); err != nil {
+		return nil, err
+	}
+	_, err = p.enforcer.AddGroupingPoliciesEx(grants)
+	return p, err
+}
+
+func (p *policy) allows(user string, action Action, scope Scope) bool {
+	if !p.scopes[scope] {
+		scope = Everywhere // the same answer, and made-up teams cannot grow the cache
+	}
+	asked := question{user, action, scope}
+	if answer, known := p.answers.Load(asked); known {
+		return answer == true
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	allowed, err := p.enforcer.Enforce(subject(user), string(scope), string(action))
+	allowed = allowed && err == nil
+	p.answers.Store(asked, allowed)
+	return allowed
+}
