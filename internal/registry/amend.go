@@ -1,0 +1,102 @@
+package registry
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/featreg/featreg/internal/store"
+	"github.com/featreg/featreg/models"
+)
+
+// Amend edits a change. That voids its approvals and makes the actor one of its authors.
+// A draft stays a draft; any other change goes back to review, so it must pass its checks.
+func (r *Registry) Amend(ctx context.Context, actor Actor, id int64, amendment models.Amendment) (*models.ChangeDetail, error) {
+	return r.writeChange(ctx, actor, func(tx *txn) (*models.ChangeDetail, error) {
+		change, edits, err := tx.openForEditing(id, amendment.Version)
+		if err != nil {
+			return nil, err
+		}
+		change.Title = cmp.Or(amendment.Title, change.Title)
+		change.Description = *cmp.Or(amendment.Description, &change.Description)
+		resolver := tx.newResolver(edits, amendment.Merge)
+		resolved, err := resolver.resolve(amendment.Ops)
+		if err != nil {
+			return nil, err
+		}
+		if amendment.Ops != nil && !amendment.Merge {
+			edits = nil
+		}
+		edits = slices.Concat(without(edits, resolver.positions), resolved)
+		dropped := make(map[models.Ref]int, len(amendment.Drop))
+		for i, ref := range amendment.Drop {
+			dropped[ref] = i
+		}
+		return tx.saveVersion(change, without(edits, dropped), resolver.positions, models.EventEdited)
+	})
+}
+
+func without(edits []models.Edit, items map[models.Ref]int) []models.Edit {
+	return slices.DeleteFunc(slices.Clone(edits), func(edit models.Edit) bool {
+		_, named := items[edit.Ref()]
+		return named
+	})
+}
+
+// Rebase settles a change's conflicts by making its edits again on the items as they are
+// now. Like any edit, it voids approvals. If the result fails its checks, it becomes a draft.
+func (r *Registry) Rebase(ctx context.Context, actor Actor, id int64, version int) (*models.ChangeDetail, error) {
+	return r.writeChange(ctx, actor, func(tx *txn) (*models.ChangeDetail, error) {
+		change, edits, err := tx.openForEditing(id, version)
+		if err != nil {
+			return nil, err
+		}
+		var rebased []models.Edit
+		for _, edit := range edits {
+			if current := tx.catalog.Unmasked(edit.Ref()); !r.Schema().Table(edit.Kind).SameItem(edit.Before, current) {
+				edit = edit.Rebase(current)
+			}
+			if !changesNothing(r.Schema(), edit) {
+				rebased = append(rebased, edit)
+			}
+		}
+		verdict, err := tx.judgeEdits(rebased, change.Restores)
+		if err != nil {
+			return nil, err
+		}
+		if verdict.refusal(nil) != nil {
+			change.Status = models.Draft
+		}
+		return tx.saveVersion(change, rebased, nil, models.EventRebased)
+	})
+}
+
+func (tx *txn) openForEditing(id int64, version int) (*store.Change, []models.Edit, error) {
+	change, edits, err := tx.loadChange(id)
+	if err != nil {
+		return nil, nil, err
+	}
+	return change, edits, cmp.Or(tx.mayEdit(change, edits), requireVersion(change, version))
+}
+
+// Draft returns the actor's newest draft, or nil.
+func (r *Registry) Draft(ctx context.Context, actor Actor) (*models.Change, error) {
+	page, err := r.Changes(ctx, actor, ChangeFilter{Author: actor.Name, Statuses: []models.Status{models.Draft}}, Window{Limit: 1})
+	if err != nil || len(page.Items) == 0 {
+		return nil, err
+	}
+	return &page.Items[0], nil
+}
+
+// AddToDraft adds a proposal's operations to the actor's newest draft, or saves it as a new one.
+func (r *Registry) AddToDraft(ctx context.Context, actor Actor, proposal models.Proposal) (*models.ChangeDetail, error) {
+	draft, err := r.Draft(ctx, actor)
+	if err != nil {
+		return nil, err
+	}
+	if draft == nil {
+		proposal.Draft = true
+		return r.Propose(ctx, actor, proposal)
+	}
+	return r.Amend(ctx, actor, draft.ID, models.Amendment{Version: draft.Version, Ops: proposal.Ops, Merge: true})
+}

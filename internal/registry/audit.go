@@ -1,0 +1,22 @@
+package registry
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/featreg/featreg/auth"
+	"github.com/featreg/featreg/internal/store"
+	"github.com/featreg/featreg/models"
+)
+
+// AuditFilter picks entries of the audit log.
+type AuditFilter = store.AuditFilter
+
+// Audit lists what people did, newest first. It holds their addresses, so only admins read it.
+func (r *Registry) Audit(ctx context.Context, actor Actor, filter AuditFilter, w Window) (models.Page[models.AuditEntry], error) {
+	c, err := r.read(ctx, actor)
+	if err = cmp.Or(err, c.require(auth.Manage, auth.Everywhere)); err != nil {
+		return models.Page[models.AuditEntry]{}, err
+	}
+	return store.Audit(c.db, filter, w)
+}

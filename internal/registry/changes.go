@@ -1,0 +1,204 @@
+package registry
+
+import (
+	"context"
+	"slices"
+
+	"github.com/featreg/featreg/auth"
+	"github.com/featreg/featreg/internal/catalog"
+	"github.com/featreg/featreg/internal/store"
+	"github.com/featreg/featreg/models"
+)
+
+type (
+	// Window picks a page of a list that runs from newest to oldest.
+	Window = store.Window
+	// ChangeFilter picks changes.
+	ChangeFilter = store.ChangeFilter
+)
+
+// Changes lists changes, newest first.
+func (r *Registry) Changes(ctx context.Context, actor Actor, filter ChangeFilter, w Window) (models.Page[models.Change], error) {
+	c, err := r.read(ctx, actor)
+	if err != nil {
+		return models.Page[models.Change]{}, err
+	}
+	return store.Changes(c.db, filter, w)
+}
+
+// AwaitingReview lists, newest first, the changes that the actor's approval would help along.
+func (r *Registry) AwaitingReview(ctx context.Context, actor Actor) ([]models.Change, error) {
+	c, err := r.read(ctx, actor)
+	awaiting := []models.Change{}
+	if err != nil || !c.can(auth.Review, auth.Anywhere) {
+		return awaiting, err
+	}
+	pending, err := store.Pending(c.db)
+	for i := range pending {
+		change := &pending[i]
+		helps := func(a models.TeamApproval) bool { return !a.Met() && c.can(auth.Review, auth.In(a.Team)) }
+		if !slices.Contains(change.Approvers, actor.Name) && c.mayReview(change) == nil && slices.ContainsFunc(c.approvals(change), helps) {
+			awaiting = append(awaiting, change.Model())
+		}
+	}
+	return awaiting, err
+}
+
+// Change returns a change with its edits, checks and approvals. Callers must not modify its lists.
+func (r *Registry) Change(ctx context.Context, actor Actor, id int64) (*models.ChangeDetail, error) {
+	c, err := r.read(ctx, actor)
+	if err != nil {
+		return nil, err
+	}
+	change, err := c.findChange(id)
+	if err != nil {
+		return nil, err
+	}
+	return c.detail(change)
+}
+
+// Conversation returns everything that has happened to a change, oldest first.
+func (r *Registry) Conversation(ctx context.Context, actor Actor, id int64) ([]models.ChangeEvent, error) {
+	c, err := r.read(ctx, actor)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := c.findChange(id); err != nil {
+		return nil, err
+	}
+	return store.Events(c.db, id)
+}
+
+// ChangedSince compares what an earlier version of a change would have left with what the
+// current one would: what a reviewer has not yet seen.
+func (r *Registry) ChangedSince(ctx context.Context, actor Actor, id int64, version int) ([]models.Edit, error) {
+	c, err := r.read(ctx, actor)
+	if err != nil {
+		return nil, err
+	}
+	change, edits, err := c.loadChange(id)
+	if err != nil {
+		return nil, err
+	}
+	if version < 1 || version > change.Version {
+		return nil, models.Refuse(models.NotFound, "change %s has no version %s", id, version)
+	}
+	earlier, err := store.ChangeEdits(c.db, id, version)
+	if err != nil {
+		return nil, err
+	}
+	base, err := c.baseOf(change)
+	if err != nil {
+		return nil, err
+	}
+	return catalog.Diff(base.Apply(0, earlier), base.Apply(0, edits)), nil
+}
+
+// Outcome returns the catalog before and after a change, for showing what it affects.
+func (r *Registry) Outcome(ctx context.Context, actor Actor, id int64) (before, after *catalog.Catalog, err error) {
+	c, err := r.read(ctx, actor)
+	if err != nil {
+		return nil, nil, err
+	}
+	change, edits, err := c.loadChange(id)
+	if err != nil {
+		return nil, nil, err
+	}
+	if before, err = c.baseOf(change); err != nil {
+		return nil, nil, err
+	}
+	after, err = cached(r.caches.past, c.stamp+change.Fingerprint+string(change.Status), func() (*catalog.Catalog, error) {
+		return before.Apply(before.Revision, edits), nil
+	})
+	return before, after, err
+}
+
+// baseOf returns the catalog that a change was, or would be, published onto.
+func (c *call) baseOf(change *store.Change) (*catalog.Catalog, error) {
+	if change.Status == models.Published {
+		return c.catalogAt(min(change.Revision-1, c.catalog.Revision))
+	}
+	return c.catalog, nil
+}
+
+func (c *call) findChange(id int64) (*store.Change, error) {
+	if err := c.require(auth.Read, auth.Anywhere); err != nil {
+		return nil, err
+	}
+	change, err := store.FindChange(c.db, id)
+	if err == nil && change == nil {
+		err = models.Refuse(models.NotFound, "there is no change %s", id)
+	}
+	return change, err
+}
+
+// editsOf returns a change's edits, unmasked. They are shared, and must not be modified.
+func (c *call) editsOf(change *store.Change) ([]models.Edit, error) {
+	return cached(c.r.caches.edits, change.Fingerprint, func() ([]models.Edit, error) {
+		return store.ChangeEdits(c.db, change.ID, change.Version)
+	})
+}
+
+func (c *call) loadChange(id int64) (*store.Change, []models.Edit, error) {
+	change, err := c.findChange(id)
+	if err != nil {
+		return nil, nil, err
+	}
+	edits, err := c.editsOf(change)
+	return change, edits, err
+}
+
+func (c *call) detail(change *store.Change) (*models.ChangeDetail, error) {
+	edits, err := c.editsOf(change)
+	if err != nil {
+		return nil, err
+	}
+	detail := &models.ChangeDetail{
+		Change: change.Model(), Approvals: c.approvals(change),
+		Checks: []models.Problem{}, Conflicts: []models.Conflict{}, Blockers: []models.Message{},
+	}
+	if change.Status == models.Published || change.Status == models.Withdrawn {
+		detail.Edits, err = c.masked(change.Fingerprint, edits)
+		return detail, err
+	}
+	verdict, err := c.judge(change, edits)
+	if err != nil {
+		return nil, err
+	}
+	if detail.Checks, err = c.allChecks(verdict); err != nil {
+		return nil, err
+	}
+	detail.Edits = verdict.masked
+	detail.Conflicts = append(append(detail.Conflicts, verdict.conflicts...), c.knownDrift(edits)...)
+	detail.Blockers = append(detail.Blockers, blockers(detail)...)
+	sound := len(edits) > 0 && len(detail.Conflicts) == 0 && !models.HasError(detail.Checks)
+	detail.Can = models.Abilities{
+		Edit: c.mayEdit(change, edits) == nil, Submit: sound && c.maySubmit(change, edits) == nil,
+		Review: c.mayReview(change) == nil, Withdraw: c.mayWithdraw(change) == nil,
+		Publish: sound && c.mayPublish(change, edits) == nil,
+	}
+	detail.Can.PublishEmergency = sound && !detail.Can.Publish && c.mayPublishInEmergency(change) == nil
+	return detail, nil
+}
+
+// masked returns edits with their secrets hidden, working that out once for each key.
+func (c *call) masked(key string, edits []models.Edit) ([]models.Edit, error) {
+	return cached(c.r.caches.edits, "masked "+key, func() ([]models.Edit, error) { return models.MaskEdits(edits), nil })
+}
+
+func blockers(detail *models.ChangeDetail) []models.Message {
+	var blockers []models.Message
+	if len(detail.Conflicts) > 0 {
+		blockers = append(blockers, conflictMessage(detail.Conflicts))
+	}
+	if models.HasError(detail.Checks) {
+		blockers = append(blockers, models.Say("the change fails its checks"))
+	}
+	if len(detail.Edits) == 0 {
+		blockers = append(blockers, models.Say("the change would change nothing"))
+	}
+	if detail.Status == models.Draft || detail.Status == models.Rejected {
+		return append(blockers, models.Say("it is %s, and must be submitted for review", detail.Status.Label()))
+	}
+	return append(blockers, missingApprovals(detail.Approvals)...)
+}

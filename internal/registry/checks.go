@@ -1,0 +1,138 @@
+package registry
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/featreg/featreg/internal/catalog"
+	"github.com/featreg/featreg/internal/store"
+	"github.com/featreg/featreg/models"
+)
+
+// verdict is what the rules say of some edits, given one catalog. It is immutable.
+type verdict struct {
+	masked    []models.Edit
+	checks    []models.Problem // errors first, with paths by the order of the edits
+	conflicts []models.Conflict
+	// mapFuncs are the edits that give a registration another map_func.
+	mapFuncs []models.Edit
+}
+
+// judge checks a change's edits against the call's catalog.
+func (c *call) judge(change *store.Change, edits []models.Edit) (*verdict, error) {
+	key := verdictKey{change.Fingerprint, change.Restores, c.stamp, c.r.tables.Load()}
+	return cached(c.r.caches.verdicts, key, func() (*verdict, error) { return c.judgeEdits(edits, change.Restores) })
+}
+
+func (c *call) judgeEdits(edits []models.Edit, restores int64) (*verdict, error) {
+	restored, err := c.catalogAt(restores)
+	if err != nil {
+		return nil, err
+	}
+	// A problem is no news if the revision being restored had it, or the tables have it now.
+	drifted := sync.OnceValue(func() *catalog.Catalog { return c.catalog.Apply(0, foundRows(edits)) })
+	v := &verdict{masked: models.MaskEdits(edits)}
+	_, v.checks = c.catalog.Check(edits, func(p models.Problem) bool {
+		return slices.ContainsFunc(restored.Problems(p.Ref()), p.Same) || slices.ContainsFunc(drifted().Problems(p.Ref()), p.Same)
+	})
+	schema := c.r.Schema()
+	positions := make(map[models.Ref]int, len(edits))
+	for i, edit := range edits {
+		table := schema.Table(edit.Kind)
+		positions[edit.Ref()] = i
+		v.checks = append(v.checks, table.CheckFit(edit)...)
+		if stored := edit.Stored(); stored != nil && stored.Copies > 0 && !table.SameRow(stored, edit.After) {
+			report := models.Report{Ref: edit.Ref()}
+			report.Fail(models.CodeSharedID, "", models.SharedID(stored))
+			v.checks = append(v.checks, report.Problems...)
+		}
+		if current := c.catalog.Unmasked(edit.Ref()); current != edit.Before && !table.SameItem(edit.Before, current) {
+			v.conflicts = append(v.conflicts, models.ConflictOf(edit, current, false))
+		}
+		if edit.Kind == models.Registration && edit.After != nil && edit.After.Text(models.ColMapFunc) != "" &&
+			(edit.Before == nil || edit.Before.Text(models.ColMapFunc) != edit.After.Text(models.ColMapFunc)) {
+			v.mapFuncs = append(v.mapFuncs, edit)
+		}
+	}
+	v.checks = locate(firstOfEach(v.checks), positions)
+	return v, nil
+}
+
+// foundRows returns the edits that put the drift that edits settle into a catalog.
+func foundRows(edits []models.Edit) []models.Edit {
+	var found []models.Edit
+	for _, edit := range edits {
+		if edit.Drift != nil {
+			found = append(found, models.Edit{Kind: edit.Kind, ID: edit.ID, After: edit.Drift.Item})
+		}
+	}
+	return found
+}
+
+// firstOfEach puts errors first, and keeps one error a field: "source_id is required"
+// says enough without its column being NOT NULL too.
+func firstOfEach(problems []models.Problem) []models.Problem {
+	type place struct {
+		models.Ref
+		field string
+	}
+	seen := map[place]bool{}
+	var errs, warnings []models.Problem
+	for _, problem := range problems {
+		if at := (place{problem.Ref(), problem.Field}); !problem.IsError() {
+			warnings = append(warnings, problem)
+		} else if !seen[at] {
+			seen[at], errs = true, append(errs, problem)
+		}
+	}
+	return append(errs, warnings...)
+}
+
+// locate returns a copy of problems whose paths point at the operations at those positions.
+func locate(problems []models.Problem, positions map[models.Ref]int) []models.Problem {
+	located := append([]models.Problem{}, problems...)
+	for i := range located {
+		if position, ok := positions[located[i].Ref()]; ok {
+			located[i].Path = models.OpPath(position, located[i].Field)
+		}
+	}
+	return located
+}
+
+// allChecks adds to a verdict's checks the warnings that depend on more than the catalog.
+func (c *call) allChecks(v *verdict) ([]models.Problem, error) {
+	warnings, err := c.checkMapFuncs(v.mapFuncs)
+	return append(append([]models.Problem{}, v.checks...), warnings...), err
+}
+
+// refusal returns why the edits cannot go to review or be published, or nil.
+func (v *verdict) refusal(positions map[models.Ref]int) error {
+	switch {
+	case len(v.conflicts) > 0:
+		return conflictError(v.conflicts)
+	case len(v.masked) == 0:
+		return models.RefuseField("ops", "the change would change nothing")
+	case models.HasError(v.checks):
+		return &models.Error{Code: models.Invalid, Message: models.Say("the change fails its checks"), Problems: locate(v.checks, positions)}
+	}
+	return nil
+}
+
+// conflictError returns nil if there are no conflicts.
+func conflictError(conflicts []models.Conflict) error {
+	if len(conflicts) == 0 {
+		return nil
+	}
+	return &models.Error{Code: models.Conflicting, Message: conflictMessage(conflicts), Conflicts: conflicts[:min(len(conflicts), maxReported)]}
+}
+
+func conflictMessage(conflicts []models.Conflict) models.Message {
+	subject := conflicts[0].Ref().Message()
+	if len(conflicts) > 1 {
+		subject = models.Say("%s (and %s more)", subject, len(conflicts)-1)
+	}
+	if conflicts[0].Drifted {
+		return models.Say("%s was edited with SQL; adopt that drift or put it back first", subject)
+	}
+	return models.Say("%s has changed since the author saw it; bring the change up to date", subject)
+}

@@ -1,0 +1,81 @@
+package registry
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/featreg/featreg/auth"
+	"github.com/featreg/featreg/internal/store"
+	"github.com/featreg/featreg/models"
+)
+
+// maxMapFuncChars is what MySQL 5.7 can index.
+const maxMapFuncChars = 180
+
+// MapFuncs lists, by name, the map_func names that are in use or that an admin has listed.
+func (r *Registry) MapFuncs(ctx context.Context, actor Actor) ([]models.MapFunc, error) {
+	c, err := r.read(ctx, actor)
+	if err != nil {
+		return nil, err
+	}
+	listed, err := store.MapFuncs(c.db)
+	if err != nil {
+		return nil, err
+	}
+	uses := c.catalog.Facets(models.Registration).MapFuncs
+	names := slices.AppendSeq(slices.Collect(maps.Keys(uses)), maps.Keys(listed))
+	slices.Sort(names)
+	all := []models.MapFunc{}
+	for _, name := range slices.Compact(names) {
+		entry, isListed := listed[name]
+		all = append(all, models.MapFunc{Name: name, Description: entry.Description, Listed: isListed, Retired: entry.Retired, Uses: uses[name]})
+	}
+	return all, nil
+}
+
+// SaveMapFunc lists a name in the catalogue, or sets its Description and Retired.
+func (r *Registry) SaveMapFunc(ctx context.Context, actor Actor, entry models.MapFunc) error {
+	return r.write(ctx, actor, func(tx *txn) error {
+		name := strings.TrimSpace(entry.Name)
+		err := cmp.Or(tx.require(auth.Manage, auth.Everywhere),
+			checkText("name", name, maxMapFuncChars), checkText("description", entry.Description, models.MaxDescriptionChars))
+		if err != nil {
+			return err
+		}
+		if name == "" {
+			return models.RefuseField("name", "%s is required", "name")
+		}
+		if err := store.SaveMapFunc(tx.db, store.MapFunc{Name: name, Description: entry.Description, Retired: entry.Retired}); err != nil {
+			return err
+		}
+		return tx.audit("map_func.saved", "map_func/"+name, "retired: "+strconv.FormatBool(entry.Retired))
+	})
+}
+
+// checkMapFuncs warns of registrations that take up a name that is new, and so perhaps a typo, or retired.
+func (c *call) checkMapFuncs(edits []models.Edit) ([]models.Problem, error) {
+	if len(edits) == 0 {
+		return nil, nil
+	}
+	listed, err := store.MapFuncs(c.db)
+	var report models.Report
+	seen := map[string]bool{} // once a name is enough for an import of thousands
+	for _, edit := range edits {
+		name := edit.After.Text(models.ColMapFunc)
+		report.Ref = edit.Ref()
+		switch entry, isListed := listed[name]; {
+		case seen[name]:
+		case entry.Retired:
+			report.Warn(models.CodeUnlistedMapFunc, models.ColMapFunc, models.Say("the map_func %q is retired", name))
+		case !isListed && !c.catalog.UsesMapFunc(name):
+			report.Warn(models.CodeUnlistedMapFunc, models.ColMapFunc,
+				models.Say("no registration uses the map_func %q yet; make sure that the calling app knows it", name))
+		}
+		seen[name] = true
+	}
+	return report.Problems, err
+}

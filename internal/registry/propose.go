@@ -1,0 +1,161 @@
+package registry
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/featreg/featreg/auth"
+	"github.com/featreg/featreg/internal/database"
+	"github.com/featreg/featreg/internal/store"
+	"github.com/featreg/featreg/models"
+)
+
+// Plan works out what operations would do, and saves nothing. Any reader may ask.
+func (r *Registry) Plan(ctx context.Context, actor Actor, ops []models.Op) (models.Plan, error) {
+	if err := r.prepare(ctx, actor, auth.Read); err != nil {
+		return models.Plan{}, err
+	}
+	c, err := r.read(ctx, actor)
+	if err != nil {
+		return models.Plan{}, err
+	}
+	resolver := c.newResolver(nil, false)
+	edits, err := resolver.resolve(ops)
+	if err != nil {
+		return models.Plan{}, err
+	}
+	verdict, err := c.judgeEdits(edits, 0)
+	if err != nil {
+		return models.Plan{}, err
+	}
+	checks, err := c.allChecks(verdict)
+	return models.Plan{Revision: c.catalog.Revision, Edits: verdict.masked, Checks: locate(checks, resolver.positions)}, err
+}
+
+// prepare makes sure that operations will be judged by the tables as they are now.
+func (r *Registry) prepare(ctx context.Context, actor Actor, action auth.Action) error {
+	if err := r.Authorize(actor, action, auth.Anywhere); err != nil {
+		return err
+	}
+	return r.syncColumns(ctx)
+}
+
+// writeChange runs a use case that gives a change new content.
+func (r *Registry) writeChange(ctx context.Context, actor Actor, work func(tx *txn) (*models.ChangeDetail, error)) (*models.ChangeDetail, error) {
+	if err := r.prepare(ctx, actor, auth.Propose); err != nil {
+		return nil, err
+	}
+	return writeValue(ctx, r, actor, work)
+}
+
+// Propose opens a change, in review unless it is a draft.
+func (r *Registry) Propose(ctx context.Context, actor Actor, proposal models.Proposal) (*models.ChangeDetail, error) {
+	return r.propose(ctx, actor, proposal, models.OriginEdit)
+}
+
+// Import is Propose for operations that come from a file. If a change that does exactly
+// the same is already waiting, it returns that one.
+func (r *Registry) Import(ctx context.Context, actor Actor, proposal models.Proposal) (*models.ChangeDetail, error) {
+	return r.propose(ctx, actor, proposal, models.OriginImport)
+}
+
+func (r *Registry) propose(ctx context.Context, actor Actor, proposal models.Proposal, origin models.Origin) (*models.ChangeDetail, error) {
+	return r.writeChange(ctx, actor, func(tx *txn) (*models.ChangeDetail, error) {
+		change := &store.Change{Status: models.InReview, Title: proposal.Title, Description: proposal.Description, Origin: origin}
+		if proposal.Draft {
+			change.Status = models.Draft
+		}
+		resolver := tx.newResolver(nil, false)
+		edits, err := resolver.resolve(proposal.Ops)
+		if err != nil {
+			return nil, err
+		}
+		if origin == models.OriginImport {
+			if twin, err := tx.findTwin(proposal.Ops, resolver, edits); twin != nil || err != nil {
+				return twin, err
+			}
+		}
+		return tx.saveVersion(change, edits, resolver.positions, models.EventCreated)
+	})
+}
+
+// saveVersion makes edits the next version of a change, which may be new. It is the one
+// way in for content, so it is here that authors are recorded and approvals voided.
+func (tx *txn) saveVersion(change *store.Change, edits []models.Edit, positions map[models.Ref]int, event models.EventType) (*models.ChangeDetail, error) {
+	if err := tx.requireIn(auth.Propose, holdersOf(edits)); err != nil {
+		return nil, err
+	}
+	if err := checkWording(change); err != nil {
+		return nil, err
+	}
+	if len(edits) > models.MaxOps {
+		return nil, errTooManyOps()
+	}
+	content := store.NewContent(edits)
+	change.Fingerprint = content.Fingerprint
+	verdict, err := tx.judge(change, edits)
+	if err != nil {
+		return nil, err
+	}
+	if change.Status != models.Draft {
+		change.Status = models.InReview
+		if err := verdict.refusal(positions); err != nil {
+			return nil, err
+		}
+	}
+
+	change.Version++
+	change.Author, change.CreatedAt = cmp.Or(change.Author, tx.actor.Name), cmp.Or(change.CreatedAt, database.MillisOf(tx.now))
+	change.Authors, change.Approvers = withName(change.Authors, tx.actor.Name), nil
+	change.Tally = models.TallyOf(edits)
+	change.Teams, change.RiskyTeams = teamsOf(edits)
+	if err := tx.record(change, event, ""); err != nil {
+		return nil, err
+	}
+	if err := store.AddContent(tx.db, change, content); err != nil {
+		return nil, err
+	}
+	tx.r.caches.edits.Set(change.Fingerprint, edits)
+	return tx.detail(change)
+}
+
+func checkWording(change *store.Change) error {
+	if change.Title = strings.Join(strings.Fields(change.Title), " "); change.Title == "" {
+		return models.RefuseField("title", "a change needs a title")
+	}
+	return cmp.Or(
+		checkText("title", change.Title, models.MaxTitleChars),
+		checkText("description", change.Description, models.MaxDescriptionChars))
+}
+
+func withName(names []string, name string) []string {
+	if slices.Contains(names, name) {
+		return names
+	}
+	return append(names, name)
+}
+
+// teamsOf lists the teams that must approve edits, and those of them for which they are risky.
+func teamsOf(edits []models.Edit) (teams, risky []string) {
+	isRisky := map[string]bool{}
+	for _, edit := range edits {
+		for _, team := range edit.Teams() {
+			isRisky[team] = isRisky[team] || edit.Risky()
+		}
+	}
+	teams = slices.Sorted(maps.Keys(isRisky))
+	return teams, slices.DeleteFunc(slices.Clone(teams), func(team string) bool { return !isRisky[team] })
+}
+
+// holdersOf lists the teams in which an author must be an owner. One may hand an item
+// to another team without being in it: that team still has to approve.
+func holdersOf(edits []models.Edit) []string {
+	holders := map[string]bool{}
+	for _, edit := range edits {
+		holders[edit.Teams()[0]] = true
+	}
+	return slices.Sorted(maps.Keys(holders))
+}

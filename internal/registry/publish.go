@@ -1,0 +1,187 @@
+package registry
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/featreg/featreg/auth"
+	"github.com/featreg/featreg/internal/database"
+	"github.com/featreg/featreg/internal/store"
+	"github.com/featreg/featreg/models"
+)
+
+// errAltered stops a publish that finds a column added or dropped, so that it can start again.
+var errAltered = errors.New("a table was altered during the publish")
+
+// Publish writes an approved change to the three tables, all of it or none.
+func (r *Registry) Publish(ctx context.Context, actor Actor, id int64, request models.Publication) (models.Release, error) {
+	return r.publishing(ctx, actor, func(tx *txn) (models.Release, error) {
+		change, edits, err := tx.loadChange(id)
+		if err != nil {
+			return models.Release{}, err
+		}
+		reason, err := tx.permitPublish(change, edits, request)
+		if err != nil {
+			return models.Release{}, err
+		}
+		return tx.publish(change, edits, reason)
+	})
+}
+
+// publishing runs a use case that writes to the three tables.
+func (r *Registry) publishing(ctx context.Context, actor Actor, work func(tx *txn) (models.Release, error)) (models.Release, error) {
+	release, err := writeValue(ctx, r, actor, work)
+	if !errors.Is(err, errAltered) {
+		return release, err
+	}
+	if err := r.syncColumns(ctx); err != nil {
+		return models.Release{}, err
+	}
+	return writeValue(ctx, r, actor, work)
+}
+
+// permitPublish returns the reason for an emergency, or "" if the change was approved.
+func (tx *txn) permitPublish(change *store.Change, edits []models.Edit, request models.Publication) (reason string, err error) {
+	if err = tx.mayPublish(change, edits); err != nil && request.Emergency {
+		reason = strings.TrimSpace(request.Reason)
+		if err = tx.mayPublishInEmergency(change); err == nil && reason == "" {
+			err = models.RefuseField("reason", "an emergency publish needs a reason")
+		}
+	}
+	return reason, cmp.Or(err, checkText("reason", reason, models.MaxCommentChars), requireVersion(change, cmp.Or(request.Version, change.Version)))
+}
+
+// publish checks a change again, now under the lock, writes its rows and records the release.
+func (tx *txn) publish(change *store.Change, edits []models.Edit, emergencyReason string) (models.Release, error) {
+	verdict, err := tx.judge(change, edits)
+	if err != nil {
+		return models.Release{}, err
+	}
+	if err := verdict.refusal(nil); err != nil {
+		return models.Release{}, err
+	}
+	done, err := tx.writeRows(edits)
+	if err != nil {
+		return models.Release{}, err
+	}
+	release := store.Release{
+		ChangeID: change.ID, Title: change.Title, Origin: change.Origin, Authors: change.Authors, Approvers: change.Approvers,
+		Teams: change.Teams, Tally: change.Tally, EmergencyReason: emergencyReason, Flagged: emergencyReason != "",
+	}
+	if err := tx.release(&release, done); err != nil {
+		return models.Release{}, err
+	}
+	event := models.EventPublished
+	if release.Flagged {
+		event = models.EventEmergency
+	}
+	change.Status, change.Revision = models.Published, release.Revision
+	return release.Model(), tx.record(change, event, emergencyReason)
+}
+
+// writeRows makes the edits in the three tables. It returns them as history keeps them:
+// from the published item to the row that the database now holds.
+func (tx *txn) writeRows(edits []models.Edit) ([]models.Edit, error) {
+	writes, err := tx.lockRows(edits)
+	if err != nil {
+		return nil, err
+	}
+	written, err := tx.r.tables.Load().Write(tx.db, writes)
+	if err != nil {
+		return nil, err
+	}
+	done := make([]models.Edit, 0, len(edits))
+	for _, edit := range edits {
+		before, after := tx.catalog.Unmasked(edit.Ref()), written[edit.Ref()]
+		if edit.After != nil {
+			if after == nil { // only its metadata changes
+				after = before.Clone()
+			}
+			after.Meta = edit.After.Meta
+		}
+		if before != nil || after != nil { // neither, when a row that was added with SQL is removed
+			done = append(done, models.EditOf(before, after))
+		}
+	}
+	return done, nil
+}
+
+// lockRows locks the rows that edits will write, and returns the edits with those rows
+// as Before. A row that is not as expected was edited with SQL, and is never overwritten.
+func (tx *txn) lockRows(edits []models.Edit) ([]models.Edit, error) {
+	tables := tx.r.tables.Load()
+	var writes []models.Edit
+	var conflicts []models.Conflict
+	for _, kind := range models.Kinds() {
+		table := tables.Schema.Table(kind)
+		mine := slices.DeleteFunc(slices.Clone(edits), func(e models.Edit) bool {
+			return e.Kind != kind || e.Drift == nil && table.SameRow(e.Before, e.After)
+		})
+		if len(mine) == 0 {
+			continue
+		}
+		// This also takes the lock that keeps an ALTER waiting until the commit.
+		if altered, err := tables.Altered(tx.db, kind); err != nil || altered {
+			return nil, cmp.Or(err, errAltered)
+		}
+		rows, err := tables.Lock(tx.db, kind, idsOf(mine))
+		if err != nil {
+			return nil, err
+		}
+		for _, edit := range mine {
+			expected := tx.catalog.Unmasked(edit.Ref())
+			if edit.Drift != nil {
+				expected = edit.Drift.Item
+			}
+			if !table.SameRow(expected, rows[edit.ID]) {
+				conflicts = append(conflicts, models.ConflictOf(edit, withMeta(rows[edit.ID], edit.Item().Meta), true))
+			}
+			writes = append(writes, models.Edit{Kind: kind, ID: edit.ID, Before: rows[edit.ID], After: edit.After})
+		}
+	}
+	return writes, conflictError(conflicts)
+}
+
+func idsOf(edits []models.Edit) []int64 {
+	ids := make([]int64, len(edits))
+	for i, edit := range edits {
+		ids[i] = edit.ID
+	}
+	return ids
+}
+
+// release gives edits the next revision. Their After items must be the caller's own.
+func (tx *txn) release(release *store.Release, edits []models.Edit) error {
+	tx.next.Revision, tx.next.ReleaseStamp = tx.state.Revision+1, store.NewStamp()
+	release.Revision, release.Stamp = tx.next.Revision, tx.next.ReleaseStamp
+	release.Publisher, release.PublishedAt = tx.actor.Name, database.MillisOf(tx.now)
+	for _, edit := range edits {
+		if edit.After != nil {
+			edit.After.Revision = release.Revision
+		}
+	}
+	cursor := tx.cursor
+	if release.MetadataOnly = !slices.ContainsFunc(edits, models.Edit.TouchesRow); !release.MetadataOnly {
+		cursor = models.Cursor{Revision: release.Revision, Digest: cursor.Digest + digestChange(edits)}
+	}
+	release.FeedCursor = cursor.String()
+	tx.releases = []Released{{*release, edits}}
+
+	unknown := slices.DeleteFunc(slices.Clone(release.Teams), func(name string) bool {
+		_, exists := tx.directory.Team(name)
+		return exists
+	})
+	if len(unknown) > 0 {
+		tx.accessChanged()
+		if err := auth.EnsureTeams(tx.db, unknown); err != nil {
+			return err
+		}
+	}
+	return store.AddRelease(tx.db, release, edits)
+}
+
+func releaseSubject(revision int64) string { return "release/" + strconv.FormatInt(revision, 10) }

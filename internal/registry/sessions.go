@@ -1,0 +1,165 @@
+package registry
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/featreg/featreg/auth"
+	"github.com/featreg/featreg/internal/database"
+	"github.com/featreg/featreg/models"
+)
+
+const (
+	sessionLifetime = 7 * 24 * time.Hour
+	setupLifetime   = 24 * time.Hour
+)
+
+// Session is a browser's sign-in.
+type Session struct {
+	Secret    string
+	ExpiresAt time.Time
+}
+
+// SignIn checks a person's password and starts a session.
+func (r *Registry) SignIn(ctx context.Context, name, password, address string) (Session, error) {
+	handle, _ := models.Handle(name)
+	actor := Actor{Name: handle, Address: address}
+	if err := r.checkPassword(ctx, actor, password); err != nil {
+		return Session{}, err
+	}
+	return r.StartSession(ctx, actor)
+}
+
+func errWrongPassword() error {
+	return models.Refuse(models.Unauthenticated, "the name or the password is wrong")
+}
+
+func (r *Registry) checkPassword(ctx context.Context, actor Actor, password string) error {
+	if !r.guesses.Allow(actor.Name, actor.Address, r.Now()) {
+		return models.Refuse(models.Throttled, "too many wrong passwords; try again in %s minutes", int(auth.ThrottleWindow.Minutes()))
+	}
+	r.hashing <- struct{}{}
+	right, err := auth.CheckPassword(r.db.WithContext(ctx), actor.Name, password)
+	<-r.hashing
+	if err != nil || right {
+		r.guesses.Forgive(actor.Name, actor.Address)
+		return err
+	}
+	err = r.write(ctx, actor, func(tx *txn) error {
+		if tx.directory.User(actor.Name) == nil {
+			tx.actor.Name = "(unknown)" // what was typed there may well be a password
+		}
+		return tx.audit("session.refused", "user/"+tx.actor.Name, "")
+	})
+	return cmp.Or(err, errWrongPassword())
+}
+
+// StartSession signs in a person whom the caller has already identified.
+func (r *Registry) StartSession(ctx context.Context, actor Actor) (Session, error) {
+	return writeValue(ctx, r, actor, (*txn).startSession)
+}
+
+func (tx *txn) startSession() (Session, error) {
+	if user := tx.directory.User(tx.actor.Name); user == nil || user.Disabled || user.Service {
+		return Session{}, errWrongPassword()
+	}
+	session, err := tx.issue(auth.PurposeSession, sessionLifetime)
+	if err != nil {
+		return session, err
+	}
+	return session, tx.audit("session.started", "user/"+tx.actor.Name, "")
+}
+
+func (tx *txn) issue(purpose auth.Purpose, lifetime time.Duration) (Session, error) {
+	expires := tx.now.Add(lifetime)
+	credential := auth.Credential{
+		Purpose: purpose, UserName: tx.actor.Name, CreatedAt: database.MillisOf(tx.now), ExpiresAt: database.MillisOf(expires),
+	}
+	secret, err := credential.Issue(tx.db)
+	return Session{Secret: secret, ExpiresAt: expires}, err
+}
+
+// BySession authenticates a browser.
+func (r *Registry) BySession(ctx context.Context, secret, address string) (Actor, error) {
+	if r.Sync(ctx) != nil {
+		return Actor{}, errUnreachable()
+	}
+	session, err := auth.FindCredential(r.db.WithContext(ctx), auth.PurposeSession, auth.Hash(secret), r.Now())
+	if err != nil {
+		return Actor{}, err
+	}
+	if session == nil {
+		return Actor{}, models.Refuse(models.Unauthenticated, "sign in to continue")
+	}
+	return Actor{Name: session.UserName, Address: address}, nil
+}
+
+// SignOut ends the actor's session with that secret.
+func (r *Registry) SignOut(ctx context.Context, actor Actor, secret string) error {
+	return r.write(ctx, actor, func(tx *txn) error {
+		if err := auth.Revoke(tx.db, auth.Credential{Purpose: auth.PurposeSession, Hash: auth.Hash(secret)}); err != nil {
+			return err
+		}
+		return tx.audit("session.ended", "user/"+actor.Name, "")
+	})
+}
+
+// ChangePassword sets the actor's own password, and ends all their sessions.
+func (r *Registry) ChangePassword(ctx context.Context, actor Actor, current, next string) error {
+	if err := r.Authorize(actor, auth.Read, auth.Anywhere); err != nil {
+		return err
+	}
+	if err := r.checkPassword(ctx, actor, current); models.CodeOf(err) == models.Unauthenticated {
+		return models.RefuseField("current_password", "the current password is wrong")
+	} else if err != nil {
+		return err
+	}
+	return r.write(ctx, actor, func(tx *txn) error { return tx.setPassword(*tx.directory.User(actor.Name), next) })
+}
+
+// NeedsSetup reports whether there is no admin yet.
+func (r *Registry) NeedsSetup() bool { return len(r.view.Load().directory.Admins()) == 0 }
+
+// SetupSecret returns a one-time secret that creates the first admin, or "" if there is one.
+func (r *Registry) SetupSecret(ctx context.Context) (string, error) {
+	if !r.NeedsSetup() {
+		return "", nil
+	}
+	link, err := writeValue(ctx, r, system(), func(tx *txn) (Session, error) { return tx.issue(auth.PurposeSetup, setupLifetime) })
+	return link.Secret, err
+}
+
+// CheckSetup returns why a set-up secret cannot be used, or nil.
+func (r *Registry) CheckSetup(ctx context.Context, secret string) error {
+	c := call{view: r.view.Load(), db: r.db.WithContext(ctx), now: r.Now()}
+	return c.checkSetup(secret)
+}
+
+func (c *call) checkSetup(secret string) error {
+	link, err := auth.FindCredential(c.db, auth.PurposeSetup, auth.Hash(secret), c.now)
+	if err == nil && (link == nil || len(c.directory.Admins()) > 0) {
+		return models.Refuse(models.Forbidden, "this set-up link is wrong, used or expired; while there is no admin, each start of featreg logs a new one")
+	}
+	return err
+}
+
+// Setup creates the first admin, and signs them in.
+func (r *Registry) Setup(ctx context.Context, secret string, admin models.NewUser, address string) (Session, error) {
+	user, err := writeValue(ctx, r, Actor{Name: "(setup)", Address: address}, func(tx *txn) (models.User, error) {
+		if err := tx.checkSetup(secret); err != nil {
+			return models.User{}, err
+		}
+		user, err := tx.addUser(models.NewUser{
+			Name: admin.Name, DisplayName: admin.DisplayName, Email: admin.Email, Roles: []models.Grant{models.Grant(models.RoleAdmin)},
+		})
+		if err == nil {
+			err = tx.setPassword(user, admin.Password)
+		}
+		return user, cmp.Or(err, auth.Revoke(tx.db, auth.Credential{Purpose: auth.PurposeSetup}))
+	})
+	if err != nil {
+		return Session{}, err
+	}
+	return r.StartSession(ctx, Actor{Name: user.Name, Address: address})
+}

@@ -1,0 +1,135 @@
+package registry
+
+import (
+	"context"
+	"time"
+
+	"gorm.io/gorm"
+
+	"github.com/featreg/featreg/auth"
+	"github.com/featreg/featreg/internal/database"
+	"github.com/featreg/featreg/internal/store"
+	"github.com/featreg/featreg/models"
+)
+
+// call is one use case at work: who asks, what is published, and where to read more.
+type call struct {
+	*view
+	r     *Registry
+	db    *gorm.DB
+	actor Actor
+	now   time.Time
+}
+
+// read starts a use case that only reads, if the actor may read at all.
+func (r *Registry) read(ctx context.Context, actor Actor) (*call, error) {
+	c := &call{view: r.view.Load(), r: r, db: r.db.WithContext(ctx), actor: actor, now: r.Now()}
+	return c, c.require(auth.Read, auth.Anywhere)
+}
+
+// txn is a use case that writes. It holds the lock on the state, so its view is the
+// latest, and stays so until it commits.
+type txn struct {
+	call
+	next     store.State
+	releases []Released
+}
+
+// writeAttempts allows for deadlocks with a site's own SQL.
+const writeAttempts = 3
+
+// write runs a use case in one transaction. work may run more than once.
+func (r *Registry) write(ctx context.Context, actor Actor, work func(tx *txn) error) error {
+	select {
+	case r.writing <- struct{}{}:
+		defer func() { <-r.writing }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	for attempt := 1; ; attempt++ {
+		if err := r.writeOnce(ctx, actor, work); attempt == writeAttempts || !database.IsRetryable(err) {
+			return err
+		}
+	}
+}
+
+// writeValue is write for a use case with a result.
+func writeValue[T any](ctx context.Context, r *Registry, actor Actor, work func(tx *txn) (T, error)) (result T, err error) {
+	err = r.write(ctx, actor, func(tx *txn) (err error) {
+		result, err = work(tx)
+		return err
+	})
+	return result, err
+}
+
+func (r *Registry) writeOnce(ctx context.Context, actor Actor, work func(tx *txn) error) error {
+	db := r.db.WithContext(ctx).Begin()
+	if db.Error != nil {
+		return db.Error
+	}
+	defer db.Rollback() // does nothing after a commit
+	state, err := store.LockState(db)
+	if err != nil {
+		return err
+	}
+	r.advancing.Lock()
+	err = r.catchUp(db, state)
+	r.advancing.Unlock()
+	if err != nil {
+		return err
+	}
+	tx := &txn{call: call{view: r.view.Load(), r: r, db: db, actor: actor, now: r.Now()}, next: state}
+	if err := work(tx); err != nil {
+		return err
+	}
+	return tx.commit()
+}
+
+func (tx *txn) commit() (err error) {
+	tx.next.Activity++
+	if err := store.SaveState(tx.db, tx.next); err != nil {
+		return err
+	}
+	next := *tx.view
+	next.state = tx.next
+	if tx.next.AccessStamp != tx.state.AccessStamp {
+		if next.directory, err = auth.Load(tx.db); err != nil {
+			return err
+		}
+	}
+	// Held across the commit, so that the poller does not load what is already at hand.
+	tx.r.advancing.Lock()
+	defer tx.r.advancing.Unlock()
+	if err := tx.db.Commit().Error; err != nil {
+		return err // if it went through after all, the next look finds it
+	}
+	tx.r.install(&next, tx.releases)
+	return nil
+}
+
+// accessChanged makes every replica load users, teams and tokens again.
+func (tx *txn) accessChanged() { tx.next.AccessStamp = store.NewStamp() }
+
+// audit records what the actor did. detail must hold no secret.
+func (tx *txn) audit(action, subject, detail string) error {
+	return tx.db.Create(&store.AuditEntry{
+		At: database.MillisOf(tx.now), Actor: tx.actor.Name, Address: tx.actor.Address,
+		Action: action, Subject: subject, Detail: clip(models.MaskText(detail), models.MaxCommentChars),
+	}).Error
+}
+
+// clip shortens a text that featreg composed itself. What users wrote is refused, never cut.
+func clip(text string, maxChars int) string {
+	if runes := []rune(text); len(runes) > maxChars {
+		return string(runes[:maxChars-1]) + "…"
+	}
+	return text
+}
+
+// checkText refuses a text that a field of featreg's own cannot hold.
+func checkText(field, text string, maxChars int) error {
+	if why := models.CheckText(field, text, maxChars); !why.IsZero() {
+		return models.RefuseField(field, "%s", why)
+	}
+	return nil
+}

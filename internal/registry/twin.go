@@ -1,0 +1,43 @@
+package registry
+
+import (
+	"github.com/featreg/featreg/internal/store"
+	"github.com/featreg/featreg/models"
+)
+
+// twinCandidates bounds the search for an earlier import of the same file.
+const twinCandidates = 5
+
+// findTwin returns the waiting change that ops would repeat, or nil. Items that were given
+// the next free id got other numbers that time, so each likely change is tried by
+// resolving ops again with its numbers.
+func (tx *txn) findTwin(ops []models.Op, resolved *resolver, edits []models.Edit) (*models.ChangeDetail, error) {
+	candidates, err := store.PendingImports(tx.db, models.TallyOf(edits), twinCandidates)
+	if err != nil {
+		return nil, err
+	}
+	for i := range candidates {
+		candidate := &candidates[i]
+		theirs, err := tx.editsOf(candidate)
+		if err != nil {
+			return nil, err
+		}
+		again := tx.newResolver(nil, false)
+		again.numberFrom = firstNumbers(resolved, edits, theirs)
+		mine, err := again.resolve(ops)
+		if err == nil && store.NewContent(mine).Fingerprint == candidate.Fingerprint {
+			return tx.detail(candidate)
+		}
+	}
+	return nil, nil
+}
+
+// firstNumbers finds the ids that theirs has where mine has its first free id of each kind.
+func firstNumbers(resolved *resolver, mine, theirs []models.Edit) (first [3]int64) {
+	for i, edit := range mine {
+		if at := edit.Kind.Index(); edit.ID == resolved.numberFrom[at] {
+			first[at] = theirs[i].ID
+		}
+	}
+	return first
+}

@@ -1,0 +1,189 @@
+package registry
+
+import (
+	"context"
+	"errors"
+
+	"gorm.io/gorm"
+
+	"github.com/featreg/featreg/auth"
+	"github.com/featreg/featreg/internal/catalog"
+	"github.com/featreg/featreg/internal/store"
+	"github.com/featreg/featreg/models"
+)
+
+// view is this replica's immutable copy of the database at one state.
+type view struct {
+	state     store.State
+	directory *auth.Directory
+	catalog   *catalog.Catalog
+	// stamp and cursor are those of the catalog's release.
+	stamp  string
+	cursor models.Cursor
+	// replaced is closed when a newer view takes over.
+	replaced chan struct{}
+}
+
+// Advance tells the feed that the catalog has moved. It holds secrets.
+type Advance struct {
+	Catalog *catalog.Catalog
+	Cursor  models.Cursor
+	// Releases lead from the previous catalog to this one, oldest first. There are none
+	// if it was loaded afresh, as at the start or after the database was restored.
+	Releases []Released
+}
+
+// Released is a release with its edits, unmasked.
+type Released struct {
+	Release store.Release
+	Edits   []models.Edit
+}
+
+// Observe calls observer with the current catalog, and then after each commit that moves
+// it, in order and before any request can see the new one. observer must not block.
+func (r *Registry) Observe(observer func(Advance)) {
+	r.advancing.Lock()
+	defer r.advancing.Unlock()
+	r.observers = append(r.observers, observer)
+	current := r.view.Load()
+	observer(Advance{Catalog: current.catalog, Cursor: current.cursor})
+}
+
+// Changed returns a channel that is closed after the next write on any replica.
+// Take it before reading, and no write can slip between the two.
+func (r *Registry) Changed() <-chan struct{} { return r.view.Load().replaced }
+
+// isAt reports whether a view is the whole of a state.
+func (r *Registry) isAt(v *view, state store.State) bool {
+	return v.state == state && (v.stamp == state.ReleaseStamp || r.tables.Load() == nil)
+}
+
+// refresh brings the view up to the database.
+func (r *Registry) refresh(ctx context.Context) error {
+	r.advancing.Lock()
+	defer r.advancing.Unlock()
+	return r.db.Snapshot(ctx, func(tx *gorm.DB) error {
+		state, err := store.ReadState(ctx, tx.Statement.ConnPool)
+		if err != nil {
+			return err
+		}
+		return r.catchUp(tx, state)
+	})
+}
+
+// catchUp replaces the view with the one at state, which tx sees. The caller holds r.advancing.
+func (r *Registry) catchUp(tx *gorm.DB, state store.State) (err error) {
+	current := r.view.Load()
+	if r.isAt(current, state) {
+		return nil
+	}
+	next := *current
+	next.state = state
+	if state.AccessStamp != current.state.AccessStamp {
+		if next.directory, err = auth.Load(tx); err != nil {
+			return err
+		}
+	}
+	var releases []Released
+	if state.ReleaseStamp != current.stamp && r.tables.Load() != nil {
+		if releases, err = releasesSince(tx, current, state); err == nil && releases == nil {
+			err = r.reload(tx, &next)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	r.install(&next, releases)
+	return nil
+}
+
+// maxCatchUp is the number of missed releases beyond which loading afresh is quicker.
+const maxCatchUp = 1000
+
+// releasesSince returns nil if the database's history does not continue the view's.
+func releasesSince(tx *gorm.DB, v *view, state store.State) ([]Released, error) {
+	missed := state.Revision - v.catalog.Revision
+	if missed <= 0 || missed > maxCatchUp || v.catalog.Revision == 0 && missed > 1 {
+		return nil, nil
+	}
+	records, err := store.ReleasesFrom(tx, v.catalog.Revision, int(missed)+1)
+	if err != nil {
+		return nil, err
+	}
+	if v.catalog.Revision > 0 {
+		if len(records) == 0 || records[0].Stamp != v.stamp {
+			return nil, nil
+		}
+		records = records[1:]
+	}
+	if int64(len(records)) != missed {
+		return nil, errIncomplete
+	}
+	releases, digest := make([]Released, len(records)), v.cursor.Digest
+	for i := range records {
+		releases[i].Release = records[i]
+		if releases[i].Edits, err = store.ReleaseEdits(tx, records[i].Revision); err != nil {
+			return nil, err
+		}
+		if digest += digestChange(releases[i].Edits); digest != records[i].Cursor().Digest {
+			return nil, errIncomplete
+		}
+	}
+	return releases, nil
+}
+
+// errIncomplete keeps half a catalog from routers while a dump is being loaded.
+var errIncomplete = errors.New("the stored history does not add up to its digest; if a restore is under way, featreg will carry on when it ends")
+
+// reload fills v with the catalog at its state.
+func (r *Registry) reload(tx *gorm.DB, v *view) error {
+	v.catalog, v.stamp, v.cursor = catalog.Empty(r.config.Assumptions), v.state.ReleaseStamp, models.Cursor{}
+	if v.state.Revision == 0 {
+		return nil
+	}
+	release, err := store.FindRelease(tx, v.state.Revision)
+	if err != nil {
+		return err
+	}
+	edits, err := store.LatestItems(tx)
+	if err != nil {
+		return err
+	}
+	if release == nil || release.Stamp != v.stamp || release.Cursor().Digest != digestChange(edits) {
+		return errIncomplete
+	}
+	v.catalog, v.cursor = v.catalog.Apply(release.Revision, edits), release.Cursor()
+	return nil
+}
+
+// digestChange is what edits add to a catalog's digest.
+func digestChange(edits []models.Edit) (change models.Digest) {
+	for _, edit := range edits {
+		if edit.TouchesRow() {
+			change += edit.After.Digest() - edit.Before.Digest()
+		}
+	}
+	return change
+}
+
+// install applies releases to next, and makes it the view. The caller holds r.advancing.
+func (r *Registry) install(next *view, releases []Released) {
+	for i := range releases {
+		release := &releases[i].Release
+		next.catalog = next.catalog.Apply(release.Revision, releases[i].Edits)
+		next.stamp, next.cursor = release.Stamp, release.Cursor()
+		if release.Origin == models.OriginDrift {
+			r.drift.Store(r.drift.Load().without(releases[i].Edits))
+			r.rescanDrift()
+		}
+	}
+	previous := r.view.Load()
+	if next.catalog != previous.catalog {
+		for _, observer := range r.observers {
+			observer(Advance{Catalog: next.catalog, Cursor: next.cursor, Releases: releases})
+		}
+	}
+	next.replaced = make(chan struct{})
+	r.view.Store(next)
+	close(previous.replaced)
+}

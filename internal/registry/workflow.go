@@ -1,0 +1,110 @@
+package registry
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/featreg/featreg/auth"
+	"github.com/featreg/featreg/internal/store"
+	"github.com/featreg/featreg/models"
+)
+
+// The may… functions say who can move a change, and when. Use cases enforce them, and
+// pages show their buttons by them. Each puts a missing role before a wrong state.
+
+func (c *call) mayEdit(change *store.Change, edits []models.Edit) error {
+	if change.Status == models.Draft && !slices.Contains(change.Authors, c.actor.Name) {
+		return models.Refuse(models.Forbidden, "only its author can work on a draft")
+	}
+	return cmp.Or(c.requireIn(auth.Propose, holdersOf(edits)),
+		requireStatus(change, models.Draft, models.InReview, models.Approved, models.Rejected))
+}
+
+func (c *call) maySubmit(change *store.Change, edits []models.Edit) error {
+	return cmp.Or(c.mayEdit(change, edits), requireStatus(change, models.Draft, models.Rejected))
+}
+
+func (c *call) mayReview(change *store.Change) error {
+	return cmp.Or(c.requireSecondPerson(change.Authors, change.Teams), requireStatus(change, models.InReview, models.Approved))
+}
+
+// requireSecondPerson is the four-eyes rule. Admins are bound by it too.
+func (c *call) requireSecondPerson(involved, teams []string) error {
+	switch user := c.directory.User(c.actor.Name); {
+	case user != nil && user.Service:
+		return models.Refuse(models.Forbidden, "service accounts cannot review")
+	case slices.Contains(involved, c.actor.Name):
+		return models.Refuse(models.Forbidden, "nobody can review a change that they wrote any part of")
+	case len(teams) > 0 && !c.canInAny(auth.Review, teams):
+		return models.Refuse(models.Forbidden, "%s lacks the role %s in the team %s", c.actor.Name, models.RoleReviewer, strings.Join(teams, " / "))
+	}
+	return c.require(auth.Review, auth.Anywhere)
+}
+
+func (c *call) mayWithdraw(change *store.Change) error {
+	if !slices.Contains(change.Authors, c.actor.Name) && (!c.can(auth.Manage, auth.Anywhere) || !c.canInAll(auth.Manage, change.Teams)) {
+		return models.Refuse(models.Forbidden, "only its authors and admins can withdraw a change")
+	}
+	return cmp.Or(c.require(auth.Read, auth.Anywhere), requireStatus(change, models.Draft, models.InReview, models.Approved, models.Rejected))
+}
+
+func (c *call) mayPublish(change *store.Change, edits []models.Edit) error {
+	if err := cmp.Or(c.requireIn(auth.Propose, holdersOf(edits)), requireStatus(change, models.InReview, models.Approved)); err != nil {
+		return err
+	}
+	if missing := missingApprovals(c.approvals(change)); len(missing) > 0 {
+		return &models.Error{Code: models.Conflicting, Message: missing[0]}
+	}
+	return nil
+}
+
+func (c *call) mayPublishInEmergency(change *store.Change) error {
+	return cmp.Or(c.requireIn(auth.Manage, change.Teams), requireStatus(change, models.OpenStatuses()...))
+}
+
+func requireStatus(change *store.Change, allowed ...models.Status) error {
+	if !slices.Contains(allowed, change.Status) {
+		return models.Refuse(models.Conflicting, "that cannot be done to change %s, which is %s", change.ID, change.Status.Label())
+	}
+	return nil
+}
+
+func requireVersion(change *store.Change, version int) error {
+	if version == 0 {
+		return models.RefuseField("version", "version is required: it names the version of the change that you saw")
+	}
+	if version != change.Version {
+		return models.Refuse(models.Conflicting, "change %s is at version %s, not %s; look at it again", change.ID, change.Version, version)
+	}
+	return nil
+}
+
+// approvals counts by today's roles and policy, so that one given by someone who has
+// since left or lost the role no longer counts.
+func (c *call) approvals(change *store.Change) []models.TeamApproval {
+	approvals := make([]models.TeamApproval, len(change.Teams))
+	for i, name := range change.Teams {
+		team, _ := c.directory.Team(name)
+		approvals[i] = models.TeamApproval{Team: name, Needed: team.Policy.Approvals, Approvers: []string{}}
+		if slices.Contains(change.RiskyTeams, name) {
+			approvals[i].Needed = team.Policy.RiskyApprovals
+		}
+		for _, approver := range change.Approvers {
+			if c.directory.Can(approver, auth.Review, auth.In(name)) {
+				approvals[i].Approvers = append(approvals[i].Approvers, approver)
+			}
+		}
+	}
+	return approvals
+}
+
+func missingApprovals(approvals []models.TeamApproval) []models.Message {
+	var missing []models.Message
+	for _, a := range approvals {
+		if !a.Met() {
+			missing = append(missing, models.Say("the team %s has given %s of the %s approvals needed", a.Team, len(a.Approvers), a.Needed))
+		}
+	}
+	return missing
+}

@@ -1,0 +1,52 @@
+package store
+
+import (
+	"time"
+
+	"gorm.io/gorm"
+
+	"github.com/featreg/featreg/internal/database"
+	"github.com/featreg/featreg/models"
+)
+
+// AuditEntry is a row of featreg_audit.
+type AuditEntry struct {
+	ID      int64
+	At      database.Millis
+	Actor   string
+	Address string
+	Action  string
+	Subject string
+	Detail  string
+}
+
+// TableName tells gorm where the audit log is stored.
+func (AuditEntry) TableName() string { return "featreg_audit" }
+
+// AuditFilter picks entries of the audit log. Zero fields do not filter.
+type AuditFilter struct {
+	Actor string
+	// Action is one action, such as "change.approved", or a group, such as "change".
+	Action       string
+	Subject      string
+	Since, Until time.Time // Until is excluded
+}
+
+// Audit pages through the entries that match.
+func Audit(tx *gorm.DB, filter AuditFilter, w Window) (models.Page[models.AuditEntry], error) {
+	query := tx.Where(&AuditEntry{Actor: filter.Actor, Subject: filter.Subject})
+	if filter.Action != "" {
+		query = query.Where("action >= ? AND action < ?", filter.Action, filter.Action+"/") // "/" follows "."
+	}
+	if !filter.Since.IsZero() {
+		query = query.Where("at >= ?", database.MillisOf(filter.Since))
+	}
+	if !filter.Until.IsZero() {
+		query = query.Where("at < ?", database.MillisOf(filter.Until))
+	}
+	return paged(query, "id", w, nil, func(e *AuditEntry) (models.AuditEntry, int64) {
+		return models.AuditEntry{
+			ID: e.ID, At: e.At.Time(), Actor: e.Actor, Address: e.Address, Action: e.Action, Subject: e.Subject, Detail: e.Detail,
+		}, e.ID
+	})
+}

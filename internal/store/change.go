@@ -1,0 +1,169 @@
+package store
+
+import (
+	"crypto/sha256"
+	"database/sql"
+	"encoding/hex"
+	"fmt"
+
+	"gorm.io/gorm"
+
+	"github.com/featreg/featreg/internal/database"
+	"github.com/featreg/featreg/models"
+)
+
+// Change is a row of featreg_changes.
+type Change struct {
+	ID          int64
+	Version     int
+	Status      models.Status
+	Title       string
+	Description string
+	Origin      models.Origin
+	Author      string
+	Authors     []string     `gorm:"serializer:json"`
+	Approvers   []string     `gorm:"serializer:json"`
+	Teams       []string     `gorm:"serializer:json"`
+	RiskyTeams  []string     `gorm:"serializer:json"`
+	Tally       models.Tally `gorm:"embedded"`
+	Revision    int64
+	// Restores is the revision that a revert goes back to. It may bring back that revision's problems.
+	Restores int64
+	// Fingerprint is a hash of the current version's edits.
+	Fingerprint string
+	CreatedAt   database.Millis `gorm:"autoCreateTime:false"`
+	UpdatedAt   database.Millis `gorm:"autoUpdateTime:false"`
+}
+
+// TableName tells gorm where changes are stored.
+func (Change) TableName() string { return "featreg_changes" }
+
+// Model returns the change as users see it.
+func (c *Change) Model() models.Change {
+	return models.Change{
+		ID: c.ID, Version: c.Version, Status: c.Status, Title: c.Title, Description: c.Description, Origin: c.Origin,
+		Author: c.Author, Authors: orEmpty(c.Authors), Approvers: orEmpty(c.Approvers),
+		Teams: orEmpty(c.Teams), RiskyTeams: orEmpty(c.RiskyTeams), Tally: c.Tally, Revision: c.Revision,
+		CreatedAt: c.CreatedAt.Time(), UpdatedAt: c.UpdatedAt.Time(),
+	}
+}
+
+// SaveChange adds a change, giving it its id, or updates it.
+func SaveChange(tx *gorm.DB, change *Change) error {
+	if change.ID == 0 {
+		return tx.Create(change).Error
+	}
+	return tx.Select("*").Updates(change).Error
+}
+
+// FindChange returns a change, or nil.
+func FindChange(tx *gorm.DB, id int64) (*Change, error) { return one[Change](tx.Where("id = ?", id)) }
+
+// PendingImports lists the newest imports of one size that are in review or approved.
+func PendingImports(tx *gorm.DB, size models.Tally, limit int) (changes []Change, err error) {
+	err = tx.Where("status IN ? AND origin = ? AND added = ? AND changed = ? AND deleted = ?",
+		[]models.Status{models.InReview, models.Approved}, models.OriginImport, size.Added, size.Changed, size.Deleted).
+		Order("id DESC").Limit(limit).Find(&changes).Error
+	return changes, err
+}
+
+// ChangeFilter picks changes. Zero fields do not filter.
+type ChangeFilter struct {
+	Statuses []models.Status
+	Author   string
+	Team     string
+	Text     string // in the title
+	Item     *models.Ref
+}
+
+// Changes pages through the changes that match.
+func Changes(tx *gorm.DB, filter ChangeFilter, w Window) (models.Page[models.Change], error) {
+	query := tx.Where(&Change{Author: filter.Author})
+	if len(filter.Statuses) > 0 {
+		query = query.Where("status IN ?", filter.Statuses)
+	}
+	if filter.Team != "" {
+		query = query.Where("INSTR(teams, ?) > 0", string(models.Quote(filter.Team)))
+	}
+	if filter.Text != "" {
+		query = query.Where("INSTR(LOWER(title), LOWER(?)) > 0", filter.Text)
+	}
+	if item := filter.Item; item != nil {
+		query = query.Where("(id, version) IN (SELECT change_id, version FROM featreg_change_edits WHERE kind = ? AND item_id = ?)", item.Kind, item.ID)
+	}
+	return paged(query, "id", w, nil, func(c *Change) (models.Change, int64) { return c.Model(), c.ID })
+}
+
+// Content is the edits of one version of a change, ready to be stored.
+type Content struct {
+	Edits       []models.Edit
+	Fingerprint string
+	bodies      [][]byte
+}
+
+// NewContent encodes edits.
+func NewContent(edits []models.Edit) Content {
+	content := Content{Edits: edits, bodies: make([][]byte, len(edits))}
+	hash := sha256.New()
+	for i, edit := range edits {
+		content.bodies[i] = encodeEdit(edit)
+		hash.Write(fmt.Appendln(nil, edit.Kind, edit.ID))
+		hash.Write(content.bodies[i])
+	}
+	content.Fingerprint = hex.EncodeToString(hash.Sum(nil))
+	return content
+}
+
+// AddContent stores the edits of a change's current version.
+func AddContent(tx *gorm.DB, change *Change, content Content) error {
+	rows := database.NewInserter(tx, "featreg_change_edits (change_id, version, position, kind, item_id, body)")
+	for i, edit := range content.Edits {
+		if err := rows.Add(change.ID, change.Version, i, string(edit.Kind), edit.ID, content.bodies[i]); err != nil {
+			return err
+		}
+	}
+	return rows.Flush()
+}
+
+// ChangeEdits returns the edits of one version of a change.
+func ChangeEdits(tx *gorm.DB, id int64, version int) ([]models.Edit, error) {
+	var edits []models.Edit
+	const query = "SELECT kind, item_id, body FROM featreg_change_edits WHERE change_id = ? AND version = ? ORDER BY position"
+	err := database.Each(tx, query, []any{id, version}, func(row []sql.RawBytes) error {
+		edit, err := decodeEdit(refOf(row[0], row[1]), row[2])
+		edits = append(edits, edit)
+		return err
+	})
+	return edits, err
+}
+
+// Event is a row of featreg_change_events.
+type Event struct {
+	ID       int64
+	ChangeID int64
+	Type     models.EventType
+	Actor    string
+	Version  int
+	Comment  string
+	At       database.Millis
+}
+
+// TableName tells gorm where events are stored.
+func (Event) TableName() string { return "featreg_change_events" }
+
+// Events returns a change's conversation, oldest first.
+func Events(tx *gorm.DB, changeID int64) ([]models.ChangeEvent, error) {
+	var records []Event
+	err := tx.Where("change_id = ?", changeID).Order("id").Find(&records).Error
+	events := make([]models.ChangeEvent, len(records))
+	for i, e := range records {
+		events[i] = models.ChangeEvent{ID: e.ID, Type: e.Type, Actor: e.Actor, Version: e.Version, Comment: e.Comment, At: e.At.Time()}
+	}
+	return events, err
+}
+
+// Pending lists the changes that are in review or approved, newest first.
+func Pending(tx *gorm.DB) (changes []Change, err error) {
+	err = tx.Where("status IN ?", []models.Status{models.InReview, models.Approved}).Order("id DESC").Find(&changes).Error
+	return changes, err
+}

@@ -1,0 +1,136 @@
+// Package store reads and writes featreg's own record of the registry: its state,
+// changes, releases and audit log. It decides nothing; each function runs on the
+// caller's transaction.
+package store
+
+import (
+	"context"
+	"crypto/rand"
+	"database/sql"
+	"errors"
+
+	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
+
+	"github.com/featreg/featreg/internal/database"
+	"github.com/featreg/featreg/models"
+)
+
+// State is the one row that every write locks and every replica polls. Its stamps are
+// random, so a database restored from a backup never passes for the one that was lost.
+type State struct {
+	// Identity tells this registry from others, such as test from production.
+	Identity     string
+	Revision     int64
+	ReleaseStamp string // that of the release with that revision
+	AccessStamp  string // new whenever users, teams or tokens change
+	// Activity rises with every write.
+	Activity       int64
+	RegisterSchema string
+}
+
+// NewStamp returns a value that no other release or state has.
+func NewStamp() string { return rand.Text() }
+
+// The WHERE clause matters: without it MySQL 5.7 locks a gap too, and deadlocks.
+const selectState = `SELECT identity, revision, release_stamp, access_stamp, activity, register_schema
+	FROM featreg_state WHERE id = 1`
+
+func scanState(row *sql.Row) (s State, err error) {
+	err = row.Scan(&s.Identity, &s.Revision, &s.ReleaseStamp, &s.AccessStamp, &s.Activity, &s.RegisterSchema)
+	return s, err
+}
+
+// ReadState reads the state. It goes around gorm, because every request calls it.
+func ReadState(ctx context.Context, conn gorm.ConnPool) (State, error) {
+	return scanState(conn.QueryRowContext(ctx, selectState))
+}
+
+// LockState reads the state, and keeps every other write waiting until tx ends.
+func LockState(tx *gorm.DB) (State, error) {
+	query := selectState
+	if tx.Name() == string(database.MySQL) { // SQLite's write transaction is the lock
+		query += " FOR UPDATE"
+	}
+	return scanState(tx.Statement.ConnPool.QueryRowContext(tx.Statement.Context, query))
+}
+
+// SaveState writes the locked state.
+func SaveState(tx *gorm.DB, s State) error {
+	return database.Exec(tx,
+		"UPDATE featreg_state SET revision = ?, release_stamp = ?, access_stamp = ?, activity = ?, register_schema = ? WHERE id = 1",
+		s.Revision, s.ReleaseStamp, s.AccessStamp, s.Activity, s.RegisterSchema)
+}
+
+// EnsureState gives a new database its state row.
+func EnsureState(db *gorm.DB) error {
+	if _, err := ReadState(db.Statement.Context, db.Statement.ConnPool); !errors.Is(err, sql.ErrNoRows) {
+		return err
+	}
+	row := struct {
+		ID int
+		State
+	}{1, State{Identity: NewStamp(), AccessStamp: NewStamp()}}
+	return db.Table("featreg_state").Clauses(clause.OnConflict{DoNothing: true}).Create(&row).Error
+}
+
+// Window picks a page of a list that runs from newest to oldest.
+type Window struct {
+	Cursor string // the Next of the page before, or ""
+	Limit  int
+}
+
+// Size is the number of items that a page should have.
+func (w Window) Size() int {
+	if w.Limit <= 0 {
+		return models.DefaultPageSize
+	}
+	return min(w.Limit, models.MaxPageSize)
+}
+
+// ErrBadCursor refuses a cursor that featreg did not hand out.
+func ErrBadCursor() error {
+	return models.RefuseField("cursor", "the cursor is not one that this list gave; start again without it")
+}
+
+// paged reads a window of query, by descending key, and counts all that match unless
+// the caller knows the total.
+func paged[R, T any](query *gorm.DB, key string, w Window, total *int64, show func(*R) (T, int64)) (models.Page[T], error) {
+	page := models.Page[T]{Items: []T{}}
+	query = query.Model(new(R)).Session(&gorm.Session{})
+	if total == nil {
+		total = new(int64)
+		if err := query.Count(total).Error; err != nil {
+			return page, err
+		}
+	}
+	page.Total = int(*total)
+	if w.Cursor != "" {
+		below, ok := models.ParseID(w.Cursor)
+		if !ok {
+			return page, ErrBadCursor()
+		}
+		query = query.Where(key+" < ?", below)
+	}
+	var records []R
+	if err := query.Order(key + " DESC").Limit(w.Size() + 1).Find(&records).Error; err != nil {
+		return page, err
+	}
+	for i := range records[:min(len(records), w.Size())] {
+		item, position := show(&records[i])
+		page.Items = append(page.Items, item)
+		if len(records) > w.Size() {
+			page.Next = models.Int(position).Text
+		}
+	}
+	return page, nil
+}
+
+// one returns the record that query finds, or nil.
+func one[R any](query *gorm.DB) (*R, error) {
+	var records []R
+	if err := query.Limit(1).Find(&records).Error; err != nil || len(records) == 0 {
+		return nil, err
+	}
+	return &records[0], nil
+}

@@ -1,0 +1,112 @@
+package store
+
+import (
+	"database/sql"
+	"slices"
+
+	"gorm.io/gorm"
+
+	"github.com/featreg/featreg/internal/database"
+	"github.com/featreg/featreg/models"
+)
+
+func addVersions(tx *gorm.DB, revision int64, edits []models.Edit) error {
+	versions := database.NewInserter(tx, "featreg_versions (kind, item_id, revision, item_before, item_after)")
+	for _, edit := range edits {
+		if err := versions.Add(string(edit.Kind), edit.ID, revision, encodeItem(edit.Before), encodeItem(edit.After)); err != nil {
+			return err
+		}
+	}
+	return versions.Flush()
+}
+
+// readEdits runs a query for kind, item_id and the item before and after.
+func readEdits(tx *gorm.DB, query string, args ...any) ([]models.Edit, error) {
+	var edits []models.Edit
+	err := database.Each(tx, query, args, func(row []sql.RawBytes) error {
+		edit, err := decodeSides(refOf(row[0], row[1]), row[2], row[3])
+		edits = append(edits, edit)
+		return err
+	})
+	return edits, err
+}
+
+// ReleaseEdits returns what a release did, by kind and id.
+func ReleaseEdits(tx *gorm.DB, revision int64) ([]models.Edit, error) {
+	edits, err := readEdits(tx, "SELECT kind, item_id, item_before, item_after FROM featreg_versions WHERE revision = ?", revision)
+	slices.SortFunc(edits, func(a, b models.Edit) int { return a.Ref().Compare(b.Ref()) })
+	return edits, err
+}
+
+// LatestItems returns the edits that fill an empty catalog with every published item.
+func LatestItems(tx *gorm.DB) ([]models.Edit, error) {
+	return readEdits(tx, `SELECT v.kind, v.item_id, NULL, v.item_after FROM featreg_versions v
+		WHERE v.item_after IS NOT NULL AND NOT EXISTS (
+			SELECT 1 FROM featreg_versions later
+			WHERE later.kind = v.kind AND later.item_id = v.item_id AND later.revision > v.revision)`)
+}
+
+// Undo returns the edits that take the catalog from one revision back to an earlier one.
+func Undo(tx *gorm.DB, from, backTo int64) ([]models.Edit, error) {
+	return readEdits(tx, `SELECT v.kind, v.item_id, NULL, v.item_before FROM featreg_versions v
+		JOIN (SELECT kind, item_id, MIN(revision) AS revision FROM featreg_versions
+			WHERE revision > ? AND revision <= ? GROUP BY kind, item_id) earliest
+		ON earliest.kind = v.kind AND earliest.item_id = v.item_id AND earliest.revision = v.revision`, backTo, from)
+}
+
+// ItemAt returns an item as it was at a revision, or nil if it did not exist then.
+func ItemAt(tx *gorm.DB, ref models.Ref, revision int64) (*models.Item, error) {
+	edits, err := readEdits(tx, `SELECT kind, item_id, NULL, item_after FROM featreg_versions
+		WHERE kind = ? AND item_id = ? AND revision <= ? ORDER BY revision DESC LIMIT 1`, string(ref.Kind), ref.ID, revision)
+	if err != nil || len(edits) == 0 {
+		return nil, err
+	}
+	return edits[0].After, nil
+}
+
+type versionRecord struct {
+	Revision              int64
+	ItemBefore, ItemAfter []byte
+}
+
+func (versionRecord) TableName() string { return "featreg_versions" }
+
+// Versions pages through the releases that touched an item. Its secrets are masked.
+func Versions(tx *gorm.DB, ref models.Ref, w Window) (models.Page[models.ItemVersion], error) {
+	var revisions []int64
+	var damage error
+	page, err := paged(tx.Where("kind = ? AND item_id = ?", ref.Kind, ref.ID), "revision", w, nil,
+		func(v *versionRecord) (models.ItemVersion, int64) {
+			edit, err := decodeSides(ref, v.ItemBefore, v.ItemAfter)
+			if err != nil {
+				damage = err
+			}
+			edit, revisions = edit.Masked(), append(revisions, v.Revision)
+			return models.ItemVersion{Before: edit.Before, After: edit.After}, v.Revision
+		})
+	if err != nil || len(revisions) == 0 {
+		return page, err
+	}
+	var releases []Release
+	if err := tx.Where("revision IN ?", revisions).Order("revision DESC").Find(&releases).Error; err != nil {
+		return page, err
+	}
+	for i := range releases {
+		page.Items[i].Release = releases[i].Model()
+	}
+	return page, damage
+}
+
+// HighestID returns the largest id that was ever published, or that an open change wants.
+// Ids are not reused, because callers may still hold the old one.
+func HighestID(tx *gorm.DB, kind models.Kind) (int64, error) {
+	var published, wanted int64
+	err := tx.Raw("SELECT COALESCE(MAX(item_id), 0) FROM featreg_versions WHERE kind = ?", kind).Scan(&published).Error
+	if err != nil {
+		return 0, err
+	}
+	err = tx.Raw(`SELECT COALESCE(MAX(e.item_id), 0) FROM featreg_change_edits e JOIN featreg_changes c ON c.id = e.change_id
+		WHERE e.kind = ? AND e.item_id > ? AND c.status NOT IN ?`,
+		kind, published, []models.Status{models.Published, models.Withdrawn}).Scan(&wanted).Error
+	return max(published, wanted), err
+}

@@ -1,0 +1,46 @@
+package site
+
+import (
+	"fmt"
+
+	"github.com/featreg/featreg/models"
+)
+
+// Clicks registers one feature on a new Redis source: source 12, feature 100231 and
+// registration 500231.
+func Clicks() []models.Op {
+	return []models.Op{
+		Put(models.Datasource, 12, `{"source_type": 3, "source_config": {"clientId": "user-clicks"}}`),
+		Put(models.Feature, 100231, `{"name": "clicks_7d", "source_id": 12, "feature_config": {"field": "clk7"}}`),
+		Put(models.Registration, 500231, `{"feature_id": 100231, "register_type": 0, "key_type": 1,
+			"key_prefix": "u_", "key_suffix": "", "map_func": "double", "register_config": {}}`),
+	}
+}
+
+// The first ids that [Many] gives.
+const (
+	FirstSource       = 1001
+	FirstFeature      = 1_000_001
+	FirstRegistration = 5_000_001
+)
+
+// Many registers n features, each with one registration, on 20 Redis sources and in 10 teams.
+func Many(n int) []models.Op {
+	const sources, teams = 20, 10
+	subjects := [][2]string{{"click", "点击"}, {"order", "下单"}, {"view", "浏览"}, {"trip", "行程"}, {"search", "搜索"}}
+	ops := make([]models.Op, 0, sources+2*n)
+	for i := range int64(sources) {
+		ops = append(ops, Put(models.Datasource, FirstSource+i, fmt.Sprintf(`{"source_type":3,"source_config":{"clientId":"store-%d"}}`, i)))
+	}
+	for i := range int64(n) {
+		subject, days, team := subjects[i%int64(len(subjects))], i%90+1, i%teams
+		ops = append(ops,
+			Put(models.Feature, FirstFeature+i, fmt.Sprintf(
+				`{"name":"%s_%dd_%d","description":"用户近%d天%s次数","team":"team-%d","tags":["%s"],"source_id":%d,"feature_config":{"field":"f%d"}}`,
+				subject[0], days, i, days, subject[1], team, subject[0], FirstSource+i%sources, i)),
+			Put(models.Registration, FirstRegistration+i, fmt.Sprintf(
+				`{"team":"team-%d","feature_id":%d,"key_type":1,"key_prefix":"u%d_","map_func":"double","register_config":{}}`,
+				team, FirstFeature+i, i%sources)))
+	}
+	return ops
+}
