@@ -79,3 +79,14 @@ func Here(ctx context.Context, pairs ...string) string {
 
 // Param returns a parameter of the current page's address.
 func Param(ctx context.Context, name string) string { return FrameOf(ctx).URL.Query().Get(name) }
+
+// DependentsURL lists the items that read through a data source or a feature.
+func DependentsURL(ref models.Ref) string {
+	return With(ListURL(ref.Kind.Spec().Child), "parent", ID(ref.ID))
+}
+
+// RevertItemURL takes the form that brings an item back to one of its versions.
+func RevertItemURL(ref models.Ref) string { return ItemURL(ref) + "/revert" }
+
+// BulkURL is the form that does one thing to several items.
+func BulkURL(kind models.Kind) string { return ListURL(kind) + "/bulk" }

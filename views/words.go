@@ -187,3 +187,15 @@ func linkedRef(kind models.Kind, field string, value models.JSON) (models.Ref, b
 	}
 	return models.Ref{Kind: kind, ID: id}, isID && field == models.FieldReplacedBy
 }
+
+// CountOf writes a number of items of a kind, as in "3 features".
+func CountOf(ctx context.Context, kind models.Kind, count int) string {
+	switch kind {
+	case models.Datasource:
+		return N(ctx, "count.datasources", count)
+	case models.Feature:
+		return N(ctx, "count.features", count)
+	default:
+		return N(ctx, "count.registrations", count)
+	}
+}

@@ -25,6 +25,7 @@ const resubmitMilliseconds = 1500;
 const submittedAt = new WeakMap();
 document.addEventListener("submit", (event) => {
   const form = event.target;
+  if (event.defaultPrevented) return;
   if (event.timeStamp - (submittedAt.get(form) ?? -Infinity) < resubmitMilliseconds) event.preventDefault();
   else submittedAt.set(form, event.timeStamp);
 });

@@ -1,0 +1,54 @@
+// A form marked data-live-form is sent to the server as one types, and the parts of it
+// marked data-live are brought up to date. A part that holds controls says in data-live
+// what decides its shape, and is left alone until that changes.
+import { fetchFragment, whenTypingPauses } from "./lib/fragment.js";
+
+/**
+ * @param {HTMLFormElement} form
+ * @param {DocumentFragment} fresh
+ */
+function merge(form, fresh) {
+  const focused = document.activeElement;
+  for (const part of form.querySelectorAll("[data-live]")) {
+    const next = part.isConnected && fresh.getElementById(part.id);
+    if (next && (part.dataset.live ? part.dataset.live !== next.dataset.live : part.innerHTML !== next.innerHTML)) {
+      part.dataset.live = next.dataset.live;
+      part.replaceChildren(...next.childNodes);
+    }
+  }
+  for (const control of fresh.querySelectorAll("[aria-describedby]")) {
+    document.getElementById(control.id)?.setAttribute("aria-invalid", control.getAttribute("aria-invalid") ?? "false");
+  }
+  if (!focused.isConnected) document.getElementById(focused.id)?.focus();
+}
+
+/**
+ * @param {HTMLFormElement} form
+ * @param {AbortSignal} signal
+ * @param {HTMLButtonElement | null} button
+ */
+async function refresh(form, signal, button) {
+  const body = new URLSearchParams(new FormData(form));
+  if (button?.name) body.append(button.name, button.value);
+  const url = new URL(form.action);
+  const posts = form.method === "post";
+  if (!posts) url.search = body;
+  const fresh = await fetchFragment(url, posts ? { method: "POST", body, signal } : { signal });
+  if (fresh) merge(form, fresh);
+}
+
+for (const form of document.querySelectorAll("form[data-live-form]")) {
+  /** @type {HTMLButtonElement | null} */
+  let pressed = null;
+  const schedule = whenTypingPauses((signal) => refresh(form, signal, pressed));
+  form.addEventListener("input", () => {
+    pressed = null;
+    schedule();
+  });
+  form.addEventListener("submit", (event) => {
+    if (!event.submitter?.hasAttribute("data-refresh")) return;
+    event.preventDefault();
+    pressed = event.submitter;
+    schedule();
+  });
+}
