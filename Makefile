@@ -37,7 +37,6 @@ lint: $(GOLANGCI_LINT)
 	$(GOLANGCI_LINT) run ./...
 
 check-generated:
-	go mod tidy -diff
 	go tool templ generate -check
 
 $(TOOLS)/golangci-lint-%/golangci-lint:

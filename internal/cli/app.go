@@ -1,0 +1,33 @@
+package cli
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+
+	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/server"
+)
+
+// app is the registry's service, as serve and demo both run it.
+type app struct {
+	reg      *registry.Registry
+	listener *server.Listener
+	log      *slog.Logger
+	// workers run beside the server until their context ends.
+	workers []func(context.Context)
+}
+
+// run serves until ctx ends.
+func (a *app) run(ctx context.Context) error {
+	e := server.NewEcho(a.reg.Sync)
+
+	var working sync.WaitGroup
+	defer working.Wait()
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	for _, work := range append(a.workers, a.reg.Run) {
+		working.Go(func() { work(ctx) })
+	}
+	return a.listener.Serve(ctx, e, a.log)
+}

@@ -1,0 +1,79 @@
+// Package cli holds featreg's commands, and wires the other packages together.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+)
+
+// commands is the command line. Each command has a method Run(context.Context, *console) error.
+type commands struct {
+	Demo  demoCommand  `cmd:"" group:"run" help:"Try featreg on throwaway sample data."`
+	Serve serveCommand `cmd:"" group:"run" help:"Run the registry: pages, REST and the feed."`
+
+	Migrate migrateCommand `cmd:"" group:"database" help:"Create or update featreg's tables."`
+	User    userCommands   `cmd:"" group:"database" help:"Manage people and service accounts."`
+	Token   tokenCommands  `cmd:"" group:"database" help:"Manage API tokens."`
+}
+
+// console is a command's surroundings.
+type console struct {
+	in       io.Reader
+	out, err io.Writer
+	log      *slog.Logger
+}
+
+// exitCode ends a command that has already said all there is to say.
+type exitCode int
+
+func (code exitCode) Error() string { return fmt.Sprintf("exit code %d", int(code)) }
+
+// Main runs a command line, and returns its exit code.
+func Main(args []string) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+
+	con := &console{in: os.Stdin, out: os.Stdout, err: os.Stderr, log: slog.New(slog.NewTextHandler(os.Stderr, nil))}
+	err := run(ctx, args, con)
+	if code, ok := errors.AsType[exitCode](err); ok {
+		return int(code)
+	}
+	if err != nil {
+		fmt.Fprintln(con.err, "featreg:", err)
+		return 1
+	}
+	return 0
+}
+
+func run(ctx context.Context, args []string, con *console) error {
+	parser, err := kong.New(&commands{},
+		kong.Name("featreg"),
+		kong.Description("The control plane for feature tables. Each flag can also be set by its FEATREG_* variable."),
+		kong.DefaultEnvars("FEATREG"),
+		kong.Groups{"run": "Run a service:", "remote": "Call a registry:", "database": "Work on the database directly:"},
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+		kong.Writers(con.out, con.err),
+		kong.BindFor(ctx), kong.Bind(con),
+		assumptionDefaults(),
+	)
+	if err != nil {
+		return err
+	}
+	if len(args) == 0 {
+		args = []string{"--help"}
+	}
+	command, err := parser.Parse(args)
+	if err != nil {
+		return fmt.Errorf("%w (see --help)", err)
+	}
+	return command.Run()
+}

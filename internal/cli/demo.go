@@ -1,0 +1,43 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/featreg/featreg/internal/demo"
+	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/server"
+)
+
+type demoCommand struct {
+	Listen string `default:"127.0.0.1:8080" help:"The loopback address to listen on."`
+}
+
+func (c *demoCommand) Run(ctx context.Context, con *console) error {
+	listener, err := server.Listen(c.Listen)
+	if err != nil {
+		return err
+	}
+	defer listener.Close()
+	if !listener.IsLoopback() {
+		return errors.New("the demo lets anyone in as an admin, so it listens only on loopback; use serve for anything else")
+	}
+	dir, err := os.MkdirTemp("", "featreg-demo-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+
+	story := demo.New()
+	database := databaseFlags{DB: "sqlite:" + filepath.Join(dir, "featreg.db")}
+	return database.withRegistry(ctx, registry.Config{Logger: con.log, Now: story.Now}, func(reg *registry.Registry) error {
+		if err := story.Play(ctx, reg); err != nil {
+			return fmt.Errorf("fill the demo: %w", err)
+		}
+		fmt.Fprintf(con.out, "The featreg demo is at %s\nNothing is kept: Ctrl-C ends it and deletes its data.\n", listener.URL)
+		return (&app{reg: reg, listener: listener, log: con.log}).run(ctx)
+	})
+}

@@ -1,0 +1,60 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/models"
+)
+
+// databaseFlags are for commands that open the database themselves.
+type databaseFlags struct {
+	DB string `default:"sqlite:featreg.db" placeholder:"URL" help:"sqlite:PATH or mysql://user:password@host:port/schema. The default is ${default}."`
+}
+
+// withRegistry runs work on the registry in the database, whose tables it first brings up to date.
+func (f databaseFlags) withRegistry(ctx context.Context, config registry.Config, work func(*registry.Registry) error) error {
+	config.DatabaseURL = f.DB
+	reg, err := registry.Open(ctx, config)
+	if err != nil {
+		return err
+	}
+	err = work(reg)
+	return errors.Join(err, reg.Close())
+}
+
+// tableFlags say where the three tables are.
+type tableFlags struct {
+	databaseFlags
+	RegisterSchema string `placeholder:"NAME" help:"The schema that holds t_feature_register, if it is another one on the same server. It is remembered."`
+}
+
+// assumptionFlags are the numbers that differ between sites.
+type assumptionFlags struct {
+	LocalFill      int64 `default:"${local_fill}" group:"Your site's numbers:" help:"The register_type of LOCAL_FILL."`
+	CompressNone   int64 `default:"${compress_none}" group:"Your site's numbers:" help:"The compressId of an uncompressed value."`
+	CompressGzip   int64 `default:"${compress_gzip}" group:"Your site's numbers:" help:"The compressId of gzip."`
+	CompressSnappy int64 `default:"${compress_snappy}" group:"Your site's numbers:" help:"The compressId of snappy."`
+}
+
+func assumptionDefaults() kong.Vars {
+	a := models.DefaultAssumptions()
+	return kong.Vars{
+		"local_fill": fmt.Sprint(a.LocalFill), "compress_none": fmt.Sprint(a.CompressNone),
+		"compress_gzip": fmt.Sprint(a.CompressGzip), "compress_snappy": fmt.Sprint(a.CompressSnappy),
+	}
+}
+
+func (f assumptionFlags) assumptions() (models.Assumptions, error) {
+	switch {
+	case f.LocalFill == models.TribeFeature:
+		return models.Assumptions{}, fmt.Errorf("--local-fill cannot be %d, which is TRIBE_FEATURE", models.TribeFeature)
+	case f.CompressNone == f.CompressGzip, f.CompressNone == f.CompressSnappy, f.CompressGzip == f.CompressSnappy:
+		return models.Assumptions{}, errors.New("--compress-none, --compress-gzip and --compress-snappy must be three different numbers")
+	}
+	return models.Assumptions(f), nil
+}

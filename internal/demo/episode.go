@@ -1,0 +1,109 @@
+package demo
+
+import (
+	"context"
+	"embed"
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/models"
+)
+
+// episode is one change, and what became of it.
+type episode struct {
+	ago           time.Duration
+	author        string
+	title, reason string
+	// Its content is the operations in changes/FILE.json, or the undoing of a release.
+	file    string
+	reverts int64
+	// verdict is the reviewer's comment, and outcome how far the change got.
+	verdict string
+	outcome models.Status
+}
+
+const day = 24 * time.Hour
+
+func episodes() []episode {
+	return []episode{
+		{
+			ago: 84 * day, author: Owner, file: "user-profile", outcome: models.Published,
+			title: "Register the user profile features", reason: "The first features of the home feed's ranking model.",
+			verdict: "The prefixes match what the profile job writes.",
+		},
+		{
+			ago: 70 * day, author: pipeline, file: "items", outcome: models.Published,
+			title: "Register item statistics and embeddings", reason: "Applied from the feed team's repository.",
+		},
+		{
+			ago: 51 * day, author: Owner, file: "rides", outcome: models.Published,
+			title: "新增行程特征", reason: "司机与乘客近 7 天、30 天的有效行程。", verdict: "已核对 WTable 列名，通过。",
+		},
+		{
+			ago: 37 * day, author: Owner, file: "persona", outcome: models.Published,
+			title: "Read persona tags for ad targeting", verdict: "The prefix on 500031 looks doubled. Please check it after the launch.",
+		},
+		{
+			ago: 23 * day, author: Owner, file: "cross-city", outcome: models.Published,
+			title: "Add cross-city interest", reason: "Scores are keyed by device and departure city, so the calling app fills them itself.",
+		},
+		{
+			ago: 9 * day, author: Owner, file: "new-prefix", outcome: models.Published,
+			title: "Move order counts to the new key prefix", reason: "The profile job writes user: keys from tonight.",
+		},
+		{ago: 8 * day, author: Owner, reverts: 6, outcome: models.Published, verdict: "The job's roll-out slipped, so the new keys are empty."},
+		{
+			ago: 3 * day, author: pipeline, file: "retire-ctr", outcome: models.Rejected,
+			title: "Delete the one-day click-through rate", verdict: "The cold-start model still reads it.",
+		},
+		{
+			ago: 26 * time.Hour, author: pipeline, file: "risk", outcome: models.Published,
+			title: "Register cancellation rates for risk control",
+		},
+		{
+			ago: 2 * time.Hour, author: Owner, file: "session", outcome: models.InReview,
+			title:  "Add session dwell time, and key favourites by device",
+			reason: "Ranking v7 needs dwell time. Favourites move to the device id so that signed-out users get them too.",
+		},
+	}
+}
+
+//go:embed changes
+var changes embed.FS
+
+// play acts the episode out. wait lets time pass.
+func (e episode) play(ctx context.Context, reg *registry.Registry, wait func(time.Duration)) error {
+	change, err := e.propose(ctx, reg)
+	if err != nil {
+		return fmt.Errorf("%s: %w", e.title, err)
+	}
+	wait(40 * time.Minute)
+	review := models.Review{Version: change.Version, Comment: e.verdict}
+	switch e.outcome {
+	case models.Rejected:
+		_, err = reg.Reject(ctx, registry.As(Reviewer), change.ID, review)
+	case models.Published:
+		if _, err = reg.Approve(ctx, registry.As(Reviewer), change.ID, review); err == nil {
+			wait(10 * time.Minute)
+			_, err = reg.Publish(ctx, registry.As(e.author), change.ID, models.Publication{})
+		}
+	}
+	return err
+}
+
+func (e episode) propose(ctx context.Context, reg *registry.Registry) (*models.ChangeDetail, error) {
+	if e.reverts != 0 {
+		return reg.Revert(ctx, registry.As(e.author), e.reverts)
+	}
+	proposal := models.Proposal{Title: e.title, Description: e.reason}
+	data, err := changes.ReadFile("changes/" + e.file + ".json")
+	if err == nil {
+		err = json.Unmarshal(data, &proposal.Ops)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return reg.Propose(ctx, registry.As(e.author), proposal)
+}

@@ -1,0 +1,22 @@
+package server
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/labstack/echo/v4"
+)
+
+// NewEcho returns a router with /healthz and /readyz. ready says why the service cannot work now, or nil.
+func NewEcho(ready func(context.Context) error) *echo.Echo {
+	e := echo.New()
+	e.IPExtractor = echo.ExtractIPDirect()
+	e.GET("/healthz", func(c echo.Context) error { return c.String(http.StatusOK, "ok\n") })
+	e.GET("/readyz", func(c echo.Context) error {
+		if ready(c.Request().Context()) != nil {
+			return c.String(http.StatusServiceUnavailable, "not ready\n") // the cause is in the log, and not for strangers
+		}
+		return c.String(http.StatusOK, "ready\n")
+	})
+	return e
+}
