@@ -24,6 +24,7 @@ type caches struct {
 	edits    *otter.Cache[string, []models.Edit] // by a change's fingerprint, or a release's stamp
 	verdicts *otter.Cache[verdictKey, *verdict]
 	past     *otter.Cache[string, *catalog.Catalog] // by a release's stamp
+	reaches  *otter.Cache[string, *catalog.Reach]
 }
 
 type verdictKey struct {
@@ -38,6 +39,7 @@ func newCaches() caches {
 		edits:    newCache[string](cachedEdits, func(edits []models.Edit) int { return len(edits) }),
 		verdicts: newCache[verdictKey](cachedEdits, func(v *verdict) int { return len(v.masked) + len(v.checks) }),
 		past:     newCache[string](cachedCatalogs, func(*catalog.Catalog) int { return 0 }),
+		reaches:  newCache[string](cachedEdits, (*catalog.Reach).Len),
 	}
 }
 

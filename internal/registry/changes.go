@@ -2,6 +2,7 @@ package registry
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/featreg/featreg/auth"
@@ -83,15 +84,17 @@ func (r *Registry) ChangedSince(ctx context.Context, actor Actor, id int64, vers
 	if version < 1 || version > change.Version {
 		return nil, models.Refuse(models.NotFound, "change %s has no version %s", id, version)
 	}
-	earlier, err := store.ChangeEdits(c.db, id, version)
-	if err != nil {
-		return nil, err
-	}
-	base, err := c.baseOf(change)
-	if err != nil {
-		return nil, err
-	}
-	return catalog.Diff(base.Apply(0, earlier), base.Apply(0, edits)), nil
+	return cached(r.caches.edits, fmt.Sprint(c.outcomeKey(change), " since ", id, version), func() ([]models.Edit, error) {
+		earlier, err := store.ChangeEdits(c.db, id, version)
+		if err != nil {
+			return nil, err
+		}
+		before, after, err := c.outcome(change, edits)
+		if err != nil {
+			return nil, err
+		}
+		return catalog.Diff(before.Apply(0, earlier), after), nil
+	})
 }
 
 // Outcome returns the catalog before and after a change, for showing what it affects.
@@ -104,10 +107,19 @@ func (r *Registry) Outcome(ctx context.Context, actor Actor, id int64) (before, 
 	if err != nil {
 		return nil, nil, err
 	}
+	return c.outcome(change, edits)
+}
+
+// outcomeKey names a change's content together with the catalog that it is applied to.
+func (c *call) outcomeKey(change *store.Change) string {
+	return fmt.Sprint(c.stamp, " ", change.Fingerprint, " ", change.Revision)
+}
+
+func (c *call) outcome(change *store.Change, edits []models.Edit) (before, after *catalog.Catalog, err error) {
 	if before, err = c.baseOf(change); err != nil {
 		return nil, nil, err
 	}
-	after, err = cached(r.caches.past, c.stamp+change.Fingerprint+string(change.Status), func() (*catalog.Catalog, error) {
+	after, err = cached(c.r.caches.past, c.outcomeKey(change), func() (*catalog.Catalog, error) {
 		return before.Apply(before.Revision, edits), nil
 	})
 	return before, after, err

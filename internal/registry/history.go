@@ -2,6 +2,7 @@ package registry
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/featreg/featreg/auth"
@@ -61,16 +62,23 @@ func (r *Registry) Versions(ctx context.Context, actor Actor, ref models.Ref, w 
 }
 
 // Compare returns the edits that lead from one revision to another, which may be [Latest].
+// Callers must not modify them.
 func (r *Registry) Compare(ctx context.Context, actor Actor, from, to int64) ([]models.Edit, error) {
-	before, err := r.Catalog(ctx, actor, from)
+	c, err := r.read(ctx, actor)
 	if err != nil {
 		return nil, err
 	}
-	after, err := r.Catalog(ctx, actor, to)
-	if err != nil {
-		return nil, err
-	}
-	return catalog.Diff(before, after), nil
+	return cached(r.caches.edits, fmt.Sprint(c.stamp, " between ", from, to), func() ([]models.Edit, error) {
+		before, err := c.catalogAt(from)
+		if err != nil {
+			return nil, err
+		}
+		after, err := c.catalogAt(to)
+		if err != nil {
+			return nil, err
+		}
+		return catalog.Diff(before, after), nil
+	})
 }
 
 // RevisionAt returns the revision that was the latest at a time, or 0 if there was none.

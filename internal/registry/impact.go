@@ -1,0 +1,49 @@
+package registry
+
+import (
+	"cmp"
+	"context"
+	"strconv"
+
+	"github.com/featreg/featreg/internal/catalog"
+	"github.com/featreg/featreg/internal/store"
+	"github.com/featreg/featreg/models"
+)
+
+// Impact lists the features and registrations that a change affects, each with the read
+// of a sample key before and after. Empty parts of the sample are made up. The window's
+// cursor is the number of items to skip.
+func (r *Registry) Impact(ctx context.Context, actor Actor, id int64, sample models.KeyInput, w Window) (models.Impact, error) {
+	c, err := r.read(ctx, actor)
+	if err = cmp.Or(err, checkText("key", sample.Key, models.MaxQueryChars),
+		checkText("entity_type", sample.EntityType, models.MaxQueryChars), checkText("bucket", sample.Bucket, models.MaxQueryChars)); err != nil {
+		return models.Impact{}, err
+	}
+	offset, err := strconv.ParseUint(cmp.Or(w.Cursor, "0"), 10, 31)
+	if err != nil {
+		return models.Impact{}, store.ErrBadCursor()
+	}
+	change, edits, err := c.loadChange(id)
+	if err != nil {
+		return models.Impact{}, err
+	}
+	before, after, err := c.outcome(change, edits)
+	if err != nil {
+		return models.Impact{}, err
+	}
+	reach, err := cached(r.caches.reaches, c.outcomeKey(change), func() (*catalog.Reach, error) {
+		return catalog.ReachOf(before, after, edits), nil
+	})
+	if err != nil {
+		return models.Impact{}, err
+	}
+	usual := models.SampleKey()
+	sample = models.KeyInput{
+		Key: cmp.Or(sample.Key, usual.Key), EntityType: cmp.Or(sample.EntityType, usual.EntityType), Bucket: cmp.Or(sample.Bucket, usual.Bucket),
+	}
+	impact := reach.Impact(before, after, sample, int(offset), w.Size())
+	if end := int(offset) + len(impact.Items); end < impact.Total {
+		impact.Next = strconv.Itoa(end)
+	}
+	return impact, nil
+}

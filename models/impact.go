@@ -1,0 +1,41 @@
+package models
+
+// Impact is a page of the features and registrations that a change affects, with counts of them all.
+type Impact struct {
+	Page[Effect]
+	Features      int `json:"features"`
+	Registrations int `json:"registrations"`
+	// KeyChanges counts the registrations that will build other ids. They come first.
+	KeyChanges int `json:"key_changes"`
+}
+
+// Effect is what a change does to the reading of one feature or registration.
+type Effect struct {
+	Kind Kind  `json:"kind"`
+	ID   int64 `json:"id"`
+	// Item is as the change leaves it, or as it was if the change deletes it.
+	Item *Item `json:"item"`
+	// Through is the edited item that this one reads through, unless it is edited itself.
+	Through    *Ref `json:"through,omitempty"`
+	ChangesKey bool `json:"changes_key"`
+	// Before and After are the reads of a sample key. Each is absent where the item does not exist.
+	Before *Read `json:"before,omitempty"`
+	After  *Read `json:"after,omitempty"`
+}
+
+// AnyID stands for the id in a feature's read, since only a registration builds one.
+const AnyID = "{id}"
+
+// ChangesRead reports whether the edit touches a column that routers read, and not
+// only metadata or the site's own columns.
+func (e Edit) ChangesRead() bool {
+	if e.Before == nil || e.After == nil {
+		return e.Before != e.After
+	}
+	for _, column := range e.Kind.Spec().Columns {
+		if !e.Kind.sameCell(column, e.Before.Row.Get(column), e.After.Row.Get(column)) {
+			return true
+		}
+	}
+	return false
+}
