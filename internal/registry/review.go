@@ -98,7 +98,7 @@ func (r *Registry) move(ctx context.Context, actor Actor, id int64, event models
 	})
 }
 
-// record saves a change, with what just happened to it, in its conversation and in the audit log.
+// record saves a change, with what just happened to it, in its conversation, the outbox and the audit log.
 func (tx *txn) record(change *store.Change, event models.EventType, comment string) error {
 	if err := checkText("comment", comment, models.MaxCommentChars); err != nil {
 		return err
@@ -111,6 +111,9 @@ func (tx *txn) record(change *store.Change, event models.EventType, comment stri
 		ChangeID: change.ID, Type: event, Actor: tx.actor.Name, Version: change.Version, Comment: comment, At: change.UpdatedAt,
 	}).Error
 	if err != nil {
+		return err
+	}
+	if err := tx.announce(change, event, comment); err != nil {
 		return err
 	}
 	detail := strings.TrimSpace("v" + strconv.Itoa(change.Version) + " " + change.Title + "\n" + comment)

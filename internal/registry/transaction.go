@@ -93,7 +93,7 @@ func (tx *txn) commit() (err error) {
 	next := *tx.view
 	next.state = tx.next
 	if tx.next.AccessStamp != tx.state.AccessStamp {
-		if next.directory, err = auth.Load(tx.db); err != nil {
+		if err := next.loadAccess(tx.db); err != nil {
 			return err
 		}
 	}
@@ -107,7 +107,7 @@ func (tx *txn) commit() (err error) {
 	return nil
 }
 
-// accessChanged makes every replica load users, teams and tokens again.
+// accessChanged makes every replica load users, teams, tokens and endpoints again.
 func (tx *txn) accessChanged() { tx.next.AccessStamp = store.NewStamp() }
 
 // audit records what the actor did. detail must hold no secret.

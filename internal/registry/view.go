@@ -16,6 +16,7 @@ import (
 type view struct {
 	state     store.State
 	directory *auth.Directory
+	endpoints []models.Endpoint // with their secrets
 	catalog   *catalog.Catalog
 	// stamp and cursor are those of the catalog's release.
 	stamp  string
@@ -80,7 +81,7 @@ func (r *Registry) catchUp(tx *gorm.DB, state store.State) (err error) {
 	next := *current
 	next.state = state
 	if state.AccessStamp != current.state.AccessStamp {
-		if next.directory, err = auth.Load(tx); err != nil {
+		if err := next.loadAccess(tx); err != nil {
 			return err
 		}
 	}
@@ -95,6 +96,14 @@ func (r *Registry) catchUp(tx *gorm.DB, state store.State) (err error) {
 	}
 	r.install(&next, releases)
 	return nil
+}
+
+// loadAccess reads what the state's AccessStamp stands for.
+func (v *view) loadAccess(tx *gorm.DB) (err error) {
+	if v.directory, err = auth.Load(tx); err == nil {
+		v.endpoints, err = store.Endpoints(tx)
+	}
+	return err
 }
 
 // maxCatchUp is the number of missed releases beyond which loading afresh is quicker.

@@ -23,7 +23,7 @@ type State struct {
 	Identity     string
 	Revision     int64
 	ReleaseStamp string // that of the release with that revision
-	AccessStamp  string // new whenever users, teams or tokens change
+	AccessStamp  string // new whenever users, teams, tokens or endpoints change
 	// Activity rises with every write.
 	Activity       int64
 	RegisterSchema string

@@ -1,0 +1,57 @@
+package models
+
+import "slices"
+
+// Channel is the service that an endpoint speaks to.
+type Channel string
+
+// The channels.
+const (
+	Webhook  Channel = "webhook"
+	DingTalk Channel = "dingtalk"
+	Feishu   Channel = "feishu"
+	WeCom    Channel = "wecom"
+	Slack    Channel = "slack"
+	Email    Channel = "email"
+)
+
+// Channels lists every channel.
+func Channels() []Channel { return []Channel{Webhook, DingTalk, Feishu, WeCom, Slack, Email} }
+
+// Endpoint is a place that notifications are sent to.
+type Endpoint struct {
+	ID      int64   `json:"id,omitempty"`
+	Name    string  `json:"name"`
+	Channel Channel `json:"channel"`
+	// URL is the webhook's, or for e-mail the server's. Answers mask all that follows its host.
+	URL string `json:"url"`
+	// Secret signs each message, or is the mail account's password. Answers mask it.
+	Secret   string `json:"secret,omitempty"`
+	Language string `json:"language,omitempty"`
+	// Topics and Teams filter what it is sent. An empty list lets everything through.
+	Topics   []Topic  `json:"events,omitempty"`
+	Teams    []string `json:"teams,omitempty"`
+	Disabled bool     `json:"disabled,omitempty"`
+	Mail     Mail     `json:"mail,omitzero"`
+}
+
+// Mail is what only an e-mail endpoint has.
+type Mail struct {
+	Username string   `json:"username,omitempty"`
+	From     string   `json:"from,omitempty"`
+	To       []string `json:"to,omitempty"`
+	// Personal also writes to the people whom an event concerns, at their accounts' addresses.
+	Personal bool `json:"personal,omitempty"`
+}
+
+// Hears reports whether the endpoint is sent a topic. An emergency publish is a publish too.
+func (e *Endpoint) Hears(topic Topic) bool {
+	return !e.Disabled && (len(e.Topics) == 0 || slices.Contains(e.Topics, topic) ||
+		topic == TopicEmergency && slices.Contains(e.Topics, TopicPublished))
+}
+
+// Wants reports whether a notification passes the endpoint's filters.
+func (e *Endpoint) Wants(n *Notification) bool {
+	chosen := func(team string) bool { return slices.Contains(e.Teams, team) }
+	return e.Hears(n.Topic) && (len(e.Teams) == 0 || len(n.Teams) == 0 || slices.ContainsFunc(n.Teams, chosen))
+}
