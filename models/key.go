@@ -34,6 +34,8 @@ type KeyRule struct {
 	Prefix, Suffix string
 	// ByEntityType puts the request's entity type in front.
 	ByEntityType bool
+	// Template, if set, stands between prefix and suffix in place of the key.
+	Template Template
 }
 
 // KeyInput is what a request contributes to an id.
@@ -41,30 +43,82 @@ type KeyInput struct {
 	Key        string // the uid, did, uniqueID or nid
 	EntityType string
 	Bucket     string
+	// Request, which may be nil, fills the other names of a template.
+	Request *KeyRequest
 }
 
 // KeyRule returns a registration's rule. A NULL prefix or suffix adds nothing.
 func (it *Item) KeyRule() KeyRule {
 	rule := KeyRule{Type: it.Int(ColKeyType), Prefix: it.Text(ColKeyPrefix), Suffix: it.Text(ColKeySuffix)}
-	rule.ByEntityType = rule.Type == KeyTypeNID && it.Config().Get(KeyDyprefix).Text() == EntityTypePrefix
+	config := it.Config()
+	rule.ByEntityType = rule.Type == KeyTypeNID && config.Get(KeyDyprefix).Text() == EntityTypePrefix
+	rule.Template = Template(config.Get(KeyKeyTemplate).Text())
 	return rule
 }
 
 // ByBucket reports whether the id is built from a bucket number, not from the nid.
 func (r KeyRule) ByBucket() bool { return r.Type == KeyTypeNID && r.Suffix == BucketSuffix }
 
-// Build returns the id to read.
-func (r KeyRule) Build(input KeyInput) string {
-	switch {
-	case r.ByBucket():
-		return r.Prefix + input.Bucket + r.Suffix
-	case r.ByEntityType:
-		return input.EntityType + "_" + r.Prefix + input.Key + r.Suffix
+// KeyName is the name of the rule's key in a request, or "" if its type is unknown.
+func (r KeyRule) KeyName() string {
+	if r.ByBucket() {
+		return VarBucket
 	}
-	return r.Prefix + input.Key + r.Suffix
+	for _, keyType := range keyTypes {
+		if keyType.Number == r.Type {
+			return keyType.Code
+		}
+	}
+	return ""
 }
 
-// Parse is the inverse of Build. It fails if the rule cannot have built the id.
+// Names lists what a request must hold for the rule to build its ids.
+func (r KeyRule) Names() []string {
+	names := []string{r.KeyName()}
+	if r.ByEntityType && !r.ByBucket() {
+		names = append(names, VarEntityType)
+	}
+	return appendNew(names, r.Template.Names()...)
+}
+
+// Input returns what a request contributes to the id of one of its keys.
+func (r KeyRule) Input(request *KeyRequest, key string) KeyInput {
+	return KeyInput{Key: key, Bucket: key, EntityType: request.EntityType, Request: request}
+}
+
+// Value returns what a name in a template or an operator stands for, or "".
+func (r KeyRule) Value(input KeyInput, name string) string {
+	switch {
+	case name == VarBucket:
+		return input.Bucket
+	case name == VarEntityType:
+		return input.EntityType
+	case name == r.KeyName():
+		return input.Key
+	}
+	if values := input.Request.Values(name); len(values) == 1 {
+		return values[0]
+	}
+	return ""
+}
+
+// Build returns the id to read.
+func (r KeyRule) Build(input KeyInput) string {
+	key := input.Key
+	switch {
+	case r.Template != "":
+		key = r.Template.fill(func(name string) string { return r.Value(input, name) })
+	case r.ByBucket():
+		key = input.Bucket
+	}
+	if r.ByEntityType && !r.ByBucket() {
+		return input.EntityType + "_" + r.Prefix + key + r.Suffix
+	}
+	return r.Prefix + key + r.Suffix
+}
+
+// Parse is the inverse of Build, except that a filled template stays whole as the key.
+// It fails if the rule cannot have built the id.
 func (r KeyRule) Parse(id string) (KeyInput, bool) {
 	var input KeyInput
 	rest, hasSuffix := strings.CutSuffix(id, r.Suffix)

@@ -82,10 +82,11 @@ func (c *checker) registration() {
 	c.affixes(rule)
 	if config, ok := c.config(false); ok {
 		c.dynamicPrefix(config, rule)
+		c.extensions(config, rule)
 	}
 	if !c.item.IsLocalFill(c.site) {
 		if feature := c.parent(); feature != nil {
-			c.readThrough(feature, rule)
+			c.readThrough(feature)
 		}
 	}
 	if twin, ok := c.twin(); ok {
@@ -183,14 +184,14 @@ func (c *checker) dynamicPrefix(config Object, rule KeyRule) {
 }
 
 // readThrough checks a registration against the feature and the source behind it.
-func (c *checker) readThrough(feature *Item, rule KeyRule) {
+func (c *checker) readThrough(feature *Item) {
 	if HasError(c.view.Problems(feature.Ref())) {
 		c.Warn(CodeUnreadable, ColFeatureID, Say("%s cannot be read until its own problem is fixed", feature.Ref()))
 	}
 	if ref, ok := feature.Parent(c.site); ok {
 		source := c.view.Item(ref)
-		if sourceType := source.SourceType(); sourceType != nil && sourceType.checkKey != nil {
-			sourceType.checkKey(&c.Report, rule, source.Config())
+		if sourceType := source.SourceType(); sourceType != nil && sourceType.checkRegistration != nil {
+			sourceType.checkRegistration(&c.Report, c.item, feature, source)
 		}
 	}
 }

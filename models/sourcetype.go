@@ -1,6 +1,9 @@
 package models
 
-import "strings"
+import (
+	"cmp"
+	"strings"
+)
 
 // The keys that routers read inside the JSON columns.
 const (
@@ -45,10 +48,12 @@ type SourceType struct {
 
 	// clientFile is the file deployed beside routers, with {} for the clientId.
 	clientFile string
+	// routerFile replaces clientFile for a store that only featreg's router needs a file for.
+	routerFile string
 	// describeRead says in words what reading one id does.
 	describeRead func(id string, source, feature Object) Message
-	// checkKey adds what this store expects of a registration's key.
-	checkKey func(report *Report, rule KeyRule, source Object)
+	// checkRegistration adds what this store expects of a registration.
+	checkRegistration func(report *Report, registration, feature, source *Item)
 }
 
 // SourceTypes lists the stores that featreg knows. Callers must not modify them.
@@ -75,6 +80,11 @@ func (it *Item) SourceType() *SourceType {
 // ClientFile names the file that routers need for a source, or "" if they need none.
 func (t *SourceType) ClientFile(source Object) string {
 	return strings.Replace(t.clientFile, "{}", source.Get(KeyClientID).Text(), 1)
+}
+
+// RouterFile names the file from which featreg's own router learns where a source is.
+func (t *SourceType) RouterFile(source Object) string {
+	return cmp.Or(t.routerFile, t.ClientFile(source))
 }
 
 // DescribeRead says what a router does to read one id, as in "HGET u_42 clk7 on user-profile".
@@ -109,11 +119,13 @@ var wlistType = SourceType{
 		{Key: KeyIsAsc, Type: SettingBool, Label: Say("Ascending"), Help: Say("The order in which rows are scanned.")},
 		{Key: KeyLimit, Type: SettingInteger, Label: Say("Limit"), Help: Say("The most rows to read.")},
 		{Key: KeyFieldType, Type: SettingOpaque, Label: Say("Field type"), Help: Say("Passed to WList as it is.")},
+		rowFieldsSetting,
 	},
-	clientFile: "wlist_{}.properties",
+	clientFile:        "wlist_{}.properties",
+	checkRegistration: checkListFields,
 	describeRead: func(id string, source, feature Object) Message {
 		return Say("scan %s for %s in table %s on %s",
-			id, feature.Get(KeyField).Text(), source.Get(KeyTableID).Text(), source.Get(KeyClientID).Text())
+			id, cmp.Or(feature.Get(KeyRowFields).Text(), feature.Get(KeyField).Text()), source.Get(KeyTableID).Text(), source.Get(KeyClientID).Text())
 	},
 }
 
@@ -164,7 +176,8 @@ var personaType = SourceType{
 		personasType, _ := source.Get(KeyPersonasType).Int()
 		return Say("ask %s for %s of %s", PersonaService(personasType), feature.Get(KeyField).Text(), PersonaKey(personasType, id))
 	},
-	checkKey: checkPersonaKey,
+	routerFile:        "persona.properties",
+	checkRegistration: checkPersonaKey,
 }
 
 // PersonaService names the service behind a personasType, or "" if there is none.
@@ -188,8 +201,9 @@ func PersonaKey(personasType int64, id string) string {
 	return id
 }
 
-func checkPersonaKey(report *Report, rule KeyRule, source Object) {
-	personasType, _ := source.Get(KeyPersonasType).Int()
+func checkPersonaKey(report *Report, registration, _, source *Item) {
+	rule := registration.KeyRule()
+	personasType, _ := source.Config().Get(KeyPersonasType).Int()
 	switch {
 	case personasType == PersonaFaceTag && strings.HasPrefix(rule.Prefix, PersonaPrefix):
 		report.Warn(CodePersonaKey, ColKeyPrefix,
