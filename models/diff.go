@@ -123,7 +123,10 @@ func (t *Table) Restore(old, current *Item) *Item {
 		restored.Row, restored.Revision, restored.Copies = slices.Clone(current.Row), current.Revision, current.Copies
 	}
 	for _, cell := range t.Writes(current, old) {
-		restored.Row = restored.Row.set(cell.Column, cell.Value)
+		// An item has NULL in a column that was added while its row was missing. The default stands in.
+		if column := t.Column(cell.Column); current != nil || !cell.Value.IsNull() || column.Nullable || !column.HasDefault {
+			restored.Row = restored.Row.set(cell.Column, cell.Value)
+		}
 	}
 	return restored
 }

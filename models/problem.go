@@ -36,6 +36,9 @@ const (
 	CodeDeprecated       ProblemCode = "deprecated"
 	CodeUnlistedMapFunc  ProblemCode = "unlisted_map_func"
 	CodeMaskWithoutValue ProblemCode = "mask_without_value"
+	CodeNoChange         ProblemCode = "no_change"
+	CodeStaleFile        ProblemCode = "stale_file"
+	CodeDrifted          ProblemCode = "drifted"
 )
 
 // Problem is one thing wrong with an item or a request.

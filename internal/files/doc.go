@@ -34,6 +34,8 @@ type Catalog struct {
 	Revision int64
 	Schema   *models.Schema
 	Site     models.Assumptions
+	// Partial is set if All yields only some of the items, such as a search's results.
+	Partial bool
 	// Get returns an item, or nil.
 	Get func(models.Ref) *models.Item
 	// All yields a kind's items in order of id.

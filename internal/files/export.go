@@ -58,7 +58,7 @@ func newExport(catalog Catalog, options models.ExportOptions) (*export, error) {
 		return nil, models.RefuseField("kind", "%q is not datasource, feature or registration", clip(string(options.Kind)))
 	}
 	if !options.Template {
-		x.stamp = &stamp{catalog.Registry, catalog.Revision, x.options.Scope, options.Sheet || options.Query != ""}
+		x.stamp = &stamp{catalog.Registry, catalog.Revision, x.options.Scope, options.Sheet || catalog.Partial}
 	}
 	return x, nil
 }

@@ -24,6 +24,23 @@ type Import struct {
 // Failed reports whether the files could not be read.
 func (im *Import) Failed() bool { return hasError(im.Findings) }
 
+// Checks returns the files' own findings and the located problems of their ops, errors first.
+func (im *Import) Checks(problems []models.Problem) []models.Finding {
+	all := slices.Clone(im.Findings)
+	for _, problem := range problems {
+		all = append(all, im.Locate(problem))
+	}
+	checks := make([]models.Finding, 0, len(all))
+	for _, errors := range []bool{true, false} {
+		for _, finding := range all {
+			if finding.IsError() == errors {
+				checks = append(checks, finding)
+			}
+		}
+	}
+	return checks
+}
+
 // Locate finds the place in the files that causes a problem with the ops.
 func (im *Import) Locate(problem models.Problem) models.Finding {
 	e := im.byRef[problem.Ref()]

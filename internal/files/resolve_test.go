@@ -75,7 +75,9 @@ func TestPruneSparesWhatIsNewerThanTheExport(t *testing.T) {
 }
 
 func TestPruneRefusesASearchsResults(t *testing.T) {
-	imported := read(t, sample(), models.ImportOptions{Prune: true}, write(t, sample(), models.ExportOptions{Query: "clk"}))
+	found := sample()
+	found.Partial = true
+	imported := read(t, sample(), models.ImportOptions{Prune: true}, write(t, found, models.ExportOptions{}))
 	if imported.Ops != nil || !strings.Contains(findings(imported), "holds only some items") {
 		t.Error(findings(imported))
 	}

@@ -181,7 +181,7 @@ func (c *call) detail(change *store.Change) (*models.ChangeDetail, error) {
 		return nil, err
 	}
 	detail.Edits = verdict.masked
-	detail.Conflicts = append(append(detail.Conflicts, verdict.conflicts...), c.knownDrift(edits)...)
+	detail.Conflicts = append(append(detail.Conflicts, verdict.conflicts...), c.r.knownDrift(edits)...)
 	detail.Blockers = append(detail.Blockers, blockers(detail)...)
 	sound := len(edits) > 0 && len(detail.Conflicts) == 0 && !models.HasError(detail.Checks)
 	detail.Can = models.Abilities{

@@ -111,7 +111,9 @@ func (v *verdict) refusal(positions map[models.Ref]int) error {
 	case len(v.conflicts) > 0:
 		return conflictError(v.conflicts)
 	case len(v.masked) == 0:
-		return models.RefuseField("ops", "the change would change nothing")
+		refusal := models.RefuseField("ops", "the change would change nothing")
+		refusal.Problems[0].Code = models.CodeNoChange
+		return refusal
 	case models.HasError(v.checks):
 		return &models.Error{Code: models.Invalid, Message: models.Say("the change fails its checks"), Problems: locate(v.checks, positions)}
 	}

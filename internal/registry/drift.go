@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"gorm.io/gorm"
@@ -15,16 +16,24 @@ import (
 	"github.com/featreg/featreg/models"
 )
 
-// driftScan is one comparison of the three tables with the catalog.
+// driftScan is one comparison of the three tables with the catalog. It is immutable once stored.
 type driftScan struct {
-	at       time.Time
-	revision int64
-	// edits lead from each published item to the row that was found. They hold secrets.
-	edits  []models.Edit
+	number int64 // in the order in which scans began
+	at     time.Time
+	// edits lead from each published item to the row that was found, by kind and id. They hold secrets.
+	edits []models.Edit
+	// shown is edits as users see them.
+	shown  []models.Drift
 	strays []models.Problem
 }
 
-// Drift compares the three tables with the catalog now.
+// driftScanner lets one scan run at a time, since each holds all three tables in memory.
+type driftScanner struct {
+	turn  chan struct{}
+	begun atomic.Int64
+}
+
+// Drift compares the three tables with the catalog now. Callers must not modify the result.
 func (r *Registry) Drift(ctx context.Context, actor Actor) ([]models.Drift, error) {
 	if err := r.Authorize(actor, auth.Read, auth.Anywhere); err != nil {
 		return nil, err
@@ -33,17 +42,29 @@ func (r *Registry) Drift(ctx context.Context, actor Actor) ([]models.Drift, erro
 	if err != nil {
 		return nil, err
 	}
-	return describeDrift(scan.edits), nil
+	return scan.shown, nil
 }
 
 // LastDrift returns what the latest comparison found, less what has been settled since,
-// and when that was. It costs no query.
+// and when that was. It costs no query. Callers must not modify the result.
 func (r *Registry) LastDrift(actor Actor) ([]models.Drift, time.Time, error) {
 	scan := r.drift.Load()
 	if err := r.Authorize(actor, auth.Read, auth.Anywhere); err != nil || scan == nil {
 		return nil, time.Time{}, err
 	}
-	return describeDrift(scan.edits), scan.at, nil
+	return scan.shown, scan.at, nil
+}
+
+// LastDriftOf is LastDrift for one item. It returns nil if that had not drifted.
+func (r *Registry) LastDriftOf(actor Actor, ref models.Ref) (*models.Drift, error) {
+	if err := r.Authorize(actor, auth.Read, auth.Anywhere); err != nil {
+		return nil, err
+	}
+	scan := r.drift.Load()
+	if at, drifted := scan.find(ref); drifted {
+		return &scan.shown[at], nil
+	}
+	return nil, nil
 }
 
 // rescanDrift has the next comparison made now, and not when it is due.
@@ -54,23 +75,41 @@ func (r *Registry) rescanDrift() {
 	}
 }
 
-func describeDrift(edits []models.Edit) []models.Drift {
-	drifts := make([]models.Drift, len(edits))
-	for i, edit := range models.MaskEdits(edits) {
-		drifts[i] = models.Drift{Kind: edit.Kind, ID: edit.ID, Published: edit.Before, Found: edit.After, Diff: edit.Diff()}
+// scanDrift returns a comparison that began after the call. Callers that wait together share one.
+func (r *Registry) scanDrift(ctx context.Context) (*driftScan, error) {
+	earlier := r.scanner.begun.Load()
+	select {
+	case r.scanner.turn <- struct{}{}:
+		defer func() { <-r.scanner.turn }()
+	case <-ctx.Done():
+		return nil, ctx.Err()
 	}
-	return drifts
+	if last := r.drift.Load(); last != nil && last.number > earlier {
+		return last, nil
+	}
+	scan := &driftScan{number: r.scanner.begun.Add(1), at: r.Now()}
+	compared, err := r.compareTables(ctx, scan)
+	if err != nil {
+		return nil, err
+	}
+
+	r.advancing.Lock()
+	defer r.advancing.Unlock()
+	scan = scan.without(func(ref models.Ref) bool { return compared.Unmasked(ref) != r.view.Load().catalog.Unmasked(ref) })
+	r.drift.Store(scan)
+	return scan, nil
 }
 
-func (r *Registry) scanDrift(ctx context.Context) (*driftScan, error) {
+// compareTables fills a scan, and returns the catalog that it went by.
+func (r *Registry) compareTables(ctx context.Context, scan *driftScan) (*catalog.Catalog, error) {
 	if err := r.syncColumns(ctx); err != nil {
 		return nil, err
 	}
-	scan, described := &driftScan{at: r.Now()}, r.tables.Load()
+	described := r.tables.Load()
+	var state store.State
 	var rows [3]tables.Rows
-	err := r.db.Snapshot(ctx, func(tx *gorm.DB) error {
-		state, err := store.ReadState(ctx, tx.Statement.ConnPool)
-		scan.revision = state.Revision
+	err := r.db.Snapshot(ctx, func(tx *gorm.DB) (err error) {
+		state, err = store.ReadState(ctx, tx.Statement.ConnPool)
 		for i, kind := range models.Kinds() {
 			if err == nil {
 				rows[i], err = described.ReadAll(tx, kind)
@@ -82,7 +121,7 @@ func (r *Registry) scanDrift(ctx context.Context) (*driftScan, error) {
 		return nil, err
 	}
 	// A publish may have come between the snapshot and now.
-	published, err := r.Catalog(ctx, Operator(), scan.revision)
+	published, err := r.Catalog(ctx, Operator(), state.Revision)
 	if err != nil {
 		return nil, err
 	}
@@ -90,13 +129,11 @@ func (r *Registry) scanDrift(ctx context.Context) (*driftScan, error) {
 		scan.compare(published, described.Schema.Table(kind), rows[i])
 	}
 	slices.SortFunc(scan.edits, func(a, b models.Edit) int { return a.Ref().Compare(b.Ref()) })
-
-	r.advancing.Lock()
-	defer r.advancing.Unlock()
-	if last := r.drift.Load(); last == nil || !last.at.After(scan.at) {
-		r.drift.Store(scan.without(catalog.Diff(published, r.view.Load().catalog)))
+	scan.shown = make([]models.Drift, len(scan.edits))
+	for i, edit := range scan.edits {
+		scan.shown[i] = described.Schema.Table(edit.Kind).DriftOf(edit)
 	}
-	return scan, nil
+	return published, nil
 }
 
 // compare adds one table's differences. It uses up rows.
@@ -123,18 +160,33 @@ func (s *driftScan) compare(published *catalog.Catalog, table *models.Table, row
 	s.strays = append(s.strays, report.Problems...)
 }
 
-// without returns the scan less the items that have been published since.
-func (s *driftScan) without(edits []models.Edit) *driftScan {
-	if s == nil || len(s.edits) == 0 {
-		return s
+// find returns an item's position among the scan's edits. The scan may be nil.
+func (s *driftScan) find(ref models.Ref) (at int, drifted bool) {
+	if s == nil {
+		return 0, false
 	}
-	settled := map[models.Ref]int{}
-	for i, edit := range edits {
-		settled[edit.Ref()] = i
+	return slices.BinarySearchFunc(s.edits, ref, func(e models.Edit, ref models.Ref) int { return e.Ref().Compare(ref) })
+}
+
+// without returns the scan, which may be nil, less the items that have been published since.
+func (s *driftScan) without(published func(models.Ref) bool) *driftScan {
+	if s == nil {
+		return nil
 	}
 	rest := *s
-	rest.edits = without(s.edits, settled)
+	rest.edits = slices.DeleteFunc(slices.Clone(s.edits), func(e models.Edit) bool { return published(e.Ref()) })
+	rest.shown = slices.DeleteFunc(slices.Clone(s.shown), func(d models.Drift) bool { return published(d.Ref()) })
 	return &rest
+}
+
+// forgetDrift takes the items that a release has settled out of the last scan.
+func (r *Registry) forgetDrift(edits []models.Edit) {
+	settled := make(map[models.Ref]bool, len(edits))
+	for _, edit := range edits {
+		settled[edit.Ref()] = true
+	}
+	r.drift.Store(r.drift.Load().without(func(ref models.Ref) bool { return settled[ref] }))
+	r.rescanDrift()
 }
 
 // withMeta gives a row that was just read, and may be nil, its item's metadata.
@@ -146,65 +198,13 @@ func withMeta(row *models.Item, meta models.Meta) *models.Item {
 }
 
 // knownDrift returns the conflicts that publishing edits would meet, going by the last scan.
-func (c *call) knownDrift(edits []models.Edit) []models.Conflict {
-	scan := c.r.drift.Load()
-	if scan == nil || len(scan.edits) == 0 {
-		return nil
-	}
+func (r *Registry) knownDrift(edits []models.Edit) []models.Conflict {
+	scan := r.drift.Load()
 	var conflicts []models.Conflict
 	for _, edit := range edits {
-		at, drifted := slices.BinarySearchFunc(scan.edits, edit.Ref(), func(e models.Edit, ref models.Ref) int { return e.Ref().Compare(ref) })
-		if drifted && edit.Drift == nil && edit.TouchesRow() {
+		if at, drifted := scan.find(edit.Ref()); drifted && edit.Drift == nil && edit.TouchesRow() {
 			conflicts = append(conflicts, models.ConflictOf(edit, scan.edits[at].After, true))
 		}
 	}
 	return conflicts
-}
-
-// AdoptDrift opens a change that makes the catalog say what the tables hold, for the
-// given items or, if there are none, for all that have drifted.
-func (r *Registry) AdoptDrift(ctx context.Context, actor Actor, items []models.Ref) (*models.ChangeDetail, error) {
-	return r.settleDrift(ctx, actor, items, "Adopt edits made with SQL", func(_, found *models.Item, _ *models.Table) *models.Item {
-		return found
-	})
-}
-
-// PutBackDrift is the opposite of AdoptDrift: its change makes the tables hold what the catalog says.
-func (r *Registry) PutBackDrift(ctx context.Context, actor Actor, items []models.Ref) (*models.ChangeDetail, error) {
-	return r.settleDrift(ctx, actor, items, "Put back rows edited with SQL", func(published, found *models.Item, table *models.Table) *models.Item {
-		return table.Restore(published, found)
-	})
-}
-
-func (r *Registry) settleDrift(ctx context.Context, actor Actor, items []models.Ref, title string,
-	outcome func(published, found *models.Item, table *models.Table) *models.Item,
-) (*models.ChangeDetail, error) {
-	if err := r.Authorize(actor, auth.Propose, auth.Anywhere); err != nil {
-		return nil, err
-	}
-	scan, err := r.scanDrift(ctx)
-	if err != nil {
-		return nil, err
-	}
-	wanted := make(map[models.Ref]bool, len(items))
-	for _, ref := range items {
-		wanted[ref] = true
-	}
-	var edits []models.Edit
-	for _, edit := range scan.edits {
-		if len(items) == 0 || wanted[edit.Ref()] {
-			delete(wanted, edit.Ref())
-			edit.Drift, edit.After = &models.Found{Item: edit.After}, outcome(edit.Before, edit.After, r.Schema().Table(edit.Kind))
-			edits = append(edits, edit)
-		}
-	}
-	if at := slices.IndexFunc(items, func(ref models.Ref) bool { return wanted[ref] }); at >= 0 {
-		return nil, models.Refuse(models.Conflicting, "%s has not drifted", items[at])
-	}
-	if len(edits) == 0 {
-		return nil, models.Refuse(models.Conflicting, "nothing has drifted")
-	}
-	return writeValue(ctx, r, actor, func(tx *txn) (*models.ChangeDetail, error) {
-		return tx.saveVersion(&store.Change{Status: models.InReview, Origin: models.OriginDrift, Title: title}, edits, nil, models.EventCreated)
-	})
 }

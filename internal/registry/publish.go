@@ -143,6 +143,9 @@ func (tx *txn) lockRows(edits []models.Edit) ([]models.Edit, error) {
 			writes = append(writes, models.Edit{Kind: kind, ID: edit.ID, Before: rows[edit.ID], After: edit.After})
 		}
 	}
+	if len(conflicts) > 0 {
+		tx.r.rescanDrift() // so that the pages show what the refusal speaks of
+	}
 	return writes, conflictError(conflicts)
 }
 

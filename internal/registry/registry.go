@@ -52,6 +52,7 @@ type Registry struct {
 	view    atomic.Pointer[view]
 	tables  atomic.Pointer[tables.Tables] // nil until Load
 	drift   atomic.Pointer[driftScan]
+	scanner driftScanner
 	rescan  chan struct{}
 	caches  caches
 	guesses auth.Throttle
@@ -80,6 +81,7 @@ func Open(ctx context.Context, config Config) (*Registry, error) {
 	r := &Registry{
 		config: config, db: db, log: cmp.Or(config.Logger, slog.New(slog.DiscardHandler)), caches: newCaches(),
 		writing: make(chan struct{}, 1), hashing: make(chan struct{}, 4), rescan: make(chan struct{}, 1),
+		scanner: driftScanner{turn: make(chan struct{}, 1)},
 	}
 	r.view.Store(&view{catalog: catalog.Empty(config.Assumptions), replaced: make(chan struct{})})
 	if err = migrations.Up(ctx, db); err == nil {

@@ -182,8 +182,7 @@ func (r *Registry) install(next *view, releases []Released) {
 		next.catalog = next.catalog.Apply(release.Revision, releases[i].Edits)
 		next.stamp, next.cursor = release.Stamp, release.Cursor()
 		if release.Origin == models.OriginDrift {
-			r.drift.Store(r.drift.Load().without(releases[i].Edits))
-			r.rescanDrift()
+			r.forgetDrift(releases[i].Edits)
 		}
 	}
 	previous := r.view.Load()

@@ -67,6 +67,11 @@ func PendingImports(tx *gorm.DB, size models.Tally, limit int) (changes []Change
 	return changes, err
 }
 
+// PendingWith returns a change that is in review or approved and has just those edits, or nil.
+func PendingWith(tx *gorm.DB, fingerprint string) (*Change, error) {
+	return one[Change](tx.Where("status IN ? AND fingerprint = ?", []models.Status{models.InReview, models.Approved}, fingerprint))
+}
+
 // ChangeFilter picks changes. Zero fields do not filter.
 type ChangeFilter struct {
 	Statuses []models.Status

@@ -1,0 +1,185 @@
+package registry
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"iter"
+	"path"
+	"slices"
+
+	"github.com/featreg/featreg/auth"
+	"github.com/featreg/featreg/internal/catalog"
+	"github.com/featreg/featreg/internal/files"
+	"github.com/featreg/featreg/models"
+)
+
+// Export writes published items to a file, or makes a template.
+func (r *Registry) Export(ctx context.Context, actor Actor, options models.ExportOptions) (models.File, error) {
+	if options.Query == "" {
+		return r.export(ctx, actor, options, nil)
+	}
+	return r.ExportList(ctx, actor, options, catalog.Query{Text: options.Query})
+}
+
+// ExportList is Export for the items that a list's query finds, on all its pages.
+// The options, not the query, give the kind.
+func (r *Registry) ExportList(ctx context.Context, actor Actor, options models.ExportOptions, query catalog.Query) (models.File, error) {
+	if err := checkText("q", query.Text, models.MaxQueryChars); err != nil {
+		return models.File{}, err
+	}
+	return r.export(ctx, actor, options, &query)
+}
+
+func (r *Registry) export(ctx context.Context, actor Actor, options models.ExportOptions, query *catalog.Query) (models.File, error) {
+	revision := Latest
+	if options.Revision != nil {
+		revision = *options.Revision
+	}
+	published, err := r.catalogForFiles(ctx, actor, auth.Read, revision)
+	if err != nil {
+		return models.File{}, err
+	}
+	source := r.describeForFiles(published)
+	if query != nil {
+		source.Partial = true
+		source.All = func(kind models.Kind) iter.Seq[*models.Item] {
+			q := *query
+			q.Kind, q.Sort, q.Descending, q.Offset, q.Limit = kind, catalog.ByID, false, 0, published.Len(kind)
+			return itemsOf(slices.Values(published.Find(q).Entries))
+		}
+	}
+	return files.Write(source, options)
+}
+
+func (r *Registry) catalogForFiles(ctx context.Context, actor Actor, action auth.Action, revision int64) (*catalog.Catalog, error) {
+	if err := r.prepare(ctx, actor, action); err != nil {
+		return nil, err
+	}
+	return r.Catalog(ctx, actor, revision)
+}
+
+func (r *Registry) describeForFiles(published *catalog.Catalog) files.Catalog {
+	return files.Catalog{
+		Registry: r.Identity(), Revision: published.Revision, Schema: r.Schema(), Site: r.Assumptions(),
+		Get: published.Item,
+		All: func(kind models.Kind) iter.Seq[*models.Item] { return itemsOf(published.All(kind)) },
+	}
+}
+
+func itemsOf(entries iter.Seq[*catalog.Entry]) iter.Seq[*models.Item] {
+	return func(yield func(*models.Item) bool) {
+		for entry := range entries {
+			if !yield(entry.Item) {
+				return
+			}
+		}
+	}
+}
+
+func (r *Registry) readFiles(ctx context.Context, actor Actor, action auth.Action, inputs []models.File, options models.ImportOptions) (*files.Import, error) {
+	published, err := r.catalogForFiles(ctx, actor, action, Latest)
+	if err != nil {
+		return nil, err
+	}
+	if len(inputs) == 0 {
+		return nil, models.RefuseField("file", "choose a file to import")
+	}
+	return files.Read(inputs, r.describeForFiles(published), options)
+}
+
+// PlanFiles works out what files would do, and saves nothing. Whatever is wrong in
+// them is among the plan's checks, with its row and column, and is not an error.
+func (r *Registry) PlanFiles(ctx context.Context, actor Actor, inputs []models.File, options models.ImportOptions) (*models.FilePlan, error) {
+	imported, err := r.readFiles(ctx, actor, auth.Read, inputs, options)
+	if err != nil {
+		return nil, err
+	}
+	plan, err := r.Plan(ctx, actor, imported.Ops)
+	result := &models.FilePlan{
+		Revision: r.view.Load().catalog.Revision, Tally: models.TallyOf(plan.Edits),
+		Edits: append([]models.Edit{}, plan.Edits...), Conflicts: []models.Conflict{},
+	}
+	refusal, isRefusal := errors.AsType[*models.Error](err)
+	switch {
+	case err == nil:
+		result.Revision = plan.Revision
+		plan.Checks = append(plan.Checks, r.driftWarnings(plan.Edits)...)
+	case isRefusal && len(refusal.Problems)+len(refusal.Conflicts) > 0:
+		plan.Checks = slices.Concat(refusal.Problems, staleFileProblems(refusal.Conflicts))
+		result.Conflicts = append(result.Conflicts, refusal.Conflicts...)
+	default:
+		return nil, err
+	}
+	result.Checks = imported.Checks(plan.Checks)
+	return result, nil
+}
+
+// driftWarnings names the edits that could not be published, going by the last scan.
+func (r *Registry) driftWarnings(edits []models.Edit) []models.Problem {
+	var problems []models.Problem
+	for _, conflict := range r.knownDrift(edits) {
+		report := models.Report{Ref: conflict.Ref()}
+		report.Warn(models.CodeDrifted, "", models.Say("its row was edited with SQL; adopt that drift or put it back before publishing"))
+		problems = append(problems, report.Problems...)
+	}
+	return problems
+}
+
+func staleFileProblems(conflicts []models.Conflict) []models.Problem {
+	var problems []models.Problem
+	for _, conflict := range conflicts {
+		report := models.Report{Ref: conflict.Ref()}
+		report.Fail(models.CodeStaleFile, "",
+			models.Say("it was changed after this file was exported; export again and repeat your edits, or use the overwrite option to undo that change"))
+		problems = append(problems, report.Problems...)
+	}
+	return problems
+}
+
+// ImportFiles opens the change that files ask for, or finds the one that they opened
+// before. about gives its title and description. A refusal's problems have their
+// place in the files as their Path.
+func (r *Registry) ImportFiles(ctx context.Context, actor Actor, inputs []models.File, options models.ImportOptions, about models.Proposal) (*models.Imported, error) {
+	imported, err := r.readFiles(ctx, actor, auth.Propose, inputs, options)
+	if err != nil {
+		return nil, err
+	}
+	if imported.Failed() {
+		return nil, refuseFiles(models.Invalid, imported.Checks(nil), nil)
+	}
+	about.Title, about.Ops, about.Draft = cmp.Or(about.Title, importTitle(inputs)), imported.Ops, false
+	change, err := r.Import(ctx, actor, about)
+	refusal, isRefusal := errors.AsType[*models.Error](err)
+	switch {
+	case err == nil:
+		return &models.Imported{Change: &change.Change, Checks: imported.Checks(append(change.Checks, r.driftWarnings(change.Edits)...))}, nil
+	case !isRefusal:
+	case len(refusal.Conflicts) > 0:
+		return nil, refuseFiles(refusal.Code, imported.Checks(staleFileProblems(refusal.Conflicts)), refusal.Conflicts)
+	case slices.ContainsFunc(refusal.Problems, func(p models.Problem) bool { return p.Kind != "" }):
+		return nil, refuseFiles(refusal.Code, imported.Checks(refusal.Problems), nil)
+	case slices.ContainsFunc(refusal.Problems, func(p models.Problem) bool { return p.Code == models.CodeNoChange }):
+		return &models.Imported{Checks: imported.Checks(nil)}, nil
+	}
+	return nil, err
+}
+
+func importTitle(inputs []models.File) string {
+	name := []rune(path.Base(inputs[0].Name))
+	title := "Import " + string(name[:min(len(name), models.MaxTitleChars/2)])
+	if len(inputs) > 1 {
+		title += " and other files"
+	}
+	return title
+}
+
+func refuseFiles(code models.ErrorCode, findings []models.Finding, conflicts []models.Conflict) error {
+	refusal := models.Refuse(code, "the files cannot be applied")
+	refusal.Conflicts = conflicts
+	for _, finding := range findings {
+		finding.Path = finding.Place.Message().String()
+		refusal.Problems = append(refusal.Problems, finding.Problem)
+	}
+	return refusal
+}
