@@ -1,0 +1,70 @@
+// Package api is featreg's REST interface. A handler decodes a request, calls one use
+// case of the registry, and encodes the result; who may do what is the registry's to say.
+//
+// Each area has a file with its routes, written with [get], [send] or [raw], and a line
+// in [server.routes]. The OpenAPI document comes from the handlers' types.
+package api
+
+import (
+	"cmp"
+	"log/slog"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humaecho"
+	"github.com/labstack/echo/v4"
+
+	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/models"
+)
+
+// Prefix is the path under which the API lives.
+const Prefix = "/api/v1"
+
+type server struct {
+	reg  *registry.Registry
+	opts Options
+	log  *slog.Logger
+	api  huma.API
+}
+
+// Mount adds the API to e. It returns the OpenAPI document, which callers must not modify.
+func Mount(e *echo.Echo, reg *registry.Registry, opts Options) *huma.OpenAPI {
+	s := &server{reg: reg, opts: opts, log: cmp.Or(opts.Logger, slog.New(slog.DiscardHandler))}
+	group := e.Group(Prefix)
+	s.api = humaecho.NewV4WithGroup(e, group, huma.Config{
+		OpenAPI:                      newDocument(opts.Version),
+		Formats:                      map[string]huma.Format{mimeJSON: answerFormat()},
+		DefaultFormat:                mimeJSON,
+		RejectUnknownQueryParameters: true,
+		Transformers:                 []huma.Transformer{refuseParameters},
+	})
+	s.routes()
+	document := s.api.OpenAPI()
+	refineSchemas(document.Components.Schemas)
+	group.GET("/openapi.json", serveDocument(document))
+	group.RouteNotFound("/*", noRoute(e))
+	return document
+}
+
+func (s *server) routes() {
+	s.accountRoutes()
+}
+
+// authenticate finds who holds the request's bearer token. Cookies count for nothing
+// here, so another site cannot make a browser call the API.
+func (s *server) authenticate(c echo.Context) (registry.Actor, error) {
+	token := bearerToken(c)
+	if token == "" {
+		return registry.Actor{}, models.Refuse(models.Unauthenticated, "send an API token, as in \"Authorization: Bearer TOKEN\"")
+	}
+	return s.reg.ByToken(c.Request().Context(), token, c.RealIP())
+}
+
+func bearerToken(c echo.Context) string {
+	scheme, token, _ := strings.Cut(c.Request().Header.Get(echo.HeaderAuthorization), " ")
+	if !strings.EqualFold(scheme, "Bearer") {
+		return ""
+	}
+	return strings.TrimSpace(token)
+}

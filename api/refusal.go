@@ -1,0 +1,103 @@
+package api
+
+import (
+	"cmp"
+	"errors"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/labstack/echo/v4"
+
+	"github.com/featreg/featreg/models"
+)
+
+// maxListed bounds the errors, and the conflicts, in one refusal.
+const maxListed = 1000
+
+// refuse is the one place where an error becomes an HTTP answer. Only a [models.Error]
+// is safe to show; any other goes to the log.
+func (s *server) refuse(c echo.Context, err error) {
+	if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
+		err = errBodyTooLarge(tooLarge.Limit)
+	}
+	request := c.Request()
+	refusal, ok := errors.AsType[*models.Error](err)
+	switch {
+	case ok:
+	case request.Context().Err() != nil: // the caller has gone, or the server is stopping
+		refusal = models.Refuse(models.Unavailable, "the request was cancelled")
+	default:
+		s.log.ErrorContext(request.Context(), "request failed", "method", request.Method, "route", c.Path(), "error", err)
+		refusal = models.Refuse("", "featreg could not finish the request; its log has the cause")
+	}
+	if !c.Response().Committed {
+		writeRefusal(c, documentOf(refusal))
+	}
+}
+
+func writeRefusal(c echo.Context, document models.Refusal) {
+	header := c.Response().Header()
+	header.Del(echo.HeaderContentDisposition)
+	switch document.Code {
+	case models.Unauthenticated:
+		header.Set(echo.HeaderWWWAuthenticate, `Bearer realm="featreg"`)
+	case models.Throttled, models.Unavailable:
+		header.Set(echo.HeaderRetryAfter, cmp.Or(header.Get(echo.HeaderRetryAfter), "1"))
+	}
+	_ = writeAs(c, document.Status, mimeProblem, document) // a Refusal always encodes
+}
+
+func documentOf(refusal *models.Error) models.Refusal {
+	problems := refusal.Problems
+	if len(problems) > maxListed { // warnings must not crowd out what has to be mended
+		problems = slices.SortedStableFunc(slices.Values(problems), func(a, b models.Problem) int {
+			return cmp.Compare(a.Severity, b.Severity)
+		})
+	}
+	status := refusal.Code.Status()
+	return models.Refusal{
+		Status: status, Title: http.StatusText(status), Detail: refusal.Message.String(), Code: refusal.Code,
+		Errors:    problems[:min(len(problems), maxListed)],
+		Conflicts: refusal.Conflicts[:min(len(refusal.Conflicts), maxListed)],
+		Omitted:   max(0, len(problems)-maxListed) + max(0, len(refusal.Conflicts)-maxListed),
+	}
+}
+
+// refuseParameters gives huma's complaints about a path, query or header the shape of every other refusal.
+func refuseParameters(_ huma.Context, _ string, answer any) (any, error) {
+	complaint, ok := answer.(*huma.ErrorModel)
+	if !ok {
+		return answer, nil
+	}
+	refusal := &models.Error{Code: models.CodeOfStatus(complaint.Status), Message: models.Verbatim(complaint.Detail)}
+	for _, detail := range slices.Backward(complaint.Errors) {
+		_, name, _ := strings.Cut(detail.Location, ".")
+		one := models.RefuseField(name, "%s: %s", name, detail.Message)
+		refusal.Message, refusal.Problems = one.Message, append(one.Problems, refusal.Problems...)
+	}
+	return documentOf(refusal), nil
+}
+
+// noRoute answers for the paths under [Prefix] that no route takes, which would otherwise get a page.
+func noRoute(e *echo.Echo) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		request := c.Request()
+		var allowed []string
+		for _, method := range []string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete} {
+			probe := e.NewContext(request, nil)
+			if e.Router().Find(method, echo.GetPath(request), probe); probe.Path() != c.Path() {
+				allowed = append(allowed, method)
+			}
+		}
+		document := documentOf(models.Refuse(models.NotFound, "there is no such route; %s lists them all", Prefix+"/openapi.json"))
+		if len(allowed) > 0 {
+			c.Response().Header().Set(echo.HeaderAllow, strings.Join(allowed, ", "))
+			document = documentOf(models.Refuse(models.Invalid, "this route takes %s", strings.Join(allowed, ", ")))
+			document.Status, document.Title = http.StatusMethodNotAllowed, http.StatusText(http.StatusMethodNotAllowed)
+		}
+		writeRefusal(c, document)
+		return nil
+	}
+}

@@ -1,0 +1,87 @@
+package api
+
+import (
+	"encoding/json"
+	"reflect"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/featreg/featreg/models"
+)
+
+const schemaPrefix = "#/components/schemas/"
+
+// newSchemas tells huma about the types of models that write their own JSON.
+func newSchemas() huma.Registry {
+	schemas := huma.NewMapRegistry(schemaPrefix, huma.DefaultSchemaNamer)
+	schemas.RegisterTypeAlias(reflect.TypeFor[models.JSON](), reflect.TypeFor[json.RawMessage]())
+	schemas.RegisterTypeAlias(reflect.TypeFor[models.Object](), reflect.TypeFor[map[string]json.RawMessage]())
+	schemas.RegisterTypeAlias(reflect.TypeFor[models.Message](), reflect.TypeFor[string]())
+	schemas.RegisterTypeAlias(reflect.TypeFor[models.Item](), reflect.TypeFor[item]())
+	return schemas
+}
+
+// item describes the JSON of [models.Item].
+type item struct {
+	Name        string   `json:"name"`
+	Description string   `json:"description"`
+	Team        string   `json:"team"`
+	Owner       string   `json:"owner"`
+	Tags        []string `json:"tags"`
+	Deprecated  bool     `json:"deprecated"`
+	ReplacedBy  *int64   `json:"replaced_by" doc:"The item of the same kind to use instead."`
+	Revision    int64    `json:"revision" doc:"The release that last changed the item; 0 until it is published."`
+}
+
+// TransformSchema adds the columns. It gives them no type, because a site's tables decide that.
+func (item) TransformSchema(_ huma.Registry, schema *huma.Schema) *huma.Schema {
+	schema.Description = "A data source, feature or registration: its table's columns by their own names, " +
+		"a site's extra columns included, and featreg's metadata. Secrets are masked."
+	schema.AdditionalProperties = true
+	tables := map[string][]string{}
+	for _, kind := range models.Kinds() {
+		for _, column := range kind.Spec().Columns {
+			tables[column] = append(tables[column], kind.Spec().Table)
+		}
+	}
+	for column, names := range tables {
+		schema.Properties[column] = &huma.Schema{Description: "A column of " + strings.Join(names, " and ") + "."}
+	}
+	return schema
+}
+
+// refineSchemas adds what huma cannot see in a Go type: the values of an enumeration,
+// that a pointer to a struct may be null, and that a list never is.
+func refineSchemas(schemas huma.Registry) {
+	delete(schemas.Map(), "ErrorModel")
+	delete(schemas.Map(), "ErrorDetail")
+	kinds := models.Kinds()
+	enums := map[reflect.Type][]any{
+		reflect.TypeFor[models.Kind]():     enumOf(kinds[:]...),
+		reflect.TypeFor[models.Action]():   enumOf(models.Put, models.Delete),
+		reflect.TypeFor[models.Severity](): enumOf(models.SeverityError, models.SeverityWarning),
+		reflect.TypeFor[models.Status]():   enumOf(append(models.OpenStatuses(), models.Published, models.Rejected, models.Withdrawn)...),
+	}
+	for name, schema := range schemas.Map() {
+		for _, field := range reflect.VisibleFields(schemas.TypeFromRef(schemaPrefix + name)) {
+			switch property := schema.Properties[jsonName(field)]; {
+			case property == nil:
+			case property.Type == huma.TypeArray:
+				property.Nullable = false
+			case property.Ref != "" && field.Type.Kind() == reflect.Pointer && !strings.Contains(field.Tag.Get("json"), ",omit"):
+				property.OneOf, property.Ref = []*huma.Schema{{Ref: property.Ref}, {Type: "null"}}, ""
+			case enums[field.Type] != nil:
+				property.Enum = enums[field.Type]
+			}
+		}
+	}
+}
+
+func enumOf[T ~string](values ...T) []any {
+	enum := make([]any, len(values))
+	for i, value := range values {
+		enum[i] = string(value)
+	}
+	return enum
+}

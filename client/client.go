@@ -1,0 +1,61 @@
+// Package client calls featreg's REST API. Its types are those of package models.
+//
+// A refusal is an [*Error], and [models.CodeOf] tells its sort. A request that meets a
+// broken connection or a busy server is repeated; each write carries an Idempotency-Key,
+// so it takes effect once.
+package client
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/featreg/featreg/models"
+)
+
+// Client calls one registry with one token. It is safe for concurrent use.
+type Client struct {
+	base     string
+	token    string
+	http     *http.Client
+	attempts int
+}
+
+// An Option changes how a [Client] works.
+type Option func(*Client)
+
+// WithHTTPClient sends requests through h, for a proxy or a private certificate authority.
+// Leave its Timeout at 0 and use contexts: it would cut the feed's long requests.
+func WithHTTPClient(h *http.Client) Option { return func(c *Client) { c.http = h } }
+
+// WithAttempts sets how often a request is tried. The default is 5; 1 turns repeats off.
+func WithAttempts(n int) Option { return func(c *Client) { c.attempts = n } }
+
+// New returns a client for the registry at a URL such as "https://featreg.example.com".
+func New(registryURL, token string, options ...Option) (*Client, error) {
+	address, err := url.Parse(registryURL)
+	if err != nil || address.Scheme != "http" && address.Scheme != "https" || address.Host == "" ||
+		address.User != nil || address.RawQuery != "" || address.Fragment != "" {
+		return nil, errors.New("the registry's URL must look like https://featreg.example.com or http://127.0.0.1:8080")
+	}
+	const prefix = "/api/v1"
+	c := &Client{
+		base:  strings.TrimSuffix(strings.TrimRight(address.String(), "/"), prefix) + prefix,
+		token: strings.TrimSpace(token), http: http.DefaultClient, attempts: 5,
+	}
+	for _, option := range options {
+		option(c)
+	}
+	// Following a redirect would turn a POST into a GET, and report its answer as the write's.
+	direct := *c.http
+	direct.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	c.http = &direct
+	return c, nil
+}
+
+// Me returns the account that the token belongs to.
+func (c *Client) Me(ctx context.Context) (models.User, error) {
+	return get[models.User](ctx, c, "/me", nil)
+}
