@@ -5,6 +5,7 @@ import (
 	"log/slog"
 	"sync"
 
+	"github.com/featreg/featreg/api"
 	"github.com/featreg/featreg/internal/registry"
 	"github.com/featreg/featreg/internal/server"
 )
@@ -21,6 +22,7 @@ type app struct {
 // run serves until ctx ends.
 func (a *app) run(ctx context.Context) error {
 	e := server.NewEcho(a.reg.Sync)
+	api.Mount(e, a.reg, api.Options{Logger: a.log})
 
 	var working sync.WaitGroup
 	defer working.Wait()
