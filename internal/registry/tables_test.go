@@ -1,0 +1,112 @@
+package registry_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/testkit"
+	"github.com/featreg/featreg/internal/testkit/site"
+	"github.com/featreg/featreg/models"
+)
+
+// ownTables creates the three tables as a site might have, with more columns for t_feature_datasource.
+func ownTables(t *testing.T, db *testkit.Database, moreColumns string) {
+	t.Helper()
+	db.Exec(t, "CREATE TABLE t_feature_datasource (source_id INT, source_type INT, source_config TEXT"+moreColumns+")")
+	db.Exec(t, "CREATE TABLE t_feature_config (FEATURE_ID VARCHAR(20), source_id INT, feature_config JSON)")
+	db.Exec(t, `CREATE TABLE t_feature_register (register_id INT, feature_id INT, register_type INT, key_type INT,
+		key_prefix CHAR(8), key_suffix VARCHAR(8), map_func VARCHAR(64), register_config TEXT)`)
+}
+
+func TestTablesThatCannotBeWrittenSafelyGetAMessageThatSaysWhatToDo(t *testing.T) {
+	for harm, advice := range map[string]string{
+		"ALTER TABLE t_feature_register DROP COLUMN key_suffix":                                                   "no column key_suffix",
+		"ALTER TABLE t_feature_config ENGINE = MyISAM":                                                            "ENGINE = InnoDB",
+		"DROP TABLE t_feature_register":                                                                           "--register-schema",
+		"RENAME TABLE t_feature_config TO real_config; CREATE VIEW t_feature_config AS SELECT * FROM real_config": "is a view",
+	} {
+		db := testkit.MySQL(t)
+		ownTables(t, db, "")
+		db.Exec(t, harm)
+		reg := must(registry.Open(t.Context(), registry.Config{DatabaseURL: db.URL}))(t)
+		refusal(0, reg.Load(t.Context()))(t, models.Unavailable, advice)
+		site.Check(t, reg.Close())
+	}
+}
+
+func TestRowsThatShareAnIDAreReportedAndLeftAlone(t *testing.T) {
+	testkit.EachDatabase(t, func(t *testing.T, db *testkit.Database) {
+		ownTables(t, db, "")
+		db.Exec(t, `INSERT INTO t_feature_datasource VALUES (1, 3, '{"clientId":"a"}'), (1, 3, '{"clientId":"b"}'), (NULL, 3, '{}')`)
+		s := site.On(t, db, registry.Config{})
+		must(s.Drift(t.Context(), s.Viewer))(t)
+
+		equal(t, problems(t, s), "datasource 1 error shared_id\ndatasource 0 error unusable_id")
+		refusal(propose(t, s, s.Owner, source(1, "c")))(t, models.Invalid, "2 rows")
+		refusal(propose(t, s, s.Owner, site.Delete(models.Datasource, 1)))(t, models.Invalid, "2 rows")
+	})
+}
+
+func TestASitesOwnColumnsCanBeSetAndComeBackAfterARevert(t *testing.T) {
+	testkit.EachDatabase(t, func(t *testing.T, db *testkit.Database) {
+		ownTables(t, db, ", `group` VARCHAR(9) NOT NULL, owner VARCHAR(9), weight DECIMAL(5,2), since DATE, raw BLOB")
+		s := site.On(t, db, registry.Config{})
+		refusal(propose(t, s, s.Owner, source(1, "a")))(t, models.Invalid, "group is required")
+
+		s.Published(site.Put(models.Datasource, 1, `{"source_type": 3, "source_config": {"clientId": "a"}, "owner": "featreg's",
+			"group": "g", "column:owner": "site's", "weight": 1.25, "since": "2024-02-29", "raw": {"base64": "/wA="}}`))
+		const dump, want = "SELECT `group`, owner, weight, CAST(since AS CHAR), HEX(raw) FROM t_feature_datasource", "g|site's|1.25|2024-02-29|FF00"
+		equal(t, rows(t, db, dump), want)
+
+		s.Shipped(must(s.Revert(t.Context(), s.Owner, s.Published(site.Delete(models.Datasource, 1)).Revision))(t))
+		equal(t, rows(t, db, dump), want)
+	})
+}
+
+func TestUnusualColumnTypesHoldExactlyOrRefuse(t *testing.T) {
+	db := testkit.MySQL(t)
+	ownTables(t, db, ", stage ENUM('test','prod') DEFAULT 'test', live BIT(1), note VARCHAR(9) CHARSET gbk, legacy VARCHAR(9) CHARSET latin1, weight DECIMAL(5,2)")
+	s := site.On(t, db, registry.Config{})
+	s.Published(site.Clicks()...)
+	s.Published(site.Put(models.Datasource, 12, `{"stage": "prod", "live": 1, "note": "画像", "legacy": "é"}`))
+	equal(t, rows(t, db, "SELECT stage, live + 0, note, legacy FROM t_feature_datasource"), "prod|1|画像|é")
+	equal(t, len(must(s.Drift(t.Context(), s.Viewer))(t)), 0)
+
+	for value, why := range map[string]string{
+		`{"stage": "PROD"}`: "one of test, prod", `{"live": 2}`: "from 0 to 1", `{"note": "한"}`: "gbk",
+		`{"legacy": "画"}`: "latin1", `{"weight": 1.255}`: "exactly",
+	} {
+		refusal(propose(t, s, s.Owner, site.Put(models.Datasource, 12, value)))(t, models.Invalid, why)
+	}
+	refusal(propose(t, s, s.Owner, site.Put(models.Registration, 500231, `{"key_prefix": "u "}`)))(t, models.Invalid, "would drop")
+}
+
+func TestAValueThatATriggerAltersIsNotPublished(t *testing.T) {
+	db := testkit.MySQL(t)
+	s := site.On(t, db, registry.Config{})
+	db.Exec(t, "CREATE TRIGGER shout BEFORE INSERT ON t_feature_register FOR EACH ROW SET NEW.key_prefix = UPPER(NEW.key_prefix)")
+	change := s.Approved(s.Proposed(site.Clicks()...))
+	refusal(s.Publish(t.Context(), s.Owner, change.ID, models.Publication{}))(t, models.Invalid, "key_prefix")
+	equal(t, rows(t, db, "SELECT * FROM t_feature_datasource"), "")
+}
+
+func TestASitesForeignKeysHoldThroughAPublish(t *testing.T) {
+	db := testkit.MySQL(t)
+	s := site.On(t, db, registry.Config{})
+	db.Exec(t, `ALTER TABLE t_feature_config ADD FOREIGN KEY (source_id) REFERENCES t_feature_datasource (source_id);
+		ALTER TABLE t_feature_register ADD FOREIGN KEY (feature_id) REFERENCES t_feature_config (feature_id)`)
+	ops := site.Clicks()
+	slices.Reverse(ops)
+	s.Shipped(must(s.Revert(t.Context(), s.Owner, s.Published(ops...).Revision))(t))
+	equal(t, rows(t, db, "SELECT * FROM t_feature_datasource"), "")
+}
+
+func TestFeatregsOwnTablesCarryItsName(t *testing.T) {
+	db := testkit.MySQL(t)
+	site.On(t, db, registry.Config{})
+	others := slices.DeleteFunc(strings.Fields(rows(t, db, "SHOW TABLES")), func(name string) bool { return strings.HasPrefix(name, "featreg_") })
+	equal(t, fmt.Sprint(others), "[t_feature_config t_feature_datasource t_feature_register]")
+}
