@@ -49,6 +49,7 @@ func Mount(e *echo.Echo, reg *registry.Registry, opts Options) *huma.OpenAPI {
 
 func (s *server) routes() {
 	s.accountRoutes()
+	s.fileRoutes()
 }
 
 // authenticate finds who holds the request's bearer token. Cookies count for nothing

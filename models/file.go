@@ -13,6 +13,9 @@ const (
 	XLSX     Format = "xlsx"
 )
 
+// Formats lists the formats.
+func Formats() []Format { return []Format{YAML, JSONFile, CSV, XLSX} }
+
 // File is a file's name and content. The name's extension gives its [Format].
 type File struct {
 	Name string
@@ -36,7 +39,7 @@ type ExportOptions struct {
 	Scope
 	Kind     Kind   // empty for all three
 	Query    string // a search, as in lists
-	Revision *int64 // nil for the latest
+	Revision int64  // 0 for the latest
 	// Sheet writes one row a feature, with its registration beside it. It takes CSV or XLSX.
 	Sheet bool
 	// Template writes only the header. It takes CSV or XLSX.
@@ -53,6 +56,8 @@ type ImportOptions struct {
 	Overwrite bool
 	// Encoding is that of text files, such as "gb18030". Empty means UTF-8.
 	Encoding string
+	// Title and Description are those of the change. The default title names the first file.
+	Title, Description string
 }
 
 // Place is where something stands in a file. A part that does not apply is zero.

@@ -8,6 +8,7 @@ package files
 
 import (
 	"iter"
+	"mime"
 	"path"
 	"strings"
 
@@ -63,6 +64,12 @@ func MediaType(format models.Format) string {
 		models.CSV:      "text/csv; charset=utf-8",
 		models.XLSX:     "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
 	}[format]
+}
+
+// DownloadHeaders returns the Content-Type and Content-Disposition of an exported file.
+func DownloadHeaders(file models.File) (mediaType, disposition string) {
+	format, _ := FormatOf(file.Name)
+	return MediaType(format), mime.FormatMediaType("attachment", map[string]string{"filename": file.Name})
 }
 
 // CheckSize refuses an import of too many files or bytes. Callers that are still

@@ -32,11 +32,7 @@ func (r *Registry) ExportList(ctx context.Context, actor Actor, options models.E
 }
 
 func (r *Registry) export(ctx context.Context, actor Actor, options models.ExportOptions, query *catalog.Query) (models.File, error) {
-	revision := Latest
-	if options.Revision != nil {
-		revision = *options.Revision
-	}
-	published, err := r.catalogForFiles(ctx, actor, auth.Read, revision)
+	published, err := r.catalogForFiles(ctx, actor, auth.Read, cmp.Or(options.Revision, Latest))
 	if err != nil {
 		return models.File{}, err
 	}
@@ -138,9 +134,8 @@ func staleFileProblems(conflicts []models.Conflict) []models.Problem {
 }
 
 // ImportFiles opens the change that files ask for, or finds the one that they opened
-// before. about gives its title and description. A refusal's problems have their
-// place in the files as their Path.
-func (r *Registry) ImportFiles(ctx context.Context, actor Actor, inputs []models.File, options models.ImportOptions, about models.Proposal) (*models.Imported, error) {
+// before. A refusal's problems have their place in the files as their Path.
+func (r *Registry) ImportFiles(ctx context.Context, actor Actor, inputs []models.File, options models.ImportOptions) (*models.Imported, error) {
 	imported, err := r.readFiles(ctx, actor, auth.Propose, inputs, options)
 	if err != nil {
 		return nil, err
@@ -148,8 +143,9 @@ func (r *Registry) ImportFiles(ctx context.Context, actor Actor, inputs []models
 	if imported.Failed() {
 		return nil, refuseFiles(models.Invalid, imported.Checks(nil), nil)
 	}
-	about.Title, about.Ops, about.Draft = cmp.Or(about.Title, importTitle(inputs)), imported.Ops, false
-	change, err := r.Import(ctx, actor, about)
+	change, err := r.Import(ctx, actor, models.Proposal{
+		Title: cmp.Or(options.Title, importTitle(inputs)), Description: options.Description, Ops: imported.Ops,
+	})
 	refusal, isRefusal := errors.AsType[*models.Error](err)
 	switch {
 	case err == nil:
@@ -166,8 +162,7 @@ func (r *Registry) ImportFiles(ctx context.Context, actor Actor, inputs []models
 }
 
 func importTitle(inputs []models.File) string {
-	name := []rune(path.Base(inputs[0].Name))
-	title := "Import " + string(name[:min(len(name), models.MaxTitleChars/2)])
+	title := "Import " + models.Clip(path.Base(inputs[0].Name), models.MaxTitleChars/2)
 	if len(inputs) > 1 {
 		title += " and other files"
 	}

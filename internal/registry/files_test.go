@@ -31,7 +31,7 @@ func planFile(t *testing.T, s *site.Site, options models.ImportOptions, file mod
 
 func importFile(t *testing.T, s *site.Site, options models.ImportOptions, file models.File) (*models.Imported, error) {
 	t.Helper()
-	return s.ImportFiles(t.Context(), s.Owner, []models.File{file}, options, models.Proposal{})
+	return s.ImportFiles(t.Context(), s.Owner, []models.File{file}, options)
 }
 
 func shipFile(t *testing.T, s *site.Site, options models.ImportOptions, file models.File) models.Tally {
@@ -61,7 +61,7 @@ func TestFilesAppliedTwiceOpenOneChange(t *testing.T) {
 	s.Shipped(&models.ChangeDetail{Change: *first})
 	equal(t, rows(t, s.DB, "SELECT feature_id, key_prefix FROM t_feature_register WHERE register_id > 500231"), "100232|u_")
 	equal(t, must(importFile(t, s, models.ImportOptions{}, file))(t).Change, nil)
-	refusal(s.ImportFiles(t.Context(), s.Viewer, []models.File{file}, models.ImportOptions{}, models.Proposal{}))(t, models.Forbidden)
+	refusal(s.ImportFiles(t.Context(), s.Viewer, []models.File{file}, models.ImportOptions{}))(t, models.Forbidden)
 }
 
 func TestFilesFailTheirChecksByRowAndColumn(t *testing.T) {
@@ -117,7 +117,7 @@ func TestFilesHoldAPastRevisionOrASearchAndNoSecret(t *testing.T) {
 
 	latest := exported(t, s, models.ExportOptions{})
 	equal(t, bytes.Contains(latest.Data, []byte("hunter2")), false)
-	equal(t, bytes.Contains(exported(t, s, models.ExportOptions{Revision: &first}).Data, []byte("user-clicks")), true)
+	equal(t, bytes.Contains(exported(t, s, models.ExportOptions{Revision: first}).Data, []byte("user-clicks")), true)
 	found := string(exported(t, s, models.ExportOptions{Query: "clk7"}).Data)
 	equal(t, strings.Contains(found, "clicks_7d") && !strings.Contains(found, "vault"), true)
 

@@ -1,0 +1,149 @@
+package api
+
+import (
+	"context"
+	"errors"
+	"io"
+	"mime"
+	"mime/multipart"
+	"net/http"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/labstack/echo/v4"
+
+	"github.com/featreg/featreg/internal/files"
+	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/models"
+)
+
+// maxUpload leaves room for the headers of each file's part.
+const maxUpload = files.MaxBytes + files.MaxFiles<<10
+
+type exportParams struct {
+	Format   models.Format `query:"format" enum:"yaml,json,csv,xlsx" doc:"The default is yaml, or xlsx for a sheet or a template."`
+	Kind     models.Kind   `query:"kind" enum:"datasource,feature,registration" doc:"Only items of this kind."`
+	Team     string        `query:"team" doc:"Only this team's items."`
+	Tag      string        `query:"tag" doc:"Only items with this tag."`
+	Query    string        `query:"q" doc:"Only what this search finds."`
+	Revision int64         `query:"revision" minimum:"1" doc:"The catalog as it was then."`
+	Sheet    bool          `query:"sheet" doc:"One row a feature, with its registration beside it."`
+	Template bool          `query:"template" doc:"Only the header."`
+}
+
+type importParams struct {
+	Prune     bool   `query:"prune" doc:"Delete the items that the files leave out."`
+	Team      string `query:"team" doc:"Prune only in this team. New items that name no team join it."`
+	Tag       string `query:"tag" doc:"Prune only items with this tag. New items get it."`
+	Overwrite bool   `query:"overwrite" doc:"Let an export undo what was published after it was made."`
+	Encoding  string `query:"encoding" doc:"That of text files, such as gb18030. The default is UTF-8."`
+}
+
+func (p *importParams) options() models.ImportOptions {
+	return models.ImportOptions{Scope: models.Scope{Team: p.Team, Tag: p.Tag}, Prune: p.Prune, Overwrite: p.Overwrite, Encoding: p.Encoding}
+}
+
+func (s *server) fileRoutes() {
+	const tag = "Files"
+	export := raw(s, route{Pattern: "GET /export", ID: "export", Tag: tag, Summary: "Download items as a file"}, s.export)
+	for _, format := range models.Formats() {
+		describeAnswer[string](s, export, http.StatusOK, files.MediaType(format))
+	}
+	receive(s, route{
+		Pattern: "POST /files/plan", ID: "plan-files", Tag: tag, Summary: "See what files would change", Repeatable: true,
+		Description: "Saves nothing. Faults in the files are among the checks, each with its place, and the status is still 200.",
+	}, s.reg.PlanFiles)
+	receive(s, route{
+		Pattern: "POST /files/apply", ID: "apply-files", Tag: tag, Summary: "Open a change from files",
+		Description: "Answers with the change in review, which is the earlier one if the same files were applied before, " +
+			"or with null if they make no difference. In a refusal, each error's path is its place in the files.",
+	}, s.reg.ImportFiles)
+}
+
+func (s *server) export(c echo.Context, actor registry.Actor, p *exportParams) error {
+	file, err := s.reg.Export(c.Request().Context(), actor, models.ExportOptions{
+		Format: p.Format, Scope: models.Scope{Team: p.Team, Tag: p.Tag}, Kind: p.Kind, Query: p.Query,
+		Revision: p.Revision, Sheet: p.Sheet, Template: p.Template,
+	})
+	if err != nil {
+		return err
+	}
+	mediaType, disposition := files.DownloadHeaders(file)
+	c.Response().Header().Set(echo.HeaderContentDisposition, disposition)
+	writeBytes(c, http.StatusOK, mediaType, file.Data)
+	return nil
+}
+
+// receive adds a route whose body is an upload.
+func receive[Answer any](s *server, r route, run func(context.Context, registry.Actor, []models.File, models.ImportOptions) (Answer, error)) {
+	r.MaxBody = maxUpload
+	operation := raw(s, r, func(c echo.Context, actor registry.Actor, params *importParams) error {
+		received := upload{options: params.options()}
+		if err := received.read(c.Request()); err != nil {
+			return err
+		}
+		answer, err := run(c.Request().Context(), actor, received.files, received.options)
+		if err != nil {
+			return err
+		}
+		return writeJSON(c, http.StatusOK, answer)
+	})
+	operation.RequestBody = &huma.RequestBody{Required: true, Content: map[string]*huma.MediaType{echo.MIMEMultipartForm: {Schema: &huma.Schema{
+		Type: huma.TypeObject, Required: []string{"file"}, Properties: map[string]*huma.Schema{
+			"file": {
+				Type: huma.TypeArray, Items: &huma.Schema{Type: huma.TypeString, Format: "binary"},
+				Description: "Each file's name must end in .yaml, .yml, .json, .csv, .tsv or .xlsx.",
+			},
+			"title":       {Type: huma.TypeString, Description: "Of the change. The default names the first file."},
+			"description": {Type: huma.TypeString, Description: "Of the change."},
+		},
+	}}}}
+	describeAnswer[Answer](s, operation, http.StatusOK, mimeJSON)
+}
+
+// upload is some files, and how to import them.
+type upload struct {
+	files   []models.File
+	options models.ImportOptions
+}
+
+// read walks the parts itself, because ParseMultipartForm stops at 1,000 of them
+// and drops the folders from their names.
+func (u *upload) read(request *http.Request) error {
+	parts, err := request.MultipartReader()
+	if err != nil {
+		return models.RefuseField(wholeBody, "send the files as multipart/form-data, as in curl -F file=@features.csv")
+	}
+	for err == nil {
+		var part *multipart.Part
+		if part, err = parts.NextPart(); err == nil {
+			err = u.add(part)
+		}
+	}
+	if err == io.EOF { //nolint:errorlint // a body that is cut short gives a wrapped EOF
+		return nil
+	}
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge || models.CodeOf(err) != "" {
+		return err
+	}
+	return errBodyBroke()
+}
+
+func (u *upload) add(part *multipart.Part) error {
+	data, err := io.ReadAll(part)
+	if err != nil {
+		return err
+	}
+	switch name := part.FormName(); name {
+	case "file":
+		_, disposition, _ := mime.ParseMediaType(part.Header.Get(echo.HeaderContentDisposition))
+		u.files = append(u.files, models.File{Name: disposition["filename"], Data: data})
+	case "title":
+		u.options.Title = string(data)
+	case "description":
+		u.options.Description = string(data)
+	default:
+		name = models.Clip(name, maxPathChars)
+		return models.RefuseField(name, "there is no field %q; the fields are %s", name, "file, title, description")
+	}
+	return files.CheckSize(len(u.files), 0)
+}
