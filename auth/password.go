@@ -15,7 +15,8 @@ import (
 )
 
 const (
-	minPasswordChars = 8
+	// MinPasswordChars is the length of the shortest password.
+	MinPasswordChars = 8
 	maxPasswordChars = 256
 
 	// Argon2id at the cost that OWASP recommends: 19 MiB, two passes, one lane.
@@ -34,8 +35,8 @@ func hashPassword(password string, salt []byte) string {
 
 // SetPassword checks and stores a user's new password.
 func SetPassword(tx *gorm.DB, name, password string) error {
-	if chars := utf8.RuneCountInString(password); chars < minPasswordChars || chars > maxPasswordChars {
-		return models.RefuseField("password", "a password needs from %s to %s characters", minPasswordChars, maxPasswordChars)
+	if chars := utf8.RuneCountInString(password); chars < MinPasswordChars || chars > maxPasswordChars {
+		return models.RefuseField("password", "a password needs from %s to %s characters", MinPasswordChars, maxPasswordChars)
 	}
 	salt := make([]byte, argonSaltBytes)
 	_, _ = rand.Read(salt) // never fails

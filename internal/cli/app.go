@@ -8,6 +8,7 @@ import (
 	"github.com/featreg/featreg/api"
 	"github.com/featreg/featreg/internal/registry"
 	"github.com/featreg/featreg/internal/server"
+	"github.com/featreg/featreg/web"
 )
 
 // app is the registry's service, as serve and demo both run it.
@@ -15,6 +16,8 @@ type app struct {
 	reg      *registry.Registry
 	listener *server.Listener
 	log      *slog.Logger
+	// personas are the accounts that anyone may become. Only the demo has any.
+	personas []string
 	// workers run beside the server until their context ends.
 	workers []func(context.Context)
 }
@@ -22,7 +25,8 @@ type app struct {
 // run serves until ctx ends.
 func (a *app) run(ctx context.Context) error {
 	e := server.NewEcho(a.reg.Sync)
-	api.Mount(e, a.reg, api.Options{Logger: a.log})
+	document := api.Mount(e, a.reg, api.Options{Logger: a.log})
+	web.Mount(e, a.reg, web.Options{Personas: a.personas, OpenAPI: document, Logger: a.log})
 
 	var working sync.WaitGroup
 	defer working.Wait()

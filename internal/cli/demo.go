@@ -38,6 +38,6 @@ func (c *demoCommand) Run(ctx context.Context, con *console) error {
 			return fmt.Errorf("fill the demo: %w", err)
 		}
 		fmt.Fprintf(con.out, "The featreg demo is at %s\nNothing is kept: Ctrl-C ends it and deletes its data.\n", listener.URL)
-		return (&app{reg: reg, listener: listener, log: con.log}).run(ctx)
+		return (&app{reg: reg, listener: listener, log: con.log, personas: []string{demo.Owner, demo.Reviewer, demo.Admin}}).run(ctx)
 	})
 }

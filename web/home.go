@@ -1,0 +1,43 @@
+package web
+
+import (
+	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/models"
+	"github.com/featreg/featreg/views"
+)
+
+// homeRows is how many lines each card of Home shows.
+const homeRows = 8
+
+func (s *server) homeRoutes() { s.get(views.HomeURL, s.home) }
+
+func (s *server) home(r *request) error {
+	var home views.Home
+	for _, fill := range []func(*request, *views.Home) error{s.homeChanges, s.homeReleases} {
+		if err := fill(r, &home); err != nil {
+			return err
+		}
+	}
+	return r.render(views.HomePage(&home))
+}
+
+func (s *server) homeChanges(r *request, home *views.Home) error {
+	awaiting, err := s.reg.AwaitingReview(r.ctx, r.actor)
+	if err != nil {
+		return err
+	}
+	home.ToReview = models.Page[models.Change]{Items: awaiting[:min(len(awaiting), homeRows)], Total: len(awaiting)}
+	mine := registry.ChangeFilter{Author: r.actor.Name, Statuses: []models.Status{models.Draft, models.InReview, models.Approved}}
+	home.Mine, err = s.reg.Changes(r.ctx, r.actor, mine, registry.Window{Limit: homeRows})
+	return err
+}
+
+func (s *server) homeReleases(r *request, home *views.Home) error {
+	recent, err := s.reg.Releases(r.ctx, r.actor, false, registry.Window{Limit: homeRows})
+	if err != nil {
+		return err
+	}
+	flagged, err := s.reg.Releases(r.ctx, r.actor, true, registry.Window{Limit: homeRows})
+	home.Releases, home.Flagged = recent.Items, flagged.Items
+	return err
+}

@@ -1,0 +1,20 @@
+package web
+
+import (
+	"log/slog"
+
+	"github.com/danielgtaylor/huma/v2"
+)
+
+// Options is what the pages need besides the registry.
+type Options struct {
+	// BasePath is the path under which a reverse proxy shows featreg, such as "/featreg".
+	// Requests arrive without it, and every address that goes out gets it.
+	BasePath string
+	// Personas are accounts that anyone may become with one click. Only the demo has any.
+	Personas []string
+	// OpenAPI is the document that the API reference shows.
+	OpenAPI *huma.OpenAPI
+	// Logger hears of the faults that a page can only apologise for.
+	Logger *slog.Logger
+}

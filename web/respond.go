@@ -1,0 +1,80 @@
+package web
+
+import (
+	"errors"
+	"net/http"
+
+	"github.com/a-h/templ"
+	"github.com/labstack/echo/v4"
+
+	"github.com/featreg/featreg/models"
+	"github.com/featreg/featreg/views"
+)
+
+const fragmentHeader = "X-Fragment"
+
+// render answers with a page, or with a fragment if a script asked for one.
+func (r *request) render(view templ.Component) error { return r.renderAs(http.StatusOK, view) }
+
+// renderAs renders in full before it sends, so that a view that fails leaves room for an error page.
+func (r *request) renderAs(status int, view templ.Component) error {
+	if !r.isFragment() {
+		r.frame.Flash = r.takeFlash()
+		if r.frame.CanPropose {
+			// A page is worth showing without its banner, above all one that says that the database is down.
+			r.frame.Draft, _ = r.server.reg.Draft(r.ctx, r.actor)
+		}
+	}
+	html := templ.GetBuffer()
+	defer templ.ReleaseBuffer(html)
+	if err := view.Render(r.ctx, html); err != nil {
+		return err
+	}
+	header := r.Response().Header()
+	header.Set(echo.HeaderContentType, echo.MIMETextHTMLCharsetUTF8)
+	header.Set(echo.HeaderCacheControl, "private, no-cache")
+	header.Add(echo.HeaderVary, fragmentHeader)
+	r.Response().WriteHeader(status)
+	return r.server.base.writeHTML(r.Response(), html.Bytes())
+}
+
+// refuse shows a form again, with what was typed and why it was refused. A fault stays an error.
+func (r *request) refuse(err error, view func(*models.Error) templ.Component) error {
+	refusal, ok := errors.AsType[*models.Error](err)
+	if !ok {
+		return err
+	}
+	return r.renderAs(refusal.Code.Status(), view(refusal))
+}
+
+// redirect sends the browser on. An address that came from the request needs [localAddress] first.
+func (r *request) redirect(address string) error {
+	return r.Redirect(http.StatusSeeOther, r.server.base.address(address))
+}
+
+// done redirects to a page that then says, once, what was done.
+func (r *request) done(address, flash string) error {
+	r.setFlash(flash)
+	return r.redirect(address)
+}
+
+func errNoPage() error { return models.Refuse(models.NotFound, "there is no page at this address") }
+
+// fail is the one place where an error becomes a page.
+func (s *server) fail(r *request, err error) error {
+	refusal, isRefusal := errors.AsType[*models.Error](err)
+	_, isCSRF := errors.AsType[*echo.HTTPError](err) // nothing else here raises echo's own errors
+	switch {
+	case r.ctx.Err() != nil:
+		return nil //nolint:nilerr // nobody is listening
+	case isCSRF:
+		refusal = models.Refuse(models.Forbidden, "this form is too old or came from another site; go back, reload the page and send it again")
+	case !isRefusal:
+		s.opts.Logger.ErrorContext(r.ctx, "a page failed", "method", r.Request().Method, "route", r.Path(), "error", err)
+		refusal = &models.Error{Message: models.Say("featreg could not answer; its log says why")}
+	}
+	if r.Response().Committed {
+		return nil
+	}
+	return r.renderAs(refusal.Code.Status(), views.ErrorPage(refusal))
+}

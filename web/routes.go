@@ -1,0 +1,7 @@
+package web
+
+// routes has a line for each area of the pages.
+func (s *server) routes() {
+	s.signInRoutes()
+	s.homeRoutes()
+}

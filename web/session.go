@@ -1,0 +1,52 @@
+package web
+
+import (
+	"net/http"
+
+	"github.com/featreg/featreg/auth"
+	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/models"
+	"github.com/featreg/featreg/views"
+)
+
+// authenticate finds out who is asking. A session that has ended is no error, only nobody.
+func (s *server) authenticate(r *request) error {
+	r.actor.Address = r.RealIP()
+	secret := r.cookie(SessionCookie)
+	if secret == "" {
+		return nil
+	}
+	actor, err := s.reg.BySession(r.ctx, secret, r.actor.Address)
+	if models.CodeOf(err) == models.Unauthenticated {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	user, err := s.reg.Me(actor)
+	if err != nil {
+		return err
+	}
+	r.actor, r.frame.User = actor, &user
+	r.frame.CanPropose = s.reg.Authorize(actor, auth.Propose, auth.Anywhere) == nil
+	r.frame.CanAdmin = s.reg.Authorize(actor, auth.Manage, auth.Anywhere) == nil
+	return nil
+}
+
+// askToSignIn leads to the sign-in page, and from there back to the page that was wanted.
+func (r *request) askToSignIn() error {
+	next := r.frame.URL.RequestURI()
+	if r.Request().Method != http.MethodGet || next == views.HomeURL {
+		next = ""
+	}
+	return r.redirect(views.With(views.SignInURL, "next", next))
+}
+
+// enter hands the browser its session, and sends it on to an address that the request supplied.
+func (r *request) enter(session registry.Session, next string) error {
+	r.setCookie(SessionCookie, session.Secret, session.ExpiresAt.Sub(r.frame.Now))
+	if next == views.SignInURL {
+		next = views.HomeURL
+	}
+	return r.redirect(localAddress(next))
+}

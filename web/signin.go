@@ -1,0 +1,89 @@
+package web
+
+import (
+	"net/http"
+	"slices"
+
+	"github.com/a-h/templ"
+
+	"github.com/featreg/featreg/auth"
+	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/models"
+	"github.com/featreg/featreg/views"
+)
+
+// maxPublicFormBytes bounds what someone who has not signed in can make the server read.
+const maxPublicFormBytes = 1 << 20
+
+func (s *server) signInRoutes() {
+	public := func(method, path string, h handler) {
+		s.add(route{method: method, path: path, public: true, maxBytes: maxPublicFormBytes}, h)
+	}
+	public(http.MethodGet, views.SignInURL, s.signInForm)
+	public(http.MethodPost, views.SignInURL, s.signIn)
+	public(http.MethodGet, views.SetupURL, s.setupForm)
+	public(http.MethodPost, views.SetupURL, s.setup)
+	public(http.MethodPost, views.LanguageURL, s.chooseLanguage)
+	if len(s.opts.Personas) > 0 {
+		public(http.MethodPost, views.PersonaURL, s.becomePersona)
+	}
+	s.post(views.SignOutURL, s.signOut)
+}
+
+func (s *server) signInForm(r *request) error {
+	return r.render(views.SignInPage(views.Credentials{}))
+}
+
+func (s *server) signIn(r *request) error {
+	name := r.FormValue("name")
+	session, err := s.reg.SignIn(r.ctx, name, r.FormValue("password"), r.actor.Address)
+	if err != nil {
+		return r.refuse(err, func(refusal *models.Error) templ.Component {
+			return views.SignInPage(views.Credentials{Name: name, Refusal: refusal})
+		})
+	}
+	return r.enter(session, r.QueryParam("next"))
+}
+
+func (s *server) signOut(r *request) error {
+	if err := s.reg.SignOut(r.ctx, r.actor, r.cookie(SessionCookie)); err != nil {
+		return err
+	}
+	r.clearCookie(SessionCookie)
+	return r.done(views.SignInURL, views.T(r.ctx, "signin.signed_out"))
+}
+
+func (s *server) setupForm(r *request) error {
+	if err := s.reg.CheckSetup(r.ctx, r.QueryParam("token")); err != nil {
+		return err
+	}
+	return r.render(views.SetupPage(views.Credentials{}, auth.MinPasswordChars))
+}
+
+func (s *server) setup(r *request) error {
+	admin := models.NewUser{Name: r.FormValue("name"), Password: r.FormValue("password")}
+	session, err := s.reg.Setup(r.ctx, r.QueryParam("token"), admin, r.actor.Address)
+	if err != nil {
+		return r.refuse(err, func(refusal *models.Error) templ.Component {
+			return views.SetupPage(views.Credentials{Name: admin.Name, Refusal: refusal}, auth.MinPasswordChars)
+		})
+	}
+	return r.enter(session, views.HomeURL)
+}
+
+func (s *server) chooseLanguage(r *request) error {
+	r.setCookie(languageCookie, views.MatchLocale(r.FormValue("language"), "").Code, longCookieLifetime)
+	return r.redirect(localAddress(r.FormValue("next")))
+}
+
+func (s *server) becomePersona(r *request) error {
+	name := r.FormValue("persona")
+	if !slices.Contains(s.opts.Personas, name) {
+		return models.Refuse(models.NotFound, "there is no user %q", name)
+	}
+	session, err := s.reg.StartSession(r.ctx, registry.Actor{Name: name, Address: r.actor.Address})
+	if err != nil {
+		return err
+	}
+	return r.enter(session, r.FormValue("next"))
+}

@@ -1,0 +1,102 @@
+// Package web serves featreg's pages. A handler reads a form, calls one use case of the
+// registry, and renders a view or redirects; it decides nothing that REST does not.
+//
+// docs/pages.md says how to add a page.
+package web
+
+import (
+	"cmp"
+	"log/slog"
+	"net/http"
+	"strings"
+
+	"github.com/labstack/echo/v4"
+	"github.com/labstack/echo/v4/middleware"
+
+	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/static"
+	"github.com/featreg/featreg/views"
+)
+
+// maxFormBytes leaves room for three configs of the largest size, percent-encoded.
+const maxFormBytes = 10 << 20
+
+// server holds what every page shares. Handlers are its methods.
+type server struct {
+	reg  *registry.Registry
+	opts Options
+
+	echo *echo.Echo
+	base basePath
+	csrf echo.MiddlewareFunc
+}
+
+// Mount adds the pages to e. They also answer every path that nothing else claims.
+func Mount(e *echo.Echo, reg *registry.Registry, opts Options) {
+	opts.BasePath = strings.TrimSuffix(opts.BasePath, "/")
+	opts.Logger = cmp.Or(opts.Logger, slog.New(slog.DiscardHandler))
+	s := &server{reg: reg, opts: opts, echo: e, base: newBasePath(opts.BasePath)}
+	s.csrf = middleware.CSRFWithConfig(middleware.CSRFConfig{
+		TokenLookup: "form:" + views.CSRFField, ContextKey: views.CSRFField,
+		CookieName: csrfCookie, CookiePath: s.base.cookiePath(), CookieMaxAge: int(longCookieLifetime.Seconds()),
+		CookieHTTPOnly: true, CookieSameSite: http.SameSiteLaxMode,
+	})
+	e.GET(static.Prefix+"*", echo.WrapHandler(http.HandlerFunc(static.Serve)), middleware.Gzip())
+	s.add(route{method: echo.RouteNotFound, path: "/*", public: true}, func(*request) error { return errNoPage() })
+	s.routes()
+}
+
+// handler answers a request. An error that it returns becomes a page.
+type handler func(r *request) error
+
+// route says where a handler answers, and whom.
+type route struct {
+	method, path string
+	// public routes also answer people who have not signed in.
+	public bool
+	// maxBytes bounds the request's body, in place of [maxFormBytes].
+	maxBytes int64
+}
+
+// get adds a page for people who have signed in.
+func (s *server) get(path string, h handler) { s.add(route{method: http.MethodGet, path: path}, h) }
+
+// post adds the target of a form, for people who have signed in.
+func (s *server) post(path string, h handler) { s.add(route{method: http.MethodPost, path: path}, h) }
+
+// add puts a handler behind the guards that every page has.
+func (s *server) add(at route, h handler) {
+	s.echo.Add(at.method, at.path, func(c echo.Context) error {
+		r := s.newRequest(c)
+		if err := s.serve(r, at, h); err != nil {
+			return s.fail(r, err)
+		}
+		return nil
+	}, secureHeaders())
+}
+
+func (s *server) serve(r *request, at route, h handler) error {
+	if err := s.authenticate(r); err != nil {
+		return err
+	}
+	if r.frame.User == nil && !at.public {
+		return r.askToSignIn()
+	}
+	if err := r.parseForm(cmp.Or(at.maxBytes, maxFormBytes)); err != nil {
+		return err
+	}
+	return s.csrf(func(c echo.Context) error {
+		r.frame.CSRFToken, _ = c.Get(views.CSRFField).(string)
+		return h(r)
+	})(r.Context)
+}
+
+// secureHeaders allows no inline script or style, and nothing from another origin.
+func secureHeaders() echo.MiddlewareFunc {
+	return middleware.SecureWithConfig(middleware.SecureConfig{
+		ContentSecurityPolicy: "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
+			"form-action 'self'; frame-ancestors 'none'; base-uri 'none'",
+		ContentTypeNosniff: "nosniff",
+		ReferrerPolicy:     "same-origin",
+	})
+}
