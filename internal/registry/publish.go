@@ -158,6 +158,7 @@ func idsOf(edits []models.Edit) []int64 {
 }
 
 // release gives edits the next revision. Their After items must be the caller's own.
+// The caller must audit it.
 func (tx *txn) release(release *store.Release, edits []models.Edit) error {
 	tx.next.Revision, tx.next.ReleaseStamp = tx.state.Revision+1, store.NewStamp()
 	release.Revision, release.Stamp = tx.next.Revision, tx.next.ReleaseStamp
@@ -184,7 +185,9 @@ func (tx *txn) release(release *store.Release, edits []models.Edit) error {
 			return err
 		}
 	}
-	return store.AddRelease(tx.db, release, edits)
+	seal, err := store.AddRelease(tx.db, release, edits)
+	tx.seal = seal
+	return err
 }
 
 func releaseSubject(revision int64) string { return "release/" + strconv.FormatInt(revision, 10) }

@@ -117,7 +117,11 @@ func (tx *txn) record(change *store.Change, event models.EventType, comment stri
 		return err
 	}
 	detail := strings.TrimSpace("v" + strconv.Itoa(change.Version) + " " + change.Title + "\n" + comment)
-	return tx.audit("change."+string(event), "change/"+strconv.FormatInt(change.ID, 10), detail)
+	return tx.audit("change."+string(event), changeSubject(change.ID), detail)
+}
+
+func changeSubject(id int64) string {
+	return "change/" + strconv.FormatInt(id, 10)
 }
 
 // SignOff is the review, after the fact, that clears an emergency release's flag.

@@ -33,6 +33,8 @@ type txn struct {
 	call
 	next     store.State
 	releases []Released
+	// seal is that of the release just made, until the next audit entry takes it.
+	seal string
 }
 
 // writeAttempts allows for deadlocks with a site's own SQL.
@@ -111,11 +113,16 @@ func (tx *txn) commit() (err error) {
 func (tx *txn) accessChanged() { tx.next.AccessStamp = store.NewStamp() }
 
 // audit records what the actor did. detail must hold no secret.
-func (tx *txn) audit(action, subject, detail string) error {
-	return tx.db.Create(&store.AuditEntry{
+func (tx *txn) audit(action, subject, detail string) (err error) {
+	entry := store.AuditEntry{
 		At: database.MillisOf(tx.now), Actor: tx.actor.Name, Address: tx.actor.Address,
 		Action: action, Subject: subject, Detail: clip(models.MaskText(detail), models.MaxCommentChars),
-	}).Error
+	}
+	if tx.seal != "" {
+		entry.Revision, entry.Seal, tx.seal = tx.next.Revision, tx.seal, ""
+	}
+	tx.next.Audit, err = store.AppendAudit(tx.db, tx.next.Audit, entry)
+	return err
 }
 
 // clip shortens a text that featreg composed itself. What users wrote is refused, never cut.

@@ -11,13 +11,17 @@ import (
 
 // AuditEntry is a row of featreg_audit.
 type AuditEntry struct {
-	ID      int64
+	ID      int64 `gorm:"primaryKey;autoIncrement:false"`
 	At      database.Millis
 	Actor   string
 	Address string
 	Action  string
 	Subject string
 	Detail  string
+	// Revision and Seal are set on the entry that records a release. They bring history under the chain.
+	Revision int64
+	Seal     string
+	Hash     string
 }
 
 // TableName tells gorm where the audit log is stored.

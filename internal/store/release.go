@@ -57,12 +57,13 @@ func (r *Release) Cursor() models.Cursor {
 	return cursor
 }
 
-// AddRelease records a release and its edits.
-func AddRelease(tx *gorm.DB, release *Release, edits []models.Edit) error {
+// AddRelease records a release and its edits, and returns their seal for the audit log.
+func AddRelease(tx *gorm.DB, release *Release, edits []models.Edit) (seal string, err error) {
 	if err := tx.Create(release).Error; err != nil {
-		return err
+		return "", err
 	}
-	return addVersions(tx, release.Revision, edits)
+	versions, err := addVersions(tx, release.Revision, edits)
+	return release.seal(versions), err
 }
 
 // FindRelease returns a release, or nil.

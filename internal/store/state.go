@@ -27,17 +27,19 @@ type State struct {
 	// Activity rises with every write.
 	Activity       int64
 	RegisterSchema string
+	// Audit is the end of the audit log, by which a log that was cut short is noticed.
+	Audit Anchor `gorm:"embedded;embeddedPrefix:audit_"`
 }
 
 // NewStamp returns a value that no other release or state has.
 func NewStamp() string { return rand.Text() }
 
 // The WHERE clause matters: without it MySQL 5.7 locks a gap too, and deadlocks.
-const selectState = `SELECT identity, revision, release_stamp, access_stamp, activity, register_schema
+const selectState = `SELECT identity, revision, release_stamp, access_stamp, activity, register_schema, audit_id, audit_hash
 	FROM featreg_state WHERE id = 1`
 
 func scanState(row *sql.Row) (s State, err error) {
-	err = row.Scan(&s.Identity, &s.Revision, &s.ReleaseStamp, &s.AccessStamp, &s.Activity, &s.RegisterSchema)
+	err = row.Scan(&s.Identity, &s.Revision, &s.ReleaseStamp, &s.AccessStamp, &s.Activity, &s.RegisterSchema, &s.Audit.ID, &s.Audit.Hash)
 	return s, err
 }
 
@@ -58,8 +60,9 @@ func LockState(tx *gorm.DB) (State, error) {
 // SaveState writes the locked state.
 func SaveState(tx *gorm.DB, s State) error {
 	return database.Exec(tx,
-		"UPDATE featreg_state SET revision = ?, release_stamp = ?, access_stamp = ?, activity = ?, register_schema = ? WHERE id = 1",
-		s.Revision, s.ReleaseStamp, s.AccessStamp, s.Activity, s.RegisterSchema)
+		`UPDATE featreg_state SET revision = ?, release_stamp = ?, access_stamp = ?, activity = ?, register_schema = ?,
+			audit_id = ?, audit_hash = ? WHERE id = 1`,
+		s.Revision, s.ReleaseStamp, s.AccessStamp, s.Activity, s.RegisterSchema, s.Audit.ID, s.Audit.Hash)
 }
 
 // EnsureState gives a new database its state row.

@@ -10,14 +10,17 @@ import (
 	"github.com/featreg/featreg/models"
 )
 
-func addVersions(tx *gorm.DB, revision int64, edits []models.Edit) error {
+func addVersions(tx *gorm.DB, revision int64, edits []models.Edit) ([]versionHash, error) {
+	hashes := make([]versionHash, len(edits))
 	versions := database.NewInserter(tx, "featreg_versions (kind, item_id, revision, item_before, item_after)")
-	for _, edit := range edits {
-		if err := versions.Add(string(edit.Kind), edit.ID, revision, encodeItem(edit.Before), encodeItem(edit.After)); err != nil {
-			return err
+	for i, edit := range edits {
+		before, after := encodeItem(edit.Before), encodeItem(edit.After)
+		hashes[i] = hashVersion(edit.Ref(), before, after)
+		if err := versions.Add(string(edit.Kind), edit.ID, revision, before, after); err != nil {
+			return nil, err
 		}
 	}
-	return versions.Flush()
+	return hashes, versions.Flush()
 }
 
 // readEdits runs a query for kind, item_id and the item before and after.

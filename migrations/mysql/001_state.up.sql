@@ -6,5 +6,7 @@ CREATE TABLE IF NOT EXISTS featreg_state (
   release_stamp VARCHAR(32) NOT NULL,
   access_stamp VARCHAR(32) NOT NULL,
   activity BIGINT NOT NULL,
-  register_schema VARCHAR(64) NOT NULL
+  register_schema VARCHAR(64) NOT NULL,
+  audit_id BIGINT NOT NULL,
+  audit_hash VARCHAR(64) NOT NULL
 ) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4 COLLATE = utf8mb4_bin;

@@ -6,7 +6,9 @@ CREATE TABLE featreg_state (
   release_stamp TEXT NOT NULL,
   access_stamp TEXT NOT NULL,
   activity INTEGER NOT NULL,
-  register_schema TEXT NOT NULL
+  register_schema TEXT NOT NULL,
+  audit_id INTEGER NOT NULL,
+  audit_hash TEXT NOT NULL
 );
 
 CREATE TABLE featreg_releases (
@@ -119,14 +121,18 @@ CREATE TABLE featreg_credentials (
 );
 CREATE INDEX featreg_credentials_by_user ON featreg_credentials (purpose, user_name);
 
+-- Ids have no gaps, and each hash covers the entry and the hash before it.
 CREATE TABLE featreg_audit (
-  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  id INTEGER NOT NULL PRIMARY KEY,
   at INTEGER NOT NULL,
   actor TEXT NOT NULL,
   address TEXT NOT NULL,
   action TEXT NOT NULL,
   subject TEXT NOT NULL,
-  detail TEXT NOT NULL
+  detail TEXT NOT NULL,
+  revision INTEGER NOT NULL,
+  seal TEXT NOT NULL,
+  hash TEXT NOT NULL
 );
 CREATE INDEX featreg_audit_by_time ON featreg_audit (at);
 CREATE INDEX featreg_audit_by_actor ON featreg_audit (actor);

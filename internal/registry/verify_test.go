@@ -1,0 +1,112 @@
+package registry_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/store"
+	"github.com/featreg/featreg/internal/testkit"
+	"github.com/featreg/featreg/internal/testkit/site"
+	"github.com/featreg/featreg/models"
+)
+
+// withHistory has four releases: three items, an edit, an emergency, and a delete.
+func withHistory(t *testing.T, db *testkit.Database) *site.Site {
+	t.Helper()
+	s := site.On(t, db, registry.Config{})
+	s.Published(site.Clicks()...)
+	s.Published(site.Put(models.Feature, 100231, `{"description": "近7天点击 🙂 "}`))
+	urgent := s.Proposed(site.Put(models.Feature, 100231, `{"feature_config": {"field": "clk"}}`))
+	must(s.Publish(t.Context(), s.Admin, urgent.ID, models.Publication{Emergency: true, Reason: "an outage"}))(t)
+	s.Published(site.Delete(models.Registration, 500231))
+	return s
+}
+
+func verified(t *testing.T, s *site.Site, anchors ...registry.Anchor) registry.Verification {
+	t.Helper()
+	return must(s.Verify(t.Context(), registry.Operator(), anchors...))(t)
+}
+
+func findings(t *testing.T, s *site.Site, anchors ...registry.Anchor) string {
+	t.Helper()
+	return strings.Join(verified(t, s, anchors...).Findings, "\n")
+}
+
+func TestVerifyPassesWhatFeatregWrote(t *testing.T) {
+	testkit.EachDatabase(t, func(t *testing.T, db *testkit.Database) {
+		s := withHistory(t, db)
+		earlier := verified(t, s).End
+		replica := site.On(t, db, registry.Config{})
+		must(replica.SignOff(t.Context(), s.Reviewer, 3, "seen"))(t)
+
+		equal(t, findings(t, s, earlier), "")
+		result := verified(t, s)
+		equal(t, [2]int{result.Releases, result.Items}, [2]int{4, 2})
+		equal(t, fmt.Sprint(result.Entries), rows(t, db, "SELECT COUNT(*) FROM featreg_audit"))
+		refusal(s.Verify(t.Context(), s.Reviewer))(t, models.Forbidden)
+	})
+}
+
+func TestVerifyPassesAdoptedTablesAndSettledDrift(t *testing.T) {
+	s, _ := site.Legacy(t)
+	s.DB.Exec(t, "UPDATE t_feature_config SET feature_desc = 'by hand' WHERE feature_id = 100001")
+	equal(t, findings(t, s), "drift: feature 100001 in t_feature_config is not as release 1 left it")
+	s.Shipped(must(s.AdoptDrift(t.Context(), s.Owner, nil))(t))
+	equal(t, findings(t, s), "")
+}
+
+func TestVerifyFindsTampering(t *testing.T) {
+	const last = "(SELECT audit_id FROM featreg_state)"
+	for _, c := range []struct{ sql, finding string }{
+		{"UPDATE featreg_audit SET actor = 'viewer' WHERE id = 7", "audit entry 7 does not match its hash"},
+		{"UPDATE featreg_audit SET at = at + 1 WHERE id = " + last, "does not match its hash"},
+		{"DELETE FROM featreg_audit WHERE id = 1", "audit entry 1 is missing"},
+		{"DELETE FROM featreg_audit WHERE id IN (3, 4)", "audit entry 3 and all up to 4 are missing"},
+		{"DELETE FROM featreg_audit WHERE id = " + last, "the audit log was cut off"},
+		{"DELETE FROM featreg_audit", "the audit log was cut off: entry 1 and all"},
+		{`UPDATE featreg_releases SET approvers = '["admin"]' WHERE revision = 1`, "release 1 was changed"},
+		{"UPDATE featreg_releases SET flagged = 0, signed_off_by = 'reviewer'", "release 3 was an emergency"},
+		{"UPDATE featreg_versions SET item_after = 'junk' WHERE revision = 2", "release 2 was changed"},
+		{"DELETE FROM featreg_versions WHERE revision = 2", "release 3 starts from a version of feature 100231"},
+		{"DELETE FROM featreg_versions WHERE revision = 3", "release 3 does not add up"},
+		{"DELETE FROM featreg_releases WHERE revision = 2", "release 2 is missing"},
+		{"DELETE FROM featreg_releases WHERE revision = 4", "history was cut off: release 4 is missing"},
+		{"INSERT INTO featreg_versions VALUES ('feature', 100231, 9, NULL, NULL)", "belong to no release: 1"},
+		{"DELETE FROM t_feature_config", "feature 100231 is in history, but not in its table"},
+		{"INSERT INTO t_feature_config VALUES (5, 12, '{}')", "feature 5 is in t_feature_config, but not in history"},
+	} {
+		t.Run(c.sql, func(t *testing.T) {
+			s := withHistory(t, testkit.SQLite(t))
+			s.DB.Exec(t, c.sql)
+			if found := findings(t, s); !strings.Contains(found, c.finding) {
+				t.Fatalf("found %q, want %q", found, c.finding)
+			}
+		})
+	}
+}
+
+func TestACutIsStillFoundAfterFeatregWritesOn(t *testing.T) {
+	s := withHistory(t, testkit.MySQL(t))
+	s.Person("newcomer", "viewer")
+	end := verified(t, s).End
+	s.DB.Exec(t, "DELETE FROM featreg_audit WHERE id = ?", end.ID)
+	s.Person("another", "viewer")
+	equal(t, findings(t, s), fmt.Sprintf("audit entry %d is missing", end.ID))
+}
+
+func TestOnlyAnAnchorFindsALogRewrittenWithItsHashes(t *testing.T) {
+	s := withHistory(t, testkit.SQLite(t))
+	before := verified(t, s).End
+	s.Person("newcomer", "viewer")
+	anchor := verified(t, s).End
+
+	forged := store.AuditEntry{ID: anchor.ID, Actor: "nobody"}
+	forged.Hash = forged.HashAfter(before.Hash)
+	s.DB.Exec(t, "UPDATE featreg_audit SET at = 0, actor = 'nobody', action = '', subject = '', detail = '', hash = ? WHERE id = ?", forged.Hash, anchor.ID)
+	s.DB.Exec(t, "UPDATE featreg_state SET audit_hash = ?", forged.Hash)
+
+	equal(t, findings(t, s, before), "")
+	equal(t, strings.HasPrefix(findings(t, s, anchor), "the audit log lacks the anchor "+anchor.String()), true)
+}
