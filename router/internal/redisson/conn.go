@@ -1,0 +1,117 @@
+package redisson
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/redis/rueidis"
+	"golang.org/x/sync/singleflight"
+
+	"github.com/featreg/featreg/router/store"
+)
+
+// Conn is a Redis server or cluster. It connects when it is first used.
+type Conn struct {
+	option  rueidis.ClientOption
+	timeout time.Duration
+
+	client  atomic.Pointer[rueidis.Client]
+	dialing singleflight.Group
+	mu      sync.Mutex // orders a dial's end with Close
+	closed  bool
+}
+
+// Open reads a Redisson file.
+func Open(folder store.Folder, file string) (*Conn, error) {
+	content, err := folder.ReadFile(file)
+	if err != nil {
+		return nil, err
+	}
+	option, timeout, err := parse(content)
+	if err != nil {
+		return nil, err
+	}
+	return &Conn{option: option, timeout: timeout}, nil
+}
+
+// Close disconnects.
+func (c *Conn) Close() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.closed = true
+	if client := c.client.Load(); client != nil {
+		(*client).Close()
+	}
+}
+
+// Pipeline sends one command for each key, all at once, and returns the replies in order.
+func (c *Conn) Pipeline(ctx context.Context, keys []string, command func(b rueidis.Builder, key string) rueidis.Completed) ([]rueidis.RedisResult, error) {
+	ctx, cancel := context.WithTimeout(ctx, c.timeout)
+	defer cancel()
+	client, err := c.connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	commands := make([]rueidis.Completed, len(keys))
+	for i, key := range keys {
+		commands[i] = command(client.B(), key)
+	}
+	return client.DoMulti(ctx, commands...), nil
+}
+
+// connect dials once for all who wait. After the first success rueidis reconnects by itself.
+func (c *Conn) connect(ctx context.Context) (rueidis.Client, error) {
+	if client := c.client.Load(); client != nil {
+		return *client, nil
+	}
+	select {
+	case dialed := <-c.dialing.DoChan("", func() (any, error) { return nil, c.dial() }):
+		if dialed.Err != nil {
+			return nil, dialed.Err
+		}
+		return *c.client.Load(), nil
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+func (c *Conn) dial() error {
+	if c.client.Load() != nil {
+		return nil
+	}
+	client, err := rueidis.NewClient(c.option)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if err == nil && c.closed {
+		err = rueidis.ErrClosing
+	}
+	if err == nil {
+		c.client.Store(&client)
+	} else if client != nil {
+		client.Close()
+	}
+	return err
+}
+
+// Hashes reads some fields of the hash at prefix+key, for each key.
+func (c *Conn) Hashes(ctx context.Context, prefix string, keys, fields []string, into store.Rows) error {
+	replies, err := c.Pipeline(ctx, keys, func(b rueidis.Builder, key string) rueidis.Completed {
+		return b.Hmget().Key(prefix + key).Field(fields...).Build()
+	})
+	for i := range replies {
+		values, err := replies[i].ToArray()
+		if err != nil {
+			into.FailRow(i, err)
+			continue
+		}
+		row := into.Row(i)
+		for j := range min(len(row), len(values)) {
+			if text, err := values[j].ToString(); err == nil { // the error is Redis's nil
+				row[j] = store.Cell{Text: text, State: store.Found}
+			}
+		}
+	}
+	return err
+}

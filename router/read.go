@@ -1,0 +1,184 @@
+package router
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/featreg/featreg/models"
+	"github.com/featreg/featreg/router/store"
+)
+
+// Limits on one call. A caller's own deadline applies if it is sooner.
+const (
+	MaxBatchTime = 45 * time.Second
+	MaxGroupTime = 46 * time.Second
+	MaxIDs       = 10_000    // in a batch
+	MaxFeatures  = 2_000     // in a batch
+	MaxValues    = 1_000_000 // ids times features, over all the batches of a call
+	MaxGroups    = 256
+	MaxIDBytes   = 1024
+)
+
+// Batch asks for some features of some ids. Repeats are read once.
+type Batch struct {
+	IDs        []string `json:"ids"`
+	FeatureIDs []int64  `json:"featureIds"`
+}
+
+// GetFeature reads some features of one id.
+func (r *Router) GetFeature(ctx context.Context, id string, featureIDs []int64) (*Result, error) {
+	return r.GetFeatureBatch(ctx, []string{id}, featureIDs)
+}
+
+// GetFeatureBatch reads some features of some ids. A source that fails or runs out of time
+// costs only its own features, and is named in the result. The error, a [*models.Error],
+// is for a call that is past a limit or comes before the router is ready.
+func (r *Router) GetFeatureBatch(ctx context.Context, ids []string, featureIDs []int64) (*Result, error) {
+	view, batch := r.View(), Batch{ids, featureIDs}
+	if err := view.Admit(batch); err != nil {
+		return nil, err
+	}
+	return view.read(ctx, batch), nil
+}
+
+// GetFeatureBatchGroup reads several batches in parallel, and returns a result for each.
+func (r *Router) GetFeatureBatchGroup(ctx context.Context, groups []Batch) ([]*Result, error) {
+	return r.View().GetFeatureBatchGroup(ctx, groups)
+}
+
+// GetFeatureBatchGroup is [Router.GetFeatureBatchGroup] on the view's items.
+func (v View) GetFeatureBatchGroup(ctx context.Context, groups []Batch) ([]*Result, error) {
+	if err := v.Admit(groups...); err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, MaxGroupTime)
+	defer cancel()
+	results := make([]*Result, len(groups))
+	var reading sync.WaitGroup
+	for i, batch := range groups {
+		reading.Go(func() { results[i] = v.read(ctx, batch) })
+	}
+	reading.Wait()
+	return results, nil
+}
+
+// Admit returns why a call with these batches would be refused, or nil.
+func (v View) Admit(groups ...Batch) error {
+	if !v.trial && !v.router.Ready() {
+		return models.Refuse(models.Unavailable, "the router has not loaded its features yet")
+	}
+	values := 0
+	for _, batch := range groups {
+		values += len(batch.IDs) * len(batch.FeatureIDs)
+		if len(groups) > MaxGroups || len(batch.IDs) > MaxIDs || len(batch.FeatureIDs) > MaxFeatures || values > MaxValues {
+			return models.Refuse(models.TooLarge, "a call can have %s batches of %s ids and %s features, and %s values in all",
+				MaxGroups, MaxIDs, MaxFeatures, MaxValues)
+		}
+		for _, id := range batch.IDs {
+			if len(id) > MaxIDBytes {
+				return models.Refuse(models.TooLarge, "an id takes %s bytes, and the limit is %s", len(id), MaxIDBytes)
+			}
+		}
+	}
+	return nil
+}
+
+// job is one source's share of a batch.
+type job struct {
+	store.Batch
+	source *source
+	// Set when the job ends in time. Until then its cells belong to the store.
+	ended bool
+	err   error
+	took  time.Duration
+}
+
+func (v View) read(ctx context.Context, batch Batch) *Result {
+	result := newResult(batch)
+	if len(result.IDs) == 0 {
+		return result
+	}
+	v.run(ctx, v.plan(result))
+	result.settle()
+	return result
+}
+
+// plan groups the result's features by source.
+func (v View) plan(result *Result) []*job {
+	var jobs []*job
+	bySource := map[*source]*job{}
+	for i, featureID := range result.FeatureIDs {
+		f, s, err := v.catalog.resolve(v.router.site, featureID)
+		if result.columns[i] = (column{feature: f, err: err}); err != nil {
+			continue
+		}
+		j := bySource[s]
+		if j == nil {
+			j = &job{source: s, Batch: store.Batch{Site: v.router.site, Source: s.Source, IDs: result.IDs, Fresh: v.trial}}
+			bySource[s], jobs = j, append(jobs, j)
+		}
+		result.columns[i].job, result.columns[i].at = j, len(j.Features)
+		j.Features = append(j.Features, f.Feature)
+	}
+	return jobs
+}
+
+// run returns at the deadline even if a store does not.
+func (v View) run(ctx context.Context, jobs []*job) {
+	ctx, cancel := context.WithTimeout(ctx, MaxBatchTime)
+	defer cancel()
+	type ending struct {
+		job *job
+		err error
+	}
+	start, endings := time.Now(), make(chan ending, len(jobs))
+	for _, j := range jobs {
+		go func() {
+			endings <- ending{j, v.router.clients.use(j.source, func(c store.Client) error { return j.read(ctx, c) })}
+		}()
+	}
+	for range jobs {
+		select {
+		case e := <-endings:
+			e.job.ended, e.job.err, e.job.took = true, e.err, time.Since(start)
+		case <-ctx.Done():
+		}
+	}
+	for _, j := range jobs {
+		if !j.ended {
+			j.err, j.took = ctx.Err(), time.Since(start)
+		}
+	}
+}
+
+// read keeps a site's faulty driver from taking the other sources down with it.
+func (j *job) read(ctx context.Context, client store.Client) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("the driver panicked: %v", cause)
+		}
+	}()
+	j.Prepare()
+	return client.Read(ctx, &j.Batch)
+}
+
+// Fields returns some of the fields that a feature's source holds under an id. The error is
+// [errors.ErrUnsupported] if its store cannot tell.
+func (v View) Fields(ctx context.Context, featureID int64, id string) (fields []string, err error) {
+	_, s, err := v.catalog.resolve(v.router.site, featureID)
+	if err != nil {
+		return nil, err
+	}
+	err = v.router.clients.use(s, func(client store.Client) (err error) {
+		lister, ok := client.(store.FieldLister)
+		if !ok {
+			return errors.ErrUnsupported
+		}
+		fields, err = lister.Fields(ctx, id)
+		return err
+	})
+	return fields, err
+}

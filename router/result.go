@@ -1,0 +1,164 @@
+package router
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/featreg/featreg/models"
+	"github.com/featreg/featreg/router/store"
+)
+
+// Result holds the values of one batch.
+type Result struct {
+	// IDs and FeatureIDs are those asked for, in order, without repeats.
+	IDs        []string
+	FeatureIDs []int64
+	// Errors names what could not be read. A value that the store lacks is not an error.
+	Errors []Failure
+
+	idAt      map[string]int
+	featureAt map[int64]int
+	columns   []column
+}
+
+// column says where one feature's values are. They stay where the store put them.
+type column struct {
+	feature *feature // nil if it is unknown
+	err     error    // fails all its values
+	job     *job
+	at      int
+}
+
+// Failure is why some features could not be read, for some or all of the ids.
+type Failure struct {
+	// SourceID is 0 for a feature that does not exist.
+	SourceID   int64   `json:"sourceId,omitempty"`
+	FeatureIDs []int64 `json:"featureIds"`
+	Message    string  `json:"message"`
+	Err        error   `json:"-"`
+}
+
+func (f Failure) Error() string { return f.Message }
+
+// Unwrap returns the cause, such as [ErrNoClientFile] or [context.DeadlineExceeded].
+func (f Failure) Unwrap() error { return f.Err }
+
+func newResult(batch Batch) *Result {
+	r := &Result{Errors: []Failure{}}
+	r.IDs, r.idAt = distinct(batch.IDs)
+	r.FeatureIDs, r.featureAt = distinct(batch.FeatureIDs)
+	r.columns = make([]column, len(r.FeatureIDs))
+	return r
+}
+
+func distinct[T comparable](all []T) ([]T, map[T]int) {
+	kept, positions := make([]T, 0, len(all)), make(map[T]int, len(all))
+	for _, value := range all {
+		if _, seen := positions[value]; !seen {
+			positions[value], kept = len(kept), append(kept, value)
+		}
+	}
+	return kept, positions
+}
+
+// At returns a cell by its positions in IDs and FeatureIDs.
+func (r *Result) At(id, feature int) store.Cell {
+	c := &r.columns[feature]
+	if c.err != nil {
+		return store.Cell{State: store.Failed}
+	}
+	return c.job.Row(id)[c.at]
+}
+
+// Cell returns what came of reading one feature of one id.
+func (r *Result) Cell(id string, featureID int64) store.Cell {
+	row, hasID := r.idAt[id]
+	feature, hasFeature := r.featureAt[featureID]
+	if !hasID || !hasFeature {
+		return store.Cell{}
+	}
+	return r.At(row, feature)
+}
+
+// Get returns one value, and whether there is one.
+func (r *Result) Get(id string, featureID int64) (string, bool) {
+	cell := r.Cell(id, featureID)
+	return cell.Text, cell.State == store.Found
+}
+
+// Map copies the values into id → feature id → value. Every id has a map.
+func (r *Result) Map() map[string]map[int64]string {
+	values := make(map[string]map[int64]string, len(r.IDs))
+	for i, id := range r.IDs {
+		row := make(map[int64]string, len(r.FeatureIDs))
+		for j, featureID := range r.FeatureIDs {
+			if cell := r.At(i, j); cell.State == store.Found {
+				row[featureID] = cell.Text
+			}
+		}
+		values[id] = row
+	}
+	return values
+}
+
+// Failure returns why some of a feature's values could not be read, or nil.
+func (r *Result) Failure(featureID int64) error {
+	for _, failure := range r.Errors {
+		if slices.Contains(failure.FeatureIDs, featureID) {
+			return failure
+		}
+	}
+	return nil
+}
+
+// settle gathers the failures and counts the reads, once the jobs are over.
+func (r *Result) settle() {
+	for i := range r.columns {
+		c := &r.columns[i]
+		if c.job != nil {
+			c.err = c.job.err
+		}
+		fault := c.err
+		if fault == nil {
+			fault = c.job.Fault(c.at)
+		}
+		if fault != nil {
+			r.fail(i, fault)
+		}
+		// A caller that hung up says nothing about the feature.
+		if c.feature != nil && !errors.Is(fault, context.Canceled) {
+			c.feature.usage.add(r.usage(i))
+		}
+	}
+}
+
+func (r *Result) fail(feature int, cause error) {
+	failure := Failure{Err: cause, Message: cause.Error()}
+	if f := r.columns[feature].feature; f != nil && !f.deleted {
+		failure.SourceID, failure.Message = f.sourceID, fmt.Sprintf("source %d: %v", f.sourceID, cause)
+	}
+	at := slices.IndexFunc(r.Errors, func(other Failure) bool { return other.Message == failure.Message })
+	if at < 0 {
+		at, r.Errors = len(r.Errors), append(r.Errors, failure)
+	}
+	r.Errors[at].FeatureIDs = append(r.Errors[at].FeatureIDs, r.FeatureIDs[feature])
+}
+
+func (r *Result) usage(feature int) models.Counts {
+	counts := models.Counts{Reads: int64(len(r.IDs)), Calls: 1}
+	if j := r.columns[feature].job; j != nil {
+		counts.Micros = j.took.Microseconds()
+	}
+	for id := range r.IDs {
+		switch r.At(id, feature).State {
+		case store.Missing:
+			counts.Misses++
+		case store.Failed:
+			counts.Errors++
+		case store.Found:
+		}
+	}
+	return counts
+}

@@ -1,0 +1,110 @@
+// Package router reads feature values: it groups features by source, reads the sources in
+// parallel, and merges what they hold. It never adds or strips a prefix or a suffix; that is
+// the work of package caller.
+package router
+
+import (
+	"cmp"
+	"io/fs"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/featreg/featreg/models"
+	"github.com/featreg/featreg/router/persona"
+	"github.com/featreg/featreg/router/redis"
+	"github.com/featreg/featreg/router/store"
+	"github.com/featreg/featreg/router/wlist"
+	"github.com/featreg/featreg/router/wtable"
+)
+
+// Stores lists every source type with its usual drivers.
+func Stores(cache redis.Cache) []store.Type {
+	return []store.Type{
+		wlist.Type(wlist.Open),
+		wtable.Type(wtable.Open),
+		redis.Type(redis.Open, cache),
+		persona.Type(persona.Open),
+	}
+}
+
+// Options configure a [Router]. Only Clients is required.
+type Options struct {
+	// Clients holds the client files, as from [os.DirFS].
+	Clients fs.FS
+	// Stores defaults to [Stores] without a cache. Of two with one number, the later is used.
+	Stores []store.Type
+	// Assumptions default to [models.DefaultAssumptions].
+	Assumptions models.Assumptions
+	// RescanInterval is how soon a changed client file is noticed. It defaults to 2 s.
+	RescanInterval time.Duration
+	Logger         *slog.Logger
+}
+
+// Router is safe for concurrent use. Give it items with [Router.Follow] or [Router.Apply].
+type Router struct {
+	site    models.Assumptions
+	clients *clients
+
+	applying sync.Mutex
+	catalog  atomic.Pointer[catalog]
+	ready    atomic.Bool
+}
+
+// New returns a router without items. It connects to a store when it first reads from it.
+func New(options Options) *Router {
+	if options.Stores == nil {
+		options.Stores = Stores(redis.Cache{})
+	}
+	options.RescanInterval = cmp.Or(options.RescanInterval, 2*time.Second)
+	options.Logger = cmp.Or(options.Logger, slog.New(slog.DiscardHandler))
+	r := &Router{site: cmp.Or(options.Assumptions, models.DefaultAssumptions()), clients: newClients(options)}
+	r.catalog.Store(emptyCatalog())
+	return r
+}
+
+// Close waits for the reads under way, and disconnects from the stores.
+func (r *Router) Close() { r.clients.close() }
+
+// Apply makes some edits take effect, all at one moment. Only their After matters.
+func (r *Router) Apply(edits []models.Edit) {
+	r.applying.Lock()
+	defer r.applying.Unlock()
+	r.catalog.Store(r.catalog.Load().with(r.site, edits))
+	r.ready.Store(true)
+}
+
+// Ready reports whether the router has been given its items.
+func (r *Router) Ready() bool { return r.ready.Load() }
+
+// ClientFiles lists the files that the router has, by name.
+func (r *Router) ClientFiles() ([]string, error) { return r.clients.list() }
+
+// View reads with the items of one moment, whatever is published meanwhile.
+type View struct {
+	router  *Router
+	catalog *catalog
+	trial   bool
+}
+
+// View returns the items as they are now.
+func (r *Router) View() View { return View{router: r, catalog: r.catalog.Load()} }
+
+// Trial returns a view of the given items alone, which need not be published. Its reads
+// pass the cache by, and do not count as usage. Nil items are left out.
+func (r *Router) Trial(items ...*models.Item) View {
+	var edits []models.Edit
+	for _, item := range items {
+		if item != nil {
+			edits = append(edits, models.EditOf(nil, item))
+		}
+	}
+	return View{router: r, catalog: emptyCatalog().with(r.site, edits), trial: true}
+}
+
+// Recipe returns a registration, or nil. Callers must not modify it.
+func (v View) Recipe(registerID int64) *models.Recipe {
+	recipe, _ := v.catalog.recipes.Get(registerID)
+	return recipe
+}

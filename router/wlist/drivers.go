@@ -1,0 +1,68 @@
+package wlist
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/redis/rueidis"
+
+	"github.com/featreg/featreg/models"
+	"github.com/featreg/featreg/router/internal/backend"
+	"github.com/featreg/featreg/router/internal/redisson"
+	"github.com/featreg/featreg/router/store"
+)
+
+// Open returns the driver that a wlist_{clientId}.properties file chooses.
+func Open(folder store.Folder, file string) (Driver, error) {
+	return backend.Open(folder, file,
+		func(conn *redisson.Conn) Driver { return onRedis{conn} },
+		func(gateway *backend.Gateway) Driver { return onGateway{gateway} })
+}
+
+// onRedis keeps each list in a Redis list of JSON objects, in ascending order.
+type onRedis struct{ *redisson.Conn }
+
+func (d onRedis) Scan(ctx context.Context, query Query) ([]List, error) {
+	if query.Filter != "" {
+		return nil, errors.New("only WList itself understands a filter; use a gateway, or a filter operator on the registration")
+	}
+	prefix, start, stop := fmt.Sprintf("wlist:%d:", query.TableID), -query.Limit, -1
+	if query.Ascending {
+		start, stop = 0, query.Limit-1
+	}
+	replies, err := d.Pipeline(ctx, query.Keys, func(b rueidis.Builder, key string) rueidis.Completed {
+		return b.Lrange().Key(prefix + key).Start(int64(start)).Stop(int64(stop)).Build()
+	})
+	lists := make([]List, len(replies))
+	for i := range replies {
+		if lists[i].Rows, lists[i].Err = parseRows(replies[i]); !query.Ascending {
+			slices.Reverse(lists[i].Rows)
+		}
+	}
+	return lists, err
+}
+
+func parseRows(reply rueidis.RedisResult) ([]models.Object, error) {
+	texts, err := reply.AsStrSlice()
+	rows := make([]models.Object, len(texts))
+	for i, text := range texts {
+		row, _ := models.ParseJSON(text)
+		if rows[i] = row.Object(); rows[i] == nil {
+			return nil, errors.New("a row is not a JSON object")
+		}
+	}
+	return rows, err
+}
+
+type onGateway struct{ *backend.Gateway }
+
+func (d onGateway) Scan(ctx context.Context, query Query) ([]List, error) {
+	results, err := backend.Ask[[]models.Object](ctx, d.Gateway, "wlist/scan", query, len(query.Keys))
+	lists := make([]List, len(results))
+	for i, rows := range results {
+		lists[i].Rows = rows
+	}
+	return lists, err
+}

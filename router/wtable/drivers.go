@@ -1,0 +1,31 @@
+package wtable
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/featreg/featreg/router/internal/backend"
+	"github.com/featreg/featreg/router/internal/redisson"
+	"github.com/featreg/featreg/router/store"
+)
+
+// Open returns the driver that a wtable_{clientId}.properties file chooses.
+func Open(folder store.Folder, file string) (Driver, error) {
+	return backend.Open(folder, file,
+		func(conn *redisson.Conn) Driver { return onRedis{conn} },
+		func(gateway *backend.Gateway) Driver { return onGateway{gateway} })
+}
+
+// onRedis keeps each row in a hash.
+type onRedis struct{ *redisson.Conn }
+
+func (d onRedis) Get(ctx context.Context, query Query, into store.Rows) error {
+	return d.Hashes(ctx, fmt.Sprintf("wtable:%d:", query.TableID), query.Keys, query.Columns, into)
+}
+
+type onGateway struct{ *backend.Gateway }
+
+func (d onGateway) Get(ctx context.Context, query Query, into store.Rows) error {
+	fromBase64 := func(value []byte) string { return string(value) }
+	return backend.AskRows(ctx, d.Gateway, "wtable/get", query, len(query.Keys), query.Columns, fromBase64, into)
+}
