@@ -16,9 +16,9 @@ import (
 	"github.com/golang-migrate/migrate/v4"
 	migratedb "github.com/golang-migrate/migrate/v4/database"
 	"github.com/golang-migrate/migrate/v4/database/mysql"
-	"github.com/golang-migrate/migrate/v4/database/sqlite"
 	"github.com/golang-migrate/migrate/v4/source"
 	"github.com/golang-migrate/migrate/v4/source/iofs"
+	"gorm.io/gorm"
 
 	"github.com/featreg/featreg/internal/database"
 )
@@ -26,12 +26,25 @@ import (
 //go:embed mysql/*.sql sqlite/*.sql
 var files embed.FS
 
-// versionTable has a name of its own, because the schema may hold another tool's.
-const versionTable = "featreg_migrations"
+// VersionTable has a name of its own, because the schema may hold another tool's.
+const VersionTable = "featreg_migrations"
 
 // Up brings the database to this binary's version. If it is there already, Up only
 // reads, so an account that cannot run DDL will do.
 func Up(ctx context.Context, db *database.DB) error {
+	if err := RequireCurrent(ctx, db); !errors.Is(err, errBehind) {
+		return err
+	}
+	if err := db.Alone(ctx, run); err != nil {
+		return fmt.Errorf("migrate featreg's tables (if this account cannot run DDL, run `featreg migrate` with one that can): %w", err)
+	}
+	return nil
+}
+
+var errBehind = errors.New("the database is at an older version than this featreg: use the binary that serves it, or run `featreg migrate`")
+
+// RequireCurrent returns an error unless the database is at this binary's version.
+func RequireCurrent(ctx context.Context, db *database.DB) error {
 	steps, err := iofs.New(files, string(db.Dialect))
 	if err != nil {
 		return err
@@ -42,17 +55,13 @@ func Up(ctx context.Context, db *database.DB) error {
 	}
 	var version uint
 	var dirty bool
-	// An error here is most likely a missing table. Any other will come up again below.
-	if db.SQL.QueryRowContext(ctx, "SELECT version, dirty FROM "+versionTable).Scan(&version, &dirty) == nil {
-		if version > latest {
-			return fmt.Errorf("the database was migrated by a newer featreg (to version %d; this one knows %d): upgrade this binary", version, latest)
-		}
-		if version == latest && !dirty {
-			return nil
-		}
-	}
-	if err := run(db, steps); err != nil {
-		return fmt.Errorf("migrate featreg's tables (if this account cannot run DDL, run `featreg migrate` with one that can): %w", err)
+	// An error here is most likely a missing table. Any other will come up again in migrating.
+	err = db.SQL.QueryRowContext(ctx, "SELECT version, dirty FROM "+VersionTable).Scan(&version, &dirty)
+	switch {
+	case version > latest:
+		return fmt.Errorf("the database was migrated by a newer featreg (to version %d; this one knows %d): upgrade this binary", version, latest)
+	case err != nil || version < latest || dirty:
+		return errBehind
 	}
 	return nil
 }
@@ -69,25 +78,28 @@ func latestVersion(steps source.Driver) (uint, error) {
 	return 0, err
 }
 
-func run(db *database.DB, steps source.Driver) (err error) {
-	pool, err := db.NewPool() // closing the migrator closes its pool
+// run migrates on tx, whose lock keeps other processes waiting. golang-migrate's own lock
+// gives up after ten seconds on MySQL, and does not reach other processes on SQLite.
+func run(tx *gorm.DB) error {
+	steps, err := iofs.New(files, tx.Name())
 	if err != nil {
 		return err
 	}
-	driver, err := driverFor(db.Dialect, pool)
+	driver, err := driverFor(tx)
 	if err != nil {
-		return errors.Join(err, pool.Close())
+		return err
 	}
-	defer func() { err = errors.Join(err, driver.Close()) }()
-	migrator, err := migrate.NewWithInstance("iofs", steps, string(db.Dialect), driver)
+	migrator, err := migrate.NewWithInstance("iofs", steps, tx.Name(), driver)
 	if err != nil {
 		return err
 	}
 	err = migrator.Up()
-	if dirty, ok := errors.AsType[migrate.ErrDirty](err); ok && db.Dialect == database.MySQL {
+	if dirty, ok := errors.AsType[migrate.ErrDirty](err); ok {
 		err = resume(migrator, steps, uint(dirty.Version)) //nolint:gosec // versions are small and positive
 	}
-	if errors.Is(err, migrate.ErrNoChange) {
+	if failure, ok := errors.AsType[migratedb.Error](err); ok {
+		return failure.OrigErr // the rest is the whole of the statement
+	} else if errors.Is(err, migrate.ErrNoChange) {
 		return nil
 	}
 	return err
@@ -105,9 +117,9 @@ func resume(migrator *migrate.Migrate, steps source.Driver, interrupted uint) er
 	return migrator.Up()
 }
 
-func driverFor(dialect database.Dialect, pool *sql.DB) (migratedb.Driver, error) {
-	if dialect == database.MySQL {
-		return mysql.WithInstance(pool, &mysql.Config{MigrationsTable: versionTable})
+func driverFor(tx *gorm.DB) (migratedb.Driver, error) {
+	if conn, isMySQL := tx.Statement.ConnPool.(*sql.Conn); isMySQL {
+		return mysql.WithConnection(tx.Statement.Context, conn, &mysql.Config{MigrationsTable: VersionTable, NoLock: true})
 	}
-	return sqlite.WithInstance(pool, &sqlite.Config{MigrationsTable: versionTable})
+	return sqliteDriver{tx: tx}, database.Exec(tx, "CREATE TABLE IF NOT EXISTS "+VersionTable+" (version INTEGER NOT NULL, dirty BOOLEAN NOT NULL)")
 }

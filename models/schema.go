@@ -64,6 +64,8 @@ type Column struct {
 	Unsigned bool `json:"-"`
 	Digits   int  `json:"-"` // of a decimal
 	Scale    int  `json:"-"` // digits after the point, of a decimal or a time
+	// Generated is set for a MySQL column that is computed from others, and takes no value.
+	Generated bool `json:"-"`
 	// TrimsBlanks is set for CHAR, which drops blanks at the end.
 	TrimsBlanks bool `json:"-"`
 	// RoundsNumbers is set for MySQL's JSON, which keeps only 64-bit integers and doubles.

@@ -18,6 +18,10 @@ func Exec(tx *gorm.DB, query string, args ...any) error {
 // Each runs a query as [Exec] does, and calls visit with the columns of each row.
 // They are nil for NULL, and valid only during the call.
 func Each(tx *gorm.DB, query string, args []any, visit func(columns []sql.RawBytes) error) error {
+	return each(tx, query, args, visit)
+}
+
+func each[Column any](tx *gorm.DB, query string, args []any, visit func(columns []Column) error) error {
 	rows, err := tx.Statement.ConnPool.QueryContext(tx.Statement.Context, query, args...)
 	if err != nil {
 		return err
@@ -27,7 +31,7 @@ func Each(tx *gorm.DB, query string, args []any, visit func(columns []sql.RawByt
 	if err != nil {
 		return err
 	}
-	columns, targets := make([]sql.RawBytes, len(names)), make([]any, len(names))
+	columns, targets := make([]Column, len(names)), make([]any, len(names))
 	for i := range columns {
 		targets[i] = &columns[i]
 	}

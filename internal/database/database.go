@@ -20,6 +20,7 @@ import (
 	"gorm.io/gorm"
 	"gorm.io/gorm/logger"
 	_ "modernc.org/sqlite" // the pure-Go driver, so that featreg builds without cgo
+	sqlite3 "modernc.org/sqlite/lib"
 )
 
 // Dialect is a family of databases, and the name of its driver.
@@ -49,7 +50,9 @@ type DB struct {
 	*gorm.DB
 	SQL     *sql.DB
 	Dialect Dialect
-	dsn     string
+	// Location is MySQL's schema, or the path of SQLite's file.
+	Location string
+	dsn      string
 }
 
 // Open connects to "sqlite:PATH" or "mysql://user:password@host:port/schema".
@@ -58,13 +61,13 @@ func Open(ctx context.Context, rawURL string) (*DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	if db.SQL, err = db.NewPool(); err != nil {
+	if db.SQL, err = sql.Open(string(db.Dialect), db.dsn); err != nil {
 		return nil, err
 	}
 	db.SQL.SetMaxOpenConns(maxConnections)
 	db.SQL.SetMaxIdleConns(maxConnections)
 	db.SQL.SetConnMaxLifetime(connectionLifetime)
-	if err = db.SQL.PingContext(ctx); err == nil {
+	if err = db.connect(ctx); err == nil {
 		// The logger is off because statements hold secrets.
 		db.DB, err = gorm.Open(db.dialector(), &gorm.Config{SkipDefaultTransaction: true, Logger: logger.Discard})
 	}
@@ -74,15 +77,22 @@ func Open(ctx context.Context, rawURL string) (*DB, error) {
 	return db, nil
 }
 
+// connect makes the first connection. When two processes put a new SQLite file into WAL
+// mode at once, one is told that it is busy without the usual wait.
+func (db *DB) connect(ctx context.Context) error {
+	for deadline := time.Now().Add(dialTimeout); ; time.Sleep(10 * time.Millisecond) {
+		if err := db.SQL.PingContext(ctx); !isSQLite(err, sqlite3.SQLITE_BUSY) || time.Now().After(deadline) {
+			return err
+		}
+	}
+}
+
 func (db *DB) dialector() gorm.Dialector {
 	if db.Dialect == MySQL {
 		return gormmysql.New(gormmysql.Config{Conn: db.SQL})
 	}
 	return gormsqlite.New(gormsqlite.Config{Conn: db.SQL})
 }
-
-// NewPool opens another pool of connections to the same database.
-func (db *DB) NewPool() (*sql.DB, error) { return sql.Open(string(db.Dialect), db.dsn) }
 
 // Close closes the pool.
 func (db *DB) Close() error { return db.SQL.Close() }
@@ -117,21 +127,28 @@ func parse(rawURL string) (*DB, error) {
 		config.Params = map[string]string{}
 	}
 	config.Params["sql_mode"] = sqlMode
-	return &DB{Dialect: MySQL, dsn: config.FormatDSN()}, nil
+	return &DB{Dialect: MySQL, Location: config.DBName, dsn: config.FormatDSN()}, nil
 }
 
 func parseSQLite(path string) (*DB, error) {
 	if path == ":memory:" {
 		return nil, errors.New("the database must be a file: featreg keeps several connections to it")
 	}
-	// SQLite would make the file readable by everyone, and it holds secrets.
-	if _, err := os.Stat(path); errors.Is(err, os.ErrNotExist) {
-		if err := os.WriteFile(path, nil, 0o600); err != nil {
-			return nil, fmt.Errorf("create the database: %w", err)
-		}
+	if err := CreateFile(path); err != nil && !errors.Is(err, os.ErrExist) {
+		return nil, fmt.Errorf("create the database: %w", err)
 	}
 	escaped := strings.NewReplacer("%", "%25", "?", "%3F", "#", "%23").Replace(strings.TrimPrefix(path, "//"))
-	return &DB{Dialect: SQLite, dsn: "file:" + escaped + "?" + sqliteOptions}, nil
+	return &DB{Dialect: SQLite, Location: path, dsn: "file:" + escaped + "?" + sqliteOptions}, nil
+}
+
+// CreateFile makes an empty SQLite database, unless there is a file already. SQLite
+// would make it readable by everyone, and it holds secrets.
+func CreateFile(path string) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	return file.Close()
 }
 
 // Snapshot runs reads that all see the database at one moment.

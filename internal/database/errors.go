@@ -25,6 +25,11 @@ func isMySQL(err error, numbers ...uint16) bool {
 	return ok && slices.Contains(numbers, failure.Number)
 }
 
+func isSQLite(err error, primaryCode int) bool {
+	failure, ok := errors.AsType[*sqlite.Error](err)
+	return ok && failure.Code()&0xff == primaryCode
+}
+
 // IsRetryable reports whether the server rolled the transaction back, and a second try may pass.
 func IsRetryable(err error) bool { return isMySQL(err, errDeadlock, errRecordChanged) }
 
@@ -39,6 +44,5 @@ func IsRefusedData(err error) bool {
 		return slices.Contains([]string{"22", "23", "45"}, string(failure.SQLState[:2])) ||
 			isMySQL(err, errCheckFailed, errTruncated, errWrongValue)
 	}
-	failure, ok := errors.AsType[*sqlite.Error](err)
-	return ok && failure.Code()&0xff == sqlite3.SQLITE_CONSTRAINT
+	return isSQLite(err, sqlite3.SQLITE_CONSTRAINT)
 }

@@ -14,6 +14,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"gorm.io/gorm"
+
 	"github.com/featreg/featreg/auth"
 	"github.com/featreg/featreg/internal/catalog"
 	"github.com/featreg/featreg/internal/database"
@@ -107,7 +109,8 @@ func (r *Registry) CreateTables(ctx context.Context, evenIfSomeExist bool) error
 	if err != nil {
 		return err
 	}
-	return located.Create(r.db.WithContext(ctx), evenIfSomeExist)
+	// Alone, or a replica that starts beside this one could find only some of them.
+	return r.db.Alone(ctx, func(tx *gorm.DB) error { return located.Create(tx, evenIfSomeExist) })
 }
 
 func (r *Registry) registerSchema() string {

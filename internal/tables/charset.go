@@ -30,7 +30,7 @@ func (c charsets) load(tx *gorm.DB, name string) (func(rune) int, error) {
 			sample = append(sample, r)
 		}
 	}
-	convert := "CONVERT(? USING " + quote(name) + ")"
+	convert := "CONVERT(? USING " + database.Quote(name) + ")"
 	query := "SELECT CONVERT(" + convert + " USING utf8mb4), LENGTH(" + convert + "), LENGTH(" + convert + ")"
 	var survivors []rune
 	var narrow, wide int

@@ -46,13 +46,24 @@ func (t *Tables) Create(db *gorm.DB, evenIfSomeExist bool) error {
 		return nil
 	}
 	for _, kind := range missing {
-		statement := "CREATE TABLE IF NOT EXISTS " + t.name(kind) + " (" + definitions[kind.Index()] + ")"
-		if t.dialect == database.MySQL {
-			statement += " ENGINE = InnoDB DEFAULT CHARSET = utf8mb4 COLLATE = utf8mb4_bin"
+		if err := t.create(db, kind, t.defaultDefinition(kind)); err != nil {
+			return err
 		}
-		if err := database.Exec(db, statement); err != nil {
-			return fmt.Errorf("create %s: %w", t.name(kind), err)
-		}
+	}
+	return nil
+}
+
+func (t *Tables) defaultDefinition(kind models.Kind) string {
+	definition := "(" + definitions[kind.Index()] + ")"
+	if t.dialect == database.MySQL {
+		definition += " ENGINE = InnoDB DEFAULT CHARSET = utf8mb4 COLLATE = utf8mb4_bin"
+	}
+	return definition
+}
+
+func (t *Tables) create(db *gorm.DB, kind models.Kind, definition string) error {
+	if err := database.Exec(db, "CREATE TABLE IF NOT EXISTS "+t.name(kind)+" "+definition); err != nil {
+		return fmt.Errorf("create %s (if this account cannot run DDL, run `featreg migrate` with one that can): %w", t.name(kind), err)
 	}
 	return nil
 }

@@ -69,8 +69,9 @@ func mysqlColumn(row []sql.RawBytes) models.Column {
 	}
 	column.Charset, _, _ = strings.Cut(string(row[showCollation]), "_")
 	extra := strings.ToLower(string(row[showExtra]))
+	column.Generated = strings.Contains(extra, " generated")
 	switch {
-	case strings.Contains(extra, "auto_increment"), strings.Contains(extra, "on update"), strings.Contains(extra, " generated"):
+	case strings.Contains(extra, "auto_increment"), strings.Contains(extra, "on update"), column.Generated:
 		column.Upkeep = models.Always
 	case strings.HasPrefix(strings.ToLower(string(row[showDefault])), "current_timestamp"):
 		column.Upkeep = models.OnInsert

@@ -60,7 +60,7 @@ func (t *Tables) whereIDs(kind models.Kind, ids []int64) (string, []any) {
 	for i, id := range ids {
 		args[i] = t.argument(key, models.Int(id))
 	}
-	return " WHERE " + quote(key.SQLName) + " IN " + database.Placeholders(len(ids)), args
+	return " WHERE " + database.Quote(key.SQLName) + " IN " + database.Placeholders(len(ids)), args
 }
 
 func (t *Tables) read(tx *gorm.DB, kind models.Kind, where string, args []any, into *Rows) error {
@@ -102,11 +102,11 @@ func (r *Rows) add(kind models.Kind, row models.Row) {
 func (t *Tables) selection(column *models.Column) string {
 	switch {
 	case t.dialect == database.SQLite:
-		return "+" + quote(column.SQLName) // hides the declared type, by which the driver would parse dates
+		return "+" + database.Quote(column.SQLName) // hides the declared type, by which the driver would parse dates
 	case strings.HasPrefix(column.SQLType, "bit"), strings.Contains(column.SQLType, "zerofill"):
-		return quote(column.SQLName) + " + 0"
+		return database.Quote(column.SQLName) + " + 0"
 	}
-	return quote(column.SQLName)
+	return database.Quote(column.SQLName)
 }
 
 func valueOf(raw sql.RawBytes, numeric bool) models.Value {
@@ -125,7 +125,7 @@ func valueOf(raw sql.RawBytes, numeric bool) models.Value {
 // HighestID returns the largest id in a table, or 0.
 func (t *Tables) HighestID(tx *gorm.DB, kind models.Kind) (int64, error) {
 	key := t.Schema.Table(kind).Column(kind.Spec().Key)
-	expression := quote(key.SQLName)
+	expression := database.Quote(key.SQLName)
 	if !key.IsNumeric() {
 		expression = "CAST(" + expression + " AS SIGNED)"
 	}

@@ -119,9 +119,9 @@ func (t *Tables) Altered(tx *gorm.DB, kind models.Kind) (bool, error) {
 // name is a table's quoted name, with its schema if that is not the connection's.
 func (t *Tables) name(kind models.Kind) string {
 	if schema := t.schemaOf(kind); schema != "" {
-		return quote(schema) + "." + quote(kind.Spec().Table)
+		return database.Quote(schema) + "." + database.Quote(kind.Spec().Table)
 	}
-	return quote(kind.Spec().Table)
+	return database.Quote(kind.Spec().Table)
 }
 
 func (t *Tables) schemaOf(kind models.Kind) string {
@@ -130,6 +130,3 @@ func (t *Tables) schemaOf(kind models.Kind) string {
 	}
 	return ""
 }
-
-// quote works for both dialects: SQLite accepts MySQL's backticks.
-func quote(identifier string) string { return "`" + strings.ReplaceAll(identifier, "`", "``") + "`" }

@@ -82,7 +82,7 @@ func (t *Tables) put(tx *gorm.DB, kind models.Kind, edits []models.Edit) error {
 		names, args := make([]string, len(writes)), make([]any, len(writes))
 		for i, cell := range writes {
 			column := table.Column(cell.Column)
-			names[i], args[i] = quote(column.SQLName), t.argument(column, cell.Value)
+			names[i], args[i] = database.Quote(column.SQLName), t.argument(column, cell.Value)
 		}
 		if edit.Before != nil {
 			key := fmt.Sprintf("%#v", writes)

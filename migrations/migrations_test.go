@@ -1,0 +1,103 @@
+package migrations_test
+
+import (
+	"context"
+	"errors"
+	"net/url"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/testkit"
+	"github.com/featreg/featreg/internal/testkit/site"
+)
+
+// start does what `featreg serve` does before it listens.
+func start(ctx context.Context, databaseURL string) (identity string, err error) {
+	reg, err := registry.Open(ctx, registry.Config{DatabaseURL: databaseURL})
+	if err != nil {
+		return "", err
+	}
+	return reg.Identity(), errors.Join(reg.Load(ctx), reg.Close())
+}
+
+func startTogether(t *testing.T, db *testkit.Database) {
+	t.Helper()
+	var identities [4]string
+	var failures [4]error
+	var starting sync.WaitGroup
+	for i := range identities {
+		starting.Go(func() { identities[i], failures[i] = start(t.Context(), db.URL) })
+	}
+	starting.Wait()
+	site.Check(t, errors.Join(failures[:]...))
+	for _, identity := range identities {
+		if identity != identities[0] {
+			t.Fatal("the replicas belong to different registries:", identities)
+		}
+	}
+}
+
+func TestReplicasStartTogetherOnAnEmptyDatabase(t *testing.T) {
+	testkit.EachDatabase(t, func(t *testing.T, db *testkit.Database) {
+		startTogether(t, db)
+		site.On(t, db, registry.Config{}).Published(site.Clicks()...)
+	})
+}
+
+func TestReplicasThatStartTogetherAdoptOnce(t *testing.T) {
+	db, schema := testkit.Legacy(t)
+	db.Exec(t, "RENAME TABLE "+schema+".t_feature_register TO t_feature_register")
+	startTogether(t, db)
+	result, err := site.On(t, db, registry.Config{}).Verify(t.Context(), registry.Operator())
+	if err != nil || result.Releases != 1 || result.Faults > 0 {
+		t.Fatalf("%+v, %v", result, err)
+	}
+}
+
+func TestAnInterruptedMigrationIsResumed(t *testing.T) {
+	db := testkit.MySQL(t)
+	startTogether(t, db)
+	db.Exec(t, "DROP TABLE featreg_audit; UPDATE featreg_migrations SET version = 9, dirty = 1")
+	startTogether(t, db)
+	site.On(t, db, registry.Config{}).Published(site.Clicks()...)
+}
+
+func TestANewerDatabaseIsRefused(t *testing.T) {
+	db := testkit.SQLite(t)
+	startTogether(t, db)
+	db.Exec(t, "UPDATE featreg_migrations SET version = 9999")
+	if _, err := start(t.Context(), db.URL); err == nil || !strings.Contains(err.Error(), "upgrade this binary") {
+		t.Fatal(err)
+	}
+}
+
+func TestAnAccountWithoutDDLServesOnceMigrated(t *testing.T) {
+	db := testkit.MySQL(t)
+	// The server may take a loopback client for localhost, where it has an anonymous account.
+	for _, account := range []string{"'" + db.Schema + "'@'%'", "'" + db.Schema + "'@'localhost'"} {
+		db.Exec(t, "CREATE USER "+account+" IDENTIFIED BY 'example'")
+		db.Exec(t, "GRANT SELECT, INSERT, UPDATE, DELETE ON "+db.Schema+".* TO "+account)
+		t.Cleanup(func() {
+			_, err := db.SQL.ExecContext(context.Background(), "DROP USER "+account)
+			site.Check(t, err)
+		})
+	}
+	address, err := url.Parse(db.URL)
+	site.Check(t, err)
+	address.User = url.UserPassword(db.Schema, "example")
+	limited := &testkit.Database{URL: address.String()}
+
+	if _, err := start(t.Context(), limited.URL); err == nil || !strings.Contains(err.Error(), "run `featreg migrate`") {
+		t.Fatal("before migrating:", err)
+	}
+	_, err = start(t.Context(), db.URL)
+	site.Check(t, err)
+
+	s := site.On(t, limited, registry.Config{})
+	s.Published(site.Clicks()...)
+	if result, err := s.Verify(t.Context(), registry.Operator()); err != nil || result.Items != 3 || result.Faults > 0 {
+		t.Fatalf("%+v, %v", result, err)
+	}
+}
