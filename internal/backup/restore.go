@@ -1,0 +1,106 @@
+package backup
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+
+	"gorm.io/gorm"
+
+	"github.com/featreg/featreg/internal/database"
+	"github.com/featreg/featreg/internal/tables"
+	"github.com/featreg/featreg/migrations"
+)
+
+// Target is where a backup is restored to. It must hold no registry.
+type Target struct {
+	DatabaseURL    string
+	RegisterSchema string
+	// KeepTables leaves the three tables as they are, and restores only featreg's own.
+	KeepTables bool
+}
+
+// Restore fills a database from a backup, or from a SQLite database of featreg's, which
+// it only reads. It restores all rows or none.
+func Restore(ctx context.Context, path string, target Target) error {
+	original, err := openExisting(ctx, "sqlite:"+path)
+	if err != nil {
+		return err
+	}
+	defer original.Close()
+	db, err := database.Open(ctx, target.DatabaseURL)
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	if db.Dialect == database.SQLite {
+		return restoreFile(ctx, original, db, target)
+	}
+	// The backup may be an older featreg's, so a copy of it is migrated first.
+	return withScratch("", func(scratch string) error {
+		if err := vacuumInto(ctx, original, scratch); err != nil {
+			return err
+		}
+		file, err := database.Open(ctx, "sqlite:"+scratch)
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		if err := migrations.Up(ctx, file); err != nil {
+			return fmt.Errorf("%s: %w", path, err)
+		}
+		if err := migrations.Up(ctx, db); err != nil {
+			return err
+		}
+		return restoreMySQL(db.WithContext(ctx), file.WithContext(ctx), target)
+	})
+}
+
+func restoreFile(ctx context.Context, original, db *database.DB, target Target) error {
+	if target.KeepTables || target.RegisterSchema != "" {
+		return errors.New("--keep-tables and --register-schema need a MySQL database")
+	}
+	if used, err := database.HasRows(db.WithContext(ctx), "sqlite_master"); err != nil {
+		return err
+	} else if used {
+		return fmt.Errorf("%s holds a database already; stop featreg and move it aside, or restore to another path", db.Location)
+	}
+	if err := db.Close(); err != nil {
+		return err
+	}
+	return withScratch(filepath.Dir(db.Location), func(scratch string) error {
+		if err := vacuumInto(ctx, original, scratch); err != nil {
+			return err
+		}
+		return publish(scratch, db.Location)
+	})
+}
+
+func restoreMySQL(db, file *gorm.DB, target Target) error {
+	copyTables := func(*gorm.DB) error { return nil }
+	if !target.KeepTables {
+		source, err := describe(file, "")
+		if err != nil {
+			return err
+		}
+		definitions, err := definitionsIn(file)
+		if err != nil {
+			return err
+		}
+		var created *tables.Tables
+		if err = requireUnused(db); err == nil { // before any DDL, which cannot be rolled back
+			created, err = createThreeTables(db, target.RegisterSchema, definitions)
+		}
+		if err != nil {
+			return err
+		}
+		copyTables = func(tx *gorm.DB) error { return copyThreeTables(tx, created, file, source) }
+	}
+	return db.Transaction(func(tx *gorm.DB) error {
+		if err := copyOwnTables(tx, file, target.RegisterSchema); err != nil {
+			return err
+		}
+		return copyTables(tx)
+	})
+}

@@ -1,0 +1,79 @@
+package tables
+
+import (
+	"database/sql"
+	"errors"
+	"fmt"
+	"strings"
+
+	"gorm.io/gorm"
+
+	"github.com/featreg/featreg/internal/database"
+	"github.com/featreg/featreg/models"
+)
+
+// Definition returns what follows the name in a MySQL table's CREATE TABLE.
+func (t *Tables) Definition(tx *gorm.DB, kind models.Kind) (definition string, err error) {
+	err = database.Each(tx, "SHOW CREATE TABLE "+t.name(kind), nil, func(row []sql.RawBytes) error {
+		_, columns, _ := strings.Cut(string(row[1]), "(")
+		definition = "(" + columns
+		return nil
+	})
+	return definition, err
+}
+
+// StandIn returns the definition of a SQLite table that holds a described table's values
+// exactly. It has no keys, and no type by which SQLite would rewrite a decimal.
+func (t *Tables) StandIn(kind models.Kind) string {
+	var columns []string
+	for _, column := range t.Schema.Table(kind).Columns {
+		sqlType := "TEXT"
+		if column.Type == models.ColumnBinary {
+			sqlType = "BLOB"
+		} else if column.Type == models.ColumnInteger && (!column.Unsigned || column.Bits < 64) {
+			sqlType = "BIGINT"
+		}
+		columns = append(columns, database.Quote(column.SQLName)+" "+sqlType)
+	}
+	return "(" + strings.Join(columns, ", ") + ")"
+}
+
+// CreateAs makes a table, unless it exists, by a definition or else by featreg's own.
+func (t *Tables) CreateAs(db *gorm.DB, kind models.Kind, definition string) error {
+	if _, err := t.describe(db, kind); !errors.Is(err, errMissing) {
+		return err
+	}
+	if definition == "" {
+		definition = t.defaultDefinition(kind)
+	}
+	return t.create(db, kind, definition)
+}
+
+// CopyFrom fills an empty table with every row of another database's, including the
+// rows and columns that featreg does not manage. Both must have been described.
+func (t *Tables) CopyFrom(tx *gorm.DB, kind models.Kind, source *Tables, sourceTx *gorm.DB) error {
+	if filled, err := database.HasRows(tx, t.name(kind)); err != nil {
+		return err
+	} else if filled {
+		return fmt.Errorf("%s has rows already, and featreg overwrites none; to leave the three tables as they are, pass --keep-tables", t.name(kind))
+	}
+	var selected, names []string
+	var targets []*models.Column
+	for _, from := range source.Schema.Table(kind).Columns {
+		to := t.Schema.Table(kind).Column(from.Name)
+		if to == nil {
+			return fmt.Errorf("%s has no column %s, whose values would be lost; add it, then try again", t.name(kind), from.SQLName)
+		}
+		if !to.Generated {
+			selected, names, targets = append(selected, source.selection(&from)), append(names, database.Quote(to.SQLName)), append(targets, to)
+		}
+	}
+	rows := database.NewInserter(tx, t.name(kind)+" ("+strings.Join(names, ", ")+")")
+	err := rows.AddAll(sourceTx, "SELECT "+strings.Join(selected, ", ")+" FROM "+source.name(kind), func(i int, text string) any {
+		return t.argument(targets[i], models.Text(text))
+	})
+	if err != nil {
+		return fmt.Errorf("copy %s: %w", t.name(kind), err)
+	}
+	return nil
+}
