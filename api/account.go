@@ -1,14 +1,48 @@
 package api
 
 import (
+	"cmp"
 	"context"
+	"net/http"
 
 	"github.com/featreg/featreg/internal/registry"
 	"github.com/featreg/featreg/models"
+)
+
+type (
+	passwordChange struct {
+		Current string `json:"current_password"`
+		Next    string `json:"password"`
+	}
+	tokenParams struct {
+		User string `query:"user" doc:"Whose tokens to list, if not your own. It takes an admin."`
+		All  bool   `query:"all" doc:"Lists everyone's tokens. It takes an admin."`
+	}
 )
 
 func (s *server) accountRoutes() {
 	const tag = "Account"
 	get(s, route{Pattern: "GET /me", ID: "get-me", Tag: tag, Summary: "Show whose token this is"},
 		func(_ context.Context, actor registry.Actor, _ *none) (models.User, error) { return s.reg.Me(actor) })
+	send(s, route{Pattern: "PUT /me/password", ID: "change-password", Tag: tag, Summary: "Change your password, and end your browser sessions", Secret: true},
+		func(ctx context.Context, actor registry.Actor, _ *none, body passwordChange) (none, error) {
+			return none{}, s.reg.ChangePassword(ctx, actor, body.Current, body.Next)
+		})
+	get(s, route{Pattern: "GET /tokens", ID: "list-tokens", Tag: tag, Summary: "List API tokens"},
+		func(ctx context.Context, actor registry.Actor, p *tokenParams) (models.Page[models.Token], error) {
+			if !p.All {
+				p.User = cmp.Or(p.User, actor.Name)
+			}
+			return whole(s.reg.Tokens(ctx, actor, p.User))
+		})
+	send(s, route{
+		Pattern: "POST /tokens", ID: "add-token", Tag: tag, Status: http.StatusCreated, Secret: true,
+		Summary: "Make an API token for yourself or, as an admin, for a service account", Description: "Only this answer holds the secret.",
+	}, func(ctx context.Context, actor registry.Actor, _ *none, request models.NewToken) (models.Token, error) {
+		return s.reg.AddToken(ctx, actor, request)
+	})
+	get(s, route{Pattern: "DELETE /tokens/{id}", ID: "revoke-token", Tag: tag, Summary: "Revoke an API token"},
+		func(ctx context.Context, actor registry.Actor, p *ByID) (none, error) {
+			return none{}, s.reg.RevokeToken(ctx, actor, p.ID)
+		})
 }

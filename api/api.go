@@ -48,7 +48,14 @@ func Mount(e *echo.Echo, reg *registry.Registry, opts Options) *huma.OpenAPI {
 }
 
 func (s *server) routes() {
+	s.catalogRoutes()
+	s.changeRoutes()
+	s.reviewRoutes()
+	s.historyRoutes()
+	s.driftRoutes()
 	s.accountRoutes()
+	s.peopleRoutes()
+	s.auditRoutes()
 	s.fileRoutes()
 }
 

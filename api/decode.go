@@ -25,6 +25,7 @@ const (
 	maxLargeBody = 128 << 20
 	// maxPartBytes bounds one operation, and whatever stands between two of them.
 	maxPartBytes = 8 << 20
+	bodyTimeout  = 5 * time.Minute
 )
 
 func errBodyTooLarge(limit int64) error {
@@ -38,6 +39,8 @@ func limitBody(c echo.Context, limit int64) error {
 		return errBodyTooLarge(limit)
 	}
 	if request.ContentLength != 0 {
+		// net/http lifts the deadline once the body is in. A test's recorder has none to set.
+		_ = http.NewResponseController(c.Response()).SetReadDeadline(time.Now().Add(bodyTimeout))
 		request.Body = http.MaxBytesReader(c.Response().Writer, request.Body, limit)
 	}
 	return nil

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"net/http"
+	"net/url"
 	"reflect"
 	"strings"
 
@@ -35,6 +36,11 @@ type route struct {
 
 	// shortcut may answer a request before its parameters are parsed, and reports whether it did.
 	shortcut func(echo.Context, registry.Actor) bool
+}
+
+func (r route) method() string {
+	method, _, _ := strings.Cut(r.Pattern, " ")
+	return method
 }
 
 // none stands for no parameters, no body or no answer.
@@ -91,6 +97,9 @@ func raw[Params any](s *server, r route, run func(echo.Context, registry.Actor, 
 		}}, nil
 	})
 	s.describeRefusals(operation)
+	if r.takesKey() {
+		describeKey(operation)
+	}
 	return operation
 }
 
@@ -103,15 +112,32 @@ func (s *server) admit(r route) func(huma.Context, func(huma.Context)) {
 			s.refuse(c, err)
 		} else if r.shortcut == nil || !r.shortcut(c, actor) {
 			c.Set(actorKey, actor)
+			unescapeParams(c)
 			next(ctx)
 		}
+	}
+}
+
+// unescapeParams makes up for echo, which leaves path parameters escaped unless the
+// caller escaped them exactly as Go would.
+func unescapeParams(c echo.Context) {
+	if c.Request().URL.RawPath == "" {
+		return
+	}
+	values := c.ParamValues()
+	for i, value := range values {
+		values[i], _ = url.PathUnescape(value) // net/http has checked it
 	}
 }
 
 func (s *server) serve(c echo.Context, r route, run func(registry.Actor) error) {
 	actor, _ := c.Get(actorKey).(registry.Actor)
 	err := limitBody(c, cmp.Or(r.MaxBody, maxSmallBody))
-	if err == nil {
+	switch key := c.Request().Header.Get(headerIdempotencyKey); {
+	case err != nil:
+	case key != "" && r.takesKey():
+		err = s.once(c, r, actor, key, run)
+	default:
 		err = run(actor)
 	}
 	if err != nil {

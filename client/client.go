@@ -6,13 +6,10 @@
 package client
 
 import (
-	"context"
 	"errors"
 	"net/http"
 	"net/url"
 	"strings"
-
-	"github.com/featreg/featreg/models"
 )
 
 // Client calls one registry with one token. It is safe for concurrent use.
@@ -53,9 +50,4 @@ func New(registryURL, token string, options ...Option) (*Client, error) {
 	direct.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	c.http = &direct
 	return c, nil
-}
-
-// Me returns the account that the token belongs to.
-func (c *Client) Me(ctx context.Context) (models.User, error) {
-	return get[models.User](ctx, c, "/me", nil)
 }

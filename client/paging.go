@@ -4,7 +4,9 @@ import (
 	"context"
 	"fmt"
 	"iter"
+	"maps"
 	"net/url"
+	"reflect"
 	"time"
 
 	"github.com/featreg/featreg/models"
@@ -16,20 +18,19 @@ type Window struct {
 	Limit  int    // up to [models.MaxPageSize]
 }
 
-// params builds a query from the values that are not zero.
+// params is the fields of a small JSON body, or of a query.
 type params map[string]any
 
+// values returns the query, which leaves out what is zero.
 func (p params) values() url.Values {
 	values := url.Values{}
 	for name, value := range p {
-		switch value {
-		case "", 0, int64(0), false:
-			continue
-		}
-		if at, isTime := value.(time.Time); !isTime {
-			values.Set(name, fmt.Sprint(value))
-		} else if !at.IsZero() {
+		switch at, isTime := value.(time.Time); {
+		case reflect.ValueOf(value).IsZero():
+		case isTime:
 			values.Set(name, at.Format(time.RFC3339Nano))
+		default:
+			values.Set(name, fmt.Sprint(value))
 		}
 	}
 	return values
@@ -38,31 +39,15 @@ func (p params) values() url.Values {
 // page gets one page of a list.
 func page[T any](ctx context.Context, c *Client, path string, filter params, w Window) (models.Page[T], error) {
 	query := params{"cursor": w.Cursor, "limit": w.Limit}.values()
-	for name, values := range filter.values() {
-		query[name] = values
-	}
+	maps.Copy(query, filter.values())
 	return get[models.Page[T]](ctx, c, path, query)
 }
 
 // all yields a whole list, and gets each page when it is reached. It ends after an error.
 func all[T any](ctx context.Context, c *Client, path string, filter params) iter.Seq2[T, error] {
-	return func(yield func(T, error) bool) {
-		for w := (Window{Limit: models.MaxPageSize}); ; {
-			current, err := page[T](ctx, c, path, filter, w)
-			if err != nil {
-				yield(*new(T), err)
-				return
-			}
-			for _, item := range current.Items {
-				if !yield(item, nil) {
-					return
-				}
-			}
-			if w.Cursor = current.Next; w.Cursor == "" {
-				return
-			}
-		}
-	}
+	return models.AllPages(func(cursor string) (models.Page[T], error) {
+		return page[T](ctx, c, path, filter, Window{Cursor: cursor, Limit: models.MaxPageSize})
+	})
 }
 
 // list gets a list that comes as one page.

@@ -150,8 +150,6 @@ func retryAfter(err error) (time.Duration, bool) {
 	switch refusal.Status {
 	case http.StatusTooManyRequests, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout:
 		return refusal.RetryAfter, refusal.RetryAfter <= longestPause
-	case http.StatusConflict: // with Retry-After, the first try is still at work
-		return refusal.RetryAfter, refusal.RetryAfter > 0
 	}
 	return 0, false
 }

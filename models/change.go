@@ -170,11 +170,3 @@ type ChangeEvent struct {
 	Comment string    `json:"comment,omitempty"`
 	At      time.Time `json:"at"`
 }
-
-// Page is part of a longer list.
-type Page[T any] struct {
-	Items []T `json:"items"`
-	Total int `json:"total"`
-	// Next is the cursor of the following page, or "" on the last.
-	Next string `json:"next"`
-}

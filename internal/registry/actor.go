@@ -19,6 +19,8 @@ type Actor struct {
 	token string
 	// stale is set if the database could not be reached. Only the feed serves such an actor.
 	stale bool
+	// claim is set if the request has an Idempotency-Key; see [Registry.Once].
+	claim *claim
 }
 
 // Operator is whoever runs a command with the database's own password. It manages

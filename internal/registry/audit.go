@@ -3,8 +3,10 @@ package registry
 import (
 	"cmp"
 	"context"
+	"io"
 
 	"github.com/featreg/featreg/auth"
+	"github.com/featreg/featreg/internal/files"
 	"github.com/featreg/featreg/internal/store"
 	"github.com/featreg/featreg/models"
 )
@@ -19,4 +21,13 @@ func (r *Registry) Audit(ctx context.Context, actor Actor, filter AuditFilter, w
 		return models.Page[models.AuditEntry]{}, err
 	}
 	return store.Audit(c.db, filter, w)
+}
+
+// ExportAudit writes all the entries that match as CSV, newest first. If it refuses, it writes nothing.
+func (r *Registry) ExportAudit(ctx context.Context, actor Actor, filter AuditFilter, out io.Writer) error {
+	c, err := r.read(ctx, actor)
+	if err = cmp.Or(err, c.require(auth.Manage, auth.Everywhere)); err != nil {
+		return err
+	}
+	return files.WriteAudit(out, store.AllAudit(c.db, filter))
 }

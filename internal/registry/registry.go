@@ -155,6 +155,7 @@ func (r *Registry) Run(ctx context.Context) {
 			return err
 		})
 	})
+	group.Go(func() { r.every(ctx, keySweepInterval, nil, "forget expired idempotency keys", r.sweepKeys) })
 	group.Wait()
 }
 

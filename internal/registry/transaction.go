@@ -81,10 +81,23 @@ func (r *Registry) writeOnce(ctx context.Context, actor Actor, work func(tx *txn
 		return err
 	}
 	tx := &txn{call: call{view: r.view.Load(), r: r, db: db, actor: actor, now: r.Now()}, next: state}
+	if err := tx.claimKey(); err != nil {
+		return err
+	}
 	if err := work(tx); err != nil {
 		return err
 	}
 	return tx.commit()
+}
+
+// writeAside runs statements that need no lock on the state. SQLite has only one lock,
+// so there they queue with the other writes, and do not time out behind a long one.
+func (r *Registry) writeAside(ctx context.Context, work func(db *gorm.DB) error) error {
+	if r.db.Dialect == database.SQLite {
+		r.writing <- struct{}{}
+		defer func() { <-r.writing }()
+	}
+	return work(r.db.WithContext(ctx))
 }
 
 func (tx *txn) commit() (err error) {

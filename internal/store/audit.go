@@ -1,6 +1,7 @@
 package store
 
 import (
+	"iter"
 	"time"
 
 	"gorm.io/gorm"
@@ -38,6 +39,18 @@ type AuditFilter struct {
 
 // Audit pages through the entries that match.
 func Audit(tx *gorm.DB, filter AuditFilter, w Window) (models.Page[models.AuditEntry], error) {
+	return auditPage(tx, filter, w, nil)
+}
+
+// AllAudit yields the entries that match, newest first. It holds no connection between pages.
+func AllAudit(tx *gorm.DB, filter AuditFilter) iter.Seq2[models.AuditEntry, error] {
+	uncounted := new(int64) // counting for each page would make the whole quadratic
+	return models.AllPages(func(cursor string) (models.Page[models.AuditEntry], error) {
+		return auditPage(tx, filter, Window{Cursor: cursor, Limit: models.MaxPageSize}, uncounted)
+	})
+}
+
+func auditPage(tx *gorm.DB, filter AuditFilter, w Window, total *int64) (models.Page[models.AuditEntry], error) {
 	query := tx.Where(&AuditEntry{Actor: filter.Actor, Subject: filter.Subject})
 	if filter.Action != "" {
 		query = query.Where("action >= ? AND action < ?", filter.Action, filter.Action+"/") // "/" follows "."
@@ -48,7 +61,7 @@ func Audit(tx *gorm.DB, filter AuditFilter, w Window) (models.Page[models.AuditE
 	if !filter.Until.IsZero() {
 		query = query.Where("at < ?", database.MillisOf(filter.Until))
 	}
-	return paged(query, "id", w, nil, func(e *AuditEntry) (models.AuditEntry, int64) {
+	return paged(query, "id", w, total, func(e *AuditEntry) (models.AuditEntry, int64) {
 		return models.AuditEntry{
 			ID: e.ID, At: e.At.Time(), Actor: e.Actor, Address: e.Address, Action: e.Action, Subject: e.Subject, Detail: e.Detail,
 		}, e.ID

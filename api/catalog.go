@@ -1,0 +1,93 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"time"
+
+	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/models"
+)
+
+type (
+	facetParams struct {
+		Kind models.Kind `query:"kind" required:"true" enum:"datasource,feature,registration"`
+		AsOf
+	}
+	problemParams struct {
+		Kind     models.Kind     `query:"kind" enum:"datasource,feature,registration"`
+		Severity models.Severity `query:"severity" enum:"error,warning"`
+		Team     string          `query:"team"`
+		Paging
+	}
+	activityParams struct {
+		After int64 `query:"after" doc:"The activity of the last answer."`
+		Wait  int   `query:"wait" minimum:"0" maximum:"60" doc:"The seconds to wait for activity to differ from after."`
+	}
+	activity struct {
+		Activity int64 `json:"activity"`
+	}
+	mapFuncEntry struct {
+		Name        string `json:"name"`
+		Description string `json:"description,omitempty"`
+		Retired     bool   `json:"retired,omitempty"`
+	}
+)
+
+func (s *server) catalogRoutes() {
+	for _, kind := range models.Kinds() {
+		s.itemRoutes(kind)
+	}
+	const tag = "Catalog"
+	get(s, route{Pattern: "GET /registry", ID: "get-registry", Tag: tag, Summary: "Show the latest revision, and the site's tables and columns"}, s.info)
+	get(s, route{Pattern: "GET /facets", ID: "get-facets", Tag: tag, Summary: "Count items by team, owner, tag and map_func"}, s.facets)
+	get(s, route{
+		Pattern: "GET /problems", ID: "list-problems", Tag: tag, Summary: "List what is wrong with the published catalog",
+		Description: "Without a limit it lists them all.",
+	}, s.problems)
+	get(s, route{
+		Pattern: "GET /activity", ID: "get-activity", Tag: tag, Summary: "Wait for the next write",
+		Description: "The number changes with every write on any replica. Get it, read what interests you, then wait for it to change.",
+	}, s.activity)
+	get(s, route{Pattern: "GET /map-funcs", ID: "list-map-funcs", Tag: tag, Summary: "List the map_func names that are in use or in the catalogue"},
+		func(ctx context.Context, actor registry.Actor, _ *none) (models.Page[models.MapFunc], error) {
+			return whole(s.reg.MapFuncs(ctx, actor))
+		})
+	send(s, route{Pattern: "POST /map-funcs", ID: "save-map-func", Tag: tag, Summary: "Add a map_func name to the catalogue, describe it or retire it"},
+		func(ctx context.Context, actor registry.Actor, _ *none, entry mapFuncEntry) (none, error) {
+			return none{}, s.reg.SaveMapFunc(ctx, actor, models.MapFunc{Name: entry.Name, Description: entry.Description, Retired: entry.Retired})
+		})
+}
+
+func (s *server) info(ctx context.Context, actor registry.Actor, _ *none) (models.Info, error) {
+	published, err := s.reg.Catalog(ctx, actor, registry.Latest)
+	if err != nil {
+		return models.Info{}, err
+	}
+	return models.Info{Identity: s.reg.Identity(), Revision: published.Revision, Assumptions: s.reg.Assumptions(), Tables: *s.reg.Schema()}, nil
+}
+
+func (s *server) facets(ctx context.Context, actor registry.Actor, p *facetParams) (models.Facets, error) {
+	published, err := s.reg.Catalog(ctx, actor, p.Revision)
+	if err != nil {
+		return models.Facets{}, err
+	}
+	return models.Facets(*published.Facets(p.Kind)), nil
+}
+
+func (s *server) problems(ctx context.Context, actor registry.Actor, p *problemParams) (models.Page[models.Problem], error) {
+	offset, err := p.offset()
+	if err != nil {
+		return models.Page[models.Problem]{}, err
+	}
+	filter := registry.ProblemFilter{Kind: p.Kind, Severity: p.Severity, Team: p.Team}
+	return s.reg.Problems(ctx, actor, filter, offset, cmp.Or(p.Limit, math.MaxInt))
+}
+
+func (s *server) activity(ctx context.Context, actor registry.Actor, p *activityParams) (activity, error) {
+	ctx, cancel := context.WithTimeout(ctx, time.Duration(p.Wait)*time.Second)
+	defer cancel()
+	_, err := s.reg.AwaitActivity(ctx, actor, p.After)
+	return activity{s.reg.Activity()}, err
+}

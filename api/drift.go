@@ -1,0 +1,46 @@
+package api
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/models"
+)
+
+type (
+	driftParams struct {
+		Last bool `query:"last" doc:"Answers with the last timed comparison, and reads no table."`
+	}
+	driftedItems struct {
+		Items []models.Ref `json:"items,omitempty" doc:"If there are none, all that have drifted."`
+	}
+)
+
+func (s *server) driftRoutes() {
+	const tag = "Drift"
+	get(s, route{Pattern: "GET /drift", ID: "get-drift", Tag: tag, Summary: "Compare the three tables with the catalog"}, s.drift)
+	send(s, route{
+		Pattern: "POST /drift/adopt", ID: "adopt-drift", Tag: tag, Status: http.StatusCreated, MaxBody: maxLargeBody,
+		Summary: "Open a change that makes the catalog say what the tables hold",
+	}, func(ctx context.Context, actor registry.Actor, _ *none, body driftedItems) (*models.ChangeDetail, error) {
+		return s.reg.AdoptDrift(ctx, actor, body.Items)
+	})
+	send(s, route{
+		Pattern: "POST /drift/put-back", ID: "put-back-drift", Tag: tag, Status: http.StatusCreated, MaxBody: maxLargeBody,
+		Summary: "Open a change that makes the tables hold what the catalog says",
+	}, func(ctx context.Context, actor registry.Actor, _ *none, body driftedItems) (*models.ChangeDetail, error) {
+		return s.reg.PutBackDrift(ctx, actor, body.Items)
+	})
+}
+
+func (s *server) drift(ctx context.Context, actor registry.Actor, p *driftParams) (report models.DriftReport, err error) {
+	if p.Last {
+		report.Items, report.CheckedAt, err = s.reg.LastDrift(actor)
+	} else {
+		report.CheckedAt = s.reg.Now()
+		report.Items, err = s.reg.Drift(ctx, actor)
+	}
+	report.Total = len(report.Items)
+	return report, err
+}

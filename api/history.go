@@ -1,0 +1,98 @@
+package api
+
+import (
+	"context"
+	"net/http"
+	"time"
+
+	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/models"
+)
+
+// ByRevision is the path parameter of a release.
+type ByRevision struct {
+	Revision int64 `path:"revision"`
+}
+
+type (
+	releaseListParams struct {
+		Flagged bool `query:"flagged" doc:"Keeps the emergency releases that nobody has signed off."`
+		Paging
+	}
+	releaseParams struct {
+		ByRevision
+		Brief bool `query:"brief" doc:"Leaves out the edits."`
+	}
+	releaseEditParams struct {
+		ByRevision
+		Paging
+	}
+	compareParams struct {
+		From int64 `query:"from" required:"true" minimum:"0"`
+		To   int64 `query:"to" minimum:"-1" default:"-1" doc:"-1 is the latest."`
+		Paging
+	}
+	timeParams struct {
+		At time.Time `query:"at" required:"true"`
+	}
+
+	releaseWithEdits struct {
+		models.Release
+		Edits []models.Edit `json:"edits,omitzero"`
+	}
+	editWithDiff struct {
+		models.Edit
+		Diff []models.FieldDiff `json:"diff"`
+	}
+)
+
+func (s *server) historyRoutes() {
+	const tag = "History"
+	get(s, route{Pattern: "GET /releases", ID: "list-releases", Tag: tag, Summary: "List releases, newest first"},
+		func(ctx context.Context, actor registry.Actor, p *releaseListParams) (models.Page[models.Release], error) {
+			return s.reg.Releases(ctx, actor, p.Flagged, p.window())
+		})
+	get(s, route{Pattern: "GET /releases/{revision}", ID: "get-release", Tag: tag, Summary: "Get a release with each item before and after"},
+		func(ctx context.Context, actor registry.Actor, p *releaseParams) (releaseWithEdits, error) {
+			release, edits, err := s.reg.Release(ctx, actor, p.Revision)
+			if p.Brief {
+				edits = nil
+			}
+			return releaseWithEdits{release, edits}, err
+		})
+	get(s, route{Pattern: "GET /releases/{revision}/edits", ID: "list-release-edits", Tag: tag, Summary: "List a release's edits, a page at a time"},
+		func(ctx context.Context, actor registry.Actor, p *releaseEditParams) (models.Page[editWithDiff], error) {
+			_, edits, err := s.reg.Release(ctx, actor, p.Revision)
+			return p.edits(edits, err)
+		})
+	send(s, route{Pattern: "POST /releases/{revision}/revert", ID: "revert-release", Tag: tag, Summary: "Open a change that undoes a release", Status: http.StatusCreated},
+		func(ctx context.Context, actor registry.Actor, p *ByRevision, _ none) (*models.ChangeDetail, error) {
+			return s.reg.Revert(ctx, actor, p.Revision)
+		})
+	send(s, route{Pattern: "POST /releases/{revision}/sign-off", ID: "sign-off-release", Tag: tag, Summary: "Review an emergency release after the fact"},
+		func(ctx context.Context, actor registry.Actor, p *ByRevision, body remark) (models.Release, error) {
+			return s.reg.SignOff(ctx, actor, p.Revision, body.Comment)
+		})
+	get(s, route{Pattern: "GET /compare", ID: "compare-revisions", Tag: tag, Summary: "List the edits that lead from one revision to another"},
+		func(ctx context.Context, actor registry.Actor, p *compareParams) (models.Page[editWithDiff], error) {
+			return p.edits(s.reg.Compare(ctx, actor, p.From, p.To))
+		})
+	get(s, route{Pattern: "GET /revision", ID: "get-revision-at", Tag: tag, Summary: "Find the revision that was the latest at a time"},
+		func(ctx context.Context, actor registry.Actor, p *timeParams) (atRevision, error) {
+			revision, err := s.reg.RevisionAt(ctx, actor, p.At)
+			return atRevision{revision}, err
+		})
+}
+
+// edits returns a page of a use case's edits, each with its diff by field.
+func (p Paging) edits(edits []models.Edit, err error) (models.Page[editWithDiff], error) {
+	if err != nil {
+		return models.Page[editWithDiff]{}, err
+	}
+	page, err := pageOf(edits, p)
+	shown := make([]editWithDiff, len(page.Items))
+	for i, edit := range page.Items {
+		shown[i] = editWithDiff{edit, edit.Diff()}
+	}
+	return models.Page[editWithDiff]{Items: shown, Total: page.Total, Next: page.Next}, err
+}

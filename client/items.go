@@ -1,0 +1,115 @@
+package client
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"net/http"
+	"time"
+
+	"github.com/featreg/featreg/models"
+)
+
+// ItemQuery picks and orders the items of one kind. Zero fields do not filter.
+type ItemQuery struct {
+	Kind models.Kind
+	// Text is words that an item must all hold. The best matches come first.
+	Text             string
+	Team, Owner, Tag string
+	MapFunc          string
+	// Parent keeps a data source's features, or a feature's registrations.
+	Parent int64
+	// SourceType keeps the data sources of one type, or what reads from them.
+	SourceType   int64
+	WithProblems bool
+	Deprecated   bool
+
+	Sort       string // id, name, team, owner or updated
+	Descending bool
+	Revision   int64 // 0 is the latest
+}
+
+func (q ItemQuery) params() params {
+	return params{
+		"q": q.Text, "team": q.Team, "owner": q.Owner, "tag": q.Tag, "map_func": q.MapFunc, "parent": q.Parent,
+		"source_type": q.SourceType, "problems": q.WithProblems, "deprecated": q.Deprecated,
+		"sort": q.Sort, "desc": q.Descending, "revision": q.Revision,
+	}
+}
+
+// kindPath leaves it to the server to refuse what is not a kind.
+func kindPath(kind models.Kind) string {
+	if !kind.Valid() {
+		return "/unknown-kind"
+	}
+	return "/" + kind.Spec().Plural
+}
+
+func itemPath(ref models.Ref) string { return fmt.Sprintf("%s/%d", kindPath(ref.Kind), ref.ID) }
+
+// Item returns a published item, with its secrets masked.
+func (c *Client) Item(ctx context.Context, ref models.Ref) (*models.Item, error) {
+	return c.ItemAt(ctx, ref, 0)
+}
+
+// ItemAt returns an item as it was at a revision. 0 is the latest.
+func (c *Client) ItemAt(ctx context.Context, ref models.Ref, revision int64) (*models.Item, error) {
+	return get[*models.Item](ctx, c, itemPath(ref), params{"revision": revision}.values())
+}
+
+// Items yields the items that match, all from one revision.
+func (c *Client) Items(ctx context.Context, query ItemQuery) iter.Seq2[*models.Item, error] {
+	return all[*models.Item](ctx, c, kindPath(query.Kind), query.params())
+}
+
+// ItemPage returns one page of [Client.Items], with the number of all that match.
+func (c *Client) ItemPage(ctx context.Context, query ItemQuery, w Window) (models.Page[*models.Item], error) {
+	return page[*models.Item](ctx, c, kindPath(query.Kind), query.params(), w)
+}
+
+// ItemProblems lists what is wrong with one published item.
+func (c *Client) ItemProblems(ctx context.Context, ref models.Ref) ([]models.Problem, error) {
+	return list[models.Problem](ctx, c, itemPath(ref)+"/problems", nil)
+}
+
+// ProblemFilter picks problems. Zero fields do not filter.
+type ProblemFilter struct {
+	Kind     models.Kind
+	Severity models.Severity
+	Team     string
+}
+
+// Problems yields what is wrong with the published catalog.
+func (c *Client) Problems(ctx context.Context, filter ProblemFilter) iter.Seq2[models.Problem, error] {
+	return all[models.Problem](ctx, c, "/problems", params{"kind": filter.Kind, "severity": filter.Severity, "team": filter.Team})
+}
+
+// Info returns the latest revision, and the site's tables and columns.
+func (c *Client) Info(ctx context.Context) (models.Info, error) {
+	return get[models.Info](ctx, c, "/registry", nil)
+}
+
+// Facets counts the items of a kind by team, owner, tag and map_func.
+func (c *Client) Facets(ctx context.Context, kind models.Kind) (models.Facets, error) {
+	return get[models.Facets](ctx, c, "/facets", params{"kind": kind}.values())
+}
+
+// Activity returns a number that changes with every write. While that equals seen, it
+// waits, for whole seconds and up to a minute.
+func (c *Client) Activity(ctx context.Context, seen int64, wait time.Duration) (int64, error) {
+	answer, err := get[struct {
+		Activity int64 `json:"activity"`
+	}](ctx, c, "/activity", params{"after": seen, "wait": int(min(wait, time.Minute).Seconds())}.values())
+	return answer.Activity, err
+}
+
+// MapFuncs lists the map_func names that are in use or in the catalogue.
+func (c *Client) MapFuncs(ctx context.Context) ([]models.MapFunc, error) {
+	return list[models.MapFunc](ctx, c, "/map-funcs", nil)
+}
+
+// SaveMapFunc lists a name in the catalogue, or sets its Description and Retired.
+func (c *Client) SaveMapFunc(ctx context.Context, entry models.MapFunc) error {
+	body := params{"name": entry.Name, "description": entry.Description, "retired": entry.Retired}
+	return c.do(ctx, request{method: http.MethodPost, path: "/map-funcs", body: body})
+}

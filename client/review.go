@@ -1,0 +1,47 @@
+package client
+
+import (
+	"context"
+
+	"github.com/featreg/featreg/models"
+)
+
+// AwaitingReview lists the changes that the caller's approval would help along.
+func (c *Client) AwaitingReview(ctx context.Context) ([]models.Change, error) {
+	return list[models.Change](ctx, c, "/reviews", nil)
+}
+
+// Conversation lists what has happened to a change, oldest first.
+func (c *Client) Conversation(ctx context.Context, id int64) ([]models.ChangeEvent, error) {
+	return list[models.ChangeEvent](ctx, c, changePath(id, "/conversation"), nil)
+}
+
+// Submit sends a draft, or a rejected change, to review.
+func (c *Client) Submit(ctx context.Context, id int64) (*models.ChangeDetail, error) {
+	return post[*models.ChangeDetail](ctx, c, changePath(id, "/submit"), nil)
+}
+
+// Comment adds to a change's conversation.
+func (c *Client) Comment(ctx context.Context, id int64, comment string) (*models.ChangeDetail, error) {
+	return post[*models.ChangeDetail](ctx, c, changePath(id, "/comment"), params{"comment": comment})
+}
+
+// Approve approves the version of a change that the review names.
+func (c *Client) Approve(ctx context.Context, id int64, review models.Review) (*models.ChangeDetail, error) {
+	return post[*models.ChangeDetail](ctx, c, changePath(id, "/approve"), review)
+}
+
+// Reject turns down the version of a change that the review names.
+func (c *Client) Reject(ctx context.Context, id int64, review models.Review) (*models.ChangeDetail, error) {
+	return post[*models.ChangeDetail](ctx, c, changePath(id, "/reject"), review)
+}
+
+// Withdraw closes a change for good. The comment may be empty.
+func (c *Client) Withdraw(ctx context.Context, id int64, comment string) (*models.ChangeDetail, error) {
+	return post[*models.ChangeDetail](ctx, c, changePath(id, "/withdraw"), params{"comment": comment})
+}
+
+// Publish writes a change to the three tables, all of it or none.
+func (c *Client) Publish(ctx context.Context, id int64, publication models.Publication) (models.Release, error) {
+	return post[models.Release](ctx, c, changePath(id, "/publish"), publication)
+}

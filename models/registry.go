@@ -1,0 +1,28 @@
+package models
+
+import "time"
+
+// Info describes a registry.
+type Info struct {
+	// Identity tells this registry from others, such as test from production.
+	Identity    string      `json:"identity"`
+	Revision    int64       `json:"revision"`
+	Assumptions Assumptions `json:"assumptions"`
+	Tables      Schema      `json:"tables"`
+}
+
+// Facets counts the items of one kind by each value that a list can be filtered by.
+type Facets struct {
+	Teams    map[string]int `json:"teams"`
+	Owners   map[string]int `json:"owners"`
+	Tags     map[string]int `json:"tags"`
+	MapFuncs map[string]int `json:"map_funcs"`
+}
+
+// DriftReport is one comparison of the three tables with the catalog.
+type DriftReport struct {
+	Items []Drift `json:"items"`
+	Total int     `json:"total"`
+	// CheckedAt is zero if a replica that has just started was asked for its last comparison.
+	CheckedAt time.Time `json:"checked_at,omitzero"`
+}
