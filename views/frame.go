@@ -17,10 +17,11 @@ type Frame struct {
 	Now  time.Time
 	Site models.Assumptions
 
-	User       *models.User // nil until someone signs in
-	CanPropose bool         // in at least one team
-	CanAdmin   bool
-	CSRFToken  string
+	User        *models.User // nil until someone signs in
+	CanPropose  bool         // in at least one team
+	CanAdmin    bool         // of at least one team
+	CanAdminAll bool         // of all teams, and so of people
+	CSRFToken   string
 
 	Flash    string
 	Draft    *models.Change // the user's latest draft, if any

@@ -93,7 +93,9 @@ func onlyOptions(ctx context.Context, kind models.Kind) []Option {
 	return options
 }
 
-func (l *List) selectable(ctx context.Context) bool { return l.Revision == 0 && FrameOf(ctx).CanPropose }
+func (l *List) selectable(ctx context.Context) bool {
+	return l.Revision == 0 && FrameOf(ctx).CanPropose
+}
 
 // label is a row's name. A registration without one goes by its feature's.
 func (r Row) label() string {

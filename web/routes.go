@@ -4,4 +4,8 @@ package web
 func (s *server) routes() {
 	s.signInRoutes()
 	s.homeRoutes()
+	s.changeRoutes()
+	s.releaseRoutes()
+	s.adminRoutes()
+	s.accountRoutes()
 }

@@ -30,6 +30,7 @@ func (s *server) authenticate(r *request) error {
 	r.actor, r.frame.User = actor, &user
 	r.frame.CanPropose = s.reg.Authorize(actor, auth.Propose, auth.Anywhere) == nil
 	r.frame.CanAdmin = s.reg.Authorize(actor, auth.Manage, auth.Anywhere) == nil
+	r.frame.CanAdminAll = s.reg.Authorize(actor, auth.Manage, auth.Everywhere) == nil
 	return nil
 }
 

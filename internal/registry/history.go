@@ -37,6 +37,19 @@ func (r *Registry) Release(ctx context.Context, actor Actor, revision int64) (mo
 	return release.Model(), edits, err
 }
 
+// ReleaseSummary is [Registry.Release] without the items.
+func (r *Registry) ReleaseSummary(ctx context.Context, actor Actor, revision int64) (models.Release, error) {
+	c, err := r.read(ctx, actor)
+	if err != nil {
+		return models.Release{}, err
+	}
+	release, err := c.loadRelease(revision)
+	if err != nil {
+		return models.Release{}, err
+	}
+	return release.Model(), nil
+}
+
 func (c *call) loadRelease(revision int64) (*store.Release, error) {
 	if err := c.require(auth.Read, auth.Anywhere); err != nil {
 		return nil, err

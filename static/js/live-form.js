@@ -1,25 +1,16 @@
 // A form marked data-live-form is sent to the server as one types, and the parts of it
-// marked data-live are brought up to date. A part that holds controls says in data-live
-// what decides its shape, and is left alone until that changes.
-import { fetchFragment, whenTypingPauses } from "./lib/fragment.js";
+// marked data-live are brought up to date.
+import { fetchFragment, mergeLiveParts, whenTypingPauses } from "./lib/fragment.js";
 
 /**
  * @param {HTMLFormElement} form
  * @param {DocumentFragment} fresh
  */
 function merge(form, fresh) {
-  const focused = document.activeElement;
-  for (const part of form.querySelectorAll("[data-live]")) {
-    const next = part.isConnected && fresh.getElementById(part.id);
-    if (next && (part.dataset.live ? part.dataset.live !== next.dataset.live : part.innerHTML !== next.innerHTML)) {
-      part.dataset.live = next.dataset.live;
-      part.replaceChildren(...next.childNodes);
-    }
-  }
+  mergeLiveParts(form, fresh);
   for (const control of fresh.querySelectorAll("[aria-describedby]")) {
     document.getElementById(control.id)?.setAttribute("aria-invalid", control.getAttribute("aria-invalid") ?? "false");
   }
-  if (!focused.isConnected) document.getElementById(focused.id)?.focus();
 }
 
 /**

@@ -17,6 +17,24 @@ export async function fetchFragment(url, options = {}) {
 }
 
 /**
+ * Brings the parts marked data-live up to date. A part that holds controls says in
+ * data-live what decides its shape, and is left alone until that changes.
+ * @param {HTMLElement} root
+ * @param {DocumentFragment} fresh
+ */
+export function mergeLiveParts(root, fresh) {
+  const focused = document.activeElement;
+  for (const part of root.querySelectorAll("[data-live]")) {
+    const next = part.isConnected && fresh.getElementById(part.id);
+    if (next && (part.dataset.live ? part.dataset.live !== next.dataset.live : part.innerHTML !== next.innerHTML)) {
+      part.dataset.live = next.dataset.live;
+      part.replaceChildren(...next.childNodes);
+    }
+  }
+  if (!focused.isConnected) document.getElementById(focused.id)?.focus();
+}
+
+/**
  * Runs a task once typing pauses, and aborts the run before it.
  * @param {(signal: AbortSignal) => void} task
  * @returns {() => void}

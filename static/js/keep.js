@@ -1,0 +1,8 @@
+// A text area marked data-keep keeps its text while the reader moves between a change's
+// tabs. Sending its form forgets it: if that is refused, the server shows it again.
+for (const area of document.querySelectorAll("textarea[data-keep]")) {
+  const key = `featreg ${area.dataset.keep}`;
+  area.value ||= sessionStorage.getItem(key) ?? "";
+  area.addEventListener("input", () => sessionStorage.setItem(key, area.value));
+  area.form.addEventListener("submit", () => sessionStorage.removeItem(key));
+}

@@ -1,0 +1,119 @@
+package web
+
+import (
+	"time"
+
+	"github.com/a-h/templ"
+
+	"github.com/featreg/featreg/auth"
+	"github.com/featreg/featreg/models"
+	"github.com/featreg/featreg/views"
+)
+
+const ownTokensURL = views.AccountURL + "/tokens"
+
+// maxTokenDays keeps an expiry within what a [time.Duration] can hold.
+const maxTokenDays = 36500
+
+func (s *server) accountRoutes() {
+	s.get(views.AccountURL, func(r *request) error { return s.showAccount(r, nil) })
+	s.post(views.AccountURL+"/password", s.changePassword)
+	s.post(ownTokensURL, s.addOwnToken)
+	s.post(ownTokensURL+"/revoke", func(r *request) error { return s.revokeToken(r, views.AccountURL) })
+}
+
+func (s *server) tokenRoutes() {
+	s.get(views.TokensURL, s.allTokens)
+	s.post(views.TokensURL+"/revoke", s.forAdmins(auth.Everywhere, func(r *request) error { return s.revokeToken(r, views.TokensURL) }))
+}
+
+func (s *server) showAccount(r *request, refused error) error {
+	tokens, err := s.tokenPanel(r, r.actor.Name, ownTokensURL)
+	if err != nil {
+		return err
+	}
+	return r.renderOrRefuse(refused, func(refusal *models.Error) templ.Component { return views.AccountPage(&tokens, refusal) })
+}
+
+// changePassword ends every session, and then starts a new one for this browser.
+func (s *server) changePassword(r *request) error {
+	r.showAt(views.AccountURL)
+	password := r.FormValue("password")
+	if password != r.FormValue("repeated") {
+		return s.showAccount(r, models.RefuseField("repeated", "the two new passwords differ"))
+	}
+	if err := s.reg.ChangePassword(r.ctx, r.actor, r.FormValue("current_password"), password); err != nil {
+		return s.showAccount(r, err)
+	}
+	session, err := s.reg.StartSession(r.ctx, r.actor)
+	if err != nil {
+		return err
+	}
+	r.setFlash(views.T(r.ctx, "done.password_changed"))
+	return r.enter(session, views.AccountURL)
+}
+
+// tokenPanel lists a user's tokens, or everyone's for "".
+func (s *server) tokenPanel(r *request, user, address string) (views.TokenPanel, error) {
+	tokens, err := s.reg.Tokens(r.ctx, r.actor, user)
+	tokens = searched(r, tokens, func(token models.Token) string { return token.User + "\n" + token.Label })
+	return views.TokenPanel{Paged: numberedPage(r, tokens), URL: address, CanAdd: user != "", Everyone: user == "", Days: views.DefaultTokenDays}, err
+}
+
+func (s *server) allTokens(r *request) error {
+	tokens, err := s.tokenPanel(r, "", views.TokensURL)
+	if err != nil {
+		return err
+	}
+	return r.render(views.TokensPage(&tokens))
+}
+
+func (s *server) addOwnToken(r *request) error {
+	r.showAt(views.AccountURL)
+	tokens, err := s.tokenPanel(r, r.actor.Name, ownTokensURL)
+	if err != nil {
+		return err
+	}
+	return s.addToken(r, r.actor.Name, &tokens, func(refusal *models.Error) templ.Component { return views.AccountPage(&tokens, refusal) })
+}
+
+// addToken answers with the page that holds the panel, and not with a redirect, so that
+// the secret is in no cookie or address.
+func (s *server) addToken(r *request, user string, panel *views.TokenPanel, page func(*models.Error) templ.Component) error {
+	token, err := s.mintToken(r, user)
+	if err != nil {
+		return r.refuse(err, func(refusal *models.Error) templ.Component {
+			panel.Label, panel.Days, panel.Refusal = r.FormValue("label"), r.FormValue("days"), refusal
+			return page(refusal)
+		})
+	}
+	if *panel, err = s.tokenPanel(r, user, panel.URL); err != nil {
+		return err
+	}
+	panel.Minted = &token
+	r.Response().Before(func() { r.Response().Header().Set("Cache-Control", "no-store") })
+	return r.render(page(nil))
+}
+
+func (s *server) mintToken(r *request, user string) (models.Token, error) {
+	days, err := r.number("days")
+	if err != nil {
+		return models.Token{}, err
+	}
+	request := models.NewToken{User: user, Label: r.FormValue("label")}
+	if days != 0 {
+		request.ExpiresAt = s.reg.Now().Add(time.Duration(max(-1, min(days, maxTokenDays))) * 24 * time.Hour)
+	}
+	return s.reg.AddToken(r.ctx, r.actor, request)
+}
+
+func (s *server) revokeToken(r *request, back string) error {
+	id, err := r.number("token")
+	if err != nil {
+		return err
+	}
+	if err := s.reg.RevokeToken(r.ctx, r.actor, id); err != nil {
+		return err
+	}
+	return r.done(back, views.T(r.ctx, "done.revoked"))
+}

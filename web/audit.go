@@ -1,0 +1,49 @@
+package web
+
+import (
+	"cmp"
+	"strings"
+	"time"
+
+	"github.com/a-h/templ"
+
+	"github.com/featreg/featreg/auth"
+	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/models"
+	"github.com/featreg/featreg/views"
+)
+
+func (s *server) auditRoutes() {
+	s.get(views.AuditURL, s.forAdmins(auth.Everywhere, s.audit))
+}
+
+func (r *request) auditFilter() (registry.AuditFilter, error) {
+	since, sinceErr := r.midnight("from", 0)
+	until, untilErr := r.midnight("to", 1)
+	return registry.AuditFilter{
+		Actor: asHandle(r.QueryParam("actor")), Action: strings.TrimSpace(r.QueryParam("action")),
+		Subject: strings.TrimSpace(r.QueryParam("subject")), Since: since, Until: until,
+	}, cmp.Or(sinceErr, untilErr)
+}
+
+// midnight returns the start of the day in a parameter, or of some days after it. It is zero if there is none.
+func (r *request) midnight(name string, daysLater int) (time.Time, error) {
+	text := r.QueryParam(name)
+	if text == "" {
+		return time.Time{}, nil
+	}
+	day, err := time.ParseInLocation(time.DateOnly, text, r.frame.Now.Location())
+	if err != nil {
+		return time.Time{}, models.RefuseField(name, "%q is not a date such as 2026-01-31", text)
+	}
+	return day.AddDate(0, 0, daysLater), nil
+}
+
+func (s *server) audit(r *request) error {
+	var entries models.Page[models.AuditEntry]
+	filter, err := r.auditFilter()
+	if err == nil {
+		entries, err = s.reg.Audit(r.ctx, r.actor, filter, r.window())
+	}
+	return r.renderOrRefuse(err, func(refusal *models.Error) templ.Component { return views.AuditPage(entries, refusal) })
+}

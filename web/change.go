@@ -1,0 +1,132 @@
+package web
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/a-h/templ"
+
+	"github.com/featreg/featreg/auth"
+	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/models"
+	"github.com/featreg/featreg/views"
+)
+
+// reviewersNamed is enough people to ask for an approval.
+const reviewersNamed = 5
+
+// changeTab answers with one part of a change's page.
+func (s *server) changeTab(tab views.ChangeTab, show func(*request, *views.ChangeView) (templ.Component, error)) handler {
+	return func(r *request) error {
+		view, err := s.changeView(r)
+		if err != nil {
+			return err
+		}
+		view.Tab = tab
+		page, err := show(r, view)
+		if err != nil {
+			return err
+		}
+		return r.render(page)
+	}
+}
+
+func (s *server) changeInPath(r *request) (*models.ChangeDetail, error) {
+	id, err := r.id("id")
+	if err != nil {
+		return nil, err
+	}
+	return s.reg.Change(r.ctx, r.actor, id)
+}
+
+func (s *server) changeView(r *request) (*views.ChangeView, error) {
+	view := &views.ChangeView{Activity: s.reg.Activity()}
+	seen, err := r.number("seen")
+	if err != nil {
+		return nil, err
+	}
+	if view.ChangeDetail, err = s.changeInPath(r); err != nil {
+		return nil, err
+	}
+	view.Seen = cmp.Or(int(seen), view.Version)
+	if view.Events, err = s.reg.Conversation(r.ctx, r.actor, view.ID); err != nil {
+		return nil, err
+	}
+	if view.Status == models.Published {
+		release, err := s.reg.ReleaseSummary(r.ctx, r.actor, view.Revision)
+		if err != nil {
+			return nil, err
+		}
+		view.Release, view.CanSignOff = &release, s.reg.MaySignOff(r.actor, release) == nil
+	} else if view.Reviewers, err = s.reviewersOf(r, view.ChangeDetail); err != nil {
+		return nil, err
+	}
+	return view, s.changePanels(r, view)
+}
+
+// changePanels adds the cards that other areas have for a change.
+func (s *server) changePanels(_ *request, _ *views.ChangeView) error {
+	return nil
+}
+
+// reviewersOf names, for each team that has yet to approve, some people who could.
+func (s *server) reviewersOf(r *request, change *models.ChangeDetail) (map[string][]string, error) {
+	users, err := s.reg.Users(r.actor)
+	reviewers := map[string][]string{}
+	for _, approval := range change.Approvals {
+		for _, user := range users {
+			if approval.Met() || len(reviewers[approval.Team]) == reviewersNamed {
+				break
+			}
+			if !user.Service && !slices.Contains(change.Authors, user.Name) && !slices.Contains(approval.Approvers, user.Name) &&
+				s.reg.Authorize(registry.As(user.Name), auth.Review, auth.In(approval.Team)) == nil {
+				reviewers[approval.Team] = append(reviewers[approval.Team], user.Name)
+			}
+		}
+	}
+	return reviewers, err
+}
+
+func conversationTab(_ *request, view *views.ChangeView) (templ.Component, error) {
+	return views.ConversationPage(view), nil
+}
+
+func checksTab(r *request, view *views.ChangeView) (templ.Component, error) {
+	return views.ChecksPage(view, numberedPage(r, view.Checks)), nil
+}
+
+func conflictsTab(r *request, view *views.ChangeView) (templ.Component, error) {
+	return views.ConflictsPage(view, numberedPage(r, view.Conflicts)), nil
+}
+
+func (s *server) diffTab(r *request, view *views.ChangeView) (templ.Component, error) {
+	since, err := r.number("since")
+	if err != nil {
+		return nil, err
+	}
+	if since == 0 {
+		return views.DiffPage(view, view.EditList(r.editList(view.Edits).Paged), 0), nil
+	}
+	unseen, err := s.reg.ChangedSince(r.ctx, r.actor, view.ID, int(since))
+	return views.DiffPage(view, r.editList(unseen), int(since)), err
+}
+
+func (s *server) impactTab(r *request, view *views.ChangeView) (templ.Component, error) {
+	sample := models.KeyInput{
+		Key: r.QueryParam(views.SampleKeyField), EntityType: r.QueryParam(views.SampleEntityTypeField), Bucket: r.QueryParam(views.SampleBucketField),
+	}
+	impact, err := s.reg.Impact(r.ctx, r.actor, view.ID, sample, r.window())
+	return views.ImpactPage(view, impact), err
+}
+
+// editList filters and pages edits as the address says.
+func (r *request) editList(edits []models.Edit) views.EditList {
+	filter := views.EditFilter{Kind: models.Kind(r.QueryParam("kind")), Does: r.QueryParam("does"), Text: r.QueryParam("q")}
+	return views.EditList{Paged: numberedPage(r, filter.Apply(edits)), Of: len(edits)}
+}
+
+// numberedPage is the page of a list that [views.NumberedPager] links to. What is no number gives the first.
+func numberedPage[T any](r *request, all []T) views.Paged[T] {
+	number, _ := r.number("page")
+	return views.PageOf(all, int(number))
+}

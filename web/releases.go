@@ -1,0 +1,148 @@
+package web
+
+import (
+	"github.com/a-h/templ"
+
+	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/models"
+	"github.com/featreg/featreg/views"
+)
+
+func (s *server) releaseRoutes() {
+	const release = views.ReleasesURL + "/:revision"
+	s.get(views.ReleasesURL, s.releases)
+	s.get(release, s.release)
+	s.post(release+"/revert", s.releaseAction(s.revertRelease))
+	s.post(release+"/sign-off", s.releaseAction(s.signOff))
+	s.get(views.CompareURL, s.compare)
+}
+
+func (s *server) latestRevision(r *request) (int64, error) {
+	published, err := s.reg.Catalog(r.ctx, r.actor, registry.Latest)
+	if err != nil {
+		return 0, err
+	}
+	return published.Revision, nil
+}
+
+func (s *server) releases(r *request) error {
+	flagged, err := s.reg.Releases(r.ctx, r.actor, true, registry.Window{Limit: 1})
+	if err != nil {
+		return err
+	}
+	list := views.ReleaseList{Flagged: flagged.Total}
+	if list.Latest, err = s.latestRevision(r); err != nil {
+		return err
+	}
+	if list.Page, err = s.reg.Releases(r.ctx, r.actor, r.QueryParam("flagged") != "", r.window()); err != nil {
+		return err
+	}
+	return r.render(views.ReleasesPage(&list))
+}
+
+func (s *server) release(r *request) error {
+	revision, err := r.id("revision")
+	if err != nil {
+		return err
+	}
+	view, err := s.releaseView(r, revision)
+	if err != nil {
+		return err
+	}
+	return r.render(views.ReleasePage(view))
+}
+
+func (s *server) releaseView(r *request, revision int64) (*views.ReleaseView, error) {
+	release, edits, err := s.reg.Release(r.ctx, r.actor, revision)
+	if err != nil {
+		return nil, err
+	}
+	view := &views.ReleaseView{Release: release, Edits: r.editList(edits), CanSignOff: s.reg.MaySignOff(r.actor, release) == nil}
+	view.Edits.Revision = revision
+	if view.Latest, err = s.latestRevision(r); err != nil {
+		return nil, err
+	}
+	return view, s.releasePanels(r, view)
+}
+
+// releasePanels adds the cards that other areas have for a release.
+func (s *server) releasePanels(_ *request, _ *views.ReleaseView) error {
+	return nil
+}
+
+// releaseAction answers a form on a release's page. If act is refused, the page comes back with the reason.
+func (s *server) releaseAction(act func(r *request, revision int64) error) handler {
+	return func(r *request) error {
+		revision, err := r.id("revision")
+		if err != nil {
+			return err
+		}
+		refused := act(r, revision)
+		if refused == nil {
+			return nil
+		}
+		view, err := s.releaseView(r, revision)
+		if err != nil {
+			return err
+		}
+		return r.refuseAt(views.ReleaseURL(revision), refused, func(refusal *models.Error) templ.Component {
+			view.Refusal, view.Comment = refusal, r.prose("comment")
+			return views.ReleasePage(view)
+		})
+	}
+}
+
+func (s *server) revertRelease(r *request, revision int64) error {
+	change, err := s.reg.Revert(r.ctx, r.actor, revision)
+	if err != nil {
+		return err
+	}
+	return r.done(views.ChangeURL(change.ID), views.T(r.ctx, "done.reverting", revision))
+}
+
+func (s *server) signOff(r *request, revision int64) error {
+	if _, err := s.reg.SignOff(r.ctx, r.actor, revision, r.prose("comment")); err != nil {
+		return err
+	}
+	return r.done(views.ReleaseURL(revision), views.T(r.ctx, "done.signed_off"))
+}
+
+func (s *server) compare(r *request) error {
+	latest, err := s.latestRevision(r)
+	if err != nil {
+		return err
+	}
+	var comparison views.Comparison
+	if err := s.fillComparison(r, &comparison, latest); err != nil {
+		return r.refuse(err, func(refusal *models.Error) templ.Component {
+			comparison.Refusal = refusal
+			return views.ComparePage(&comparison)
+		})
+	}
+	return r.render(views.ComparePage(&comparison))
+}
+
+// fillComparison ends at the latest revision, and starts just before its end, unless the address says otherwise.
+func (s *server) fillComparison(r *request, c *views.Comparison, latest int64) (err error) {
+	if c.To, err = r.revisionOr("to", latest); err != nil {
+		return err
+	}
+	if c.From, err = r.revisionOr("from", max(0, c.To-1)); err != nil {
+		return err
+	}
+	edits, err := s.reg.Compare(r.ctx, r.actor, c.From, c.To)
+	c.Tally, c.Edits = models.TallyOf(edits), r.editList(edits)
+	c.Edits.Revision = c.To
+	return err
+}
+
+func (r *request) revisionOr(name string, usual int64) (int64, error) {
+	if r.QueryParam(name) == "" {
+		return usual, nil
+	}
+	revision, err := r.number(name)
+	if revision < 0 {
+		return 0, models.RefuseField(name, "revisions count from 0, which is the empty catalog")
+	}
+	return revision, err
+}

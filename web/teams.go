@@ -1,0 +1,150 @@
+package web
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+
+	"github.com/a-h/templ"
+
+	"github.com/featreg/featreg/auth"
+	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/models"
+	"github.com/featreg/featreg/views"
+)
+
+func (s *server) teamRoutes() {
+	const team = views.TeamsURL + "/:name"
+	s.get(views.TeamsURL, s.forAdmins(auth.Anywhere, func(r *request) error {
+		return s.showTeams(r, teamForm(models.Team{Policy: models.DefaultPolicy()}), nil)
+	}))
+	s.post(views.TeamsURL, s.forAdmins(auth.Everywhere, s.addTeam))
+	s.get(team, s.onTeam(func(r *request, team views.TeamRow) error { return showTeam(r, team, teamForm(team.Team), nil) }))
+	s.post(team, s.onTeam(s.editTeam))
+	s.post(team+"/delete", s.onTeam(s.deleteTeam))
+}
+
+func (s *server) teamNames(r *request) ([]string, error) {
+	teams, err := s.reg.Teams(r.actor)
+	names := make([]string, len(teams))
+	for i, team := range teams {
+		names[i] = team.Name
+	}
+	return names, err
+}
+
+func (s *server) teamRows(r *request) ([]views.TeamRow, error) {
+	teams, teamsErr := s.reg.Teams(r.actor)
+	users, usersErr := s.reg.Users(r.actor)
+	published, err := s.reg.Catalog(r.ctx, r.actor, registry.Latest)
+	if err = cmp.Or(teamsErr, usersErr, err); err != nil {
+		return nil, err
+	}
+	members := map[string][]models.User{}
+	for _, user := range users {
+		for _, grant := range user.Roles {
+			if _, team := grant.Split(); len(members[team]) == 0 || members[team][len(members[team])-1].Name != user.Name {
+				members[team] = append(members[team], user)
+			}
+		}
+	}
+	rows := make([]views.TeamRow, len(teams))
+	for i, team := range teams {
+		rows[i] = views.TeamRow{Team: team, Members: members[team.Name], CanEdit: s.reg.Authorize(r.actor, auth.Manage, auth.In(team.Name)) == nil}
+		for at, kind := range models.Kinds() {
+			rows[i].Items[at] = published.Facets(kind).Teams[team.Name]
+		}
+	}
+	return rows, nil
+}
+
+func teamForm(team models.Team) *views.TeamForm {
+	return &views.TeamForm{
+		Name: team.Name, Description: team.Description,
+		Approvals: strconv.Itoa(team.Policy.Approvals), RiskyApprovals: strconv.Itoa(team.Policy.RiskyApprovals),
+	}
+}
+
+func (r *request) typedTeam(name string) *views.TeamForm {
+	return &views.TeamForm{
+		Name: name, Description: r.prose("description"),
+		Approvals: r.FormValue(views.ApprovalsField), RiskyApprovals: r.FormValue(views.RiskyApprovalsField),
+	}
+}
+
+func (s *server) saveTeam(r *request, typed *views.TeamForm) (models.Team, error) {
+	approvals, approvalsErr := r.number(views.ApprovalsField)
+	risky, riskyErr := r.number(views.RiskyApprovalsField)
+	if err := cmp.Or(approvalsErr, riskyErr); err != nil {
+		return models.Team{}, err
+	}
+	return s.reg.SaveTeam(r.ctx, r.actor, models.Team{
+		Name: typed.Name, Description: typed.Description, Policy: models.Policy{Approvals: int(approvals), RiskyApprovals: int(risky)},
+	})
+}
+
+func (s *server) showTeams(r *request, form *views.TeamForm, refused error) error {
+	rows, err := s.teamRows(r)
+	if err != nil {
+		return err
+	}
+	return r.renderOrRefuse(refused, func(refusal *models.Error) templ.Component {
+		form.Refusal = refusal
+		return views.TeamsPage(numberedPage(r, rows), form)
+	})
+}
+
+func (s *server) addTeam(r *request) error {
+	typed := r.typedTeam(r.FormValue("name"))
+	names, err := s.teamNames(r)
+	if err != nil {
+		return err
+	}
+	if name := asHandle(typed.Name); slices.Contains(names, name) { // saving would replace its policy unseen
+		return s.showTeams(r, typed, models.RefuseField("name", "there is a team %q already", name))
+	}
+	team, err := s.saveTeam(r, typed)
+	if err != nil {
+		return s.showTeams(r, typed, err)
+	}
+	return r.done(views.TeamsURL, views.T(r.ctx, "done.added", team.Name))
+}
+
+// onTeam loads the team in the path, for its admins.
+func (s *server) onTeam(act func(*request, views.TeamRow) error) handler {
+	return func(r *request) error {
+		name := r.nameInPath()
+		rows, err := s.teamRows(r)
+		if err = cmp.Or(s.reg.Authorize(r.actor, auth.Manage, auth.In(name)), err); err != nil {
+			return err
+		}
+		at := slices.IndexFunc(rows, func(row views.TeamRow) bool { return row.Name == name })
+		if at < 0 {
+			return models.Refuse(models.NotFound, "there is no team %q", name)
+		}
+		r.showAt(views.TeamURL(name))
+		return act(r, rows[at])
+	}
+}
+
+func showTeam(r *request, team views.TeamRow, form *views.TeamForm, refused error) error {
+	return r.renderOrRefuse(refused, func(refusal *models.Error) templ.Component {
+		form.Refusal = refusal
+		return views.TeamPage(team, form)
+	})
+}
+
+func (s *server) editTeam(r *request, team views.TeamRow) error {
+	typed := r.typedTeam(team.Name)
+	if _, err := s.saveTeam(r, typed); err != nil {
+		return showTeam(r, team, typed, err)
+	}
+	return r.done(views.TeamURL(team.Name), views.T(r.ctx, "done.saved"))
+}
+
+func (s *server) deleteTeam(r *request, team views.TeamRow) error {
+	if err := s.reg.DeleteTeam(r.ctx, r.actor, team.Name); err != nil {
+		return showTeam(r, team, teamForm(team.Team), err)
+	}
+	return r.done(views.TeamsURL, views.T(r.ctx, "done.deleted", team.Name))
+}

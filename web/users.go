@@ -1,0 +1,156 @@
+package web
+
+import (
+	"net/http"
+	"slices"
+
+	"github.com/a-h/templ"
+
+	"github.com/featreg/featreg/auth"
+	"github.com/featreg/featreg/models"
+	"github.com/featreg/featreg/views"
+)
+
+// userRoutes adds the pages of service accounts, or of people.
+func (s *server) userRoutes(service bool) {
+	list := views.UsersURL(service)
+	user := list + "/:name"
+	s.get(list, s.forAdmins(auth.Everywhere, func(r *request) error { return s.showUsers(r, models.User{Service: service}, nil) }))
+	s.post(list, s.forAdmins(auth.Everywhere, func(r *request) error { return s.addUser(r, service) }))
+	s.get(user, s.onUser(service, func(r *request, view *views.UserView) error { return r.render(views.UserPage(view)) }))
+	s.post(user, s.onUser(service, s.saveProfile))
+	s.post(user+"/access", s.onUser(service, s.setAccess))
+	s.post(user+"/tokens/revoke", s.onUser(service, func(r *request, view *views.UserView) error {
+		return s.revokeToken(r, views.UserURL(view.Saved.Name, service))
+	}))
+	if service {
+		s.post(user+"/tokens", s.onUser(service, s.addServiceToken))
+	} else {
+		s.post(user+"/password", s.onUser(service, s.resetPassword))
+	}
+}
+
+// showUsers shows the list that typed would join, with why it was refused unless that is nil.
+func (s *server) showUsers(r *request, typed models.User, refused error) error {
+	users, err := s.reg.Users(r.actor)
+	if err != nil {
+		return err
+	}
+	users = searched(r, users, func(user models.User) string {
+		words := user.Name + "\n" + user.DisplayName + "\n" + user.Email
+		for _, grant := range user.Roles {
+			words += "\n" + string(grant)
+		}
+		return words
+	})
+	users = slices.DeleteFunc(users, func(user models.User) bool { return user.Service != typed.Service })
+	list := views.UserList{Paged: numberedPage(r, users), New: views.UserForm{User: typed}}
+	if list.New.Teams, err = s.teamNames(r); err != nil {
+		return err
+	}
+	return r.renderOrRefuse(refused, func(refusal *models.Error) templ.Component {
+		list.New.Refusal = refusal
+		return views.UsersPage(&list)
+	})
+}
+
+// renderOrRefuse shows a page that has a form: as it is, or with why that form was refused.
+func (r *request) renderOrRefuse(refused error, view func(*models.Error) templ.Component) error {
+	if refused == nil {
+		return r.render(view(nil))
+	}
+	return r.refuse(refused, view)
+}
+
+// typedUser reads the fields that the forms for a new user and for an old one share.
+func (r *request) typedUser(name string, service bool) models.User {
+	user := models.User{Name: name, Service: service, DisplayName: r.FormValue("display_name"), Email: r.FormValue("email"), Roles: []models.Grant{}}
+	teams := r.Request().PostForm["team"]
+	for i, role := range r.Request().PostForm["role"] {
+		switch {
+		case role == "":
+		case i < len(teams) && teams[i] != "":
+			user.Roles = append(user.Roles, models.Grant(role+"@"+teams[i]))
+		default:
+			user.Roles = append(user.Roles, models.Grant(role))
+		}
+	}
+	return user
+}
+
+func (s *server) addUser(r *request, service bool) error {
+	typed := r.typedUser(r.FormValue("name"), service)
+	user, err := s.reg.AddUser(r.ctx, r.actor, models.NewUser{
+		Name: typed.Name, DisplayName: typed.DisplayName, Email: typed.Email, Service: service, Roles: typed.Roles, Password: r.FormValue("password"),
+	})
+	if err != nil {
+		return s.showUsers(r, typed, err)
+	}
+	return r.done(views.UserURL(user.Name, service), views.T(r.ctx, "done.added", user.Name))
+}
+
+// onUser loads the page of the user in the path, for act to show or to act on.
+func (s *server) onUser(service bool, act func(*request, *views.UserView) error) handler {
+	return s.forAdmins(auth.Everywhere, func(r *request) error {
+		user, err := s.reg.User(r.ctx, r.actor, r.nameInPath())
+		if err != nil {
+			return err
+		}
+		if user.Service != service {
+			return errNoPage()
+		}
+		view := views.UserView{Saved: user, Form: views.UserForm{User: user}}
+		if view.Form.Teams, err = s.teamNames(r); err != nil {
+			return err
+		}
+		address := views.UserURL(user.Name, service)
+		if view.Tokens, err = s.tokenPanel(r, user.Name, address+"/tokens"); err != nil {
+			return err
+		}
+		view.Tokens.CanAdd = service && !user.Disabled
+		if r.Request().Method == http.MethodPost {
+			r.showAt(address)
+		}
+		return act(r, &view)
+	})
+}
+
+func (s *server) updateUser(r *request, view *views.UserView, update models.UserUpdate, flash string) error {
+	user, err := s.reg.UpdateUser(r.ctx, r.actor, view.Saved.Name, update)
+	if err != nil {
+		return r.refuse(err, func(refusal *models.Error) templ.Component {
+			view.Form.Refusal = refusal
+			return views.UserPage(view)
+		})
+	}
+	if s.reg.Authorize(r.actor, auth.Manage, auth.Everywhere) != nil { // an admin stepped down
+		return r.done(views.HomeURL, flash)
+	}
+	return r.done(views.UserURL(user.Name, user.Service), flash)
+}
+
+func (s *server) saveProfile(r *request, view *views.UserView) error {
+	typed := r.typedUser(view.Saved.Name, view.Saved.Service)
+	view.Form.User = typed
+	update := models.UserUpdate{DisplayName: &typed.DisplayName, Email: &typed.Email, Roles: typed.Roles}
+	return s.updateUser(r, view, update, views.T(r.ctx, "done.saved"))
+}
+
+func (s *server) resetPassword(r *request, view *views.UserView) error {
+	return s.updateUser(r, view, models.UserUpdate{Password: new(r.FormValue("password"))}, views.T(r.ctx, "done.password_set"))
+}
+
+func (s *server) setAccess(r *request, view *views.UserView) error {
+	disabled, flash := r.FormValue("disabled") == "true", views.T(r.ctx, "done.enabled", view.Saved.Name)
+	if disabled {
+		flash = views.T(r.ctx, "done.disabled", view.Saved.Name)
+	}
+	return s.updateUser(r, view, models.UserUpdate{Disabled: &disabled}, flash)
+}
+
+func (s *server) addServiceToken(r *request, view *views.UserView) error {
+	return s.addToken(r, view.Saved.Name, &view.Tokens, func(refusal *models.Error) templ.Component {
+		view.Form.Refusal = refusal
+		return views.UserPage(view)
+	})
+}
