@@ -15,6 +15,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/featreg/featreg/internal/registry"
+	service "github.com/featreg/featreg/internal/server"
 	"github.com/featreg/featreg/models"
 )
 
@@ -33,7 +34,7 @@ func Mount(e *echo.Echo, reg *registry.Registry, opts Options) *huma.OpenAPI {
 	s := &server{reg: reg, opts: opts, log: cmp.Or(opts.Logger, slog.New(slog.DiscardHandler))}
 	group := e.Group(Prefix)
 	s.api = humaecho.NewV4WithGroup(e, group, huma.Config{
-		OpenAPI:                      newDocument(opts.Version),
+		OpenAPI:                      newDocument(opts),
 		Formats:                      map[string]huma.Format{mimeJSON: answerFormat()},
 		DefaultFormat:                mimeJSON,
 		RejectUnknownQueryParameters: true,
@@ -66,7 +67,9 @@ func (s *server) authenticate(c echo.Context) (registry.Actor, error) {
 	if token == "" {
 		return registry.Actor{}, models.Refuse(models.Unauthenticated, "send an API token, as in \"Authorization: Bearer TOKEN\"")
 	}
-	return s.reg.ByToken(c.Request().Context(), token, c.RealIP())
+	actor, err := s.reg.ByToken(c.Request().Context(), token, c.RealIP())
+	service.SetUser(c.Request().Context(), actor.Name)
+	return actor, err
 }
 
 func bearerToken(c echo.Context) string {

@@ -14,15 +14,15 @@ import (
 	"github.com/featreg/featreg/models"
 )
 
-func newDocument(version string) *huma.OpenAPI {
+func newDocument(opts Options) *huma.OpenAPI {
 	return &huma.OpenAPI{
 		OpenAPI: "3.1.0",
 		Info: &huma.Info{
-			Title: "featreg", Version: cmp.Or(version, "dev"),
+			Title: "featreg", Version: cmp.Or(opts.Version, "dev"),
 			Description: "Read the catalog of data sources, features and registrations, and change it through review. " +
 				"Errors are RFC 9457 problem documents.",
 		},
-		Servers:  []*huma.Server{{URL: Prefix}},
+		Servers:  []*huma.Server{{URL: opts.BasePath + Prefix}},
 		Security: []map[string][]string{{"token": {}}},
 		Components: &huma.Components{
 			Schemas:         newSchemas(),

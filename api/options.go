@@ -8,4 +8,6 @@ type Options struct {
 	Logger *slog.Logger
 	// Version is featreg's, for the OpenAPI document.
 	Version string
+	// BasePath is a reverse proxy's prefix, for the OpenAPI document.
+	BasePath string
 }

@@ -11,6 +11,8 @@ type Options struct {
 	// BasePath is the path under which a reverse proxy shows featreg, such as "/featreg".
 	// Requests arrive without it, and every address that goes out gets it.
 	BasePath string
+	// HTTPS says that browsers come over TLS, even if a proxy ends it and does not tell.
+	HTTPS bool
 	// Personas are accounts that anyone may become with one click. Only the demo has any.
 	Personas []string
 	// OpenAPI is the document that the API reference shows.

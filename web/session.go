@@ -5,6 +5,7 @@ import (
 
 	"github.com/featreg/featreg/auth"
 	"github.com/featreg/featreg/internal/registry"
+	service "github.com/featreg/featreg/internal/server"
 	"github.com/featreg/featreg/models"
 	"github.com/featreg/featreg/views"
 )
@@ -27,6 +28,7 @@ func (s *server) authenticate(r *request) error {
 	if err != nil {
 		return err
 	}
+	service.SetUser(r.ctx, actor.Name)
 	r.actor, r.frame.User = actor, &user
 	r.frame.CanPropose = s.reg.Authorize(actor, auth.Propose, auth.Anywhere) == nil
 	r.frame.CanAdmin = s.reg.Authorize(actor, auth.Manage, auth.Anywhere) == nil

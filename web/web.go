@@ -39,7 +39,7 @@ func Mount(e *echo.Echo, reg *registry.Registry, opts Options) {
 	s.csrf = middleware.CSRFWithConfig(middleware.CSRFConfig{
 		TokenLookup: "form:" + views.CSRFField, ContextKey: views.CSRFField,
 		CookieName: csrfCookie, CookiePath: s.base.cookiePath(), CookieMaxAge: int(longCookieLifetime.Seconds()),
-		CookieHTTPOnly: true, CookieSameSite: http.SameSiteLaxMode,
+		CookieHTTPOnly: true, CookieSecure: opts.HTTPS, CookieSameSite: http.SameSiteLaxMode,
 	})
 	e.GET(static.Prefix+"*", echo.WrapHandler(http.HandlerFunc(static.Serve)), middleware.Gzip())
 	s.add(route{method: echo.RouteNotFound, path: "/*", public: true}, func(*request) error { return errNoPage() })

@@ -25,15 +25,21 @@ type app struct {
 // run serves until ctx ends.
 func (a *app) run(ctx context.Context) error {
 	e := server.NewEcho(a.reg.Sync)
-	document := api.Mount(e, a.reg, api.Options{Logger: a.log})
-	web.Mount(e, a.reg, web.Options{Personas: a.personas, OpenAPI: document, Logger: a.log})
+	public := a.listener.PublicURL()
+	a.listener.Metrics.MustRegister(registryMetrics{a.reg})
+	document := api.Mount(e, a.reg, api.Options{Logger: a.log, Version: server.Version(), BasePath: public.Prefix()})
+	web.Mount(e, a.reg, web.Options{
+		BasePath: public.Prefix(), HTTPS: public.IsHTTPS(),
+		Personas: a.personas, OpenAPI: document, Logger: a.log,
+	})
 
 	var working sync.WaitGroup
 	defer working.Wait()
-	ctx, stop := context.WithCancel(ctx)
+	// Workers outlast the requests, which may need them to finish.
+	untilServed, stop := context.WithCancel(context.WithoutCancel(ctx))
 	defer stop()
 	for _, work := range append(a.workers, a.reg.Run) {
-		working.Go(func() { work(ctx) })
+		working.Go(func() { work(untilServed) })
 	}
 	return a.listener.Serve(ctx, e, a.log)
 }

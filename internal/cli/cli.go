@@ -9,9 +9,12 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
+	"strconv"
 	"syscall"
 
 	"github.com/alecthomas/kong"
+
+	"github.com/featreg/featreg/internal/registry"
 )
 
 // commands is the command line. Each command has a method Run(context.Context, *console) error.
@@ -22,6 +25,11 @@ type commands struct {
 	Migrate migrateCommand `cmd:"" group:"database" help:"Create or update featreg's tables."`
 	User    userCommands   `cmd:"" group:"database" help:"Manage people and service accounts."`
 	Token   tokenCommands  `cmd:"" group:"database" help:"Manage API tokens."`
+	Verify  verifyCommand  `cmd:"" group:"database" help:"Check the audit log, and replay history against the tables. Exits with 2 if it finds a fault."`
+	Backup  backupCommand  `cmd:"" group:"database" help:"Save the registry, with its history and the three tables, in a file."`
+	Restore restoreCommand `cmd:"" group:"database" help:"Fill an empty database from a backup, or move from SQLite to MySQL."`
+
+	Version versionCommand `cmd:"" help:"Print featreg's version."`
 }
 
 // console is a command's surroundings.
@@ -29,6 +37,8 @@ type console struct {
 	in       io.Reader
 	out, err io.Writer
 	log      *slog.Logger
+	// flushLog writes out what a service's log still holds.
+	flushLog func()
 }
 
 // exitCode ends a command that has already said all there is to say.
@@ -44,6 +54,9 @@ func Main(args []string) int {
 
 	con := &console{in: os.Stdin, out: os.Stdout, err: os.Stderr, log: slog.New(slog.NewTextHandler(os.Stderr, nil))}
 	err := run(ctx, args, con)
+	if con.flushLog != nil {
+		con.flushLog()
+	}
 	if code, ok := errors.AsType[exitCode](err); ok {
 		return int(code)
 	}
@@ -63,7 +76,7 @@ func run(ctx context.Context, args []string, con *console) error {
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
 		kong.Writers(con.out, con.err),
 		kong.BindFor(ctx), kong.Bind(con),
-		assumptionDefaults(),
+		assumptionDefaults(), kong.Vars{"token_rate": strconv.Itoa(registry.DefaultTokenRate)},
 	)
 	if err != nil {
 		return err

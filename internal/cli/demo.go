@@ -17,7 +17,7 @@ type demoCommand struct {
 }
 
 func (c *demoCommand) Run(ctx context.Context, con *console) error {
-	listener, err := server.Listen(c.Listen)
+	listener, err := server.Listen(server.Config{Address: c.Listen, RequestLog: server.LogNone})
 	if err != nil {
 		return err
 	}

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/featreg/featreg/internal/registry"
@@ -9,9 +10,12 @@ import (
 )
 
 type serveCommand struct {
-	Listen string `default:"127.0.0.1:8080" help:"The address to listen on."`
+	Listen    string           `default:"127.0.0.1:8080" help:"The address to listen on."`
+	PublicURL server.PublicURL `name:"public-url" placeholder:"URL" help:"Where users find featreg, for links and OIDC. Its path is a reverse proxy's prefix."`
 	tableFlags
 	DriftInterval time.Duration `default:"1m" help:"How often the tables are compared with the catalog."`
+	serviceFlags
+	rateFlags
 	assumptionFlags
 }
 
@@ -20,12 +24,18 @@ func (c *serveCommand) Run(ctx context.Context, con *console) error {
 	if err != nil {
 		return err
 	}
-	listener, err := server.Listen(c.Listen)
+	rates, err := c.rates()
+	if err != nil {
+		return err
+	}
+	listener, err := c.listen(con, c.Listen, c.PublicURL)
 	if err != nil {
 		return err
 	}
 	defer listener.Close()
-	config := registry.Config{RegisterSchema: c.RegisterSchema, Assumptions: assumptions, DriftInterval: c.DriftInterval, Logger: con.log}
+	config := registry.Config{
+		RegisterSchema: c.RegisterSchema, Assumptions: assumptions, DriftInterval: c.DriftInterval, TokenRates: rates, Logger: con.log,
+	}
 	return c.withRegistry(ctx, config, func(reg *registry.Registry) error {
 		if err := reg.Load(ctx); err != nil {
 			return err
@@ -34,8 +44,8 @@ func (c *serveCommand) Run(ctx context.Context, con *console) error {
 		if err != nil {
 			return err
 		}
-		if secret != "" {
-			con.log.WarnContext(ctx, "there is no admin yet; this link creates one, once", "link", listener.URL+"/setup?token="+secret)
+		if secret != "" { // not in the log, which more people read
+			fmt.Fprintf(con.out, "There is no admin yet. This link creates one, once:\n%s/setup?token=%s\n", listener.PublicURL(), secret)
 		}
 		return (&app{reg: reg, listener: listener, log: con.log}).run(ctx)
 	})

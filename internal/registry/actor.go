@@ -34,15 +34,15 @@ func system() Actor { return Actor{Name: "(featreg)"} }
 // finishing work that the user asked for earlier.
 func As(name string) Actor { return Actor{Name: name} }
 
-// ByToken authenticates an API token. While the database is down it goes by the last
-// tokens that it knew, which is enough to keep the feed running.
+// ByToken authenticates an API token, and holds it to its rate. While the database is
+// down it goes by the last tokens that it knew, which is enough to keep the feed running.
 func (r *Registry) ByToken(ctx context.Context, secret, address string) (Actor, error) {
 	stale := r.Sync(ctx) != nil
-	hash := auth.Hash(secret)
-	user := r.view.Load().directory.TokenHolder(hash, r.config.Now())
+	hash, now := auth.Hash(secret), r.config.Now()
+	user := r.view.Load().directory.TokenHolder(hash, now)
 	switch {
 	case user != nil:
-		return Actor{Name: user.Name, Address: address, token: hash, stale: stale}, nil
+		return Actor{Name: user.Name, Address: address, token: hash, stale: stale}, r.spend(user.Name, hash, now)
 	case stale:
 		return Actor{}, errUnreachable()
 	}

@@ -40,6 +40,7 @@ type Config struct {
 	Assumptions models.Assumptions
 	// DriftInterval is how often the tables are compared with the catalog.
 	DriftInterval time.Duration
+	TokenRates    TokenRates
 	Logger        *slog.Logger
 	// Now is the clock. It defaults to [time.Now].
 	Now func() time.Time
@@ -58,6 +59,7 @@ type Registry struct {
 	rescan  chan struct{}
 	caches  caches
 	guesses auth.Throttle
+	buckets buckets
 	hashing chan struct{} // bounds the memory that password checks take
 
 	freshness freshness
@@ -156,6 +158,7 @@ func (r *Registry) Run(ctx context.Context) {
 		})
 	})
 	group.Go(func() { r.every(ctx, keySweepInterval, nil, "forget expired idempotency keys", r.sweepKeys) })
+	group.Go(func() { r.every(ctx, time.Minute, nil, "forget idle tokens", r.dropFullBuckets) })
 	group.Wait()
 }
 

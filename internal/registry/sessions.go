@@ -139,7 +139,7 @@ func (r *Registry) CheckSetup(ctx context.Context, secret string) error {
 func (c *call) checkSetup(secret string) error {
 	link, err := auth.FindCredential(c.db, auth.PurposeSetup, auth.Hash(secret), c.now)
 	if err == nil && (link == nil || len(c.directory.Admins()) > 0) {
-		return models.Refuse(models.Forbidden, "this set-up link is wrong, used or expired; while there is no admin, each start of featreg logs a new one")
+		return models.Refuse(models.Forbidden, "this set-up link is wrong, used or expired; while there is no admin, each start of featreg prints a new one")
 	}
 	return err
 }

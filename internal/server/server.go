@@ -1,14 +1,21 @@
-// Package server is what featreg's HTTP services share: listening, health checks and
-// shutting down.
+// Package server is what featreg's HTTP services share: listening, TLS, reverse proxies,
+// health checks, logs, metrics and shutting down.
 package server
 
 import (
+	"cmp"
 	"context"
+	"crypto/tls"
+	"errors"
 	"fmt"
 	"log/slog"
 	"net"
 	"net/http"
+	"sync/atomic"
 	"time"
+
+	"github.com/labstack/echo/v4"
+	"github.com/prometheus/client_golang/prometheus"
 )
 
 // There is no timeout on a whole request or answer, because watchers hold theirs open.
@@ -19,47 +26,161 @@ const (
 	shutdownGrace     = 20 * time.Second
 )
 
+// Config is what an operator chooses. Only Address is needed.
+type Config struct {
+	Address string // host:port
+	// CertFile and KeyFile turn TLS on.
+	CertFile, KeyFile string
+	PublicURL         PublicURL
+	// Proxies are believed about a request's address and id.
+	Proxies []Network
+	// MetricsAddress is a second host:port, for /metrics. Without one there are no metrics.
+	MetricsAddress string
+	RequestLog     RequestLog
+	// ShutdownDelay is how long to keep serving, while not ready, before shutting down.
+	ShutdownDelay time.Duration
+}
+
 // Listener is an open port.
 type Listener struct {
-	net.Listener
 	// URL is where a browser on this machine finds it.
 	URL string
+	// Metrics takes a service's own collectors.
+	Metrics *prometheus.Registry
+
+	config      Config
+	port        net.Listener
+	metricsPort net.Listener // nil if there are no metrics
+	tls         *tls.Config  // nil for plain HTTP
 }
 
-// Listen opens a port, given as host:port.
-func Listen(address string) (*Listener, error) {
-	listener, err := net.Listen("tcp", address)
-	if err != nil {
+// Listen opens the ports, so that a service fails on a wrong address before it does any work.
+func Listen(config Config) (l *Listener, err error) {
+	l = &Listener{config: config, Metrics: prometheus.NewRegistry()}
+	scheme := "http"
+	if config.CertFile != "" || config.KeyFile != "" {
+		scheme = "https"
+		if l.tls, err = renewingTLS(config.CertFile, config.KeyFile); err != nil {
+			return nil, err
+		}
+	}
+	if l.port, err = net.Listen("tcp", config.Address); err != nil {
 		return nil, fmt.Errorf("%w; choose another address with --listen", err)
 	}
-	reachable := *listener.Addr().(*net.TCPAddr)
-	if reachable.IP.IsUnspecified() {
-		reachable.IP = net.IPv4(127, 0, 0, 1)
+	if config.MetricsAddress != "" {
+		if l.metricsPort, err = net.Listen("tcp", config.MetricsAddress); err != nil {
+			return nil, errors.Join(fmt.Errorf("%w; choose another address with --metrics-listen", err), l.port.Close())
+		}
 	}
-	return &Listener{Listener: listener, URL: "http://" + reachable.String()}, nil
+	l.URL = scheme + "://" + reachable(l.port)
+	return l, nil
 }
 
-// IsLoopback reports whether only this machine can connect.
-func (l *Listener) IsLoopback() bool { return l.Addr().(*net.TCPAddr).IP.IsLoopback() }
-
-// Serve answers requests until ctx ends, and then lets those under way finish.
-func (l *Listener) Serve(ctx context.Context, handler http.Handler, log *slog.Logger) error {
-	server := &http.Server{
-		Handler: handler, ReadHeaderTimeout: readHeaderTimeout, IdleTimeout: idleTimeout, MaxHeaderBytes: maxHeaderBytes,
-		ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn),
+func reachable(port net.Listener) string {
+	address := *port.Addr().(*net.TCPAddr)
+	if address.IP.IsUnspecified() {
+		address.IP = net.IPv4(127, 0, 0, 1)
 	}
-	failed := make(chan error, 1)
-	go func() { failed <- server.Serve(l) }()
-	log.InfoContext(ctx, "listening", "url", l.URL)
+	return address.String()
+}
+
+// PublicURL is where users find the service: what the operator said, or else [Listener.URL].
+func (l *Listener) PublicURL() PublicURL { return cmp.Or(l.config.PublicURL, PublicURL(l.URL)) }
+
+// IsLoopback reports whether only this machine can connect.
+func (l *Listener) IsLoopback() bool { return l.port.Addr().(*net.TCPAddr).IP.IsLoopback() }
+
+// Close frees the ports. [Listener.Serve] does so too.
+func (l *Listener) Close() {
+	_ = l.port.Close() // the only error is that it is closed already
+	if l.metricsPort != nil {
+		_ = l.metricsPort.Close()
+	}
+}
+
+// Serve answers requests until ctx ends. Then it ends the streams, and lets the other
+// requests that are under way finish.
+func (l *Listener) Serve(ctx context.Context, e *echo.Echo, log *slog.Logger) error {
+	if err := l.config.PublicURL.mount(e); err != nil {
+		return err
+	}
+	e.IPExtractor = addressExtractor(l.config.Proxies)
+	watch := &observer{log: log, which: l.config.RequestLog, proxies: l.config.Proxies}
+	e.Use(watch.observe)
+
+	stopping, endStreams := context.WithCancel(context.Background())
+	defer endStreams()
+	phase := &phase{stopping: stopping}
+	server := newHTTPServer(e, log)
+	server.TLSConfig = l.tls
+	server.BaseContext = func(net.Listener) context.Context { return context.WithValue(context.Background(), phaseKey{}, phase) }
+	defer server.Close()
+
+	failed := make(chan error, 2)
+	if l.metricsPort != nil {
+		watch.metrics = newRequestMetrics(l.Metrics)
+		metrics := newHTTPServer(metricsHandler(l.Metrics), log)
+		defer metrics.Close()
+		go func() { failed <- metrics.Serve(l.metricsPort) }()
+		log.InfoContext(ctx, "serving metrics", "metrics_url", "http://"+reachable(l.metricsPort)+"/metrics")
+	}
+	go func() {
+		if l.tls != nil {
+			failed <- server.ServeTLS(l.port, "", "")
+		} else {
+			failed <- server.Serve(l.port)
+		}
+	}()
+	log.InfoContext(ctx, "listening", "url", l.URL, "version", Version())
 	select {
 	case err := <-failed:
 		return err
 	case <-ctx.Done():
 	}
+
+	phase.draining.Store(true)
+	log.InfoContext(ctx, "shutting down")
+	time.Sleep(l.config.ShutdownDelay)
+	server.RegisterOnShutdown(endStreams) // once the port is closed, so that watchers go elsewhere
 	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownGrace)
 	defer cancel()
 	if server.Shutdown(grace) != nil {
-		return server.Close()
+		log.WarnContext(ctx, "cutting off the requests that did not finish", "waited", shutdownGrace.String())
 	}
 	return nil
+}
+
+func newHTTPServer(handler http.Handler, log *slog.Logger) *http.Server {
+	return &http.Server{
+		Handler: handler, ReadHeaderTimeout: readHeaderTimeout, IdleTimeout: idleTimeout, MaxHeaderBytes: maxHeaderBytes,
+		ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn),
+	}
+}
+
+// phase tells requests how far a shutdown has come.
+type phase struct {
+	draining atomic.Bool
+	stopping context.Context //nolint:containedctx // it is a signal, not a request's scope
+}
+
+type phaseKey struct{}
+
+// UntilShutdown returns a request's context, which now also ends when the server shuts
+// down. It is for streams and long polls; other requests are left to finish.
+func UntilShutdown(ctx context.Context) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancel(ctx)
+	phase, served := ctx.Value(phaseKey{}).(*phase)
+	if !served {
+		return ctx, cancel
+	}
+	forget := context.AfterFunc(phase.stopping, cancel)
+	return ctx, func() {
+		forget()
+		cancel()
+	}
+}
+
+func isDraining(ctx context.Context) bool {
+	phase, served := ctx.Value(phaseKey{}).(*phase)
+	return served && phase.draining.Load()
 }

@@ -49,7 +49,7 @@ func Start(t testing.TB, args ...string) *Process {
 func StartWith(t testing.TB, cmd *exec.Cmd) *Process {
 	t.Helper()
 	p := Background(t, cmd)
-	p.URL = p.Await(`\burl="?(https?://[^\s"/]+)[\s"/]`)[1]
+	p.URL = p.Await(`\burl(?:=|":)"?(https?://[^\s"/]+)[\s"/]`)[1]
 	return p
 }
 

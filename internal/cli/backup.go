@@ -1,0 +1,66 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/featreg/featreg/internal/backup"
+	"github.com/featreg/featreg/internal/registry"
+)
+
+type verifyCommand struct {
+	Anchor []registry.Anchor `placeholder:"ANCHOR" help:"One that an earlier run printed. The audit log must still hold it."`
+	tableFlags
+}
+
+// exitFaults tells a database that failed its check from a check that could not be made.
+const exitFaults exitCode = 2
+
+func (c *verifyCommand) Run(ctx context.Context, con *console) error {
+	return c.withRegistry(ctx, registry.Config{RegisterSchema: c.RegisterSchema}, func(reg *registry.Registry) error {
+		result, err := reg.Verify(ctx, registry.Operator(), c.Anchor...)
+		for _, finding := range result.Findings {
+			fmt.Fprintln(con.out, finding)
+		}
+		if err != nil {
+			return err
+		}
+		if unlisted := result.Faults - len(result.Findings); unlisted > 0 {
+			fmt.Fprintf(con.out, "and %d more\n", unlisted)
+		}
+		fmt.Fprintf(con.out, "Audit entries: %d. Releases: %d. Items: %d. Faults: %d.\n", result.Entries, result.Releases, result.Items, result.Faults)
+		if result.Faults > 0 {
+			return exitFaults
+		}
+		fmt.Fprintln(con.out, "Anchor:", result.End)
+		return nil
+	})
+}
+
+type backupCommand struct {
+	File string `arg:"" help:"The file to create. It holds secrets."`
+	databaseFlags
+}
+
+func (c *backupCommand) Run(ctx context.Context, con *console) error {
+	if err := backup.Write(ctx, c.DB, c.File); err != nil {
+		return err
+	}
+	fmt.Fprintf(con.out, "Backed up to %s.\n", c.File)
+	return nil
+}
+
+type restoreCommand struct {
+	File string `arg:"" help:"A backup, or a SQLite database to move to MySQL."`
+	tableFlags
+	KeepTables bool `help:"Leave the three tables as they are, and restore only featreg's own."`
+}
+
+func (c *restoreCommand) Run(ctx context.Context, con *console) error {
+	err := backup.Restore(ctx, c.File, backup.Target{DatabaseURL: c.DB, RegisterSchema: c.RegisterSchema, KeepTables: c.KeepTables})
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(con.out, "Restored %s. Verifying the result.\n", c.File)
+	return (&verifyCommand{tableFlags: c.tableFlags}).Run(ctx, con)
+}

@@ -1,0 +1,53 @@
+package registry
+
+import (
+	"cmp"
+	"context"
+	"sync"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"github.com/featreg/featreg/models"
+)
+
+const (
+	// DefaultTokenRate is far above what a whole fleet asks of one replica with one token.
+	DefaultTokenRate = 100_000
+	// burstSeconds is how many seconds' worth of requests a rested token may make at once.
+	burstSeconds = 10
+)
+
+// TokenRates are the requests a second that each API token may make of each replica.
+type TokenRates struct {
+	// Each defaults to [DefaultTokenRate].
+	Each int
+	// Of replaces Each for the tokens of some users.
+	Of map[string]int
+}
+
+// buckets are by the hash of a valid token, so strangers cannot add any.
+type buckets struct{ sync.Map } // string → *rate.Limiter
+
+// spend counts one request against a user's token.
+func (r *Registry) spend(user, token string, now time.Time) error {
+	found, known := r.buckets.Load(token)
+	if !known {
+		perSecond := cmp.Or(r.config.TokenRates.Of[user], r.config.TokenRates.Each, DefaultTokenRate)
+		found, _ = r.buckets.LoadOrStore(token, rate.NewLimiter(rate.Limit(perSecond), perSecond*burstSeconds))
+	}
+	if bucket := found.(*rate.Limiter); !bucket.AllowN(now, 1) {
+		return models.Refuse(models.Throttled, "this token is over its limit of %s requests a second; slow down", int(bucket.Limit()))
+	}
+	return nil
+}
+
+// dropFullBuckets forgets the tokens that are idle or revoked.
+func (r *Registry) dropFullBuckets(context.Context) error {
+	for token, found := range r.buckets.Range {
+		if bucket := found.(*rate.Limiter); bucket.TokensAt(r.config.Now()) >= float64(bucket.Burst()) {
+			r.buckets.Delete(token)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,110 @@
+package server
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/labstack/echo/v4"
+)
+
+// PublicURL is the address at which users find a service, without a slash at its end.
+type PublicURL string
+
+// plainPath needs no escaping in a URL, a cookie or HTML.
+var plainPath = regexp.MustCompile(`^(/[\w~-][\w.~-]*)*$`)
+
+// UnmarshalText checks an operator's flag.
+func (p *PublicURL) UnmarshalText(text []byte) error {
+	given := strings.TrimRight(string(text), "/")
+	address, err := url.Parse(given)
+	if given != "" && (err != nil || address.Scheme != "http" && address.Scheme != "https" || address.Hostname() == "" ||
+		!plainPath.MatchString(address.Path) || given != address.Scheme+"://"+address.Host+address.Path) {
+		return errors.New("give http:// or https://, a host and at most a plain path, as in https://tools.example.com/featreg")
+	}
+	*p = PublicURL(given)
+	return nil
+}
+
+// Prefix is the path under which a reverse proxy shows the service, or "".
+func (p PublicURL) Prefix() string {
+	address, _ := url.Parse(string(p)) // checked when it was given
+	return address.Path
+}
+
+// IsHTTPS reports whether browsers come over TLS, wherever that ends.
+func (p PublicURL) IsHTTPS() bool { return strings.HasPrefix(string(p), "https:") }
+
+// mount has e answer both with and without the prefix, so a proxy need not strip it, and
+// routers and health checks that come directly need not add it.
+func (p PublicURL) mount(e *echo.Echo) error {
+	prefix := p.Prefix()
+	if prefix == "" {
+		return nil
+	}
+	for _, route := range e.Routes() {
+		if _, clashes := cutPath(route.Path, prefix); clashes {
+			return fmt.Errorf("--public-url cannot end in %s, which is one of featreg's own paths; choose another, such as /featreg", prefix)
+		}
+	}
+	e.Pre(func(next echo.HandlerFunc) echo.HandlerFunc {
+		return func(c echo.Context) error {
+			address := c.Request().URL
+			address.Path, _ = cutPath(address.Path, prefix)
+			address.RawPath, _ = cutPath(address.RawPath, prefix)
+			return next(c)
+		}
+	})
+	return nil
+}
+
+// cutPath removes whole leading segments.
+func cutPath(path, prefix string) (rest string, found bool) {
+	if path == prefix {
+		return "/", true
+	} else if rest, found = strings.CutPrefix(path, prefix); found && rest[0] == '/' {
+		return rest, true
+	}
+	return path, false
+}
+
+// Network is one IP address, or a range in CIDR notation.
+type Network struct{ netip.Prefix }
+
+// UnmarshalText checks an operator's flag.
+func (n *Network) UnmarshalText(text []byte) (err error) {
+	if address, err := netip.ParseAddr(string(text)); err == nil {
+		n.Prefix = netip.PrefixFrom(address, address.BitLen())
+		return nil
+	}
+	if n.Prefix, err = netip.ParsePrefix(string(text)); err != nil {
+		return fmt.Errorf("%q is neither an IP address nor a range such as 10.0.0.0/8", text)
+	}
+	return nil
+}
+
+// addressExtractor takes the last address in X-Forwarded-For that is not a proxy's.
+func addressExtractor(proxies []Network) echo.IPExtractor {
+	if len(proxies) == 0 {
+		return echo.ExtractIPDirect()
+	}
+	// echo would otherwise believe every machine on the private network.
+	trust := []echo.TrustOption{echo.TrustLoopback(false), echo.TrustLinkLocal(false), echo.TrustPrivateNet(false)}
+	for _, proxy := range proxies {
+		trust = append(trust, echo.TrustIPRange(&net.IPNet{
+			IP: proxy.Masked().Addr().AsSlice(), Mask: net.CIDRMask(proxy.Bits(), proxy.Addr().BitLen()),
+		}))
+	}
+	return echo.ExtractIPFromXFFHeader(trust...)
+}
+
+func comesFrom(request *http.Request, proxies []Network) bool {
+	peer, err := netip.ParseAddrPort(request.RemoteAddr)
+	return err == nil && slices.ContainsFunc(proxies, func(proxy Network) bool { return proxy.Contains(peer.Addr().Unmap()) })
+}
