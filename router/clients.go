@@ -176,6 +176,11 @@ func (c *clients) close() {
 	c.open = nil
 	c.mu.Unlock()
 	c.background.Wait()
+	for _, storeType := range c.types {
+		if storeType.Close != nil {
+			storeType.Close()
+		}
+	}
 }
 
 // seenFiles is a [store.Folder] that remembers what was read from it.

@@ -38,7 +38,7 @@ func (r *Router) GetFeature(ctx context.Context, id string, featureIDs []int64) 
 // is for a call that is past a limit or comes before the router is ready.
 func (r *Router) GetFeatureBatch(ctx context.Context, ids []string, featureIDs []int64) (*Result, error) {
 	view, batch := r.View(), Batch{ids, featureIDs}
-	if err := view.Admit(batch); err != nil {
+	if err := view.admit(batch); err != nil {
 		return nil, err
 	}
 	return view.read(ctx, batch), nil
@@ -51,7 +51,7 @@ func (r *Router) GetFeatureBatchGroup(ctx context.Context, groups []Batch) ([]*R
 
 // GetFeatureBatchGroup is [Router.GetFeatureBatchGroup] on the view's items.
 func (v View) GetFeatureBatchGroup(ctx context.Context, groups []Batch) ([]*Result, error) {
-	if err := v.Admit(groups...); err != nil {
+	if err := v.admit(groups...); err != nil {
 		return nil, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, MaxGroupTime)
@@ -65,23 +65,39 @@ func (v View) GetFeatureBatchGroup(ctx context.Context, groups []Batch) ([]*Resu
 	return results, nil
 }
 
-// Admit returns why a call with these batches would be refused, or nil.
-func (v View) Admit(groups ...Batch) error {
+// admit returns why a call with these batches is refused, or nil.
+func (v View) admit(groups ...Batch) error {
 	if !v.trial && !v.router.Ready() {
 		return models.Refuse(models.Unavailable, "the router has not loaded its features yet")
 	}
 	values := 0
 	for _, batch := range groups {
 		values += len(batch.IDs) * len(batch.FeatureIDs)
-		if len(groups) > MaxGroups || len(batch.IDs) > MaxIDs || len(batch.FeatureIDs) > MaxFeatures || values > MaxValues {
-			return models.Refuse(models.TooLarge, "a call can have %s batches of %s ids and %s features, and %s values in all",
-				MaxGroups, MaxIDs, MaxFeatures, MaxValues)
+		if err := CheckSize(len(groups), len(batch.IDs), len(batch.FeatureIDs), values); err != nil {
+			return err
 		}
 		for _, id := range batch.IDs {
-			if len(id) > MaxIDBytes {
-				return models.Refuse(models.TooLarge, "an id takes %s bytes, and the limit is %s", len(id), MaxIDBytes)
+			if err := CheckID(id); err != nil {
+				return err
 			}
 		}
+	}
+	return nil
+}
+
+// CheckSize refuses a call that is past one of the limits.
+func CheckSize(groups, ids, features, values int) error {
+	if groups > MaxGroups || ids > MaxIDs || features > MaxFeatures || values > MaxValues {
+		return models.Refuse(models.TooLarge, "a call can have %s batches of %s ids and %s features, and %s values in all",
+			MaxGroups, MaxIDs, MaxFeatures, MaxValues)
+	}
+	return nil
+}
+
+// CheckID refuses an id that is too long.
+func CheckID(id string) error {
+	if len(id) > MaxIDBytes {
+		return models.Refuse(models.TooLarge, "an id takes %s bytes, and the limit is %s", len(id), MaxIDBytes)
 	}
 	return nil
 }

@@ -21,7 +21,11 @@ type Driver interface {
 // Type returns the store, on the drivers that open makes. They share one cache.
 func Type(open store.Opener[Driver], options Cache) store.Type {
 	cache := options.build()
-	return store.Over(models.SourceRedis, open, func(driver Driver) store.Client { return &client{driver, cache} })
+	storeType := store.Over(models.SourceRedis, open, func(driver Driver) store.Client { return &client{driver, cache} })
+	if cache != nil {
+		storeType.Close = func() { cache.StopAllGoroutines() }
+	}
+	return storeType
 }
 
 type client struct {

@@ -12,6 +12,8 @@ import (
 type Type struct {
 	Number int64
 	Open   Opener[Client]
+	// Close, if set, releases what its clients share.
+	Close func()
 }
 
 // Opener makes something from a client file. It must not wait for the network: a store

@@ -1,0 +1,111 @@
+package models
+
+import (
+	"slices"
+	"strings"
+	"time"
+)
+
+// Limits on one live read.
+const (
+	MaxSampleKeys    = 10  // of each sort
+	MaxSampleChars   = 200 // in one key
+	MaxLiveSubjects  = 50
+	MaxShownChars    = 2000 // of a value
+	MaxMissAffixes   = 12
+	MaxLiveReadTime  = 10 * time.Second
+	maxSampleContext = 20
+)
+
+// SampleKeys are what someone types in for a live read.
+type SampleKeys struct {
+	KeyRequest
+	// IDs are whole ids, for a feature that has no registration to build them.
+	IDs []string `json:"ids,omitempty"`
+}
+
+// Check refuses keys that are past the limits, or that are none at all.
+func (k *SampleKeys) Check() error {
+	if max(len(k.IDs), len(k.NIDs), len(k.Buckets)) > MaxSampleKeys || len(k.Context) > maxSampleContext {
+		return RefuseField("keys", "a live read takes up to %s keys of each sort and %s context values", MaxSampleKeys, maxSampleContext)
+	}
+	texts := slices.Concat(k.IDs, k.NIDs, k.Buckets, []string{k.UID, k.DID, k.UniqueID})
+	if strings.Join(texts, "") == "" {
+		return RefuseField("keys", "give a sample key to read")
+	}
+	for name, value := range k.Context {
+		texts = append(texts, name, value)
+	}
+	for _, text := range append(texts, k.EntityType) {
+		if why := CheckText("keys", text, MaxSampleChars); !why.IsZero() {
+			return RefuseField("keys", "%s", why)
+		}
+	}
+	return nil
+}
+
+// Trial is what featreg asks of a router in a live read: to read through items that need not
+// be published.
+type Trial struct {
+	Keys   SampleKeys `json:"keys"`
+	Chains []Chain    `json:"chains"`
+}
+
+// Chain is a feature with its source, and perhaps a registration of it.
+type Chain struct {
+	Source       *Item `json:"source"`
+	Feature      *Item `json:"feature"`
+	Registration *Item `json:"registration,omitempty"`
+	// Affixes are other prefixes and suffixes to try, which may explain a miss.
+	Affixes []Affixes `json:"affixes,omitempty"`
+}
+
+// Affixes are a registration's prefix and suffix.
+type Affixes struct {
+	Prefix string `json:"prefix"`
+	Suffix string `json:"suffix"`
+}
+
+// TrialAnswer holds the readings of each chain.
+type TrialAnswer struct {
+	Readings [][]TrialReading `json:"readings"`
+}
+
+// TrialReading is a [Reading] whose notes can still be translated.
+type TrialReading struct {
+	Reading
+	Phrases []Phrase `json:"phrases,omitempty"`
+}
+
+// ReadOutcome is what came of a live read.
+type ReadOutcome string
+
+// The outcomes, from best to worst.
+const (
+	ReadFound         ReadOutcome = "found"
+	ReadUnconvertible ReadOutcome = "unconvertible" // the store has a value that map_func refuses
+	ReadMissing       ReadOutcome = "missing"
+	ReadFailed        ReadOutcome = "failed"
+	ReadSkipped       ReadOutcome = "skipped" // the sample keys lack something
+)
+
+// Label names the outcome in words.
+func (o ReadOutcome) Label() Message {
+	return map[ReadOutcome]Message{
+		ReadFound: Say("found"), ReadUnconvertible: Say("cannot be converted"), ReadMissing: Say("no value"),
+		ReadFailed: Say("read failed"), ReadSkipped: Say("not read"),
+	}[o]
+}
+
+// Reading is the live read of one key. Its values are personal data, and are never stored.
+type Reading struct {
+	Key     string      `json:"key"`
+	ID      string      `json:"id"`
+	Outcome ReadOutcome `json:"outcome"`
+	Raw     string      `json:"raw,omitempty"`
+	// Converted is the typed value, written as JSON.
+	Converted string `json:"converted,omitempty"`
+	Micros    int64  `json:"micros"`
+	// Notes say what went wrong, and what may be the cause.
+	Notes []Message `json:"notes,omitempty"`
+}

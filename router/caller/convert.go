@@ -1,0 +1,126 @@
+package caller
+
+import (
+	"encoding/json"
+	"errors"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/featreg/featreg/models"
+)
+
+// Conversion turns a stored string into a typed value. Its error goes into logs, so it
+// should not quote the value.
+type Conversion func(raw string) (any, error)
+
+// Conversions returns the built-in conversions, by map_func. A list is a JSON array, or
+// values joined with "|"; numbers may also be joined with commas or blanks.
+func Conversions() map[string]Conversion {
+	return map[string]Conversion{
+		"string":       typed(asString),
+		"double":       typed(asDouble),
+		"float":        typed(asFloat),
+		"long":         typed(asLong),
+		"int":          typed(asLong),
+		"bool":         typed(asBool),
+		"string_list":  typed(listOf(asString, splitTexts)),
+		"double_list":  typed(listOf(asDouble, splitNumbers)),
+		"long_list":    typed(listOf(asLong, splitNumbers)),
+		"float_vector": typed(listOf(asFloat, splitNumbers)),
+		"map":          typed(fromJSON[map[string]any]("not a JSON object")),
+		"map_list":     typed(fromJSON[[]map[string]any]("not a JSON array of objects")),
+		"json":         typed(fromJSON[any]("not JSON")),
+	}
+}
+
+func typed[T any](convert func(string) (T, error)) Conversion {
+	return func(raw string) (any, error) { return convert(raw) }
+}
+
+func asString(raw string) (string, error) { return raw, nil }
+
+func asDouble(raw string) (float64, error) { return finite(raw, 64) }
+
+func asFloat(raw string) (float32, error) {
+	number, err := finite(raw, 32)
+	return float32(number), err
+}
+
+func finite(raw string, bits int) (float64, error) {
+	number, err := strconv.ParseFloat(strings.TrimSpace(raw), bits)
+	if err != nil || math.IsNaN(number) || math.IsInf(number, 0) {
+		return 0, errors.New("not a finite number")
+	}
+	return number, nil
+}
+
+func asLong(raw string) (int64, error) {
+	number, err := strconv.ParseInt(strings.TrimSpace(raw), 10, 64)
+	if err != nil {
+		return 0, errors.New("not a whole number")
+	}
+	return number, nil
+}
+
+func asBool(raw string) (bool, error) {
+	value, err := strconv.ParseBool(strings.TrimSpace(raw))
+	if err != nil {
+		return false, errors.New("not true or false")
+	}
+	return value, nil
+}
+
+func splitTexts(raw string) []string {
+	if raw == "" {
+		return nil
+	}
+	return strings.Split(raw, models.ListSeparator)
+}
+
+// splitNumbers keeps an empty place, which is then refused, so that a vector never shifts.
+func splitNumbers(raw string) []string {
+	if !strings.ContainsAny(raw, ",|") {
+		return strings.Fields(raw)
+	}
+	return splitTexts(strings.ReplaceAll(raw, ",", models.ListSeparator))
+}
+
+func listOf[T any](convert func(string) (T, error), split func(string) []string) func(string) ([]T, error) {
+	return func(raw string) (list []T, err error) {
+		texts, isJSON := arrayTexts(raw)
+		if !isJSON {
+			texts = split(raw)
+		}
+		list = make([]T, len(texts))
+		for i, text := range texts {
+			if list[i], err = convert(text); err != nil {
+				return nil, err
+			}
+		}
+		return list, nil
+	}
+}
+
+func arrayTexts(raw string) (texts []string, isJSON bool) {
+	if !strings.HasPrefix(raw, "[") {
+		return nil, false
+	}
+	array, err := models.ParseJSON(raw)
+	for element := range array.Elements() {
+		texts = append(texts, element.Text())
+	}
+	return texts, err == nil
+}
+
+// fromJSON gives numbers as [json.Number], so that long ids keep their digits.
+func fromJSON[T any](complaint string) func(string) (T, error) {
+	return func(raw string) (value T, err error) {
+		decoder := json.NewDecoder(strings.NewReader(raw))
+		decoder.UseNumber()
+		if decoder.Decode(&value) != nil || strings.TrimSpace(raw[decoder.InputOffset():]) != "" {
+			return value, errors.New(complaint)
+		}
+		return value, nil
+	}
+}

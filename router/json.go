@@ -1,0 +1,46 @@
+package router
+
+import (
+	"encoding/json"
+	"slices"
+	"strconv"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/featreg/featreg/router/store"
+)
+
+// usualValueBytes is a guess at a value's size in JSON, with its key.
+const usualValueBytes = 24
+
+// AppendJSON writes {"values": {id: {feature id: value}}, "errors": [...]} without building
+// the maps. Bytes that are not UTF-8 become U+FFFD.
+func (r *Result) AppendJSON(out []byte) []byte {
+	keys := make([]string, len(r.FeatureIDs))
+	for i, id := range r.FeatureIDs {
+		keys[i] = `"` + strconv.FormatInt(id, 10) + `":`
+	}
+	out = append(slices.Grow(out, len(r.IDs)*(len(keys)+1)*usualValueBytes), `{"values":{`...)
+	for i, id := range r.IDs {
+		out, _ = jsontext.AppendQuote(separate(out), id)
+		out = append(out, ":{"...)
+		for j, key := range keys {
+			if cell := r.At(i, j); cell.State == store.Found {
+				out, _ = jsontext.AppendQuote(append(separate(out), key...), cell.Text)
+			}
+		}
+		out = append(out, '}')
+	}
+	failures, _ := json.Marshal(r.Errors) // numbers and text always encode
+	return append(append(append(out, `},"errors":`...), failures...), '}')
+}
+
+// MarshalJSON implements [json.Marshaler] with [Result.AppendJSON].
+func (r *Result) MarshalJSON() ([]byte, error) { return r.AppendJSON(nil), nil }
+
+func separate(out []byte) []byte {
+	if out[len(out)-1] == '{' {
+		return out
+	}
+	return append(out, ',')
+}

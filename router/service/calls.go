@@ -1,0 +1,105 @@
+package service
+
+import (
+	"context"
+	"net/http"
+	"time"
+
+	"github.com/featreg/featreg/internal/wire"
+	"github.com/featreg/featreg/models"
+	"github.com/featreg/featreg/router"
+	"github.com/featreg/featreg/router/caller"
+)
+
+// deadline is the caller's own. What has been read by then is answered.
+type deadline struct {
+	TimeoutMillis uint32 `json:"timeoutMs"`
+}
+
+func (d deadline) apply(ctx context.Context) (context.Context, context.CancelFunc) {
+	if d.TimeoutMillis == 0 {
+		return ctx, func() {}
+	}
+	return context.WithTimeout(ctx, time.Duration(d.TimeoutMillis)*time.Millisecond)
+}
+
+func errRequired(key string) error { return models.Refuse(models.Invalid, "%s is required", key) }
+
+func checkBatches(batches ...router.Batch) error {
+	for _, batch := range batches {
+		if batch.IDs == nil {
+			return errRequired("ids")
+		}
+		if batch.FeatureIDs == nil {
+			return errRequired("featureIds")
+		}
+	}
+	return nil
+}
+
+type featuresBody struct {
+	router.Batch
+	deadline
+}
+
+func (s *service) features(ctx context.Context, w http.ResponseWriter, body *featuresBody) error {
+	if err := checkBatches(body.Batch); err != nil {
+		return err
+	}
+	ctx, cancel := body.apply(ctx)
+	defer cancel()
+	result, err := s.router.GetFeatureBatch(ctx, body.IDs, body.FeatureIDs)
+	if err != nil {
+		return err
+	}
+	_, err = w.Write(append(result.AppendJSON(nil), '\n'))
+	return err
+}
+
+type groupsBody struct {
+	Groups []router.Batch `json:"groups"`
+	deadline
+}
+
+func (s *service) groups(ctx context.Context, w http.ResponseWriter, body *groupsBody) error {
+	if body.Groups == nil {
+		return errRequired("groups")
+	}
+	if err := checkBatches(body.Groups...); err != nil {
+		return err
+	}
+	ctx, cancel := body.apply(ctx)
+	defer cancel()
+	results, err := s.router.GetFeatureBatchGroup(ctx, body.Groups)
+	if err != nil {
+		return err
+	}
+	return wire.WriteAnswer(w, map[string][]*router.Result{"groups": results})
+}
+
+type registrationsBody struct {
+	RegisterIDs []int64 `json:"registerIds"`
+	caller.Request
+	deadline
+}
+
+func (s *service) registrations(ctx context.Context, w http.ResponseWriter, body *registrationsBody) error {
+	if body.RegisterIDs == nil {
+		return errRequired("registerIds")
+	}
+	ctx, cancel := body.apply(ctx)
+	defer cancel()
+	answer, err := s.caller.Get(ctx, body.RegisterIDs, body.Request)
+	if err != nil {
+		return err
+	}
+	return wire.WriteAnswer(w, answer)
+}
+
+func (s *service) trial(ctx context.Context, w http.ResponseWriter, trial *models.Trial) error {
+	answer, err := s.caller.Try(ctx, *trial)
+	if err != nil {
+		return err
+	}
+	return wire.WriteAnswer(w, answer)
+}

@@ -1,0 +1,141 @@
+// Package service is the router's HTTP service. docs/router.md describes its calls.
+package service
+
+import (
+	"cmp"
+	"context"
+	"crypto/subtle"
+	"encoding/json"
+	"errors"
+	"net"
+	"net/http"
+	"net/url"
+	"time"
+
+	"github.com/featreg/featreg/models"
+	"github.com/featreg/featreg/router"
+	"github.com/featreg/featreg/router/caller"
+)
+
+// Limits on requests, besides those of package router.
+const (
+	MaxBodyBytes = 8 << 20
+	MaxInFlight  = 1024
+	maxBodyTime  = 30 * time.Second
+	maxCallTime  = maxBodyTime + router.MaxGroupTime + 30*time.Second
+)
+
+// Options configure the service.
+type Options struct {
+	// Token is what callers must present. Without one, only requests to a loopback name are served.
+	Token string
+	// LiveReadToken is what featreg must present for a live read. Without one there are none.
+	LiveReadToken string
+	// Caller adds an app's own conversions and loaders.
+	Caller caller.Options
+}
+
+type service struct {
+	router   *router.Router
+	caller   *caller.Caller
+	inFlight chan struct{}
+}
+
+// New returns the service's handler.
+func New(r *router.Router, options Options) http.Handler {
+	s := &service{router: r, caller: caller.New(r, options.Caller), inFlight: make(chan struct{}, MaxInFlight)}
+	mux := http.NewServeMux()
+	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("ok\n")) })
+	mux.HandleFunc("GET /readyz", s.readyz)
+	mux.Handle("POST /v1/features", endpoint(s, options.Token, s.features))
+	mux.Handle("POST /v1/feature-groups", endpoint(s, options.Token, s.groups))
+	mux.Handle("POST /v1/registrations", endpoint(s, options.Token, s.registrations))
+	if options.LiveReadToken != "" {
+		mux.Handle("POST /v1/trial", endpoint(s, options.LiveReadToken, s.trial))
+	}
+	return mux
+}
+
+func (s *service) readyz(w http.ResponseWriter, _ *http.Request) {
+	if !s.router.Ready() {
+		http.Error(w, "not ready", http.StatusServiceUnavailable)
+		return
+	}
+	_, _ = w.Write([]byte("ready\n"))
+}
+
+// endpoint guards, limits and decodes a call. answer writes nothing if it fails.
+func endpoint[Body any](s *service, token string, answer func(context.Context, http.ResponseWriter, *Body) error) http.HandlerFunc {
+	serve := func(w http.ResponseWriter, r *http.Request) error {
+		if err := authorize(r, token); err != nil {
+			return err
+		}
+		select {
+		case s.inFlight <- struct{}{}:
+			defer func() { <-s.inFlight }()
+		default:
+			return models.Refuse(models.Throttled, "the router is already serving %s calls", MaxInFlight)
+		}
+		var body Body
+		if err := decode(w, r, &body); err != nil {
+			return err
+		}
+		w.Header().Set("Content-Type", "application/json")
+		return answer(r.Context(), w, &body)
+	}
+	return func(w http.ResponseWriter, r *http.Request) {
+		if refusal, ok := errors.AsType[*models.Error](serve(w, r)); ok { // anything else is a caller that hung up
+			refuse(w, refusal)
+		}
+	}
+}
+
+func authorize(r *http.Request, token string) error {
+	if token != "" {
+		if subtle.ConstantTimeCompare([]byte(r.Header.Get("Authorization")), []byte("Bearer "+token)) != 1 {
+			return models.Refuse(models.Unauthenticated, "the router's token is missing or wrong")
+		}
+		return nil
+	}
+	// A web page could reach a loopback port under a name of its own.
+	if host := (&url.URL{Host: r.Host}).Hostname(); host != "localhost" && !net.ParseIP(host).IsLoopback() {
+		return models.Refuse(models.Forbidden, "a router without a token answers only at a loopback address")
+	}
+	return nil
+}
+
+func decode(w http.ResponseWriter, r *http.Request, body any) error {
+	// A stalled caller must not keep its place. Writers that have no deadlines are the embedding app's business.
+	control, now := http.NewResponseController(w), time.Now()
+	_ = cmp.Or(control.SetReadDeadline(now.Add(maxBodyTime)), control.SetWriteDeadline(now.Add(maxCallTime)))
+	decoder := json.NewDecoder(http.MaxBytesReader(w, r.Body, MaxBodyBytes))
+	decoder.DisallowUnknownFields()
+	err := decoder.Decode(body)
+	if err == nil && decoder.More() {
+		err = errors.New("there is more after the first value")
+	}
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		return models.Refuse(models.TooLarge, "the body is over the limit of %s MiB", MaxBodyBytes>>20)
+	}
+	if err != nil {
+		return models.Refuse(models.Invalid, "the body is not what this call takes: %s", err)
+	}
+	_ = control.SetReadDeadline(time.Time{}) // or it would cancel a long read
+	return nil
+}
+
+// refuse writes an RFC 9457 problem, as featreg's REST API does.
+func refuse(w http.ResponseWriter, refusal *models.Error) {
+	status := refusal.Code.Status()
+	w.Header().Set("Content-Type", "application/problem+json")
+	if status == http.StatusUnauthorized {
+		w.Header().Set("WWW-Authenticate", "Bearer")
+	}
+	w.WriteHeader(status)
+	_ = json.NewEncoder(w).Encode(struct {
+		Title  string           `json:"title"`
+		Status int              `json:"status"`
+		Code   models.ErrorCode `json:"code"`
+		Detail models.Message   `json:"detail"`
+	}{http.StatusText(status), status, refusal.Code, refusal.Message})
+}
