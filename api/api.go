@@ -43,6 +43,7 @@ func Mount(e *echo.Echo, reg *registry.Registry, opts Options) *huma.OpenAPI {
 	s.routes()
 	document := s.api.OpenAPI()
 	refineSchemas(document.Components.Schemas)
+	addExamples(document.Components.Schemas)
 	group.GET("/openapi.json", serveDocument(document))
 	group.RouteNotFound("/*", noRoute(e))
 	return document
@@ -52,6 +53,7 @@ func (s *server) routes() {
 	s.catalogRoutes()
 	s.changeRoutes()
 	s.reviewRoutes()
+	s.impactRoutes()
 	s.historyRoutes()
 	s.driftRoutes()
 	s.accountRoutes()

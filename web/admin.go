@@ -25,8 +25,12 @@ func (s *server) adminRoutes() {
 
 // forAdmins keeps a page from people who could use none of its forms. Each use case still authorises for itself.
 func (s *server) forAdmins(scope auth.Scope, h handler) handler {
+	return s.requiring(auth.Manage, scope, h)
+}
+
+func (s *server) requiring(action auth.Action, scope auth.Scope, h handler) handler {
 	return func(r *request) error {
-		if err := s.reg.Authorize(r.actor, auth.Manage, scope); err != nil {
+		if err := s.reg.Authorize(r.actor, action, scope); err != nil {
 			return err
 		}
 		return h(r)

@@ -2,10 +2,12 @@ package web
 
 import (
 	"cmp"
+	"net/http"
 	"strings"
 	"time"
 
 	"github.com/a-h/templ"
+	"github.com/labstack/echo/v4"
 
 	"github.com/featreg/featreg/auth"
 	"github.com/featreg/featreg/internal/registry"
@@ -15,6 +17,7 @@ import (
 
 func (s *server) auditRoutes() {
 	s.get(views.AuditURL, s.forAdmins(auth.Everywhere, s.audit))
+	s.get(views.AuditExportURL, s.exportAudit)
 }
 
 func (r *request) auditFilter() (registry.AuditFilter, error) {
@@ -46,4 +49,21 @@ func (s *server) audit(r *request) error {
 		entries, err = s.reg.Audit(r.ctx, r.actor, filter, r.window())
 	}
 	return r.renderOrRefuse(err, func(refusal *models.Error) templ.Component { return views.AuditPage(entries, refusal) })
+}
+
+func (s *server) exportAudit(r *request) error {
+	filter, err := r.auditFilter()
+	if err != nil {
+		return err
+	}
+	header := r.Response().Header()
+	header.Set(echo.HeaderContentType, "text/csv; charset=utf-8")
+	header.Set(echo.HeaderContentDisposition, `attachment; filename="audit.csv"`)
+	header.Set(echo.HeaderCacheControl, "no-store")
+	if err = s.reg.ExportAudit(r.ctx, r.actor, filter, r.Response()); err != nil && r.Response().Committed {
+		_ = s.fail(r, err)          // only logs, by now
+		panic(http.ErrAbortHandler) // so that half a log does not pass for all of it
+	}
+	header.Del(echo.HeaderContentDisposition) // in time for an error page
+	return err
 }

@@ -8,4 +8,5 @@ func (s *server) routes() {
 	s.releaseRoutes()
 	s.adminRoutes()
 	s.accountRoutes()
+	s.referenceRoutes()
 }
