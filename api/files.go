@@ -22,12 +22,10 @@ const maxUpload = files.MaxBytes + files.MaxFiles<<10
 type exportParams struct {
 	Format   models.Format `query:"format" enum:"yaml,json,csv,xlsx" doc:"The default is yaml, or xlsx for a sheet or a template."`
 	Kind     models.Kind   `query:"kind" enum:"datasource,feature,registration" doc:"Only items of this kind."`
-	Team     string        `query:"team" doc:"Only this team's items."`
-	Tag      string        `query:"tag" doc:"Only items with this tag."`
-	Query    string        `query:"q" doc:"Only what this search finds."`
 	Revision int64         `query:"revision" minimum:"1" doc:"The catalog as it was then."`
 	Sheet    bool          `query:"sheet" doc:"One row a feature, with its registration beside it."`
 	Template bool          `query:"template" doc:"Only the header."`
+	ItemFilter
 }
 
 type importParams struct {
@@ -44,7 +42,10 @@ func (p *importParams) options() models.ImportOptions {
 
 func (s *server) fileRoutes() {
 	const tag = "Files"
-	export := raw(s, route{Pattern: "GET /export", ID: "export", Tag: tag, Summary: "Download items as a file"}, s.export)
+	export := raw(s, route{
+		Pattern: "GET /export", ID: "export", Tag: tag, Summary: "Download items as a file",
+		Description: "It takes the filters of a list, and is always in order of id.",
+	}, s.export)
 	for _, format := range models.Formats() {
 		describeAnswer[string](s, export, http.StatusOK, files.MediaType(format))
 	}
@@ -60,10 +61,8 @@ func (s *server) fileRoutes() {
 }
 
 func (s *server) export(c echo.Context, actor registry.Actor, p *exportParams) error {
-	file, err := s.reg.Export(c.Request().Context(), actor, models.ExportOptions{
-		Format: p.Format, Scope: models.Scope{Team: p.Team, Tag: p.Tag}, Kind: p.Kind, Query: p.Query,
-		Revision: p.Revision, Sheet: p.Sheet, Template: p.Template,
-	})
+	options := models.ExportOptions{Format: p.Format, Revision: p.Revision, Sheet: p.Sheet, Template: p.Template}
+	file, err := s.reg.ExportList(c.Request().Context(), actor, options, p.query(p.Kind))
 	if err != nil {
 		return err
 	}

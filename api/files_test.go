@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/featreg/featreg/client"
 	"github.com/featreg/featreg/internal/testkit/rest"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
@@ -49,6 +50,21 @@ func TestFilesAreExportedUnderANameAndPlanToNothing(t *testing.T) {
 		if file.Name != "featreg-r1."+string(format) || len(plan.Edits)+len(plan.Checks) > 0 {
 			t.Errorf("%s: %+v", file.Name, plan)
 		}
+	}
+}
+
+func TestFilesOfAFilteredListHoldOnlyItAndCannotPrune(t *testing.T) {
+	s := rest.New(t)
+	s.Published(site.Many(40)...)
+	viewer := s.Client(s.Viewer)
+
+	file, err := viewer.ExportList(t.Context(), client.ItemQuery{Kind: models.Feature, Parent: site.FirstSource}, models.CSV)
+	site.Check(t, err)
+	plan, err := viewer.PlanFiles(t.Context(), []models.File{file}, models.ImportOptions{Prune: true})
+	site.Check(t, err)
+
+	if strings.Count(string(file.Data), "\n") != 3 || !plan.Failed() {
+		t.Errorf("%s\n%+v", file.Data, plan)
 	}
 }
 

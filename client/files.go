@@ -16,11 +16,21 @@ import (
 )
 
 // Export returns published items as a file, with secrets masked.
-func (c *Client) Export(ctx context.Context, options models.ExportOptions) (file models.File, err error) {
-	query := params{
+func (c *Client) Export(ctx context.Context, options models.ExportOptions) (models.File, error) {
+	return c.download(ctx, params{
 		"format": string(options.Format), "kind": string(options.Kind), "team": options.Team, "tag": options.Tag,
 		"q": options.Query, "revision": options.Revision, "sheet": options.Sheet, "template": options.Template,
-	}
+	})
+}
+
+// ExportList is [Client.Export] for the items that a list's query finds.
+func (c *Client) ExportList(ctx context.Context, query ItemQuery, format models.Format) (models.File, error) {
+	filter := query.params()
+	filter["kind"], filter["format"] = string(query.Kind), string(format)
+	return c.download(ctx, filter)
+}
+
+func (c *Client) download(ctx context.Context, query params) (file models.File, err error) {
 	err = c.exchange(ctx, request{path: "/export", query: query.values()}, func(response *http.Response) (err error) {
 		defer response.Body.Close()
 		_, disposition, _ := mime.ParseMediaType(response.Header.Get("Content-Disposition"))

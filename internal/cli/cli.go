@@ -17,10 +17,29 @@ import (
 	"github.com/featreg/featreg/internal/registry"
 )
 
-// commands is the command line. Each command has a method Run(context.Context, *console) error.
+// commands is the command line. Each command has a method Run(context.Context, *console) error,
+// or takes a *remote in place of the console if it embeds [serverFlags] or [remoteFlags].
 type commands struct {
 	Demo  demoCommand  `cmd:"" group:"run" help:"Try featreg on throwaway sample data."`
 	Serve serveCommand `cmd:"" group:"run" help:"Run the registry: pages, REST and the feed."`
+
+	Export   exportCommand   `cmd:"" group:"remote" help:"Write items as YAML, JSON, CSV or xlsx."`
+	Plan     planCommand     `cmd:"" group:"remote" help:"Show what files would change (exit code 2), and check them."`
+	Apply    applyCommand    `cmd:"" group:"remote" help:"Open a change from files."`
+	List     listCommand     `cmd:"" group:"remote" help:"List data sources, features or registrations."`
+	Search   searchCommand   `cmd:"" group:"remote" help:"Find items of any kind."`
+	Show     showCommand     `cmd:"" group:"remote" help:"Show an item, a change or a release."`
+	Changes  changesCommand  `cmd:"" group:"remote" help:"List changes."`
+	Approve  approveCommand  `cmd:"" group:"remote" help:"Approve a change."`
+	Reject   rejectCommand   `cmd:"" group:"remote" help:"Reject a change."`
+	Withdraw withdrawCommand `cmd:"" group:"remote" help:"Close a change of your own."`
+	Publish  publishCommand  `cmd:"" group:"remote" help:"Publish an approved change."`
+	Releases releasesCommand `cmd:"" group:"remote" help:"List releases."`
+	Revert   revertCommand   `cmd:"" group:"remote" help:"Open a change that undoes a release."`
+	Problems problemsCommand `cmd:"" group:"remote" help:"List what is wrong with the catalog (exit code 2 for errors)."`
+	Drift    driftCommands   `cmd:"" group:"remote" help:"Find and settle edits made with SQL."`
+
+	Completion completionCommand `cmd:"" help:"Print a shell's completion script."`
 
 	Migrate migrateCommand `cmd:"" group:"database" help:"Create or update featreg's tables."`
 	User    userCommands   `cmd:"" group:"database" help:"Manage people and service accounts."`
@@ -39,6 +58,8 @@ type console struct {
 	log      *slog.Logger
 	// flushLog writes out what a service's log still holds.
 	flushLog func()
+	// json is set if a script reads out.
+	json bool
 }
 
 // exitCode ends a command that has already said all there is to say.
@@ -61,7 +82,7 @@ func Main(args []string) int {
 		return int(code)
 	}
 	if err != nil {
-		fmt.Fprintln(con.err, "featreg:", err)
+		con.explain(err)
 		return 1
 	}
 	return 0
@@ -81,6 +102,7 @@ func run(ctx context.Context, args []string, con *console) error {
 	if err != nil {
 		return err
 	}
+	answerShell(parser)
 	if len(args) == 0 {
 		args = []string{"--help"}
 	}

@@ -9,12 +9,16 @@ import (
 	"github.com/featreg/featreg/models"
 )
 
-// Load reads a file, or every file of a known format in a folder and below it.
-// It leaves out hidden files and folders, and Excel's lock files.
-func Load(root string) ([]models.File, error) {
-	paths, err := filesUnder(root)
-	if err != nil {
-		return nil, err
+// Load reads files, and every file of a known format in folders and below them.
+// There it leaves out hidden files and folders, and Excel's lock files.
+func Load(roots ...string) ([]models.File, error) {
+	var paths []string
+	for _, root := range roots {
+		found, err := filesUnder(root)
+		if err != nil {
+			return nil, err
+		}
+		paths = append(paths, found...)
 	}
 	var loaded []models.File
 	var size int64

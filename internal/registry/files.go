@@ -6,6 +6,7 @@ import (
 	"errors"
 	"iter"
 	"path"
+	"reflect"
 	"slices"
 
 	"github.com/featreg/featreg/auth"
@@ -16,33 +17,24 @@ import (
 
 // Export writes published items to a file, or makes a template.
 func (r *Registry) Export(ctx context.Context, actor Actor, options models.ExportOptions) (models.File, error) {
-	if options.Query == "" {
-		return r.export(ctx, actor, options, nil)
-	}
-	return r.ExportList(ctx, actor, options, catalog.Query{Text: options.Query})
+	return r.ExportList(ctx, actor, options, catalog.Query{Kind: options.Kind, Team: options.Team, Tag: options.Tag, Text: options.Query})
 }
 
-// ExportList is Export for the items that a list's query finds, on all its pages.
-// The options, not the query, give the kind.
+// ExportList is Export for the items that a list's query finds, on all its pages. A query
+// without a kind covers all three.
 func (r *Registry) ExportList(ctx context.Context, actor Actor, options models.ExportOptions, query catalog.Query) (models.File, error) {
-	if err := checkText("q", query.Text, models.MaxQueryChars); err != nil {
-		return models.File{}, err
-	}
-	return r.export(ctx, actor, options, &query)
-}
-
-func (r *Registry) export(ctx context.Context, actor Actor, options models.ExportOptions, query *catalog.Query) (models.File, error) {
 	published, err := r.catalogForFiles(ctx, actor, auth.Read, cmp.Or(options.Revision, Latest))
-	if err != nil {
+	if err = cmp.Or(err, checkText("q", query.Text, models.MaxQueryChars)); err != nil {
 		return models.File{}, err
 	}
+	// A file can say which kind, team and tag it lists in full. Any other filter makes it partial.
+	options.Kind, options.Scope = query.Kind, models.Scope{Team: query.Team, Tag: query.Tag}
+	query.Kind, query.Team, query.Tag, query.Sort, query.Descending, query.Offset, query.Limit = "", "", "", "", false, 0, 0
 	source := r.describeForFiles(published)
-	if query != nil {
-		source.Partial = true
+	if source.Partial = !reflect.ValueOf(query).IsZero(); source.Partial {
 		source.All = func(kind models.Kind) iter.Seq[*models.Item] {
-			q := *query
-			q.Kind, q.Sort, q.Descending, q.Offset, q.Limit = kind, catalog.ByID, false, 0, published.Len(kind)
-			return itemsOf(slices.Values(published.Find(q).Entries))
+			query.Kind, query.Sort, query.Limit = kind, catalog.ByID, published.Len(kind)
+			return itemsOf(slices.Values(published.Find(query).Entries))
 		}
 	}
 	return files.Write(source, options)
@@ -144,7 +136,7 @@ func (r *Registry) ImportFiles(ctx context.Context, actor Actor, inputs []models
 		return nil, refuseFiles(models.Invalid, imported.Checks(nil), nil)
 	}
 	change, err := r.Import(ctx, actor, models.Proposal{
-		Title: cmp.Or(options.Title, importTitle(inputs)), Description: options.Description, Ops: imported.Ops,
+		Title: ImportTitle(inputs, options), Description: options.Description, Ops: imported.Ops,
 	})
 	refusal, isRefusal := errors.AsType[*models.Error](err)
 	switch {
@@ -161,12 +153,13 @@ func (r *Registry) ImportFiles(ctx context.Context, actor Actor, inputs []models
 	return nil, err
 }
 
-func importTitle(inputs []models.File) string {
+// ImportTitle is the title of the change that some files open.
+func ImportTitle(inputs []models.File, options models.ImportOptions) string {
 	title := "Import " + models.Clip(path.Base(inputs[0].Name), models.MaxTitleChars/2)
 	if len(inputs) > 1 {
 		title += " and other files"
 	}
-	return title
+	return cmp.Or(options.Title, title)
 }
 
 func refuseFiles(code models.ErrorCode, findings []models.Finding, conflicts []models.Conflict) error {

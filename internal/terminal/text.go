@@ -27,6 +27,15 @@ func Safe(text string) string {
 	return safe.String()
 }
 
+// SafeLines is Safe for a text whose line breaks are meant.
+func SafeLines(text string) string {
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		lines[i] = Safe(strings.TrimSuffix(line, "\r"))
+	}
+	return strings.Join(lines, "\n")
+}
+
 // zeroWidthJoiner holds many emoji together.
 const zeroWidthJoiner = '\u200d'
 

@@ -1,0 +1,68 @@
+package cli
+
+import (
+	"context"
+	"errors"
+
+	"github.com/featreg/featreg/models"
+)
+
+type driftCommands struct {
+	Check   driftCheckCommand   `cmd:"" default:"withargs" help:"Show the rows that were edited with SQL (exit code 2). Plain \"drift\" does the same."`
+	Adopt   driftAdoptCommand   `cmd:"" help:"Open a change that keeps what the tables hold."`
+	PutBack driftPutBackCommand `cmd:"" help:"Open a change that restores what was published."`
+}
+
+type driftCheckCommand struct{ remoteFlags }
+
+func (c *driftCheckCommand) Run(ctx context.Context, r *remote) error {
+	drifts, err := during(r, "Comparing", func() ([]models.Drift, error) { return r.Drift(ctx) })
+	if err != nil {
+		return err
+	}
+	return r.showFound(len(drifts) > 0, models.Page[models.Drift]{Items: drifts, Total: len(drifts)}, func(p *printer) {
+		edits := make([]models.Edit, len(drifts))
+		for i, drift := range drifts {
+			edits[i] = drift.Edit()
+			p.edit(edits[i], drift.Diff)
+		}
+		if len(drifts) == 0 {
+			p.line("No drift.")
+			return
+		}
+		tally := models.TallyOf(edits)
+		p.line("Drift: %d added, %d changed and %d deleted with SQL.", tally.Added, tally.Changed, tally.Deleted)
+		p.line("`featreg drift adopt` keeps these edits; `featreg drift put-back` undoes them.")
+	})
+}
+
+// settleFlags pick drifted items.
+type settleFlags struct {
+	Kind models.Kind `arg:"" optional:"" enum:",datasource,feature,registration" default:"" help:"datasource, feature or registration. Without it, all that has drifted."`
+	IDs  []int64     `arg:"" optional:"" name:"id" help:"The items of that kind."`
+	waitFlags
+	remoteFlags
+}
+
+func (f *settleFlags) settle(ctx context.Context, r *remote, call func(context.Context, []models.Ref) (*models.ChangeDetail, error)) error {
+	if f.Kind != "" && len(f.IDs) == 0 {
+		return errors.New("give the ids after the kind, or neither for all that has drifted")
+	}
+	items := make([]models.Ref, len(f.IDs))
+	for i, id := range f.IDs {
+		items[i] = models.Ref{Kind: f.Kind, ID: id}
+	}
+	return f.open(ctx, r, func() (*models.ChangeDetail, error) { return call(ctx, items) })
+}
+
+type driftAdoptCommand struct{ settleFlags }
+
+func (c *driftAdoptCommand) Run(ctx context.Context, r *remote) error {
+	return c.settle(ctx, r, r.AdoptDrift)
+}
+
+type driftPutBackCommand struct{ settleFlags }
+
+func (c *driftPutBackCommand) Run(ctx context.Context, r *remote) error {
+	return c.settle(ctx, r, r.PutBackDrift)
+}

@@ -1,0 +1,63 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/featreg/featreg/internal/files"
+	"github.com/featreg/featreg/internal/terminal"
+	"github.com/featreg/featreg/models"
+)
+
+type exportCommand struct {
+	Format   models.Format `enum:",yaml,json,csv,xlsx" default:"" placeholder:"FORMAT" help:"yaml, json, csv or xlsx. The default goes by --output, or is yaml."`
+	Output   string        `short:"o" placeholder:"FILE" predictor:"file" help:"Write to a file, and not to standard output."`
+	Kind     models.Kind   `enum:",datasource,feature,registration" default:"" placeholder:"KIND" help:"Only datasource, feature or registration items."`
+	Team     string        `help:"Only this team's items."`
+	Tag      string        `help:"Only items with this tag."`
+	Search   string        `placeholder:"WORDS" help:"Only what this search finds."`
+	Revision int64         `placeholder:"N" help:"The catalog as it was at this revision."`
+	Sheet    bool          `help:"One row a feature, with its registration beside it."`
+	Template bool          `help:"Only the header of a sheet, to fill in."`
+	serverFlags
+}
+
+func (c *exportCommand) Run(ctx context.Context, r *remote) error {
+	format, err := c.format()
+	if err != nil {
+		return err
+	}
+	if format == models.XLSX && c.Output == "" && terminal.IsTerminal(r.con.out) {
+		return errors.New("xlsx cannot be shown on a terminal; name a file with --output")
+	}
+	file, err := during(r, "Exporting", func() (models.File, error) {
+		return r.Export(ctx, models.ExportOptions{
+			Format: format, Scope: models.Scope{Team: c.Team, Tag: c.Tag}, Kind: c.Kind, Query: c.Search,
+			Revision: c.Revision, Sheet: c.Sheet, Template: c.Template,
+		})
+	})
+	switch {
+	case err != nil:
+		return err
+	case c.Output != "":
+		return os.WriteFile(c.Output, file.Data, 0o666)
+	}
+	return r.con.writeData(file.Data)
+}
+
+func (c *exportCommand) format() (models.Format, error) {
+	named, known := files.FormatOf(c.Output)
+	switch {
+	case known && c.Format != "" && c.Format != named:
+		return "", fmt.Errorf("%s would be read as %s, but --format is %s", c.Output, named, c.Format)
+	case known:
+		return named, nil
+	case c.Format != "":
+		return c.Format, nil
+	case c.Sheet || c.Template:
+		return models.CSV, nil
+	}
+	return models.YAML, nil
+}
