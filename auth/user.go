@@ -1,7 +1,6 @@
 package auth
 
 import (
-	"net/mail"
 	"slices"
 
 	"gorm.io/gorm"
@@ -37,8 +36,8 @@ func SaveUser(tx *gorm.DB, user *models.User) error {
 	if why := models.CheckText("display_name", user.DisplayName, models.MaxNameChars); !why.IsZero() {
 		return models.RefuseField("display_name", "%s", why)
 	}
-	if address, err := mail.ParseAddress(user.Email); user.Email != "" && (err != nil || address.Address != user.Email || len(user.Email) > models.MaxNameChars) {
-		return models.RefuseField("email", "%q is not an e-mail address", user.Email)
+	if err := models.CheckEmail("email", user.Email); err != nil && user.Email != "" {
+		return err
 	}
 	roles, teams := []models.Grant{}, []string{}
 	for _, given := range user.Roles {

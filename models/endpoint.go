@@ -1,6 +1,10 @@
 package models
 
-import "slices"
+import (
+	"net/url"
+	"slices"
+	"strings"
+)
 
 // Channel is the service that an endpoint speaks to.
 type Channel string
@@ -54,4 +58,59 @@ func (e *Endpoint) Hears(topic Topic) bool {
 func (e *Endpoint) Wants(n *Notification) bool {
 	chosen := func(team string) bool { return slices.Contains(e.Teams, team) }
 	return e.Hears(n.Topic) && (len(e.Teams) == 0 || len(n.Teams) == 0 || slices.ContainsFunc(n.Teams, chosen))
+}
+
+// Label names the channel in words.
+func (c Channel) Label() Message {
+	return map[Channel]Message{
+		Webhook: Say("Webhook"), DingTalk: Say("DingTalk"), Feishu: Say("Feishu"),
+		WeCom: Say("WeCom"), Slack: Say("Slack"), Email: Say("E-mail"),
+	}[c]
+}
+
+// TakesSecret reports whether the channel has a secret apart from its URL.
+func (c Channel) TakesSecret() bool { return c != WeCom && c != Slack }
+
+// EndpointStatus is an endpoint, masked, with the state of its queue.
+type EndpointStatus struct {
+	Endpoint
+	Pending int `json:"pending"`
+	Failed  int `json:"failed"` // of those still in the log
+	// Error says why its queue is held up.
+	Error string `json:"error,omitempty"`
+}
+
+// Masked returns the endpoint without its secret, and without the part of its URL that may hold a token.
+func (e Endpoint) Masked() Endpoint {
+	if e.Secret != "" {
+		e.Secret = Mask
+	}
+	if origin := originOf(e.URL); strings.TrimSuffix(e.URL, "/") != origin {
+		e.URL = origin + "/" + Mask
+	}
+	return e
+}
+
+// Unmask puts the stored URL and secret back where e has their masks. A secret does not
+// follow the endpoint to another server, or whoever may edit it could collect it there.
+func (e *Endpoint) Unmask(stored Endpoint) error {
+	if e.URL == stored.Masked().URL {
+		e.URL = stored.URL
+	}
+	if e.Secret != Mask {
+		return nil
+	}
+	if originOf(e.URL) != originOf(stored.URL) {
+		return RefuseField("secret", "the server has changed, so enter the secret again")
+	}
+	e.Secret = stored.Secret
+	return nil
+}
+
+func originOf(address string) string {
+	parsed, err := url.Parse(address)
+	if err != nil {
+		return ""
+	}
+	return parsed.Scheme + "://" + parsed.Host
 }

@@ -1,0 +1,87 @@
+// Package notify sends what use cases have put in the outbox: to signed webhooks, chat
+// robots and mail servers.
+//
+// Each endpoint has its own queue, and at most one sender across all replicas. A delivery
+// leaves the queue only after its receiver has taken it, so a crash can repeat one but
+// cannot lose or reorder any.
+package notify
+
+import (
+	"cmp"
+	"context"
+	"crypto/x509"
+	"log/slog"
+	"net/http"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/featreg/featreg/internal/registry"
+)
+
+const (
+	// pollInterval is how soon the end of a back-off, or of another replica's lease, is noticed.
+	pollInterval = 250 * time.Millisecond
+	// settleTime lets a burst of writes share one look at the queues.
+	settleTime = 10 * time.Millisecond
+)
+
+// Config is what an operator chooses.
+type Config struct {
+	// PublicURL is where people reach featreg. Without it messages have no links.
+	PublicURL string
+	// RootCAs are trusted for TLS. They default to the system's.
+	RootCAs *x509.CertPool
+	Logger  *slog.Logger
+}
+
+// Notifier is one replica's share of the sending.
+type Notifier struct {
+	reg       *registry.Registry
+	outbox    registry.Outbox
+	publicURL string
+	roots     *x509.CertPool
+	client    *http.Client
+	log       *slog.Logger
+}
+
+// New returns a notifier that sends nothing until it runs.
+func New(reg *registry.Registry, config Config) *Notifier {
+	return &Notifier{
+		reg: reg, outbox: reg.Outbox(), publicURL: strings.TrimRight(config.PublicURL, "/"),
+		roots: config.RootCAs, client: newHTTPClient(config.RootCAs), log: cmp.Or(config.Logger, slog.New(slog.DiscardHandler)),
+	}
+}
+
+// Run gives each endpoint that has work a sender of its own, until ctx ends.
+func (n *Notifier) Run(ctx context.Context) {
+	defer n.client.CloseIdleConnections()
+	var senders sync.WaitGroup
+	defer senders.Wait()
+	var sending sync.Map // endpoint ids
+	for failing := false; ctx.Err() == nil; {
+		changed := n.reg.Changed()
+		ready, err := n.outbox.Ready(ctx)
+		if err != nil && !failing && ctx.Err() == nil {
+			n.log.ErrorContext(ctx, "cannot read the outbox", "error", err)
+		}
+		failing = err != nil
+		for _, id := range ready {
+			if _, busy := sending.LoadOrStore(id, true); busy {
+				continue
+			}
+			senders.Go(func() {
+				defer sending.Delete(id)
+				if err := n.drain(ctx, id); err != nil && ctx.Err() == nil {
+					n.log.ErrorContext(ctx, "cannot work on an endpoint's queue", "endpoint", id, "error", err)
+				}
+			})
+		}
+		select {
+		case <-ctx.Done():
+		case <-changed:
+			time.Sleep(settleTime)
+		case <-time.After(pollInterval):
+		}
+	}
+}

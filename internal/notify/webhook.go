@@ -1,0 +1,63 @@
+package notify
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+	"strconv"
+	"time"
+
+	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
+
+	"github.com/featreg/featreg/models"
+)
+
+// webhookPayload has the shape that Standard Webhooks recommends.
+type webhookPayload struct {
+	Type      models.Topic `json:"type"`
+	Timestamp time.Time    `json:"timestamp"`
+	Data      webhookData  `json:"data"`
+}
+
+type webhookData struct {
+	Registry string        `json:"registry"`
+	Actor    string        `json:"actor"`
+	Title    string        `json:"title,omitempty"`
+	Detail   string        `json:"detail,omitempty"`
+	Teams    []string      `json:"teams,omitempty"`
+	People   []string      `json:"people,omitempty"`
+	ChangeID int64         `json:"change_id,omitempty"`
+	Status   models.Status `json:"status,omitempty"`
+	Revision int64         `json:"revision,omitempty"`
+	Tally    models.Tally  `json:"tally,omitzero"`
+	Items    []models.Ref  `json:"items,omitempty"`
+	URL      string        `json:"url,omitempty"`
+	Text     string        `json:"text"`
+}
+
+func (n *Notifier) sendWebhook(ctx context.Context, endpoint models.Endpoint, m message) error {
+	event := &m.Notification
+	body, err := json.Marshal(webhookPayload{Type: event.Topic, Timestamp: event.At, Data: webhookData{
+		Registry: n.reg.Identity(), Actor: event.Actor, Title: event.Title, Detail: m.detail, Teams: event.Teams, People: event.People,
+		ChangeID: event.ChangeID, Status: event.Status, Revision: event.Revision, Tally: event.Tally, Items: event.Items,
+		URL: m.link, Text: m.words(),
+	}})
+	if err != nil {
+		return err
+	}
+	signer, err := standardwebhooks.NewWebhook(endpoint.Secret)
+	if err != nil {
+		return err
+	}
+	now := time.Now()
+	signature, err := signer.Sign(m.MessageID, now, body)
+	if err != nil {
+		return err
+	}
+	header := http.Header{}
+	header.Set(standardwebhooks.HeaderWebhookID, m.MessageID)
+	header.Set(standardwebhooks.HeaderWebhookTimestamp, strconv.FormatInt(now.Unix(), 10))
+	header.Set(standardwebhooks.HeaderWebhookSignature, signature)
+	_, err = n.post(ctx, endpoint.URL, header, body)
+	return err
+}

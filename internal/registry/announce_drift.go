@@ -1,0 +1,57 @@
+package registry
+
+import (
+	"context"
+	"slices"
+	"strconv"
+
+	"github.com/featreg/featreg/internal/store"
+	"github.com/featreg/featreg/models"
+)
+
+// maxNamedItems is how many of its items a notification lists.
+const maxNamedItems = 10
+
+// watchDrift compares the tables with the catalog, and announces the drift that no replica
+// has announced yet. A row that is edited again, or drifts anew after it was settled, counts as new.
+func (r *Registry) watchDrift(ctx context.Context) error {
+	if !slices.ContainsFunc(r.view.Load().endpoints, func(e models.Endpoint) bool { return e.Hears(models.TopicDrift) }) {
+		_, err := r.scanDrift(ctx)
+		return err
+	}
+	announced, err := store.ReadAnnouncedDrift(r.db.WithContext(ctx))
+	if err != nil {
+		return err
+	}
+	scan, err := r.scanDrift(ctx)
+	if err != nil {
+		return err
+	}
+	var fresh []models.Edit
+	digests := make([]models.Digest, len(scan.edits))
+	for i, edit := range scan.edits {
+		digests[i] = models.DigestOf(edit.Kind, strconv.AppendInt(nil, edit.ID, 10)) + edit.After.Digest()
+		if !announced.Digests[digests[i]] {
+			fresh = append(fresh, edit)
+		}
+	}
+	if len(fresh) == 0 && len(digests) == len(announced.Digests) {
+		return nil
+	}
+	return r.write(ctx, system(), func(tx *txn) error {
+		// If another replica has saved since this scan began, its scan may be the newer one.
+		if current, err := store.ReadAnnouncedDrift(tx.db); err != nil || current.Stamp != announced.Stamp {
+			return err
+		}
+		if err := store.SaveAnnouncedDrift(tx.db, digests); err != nil || len(fresh) == 0 {
+			return err
+		}
+		n := models.Notification{Topic: models.TopicDrift, Tally: models.TallyOf(fresh), Path: "/drift"}
+		n.Teams, _ = teamsOf(fresh)
+		n.Detail = models.Say("Rows were edited with SQL, outside featreg.").Phrase()
+		for _, edit := range fresh[:min(len(fresh), maxNamedItems)] {
+			n.Items = append(n.Items, edit.Ref())
+		}
+		return tx.notify(n)
+	})
+}

@@ -1,0 +1,49 @@
+package store
+
+import (
+	"encoding/binary"
+
+	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
+
+	"github.com/featreg/featreg/models"
+)
+
+// AnnouncedDrift is the drift that people have been told of.
+type AnnouncedDrift struct {
+	// Stamp is new with every save.
+	Stamp   string
+	Digests map[models.Digest]bool
+}
+
+type announcedDriftRecord struct {
+	ID      int
+	Stamp   string
+	Digests []byte
+}
+
+func (announcedDriftRecord) TableName() string { return "featreg_announced_drift" }
+
+const digestBytes = 8
+
+// ReadAnnouncedDrift returns what was last saved, which may be nothing.
+func ReadAnnouncedDrift(tx *gorm.DB) (AnnouncedDrift, error) {
+	record, err := one[announcedDriftRecord](tx)
+	if record == nil {
+		return AnnouncedDrift{}, err
+	}
+	announced := AnnouncedDrift{Stamp: record.Stamp, Digests: make(map[models.Digest]bool, len(record.Digests)/digestBytes)}
+	for rest := record.Digests; len(rest) >= digestBytes; rest = rest[digestBytes:] {
+		announced.Digests[models.Digest(binary.BigEndian.Uint64(rest))] = true
+	}
+	return announced, nil
+}
+
+// SaveAnnouncedDrift replaces the announced drift.
+func SaveAnnouncedDrift(tx *gorm.DB, digests []models.Digest) error {
+	record := announcedDriftRecord{ID: 1, Stamp: NewStamp()}
+	for _, digest := range digests {
+		record.Digests = binary.BigEndian.AppendUint64(record.Digests, uint64(digest))
+	}
+	return tx.Clauses(clause.OnConflict{UpdateAll: true}).Create(&record).Error
+}
