@@ -59,6 +59,8 @@ func (s *server) routes() {
 	s.accountRoutes()
 	s.peopleRoutes()
 	s.auditRoutes()
+	s.endpointRoutes()
+	s.deliveryRoutes()
 	s.fileRoutes()
 }
 

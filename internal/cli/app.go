@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/featreg/featreg/api"
+	"github.com/featreg/featreg/internal/notify"
 	"github.com/featreg/featreg/internal/registry"
 	"github.com/featreg/featreg/internal/server"
 	"github.com/featreg/featreg/web"
@@ -32,6 +33,7 @@ func (a *app) run(ctx context.Context) error {
 		BasePath: public.Prefix(), HTTPS: public.IsHTTPS(),
 		Personas: a.personas, OpenAPI: document, Logger: a.log,
 	})
+	a.workers = append(a.workers, notify.New(a.reg, notify.Config{PublicURL: string(public), Logger: a.log}).Run)
 
 	var working sync.WaitGroup
 	defer working.Wait()

@@ -1,0 +1,21 @@
+package receiver
+
+import (
+	"context"
+	"sync"
+	"testing"
+
+	"github.com/featreg/featreg/internal/notify"
+	"github.com/featreg/featreg/internal/registry"
+)
+
+// Notify sends a registry's notifications until the test ends.
+func Notify(t testing.TB, reg *registry.Registry, config notify.Config) {
+	ctx, stop := context.WithCancel(context.Background())
+	var running sync.WaitGroup
+	running.Go(func() { notify.New(reg, config).Run(ctx) })
+	t.Cleanup(func() {
+		stop()
+		running.Wait()
+	})
+}
