@@ -122,7 +122,7 @@ func TestEachNewDriftIsAnnouncedOnceAcrossReplicas(t *testing.T) {
 		hook.Await(5)
 
 		f.awaitLog(id, "sent sent sent sent sent")
-		ads, search := "[ads] [data source 1]", "[search] [data source 2]"
+		ads, search := "[ads] [{datasource 1}]", "[search] [{datasource 2}]"
 		equal(t, each(hook.Requests(), func(r receiver.Request) string { return fmt.Sprint(r.Event().Data.Teams, r.Event().Data.Items) }),
 			[]string{ads, search, search, search, ads})
 	})

@@ -12,10 +12,10 @@ import (
 
 // How long deliveries are kept. docs/notifications.md repeats these.
 const (
-	retryPeriod   = 72 * time.Hour
-	logPeriod     = 30 * 24 * time.Hour
-	logLength     = 10_000 // for each endpoint
-	sweepInterval = 10 * time.Minute
+	retryPeriod         = 72 * time.Hour
+	logPeriod           = 30 * 24 * time.Hour
+	logLength           = 10_000 // for each endpoint
+	outboxSweepInterval = 10 * time.Minute
 )
 
 // Outbox is the senders' side of the queues. It hands out secrets. Its writes do not take

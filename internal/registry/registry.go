@@ -152,7 +152,7 @@ func (r *Registry) Run(ctx context.Context) {
 	var group sync.WaitGroup
 	group.Go(func() { r.every(ctx, pollInterval, nil, "follow the database", r.Sync) })
 	group.Go(func() { r.every(ctx, r.config.DriftInterval, r.rescan, "look for drift", r.watchDrift) })
-	group.Go(func() { r.every(ctx, sweepInterval, nil, "sweep the outbox", r.Outbox().Sweep) })
+	group.Go(func() { r.every(ctx, outboxSweepInterval, nil, "sweep the outbox", r.Outbox().Sweep) })
 	group.Go(func() { r.every(ctx, keySweepInterval, nil, "forget expired idempotency keys", r.sweepKeys) })
 	group.Go(func() { r.every(ctx, time.Minute, nil, "forget idle tokens", r.dropFullBuckets) })
 	group.Wait()

@@ -1,0 +1,83 @@
+package notify_test
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"github.com/featreg/featreg/client"
+	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/testkit"
+	"github.com/featreg/featreg/internal/testkit/receiver"
+	"github.com/featreg/featreg/models"
+)
+
+func TestNothingIsLostOrReorderedWhenAReplicaIsKilled(t *testing.T) {
+	t.Parallel()
+	db, hook := testkit.MySQL(t), receiver.New(t)
+	f := idle(t, db) // it only sets the scene and reads the outcome
+	id, token := f.add(hook.Endpoint("releases", models.TopicPublished)), f.Token(f.Admin)
+	start := func() *testkit.Process { return testkit.Start(t, "serve", "--listen", "127.0.0.1:0", "--db", db.URL) }
+
+	var lastSource atomic.Int64
+	publish := func(ctx context.Context, replica *testkit.Process, times int) error {
+		c, err := client.New(replica.URL, token)
+		for ; times > 0 && err == nil; times-- {
+			var change *models.ChangeDetail
+			if change, err = c.Propose(ctx, models.Proposal{Title: "A change", Ops: []models.Op{source(lastSource.Add(1), "ads")}}); err == nil {
+				_, err = c.Publish(ctx, change.ID, models.Publication{Emergency: true, Reason: "one call fewer"})
+			}
+		}
+		return err
+	}
+	mustPublish := func(replica *testkit.Process, times int) {
+		if err := publish(t.Context(), replica, times); err != nil {
+			t.Error(err)
+		}
+	}
+
+	// The receiver keeps the fifth request waiting until its sender dies. Being alone so far, victim is that sender.
+	const held = 5
+	var requests atomic.Int64
+	hook.Handle(func(_ http.ResponseWriter, r *http.Request) {
+		if requests.Add(1) == held {
+			<-r.Context().Done()
+		}
+	})
+	victim := start()
+	mustPublish(victim, held)
+	hook.Await(held)
+	survivor := start()
+
+	var publishing sync.WaitGroup
+	untilKilled, killed := context.WithCancel(t.Context())
+	publishing.Go(func() { _ = publish(untilKilled, victim, 1_000_000) }) // the kill ends it, in the middle of a call
+	mustPublish(survivor, 10)
+	victim.Kill()
+	killed()
+	publishing.Go(func() { mustPublish(survivor, 20) })
+	restarted := start()
+	mustPublish(restarted, 20)
+	hook.Await(held + 1)
+	publishing.Go(func() { mustPublish(survivor, 10) })
+	mustPublish(restarted, 10)
+	publishing.Wait()
+
+	testkit.Eventually(t, func() error {
+		if status := must(f.Endpoint(t.Context(), f.Admin, id))(t); status.Pending > 0 {
+			return fmt.Errorf("%d deliveries wait", status.Pending)
+		}
+		return nil
+	})
+	var committed []int64
+	for revision := range int64(must(f.Releases(t.Context(), f.Admin, false, registry.Window{}))(t).Total) {
+		committed = append(committed, revision+1)
+	}
+	received := hook.Requests()
+	equal(t, slices.Compact(each(received, revisionOf)), committed)
+	equal(t, received[held].Header.Get("webhook-id"), received[held-1].Header.Get("webhook-id"))
+}
