@@ -35,7 +35,7 @@ func Mount(e *echo.Echo, reg *registry.Registry, opts Options) *huma.OpenAPI {
 	group := e.Group(Prefix)
 	s.api = humaecho.NewV4WithGroup(e, group, huma.Config{
 		OpenAPI:                      newDocument(opts),
-		Formats:                      map[string]huma.Format{mimeJSON: answerFormat()},
+		Formats:                      map[string]huma.Format{mimeJSON: answerFormat(), mimeProblem: answerFormat()},
 		DefaultFormat:                mimeJSON,
 		RejectUnknownQueryParameters: true,
 		Transformers:                 []huma.Transformer{refuseParameters},
@@ -45,6 +45,7 @@ func Mount(e *echo.Echo, reg *registry.Registry, opts Options) *huma.OpenAPI {
 	refineSchemas(document.Components.Schemas)
 	addExamples(document.Components.Schemas)
 	group.GET("/openapi.json", serveDocument(document))
+	group.RouteNotFound("", noRoute(e))
 	group.RouteNotFound("/*", noRoute(e))
 	return document
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"net/http"
-	"net/url"
 	"reflect"
 	"strings"
 
@@ -108,6 +107,9 @@ func (s *server) admit(r route) func(huma.Context, func(huma.Context)) {
 	return func(ctx huma.Context, next func(huma.Context)) {
 		c := humaecho.UnwrapV4(ctx)
 		actor, err := s.authenticate(c)
+		if err == nil {
+			err = checkQuery(c.Request().URL.RawQuery, ctx.Operation())
+		}
 		if err != nil {
 			s.refuse(c, err)
 		} else if r.shortcut == nil || !r.shortcut(c, actor) {
@@ -115,18 +117,6 @@ func (s *server) admit(r route) func(huma.Context, func(huma.Context)) {
 			unescapeParams(c)
 			next(ctx)
 		}
-	}
-}
-
-// unescapeParams makes up for echo, which leaves path parameters escaped unless the
-// caller escaped them exactly as Go would.
-func unescapeParams(c echo.Context) {
-	if c.Request().URL.RawPath == "" {
-		return
-	}
-	values := c.ParamValues()
-	for i, value := range values {
-		values[i], _ = url.PathUnescape(value) // net/http has checked it
 	}
 }
 

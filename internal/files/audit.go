@@ -4,6 +4,7 @@ import (
 	"encoding/csv"
 	"io"
 	"iter"
+	"net"
 	"strconv"
 	"time"
 
@@ -19,9 +20,9 @@ func WriteAudit(out io.Writer, entries iter.Seq2[models.AuditEntry, error]) erro
 		if err != nil {
 			return err
 		}
-		record := []string{strconv.FormatInt(entry.ID, 10), entry.At.Format(time.RFC3339Nano), entry.Actor, entry.Address}
-		for _, text := range []string{entry.Action, entry.Subject, entry.Detail} {
-			if text != "" && needsQuotes(text) {
+		record := []string{strconv.FormatInt(entry.ID, 10), entry.At.Format(time.RFC3339Nano)}
+		for _, text := range []string{entry.Actor, entry.Address, entry.Action, entry.Subject, entry.Detail} {
+			if text != "" && net.ParseIP(text) == nil && needsQuotes(text) {
 				text = quoteCell(text)
 			}
 			record = append(record, text)
