@@ -63,6 +63,9 @@ func (s *server) routes() {
 	s.endpointRoutes()
 	s.deliveryRoutes()
 	s.fileRoutes()
+	s.feedRoutes()
+	s.fleetRoutes()
+	s.rolloutRoutes()
 }
 
 // authenticate finds who holds the request's bearer token. Cookies count for nothing

@@ -1,8 +1,12 @@
 package api
 
-import "log/slog"
+import (
+	"log/slog"
 
-// Options is what the API needs beside the registry. The zero value works.
+	"github.com/featreg/featreg/internal/feed"
+)
+
+// Options is what the API needs beside the registry. The zero value works, except for the feed.
 type Options struct {
 	// Logger hears of the faults whose cause callers are not told.
 	Logger *slog.Logger
@@ -10,4 +14,6 @@ type Options struct {
 	Version string
 	// BasePath is a reverse proxy's prefix, for the OpenAPI document.
 	BasePath string
+	// Feed serves the routes under /feed. Whoever gives it runs it.
+	Feed *feed.Feed
 }

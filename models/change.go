@@ -101,6 +101,8 @@ type Publication struct {
 	// Emergency publishes without approval. It takes an admin and a Reason.
 	Emergency bool   `json:"emergency,omitempty"`
 	Reason    string `json:"reason,omitempty"`
+	// Staged publishes only the first of the change's [Stages] now, and each other a reload interval later.
+	Staged bool `json:"staged,omitempty"`
 }
 
 // Plan is what some operations would do to the published catalog.
@@ -159,6 +161,14 @@ const (
 	EventEmergency EventType = "emergency_published"
 	// EventSignedOff is the review, after the fact, of an emergency publish.
 	EventSignedOff EventType = "signed_off"
+
+	EventCanaryStarted EventType = "canary_started"
+	EventCanaryAborted EventType = "canary_aborted"
+	EventScheduled     EventType = "scheduled"
+	EventUnscheduled   EventType = "unscheduled"
+	EventSuspended     EventType = "suspended"
+	// EventSplit is in both changes that a staged publish leaves. Its comment names the other.
+	EventSplit EventType = "split"
 )
 
 // ChangeEvent is one entry in a change's conversation.

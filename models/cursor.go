@@ -32,14 +32,33 @@ func (it *Item) Digest() Digest {
 type Cursor struct {
 	Revision int64
 	Digest   Digest
+	// Canary is the change that some routers have on top of Revision, or 0. Digest then includes it.
+	Canary int64
 }
 
-func (c Cursor) String() string { return fmt.Sprintf("%d-%016x", c.Revision, uint64(c.Digest)) }
+func (c Cursor) String() string {
+	text := fmt.Sprintf("%d-%016x", c.Revision, uint64(c.Digest))
+	if c.Canary != 0 {
+		text += "-c" + strconv.FormatInt(c.Canary, 10)
+	}
+	return text
+}
+
+// maxCursorBytes is the length of the longest cursor.
+const maxCursorBytes = 19 + 1 + 16 + 2 + 19
 
 // ParseCursor is the inverse of [Cursor.String].
 func ParseCursor(text string) (Cursor, bool) {
-	revisionText, digestText, _ := strings.Cut(text, "-")
-	revision, revisionErr := strconv.ParseInt(revisionText, 10, 64)
+	revisionText, rest, _ := strings.Cut(text, "-")
+	digestText, canaryText, hasCanary := strings.Cut(rest, "-c")
+	if !hasCanary {
+		canaryText = "0"
+	}
+	revision, revisionErr := strconv.ParseUint(revisionText, 10, 63)
 	digest, digestErr := strconv.ParseUint(digestText, 16, 64)
-	return Cursor{Revision: revision, Digest: Digest(digest)}, revisionErr == nil && digestErr == nil
+	canary, canaryErr := strconv.ParseUint(canaryText, 10, 63)
+	if revisionErr != nil || digestErr != nil || canaryErr != nil || len(text) > maxCursorBytes {
+		return Cursor{}, false
+	}
+	return Cursor{Revision: int64(revision), Digest: Digest(digest), Canary: int64(canary)}, true
 }

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/featreg/featreg/api"
+	"github.com/featreg/featreg/internal/feed"
 	"github.com/featreg/featreg/internal/notify"
 	"github.com/featreg/featreg/internal/registry"
 	"github.com/featreg/featreg/internal/server"
@@ -28,7 +29,9 @@ func (a *app) run(ctx context.Context) error {
 	e := server.NewEcho(a.reg.Sync)
 	public := a.listener.PublicURL()
 	a.listener.Metrics.MustRegister(registryMetrics{a.reg})
-	document := api.Mount(e, a.reg, api.Options{Logger: a.log, Version: server.Version(), BasePath: public.Prefix()})
+	routers := feed.New(a.reg)
+	a.workers = append(a.workers, routers.Run)
+	document := api.Mount(e, a.reg, api.Options{Feed: routers, Logger: a.log, Version: server.Version(), BasePath: public.Prefix()})
 	web.Mount(e, a.reg, web.Options{
 		BasePath: public.Prefix(), HTTPS: public.IsHTTPS(),
 		Personas: a.personas, OpenAPI: document, Logger: a.log,

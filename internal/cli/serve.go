@@ -13,7 +13,8 @@ type serveCommand struct {
 	Listen    string           `default:"127.0.0.1:8080" help:"The address to listen on."`
 	PublicURL server.PublicURL `name:"public-url" placeholder:"URL" help:"Where users find featreg, for links and OIDC. Its path is a reverse proxy's prefix."`
 	tableFlags
-	DriftInterval time.Duration `default:"1m" help:"How often the tables are compared with the catalog."`
+	DriftInterval  time.Duration `default:"1m" help:"How often the tables are compared with the catalog."`
+	ReloadInterval time.Duration `default:"5m" help:"How often your routers and calling apps read the tables. It dates releases and spaces stages."`
 	serviceFlags
 	rateFlags
 	assumptionFlags
@@ -35,6 +36,7 @@ func (c *serveCommand) Run(ctx context.Context, con *console) error {
 	defer listener.Close()
 	config := registry.Config{
 		RegisterSchema: c.RegisterSchema, Assumptions: assumptions, DriftInterval: c.DriftInterval, TokenRates: rates, Logger: con.log,
+		ReloadInterval: c.ReloadInterval,
 	}
 	return c.withRegistry(ctx, config, func(reg *registry.Registry) error {
 		if err := reg.Load(ctx); err != nil {

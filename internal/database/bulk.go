@@ -68,6 +68,9 @@ func BatchArgs(tx *gorm.DB) int {
 
 // Inserter writes many rows in few statements.
 type Inserter struct {
+	// OnConflict ends each statement. It is in the database's own dialect.
+	OnConflict string
+
 	tx    *gorm.DB
 	into  string
 	args  []any
@@ -102,7 +105,7 @@ func (in *Inserter) Flush() error {
 		return nil
 	}
 	tuples := strings.Repeat(","+Placeholders(len(in.args)/in.rows), in.rows)[1:]
-	err := Exec(in.tx, "INSERT INTO "+in.into+" VALUES "+tuples, in.args...)
+	err := Exec(in.tx, "INSERT INTO "+in.into+" VALUES "+tuples+" "+in.OnConflict, in.args...)
 	in.args, in.rows, in.bytes = in.args[:0], 0, 0
 	return err
 }

@@ -107,19 +107,24 @@ func (tx *txn) saveVersion(change *store.Change, edits []models.Edit, positions 
 		}
 	}
 
-	change.Version++
 	change.Author, change.CreatedAt = cmp.Or(change.Author, tx.actor.Name), cmp.Or(change.CreatedAt, database.MillisOf(tx.now))
 	change.Authors, change.Approvers = withName(change.Authors, tx.actor.Name), nil
-	change.Tally = models.TallyOf(edits)
-	change.Teams, change.RiskyTeams = teamsOf(edits)
-	if err := tx.record(change, event, ""); err != nil {
+	if err := tx.addVersion(change, content, event, ""); err != nil {
 		return nil, err
 	}
-	if err := store.AddContent(tx.db, change, content); err != nil {
-		return nil, err
-	}
-	tx.r.caches.edits.Set(change.Fingerprint, edits)
 	return tx.detail(change)
+}
+
+// addVersion stores content as the next version of a change.
+func (tx *txn) addVersion(change *store.Change, content store.Content, event models.EventType, comment string) error {
+	change.Version++
+	change.Fingerprint, change.Tally = content.Fingerprint, models.TallyOf(content.Edits)
+	change.Teams, change.RiskyTeams = teamsOf(content.Edits)
+	if err := tx.record(change, event, comment); err != nil {
+		return err
+	}
+	tx.r.caches.edits.Set(change.Fingerprint, content.Edits)
+	return store.AddContent(tx.db, change, content)
 }
 
 func checkWording(change *store.Change) error {

@@ -24,12 +24,21 @@ func (r *Registry) Publish(ctx context.Context, actor Actor, id int64, request m
 		if err != nil {
 			return models.Release{}, err
 		}
-		reason, err := tx.permitPublish(change, edits, request)
-		if err != nil {
-			return models.Release{}, err
-		}
-		return tx.publish(change, edits, reason)
+		return tx.publishAsAsked(change, edits, request)
 	})
+}
+
+// publishAsAsked is the one way to the tables, by hand or by the clock.
+func (tx *txn) publishAsAsked(change *store.Change, edits []models.Edit, request models.Publication) (models.Release, error) {
+	switch reason, err := tx.permitPublish(change, edits, request); {
+	case err != nil:
+		return models.Release{}, err
+	case !request.Staged:
+		return tx.publish(change, edits, reason)
+	case reason != "":
+		return models.Release{}, models.RefuseField("staged", "an emergency publish cannot wait for a later stage")
+	}
+	return tx.publishFirstStage(change, edits)
 }
 
 // publishing runs a use case that writes to the three tables.
@@ -184,6 +193,9 @@ func (tx *txn) release(release *store.Release, edits []models.Edit) error {
 		if err := auth.EnsureTeams(tx.db, unknown); err != nil {
 			return err
 		}
+	}
+	if err := tx.abortCanariesBrokenBy(release, edits); err != nil {
+		return err
 	}
 	seal, err := store.AddRelease(tx.db, release, edits)
 	tx.seal = seal

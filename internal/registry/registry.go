@@ -27,8 +27,9 @@ import (
 
 const (
 	// pollInterval bounds how late a replica hears of another's publish when no request asks.
-	pollInterval         = 20 * time.Millisecond
-	defaultDriftInterval = time.Minute
+	pollInterval          = 20 * time.Millisecond
+	defaultDriftInterval  = time.Minute
+	defaultReloadInterval = 5 * time.Minute
 )
 
 // Config is what an operator chooses.
@@ -40,8 +41,10 @@ type Config struct {
 	Assumptions models.Assumptions
 	// DriftInterval is how often the tables are compared with the catalog.
 	DriftInterval time.Duration
-	TokenRates    TokenRates
-	Logger        *slog.Logger
+	// ReloadInterval is how often the site's routers and calling apps read the tables.
+	ReloadInterval time.Duration
+	TokenRates     TokenRates
+	Logger         *slog.Logger
 	// Now is the clock. It defaults to [time.Now].
 	Now func() time.Time
 }
@@ -62,6 +65,7 @@ type Registry struct {
 	buckets buckets
 	hashing chan struct{} // bounds the memory that password checks take
 
+	roster    roster
 	freshness freshness
 	// writing queues this replica's writes, so that they wait here and not on a connection.
 	writing chan struct{}
@@ -75,6 +79,7 @@ type Registry struct {
 func Open(ctx context.Context, config Config) (*Registry, error) {
 	config.Assumptions = cmp.Or(config.Assumptions, models.DefaultAssumptions())
 	config.DriftInterval = cmp.Or(config.DriftInterval, defaultDriftInterval)
+	config.ReloadInterval = cmp.Or(config.ReloadInterval, defaultReloadInterval)
 	if config.Now == nil {
 		config.Now = time.Now
 	}
@@ -147,7 +152,7 @@ func (r *Registry) Load(ctx context.Context) error {
 	return r.syncColumns(ctx)
 }
 
-// Run follows other replicas' writes and watches for drift, until ctx ends.
+// Run follows other replicas' writes, watches for drift and does timed work, until ctx ends.
 func (r *Registry) Run(ctx context.Context) {
 	var group sync.WaitGroup
 	group.Go(func() { r.every(ctx, pollInterval, nil, "follow the database", r.Sync) })
@@ -155,6 +160,9 @@ func (r *Registry) Run(ctx context.Context) {
 	group.Go(func() { r.every(ctx, outboxSweepInterval, nil, "sweep the outbox", r.Outbox().Sweep) })
 	group.Go(func() { r.every(ctx, keySweepInterval, nil, "forget expired idempotency keys", r.sweepKeys) })
 	group.Go(func() { r.every(ctx, time.Minute, nil, "forget idle tokens", r.dropFullBuckets) })
+	group.Go(func() { r.keepRoster(ctx) })
+	group.Go(func() { r.every(ctx, fleetInterval, nil, "look after the fleet", r.tendFleet) })
+	group.Go(func() { r.every(ctx, rolloutInterval, nil, "run canaries and schedules", r.runRollouts) })
 	group.Wait()
 }
 

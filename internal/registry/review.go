@@ -113,6 +113,9 @@ func (tx *txn) record(change *store.Change, event models.EventType, comment stri
 	if err != nil {
 		return err
 	}
+	if err := tx.keepRolloutTrue(change, event); err != nil {
+		return err
+	}
 	if err := tx.announce(change, event, comment); err != nil {
 		return err
 	}

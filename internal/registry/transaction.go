@@ -23,8 +23,12 @@ type call struct {
 
 // read starts a use case that only reads, if the actor may read at all.
 func (r *Registry) read(ctx context.Context, actor Actor) (*call, error) {
-	c := &call{view: r.view.Load(), r: r, db: r.db.WithContext(ctx), actor: actor, now: r.Now()}
+	c := r.callAs(ctx, actor)
 	return c, c.require(auth.Read, auth.Anywhere)
+}
+
+func (r *Registry) callAs(ctx context.Context, actor Actor) *call {
+	return &call{view: r.view.Load(), r: r, db: r.db.WithContext(ctx), actor: actor, now: r.Now()}
 }
 
 // txn is a use case that writes. It holds the lock on the state, so its view is the
@@ -109,6 +113,11 @@ func (tx *txn) commit() (err error) {
 	next.state = tx.next
 	if tx.next.AccessStamp != tx.state.AccessStamp {
 		if err := next.loadAccess(tx.db); err != nil {
+			return err
+		}
+	}
+	if tx.next.DeliveryStamp != tx.state.DeliveryStamp {
+		if next.delivery, err = tx.r.loadDelivery(tx.db); err != nil {
 			return err
 		}
 	}

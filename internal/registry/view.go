@@ -18,36 +18,12 @@ type view struct {
 	directory *auth.Directory
 	endpoints []models.Endpoint // with their secrets
 	catalog   *catalog.Catalog
+	delivery
 	// stamp and cursor are those of the catalog's release.
 	stamp  string
 	cursor models.Cursor
 	// replaced is closed when a newer view takes over.
 	replaced chan struct{}
-}
-
-// Advance tells the feed that the catalog has moved. It holds secrets.
-type Advance struct {
-	Catalog *catalog.Catalog
-	Cursor  models.Cursor
-	// Releases lead from the previous catalog to this one, oldest first. There are none
-	// if it was loaded afresh, as at the start or after the database was restored.
-	Releases []Released
-}
-
-// Released is a release with its edits, unmasked.
-type Released struct {
-	Release store.Release
-	Edits   []models.Edit
-}
-
-// Observe calls observer with the current catalog, and then after each commit that moves
-// it, in order and before any request can see the new one. observer must not block.
-func (r *Registry) Observe(observer func(Advance)) {
-	r.advancing.Lock()
-	defer r.advancing.Unlock()
-	r.observers = append(r.observers, observer)
-	current := r.view.Load()
-	observer(Advance{Catalog: current.catalog, Cursor: current.cursor})
 }
 
 // Changed returns a channel that is closed after the next write on any replica.
@@ -82,6 +58,11 @@ func (r *Registry) catchUp(tx *gorm.DB, state store.State) (err error) {
 	next.state = state
 	if state.AccessStamp != current.state.AccessStamp {
 		if err := next.loadAccess(tx); err != nil {
+			return err
+		}
+	}
+	if state.DeliveryStamp != current.state.DeliveryStamp {
+		if next.delivery, err = r.loadDelivery(tx); err != nil {
 			return err
 		}
 	}
@@ -128,7 +109,12 @@ func releasesSince(tx *gorm.DB, v *view, state store.State) ([]Released, error) 
 	if int64(len(records)) != missed {
 		return nil, errIncomplete
 	}
-	releases, digest := make([]Released, len(records)), v.cursor.Digest
+	return withEdits(tx, records, v.cursor.Digest)
+}
+
+// withEdits reads the edits of consecutive releases, which start from a state with that digest.
+func withEdits(tx *gorm.DB, records []store.Release, digest models.Digest) (releases []Released, err error) {
+	releases = make([]Released, len(records))
 	for i := range records {
 		releases[i].Release = records[i]
 		if releases[i].Edits, err = store.ReleaseEdits(tx, records[i].Revision); err != nil {
@@ -186,11 +172,7 @@ func (r *Registry) install(next *view, releases []Released) {
 		}
 	}
 	previous := r.view.Load()
-	if next.catalog != previous.catalog {
-		for _, observer := range r.observers {
-			observer(Advance{Catalog: next.catalog, Cursor: next.cursor, Releases: releases})
-		}
-	}
+	r.tellObservers(previous, next, releases)
 	next.replaced = make(chan struct{})
 	r.view.Store(next)
 	close(previous.replaced)

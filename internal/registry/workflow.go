@@ -50,6 +50,16 @@ func (c *call) mayWithdraw(change *store.Change) error {
 }
 
 func (c *call) mayPublish(change *store.Change, edits []models.Edit) error {
+	if err := c.requireApproved(change, edits); err != nil {
+		return err
+	}
+	if holds := c.holds(change, edits); len(holds) > 0 {
+		return &models.Error{Code: models.Conflicting, Message: holds[0]}
+	}
+	return nil
+}
+
+func (c *call) requireApproved(change *store.Change, edits []models.Edit) error {
 	if err := cmp.Or(c.requireIn(auth.Propose, holdersOf(edits)), requireStatus(change, models.InReview, models.Approved)); err != nil {
 		return err
 	}

@@ -29,6 +29,8 @@ type Change struct {
 	Revision    int64
 	// Restores is the revision that a revert goes back to. It may bring back that revision's problems.
 	Restores int64
+	// NextStage is the change that took the rest of this one in a staged publish.
+	NextStage int64
 	// Fingerprint is a hash of the current version's edits.
 	Fingerprint string
 	CreatedAt   database.Millis `gorm:"autoCreateTime:false"`

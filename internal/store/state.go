@@ -20,10 +20,11 @@ import (
 // random, so a database restored from a backup never passes for the one that was lost.
 type State struct {
 	// Identity tells this registry from others, such as test from production.
-	Identity     string
-	Revision     int64
-	ReleaseStamp string // that of the release with that revision
-	AccessStamp  string // new whenever users, teams, tokens or endpoints change
+	Identity      string
+	Revision      int64
+	ReleaseStamp  string // that of the release with that revision
+	AccessStamp   string // new whenever users, teams, tokens or endpoints change
+	DeliveryStamp string // new whenever a canary, a schedule or a freeze window changes
 	// Activity rises with every write.
 	Activity       int64
 	RegisterSchema string
@@ -35,11 +36,11 @@ type State struct {
 func NewStamp() string { return rand.Text() }
 
 // The WHERE clause matters: without it MySQL 5.7 locks a gap too, and deadlocks.
-const selectState = `SELECT identity, revision, release_stamp, access_stamp, activity, register_schema, audit_id, audit_hash
+const selectState = `SELECT identity, revision, release_stamp, access_stamp, delivery_stamp, activity, register_schema, audit_id, audit_hash
 	FROM featreg_state WHERE id = 1`
 
 func scanState(row *sql.Row) (s State, err error) {
-	err = row.Scan(&s.Identity, &s.Revision, &s.ReleaseStamp, &s.AccessStamp, &s.Activity, &s.RegisterSchema, &s.Audit.ID, &s.Audit.Hash)
+	err = row.Scan(&s.Identity, &s.Revision, &s.ReleaseStamp, &s.AccessStamp, &s.DeliveryStamp, &s.Activity, &s.RegisterSchema, &s.Audit.ID, &s.Audit.Hash)
 	return s, err
 }
 
@@ -60,9 +61,9 @@ func LockState(tx *gorm.DB) (State, error) {
 // SaveState writes the locked state.
 func SaveState(tx *gorm.DB, s State) error {
 	return database.Exec(tx,
-		`UPDATE featreg_state SET revision = ?, release_stamp = ?, access_stamp = ?, activity = ?, register_schema = ?,
+		`UPDATE featreg_state SET revision = ?, release_stamp = ?, access_stamp = ?, delivery_stamp = ?, activity = ?, register_schema = ?,
 			audit_id = ?, audit_hash = ? WHERE id = 1`,
-		s.Revision, s.ReleaseStamp, s.AccessStamp, s.Activity, s.RegisterSchema, s.Audit.ID, s.Audit.Hash)
+		s.Revision, s.ReleaseStamp, s.AccessStamp, s.DeliveryStamp, s.Activity, s.RegisterSchema, s.Audit.ID, s.Audit.Hash)
 }
 
 // EnsureState gives a new database its state row.

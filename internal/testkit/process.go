@@ -153,6 +153,9 @@ func Program(t testing.TB, names ...string) string {
 	return ""
 }
 
+// Impatience fires once a test has waited too long for an event.
+func Impatience() <-chan time.Time { return time.After(patience) }
+
 // Eventually polls until attempt succeeds. It is for other programs' state,
 // where there is no event to wait on.
 func Eventually(t testing.TB, attempt func() error) {

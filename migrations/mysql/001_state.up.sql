@@ -5,6 +5,7 @@ CREATE TABLE IF NOT EXISTS featreg_state (
   revision BIGINT NOT NULL,
   release_stamp VARCHAR(32) NOT NULL,
   access_stamp VARCHAR(32) NOT NULL,
+  delivery_stamp VARCHAR(32) NOT NULL,
   activity BIGINT NOT NULL,
   register_schema VARCHAR(64) NOT NULL,
   audit_id BIGINT NOT NULL,

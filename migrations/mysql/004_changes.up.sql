@@ -15,6 +15,7 @@ CREATE TABLE IF NOT EXISTS featreg_changes (
   deleted INT NOT NULL,
   revision BIGINT NOT NULL,
   restores BIGINT NOT NULL,
+  next_stage BIGINT NOT NULL,
   fingerprint VARCHAR(64) NOT NULL,
   created_at BIGINT NOT NULL,
   updated_at BIGINT NOT NULL,

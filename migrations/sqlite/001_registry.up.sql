@@ -5,6 +5,7 @@ CREATE TABLE featreg_state (
   revision INTEGER NOT NULL,
   release_stamp TEXT NOT NULL,
   access_stamp TEXT NOT NULL,
+  delivery_stamp TEXT NOT NULL,
   activity INTEGER NOT NULL,
   register_schema TEXT NOT NULL,
   audit_id INTEGER NOT NULL,
@@ -62,6 +63,7 @@ CREATE TABLE featreg_changes (
   deleted INTEGER NOT NULL,
   revision INTEGER NOT NULL,
   restores INTEGER NOT NULL,
+  next_stage INTEGER NOT NULL,
   fingerprint TEXT NOT NULL,
   created_at INTEGER NOT NULL,
   updated_at INTEGER NOT NULL

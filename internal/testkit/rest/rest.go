@@ -11,6 +11,7 @@ import (
 
 	"github.com/featreg/featreg/api"
 	"github.com/featreg/featreg/client"
+	"github.com/featreg/featreg/internal/feed"
 	"github.com/featreg/featreg/internal/registry"
 	"github.com/featreg/featreg/internal/testkit/site"
 )
@@ -32,6 +33,10 @@ func New(t testing.TB) *Server { return Serve(t, site.New(t), api.Options{}) }
 func Serve(t testing.TB, s *site.Site, options api.Options) *Server {
 	if options.Logger == nil {
 		options.Logger = slog.New(slog.NewTextHandler(t.Output(), nil))
+	}
+	if options.Feed == nil {
+		options.Feed = feed.New(s.Registry)
+		go options.Feed.Run(t.Context())
 	}
 	e := echo.New()
 	e.IPExtractor = echo.ExtractIPDirect()

@@ -1,0 +1,43 @@
+package api
+
+import (
+	"context"
+
+	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/models"
+)
+
+type fleetParams struct {
+	Paging
+	State string `query:"state" enum:"refused,behind,silent,canary,current"`
+	Text  string `query:"q" doc:"Part of a name, a version or a label."`
+}
+
+type routerParams struct {
+	Name string `path:"name"`
+}
+
+type uptakeParams struct {
+	Revision int64  `path:"revision"`
+	Wait     string `query:"wait" default:"0s" doc:"How long to wait for every router to apply or refuse the release, up to 5m."`
+}
+
+func (s *server) fleetRoutes() {
+	const tag = "Fleet"
+	get(s, route{Pattern: "GET /fleet", ID: "list-routers", Tag: tag, Summary: "List the routers that follow the feed, the most worrying first"},
+		func(ctx context.Context, actor registry.Actor, p *fleetParams) (models.Fleet, error) {
+			return s.reg.Fleet(ctx, actor, models.RouterFilter{State: models.RouterState(p.State), Text: p.Text}, p.window())
+		})
+	get(s, route{Pattern: "DELETE /fleet/{name}", ID: "forget-router", Tag: tag, Summary: "Take a router out of the fleet until it reports again"},
+		func(ctx context.Context, actor registry.Actor, p *routerParams) (none, error) {
+			return none{}, s.reg.ForgetRouter(ctx, actor, p.Name)
+		})
+	get(s, route{Pattern: "GET /releases/{revision}/uptake", ID: "get-uptake", Tag: tag, Summary: "Show which routers have a release"},
+		func(ctx context.Context, actor registry.Actor, p *uptakeParams) (models.Uptake, error) {
+			wait, err := parseWait(p.Wait)
+			if err != nil {
+				return models.Uptake{}, err
+			}
+			return s.reg.Uptake(ctx, actor, p.Revision, wait)
+		})
+}

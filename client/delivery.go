@@ -1,0 +1,89 @@
+package client
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"net/http"
+	"net/url"
+	"time"
+
+	"github.com/featreg/featreg/models"
+)
+
+func fleetParams(filter models.RouterFilter) params {
+	return params{"state": string(filter.State), "q": filter.Text}
+}
+
+// Fleet returns a page of routers, with the counts of the whole fleet.
+func (c *Client) Fleet(ctx context.Context, filter models.RouterFilter, w Window) (models.Fleet, error) {
+	query := fleetParams(filter)
+	query["cursor"], query["limit"] = w.Cursor, w.Limit
+	return get[models.Fleet](ctx, c, "/fleet", query.values())
+}
+
+// Routers yields the routers that match, the most worrying first.
+func (c *Client) Routers(ctx context.Context, filter models.RouterFilter) iter.Seq2[models.Router, error] {
+	return all[models.Router](ctx, c, "/fleet", fleetParams(filter))
+}
+
+// ForgetRouter takes a router out of the fleet, until it reports again.
+func (c *Client) ForgetRouter(ctx context.Context, name string) error {
+	return c.do(ctx, request{method: http.MethodDelete, path: "/fleet/" + url.PathEscape(name)})
+}
+
+// Uptake says how far a release has spread. The server waits up to patience, which can be
+// five minutes, for each router to apply or refuse it.
+func (c *Client) Uptake(ctx context.Context, revision int64, patience time.Duration) (models.Uptake, error) {
+	return get[models.Uptake](ctx, c, fmt.Sprintf("/releases/%d/uptake", revision), url.Values{"wait": {patience.String()}})
+}
+
+// Rollouts lists the canaries and schedules, halted ones included.
+func (c *Client) Rollouts(ctx context.Context) ([]models.Rollout, error) {
+	return list[models.Rollout](ctx, c, "/rollouts", nil)
+}
+
+// Rollout says how a change can be delivered, and how its canary or schedule stands.
+func (c *Client) Rollout(ctx context.Context, change int64) (*models.RolloutDetail, error) {
+	return get[*models.RolloutDetail](ctx, c, fmt.Sprintf("/changes/%d/rollout", change), nil)
+}
+
+// StartCanary sends an approved change to some routers, or gives its running canary another audience.
+func (c *Client) StartCanary(ctx context.Context, change int64, canary models.NewCanary) (*models.RolloutDetail, error) {
+	return post[*models.RolloutDetail](ctx, c, fmt.Sprintf("/changes/%d/canary", change), canary)
+}
+
+// PromoteCanary publishes a change, unless its canary has been aborted.
+func (c *Client) PromoteCanary(ctx context.Context, change int64) (models.Release, error) {
+	return post[models.Release](ctx, c, fmt.Sprintf("/changes/%d/canary/promote", change), nil)
+}
+
+// AbortCanary takes a change back from its routers. It stays approved.
+func (c *Client) AbortCanary(ctx context.Context, change int64, comment string) (*models.RolloutDetail, error) {
+	return post[*models.RolloutDetail](ctx, c, fmt.Sprintf("/changes/%d/canary/abort", change), map[string]string{"comment": comment})
+}
+
+// Schedule has an approved change published at a time.
+func (c *Client) Schedule(ctx context.Context, change int64, schedule models.NewSchedule) (*models.RolloutDetail, error) {
+	return post[*models.RolloutDetail](ctx, c, fmt.Sprintf("/changes/%d/schedule", change), schedule)
+}
+
+// Unschedule cancels a change's schedule.
+func (c *Client) Unschedule(ctx context.Context, change int64) (*models.RolloutDetail, error) {
+	return call[*models.RolloutDetail](ctx, c, request{method: http.MethodDelete, path: fmt.Sprintf("/changes/%d/schedule", change)})
+}
+
+// Freezes lists the freeze windows that hold now or will later.
+func (c *Client) Freezes(ctx context.Context) ([]models.Freeze, error) {
+	return list[models.Freeze](ctx, c, "/freezes", nil)
+}
+
+// AddFreeze sets a freeze window.
+func (c *Client) AddFreeze(ctx context.Context, freeze models.NewFreeze) (models.Freeze, error) {
+	return post[models.Freeze](ctx, c, "/freezes", freeze)
+}
+
+// DeleteFreeze lifts a freeze window.
+func (c *Client) DeleteFreeze(ctx context.Context, id int64) error {
+	return c.do(ctx, request{method: http.MethodDelete, path: fmt.Sprintf("/freezes/%d", id)})
+}

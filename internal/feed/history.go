@@ -1,0 +1,140 @@
+package feed
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/models"
+)
+
+// A router that has missed more than this is better off with a snapshot.
+const (
+	maxHistoryReleases = 1000
+	maxHistoryBytes    = 16 << 20
+	// maxRecalledEdits stands in for the bytes, which are not known until the edits are read.
+	maxRecalledEdits = 20_000
+	recallTimeout    = 10 * time.Second
+)
+
+// step is one release that changed rows.
+type step struct {
+	from  models.Cursor
+	edits []models.Edit
+	bytes int
+	delta func() *frame
+}
+
+func newStep(from, to models.Cursor, edits []models.Edit) *step {
+	s := &step{from: from, edits: rowEdits(edits)}
+	for _, edit := range s.edits {
+		s.bytes += sizeOf(edit)
+	}
+	s.delta = sync.OnceValue(func() *frame { return encodeDelta(to, s.edits) })
+	return s
+}
+
+// rowEdits keeps the edits that routers see, and of them only the outcome.
+func rowEdits(edits []models.Edit) []models.Edit {
+	var kept []models.Edit
+	for _, edit := range edits {
+		if edit.TouchesRow() {
+			kept = append(kept, models.Edit{Kind: edit.Kind, ID: edit.ID, After: edit.After})
+		}
+	}
+	return kept
+}
+
+// sizeOf is roughly an edit's length in a delta.
+func sizeOf(edit models.Edit) int {
+	const envelope = 64
+	size := envelope
+	if edit.After != nil {
+		for _, cell := range edit.After.Row {
+			size += len(cell.Column) + len(cell.Value.Text)
+		}
+	}
+	return size
+}
+
+// history is the last releases, oldest first. It is immutable.
+type history struct {
+	steps []*step
+	end   models.Cursor
+	// full is set if the database has no earlier release that would be kept.
+	full bool
+}
+
+// extended returns the history with more releases, or an empty one if they do not lead to end.
+func (h history) extended(releases []registry.Released, end models.Cursor) history {
+	h.steps = slices.Clone(h.steps)
+	for i := range releases {
+		if to := releases[i].Release.Cursor(); to != h.end {
+			h.steps, h.end = append(h.steps, newStep(h.end, to, releases[i].Edits)), to
+		}
+	}
+	if h.end != end {
+		return history{end: end}
+	}
+	return h.trimmed()
+}
+
+// trimmed drops the oldest steps, but never the last. Its steps must be its own.
+func (h history) trimmed() history {
+	bytes := 0
+	for i, step := range slices.Backward(h.steps) {
+		bytes += step.bytes
+		if kept := len(h.steps) - i; kept > 1 && (bytes > maxHistoryBytes || kept > maxHistoryReleases) {
+			return history{steps: slices.Delete(h.steps, 0, i+1), end: h.end, full: true}
+		}
+	}
+	return h
+}
+
+func (h history) start() models.Cursor {
+	if len(h.steps) == 0 {
+		return h.end
+	}
+	return h.steps[0].from
+}
+
+// since returns the cursor at a revision, and the steps from there on.
+func (h history) since(revision int64) (models.Cursor, []*step, bool) {
+	if revision == h.end.Revision {
+		return h.end, nil, true
+	}
+	at, found := slices.BinarySearchFunc(h.steps, revision, func(s *step, revision int64) int { return cmp.Compare(s.from.Revision, revision) })
+	if !found {
+		return models.Cursor{}, nil, false
+	}
+	return h.steps[at].from, h.steps[at:], true
+}
+
+// recall reads the releases from before this replica started, the first time that a router
+// needs them. So a restart does not send every router that missed a release for a snapshot.
+func (f *Feed) recall(ctx context.Context, revision int64) {
+	needed := func(h history) bool { return !h.full && revision < h.start().Revision }
+	if !needed(f.state.Load().history) {
+		return
+	}
+	f.recalling.Lock()
+	defer f.recalling.Unlock()
+	known := f.state.Load().history
+	if !needed(known) {
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), recallTimeout) // other routers wait for it too
+	defer cancel()
+	start := known.start()
+	// After an error there are no releases, and routers take a snapshot as if there had been too many.
+	from, releases, _ := f.reg.ReleasesUpTo(ctx, start.Revision, maxHistoryReleases, maxRecalledEdits)
+	earlier := history{end: from}.extended(releases, start)
+	f.replace(func(s *state) {
+		if s.history.start() == start {
+			s.history = history{steps: slices.Concat(earlier.steps, s.history.steps), end: s.history.end, full: true}.trimmed()
+		}
+	})
+}

@@ -1,0 +1,137 @@
+package feed
+
+import (
+	"context"
+	"net/http"
+	"time"
+
+	"github.com/featreg/featreg/models"
+)
+
+// resume reads the cursor that a router wants to continue from.
+func (f *Feed) resume(ctx context.Context, router *Router, after string) (models.Cursor, error) {
+	cursor, ok := models.ParseCursor(after)
+	switch _, err := f.admit(router); {
+	case err != nil:
+		return cursor, err
+	case after == "":
+		return cursor, models.RefuseField("after", "after is required: it is the cursor of a snapshot, or of the last delta")
+	case !ok:
+		return cursor, errGone()
+	case !router.Actor.Stale():
+		f.recall(ctx, cursor.Revision)
+	}
+	return cursor, nil
+}
+
+// Poll answers with all that has changed after a cursor, as soon as anything has, or with
+// 204 once wait is over. It returns an error only before it has written anything.
+func (f *Feed) Poll(w http.ResponseWriter, r *http.Request, router Router, after string, wait time.Duration) error {
+	cursor, err := f.resume(r.Context(), &router, after)
+	if err != nil {
+		return err
+	}
+	f.watchers.Add(1)
+	defer f.watchers.Add(-1)
+	ctx, cancel := context.WithTimeout(r.Context(), wait)
+	defer cancel()
+	for s := f.state.Load(); !s.closed; s = f.state.Load() {
+		delta, err := f.next(s, &router, cursor, allTheWay)
+		if err != nil {
+			return err
+		}
+		if delta != nil {
+			answer(w, pieces{delta.body})
+			return nil
+		}
+		if ctx.Err() != nil {
+			break
+		}
+		select {
+		case <-s.replaced:
+		case <-ctx.Done():
+		}
+	}
+	w.WriteHeader(http.StatusNoContent)
+	return nil
+}
+
+// next is deltaFor, for a router whose token may have been revoked while it waited.
+func (f *Feed) next(s *state, router *Router, cursor models.Cursor, pace pace) (*frame, error) {
+	if err := s.access.Permits(router.Actor); err != nil {
+		return nil, err
+	}
+	return f.deltaFor(s, router, cursor, pace)
+}
+
+// Stream sends an event for each release after a cursor. It returns an error only before it
+// has written anything.
+//
+// On HTTP/1 it takes the connection over and returns at once. That frees the server's buffers,
+// its second goroutine and the handler's deep stack, which are most of what a watcher would cost.
+func (f *Feed) Stream(w http.ResponseWriter, r *http.Request, router Router, after string) error {
+	cursor, err := f.resume(r.Context(), &router, after)
+	if err == nil {
+		_, err = f.next(f.state.Load(), &router, cursor, oneRelease) // while a refusal can still have its status
+	}
+	if err != nil {
+		return err
+	}
+	header := w.Header()
+	header.Set("Content-Type", "text/event-stream")
+	header.Set("Cache-Control", "no-store")
+	header.Set("X-Accel-Buffering", "no") // or nginx holds events back
+	if r.ProtoMajor == 1 {
+		header.Set("Transfer-Encoding", "identity") // has net/http end the body by closing, so events need no framing
+	}
+	w.WriteHeader(http.StatusOK)
+	out := responseOf(w)
+	f.watchers.Add(1)
+	if conn, _, err := out.Hijack(); err == nil {
+		go func() {
+			defer conn.Close()
+			f.stream(nil, &router, cursor, func(event []byte) error { return write(conn, event) })
+		}()
+		return nil
+	}
+	f.stream(r.Context().Done(), &router, cursor, func(event []byte) error {
+		if err := write(out, event); err != nil {
+			return err
+		}
+		return out.Flush()
+	})
+	return nil
+}
+
+const heartbeat = ":\n\n"
+
+// stream ends with a comment that says why. The router learns the status when it connects again.
+// One that has gone is noticed when a write fails, so within two heartbeats.
+func (f *Feed) stream(gone <-chan struct{}, router *Router, cursor models.Cursor, send func([]byte) error) {
+	defer f.watchers.Add(-1)
+	for beats := -1; ; {
+		s := f.state.Load()
+		delta, err := f.next(s, router, cursor, oneRelease)
+		switch {
+		case s.closed:
+			err = errClosed
+			fallthrough
+		case err != nil:
+			_ = send([]byte(": " + err.Error() + "\n\n"))
+			return
+		case delta != nil:
+			cursor, err = delta.to, send(delta.event)
+		case beats != s.beats:
+			beats, err = s.beats, send([]byte(heartbeat))
+		default:
+			select {
+			case <-s.replaced:
+			case <-gone:
+				return
+			}
+		}
+		if err != nil {
+			return
+		}
+	}
+}

@@ -1,0 +1,240 @@
+package registry
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/featreg/featreg/internal/database"
+	"github.com/featreg/featreg/internal/store"
+	"github.com/featreg/featreg/models"
+)
+
+// Canary is a change that some routers get through the feed while the tables stay as they are.
+// It holds secrets, and is never modified.
+type Canary struct {
+	Change int64
+	// Fingerprint tells one content of the change from another.
+	Fingerprint string
+	Audience    models.Audience
+	Edits       []models.Edit
+
+	items map[models.Ref]bool
+}
+
+func newCanary(ro *rollout, edits []models.Edit) *Canary {
+	canary := &Canary{ro.ChangeID, ro.change.Fingerprint, ro.Audience, edits, make(map[models.Ref]bool, len(edits))}
+	for _, edit := range edits {
+		canary.items[edit.Ref()] = true
+	}
+	return canary
+}
+
+// CanaryFor returns the position of the canary that a router gets, or -1. It gets only the
+// oldest that chooses it, so what it refuses is one change, and one that has passed its checks.
+func CanaryFor(canaries []*Canary, router models.RouterIdentity) int {
+	return slices.IndexFunc(canaries, func(c *Canary) bool { return c.Audience.Includes(c.Change, router) })
+}
+
+// shared returns the first of edits that is of an item in the canary.
+func (c *Canary) shared(edits []models.Edit) (models.Ref, bool) {
+	if at := slices.IndexFunc(edits, func(edit models.Edit) bool { return c.items[edit.Ref()] }); at >= 0 {
+		return edits[at].Ref(), true
+	}
+	return models.Ref{}, false
+}
+
+// canary returns a change's running canary, or nil.
+func (d *delivery) canary(change int64) *Canary {
+	if at := slices.IndexFunc(d.canaries, func(c *Canary) bool { return c.Change == change }); at >= 0 {
+		return d.canaries[at]
+	}
+	return nil
+}
+
+// routersOf picks the routers of a canary. One that has fallen silent since the start stays
+// among them, because the canary may be what silenced it.
+func (d *delivery) routersOf(ro *rollout, routers []models.Router) []models.Router {
+	return slices.DeleteFunc(slices.Clone(routers), func(router models.Router) bool {
+		at := CanaryFor(d.canaries, router.RouterIdentity)
+		return at < 0 || d.canaries[at].Change != ro.ChangeID || router.LastContact.Add(models.RouterSilence).Before(ro.StartedAt.Time())
+	})
+}
+
+func countServing(change int64, routers []models.Router) (serving int) {
+	for _, router := range routers {
+		if router.Canary == change && router.State != models.RouterSilent && router.Refused == nil {
+			serving++
+		}
+	}
+	return serving
+}
+
+// heldByCanary says which other change's canary has one of the items, or nothing.
+func (d *delivery) heldByCanary(change *store.Change, edits []models.Edit) models.Message {
+	for _, canary := range d.canaries {
+		if canary.Change == change.ID {
+			continue
+		}
+		if item, held := canary.shared(edits); held {
+			return models.Say("%s is in the canary of change %s; promote or abort that first", item, canary.Change)
+		}
+	}
+	return models.Message{}
+}
+
+func (c *call) mayStartCanary(change *store.Change, edits []models.Edit) error {
+	switch err := cmp.Or(c.mayPublish(change, edits), c.mayRollOut(change, edits)); {
+	case err != nil:
+		return err
+	case c.rollout(change.ID).isActive(models.RolloutSchedule):
+		return models.Refuse(models.Conflicting, "change %s is scheduled; cancel that first", change.ID)
+	case !slices.ContainsFunc(edits, models.Edit.TouchesRow):
+		return models.Refuse(models.Conflicting, "the change alters nothing that routers read, so there is nothing to try on them")
+	}
+	return nil
+}
+
+// StartCanary sends an approved change to some routers, or gives its running canary another
+// audience and starts its healthy time again.
+func (r *Registry) StartCanary(ctx context.Context, actor Actor, id int64, request models.NewCanary) (*models.RolloutDetail, error) {
+	if _, err := r.read(ctx, actor); err != nil {
+		return nil, err
+	}
+	routers, err := r.routers(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return r.rollOut(ctx, actor, id, func(tx *txn, change *store.Change, edits []models.Edit) error {
+		err := cmp.Or(tx.mayStartCanary(change, edits), requireVersion(change, cmp.Or(request.Version, change.Version)),
+			checkCanary(request), tx.checkStaging(change, edits, request.Staged), tx.checkReach(id, request.Audience, routers))
+		if err != nil {
+			return err
+		}
+		record := store.Rollout{
+			ChangeID: id, Kind: models.RolloutCanary, State: models.RolloutActive, StartedBy: actor.Name, StartedAt: database.MillisOf(tx.now),
+			Staged: request.Staged, Audience: request.Audience, PromoteAfterSeconds: request.PromoteAfterSeconds,
+		}
+		if running := tx.rollout(id); running.isActive(models.RolloutCanary) {
+			record.StartedAt = running.StartedAt // it keeps its routers from younger canaries
+		}
+		return cmp.Or(tx.saveRollout(record), tx.record(change, models.EventCanaryStarted, request.Summary()))
+	})
+}
+
+func checkCanary(request models.NewCanary) error {
+	if most := int64(models.MaxHealthyTime / time.Second); request.PromoteAfterSeconds < 0 || request.PromoteAfterSeconds > most {
+		return models.RefuseField("promote_after_seconds", "the healthy time can be up to %s seconds", most)
+	}
+	return request.Check()
+}
+
+// checkReach refuses an audience with nobody in it, as a mistyped label gives.
+func (d *delivery) checkReach(change int64, audience models.Audience, routers []models.Router) error {
+	older := d.canaries
+	if at := slices.Index(older, d.canary(change)); at >= 0 {
+		older = older[:at]
+	}
+	refusal := models.RefuseField("labels", "no router in contact is among %s; see the fleet for their labels, or raise the percentage", audience.Summary())
+	for _, router := range routers {
+		if router.State == models.RouterSilent || !audience.Includes(change, router.RouterIdentity) {
+			continue
+		}
+		at := CanaryFor(older, router.RouterIdentity)
+		if at < 0 {
+			return nil
+		}
+		refusal = models.Refuse(models.Conflicting, "those routers are busy with the canary of change %s; choose others, or wait for it", older[at].Change)
+	}
+	return refusal
+}
+
+func errNoCanary(id int64) error {
+	return models.Refuse(models.Conflicting, "change %s has no running canary", id)
+}
+
+// PromoteCanary publishes a change, unless its canary has been aborted.
+func (r *Registry) PromoteCanary(ctx context.Context, actor Actor, id int64) (models.Release, error) {
+	return r.publishing(ctx, actor, func(tx *txn) (models.Release, error) {
+		change, edits, err := tx.loadChange(id)
+		if err != nil {
+			return models.Release{}, err
+		}
+		ro := tx.rollout(id)
+		if !ro.isActive(models.RolloutCanary) {
+			return models.Release{}, cmp.Or(tx.mayStop(change), errNoCanary(id))
+		}
+		return tx.publishAsAsked(change, edits, models.Publication{Staged: ro.Staged})
+	})
+}
+
+// AbortCanary takes a change back from its routers. It stays approved.
+func (r *Registry) AbortCanary(ctx context.Context, actor Actor, id int64, comment string) (*models.RolloutDetail, error) {
+	return r.rollOut(ctx, actor, id, func(tx *txn, change *store.Change, _ []models.Edit) error {
+		if err := cmp.Or(tx.mayStop(change), checkText("comment", comment, models.MaxRefusalChars)); err != nil {
+			return err
+		}
+		ro := tx.rollout(id)
+		if !ro.isActive(models.RolloutCanary) {
+			return errNoCanary(id)
+		}
+		reason := models.Say("%s aborted it", actor.Name)
+		if comment = strings.TrimSpace(comment); comment != "" {
+			reason = models.Say("%s: %s", reason, comment)
+		}
+		return tx.halt(ro, change, reason)
+	})
+}
+
+// failCanary aborts a change's canary, if it is running, because of what it did to a router.
+// That voids its approvals, which were given without knowing this.
+func (r *Registry) failCanary(ctx context.Context, id int64, reason models.Message) error {
+	if r.view.Load().canary(id) == nil {
+		return nil
+	}
+	err := r.write(ctx, system(), func(tx *txn) error {
+		ro := tx.rollout(id)
+		if !ro.isActive(models.RolloutCanary) {
+			return errOvertaken
+		}
+		change := *ro.change
+		change.Approvers, change.Status = nil, models.InReview
+		return tx.halt(ro, &change, reason)
+	})
+	if errors.Is(err, errOvertaken) {
+		return nil
+	}
+	return err
+}
+
+// abortCanariesBrokenBy keeps from routers the mix of a release and a canary that it makes
+// unsound, as by deleting a source that the canary's new feature needs.
+func (tx *txn) abortCanariesBrokenBy(release *store.Release, edits []models.Edit) error {
+	others := slices.DeleteFunc(slices.Clone(tx.canaries), func(c *Canary) bool { return c.Change == release.ChangeID })
+	if len(others) == 0 {
+		return nil
+	}
+	after := tx.catalog.Apply(release.Revision, edits)
+	for _, canary := range others {
+		ro := tx.rollout(canary.Change)
+		item, overlaps := canary.shared(edits)
+		reason := models.Say("release %s changed %s", release.Revision, item)
+		if !overlaps {
+			problem, err := tx.firstError(ro.change, canary.Edits, after, canary.Edits)
+			if err != nil {
+				return err
+			}
+			if problem == nil {
+				continue
+			}
+			reason = models.Say("after release %s it fails its checks: %s", release.Revision, problem.Sentence())
+		}
+		if err := tx.halt(ro, new(*ro.change), reason); err != nil {
+			return err
+		}
+	}
+	return nil
+}

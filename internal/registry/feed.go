@@ -1,0 +1,90 @@
+package registry
+
+import (
+	"context"
+	"slices"
+
+	"gorm.io/gorm"
+
+	"github.com/featreg/featreg/auth"
+	"github.com/featreg/featreg/internal/catalog"
+	"github.com/featreg/featreg/internal/store"
+	"github.com/featreg/featreg/models"
+)
+
+// Advance tells the feed that the catalog, the canaries or who may read them has changed. It holds secrets.
+type Advance struct {
+	Catalog *catalog.Catalog
+	Cursor  models.Cursor
+	// Releases lead from the previous catalog to this one, oldest first. There are none
+	// if it was loaded afresh, as at the start or after the database was restored.
+	Releases []Released
+	Canaries []*Canary // the running ones, for [CanaryFor]
+	Access   FeedAccess
+}
+
+// Released is a release with its edits, unmasked.
+type Released struct {
+	Release store.Release
+	Edits   []models.Edit
+}
+
+// FeedAccess is who may read the feed as of one [Advance]. A replica can learn of a
+// revocation and a later release at once, and must not send the one despite the other.
+type FeedAccess struct {
+	r         *Registry
+	directory *auth.Directory
+}
+
+// Permits returns why the actor may not read the feed, or nil.
+func (a FeedAccess) Permits(actor Actor) error {
+	c := call{view: &view{directory: a.directory}, actor: actor, now: a.r.config.Now()}
+	return c.require(auth.ReadFeed, auth.Anywhere)
+}
+
+// Stale reports whether the actor was authenticated without the database, so that this
+// replica may be behind the others.
+func (a Actor) Stale() bool { return a.stale }
+
+// Observe calls observer with the current state, and then after each commit that matters to
+// the feed, in order and before any request can see its effect. observer must not block.
+func (r *Registry) Observe(observer func(Advance)) {
+	r.advancing.Lock()
+	defer r.advancing.Unlock()
+	r.observers = append(r.observers, observer)
+	observer(r.advanceTo(r.view.Load(), nil))
+}
+
+func (r *Registry) advanceTo(v *view, releases []Released) Advance {
+	return Advance{Catalog: v.catalog, Cursor: v.cursor, Releases: releases, Canaries: v.canaries, Access: FeedAccess{r, v.directory}}
+}
+
+// tellObservers is called with r.advancing held.
+func (r *Registry) tellObservers(previous, next *view, releases []Released) {
+	if next.catalog != previous.catalog || next.directory != previous.directory || !slices.Equal(next.canaries, previous.canaries) {
+		for _, observer := range r.observers {
+			observer(r.advanceTo(next, releases))
+		}
+	}
+}
+
+// ReleasesUpTo returns the last releases that lead to a revision, oldest first, and the
+// cursor from which they do. It is for a feed that has only just started.
+func (r *Registry) ReleasesUpTo(ctx context.Context, revision int64, maxReleases, maxEdits int) (from models.Cursor, releases []Released, err error) {
+	err = r.db.Snapshot(ctx, func(tx *gorm.DB) error {
+		start := max(revision-int64(maxReleases), 0)
+		records, err := store.ReleasesFrom(tx, start, int(revision-max(start, 1))+1)
+		if err != nil {
+			return err
+		}
+		for i, record := range slices.Backward(records) {
+			if maxEdits -= record.Tally.Total(); maxEdits < 0 || record.Revision == start {
+				from, records = record.Cursor(), records[i+1:]
+				break
+			}
+		}
+		releases, err = withEdits(tx, records, from.Digest)
+		return err
+	})
+	return from, releases, err
+}

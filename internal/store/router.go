@@ -1,0 +1,84 @@
+package store
+
+import (
+	"database/sql"
+	"slices"
+	"strconv"
+
+	"gorm.io/gorm"
+
+	"github.com/featreg/featreg/internal/database"
+)
+
+// Router is a row of featreg_routers.
+type Router struct {
+	Name   string
+	Status string // a models.RouterStatus as JSON
+	SeenAt database.Millis
+	// Stopped rows stay a while, so that a replica that is late with an older report cannot bring the router back.
+	Stopped bool
+}
+
+// Two replicas may hold reports of one router. Whichever saves last, the newer report stays.
+// MySQL assigns from left to right, so seen_at comes last.
+const (
+	keepNewerMySQL = `ON DUPLICATE KEY UPDATE status = IF(VALUES(seen_at) >= seen_at, VALUES(status), status),
+		stopped = IF(VALUES(seen_at) >= seen_at, VALUES(stopped), stopped), seen_at = GREATEST(VALUES(seen_at), seen_at)`
+	keepNewerSQLite = `ON CONFLICT (name) DO UPDATE SET status = excluded.status, stopped = excluded.stopped,
+		seen_at = excluded.seen_at WHERE excluded.seen_at >= seen_at`
+)
+
+// SaveRouters stores reports. Give them in order of name, so that replicas lock rows in one order.
+func SaveRouters(tx *gorm.DB, routers []Router) error {
+	rows := database.NewInserter(tx, "featreg_routers (name, status, seen_at, stopped)")
+	if rows.OnConflict = keepNewerSQLite; tx.Name() == string(database.MySQL) {
+		rows.OnConflict = keepNewerMySQL
+	}
+	for _, router := range routers {
+		if err := rows.Add(router.Name, router.Status, int64(router.SeenAt), router.Stopped); err != nil {
+			return err
+		}
+	}
+	return rows.Flush()
+}
+
+// Routers returns every row.
+func Routers(tx *gorm.DB) (routers []Router, err error) {
+	err = database.Each(tx, "SELECT name, status, seen_at, stopped + 0 FROM featreg_routers", nil, func(row []sql.RawBytes) error {
+		seenAt, err := strconv.ParseInt(string(row[2]), 10, 64)
+		routers = append(routers, Router{string(row[0]), string(row[1]), database.Millis(seenAt), string(row[3]) != "0"})
+		return err
+	})
+	return routers, err
+}
+
+// PurgeRouters deletes the routers that fell silent before one time, or stopped before another.
+func PurgeRouters(tx *gorm.DB, silentBefore, stoppedBefore database.Millis) error {
+	return database.Exec(tx, "DELETE FROM featreg_routers WHERE seen_at < ? OR stopped AND seen_at < ?", int64(silentBefore), int64(stoppedBefore))
+}
+
+// AnnouncedRouters returns, by name, the revision at which each router was last announced as being behind.
+func AnnouncedRouters(tx *gorm.DB) (map[string]int64, error) {
+	announced := map[string]int64{}
+	const query = "SELECT name, announced_revision FROM featreg_routers WHERE announced_revision >= 0"
+	err := database.Each(tx, query, nil, func(row []sql.RawBytes) (err error) {
+		announced[string(row[0])], err = strconv.ParseInt(string(row[1]), 10, 64)
+		return err
+	})
+	return announced, err
+}
+
+// MarkAnnounced notes that people have been told of routers that are stuck at a revision.
+func MarkAnnounced(tx *gorm.DB, names []string, revision int64) error {
+	for batch := range slices.Chunk(names, database.BatchArgs(tx)) {
+		if err := tx.Exec("UPDATE featreg_routers SET announced_revision = ? WHERE name IN ?", revision, batch).Error; err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// FirstMissed returns the first release after a revision that changed a row, or nil.
+func FirstMissed(tx *gorm.DB, revision int64) (*Release, error) {
+	return one[Release](tx.Where("revision > ? AND metadata_only = ?", revision, false).Order("revision"))
+}

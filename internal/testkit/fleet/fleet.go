@@ -1,0 +1,100 @@
+// Package fleet runs real followers in tests. They are watched through one field: that of
+// the feature which [site.Clicks] adds.
+package fleet
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"testing"
+
+	"github.com/featreg/featreg/client"
+	"github.com/featreg/featreg/internal/testkit"
+	"github.com/featreg/featreg/internal/testkit/site"
+	"github.com/featreg/featreg/models"
+)
+
+// Clicks names the feature.
+func Clicks() models.Ref { return models.Ref{Kind: models.Feature, ID: 100231} }
+
+// SetField changes the feature's row.
+func SetField(field string) models.Op {
+	return site.Put(models.Feature, Clicks().ID, fmt.Sprintf(`{"feature_config": {"field": %q}}`, field))
+}
+
+// FieldOf returns the field that a feature reads, or "" for nil.
+func FieldOf(feature *models.Item) string {
+	if feature == nil {
+		return ""
+	}
+	return feature.Config().Get(models.KeyField).Text()
+}
+
+// RefuseBad is an Apply that refuses the field "bad".
+func RefuseBad(update client.Update) error {
+	if FieldOf(update.Next.Item(Clicks())) == "bad" {
+		return errors.New("the field is bad")
+	}
+	return nil
+}
+
+// Follower is one that is running.
+type Follower struct {
+	*client.Follower
+	// Stop returns once it has left the fleet. The end of the test calls it too.
+	Stop func()
+
+	t testing.TB
+}
+
+// Follow starts a follower, and waits until it has a catalog.
+func Follow(t testing.TB, c *client.Client, options client.FollowOptions) *Follower {
+	t.Helper()
+	follower, err := c.Follow(options)
+	site.Check(t, err)
+	ctx, cancel := context.WithCancel(t.Context())
+	ended := make(chan struct{})
+	go func() {
+		defer close(ended)
+		follower.Run(ctx)
+	}()
+	f := &Follower{Follower: follower, t: t, Stop: func() {
+		cancel()
+		<-ended
+	}}
+	t.Cleanup(f.Stop)
+	select {
+	case <-f.Ready():
+	case <-testkit.Impatience():
+		t.Fatalf("%s got no catalog", options.Name)
+	}
+	return f
+}
+
+// Field returns the field that the follower serves.
+func (f *Follower) Field() string { return FieldOf(f.Current().Item(Clicks())) }
+
+// AwaitField waits until the follower serves a field.
+func (f *Follower) AwaitField(want string) {
+	f.t.Helper()
+	testkit.Eventually(f.t, func() error {
+		if got := f.Field(); got != want {
+			return fmt.Errorf("the follower has the field %q, want %q", got, want)
+		}
+		return nil
+	})
+}
+
+// AwaitState waits until the fleet shows a router in a state.
+func AwaitState(t testing.TB, viewer *client.Client, name string, state models.RouterState) (found models.Router) {
+	t.Helper()
+	testkit.Eventually(t, func() error {
+		for router, err := range viewer.Routers(t.Context(), models.RouterFilter{State: state, Text: name}) {
+			if found = router; err != nil || router.Name == name {
+				return err
+			}
+		}
+		return fmt.Errorf("%s is not %s", name, state)
+	})
+	return found
+}

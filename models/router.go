@@ -1,0 +1,199 @@
+package models
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Limits on the fleet. docs/delivery.md lists them.
+const (
+	MaxRouters         = 50_000
+	MaxLabels          = 20
+	MaxRouterNameChars = 128 // also a label's key or value, and a version
+	MaxRefusalChars    = 1000
+)
+
+// RouterSilence is how long a router may go without a report before it counts as silent.
+const RouterSilence = 90 * time.Second
+
+// Labels describe a router, as in zone=east.
+type Labels map[string]string
+
+// ParseLabels reads labels written as key=value.
+func ParseLabels(pairs []string) (Labels, error) {
+	labels := Labels{}
+	for _, pair := range pairs {
+		key, value, _ := strings.Cut(pair, "=")
+		if _, repeated := labels[key]; repeated {
+			return nil, RefuseField("labels", "the label %q is given twice", Clip(key, MaxRouterNameChars))
+		}
+		labels[key] = value
+	}
+	return labels, labels.Check()
+}
+
+// Pairs is the inverse of [ParseLabels], in order of key.
+func (l Labels) Pairs() []string {
+	pairs := slices.Sorted(maps.Keys(l))
+	for i, key := range pairs {
+		pairs[i] = key + "=" + l[key]
+	}
+	return pairs
+}
+
+// Include reports whether each of wanted is among the labels.
+func (l Labels) Include(wanted Labels) bool {
+	for key, value := range wanted {
+		if l[key] != value {
+			return false
+		}
+	}
+	return true
+}
+
+// Check returns why the labels cannot be used, or nil.
+func (l Labels) Check() error {
+	if len(l) > MaxLabels {
+		return RefuseField("labels", "there can be up to %s labels", MaxLabels)
+	}
+	for key, value := range l {
+		if !isRouterWord(key) || !isRouterWord(value) {
+			return RefuseField("labels", "%q is not a label: write key=value, each with up to %s letters, digits and . _ - : @",
+				Clip(key+"="+value, MaxRouterNameChars), MaxRouterNameChars)
+		}
+	}
+	return nil
+}
+
+// isRouterWord admits host and pod names, and nothing that a URL's path would change.
+func isRouterWord(text string) bool {
+	for i, r := range text {
+		if !unicode.IsLetter(r) && !unicode.IsDigit(r) && (i == 0 || !strings.ContainsRune("._-:@", r)) {
+			return false
+		}
+	}
+	return text != "" && utf8.RuneCountInString(text) <= MaxRouterNameChars
+}
+
+// RouterIdentity is what a canary chooses routers by.
+type RouterIdentity struct {
+	Name   string `json:"name"`
+	Labels Labels `json:"labels,omitempty"`
+}
+
+// Check returns why a router cannot go by the identity, or nil.
+func (id RouterIdentity) Check() error {
+	if !isRouterWord(id.Name) {
+		return RefuseField("name", "%q is not a router's name: use up to %s letters, digits and . _ - : @, starting with a letter or digit",
+			Clip(id.Name, MaxRouterNameChars), MaxRouterNameChars)
+	}
+	return id.Labels.Check()
+}
+
+// RouterStatus is what the fleet keeps of a router's last report.
+type RouterStatus struct {
+	RouterIdentity
+	// Version is that of the router's own software.
+	Version string `json:"version,omitempty"`
+	// Cursor names the state that the router serves, if it has one. The fleet does not show it.
+	Cursor string `json:"cursor,omitempty"`
+	// Refused is set while the router will not apply the newest state that it was sent.
+	Refused *RouterRefusal `json:"refused,omitempty"`
+	// Stopped is set in a router's last report, which takes it out of the fleet.
+	Stopped bool `json:"stopped,omitempty"`
+}
+
+// RouterRefusal is a state that a router would not apply.
+type RouterRefusal struct {
+	Cursor string `json:"cursor,omitempty"` // the fleet does not show it
+	Reason string `json:"reason"`
+}
+
+// RouterReport is what a router sends after it applies or refuses a state, and as a sign of life.
+type RouterReport struct {
+	RouterStatus
+}
+
+// RouterState sums up how a router is doing.
+type RouterState string
+
+// The states.
+const (
+	RouterRefused RouterState = "refused"
+	RouterBehind  RouterState = "behind"
+	RouterSilent  RouterState = "silent"
+	RouterCanary  RouterState = "canary" // current, with a canary on top
+	RouterCurrent RouterState = "current"
+)
+
+// RouterStates lists the states, the most worrying first.
+func RouterStates() []RouterState {
+	return []RouterState{RouterRefused, RouterBehind, RouterSilent, RouterCanary, RouterCurrent}
+}
+
+// Router is a member of the fleet.
+type Router struct {
+	RouterStatus
+	State RouterState `json:"state"`
+	// Revision is the one that it serves: 0 if it has none, or one that a restore has undone.
+	Revision int64 `json:"revision"`
+	// Canary is the change that it serves on top of Revision, and RefusedCanary one that it would not.
+	Canary        int64 `json:"canary,omitempty"`
+	RefusedCanary int64 `json:"refused_canary,omitempty"`
+	// Lag counts the revisions that it lacks. BehindSince is when the first of them was published.
+	Lag         int64     `json:"lag"`
+	BehindSince time.Time `json:"behind_since,omitzero"`
+	LastContact time.Time `json:"last_contact"`
+}
+
+// RouterFilter picks routers. Zero fields do not filter.
+type RouterFilter struct {
+	State RouterState
+	// Text is looked for in names, versions and labels.
+	Text string
+}
+
+// Matches reports whether a router passes the filter.
+func (f RouterFilter) Matches(router *Router) bool {
+	if f.State != "" && f.State != router.State {
+		return false
+	}
+	return f.Text == "" || slices.ContainsFunc(append(router.Labels.Pairs(), router.Name, router.Version), func(text string) bool {
+		return strings.Contains(strings.ToLower(text), strings.ToLower(f.Text))
+	})
+}
+
+// Fleet is a page of routers, the most worrying first.
+type Fleet struct {
+	Page[Router]
+	// Revision is the last that changed a row, which is what a current router serves.
+	Revision int64 `json:"revision"`
+	// Counts are of the whole fleet, whatever the filter.
+	Counts map[RouterState]int `json:"counts"`
+}
+
+// Uptake is how far a release has spread.
+type Uptake struct {
+	Revision int64 `json:"revision"`
+	// Applied of Total routers serve it, or a later one. Silent routers are in neither.
+	Applied int `json:"applied"`
+	Total   int `json:"total"`
+	// Refused counts those of the others that will not apply it.
+	Refused int `json:"refused"`
+	// Silent counts the silent routers that did not have it when they last reported.
+	Silent int `json:"silent"`
+	// Missing are the first of the routers that lack it, the most worrying first.
+	Missing []Router `json:"missing"`
+	// SQLDueAt is when routers that read the tables will all have reloaded. It is zero if no row changed.
+	SQLDueAt time.Time `json:"sql_due_at,omitzero"`
+}
+
+// Complete reports whether every router that is in contact has the release.
+func (u Uptake) Complete() bool { return u.Applied == u.Total }
+
+// Settled reports whether each router that is in contact has applied or refused the release.
+func (u Uptake) Settled() bool { return u.Applied+u.Refused == u.Total }
