@@ -1,0 +1,162 @@
+package web
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/a-h/templ"
+
+	"github.com/featreg/featreg/auth"
+	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/models"
+	"github.com/featreg/featreg/views"
+)
+
+func (s *server) endpointRoutes() {
+	const endpoint = views.EndpointsURL + "/:id"
+	s.get(views.EndpointsURL, s.endpoints)
+	s.get(views.NewEndpointURL, s.forAdmins(auth.Everywhere, s.newEndpoint))
+	s.post(views.NewEndpointURL, s.forAdmins(auth.Everywhere, s.addEndpoint))
+	s.get(endpoint, s.onEndpoint(s.deliveryLog))
+	s.get(endpoint+"/edit", s.onEndpoint(func(r *request, e models.EndpointStatus) error { return s.showEndpointForm(r, e.Endpoint, nil) }))
+	s.post(endpoint+"/edit", s.onEndpoint(s.editEndpoint))
+	s.post(endpoint+"/delete", s.onEndpoint(s.deleteEndpoint))
+	s.post(endpoint+"/test", s.onEndpoint(s.testEndpoint))
+	s.post(endpoint+"/deliveries/:delivery/redeliver", s.onDelivery(s.reg.Redeliver))
+	s.post(endpoint+"/deliveries/:delivery/skip", s.onDelivery(s.reg.SkipDelivery))
+}
+
+func (s *server) endpoints(r *request) error {
+	all, err := s.reg.Endpoints(r.ctx, r.actor)
+	if err != nil {
+		return err
+	}
+	return r.render(views.EndpointsPage(all))
+}
+
+// onEndpoint loads the endpoint in the path, masked.
+func (s *server) onEndpoint(act func(*request, models.EndpointStatus) error) handler {
+	return func(r *request) error {
+		id, err := r.id("id")
+		if err != nil {
+			return err
+		}
+		endpoint, err := s.reg.Endpoint(r.ctx, r.actor, id)
+		if err != nil {
+			return err
+		}
+		return act(r, endpoint)
+	}
+}
+
+func (s *server) newEndpoint(r *request) error {
+	endpoint := models.Endpoint{Channel: models.Channel(r.QueryParam("channel")), Language: r.frame.Locale.Code}
+	if endpoint.Channel == models.Webhook {
+		endpoint.Secret = models.NewWebhookSecret()
+	}
+	return s.showEndpointForm(r, endpoint, nil)
+}
+
+func (s *server) showEndpointForm(r *request, endpoint models.Endpoint, refused error) error {
+	if !slices.Contains(models.Channels(), endpoint.Channel) {
+		return errNoPage()
+	}
+	teams, err := s.teamNames(r)
+	if err != nil {
+		return err
+	}
+	// A team that has been deleted stays on the form, or saving would widen the filter unseen.
+	teams = slices.Compact(slices.Sorted(slices.Values(append(teams, endpoint.Teams...))))
+	return r.renderOrRefuse(refused, func(refusal *models.Error) templ.Component {
+		return views.EndpointFormPage(&views.EndpointForm{Endpoint: endpoint, AllTeams: teams, Refusal: refusal})
+	})
+}
+
+func (r *request) typedEndpoint(id int64, channel models.Channel) models.Endpoint {
+	isSeparator := func(c rune) bool { return unicode.IsSpace(c) || strings.ContainsRune(",;，；", c) }
+	endpoint := models.Endpoint{
+		ID: id, Channel: channel, Name: r.FormValue("name"), URL: strings.TrimSpace(r.FormValue("url")), Secret: r.FormValue("secret"),
+		Language: r.FormValue("language"), Teams: r.Request().PostForm["teams"], Disabled: r.FormValue("disabled") == "true",
+		Mail: models.Mail{
+			Username: r.FormValue("mail.username"), From: strings.TrimSpace(r.FormValue("mail.from")),
+			To: strings.FieldsFunc(r.FormValue("mail.to"), isSeparator), Personal: r.FormValue("mail.personal") == "true",
+		},
+	}
+	for _, topic := range r.Request().PostForm["events"] {
+		endpoint.Topics = append(endpoint.Topics, models.Topic(topic))
+	}
+	return endpoint
+}
+
+func (s *server) addEndpoint(r *request) error {
+	typed := r.typedEndpoint(0, models.Channel(r.QueryParam("channel")))
+	added, err := s.reg.AddEndpoint(r.ctx, r.actor, typed)
+	if err != nil {
+		return s.showEndpointForm(r, typed, err)
+	}
+	return r.done(views.EndpointURL(added.ID), views.T(r.ctx, "endpoints.added"))
+}
+
+func (s *server) editEndpoint(r *request, endpoint models.EndpointStatus) error {
+	typed := r.typedEndpoint(endpoint.ID, endpoint.Channel)
+	if _, err := s.reg.UpdateEndpoint(r.ctx, r.actor, endpoint.ID, typed); err != nil {
+		return s.showEndpointForm(r, typed, err)
+	}
+	return r.done(views.EndpointURL(endpoint.ID), views.T(r.ctx, "done.saved"))
+}
+
+func (s *server) deleteEndpoint(r *request, endpoint models.EndpointStatus) error {
+	if err := s.reg.DeleteEndpoint(r.ctx, r.actor, endpoint.ID); err != nil {
+		return err
+	}
+	return r.done(views.EndpointsURL, views.T(r.ctx, "done.deleted", endpoint.Name))
+}
+
+func (s *server) deliveryLog(r *request, endpoint models.EndpointStatus) error {
+	return s.showDeliveryLog(r, endpoint, nil)
+}
+
+func (s *server) showDeliveryLog(r *request, endpoint models.EndpointStatus, refused error) error {
+	log, err := s.reg.Deliveries(r.ctx, r.actor, endpoint.ID, models.DeliveryStatus(r.QueryParam("status")), r.window())
+	if err != nil {
+		return err
+	}
+	if refused != nil {
+		r.showAt(views.EndpointURL(endpoint.ID))
+	}
+	return r.renderOrRefuse(refused, func(refusal *models.Error) templ.Component { return views.EndpointPage(endpoint, log, refusal) })
+}
+
+func (s *server) testEndpoint(r *request, endpoint models.EndpointStatus) error {
+	delivery, err := s.reg.TestEndpoint(r.ctx, r.actor, endpoint.ID)
+	switch {
+	case err != nil:
+		return s.showDeliveryLog(r, endpoint, err)
+	case delivery.Status == models.DeliveryFailed:
+		endpoint.Failed++
+		return s.showDeliveryLog(r, endpoint, models.Refuse(models.Conflicting, "the test message did not arrive: %s", delivery.Error))
+	case delivery.Status == models.DeliveryPending:
+		return r.done(views.EndpointURL(endpoint.ID), views.T(r.ctx, "deliveries.queued"))
+	}
+	return r.done(views.EndpointURL(endpoint.ID), views.T(r.ctx, "endpoints.test_sent"))
+}
+
+func (s *server) onDelivery(act func(ctx context.Context, actor registry.Actor, endpointID, id int64) (models.Delivery, error)) handler {
+	return s.onEndpoint(func(r *request, endpoint models.EndpointStatus) error {
+		id, err := r.id("delivery")
+		if err != nil {
+			return err
+		}
+		delivery, err := act(r.ctx, r.actor, endpoint.ID, id)
+		if err != nil {
+			return s.showDeliveryLog(r, endpoint, err)
+		}
+		flash := views.T(r.ctx, "deliveries.queued")
+		if delivery.Status == models.DeliveryFailed {
+			flash = views.T(r.ctx, "deliveries.skipped")
+		}
+		return r.done(views.EndpointURL(endpoint.ID), flash)
+	})
+}

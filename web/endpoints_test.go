@@ -1,0 +1,92 @@
+package web_test
+
+import (
+	"net/http"
+	"strings"
+	"testing"
+
+	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
+
+	"github.com/featreg/featreg/internal/notify"
+	"github.com/featreg/featreg/internal/testkit/pages"
+	"github.com/featreg/featreg/internal/testkit/receiver"
+	"github.com/featreg/featreg/internal/testkit/site"
+	"github.com/featreg/featreg/models"
+	"github.com/featreg/featreg/views"
+)
+
+func TestAnAdminSetsUpAWebhookInTheBrowser(t *testing.T) {
+	t.Parallel()
+	s, hook := pages.New(t), receiver.New(t)
+	receiver.Notify(t, s.Registry, notify.Config{})
+	b := s.Browse(s.Admin)
+	b.Open(views.EndpointsURL)
+	b.Follow(`#new a[href$="webhook"]`)
+	secret := b.Value("secret")
+	b.Fill("name", "Deploy bot")
+	b.Fill("url", "no scheme")
+	b.Click(`input[value="release.published"]`)
+	b.Follow("#save")
+	b.Await("#f-url-notes", "must start with https://")
+	b.Fill("url", hook.URL)
+	b.Follow("#save")
+	b.Await("#settings", "Release published")
+
+	b.Follow("#edit")
+	if html := b.On("html", "e.outerHTML"); strings.Contains(html, receiver.Token) || strings.Contains(html, secret) {
+		t.Error("the form shows a saved secret")
+	}
+	b.Choose("language", "zh")
+	b.Follow("#save")
+
+	hook.Answer(http.StatusForbidden, "<b>go away</b>")
+	b.Follow("#test")
+	b.Await("#refusal", "HTTP 403 <b>go away</b>")
+	hook.Answer(http.StatusOK, "")
+	b.Follow(".redeliver")
+	again := hook.Await(2)[1]
+	verifier, err := standardwebhooks.NewWebhook(secret)
+	site.Check(t, err)
+	site.Check(t, verifier.Verify(again.Body, again.Header))
+	if text := again.Event().Data.Text; !strings.Contains(text, "测试消息") {
+		t.Errorf("the message is %q", text)
+	}
+
+	b.Click("#removal summary")
+	b.Follow("#delete")
+	b.Await("#endpoints", "Nobody is notified yet")
+}
+
+func TestAWaitingDeliveryCanBeSkippedByAdminsOnly(t *testing.T) {
+	t.Parallel()
+	s := pages.New(t)
+	added, err := s.AddEndpoint(t.Context(), s.Admin, receiver.New(t).Endpoint("hook"))
+	site.Check(t, err)
+	s.Proposed(site.Clicks()...)
+	page := views.EndpointURL(added.ID)
+
+	other := s.As(s.Person("ads-admin", "admin@ads"))
+	for _, path := range []string{views.EndpointsURL, views.NewEndpointURL + "?channel=slack", page, page + "/edit"} {
+		other.Get(path).Is(http.StatusForbidden)
+	}
+	for _, path := range []string{views.NewEndpointURL, page + "/edit", page + "/delete", page + "/test", page + "/deliveries/1/skip"} {
+		other.Post(path).Is(http.StatusForbidden)
+	}
+
+	admin := s.As(s.Admin)
+	admin.Get(views.EndpointsURL).Shows("#endpoints", "hook", "1 waiting")
+	admin.Get(page).Shows("#deliveries .rows", "Waiting", "A change").Submit(".give-up").Shows("#deliveries .rows", "Failed", "skipped by admin")
+	admin.Get(page+"?status=pending").Shows("#deliveries", "No deliveries here")
+}
+
+func TestTheMailFormKeepsItsPasswordBehindTheMask(t *testing.T) {
+	t.Parallel()
+	s := pages.New(t) // nothing sends here
+	form := s.As(s.Admin).Get(views.NewEndpointURL+"?channel=email").Submit("#save", "name", "Mail", "url", "smtps://mail.example",
+		"mail.username", "featreg", "secret", "s3cret", "mail.from", "featreg@example.com", "mail.to", "a@example.com；b@example.com\n").
+		Shows("#settings", "a@example.com, b@example.com").Follow("#edit")
+	if got := form.Value("secret"); got != models.Mask {
+		t.Errorf("the password field holds %q", got)
+	}
+	form.Submit("#save", "url", "smtps://other.example").Is(http.StatusUnprocessableEntity).Shows("#f-secret-notes", "enter the secret again")
+}
