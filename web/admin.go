@@ -19,6 +19,7 @@ func (s *server) adminRoutes() {
 	s.userRoutes(false)
 	s.userRoutes(true)
 	s.teamRoutes()
+	s.endpointRoutes()
 	s.tokenRoutes()
 	s.auditRoutes()
 }
