@@ -62,6 +62,7 @@ func (s *server) routes() {
 	s.auditRoutes()
 	s.endpointRoutes()
 	s.deliveryRoutes()
+	s.searchRoutes()
 	s.fileRoutes()
 	s.feedRoutes()
 	s.fleetRoutes()

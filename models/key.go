@@ -40,11 +40,11 @@ type KeyRule struct {
 
 // KeyInput is what a request contributes to an id.
 type KeyInput struct {
-	Key        string // the uid, did, uniqueID or nid
-	EntityType string
-	Bucket     string
+	Key        string `json:"key,omitempty"` // the uid, did, uniqueID or nid
+	EntityType string `json:"entity_type,omitempty"`
+	Bucket     string `json:"bucket,omitempty"`
 	// Request, which may be nil, fills the other names of a template.
-	Request *KeyRequest
+	Request *KeyRequest `json:"request,omitempty"`
 }
 
 // KeyRule returns a registration's rule. A NULL prefix or suffix adds nothing.

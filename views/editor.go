@@ -30,28 +30,6 @@ type Picker struct {
 	Complete bool
 }
 
-// Submission is the end of a form that proposes a change.
-type Submission struct {
-	Title, Description string
-	// Suggested is the title that applies if none is typed.
-	Suggested string
-	// Amends is the change that the form edits, or nil.
-	Amends  *models.Change
-	Checks  []models.Problem
-	Refusal *models.Error
-}
-
-// The controls that end a form. One that is posted without an intent is only shown again.
-const (
-	TitleField       = "change.title"
-	DescriptionField = "change.description"
-	IntentField      = "intent"
-	IntentReview     = "review"
-	IntentDraft      = "draft"
-	// BaseField carries the revision at which the form was filled in.
-	BaseField = "base"
-)
-
 func (e *Editor) kind() models.Kind { return e.Table.Kind }
 
 // field describes the control of a column, a metadata field or a setting.
@@ -152,6 +130,15 @@ func (p Picker) options() []Option {
 		}
 	}
 	return options
+}
+
+// isExtension reports whether only featreg's own router understands a setting.
+func isExtension(setting models.Setting) bool {
+	return slices.Contains(models.Extensions(), setting.Key)
+}
+
+func (e *Editor) usesExtensions() bool {
+	return slices.ContainsFunc(e.Settings(), func(s models.Setting) bool { return isExtension(s) && e.SettingText(s.Key) != "" })
 }
 
 // awaitsSource reports whether a feature's settings cannot be shown yet.

@@ -35,6 +35,8 @@ type List struct {
 	// Teams, Owners, Tags and MapFuncs are the commonest values to filter by.
 	Teams, Owners, Tags, MapFuncs []string
 	Keys                          KeyMatches
+	// Refusal says why the filters cannot be used, or is nil.
+	Refusal *models.Error
 }
 
 // KeyMatches are the first of the registrations that could have built a pasted store key.

@@ -9,7 +9,13 @@ package views
 import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
-import "github.com/featreg/featreg/models"
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"github.com/featreg/featreg/models"
+)
 
 // Preview is a sample key, and the read that it would cause.
 type Preview struct {
@@ -18,21 +24,56 @@ type Preview struct {
 	Read  models.Read
 }
 
-// The controls of a [Preview].
+// The controls of a sample request.
 const (
 	SampleKeyField        = "key"
 	SampleEntityTypeField = "entity_type"
 	SampleBucketField     = "bucket"
 )
 
-func (p *Preview) shape() string {
-	switch {
-	case p.Rule.ByBucket():
+// SampleField names the control for one of the [models.KeyRule.Names] of a rule.
+func SampleField(rule models.KeyRule, name string) string {
+	switch name {
+	case models.VarBucket:
 		return SampleBucketField
-	case p.Rule.ByEntityType:
+	case models.VarEntityType:
 		return SampleEntityTypeField
+	case rule.KeyName():
+		return SampleKeyField
 	}
-	return SampleKeyField
+	return "sample." + name
+}
+
+// sampleURL opens a registration's page with a sample filled in.
+func sampleURL(registration *models.Item, input models.KeyInput) string {
+	rule := registration.KeyRule()
+	var pairs []string
+	for _, name := range rule.Names() {
+		pairs = append(pairs, SampleField(rule, name), rule.Value(input, name))
+	}
+	return With(ItemURL(registration.Ref()), pairs...)
+}
+
+// shape changes whenever the sample needs other controls.
+func (p *Preview) shape() string {
+	var controls []string
+	for _, name := range p.Rule.Names() {
+		controls = append(controls, SampleField(p.Rule, name))
+	}
+	return strings.Join(controls, " ")
+}
+
+func (p *Preview) field(ctx context.Context, name string) Field {
+	f := Field{Name: SampleField(p.Rule, name), Label: name, Value: p.Rule.Value(p.Input, name), Mono: true}
+	switch name {
+	case models.VarBucket:
+		f.Label, f.Help = T(ctx, "preview.bucket"), T(ctx, "preview.bucket_help")
+	case models.VarEntityType:
+		f.Label = T(ctx, "preview.entity_type")
+	case p.Rule.KeyName():
+		f.Label = T(ctx, "preview.key")
+	}
+	return f
 }
 
 func (p *Preview) fields() templ.Component {
@@ -59,7 +100,7 @@ func (p *Preview) fields() templ.Component {
 		var templ_7745c5c3_Var2 string
 		templ_7745c5c3_Var2, templ_7745c5c3_Err = templruntime.NewAttributeExpression(p.shape()).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `preview.templ`, Line: 30, Col: 59}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/preview.templ`, Line: 71, Col: 59}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var2)
 		if templ_7745c5c3_Err != nil {
@@ -69,21 +110,10 @@ func (p *Preview) fields() templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if p.Rule.ByBucket() {
-			templ_7745c5c3_Err = Input(Field{Name: SampleBucketField, Label: T(ctx, "preview.bucket"), Value: p.Input.Bucket, Mono: true, Help: T(ctx, "preview.bucket_help")}).Render(ctx, templ_7745c5c3_Buffer)
+		for _, name := range p.Rule.Names() {
+			templ_7745c5c3_Err = Input(p.field(ctx, name)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
-			}
-		} else {
-			templ_7745c5c3_Err = Input(Field{Name: SampleKeyField, Label: T(ctx, "preview.key"), Value: p.Input.Key, Mono: true}).Render(ctx, templ_7745c5c3_Buffer)
-			if templ_7745c5c3_Err != nil {
-				return templ_7745c5c3_Err
-			}
-			if p.Rule.ByEntityType {
-				templ_7745c5c3_Err = Input(Field{Name: SampleEntityTypeField, Label: T(ctx, "preview.entity_type"), Value: p.Input.EntityType, Mono: true}).Render(ctx, templ_7745c5c3_Buffer)
-				if templ_7745c5c3_Err != nil {
-					return templ_7745c5c3_Err
-				}
 			}
 		}
 		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 3, "</div>")
@@ -118,7 +148,7 @@ func (p *Preview) outcome() templ.Component {
 		var templ_7745c5c3_Var4 string
 		templ_7745c5c3_Var4, templ_7745c5c3_Err = templ.JoinStringErrs(T(ctx, "preview.id"))
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `preview.templ`, Line: 44, Col: 44}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/preview.templ`, Line: 80, Col: 44}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var4))
 		if templ_7745c5c3_Err != nil {
@@ -139,7 +169,7 @@ func (p *Preview) outcome() templ.Component {
 		var templ_7745c5c3_Var5 string
 		templ_7745c5c3_Var5, templ_7745c5c3_Err = templ.JoinStringErrs(T(ctx, "preview.read"))
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `preview.templ`, Line: 48, Col: 46}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/preview.templ`, Line: 84, Col: 46}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var5))
 		if templ_7745c5c3_Err != nil {
@@ -157,7 +187,7 @@ func (p *Preview) outcome() templ.Component {
 			var templ_7745c5c3_Var6 string
 			templ_7745c5c3_Var6, templ_7745c5c3_Err = templ.JoinStringErrs(T(ctx, "preview.unknown"))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `preview.templ`, Line: 51, Col: 51}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/preview.templ`, Line: 87, Col: 51}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var6))
 			if templ_7745c5c3_Err != nil {
@@ -175,7 +205,7 @@ func (p *Preview) outcome() templ.Component {
 			var templ_7745c5c3_Var7 string
 			templ_7745c5c3_Var7, templ_7745c5c3_Err = templ.JoinStringErrs(M(ctx, p.Read.Description))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `preview.templ`, Line: 53, Col: 52}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/preview.templ`, Line: 89, Col: 52}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var7))
 			if templ_7745c5c3_Err != nil {
@@ -198,7 +228,7 @@ func (p *Preview) outcome() templ.Component {
 			var templ_7745c5c3_Var8 string
 			templ_7745c5c3_Var8, templ_7745c5c3_Err = templ.JoinStringErrs(T(ctx, "preview.client_file", p.Read.ClientFile))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `preview.templ`, Line: 57, Col: 71}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/preview.templ`, Line: 93, Col: 71}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var8))
 			if templ_7745c5c3_Err != nil {
@@ -299,7 +329,7 @@ func keyPattern(rule models.KeyRule) templ.Component {
 				var templ_7745c5c3_Var12 string
 				templ_7745c5c3_Var12, templ_7745c5c3_Err = templ.JoinStringErrs(part.text)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `preview.templ`, Line: 75, Col: 20}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/preview.templ`, Line: 111, Col: 20}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var12))
 				if templ_7745c5c3_Err != nil {
@@ -326,28 +356,17 @@ func keyPattern(rule models.KeyRule) templ.Component {
 
 // keyParts splits a rule's ids into fixed text and, marked, what a request supplies.
 func keyParts(rule models.KeyRule) []run {
-	key := "key"
-	for _, keyType := range models.KeyTypes() {
-		if keyType.Number == rule.Type {
-			key = keyType.Code
-		}
+	middle := run{cmp.Or(rule.KeyName(), "key"), true}
+	if rule.Template != "" {
+		middle = run{text: string(rule.Template)}
 	}
-	switch {
-	case rule.ByBucket():
-		key = "bucket"
-	case rule.ByEntityType:
-		return []run{{"entityType", true}, {text: "_" + rule.Prefix}, {key, true}, {text: rule.Suffix}}
+	if rule.ByEntityType && !rule.ByBucket() {
+		return []run{{models.VarEntityType, true}, {text: "_" + rule.Prefix}, middle, {text: rule.Suffix}}
 	}
-	return []run{{text: rule.Prefix}, {key, true}, {text: rule.Suffix}}
+	return []run{{text: rule.Prefix}, middle, {text: rule.Suffix}}
 }
 
-// LookAlike is a published feature that resembles the one in a form.
-type LookAlike struct {
-	Feature *models.Item
-	Reason  models.Message
-}
-
-func lookAlikes(found []LookAlike) templ.Component {
+func lookAlikes(found []models.LookAlike) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -401,7 +420,7 @@ func lookAlikes(found []LookAlike) templ.Component {
 					var templ_7745c5c3_Var15 string
 					templ_7745c5c3_Var15, templ_7745c5c3_Err = templ.JoinStringErrs(Sentence(M(ctx, alike.Reason)))
 					if templ_7745c5c3_Err != nil {
-						return templ.Error{Err: templ_7745c5c3_Err, FileName: `preview.templ`, Line: 115, Col: 60}
+						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/preview.templ`, Line: 140, Col: 60}
 					}
 					_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var15))
 					if templ_7745c5c3_Err != nil {
@@ -414,7 +433,7 @@ func lookAlikes(found []LookAlike) templ.Component {
 					var templ_7745c5c3_Var16 string
 					templ_7745c5c3_Var16, templ_7745c5c3_Err = templruntime.NewAttributeExpression(With(NewItemURL(models.Registration), "parent", ID(alike.Feature.ID))).ResolveURL(ctx)
 					if templ_7745c5c3_Err != nil {
-						return templ.Error{Err: templ_7745c5c3_Err, FileName: `preview.templ`, Line: 117, Col: 107}
+						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/preview.templ`, Line: 142, Col: 107}
 					}
 					_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var16)
 					if templ_7745c5c3_Err != nil {
@@ -427,7 +446,7 @@ func lookAlikes(found []LookAlike) templ.Component {
 					var templ_7745c5c3_Var17 string
 					templ_7745c5c3_Var17, templ_7745c5c3_Err = templ.JoinStringErrs(T(ctx, "register.reuse"))
 					if templ_7745c5c3_Err != nil {
-						return templ.Error{Err: templ_7745c5c3_Err, FileName: `preview.templ`, Line: 117, Col: 136}
+						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/preview.templ`, Line: 142, Col: 136}
 					}
 					_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var17))
 					if templ_7745c5c3_Err != nil {

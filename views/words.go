@@ -26,9 +26,6 @@ func KindPlural(ctx context.Context, kind models.Kind) string {
 	return [...]string{T(ctx, "nav.datasources"), T(ctx, "nav.features"), T(ctx, "nav.registrations")}[kind.Index()]
 }
 
-// labelColumns are how sites name the columns in which they describe a row, best first.
-var labelColumns = []string{"name", "title", "desc", "remark", "comment", "memo", "note"}
-
 // labelChars keeps a long remark from taking over a list.
 const labelChars = 80
 
@@ -37,17 +34,7 @@ func givenLabel(item *models.Item) string {
 	if item.Meta.Name != "" {
 		return item.Meta.Name
 	}
-	spec, best, label := item.Kind.Spec(), len(labelColumns), ""
-	for _, cell := range item.Row {
-		if cell.Value.Type != models.TypeText || strings.TrimSpace(cell.Value.Text) == "" || !spec.IsExtra(cell.Column) {
-			continue
-		}
-		column := strings.ToLower(cell.Column)
-		if rank := slices.IndexFunc(labelColumns[:best], func(part string) bool { return strings.Contains(column, part) }); rank >= 0 {
-			best, label = rank, cell.Value.Text
-		}
-	}
-	return clip(label, labelChars)
+	return clip(item.Remark(), labelChars)
 }
 
 // ItemLabel is the best short name for an item.
@@ -120,7 +107,7 @@ func settingLabel(ctx context.Context, key string) string {
 		return T(ctx, "field.dyprefix")
 	}
 	for _, sourceType := range models.SourceTypes() {
-		for _, setting := range slices.Concat(sourceType.SourceSettings, sourceType.FeatureSettings) {
+		for _, setting := range slices.Concat(sourceType.SourceSettings, sourceType.FeatureSettings, models.RegistrationSettings()) {
 			if setting.Key == key {
 				return M(ctx, setting.Label)
 			}

@@ -13,12 +13,27 @@ func (s *server) homeRoutes() { s.get(views.HomeURL, s.home) }
 
 func (s *server) home(r *request) error {
 	var home views.Home
-	for _, fill := range []func(*request, *views.Home) error{s.homeChanges, s.homeReleases} {
+	for _, fill := range []func(*request, *views.Home) error{s.homeCatalog, s.homeChanges, s.homeReleases} {
 		if err := fill(r, &home); err != nil {
 			return err
 		}
 	}
 	return r.render(views.HomePage(&home))
+}
+
+func (s *server) homeCatalog(r *request, home *views.Home) error {
+	published, err := s.reg.Catalog(r.ctx, r.actor, registry.Latest)
+	if err != nil {
+		return err
+	}
+	for i, kind := range models.Kinds() {
+		home.Counts[i] = published.Len(kind)
+	}
+	if home.Problems, home.ProblemCount, err = s.problemRows(r, registry.ProblemFilter{}, 0, homeRows/2); err != nil {
+		return err
+	}
+	home.Drift, _, err = s.reg.LastDrift(r.actor)
+	return err
 }
 
 func (s *server) homeChanges(r *request, home *views.Home) error {
@@ -27,7 +42,7 @@ func (s *server) homeChanges(r *request, home *views.Home) error {
 		return err
 	}
 	home.ToReview = models.Page[models.Change]{Items: awaiting[:min(len(awaiting), homeRows)], Total: len(awaiting)}
-	mine := registry.ChangeFilter{Author: r.actor.Name, Statuses: []models.Status{models.Draft, models.InReview, models.Approved}}
+	mine := registry.ChangeFilter{Author: r.actor.Name, Statuses: models.OpenStatuses()}
 	home.Mine, err = s.reg.Changes(r.ctx, r.actor, mine, registry.Window{Limit: homeRows})
 	return err
 }

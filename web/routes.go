@@ -4,6 +4,7 @@ package web
 func (s *server) routes() {
 	s.signInRoutes()
 	s.homeRoutes()
+	s.itemRoutes()
 	s.changeRoutes()
 	s.releaseRoutes()
 	s.adminRoutes()

@@ -25,6 +25,7 @@ type Catalog struct {
 	// problems counts them, so that no page has to.
 	problems int
 	facets   [3]lazy[*Facets]
+	used     [3]lazy[[]int64]
 }
 
 // Entry is an item with what the rules say of it.

@@ -88,7 +88,7 @@ func (r *Reach) Impact(before, after *Catalog, sample models.KeyInput, offset, l
 		was, is := before.Item(item.ref), after.Item(item.ref)
 		effect := models.Effect{
 			Kind: item.ref.Kind, ID: item.ref.ID, Item: cmp.Or(is, was), ChangesKey: item.alarm == keyChanged,
-			Before: before.readOf(was, sample), After: after.readOf(is, sample),
+			Before: before.ReadOf(was, sample), After: after.ReadOf(is, sample),
 		}
 		if item.cause != item.ref {
 			effect.Through = &item.cause
@@ -98,8 +98,8 @@ func (r *Reach) Impact(before, after *Catalog, sample models.KeyInput, offset, l
 	return impact
 }
 
-// readOf previews the read of a feature or a registration, or returns nil for nil.
-func (c *Catalog) readOf(item *models.Item, sample models.KeyInput) *models.Read {
+// ReadOf previews the read of a feature or a registration, or returns nil for nil.
+func (c *Catalog) ReadOf(item *models.Item, sample models.KeyInput) *models.Read {
 	if item == nil {
 		return nil
 	}

@@ -1,8 +1,11 @@
 package catalog
 
 import (
+	"cmp"
 	"iter"
+	"strings"
 	"sync"
+	"unique"
 
 	"github.com/featreg/featreg/models"
 )
@@ -16,7 +19,9 @@ type entryMemo struct {
 	columns  lazy[[]byte]
 	facets   lazy[*Facets]
 	text     lazy[*searchText]
-	keyRules lazy[[]models.KeyRule]
+	digests  lazy[[]digest]
+	keyRules lazy[*keyRules]
+	traits   lazy[[]traits]
 }
 
 type lazy[T any] struct {
@@ -36,6 +41,30 @@ func problemsOf(c *entryChunk) []models.Problem {
 			problems = append(problems, c.values[i].Problems...)
 		}
 		return problems
+	})
+}
+
+// digest is what lists filter and sort an entry by. A chunk's digests lie side by side, and
+// share their repeated strings, so a scan does not have to fetch each item from all over memory.
+type digest struct {
+	name, team, owner, mapFunc string
+	tags                       []string
+	revision                   int64
+	deprecated                 bool
+}
+
+func digestsOf(c *entryChunk) []digest {
+	return c.memo.digests.get(func() []digest {
+		shared := func(text string) string { return unique.Make(text).Value() }
+		digests := make([]digest, len(c.values))
+		for i := range c.values {
+			item := c.values[i].Item
+			digests[i] = digest{
+				name: strings.ToLower(cmp.Or(item.Meta.Name, item.Remark())), team: shared(item.Meta.Team), owner: shared(item.Meta.Owner),
+				mapFunc: shared(item.Text(models.ColMapFunc)), tags: item.Meta.Tags, revision: item.Revision, deprecated: item.Meta.Deprecated,
+			}
+		}
+		return digests
 	})
 }
 

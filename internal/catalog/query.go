@@ -34,6 +34,10 @@ type Query struct {
 	SourceType   int64
 	WithProblems bool
 	Deprecated   bool
+	// Unused keeps the sources or features that nothing refers to.
+	Unused bool
+	// Key keeps the registrations that could have built a store key, as [Catalog.MatchKey] does.
+	Key string
 	// Keep is a filter on what the catalog itself does not know.
 	Keep func(*Entry) bool
 
@@ -47,41 +51,95 @@ type Query struct {
 type Result struct {
 	Entries []*Entry
 	Total   int
+
+	topScore int
+}
+
+// Items returns the items of the entries.
+func (r Result) Items() []*models.Item {
+	items := make([]*models.Item, len(r.Entries))
+	for i, entry := range r.Entries {
+		items[i] = entry.Item
+	}
+	return items
 }
 
 // Find runs a query.
 func (c *Catalog) Find(q Query) Result {
+	result := c.find(q, true)
+	if q.Key != "" && result.Total == 0 {
+		return c.find(q, false)
+	}
+	return result
+}
+
+// find is Find. With telling, a key does not match the registrations that add nothing to it.
+func (c *Catalog) find(q Query, telling bool) Result {
 	entries := &c.entries[q.Kind.Index()]
-	words, filters := parseSearch(q.Text), c.filters(&q)
+	s := scan{words: parseSearch(q.Text), filters: c.filters(&q)}
+	if q.Key != "" {
+		if q.Kind != models.Registration {
+			return Result{}
+		}
+		s.key = c.newKeySearch(q.Key, telling)
+	}
 	q.Offset = min(q.Offset, entries.size)
-	if len(words.terms) == 0 && len(filters) == 0 && (q.Sort == "" || q.Sort == ByID) {
+	ranked := len(s.words.terms) > 0 || s.key != nil
+	if !ranked && len(s.filters) == 0 && (q.Sort == "" || q.Sort == ByID) {
 		return page(entries, &q)
 	}
-	best := newRanking(&q, len(words.terms) > 0)
-	consider := func(entry *Entry, score int) {
-		for _, keep := range filters {
-			if !keep(entry) {
+	s.best = newRanking(&q, ranked)
+	for i := range entries.chunks {
+		if s.descending = q.Descending; s.descending {
+			i = len(entries.chunks) - 1 - i
+		}
+		if chunk := entries.chunks[i]; !q.rulesOut(chunk) {
+			s.visit(chunk)
+		}
+	}
+	return s.best.result(q.Offset)
+}
+
+// scan is one pass over the entries of a kind.
+type scan struct {
+	words   search
+	key     *keySearch // nil if there is none
+	filters []filter
+	// descending meets the likely winners first, so that the rest lose at one comparison.
+	descending bool
+	best       *ranking
+}
+
+func (s *scan) visit(c *entryChunk) {
+	if s.key != nil && !s.key.enter(c) {
+		return
+	}
+	digests := digestsOf(c)
+	consider := func(at, score int) {
+		entry := &c.values[at]
+		if s.key != nil {
+			keyScore := s.key.score(entry, at)
+			if score += keyScore; keyScore == 0 {
 				return
 			}
 		}
-		best.add(hit{entry, score})
-	}
-	for i := range entries.chunks {
-		chunk := entries.chunks[i]
-		if q.Descending { // meet the likely winners first
-			chunk = entries.chunks[len(entries.chunks)-1-i]
-		}
-		switch {
-		case q.rulesOut(chunk):
-		case len(words.terms) > 0:
-			words.scan(chunk, consider)
-		default:
-			for i := range chunk.values {
-				consider(&chunk.values[i], 0)
+		for _, keep := range s.filters {
+			if !keep(entry, &digests[at]) {
+				return
 			}
 		}
+		s.best.add(hit{entry, &digests[at], score})
 	}
-	return best.result(q.Offset)
+	if len(s.words.terms) > 0 {
+		s.words.scan(c, consider)
+		return
+	}
+	for i := range c.values {
+		if s.descending {
+			i = len(c.values) - 1 - i
+		}
+		consider(i, 0)
+	}
 }
 
 // page reads an unfiltered page straight from its place in the list.
@@ -104,54 +162,9 @@ func page(entries *list[Entry, entryMemo], q *Query) Result {
 	return result
 }
 
-// rulesOut reports whether a chunk's summaries show that none of it matches.
-func (q *Query) rulesOut(c *entryChunk) bool {
-	return q.Team != "" && facetsOf(c).Teams[q.Team] == 0 || q.Owner != "" && facetsOf(c).Owners[q.Owner] == 0 ||
-		q.Tag != "" && facetsOf(c).Tags[q.Tag] == 0 || q.WithProblems && len(problemsOf(c)) == 0
-}
-
-func (c *Catalog) filters(q *Query) []func(*Entry) bool {
-	var filters []func(*Entry) bool
-	add := func(wanted bool, keep func(*Entry) bool) {
-		if wanted {
-			filters = append(filters, keep)
-		}
-	}
-	add(q.Parent != nil, func(e *Entry) bool { return e.link.parent == *q.Parent })
-	add(q.WithProblems, func(e *Entry) bool { return len(e.Problems) > 0 })
-	add(q.Team != "", func(e *Entry) bool { return e.Item.Meta.Team == q.Team })
-	add(q.Owner != "", func(e *Entry) bool { return e.Item.Meta.Owner == q.Owner })
-	add(q.Tag != "", func(e *Entry) bool { return slices.Contains(e.Item.Meta.Tags, q.Tag) })
-	add(q.Deprecated, func(e *Entry) bool { return e.Item.Meta.Deprecated })
-	add(q.MapFunc != "", func(e *Entry) bool { return e.Item.Text(models.ColMapFunc) == q.MapFunc })
-	if q.SourceType != 0 {
-		filters = append(filters, c.readsFrom(q.Kind, q.SourceType))
-	}
-	add(q.Keep != nil, q.Keep)
-	return filters
-}
-
-// readsFrom returns a filter for the items of a kind that lead to a source of one type.
-func (c *Catalog) readsFrom(kind models.Kind, sourceType int64) func(*Entry) bool {
-	if kind == models.Datasource {
-		return func(e *Entry) bool { return e.Item.Int(models.ColSourceType) == sourceType }
-	}
-	parent := kind.Spec().Parent
-	keepParent := c.readsFrom(parent, sourceType)
-	var parents []int64
-	for entry := range c.All(parent) {
-		if keepParent(entry) {
-			parents = append(parents, entry.ID)
-		}
-	}
-	return func(e *Entry) bool {
-		_, found := slices.BinarySearch(parents, e.link.parent)
-		return found
-	}
-}
-
 type hit struct {
 	*Entry
+	*digest
 	score int
 }
 
@@ -168,13 +181,13 @@ func newRanking(q *Query, searching bool) *ranking {
 	order := func(hit, hit) int { return 0 }
 	switch {
 	case q.Sort == ByName:
-		order = func(a, b hit) int { return compareNames(a.Item.Meta.Name, b.Item.Meta.Name) }
+		order = func(a, b hit) int { return compareNames(a.name, b.name) }
 	case q.Sort == ByTeam:
-		order = func(a, b hit) int { return compareNames(a.Item.Meta.Team, b.Item.Meta.Team) }
+		order = func(a, b hit) int { return compareNames(a.team, b.team) }
 	case q.Sort == ByOwner:
-		order = func(a, b hit) int { return compareNames(a.Item.Meta.Owner, b.Item.Meta.Owner) }
+		order = func(a, b hit) int { return compareNames(a.owner, b.owner) }
 	case q.Sort == ByUpdated:
-		order = func(a, b hit) int { return cmp.Compare(a.Item.Revision, b.Item.Revision) }
+		order = func(a, b hit) int { return cmp.Compare(a.revision, b.revision) }
 	case q.Sort == "" && searching:
 		order = func(a, b hit) int { return b.score - a.score }
 	}
@@ -217,7 +230,7 @@ func (r *ranking) result(offset int) Result {
 	r.prune()
 	result := Result{Total: r.total}
 	for _, h := range r.hits[min(offset, len(r.hits)):] {
-		result.Entries = append(result.Entries, h.Entry)
+		result.Entries, result.topScore = append(result.Entries, h.Entry), max(result.topScore, h.score)
 	}
 	return result
 }

@@ -88,8 +88,8 @@ const (
 	bonusWhole   = 4
 )
 
-// scan calls found for each entry of a chunk that holds every term.
-func (s *search) scan(c *entryChunk, found func(entry *Entry, score int)) {
+// scan calls found with the place of each entry of a chunk that holds every term.
+func (s *search) scan(c *entryChunk, found func(at, score int)) {
 	index := textOf(c)
 	for i := 0; i < len(index.spans); i++ {
 		from := int(index.spans[i].start)
@@ -104,7 +104,7 @@ func (s *search) scan(c *entryChunk, found func(entry *Entry, score int)) {
 			if s.isID && c.values[i].ID == s.id {
 				score = scoreID
 			}
-			found(&c.values[i], score)
+			found(i, score)
 		}
 	}
 }

@@ -84,9 +84,7 @@ func (r *Registry) List(ctx context.Context, actor Actor, query catalog.Query, r
 		return page, err
 	}
 	result := published.Find(query)
-	for _, entry := range result.Entries {
-		page.Items = append(page.Items, entry.Item)
-	}
+	page.Items = result.Items()
 	if page.Total = result.Total; query.Offset+query.Limit < page.Total {
 		page.Next = strconv.FormatInt(published.Revision, 10) + "." + strconv.Itoa(query.Offset+query.Limit)
 	}

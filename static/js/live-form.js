@@ -9,7 +9,9 @@ import { fetchFragment, mergeLiveParts, whenTypingPauses } from "./lib/fragment.
 function merge(form, fresh) {
   mergeLiveParts(form, fresh);
   for (const control of fresh.querySelectorAll("[aria-describedby]")) {
-    document.getElementById(control.id)?.setAttribute("aria-invalid", control.getAttribute("aria-invalid") ?? "false");
+    const shown = document.getElementById(control.id);
+    shown?.setAttribute("aria-invalid", control.getAttribute("aria-invalid") ?? "false");
+    if (control.placeholder) shown?.setAttribute("placeholder", control.placeholder);
   }
 }
 

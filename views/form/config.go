@@ -69,7 +69,7 @@ func (f *Item) withoutLeftovers(config models.Object) models.Object {
 func settingsOf(kind models.Kind, sourceType *models.SourceType) []models.Setting {
 	switch {
 	case kind == models.Registration:
-		return []models.Setting{{Key: models.KeyDyprefix, Type: models.SettingText}}
+		return append([]models.Setting{{Key: models.KeyDyprefix, Type: models.SettingText}}, models.RegistrationSettings()...)
 	case sourceType == nil:
 		return nil
 	case kind == models.Datasource:

@@ -138,3 +138,18 @@ func (f *Item) Sketch() *models.Item {
 	item, _ := f.Table.Patch(base, base, f.Op().Value)
 	return item
 }
+
+// Rebase returns the form of a later version of the item, with what was typed into this one on top.
+func (f *Item) Rebase(current *models.Item) *Item {
+	next := Edit(f.Table, current)
+	next.settings, next.raw = f.settings, f.raw
+	for _, field := range f.Table.Fields() {
+		if f.touched(field) {
+			next.typed[field], next.typed[NullBox(field)] = f.typed[field], f.typed[NullBox(field)]
+		}
+	}
+	if column := f.Table.Kind.Spec().Config; f.touched(column) && !f.MustBeRaw() { // key by key, so that both sides' edits last
+		next.typed[column] = textsOf(f.Table, models.EditOf(f.Original, f.Sketch()).Rebase(current).After)[column]
+	}
+	return next
+}

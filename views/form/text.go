@@ -67,7 +67,7 @@ func (f *Item) value(field string) models.JSON {
 	text, column := f.typed[field], f.Table.Column(field)
 	switch {
 	case field == models.FieldTags:
-		return Tags(text)
+		return TagList(Tags(text))
 	case field == models.FieldReplacedBy:
 		if text = models.Narrow(strings.TrimSpace(text)); text == "" {
 			return null
@@ -85,10 +85,19 @@ func (f *Item) value(field string) models.JSON {
 }
 
 // Tags reads tags that are separated by commas, Chinese ones included.
-func Tags(text string) models.JSON {
-	var tags []models.JSON
-	for tag := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ',' || r == '，' }) {
-		tags = append(tags, models.Quote(strings.TrimSpace(tag)))
+func Tags(text string) []string {
+	tags := strings.FieldsFunc(text, func(r rune) bool { return r == ',' || r == '，' })
+	for i := range tags {
+		tags[i] = strings.TrimSpace(tags[i])
 	}
-	return models.Array(tags)
+	return tags
+}
+
+// TagList returns tags as an operation carries them.
+func TagList(tags []string) models.JSON {
+	quoted := make([]models.JSON, len(tags))
+	for i, tag := range tags {
+		quoted[i] = models.Quote(tag)
+	}
+	return models.Array(quoted)
 }

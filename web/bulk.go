@@ -1,0 +1,137 @@
+package web
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/featreg/featreg/internal/catalog"
+	"github.com/featreg/featreg/models"
+	"github.com/featreg/featreg/views"
+	"github.com/featreg/featreg/views/form"
+)
+
+// bulk does one thing to the items that were ticked in a list, or to all that match its filters.
+func (s *server) bulk(r *request, kind models.Kind) error {
+	action := r.QueryParam(views.BulkActionField)
+	if !slices.ContainsFunc(views.BulkActions(r.ctx, kind), func(o views.Option) bool { return o.Value == action }) {
+		return errNoPage()
+	}
+	return s.bulkForm(r, kind, action, r.QueryParams()["id"])
+}
+
+func (s *server) deleteItem(r *request, kind models.Kind) error {
+	return s.bulkForm(r, kind, views.BulkDelete, []string{r.Param("id")})
+}
+
+func (s *server) bulkForm(r *request, kind models.Kind, action string, ids []string) error {
+	d, err := s.openDesk(r)
+	if err != nil {
+		return err
+	}
+	page := &views.BulkForm{
+		Submission: d.submission, Kind: kind, Action: action,
+		Value: r.FormValue(views.BulkValueField), Cascade: r.FormValue(views.BulkCascadeField) == "true",
+	}
+	if action == models.ColSourceID {
+		page.Source = d.picker(models.Datasource, page.Value)
+	}
+	if page.Teams, err = s.teamNames(r); err != nil {
+		return err
+	}
+	if err := d.selectItems(page, d.catalog, ids); err != nil {
+		return err
+	}
+	page.Suggested = suggest(page.Heading(r.ctx), strings.TrimSpace(page.Value))
+	var ops []models.Op
+	if d.intent() != "" {
+		if ops, err = d.bulkOps(*page, ids); err != nil {
+			return err
+		}
+	}
+	return d.finish(&page.Submission, ops, nil, views.BulkPage(page), views.BulkFields(page))
+}
+
+// selectItems fills in the form's items, as a catalog has them, and what depends on those that it deletes.
+func (d *desk) selectItems(page *views.BulkForm, in *catalog.Catalog, ids []string) error {
+	page.Items, page.Dependents = nil, nil
+	if d.r.QueryParam("all") == "true" {
+		query, err := d.r.listQuery(page.Kind)
+		if err != nil {
+			return err
+		}
+		query.Sort, query.Limit = catalog.ByID, in.Len(page.Kind)
+		page.Items, ids = in.Find(query).Items(), nil
+	}
+	for _, text := range slices.Compact(slices.Sorted(slices.Values(ids))) {
+		id, isID := models.ParseID(text)
+		ref := models.Ref{Kind: page.Kind, ID: id}
+		if !isID {
+			return errNoPage()
+		} else if in.Item(ref) == nil {
+			return models.Refuse(models.NotFound, "there is no %s", ref)
+		}
+		page.Items = append(page.Items, in.Item(ref))
+	}
+	if len(page.Items) == 0 {
+		return models.Refuse(models.Invalid, "nothing is selected; go back and tick some rows")
+	}
+	if page.Action == views.BulkDelete {
+		page.Dependents = descendants(in, page.Items)
+	}
+	return nil
+}
+
+// descendants lists what reads through some items, directly or not.
+func descendants(in *catalog.Catalog, items []*models.Item) []*models.Item {
+	var children []*models.Item
+	for _, item := range items {
+		for _, id := range slices.Sorted(in.Dependents(item.Ref())) {
+			children = append(children, in.Item(models.Ref{Kind: item.Kind.Spec().Child, ID: id}))
+		}
+	}
+	if len(children) == 0 {
+		return nil
+	}
+	return append(children, descendants(in, children)...)
+}
+
+// bulkOps acts on the items that the form showed when it was opened, not on any that have joined them since.
+func (d *desk) bulkOps(page views.BulkForm, ids []string) ([]models.Op, error) {
+	seen, seenErr := d.reg.Catalog(d.r.ctx, d.r.actor, d.base)
+	target, targetErr := d.target()
+	if err := cmp.Or(seenErr, targetErr); err != nil {
+		return nil, err
+	}
+	if d.amended == nil {
+		if err := d.selectItems(&page, seen, ids); err != nil {
+			return nil, err
+		}
+	}
+	if page.Cascade {
+		page.Items = slices.Concat(page.Items, page.Dependents)
+	}
+	ops := make([]models.Op, len(page.Items))
+	for i, item := range page.Items {
+		if ops[i] = models.DeleteOp(item.Ref()); page.Action != views.BulkDelete {
+			ops[i] = models.PutOp(item.Ref(), models.Object{bulkField(page.Action, page.Value, cmp.Or(target.Item(item.Ref()), item))})
+		}
+		ops[i].Base = new(item.Revision)
+	}
+	return ops, nil
+}
+
+// bulkField is the field that an action sets on an item.
+func bulkField(action, typed string, item *models.Item) models.Member {
+	switch action {
+	case views.BulkAddTags:
+		return models.Member{Key: models.FieldTags, Value: form.TagList(slices.Concat(item.Meta.Tags, form.Tags(typed)))}
+	case views.BulkRemoveTags:
+		unwanted := form.Tags(typed)
+		kept := slices.DeleteFunc(slices.Clone(item.Meta.Tags), func(tag string) bool { return slices.Contains(unwanted, tag) })
+		return models.Member{Key: models.FieldTags, Value: form.TagList(kept)}
+	case models.FieldTags:
+		return models.Member{Key: action, Value: form.TagList(form.Tags(typed))}
+	}
+	return models.Member{Key: action, Value: models.Quote(strings.TrimSpace(typed))}
+}

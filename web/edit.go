@@ -1,0 +1,91 @@
+package web
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/featreg/featreg/auth"
+	"github.com/featreg/featreg/models"
+	"github.com/featreg/featreg/views"
+	"github.com/featreg/featreg/views/form"
+)
+
+func (s *server) newItem(r *request, kind models.Kind) error {
+	d, err := s.openDesk(r)
+	if err != nil {
+		return err
+	}
+	page := &views.ItemForm{Submission: d.submission}
+	if page.Editor, err = d.editor(d.blank(kind, "", d.parameter("copy", kind)), nil); err != nil {
+		return err
+	}
+	if kind == models.Feature {
+		if page.LookAlikes, err = d.lookAlikes(page.Item); err != nil {
+			return err
+		}
+	}
+	return d.finishItem(page)
+}
+
+func (s *server) editItem(r *request, kind models.Kind) error {
+	ref, refErr := r.ref(kind)
+	d, deskErr := s.openDesk(r)
+	if err := cmp.Or(refErr, deskErr); err != nil {
+		return err
+	}
+	page := &views.ItemForm{Submission: d.submission}
+	pending, err := s.openChanges(r, ref)
+	if err != nil {
+		return err
+	}
+	for _, change := range pending {
+		switch {
+		case d.amended == nil && !d.posted && change.Status == models.Draft && change.Author == r.actor.Name:
+			// The form must start from the draft's values, or saving it would undo them.
+			return r.redirect(views.With(views.EditItemURL(ref), views.ChangeParam, views.ID(change.ID)))
+		case d.amended == nil || change.ID != d.amended.ID:
+			page.Pending = append(page.Pending, change)
+		}
+	}
+	shown, current, err := d.versionsOf(ref)
+	if err != nil {
+		return err
+	}
+	if page.Editor, err = d.editor(form.Edit(s.reg.Schema().Table(kind), shown), nil); err != nil {
+		return err
+	}
+	if current == nil || r.isFragment() {
+		page.Base = d.base
+	} else if current.Revision != shown.Revision {
+		page.Overtaken = new(models.EditOf(shown, current))
+		page.Refusal = models.Refuse(models.Conflicting, "%s was changed while you were editing it", ref)
+		page.Item = page.Rebase(current)
+	}
+	return d.finishItem(page)
+}
+
+// versionsOf returns an item as its form first showed it, and as it is now, which may be nil.
+func (d *desk) versionsOf(ref models.Ref) (shown, current *models.Item, err error) {
+	if d.amended != nil {
+		if at := slices.IndexFunc(d.amended.Edits, func(edit models.Edit) bool { return edit.Ref() == ref }); at >= 0 {
+			shown = cmp.Or(d.amended.Edits[at].After, d.amended.Edits[at].Item())
+			return shown, shown, nil // the change's version guards these
+		}
+	}
+	current = d.catalog.Item(ref)
+	if shown = current; current == nil || current.Revision > d.base {
+		if shown, err = d.reg.Item(d.r.ctx, d.r.actor, ref, d.base); err != nil {
+			return nil, nil, err
+		}
+	}
+	return shown, current, d.reg.Authorize(d.r.actor, auth.Propose, auth.In(shown.Meta.Team))
+}
+
+func (d *desk) finishItem(page *views.ItemForm) error {
+	sketch := page.Sketch()
+	page.Suggested = suggest(page.Heading(d.r.ctx), sketch.Meta.Name)
+	if sketch.Kind == models.Registration {
+		page.Preview = d.r.preview(sketch, page.Parent.Chosen, d.catalog.Parent(page.Parent.Chosen))
+	}
+	return d.finish(&page.Submission, []models.Op{page.Op()}, []*views.Editor{&page.Editor}, views.ItemFormPage(page), views.ItemFormFields(page))
+}

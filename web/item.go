@@ -1,0 +1,145 @@
+package web
+
+import (
+	"cmp"
+
+	"github.com/featreg/featreg/auth"
+	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/models"
+	"github.com/featreg/featreg/views"
+)
+
+// How many lines each list on an item's page has.
+const (
+	versionsShown   = 10
+	dependentsShown = 10
+	pendingShown    = 10
+)
+
+func (s *server) item(r *request, kind models.Kind) error {
+	ref, refErr := r.ref(kind)
+	sh, shelfErr := s.openShelf(r)
+	if err := cmp.Or(refErr, shelfErr); err != nil {
+		return err
+	}
+	item := sh.Item(ref)
+	if r.isFragment() && item != nil && kind == models.Registration {
+		return r.render(views.ItemPreview(sh.preview(r, item)))
+	}
+	history, err := s.reg.Versions(r.ctx, r.actor, ref, registry.Window{Cursor: r.QueryParam("cursor"), Limit: versionsShown})
+	if err != nil {
+		return err
+	}
+	detail := &views.ItemDetail{Gone: item == nil, Revision: sh.past, Latest: sh.latest, History: history}
+	switch {
+	case item != nil:
+		sh.describe(r, item, detail)
+	case len(history.Items) > 0:
+		detail.Item = cmp.Or(history.Items[0].After, history.Items[0].Before)
+	default:
+		return errNoPage()
+	}
+	detail.CanEdit = s.reg.Authorize(r.actor, auth.Propose, auth.In(detail.Item.Meta.Team)) == nil
+	if item != nil && sh.past == 0 {
+		if err := s.addPresent(r, detail); err != nil {
+			return err
+		}
+	}
+	return r.render(views.ItemPage(detail))
+}
+
+// describe adds what the catalog says of an item.
+func (sh shelf) describe(r *request, item *models.Item, detail *views.ItemDetail) {
+	detail.Row, detail.Picture = sh.row(item), sh.picture(item)
+	for link := item; link != nil; link = sh.Parent(link) {
+		if link.Meta.Deprecated {
+			detail.Deprecations = append(detail.Deprecations, link)
+		}
+		if link.Kind == models.Datasource {
+			detail.Source = link
+		}
+	}
+	if child := item.Kind.Spec().Child; child == "" {
+		detail.Preview = sh.preview(r, item)
+	} else {
+		detail.Dependents = sh.rows(child, sh.FirstDependents(item.Ref(), dependentsShown), detail.Row.Dependents)
+	}
+}
+
+// addPresent adds what only the item as it is now has.
+func (s *server) addPresent(r *request, detail *views.ItemDetail) (err error) {
+	if detail.Pending, err = s.openChanges(r, detail.Item.Ref()); err != nil {
+		return err
+	}
+	drifts, _, err := s.reg.LastDrift(r.actor)
+	for i := range drifts {
+		if drifts[i].Ref() == detail.Item.Ref() {
+			detail.Drift = &drifts[i]
+		}
+	}
+	return err
+}
+
+// openChanges lists the open changes that edit an item.
+func (s *server) openChanges(r *request, ref models.Ref) ([]models.Change, error) {
+	page, err := s.reg.Changes(r.ctx, r.actor, registry.ChangeFilter{Item: &ref, Statuses: models.OpenStatuses()}, registry.Window{Limit: pendingShown})
+	return page.Items, err
+}
+
+func (sh shelf) preview(r *request, registration *models.Item) *views.Preview {
+	feature := sh.Parent(registration)
+	return r.preview(registration, feature, sh.Parent(feature))
+}
+
+// preview works out the read of the sample key that the request holds, or of a made-up one.
+func (r *request) preview(registration, feature, source *models.Item) *views.Preview {
+	rule, input := registration.KeyRule(), models.SampleKey()
+	for _, name := range rule.Names() {
+		if typed, given := r.Request().Form[views.SampleField(rule, name)]; given {
+			rule.Set(&input, name, typed[0])
+		}
+	}
+	return &views.Preview{Rule: rule, Input: input, Read: models.PreviewRead(r.frame.Site, registration, feature, source, input)}
+}
+
+// picture returns what an item reads through, and the first of what reads through it.
+func (sh shelf) picture(item *models.Item) views.Branch {
+	widths := []int{5} // how many children to show, by generation
+	if item.Kind == models.Datasource {
+		widths = []int{3, 1}
+	}
+	branch := sh.branch(item, widths)
+	for item != nil {
+		ref, refers := item.Parent(sh.Assumptions())
+		if !refers {
+			break
+		}
+		item = sh.Item(ref)
+		branch = views.Branch{Ref: ref, Item: item, Problems: sh.Problems(ref), Children: []views.Branch{branch}, More: sh.CountDependents(ref) - 1}
+	}
+	return branch
+}
+
+func (sh shelf) branch(item *models.Item, widths []int) views.Branch {
+	branch := views.Branch{Ref: item.Ref(), Item: item, Problems: sh.Problems(item.Ref())}
+	if len(widths) > 0 {
+		for _, child := range sh.FirstDependents(item.Ref(), widths[0]) {
+			branch.Children = append(branch.Children, sh.branch(child, widths[1:]))
+		}
+	}
+	branch.More = sh.CountDependents(item.Ref()) - len(branch.Children)
+	return branch
+}
+
+func (s *server) revertItem(r *request, kind models.Kind) error {
+	ref, refErr := r.ref(kind)
+	revision, revisionErr := r.number("to")
+	if err := cmp.Or(refErr, revisionErr); err != nil {
+		return err
+	}
+	change, err := s.reg.RevertItem(r.ctx, r.actor, ref, revision)
+	if err != nil {
+		return err
+	}
+	return r.done(views.ChangeURL(change.ID), views.T(r.ctx, "form.submitted"))
+}

@@ -1,0 +1,93 @@
+package web
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/featreg/featreg/models"
+	"github.com/featreg/featreg/views"
+	"github.com/featreg/featreg/views/form"
+)
+
+// register is the guided page that adds a feature, its registration and perhaps its source.
+func (s *server) register(r *request) error {
+	d, err := s.openDesk(r)
+	if err != nil {
+		return err
+	}
+	page := &views.RegisterForm{Submission: d.submission, Origin: d.origin(), Copied: d.parameter("copy", models.Feature)}
+	if err := d.readRegister(page); err != nil {
+		return err
+	}
+	editors := d.link(page)
+	ops := make([]models.Op, len(editors))
+	for i, editor := range editors {
+		ops[i] = editor.Op()
+	}
+	source := page.Feature.Parent.Chosen
+	if page.Origin == views.OriginNewSource {
+		source = page.Source.Sketch()
+	}
+	page.Preview = *r.preview(page.Registration.Sketch(), page.Feature.Sketch(), source)
+	page.Suggested = suggest(views.T(r.ctx, "nav.register"), page.Feature.Sketch().Meta.Name)
+	if page.LookAlikes, err = d.lookAlikes(page.Feature.Item); err != nil {
+		return err
+	}
+	return d.finish(&page.Submission, ops, editors, views.RegisterPage(page), views.RegisterFields(page))
+}
+
+// origin is where the feature's value comes from.
+func (d *desk) origin() string {
+	switch chosen := d.r.FormValue(views.OriginField); {
+	case slices.Contains([]string{views.OriginSource, views.OriginNewSource, views.OriginLocal}, chosen):
+		return chosen
+	case d.catalog.Len(models.Datasource) == 0:
+		return views.OriginNewSource
+	}
+	return views.OriginSource
+}
+
+func (d *desk) readRegister(page *views.RegisterForm) error {
+	var registration *models.Item
+	if page.Copied != nil {
+		if first := d.catalog.FirstDependents(page.Copied.Ref(), 1); len(first) > 0 {
+			registration = first[0]
+		}
+	}
+	blank := func(kind models.Kind, copied *models.Item) *form.Item { return d.blank(kind, string(kind)+".", copied) }
+	var errs [3]error
+	page.Source, errs[0] = d.editor(blank(models.Datasource, nil), nil)
+	var newSource *models.SourceType
+	if page.Origin == views.OriginNewSource {
+		newSource = page.Source.SourceType()
+	}
+	page.Feature, errs[1] = d.editor(blank(models.Feature, page.Copied), newSource)
+	page.Registration, errs[2] = d.editor(blank(models.Registration, registration), nil)
+	return cmp.Or(errs[:]...)
+}
+
+// link ties the page's forms together, and returns those that its origin uses.
+func (d *desk) link(page *views.RegisterForm) []*views.Editor {
+	source, feature, registration := &page.Source, &page.Feature, &page.Registration
+	share := func(to *views.Editor, fields ...string) {
+		for _, field := range fields {
+			to.Set(field, feature.Text(field))
+		}
+	}
+	share(registration, models.FieldTeam, models.FieldOwner, models.FieldTags)
+	if page.Origin == views.OriginLocal { // there is no feature row, so the registration bears the name
+		share(registration, models.FieldName, models.FieldDescription)
+		registration.Set(models.ColRegisterType, views.ID(d.r.frame.Site.LocalFill))
+		if !registration.Table.Column(models.ColFeatureID).Nullable {
+			registration.Set(models.ColFeatureID, "0")
+		}
+		return []*views.Editor{registration}
+	}
+	registration.Set(models.ColFeatureID, feature.ID().Text())
+	if page.Origin == views.OriginSource {
+		return []*views.Editor{feature, registration}
+	}
+	share(source, models.FieldTeam, models.FieldOwner)
+	feature.Set(models.ColSourceID, source.ID().Text())
+	return []*views.Editor{source, feature, registration}
+}

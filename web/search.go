@@ -1,0 +1,36 @@
+package web
+
+import (
+	"strings"
+
+	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/views"
+)
+
+// How many hits of each kind the search page and the jump box show.
+const (
+	hitsShown     = 10
+	hitsSuggested = 4
+)
+
+func (s *server) search(r *request) error {
+	limit, view := hitsShown, views.SearchPage
+	if r.isFragment() {
+		limit, view = hitsSuggested, views.Suggestions
+	}
+	text := r.QueryParam("q")
+	found, err := s.reg.Search(r.ctx, r.actor, text, limit)
+	if err != nil {
+		return err
+	}
+	published, err := s.reg.Catalog(r.ctx, r.actor, registry.Latest)
+	if err != nil {
+		return err
+	}
+	sh := shelf{Catalog: published}
+	search := &views.Search{Query: strings.TrimSpace(text), Keys: sh.keyMatches(found.Keys)}
+	for _, hits := range found.Kinds {
+		search.Kinds = append(search.Kinds, sh.rows(hits.Kind, hits.Items, hits.Total))
+	}
+	return r.render(view(search))
+}
