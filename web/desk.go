@@ -81,7 +81,7 @@ func (d *desk) finish(sub *views.Submission, ops []models.Op, editors []*views.E
 			return err
 		}
 		problems = sub.Refusal.Problems
-	} else if d.posted && d.amended == nil && len(editors) > 0 {
+	} else if started := d.posted || d.r.QueryString() != ""; started && d.amended == nil && len(editors) > 0 {
 		if problems, err = d.checkSoFar(ops); err != nil {
 			return err
 		}

@@ -61,6 +61,13 @@ func (s *server) editItem(r *request, kind models.Kind) error {
 		page.Refusal = models.Refuse(models.Conflicting, "%s was changed while you were editing it", ref)
 		page.Item = page.Rebase(current)
 	}
+	for _, problem := range d.lasting(page.Item) {
+		if problem.Field == "" {
+			page.Checks = append(page.Checks, problem)
+		} else {
+			page.Problems = append(page.Problems, problem)
+		}
+	}
 	return d.finishItem(page)
 }
 
@@ -79,6 +86,18 @@ func (d *desk) versionsOf(ref models.Ref) (shown, current *models.Item, err erro
 		}
 	}
 	return shown, current, d.reg.Authorize(d.r.actor, auth.Propose, auth.In(shown.Meta.Team))
+}
+
+// lasting returns the item's old problems that the form has not mended yet. They block nothing, but
+// they are often why it was opened.
+func (d *desk) lasting(f *form.Item) []models.Problem {
+	ref := f.Original.Ref()
+	old := d.catalog.Problems(ref)
+	if len(old) == 0 {
+		return nil
+	}
+	after := d.catalog.Apply(0, []models.Edit{models.EditOf(f.Original, f.Sketch())}).Problems(ref)
+	return slices.DeleteFunc(slices.Clone(old), func(p models.Problem) bool { return !slices.ContainsFunc(after, p.Same) })
 }
 
 func (d *desk) finishItem(page *views.ItemForm) error {

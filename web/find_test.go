@@ -117,7 +117,8 @@ func TestProblemsAreListedWithAWayToFixThem(t *testing.T) {
 	if e, w := len(errs.Texts(".rows li")), len(warnings.Texts(".rows li")); e == 0 || w == 0 || e+w != len(all.Texts(".rows li")) {
 		t.Errorf("%d errors and %d warnings are not all of them", e, w)
 	}
-	all.Submit(`button:contains("Apply")`, "kind", "feature").Follow(`.rows a:contains("Fix")`).Shows("h1", "Edit feature")
+	all.Submit(`button:contains("Apply")`, "kind", "feature").Follow(`.rows a:contains("Fix")`).Shows("h1", "Edit feature").
+		Shows("form .problems", "same source and field as feature 100001")
 }
 
 func TestEveryAddressOnAPageIsUnderTheBasePath(t *testing.T) {

@@ -43,12 +43,3 @@ func (s *server) problemRows(r *request, filter registry.ProblemFilter, offset, 
 	}
 	return rows, page.Total, nil
 }
-
-func (s *server) teamNames(r *request) ([]string, error) {
-	teams, err := s.reg.Teams(r.actor)
-	names := make([]string, len(teams))
-	for i, team := range teams {
-		names[i] = team.Name
-	}
-	return names, err
-}

@@ -174,3 +174,16 @@ func (b *Tab) Press(keys string, options ...chromedp.KeyOption) {
 	b.t.Helper()
 	Run(b, chromedp.KeyEvent(keys, options...))
 }
+
+// TabTo presses Tab until the focus is on an element that matches a selector.
+func (b *Tab) TabTo(selector string) {
+	b.t.Helper()
+	const stops = 200
+	for range stops {
+		if b.On("body", fmt.Sprintf("document.activeElement.matches(%q)", selector)) == "true" {
+			return
+		}
+		b.Press("\t")
+	}
+	b.t.Fatalf("the keyboard does not reach %s on %s", selector, b.Path())
+}
