@@ -25,6 +25,7 @@ func routeCases() []routeCase {
 		accessCases(),
 		fileCases(),
 		notifyCases(),
+		searchCases(),
 	)
 }
 

@@ -14,7 +14,6 @@ import (
 	"github.com/featreg/featreg/internal/registry"
 	"github.com/featreg/featreg/models"
 	"github.com/featreg/featreg/views"
-	"github.com/featreg/featreg/views/form"
 )
 
 // form adds a page that posts to itself. It is shown again until it is posted with an intent.
@@ -47,7 +46,7 @@ func (s *server) openDesk(r *request) (*desk, error) {
 	}
 	d := &desk{server: s, r: r, catalog: published, base: cmp.Or(base, published.Revision), posted: r.Request().Method == http.MethodPost}
 	d.submission = views.Submission{
-		Title: r.FormValue(views.TitleField), Description: form.Lines(r.FormValue(views.DescriptionField)), Base: published.Revision,
+		Title: r.FormValue(views.TitleField), Description: r.prose(views.DescriptionField), Base: published.Revision,
 	}
 	if changeID == 0 {
 		return d, nil

@@ -42,7 +42,7 @@ func (s *server) editItem(r *request, kind models.Kind) error {
 		switch {
 		case d.amended == nil && !d.posted && change.Status == models.Draft && change.Author == r.actor.Name:
 			// The form must start from the draft's values, or saving it would undo them.
-			return r.redirect(views.With(views.EditItemURL(ref), views.ChangeParam, views.ID(change.ID)))
+			return r.redirect(views.AmendItemURL(change.ID, ref))
 		case d.amended == nil || change.ID != d.amended.ID:
 			page.Pending = append(page.Pending, change)
 		}

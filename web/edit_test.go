@@ -155,6 +155,7 @@ func TestADraftGathersEditsAndFollowsItsAuthor(t *testing.T) {
 func TestAFormInAChangeCanReferToWhatTheChangeAdds(t *testing.T) {
 	s := pages.New(t)
 	change := s.Proposed(site.Clicks()[0])
+	s.As(s.Viewer).Get("/datasources/12").Shows("main", "Data source 12 is not published yet", "user-clicks")
 	form := s.As(s.Owner).Get("/features/new?parent=12&change=" + strconv.FormatInt(change.ID, 10))
 	if got := changeAt(t, s, form.Submit(toDraft, "feature_config.field", "a").Is(http.StatusOK).Path); got.ID != change.ID || len(got.Edits) != 2 {
 		t.Errorf("change %d has %d edits", got.ID, len(got.Edits))

@@ -27,7 +27,9 @@ func (s *server) item(r *request, kind models.Kind) error {
 		return r.render(views.ItemPreview(sh.preview(r, item)))
 	}
 	history, err := s.reg.Versions(r.ctx, r.actor, ref, registry.Window{Cursor: r.QueryParam("cursor"), Limit: versionsShown})
-	if err != nil {
+	if models.CodeOf(err) == models.NotFound {
+		return s.unpublishedItem(r, ref, err)
+	} else if err != nil {
 		return err
 	}
 	detail := &views.ItemDetail{Gone: item == nil, Revision: sh.past, Latest: sh.latest, History: history}
@@ -46,6 +48,16 @@ func (s *server) item(r *request, kind models.Kind) error {
 		}
 	}
 	return r.render(views.ItemPage(detail))
+}
+
+// unpublishedItem leads to the open change that adds an item, if there is one.
+func (s *server) unpublishedItem(r *request, ref models.Ref, notFound error) error {
+	changes, err := s.openChanges(r, ref)
+	if err != nil || len(changes) == 0 {
+		return cmp.Or(err, notFound)
+	}
+	return r.done(views.With(views.ChangeURL(changes[0].ID)+string(views.DiffTab), "q", views.ID(ref.ID)),
+		views.Sentence(views.T(r.ctx, "item.unpublished", ref)))
 }
 
 // describe adds what the catalog says of an item.
