@@ -81,7 +81,7 @@ type Amendment struct {
 	Version     int     `json:"version"`
 	Title       string  `json:"title,omitempty"`       // empty keeps it
 	Description *string `json:"description,omitempty"` // nil keeps it
-	Ops         []Op    `json:"ops,omitempty"`         // nil keeps them
+	Ops         []Op    `json:"ops,omitzero"`          // nil keeps them
 	// Merge applies Ops on top of what the change already does.
 	Merge bool `json:"merge,omitempty"`
 	// Drop takes items out of the change.

@@ -105,7 +105,7 @@ func (it *Item) appendOpenColumns(out []byte) []byte {
 func (it *Item) AppendJSON(out []byte) []byte {
 	out = it.appendOpenColumns(out)
 	for i := range metaFields {
-		out = append(appendKey(out, metaFields[i].name), metaFields[i].get(&it.Meta)...)
+		out = metaFields[i].appendTo(appendKey(out, metaFields[i].name), &it.Meta)
 	}
 	return append(strconv.AppendInt(appendKey(out, FieldRevision), it.Revision, 10), '}')
 }

@@ -34,7 +34,7 @@ func Quote(text string) JSON { return JSON(appendQuoted(nil, text)) }
 func Integer(n int64) JSON { return JSON(strconv.FormatInt(n, 10)) }
 
 func appendQuoted(out []byte, text string) []byte {
-	if !strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r == '"' || r == '\\' || r == '\uFFFD' }) {
+	if isPlain(text) {
 		return append(append(append(out, '"'), text...), '"')
 	}
 	buffer := bytes.NewBuffer(out)
@@ -42,6 +42,16 @@ func appendQuoted(out []byte, text string) []byte {
 	encoder.SetEscapeHTML(false)
 	_ = encoder.Encode(text) // a string always encodes
 	return bytes.TrimSuffix(buffer.Bytes(), []byte("\n"))
+}
+
+// isPlain reports whether text can stand between quotes as it is.
+func isPlain(text string) bool {
+	for _, r := range text {
+		if r < ' ' || r == '"' || r == '\\' || r == '\uFFFD' {
+			return false
+		}
+	}
+	return true
 }
 
 func (j JSON) startsWith(chars string) bool { return j != "" && strings.IndexByte(chars, j[0]) >= 0 }

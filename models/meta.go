@@ -33,19 +33,21 @@ const (
 
 // metaField reads and writes one field of [Meta]. set returns why it refuses a value.
 type metaField struct {
-	name string
-	get  func(*Meta) JSON
-	set  func(*Meta, JSON) Message
+	name     string
+	appendTo func([]byte, *Meta) []byte
+	set      func(*Meta, JSON) Message
 }
+
+func (f *metaField) get(m *Meta) JSON { return JSON(f.appendTo(nil, m)) }
 
 var metaFields = []metaField{
 	textField(FieldName, MaxNameChars, func(m *Meta) *string { return &m.Name }),
 	textField(FieldDescription, MaxDescriptionChars, func(m *Meta) *string { return &m.Description }),
-	{FieldTeam, func(m *Meta) JSON { return Quote(m.Team) }, setTeam},
+	{FieldTeam, func(out []byte, m *Meta) []byte { return appendQuoted(out, m.Team) }, setTeam},
 	textField(FieldOwner, MaxNameChars, func(m *Meta) *string { return &m.Owner }),
-	{FieldTags, getTags, setTags},
-	{FieldDeprecated, func(m *Meta) JSON { return JSON(strconv.FormatBool(m.Deprecated)) }, setDeprecated},
-	{FieldReplacedBy, getReplacedBy, setReplacedBy},
+	{FieldTags, appendTags, setTags},
+	{FieldDeprecated, func(out []byte, m *Meta) []byte { return strconv.AppendBool(out, m.Deprecated) }, setDeprecated},
+	{FieldReplacedBy, appendReplacedBy, setReplacedBy},
 }
 
 // MetaFields lists the names of the metadata fields that a change can set.
@@ -95,8 +97,8 @@ func CheckText(field, text string, maxChars int) Message {
 
 func textField(name string, maxChars int, in func(*Meta) *string) metaField {
 	return metaField{
-		name: name,
-		get:  func(m *Meta) JSON { return Quote(*in(m)) },
+		name:     name,
+		appendTo: func(out []byte, m *Meta) []byte { return appendQuoted(out, *in(m)) },
 		set: func(m *Meta, value JSON) Message {
 			if !value.IsString() && !value.IsNull() {
 				return Say("%s must be text", name)
@@ -155,12 +157,15 @@ func setTeam(m *Meta, value JSON) Message {
 	return Message{}
 }
 
-func getTags(m *Meta) JSON {
-	tags := make([]JSON, len(m.Tags))
+func appendTags(out []byte, m *Meta) []byte {
+	out = append(out, '[')
 	for i, tag := range m.Tags {
-		tags[i] = Quote(tag)
+		if i > 0 {
+			out = append(out, ',')
+		}
+		out = appendQuoted(out, tag)
 	}
-	return Array(tags)
+	return append(out, ']')
 }
 
 func setTags(m *Meta, value JSON) Message {
@@ -198,11 +203,11 @@ func setDeprecated(m *Meta, value JSON) Message {
 	return Message{}
 }
 
-func getReplacedBy(m *Meta) JSON {
+func appendReplacedBy(out []byte, m *Meta) []byte {
 	if m.ReplacedBy == 0 {
-		return jsonNull
+		return append(out, jsonNull...)
 	}
-	return Integer(m.ReplacedBy)
+	return strconv.AppendInt(out, m.ReplacedBy, 10)
 }
 
 func setReplacedBy(m *Meta, value JSON) Message {
