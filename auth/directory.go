@@ -45,6 +45,9 @@ func Load(tx *gorm.DB) (*Directory, error) {
 	for i := range users {
 		d.users[users[i].Name] = users[i].user()
 	}
+	if err := addGroupRoles(tx, d.users); err != nil {
+		return nil, err
+	}
 	for _, team := range teams {
 		d.teams[team.Name] = models.Team(team)
 	}

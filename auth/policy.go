@@ -96,7 +96,7 @@ func newPolicy(users []models.User) (*policy, error) {
 		}
 	}
 	for _, user := range users {
-		for _, grant := range user.Roles {
+		for _, grant := range user.AllRoles() {
 			role, team := grant.Split()
 			scope := Everywhere
 			if team != "" {

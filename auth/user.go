@@ -39,22 +39,11 @@ func SaveUser(tx *gorm.DB, user *models.User) error {
 	if err := models.CheckEmail("email", user.Email); err != nil && user.Email != "" {
 		return err
 	}
-	roles, teams := []models.Grant{}, []string{}
-	for _, given := range user.Roles {
-		grant, err := models.ParseGrant(string(given))
-		if err != nil {
-			return err
-		}
-		roles = append(roles, grant)
-		if _, team := grant.Split(); team != "" {
-			teams = append(teams, team)
-		}
-	}
-	slices.Sort(roles)
-	user.Roles = slices.Compact(roles)
-	if err := EnsureTeams(tx, teams); err != nil {
+	roles, err := settleGrants(tx, user.Roles)
+	if err != nil {
 		return err
 	}
+	user.Roles = roles
 	return tx.Clauses(clause.OnConflict{
 		Columns:   []clause.Column{{Name: "name"}},
 		DoUpdates: clause.AssignmentColumns([]string{"display_name", "email", "disabled", "roles"}),
@@ -62,4 +51,21 @@ func SaveUser(tx *gorm.DB, user *models.User) error {
 		Name: user.Name, DisplayName: user.DisplayName, Email: user.Email, Service: user.Service,
 		Disabled: user.Disabled, Roles: user.Roles, CreatedAt: database.MillisOf(user.CreatedAt),
 	}).Error
+}
+
+// settleGrants returns roles in their one spelling and order, and creates the teams that they name.
+func settleGrants(tx *gorm.DB, given []models.Grant) ([]models.Grant, error) {
+	roles, teams := []models.Grant{}, []string{}
+	for _, text := range given {
+		grant, err := models.ParseGrant(string(text))
+		if err != nil {
+			return nil, err
+		}
+		roles = append(roles, grant)
+		if _, team := grant.Split(); team != "" {
+			teams = append(teams, team)
+		}
+	}
+	slices.Sort(roles)
+	return slices.Compact(roles), EnsureTeams(tx, teams)
 }

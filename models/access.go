@@ -49,13 +49,20 @@ func (g Grant) Split() (Role, string) {
 
 // User is a person or a service account.
 type User struct {
-	Name        string    `json:"name"`
-	DisplayName string    `json:"display_name"`
-	Email       string    `json:"email"`
-	Service     bool      `json:"service"`
-	Disabled    bool      `json:"disabled"`
-	Roles       []Grant   `json:"roles"`
-	CreatedAt   time.Time `json:"created_at"`
+	Name        string  `json:"name"`
+	DisplayName string  `json:"display_name"`
+	Email       string  `json:"email"`
+	Service     bool    `json:"service"`
+	Disabled    bool    `json:"disabled"`
+	Roles       []Grant `json:"roles"`
+	// GroupRoles come from the person's OIDC or LDAP groups, and cannot be edited here.
+	GroupRoles []Grant   `json:"group_roles,omitempty"`
+	CreatedAt  time.Time `json:"created_at"`
+}
+
+// AllRoles returns the roles that admins gave, and those that groups give.
+func (u User) AllRoles() []Grant {
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(u.Roles, u.GroupRoles))))
 }
 
 // NewUser asks for a user to be added.

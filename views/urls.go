@@ -10,6 +10,7 @@ import (
 // The pages that have one address.
 const (
 	HomeURL         = "/"
+	OIDCURL         = "/signin/oidc"
 	SignInURL       = "/signin"
 	SignOutURL      = "/signout"
 	SetupURL        = "/setup"

@@ -4,6 +4,8 @@ import (
 	"log/slog"
 
 	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/featreg/featreg/internal/signin"
 )
 
 // Options is what the pages need besides the registry.
@@ -13,6 +15,8 @@ type Options struct {
 	BasePath string
 	// HTTPS says that browsers come over TLS, even if a proxy ends it and does not tell.
 	HTTPS bool
+	// OIDC, if set, adds single sign-on to the sign-in page.
+	OIDC *signin.OIDC
 	// Personas are accounts that anyone may become with one click. Only the demo has any.
 	Personas []string
 	// OpenAPI is the document that the API reference shows.

@@ -27,20 +27,28 @@ func (s *server) signInRoutes() {
 	if len(s.opts.Personas) > 0 {
 		public(http.MethodPost, views.PersonaURL, s.becomePersona)
 	}
+	if s.opts.OIDC != nil {
+		public(http.MethodGet, views.OIDCURL, s.beginOIDC)
+		public(http.MethodGet, OIDCCallback, s.finishOIDC)
+	}
 	s.post(views.SignOutURL, s.signOut)
 }
 
 func (s *server) signInForm(r *request) error {
-	return r.render(views.SignInPage(views.Credentials{}))
+	return r.render(views.SignInPage(views.Credentials{}, r.QueryParam("next"), s.opts.OIDC != nil))
+}
+
+func (s *server) refuseSignIn(r *request, name, next string, err error) error {
+	return r.refuse(err, func(refusal *models.Error) templ.Component {
+		return views.SignInPage(views.Credentials{Name: name, Refusal: refusal}, next, s.opts.OIDC != nil)
+	})
 }
 
 func (s *server) signIn(r *request) error {
 	name := r.FormValue("name")
 	session, err := s.reg.SignIn(r.ctx, name, r.FormValue("password"), r.actor.Address)
 	if err != nil {
-		return r.refuse(err, func(refusal *models.Error) templ.Component {
-			return views.SignInPage(views.Credentials{Name: name, Refusal: refusal})
-		})
+		return s.refuseSignIn(r, name, r.QueryParam("next"), err)
 	}
 	return r.enter(session, r.QueryParam("next"))
 }

@@ -42,7 +42,7 @@ func (s *server) teamRows(r *request) ([]views.TeamRow, error) {
 	}
 	members := map[string][]models.User{}
 	for _, user := range users {
-		for _, grant := range user.Roles {
+		for _, grant := range user.AllRoles() {
 			if _, team := grant.Split(); len(members[team]) == 0 || members[team][len(members[team])-1].Name != user.Name {
 				members[team] = append(members[team], user)
 			}

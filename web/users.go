@@ -38,7 +38,7 @@ func (s *server) showUsers(r *request, typed models.User, refused error) error {
 	}
 	users = searched(r, users, func(user models.User) string {
 		words := user.Name + "\n" + user.DisplayName + "\n" + user.Email
-		for _, grant := range user.Roles {
+		for _, grant := range user.AllRoles() {
 			words += "\n" + string(grant)
 		}
 		return words

@@ -10,6 +10,7 @@ import (
 	"github.com/featreg/featreg/internal/notify"
 	"github.com/featreg/featreg/internal/registry"
 	"github.com/featreg/featreg/internal/server"
+	"github.com/featreg/featreg/internal/signin"
 	"github.com/featreg/featreg/web"
 )
 
@@ -18,6 +19,8 @@ type app struct {
 	reg      *registry.Registry
 	listener *server.Listener
 	log      *slog.Logger
+	// oidc is nil without single sign-on.
+	oidc *signin.OIDC
 	// personas are the accounts that anyone may become. Only the demo has any.
 	personas []string
 	// workers run beside the server until their context ends.
@@ -33,7 +36,7 @@ func (a *app) run(ctx context.Context) error {
 	a.workers = append(a.workers, routers.Run)
 	document := api.Mount(e, a.reg, api.Options{Feed: routers, Logger: a.log, Version: server.Version(), BasePath: public.Prefix()})
 	web.Mount(e, a.reg, web.Options{
-		BasePath: public.Prefix(), HTTPS: public.IsHTTPS(),
+		BasePath: public.Prefix(), HTTPS: public.IsHTTPS(), OIDC: a.oidc,
 		Personas: a.personas, OpenAPI: document, Logger: a.log,
 	})
 	a.workers = append(a.workers, notify.New(a.reg, notify.Config{PublicURL: string(public), Logger: a.log}).Run)

@@ -17,6 +17,7 @@ type serveCommand struct {
 	ReloadInterval time.Duration `default:"5m" help:"How often your routers and calling apps read the tables. It dates releases and spaces stages."`
 	serviceFlags
 	rateFlags
+	signInFlags
 	assumptionFlags
 }
 
@@ -29,14 +30,18 @@ func (c *serveCommand) Run(ctx context.Context, con *console) error {
 	if err != nil {
 		return err
 	}
+	providers, oidc, err := c.providers(c.PublicURL)
+	if err != nil {
+		return err
+	}
 	listener, err := c.listen(con, c.Listen, c.PublicURL)
 	if err != nil {
 		return err
 	}
 	defer listener.Close()
 	config := registry.Config{
-		RegisterSchema: c.RegisterSchema, Assumptions: assumptions, DriftInterval: c.DriftInterval, TokenRates: rates, Logger: con.log,
-		ReloadInterval: c.ReloadInterval,
+		RegisterSchema: c.RegisterSchema, Assumptions: assumptions, DriftInterval: c.DriftInterval, ReloadInterval: c.ReloadInterval,
+		TokenRates: rates, Providers: providers, Logger: con.log,
 	}
 	return c.withRegistry(ctx, config, func(reg *registry.Registry) error {
 		if err := reg.Load(ctx); err != nil {
@@ -49,6 +54,6 @@ func (c *serveCommand) Run(ctx context.Context, con *console) error {
 		if secret != "" { // not in the log, which more people read
 			fmt.Fprintf(con.out, "There is no admin yet. This link creates one, once:\n%s/setup?token=%s\n", listener.PublicURL(), secret)
 		}
-		return (&app{reg: reg, listener: listener, log: con.log}).run(ctx)
+		return (&app{reg: reg, listener: listener, log: con.log, oidc: oidc}).run(ctx)
 	})
 }

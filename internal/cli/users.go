@@ -14,6 +14,9 @@ import (
 type userCommands struct {
 	Add      userAddCommand      `cmd:"" help:"Add a person or a service account."`
 	Password userPasswordCommand `cmd:"" help:"Set a person's password, read from standard input."`
+	Link     userLinkCommand     `cmd:"" help:"Let an OIDC or LDAP account sign in as an existing person."`
+	Unlink   userUnlinkCommand   `cmd:"" help:"Take such an account from a person."`
+	Links    userLinksCommand    `cmd:"" help:"List such accounts, with their people and roles."`
 }
 
 type userAddCommand struct {

@@ -43,6 +43,7 @@ type Config struct {
 	DriftInterval time.Duration
 	// ReloadInterval is how often the site's routers and calling apps read the tables.
 	ReloadInterval time.Duration
+	Providers      Providers
 	TokenRates     TokenRates
 	Logger         *slog.Logger
 	// Now is the clock. It defaults to [time.Now].
@@ -80,6 +81,7 @@ func Open(ctx context.Context, config Config) (*Registry, error) {
 	config.Assumptions = cmp.Or(config.Assumptions, models.DefaultAssumptions())
 	config.DriftInterval = cmp.Or(config.DriftInterval, defaultDriftInterval)
 	config.ReloadInterval = cmp.Or(config.ReloadInterval, defaultReloadInterval)
+	config.Providers = config.Providers.withDefaults()
 	if config.Now == nil {
 		config.Now = time.Now
 	}
@@ -163,6 +165,9 @@ func (r *Registry) Run(ctx context.Context) {
 	group.Go(func() { r.keepRoster(ctx) })
 	group.Go(func() { r.every(ctx, fleetInterval, nil, "look after the fleet", r.tendFleet) })
 	group.Go(func() { r.every(ctx, rolloutInterval, nil, "run canaries and schedules", r.runRollouts) })
+	group.Go(func() {
+		r.every(ctx, r.config.Providers.RecheckInterval, nil, "check people's groups", r.RecheckGroups)
+	})
 	group.Wait()
 }
 

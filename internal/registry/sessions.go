@@ -21,12 +21,16 @@ type Session struct {
 	ExpiresAt time.Time
 }
 
-// SignIn checks a person's password and starts a session.
+// SignIn checks a person's password, which is featreg's own or else LDAP's, and starts a session.
 func (r *Registry) SignIn(ctx context.Context, name, password, address string) (Session, error) {
 	handle, _ := models.Handle(name)
 	actor := Actor{Name: handle, Address: address}
-	if err := r.checkPassword(ctx, actor, password); err != nil {
+	person, err := r.checkPassword(ctx, actor, password, r.config.Providers.LDAP)
+	switch {
+	case err != nil:
 		return Session{}, err
+	case person != nil:
+		return r.SignInAs(ctx, *person, address)
 	}
 	return r.StartSession(ctx, actor)
 }
@@ -35,16 +39,26 @@ func errWrongPassword() error {
 	return models.Refuse(models.Unauthenticated, "the name or the password is wrong")
 }
 
-func (r *Registry) checkPassword(ctx context.Context, actor Actor, password string) error {
+// checkPassword returns a person if the password is right in ldap, which may be nil.
+func (r *Registry) checkPassword(ctx context.Context, actor Actor, password string, ldap PasswordDirectory) (person *auth.Person, err error) {
 	if !r.guesses.Allow(actor.Name, actor.Address, r.Now()) {
-		return models.Refuse(models.Throttled, "too many wrong passwords; try again in %s minutes", int(auth.ThrottleWindow.Minutes()))
+		return nil, models.Refuse(models.Throttled, "too many wrong passwords; try again in %s minutes", int(auth.ThrottleWindow.Minutes()))
 	}
 	r.hashing <- struct{}{}
 	right, err := auth.CheckPassword(r.db.WithContext(ctx), actor.Name, password)
 	<-r.hashing
-	if err != nil || right {
+	refusal := errWrongPassword()
+	if err == nil && !right && ldap != nil && actor.Name != "" {
+		var silence error
+		// It still counts as a guess, or an outage would leave featreg's own passwords open to any number.
+		if person, silence = ldap.Check(ctx, actor.Name, password); silence != nil {
+			r.log.ErrorContext(ctx, "LDAP sign-in failed", "error", silence)
+			refusal = models.Refuse(models.Unavailable, "the password is wrong, or is one that only LDAP knows, which featreg cannot ask now; its log says why")
+		}
+	}
+	if err != nil || right || person != nil {
 		r.guesses.Forgive(actor.Name, actor.Address)
-		return err
+		return person, err
 	}
 	err = r.write(ctx, actor, func(tx *txn) error {
 		if tx.directory.User(actor.Name) == nil {
@@ -52,7 +66,7 @@ func (r *Registry) checkPassword(ctx context.Context, actor Actor, password stri
 		}
 		return tx.audit("session.refused", "user/"+tx.actor.Name, "")
 	})
-	return cmp.Or(err, errWrongPassword())
+	return nil, cmp.Or(err, refusal)
 }
 
 // StartSession signs in a person whom the caller has already identified.
@@ -64,11 +78,20 @@ func (tx *txn) startSession() (Session, error) {
 	if user := tx.directory.User(tx.actor.Name); user == nil || user.Disabled || user.Service {
 		return Session{}, errWrongPassword()
 	}
-	session, err := tx.issue(auth.PurposeSession, sessionLifetime)
+	return tx.openSession(sessionLifetime, "")
+}
+
+// openSession takes the account that the actor signed in with, if it is a provider's.
+func (tx *txn) openSession(lifetime time.Duration, account auth.Account) (Session, error) {
+	session, err := tx.issue(auth.PurposeSession, lifetime)
 	if err != nil {
 		return session, err
 	}
-	return session, tx.audit("session.started", "user/"+tx.actor.Name, "")
+	return session, tx.audit("session.started", "user/"+tx.actor.Name, string(account))
+}
+
+func (tx *txn) endSessions(user string) error {
+	return auth.Revoke(tx.db, auth.Credential{UserName: user, Purpose: auth.PurposeSession})
 }
 
 func (tx *txn) issue(purpose auth.Purpose, lifetime time.Duration) (Session, error) {
@@ -110,7 +133,7 @@ func (r *Registry) ChangePassword(ctx context.Context, actor Actor, current, nex
 	if err := r.Authorize(actor, auth.Read, auth.Anywhere); err != nil {
 		return err
 	}
-	if err := r.checkPassword(ctx, actor, current); models.CodeOf(err) == models.Unauthenticated {
+	if _, err := r.checkPassword(ctx, actor, current, nil); models.CodeOf(err) == models.Unauthenticated {
 		return models.RefuseField("current_password", "the current password is wrong")
 	} else if err != nil {
 		return err

@@ -61,7 +61,7 @@ func (c *call) teamInUse(name string) bool {
 	kinds := models.Kinds()
 	hasItems := func(kind models.Kind) bool { return c.catalog.Facets(kind).Teams[name] > 0 }
 	isMember := func(user models.User) bool {
-		return slices.ContainsFunc(user.Roles, func(grant models.Grant) bool {
+		return slices.ContainsFunc(user.AllRoles(), func(grant models.Grant) bool {
 			_, team := grant.Split()
 			return team == name
 		})

@@ -85,7 +85,7 @@ func (r *Registry) UpdateUser(ctx context.Context, actor Actor, name string, upd
 		if err := tx.saveUser(&user, "user.updated"); err != nil {
 			return user, err
 		}
-		if tx.isLastAdmin(user.Name) && (user.Disabled || !slices.Contains(user.Roles, models.Grant(models.RoleAdmin))) {
+		if tx.isLastAdmin(user.Name) && (user.Disabled || !slices.Contains(user.AllRoles(), models.Grant(models.RoleAdmin))) {
 			return user, models.Refuse(models.Conflicting, "%s is the last admin; make someone else an admin first", user.Name)
 		}
 		if update.Password != nil {
@@ -123,7 +123,7 @@ func (tx *txn) setPassword(user models.User, password string) error {
 	if err := auth.SetPassword(tx.db, user.Name, password); err != nil {
 		return err
 	}
-	if err := auth.Revoke(tx.db, auth.Credential{UserName: user.Name, Purpose: auth.PurposeSession}); err != nil {
+	if err := tx.endSessions(user.Name); err != nil {
 		return err
 	}
 	return tx.audit("user.password_set", "user/"+user.Name, "")

@@ -1,0 +1,39 @@
+package testkit
+
+import (
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+)
+
+// nginxConfig is one process, which writes only below its prefix.
+const nginxConfig = `daemon off; master_process off; pid nginx.pid; events {}
+http {
+	access_log off;
+	client_body_temp_path tmp; proxy_temp_path tmp; fastcgi_temp_path tmp; uwsgi_temp_path tmp; scgi_temp_path tmp;
+	server {
+		listen %s ssl;
+		ssl_certificate %s;
+		ssl_certificate_key %s;
+		%s
+	}
+}`
+
+// Nginx serves HTTPS on a loopback address, with locations as the rest of its server block.
+func Nginx(t testing.TB, address string, certificate Certificate, locations string) {
+	t.Helper()
+	dir := t.TempDir()
+	config := filepath.Join(dir, "nginx.conf")
+	check(t, os.WriteFile(config, fmt.Appendf(nil, nginxConfig, address, certificate.File, certificate.KeyFile, locations), 0o600))
+	Background(t, exec.Command(Program(t, "nginx", "/usr/sbin/nginx"), "-p", dir, "-c", config, "-e", "stderr"))
+	Eventually(t, func() error {
+		conn, err := net.Dial("tcp", address)
+		if err != nil {
+			return err
+		}
+		return conn.Close()
+	})
+}

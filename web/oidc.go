@@ -1,0 +1,61 @@
+package web
+
+import (
+	"net/http"
+	"net/url"
+	"time"
+
+	"github.com/featreg/featreg/internal/signin"
+	"github.com/featreg/featreg/models"
+	"github.com/featreg/featreg/views"
+)
+
+// OIDCCallback is the path to which a provider sends people back.
+const OIDCCallback = views.OIDCURL + "/callback"
+
+const (
+	attemptCookie = "featreg_oidc"
+	// attemptLifetime leaves time for a second factor.
+	attemptLifetime = 15 * time.Minute
+	// maxNextBytes keeps the cookie, once escaped, within the 4 KiB that browsers store.
+	maxNextBytes = 1000
+)
+
+// beginOIDC is reached by a link: the pages' CSP would stop a form from leaving for the provider.
+func (s *server) beginOIDC(r *request) error {
+	attempt, address, err := s.opts.OIDC.Begin(r.ctx)
+	if err != nil {
+		return s.refuseOIDC(r, "", err)
+	}
+	kept := url.Values{"state": {attempt.State}, "nonce": {attempt.Nonce}, "verifier": {attempt.Verifier}}
+	if next := r.QueryParam("next"); len(next) <= maxNextBytes {
+		kept.Set("next", next)
+	}
+	r.setCookie(attemptCookie, kept.Encode(), attemptLifetime)
+	return r.Redirect(http.StatusSeeOther, address)
+}
+
+func (s *server) finishOIDC(r *request) error {
+	kept, _ := url.ParseQuery(r.cookie(attemptCookie)) // a damaged one matches no state
+	r.clearCookie(attemptCookie)
+	attempt := signin.Attempt{State: kept.Get("state"), Nonce: kept.Get("nonce"), Verifier: kept.Get("verifier")}
+	r.frame.URL = &url.URL{Path: views.SignInURL} // or a refusal's links would lead back here, with the code
+	person, err := s.opts.OIDC.Finish(r.ctx, attempt, r.QueryParams())
+	if err != nil {
+		return s.refuseOIDC(r, kept.Get("next"), err)
+	}
+	session, err := s.reg.SignInAs(r.ctx, person, r.actor.Address)
+	if err != nil {
+		return s.refuseSignIn(r, "", kept.Get("next"), err)
+	}
+	return r.enter(session, kept.Get("next"))
+}
+
+// refuseOIDC keeps the provider's own errors for the log.
+func (s *server) refuseOIDC(r *request, next string, err error) error {
+	if models.CodeOf(err) == "" {
+		s.opts.Logger.ErrorContext(r.ctx, "OIDC sign-in failed", "error", err)
+		err = models.Refuse(models.Unavailable, "single sign-on failed; try again, or ask the operator, whose log says why")
+	}
+	return s.refuseSignIn(r, "", next, err)
+}
