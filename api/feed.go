@@ -11,6 +11,7 @@ import (
 
 	"github.com/featreg/featreg/internal/feed"
 	"github.com/featreg/featreg/internal/registry"
+	service "github.com/featreg/featreg/internal/server"
 	"github.com/featreg/featreg/models"
 )
 
@@ -109,8 +110,10 @@ func (s *server) watch(c echo.Context, actor registry.Actor, p *watchParams) err
 	if err = cmp.Or(err, waitErr); err != nil {
 		return err
 	}
+	ctx, cancel := service.UntilShutdown(c.Request().Context())
+	defer cancel()
 	if strings.Contains(c.Request().Header.Get(echo.HeaderAccept), mimeEvents) {
-		return s.opts.Feed.Stream(c.Response(), c.Request(), router, cmp.Or(p.LastEventID, p.After))
+		return s.opts.Feed.Stream(ctx, c.Response(), router, cmp.Or(p.LastEventID, p.After))
 	}
-	return s.opts.Feed.Poll(c.Response(), c.Request(), router, p.After, wait)
+	return s.opts.Feed.Poll(ctx, c.Response(), router, p.After, wait)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/featreg/featreg/internal/registry"
+	service "github.com/featreg/featreg/internal/server"
 	"github.com/featreg/featreg/models"
 )
 
@@ -38,6 +39,10 @@ func (s *server) fleetRoutes() {
 			if err != nil {
 				return models.Uptake{}, err
 			}
-			return s.reg.Uptake(ctx, actor, p.Revision, wait)
+			waiting, cancel := service.UntilShutdown(ctx)
+			defer cancel()
+			waiting, cancel = context.WithTimeout(waiting, wait)
+			defer cancel()
+			return s.reg.AwaitUptake(ctx, actor, p.Revision, waiting.Done())
 		})
 }

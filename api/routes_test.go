@@ -24,6 +24,7 @@ func routeCases() []routeCase {
 		changeCases(),
 		accessCases(),
 		fileCases(),
+		deliveryCases(),
 		notifyCases(),
 		searchCases(),
 	)

@@ -25,15 +25,15 @@ func (f *Feed) resume(ctx context.Context, router *Router, after string) (models
 }
 
 // Poll answers with all that has changed after a cursor, as soon as anything has, or with
-// 204 once wait is over. It returns an error only before it has written anything.
-func (f *Feed) Poll(w http.ResponseWriter, r *http.Request, router Router, after string, wait time.Duration) error {
-	cursor, err := f.resume(r.Context(), &router, after)
+// 204 once wait or ctx is over. It returns an error only before it has written anything.
+func (f *Feed) Poll(ctx context.Context, w http.ResponseWriter, router Router, after string, wait time.Duration) error {
+	cursor, err := f.resume(ctx, &router, after)
 	if err != nil {
 		return err
 	}
 	f.watchers.Add(1)
 	defer f.watchers.Add(-1)
-	ctx, cancel := context.WithTimeout(r.Context(), wait)
+	ctx, cancel := context.WithTimeout(ctx, wait)
 	defer cancel()
 	for s := f.state.Load(); !s.closed; s = f.state.Load() {
 		delta, err := f.next(s, &router, cursor, allTheWay)
@@ -69,8 +69,9 @@ func (f *Feed) next(s *state, router *Router, cursor models.Cursor, pace pace) (
 //
 // On HTTP/1 it takes the connection over and returns at once. That frees the server's buffers,
 // its second goroutine and the handler's deep stack, which are most of what a watcher would cost.
-func (f *Feed) Stream(w http.ResponseWriter, r *http.Request, router Router, after string) error {
-	cursor, err := f.resume(r.Context(), &router, after)
+// Such a stream outlives ctx, and ends with [Feed.Run].
+func (f *Feed) Stream(ctx context.Context, w http.ResponseWriter, router Router, after string) error {
+	cursor, err := f.resume(ctx, &router, after)
 	if err == nil {
 		_, err = f.next(f.state.Load(), &router, cursor, oneRelease) // while a refusal can still have its status
 	}
@@ -80,10 +81,8 @@ func (f *Feed) Stream(w http.ResponseWriter, r *http.Request, router Router, aft
 	header := w.Header()
 	header.Set("Content-Type", "text/event-stream")
 	header.Set("Cache-Control", "no-store")
-	header.Set("X-Accel-Buffering", "no") // or nginx holds events back
-	if r.ProtoMajor == 1 {
-		header.Set("Transfer-Encoding", "identity") // has net/http end the body by closing, so events need no framing
-	}
+	header.Set("X-Accel-Buffering", "no")       // or nginx holds events back
+	header.Set("Transfer-Encoding", "identity") // on HTTP/1 the body then ends by closing, so events need no framing
 	w.WriteHeader(http.StatusOK)
 	out := responseOf(w)
 	f.watchers.Add(1)
@@ -94,7 +93,7 @@ func (f *Feed) Stream(w http.ResponseWriter, r *http.Request, router Router, aft
 		}()
 		return nil
 	}
-	f.stream(r.Context().Done(), &router, cursor, func(event []byte) error {
+	f.stream(ctx.Done(), &router, cursor, func(event []byte) error {
 		if err := write(out, event); err != nil {
 			return err
 		}
