@@ -67,6 +67,7 @@ func (s *server) routes() {
 	s.feedRoutes()
 	s.fleetRoutes()
 	s.rolloutRoutes()
+	s.readRoutes()
 }
 
 // authenticate finds who holds the request's bearer token. Cookies count for nothing

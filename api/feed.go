@@ -19,6 +19,8 @@ const (
 	mimeEvents = "text/event-stream"
 	// maxWait bounds every request that waits for something to happen.
 	maxWait = 5 * time.Minute
+	// maxReportBody has room for the usage of [models.MaxReportedFeatures].
+	maxReportBody = 32 << 20
 )
 
 // Follower is the parameters by which a router can be chosen for a canary. It is exported for huma, like [Paging].
@@ -98,7 +100,7 @@ func (s *server) feedRoutes() {
 
 	send(s, route{
 		Pattern: "POST /feed/report", ID: "report-router", Tag: tag, Summary: "Say what a router serves, or why it refused",
-		Description: "For the router role. A refusal of a canary aborts it.", Repeatable: true,
+		Description: "For the router role. A refusal of a canary aborts it.", Repeatable: true, MaxBody: maxReportBody,
 	}, func(ctx context.Context, actor registry.Actor, _ *none, report models.RouterReport) (none, error) {
 		return none{}, s.reg.ReportRouter(ctx, actor, report)
 	})

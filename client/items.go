@@ -23,6 +23,8 @@ type ItemQuery struct {
 	SourceType   int64
 	WithProblems bool
 	Deprecated   bool
+	// Unread keeps the features that no reporting router has read for 30 days.
+	Unread bool
 
 	Sort       string // id, name, team, owner or updated
 	Descending bool
@@ -32,7 +34,7 @@ type ItemQuery struct {
 func (q ItemQuery) params() params {
 	return params{
 		"q": q.Text, "team": q.Team, "owner": q.Owner, "tag": q.Tag, "map_func": q.MapFunc, "parent": q.Parent,
-		"source_type": q.SourceType, "problems": q.WithProblems, "deprecated": q.Deprecated,
+		"source_type": q.SourceType, "problems": q.WithProblems, "deprecated": q.Deprecated, "unread": q.Unread,
 		"sort": q.Sort, "desc": q.Descending, "revision": q.Revision,
 	}
 }

@@ -97,6 +97,8 @@ type Policy struct {
 	Approvals int `json:"approvals"`
 	// RiskyApprovals applies instead to a change that deletes an item or changes a key.
 	RiskyApprovals int `json:"risky_approvals"`
+	// LiveRead keeps anyone from approving until a live read has found a value through each edited item.
+	LiveRead bool `json:"require_live_read,omitempty"`
 }
 
 // DefaultPolicy is a new team's policy.

@@ -103,6 +103,10 @@ type RouterStatus struct {
 	Cursor string `json:"cursor,omitempty"`
 	// Refused is set while the router will not apply the newest state that it was sent.
 	Refused *RouterRefusal `json:"refused,omitempty"`
+	// ClientFiles are the names of those that it has. It is nil if the router does not say.
+	ClientFiles []string `json:"client_files,omitzero"`
+	// Understands lists those of [Extensions] that it acts on.
+	Understands []string `json:"understands,omitempty"`
 	// Stopped is set in a router's last report, which takes it out of the fleet.
 	Stopped bool `json:"stopped,omitempty"`
 }
@@ -116,6 +120,8 @@ type RouterRefusal struct {
 // RouterReport is what a router sends after it applies or refuses a state, and as a sign of life.
 type RouterReport struct {
 	RouterStatus
+	// Usage is what it has read since its last report. It is nil if the router does not count.
+	Usage []FeatureCounts `json:"usage,omitzero"`
 }
 
 // RouterState sums up how a router is doing.

@@ -1,5 +1,16 @@
 package models
 
+import "time"
+
+const (
+	// UsageDays is how many whole days of usage are kept besides today, and how long a feature must go unread.
+	UsageDays = 30
+	// Limits on one report.
+	MaxReportedFeatures = 250_000
+	MaxClientFiles      = 5000
+	MaxCount            = 1 << 45 // which keeps a day's sum far from overflowing
+)
+
 // Counts sums up reads. One read is one feature of one id.
 type Counts struct {
 	Reads  int64 `json:"reads"`
@@ -18,5 +29,65 @@ func (c Counts) Plus(other Counts) Counts {
 // FeatureCounts is what a router reports of one feature.
 type FeatureCounts struct {
 	FeatureID int64 `json:"feature_id"`
+	Counts
+}
+
+// MissRate is the share of the reads that found no value, from 0 to 1.
+func (c Counts) MissRate() float64 { return float64(c.Misses) / float64(max(c.Reads, 1)) }
+
+// ErrorRate is the share that failed.
+func (c Counts) ErrorRate() float64 { return float64(c.Errors) / float64(max(c.Reads, 1)) }
+
+// Latency is the mean time that the source took over a batch.
+func (c Counts) Latency() time.Duration {
+	return time.Duration(c.Micros/max(c.Calls, 1)) * time.Microsecond
+}
+
+// Valid reports whether reads can have given the counts.
+func (c Counts) Valid() bool {
+	return min(c.Misses, c.Errors, c.Calls, c.Micros) >= 0 && max(c.Reads, c.Misses, c.Errors, c.Calls, c.Micros) <= MaxCount &&
+		c.Reads > 0 && c.Misses+c.Errors <= c.Reads
+}
+
+// Day counts days from 1970, in UTC.
+type Day int
+
+const secondsADay = 24 * 60 * 60
+
+// DayOf returns the day of a time.
+func DayOf(t time.Time) Day { return Day(t.Unix() / secondsADay) }
+
+// Time returns the day's start.
+func (d Day) Time() time.Time { return time.Unix(int64(d)*secondsADay, 0).UTC() }
+
+func (d Day) String() string { return d.Time().Format(time.DateOnly) }
+
+// UsageState says whether a feature is read. Routers that load the tables with SQL report
+// nothing, so no state says that it is unused.
+type UsageState string
+
+// The states.
+const (
+	UsageRead UsageState = "read" // within [UsageDays]
+	// UsageUnread is for a feature that has existed for [UsageDays], on each of which routers reported.
+	UsageUnread  UsageState = "unread"
+	UsageUnknown UsageState = "unknown"
+)
+
+// Usage is how routers have read one feature.
+type Usage struct {
+	State UsageState `json:"state"`
+	// LastRead is the start of the last day on which it was read.
+	LastRead time.Time `json:"last_read,omitzero"`
+	Total    Counts    `json:"total"`
+	// Days ends with today.
+	Days []UsageDay `json:"days"`
+}
+
+// UsageDay is one day of a feature's usage.
+type UsageDay struct {
+	Date string `json:"date"`
+	// Reported is false if no router reported that day. Its counts are then unknown, not zero.
+	Reported bool `json:"reported"`
 	Counts
 }

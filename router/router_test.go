@@ -267,6 +267,6 @@ func TestUsageCountsKnownFeaturesOnce(t *testing.T) {
 		r.Apply([]models.Edit{{Kind: models.Feature, ID: 1}})
 		r.Read(u1, 1)
 		rt.SameJSON(t, r.TakeUsage(), `[{"feature_id": 1, "reads": 4, "misses": 1, "errors": 1, "calls": 2, "micros": 1000}]`)
-		rt.SameJSON(t, r.TakeUsage(), `null`)
+		rt.SameJSON(t, r.TakeUsage(), `[]`)
 	})
 }

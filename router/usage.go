@@ -28,7 +28,7 @@ func (c *counters) take() (counts models.Counts) {
 
 // TakeUsage returns the counts of each feature that was read since the last call.
 func (r *Router) TakeUsage() []models.FeatureCounts {
-	var usage []models.FeatureCounts
+	usage := []models.FeatureCounts{}
 	r.catalog.Load().features.Scan(func(id int64, f *feature) bool {
 		if counts := f.usage.take(); counts.Reads > 0 {
 			usage = append(usage, models.FeatureCounts{FeatureID: id, Counts: counts})

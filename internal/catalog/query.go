@@ -38,6 +38,8 @@ type Query struct {
 	Unused bool
 	// Key keeps the registrations that could have built a store key, as [Catalog.MatchKey] does.
 	Key string
+	// Unread is for the registry, which turns it into Keep.
+	Unread bool
 	// Keep is a filter on what the catalog itself does not know.
 	Keep func(*Entry) bool
 

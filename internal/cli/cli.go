@@ -20,8 +20,9 @@ import (
 // commands is the command line. Each command has a method Run(context.Context, *console) error,
 // or takes a *remote in place of the console if it embeds [serverFlags] or [remoteFlags].
 type commands struct {
-	Demo  demoCommand  `cmd:"" group:"run" help:"Try featreg on throwaway sample data."`
-	Serve serveCommand `cmd:"" group:"run" help:"Run the registry: pages, REST and the feed."`
+	Demo   demoCommand   `cmd:"" group:"run" help:"Try featreg on throwaway sample data."`
+	Serve  serveCommand  `cmd:"" group:"run" help:"Run the registry: pages, REST and the feed."`
+	Router routerCommand `cmd:"" group:"run" help:"Serve feature values from the stores, following the registry."`
 
 	Export   exportCommand   `cmd:"" group:"remote" help:"Write items as YAML, JSON, CSV or xlsx."`
 	Plan     planCommand     `cmd:"" group:"remote" help:"Show what files would change (exit code 2), and check them."`

@@ -15,6 +15,7 @@ type serveCommand struct {
 	tableFlags
 	DriftInterval  time.Duration `default:"1m" help:"How often the tables are compared with the catalog."`
 	ReloadInterval time.Duration `default:"5m" help:"How often your routers and calling apps read the tables. It dates releases and spaces stages."`
+	routerFlags
 	serviceFlags
 	rateFlags
 	signInFlags
@@ -42,6 +43,9 @@ func (c *serveCommand) Run(ctx context.Context, con *console) error {
 	config := registry.Config{
 		RegisterSchema: c.RegisterSchema, Assumptions: assumptions, DriftInterval: c.DriftInterval, ReloadInterval: c.ReloadInterval,
 		TokenRates: rates, Providers: providers, Logger: con.log,
+	}
+	if err := c.configure(&config); err != nil {
+		return err
 	}
 	return c.withRegistry(ctx, config, func(reg *registry.Registry) error {
 		if err := reg.Load(ctx); err != nil {

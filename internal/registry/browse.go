@@ -83,6 +83,9 @@ func (r *Registry) List(ctx context.Context, actor Actor, query catalog.Query, r
 	if err != nil {
 		return page, err
 	}
+	if err := r.ResolveUnread(ctx, actor, &query); err != nil {
+		return page, err
+	}
 	result := published.Find(query)
 	page.Items = result.Items()
 	if page.Total = result.Total; query.Offset+query.Limit < page.Total {

@@ -183,6 +183,11 @@ func (c *call) detail(change *store.Change) (*models.ChangeDetail, error) {
 	detail.Edits = verdict.masked
 	detail.Conflicts = append(append(detail.Conflicts, verdict.conflicts...), c.r.knownDrift(edits)...)
 	detail.Blockers = append(append(detail.Blockers, blockers(detail)...), c.holds(change, edits)...)
+	if owed, err := c.owedLiveRead(change, edits); err != nil {
+		return nil, err
+	} else if !owed.IsZero() {
+		detail.Blockers = append(detail.Blockers, owed)
+	}
 	sound := len(edits) > 0 && len(detail.Conflicts) == 0 && !models.HasError(detail.Checks)
 	detail.Can = models.Abilities{
 		Edit: c.mayEdit(change, edits) == nil, Submit: sound && c.maySubmit(change, edits) == nil,

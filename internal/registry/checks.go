@@ -1,6 +1,7 @@
 package registry
 
 import (
+	"cmp"
 	"slices"
 	"sync"
 
@@ -16,6 +17,7 @@ type verdict struct {
 	conflicts []models.Conflict
 	// mapFuncs are the edits that give a registration another map_func.
 	mapFuncs []models.Edit
+	demands  demands
 }
 
 // judge checks a change's edits against the call's catalog.
@@ -32,9 +34,10 @@ func (c *call) judgeEdits(edits []models.Edit, restores int64) (*verdict, error)
 	// A problem is no news if the revision being restored had it, or the tables have it now.
 	drifted := sync.OnceValue(func() *catalog.Catalog { return c.catalog.Apply(0, foundRows(edits)) })
 	v := &verdict{masked: models.MaskEdits(edits)}
-	_, v.checks = c.catalog.Check(edits, func(p models.Problem) bool {
+	after, checks := c.catalog.Check(edits, func(p models.Problem) bool {
 		return slices.ContainsFunc(restored.Problems(p.Ref()), p.Same) || slices.ContainsFunc(drifted().Problems(p.Ref()), p.Same)
 	})
+	v.checks, v.demands = checks, demandsOf(c.catalog, after, edits)
 	schema := c.r.Schema()
 	positions := make(map[models.Ref]int, len(edits))
 	for i, edit := range edits {
@@ -102,7 +105,8 @@ func locate(problems []models.Problem, positions map[models.Ref]int) []models.Pr
 // allChecks adds to a verdict's checks the warnings that depend on more than the catalog.
 func (c *call) allChecks(v *verdict) ([]models.Problem, error) {
 	warnings, err := c.checkMapFuncs(v.mapFuncs)
-	return append(append([]models.Problem{}, v.checks...), warnings...), err
+	demanded, demandsErr := c.checkDemands(v.demands)
+	return append(append([]models.Problem{}, v.checks...), append(demanded, warnings...)...), cmp.Or(err, demandsErr)
 }
 
 // refusal returns why the edits cannot go to review or be published, or nil.

@@ -20,7 +20,7 @@ const routersShown = 50
 // before the call returns. Anything else is accepted even while the database is down.
 func (r *Registry) ReportRouter(ctx context.Context, actor Actor, report models.RouterReport) error {
 	status := report.RouterStatus
-	if err := cmp.Or(r.Authorize(actor, auth.ReadFeed, auth.Anywhere), checkStatus(status)); err != nil {
+	if err := cmp.Or(r.Authorize(actor, auth.ReadFeed, auth.Anywhere), checkStatus(status), checkReads(&report)); err != nil {
 		return err
 	}
 	if refused := status.Refused; refused != nil {
@@ -30,8 +30,11 @@ func (r *Registry) ReportRouter(ctx context.Context, actor Actor, report models.
 	}
 	serving, _ := models.ParseCursor(status.Cursor)
 	// A canary's healthy time waits for signs of life from its routers.
-	if err := r.roster.note(newContact(status, r.Now()), serving.Canary != 0); err != nil || status.Refused == nil {
+	if err := r.roster.note(newContact(status, r.Now()), serving.Canary != 0); err != nil {
 		return err
+	}
+	if r.takeUsage(ctx, &report, serving.Canary); status.Refused == nil {
+		return nil
 	}
 	refused, _ := models.ParseCursor(status.Refused.Cursor)
 	return r.failCanary(ctx, refused.Canary, models.Say("the router %s refused it: %s", status.Name, status.Refused.Reason))

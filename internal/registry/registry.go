@@ -46,6 +46,10 @@ type Config struct {
 	Providers      Providers
 	TokenRates     TokenRates
 	Logger         *slog.Logger
+	// Trier makes live reads. Without one there are none.
+	Trier Trier
+	// NoSQLRouters says that every router follows the feed.
+	NoSQLRouters bool
 	// Now is the clock. It defaults to [time.Now].
 	Now func() time.Time
 }
@@ -66,7 +70,10 @@ type Registry struct {
 	buckets buckets
 	hashing chan struct{} // bounds the memory that password checks take
 
-	roster    roster
+	roster        roster
+	intake        intake
+	canaryWatches canaryWatches
+
 	freshness freshness
 	// writing queues this replica's writes, so that they wait here and not on a connection.
 	writing chan struct{}
@@ -163,6 +170,7 @@ func (r *Registry) Run(ctx context.Context) {
 	group.Go(func() { r.every(ctx, keySweepInterval, nil, "forget expired idempotency keys", r.sweepKeys) })
 	group.Go(func() { r.every(ctx, time.Minute, nil, "forget idle tokens", r.dropFullBuckets) })
 	group.Go(func() { r.keepRoster(ctx) })
+	group.Go(func() { r.keepUsage(ctx) })
 	group.Go(func() { r.every(ctx, fleetInterval, nil, "look after the fleet", r.tendFleet) })
 	group.Go(func() { r.every(ctx, rolloutInterval, nil, "run canaries and schedules", r.runRollouts) })
 	group.Go(func() {

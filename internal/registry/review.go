@@ -44,8 +44,8 @@ func (r *Registry) Comment(ctx context.Context, actor Actor, id int64, comment s
 // Approve approves the version of a change that the actor saw, for each of its teams in
 // which the actor is a reviewer.
 func (r *Registry) Approve(ctx context.Context, actor Actor, id int64, review models.Review) (*models.ChangeDetail, error) {
-	return r.move(ctx, actor, id, models.EventApproved, review.Comment, func(tx *txn, change *store.Change, _ []models.Edit) error {
-		if err := cmp.Or(tx.mayReview(change), requireVersion(change, review.Version)); err != nil {
+	return r.move(ctx, actor, id, models.EventApproved, review.Comment, func(tx *txn, change *store.Change, edits []models.Edit) error {
+		if err := cmp.Or(tx.mayReview(change), requireVersion(change, review.Version), tx.requireLiveRead(change, edits)); err != nil {
 			return err
 		}
 		change.Approvers, change.Status = withName(change.Approvers, actor.Name), models.InReview

@@ -27,6 +27,9 @@ func (r *Registry) SaveTeam(ctx context.Context, actor Actor, team models.Team) 
 		if !ok {
 			return team, models.RefuseField("name", "%s", models.NotAHandle(team.Name))
 		}
+		if old, _ := tx.directory.Team(name); team.Policy.LiveRead && !old.Policy.LiveRead && r.config.Trier == nil {
+			return team, errNoRouter() // nobody could approve anything
+		}
 		team.Name = name
 		tx.accessChanged()
 		if err := auth.SaveTeam(tx.db, team); err != nil {

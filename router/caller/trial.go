@@ -75,7 +75,7 @@ func (c *Caller) newAttempt(chain models.Chain, keys *models.SampleKeys) *attemp
 	a := &attempt{Chain: chain, view: c.router.Trial(chain.Source, chain.Feature, chain.Registration), request: &keys.KeyRequest}
 	if chain.Registration == nil {
 		if a.recipe, a.keys = new(models.Recipe), keys.IDs; len(a.keys) == 0 {
-			a.lacks = "ids"
+			a.lacks = models.VarIDs
 		}
 		return a
 	}

@@ -1,0 +1,110 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/featreg/featreg/client"
+	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/server"
+	"github.com/featreg/featreg/models"
+	"github.com/featreg/featreg/router"
+	"github.com/featreg/featreg/router/redis"
+	"github.com/featreg/featreg/router/service"
+)
+
+type routerCommand struct {
+	Listen  string `default:"127.0.0.1:8081" help:"The address to listen on. Any but loopback needs --require-token."`
+	Clients string `required:"" type:"existingdir" placeholder:"DIR" help:"The folder of client files. They are read again when they change."`
+
+	RequireToken  string `placeholder:"SECRET" help:"What calling apps must send as a bearer token."`
+	LiveReadToken string `placeholder:"SECRET" help:"Lets featreg make live reads. Give serve the same as --router-token."`
+
+	Name        string        `help:"The router's name in the fleet. The default is the host's."`
+	Label       []string      `placeholder:"KEY=VALUE" help:"A label, by which canaries choose routers. Repeat it for several."`
+	CatalogFile string        `placeholder:"FILE" help:"Keep the catalog here, to start while the registry is down."`
+	CacheTTL    time.Duration `name:"cache-ttl" default:"1s" help:"How long Redis values are cached; 0 is not at all. The default is ${default}."`
+	CacheMB     uint32        `name:"cache-mb" default:"64" help:"The size of that cache. The default is ${default}."`
+	serverFlags
+	serviceFlags
+	assumptionFlags
+}
+
+func (c *routerCommand) Run(ctx context.Context, source *remote, con *console) error {
+	assumptions, err := c.assumptions()
+	if err != nil {
+		return err
+	}
+	labels, err := models.ParseLabels(c.Label)
+	if err != nil {
+		return err
+	}
+	if c.LiveReadToken != "" && c.LiveReadToken == c.RequireToken {
+		return errors.New("--live-read-token can read any field of any store, so it must differ from the apps' --require-token")
+	}
+	listener, err := c.listen(con, c.Listen, "")
+	if err != nil {
+		return err
+	}
+	defer listener.Close()
+	if !listener.IsLoopback() && c.RequireToken == "" {
+		return errors.New("feature values are personal data: give --require-token, or listen on loopback")
+	}
+	reader := router.New(router.Options{
+		Clients: os.DirFS(c.Clients), Assumptions: assumptions, Logger: con.log,
+		Stores: router.Stores(redis.Cache{TTL: c.CacheTTL, Bytes: uint64(c.CacheMB) << 20}),
+	})
+	defer reader.Close()
+	follower, err := reader.Follow(source.Client, client.FollowOptions{
+		Name: c.Name, Labels: labels, Version: server.Version(), CacheFile: c.CatalogFile, Logger: con.log,
+	})
+	if err != nil {
+		return err
+	}
+	// The follower outlasts the requests, so that its last report counts them.
+	var following sync.WaitGroup
+	defer following.Wait()
+	untilServed, stop := context.WithCancel(context.WithoutCancel(ctx))
+	defer stop()
+	following.Go(func() { follower.Run(untilServed) })
+	return listener.Serve(ctx, c.routes(reader), con.log)
+}
+
+func (c *routerCommand) routes(reader *router.Router) *echo.Echo {
+	e := server.NewEcho(func(context.Context) error {
+		if !reader.Ready() {
+			return errors.New("no catalog yet")
+		}
+		return nil
+	})
+	e.Any("/v1/*", echo.WrapHandler(service.New(reader, service.Options{Token: c.RequireToken, LiveReadToken: c.LiveReadToken})))
+	return e
+}
+
+// routerFlags tell serve about the site's routers.
+type routerFlags struct {
+	RouterURL    string `name:"router-url" group:"Routers:" placeholder:"URL" help:"The featreg router through which live reads are made."`
+	RouterToken  string `group:"Routers:" placeholder:"SECRET" help:"That router's --live-read-token."`
+	NoSQLRouters bool   `name:"no-sql-routers" group:"Routers:" help:"Nothing reads the tables with SQL any more, so key templates and operators need no warning."`
+}
+
+func (f routerFlags) configure(config *registry.Config) error {
+	if config.NoSQLRouters = f.NoSQLRouters; f.RouterURL == "" && f.RouterToken == "" {
+		return nil
+	}
+	if f.RouterURL == "" || f.RouterToken == "" {
+		return errors.New("live reads need both --router-url and --router-token")
+	}
+	remote, err := service.NewRemote(f.RouterURL, f.RouterToken)
+	if err != nil {
+		return fmt.Errorf("--router-url: %w", err)
+	}
+	config.Trier = remote.Try
+	return nil
+}

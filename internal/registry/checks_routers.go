@@ -1,0 +1,146 @@
+package registry
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/featreg/featreg/internal/catalog"
+	"github.com/featreg/featreg/internal/store"
+	"github.com/featreg/featreg/models"
+)
+
+// demands are what some edits ask of routers. Whether routers can meet them changes from
+// minute to minute, so only this much is kept in a verdict.
+type demands struct {
+	// files and extensions have the first item that starts to need each.
+	files, extensions []demand
+	// deleted has each deleted feature, and the feature of each deleted registration.
+	deleted []deletion
+}
+
+type demand struct {
+	ref  models.Ref
+	name string
+}
+
+type deletion struct {
+	ref       models.Ref
+	featureID int64
+}
+
+func demandsOf(before, after *catalog.Catalog, edits []models.Edit) (d demands) {
+	seen := map[string]bool{}
+	add := func(list *[]demand, ref models.Ref, name string) {
+		if name != "" && !seen[name] {
+			seen[name], *list = true, append(*list, demand{ref, name})
+		}
+	}
+	files := map[*models.Item]string{} // by source, which thousands of features may share
+	fileOf := func(in *catalog.Catalog, item *models.Item) string {
+		if item != nil && item.Kind != models.Datasource {
+			item = in.Parent(item)
+		}
+		if _, known := files[item]; !known && item.SourceType() != nil {
+			files[item] = item.SourceType().RouterFile(item.Config())
+		}
+		return files[item]
+	}
+	for _, edit := range edits {
+		if edit.After == nil {
+			if chain, _ := before.ChainOf(edit.Ref()); edit.Kind != models.Datasource && chain.Feature != nil {
+				d.deleted = append(d.deleted, deletion{edit.Ref(), chain.Feature.ID})
+			}
+			continue
+		}
+		if edit.Kind != models.Registration {
+			if file := fileOf(after, edit.After); file != fileOf(before, edit.Before) {
+				add(&d.files, edit.Ref(), file)
+			}
+		}
+		for _, key := range edit.After.Extensions() {
+			if !slices.Contains(edit.Before.Extensions(), key) {
+				add(&d.extensions, edit.Ref(), key)
+			}
+		}
+	}
+	return d
+}
+
+// checkDemands only warns: a file may be about to be deployed, and a caller about to be retired.
+func (c *call) checkDemands(d demands) ([]models.Problem, error) {
+	var report models.Report
+	err := c.checkDeletions(&report, d.deleted)
+	if len(d.files)+len(d.extensions) == 0 {
+		return report.Problems, err
+	}
+	routers := c.routersInContact()
+	for _, file := range d.files {
+		report.Ref = file.ref
+		lacking := those(routers, func(r *models.RouterStatus) bool {
+			return r.ClientFiles != nil && !slices.Contains(r.ClientFiles, file.name)
+		})
+		if !lacking.IsZero() {
+			report.Warn(models.CodeNoClientFile, cmp.Or(file.ref.Kind.Spec().ParentColumn, models.ColSourceConfig+"."+models.KeyClientID),
+				models.Say("it needs the client file %s, which is missing on the router %s; deploy it before publishing", file.name, lacking))
+		}
+	}
+	for _, key := range d.extensions {
+		report.Ref = key.ref
+		field := key.ref.Kind.Spec().Config + "." + key.name
+		if old := those(routers, func(r *models.RouterStatus) bool { return !slices.Contains(r.Understands, key.name) }); !old.IsZero() {
+			report.Warn(models.CodeNotUnderstood, field, models.Say("it relies on %s, which the router %s does not understand", key.name, old))
+		} else if !c.r.config.NoSQLRouters {
+			report.Warn(models.CodeNotUnderstood, field, models.Say("it relies on %s, which routers and apps that read the tables with SQL ignore", key.name))
+		}
+	}
+	return report.Problems, err
+}
+
+func (c *call) checkDeletions(report *models.Report, deleted []deletion) error {
+	ids := make([]int64, len(deleted))
+	for i := range deleted {
+		ids[i] = deleted[i].featureID
+	}
+	last, err := store.LastReads(c.db, ids)
+	for _, d := range deleted {
+		day := max(last[d.featureID], c.r.intake.lastRead(d.featureID))
+		switch report.Ref = d.ref; {
+		case day < models.DayOf(c.now)-models.UsageDays:
+		case d.ref.Kind == models.Feature:
+			report.Warn(models.CodeStillRead, "", models.Say("it is still being read, last on %s; its callers will get errors", day))
+		default:
+			report.Warn(models.CodeStillRead, "", models.Say("its feature is still being read, last on %s; make sure that no caller uses this registration", day))
+		}
+	}
+	return err
+}
+
+// routersInContact goes by the reports in memory. Loading others' could wait for a save
+// that, on SQLite, waits for the caller's own transaction.
+func (c *call) routersInContact() (routers []*models.RouterStatus) {
+	c.r.roster.mu.Lock()
+	defer c.r.roster.mu.Unlock()
+	for _, contact := range c.r.roster.known {
+		if !contact.Stopped && c.now.Sub(contact.SeenAt.Time()) <= models.RouterSilence {
+			routers = append(routers, &contact.status)
+		}
+	}
+	return routers
+}
+
+// those names the routers that match, or nothing.
+func those(routers []*models.RouterStatus, match func(*models.RouterStatus) bool) models.Message {
+	var names []string
+	for _, router := range routers {
+		if match(router) {
+			names = append(names, router.Name)
+		}
+	}
+	switch len(names) {
+	case 0:
+		return models.Message{}
+	case 1:
+		return models.Verbatim(names[0])
+	}
+	return models.Say("%s (and %s more)", slices.Min(names), len(names)-1)
+}

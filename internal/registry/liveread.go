@@ -1,0 +1,140 @@
+package registry
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/featreg/featreg/auth"
+	"github.com/featreg/featreg/models"
+)
+
+// Trier has a router read through items that need not be published.
+type Trier func(context.Context, models.Trial) (models.TrialAnswer, error)
+
+func errNoRouter() error {
+	return models.Refuse(models.Conflicting, "live reads are off; an operator turns them on with --router-url and --router-token")
+}
+
+// LiveRead reads the values of sample keys through the operator's router. The read is
+// audited before it is made. On a change, its outcomes become evidence for that version.
+func (r *Registry) LiveRead(ctx context.Context, actor Actor, request models.LiveRead) (*models.LiveResult, error) {
+	live, err := r.planLiveRead(ctx, actor, request.LiveTarget, &request.Keys)
+	if err = cmp.Or(err, request.Keys.Check()); err != nil {
+		return nil, err
+	}
+	err = r.write(ctx, actor, func(tx *txn) error {
+		return cmp.Or(tx.require(auth.Propose, auth.Anywhere), tx.audit("values.read", live.auditSubject(), live.auditDetail(request.Keys)))
+	})
+	if err != nil {
+		return nil, err
+	}
+	result, err := live.read(ctx, request.Keys)
+	if err != nil || live.change == nil {
+		return result, err
+	}
+	result.Version = live.change.Version
+	return result, r.write(ctx, actor, func(tx *txn) error { return tx.attachEvidence(live, result) })
+}
+
+// LiveNeeds says which sample keys a live read would take, or why there can be none.
+func (r *Registry) LiveNeeds(ctx context.Context, actor Actor, target models.LiveTarget) (needs models.LiveNeeds, err error) {
+	live, err := r.planLiveRead(ctx, actor, target, nil)
+	if refusal, refused := errors.AsType[*models.Error](err); refused {
+		return models.LiveNeeds{Refusal: refusal.Message}, nil
+	} else if err != nil {
+		return needs, err
+	}
+	for _, s := range live.subjects {
+		for _, chain := range s.chains() {
+			for _, name := range live.needs(*chain) {
+				needs.Names = withName(needs.Names, name)
+			}
+		}
+	}
+	return needs, nil
+}
+
+func (l *liveRead) auditSubject() string {
+	switch {
+	case l.change != nil:
+		return fmt.Sprint("change/", l.change.ID)
+	case l.edits == nil:
+		return fmt.Sprint(l.item.Kind, "/", l.item.ID)
+	}
+	return "unsaved"
+}
+
+// auditDetail says whose values were read, and from where: an unsaved item is recorded nowhere else.
+func (l *liveRead) auditDetail(keys models.SampleKeys) string {
+	detail, _ := json.Marshal(keys) // text always encodes
+	for _, s := range l.subjects {
+		var last string
+		for _, chain := range s.chains() {
+			line := fmt.Sprintf("\n%s: %s %s", s.ref.Message(), chain.Source.Place(), chain.Feature.Config().Get(models.KeyField).Text())
+			if line != last {
+				detail, last = append(detail, line...), line
+			}
+		}
+	}
+	return string(detail)
+}
+
+func (l *liveRead) read(ctx context.Context, keys models.SampleKeys) (*models.LiveResult, error) {
+	result := &models.LiveResult{Subjects: make([]models.LiveSubject, len(l.subjects)), More: l.more}
+	trial := models.Trial{Keys: keys}
+	var places []*[]models.Reading
+	for i, s := range l.subjects {
+		shown := &result.Subjects[i]
+		*shown = models.LiveSubject{Ref: s.ref, Title: s.title, Refusal: s.refusal}
+		if s.before != nil {
+			trial.Chains, places = append(trial.Chains, l.forRouter(*s.before)), append(places, &shown.Before)
+		}
+		if s.after != nil {
+			trial.Chains, places = append(trial.Chains, l.forRouter(*s.after)), append(places, &shown.After)
+		}
+	}
+	answer, err := l.r.config.Trier(ctx, trial)
+	if err == nil && len(answer.Readings) != len(places) {
+		err = errors.New("its answer is incomplete")
+	}
+	if err != nil {
+		return nil, models.Refuse(models.Unavailable, "the router could not be asked: %s", models.MaskText(err.Error()))
+	}
+	for i, readings := range answer.Readings {
+		for _, reading := range readings {
+			for _, phrase := range reading.Phrases {
+				reading.Notes = append(reading.Notes, phrase.Message())
+			}
+			*places[i] = append(*places[i], reading.Reading)
+		}
+	}
+	return result, nil
+}
+
+// forRouter works from masked items, and drops all but the declared settings, so that no
+// draft can carry a stored secret anywhere.
+func (l *liveRead) forRouter(chain models.Chain) models.Chain {
+	sourceType := chain.Source.SourceType()
+	return models.Chain{
+		Source: chain.Source.ForRouter(sourceType), Feature: chain.Feature.ForRouter(sourceType),
+		Registration: chain.Registration.ForRouter(sourceType), Affixes: l.catalog.AffixesNear(chain),
+	}
+}
+
+// mayReadValues decides by what is published, since a draft can claim any team. A published
+// feature's values are its team's. One that nobody has reviewed can name any field of its
+// store, so it also takes a team that has a published source there.
+func (l *liveRead) mayReadValues(chain models.Chain) error {
+	feature, source := l.catalog.Item(chain.Feature.Ref()), l.catalog.Item(chain.Source.Ref())
+	if !models.EditOf(feature, chain.Feature).ChangesRead() && !models.EditOf(source, chain.Source).ChangesRead() {
+		return l.requireIn(auth.Propose, []string{feature.Meta.Team})
+	}
+	if holders := l.holders()[chain.Source.Place()]; len(holders) > 0 && !l.canInAny(auth.Propose, holders) {
+		return l.requireIn(auth.Propose, slices.Sorted(slices.Values(holders)))
+	}
+	return l.requireIn(auth.Propose, []string{chain.Feature.Meta.Team})
+}

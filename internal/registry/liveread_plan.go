@@ -1,0 +1,202 @@
+package registry
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"iter"
+	"slices"
+	"sync"
+
+	"github.com/featreg/featreg/auth"
+	"github.com/featreg/featreg/internal/catalog"
+	"github.com/featreg/featreg/internal/store"
+	"github.com/featreg/featreg/models"
+)
+
+// readersPerEdit is how many registrations stand for an edited feature or source.
+const readersPerEdit = 5
+
+// liveRead is a live read that has been authorised, and not yet made.
+type liveRead struct {
+	*call
+	item   *models.Ref
+	change *store.Change // nil unless it is of a change
+	edits  []models.Edit // nil if it is of the published catalog
+	after  *catalog.Catalog
+	// holders are the teams of the published sources, by place.
+	holders func() map[string][]string
+
+	subjects []subject
+	more     bool
+}
+
+// subject is a registration or a feature, with the chains to read. It has none if it is refused.
+type subject struct {
+	ref           models.Ref
+	title         string
+	before, after *models.Chain
+	refusal       models.Message
+}
+
+func (s subject) chains() []*models.Chain {
+	return slices.DeleteFunc([]*models.Chain{s.before, s.after}, func(chain *models.Chain) bool { return chain == nil })
+}
+
+// planLiveRead chooses what to read. keys may be nil.
+func (r *Registry) planLiveRead(ctx context.Context, actor Actor, target models.LiveTarget, keys *models.SampleKeys) (*liveRead, error) {
+	c, err := r.read(ctx, actor)
+	if err = cmp.Or(err, c.require(auth.Propose, auth.Anywhere)); err != nil {
+		return nil, err
+	}
+	l := &liveRead{call: c, item: target.Item, after: c.catalog, holders: sync.OnceValue(c.holdersByPlace)}
+	if err := l.aim(target); err != nil {
+		return nil, err
+	}
+	if r.config.Trier == nil {
+		return nil, errNoRouter()
+	}
+	proven := map[models.Ref]models.Evidence{}
+	if l.change != nil {
+		if proven, err = store.EvidenceOf(c.db, l.change); err != nil {
+			return nil, err
+		}
+	}
+	return l, l.choose(l.candidates(proven), keys)
+}
+
+func (c *call) holdersByPlace() map[string][]string {
+	holders := map[string][]string{}
+	for source := range c.catalog.All(models.Datasource) {
+		place := source.Item.Place()
+		holders[place] = withName(holders[place], source.Item.Meta.Team)
+	}
+	return holders
+}
+
+func (l *liveRead) aim(target models.LiveTarget) (err error) {
+	switch {
+	case target.Item != nil && !target.Item.Kind.Valid(), target.Change != 0 && target.Ops != nil,
+		target.Item == nil && target.Change == 0 && len(target.Ops) == 0:
+		return models.RefuseField("item", "name an item, a change or some ops to read")
+	case target.Change != 0:
+		if l.change, l.edits, err = l.loadChange(target.Change); err != nil {
+			return err
+		}
+		err = cmp.Or(requireStatus(l.change, append(models.OpenStatuses(), models.Rejected)...),
+			requireVersion(l.change, cmp.Or(target.Version, l.change.Version)))
+		if err == nil {
+			_, l.after, err = l.outcome(l.change, l.edits)
+		}
+	case len(target.Ops) > 0:
+		if l.edits, err = l.newResolver(nil, false).resolve(target.Ops); err == nil {
+			l.after = l.catalog.Apply(l.catalog.Revision, l.edits)
+		}
+	}
+	if err == nil && l.item != nil && l.catalog.Item(*l.item) == nil && l.after.Item(*l.item) == nil {
+		return errNoItem(*l.item)
+	}
+	return err
+}
+
+// candidates yields what could be read, perhaps more than once. Edits without evidence come
+// first, so that repeated reads work through a large change.
+func (l *liveRead) candidates(proven map[models.Ref]models.Evidence) iter.Seq[models.Ref] {
+	if l.item != nil {
+		return slices.Values(append(l.after.ReadersOf(*l.item, models.MaxLiveSubjects+1), l.catalog.ReadersOf(*l.item, 1)...))
+	}
+	turnOf := func(edit models.Edit) int {
+		switch evidence, tried := proven[edit.Ref()]; {
+		case edit.After == nil || evidence.Outcome == models.ReadFound:
+			return 2
+		case tried:
+			return 1
+		}
+		return 0
+	}
+	return func(yield func(models.Ref) bool) {
+		for turn := range 3 {
+			for _, edit := range l.edits {
+				if turnOf(edit) != turn || !edit.ChangesRead() {
+					continue
+				}
+				in := l.after
+				if edit.After == nil {
+					in = l.catalog
+				}
+				for _, ref := range in.ReadersOf(edit.Ref(), readersPerEdit) {
+					if !yield(ref) {
+						return
+					}
+				}
+			}
+		}
+	}
+}
+
+// choose takes the first candidates. Those that are refused, or that the keys cannot read,
+// are shown only if there is room.
+func (l *liveRead) choose(candidates iter.Seq[models.Ref], keys *models.SampleKeys) error {
+	var aside []subject
+	refusal, permitted := error(models.Refuse(models.Conflicting, "nothing here is read through the router")), false
+	seen := map[models.Ref]bool{}
+	for ref := range candidates {
+		if seen[ref] {
+			continue
+		}
+		if seen[ref] = true; len(l.subjects) == models.MaxLiveSubjects {
+			break
+		}
+		s, err := l.subjectOf(ref)
+		if refused, ok := errors.AsType[*models.Error](err); ok {
+			s.refusal, refusal = refused.Message, err
+		}
+		chains := s.chains()
+		permitted = permitted || len(chains) > 0
+		if len(chains) > 0 && l.suffice(keys, *chains[len(chains)-1]) {
+			l.subjects = append(l.subjects, s)
+		} else if len(aside) < models.MaxLiveSubjects {
+			aside = append(aside, s)
+		}
+	}
+	if !permitted {
+		return refusal
+	}
+	l.subjects = append(l.subjects, aside[:min(len(aside), models.MaxLiveSubjects-len(l.subjects))]...)
+	l.more = len(seen) > len(l.subjects)
+	return nil
+}
+
+// subjectOf returns a refusal beside the subject if either of its chains is not the actor's to read.
+func (l *liveRead) subjectOf(ref models.Ref) (s subject, refusal error) {
+	s = subject{ref: ref, title: cmp.Or(l.after.Item(ref), l.catalog.Item(ref)).Title()}
+	permitted := func(in *catalog.Catalog) *models.Chain {
+		chain, ok := in.ChainOf(ref)
+		if !ok {
+			return nil
+		}
+		if err := l.mayReadValues(chain); err != nil {
+			refusal = err
+			return nil
+		}
+		return &chain
+	}
+	if s.before = permitted(l.catalog); l.edits != nil {
+		s.after = permitted(l.after)
+	}
+	return s, refusal
+}
+
+func (l *liveRead) needs(chain models.Chain) []string {
+	if chain.Registration == nil {
+		return []string{models.VarIDs}
+	}
+	return slices.DeleteFunc(chain.Registration.Recipe(l.r.config.Assumptions).Needs, func(name string) bool { return name == "" })
+}
+
+func (l *liveRead) suffice(keys *models.SampleKeys, chain models.Chain) bool {
+	if keys == nil || chain.Registration == nil {
+		return keys == nil || len(keys.IDs) > 0
+	}
+	return keys.Lacks(l.needs(chain)) == ""
+}

@@ -1,0 +1,141 @@
+package registry
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"gorm.io/gorm"
+
+	"github.com/featreg/featreg/internal/store"
+	"github.com/featreg/featreg/models"
+)
+
+// usageInterval is how often a replica saves the counts that it has been sent.
+const usageInterval = 15 * time.Second
+
+// intake sums up routers' counts between saves, so the database's work does not grow with the fleet.
+type intake struct {
+	mu      sync.Mutex
+	unsaved map[models.Day]map[int64]models.Counts
+
+	saving sync.Mutex
+	purged models.Day
+}
+
+func (in *intake) add(day models.Day, counts map[int64]models.Counts) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	if in.unsaved == nil {
+		in.unsaved = map[models.Day]map[int64]models.Counts{}
+	}
+	if in.unsaved[day] == nil {
+		in.unsaved[day] = map[int64]models.Counts{}
+	}
+	for id, more := range counts {
+		in.unsaved[day][id] = in.unsaved[day][id].Plus(more)
+	}
+}
+
+func (in *intake) take() (unsaved map[models.Day]map[int64]models.Counts) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	unsaved, in.unsaved = in.unsaved, nil
+	return unsaved
+}
+
+// lastRead returns the last day on which a feature has unsaved reads, or 0.
+func (in *intake) lastRead(featureID int64) (last models.Day) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	for day, counts := range in.unsaved {
+		if counts[featureID].Reads > 0 {
+			last = max(last, day)
+		}
+	}
+	return last
+}
+
+func checkReads(report *models.RouterReport) error {
+	if len(report.Usage) > models.MaxReportedFeatures || len(report.ClientFiles) > models.MaxClientFiles || len(report.Understands) > models.MaxLabels {
+		return models.Refuse(models.TooLarge, "a report can name %s features, %s client files and %s extensions",
+			models.MaxReportedFeatures, models.MaxClientFiles, models.MaxLabels)
+	}
+	for _, counts := range report.Usage {
+		if !counts.Valid() {
+			return models.RefuseField("usage", "the counts of feature %s do not add up", counts.FeatureID)
+		}
+	}
+	const maxFileChars = 255
+	for _, name := range slices.Concat(report.ClientFiles, report.Understands) {
+		if err := checkText("client_files", name, maxFileChars); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// takeUsage keeps the counts of the features that exist, and judges the router's canary by them.
+func (r *Registry) takeUsage(ctx context.Context, report *models.RouterReport, canaryID int64) {
+	if report.Usage == nil {
+		return
+	}
+	v, counts := r.view.Load(), make(map[int64]models.Counts, len(report.Usage))
+	canary := v.canary(canaryID)
+	for _, usage := range report.Usage {
+		if ref := (models.Ref{Kind: models.Feature, ID: usage.FeatureID}); v.catalog.Item(ref) != nil || canary != nil && canary.items[ref] {
+			counts[usage.FeatureID] = counts[usage.FeatureID].Plus(usage.Counts)
+		}
+	}
+	if canary != nil {
+		// The next report judges again. Refusing this one would have its counts sent twice.
+		if err := r.judgeCanary(ctx, v, canary, report.Name, counts); err != nil {
+			r.log.ErrorContext(ctx, "cannot judge a canary by its usage", "change", canaryID, "error", err)
+		}
+	}
+	r.intake.add(models.DayOf(r.Now()), counts)
+}
+
+// saveUsage keeps for the next time what it could not save.
+func (r *Registry) saveUsage(ctx context.Context) (err error) {
+	in := &r.intake
+	in.saving.Lock()
+	defer in.saving.Unlock()
+	unsaved, first := in.take(), models.DayOf(r.Now())-models.UsageDays
+	if unsaved == nil {
+		return nil
+	}
+	err = r.writeAside(ctx, func(db *gorm.DB) error {
+		return db.Transaction(func(tx *gorm.DB) error {
+			for _, day := range slices.Sorted(maps.Keys(unsaved)) {
+				if err := store.AddUsage(tx, day, unsaved[day]); err != nil {
+					return err
+				}
+			}
+			if in.purged == first {
+				return nil
+			}
+			return store.PurgeUsage(tx, first)
+		})
+	})
+	if err == nil {
+		in.purged = first
+		return nil
+	}
+	for day, counts := range unsaved {
+		in.add(day, counts)
+	}
+	return err
+}
+
+// keepUsage saves counts until ctx ends, and once more then.
+func (r *Registry) keepUsage(ctx context.Context) {
+	r.every(ctx, usageInterval, nil, "save routers' usage", r.saveUsage)
+	last, cancel := context.WithTimeout(context.WithoutCancel(ctx), usageInterval)
+	defer cancel()
+	if err := r.saveUsage(last); err != nil {
+		r.log.ErrorContext(ctx, "lost the last of routers' usage", "error", err)
+	}
+}

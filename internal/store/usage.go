@@ -1,0 +1,133 @@
+package store
+
+import (
+	"cmp"
+	"database/sql"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"gorm.io/gorm"
+
+	"github.com/featreg/featreg/internal/database"
+	"github.com/featreg/featreg/models"
+)
+
+// upsert returns the clause that settles a row which is there already. In each assignment
+// NEW stands for the value that was to be inserted into that column.
+func upsert(tx *gorm.DB, key, assignment string, columns ...string) string {
+	clause, incoming := "ON CONFLICT ("+key+") DO UPDATE SET ", "excluded.%s"
+	if tx.Name() == string(database.MySQL) {
+		clause, incoming = "ON DUPLICATE KEY UPDATE ", "VALUES(%s)"
+	}
+	assignments := make([]string, len(columns))
+	for i, column := range columns {
+		assignments[i] = column + " = " + strings.NewReplacer("OLD", column, "NEW", fmt.Sprintf(incoming, column)).Replace(assignment)
+	}
+	return clause + strings.Join(assignments, ", ")
+}
+
+// AddUsage adds counts, by feature, to a day on which routers reported.
+func AddUsage(tx *gorm.DB, day models.Day, counts map[int64]models.Counts) error {
+	days := database.NewInserter(tx, "featreg_usage_days (day)")
+	days.OnConflict = upsert(tx, "day", "OLD", "day")
+	usage := database.NewInserter(tx, "featreg_usage (day, feature_id, read_count, misses, errors, calls, micros)")
+	usage.OnConflict = upsert(tx, "day, feature_id", "OLD + NEW", "read_count", "misses", "errors", "calls", "micros")
+	last := database.NewInserter(tx, "featreg_last_reads (feature_id, day)")
+	last.OnConflict = upsert(tx, "feature_id", "CASE WHEN NEW > OLD THEN NEW ELSE OLD END", "day")
+
+	// The day's row comes first: its lock keeps two replicas from deadlocking over the others.
+	err := cmp.Or(days.Add(int64(day)), days.Flush())
+	for _, id := range slices.Sorted(maps.Keys(counts)) {
+		if err != nil {
+			return err
+		}
+		c := counts[id]
+		err = cmp.Or(usage.Add(int64(day), id, c.Reads, c.Misses, c.Errors, c.Calls, c.Micros), last.Add(id, int64(day)))
+	}
+	if err != nil {
+		return err
+	}
+	return cmp.Or(usage.Flush(), last.Flush())
+}
+
+// PurgeUsage deletes the counts from before a day.
+func PurgeUsage(tx *gorm.DB, before models.Day) error {
+	return cmp.Or(database.Exec(tx, "DELETE FROM featreg_usage WHERE day < ?", int64(before)),
+		database.Exec(tx, "DELETE FROM featreg_usage_days WHERE day < ?", int64(before)))
+}
+
+// eachOfNumbers runs a query whose columns are all whole numbers.
+func eachOfNumbers(tx *gorm.DB, query string, visit func(row []int64)) error {
+	var numbers []int64
+	return database.Each(tx, query, nil, func(row []sql.RawBytes) error {
+		numbers = numbers[:0]
+		for _, column := range row {
+			n, err := strconv.ParseInt(string(column), 10, 64)
+			if err != nil {
+				return err
+			}
+			numbers = append(numbers, n)
+		}
+		visit(numbers)
+		return nil
+	})
+}
+
+// eachOfFeatures runs a query that ends in "feature_id IN", for a few thousand ids at a time.
+func eachOfFeatures(tx *gorm.DB, query string, ids []int64, visit func(row []int64)) error {
+	const idsAQuery = 5000
+	for batch := range slices.Chunk(ids, idsAQuery) {
+		if err := eachOfNumbers(tx, query+numberList(batch), visit); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func numberList(numbers []int64) string {
+	return " (" + strings.Join(strings.Fields(strings.Trim(fmt.Sprint(numbers), "[]")), ",") + ")"
+}
+
+// EachUsage visits the counts of some features on each day from one to another.
+func EachUsage(tx *gorm.DB, ids []int64, from, to models.Day, visit func(models.Day, int64, models.Counts)) error {
+	var days []int64 // listed, so that the primary key finds each row
+	for day := from; day <= to; day++ {
+		days = append(days, int64(day))
+	}
+	query := "SELECT day, feature_id, read_count, misses, errors, calls, micros FROM featreg_usage WHERE day IN" + numberList(days) + " AND feature_id IN"
+	return eachOfFeatures(tx, query, ids, func(row []int64) {
+		visit(models.Day(row[0]), row[1], models.Counts{Reads: row[2], Misses: row[3], Errors: row[4], Calls: row[5], Micros: row[6]})
+	})
+}
+
+// ReportedDays returns the days on which routers reported.
+func ReportedDays(tx *gorm.DB) (map[models.Day]bool, error) {
+	days := map[models.Day]bool{}
+	return days, eachOfNumbers(tx, "SELECT day FROM featreg_usage_days", func(row []int64) { days[models.Day(row[0])] = true })
+}
+
+// LastReads returns the last day on which each of some features was read, if it ever was.
+func LastReads(tx *gorm.DB, ids []int64) (map[int64]models.Day, error) {
+	last := map[int64]models.Day{}
+	return last, eachOfFeatures(tx, "SELECT feature_id, day FROM featreg_last_reads WHERE feature_id IN", ids,
+		func(row []int64) { last[row[0]] = models.Day(row[1]) })
+}
+
+// ReadSince lists, in order, the features that were read on a day or after it.
+func ReadSince(tx *gorm.DB, day models.Day) (ids []int64, err error) {
+	err = eachOfNumbers(tx, fmt.Sprintf("SELECT feature_id FROM featreg_last_reads WHERE day >= %d ORDER BY feature_id", day),
+		func(row []int64) { ids = append(ids, row[0]) })
+	return ids, err
+}
+
+// RevisionBefore returns the last revision that was published before a day, or 0.
+func RevisionBefore(tx *gorm.DB, day models.Day) (int64, error) {
+	release, err := one[Release](tx.Where("published_at < ?", database.MillisOf(day.Time())).Order("published_at DESC, revision DESC"))
+	if release == nil {
+		return 0, err
+	}
+	return release.Revision, err
+}

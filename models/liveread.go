@@ -1,0 +1,130 @@
+package models
+
+import (
+	"strings"
+	"time"
+)
+
+// LiveTarget says what to read live: a published item, or what a change or some operations
+// would do. An Item beside either narrows the read to that item.
+type LiveTarget struct {
+	Item   *Ref  `json:"item,omitempty"`
+	Change int64 `json:"change,omitempty"`
+	// Version, if given, must be the change's.
+	Version int  `json:"version,omitempty"`
+	Ops     []Op `json:"ops,omitempty"`
+}
+
+// LiveRead asks for the values of some sample keys.
+type LiveRead struct {
+	LiveTarget
+	Keys SampleKeys `json:"keys"`
+}
+
+// LiveResult is what a live read found.
+type LiveResult struct {
+	Subjects []LiveSubject `json:"subjects"`
+	// More is set if there were more than [MaxLiveSubjects]. Those without evidence go first.
+	More bool `json:"more"`
+	// Version is that of the change to which the outcomes were attached, if any.
+	Version int `json:"version,omitempty"`
+}
+
+// LiveSubject is a registration, or a feature that has none, with its readings.
+type LiveSubject struct {
+	Ref
+	Title string `json:"title"`
+	// Before is with the published items, and After with the change. Either is empty if there was nothing to read.
+	Before []Reading `json:"before"`
+	After  []Reading `json:"after"`
+	// Refusal says why the values are not the caller's to see.
+	Refusal Message `json:"refusal,omitzero"`
+}
+
+// LiveNeeds says what to ask for before a live read.
+type LiveNeeds struct {
+	// Names are those of a [KeyRequest], and [VarIDs].
+	Names []string
+	// Refusal says why there can be no read.
+	Refusal Message
+}
+
+// VarIDs names the whole ids among [SampleKeys].
+const VarIDs = "ids"
+
+// OutcomeOf sums up one subject's readings. Some keys may well have no value, but none
+// should have one that cannot be converted.
+func OutcomeOf(readings []Reading) ReadOutcome {
+	for _, outcome := range []ReadOutcome{ReadUnconvertible, ReadFound, ReadFailed, ReadMissing} {
+		for _, reading := range readings {
+			if reading.Outcome == outcome {
+				return outcome
+			}
+		}
+	}
+	return ReadSkipped
+}
+
+// Evidence is the outcome of a live read through one item of a change. It holds no key and no value.
+type Evidence struct {
+	Ref
+	Outcome ReadOutcome `json:"outcome"`
+	Actor   string      `json:"actor"`
+	At      time.Time   `json:"at"`
+}
+
+// ChangeEvidence is the evidence for a change's current version.
+type ChangeEvidence struct {
+	Version int `json:"version"`
+	// Items are the first [DefaultPageSize], those without a value first.
+	Items []Evidence `json:"items"`
+	// Proven of the Readable items have given a value. Owed of the others must, by their team's policy.
+	Readable int `json:"readable"`
+	Proven   int `json:"proven"`
+	Owed     int `json:"owed"`
+}
+
+// ForRouter returns a copy of an item, which may be nil, with only the columns and the settings
+// that a read depends on. No secret is among those, and no address.
+func (it *Item) ForRouter(sourceType *SourceType) *Item {
+	if it == nil {
+		return nil
+	}
+	var settings []Setting
+	switch {
+	case it.Kind == Registration:
+		settings = append([]Setting{{Key: KeyDyprefix}}, registrationSettings...)
+	case sourceType == nil:
+	case it.Kind == Feature:
+		settings = sourceType.FeatureSettings
+	default:
+		settings = sourceType.SourceSettings
+	}
+	spec, config, known := it.Kind.Spec(), it.Config(), Object{}
+	for i := range settings {
+		known = known.With(settings[i].Key, config.Get(settings[i].Key))
+	}
+	bare := &Item{Kind: it.Kind, ID: it.ID}
+	for _, column := range spec.Columns {
+		bare.Row = bare.Row.set(column, it.Row.Get(column))
+	}
+	bare.Row = bare.Row.set(spec.Config, Text(string(known.JSON())))
+	return bare
+}
+
+// Place is equal for two data sources that read the same data, however they spell their settings.
+func (it *Item) Place() string {
+	sourceType, config := it.SourceType(), it.Config()
+	if sourceType == nil {
+		return ""
+	}
+	place := []string{sourceType.Code}
+	for i := range sourceType.SourceSettings {
+		value := config.Get(sourceType.SourceSettings[i].Key)
+		if n, ok := value.Int(); ok {
+			value = Integer(n)
+		}
+		place = append(place, strings.ToLower(value.Text())) // some file systems ignore case
+	}
+	return strings.Join(place, "/")
+}

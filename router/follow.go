@@ -1,0 +1,48 @@
+package router
+
+import (
+	"github.com/featreg/featreg/client"
+	"github.com/featreg/featreg/models"
+)
+
+// Follow returns a follower that keeps the router's items current, and reports its client
+// files and usage. Run it beside the router. The options' own Apply, if any, can refuse an
+// update before the router sees it.
+func (r *Router) Follow(registry *client.Client, options client.FollowOptions) (*client.Follower, error) {
+	own := options
+	options.Apply = func(update client.Update) error {
+		if own.Apply != nil {
+			if err := own.Apply(update); err != nil {
+				return err
+			}
+		}
+		r.Apply(update.Edits)
+		return nil
+	}
+	options.BeforeReport = func(report *models.RouterReport) {
+		if r.Describe(report); own.BeforeReport != nil {
+			own.BeforeReport(report)
+		}
+	}
+	options.AfterReport = func(report *models.RouterReport, err error) {
+		if err != nil {
+			r.returnUsage(report.Usage)
+		}
+		if own.AfterReport != nil {
+			own.AfterReport(report, err)
+		}
+	}
+	return registry.Follow(options)
+}
+
+// Describe adds to a report what the router has, understands and has read since the last one.
+func (r *Router) Describe(report *models.RouterReport) {
+	report.Understands, report.Usage = models.Extensions(), r.TakeUsage()
+	if files, err := r.ClientFiles(); err == nil && len(files) <= models.MaxClientFiles {
+		report.ClientFiles = files
+	}
+	if most := models.MaxReportedFeatures; len(report.Usage) > most {
+		r.returnUsage(report.Usage[most:])
+		report.Usage = report.Usage[:most]
+	}
+}
