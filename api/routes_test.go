@@ -12,6 +12,7 @@ import (
 
 	"github.com/featreg/featreg/api"
 	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/testkit"
 	"github.com/featreg/featreg/internal/testkit/rest"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
@@ -27,6 +28,7 @@ func routeCases() []routeCase {
 		deliveryCases(),
 		notifyCases(),
 		searchCases(),
+		readCases(),
 	)
 }
 
@@ -67,7 +69,7 @@ type world struct {
 }
 
 func newWorld(t *testing.T) *world {
-	w := &world{Server: rest.New(t), t: t}
+	w := &world{Server: rest.Serve(t, site.On(t, testkit.SQLite(t), registry.Config{Trier: echoingRouter}), api.Options{}), t: t}
 	w.Published(append(site.Clicks()[1:], w.newPassword())...)
 	w.Published(w.newPassword())
 	w.Proposed(w.newPassword())
