@@ -82,16 +82,23 @@ func (d *desk) selectItems(page *views.BulkForm, in *catalog.Catalog, ids []stri
 	return nil
 }
 
-// descendants lists what reads through some items, directly or not.
+// descendants lists what reads through some items of one kind, directly or not.
 func descendants(in *catalog.Catalog, items []*models.Item) []*models.Item {
-	var children []*models.Item
-	for _, item := range items {
-		for _, id := range slices.Sorted(in.Dependents(item.Ref())) {
-			children = append(children, in.Item(models.Ref{Kind: item.Kind.Spec().Child, ID: id}))
-		}
-	}
-	if len(children) == 0 {
+	child := items[0].Kind.Spec().Child
+	if child == "" {
 		return nil
+	}
+	var ids []int64
+	for _, item := range items {
+		ids = slices.AppendSeq(ids, in.Dependents(item.Ref()))
+	}
+	if len(ids) == 0 {
+		return nil
+	}
+	slices.Sort(ids)
+	children := make([]*models.Item, len(ids))
+	for i, id := range ids {
+		children[i] = in.Item(models.Ref{Kind: child, ID: id})
 	}
 	return append(children, descendants(in, children)...)
 }

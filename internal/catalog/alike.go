@@ -117,29 +117,28 @@ func (c *Catalog) LookAlikes(like models.Likeness, limit int) []models.LookAlike
 	if want == (traits{}) {
 		return found
 	}
-	best := newRanking(&Query{Limit: limit}, true)
+	best := newRanking(0, limit, c.Len(models.Feature), false)
 	for _, chunk := range c.entries[models.Feature.Index()].chunks {
 		all := traitsOf(chunk)
 		for i := range all {
 			if score := want.rate(&all[i], chunk.values[i].link.parent == like.SourceID); score > 0 {
-				best.add(hit{Entry: &chunk.values[i], score: score})
+				best.add(scored(&chunk.values[i], score))
 			}
 		}
 	}
-	best.prune()
-	for _, h := range best.hits {
-		found = append(found, models.LookAlike{Feature: h.Item, Reason: whyAlike(h, like.Field)})
+	for _, h := range best.page() {
+		found = append(found, models.LookAlike{Feature: h.entry.Item, Reason: whyAlike(h, like.Field)})
 	}
 	return found
 }
 
 func whyAlike(h hit, field string) models.Message {
 	switch {
-	case h.score == scoreSameRead:
+	case h.score() == scoreSameRead:
 		return models.Say("it reads the same field of the same source")
-	case h.score == scoreSameName:
+	case h.score() == scoreSameName:
 		return models.Say("it has the same name")
-	case field != "" && h.Item.Config().Get(models.KeyField).Text() == field:
+	case field != "" && h.entry.Item.Config().Get(models.KeyField).Text() == field:
 		return models.Say("it reads a field of the same name from another source")
 	}
 	return models.Say("its name or its description is similar")

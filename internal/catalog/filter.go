@@ -50,7 +50,7 @@ func (c *Catalog) readsFrom(kind models.Kind, wanted func(source *models.Item) b
 	}
 	parent := kind.Spec().Parent
 	keepParent := c.readsFrom(parent, wanted)
-	var parents idSet
+	parents := idSet{ids: make([]int64, 0, c.Len(parent))}
 	for entry := range c.All(parent) {
 		if keepParent(entry) {
 			parents.ids = append(parents.ids, entry.ID)

@@ -53,6 +53,9 @@ type digest struct {
 	deprecated                 bool
 }
 
+// unnamed stands for an empty text in a digest. It sorts after any UTF-8.
+const unnamed = "\xff"
+
 func digestsOf(c *entryChunk) []digest {
 	return c.memo.digests.get(func() []digest {
 		shared := func(text string) string { return unique.Make(text).Value() }
@@ -60,7 +63,8 @@ func digestsOf(c *entryChunk) []digest {
 		for i := range c.values {
 			item := c.values[i].Item
 			digests[i] = digest{
-				name: strings.ToLower(cmp.Or(item.Meta.Name, item.Remark())), team: shared(item.Meta.Team), owner: shared(item.Meta.Owner),
+				name: cmp.Or(strings.Clone(strings.ToLower(cmp.Or(item.Meta.Name, item.Remark()))), unnamed),
+				team: shared(cmp.Or(item.Meta.Team, unnamed)), owner: shared(cmp.Or(item.Meta.Owner, unnamed)),
 				mapFunc: shared(item.Text(models.ColMapFunc)), tags: item.Meta.Tags, revision: item.Revision, deprecated: item.Meta.Deprecated,
 			}
 		}

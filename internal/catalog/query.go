@@ -1,9 +1,7 @@
 package catalog
 
 import (
-	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/featreg/featreg/models"
 )
@@ -78,7 +76,7 @@ func (c *Catalog) Find(q Query) Result {
 // find is Find. With telling, a key does not match the registrations that add nothing to it.
 func (c *Catalog) find(q Query, telling bool) Result {
 	entries := &c.entries[q.Kind.Index()]
-	s := scan{words: parseSearch(q.Text), filters: c.filters(&q)}
+	s := scan{Query: &q, words: parseSearch(q.Text), filters: c.filters(&q)}
 	if q.Key != "" {
 		if q.Kind != models.Registration {
 			return Result{}
@@ -90,58 +88,81 @@ func (c *Catalog) find(q Query, telling bool) Result {
 	if !ranked && len(s.filters) == 0 && (q.Sort == "" || q.Sort == ByID) {
 		return page(entries, &q)
 	}
-	s.best = newRanking(&q, ranked)
+	s.best = newRanking(q.Offset, q.Limit, entries.size, q.Descending)
 	for i := range entries.chunks {
-		if s.descending = q.Descending; s.descending {
+		if q.Descending { // meet the likely winners first, so that the rest lose at one comparison
 			i = len(entries.chunks) - 1 - i
 		}
 		if chunk := entries.chunks[i]; !q.rulesOut(chunk) {
 			s.visit(chunk)
 		}
 	}
-	return s.best.result(q.Offset)
+	result := Result{Total: s.best.total}
+	for _, h := range s.best.page() {
+		result.Entries, result.topScore = append(result.Entries, h.entry), max(result.topScore, h.score())
+	}
+	return result
 }
 
 // scan is one pass over the entries of a kind.
 type scan struct {
+	*Query
 	words   search
 	key     *keySearch // nil if there is none
 	filters []filter
-	// descending meets the likely winners first, so that the rest lose at one comparison.
-	descending bool
-	best       *ranking
+	best    *ranking
+
+	chunk   *entryChunk
+	digests []digest
 }
 
 func (s *scan) visit(c *entryChunk) {
 	if s.key != nil && !s.key.enter(c) {
 		return
 	}
-	digests := digestsOf(c)
-	consider := func(at, score int) {
-		entry := &c.values[at]
-		if s.key != nil {
-			keyScore := s.key.score(entry, at)
-			if score += keyScore; keyScore == 0 {
-				return
-			}
-		}
-		for _, keep := range s.filters {
-			if !keep(entry, &digests[at]) {
-				return
-			}
-		}
-		s.best.add(hit{entry, &digests[at], score})
+	if s.chunk = c; len(s.filters) > 0 || s.Sort != "" {
+		s.digests = digestsOf(c)
 	}
 	if len(s.words.terms) > 0 {
-		s.words.scan(c, consider)
+		s.words.scan(c, s.consider)
 		return
 	}
 	for i := range c.values {
-		if s.descending {
+		if s.Descending {
 			i = len(c.values) - 1 - i
 		}
-		consider(i, 0)
+		s.consider(i, 0)
 	}
+}
+
+func (s *scan) consider(at, score int) {
+	entry := &s.chunk.values[at]
+	if s.key != nil {
+		keyScore := s.key.score(entry, at)
+		if score += keyScore; keyScore == 0 {
+			return
+		}
+	}
+	for _, keep := range s.filters {
+		if !keep(entry, &s.digests[at]) {
+			return
+		}
+	}
+	h := hit{id: entry.ID, entry: entry}
+	switch s.Sort {
+	case "":
+		h = scored(entry, score)
+	case ByName:
+		h.text = s.digests[at].name
+	case ByTeam:
+		h.text = s.digests[at].team
+	case ByOwner:
+		h.text = s.digests[at].owner
+	case ByUpdated:
+		h.number = s.digests[at].revision
+	case ByID:
+	}
+	s.best.add(h)
 }
 
 // page reads an unfiltered page straight from its place in the list.
@@ -160,79 +181,6 @@ func page(entries *list[Entry, entryMemo], q *Query) Result {
 	}
 	if q.Descending {
 		slices.Reverse(result.Entries)
-	}
-	return result
-}
-
-type hit struct {
-	*Entry
-	*digest
-	score int
-}
-
-// ranking keeps the best hits without sorting them all.
-type ranking struct {
-	compare func(a, b hit) int
-	wanted  int
-	hits    []hit
-	pruned  bool // then hits[wanted-1] is the one to beat
-	total   int
-}
-
-func newRanking(q *Query, searching bool) *ranking {
-	order := func(hit, hit) int { return 0 }
-	switch {
-	case q.Sort == ByName:
-		order = func(a, b hit) int { return compareNames(a.name, b.name) }
-	case q.Sort == ByTeam:
-		order = func(a, b hit) int { return compareNames(a.team, b.team) }
-	case q.Sort == ByOwner:
-		order = func(a, b hit) int { return compareNames(a.owner, b.owner) }
-	case q.Sort == ByUpdated:
-		order = func(a, b hit) int { return cmp.Compare(a.revision, b.revision) }
-	case q.Sort == "" && searching:
-		order = func(a, b hit) int { return b.score - a.score }
-	}
-	direction := 1
-	if q.Descending {
-		direction = -1
-	}
-	return &ranking{wanted: max(1, q.Offset+q.Limit), compare: func(a, b hit) int {
-		if result := order(a, b); result != 0 {
-			return direction * result
-		}
-		return direction * cmp.Compare(a.ID, b.ID)
-	}}
-}
-
-// compareNames puts items without a name last.
-func compareNames(a, b string) int {
-	if a == "" || b == "" {
-		return len(b) - len(a)
-	}
-	return strings.Compare(a, b)
-}
-
-func (r *ranking) add(h hit) {
-	r.total++
-	if r.pruned && r.compare(h, r.hits[r.wanted-1]) > 0 {
-		return
-	}
-	if r.hits = append(r.hits, h); len(r.hits) >= 2*r.wanted {
-		r.prune()
-	}
-}
-
-func (r *ranking) prune() {
-	slices.SortFunc(r.hits, r.compare)
-	r.hits, r.pruned = r.hits[:min(len(r.hits), r.wanted)], true
-}
-
-func (r *ranking) result(offset int) Result {
-	r.prune()
-	result := Result{Total: r.total}
-	for _, h := range r.hits[min(offset, len(r.hits)):] {
-		result.Entries, result.topScore = append(result.Entries, h.Entry), max(result.topScore, h.score)
 	}
 	return result
 }

@@ -15,6 +15,35 @@ const separator = "\n"
 type searchText struct {
 	text  string
 	spans []span // one an entry
+	// triples has a bit for each three bytes in a row, by which a rare word skips most chunks unread.
+	triples [1 << tripleBits / 64]uint64
+}
+
+const tripleBits = 14
+
+func tripleAt(text string, at int) (word uint32, bit uint64) {
+	const scatter = 0x9E3779B1 // Fibonacci hashing
+	hash := (uint32(text[at])<<16 | uint32(text[at+1])<<8 | uint32(text[at+2])) * scatter >> (32 - tripleBits)
+	return hash / 64, 1 << (hash % 64)
+}
+
+func newSearchText(text string, spans []span) *searchText {
+	index := &searchText{text: text, spans: spans}
+	for at := range len(text) - 2 {
+		word, bit := tripleAt(text, at)
+		index.triples[word] |= bit
+	}
+	return index
+}
+
+// lacks reports whether a term is surely not in the text.
+func (t *searchText) lacks(term string) bool {
+	for at := range len(term) - 2 {
+		if word, bit := tripleAt(term, at); t.triples[word]&bit == 0 {
+			return true
+		}
+	}
+	return false
 }
 
 // span divides an entry's text by how much a match there says: its name, then what it
@@ -53,7 +82,7 @@ func textOf(c *entryChunk) *searchText {
 			}
 			spans[i].end = add(item.Meta.Description, item.Text(spec.ParentColumn))
 		}
-		return &searchText{string(text), spans}
+		return newSearchText(string(text), spans)
 	})
 }
 
@@ -91,6 +120,9 @@ const (
 // scan calls found with the place of each entry of a chunk that holds every term.
 func (s *search) scan(c *entryChunk, found func(at, score int)) {
 	index := textOf(c)
+	if slices.ContainsFunc(s.terms, index.lacks) {
+		return
+	}
 	for i := 0; i < len(index.spans); i++ {
 		from := int(index.spans[i].start)
 		at := strings.Index(index.text[from:], s.terms[0])
