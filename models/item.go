@@ -129,7 +129,7 @@ func (it *Item) UnmarshalJSON(data []byte) error {
 // ItemOf builds an item from the object that a server sent. It checks nothing.
 func ItemOf(kind Kind, object Object) *Item {
 	spec := kind.Spec()
-	item := &Item{Kind: kind, Row: make(Row, 0, len(object))}
+	item := &Item{Kind: kind, Row: make(Row, 0, len(spec.Columns))}
 	for _, member := range object {
 		if field := metaFieldNamed(member.Key); field != nil {
 			field.set(&item.Meta, member.Value)

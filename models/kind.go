@@ -79,8 +79,15 @@ var kindSpecs = [3]KindSpec{
 
 // Index is the kind's position in [Kinds], or -1 if it is not one.
 func (k Kind) Index() int {
-	kinds := Kinds()
-	return slices.Index(kinds[:], k)
+	switch k { // every rule asks, and a switch costs a fraction of a search
+	case Datasource:
+		return 0
+	case Feature:
+		return 1
+	case Registration:
+		return 2
+	}
+	return -1
 }
 
 // Valid reports whether k is one of [Kinds].

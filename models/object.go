@@ -3,6 +3,7 @@ package models
 import (
 	"errors"
 	"slices"
+	"strings"
 )
 
 // Object is a JSON object whose keys keep their order and whose values keep their text.
@@ -19,7 +20,7 @@ func (j JSON) Object() Object {
 	if !j.IsObject() {
 		return nil
 	}
-	object, isKey := make(Object, 0, 4), true
+	object, isKey := make(Object, 0, min(strings.Count(string(j), ":"), 32)), true
 	for element := range j.Elements() {
 		if isKey {
 			object = append(object, Member{Key: element.Text()})

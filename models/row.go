@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"slices"
 	"strconv"
+	"strings"
 	"unicode/utf8"
 )
 
@@ -43,11 +44,11 @@ func (v Value) Int() (int64, bool) {
 
 // Document returns the JSON object or array that the value holds, or "".
 func (v Value) Document() JSON {
-	document, _ := ParseJSON(v.Text)
-	if (document.IsObject() || document.IsArray()) && utf8.ValidString(v.Text) {
-		return document
+	if start := JSON(strings.TrimLeft(v.Text, jsonBlanks)); !start.IsObject() && !start.IsArray() || !utf8.ValidString(v.Text) {
+		return ""
 	}
-	return ""
+	document, _ := ParseJSON(v.Text)
+	return document
 }
 
 // Equal compares numbers by value and everything else byte for byte.

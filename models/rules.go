@@ -217,7 +217,7 @@ func suspectText(subject Message, text string) Message {
 // It is 0 for an item that says too little to compare.
 func (it *Item) Signature() uint64 {
 	config := it.Config()
-	var parts []string
+	parts := make([]string, 0, 16)
 	switch it.Kind {
 	case Datasource:
 		if config == nil {

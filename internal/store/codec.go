@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"unique"
@@ -46,12 +47,23 @@ func encodeItem(item *models.Item) []byte {
 		Name: meta.Name, Description: meta.Description, Team: meta.Team, Owner: meta.Owner, Tags: meta.Tags,
 		Deprecated: meta.Deprecated, ReplacedBy: meta.ReplacedBy, Revision: item.Revision, Copies: item.Copies,
 	}
+	size := 64 + len(meta.Name) + len(meta.Description)
 	for _, cell := range item.Row {
+		size += 3 + len(cell.Column) + len(cell.Value.Text)
 		stored.Cells = append(stored.Cells, cell.Column, cell.Value.Text)
 		stored.Types = append(stored.Types, byte(cell.Value.Type))
 	}
-	data, _ := msgpack.Marshal(&stored) // plain fields always encode
-	return data
+	return encode(&stored, size)
+}
+
+// encode takes a guess at the size, which saves growing the buffer several times for each item.
+func encode(stored any, size int) []byte {
+	data := bytes.NewBuffer(make([]byte, 0, size))
+	encoder := msgpack.GetEncoder()
+	defer msgpack.PutEncoder(encoder)
+	encoder.Reset(data)
+	_ = encoder.Encode(stored) // plain fields always encode
+	return data.Bytes()
 }
 
 func decodeItem(ref models.Ref, data []byte) (*models.Item, error) {
@@ -90,8 +102,7 @@ func encodeEdit(edit models.Edit) []byte {
 	if stored.Drifted {
 		stored.Found = encodeItem(edit.Drift.Item)
 	}
-	data, _ := msgpack.Marshal(&stored) // plain fields always encode
-	return data
+	return encode(&stored, 16+len(stored.Before)+len(stored.After)+len(stored.Found))
 }
 
 func decodeEdit(ref models.Ref, data []byte) (models.Edit, error) {
