@@ -42,7 +42,7 @@ type ExportOptions struct {
 	Revision int64  // 0 for the latest
 	// Sheet writes one row a feature, with its registration beside it. It takes CSV or XLSX.
 	Sheet bool
-	// Template writes only the header. It takes CSV or XLSX.
+	// Template writes only the header: that of Kind, or else that of a Sheet. It takes CSV or XLSX.
 	Template bool
 }
 

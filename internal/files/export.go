@@ -40,6 +40,7 @@ func Write(catalog Catalog, options models.ExportOptions) (models.File, error) {
 
 func newExport(catalog Catalog, options models.ExportOptions) (*export, error) {
 	kinds := models.Kinds()
+	options.Sheet = options.Sheet || options.Template && options.Kind == ""
 	x := &export{catalog: catalog, options: options, kinds: kinds[:]}
 	var err error
 	if x.options.Scope, err = cleanScope(options.Scope); err != nil {

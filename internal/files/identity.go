@@ -57,7 +57,7 @@ func criterionOf(e *entry) criterion {
 	keys := map[models.Kind][]string{
 		models.Datasource:   {models.KeyClientID, models.KeyTableID, models.KeyPersonasType},
 		models.Feature:      {models.KeyField},
-		models.Registration: {models.KeyDyprefix},
+		models.Registration: {models.KeyDyprefix, models.KeyKeyTemplate, models.KeyOperators},
 	}[e.kind]
 	for _, f := range e.fields {
 		if f.setsSetting() {

@@ -181,3 +181,20 @@ func TestAFolderGivesItsVisibleFilesOfKnownFormats(t *testing.T) {
 		t.Errorf("%s, %v", loaded, err)
 	}
 }
+
+func TestATeamHasOneSpellingHoweverItsAccentsWereSaved(t *testing.T) {
+	for name, text := range map[string]string{"a.csv": "feature_id,source_id,team\n7,12,cafe\u0301\n", "a.yaml": "features: [{feature_id: 7, source_id: 12, team: cafe\u0301}]"} {
+		expectEffect(t, sample(), models.ImportOptions{}, file(name, text), "set feature 7 team=\"caf\u00e9\"")
+	}
+}
+
+func TestPackedFilesComeBackExactlyOrNotAtAll(t *testing.T) {
+	sent := []models.File{file("团队/"+strings.Repeat("长", 200)+".csv", "\xff\x00"), file("empty.yaml", "")}
+	packed := files.Pack(sent)
+	if got, err := files.Unpack(packed); err != nil || fmt.Sprint(got) != fmt.Sprint(sent) {
+		t.Errorf("%q, %v", got, err)
+	}
+	if _, err := files.Unpack(packed[:len(packed)/2]); models.CodeOf(err) != models.Invalid {
+		t.Errorf("half of it gave %v", err)
+	}
+}

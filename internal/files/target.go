@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/featreg/featreg/models"
 )
 
@@ -19,6 +21,7 @@ const (
 	shapeFraction
 	shapeFlag
 	shapeTags
+	shapeHandle // a team's name, which has one spelling
 	shapeDocument
 	shapeTime
 	shapeIgnored // the database or featreg maintains it
@@ -46,7 +49,9 @@ func targetsOf(table *models.Table, site models.Assumptions) map[string]*target 
 		}
 		targets[setting.Key] = t
 	}
-	metaShapes := map[string]shape{models.FieldTags: shapeTags, models.FieldDeprecated: shapeFlag, models.FieldReplacedBy: shapeWhole}
+	metaShapes := map[string]shape{
+		models.FieldTeam: shapeHandle, models.FieldTags: shapeTags, models.FieldDeprecated: shapeFlag, models.FieldReplacedBy: shapeWhole,
+	}
 	for _, name := range models.MetaFields() {
 		targets[name] = &target{name: name, shape: metaShapes[name]}
 	}
@@ -63,7 +68,7 @@ func targetsOf(table *models.Table, site models.Assumptions) map[string]*target 
 
 func settingsOf(kind models.Kind) []models.Setting {
 	if kind == models.Registration {
-		return []models.Setting{{Key: models.KeyDyprefix, Type: models.SettingText}}
+		return append([]models.Setting{{Key: models.KeyDyprefix, Type: models.SettingText}}, models.RegistrationSettings()...)
 	}
 	var settings []models.Setting
 	for _, sourceType := range models.SourceTypes() {
@@ -186,6 +191,8 @@ func (t *target) fromText(text string) (models.JSON, models.Message) {
 		return t.flag(text)
 	case shapeTags:
 		return tagList(text), models.Message{}
+	case shapeHandle:
+		text = norm.NFC.String(text) // macOS may write é as e and an accent
 	}
 	return models.Quote(text), models.Message{}
 }

@@ -50,6 +50,8 @@ func whyNotYAML(text string, err error) models.Message {
 		return models.Say("this is not valid YAML: %s; indent with spaces, not tabs", why)
 	case strings.Contains(text, ":\u00a0"):
 		return models.Say("this is not valid YAML: %s; a colon is followed by a no-break space", why)
+	case strings.HasPrefix(text, "```"):
+		return models.Say("this is not valid YAML: %s; remove the Markdown fence around it", why)
 	}
 	return models.Say("this is not valid YAML: %s", why)
 }
