@@ -14,7 +14,7 @@ type destination struct {
 
 // navigation lists the sidebar's entries, in groups.
 func navigation(ctx context.Context) [][]destination {
-	tools := []destination{{T(ctx, "nav.api"), "code", APIReferenceURL}}
+	tools := []destination{{T(ctx, "files.title"), "upload", ImportURL}, {T(ctx, "nav.api"), "code", APIReferenceURL}}
 	if FrameOf(ctx).CanAdmin {
 		tools = append(tools, destination{T(ctx, "nav.admin"), "admin", AdminURL})
 	}
@@ -25,6 +25,7 @@ func navigation(ctx context.Context) [][]destination {
 			{T(ctx, "nav.changes"), "change", ChangesURL},
 			{T(ctx, "nav.history"), "history", ReleasesURL},
 			{T(ctx, "nav.problems"), "warning", ProblemsURL},
+			{T(ctx, "drift.title"), "drift", DriftURL},
 		},
 		tools,
 	}

@@ -50,8 +50,11 @@ func (s *server) item(r *request, kind models.Kind) error {
 	return r.render(views.ItemPage(detail))
 }
 
-// unpublishedItem leads to the open change that adds an item, if there is one.
+// unpublishedItem leads to the drift or the open change that adds an item, if there is one.
 func (s *server) unpublishedItem(r *request, ref models.Ref, notFound error) error {
+	if drift, err := s.reg.LastDriftOf(r.actor, ref); err == nil && drift != nil {
+		return r.redirect(views.DriftOfURL(ref))
+	}
 	changes, err := s.openChanges(r, ref)
 	if err != nil || len(changes) == 0 {
 		return cmp.Or(err, notFound)
@@ -83,12 +86,7 @@ func (s *server) addPresent(r *request, detail *views.ItemDetail) (err error) {
 	if detail.Pending, err = s.openChanges(r, detail.Item.Ref()); err != nil {
 		return err
 	}
-	drifts, _, err := s.reg.LastDrift(r.actor)
-	for i := range drifts {
-		if drifts[i].Ref() == detail.Item.Ref() {
-			detail.Drift = &drifts[i]
-		}
-	}
+	detail.Drift, err = s.reg.LastDriftOf(r.actor, detail.Item.Ref())
 	return err
 }
 

@@ -136,7 +136,7 @@ func (r *Registry) ImportFiles(ctx context.Context, actor Actor, inputs []models
 		return nil, refuseFiles(models.Invalid, imported.Checks(nil), nil)
 	}
 	change, err := r.Import(ctx, actor, models.Proposal{
-		Title: ImportTitle(inputs, options), Description: options.Description, Ops: imported.Ops,
+		Title: cmp.Or(options.Title, importTitle(inputs)), Description: options.Description, Ops: imported.Ops,
 	})
 	refusal, isRefusal := errors.AsType[*models.Error](err)
 	switch {
@@ -153,13 +153,12 @@ func (r *Registry) ImportFiles(ctx context.Context, actor Actor, inputs []models
 	return nil, err
 }
 
-// ImportTitle is the title of the change that some files open.
-func ImportTitle(inputs []models.File, options models.ImportOptions) string {
+func importTitle(inputs []models.File) string {
 	title := "Import " + models.Clip(path.Base(inputs[0].Name), models.MaxTitleChars/2)
 	if len(inputs) > 1 {
 		title += " and other files"
 	}
-	return cmp.Or(options.Title, title)
+	return title
 }
 
 func refuseFiles(code models.ErrorCode, findings []models.Finding, conflicts []models.Conflict) error {

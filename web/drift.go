@@ -1,0 +1,49 @@
+package web
+
+import (
+	"context"
+
+	"github.com/a-h/templ"
+
+	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/models"
+	"github.com/featreg/featreg/views"
+)
+
+func (s *server) driftRoutes() {
+	s.get(views.DriftURL, s.drift)
+	s.post(views.AdoptDriftURL, s.settleDrift(s.reg.AdoptDrift))
+	s.post(views.PutBackDriftURL, s.settleDrift(s.reg.PutBackDrift))
+}
+
+func (s *server) drift(r *request) error {
+	drifts, err := s.reg.Drift(r.ctx, r.actor)
+	if err != nil {
+		return err
+	}
+	return r.render(views.DriftPage(numberedPage(r, drifts), nil))
+}
+
+func (s *server) settleDrift(settle func(context.Context, registry.Actor, []models.Ref) (*models.ChangeDetail, error)) handler {
+	return func(r *request) error {
+		var items []models.Ref
+		if r.FormValue("kind")+r.FormValue("item") != "" {
+			id, err := r.number("item")
+			if err != nil {
+				return err
+			}
+			items = []models.Ref{{Kind: models.Kind(r.FormValue("kind")), ID: id}}
+		}
+		change, refused := settle(r.ctx, r.actor, items)
+		if refused == nil {
+			return r.done(views.ChangeURL(change.ID), views.T(r.ctx, "files.opened"))
+		}
+		drifts, _, err := s.reg.LastDrift(r.actor)
+		if err != nil {
+			return err
+		}
+		return r.refuseAt(views.DriftURL, refused, func(refusal *models.Error) templ.Component {
+			return views.DriftPage(numberedPage(r, drifts), refusal)
+		})
+	}
+}
