@@ -40,8 +40,8 @@ func (s *server) endpointRoutes() {
 			return s.reg.Endpoint(ctx, actor, p.ID)
 		})
 	send(s, route{Pattern: "PUT /endpoints/{id}", ID: "update-endpoint", Tag: tag, Summary: "Replace an endpoint's settings; a masked value keeps the stored one"},
-		func(ctx context.Context, actor registry.Actor, p *endpointParams, endpoint models.Endpoint) (models.Endpoint, error) {
-			return s.reg.UpdateEndpoint(ctx, actor, p.ID, endpoint)
+		func(ctx context.Context, actor registry.Actor, p *endpointParams, edited models.EndpointStatus) (models.Endpoint, error) {
+			return s.reg.UpdateEndpoint(ctx, actor, p.ID, edited.Endpoint) // so that what GET gave can be sent back
 		})
 	send(s, route{Pattern: "DELETE /endpoints/{id}", ID: "delete-endpoint", Tag: tag, Summary: "Delete an endpoint, with its queue and log"},
 		func(ctx context.Context, actor registry.Actor, p *endpointParams, _ none) (none, error) {

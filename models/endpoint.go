@@ -74,8 +74,8 @@ func (c Channel) TakesSecret() bool { return c != WeCom && c != Slack }
 // EndpointStatus is an endpoint, masked, with the state of its queue.
 type EndpointStatus struct {
 	Endpoint
-	Pending int `json:"pending"`
-	Failed  int `json:"failed"` // of those still in the log
+	Pending int `json:"pending" required:"false"`
+	Failed  int `json:"failed" required:"false"` // of those still in the log
 	// Error says why its queue is held up.
 	Error string `json:"error,omitempty"`
 }

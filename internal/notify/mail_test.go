@@ -15,6 +15,7 @@ import (
 	"slices"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/emersion/go-sasl"
 	"github.com/emersion/go-smtp"
@@ -183,4 +184,23 @@ func TestPersonalMailGoesToWhoeverMustActNext(t *testing.T) {
 	equal(t, each(f.deliveries(id), func(d models.Delivery) string { return string(d.Topic) + " " + d.Recipient }), []string{
 		"review.requested ads-reviewer@example.com", "review.requested reviewer@example.com", "review.decided owner@example.com",
 	})
+}
+
+func TestTheAuthorOfASuspendedChangeIsToldWhateverTheFilters(t *testing.T) {
+	t.Parallel()
+	office := newPostOffice(t, models.SchemePlainSMTP)
+	f, endpoint := mailing(t, office), office.endpoint("team@example.com")
+	must(f.UpdateUser(t.Context(), registry.Operator(), "owner", models.UserUpdate{Email: new("owner@example.com")}))(t)
+	endpoint.Topics, endpoint.Language = []models.Topic{models.TopicDrift}, "zh"
+	id := f.add(endpoint)
+
+	scheduled := f.Approved(f.propose("Tonight", "", source(1, "ads")))
+	must(f.Schedule(t.Context(), f.Owner, scheduled.ID, models.NewSchedule{At: f.Now().Add(time.Hour)}))(t)
+	f.Published(source(1, "search"))
+	f.pass(2 * time.Hour)
+
+	equal(t, f.awaitLog(id, "sent")[0].Recipient, "owner@example.com")
+	letters, _ := office.received()
+	letter := must(mail.ReadMessage(bytes.NewReader(letters["owner@example.com"])))(t)
+	holds(t, string(must(io.ReadAll(quotedprintable.NewReader(letter.Body)))(t)), "定时发布已暂停：Tonight", "说明：", publicURL+"/changes/1")
 }

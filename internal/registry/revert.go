@@ -28,7 +28,7 @@ func (r *Registry) Revert(ctx context.Context, actor Actor, revision int64) (*mo
 		edits, moved := tx.undo(done)
 		change := revertChange(fmt.Sprintf("Revert release %d: %s", revision, release.Title), revision-1)
 		if len(moved) > 0 {
-			change.Description = clip("Changed again after that release: "+strings.Join(moved, ", "), models.MaxDescriptionChars)
+			change.Description = models.Clip("Changed again after that release: "+strings.Join(moved, ", "), models.MaxDescriptionChars)
 		}
 		return tx.saveVersion(change, edits, nil, models.EventCreated)
 	})
@@ -79,5 +79,5 @@ func (r *Registry) RevertItem(ctx context.Context, actor Actor, ref models.Ref, 
 }
 
 func revertChange(title string, restores int64) *store.Change {
-	return &store.Change{Status: models.InReview, Origin: models.OriginRevert, Title: clip(title, models.MaxTitleChars), Restores: restores}
+	return &store.Change{Status: models.InReview, Origin: models.OriginRevert, Title: models.Clip(title, models.MaxTitleChars), Restores: restores}
 }

@@ -138,21 +138,13 @@ func (tx *txn) accessChanged() { tx.next.AccessStamp = store.NewStamp() }
 func (tx *txn) audit(action, subject, detail string) (err error) {
 	entry := store.AuditEntry{
 		At: database.MillisOf(tx.now), Actor: tx.actor.Name, Address: tx.actor.Address,
-		Action: action, Subject: subject, Detail: clip(models.MaskText(detail), models.MaxCommentChars),
+		Action: action, Subject: subject, Detail: models.Clip(models.MaskText(detail), models.MaxCommentChars),
 	}
 	if tx.seal != "" {
 		entry.Revision, entry.Seal, tx.seal = tx.next.Revision, tx.seal, ""
 	}
 	tx.next.Audit, err = store.AppendAudit(tx.db, tx.next.Audit, entry)
 	return err
-}
-
-// clip shortens a text that featreg composed itself. What users wrote is refused, never cut.
-func clip(text string, maxChars int) string {
-	if runes := []rune(text); len(runes) > maxChars {
-		return string(runes[:maxChars-1]) + "…"
-	}
-	return text
 }
 
 // checkText refuses a text that a field of featreg's own cannot hold.
