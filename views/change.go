@@ -144,8 +144,21 @@ func (v *ChangeView) EditList(page Paged[models.Edit]) EditList {
 	return EditList{Paged: page, Of: len(v.Edits), Revision: v.Revision, Change: v.ChangeDetail}
 }
 
+// firstEdits returns a few edits, led by the deletes and key changes.
 func (v *ChangeView) firstEdits() EditList {
-	return v.EditList(PageOf(v.Edits[:min(len(v.Edits), editsInConversation)], 1))
+	var first []models.Edit
+	take := func(risky bool) {
+		for i := 0; i < len(v.Edits) && len(first) < editsInConversation; i++ {
+			if v.Edits[i].Risky() == risky {
+				first = append(first, v.Edits[i])
+			}
+		}
+	}
+	if len(v.RiskyTeams) > 0 {
+		take(true)
+	}
+	take(false)
+	return v.EditList(PageOf(first, 1))
 }
 
 // recentEvents returns the end of a long conversation, unless the address asks for all of it.

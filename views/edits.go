@@ -136,9 +136,19 @@ func (l EditList) checksOf(ref models.Ref) []models.Problem {
 	return own
 }
 
-// tellingDiffs leaves out what would only be noise: the id, which the card's heading has.
+// tellingDiffs puts the columns that routers read first, and leaves out the id, which the card's heading has.
 func tellingDiffs(edit models.Edit) []models.FieldDiff {
-	return slices.DeleteFunc(edit.Diff(), func(diff models.FieldDiff) bool { return diff.Field == edit.Kind.Spec().Key })
+	spec := edit.Kind.Spec()
+	rank := func(diff models.FieldDiff) int {
+		column, _, _ := strings.Cut(diff.Field, ".")
+		if at := slices.Index(spec.Columns, column); at >= 0 {
+			return at
+		}
+		return len(spec.Columns)
+	}
+	diffs := slices.DeleteFunc(edit.Diff(), func(diff models.FieldDiff) bool { return diff.Field == spec.Key })
+	slices.SortStableFunc(diffs, func(a, b models.FieldDiff) int { return rank(a) - rank(b) })
+	return diffs
 }
 
 func editAnchor(ref models.Ref) string { return string(ref.Kind) + "-" + ID(ref.ID) }

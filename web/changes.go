@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/featreg/featreg/internal/registry"
+	service "github.com/featreg/featreg/internal/server"
 	"github.com/featreg/featreg/models"
 	"github.com/featreg/featreg/views"
 )
@@ -79,7 +80,9 @@ func (s *server) awaitActivity(r *request) error {
 	if err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(r.ctx, activityWait)
+	ctx, stop := service.UntilShutdown(r.ctx)
+	defer stop()
+	ctx, cancel := context.WithTimeout(ctx, activityWait)
 	defer cancel()
 	moved, err := s.reg.AwaitActivity(ctx, r.actor, seen)
 	if err != nil {

@@ -3,6 +3,8 @@
 for (const area of document.querySelectorAll("textarea[data-keep]")) {
   const key = `featreg ${area.dataset.keep}`;
   area.value ||= sessionStorage.getItem(key) ?? "";
-  area.addEventListener("input", () => sessionStorage.setItem(key, area.value));
+  const keep = () => sessionStorage.setItem(key, area.value);
+  keep();
+  area.addEventListener("input", keep);
   area.form.addEventListener("submit", () => sessionStorage.removeItem(key));
 }
