@@ -107,6 +107,8 @@ type RouterStatus struct {
 	ClientFiles []string `json:"client_files,omitzero"`
 	// Understands lists those of [Extensions] that it acts on.
 	Understands []string `json:"understands,omitempty"`
+	// ReadsTables is set if it takes only its cue from the feed, and so can be in no canary.
+	ReadsTables bool `json:"reads_tables,omitempty"`
 	// Stopped is set in a router's last report, which takes it out of the fleet.
 	Stopped bool `json:"stopped,omitempty"`
 }

@@ -47,6 +47,8 @@ type ChangeView struct {
 
 	// Activity is the registry's from before the change was read.
 	Activity int64
+	// FleetPulse is set if a panel shows routers.
+	FleetPulse string
 	// Seen is the version that the reader loaded the page at. Their verdict is on that one.
 	Seen int
 
@@ -84,7 +86,7 @@ func (v *ChangeView) tabs(ctx context.Context) []Tab {
 	}
 	comments := 0
 	for _, event := range v.Events {
-		if event.Comment != "" {
+		if remark(event) != "" {
 			comments++
 		}
 	}
@@ -195,7 +197,7 @@ func eventWords(ctx context.Context, event models.ChangeEvent) (words, icon stri
 	case models.EventSignedOff:
 		return T(ctx, "event.signed_off"), "check", OK
 	}
-	return string(event.Type), "info", Neutral
+	return rolloutEventWords(ctx, event)
 }
 
 // originWords says how a change or release came about, or returns "" for an ordinary edit.

@@ -24,6 +24,7 @@ func navigation(ctx context.Context) [][]destination {
 		{
 			{T(ctx, "nav.changes"), "change", ChangesURL},
 			{T(ctx, "nav.history"), "history", ReleasesURL},
+			{T(ctx, "nav.fleet"), "fleet", FleetURL},
 			{T(ctx, "nav.problems"), "warning", ProblemsURL},
 			{T(ctx, "drift.title"), "drift", DriftURL},
 		},

@@ -65,8 +65,8 @@ func (s *server) changeView(r *request) (*views.ChangeView, error) {
 }
 
 // changePanels adds the cards that other areas have for a change.
-func (s *server) changePanels(_ *request, _ *views.ChangeView) error {
-	return nil
+func (s *server) changePanels(r *request, view *views.ChangeView) error {
+	return s.deliveryPanels(r, view)
 }
 
 // reviewersOf names, for each team that has yet to approve, some people who could.

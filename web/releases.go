@@ -66,8 +66,10 @@ func (s *server) releaseView(r *request, revision int64) (*views.ReleaseView, er
 }
 
 // releasePanels adds the cards that other areas have for a release.
-func (s *server) releasePanels(_ *request, _ *views.ReleaseView) error {
-	return nil
+func (s *server) releasePanels(r *request, view *views.ReleaseView) error {
+	uptake, pulse, err := s.uptakePanel(r, view.Revision)
+	view.Panels, view.Pulse = append(view.Panels, uptake), pulse
+	return err
 }
 
 // releaseAction answers a form on a release's page. If act is refused, the page comes back with the reason.

@@ -35,6 +35,9 @@ type commands struct {
 	Reject   rejectCommand   `cmd:"" group:"remote" help:"Reject a change."`
 	Withdraw withdrawCommand `cmd:"" group:"remote" help:"Close a change of your own."`
 	Publish  publishCommand  `cmd:"" group:"remote" help:"Publish an approved change."`
+	Canary   canaryCommands  `cmd:"" group:"remote" help:"Try an approved change on some routers first."`
+	Schedule scheduleCommand `cmd:"" group:"remote" help:"Publish an approved change at a time."`
+	Fleet    fleetCommand    `cmd:"" group:"remote" help:"List routers and what they serve (exit code 2 if any is behind)."`
 	Releases releasesCommand `cmd:"" group:"remote" help:"List releases."`
 	Revert   revertCommand   `cmd:"" group:"remote" help:"Open a change that undoes a release."`
 	Problems problemsCommand `cmd:"" group:"remote" help:"List what is wrong with the catalog (exit code 2 for errors)."`

@@ -37,7 +37,14 @@ func (c *demoCommand) Run(ctx context.Context, con *console) error {
 		if err := story.Play(ctx, reg); err != nil {
 			return fmt.Errorf("fill the demo: %w", err)
 		}
+		fleet, err := demo.Fleet(ctx, reg, listener.URL)
+		if err != nil {
+			return fmt.Errorf("ready the demo's fleet: %w", err)
+		}
 		fmt.Fprintf(con.out, "The featreg demo is at %s\nNothing is kept: Ctrl-C ends it and deletes its data.\n", listener.URL)
-		return (&app{reg: reg, listener: listener, log: con.log, personas: []string{demo.Owner, demo.Reviewer, demo.Admin}}).run(ctx)
+		return (&app{
+			reg: reg, listener: listener, log: con.log,
+			personas: []string{demo.Owner, demo.Reviewer, demo.Admin}, workers: []func(context.Context){fleet},
+		}).run(ctx)
 	})
 }

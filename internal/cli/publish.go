@@ -1,25 +1,92 @@
 package cli
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"fmt"
+	"time"
 
 	"github.com/featreg/featreg/models"
 )
 
+// uptakePatience is how long one request waits for the fleet. Proxies allow that much.
+const uptakePatience = 30 * time.Second
+
+// fleetWaitFlags are for a command that publishes.
+type fleetWaitFlags struct {
+	Wait    bool          `help:"Return when every router in contact has the release (exit code 0), or the others have refused it (3)."`
+	Timeout time.Duration `default:"5m" help:"Stop waiting after this long (exit code 4). The release stays published."`
+}
+
+// published is what scripts get.
+type published struct {
+	models.Release
+	// NextStage is the scheduled change that holds the rest of a staged publish.
+	NextStage int64          `json:"next_stage,omitempty"`
+	Uptake    *models.Uptake `json:"uptake,omitempty"`
+}
+
+// publish makes a call that publishes, and says how far the release has spread if asked to wait.
+func (f *fleetWaitFlags) publish(ctx context.Context, r *remote, call func() (models.Release, error)) error {
+	release, err := during(r, "Publishing", call)
+	if err != nil {
+		return err
+	}
+	// From here on the release stands, so it is shown whatever else fails.
+	result := published{Release: release}
+	rollout, outcome := r.Rollout(ctx, release.ChangeID)
+	if outcome == nil {
+		result.NextStage = rollout.NextStage
+	}
+	if f.Wait {
+		outcome = f.await(ctx, r, &result)
+	}
+	return cmp.Or(r.show(result, func(p *printer) {
+		r.status(p, &models.Change{ID: release.ChangeID, Status: models.Published, Revision: release.Revision})
+		if result.NextStage != 0 {
+			p.line("That is one stage. The rest is scheduled as change %d: %s", result.NextStage, r.changeURL(result.NextStage))
+		}
+		if result.Uptake != nil {
+			p.uptake(*result.Uptake)
+		}
+	}), outcome)
+}
+
+func (f *fleetWaitFlags) await(ctx context.Context, r *remote, result *published) error {
+	defer r.progress(fmt.Sprintf("Waiting for routers to apply revision %d", result.Revision))()
+	for deadline := time.Now().Add(f.Timeout); ; {
+		left := max(0, time.Until(deadline).Round(time.Millisecond))
+		uptake, err := r.Uptake(ctx, result.Revision, min(left, uptakePatience))
+		if err == nil {
+			result.Uptake = &uptake
+		}
+		switch {
+		case ctx.Err() != nil:
+			return errors.New("stopped waiting; the release stays published")
+		case err != nil && (!isOutage(err) || left == 0):
+			return err
+		case err != nil: // the client has already paused between its own tries
+		case uptake.Complete():
+			return nil
+		case uptake.Settled():
+			return exitDeclined
+		case left == 0:
+			return exitTimedOut
+		}
+	}
+}
+
 type publishCommand struct {
 	changeArg
 	Emergency string `placeholder:"REASON" help:"Publish without approval, as an admin. The release is flagged until someone else reviews it."`
+	Staged    bool   `help:"Publish sources and features now, and registrations one reload interval later; deletes the other way round."`
+	fleetWaitFlags
 	remoteFlags
 }
 
 func (c *publishCommand) Run(ctx context.Context, r *remote) error {
-	release, err := during(r, "Publishing", func() (models.Release, error) {
-		return r.Publish(ctx, c.Change, models.Publication{Emergency: c.Emergency != "", Reason: c.Emergency})
-	})
-	if err != nil {
-		return err
-	}
-	return r.show(release, func(p *printer) {
-		r.status(p, &models.Change{ID: c.Change, Status: models.Published, Revision: release.Revision})
+	return c.publish(ctx, r, func() (models.Release, error) {
+		return r.Publish(ctx, c.Change, models.Publication{Emergency: c.Emergency != "", Reason: c.Emergency, Staged: c.Staged})
 	})
 }

@@ -60,7 +60,8 @@ func (d *delivery) canary(change int64) *Canary {
 func (d *delivery) routersOf(ro *rollout, routers []models.Router) []models.Router {
 	return slices.DeleteFunc(slices.Clone(routers), func(router models.Router) bool {
 		at := CanaryFor(d.canaries, router.RouterIdentity)
-		return at < 0 || d.canaries[at].Change != ro.ChangeID || router.LastContact.Add(models.RouterSilence).Before(ro.StartedAt.Time())
+		return at < 0 || d.canaries[at].Change != ro.ChangeID || router.ReadsTables ||
+			router.LastContact.Add(models.RouterSilence).Before(ro.StartedAt.Time())
 	})
 }
 
@@ -140,7 +141,7 @@ func (d *delivery) checkReach(change int64, audience models.Audience, routers []
 	}
 	refusal := models.RefuseField("labels", "no router in contact is among %s; see the fleet for their labels, or raise the percentage", audience.Summary())
 	for _, router := range routers {
-		if router.State == models.RouterSilent || !audience.Includes(change, router.RouterIdentity) {
+		if router.State == models.RouterSilent || router.ReadsTables || !audience.Includes(change, router.RouterIdentity) {
 			continue
 		}
 		at := CanaryFor(older, router.RouterIdentity)
@@ -223,10 +224,11 @@ func (tx *txn) abortCanariesBrokenBy(release *store.Release, edits []models.Edit
 		item, overlaps := canary.shared(edits)
 		reason := models.Say("release %s changed %s", release.Revision, item)
 		if !overlaps {
-			problem, err := tx.firstError(ro.change, canary.Edits, after, canary.Edits)
+			verdict, err := tx.judge(ro.change, canary.Edits)
 			if err != nil {
 				return err
 			}
+			_, problem := verdict.checkPart(after, canary.Edits)
 			if problem == nil {
 				continue
 			}

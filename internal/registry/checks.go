@@ -18,6 +18,7 @@ type verdict struct {
 	// mapFuncs are the edits that give a registration another map_func.
 	mapFuncs []models.Edit
 	demands  demands
+	staging  staging
 }
 
 // judge checks a change's edits against the call's catalog.

@@ -177,12 +177,11 @@ func (r *Registry) Rollout(ctx context.Context, actor Actor, id int64) (*models.
 	if !change.Status.IsOpen() {
 		return detail, nil
 	}
-	if stages, err := c.stagesOf(change, edits); err == nil && len(stages) > 1 {
-		for _, stage := range stages {
-			detail.Stages = append(detail.Stages, models.StageOf(stage))
-		}
-		detail.StagingAdvice = models.StagingAdvice(edits, r.config.Assumptions)
+	staging, err := c.stagingOf(change, edits)
+	if err != nil {
+		return nil, err
 	}
+	detail.Stages, detail.StagingAdvice = append(detail.Stages, staging.stages...), staging.advice
 	ro := c.rollout(id)
 	detail.Can = models.RolloutAbilities{
 		Canary: c.mayStartCanary(change, edits) == nil, Schedule: c.maySchedule(change, edits) == nil,

@@ -1,9 +1,11 @@
 package registry
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
+	"sync"
 
 	"github.com/featreg/featreg/internal/catalog"
 	"github.com/featreg/featreg/internal/database"
@@ -11,58 +13,74 @@ import (
 	"github.com/featreg/featreg/models"
 )
 
-// stagesOf splits a change's edits, and refuses if the tables would be unsound between two stages.
-func (c *call) stagesOf(change *store.Change, edits []models.Edit) ([][]models.Edit, error) {
-	stages, published := models.Stages(edits), c.catalog
-	for i, stage := range stages[:len(stages)-1] {
-		problem, err := c.firstError(change, edits, published, stage)
-		if err != nil {
-			return nil, err
-		}
-		if problem != nil {
-			return nil, models.RefuseField("staged", "it cannot be published in stages, because stage %s fails its checks: %s", i+1, problem.Sentence())
-		}
-		published = published.Apply(published.Revision, stage)
-	}
-	return stages, nil
+// staging is how a change can be published in stages. A verdict works it out when first asked.
+type staging struct {
+	once   sync.Once
+	stages []models.Stage
+	advice models.Message
+	// unsound is set if the tables would fail their checks between two stages.
+	unsound error
 }
 
-// firstError returns an error that part of a change's edits would add to a catalog, or nil.
-// What the change's own checks let pass, such as an old problem that a revert brings back, passes here too.
-func (c *call) firstError(change *store.Change, edits []models.Edit, onto *catalog.Catalog, part []models.Edit) (*models.Problem, error) {
+func (c *call) stagingOf(change *store.Change, edits []models.Edit) (*staging, error) {
 	verdict, err := c.judge(change, edits)
 	if err != nil {
 		return nil, err
 	}
-	passed := map[models.Ref][]models.Problem{}
-	for _, check := range verdict.checks {
-		passed[check.Ref()] = append(passed[check.Ref()], check)
-	}
-	_, problems := onto.Check(part, func(p models.Problem) bool { return slices.ContainsFunc(passed[p.Ref()], p.Same) })
-	if at := slices.IndexFunc(problems, models.Problem.IsError); at >= 0 {
-		return &problems[at], nil
-	}
-	return nil, nil
+	s := &verdict.staging
+	s.once.Do(func() {
+		stages, published := models.Stages(edits), c.catalog
+		if len(stages) == 1 {
+			return
+		}
+		for i, stage := range stages[:len(stages)-1] {
+			var problem *models.Problem
+			if published, problem = verdict.checkPart(published, stage); problem != nil {
+				s.unsound = models.RefuseField("staged", "it cannot be published in stages, because stage %s fails its checks: %s", i+1, problem.Sentence())
+				return
+			}
+		}
+		for _, stage := range stages {
+			s.stages = append(s.stages, models.StageOf(stage))
+		}
+		s.advice = models.StagingAdvice(edits, c.r.config.Assumptions)
+	})
+	return s, nil
 }
 
-func (c *call) checkStaging(change *store.Change, edits []models.Edit, staged bool) (err error) {
-	if staged {
-		_, err = c.stagesOf(change, edits)
+// checkPart applies some of a verdict's edits to another catalog, and returns an error that they
+// add, or nil. What the verdict lets pass, such as an old problem that a revert brings back, passes here too.
+func (v *verdict) checkPart(onto *catalog.Catalog, part []models.Edit) (*catalog.Catalog, *models.Problem) {
+	passed := map[models.Ref][]models.Problem{}
+	for _, check := range v.checks {
+		passed[check.Ref()] = append(passed[check.Ref()], check)
 	}
-	return err
+	next, problems := onto.Check(part, func(p models.Problem) bool { return slices.ContainsFunc(passed[p.Ref()], p.Same) })
+	if at := slices.IndexFunc(problems, models.Problem.IsError); at >= 0 {
+		return next, &problems[at]
+	}
+	return next, nil
+}
+
+func (c *call) checkStaging(change *store.Change, edits []models.Edit, staged bool) error {
+	if !staged {
+		return nil
+	}
+	s, err := c.stagingOf(change, edits)
+	if err != nil {
+		return err
+	}
+	return s.unsound
 }
 
 // publishFirstStage publishes the first stage of an approved change. The rest moves, with its
 // authors and approvals, to a change of its own, scheduled for one reload interval later.
 // So each release is one change, and the rest is checked, stopped or suspended like any other.
 func (tx *txn) publishFirstStage(change *store.Change, edits []models.Edit) (models.Release, error) {
-	if err := tx.mayRollOut(change, edits); err != nil {
+	if err := cmp.Or(tx.mayRollOut(change, edits), tx.checkStaging(change, edits, true)); err != nil {
 		return models.Release{}, err
 	}
-	stages, err := tx.stagesOf(change, edits)
-	if err != nil {
-		return models.Release{}, err
-	}
+	stages := models.Stages(edits)
 	if len(stages) == 1 {
 		return tx.publish(change, edits, "")
 	}

@@ -1,0 +1,75 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/featreg/featreg/client"
+	"github.com/featreg/featreg/models"
+)
+
+type fleetCommand struct {
+	State  models.RouterState `enum:",refused,behind,silent,canary,current" default:"" placeholder:"STATE" help:"Only refused, behind, silent, canary or current routers."`
+	Search string             `placeholder:"TEXT" help:"Only routers with this in their name, version or labels."`
+	limitFlag
+	remoteFlags
+}
+
+func (c *fleetCommand) Run(ctx context.Context, r *remote) error {
+	var fleet models.Fleet
+	found, err := fetch(r, c.limitFlag, func(w client.Window) (page models.Page[models.Router], err error) {
+		fleet, err = r.Fleet(ctx, models.RouterFilter{State: c.State, Text: c.Search}, w)
+		return fleet.Page, err
+	})
+	if err != nil {
+		return err
+	}
+	fleet.Page = found
+	return r.showFound(fleet.Counts[models.RouterRefused]+fleet.Counts[models.RouterBehind] > 0, fleet, func(p *printer) {
+		p.listing("routers", fleet.Total, routerRows(fleet.Items))
+		var counts []string
+		for _, state := range models.RouterStates() {
+			if count := fleet.Counts[state]; count > 0 {
+				counts = append(counts, fmt.Sprint(count, " ", state))
+			}
+		}
+		if len(counts) > 0 {
+			p.line("The fleet, at revision %d: %s.", fleet.Revision, commas(counts))
+		}
+	})
+}
+
+func routerRows(routers []models.Router) [][]string {
+	rows := [][]string{{"ROUTER", "STATE", "REVISION", "LAG", "LABELS", "VERSION", "CONTACT", "REFUSAL"}}
+	for _, router := range routers {
+		revision, refusal := number(router.Revision), ""
+		if router.Canary != 0 {
+			revision += " + #" + number(router.Canary)
+		}
+		if router.Refused != nil {
+			refusal = router.Refused.Reason
+		}
+		rows = append(rows, []string{
+			router.Name, string(router.State), revision, number(router.Lag), strings.Join(router.Labels.Pairs(), ","),
+			router.Version, localTime(router.LastContact), refusal,
+		})
+	}
+	return rows
+}
+
+func (p *printer) uptake(uptake models.Uptake) {
+	if uptake.SQLDueAt.IsZero() {
+		p.line("No row changed, so routers have nothing to load.")
+		return
+	}
+	if uptake.Total == 0 {
+		p.line("No router that follows the feed is in contact.")
+	} else {
+		p.line("Applied by %d of %d routers.", uptake.Applied, uptake.Total)
+	}
+	if len(uptake.Missing) > 0 {
+		p.table(routerRows(uptake.Missing))
+	}
+	p.line("Routers that read the tables will have it by %s.", localTime(uptake.SQLDueAt))
+}

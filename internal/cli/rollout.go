@@ -1,0 +1,93 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"math"
+	"time"
+
+	"github.com/featreg/featreg/models"
+)
+
+type canaryCommands struct {
+	Start   canaryStartCommand   `cmd:"" help:"Send an approved change to some routers, or give its canary another audience."`
+	Promote canaryPromoteCommand `cmd:"" help:"Publish a change, unless its canary was aborted."`
+	Abort   canaryAbortCommand   `cmd:"" help:"Take a change back from its routers."`
+}
+
+type canaryStartCommand struct {
+	changeArg
+	Label        []string      `placeholder:"KEY=VALUE" help:"Only routers with this label. Repeat it for several."`
+	Percent      int           `placeholder:"N" help:"Only this share of them."`
+	PromoteAfter time.Duration `placeholder:"10m" help:"Publish it once they have all served it this long."`
+	Staged       bool          `help:"Make the promotion a staged publish."`
+	remoteFlags
+}
+
+func (c *canaryStartCommand) Run(ctx context.Context, r *remote) error {
+	labels, err := models.ParseLabels(c.Label)
+	if err != nil {
+		return err
+	}
+	return r.showRollout(r.StartCanary(ctx, c.Change, models.NewCanary{
+		Audience: models.Audience{Labels: labels, Percent: c.Percent}, PromoteAfterSeconds: int64(math.Ceil(c.PromoteAfter.Seconds())), Staged: c.Staged,
+	}))
+}
+
+type canaryPromoteCommand struct {
+	changeArg
+	fleetWaitFlags
+	remoteFlags
+}
+
+func (c *canaryPromoteCommand) Run(ctx context.Context, r *remote) error {
+	return c.publish(ctx, r, func() (models.Release, error) { return r.PromoteCanary(ctx, c.Change) })
+}
+
+type canaryAbortCommand struct {
+	changeArg
+	Comment string `help:"Why."`
+	remoteFlags
+}
+
+func (c *canaryAbortCommand) Run(ctx context.Context, r *remote) error {
+	return r.showRollout(r.AbortCanary(ctx, c.Change, c.Comment))
+}
+
+type scheduleCommand struct {
+	changeArg
+	At     string `xor:"when" required:"" placeholder:"TIME" help:"When to publish: \"2030-01-31 09:00\" in this machine's time zone, or RFC 3339."`
+	Cancel bool   `xor:"when" required:"" help:"Cancel the schedule. The change stays approved."`
+	Staged bool   `help:"Make it a staged publish."`
+	remoteFlags
+}
+
+func (c *scheduleCommand) Run(ctx context.Context, r *remote) error {
+	if c.Cancel {
+		return r.showRollout(r.Unschedule(ctx, c.Change))
+	}
+	for _, layout := range []string{time.RFC3339, "2006-01-02 15:04"} {
+		if at, err := time.ParseInLocation(layout, c.At, time.Local); err == nil {
+			return r.showRollout(r.Schedule(ctx, c.Change, models.NewSchedule{At: at, Staged: c.Staged}))
+		}
+	}
+	return errors.New(`--at must be a time such as "2030-01-31 09:00" or 2030-01-31T09:00:00+08:00`)
+}
+
+func (r *remote) showRollout(detail *models.RolloutDetail, err error) error {
+	if err != nil {
+		return err
+	}
+	return r.show(detail, func(p *printer) {
+		switch rollout := detail.Rollout; {
+		case rollout == nil:
+			p.line("The change has no canary and no schedule.")
+		case rollout.State == models.RolloutHalted:
+			p.line("The %s of change %d has stopped: %s", rollout.Kind, rollout.ChangeID, rollout.Reason)
+		case rollout.Kind == models.RolloutSchedule:
+			p.line("Change %d will be published at %s.", rollout.ChangeID, localTime(rollout.DueAt))
+		default:
+			p.line("Change %d is a canary on %s, which is %d of the routers: %s", rollout.ChangeID, rollout.Summary(), detail.Chosen, r.changeURL(rollout.ChangeID))
+		}
+	})
+}

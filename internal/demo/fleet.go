@@ -1,0 +1,106 @@
+package demo
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/featreg/featreg/client"
+	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/models"
+)
+
+const (
+	// routers is the service account that the fleet shares.
+	routers = "routers"
+	// undeployed is the one clientId whose file the demo's routers lack.
+	undeployed = "live-traffic"
+	// slowApply is long enough to watch a release spread.
+	slowApply = 4 * time.Second
+)
+
+// Fleet readies six followers of the registry at an address, and returns the worker that runs them.
+// They hold the catalog and report as routers do, but serve no features.
+func Fleet(ctx context.Context, reg *registry.Registry, address string) (run func(context.Context), err error) {
+	c, err := routerClient(ctx, reg, address)
+	if err != nil {
+		return nil, err
+	}
+	var followers []*client.Follower
+	for _, router := range []struct {
+		name, zone, tier, version string
+		takes                     time.Duration
+	}{
+		{"router-east-1", "east", "canary", "2.4.0", 0},
+		{"router-east-2", "east", "stable", "2.4.0", 0},
+		{"router-east-3", "east", "stable", "2.4.0", 0},
+		{"router-north-1", "north", "canary", "2.4.0", 0},
+		{"router-north-2", "north", "stable", "2.4.0", 0},
+		{"router-north-3", "north", "stable", "2.3.1", slowApply},
+	} {
+		follower, err := c.Follow(client.FollowOptions{
+			Name: router.name, Labels: models.Labels{"zone": router.zone, "tier": router.tier}, Version: router.version,
+			Apply: func(update client.Update) error { return apply(ctx, update, router.takes) },
+		})
+		if err != nil {
+			return nil, err
+		}
+		followers = append(followers, follower)
+	}
+	return func(ctx context.Context) {
+		var running sync.WaitGroup
+		for _, follower := range followers {
+			running.Go(func() { follower.Run(ctx) })
+		}
+		running.Wait()
+	}, approveDoomedChange(ctx, reg)
+}
+
+func routerClient(ctx context.Context, reg *registry.Registry, address string) (*client.Client, error) {
+	account := models.NewUser{Name: routers, DisplayName: "Feature routers", Service: true, Roles: []models.Grant{"router"}}
+	if _, err := reg.AddUser(ctx, registry.Operator(), account); err != nil {
+		return nil, err
+	}
+	token, err := reg.AddToken(ctx, registry.Operator(), models.NewToken{User: routers, Label: "demo fleet"})
+	if err != nil {
+		return nil, err
+	}
+	return client.New(address, token.Secret)
+}
+
+func apply(ctx context.Context, update client.Update, takes time.Duration) error {
+	if update.Previous != nil {
+		select {
+		case <-time.After(takes):
+		case <-ctx.Done():
+		}
+	}
+	for _, edit := range update.Edits {
+		if source := edit.After; source != nil && source.Kind == models.Datasource && source.Config().Get(models.KeyClientID).Text() == undeployed {
+			return fmt.Errorf("data source %d needs %s.json, which is not deployed here", source.ID, undeployed)
+		}
+	}
+	return nil
+}
+
+// approveDoomedChange leaves a change for a visitor to see a canary catch.
+func approveDoomedChange(ctx context.Context, reg *registry.Registry) error {
+	proposal := models.Proposal{
+		Title:       "Read congestion from the live traffic cluster",
+		Description: "Nobody has deployed this cluster's client file. Start a canary on tier=canary, and see its routers refuse it before it reaches the tables.",
+	}
+	ops, err := changes.ReadFile("changes/traffic.json")
+	if err == nil {
+		err = json.Unmarshal(ops, &proposal.Ops)
+	}
+	if err != nil {
+		return err
+	}
+	change, err := reg.Propose(ctx, registry.As(Owner), proposal)
+	if err == nil {
+		_, err = reg.Approve(ctx, registry.As(Reviewer), change.ID, models.Review{Version: change.Version})
+	}
+	return err
+}

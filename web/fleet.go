@@ -1,0 +1,69 @@
+package web
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"strings"
+
+	"github.com/a-h/templ"
+
+	"github.com/featreg/featreg/internal/registry"
+	service "github.com/featreg/featreg/internal/server"
+	"github.com/featreg/featreg/models"
+	"github.com/featreg/featreg/views"
+)
+
+func (s *server) fleetRoutes() {
+	s.get(views.FleetURL, s.fleet)
+	s.get(views.PulseURL, s.awaitPulse)
+	s.post(views.ForgetURL, s.forgetRouter)
+}
+
+func (s *server) fleet(r *request) error {
+	pulse, err := s.reg.Pulse(r.ctx, r.actor)
+	if err != nil {
+		return err
+	}
+	filter := models.RouterFilter{State: models.RouterState(r.QueryParam("state")), Text: strings.TrimSpace(r.QueryParam("q"))}
+	fleet, fleetErr := s.reg.Fleet(r.ctx, r.actor, filter, r.window())
+	rollouts, rolloutsErr := s.reg.Rollouts(r.actor)
+	freezes, freezesErr := s.reg.Freezes(r.ctx, r.actor)
+	if err := cmp.Or(fleetErr, rolloutsErr, freezesErr); err != nil {
+		return err
+	}
+	return r.render(views.FleetPage(&views.FleetView{Fleet: fleet, Rollouts: rollouts, Freezes: freezes, Pulse: views.Pulse(pulse)}))
+}
+
+// awaitPulse is the long poll behind pages that show routers. It answers 200 even if nothing
+// happened, because the times on such a page age.
+func (s *server) awaitPulse(r *request) error {
+	activity, err := r.number("after")
+	if err != nil {
+		return err
+	}
+	waiting, cancel := service.UntilShutdown(r.ctx)
+	defer cancel()
+	waiting, cancel = context.WithTimeout(waiting, activityWait)
+	defer cancel()
+	if _, err := s.reg.AwaitPulse(r.ctx, r.actor, registry.Pulse{Activity: activity, Fleet: r.QueryParam("fleet")}, waiting.Done()); err != nil {
+		return err
+	}
+	r.Response().Header().Set("Cache-Control", "no-store")
+	return r.NoContent(http.StatusOK)
+}
+
+func (s *server) forgetRouter(r *request) error {
+	name := r.FormValue("name")
+	if err := s.reg.ForgetRouter(r.ctx, r.actor, name); err != nil {
+		return err
+	}
+	return r.done(views.FleetURL, views.T(r.ctx, "done.forgotten", name))
+}
+
+// uptakePanel also returns the pulse for its page to watch.
+func (s *server) uptakePanel(r *request, revision int64) (templ.Component, views.Pulse, error) {
+	pulse, pulseErr := s.reg.Pulse(r.ctx, r.actor)
+	uptake, err := s.reg.Uptake(r.ctx, r.actor, revision)
+	return views.UptakePanel(uptake), views.Pulse(pulse), cmp.Or(pulseErr, err)
+}

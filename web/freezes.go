@@ -1,0 +1,60 @@
+package web
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/a-h/templ"
+
+	"github.com/featreg/featreg/auth"
+	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/models"
+	"github.com/featreg/featreg/views"
+)
+
+func (s *server) freezeRoutes() {
+	s.get(views.FreezesURL, s.forAdmins(auth.Anywhere, func(r *request) error { return s.showFreezes(r, nil) }))
+	s.post(views.FreezesURL, s.forAdmins(auth.Anywhere, s.addFreeze))
+	s.post(views.FreezesURL+"/:id/delete", s.forAdmins(auth.Anywhere, s.deleteFreeze))
+}
+
+func (s *server) showFreezes(r *request, refused error) error {
+	teams, teamsErr := s.teamNames(r)
+	freezes, err := s.reg.Freezes(r.ctx, r.actor)
+	if err = cmp.Or(teamsErr, err); err != nil {
+		return err
+	}
+	teams = slices.DeleteFunc(append([]string{""}, teams...), func(team string) bool {
+		return s.reg.Authorize(r.actor, auth.Manage, registry.FreezeScope(team)) != nil
+	})
+	r.showAt(views.FreezesURL)
+	return r.renderOrRefuse(refused, func(refusal *models.Error) templ.Component {
+		return views.FreezesPage(&views.FreezeList{Freezes: freezes, Teams: teams, Typed: r.FormValue, Refusal: refusal})
+	})
+}
+
+func (s *server) addFreeze(r *request) error {
+	from, fromErr := r.moment("from")
+	until, untilErr := r.moment("until")
+	err := cmp.Or(fromErr, untilErr)
+	if err == nil {
+		_, err = s.reg.AddFreeze(r.ctx, r.actor, models.NewFreeze{
+			Reason: r.FormValue("reason"), Team: r.FormValue("team"), From: from, Until: until, Repeat: models.Repeat(r.FormValue("repeat")),
+		})
+	}
+	if err != nil {
+		return s.showFreezes(r, err)
+	}
+	return r.done(views.FreezesURL, views.T(r.ctx, "done.frozen"))
+}
+
+func (s *server) deleteFreeze(r *request) error {
+	id, err := r.id("id")
+	if err != nil {
+		return err
+	}
+	if err := s.reg.DeleteFreeze(r.ctx, r.actor, id); err != nil {
+		return s.showFreezes(r, err)
+	}
+	return r.done(views.FreezesURL, views.T(r.ctx, "done.lifted"))
+}
