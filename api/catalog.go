@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/featreg/featreg/internal/registry"
+	service "github.com/featreg/featreg/internal/server"
 	"github.com/featreg/featreg/models"
 )
 
@@ -86,6 +87,8 @@ func (s *server) problems(ctx context.Context, actor registry.Actor, p *problemP
 }
 
 func (s *server) activity(ctx context.Context, actor registry.Actor, p *activityParams) (activity, error) {
+	ctx, stop := service.UntilShutdown(ctx)
+	defer stop()
 	ctx, cancel := context.WithTimeout(ctx, time.Duration(p.Wait)*time.Second)
 	defer cancel()
 	_, err := s.reg.AwaitActivity(ctx, actor, p.After)

@@ -2,12 +2,11 @@ package api
 
 import (
 	"bufio"
+	"bytes"
+	"cmp"
 	"errors"
 	"io"
 	"net/http"
-	"reflect"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -53,8 +52,14 @@ func readJSON(request *http.Request, body any) error {
 		return nil
 	}
 	buffered := bufio.NewReader(request.Body)
-	if _, err := buffered.Peek(1); errors.Is(err, io.EOF) {
+	const byteOrderMark = "\ufeff" // Windows editors save one, and RFC 8259 lets a reader skip it
+	switch start, err := buffered.Peek(len(byteOrderMark)); {
+	case string(start) == byteOrderMark:
+		_, _ = buffered.Discard(len(start)) // it is in the buffer
+	case len(start) == 0 && errors.Is(err, io.EOF):
 		return nil
+	case err != nil && !errors.Is(err, io.EOF):
+		return explain(err)
 	}
 	parts := &partReader{in: buffered, left: maxPartBytes}
 	err := json.UnmarshalRead(parts, body, json.RejectUnknownMembers(true), v1.FormatDurationAsNano(true),
@@ -63,7 +68,7 @@ func readJSON(request *http.Request, body any) error {
 			json.UnmarshalFromFunc(func(d *jsontext.Decoder, _ *models.Ref) error { return parts.next(d) }),
 		)))
 	if err != nil {
-		return explain(err)
+		return explain(parts.locate(err))
 	}
 	return nil
 }
@@ -73,6 +78,7 @@ func readJSON(request *http.Request, body any) error {
 type partReader struct {
 	in   io.Reader
 	left int // of the current part's allowance
+	seen bytes.Buffer
 }
 
 func (p *partReader) Read(buffer []byte) (int, error) {
@@ -81,7 +87,17 @@ func (p *partReader) Read(buffer []byte) (int, error) {
 	}
 	n, err := p.in.Read(buffer[:min(len(buffer), p.left)])
 	p.left -= n
+	p.seen.Write(buffer[:n])
 	return n, err
+}
+
+// locate finds a syntax error again, in memory. While the decoder streams, the keys in an
+// error's path point into a buffer that may since have been refilled.
+func (p *partReader) locate(err error) error {
+	if _, isSyntax := errors.AsType[*jsontext.SyntacticError](err); !isSyntax || isPastLimit(err) {
+		return err
+	}
+	return cmp.Or(jsontext.NewDecoder(&p.seen).SkipValue(), err)
 }
 
 // next starts a part, and leaves its decoding to the default.
@@ -91,98 +107,4 @@ func (p *partReader) next(d *jsontext.Decoder) error {
 	}
 	p.left = maxPartBytes
 	return json.SkipFunc
-}
-
-// explain puts a decoding error into words. It quotes no value, which might be a secret.
-func explain(err error) error {
-	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge || models.CodeOf(err) != "" {
-		return err
-	}
-	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-		path := pathOf(syntax.JSONPointer)
-		if errors.Is(err, jsontext.ErrDuplicateName) {
-			return models.RefuseField(path, "%s is given twice", path)
-		}
-		return models.RefuseField(path, "the JSON is malformed at byte %s, in %s: %s", syntax.ByteOffset, path, syntax.Err)
-	}
-	meaning, ok := errors.AsType[*json.SemanticError](err)
-	if !ok {
-		return errBodyBroke()
-	}
-	path := pathOf(meaning.JSONPointer)
-	if errors.Is(err, json.ErrUnknownName) {
-		refusal := models.RefuseField(path, "there is no field %q", path)
-		if known := jsonFields(meaning.GoType); len(known) > 0 {
-			refusal = models.RefuseField(path, "there is no field %q; the fields are %s", path, strings.Join(known, ", "))
-		}
-		refusal.Problems[0].Code = models.CodeUnknownField
-		return refusal
-	}
-	return models.RefuseField(path, "%s", wantedType(path, meaning.GoType))
-}
-
-func errBodyBroke() error {
-	return models.RefuseField(wholeBody, "the body broke off before its end")
-}
-
-const (
-	wholeBody = "body"
-	// maxPathChars keeps a huge key, or a deep nest, from being sent back whole.
-	maxPathChars = 200
-)
-
-// pathOf spells a JSON pointer as [models.OpPath] does: "/ops/2/id" is "ops[2].id".
-func pathOf(pointer jsontext.Pointer) string {
-	var path string
-	for token := range pointer.Tokens() {
-		if _, err := strconv.ParseUint(token, 10, 32); err == nil {
-			path += "[" + token + "]"
-		} else {
-			path += "." + token
-		}
-		if len(path) > maxPathChars {
-			path = strings.ToValidUTF8(path[:maxPathChars], "") + "…"
-			break
-		}
-	}
-	if path == "" {
-		return wholeBody
-	}
-	return strings.TrimPrefix(path, ".")
-}
-
-func wantedType(path string, wanted reflect.Type) models.Message {
-	switch zero := reflect.Zero(wanted); {
-	case wanted == reflect.TypeFor[time.Time]():
-		return models.Say("%s must be a time such as 2030-01-31T09:00:00Z", path)
-	case wanted.Kind() == reflect.String:
-		return models.Say("%s must be text", path)
-	case wanted.Kind() == reflect.Bool:
-		return models.Say("%s must be true or false", path)
-	case zero.CanInt(), zero.CanUint():
-		return models.Say("%s must be a whole number", path)
-	case zero.CanFloat():
-		return models.Say("%s must be a number", path)
-	case wanted.Kind() == reflect.Slice && wanted != reflect.TypeFor[models.Object]():
-		return models.Say("%s must be a JSON array", path)
-	}
-	return models.Say("%s must be a JSON object", path)
-}
-
-func jsonFields(of reflect.Type) []string {
-	if of == nil || of.Kind() != reflect.Struct {
-		return nil
-	}
-	var names []string
-	for _, field := range reflect.VisibleFields(of) {
-		if name := jsonName(field); name != "" && name != "-" {
-			names = append(names, name)
-		}
-	}
-	return names
-}
-
-func jsonName(field reflect.StructField) string {
-	name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-	return name
 }

@@ -33,7 +33,7 @@ func writeAs(c echo.Context, status int, contentType string, answer any) error {
 	if err := wire.WriteAnswer(buffer, answer); err != nil {
 		return err
 	}
-	writeBytes(c, status, contentType, append(buffer.B, '\n'))
+	writeBytes(c, status, contentType, buffer.B)
 	return nil
 }
 

@@ -8,7 +8,6 @@ import (
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/hex"
-	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -44,10 +43,8 @@ func (s *server) once(c echo.Context, r route, actor registry.Actor, key string,
 	}
 	request := c.Request()
 	body, err := io.ReadAll(request.Body)
-	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return err
-	} else if err != nil {
-		return errBodyBroke()
+	if err != nil {
+		return explain(err)
 	}
 	request.Body = io.NopCloser(bytes.NewReader(body))
 	secret := ""

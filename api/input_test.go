@@ -74,6 +74,7 @@ func TestBadInputNamesItsFieldAndChangesNothing(t *testing.T) {
 		{"repeated filter", "GET /changes?status=draft&status=approved", "", "status", "given twice"},
 		{"foreign cursor of items", "GET /features?cursor=x", "", "cursor", "start again"},
 		{"foreign cursor of edits", "GET /releases/1/edits?cursor=-1", "", "cursor", "start again"},
+		{"bare plus in a time", "GET /audit?since=2030-01-01T00:00:00+08:00", "", "since", "write + as %2B"},
 		{"no time", "GET /revision", "", "at", "missing"},
 		{"id without a kind", "GET /changes?id=1", "", "kind", "required"},
 	} {
@@ -170,4 +171,20 @@ func TestAFaultIsLoggedAndNotShown(t *testing.T) {
 
 	s.DB.Exec(t, "ALTER TABLE featreg_state RENAME TO gone")
 	expect(t, "wait", got(viewer.Item(t.Context(), clicksFeature)).refused(t, models.Unavailable).RetryAfter, time.Second)
+}
+
+func TestABodyMayStartWithAByteOrderMark(t *testing.T) {
+	t.Parallel()
+	s := rest.New(t)
+	curl(t, s, s.Token(s.Owner), "POST /changes", "\ufeff{\r\n\"title\": \"From Notepad\", \"draft\": true}\r\n").is(t, http.StatusCreated)
+}
+
+func TestAFaultKeepsItsPathWhereverItFallsInTheBody(t *testing.T) {
+	t.Parallel()
+	s := rest.New(t)
+	token := s.Token(s.Viewer)
+	for padding := 0; padding < 9000; padding += 97 {
+		body := `{"ops":[` + strings.Repeat(" ", padding) + `{"value":{"feature_config":{"filter":"` + strings.Repeat("x", 300) + `","a":1,"a":2}}}]}`
+		expect(t, "path", curl(t, s, token, "POST /plan", body).refusal(t).Errors[0].Path, "ops[0].value.feature_config.a")
+	}
 }

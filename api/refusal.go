@@ -75,6 +75,9 @@ func refuseParameters(_ huma.Context, _ string, answer any) (any, error) {
 	for _, detail := range slices.Backward(complaint.Errors) {
 		_, name, _ := strings.Cut(detail.Location, ".")
 		one := models.RefuseField(name, "%s: %s", name, detail.Message)
+		if strings.HasPrefix(detail.Message, "invalid date/time") { // huma goes on to quote a Go layout
+			one = models.RefuseField(name, "%s must be a time such as 2030-01-31T09:00:00Z; in a URL, write + as %s", name, "%2B")
+		}
 		refusal.Message, refusal.Problems = one.Message, append(one.Problems, refusal.Problems...)
 	}
 	return documentOf(refusal), nil

@@ -55,7 +55,7 @@ func (m Message) String() string {
 func (m Message) IsZero() bool { return m.format == "" && m.verbatim == "" }
 
 // MarshalJSON writes the message in English.
-func (m Message) MarshalJSON() ([]byte, error) { return json.Marshal(m.String()) }
+func (m Message) MarshalJSON() ([]byte, error) { return appendQuoted(nil, m.String()), nil }
 
 // UnmarshalJSON reads a message that a server has already put into words.
 func (m *Message) UnmarshalJSON(data []byte) error {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/featreg/featreg/auth"
 	"github.com/featreg/featreg/internal/database"
@@ -104,5 +105,5 @@ func (r *Registry) RevokeToken(ctx context.Context, actor Actor, id int64) error
 
 func (tx *txn) tokenChanged(action string, token models.Token) error {
 	tx.accessChanged()
-	return tx.audit(action, "user/"+token.User, fmt.Sprintf("#%d %s", token.ID, token.Label))
+	return tx.audit(action, "user/"+token.User, strings.TrimSpace(fmt.Sprintf("#%d %s", token.ID, token.Label)))
 }

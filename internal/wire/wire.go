@@ -17,10 +17,10 @@ var options = json.JoinOptions(
 	v1.OmitEmptyWithLegacySemantics(true), v1.FormatDurationAsNano(true),
 )
 
-// WriteAnswer writes what a server sends. Text that is not Unicode, which a site's rows
+// WriteAnswer writes what a server sends, as one line. Text that is not Unicode, which a site's rows
 // may hold, does not fail the whole answer.
 func WriteAnswer(out io.Writer, answer any) error {
-	return json.MarshalWrite(out, answer, options, jsontext.AllowInvalidUTF8(true))
+	return json.MarshalEncode(jsontext.NewEncoder(out, options, jsontext.AllowInvalidUTF8(true)), answer)
 }
 
 // ReadAnswer reads what a server sent, and skips the fields that a newer one added.
