@@ -3,6 +3,7 @@ SHELL := bash
 
 TOOLS := $(CURDIR)/.tools
 PACKAGES ?= ./...
+PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64
 LINT_VERSION := 2.15.0
 GOLANGCI_LINT ?= $(TOOLS)/golangci-lint-$(LINT_VERSION)/golangci-lint
 MYSQLD ?= $(TOOLS)/mysql-8.4/bin/mysqld $(TOOLS)/mysql-5.7/bin/mysqld
@@ -10,10 +11,18 @@ MYSQLD ?= $(TOOLS)/mysql-8.4/bin/mysqld $(TOOLS)/mysql-5.7/bin/mysqld
 # Each test process starts the servers that it needs, and stops them.
 GO_TEST = FEATREG_TEST_BINARY=$(CURDIR)/featreg go test -race -count=1 -timeout=12m -json $(PACKAGES) | go run ./scripts/testreport
 
-.PHONY: build test test-deps test-mysql generate lint check-generated
+.PHONY: build dist test test-deps test-mysql generate lint check-generated
 
 build:
 	CGO_ENABLED=0 go build -o featreg .
+
+dist:
+	rm -rf dist
+	for platform in $(PLATFORMS); do \
+		export GOOS=$${platform%-*} GOARCH=$${platform#*-}; \
+		CGO_ENABLED=0 go build -trimpath -ldflags='-s -w' -o dist/featreg-$$platform$$(go env GOEXE) .; \
+	done
+	cd dist && shasum -a 256 featreg-* > SHA256SUMS
 
 test: test-deps build
 	$(GO_TEST)

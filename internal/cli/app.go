@@ -31,8 +31,8 @@ type app struct {
 func (a *app) run(ctx context.Context) error {
 	e := server.NewEcho(a.reg.Sync)
 	public := a.listener.PublicURL()
-	a.listener.Metrics.MustRegister(registryMetrics{a.reg})
 	routers := feed.New(a.reg)
+	a.listener.Metrics.MustRegister(registryMetrics{a.reg, routers})
 	a.workers = append(a.workers, routers.Run)
 	document := api.Mount(e, a.reg, api.Options{Feed: routers, Logger: a.log, Version: server.Version(), BasePath: public.Prefix()})
 	web.Mount(e, a.reg, web.Options{

@@ -5,11 +5,15 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
+	"github.com/featreg/featreg/internal/feed"
 	"github.com/featreg/featreg/internal/registry"
 )
 
 // registryMetrics reads the registry at each scrape, so serving pays nothing for them.
-type registryMetrics struct{ reg *registry.Registry }
+type registryMetrics struct {
+	reg  *registry.Registry
+	feed *feed.Feed
+}
 
 // Describe names no metric, because some are absent while the database is down.
 func (registryMetrics) Describe(chan<- *prometheus.Desc) {}
@@ -26,6 +30,7 @@ func (m registryMetrics) Collect(out chan<- prometheus.Metric) {
 	for kind, count := range stats.Items {
 		gauge("items", "Published items.", prometheus.Labels{"kind": string(kind)}, count)
 	}
+	gauge("feed_watchers", "Open streams and long polls of routers.", nil, m.feed.Watchers())
 	gauge("problems", "Problems in the published items.", nil, stats.Problems)
 	gauge("drifted_items", "Rows edited with SQL, at the last comparison.", nil, stats.Drifted)
 	gauge("database_connections_in_use", "Connections that are busy.", nil, stats.Pool.InUse)

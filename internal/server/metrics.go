@@ -25,7 +25,7 @@ func newRequestMetrics(registry *prometheus.Registry) *requestMetrics {
 	}).Set(1)
 	return &requestMetrics{
 		inFlight: add.NewGauge(prometheus.GaugeOpts{
-			Name: "featreg_http_requests_in_flight", Help: "Requests being answered, watchers included.",
+			Name: "featreg_http_requests_in_flight", Help: "Requests being answered.",
 		}),
 		requests: add.NewCounterVec(prometheus.CounterOpts{
 			Name: "featreg_http_requests_total", Help: "Requests answered, by route and status.",
