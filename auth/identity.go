@@ -42,6 +42,8 @@ func (a Account) Provider() Provider {
 type Person struct {
 	Account                  Account
 	Name, DisplayName, Email string
+	// Login is the name by which LDAP found them, and can again.
+	Login string
 	// Roles are what their groups give them.
 	Roles []models.Grant
 }
@@ -50,8 +52,7 @@ type Person struct {
 type Identity struct {
 	Account  Account `gorm:"primaryKey"`
 	UserName string
-	// Login is the name by which the provider finds the account.
-	Login string
+	Login    string
 	// Founding is set if the user was made for this account, and not by an admin.
 	Founding bool
 	// Roles are what the account's groups gave when the provider last confirmed it.

@@ -56,13 +56,12 @@ func Write(ctx context.Context, databaseURL, path string) error {
 }
 
 // openExisting opens a database that featreg has used, without migrating it.
-func openExisting(ctx context.Context, databaseURL string) (*database.DB, error) {
+func openExisting(ctx context.Context, databaseURL string) (db *database.DB, err error) {
 	if path, isFile := strings.CutPrefix(databaseURL, "sqlite:"); isFile {
-		if _, err := os.Stat(path); err != nil { // opening would create it
-			return nil, err
-		}
+		db, err = database.ReadFile(ctx, path)
+	} else {
+		db, err = database.Open(ctx, databaseURL)
 	}
-	db, err := database.Open(ctx, databaseURL)
 	if err != nil {
 		return nil, err
 	}
@@ -110,7 +109,11 @@ func dumpMySQL(ctx context.Context, source *database.DB, path string) (err error
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, file.Close()) }() // closing folds the write-ahead log in
+	file.SQL.SetMaxOpenConns(1) // leaving WAL mode needs the only connection
+	defer func() {
+		// Without a write-ahead log it is one file, which can be read where nothing can be written.
+		err = errors.Join(err, database.Exec(file.WithContext(ctx), "PRAGMA journal_mode = DELETE"), file.Close())
+	}()
 	if err := migrations.Up(ctx, file); err != nil {
 		return err
 	}

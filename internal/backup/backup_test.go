@@ -88,6 +88,18 @@ func backedUp(t *testing.T, db *testkit.Database) string {
 	return path
 }
 
+func contents(t *testing.T, dir string) (files []string) {
+	t.Helper()
+	entries, err := os.ReadDir(dir)
+	site.Check(t, err)
+	for _, entry := range entries {
+		data, err := os.ReadFile(filepath.Join(dir, entry.Name()))
+		site.Check(t, err)
+		files = append(files, string(data))
+	}
+	return files
+}
+
 func inUse(t *testing.T, db *testkit.Database) (s *site.Site, open *models.ChangeDetail) {
 	t.Helper()
 	s = site.On(t, db, registry.Config{})
@@ -105,8 +117,12 @@ func TestABackupOfEitherDatabaseRestoresToEither(t *testing.T) {
 		if info, err := os.Stat(path); err != nil || info.Mode().Perm() != 0o600 {
 			t.Fatal("the backup is not private:", info, err)
 		}
+		written := contents(t, filepath.Dir(path))
 		testkit.EachDatabase(t, func(t *testing.T, target *testkit.Database) {
 			site.Check(t, backup.Restore(t.Context(), path, backup.Target{DatabaseURL: target.URL}))
+			if now := contents(t, filepath.Dir(path)); len(now) != 1 || now[0] != written[0] {
+				t.Error("restoring changed the backup, or left files beside it")
+			}
 			sameRows(t, target, source, tableNames(t, source)...)
 
 			restored := site.On(t, target, registry.Config{})

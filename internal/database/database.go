@@ -42,7 +42,8 @@ const (
 	// out NO_ZERO_DATE, so that a revert can bring back an old row that holds one.
 	sqlMode = "'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,NO_ENGINE_SUBSTITUTION'"
 
-	sqliteOptions = "_pragma=busy_timeout(30000)&_pragma=foreign_keys(1)&_pragma=journal_mode(WAL)&_txlock=immediate"
+	sqliteWait    = "_pragma=busy_timeout(30000)"
+	sqliteOptions = sqliteWait + "&_pragma=foreign_keys(1)&_pragma=journal_mode(WAL)&_txlock=immediate"
 )
 
 // DB is an open database.
@@ -61,6 +62,18 @@ func Open(ctx context.Context, rawURL string) (*DB, error) {
 	if err != nil {
 		return nil, err
 	}
+	return db.open(ctx)
+}
+
+// ReadFile opens a SQLite database that exists, and changes no byte of it.
+func ReadFile(ctx context.Context, path string) (*DB, error) {
+	if _, err := os.Stat(path); err != nil { // SQLite would not say why it cannot open it
+		return nil, err
+	}
+	return sqliteAt(path, "mode=ro&"+sqliteWait).open(ctx)
+}
+
+func (db *DB) open(ctx context.Context) (_ *DB, err error) {
 	if db.SQL, err = sql.Open(string(db.Dialect), db.dsn); err != nil {
 		return nil, err
 	}
@@ -137,8 +150,12 @@ func parseSQLite(path string) (*DB, error) {
 	if err := CreateFile(path); err != nil && !errors.Is(err, os.ErrExist) {
 		return nil, fmt.Errorf("create the database: %w", err)
 	}
+	return sqliteAt(path, sqliteOptions), nil
+}
+
+func sqliteAt(path, options string) *DB {
 	escaped := strings.NewReplacer("%", "%25", "?", "%3F", "#", "%23").Replace(strings.TrimPrefix(path, "//"))
-	return &DB{Dialect: SQLite, Location: path, dsn: "file:" + escaped + "?" + sqliteOptions}, nil
+	return &DB{Dialect: SQLite, Location: path, dsn: "file:" + escaped + "?" + options}
 }
 
 // CreateFile makes an empty SQLite database, unless there is a file already. SQLite

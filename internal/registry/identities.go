@@ -91,7 +91,7 @@ func (tx *txn) admit(person auth.Person) (models.User, error) {
 	if err := tx.describeUser(&user, person, id); err != nil {
 		return user, err
 	}
-	id.Login = models.Clip(person.Name, models.MaxNameChars)
+	id.Login = person.Login
 	if err := tx.confirm(id, &person); err != nil {
 		return user, err
 	}

@@ -154,7 +154,7 @@ func (l *LDAP) find(conn *ldap.Conn, name string) (person *auth.Person, dn strin
 	value := entry.GetEqualFoldAttributeValue
 	id := cmp.Or(value("entryUUID"), hex.EncodeToString(entry.GetEqualFoldRawAttributeValue("objectGUID")))
 	person = &auth.Person{
-		Account: auth.LDAP.Account(id), Name: value(l.config.NameAttribute),
+		Account: auth.LDAP.Account(id), Name: value(l.config.NameAttribute), Login: name,
 		DisplayName: cmp.Or(value("displayName"), value("cn")), Email: value("mail"),
 	}
 	if id == "" || person.Name == "" {

@@ -39,7 +39,7 @@ func TestLDAP(t *testing.T) {
 				c.URL, c.UserFilter = address, "(|(uid={name})(mail={name}))"
 			}).Check(t.Context(), "lead@example.com", password)
 			site.Check(t, err)
-			says(t, *person, "Lead Lead (test) Lead@example.com [reviewer@ads viewer]")
+			says(t, *person, "Lead Lead (test) Lead@example.com lead@example.com [reviewer@ads viewer]")
 		}
 	})
 	t.Run("anything else is nobody", func(t *testing.T) {
@@ -74,8 +74,9 @@ func TestLeavingAnLDAPGroupLosesTheRoleWithoutASignIn(t *testing.T) {
 	lead := server.AddPerson("lead", password)
 	server.AddGroup("staff", lead)
 	leads := server.AddGroup("ads-leads", lead)
-	s := site.On(t, testkit.SQLite(t), registry.Config{Providers: registry.Providers{LDAP: connect(t, server, nil)}})
-	session, err := s.SignIn(t.Context(), "LEAD", password, "")
+	byMail := connect(t, server, func(c *signin.LDAPConfig) { c.UserFilter = "(mail={name})" })
+	s := site.On(t, testkit.SQLite(t), registry.Config{Providers: registry.Providers{LDAP: byMail}})
+	session, err := s.SignIn(t.Context(), "LEAD@example.com", password, "")
 	site.Check(t, err)
 	actor, err := s.ByToken(t.Context(), s.Token(registry.As("lead")), "")
 	site.Check(t, err)
@@ -92,7 +93,7 @@ func TestLeavingAnLDAPGroupLosesTheRoleWithoutASignIn(t *testing.T) {
 	says(t, s.Authorize(actor, auth.Read, auth.Anywhere), "lacks the role viewer")
 	_, err = s.BySession(t.Context(), session.Secret, "")
 	says(t, err, "sign in to continue")
-	_, err = s.SignIn(t.Context(), "lead", password, "")
+	_, err = s.SignIn(t.Context(), "lead@example.com", password, "")
 	says(t, err, "featreg user link lead 'ldap:")
 }
 
