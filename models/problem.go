@@ -80,6 +80,16 @@ func (p Problem) IsError() bool { return p.Severity == SeverityError }
 // HasError reports whether any of the problems is an error.
 func HasError(problems []Problem) bool { return slices.ContainsFunc(problems, Problem.IsError) }
 
+// WithCode returns those of the problems that one rule found.
+func WithCode(problems []Problem, code ProblemCode) (found []Problem) {
+	for _, problem := range problems {
+		if problem.Code == code {
+			found = append(found, problem)
+		}
+	}
+	return found
+}
+
 // Report collects the problems of one item.
 type Report struct {
 	Ref      Ref

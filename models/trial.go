@@ -24,6 +24,25 @@ type SampleKeys struct {
 	IDs []string `json:"ids,omitempty"`
 }
 
+// Set takes what was typed under one of the names that a read needs. Lists are separated by commas.
+func (k *SampleKeys) Set(name, typed string) {
+	typed = strings.TrimSpace(typed)
+	lists := map[string]*[]string{VarIDs: &k.IDs, VarNID: &k.NIDs, VarBucket: &k.Buckets}
+	singles := map[string]*string{VarUID: &k.UID, VarDID: &k.DID, VarUniqueID: &k.UniqueID, VarEntityType: &k.EntityType}
+	switch {
+	case lists[name] != nil:
+		for key := range strings.FieldsFuncSeq(typed, func(r rune) bool { return r == ',' || r == '，' }) {
+			*lists[name] = append(*lists[name], strings.TrimSpace(key))
+		}
+	case singles[name] != nil:
+		*singles[name] = typed
+	case k.Context == nil:
+		k.Context = map[string]string{name: typed}
+	default:
+		k.Context[name] = typed
+	}
+}
+
 // Check refuses keys that are past the limits, or that are none at all.
 func (k *SampleKeys) Check() error {
 	if max(len(k.IDs), len(k.NIDs), len(k.Buckets)) > MaxSampleKeys || len(k.Context) > maxSampleContext {

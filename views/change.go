@@ -95,6 +95,9 @@ func (v *ChangeView) tabs(ctx context.Context) []Tab {
 		tabs = append(tabs, tab(ChecksTab, T(ctx, "form.checks"), len(v.Checks)))
 	}
 	tabs = append(tabs, tab(ImpactTab, T(ctx, "change.impact"), 0))
+	if v.readsLive(ctx) {
+		tabs = append(tabs, tab(LiveTab, T(ctx, "live.title"), 0))
+	}
 	if len(v.Conflicts) > 0 {
 		tabs = append(tabs, tab(ConflictsTab, T(ctx, "change.conflicts"), len(v.Conflicts)))
 	}

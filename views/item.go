@@ -23,6 +23,8 @@ type ItemDetail struct {
 	// Deprecations warn of the item, and of what it reads through.
 	Deprecations []*models.Item
 	Drift        *models.Drift
+	Live         *LivePanel    // for those who may propose
+	Usage        *models.Usage // of the feature that the item is, or reads
 	Pending      []models.Change
 	History      models.Page[models.ItemVersion]
 }

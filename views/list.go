@@ -62,6 +62,7 @@ const (
 	OnlyProblems   = "problems"
 	OnlyDeprecated = "deprecated"
 	OnlyUnused     = "unused"
+	OnlyUnread     = "unread"
 )
 
 func anyParam(ctx context.Context, names ...string) bool {
@@ -91,6 +92,9 @@ func onlyOptions(ctx context.Context, kind models.Kind) []Option {
 	options := []Option{{OnlyProblems, T(ctx, "list.with_problems")}, {OnlyDeprecated, T(ctx, "field.deprecated")}}
 	if kind.Spec().Child != "" {
 		options = append(options, Option{OnlyUnused, T(ctx, "list.unused")})
+	}
+	if kind == models.Feature {
+		options = append(options, Option{OnlyUnread, T(ctx, "usage.unread", models.UsageDays)})
 	}
 	return options
 }

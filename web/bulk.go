@@ -42,6 +42,11 @@ func (s *server) bulkForm(r *request, kind models.Kind, action string, ids []str
 	if err := d.selectItems(page, d.catalog, ids); err != nil {
 		return err
 	}
+	if action == views.BulkDelete && !r.isFragment() {
+		if page.StillRead, err = s.reg.StillRead(r.ctx, r.actor, slices.Concat(page.Items, page.Dependents)); err != nil {
+			return err
+		}
+	}
 	page.Suggested = suggest(page.Heading(r.ctx), strings.TrimSpace(page.Value))
 	var ops []models.Op
 	if d.intent() != "" {

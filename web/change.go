@@ -61,7 +61,7 @@ func (s *server) changeView(r *request) (*views.ChangeView, error) {
 	} else if view.Reviewers, err = s.reviewersOf(r, view.ChangeDetail); err != nil {
 		return nil, err
 	}
-	return view, s.changePanels(r, view)
+	return view, cmp.Or(s.changePanels(r, view), s.addEvidence(r, view))
 }
 
 // changePanels adds the cards that other areas have for a change.

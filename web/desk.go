@@ -126,6 +126,7 @@ func (d *desk) propose(sub *views.Submission, ops []models.Op) error {
 	if err != nil {
 		return err
 	}
+	d.proveChange(change)
 	return r.done(views.ChangeURL(change.ID), flash)
 }
 

@@ -43,7 +43,7 @@ func (s *server) item(r *request, kind models.Kind) error {
 	}
 	detail.CanEdit = s.reg.Authorize(r.actor, auth.Propose, auth.In(detail.Item.Meta.Team)) == nil
 	if item != nil && sh.past == 0 {
-		if err := s.addPresent(r, detail); err != nil {
+		if err := cmp.Or(s.addPresent(r, detail), s.addReads(r, detail)); err != nil {
 			return err
 		}
 	}

@@ -70,7 +70,8 @@ func (r *request) listQuery(kind models.Kind) (catalog.Query, error) {
 		Kind: kind, Text: r.QueryParam("q"), Key: r.QueryParam("key"),
 		Team: text("team"), Owner: text("owner"), Tag: text("tag"), MapFunc: r.QueryParam("map_func"),
 		WithProblems: only == views.OnlyProblems, Deprecated: only == views.OnlyDeprecated, Unused: only == views.OnlyUnused,
-		Sort: catalog.Sort(text("sort")), Descending: text("order") == "desc",
+		Unread: only == views.OnlyUnread,
+		Sort:   catalog.Sort(text("sort")), Descending: text("order") == "desc",
 	}
 	if why := models.CheckText("q", query.Text, models.MaxQueryChars); !why.IsZero() {
 		return query, models.RefuseField("q", "%s", why)
@@ -79,9 +80,10 @@ func (r *request) listQuery(kind models.Kind) (catalog.Query, error) {
 	if text("parent") != "" {
 		query.Parent = &parent
 	}
+	unreadErr := r.server.reg.ResolveUnread(r.ctx, r.actor, &query)
 	var typeErr error
 	query.SourceType, typeErr = r.number("type")
-	return query, cmp.Or(parentErr, typeErr)
+	return query, cmp.Or(parentErr, typeErr, unreadErr)
 }
 
 // commonest returns the values that most items have, by name.

@@ -33,6 +33,9 @@ func (s *server) register(r *request) error {
 	if page.LookAlikes, err = d.lookAlikes(page.Feature.Item); err != nil {
 		return err
 	}
+	if page.Live, err = d.guidedLivePanel(page.Registration.Sketch(), ops); err != nil {
+		return err
+	}
 	return d.finish(&page.Submission, ops, editors, views.RegisterPage(page), views.RegisterFields(page))
 }
 

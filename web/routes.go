@@ -6,6 +6,7 @@ func (s *server) routes() {
 	s.homeRoutes()
 	s.itemRoutes()
 	s.changeRoutes()
+	s.liveRoutes()
 	s.releaseRoutes()
 	s.importRoutes()
 	s.downloadRoutes()

@@ -62,6 +62,7 @@ func teamForm(team models.Team) *views.TeamForm {
 	return &views.TeamForm{
 		Name: team.Name, Description: team.Description,
 		Approvals: strconv.Itoa(team.Policy.Approvals), RiskyApprovals: strconv.Itoa(team.Policy.RiskyApprovals),
+		LiveRead: strconv.FormatBool(team.Policy.LiveRead),
 	}
 }
 
@@ -69,6 +70,7 @@ func (r *request) typedTeam(name string) *views.TeamForm {
 	return &views.TeamForm{
 		Name: name, Description: r.prose("description"),
 		Approvals: r.FormValue(views.ApprovalsField), RiskyApprovals: r.FormValue(views.RiskyApprovalsField),
+		LiveRead: r.FormValue(views.LiveReadField),
 	}
 }
 
@@ -79,7 +81,8 @@ func (s *server) saveTeam(r *request, typed *views.TeamForm) (models.Team, error
 		return models.Team{}, err
 	}
 	return s.reg.SaveTeam(r.ctx, r.actor, models.Team{
-		Name: typed.Name, Description: typed.Description, Policy: models.Policy{Approvals: int(approvals), RiskyApprovals: int(risky)},
+		Name: typed.Name, Description: typed.Description,
+		Policy: models.Policy{Approvals: int(approvals), RiskyApprovals: int(risky), LiveRead: typed.LiveRead == "true"},
 	})
 }
 

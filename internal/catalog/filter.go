@@ -39,6 +39,7 @@ func (c *Catalog) filters(q *Query) []filter {
 		used := c.usedIDs(q.Kind)
 		filters = append(filters, func(e *Entry, _ *digest) bool { return !used.has(e.ID) })
 	}
+	add(q.Unread && q.Keep == nil, func(*Entry, *digest) bool { return false }) // or a bulk delete would take everything
 	add(q.Keep != nil, func(e *Entry, _ *digest) bool { return q.Keep(e) })
 	return filters
 }

@@ -31,13 +31,19 @@ func (c *demoCommand) Run(ctx context.Context, con *console) error {
 	}
 	defer os.RemoveAll(dir)
 
+	router, err := demo.NewRouter(filepath.Join(dir, "clients"))
+	if err != nil {
+		return err
+	}
+	defer router.Close()
+
 	story := demo.New()
 	database := databaseFlags{DB: "sqlite:" + filepath.Join(dir, "featreg.db")}
-	return database.withRegistry(ctx, registry.Config{Logger: con.log, Now: story.Now}, func(reg *registry.Registry) error {
+	return database.withRegistry(ctx, registry.Config{Logger: con.log, Now: story.Now, Trier: router.Try}, func(reg *registry.Registry) error {
 		if err := story.Play(ctx, reg); err != nil {
 			return fmt.Errorf("fill the demo: %w", err)
 		}
-		fleet, err := demo.Fleet(ctx, reg, listener.URL)
+		fleet, err := story.Fleet(ctx, reg, listener.URL, router)
 		if err != nil {
 			return fmt.Errorf("ready the demo's fleet: %w", err)
 		}

@@ -22,9 +22,12 @@ const (
 )
 
 // Fleet readies six followers of the registry at an address, and returns the worker that runs them.
-// They hold the catalog and report as routers do, but serve no features.
-func Fleet(ctx context.Context, reg *registry.Registry, address string) (run func(context.Context), err error) {
+// They hold the catalog and report as routers do, but only the first, which is serving, reads features.
+func (s *Story) Fleet(ctx context.Context, reg *registry.Registry, address string, serving *Router) (run func(context.Context), err error) {
 	c, err := routerClient(ctx, reg, address)
+	if err == nil {
+		err = s.inventUsage(ctx, reg)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -33,14 +36,18 @@ func Fleet(ctx context.Context, reg *registry.Registry, address string) (run fun
 		name, zone, tier, version string
 		takes                     time.Duration
 	}{
-		{"router-east-1", "east", "canary", "2.4.0", 0},
+		{routerName, "east", "canary", "2.4.0", 0},
 		{"router-east-2", "east", "stable", "2.4.0", 0},
 		{"router-east-3", "east", "stable", "2.4.0", 0},
 		{"router-north-1", "north", "canary", "2.4.0", 0},
 		{"router-north-2", "north", "stable", "2.4.0", 0},
 		{"router-north-3", "north", "stable", "2.3.1", slowApply},
 	} {
-		follower, err := c.Follow(client.FollowOptions{
+		follow := (*client.Client).Follow
+		if router.name == routerName {
+			follow = serving.router.Follow
+		}
+		follower, err := follow(c, client.FollowOptions{
 			Name: router.name, Labels: models.Labels{"zone": router.zone, "tier": router.tier}, Version: router.version,
 			Apply: func(update client.Update) error { return apply(ctx, update, router.takes) },
 		})
@@ -54,6 +61,7 @@ func Fleet(ctx context.Context, reg *registry.Registry, address string) (run fun
 		for _, follower := range followers {
 			running.Go(func() { follower.Run(ctx) })
 		}
+		serving.serveTraffic(ctx, followers[0])
 		running.Wait()
 	}, approveDoomedChange(ctx, reg)
 }

@@ -2,6 +2,7 @@ package registry
 
 import (
 	"cmp"
+	"context"
 	"slices"
 
 	"github.com/featreg/featreg/internal/catalog"
@@ -28,6 +29,13 @@ type deletion struct {
 	featureID int64
 }
 
+func appendDeletion(deleted []deletion, published *catalog.Catalog, ref models.Ref) []deletion {
+	if chain, _ := published.ChainOf(ref); ref.Kind != models.Datasource && chain.Feature != nil {
+		return append(deleted, deletion{ref, chain.Feature.ID})
+	}
+	return deleted
+}
+
 func demandsOf(before, after *catalog.Catalog, edits []models.Edit) (d demands) {
 	seen := map[string]bool{}
 	add := func(list *[]demand, ref models.Ref, name string) {
@@ -47,9 +55,7 @@ func demandsOf(before, after *catalog.Catalog, edits []models.Edit) (d demands) 
 	}
 	for _, edit := range edits {
 		if edit.After == nil {
-			if chain, _ := before.ChainOf(edit.Ref()); edit.Kind != models.Datasource && chain.Feature != nil {
-				d.deleted = append(d.deleted, deletion{edit.Ref(), chain.Feature.ID})
-			}
+			d.deleted = appendDeletion(d.deleted, before, edit.Ref())
 			continue
 		}
 		if edit.Kind != models.Registration {
@@ -94,6 +100,19 @@ func (c *call) checkDemands(d demands) ([]models.Problem, error) {
 		}
 	}
 	return report.Problems, err
+}
+
+// StillRead returns the warnings that deleting some items would give, because routers read them.
+func (r *Registry) StillRead(ctx context.Context, actor Actor, items []*models.Item) ([]models.Problem, error) {
+	c, err := r.read(ctx, actor)
+	if err != nil {
+		return nil, err
+	}
+	var d demands
+	for _, item := range items {
+		d.deleted = appendDeletion(d.deleted, c.catalog, item.Ref())
+	}
+	return c.checkDemands(d)
 }
 
 func (c *call) checkDeletions(report *models.Report, deleted []deletion) error {

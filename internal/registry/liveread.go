@@ -15,7 +15,11 @@ import (
 // Trier has a router read through items that need not be published.
 type Trier func(context.Context, models.Trial) (models.TrialAnswer, error)
 
-func errNoRouter() error {
+func errNothingToRead() *models.Error {
+	return models.Refuse(models.Conflicting, "nothing here is read through the router")
+}
+
+func errNoRouter() *models.Error {
 	return models.Refuse(models.Conflicting, "live reads are off; an operator turns them on with --router-url and --router-token")
 }
 
@@ -50,12 +54,31 @@ func (r *Registry) LiveNeeds(ctx context.Context, actor Actor, target models.Liv
 	}
 	for _, s := range live.subjects {
 		for _, chain := range s.chains() {
-			for _, name := range live.needs(*chain) {
+			for _, name := range r.namesFor(chain.Registration) {
 				needs.Names = withName(needs.Names, name)
 			}
 		}
 	}
 	return needs, nil
+}
+
+// LiveNeedsOf is [Registry.LiveNeeds] for a registration that is still being typed.
+func (r *Registry) LiveNeedsOf(registration *models.Item) models.LiveNeeds {
+	switch {
+	case r.config.Trier == nil:
+		return models.LiveNeeds{Refusal: errNoRouter().Message}
+	case registration.IsLocalFill(r.config.Assumptions):
+		return models.LiveNeeds{Refusal: errNothingToRead().Message}
+	}
+	return models.LiveNeeds{Names: r.namesFor(registration)}
+}
+
+// namesFor lists the sample keys that a registration takes, or that a feature without one does.
+func (r *Registry) namesFor(registration *models.Item) []string {
+	if registration == nil {
+		return []string{models.VarIDs}
+	}
+	return slices.DeleteFunc(registration.Recipe(r.config.Assumptions).Needs, func(name string) bool { return name == "" })
 }
 
 func (l *liveRead) auditSubject() string {

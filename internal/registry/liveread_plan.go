@@ -138,7 +138,7 @@ func (l *liveRead) candidates(proven map[models.Ref]models.Evidence) iter.Seq[mo
 // are shown only if there is room.
 func (l *liveRead) choose(candidates iter.Seq[models.Ref], keys *models.SampleKeys) error {
 	var aside []subject
-	refusal, permitted := error(models.Refuse(models.Conflicting, "nothing here is read through the router")), false
+	refusal, permitted := error(errNothingToRead()), false
 	seen := map[models.Ref]bool{}
 	for ref := range candidates {
 		if seen[ref] {
@@ -187,16 +187,9 @@ func (l *liveRead) subjectOf(ref models.Ref) (s subject, refusal error) {
 	return s, refusal
 }
 
-func (l *liveRead) needs(chain models.Chain) []string {
-	if chain.Registration == nil {
-		return []string{models.VarIDs}
-	}
-	return slices.DeleteFunc(chain.Registration.Recipe(l.r.config.Assumptions).Needs, func(name string) bool { return name == "" })
-}
-
 func (l *liveRead) suffice(keys *models.SampleKeys, chain models.Chain) bool {
 	if keys == nil || chain.Registration == nil {
 		return keys == nil || len(keys.IDs) > 0
 	}
-	return keys.Lacks(l.needs(chain)) == ""
+	return keys.Lacks(l.r.namesFor(chain.Registration)) == ""
 }

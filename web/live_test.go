@@ -1,0 +1,102 @@
+package web_test
+
+import (
+	"net/http"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/featreg/featreg/internal/demo"
+	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/testkit"
+	"github.com/featreg/featreg/internal/testkit/pages"
+	"github.com/featreg/featreg/internal/testkit/site"
+	"github.com/featreg/featreg/models"
+	"github.com/featreg/featreg/web"
+)
+
+// withDemoRouter serves the demo's story, with its router for live reads and its month of usage.
+func withDemoRouter(t *testing.T) *pages.Server {
+	router, err := demo.NewRouter(filepath.Join(t.TempDir(), "clients"))
+	site.Check(t, err)
+	t.Cleanup(router.Close)
+	db, story := testkit.SQLite(t), demo.New()
+	teller, err := registry.Open(t.Context(), registry.Config{DatabaseURL: db.URL, Now: story.Now})
+	site.Check(t, err)
+	defer teller.Close()
+	site.Check(t, story.Play(t.Context(), teller))
+	_, err = story.Fleet(t.Context(), teller, "http://127.0.0.1", router) // which is never run
+	site.Check(t, err)
+	_, err = teller.Usage(t.Context(), registry.Operator(), 100001) // which saves the counts
+	site.Check(t, err)
+	return pages.Serve(t, site.On(t, db, registry.Config{Trier: router.Try}), web.Options{})
+}
+
+func TestALiveReadFromTheGuidedPageToApprovalInChromium(t *testing.T) {
+	s := withDemoRouter(t)
+	s.As(s.Admin).Get("/admin/teams/feed").Submit("#save", "policy.require_live_read", "true").Is(http.StatusOK)
+	tab := s.Browse(s.Owner)
+	tab.Open("/register")
+	tab.Choose("feature.source_id", "1")
+	tab.Fill("feature.feature_config.field", "clk90")
+	tab.Fill("registration.key_prefix", "U_")
+	tab.Fill("registration.map_func", "double")
+	tab.Choose("feature.team", "feed")
+	tab.Fill("live.uid", "42")
+	tab.Click("#live-read")
+	tab.Await("#live-result .after", `There is a value under "u_42"`)
+	tab.Fill("registration.key_prefix", "u_")
+	tab.Click("#live-read")
+	tab.Await("#live-result .after", "203")
+	tab.Follow(forReview)
+	tab.Await("#evidence", "Values found for 2 of 2 items in version 1")
+
+	change := s.Proposed(site.Put(models.Feature, 100001, `{"feature_config": {"field": "clk90"}, "description": "again"}`))
+	s.Become(tab, s.Reviewer)
+	tab.Open("/changes/" + models.Integer(change.ID).Text())
+	tab.Await("#evidence", "Team policy needs 1 more")
+	tab.Follow("#evidence a")
+	tab.Fill("live.uid", "42")
+	tab.Click("#live-read")
+	tab.Await("#evidence", "Values found for 1 of 1")
+	s.Approved(change)
+	tab.Await("#head", "Approved") // the page follows that write, and keeps what was read
+	tab.Await("#live-result .before", "17")
+	tab.Await("#live-result .after", "203")
+}
+
+func TestAnItemIsReadLiveWithoutScriptsAndOnlyByItsTeam(t *testing.T) {
+	s := withDemoRouter(t)
+	owner := s.As(s.Owner)
+	owner.Get("/registrations/500022").Submit("#live-read", "live.uid", " 42 ").Shows("#live-result", "psg_42", `"trips":12`, " ms")
+	owner.Get("/registrations/500011").Submit("#live-read", "live.nid", "42，<b>x").Shows("#live-result", "0.027", "i_<b>x", "no such id")
+	owner.Get("/features/100031").Submit("#live-read", "live.did", "42").Shows("#live-result", `the prefix ""`)
+	owner.Get("/features/100031").Submit("#live-read").Shows("#live-result", "Give a sample key")
+	owner.Get("/features/100001/live?live=true&live.uid=42").Lacks("main", "u_42")
+	for _, actor := range []registry.Actor{s.Viewer, s.Person("outsider", "owner@ads")} {
+		if s.As(actor).Get("/features/100001").Has("#live-read") {
+			t.Errorf("%s is offered a live read", actor.Name)
+		}
+		s.As(actor).Post("/features/100001/live", "live", "true", "live.uid", "42").Shows("main", "lacks the role owner").Lacks("main", "u_42")
+	}
+}
+
+func TestUsageIsChartedFilteredAndWarnedOf(t *testing.T) {
+	owner := func(s *pages.Server) *pages.Visitor { return s.As(s.Owner) }(withDemoRouter(t))
+	if days := owner.Get("/registrations/500001").Shows("#usage", "Misses", "0.90 ms").Texts("#usage g title"); len(days) != models.UsageDays+1 ||
+		!strings.Contains(days[0], "reads") || !strings.Contains(days[models.UsageDays], "no router reported") {
+		t.Errorf("the chart's days are %q", days)
+	}
+	owner.Get("/features/100005").Shows("#usage", "Unread for 30 days")
+	owner.Get("/features?only=unread").Shows("main", "user_active_days_30d", "1 result")
+	owner.Get("/features/bulk?only=unread&all=true&do=delete").Lacks("main", "user_clicks_7d", "still reading")
+	owner.Get("/datasources/1/delete").Shows("#still-read", "feature 100001: it is still being read")
+	owner.Get("/registrations/500001/delete").Submit(forReview).Shows("#alerts", "routers are still reading")
+}
+
+func TestWithoutARouterUsageIsUnknownAndLiveReadsAreOff(t *testing.T) {
+	s := withClicks(t)
+	s.As(s.Owner).Get("/features/100231").Shows("#usage", "Unknown").Shows("#live", "--router-url")
+	s.As(s.Owner).Get("/features?only=unread").Is(http.StatusConflict).Shows("#refusal", "reported on 0 of the last 30 days")
+	s.As(s.Admin).Get("/admin/teams/default").Submit("#save", "policy.require_live_read", "true").Is(http.StatusConflict)
+}
