@@ -233,11 +233,11 @@ func HomePage(h *Home) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = changesCard("to-review", T(ctx, "home.to_review"), T(ctx, "home.to_review_none"), h.ToReview).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = changesCard("to-review", T(ctx, "home.to_review"), T(ctx, "home.to_review_none"), h.ToReview, With(ChangesURL, "status", ShowToReview)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = changesCard("mine", T(ctx, "home.mine"), T(ctx, "home.mine_none"), h.Mine).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = changesCard("mine", T(ctx, "home.mine"), T(ctx, "home.mine_none"), h.Mine, With(ChangesURL, "author", FrameOf(ctx).User.Name)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -674,7 +674,7 @@ func homeCard(id, title string, count int, all string) templ.Component {
 	})
 }
 
-func changesCard(id, title, none string, changes models.Page[models.Change]) templ.Component {
+func changesCard(id, title, none string, changes models.Page[models.Change], all string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -729,7 +729,7 @@ func changesCard(id, title, none string, changes models.Page[models.Change]) tem
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = homeCard(id, title, changes.Total, ChangesURL).Render(templ.WithChildren(ctx, templ_7745c5c3_Var34), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = homeCard(id, title, changes.Total, all).Render(templ.WithChildren(ctx, templ_7745c5c3_Var34), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -1876,7 +1876,7 @@ func kindCells(row Row, revision int64) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var96 string
-			templ_7745c5c3_Var96, templ_7745c5c3_Err = templ.JoinStringErrs(clip(item.Text(models.ColMapFunc), 20))
+			templ_7745c5c3_Var96, templ_7745c5c3_Err = templ.JoinStringErrs(clip(item.Text(models.ColMapFunc), 14))
 			if templ_7745c5c3_Err != nil {
 				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/list.templ`, Line: 268, Col: 70}
 			}

@@ -23,7 +23,7 @@ const (
 	columnGap, rowGap   = 56, 10
 	pictureMargin       = 2
 	pictureWidth        = 3*boxWidth + 2*columnGap + 2*pictureMargin
-	boxLetters          = 25 // narrow letters that fit on a line
+	boxLetters          = 21 // narrow letters that fit on a line
 )
 
 type box struct {
@@ -39,12 +39,17 @@ type drawing struct {
 	boxes    []box
 	edges    []string
 	rows     int
+	skipped  int // columns on the left that would be empty
 }
 
 func draw(ctx context.Context, root Branch, current models.Ref, revision int64) *drawing {
 	d := &drawing{current: current, revision: revision}
+	local := root.Item != nil && root.Item.IsLocalFill(FrameOf(ctx).Site)
+	if d.skipped = root.Ref.Kind.Index(); local {
+		d.skipped--
+	}
 	first := d.add(ctx, root)
-	if root.Item != nil && root.Item.IsLocalFill(FrameOf(ctx).Site) {
+	if local {
 		loader := d.place(models.Feature, 0, box{caption: T(ctx, "item.calling_app"), label: root.Item.Text(models.ColMapFunc), class: "ghost"})
 		d.join(loader, first)
 	}
@@ -89,7 +94,7 @@ func (d *drawing) describe(ctx context.Context, branch Branch) box {
 }
 
 func (d *drawing) place(kind models.Kind, row int, b box) box {
-	b.x, b.y = pictureMargin+kind.Index()*(boxWidth+columnGap), pictureMargin+row*(boxHeight+rowGap)
+	b.x, b.y = pictureMargin+(kind.Index()-d.skipped)*(boxWidth+columnGap), pictureMargin+row*(boxHeight+rowGap)
 	d.boxes = append(d.boxes, b)
 	return b
 }

@@ -8,13 +8,20 @@ import (
 
 	"github.com/featreg/featreg/internal/testkit/pages"
 	"github.com/featreg/featreg/internal/testkit/site"
+	"github.com/featreg/featreg/models"
 	"github.com/featreg/featreg/web"
 )
 
-// BenchmarkItemPages answers whole requests, session included, with 100,000 features and as many registrations.
+// BenchmarkItemPages answers whole requests, session included, with 100,000 features and as many
+// registrations, 5,000 of which have a problem.
 func BenchmarkItemPages(b *testing.B) {
 	s := pages.New(b)
 	s.Published(site.Many(100_000)...)
+	suspect := make([]models.Op, 5000)
+	for i := range suspect {
+		suspect[i] = site.Put(models.Registration, site.FirstRegistration+int64(20*i), `{"key_prefix": "u0_ "}`)
+	}
+	s.Published(suspect...)
 	session, err := s.StartSession(b.Context(), s.Owner)
 	site.Check(b, err)
 	const typed = "origin=source&feature.source_id=1001&feature.name=click_7d&feature.description=用户近7天点击次数&feature.team=default" +

@@ -41,15 +41,15 @@ func TestRegisteringWorksByKeyboardWithoutScripts(t *testing.T) {
 	tab.TabTo("[name='feature.source_id']")
 	tab.Press(kb.ArrowDown)
 	tab.TabTo("#store .without-script button")
-	tab.Navigate(chromedp.KeyEvent(kb.Enter))
+	tab.Enter()
 	for _, field := range [][2]string{{"feature.feature_config.field", "ord7"}, {"registration.key_prefix", "u_"}, {"registration.map_func", "double"}} {
 		tab.TabTo("[name='" + field[0] + "']")
 		tab.Press(field[1])
 	}
-	tab.Navigate(chromedp.KeyEvent(kb.Enter)) // in a field, it only updates the preview
+	tab.Enter() // in a field, it only updates the preview
 	tab.Await("#preview-read", "HGET u_42 ord7 on user-clicks")
 	tab.TabTo(forReview)
-	tab.Navigate(chromedp.KeyEvent(kb.Enter))
+	tab.Enter()
 	if edits := changeAt(t, s, tab.Path()).Edits; len(edits) != 2 {
 		t.Errorf("the change has %d edits", len(edits))
 	}
@@ -63,7 +63,7 @@ func TestFindingEditingAndRevertingInChromium(t *testing.T) {
 	tab.Press("u_8812")
 	tab.Await("#jump-list", "“u_8812”")
 	tab.Press(kb.ArrowDown)
-	tab.Navigate(chromedp.KeyEvent(kb.Enter))
+	tab.Enter()
 	tab.Await("#preview-read", "HGET u_8812 clk7")
 	tab.Fill("key", "5")
 	tab.Await("#preview-read", "HGET u_5 clk7")
@@ -89,7 +89,7 @@ func TestABulkActionInChromium(t *testing.T) {
 	tab.Press("/")
 	tab.On("main input[type=search]:focus", "e.name")
 	tab.Fill("q", "click")
-	tab.Navigate(chromedp.KeyEvent(kb.Enter))
+	tab.Enter()
 	tab.Click("#select-page")
 	tab.Await("#selected-count", "2")
 	tab.Choose("do", "owner")

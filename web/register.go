@@ -26,9 +26,9 @@ func (s *server) register(r *request) error {
 	}
 	source := page.Feature.Parent.Chosen
 	if page.Origin == views.OriginNewSource {
-		source = page.Source.Sketch()
+		source = page.Source.Outline()
 	}
-	page.Preview = *r.preview(page.Registration.Sketch(), page.Feature.Sketch(), source)
+	page.Preview = *r.preview(page.Registration.Sketch(), page.Feature.Outline(), source)
 	page.Suggested = suggest(views.T(r.ctx, "nav.register"), page.Feature.Sketch().Meta.Name)
 	if page.LookAlikes, err = d.lookAlikes(page.Feature.Item); err != nil {
 		return err
@@ -77,9 +77,9 @@ func (d *desk) link(page *views.RegisterForm) []*views.Editor {
 			to.Set(field, feature.Text(field))
 		}
 	}
-	share(registration, models.FieldTeam, models.FieldOwner, models.FieldTags)
-	if page.Origin == views.OriginLocal { // there is no feature row, so the registration bears the name
-		share(registration, models.FieldName, models.FieldDescription)
+	share(registration, models.FieldName, models.FieldTeam, models.FieldOwner, models.FieldTags)
+	if page.Origin == views.OriginLocal { // there is no feature row, so the registration says what it is
+		share(registration, models.FieldDescription)
 		registration.Set(models.ColRegisterType, views.ID(d.r.frame.Site.LocalFill))
 		if !registration.Table.Column(models.ColFeatureID).Nullable {
 			registration.Set(models.ColFeatureID, "0")

@@ -50,5 +50,6 @@ func TestALocalFillIsOnlyARegistration(t *testing.T) {
 func TestEachStepOfARefusedRegistrationShowsItsOwnProblem(t *testing.T) {
 	s := pages.New(t)
 	s.As(s.Owner).Get("/register").Submit(forReview, "datasource.source_config.clientId", "a/b").Is(http.StatusUnprocessableEntity).
-		Shows("#store", "cannot hold a slash").Shows("#feature .problems", `"field" is required`).Shows("#registration .problems", "map_func")
+		Shows("#store", "cannot hold a slash").Shows("#feature .problems", `"field" is required`).Shows("#registration .problems", "map_func").
+		Shows("#preview-read", "HGET 42 {field} on a/b")
 }

@@ -133,3 +133,16 @@ func (f *Item) MustBeRaw() bool {
 
 // Raw reports whether the JSON column is edited as text.
 func (f *Item) Raw() bool { return f.raw || f.MustBeRaw() }
+
+// Outline is [Item.Sketch] in which each required setting that is still empty stands by its name, as in {field}.
+func (f *Item) Outline() *models.Item {
+	item := f.Sketch()
+	config := item.Config()
+	for _, setting := range f.settings {
+		if setting.Required && config.Get(setting.Key).Text() == "" {
+			config = config.With(setting.Key, models.Quote("{"+setting.Key+"}"))
+		}
+	}
+	item.Row = item.Row.With(f.Table.Kind.Spec().Config, models.Text(string(config.JSON())))
+	return item
+}

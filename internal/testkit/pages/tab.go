@@ -6,10 +6,12 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 
 	"github.com/featreg/featreg/internal/registry"
 	"github.com/featreg/featreg/internal/testkit"
@@ -186,4 +188,17 @@ func (b *Tab) TabTo(selector string) {
 		b.Press("\t")
 	}
 	b.t.Fatalf("the keyboard does not reach %s on %s", selector, b.Path())
+}
+
+// Enter presses Enter, and waits for the next page. It sends the one event that a keyboard
+// does: chromedp's KeyEvent would type the character even if a script had taken the key.
+func (b *Tab) Enter() {
+	b.t.Helper()
+	const enterCode = 13
+	b.Navigate(chromedp.Func(func(ctx context.Context, target *chromedp.Target) error {
+		_, err := cdp.Call(ctx, target, input.DispatchKeyEvent, input.DispatchKeyEventParams{
+			Type: kb.KeyDown, Key: "Enter", Code: "Enter", Text: kb.Enter, WindowsVirtualKeyCode: enterCode,
+		})
+		return err
+	}))
 }
