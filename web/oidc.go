@@ -39,7 +39,6 @@ func (s *server) finishOIDC(r *request) error {
 	kept, _ := url.ParseQuery(r.cookie(attemptCookie)) // a damaged one matches no state
 	r.clearCookie(attemptCookie)
 	attempt := signin.Attempt{State: kept.Get("state"), Nonce: kept.Get("nonce"), Verifier: kept.Get("verifier")}
-	r.frame.URL = &url.URL{Path: views.SignInURL} // or a refusal's links would lead back here, with the code
 	person, err := s.opts.OIDC.Finish(r.ctx, attempt, r.QueryParams())
 	if err != nil {
 		return s.refuseOIDC(r, kept.Get("next"), err)

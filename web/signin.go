@@ -2,6 +2,7 @@ package web
 
 import (
 	"net/http"
+	"net/url"
 	"slices"
 
 	"github.com/a-h/templ"
@@ -39,6 +40,8 @@ func (s *server) signInForm(r *request) error {
 }
 
 func (s *server) refuseSignIn(r *request, name, next string, err error) error {
+	// The page's own links must not lead back to an OIDC callback, whose code is used up.
+	r.frame.URL, _ = url.Parse(views.With(views.SignInURL, "next", next))
 	return r.refuse(err, func(refusal *models.Error) templ.Component {
 		return views.SignInPage(views.Credentials{Name: name, Refusal: refusal}, next, s.opts.OIDC != nil)
 	})

@@ -261,3 +261,24 @@ func TestAWrongFileIsNamed(t *testing.T) {
 	refused(t, backup.Restore(t.Context(), text, target), "not a database")
 	refused(t, backup.Restore(t.Context(), empty, target), "not a database of featreg's")
 }
+
+// BenchmarkWholeRegistry times the commands that read everything, on SQLite and MySQL.
+func BenchmarkWholeRegistry(b *testing.B) {
+	for _, features := range []int{1000, 10_000} {
+		s := site.New(b)
+		s.Published(site.Many(features)...)
+		b.Run(fmt.Sprint("verify/", features), func(b *testing.B) {
+			for b.Loop() {
+				_, err := s.Verify(b.Context(), registry.Operator())
+				site.Check(b, err)
+			}
+		})
+		b.Run(fmt.Sprint("move-and-back-up/", features), func(b *testing.B) {
+			for b.Loop() {
+				onMySQL := testkit.MySQL(b)
+				site.Check(b, backup.Restore(b.Context(), strings.TrimPrefix(s.DB.URL, "sqlite:"), backup.Target{DatabaseURL: onMySQL.URL}))
+				site.Check(b, backup.Write(b.Context(), onMySQL.URL, filepath.Join(b.TempDir(), "backup.db")))
+			}
+		})
+	}
+}

@@ -32,7 +32,9 @@ func (c *verifyCommand) Run(ctx context.Context, con *console) error {
 		if result.Faults > 0 {
 			return exitFaults
 		}
-		fmt.Fprintln(con.out, "Anchor:", result.End)
+		if result.Entries > 0 {
+			fmt.Fprintln(con.out, "Anchor:", result.End)
+		}
 		return nil
 	})
 }

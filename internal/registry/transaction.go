@@ -2,6 +2,7 @@ package registry
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"gorm.io/gorm"
@@ -105,6 +106,9 @@ func (r *Registry) writeAside(ctx context.Context, work func(db *gorm.DB) error)
 }
 
 func (tx *txn) commit() (err error) {
+	if tx.seal != "" {
+		return errors.New("a release was made without its audit entry")
+	}
 	tx.next.Activity++
 	if err := store.SaveState(tx.db, tx.next); err != nil {
 		return err

@@ -51,8 +51,8 @@ func (r *Registry) Verify(ctx context.Context, actor Actor, anchors ...Anchor) (
 		if err := errors.Join(v.checkChain(tx, anchors), v.replay(tx)); err != nil {
 			return err
 		}
-		if v.Entries+v.Releases+v.Faults == 0 {
-			return errors.New("this database has no audit log and no history; check --db")
+		if v.state.Activity == 0 && v.Entries+v.Releases+v.Faults == 0 {
+			return errors.New("featreg has never used this database; check --db")
 		}
 		return v.compare(tx, located)
 	})
