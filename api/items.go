@@ -34,6 +34,8 @@ type ItemFilter struct {
 	SourceType   int64  `query:"source_type" doc:"Keeps the data sources of this type, or what reads from them."`
 	WithProblems bool   `query:"problems" doc:"Keeps the items that have a problem."`
 	Deprecated   bool   `query:"deprecated" doc:"Keeps the deprecated items."`
+	Unused       bool   `query:"unused" doc:"Keeps the data sources or features that nothing refers to."`
+	Key          string `query:"key" doc:"Keeps the registrations that could have built this store key."`
 	Unread       bool   `query:"unread" doc:"Keeps the features that no reporting router has read for 30 days. 409 while that is unknown."`
 	Sort         string `query:"sort" enum:"id,name,team,owner,updated"`
 	Descending   bool   `query:"desc"`
@@ -42,6 +44,7 @@ type ItemFilter struct {
 func (f ItemFilter) query(kind models.Kind) catalog.Query {
 	query := catalog.Query{
 		Kind: kind, Text: f.Text, Team: f.Team, Owner: f.Owner, Tag: f.Tag, MapFunc: f.MapFunc, SourceType: f.SourceType,
+		Unused: f.Unused, Key: f.Key,
 		WithProblems: f.WithProblems, Deprecated: f.Deprecated, Unread: f.Unread, Sort: catalog.Sort(f.Sort), Descending: f.Descending,
 	}
 	if f.Parent != 0 {

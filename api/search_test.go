@@ -3,6 +3,7 @@ package api_test
 import (
 	"testing"
 
+	"github.com/featreg/featreg/client"
 	"github.com/featreg/featreg/internal/testkit/rest"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
@@ -28,6 +29,11 @@ func TestSearchKeysAndLookAlikesThroughTheClient(t *testing.T) {
 	expect(t, "the match", []string{match.Input.Key, match.Read.Description.String()}, []string{"8812", "HGET u_8812 clk7 on user-clicks"})
 	alike := got(c.LookAlikes(ctx, models.Likeness{SourceID: 12, Field: "clk7"}, 0)).ok(t)[0]
 	expect(t, "the reason", alike.Reason.String(), "it reads the same field of the same source")
+	count := func(query client.ItemQuery) int { return len(gotAll(c.Items(ctx, query)).ok(t)) }
+	expect(t, "the lists", []int{
+		count(client.ItemQuery{Kind: models.Registration, Key: "u_1"}), count(client.ItemQuery{Kind: models.Registration, Key: "v_1"}),
+		count(client.ItemQuery{Kind: models.Feature, Unused: true}),
+	}, []int{1, 0, 0})
 	got(c.MatchKey(ctx, "", 0)).refused(t, models.Invalid)
 }
 

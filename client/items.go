@@ -23,6 +23,10 @@ type ItemQuery struct {
 	SourceType   int64
 	WithProblems bool
 	Deprecated   bool
+	// Unused keeps the data sources or features that nothing refers to.
+	Unused bool
+	// Key keeps the registrations that could have built a store key.
+	Key string
 	// Unread keeps the features that no reporting router has read for 30 days.
 	Unread bool
 
@@ -35,6 +39,7 @@ func (q ItemQuery) params() params {
 	return params{
 		"q": q.Text, "team": q.Team, "owner": q.Owner, "tag": q.Tag, "map_func": q.MapFunc, "parent": q.Parent,
 		"source_type": q.SourceType, "problems": q.WithProblems, "deprecated": q.Deprecated, "unread": q.Unread,
+		"unused": q.Unused, "key": q.Key,
 		"sort": q.Sort, "desc": q.Descending, "revision": q.Revision,
 	}
 }
