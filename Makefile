@@ -20,7 +20,7 @@ dist:
 	rm -rf dist
 	for platform in $(PLATFORMS); do \
 		export GOOS=$${platform%-*} GOARCH=$${platform#*-}; \
-		CGO_ENABLED=0 go build -trimpath -ldflags='-s -w' -o dist/featreg-$$platform$$(go env GOEXE) .; \
+		CGO_ENABLED=0 go build -buildvcs=true -trimpath -ldflags='-s -w' -o dist/featreg-$$platform$$(go env GOEXE) .; \
 	done
 	cd dist && shasum -a 256 featreg-* > SHA256SUMS
 

@@ -13,9 +13,6 @@ type verifyCommand struct {
 	tableFlags
 }
 
-// exitFaults tells a database that failed its check from a check that could not be made.
-const exitFaults exitCode = 2
-
 func (c *verifyCommand) Run(ctx context.Context, con *console) error {
 	return c.withRegistry(ctx, registry.Config{RegisterSchema: c.RegisterSchema}, func(reg *registry.Registry) error {
 		result, err := reg.Verify(ctx, registry.Operator(), c.Anchor...)
@@ -30,7 +27,7 @@ func (c *verifyCommand) Run(ctx context.Context, con *console) error {
 		}
 		fmt.Fprintf(con.out, "Audit entries: %d. Releases: %d. Items: %d. Faults: %d.\n", result.Entries, result.Releases, result.Items, result.Faults)
 		if result.Faults > 0 {
-			return exitFaults
+			return exitFound
 		}
 		if result.Entries > 0 {
 			fmt.Fprintln(con.out, "Anchor:", result.End)

@@ -89,8 +89,8 @@ func TestRolesLapseUnlessTheProviderConfirmsThem(t *testing.T) {
 	s := site.On(t, testkit.SQLite(t), registry.Config{Now: clock.now})
 	person := atProvider("oidc:a", "lead", "reviewer")
 	equal(t, must(s.SignInAs(t.Context(), person, ""))(t).ExpiresAt.Sub(clock.now()), 12*time.Hour)
-	mayReviewAfter := func(days time.Duration) bool {
-		clock.pass(days * 24 * time.Hour)
+	mayReviewAfter := func(days int) bool {
+		clock.pass(time.Duration(days) * 24 * time.Hour)
 		site.Check(t, s.RecheckGroups(t.Context()))
 		return s.Authorize(registry.As("lead"), auth.Review, auth.Everywhere) == nil
 	}
