@@ -94,7 +94,7 @@ func (con *console) writeJSON(value any) error {
 // writeData writes exact bytes to a file or a pipe, and harmless ones to a terminal.
 func (con *console) writeData(data []byte) (err error) {
 	if terminal.IsTerminal(con.out) {
-		_, err = io.WriteString(con.out, terminal.SafeLines(string(data)))
+		_, err = io.WriteString(con.out, terminal.SafeLines(strings.TrimPrefix(string(data), "\uFEFF")))
 	} else {
 		_, err = con.out.Write(data)
 	}
