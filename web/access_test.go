@@ -54,6 +54,8 @@ func accessRules() map[string]accessRule {
 		"POST /releases/:revision/sign-off": {least: aReviewer},
 
 		"GET /register": {least: anOwner},
+
+		"POST /import": {least: aViewer}, // a plan saves nothing
 	}
 	for _, kind := range models.Kinds() {
 		list, bulk := views.ListURL(kind), accessRule{least: anOwner, fields: []string{"do", "owner", "all", "true"}}

@@ -8,15 +8,23 @@ import (
 
 	"github.com/a-h/templ"
 
+	"github.com/featreg/featreg/auth"
 	"github.com/featreg/featreg/internal/files"
 	"github.com/featreg/featreg/models"
 	"github.com/featreg/featreg/views"
 )
 
 func (s *server) importRoutes() {
-	s.get(views.ImportURL, func(r *request) error { return r.render(views.ImportPage(s.importForm(r))) })
+	s.get(views.ImportURL, s.importPage)
 	s.add(route{method: http.MethodPost, path: views.ImportURL, maxBytes: files.MaxBytes + 1<<20}, s.planImport)
 	s.add(route{method: http.MethodPost, path: views.OpenImportURL, maxBytes: files.MaxPackedBytes + 1<<20}, s.openImport)
+}
+
+func (s *server) importPage(r *request) error {
+	if err := s.reg.Authorize(r.actor, auth.Read, auth.Anywhere); err != nil {
+		return err
+	}
+	return r.render(views.ImportPage(s.importForm(r)))
 }
 
 func (s *server) importForm(r *request) *views.Import {
@@ -51,6 +59,9 @@ func readUpload(header *multipart.FileHeader) (models.File, error) {
 }
 
 func (s *server) openImport(r *request) error {
+	if err := s.reg.Authorize(r.actor, auth.Propose, auth.Anywhere); err != nil { // before the work of unpacking
+		return err
+	}
 	inputs, err := files.Unpack(r.FormValue(views.PackedField))
 	if err != nil {
 		return err
