@@ -101,13 +101,13 @@ func (r result[T]) ok(t testing.TB) T {
 	return r.value
 }
 
-func (r result[T]) refused(t testing.TB, code models.ErrorCode) *client.Error {
+func (r result[T]) refused(t testing.TB, code models.ErrorCode) client.Error {
 	t.Helper()
 	refusal, isRefusal := errors.AsType[*client.Error](r.err)
 	if !isRefusal || models.CodeOf(r.err) != code {
 		t.Fatalf("got error %v, want %s", r.err, code)
 	}
-	return refusal
+	return *refusal
 }
 
 func expect[T any](t testing.TB, what string, got, want T) {

@@ -144,7 +144,8 @@ func (s *server) latestItem(kind models.Kind) func(echo.Context, registry.Actor)
 func writeItems(c echo.Context, page models.Page[*models.Item]) {
 	buffer := bytebufferpool.Get()
 	defer bytebufferpool.Put(buffer)
-	out := append(buffer.B, `{"items":[`...)
+	buffer.SetString(`{"items":[`)
+	out := buffer.B
 	for i, item := range page.Items {
 		if i > 0 {
 			out = append(out, ',')

@@ -79,11 +79,11 @@ func (c contract) checkAnswer(t *testing.T, pattern string, answer reply) {
 func (c contract) validate(t *testing.T, pattern, body string, place ...string) error {
 	t.Helper()
 	method, path, _ := strings.Cut(pattern, " ")
-	location := documentName + "#"
+	location := []string{documentName + "#"}
 	for _, token := range slices.Concat([]string{"paths", path, strings.ToLower(method)}, place, []string{"schema"}) {
-		location += "/" + url.PathEscape(strings.ReplaceAll(token, "/", "~1"))
+		location = append(location, url.PathEscape(strings.ReplaceAll(token, "/", "~1")))
 	}
-	return got(c.schemas.Compile(location)).ok(t).Validate(got(jsonschema.UnmarshalJSON(strings.NewReader(body))).ok(t))
+	return got(c.schemas.Compile(strings.Join(location, "/"))).ok(t).Validate(got(jsonschema.UnmarshalJSON(strings.NewReader(body))).ok(t))
 }
 
 func TestTheDocumentNamesEachOperationAndRulesOutWrongBodies(t *testing.T) {
