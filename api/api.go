@@ -68,6 +68,7 @@ func (s *server) routes() {
 	s.fleetRoutes()
 	s.rolloutRoutes()
 	s.readRoutes()
+	s.nodeRoutes()
 }
 
 // authenticate finds who holds the request's bearer token. Cookies count for nothing

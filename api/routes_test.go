@@ -29,6 +29,7 @@ func routeCases() []routeCase {
 		notifyCases(),
 		searchCases(),
 		readCases(),
+		nodeCases(),
 	)
 }
 

@@ -15,6 +15,18 @@ const (
 // Extensions lists the keys that only featreg's router understands.
 func Extensions() []string { return []string{KeyKeyTemplate, KeyOperators, KeyRowFields} }
 
+// Understood lists what featreg's router reports that it acts on: the [Extensions], and the
+// code of each source type that the Java router does not know.
+func Understood() []string {
+	names := Extensions()
+	for _, sourceType := range sourceTypes {
+		if sourceType.UnknownToJava {
+			names = append(names, sourceType.Code)
+		}
+	}
+	return names
+}
+
 // Extensions lists those of [Extensions] that the item, which may be nil, relies on.
 func (it *Item) Extensions() []string {
 	if it == nil || it.Kind == Datasource {

@@ -105,7 +105,7 @@ type RouterStatus struct {
 	Refused *RouterRefusal `json:"refused,omitempty"`
 	// ClientFiles are the names of those that it has. It is nil if the router does not say.
 	ClientFiles []string `json:"client_files,omitzero"`
-	// Understands lists those of [Extensions] that it acts on.
+	// Understands lists those of [Understood] that it acts on.
 	Understands []string `json:"understands,omitempty"`
 	// ReadsTables is set if it takes only its cue from the feed, and so can be in no canary.
 	ReadsTables bool `json:"reads_tables,omitempty"`

@@ -25,6 +25,7 @@ const (
 	SourceWTable  = 2
 	SourceRedis   = 3
 	SourcePersona = 4
+	SourceNode    = 5
 )
 
 // The values of personasType.
@@ -42,6 +43,8 @@ type SourceType struct {
 	Code    string
 	Name    string
 	Summary Message
+	// UnknownToJava is set for a type that featreg added, which only its own router reads.
+	UnknownToJava bool
 
 	SourceSettings  []Setting // in source_config
 	FeatureSettings []Setting // in feature_config
@@ -102,7 +105,7 @@ var (
 		Help: Say("Each table needs a data source of its own."),
 	}
 
-	sourceTypes = []*SourceType{&wlistType, &wtableType, &redisType, &personaType}
+	sourceTypes = []*SourceType{&wlistType, &wtableType, &redisType, &personaType, &nodeType}
 )
 
 func fieldSetting(label, help Message) Setting {

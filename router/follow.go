@@ -37,7 +37,7 @@ func (r *Router) Follow(registry *client.Client, options client.FollowOptions) (
 
 // Describe adds to a report what the router has, understands and has read since the last one.
 func (r *Router) Describe(report *models.RouterReport) {
-	report.Understands, report.Usage = models.Extensions(), r.TakeUsage()
+	report.Understands, report.Usage = models.Understood(), r.TakeUsage()
 	if files, err := r.ClientFiles(); err == nil && len(files) <= models.MaxClientFiles {
 		report.ClientFiles = files
 	}

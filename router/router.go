@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/featreg/featreg/models"
+	"github.com/featreg/featreg/router/node"
 	"github.com/featreg/featreg/router/persona"
 	"github.com/featreg/featreg/router/redis"
 	"github.com/featreg/featreg/router/store"
@@ -26,6 +27,7 @@ func Stores(cache redis.Cache) []store.Type {
 		wtable.Type(wtable.Open),
 		redis.Type(redis.Open, cache),
 		persona.Type(persona.Open),
+		node.Type(),
 	}
 }
 

@@ -13,8 +13,8 @@ import (
 // demands are what some edits ask of routers. Whether routers can meet them changes from
 // minute to minute, so only this much is kept in a verdict.
 type demands struct {
-	// files and extensions have the first item that starts to need each.
-	files, extensions []demand
+	// files, extensions and sourceTypes have the first item that starts to need each.
+	files, extensions, sourceTypes []demand
 	// deleted has each deleted feature, and the feature of each deleted registration.
 	deleted []deletion
 }
@@ -45,9 +45,7 @@ func demandsOf(before, after *catalog.Catalog, edits []models.Edit) (d demands) 
 	}
 	files := map[*models.Item]string{} // by source, which thousands of features may share
 	fileOf := func(in *catalog.Catalog, item *models.Item) string {
-		if item != nil && item.Kind != models.Datasource {
-			item = in.Parent(item)
-		}
+		item = sourceOf(in, item)
 		if _, known := files[item]; !known && item.SourceType() != nil {
 			files[item] = item.SourceType().RouterFile(item.Config())
 		}
@@ -62,6 +60,9 @@ func demandsOf(before, after *catalog.Catalog, edits []models.Edit) (d demands) 
 			if file := fileOf(after, edit.After); file != fileOf(before, edit.Before) {
 				add(&d.files, edit.Ref(), file)
 			}
+			if is := sourceOf(after, edit.After).SourceType(); is != nil && is.UnknownToJava && is != sourceOf(before, edit.Before).SourceType() {
+				add(&d.sourceTypes, edit.Ref(), is.Code)
+			}
 		}
 		for _, key := range edit.After.Extensions() {
 			if !slices.Contains(edit.Before.Extensions(), key) {
@@ -72,11 +73,19 @@ func demandsOf(before, after *catalog.Catalog, edits []models.Edit) (d demands) 
 	return d
 }
 
+// sourceOf returns a feature's data source, or a data source itself.
+func sourceOf(in *catalog.Catalog, item *models.Item) *models.Item {
+	if item != nil && item.Kind != models.Datasource {
+		return in.Parent(item)
+	}
+	return item
+}
+
 // checkDemands only warns: a file may be about to be deployed, and a caller about to be retired.
 func (c *call) checkDemands(d demands) ([]models.Problem, error) {
 	var report models.Report
 	err := c.checkDeletions(&report, d.deleted)
-	if len(d.files)+len(d.extensions) == 0 {
+	if len(d.files)+len(d.extensions)+len(d.sourceTypes) == 0 {
 		return report.Problems, err
 	}
 	routers := c.routersInContact()
@@ -90,14 +99,21 @@ func (c *call) checkDemands(d demands) ([]models.Problem, error) {
 				models.Say("it needs the client file %s, which is missing on the router %s; deploy it before publishing", file.name, lacking))
 		}
 	}
-	for _, key := range d.extensions {
-		report.Ref = key.ref
-		field := key.ref.Kind.Spec().Config + "." + key.name
-		if old := those(routers, func(r *models.RouterStatus) bool { return !slices.Contains(r.Understands, key.name) }); !old.IsZero() {
-			report.Warn(models.CodeNotUnderstood, field, models.Say("it relies on %s, which the router %s does not understand", key.name, old))
+	checkUnderstood := func(need demand, field string, bySQLRouters models.Message) {
+		report.Ref = need.ref
+		if old := those(routers, func(r *models.RouterStatus) bool { return !slices.Contains(r.Understands, need.name) }); !old.IsZero() {
+			report.Warn(models.CodeNotUnderstood, field, models.Say("it relies on %s, which the router %s does not understand", need.name, old))
 		} else if !c.r.config.NoSQLRouters {
-			report.Warn(models.CodeNotUnderstood, field, models.Say("it relies on %s, which routers and apps that read the tables with SQL ignore", key.name))
+			report.Warn(models.CodeNotUnderstood, field, bySQLRouters)
 		}
+	}
+	for _, key := range d.extensions {
+		checkUnderstood(key, key.ref.Kind.Spec().Config+"."+key.name,
+			models.Say("it relies on %s, which routers and apps that read the tables with SQL ignore", key.name))
+	}
+	for _, code := range d.sourceTypes {
+		checkUnderstood(code, cmp.Or(code.ref.Kind.Spec().ParentColumn, models.ColSourceType),
+			models.Say("the source type %s is unknown to the Java router; only featreg's router can read it", code.name))
 	}
 	return report.Problems, err
 }

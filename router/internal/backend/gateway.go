@@ -13,6 +13,8 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/magiconair/properties"
+
 	"github.com/featreg/featreg/router/store"
 )
 
@@ -25,21 +27,23 @@ const (
 
 // Gateway is a site's HTTP service in front of a store. docs/router.md has the protocol.
 type Gateway struct {
+	name   string // what errors call it
 	base   *url.URL
 	token  string
 	client http.Client
 }
 
-func newGateway(address, token, timeoutMillis string) (*Gateway, error) {
-	base, err := url.Parse(address)
+func newGateway(settings *properties.Properties, name string) (*Gateway, error) {
+	key := keyPrefix + name
+	base, err := url.Parse(setting(settings, key))
 	if err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https" {
-		return nil, fmt.Errorf("%s must be an http or https URL", keyGateway)
+		return nil, fmt.Errorf("%s must be an http or https URL", key)
 	}
-	millis, err := strconv.Atoi(cmp.Or(timeoutMillis, defaultTimeoutMillis))
+	millis, err := strconv.Atoi(cmp.Or(setting(settings, key+".timeout"), defaultTimeoutMillis))
 	if err != nil || millis <= 0 {
-		return nil, fmt.Errorf("%s must be a number of milliseconds", keyTimeout)
+		return nil, fmt.Errorf("%s.timeout must be a number of milliseconds", key)
 	}
-	return &Gateway{base: base, token: token, client: http.Client{
+	return &Gateway{name: name, base: base, token: setting(settings, key+".token"), client: http.Client{
 		Timeout:   time.Duration(millis) * time.Millisecond,
 		Transport: &http.Transport{MaxIdleConnsPerHost: idleConnections, IdleConnTimeout: time.Minute},
 		// Keys are personal data, and go only where the operator said.
@@ -67,21 +71,21 @@ func Ask[Result any](ctx context.Context, g *Gateway, path string, question any,
 	}
 	response, err := g.client.Do(request)
 	if err != nil {
-		return nil, fmt.Errorf("gateway: %w", errors.Unwrap(err)) // without the URL, which may hold a secret
+		return nil, fmt.Errorf("%s: %w", g.name, errors.Unwrap(err)) // without the URL, which may hold a secret
 	}
 	defer response.Body.Close()
 	if response.StatusCode != http.StatusOK {
 		complaint, _ := io.ReadAll(io.LimitReader(response.Body, maxComplaintBytes))
-		return nil, fmt.Errorf("gateway: status %d: %q", response.StatusCode, bytes.TrimSpace(complaint))
+		return nil, fmt.Errorf("%s: status %d: %q", g.name, response.StatusCode, bytes.TrimSpace(complaint))
 	}
 	var answer struct {
 		Results []Result `json:"results"`
 	}
 	if err := json.NewDecoder(http.MaxBytesReader(nil, response.Body, maxAnswerBytes)).Decode(&answer); err != nil {
-		return nil, fmt.Errorf("gateway: read its answer: %w", err)
+		return nil, fmt.Errorf("%s: read its answer: %w", g.name, err)
 	}
 	if len(answer.Results) != keys {
-		return nil, fmt.Errorf("gateway: %d results for %d keys", len(answer.Results), keys)
+		return nil, fmt.Errorf("%s: %d results for %d keys", g.name, len(answer.Results), keys)
 	}
 	return answer.Results, nil
 }

@@ -1,0 +1,52 @@
+package models
+
+import "time"
+
+// Limits on feature nodes.
+const (
+	MaxNodes         = 10_000
+	MaxNodeBatchKeys = 1000 // in one request to a node
+	// NodeMemory is how long a node that has fallen silent stays listed.
+	NodeMemory = 24 * time.Hour
+)
+
+var nodeType = SourceType{
+	Number: SourceNode, Code: "NODE", Name: "Node", UnknownToJava: true,
+	Summary:         Say("A field of the JSON object that a feature node keeps under the id."),
+	SourceSettings:  []Setting{clientIDSetting},
+	FeatureSettings: []Setting{fieldSetting(Say("Field"), Say("The field of the object that holds the value."))},
+	clientFile:      "node_{}.properties",
+	describeRead: func(id string, source, feature Object) Message {
+		return Say("get key %s, field %s, from the node %s", id, feature.Get(KeyField).Text(), source.Get(KeyClientID).Text())
+	},
+}
+
+// NodeStatus is what a feature node says of itself.
+type NodeStatus struct {
+	Name    string `json:"name"`
+	Version string `json:"version,omitempty"`
+	// Ready is set once it has caught up with Kafka, and so answers reads.
+	Ready bool `json:"ready"`
+	// Topic is empty if it does not consume from Kafka.
+	Topic string `json:"topic,omitempty"`
+	// Lag is how many offsets it is behind the topic's end, over all partitions.
+	Lag int64 `json:"lag"`
+	// Fault says why it cannot consume, or cannot tell its lag, which is then the last known.
+	Fault string `json:"fault,omitempty"`
+	// Applied and Malformed count messages since it started.
+	Applied   int64 `json:"applied"`
+	Malformed int64 `json:"malformed"`
+	// Missed counts the offsets that Kafka deleted before it had read them.
+	Missed    int64 `json:"missed"`
+	DiskBytes int64 `json:"disk_bytes"`
+	// Stopped is set in the last report of a node that shuts down.
+	Stopped bool `json:"stopped,omitempty"`
+}
+
+// Node is a feature node that reports to the registry.
+type Node struct {
+	NodeStatus
+	LastContact time.Time `json:"last_contact"`
+	// Silent is set once its last report is older than [RouterSilence].
+	Silent bool `json:"silent"`
+}
