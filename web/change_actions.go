@@ -86,7 +86,7 @@ func (s *server) withdrawChange(r *request, id int64, _ int) (string, error) {
 
 func (s *server) publishChange(r *request, id int64, version int) (string, error) {
 	release, err := s.reg.Publish(r.ctx, r.actor, id, models.Publication{
-		Version: version, Emergency: r.FormValue("emergency") == "true", Reason: r.prose("reason"),
+		Version: version, Emergency: r.FormValue("emergency") == "true", Reason: r.prose("reason"), Staged: r.FormValue("staged") == "true",
 	})
 	return views.T(r.ctx, "done.published", release.Revision), err
 }

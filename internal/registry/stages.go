@@ -3,6 +3,7 @@ package registry
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"sync"
@@ -90,7 +91,7 @@ func (tx *txn) publishFirstStage(change *store.Change, edits []models.Edit) (mod
 	}
 	rest := *change
 	rest.ID, rest.Version, rest.Status, rest.CreatedAt = 0, 0, models.Approved, database.MillisOf(tx.now)
-	rest.Title = models.Clip(fmt.Sprintf("Rest of #%d: %s", change.ID, change.Title), models.MaxTitleChars)
+	rest.Title = nextStageTitle(change.Title)
 	if err := tx.addVersion(&rest, store.NewContent(later), models.EventSplit, "#"+strconv.FormatInt(change.ID, 10)); err != nil {
 		return models.Release{}, err
 	}
@@ -102,4 +103,15 @@ func (tx *txn) publishFirstStage(change *store.Change, edits []models.Edit) (mod
 		return models.Release{}, err
 	}
 	return tx.publish(change, stages[0], "")
+}
+
+var stageSuffix = regexp.MustCompile(` \(stage (\d)\)$`)
+
+func nextStageTitle(title string) string {
+	stage := 1
+	if match := stageSuffix.FindStringSubmatch(title); match != nil {
+		stage, _ = strconv.Atoi(match[1]) // it is a digit
+	}
+	suffix := fmt.Sprintf(" (stage %d)", stage+1)
+	return models.Clip(stageSuffix.ReplaceAllString(title, ""), models.MaxTitleChars-len(suffix)) + suffix
 }

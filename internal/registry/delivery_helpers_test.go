@@ -1,0 +1,111 @@
+package registry_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/testkit"
+	"github.com/featreg/featreg/internal/testkit/fleet"
+	"github.com/featreg/featreg/internal/testkit/site"
+	"github.com/featreg/featreg/models"
+)
+
+// timedSite holds [site.Clicks], runs on a clock of the test's, and has an endpoint that nothing sends to.
+type timedSite struct {
+	*site.Site
+	*clock
+	t        *testing.T
+	cursor   *atomic.Pointer[models.Cursor]
+	endpoint int64
+}
+
+func newTimedSite(t *testing.T, db *testkit.Database) *timedSite {
+	s := (&timedSite{Site: &site.Site{DB: db}, clock: &clock{}, t: t}).replica()
+	s.Published(site.Clicks()...)
+	s.endpoint = must(s.AddEndpoint(t.Context(), s.Admin, models.Endpoint{
+		Name: "on-call", Channel: models.Webhook, URL: "http://127.0.0.1:" + testkit.FreePort(t), Secret: "whsec_" + strings.Repeat("A", 32),
+		Topics: []models.Topic{models.TopicCanaryAborted, models.TopicScheduleSuspended, models.TopicRouterBehind},
+	}))(t).ID
+	return s
+}
+
+func (s *timedSite) replica() *timedSite {
+	other := *s
+	other.Site, other.cursor = site.On(s.t, s.DB, registry.Config{Now: s.now}), &atomic.Pointer[models.Cursor]{}
+	other.Observe(func(advance registry.Advance) { other.cursor.Store(&advance.Cursor) })
+	return &other
+}
+
+func (s *timedSite) ready(ops ...models.Op) int64 { return s.Approved(s.Proposed(ops...)).ID }
+
+// told lists the notifications so far, oldest first.
+func (s *timedSite) told() string {
+	var lines []string
+	for _, delivery := range slices.Backward(must(s.Deliveries(s.t.Context(), s.Admin, s.endpoint, "", registry.Window{}))(s.t).Items) {
+		lines = append(lines, string(delivery.Topic)+" "+delivery.Title)
+	}
+	return strings.Join(lines, "\n")
+}
+
+// serves reports that a router has the latest revision, with a canary unless that is 0.
+func (s *timedSite) serves(name string, canary int64, labels ...string) {
+	s.t.Helper()
+	site.Check(s.t, s.Sync(s.t.Context()))
+	cursor := *s.cursor.Load()
+	cursor.Canary = canary
+	site.Check(s.t, s.ReportRouter(s.t.Context(), s.Router, models.RouterReport{RouterStatus: models.RouterStatus{
+		RouterIdentity: models.RouterIdentity{Name: name, Labels: must(models.ParseLabels(labels))(s.t)}, Cursor: cursor.String(),
+	}}))
+}
+
+// stands says in a few words where a change is, and why it halted.
+func (s *timedSite) stands(id int64) string {
+	site.Check(s.t, s.Sync(s.t.Context()))
+	words := string(must(s.Change(s.t.Context(), s.Viewer, id))(s.t).Status)
+	if rollout := must(s.Rollout(s.t.Context(), s.Viewer, id))(s.t).Rollout; rollout != nil {
+		words = strings.TrimSpace(fmt.Sprintf("%s, %s %s %s", words, rollout.Kind, rollout.State, rollout.Reason))
+	}
+	return words
+}
+
+func (s *timedSite) await(id int64, want string) {
+	s.t.Helper()
+	becomes(s.t, want, func() string { return s.stands(id) })
+}
+
+func becomes(t *testing.T, want string, read func() string) {
+	t.Helper()
+	testkit.Eventually(t, func() error {
+		if got := read(); got != want {
+			return fmt.Errorf("got %q, want %q", got, want)
+		}
+		return nil
+	})
+}
+
+// tick returns once the timed work has had a whole round at the present time. It goes by two
+// scheduled changes to metadata, since the first may be published by a round that began earlier.
+func (s *timedSite) tick() {
+	s.t.Helper()
+	for range 2 {
+		id := s.ready(site.Put(models.Datasource, 12, fmt.Sprintf(`{"description": "%d"}`, s.passed.Load())))
+		must(s.Schedule(s.t.Context(), s.Owner, id, models.NewSchedule{At: s.Now().Add(time.Millisecond)}))(s.t)
+		s.pass(time.Millisecond)
+		s.await(id, "published")
+	}
+}
+
+// storedField is what a router that reads the tables sees.
+func storedField(t *testing.T, db *testkit.Database) string {
+	return models.JSON(rows(t, db, fmt.Sprint("SELECT feature_config FROM t_feature_config WHERE feature_id = ", fleet.Clicks().ID))).Object().Get("field").Text()
+}
+
+// orders adds a feature to the source of [site.Clicks].
+func orders() models.Op {
+	return site.Put(models.Feature, 100232, `{"source_id": 12, "feature_config": {"field": "ord7"}}`)
+}
