@@ -148,15 +148,15 @@ func (it *Item) Title() string {
 	if it.Meta.Name != "" {
 		return it.Meta.Name
 	}
-	config := it.Config()
 	switch it.Kind {
 	case Datasource:
+		config := it.Config()
 		if sourceType := it.SourceType(); sourceType != nil {
 			return cmp.Or(config.Get(KeyClientID).Text(), sourceType.Name)
 		}
 		return config.Get(KeyClientID).Text()
 	case Feature:
-		return config.Get(KeyField).Text()
+		return it.Config().Get(KeyField).Text()
 	default:
 		return it.Text(ColMapFunc)
 	}

@@ -72,14 +72,19 @@ func (s *server) changePanels(r *request, view *views.ChangeView) error {
 // reviewersOf names, for each team that has yet to approve, some people who could.
 func (s *server) reviewersOf(r *request, change *models.ChangeDetail) (map[string][]string, error) {
 	users, err := s.reg.Users(r.actor)
+	mayReview := func(user models.User, scope auth.Scope) bool {
+		return s.reg.Authorize(registry.As(user.Name), auth.Review, scope) == nil
+	}
+	users = slices.DeleteFunc(slices.Clone(users), func(user models.User) bool {
+		return user.Service || slices.Contains(change.Authors, user.Name) || !mayReview(user, auth.Anywhere)
+	})
 	reviewers := map[string][]string{}
 	for _, approval := range change.Approvals {
 		for _, user := range users {
 			if approval.Met() || len(reviewers[approval.Team]) == reviewersNamed {
 				break
 			}
-			if !user.Service && !slices.Contains(change.Authors, user.Name) && !slices.Contains(approval.Approvers, user.Name) &&
-				s.reg.Authorize(registry.As(user.Name), auth.Review, auth.In(approval.Team)) == nil {
+			if !slices.Contains(approval.Approvers, user.Name) && mayReview(user, auth.In(approval.Team)) {
 				reviewers[approval.Team] = append(reviewers[approval.Team], user.Name)
 			}
 		}

@@ -24,7 +24,9 @@ type caches struct {
 	edits    *otter.Cache[string, []models.Edit] // by a change's fingerprint, or a release's stamp
 	verdicts *otter.Cache[verdictKey, *verdict]
 	past     *otter.Cache[string, *catalog.Catalog] // by a release's stamp
-	reaches  *otter.Cache[string, *catalog.Reach]
+	// diffs are apart from edits, whose well-used entries would keep a large new one out.
+	diffs   *otter.Cache[string, []models.Edit]
+	reaches *otter.Cache[string, *catalog.Reach]
 }
 
 type verdictKey struct {
@@ -39,6 +41,7 @@ func newCaches() caches {
 		edits:    newCache[string](cachedEdits, func(edits []models.Edit) int { return len(edits) }),
 		verdicts: newCache[verdictKey](cachedEdits, func(v *verdict) int { return len(v.masked) + len(v.checks) }),
 		past:     newCache[string](cachedCatalogs, func(*catalog.Catalog) int { return 0 }),
+		diffs:    newCache[string](cachedEdits, func(edits []models.Edit) int { return len(edits) }),
 		reaches:  newCache[string](cachedEdits, (*catalog.Reach).Len),
 	}
 }

@@ -84,7 +84,7 @@ func (r *Registry) ChangedSince(ctx context.Context, actor Actor, id int64, vers
 	if version < 1 || version > change.Version {
 		return nil, models.Refuse(models.NotFound, "change %s has no version %s", id, version)
 	}
-	return cached(r.caches.edits, fmt.Sprint(c.outcomeKey(change), " since ", id, version), func() ([]models.Edit, error) {
+	return cached(r.caches.diffs, fmt.Sprint(c.outcomeKey(change), " since ", id, version), func() ([]models.Edit, error) {
 		earlier, err := store.ChangeEdits(c.db, id, version)
 		if err != nil {
 			return nil, err

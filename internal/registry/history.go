@@ -81,7 +81,7 @@ func (r *Registry) Compare(ctx context.Context, actor Actor, from, to int64) ([]
 	if err != nil {
 		return nil, err
 	}
-	return cached(r.caches.edits, fmt.Sprint(c.stamp, " between ", from, to), func() ([]models.Edit, error) {
+	return cached(r.caches.diffs, fmt.Sprint(c.stamp, " between ", from, to), func() ([]models.Edit, error) {
 		before, err := c.catalogAt(from)
 		if err != nil {
 			return nil, err
