@@ -65,6 +65,9 @@ func accessRules() map[string]accessRule {
 		}
 		rules["GET "+list+"/bulk"], rules["POST "+list+"/bulk"] = bulk, bulk
 	}
+	for _, list := range []string{"changes", "datasources", "features", "registrations"} {
+		rules["POST /"+list+"/:id/live"] = accessRule{least: aViewer} // the page answers, and says inside it if the read is refused
+	}
 	return rules
 }
 
