@@ -16,7 +16,7 @@ func addExamples(schemas huma.Registry) {
 		"Proposal":    `{"title": "Add 7-day clicks", ` + ops + `}`,
 		"Operations":  `{` + ops + `}`,
 		"Amendment":   `{"version": 1, "title": "Add clicks of the last 7 days"}`,
-		"Review":      `{"version": 1, "comment": "The key matches the writer's."}`,
+		"Review":      `{"version": 1, "comment": "The store has these keys."}`,
 		"Remark":      `{"comment": "Is the client file deployed?"}`,
 		"Publication": `{"version": 1}`,
 		"NewUser":     `{"name": "ranking-router", "service": true, "roles": ["router"]}`,

@@ -55,7 +55,7 @@ func accessRules() map[string]accessRule {
 
 		"GET /register": {least: anOwner},
 
-		"POST /import": {least: aViewer}, // a plan saves nothing
+		"POST /import":       {least: aViewer}, // a plan saves nothing
 		"POST /fleet/forget": {least: anAdmin}, "POST /changes/:id/schedule": {fields: []string{"at", "2030-01-31 09:00"}},
 	}
 	for _, kind := range models.Kinds() {
