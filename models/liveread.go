@@ -78,7 +78,8 @@ type ChangeEvidence struct {
 	Version int `json:"version"`
 	// Items are the first [DefaultPageSize], those without a value first.
 	Items []Evidence `json:"items"`
-	// Proven of the Readable items have given a value. Owed of the others must, by their team's policy.
+	// Proven of the Readable items have given a value. Owed of the others must, by their team's
+	// policy. All are 0 for a change that was published without a live read.
 	Readable int `json:"readable"`
 	Proven   int `json:"proven"`
 	Owed     int `json:"owed"`

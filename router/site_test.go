@@ -122,17 +122,20 @@ func TestACanaryWhoseMissesJumpIsAborted(t *testing.T) {
 	eventuallyReads(t, r, 100231, "17")
 }
 
-func TestTheCommandServesTheContract(t *testing.T) {
+func TestTheCommandServesTheContractFromRedisOverTLS(t *testing.T) {
 	t.Parallel()
-	s, r, server := rest.New(t), rt.New(t), testkit.Redis(t)
+	s, r, certificate, port := rest.New(t), rt.New(t), testkit.NewCertificate(t), testkit.FreePort(t)
+	server := testkit.Redis(t, "--tls-port", port, "--tls-cert-file", certificate.File, "--tls-key-file", certificate.KeyFile, "--tls-auth-clients", "no")
 	server.Do("HSET", "u_42", "clk7", "17")
-	r.Deploy("user-clicks.json", rt.Redisson(server))
+	r.Deploy("user-clicks.json", `{"singleServerConfig": {"address": "rediss://127.0.0.1:`+port+`", "timeout": 40000}}`)
 	s.Published(site.Clicks()...)
 	args := []string{"router", "--clients", r.Dir, "--url", s.URL, "--token", s.Token(s.Router), "--listen"}
 	if open := testkit.Run(t, testkit.Command(t, append(args, ":0")...)); open.Code != 1 || !strings.Contains(open.Stderr, "--require-token") {
 		t.Errorf("listening everywhere without a token gave %+v", open)
 	}
-	process := testkit.Start(t, append(args, "127.0.0.1:0")...)
+	command := testkit.Command(t, append(args, "127.0.0.1:0")...)
+	command.Env = append(command.Env, "SSL_CERT_FILE="+certificate.File)
+	process := testkit.StartWith(t, command)
 	ask := func(method, path, body string, answer *models.JSON) error {
 		request, _ := http.NewRequestWithContext(t.Context(), method, process.URL+path, strings.NewReader(body))
 		response, err := http.DefaultClient.Do(request)
@@ -153,6 +156,7 @@ func TestTheCommandServesTheContract(t *testing.T) {
 	if code := process.Stop(); code != 0 {
 		t.Errorf("it ended with %d", code)
 	}
+	rt.Check(t, s.SaveUsage(t.Context()))
 	if usage, _ := s.Usage(t.Context(), s.Viewer, 100231); usage.Total.Reads != 1 {
 		t.Errorf("its last report left the usage at %+v", usage.Total)
 	}

@@ -27,8 +27,7 @@ func withDemoRouter(t *testing.T) *pages.Server {
 	site.Check(t, story.Play(t.Context(), teller))
 	_, err = story.Fleet(t.Context(), teller, "http://127.0.0.1", router) // which is never run
 	site.Check(t, err)
-	_, err = teller.Usage(t.Context(), registry.Operator(), 100001) // which saves the counts
-	site.Check(t, err)
+	site.Check(t, teller.SaveUsage(t.Context()))
 	return pages.Serve(t, site.On(t, db, registry.Config{Trier: router.Try}), web.Options{})
 }
 
@@ -49,7 +48,7 @@ func TestALiveReadFromTheGuidedPageToApprovalInChromium(t *testing.T) {
 	tab.Click("#live-read")
 	tab.Await("#live-result .after", "203")
 	tab.Follow(forReview)
-	tab.Await("#evidence", "Values found for 2 of 2 items in version 1")
+	tab.Await("#evidence", "Version 1: values found for 2 of 2")
 
 	change := s.Proposed(site.Put(models.Feature, 100001, `{"feature_config": {"field": "clk90"}, "description": "again"}`))
 	s.Become(tab, s.Reviewer)
@@ -58,7 +57,7 @@ func TestALiveReadFromTheGuidedPageToApprovalInChromium(t *testing.T) {
 	tab.Follow("#evidence a")
 	tab.Fill("live.uid", "42")
 	tab.Click("#live-read")
-	tab.Await("#evidence", "Values found for 1 of 1")
+	tab.Await("#evidence", "values found for 1 of 1")
 	s.Approved(change)
 	tab.Await("#head", "Approved") // the page follows that write, and keeps what was read
 	tab.Await("#live-result .before", "17")
@@ -82,7 +81,8 @@ func TestAnItemIsReadLiveWithoutScriptsAndOnlyByItsTeam(t *testing.T) {
 }
 
 func TestUsageIsChartedFilteredAndWarnedOf(t *testing.T) {
-	owner := func(s *pages.Server) *pages.Visitor { return s.As(s.Owner) }(withDemoRouter(t))
+	s := withDemoRouter(t)
+	owner := s.As(s.Owner)
 	if days := owner.Get("/registrations/500001").Shows("#usage", "Misses", "0.90 ms").Texts("#usage g title"); len(days) != models.UsageDays+1 ||
 		!strings.Contains(days[0], "reads") || !strings.Contains(days[models.UsageDays], "no router reported") {
 		t.Errorf("the chart's days are %q", days)

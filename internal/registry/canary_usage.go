@@ -84,7 +84,7 @@ func (r *Registry) newCanaryWatch(ctx context.Context, v *view, canary *Canary) 
 	for _, id := range affectedFeatures(v.catalog, canary.Edits) {
 		w.before[id] = models.Counts{}
 	}
-	if err := r.saveUsage(ctx); err != nil {
+	if err := r.SaveUsage(ctx); err != nil {
 		return nil, err
 	}
 	today := models.DayOf(r.Now())

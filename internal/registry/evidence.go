@@ -53,8 +53,8 @@ func (r *Registry) Evidence(ctx context.Context, actor Actor, id int64) (models.
 // weighEvidence also returns the first edit for which a read is owed.
 func (c *call) weighEvidence(change *store.Change, edits []models.Edit) (sum models.ChangeEvidence, owed *models.Edit, err error) {
 	known, err := store.EvidenceOf(c.db, change)
-	if err != nil {
-		return sum, nil, err
+	if err != nil || len(known) == 0 && change.Status == models.Published { // not worth rebuilding a past catalog for
+		return models.ChangeEvidence{Version: change.Version}, nil, err
 	}
 	readable, err := c.readableEdits(change, edits)
 	sum = models.ChangeEvidence{Version: change.Version, Readable: len(readable)}

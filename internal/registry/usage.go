@@ -20,18 +20,24 @@ func (r *Registry) Usage(ctx context.Context, actor Actor, featureID int64) (usa
 	if c.catalog.Item(ref) == nil {
 		return usage, errNoItem(ref)
 	}
-	window, err := c.usageWindow(ctx)
+	window, err := c.usageWindow()
 	if err != nil {
 		return usage, err
 	}
 	for day := window.first; day <= window.today; day++ {
 		usage.Days = append(usage.Days, models.UsageDay{Date: day.String(), Reported: window.reported[day]})
 	}
-	err = store.EachUsage(c.db, []int64{featureID}, window.first, window.today, func(day models.Day, _ int64, counts models.Counts) {
-		usage.Days[day-window.first].Counts, usage.Total = counts, usage.Total.Plus(counts)
-	})
+	add := func(day models.Day, _ int64, counts models.Counts) {
+		if at := int(day - window.first); at >= 0 && at < len(usage.Days) {
+			usage.Days[at].Counts, usage.Total = usage.Days[at].Plus(counts), usage.Total.Plus(counts)
+		}
+	}
+	err = store.EachUsage(c.db, []int64{featureID}, window.first, window.today, add)
+	for day, counts := range r.intake.of(featureID) {
+		add(day, featureID, counts)
+	}
 	last, lastErr := store.LastReads(c.db, []int64{featureID})
-	if day, ever := last[featureID]; ever {
+	if day := max(last[featureID], r.intake.lastRead(featureID)); day > 0 {
 		usage.LastRead = day.Time()
 	}
 	if err = cmp.Or(err, lastErr); err != nil {
@@ -62,14 +68,13 @@ type usageWindow struct {
 	watched      int // how many of those before today were reported
 }
 
-// usageWindow first saves what this replica has heard.
-func (c *call) usageWindow(ctx context.Context) (w usageWindow, err error) {
-	if err := c.r.saveUsage(ctx); err != nil {
-		return w, err
-	}
+func (c *call) usageWindow() (w usageWindow, err error) {
 	w.today = models.DayOf(c.now)
 	w.first = w.today - models.UsageDays
 	w.reported, err = store.ReportedDays(c.db)
+	for day := range c.r.intake.of(0) { // any feature has all the days
+		w.reported[day] = true
+	}
 	for day := w.first; day < w.today; day++ {
 		if w.reported[day] {
 			w.watched++
@@ -99,7 +104,7 @@ func (r *Registry) ResolveUnread(ctx context.Context, actor Actor, query *catalo
 	if query.Kind != models.Feature {
 		return models.RefuseField("unread", "usage is counted by feature, so only features can be unread")
 	}
-	window, err := c.usageWindow(ctx)
+	window, err := c.usageWindow()
 	if err != nil {
 		return err
 	}
@@ -113,7 +118,7 @@ func (r *Registry) ResolveUnread(ctx context.Context, actor Actor, query *catalo
 	read, err := store.ReadSince(c.db, window.first)
 	query.Keep = func(entry *catalog.Entry) bool {
 		_, isRead := slices.BinarySearch(read, entry.ID)
-		return !isRead && then.Item(entry.Item.Ref()) != nil
+		return !isRead && r.intake.lastRead(entry.ID) < window.first && then.Item(entry.Item.Ref()) != nil
 	}
 	return err
 }

@@ -46,6 +46,18 @@ func (in *intake) take() (unsaved map[models.Day]map[int64]models.Counts) {
 	return unsaved
 }
 
+// of returns a feature's counts on each day that has unsaved reports. Readers add these to what
+// is stored, since saving first could keep a page waiting behind a publish.
+func (in *intake) of(featureID int64) map[models.Day]models.Counts {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	days := make(map[models.Day]models.Counts, len(in.unsaved))
+	for day, counts := range in.unsaved {
+		days[day] = counts[featureID]
+	}
+	return days
+}
+
 // lastRead returns the last day on which a feature has unsaved reads, or 0.
 func (in *intake) lastRead(featureID int64) (last models.Day) {
 	in.mu.Lock()
@@ -98,8 +110,9 @@ func (r *Registry) takeUsage(ctx context.Context, report *models.RouterReport, c
 	r.intake.add(models.DayOf(r.Now()), counts)
 }
 
-// saveUsage keeps for the next time what it could not save.
-func (r *Registry) saveUsage(ctx context.Context) (err error) {
+// SaveUsage stores the counts that this replica has been sent, as [Registry.Run] does at
+// intervals. It keeps for the next time what it could not save.
+func (r *Registry) SaveUsage(ctx context.Context) (err error) {
 	in := &r.intake
 	in.saving.Lock()
 	defer in.saving.Unlock()
@@ -132,10 +145,10 @@ func (r *Registry) saveUsage(ctx context.Context) (err error) {
 
 // keepUsage saves counts until ctx ends, and once more then.
 func (r *Registry) keepUsage(ctx context.Context) {
-	r.every(ctx, usageInterval, nil, "save routers' usage", r.saveUsage)
+	r.every(ctx, usageInterval, nil, "save routers' usage", r.SaveUsage)
 	last, cancel := context.WithTimeout(context.WithoutCancel(ctx), usageInterval)
 	defer cancel()
-	if err := r.saveUsage(last); err != nil {
+	if err := r.SaveUsage(last); err != nil {
 		r.log.ErrorContext(ctx, "lost the last of routers' usage", "error", err)
 	}
 }

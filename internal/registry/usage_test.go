@@ -65,12 +65,15 @@ func TestAFeatureIsUnreadOnlyAfterThirtyReportedDays(t *testing.T) {
 		wantChecks(t, s, models.CodeStillRead, "feature 2: it is still being read, last on 2026-03-01", site.Delete(models.Feature, 1), site.Delete(models.Feature, 2))
 		for days.Add(1) <= models.UsageDays {
 			reportReads(t, s, models.Cursor{}, readsOf(1, 1, 0, 0))
+			site.Check(t, s.SaveUsage(t.Context()))
 		}
 		days.Add(-1)
 		s.Published(feature(3))
 		expect("[read/30 read/5 unknown/0] 0")
 		reportReads(t, s, models.Cursor{}, readsOf(1, 10, 0, 0))
 		days.Add(1)
+		expect("[read/40 unread/0 unknown/0] 1")
+		site.Check(t, s.SaveUsage(t.Context()))
 		expect("[read/40 unread/0 unknown/0] 1")
 		wantChecks(t, s, models.CodeStillRead, "feature 1: it is still being read, last on 2026-03-31", site.Delete(models.Feature, 1), site.Delete(models.Feature, 2))
 		days.Add(1) // nobody reported yesterday
@@ -153,5 +156,7 @@ func TestTemplatesAndOperatorsAreChecked(t *testing.T) {
 	} {
 		wantChecks(t, s, models.CodeInvalid, want, rows, site.Put(models.Registration, 500231, `{"register_config": `+config+`}`))
 	}
-	wantChecks(t, s, models.CodeInvalid, "different names", site.Put(models.Feature, 100231, `{"feature_config": {"field": "a", "rowFields": "a,a"}}`))
+	s.Published(rows, site.Put(models.Registration, 500231, `{"register_config": {"operators": "sort score"}}`))
+	wantChecks(t, s, models.CodeInvalid, "have only value", site.Put(models.Feature, 100231, `{"feature_config": {"field": "city"}}`))
+	wantChecks(t, s, models.CodeInvalid, "different names", site.Put(models.Feature, 100231, `{"feature_config": {"field": "a", "rowFields": "score,score"}}`))
 }

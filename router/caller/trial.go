@@ -144,7 +144,7 @@ func (a *attempt) convert(r *models.Reading, input models.KeyInput) {
 	if err == nil {
 		err = wire.WriteAnswer(&converted, value)
 	}
-	if r.Converted = converted.String(); err != nil {
+	if r.Converted = strings.TrimSpace(converted.String()); err != nil {
 		r.Outcome, r.Notes = models.ReadUnconvertible, append(r.Notes, describe(err))
 	}
 }
