@@ -67,7 +67,7 @@ func TestALiveReadFromTheGuidedPageToApprovalInChromium(t *testing.T) {
 func TestAnItemIsReadLiveWithoutScriptsAndOnlyByItsTeam(t *testing.T) {
 	s := withDemoRouter(t)
 	owner := s.As(s.Owner)
-	owner.Get("/registrations/500022").Submit("#live-read", "live.uid", " 42 ").Shows("#live-result", "psg_42", `"trips":12`, " ms")
+	owner.Get("/registrations/500022").Submit("#live-read", "live.uid", " 42 ").Shows("#live-result", "psg_42", " ms").Shows("#live-result dd:last-child", `"trips":12}`)
 	owner.Get("/registrations/500011").Submit("#live-read", "live.nid", "42，<b>x").Shows("#live-result", "0.027", "i_<b>x", "no such id")
 	owner.Get("/features/100031").Submit("#live-read", "live.did", "42").Shows("#live-result", `the prefix ""`)
 	owner.Get("/features/100031").Submit("#live-read").Shows("#live-result", "Give a sample key")

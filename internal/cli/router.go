@@ -83,7 +83,10 @@ func (c *routerCommand) routes(reader *router.Router) *echo.Echo {
 		}
 		return nil
 	})
-	e.Any("/v1/*", echo.WrapHandler(service.New(reader, service.Options{Token: c.RequireToken, LiveReadToken: c.LiveReadToken})))
+	calls := echo.WrapHandler(service.New(reader, service.Options{Token: c.RequireToken, LiveReadToken: c.LiveReadToken}))
+	for _, path := range []string{service.FeaturesPath, service.GroupsPath, service.RegistrationsPath, service.TrialPath} {
+		e.POST(path, calls) // one by one, so that logs and metrics tell them apart
+	}
 	return e
 }
 

@@ -3,6 +3,7 @@ package caller
 import (
 	"encoding/json"
 	"errors"
+	"io"
 	"math"
 	"strconv"
 	"strings"
@@ -32,6 +33,14 @@ func Conversions() map[string]Conversion {
 		"map_list":     typed(fromJSON[[]map[string]any]("not a JSON array of objects")),
 		"json":         typed(fromJSON[any]("not JSON")),
 	}
+}
+
+// WriteJSON writes converted values, or an [Answer], as one line. It takes encoding/json,
+// which knows [json.Number] and whatever an app's own types expect.
+func WriteJSON(out io.Writer, value any) error {
+	encoder := json.NewEncoder(out)
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(value)
 }
 
 func typed[T any](convert func(string) (T, error)) Conversion {

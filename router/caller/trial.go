@@ -8,7 +8,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/featreg/featreg/internal/wire"
 	"github.com/featreg/featreg/models"
 	"github.com/featreg/featreg/router"
 	"github.com/featreg/featreg/router/store"
@@ -142,7 +141,7 @@ func (a *attempt) convert(r *models.Reading, input models.KeyInput) {
 	var converted strings.Builder
 	value, err := convert(a.recipe, conversion, input, r.Raw)
 	if err == nil {
-		err = wire.WriteAnswer(&converted, value)
+		err = WriteJSON(&converted, value)
 	}
 	if r.Converted = strings.TrimSpace(converted.String()); err != nil {
 		r.Outcome, r.Notes = models.ReadUnconvertible, append(r.Notes, describe(err))

@@ -93,7 +93,10 @@ func (s *service) registrations(ctx context.Context, w http.ResponseWriter, body
 	if err != nil {
 		return err
 	}
-	return wire.WriteAnswer(w, answer)
+	if err := caller.WriteJSON(w, answer); err != nil {
+		return models.Refuse(models.Invalid, "a value cannot be written as JSON: %s", err)
+	}
+	return nil
 }
 
 func (s *service) trial(ctx context.Context, w http.ResponseWriter, trial *models.Trial) error {

@@ -31,7 +31,7 @@ func NewRemote(address, token string) (*Remote, error) {
 	if err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https" {
 		return nil, errors.New("the router's URL must look like http://127.0.0.1:8081")
 	}
-	return &Remote{url: base.JoinPath("v1/trial").String(), token: token, client: http.Client{
+	return &Remote{url: base.JoinPath(TrialPath).String(), token: token, client: http.Client{
 		Timeout:       trialPatience,
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}}, nil

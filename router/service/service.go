@@ -17,6 +17,14 @@ import (
 	"github.com/featreg/featreg/router/caller"
 )
 
+// The calls. Each is a POST.
+const (
+	FeaturesPath      = "/v1/features"
+	GroupsPath        = "/v1/feature-groups"
+	RegistrationsPath = "/v1/registrations"
+	TrialPath         = "/v1/trial"
+)
+
 // Limits on requests, besides those of package router.
 const (
 	MaxBodyBytes = 8 << 20
@@ -47,11 +55,11 @@ func New(r *router.Router, options Options) http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("ok\n")) })
 	mux.HandleFunc("GET /readyz", s.readyz)
-	mux.Handle("POST /v1/features", endpoint(s, options.Token, s.features))
-	mux.Handle("POST /v1/feature-groups", endpoint(s, options.Token, s.groups))
-	mux.Handle("POST /v1/registrations", endpoint(s, options.Token, s.registrations))
+	mux.Handle("POST "+FeaturesPath, endpoint(s, options.Token, s.features))
+	mux.Handle("POST "+GroupsPath, endpoint(s, options.Token, s.groups))
+	mux.Handle("POST "+RegistrationsPath, endpoint(s, options.Token, s.registrations))
 	if options.LiveReadToken != "" {
-		mux.Handle("POST /v1/trial", endpoint(s, options.LiveReadToken, s.trial))
+		mux.Handle("POST "+TrialPath, endpoint(s, options.LiveReadToken, s.trial))
 	}
 	return mux
 }

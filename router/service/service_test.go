@@ -34,6 +34,7 @@ func TestTheCallsAndTheirRefusals(t *testing.T) {
 	server, r := testkit.Redis(t), rt.New(t)
 	server.Do("HSET", "u_42", "clk7", "17")
 	server.Do("HSET", `u_"<`, "clk7", "a\n\xff")
+	server.Do("HSET", "u_7", "clk7", `[{"id":127525757991925097}]`)
 	r.Deploy("c.json", rt.Redisson(server))
 	handler := service.New(r.Router, service.Options{})
 	expect(t, handler, "GET /healthz", "", "", 200, "ok")
@@ -41,7 +42,7 @@ func TestTheCallsAndTheirRefusals(t *testing.T) {
 	expect(t, handler, "POST /v1/features", "", oneRead, 503, "has not loaded")
 
 	r.Put(rt.Source(12, models.SourceRedis, `{"clientId":"c"}`), rt.Feature(100231, 12, `{"field":"clk7"}`),
-		rt.Registration(500231, 100231, models.KeyTypeUID, "u_", "", "double", `{}`))
+		rt.Registration(500231, 100231, models.KeyTypeUID, "u_", "", "double", `{}`), rt.Registration(2, 100231, models.KeyTypeUID, "u_", "", "map_list", `{}`))
 	const found = `{"values": {"u_42": {"100231": "17"}}, "errors": []}`
 	for _, test := range []struct {
 		call, body string
@@ -54,6 +55,7 @@ func TestTheCallsAndTheirRefusals(t *testing.T) {
 		{"POST /v1/features", `{"ids": [], "featureIds": [1]}`, 200, `{"values": {}, "errors": []}`},
 		{"POST /v1/feature-groups", `{"groups": [` + oneRead + `,` + oneRead + `]}`, 200, `{"groups": [` + found + `,` + found + `]}`},
 		{"POST /v1/registrations", `{"registerIds": [500231], "uid": "42"}`, 200, `{"values": {"500231": {"42": 17}}, "errors": []}`},
+		{"POST /v1/registrations", `{"registerIds": [2], "uid": "7"}`, 200, `{"values": {"2": {"7": [{"id": 127525757991925097}]}}, "errors": []}`},
 		{"POST /v1/features", `{"ids": ["a"]}`, 422, "featureIds is required"},
 		{"POST /v1/features", `{"ids": ["a"], "feature_ids": [1]}`, 422, "feature_ids"},
 		{"POST /v1/features", oneRead + oneRead, 422, "more after"},
