@@ -23,6 +23,7 @@ type commands struct {
 	Demo   demoCommand   `cmd:"" group:"run" help:"Try featreg on throwaway sample data."`
 	Serve  serveCommand  `cmd:"" group:"run" help:"Run the registry: pages, REST and the feed."`
 	Router routerCommand `cmd:"" group:"run" help:"Serve feature values from the stores, following the registry."`
+	Node   nodeCommand   `cmd:"" group:"run" help:"Keep a local copy of feature values, fed by Kafka."`
 
 	Export   exportCommand   `cmd:"" group:"remote" help:"Write items as YAML, JSON, CSV or xlsx."`
 	Plan     planCommand     `cmd:"" group:"remote" help:"Show what files would change (exit code 2), and check them."`

@@ -53,8 +53,8 @@ func (c *routerCommand) Run(ctx context.Context, source *remote, con *console) e
 		return err
 	}
 	defer listener.Close()
-	if !listener.IsLoopback() && c.RequireToken == "" {
-		return errors.New("feature values are personal data: give --require-token, or listen on loopback")
+	if err := requireTokenOffLoopback(listener, c.RequireToken); err != nil {
+		return err
 	}
 	reader := router.New(router.Options{
 		Clients: os.DirFS(c.Clients), Assumptions: assumptions, Logger: con.log,
@@ -74,6 +74,13 @@ func (c *routerCommand) Run(ctx context.Context, source *remote, con *console) e
 	defer stop()
 	following.Go(func() { follower.Run(untilServed) })
 	return listener.Serve(ctx, c.routes(reader), con.log)
+}
+
+func requireTokenOffLoopback(listener *server.Listener, token string) error {
+	if !listener.IsLoopback() && token == "" {
+		return errors.New("feature values are personal data: give --require-token, or listen on loopback")
+	}
+	return nil
 }
 
 func (c *routerCommand) routes(reader *router.Router) *echo.Echo {

@@ -4,14 +4,12 @@ package service
 import (
 	"cmp"
 	"context"
-	"crypto/subtle"
 	"encoding/json"
 	"errors"
-	"net"
 	"net/http"
-	"net/url"
 	"time"
 
+	"github.com/featreg/featreg/internal/bearer"
 	"github.com/featreg/featreg/models"
 	"github.com/featreg/featreg/router"
 	"github.com/featreg/featreg/router/caller"
@@ -75,7 +73,7 @@ func (s *service) readyz(w http.ResponseWriter, _ *http.Request) {
 // endpoint guards, limits and decodes a call. answer writes nothing if it fails.
 func endpoint[Body any](s *service, token string, answer func(context.Context, http.ResponseWriter, *Body) error) http.HandlerFunc {
 	serve := func(w http.ResponseWriter, r *http.Request) error {
-		if err := authorize(r, token); err != nil {
+		if err := bearer.Check(r, token); err != nil {
 			return err
 		}
 		select {
@@ -96,20 +94,6 @@ func endpoint[Body any](s *service, token string, answer func(context.Context, h
 			refuse(w, refusal)
 		}
 	}
-}
-
-func authorize(r *http.Request, token string) error {
-	if token != "" {
-		if subtle.ConstantTimeCompare([]byte(r.Header.Get("Authorization")), []byte("Bearer "+token)) != 1 {
-			return models.Refuse(models.Unauthenticated, "the router's token is missing or wrong")
-		}
-		return nil
-	}
-	// A web page could reach a loopback port under a name of its own.
-	if host := (&url.URL{Host: r.Host}).Hostname(); host != "localhost" && !net.ParseIP(host).IsLoopback() {
-		return models.Refuse(models.Forbidden, "a router without a token answers only at a loopback address")
-	}
-	return nil
 }
 
 func decode(w http.ResponseWriter, r *http.Request, body any) error {

@@ -1,0 +1,197 @@
+package node_test
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"log/slog"
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/twmb/franz-go/pkg/kfake"
+	"github.com/twmb/franz-go/pkg/kgo"
+
+	"github.com/featreg/featreg/internal/node"
+	"github.com/featreg/featreg/internal/testkit"
+	"github.com/featreg/featreg/models"
+)
+
+const topic = "user-feature-updates"
+
+func check(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// caller is an app that uses a node.
+type caller struct {
+	t          testing.TB
+	url, token string
+}
+
+// call returns the status and the body, as in `200 {"a":1}`. headers are names and values in turn.
+func (c caller) call(method, path, body string, headers ...string) string {
+	c.t.Helper()
+	request, err := http.NewRequestWithContext(c.t.Context(), method, c.url+path, strings.NewReader(body))
+	check(c.t, err)
+	if c.token != "" {
+		request.Header.Set("Authorization", "Bearer "+c.token)
+	}
+	for i := 0; i < len(headers); i += 2 {
+		request.Header.Set(headers[i], headers[i+1])
+	}
+	request.Host = request.Header.Get("Host")
+	response, err := http.DefaultClient.Do(request)
+	check(c.t, err)
+	defer response.Body.Close()
+	answer, err := io.ReadAll(response.Body)
+	check(c.t, err)
+	return strings.TrimSpace(fmt.Sprint(response.StatusCode, " ", string(answer)))
+}
+
+func (c caller) get(key string) string {
+	c.t.Helper()
+	return c.call(http.MethodGet, "/features/"+url.PathEscape(key), "")
+}
+
+func (c caller) put(key, value string) {
+	c.t.Helper()
+	want(c.t, c.call(http.MethodPost, "/features", update(key, value)), "204")
+}
+
+func (c caller) status() (status models.NodeStatus) {
+	c.t.Helper()
+	check(c.t, json.Unmarshal([]byte(strings.TrimPrefix(c.call(http.MethodGet, "/status", ""), "200 ")), &status))
+	return status
+}
+
+// await returns the first status that is as wanted.
+func (c caller) await(wanted func(models.NodeStatus) bool) (status models.NodeStatus) {
+	c.t.Helper()
+	testkit.Eventually(c.t, func() error {
+		if status = c.status(); !wanted(status) {
+			return fmt.Errorf("the status is %+v", status)
+		}
+		return nil
+	})
+	return status
+}
+
+func (c caller) awaitAnswer(key, answer string) {
+	c.t.Helper()
+	testkit.Eventually(c.t, func() error {
+		if got := c.get(key); !strings.HasPrefix(got, answer) {
+			return fmt.Errorf("%s gives %s", key, got)
+		}
+		return nil
+	})
+}
+
+func ready(status models.NodeStatus) bool  { return status.Ready }
+func faulty(status models.NodeStatus) bool { return status.Fault != "" }
+
+func update(key, value string) string {
+	return fmt.Sprintf(`{"key":%s,"value":%s}`, models.Quote(key), value)
+}
+
+// want checks that got starts with a text, and holds some others.
+func want(t testing.TB, got, start string, parts ...string) {
+	t.Helper()
+	ok := strings.HasPrefix(got, start)
+	for _, part := range parts {
+		ok = ok && strings.Contains(got, part)
+	}
+	if !ok {
+		t.Errorf("got %.400s\nwant %.400s %q", got, start, parts)
+	}
+}
+
+// running is a node in the test's process.
+type running struct {
+	*node.Node
+	caller
+	// stop returns what Run did. The end of the test calls it too.
+	stop func() error
+	ran  chan struct{}
+}
+
+func start(t testing.TB, config node.Config) *running {
+	t.Helper()
+	config.Dir, config.Name, config.Log = cmp.Or(config.Dir, t.TempDir()), "node-1", slog.New(slog.DiscardHandler)
+	n, err := node.Open(config)
+	check(t, err)
+	server := httptest.NewServer(n.Routes())
+	r := &running{Node: n, caller: caller{t, server.URL, config.Token}, ran: make(chan struct{})}
+	ctx, cancel := context.WithCancel(context.Background())
+	go func() {
+		defer close(r.ran)
+		err = n.Run(ctx)
+	}()
+	r.stop = sync.OnceValue(func() error {
+		server.Close()
+		cancel()
+		<-r.ran
+		return cmp.Or(err, n.Close())
+	})
+	t.Cleanup(func() { _ = r.stop() })
+	return r
+}
+
+func peers(t testing.TB, addresses ...string) (urls []*url.URL) {
+	for _, address := range addresses {
+		peer, err := url.Parse(address)
+		check(t, err)
+		urls = append(urls, peer)
+	}
+	return urls
+}
+
+// kafka is a cluster in the test's process, whose topic has three partitions.
+type kafka struct {
+	*kfake.Cluster
+	t        testing.TB
+	producer *kgo.Client
+}
+
+const partitions = 3
+
+func newKafka(t testing.TB) *kafka {
+	cluster, err := kfake.NewCluster(kfake.NumBrokers(2), kfake.SeedTopics(partitions, topic))
+	check(t, err)
+	t.Cleanup(cluster.Close)
+	k := &kafka{Cluster: cluster, t: t}
+	k.producer = k.connect()
+	return k
+}
+
+func (k *kafka) connect(options ...kgo.Opt) *kgo.Client {
+	client, err := kgo.NewClient(append(options,
+		kgo.SeedBrokers(k.ListenAddrs()...), kgo.DefaultProduceTopic(topic), kgo.RecordPartitioner(kgo.ManualPartitioner()))...)
+	check(k.t, err)
+	k.t.Cleanup(client.Close)
+	return client
+}
+
+func (k *kafka) config() node.Kafka { return node.Kafka{Brokers: k.ListenAddrs(), Topic: topic} }
+
+func (k *kafka) produce(records ...*kgo.Record) {
+	k.t.Helper()
+	check(k.t, k.producer.ProduceSync(k.t.Context(), records...).FirstErr())
+}
+
+func (k *kafka) send(partition int32, messages ...string) {
+	k.t.Helper()
+	records := make([]*kgo.Record, len(messages))
+	for i, message := range messages {
+		records[i] = &kgo.Record{Partition: partition, Value: []byte(message)}
+	}
+	k.produce(records...)
+}

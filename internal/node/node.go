@@ -1,0 +1,183 @@
+// Package node is the feature node: a local copy of feature values, on Pebble, that Kafka
+// keeps current and HTTP serves. docs/node.md is its manual.
+package node
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"log/slog"
+	"net/url"
+	"os"
+	"path/filepath"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/cockroachdb/pebble/v2/vfs"
+	"github.com/twmb/franz-go/pkg/kgo"
+
+	"github.com/featreg/featreg/client"
+	"github.com/featreg/featreg/internal/server"
+	"github.com/featreg/featreg/models"
+)
+
+// What a node keeps in its folder.
+const (
+	lockFile    = "node.lock"
+	storeDir    = "store"
+	incomingDir = "snapshot-in"
+	outgoingDir = "snapshot-out"
+)
+
+// Config is what an operator chooses. Only Dir, Name and Log are needed.
+type Config struct {
+	Dir string
+	// Name is the node's in reports, and the host label of its logs.
+	Name string
+	// Token is what callers must present. Without one, only requests to a loopback name are served.
+	Token string
+	// TTL is how long a value lasts after its update. 0 is for ever.
+	TTL        time.Duration
+	CacheBytes int64
+
+	// Kafka is not used without brokers.
+	Kafka Kafka
+	// ServeStale answers reads while the node is still catching up.
+	ServeStale bool
+	// WarmFrom lists the nodes to ask for a snapshot, if there is no store in Dir yet.
+	WarmFrom  []*url.URL
+	WarmToken string
+
+	// Registry, if set, is told the node's status.
+	Registry *client.Client
+
+	Log                 *slog.Logger
+	RequestLog          server.RequestLog
+	App                 string // the app label of its logs
+	LokiURL, LokiTenant string
+}
+
+// Node serves [Node.Routes] while [Node.Run] runs.
+type Node struct {
+	config   Config
+	lock     io.Closer
+	store    atomic.Pointer[Store] // nil until a snapshot has arrived
+	progress progress
+	ops      *opLog
+	expired  atomic.Int64
+	sending  sync.Mutex // a snapshot
+	buffers  sync.Pool
+}
+
+// Open takes the node's folder, and opens its store unless that must first come from another node.
+func Open(config Config) (_ *Node, err error) {
+	n := &Node{config: config, buffers: sync.Pool{New: func() any { return new([]byte) }}}
+	if n.ops, err = newOpLog(config); err != nil {
+		return nil, err
+	}
+	if n.hasKafka() {
+		if err := kgo.ValidateOpts(config.Kafka.options()...); err != nil {
+			return nil, fmt.Errorf("--kafka-brokers: %w", err)
+		}
+	}
+	if err := os.MkdirAll(config.Dir, 0o700); err != nil {
+		return nil, err
+	}
+	if n.lock, err = vfs.Default.Lock(n.path(lockFile)); err != nil {
+		return nil, fmt.Errorf("lock %s, which only one node can use at a time: %w", config.Dir, err)
+	}
+	n.progress.caughtUp.Store(!n.hasKafka())
+	_, err = os.Stat(n.path(storeDir))
+	mustWarm := len(config.WarmFrom) > 0 && errors.Is(err, fs.ErrNotExist)
+	if err = cmp.Or(os.RemoveAll(n.path(incomingDir)), os.RemoveAll(n.path(outgoingDir))); err == nil && !mustWarm {
+		err = n.openStore()
+	}
+	if err != nil {
+		return nil, errors.Join(err, n.lock.Close())
+	}
+	return n, nil
+}
+
+func (n *Node) path(name string) string { return filepath.Join(n.config.Dir, name) }
+
+func (n *Node) hasKafka() bool { return len(n.config.Kafka.Brokers) > 0 }
+
+func (n *Node) openStore() error {
+	store, err := OpenStore(n.path(storeDir), n.config.TTL, n.config.CacheBytes, n.config.Log)
+	n.store.Store(store)
+	return err
+}
+
+// Run warms the node if it must, and keeps it current until ctx ends. It fails only if it cannot warm.
+func (n *Node) Run(ctx context.Context) error {
+	var workers sync.WaitGroup
+	defer workers.Wait()
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	if n.ops.loki != nil {
+		workers.Go(func() { n.ops.loki.Run(ctx) })
+	}
+	if n.config.Registry != nil {
+		workers.Go(func() { n.report(ctx) })
+	}
+	if n.store.Load() == nil {
+		if err := n.warm(ctx); ctx.Err() != nil {
+			return nil //nolint:nilerr // it was told to stop
+		} else if err != nil {
+			return err
+		}
+		if err := n.openStore(); err != nil {
+			return err
+		}
+	}
+	store := n.store.Load()
+	if n.hasKafka() {
+		workers.Go(func() { n.consume(ctx, store) })
+	}
+	if n.config.TTL > 0 {
+		workers.Go(func() { n.expire(ctx, store) })
+	}
+	<-ctx.Done()
+	return nil
+}
+
+// Close must come after Run and the requests have ended.
+func (n *Node) Close() (err error) {
+	if store := n.store.Swap(nil); store != nil {
+		err = store.Close()
+	}
+	return cmp.Or(err, n.lock.Close())
+}
+
+// Store returns the node's store, or nil while it waits for a snapshot.
+func (n *Node) Store() *Store { return n.store.Load() }
+
+// Ready reports whether the node has everything that Kafka held when it started.
+func (n *Node) Ready() bool { return n.progress.caughtUp.Load() && n.store.Load() != nil }
+
+// Status says how the node is doing.
+func (n *Node) Status() models.NodeStatus {
+	status := models.NodeStatus{Name: n.config.Name, Version: server.Version(), Ready: n.Ready()}
+	if n.progress.describe(&status); n.hasKafka() {
+		status.Topic = n.config.Kafka.Topic
+	}
+	if store := n.store.Load(); store != nil {
+		status.DiskBytes = store.DiskBytes()
+	}
+	return status
+}
+
+// every calls work at once, and again after each pause, until ctx ends.
+func every(ctx context.Context, pause time.Duration, work func()) {
+	for ctx.Err() == nil {
+		work()
+		select {
+		case <-time.After(pause):
+		case <-ctx.Done():
+		}
+	}
+}

@@ -1,0 +1,54 @@
+package node
+
+import (
+	"errors"
+	"net/http"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/featreg/featreg/models"
+)
+
+// refusal is an error in the form that the node's callers know.
+type refusal struct {
+	status  int
+	Code    string `json:"code"`
+	Message string `json:"message"`
+}
+
+func (r *refusal) Error() string { return r.Message }
+
+var errNotFound = &refusal{http.StatusNotFound, statusNotFound, "there is no value under this key"}
+
+func badRequest(err error) error {
+	return &refusal{http.StatusBadRequest, statusBadRequest, models.Clip(err.Error(), maxErrorChars)}
+}
+
+// refusalOf keeps the words of an unexpected error for the log.
+func refusalOf(err error) *refusal {
+	if own, ok := errors.AsType[*refusal](err); ok {
+		return own
+	}
+	if refused, ok := errors.AsType[*models.Error](err); ok {
+		return &refusal{refused.Code.Status(), string(refused.Code), refused.Error()}
+	}
+	switch {
+	case errors.Is(err, echo.ErrNotFound):
+		return &refusal{http.StatusNotFound, "no_route", "the node has no such path"}
+	case errors.Is(err, echo.ErrMethodNotAllowed):
+		return &refusal{http.StatusMethodNotAllowed, "no_route", "this path does not take this method"}
+	}
+	return &refusal{http.StatusInternalServerError, statusError, "the node failed; its log has the cause"}
+}
+
+func refuse(err error, c echo.Context) {
+	if c.Response().Committed {
+		return
+	}
+	refused := refusalOf(err)
+	if refused.status == http.StatusUnauthorized {
+		c.Response().Header().Set(echo.HeaderWWWAuthenticate, "Bearer")
+	}
+	c.Response().Header().Set(echo.HeaderContentType, echo.MIMEApplicationJSON)
+	_ = c.JSON(refused.status, map[string]*refusal{"error": refused}) // it fails only if the caller has gone
+}

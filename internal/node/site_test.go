@@ -1,0 +1,102 @@
+package node_test
+
+import (
+	"fmt"
+	"net/http/httptest"
+	"strings"
+	"sync"
+	"testing"
+	"testing/fstest"
+
+	"github.com/featreg/featreg/api"
+	"github.com/featreg/featreg/client"
+	"github.com/featreg/featreg/internal/node"
+	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/testkit"
+	"github.com/featreg/featreg/internal/testkit/rest"
+	"github.com/featreg/featreg/internal/testkit/site"
+	"github.com/featreg/featreg/models"
+	"github.com/featreg/featreg/router"
+	"github.com/featreg/featreg/router/service"
+)
+
+func TestAKafkaMessageBecomesAValueThatTheRouterServes(t *testing.T) {
+	t.Parallel()
+	k := newKafka(t)
+	n := start(t, node.Config{Kafka: k.config(), Token: "example"})
+	r := router.New(router.Options{Clients: fstest.MapFS{"node_local.properties": {
+		Data: []byte("featreg.node=" + n.url + "\nfeatreg.node.token=example\nfeatreg.node.timeout=60000"),
+	}}})
+	t.Cleanup(r.Close)
+	served := httptest.NewServer(service.New(r, service.Options{LiveReadToken: "live"}))
+	t.Cleanup(served.Close)
+	remote, err := service.NewRemote(served.URL, "live")
+	check(t, err)
+	s := rest.Serve(t, site.On(t, testkit.SQLite(t), registry.Config{Trier: remote.Try}), api.Options{})
+	s.Published(append(site.Clicks()[1:], site.Put(models.Datasource, 12, `{"source_type": 5, "source_config": {"clientId": "local"}}`))...)
+	follower, err := r.Follow(s.Client(s.Router), client.FollowOptions{Name: "router-1"})
+	check(t, err)
+	var following sync.WaitGroup
+	following.Go(func() { follower.Run(t.Context()) })
+	t.Cleanup(following.Wait)
+	<-follower.Ready()
+
+	k.send(1, update("u_7", `{"clk30":1}`), update("u_8", `{"clk7":null}`), update("u_42", `{"clk7":17.50,"city":"杭州"}`))
+	n.awaitAnswer("u_42", "200")
+	// More ids than one request to the node takes.
+	ids := `"u_7","u_8"`
+	for i := range models.MaxNodeBatchKeys {
+		ids += fmt.Sprintf(`,"none_%d"`, i)
+	}
+	answer := caller{t: t, url: served.URL}.call("POST", "/v1/features", `{"ids":[`+ids+`,"u_42"],"featureIds":[100231]}`)
+	want(t, answer, "200", `"u_42":{"100231":"17.50"}`, `"errors":[]`)
+	if strings.Count(answer, "100231") != 1 {
+		t.Errorf("there are other values in %.200s", answer)
+	}
+
+	for uid, wanted := range map[string]string{"42": "17.50", "7": "the nearest are clk30"} {
+		result, err := s.LiveRead(t.Context(), s.Owner, models.LiveRead{
+			LiveTarget: models.LiveTarget{Item: &models.Ref{Kind: models.Registration, ID: 500231}},
+			Keys:       models.SampleKeys{KeyRequest: models.KeyRequest{UID: uid}},
+		})
+		check(t, err)
+		var readings string
+		for _, reading := range append(result.Subjects[0].Before, result.Subjects[0].After...) {
+			readings += fmt.Sprint(reading.Raw, reading.Notes)
+		}
+		want(t, readings, "", wanted)
+	}
+}
+
+func TestANodeIsListedInTheRegistryWhileItRuns(t *testing.T) {
+	t.Parallel()
+	testkit.EachDatabase(t, func(t *testing.T, db *testkit.Database) {
+		s := rest.Serve(t, site.On(t, db, registry.Config{}), api.Options{})
+		reporter, reader := s.Client(s.Router), s.Client(s.Owner)
+		await := func(wanted string) {
+			testkit.Eventually(t, func() error {
+				nodes, err := reader.Nodes(t.Context())
+				var got string
+				for _, n := range nodes {
+					got += fmt.Sprintf("%s:%d:%t ", n.Name, n.Lag, n.Ready)
+				}
+				if err != nil || got != wanted {
+					return fmt.Errorf("the nodes are %q, %v", got, err)
+				}
+				return nil
+			})
+		}
+		for _, lag := range []int64{9, 7} {
+			check(t, reporter.ReportNode(t.Context(), models.NodeStatus{Name: "slow", Lag: lag}))
+		}
+		for _, bad := range []models.NodeStatus{{Name: "a b"}, {Name: "a", Lag: -1}} {
+			if err := reporter.ReportNode(t.Context(), bad); models.CodeOf(err) != models.Invalid {
+				t.Errorf("%+v gave %v", bad, err)
+			}
+		}
+		n := start(t, node.Config{Registry: reporter})
+		await("slow:7:false node-1:0:true ")
+		check(t, n.stop())
+		await("slow:7:false ")
+	})
+}
