@@ -134,10 +134,10 @@ func (v *ChangeView) unseenSince(reader string) int {
 	return 0
 }
 
-// keyChanges counts the registrations that will build other ids.
+// keyChanges counts the registrations that will build other ids. A settled change has no checks, and so none.
 func (v *ChangeView) keyChanges() (count int) {
-	for i := 0; len(v.RiskyTeams) > 0 && i < len(v.Edits); i++ {
-		if v.Edits[i].ChangesKey() {
+	for i := range v.Checks {
+		if v.Checks[i].Code == models.CodeKeyChange {
 			count++
 		}
 	}

@@ -522,7 +522,7 @@ func (v *ChangeView) alerts() templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if count := v.keyChanges(); count > 0 && !v.isSettled() {
+		if count := v.keyChanges(); count > 0 {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 34, "<div id=\"key-warning\" class=\"key-warning\">")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

@@ -21,10 +21,11 @@ const (
 // caches hold what is costly to work out and can never change. Their keys are hashes
 // and stamps, not ids, so they stay right when the database is restored.
 type caches struct {
-	edits    *otter.Cache[string, []models.Edit] // by a change's fingerprint, or a release's stamp
+	edits    *otter.Cache[string, []models.Edit] // by a change's fingerprint
 	verdicts *otter.Cache[verdictKey, *verdict]
 	past     *otter.Cache[string, *catalog.Catalog] // by a release's stamp
-	// diffs are apart from edits, whose well-used entries would keep a large new one out.
+	// diffs are masked edits, for showing. A cache that is full of well-used entries turns a large
+	// new one away, so these have room for the largest change, its release and two comparisons.
 	diffs   *otter.Cache[string, []models.Edit]
 	reaches *otter.Cache[string, *catalog.Reach]
 }
@@ -41,7 +42,7 @@ func newCaches() caches {
 		edits:    newCache[string](cachedEdits, func(edits []models.Edit) int { return len(edits) }),
 		verdicts: newCache[verdictKey](cachedEdits, func(v *verdict) int { return len(v.masked) + len(v.checks) }),
 		past:     newCache[string](cachedCatalogs, func(*catalog.Catalog) int { return 0 }),
-		diffs:    newCache[string](cachedEdits, func(edits []models.Edit) int { return len(edits) }),
+		diffs:    newCache[string](2*cachedEdits, func(edits []models.Edit) int { return len(edits) }),
 		reaches:  newCache[string](cachedEdits, (*catalog.Reach).Len),
 	}
 }

@@ -200,7 +200,7 @@ func (c *call) detail(change *store.Change) (*models.ChangeDetail, error) {
 
 // masked returns edits with their secrets hidden, working that out once for each key.
 func (c *call) masked(key string, edits []models.Edit) ([]models.Edit, error) {
-	return cached(c.r.caches.edits, "masked "+key, func() ([]models.Edit, error) { return models.MaskEdits(edits), nil })
+	return cached(c.r.caches.diffs, "masked "+key, func() ([]models.Edit, error) { return models.MaskEdits(edits), nil })
 }
 
 func blockers(detail *models.ChangeDetail) []models.Message {

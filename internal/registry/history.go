@@ -30,7 +30,7 @@ func (r *Registry) Release(ctx context.Context, actor Actor, revision int64) (mo
 	if err != nil {
 		return models.Release{}, nil, err
 	}
-	edits, err := cached(r.caches.edits, release.Stamp, func() ([]models.Edit, error) {
+	edits, err := cached(r.caches.diffs, release.Stamp, func() ([]models.Edit, error) {
 		edits, err := store.ReleaseEdits(c.db, revision)
 		return models.MaskEdits(edits), err
 	})
