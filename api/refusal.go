@@ -10,6 +10,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/labstack/echo/v4"
 
+	"github.com/featreg/featreg/internal/registry"
 	"github.com/featreg/featreg/models"
 )
 
@@ -30,7 +31,7 @@ func (s *server) refuse(c echo.Context, err error) {
 		refusal = models.Refuse(models.Unavailable, "the request was cancelled")
 	default:
 		s.log.ErrorContext(request.Context(), "request failed", "method", request.Method, "route", c.Path(), "error", err)
-		refusal = models.Refuse("", "featreg could not finish the request; its log has the cause")
+		refusal = cmp.Or(registry.Outage(err), models.Refuse("", "featreg could not finish the request; its log has the cause"))
 	}
 	if !c.Response().Committed {
 		writeRefusal(c, documentOf(refusal))

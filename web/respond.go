@@ -1,12 +1,14 @@
 package web
 
 import (
+	"cmp"
 	"errors"
 	"net/http"
 
 	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
 
+	"github.com/featreg/featreg/internal/registry"
 	"github.com/featreg/featreg/models"
 	"github.com/featreg/featreg/views"
 )
@@ -38,13 +40,21 @@ func (r *request) renderAs(status int, view templ.Component) error {
 	return r.server.base.writeHTML(r.Response(), html.Bytes())
 }
 
-// refuse shows a form again, with what was typed and why it was refused. A fault stays an error.
+// refuse shows a form again, with what was typed and why it was refused. An outage
+// is such a reason, so that it costs nobody their typing. Any other fault stays an error.
 func (r *request) refuse(err error, view func(*models.Error) templ.Component) error {
 	refusal, ok := errors.AsType[*models.Error](err)
 	if !ok {
-		return err
+		if refusal = registry.Outage(err); refusal == nil {
+			return err
+		}
+		r.logFault(err)
 	}
 	return r.renderAs(refusal.Code.Status(), view(refusal))
+}
+
+func (r *request) logFault(err error) {
+	r.server.opts.Logger.ErrorContext(r.ctx, "a page failed", "method", r.Request().Method, "route", r.Path(), "error", err)
 }
 
 // redirect sends the browser on. An address that came from the request needs [localAddress] first.
@@ -70,8 +80,8 @@ func (s *server) fail(r *request, err error) error {
 	case isCSRF:
 		refusal = models.Refuse(models.Forbidden, "this form is too old or came from another site; go back, reload the page and send it again")
 	case !isRefusal:
-		s.opts.Logger.ErrorContext(r.ctx, "a page failed", "method", r.Request().Method, "route", r.Path(), "error", err)
-		refusal = &models.Error{Message: models.Say("featreg could not answer; its log says why")}
+		r.logFault(err)
+		refusal = cmp.Or(registry.Outage(err), &models.Error{Message: models.Say("featreg could not answer; its log says why")})
 	}
 	if r.Response().Committed {
 		return nil

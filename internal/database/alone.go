@@ -23,12 +23,14 @@ func (db *DB) Alone(ctx context.Context, work func(tx *gorm.DB) error) error {
 	// Lock names are shared by a whole server, and have at most 64 characters.
 	lock := fmt.Sprintf("featreg:%.16x", sha256.Sum256([]byte(db.Location)))
 	return db.WithContext(ctx).Connection(func(tx *gorm.DB) error {
-		var taken bool
-		row := tx.Statement.ConnPool.QueryRowContext(ctx, "SELECT GET_LOCK(?, ?)", lock, int(aloneTimeout.Seconds()))
-		if err := row.Scan(&taken); err != nil {
-			return err
-		} else if !taken {
-			return fmt.Errorf("another featreg has been migrating this database for %v", aloneTimeout)
+		// A second at a time, since a connection that is silent for long is given up.
+		for taken, deadline := false, time.Now().Add(aloneTimeout); !taken; {
+			if time.Now().After(deadline) {
+				return fmt.Errorf("another featreg has been migrating this database for %v", aloneTimeout)
+			}
+			if err := tx.Statement.ConnPool.QueryRowContext(ctx, "SELECT GET_LOCK(?, 1)", lock).Scan(&taken); err != nil {
+				return err
+			}
 		}
 		err := work(tx.Session(&gorm.Session{}))
 		return errors.Join(err, Exec(tx.WithContext(context.WithoutCancel(ctx)), "DO RELEASE_LOCK(?)", lock))

@@ -38,6 +38,15 @@ const (
 	connectionLifetime = 3 * time.Minute
 	dialTimeout        = 5 * time.Second
 
+	// mysqlDefaults come before the URL's options, which override them.
+	mysqlDefaults = "" +
+		// No context ends a commit or a rollback that is never answered. This is above InnoDB's default wait for a lock.
+		"readTimeout=1m&writeTimeout=1m&" +
+		// The server frees the locks of a replica that froze or was cut off after this, not 8 hours. It is above connectionLifetime.
+		"wait_timeout=240&" +
+		// The driver asks the server for its limit, and sends a statement that would pass it in parts.
+		"maxAllowedPacket=0&"
+
 	// sqlMode refuses what MySQL would otherwise cut or replace silently. It leaves
 	// out NO_ZERO_DATE, so that a revert can bring back an old row that holds one.
 	sqlMode = "'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,NO_ENGINE_SUBSTITUTION'"
@@ -122,7 +131,7 @@ func parse(rawURL string) (*DB, error) {
 	if err != nil || address.Scheme != "mysql" || address.Hostname() == "" || len(address.Path) < 2 {
 		return nil, errBadURL
 	}
-	config, err := mysql.ParseDSN("/?" + address.RawQuery)
+	config, err := mysql.ParseDSN("/?" + mysqlDefaults + address.RawQuery)
 	if err != nil {
 		return nil, fmt.Errorf("the database URL's options: %w", err)
 	}

@@ -53,7 +53,7 @@ func errBadToken() error {
 	return models.Refuse(models.Unauthenticated, "the token is missing, unknown, expired or revoked")
 }
 
-func errUnreachable() error {
+func errUnreachable() *models.Error {
 	return models.Refuse(models.Unavailable, "featreg cannot reach its database; try again shortly")
 }
 

@@ -75,13 +75,7 @@ func (r *Registry) writeOnce(ctx context.Context, actor Actor, work func(tx *txn
 		return db.Error
 	}
 	defer db.Rollback() // does nothing after a commit
-	state, err := store.LockState(db)
-	if err != nil {
-		return err
-	}
-	r.advancing.Lock()
-	err = r.catchUp(db, state)
-	r.advancing.Unlock()
+	state, err := r.lockLatest(db)
 	if err != nil {
 		return err
 	}
@@ -92,7 +86,25 @@ func (r *Registry) writeOnce(ctx context.Context, actor Actor, work func(tx *txn
 	if err := work(tx); err != nil {
 		return err
 	}
-	return tx.commit()
+	next, err := tx.prepare()
+	if err != nil {
+		return err
+	}
+	if err = tx.commit(next); database.IsUnreachable(err) {
+		return tx.recoverCommit(ctx, err)
+	}
+	return err
+}
+
+// lockLatest locks the state, and brings the view up to it.
+func (r *Registry) lockLatest(db *gorm.DB) (store.State, error) {
+	state, err := store.LockState(db)
+	if err != nil {
+		return state, err
+	}
+	r.advancing.Lock()
+	defer r.advancing.Unlock()
+	return state, r.catchUp(db, state)
 }
 
 // writeAside runs statements that need no lock on the state. SQLite has only one lock,
@@ -105,33 +117,38 @@ func (r *Registry) writeAside(ctx context.Context, work func(db *gorm.DB) error)
 	return work(r.db.WithContext(ctx))
 }
 
-func (tx *txn) commit() (err error) {
+// prepare saves the next state, and returns the view at it, less the releases.
+func (tx *txn) prepare() (_ *view, err error) {
 	if tx.seal != "" {
-		return errors.New("a release was made without its audit entry")
+		return nil, errors.New("a release was made without its audit entry")
 	}
 	tx.next.Activity++
 	if err := store.SaveState(tx.db, tx.next); err != nil {
-		return err
+		return nil, err
 	}
 	next := *tx.view
 	next.state = tx.next
 	if tx.next.AccessStamp != tx.state.AccessStamp {
 		if err := next.loadAccess(tx.db); err != nil {
-			return err
+			return nil, err
 		}
 	}
 	if tx.next.DeliveryStamp != tx.state.DeliveryStamp {
 		if next.delivery, err = tx.r.loadDelivery(tx.db); err != nil {
-			return err
+			return nil, err
 		}
 	}
+	return &next, nil
+}
+
+func (tx *txn) commit(next *view) error {
 	// Held across the commit, so that the poller does not load what is already at hand.
 	tx.r.advancing.Lock()
 	defer tx.r.advancing.Unlock()
 	if err := tx.db.Commit().Error; err != nil {
-		return err // if it went through after all, the next look finds it
+		return err
 	}
-	tx.r.install(&next, tx.releases)
+	tx.r.install(next, tx.releases)
 	return nil
 }
 

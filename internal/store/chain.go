@@ -76,6 +76,12 @@ func AppendAudit(tx *gorm.DB, end Anchor, e AuditEntry) (Anchor, error) {
 		e.ID, int64(e.At), e.Actor, e.Address, e.Action, e.Subject, e.Detail, e.Revision, e.Seal, e.Hash)
 }
 
+// HasAuditEntry reports whether the log holds the entry that an anchor names.
+func HasAuditEntry(tx *gorm.DB, anchor Anchor) (bool, error) {
+	entry, err := one[AuditEntry](tx.Where("id = ? AND hash = ?", anchor.ID, anchor.Hash))
+	return entry != nil, err
+}
+
 // walkBatch bounds what a walk through a whole table holds in memory.
 const walkBatch = 1000
 

@@ -1,0 +1,26 @@
+package web_test
+
+import (
+	"net/http"
+	"testing"
+
+	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/testkit"
+	"github.com/featreg/featreg/internal/testkit/pages"
+	"github.com/featreg/featreg/internal/testkit/site"
+	"github.com/featreg/featreg/views"
+	"github.com/featreg/featreg/web"
+)
+
+func TestAFormKeepsWhatWasTypedWhileTheDatabaseIsFull(t *testing.T) {
+	t.Parallel()
+	s := pages.Serve(t, site.On(t, testkit.MySQL(t), registry.Config{}), web.Options{})
+	page := s.As(s.Reviewer).Get(views.ChangeURL(s.Proposed(site.Clicks()...).ID))
+	s.DB.Exec(t, `CREATE TRIGGER no_room BEFORE INSERT ON featreg_audit FOR EACH ROW SIGNAL SQLSTATE 'HY000' SET MYSQL_ERRNO = 1114`)
+
+	const typed = "It took a while to write this."
+	refused := page.Submit("#approve", "comment", typed).Is(http.StatusServiceUnavailable).Shows("#refusal", "may be full")
+	if got := refused.Value("comment"); got != typed {
+		t.Errorf("the comment is %q", got)
+	}
+}
