@@ -8,6 +8,7 @@ import (
 
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
+	"github.com/featreg/featreg/internal/database"
 	"github.com/featreg/featreg/internal/registry"
 	"github.com/featreg/featreg/internal/testkit"
 	"github.com/featreg/featreg/internal/testkit/receiver"
@@ -77,7 +78,9 @@ func TestNothingIsSentForARolledBackPublish(t *testing.T) {
 		// The audit entry is written after the outbox, so this fails a publish that has already queued its notification.
 		db.Exec(t, "ALTER TABLE featreg_audit RENAME TO away")
 		_, err := f.Publish(t.Context(), f.Owner, doomed.ID, models.Publication{})
-		holds(t, fmt.Sprint(err), "featreg_audit")
+		if !database.IsMissingTable(err) { // some builds of MySQL 5.7 give only an error's number
+			holds(t, fmt.Sprint(err), "featreg_audit")
+		}
 		db.Exec(t, "ALTER TABLE away RENAME TO featreg_audit")
 
 		f.Shipped(f.propose("Sound", "", source(2, "ads")))
