@@ -1,0 +1,105 @@
+package faults_test
+
+import (
+	"testing"
+
+	"github.com/featreg/featreg/client"
+	"github.com/featreg/featreg/internal/testkit"
+	"github.com/featreg/featreg/internal/testkit/site"
+	"github.com/featreg/featreg/models"
+)
+
+const unreachable = "cannot reach its database"
+
+func behindProxy(t *testing.T, options string) (*series, *proxy) {
+	t.Parallel()
+	db := testkit.MySQL(t)
+	p := newProxy(t, db)
+	return newSeries(t, db, p.URL+options), p
+}
+
+func TestAConnectionCanBreakAtEveryStatementOfAPublish(t *testing.T) {
+	s, p := behindProxy(t, "")
+	for _, what := range []mishap{statementLost, answerLost} {
+		id := s.next()
+		for skip := 0; ; skip++ {
+			armed := p.arm(what, skip)
+			err := s.publish(id)
+			if !armed.sprung.Load() {
+				t.Fatalf("statement %d never came: %v", skip, err)
+			}
+			if armed.onCommit.Load() && what == answerLost {
+				s.acknowledged(id, err)
+				break
+			}
+			if s.unavailable(err, unreachable); armed.onCommit.Load() {
+				t.Logf("a publish has %d statements", skip+1)
+				s.acknowledged(id, s.publish(id))
+				break
+			}
+		}
+	}
+	s.allAgree()
+}
+
+func TestACommitThatIsNeverAnsweredIsLookedUp(t *testing.T) {
+	s, p := behindProxy(t, "?readTimeout=5s")
+	id, armed := s.next(), p.arm(silence, untilCommit)
+	if s.acknowledged(id, s.publishAside(id)()); !armed.onCommit.Load() {
+		t.Error("the commit was answered")
+	}
+	s.allAgree()
+}
+
+func TestACommitThatCannotBeLookedUpIsNotRepeated(t *testing.T) {
+	s, p := behindProxy(t, "")
+	id, keyed := s.next(), client.WithIdempotencyKey(t.Context(), "once")
+	p.arm(serverLost, untilCommit)
+	_, err := s.owner.Publish(keyed, id, models.Publication{})
+	refused(t, err, models.Unavailable, "may have been saved")
+	if !s.landed() {
+		t.Fatal("the commit did not arrive")
+	}
+	p.down.Store(false)
+	awaitRows(t, s.follower, generation(s.done+1).rows())
+	if *full { // a repeat waits ten seconds for the first answer
+		_, err = s.owner.Publish(keyed, id, models.Publication{})
+		refused(t, err, models.Conflicting, "has taken effect")
+	}
+	s.finish(id)
+	s.allAgree()
+}
+
+func (s *series) reachable(id int64) error {
+	_, err := s.owner.Change(s.t.Context(), id)
+	return err
+}
+
+func TestTheDatabaseCanRestartDuringAPublish(t *testing.T) {
+	t.Parallel()
+	server := testkit.OwnMySQL(t)
+	s := newSeries(t, server.Database, server.URL)
+	for range scaled(1, 5) {
+		id, blocker := s.next(), s.lock(models.Registration)
+		answer := s.publishAside(id)
+		s.awaitBlockedOn(models.Registration)
+		server.Stop()
+		_ = blocker.Rollback() // its connection is gone
+		// The shutdown may free the lock first, and let the publish through.
+		if err := answer(); err != nil {
+			refused(t, err, models.Unavailable, "database")
+		}
+
+		refused(t, s.publish(id), models.Unavailable, unreachable)
+		refused(t, s.reachable(id), models.Unavailable, unreachable)
+		served := rowsOf(must(s.router.Snapshot(t.Context()))(t))
+		if differ("", served, generation(s.done+1).rows()) != nil {
+			site.Check(t, differ("the feed without a database", served, generation(s.done).rows()))
+		}
+
+		server.Start()
+		testkit.Eventually(t, func() error { return s.reachable(id) })
+		s.finish(id)
+	}
+	s.allAgree()
+}

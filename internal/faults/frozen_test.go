@@ -1,0 +1,29 @@
+//go:build unix
+
+package faults_test
+
+import (
+	"syscall"
+	"testing"
+
+	"github.com/featreg/featreg/internal/testkit"
+	"github.com/featreg/featreg/internal/testkit/site"
+	"github.com/featreg/featreg/models"
+)
+
+func TestAFrozenReplicaLosesItsLock(t *testing.T) {
+	t.Parallel()
+	db := testkit.MySQL(t)
+	s := newSeries(t, db, db.URL+"?wait_timeout=5")
+	id, blocker := s.next(), s.lock(models.Registration)
+	answer := s.publishAside(id)
+	s.awaitBlockedOn(models.Registration)
+	s.process.Signal(syscall.SIGSTOP)
+	site.Check(t, blocker.Rollback())
+	must(s.witness.Publish(t.Context(), s.witness.Owner, id, models.Publication{}))(t)
+	s.process.Signal(syscall.SIGCONT)
+	refused(t, answer(), models.Unavailable, unreachable)
+	testkit.Eventually(t, func() error { return s.reachable(id) })
+	s.finish(id)
+	s.allAgree()
+}

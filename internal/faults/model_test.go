@@ -1,0 +1,135 @@
+package faults_test
+
+import (
+	"maps"
+
+	"github.com/featreg/featreg/models"
+)
+
+// model is what featreg should hold, worked out without any of its code.
+type model struct {
+	published items
+	tables    rows
+	releases  []edits
+}
+
+type edit struct {
+	before, after item
+	// found is the row that a change which settles drift expects in the table.
+	found *row
+}
+
+type edits map[models.Ref]edit
+
+// change is one that is open.
+type change struct {
+	id      int64
+	version int
+	status  models.Status
+	edits   edits
+	// byAuthor is unset for reverts and drift, which may bring back faults that were there before.
+	byAuthor bool
+}
+
+func (e edit) writesRow() bool { return e.found != nil || e.before.row != e.after.row }
+
+// stale reports whether an item has been published since the edits were made.
+func (m *model) stale(all edits) bool {
+	for ref, e := range all {
+		if m.published[ref] != e.before {
+			return true
+		}
+	}
+	return false
+}
+
+// overwrites reports whether the edits would write over a hand edit that they do not know of.
+func (m *model) overwrites(all edits) bool {
+	for ref, e := range all {
+		expected := &e.before.row
+		if e.found != nil {
+			expected = e.found
+		}
+		if e.writesRow() && m.tables[ref] != *expected {
+			return true
+		}
+	}
+	return false
+}
+
+func (all items) orphan(ref models.Ref) bool {
+	it, exists := all[ref]
+	_, hasParent := all[models.Ref{Kind: ref.Kind.Spec().Parent, ID: it.parent}]
+	return exists && ref.Kind != models.Datasource && !hasParent
+}
+
+// orphans reports whether some item would have no parent after the edits, and whether that is new for one.
+func (m *model) orphans(all edits) (some, fresh bool) {
+	after := maps.Clone(m.published)
+	for ref, e := range all {
+		set(after, ref, e.after)
+	}
+	for ref := range after {
+		if after.orphan(ref) {
+			some, fresh = true, fresh || !m.published.orphan(ref)
+		}
+	}
+	return some, fresh
+}
+
+func (m *model) publish(all edits) {
+	for ref, e := range all {
+		if set(m.published, ref, e.after); e.writesRow() {
+			set(m.tables, ref, e.after.row)
+		}
+	}
+	m.releases = append(m.releases, all)
+}
+
+// revert undoes a release. Of an item that has moved on, it undoes only the fields that the release touched.
+func (m *model) revert(revision int) edits {
+	undo := edits{}
+	for ref, was := range m.releases[revision-1] {
+		current, after := m.published[ref], was.before
+		switch none := (item{}); {
+		case was.before == none && was.after == none, current == none && was.after != none:
+			continue
+		case was.before != none && was.after != none:
+			after = item{
+				row{undone(was.before.parent, was.after.parent, current.parent), undone(was.before.text, was.after.text, current.text)},
+				undone(was.before.name, was.after.name, current.name),
+			}
+		}
+		if after != current {
+			undo[ref] = edit{before: current, after: after}
+		}
+	}
+	return undo
+}
+
+func undone[T comparable](before, after, current T) T {
+	if before == after {
+		return current
+	}
+	return before
+}
+
+// settle adopts all drift, or puts it back.
+func (m *model) settle(adopt bool) edits {
+	settling := edits{}
+	either := m.published.rows()
+	maps.Copy(either, m.tables)
+	for ref := range either {
+		published, found := m.published[ref], m.tables[ref]
+		e := edit{before: published, after: published, found: &found}
+		if adopt {
+			if e.after.row = found; found == (row{}) {
+				e.after = item{}
+			}
+		}
+		if found != published.row {
+			settling[ref] = e
+		}
+	}
+	return settling
+}

@@ -1,0 +1,129 @@
+package faults_test
+
+import (
+	"bytes"
+	"encoding/binary"
+	"io"
+	"net"
+	"net/url"
+	"sync/atomic"
+	"testing"
+
+	"github.com/featreg/featreg/internal/testkit"
+)
+
+// mishap is what befalls one statement on its way to MySQL and back.
+type mishap string
+
+const (
+	statementLost mishap = "the connection breaks before the statement arrives"
+	answerLost    mishap = "the connection breaks before the answer arrives"
+	silence       mishap = "the answer never arrives"
+	serverLost    mishap = "the answer is lost, and nothing gets through afterwards"
+)
+
+// trap waits in the transaction of the next REST write.
+type trap struct {
+	mishap mishap
+	// skip is how many statements pass first. It springs on the COMMIT at the latest.
+	skip             int
+	sprung, onCommit atomic.Bool
+}
+
+const untilCommit = 1 << 30
+
+// proxy stands between featreg and a test's MySQL, and reads just enough of the protocol to tell statements apart.
+type proxy struct {
+	URL    string
+	server string
+	trap   atomic.Pointer[trap]
+	down   atomic.Bool
+}
+
+func newProxy(t *testing.T, db *testkit.Database) *proxy {
+	listener := must(new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0"))(t)
+	t.Cleanup(func() { _ = listener.Close() })
+	address := must(url.Parse(db.URL))(t)
+	p := &proxy{server: address.Host}
+	address.Host = listener.Addr().String()
+	p.URL = address.String()
+	go func() {
+		for {
+			caller, err := listener.Accept()
+			if err != nil {
+				return
+			}
+			go func() {
+				defer caller.Close()
+				if server, err := new(net.Dialer).DialContext(t.Context(), "tcp", p.server); err == nil {
+					defer server.Close()
+					p.relay(caller, server)
+				}
+			}()
+		}
+	}()
+	return p
+}
+
+func (p *proxy) arm(what mishap, skip int) *trap {
+	armed := &trap{mishap: what, skip: skip}
+	p.trap.Store(armed)
+	return armed
+}
+
+func (p *proxy) relay(caller, server net.Conn) {
+	var fate atomic.Value
+	go p.relayAnswers(caller, server, &fate)
+	var armed *trap
+	for {
+		packet, err := readPacket(caller)
+		if err != nil || p.down.Load() {
+			return
+		}
+		// A REST write starts by storing its Idempotency-Key, which featreg's own jobs do not.
+		if armed == nil && bytes.Contains(packet, []byte("INSERT INTO `featreg_requests`")) {
+			armed = p.trap.Swap(nil)
+		}
+		if armed != nil {
+			isCommit := string(packet[4:]) == "\x03COMMIT"
+			if armed.skip--; armed.skip < 0 || isCommit {
+				armed.onCommit.Store(isCommit)
+				armed.sprung.Store(true)
+				if armed.mishap == statementLost {
+					return
+				}
+				fate.Store(armed.mishap)
+			}
+		}
+		if _, err := server.Write(packet); err != nil {
+			return
+		}
+	}
+}
+
+func (p *proxy) relayAnswers(caller, server net.Conn, fate *atomic.Value) {
+	defer caller.Close()
+	for buffer := make([]byte, 64<<10); ; {
+		n, err := server.Read(buffer)
+		switch fate := fate.Load(); {
+		case fate == serverLost:
+			p.down.Store(true)
+			return
+		case fate == answerLost, err != nil:
+			return
+		case fate != silence:
+			_, _ = caller.Write(buffer[:n]) // relay notices a caller that has gone
+		}
+	}
+}
+
+// readPacket reads three bytes of length, a sequence number, and the payload.
+func readPacket(conn net.Conn) ([]byte, error) {
+	packet := make([]byte, 4)
+	if _, err := io.ReadFull(conn, packet); err != nil {
+		return nil, err
+	}
+	packet = append(packet, make([]byte, binary.LittleEndian.Uint32(packet)&0xffffff)...)
+	_, err := io.ReadFull(conn, packet[4:])
+	return packet, err
+}

@@ -1,0 +1,147 @@
+package faults_test
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"math/rand/v2"
+	"net"
+	"net/http"
+	"os/exec"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/featreg/featreg/client"
+	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/testkit"
+	"github.com/featreg/featreg/internal/testkit/fleet"
+	"github.com/featreg/featreg/internal/testkit/site"
+	"github.com/featreg/featreg/models"
+)
+
+var (
+	full = flag.Bool("full", false, "run the long form of each test")
+	seed = flag.Uint64("seed", 1, "the seed of random choices")
+)
+
+func scaled(quick, long int) int {
+	if *full {
+		return long
+	}
+	return quick
+}
+
+func dice(t *testing.T) *rand.Rand {
+	t.Logf("-seed %d", *seed)
+	return rand.New(rand.NewPCG(*seed, 0))
+}
+
+func must[T any](value T, err error) func(*testing.T) T {
+	return func(t *testing.T) T {
+		t.Helper()
+		site.Check(t, err)
+		return value
+	}
+}
+
+// onEachDatabase is [testkit.EachDatabase], side by side.
+func onEachDatabase(t *testing.T, test func(t *testing.T, db *testkit.Database)) {
+	t.Parallel()
+	testkit.EachDatabase(t, func(t *testing.T, db *testkit.Database) {
+		t.Parallel()
+		test(t, db)
+	})
+}
+
+// rigURL stands for wherever the binary listens now.
+const rigURL = "http://127.0.0.1"
+
+// rig is the binary on a database, with clients that find it again after a restart and repeat nothing.
+type rig struct {
+	t *testing.T
+	// witness is a second replica, in the test's own process, which no fault is aimed at.
+	witness *site.Site
+	dbURL   string
+	process *testkit.Process
+	address atomic.Value
+	http    *http.Client
+
+	owner, reviewer, admin, router *client.Client
+}
+
+// newRig has the binary reach db through dbURL.
+func newRig(t *testing.T, db *testkit.Database, dbURL string) *rig {
+	r := &rig{t: t, witness: site.On(t, db, registry.Config{}), dbURL: dbURL}
+	r.http = &http.Client{Transport: &http.Transport{DialContext: func(ctx context.Context, network, _ string) (net.Conn, error) {
+		address := r.address.Load().(string)
+		if address == "" {
+			return nil, errors.New("featreg is not running")
+		}
+		return new(net.Dialer).DialContext(ctx, network, address)
+	}}}
+	as := func(actor registry.Actor) *client.Client {
+		return must(client.New(rigURL, r.witness.Token(actor), client.WithHTTPClient(r.http), client.WithAttempts(1)))(t)
+	}
+	r.owner, r.reviewer, r.admin, r.router = as(r.witness.Owner), as(r.witness.Reviewer), as(r.witness.Admin), as(r.witness.Router)
+	r.start()
+	return r
+}
+
+func (r *rig) start() {
+	r.process = testkit.Start(r.t, "serve", "--listen", "127.0.0.1:0", "--db", r.dbURL)
+	r.address.Store(strings.TrimPrefix(r.process.URL, "http://"))
+}
+
+func (r *rig) kill() {
+	r.address.Store("")
+	r.process.Kill()
+	r.http.CloseIdleConnections()
+}
+
+// limit sets a soft resource limit of the running binary, such as "fsize".
+func (r *rig) limit(resource, value string) {
+	r.t.Helper()
+	prlimit := exec.Command(testkit.Program(r.t, "prlimit"), "--pid", strconv.Itoa(r.process.PID()), "--"+resource+"="+value+":")
+	if outcome := testkit.Run(r.t, prlimit); outcome.Code != 0 {
+		r.t.Fatal(outcome.Stderr)
+	}
+}
+
+func (r *rig) follow(name string, longPoll bool) *fleet.Follower {
+	return fleet.Follow(r.t, r.router, client.FollowOptions{Name: name, LongPoll: longPoll})
+}
+
+func (r *rig) propose(ops ...models.Op) (*models.ChangeDetail, error) {
+	return r.owner.Propose(r.t.Context(), models.Proposal{Title: "A change", Ops: ops})
+}
+
+// approved returns the id of a change that has just been opened, once it is approved.
+func (r *rig) approved(change *models.ChangeDetail, err error) int64 {
+	r.t.Helper()
+	site.Check(r.t, err)
+	return must(r.reviewer.Approve(r.t.Context(), change.ID, models.Review{Version: change.Version}))(r.t).ID
+}
+
+func (r *rig) publish(id int64) error {
+	_, err := r.owner.Publish(r.t.Context(), id, models.Publication{})
+	return err
+}
+
+// verify does what `featreg verify` does, and counts the releases.
+func (r *rig) verify(releases int) {
+	r.t.Helper()
+	found := must(r.witness.Verify(r.t.Context(), registry.Operator()))(r.t)
+	if found.Faults > 0 || found.Releases != releases {
+		r.t.Fatalf("there are %d releases, want %d; the faults are %q", found.Releases, releases, found.Findings)
+	}
+}
+
+// refused ends the test unless err is a refusal with that code and those words.
+func refused(t *testing.T, err error, code models.ErrorCode, words string) {
+	t.Helper()
+	if models.CodeOf(err) != code || !strings.Contains(err.Error(), words) {
+		t.Fatalf("got %q %.500v, want %q with %q", models.CodeOf(err), err, code, words)
+	}
+}

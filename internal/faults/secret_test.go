@@ -1,0 +1,101 @@
+package faults_test
+
+import (
+	"archive/zip"
+	"bytes"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/featreg/featreg/client"
+	"github.com/featreg/featreg/internal/testkit"
+	"github.com/featreg/featreg/internal/testkit/receiver"
+	"github.com/featreg/featreg/internal/testkit/site"
+	"github.com/featreg/featreg/models"
+)
+
+func TestAPlantedSecretIsInNoExportLogOrNotification(t *testing.T) {
+	t.Parallel()
+	const secret = "pl4nted"
+	db, hook, ctx := testkit.MySQL(t), receiver.New(t), t.Context()
+	r := newRig(t, db, db.URL)
+	lacksIt := func(what, text string) {
+		t.Helper()
+		if at := strings.Index(text, secret); at >= 0 || text == "" {
+			t.Errorf("%s is empty or has the secret: %.300s", what, text[max(0, at-150):])
+		}
+	}
+	rotate := func(n int) models.Op {
+		return site.Put(models.Datasource, 12, fmt.Sprintf(
+			`{"source_config": {"password": "%s%d", "clientId": "c", "url": "redis://app:%[1]s@cache"}}`, secret, n))
+	}
+	must(r.admin.AddEndpoint(ctx, hook.Endpoint("everything")))(t)
+	site.Check(t, r.publish(r.approved(r.propose(site.Clicks()...))))
+	site.Check(t, r.publish(r.approved(r.propose(rotate(1)))))
+
+	// It comes in by hand, in broken JSON, and is adopted.
+	db.Exec(t, "UPDATE t_feature_register SET register_config = ?", `{'token': '`+secret+`',}`)
+	site.Check(t, r.publish(r.approved(r.owner.AdoptDrift(ctx, nil))))
+
+	// The database quotes it, first in a refusal and then in a fault.
+	id := r.approved(r.propose(rotate(2)))
+	for _, state := range []string{"45000", "HY000"} {
+		db.Exec(t, `CREATE TRIGGER quoting BEFORE UPDATE ON t_feature_datasource FOR EACH ROW
+			BEGIN SET @quoted = LEFT(NEW.source_config, 120); SIGNAL SQLSTATE '`+state+`' SET MESSAGE_TEXT = @quoted; END`)
+		err := r.publish(id)
+		if err == nil {
+			t.Fatal("the trigger let the publish through")
+		}
+		lacksIt("the refusal", err.Error())
+		db.Exec(t, "DROP TRIGGER quoting")
+	}
+	r.process.Await(`request failed.*clientId`)
+
+	// People paste it.
+	pasted := "It was password=" + secret
+	must(r.reviewer.Reject(ctx, id, models.Review{Version: 1, Comment: pasted}))(t)
+	urgent := must(r.admin.Propose(ctx, models.Proposal{Title: pasted, Description: pasted, Ops: []models.Op{rotate(3)}}))(t)
+	must(r.admin.Publish(ctx, urgent.ID, models.Publication{Emergency: true, Reason: pasted}))(t)
+
+	exports := []models.ExportOptions{{Format: models.CSV, Sheet: true}, {Format: models.XLSX, Sheet: true}, {Revision: 2}}
+	for _, format := range models.Formats() {
+		exports = append(exports, models.ExportOptions{Format: format, Kind: models.Datasource}, models.ExportOptions{Format: format, Kind: models.Registration})
+	}
+	for _, options := range exports {
+		text := unzipped(t, must(r.owner.Export(ctx, options))(t).Data)
+		if lacksIt(fmt.Sprintf("the export %+v", options), text); !options.Sheet && !strings.Contains(text, models.Mask) {
+			t.Errorf("the export %+v has no mask", options)
+		}
+	}
+	var audit strings.Builder
+	site.Check(t, r.admin.ExportAudit(ctx, client.AuditFilter{}, &audit))
+	lacksIt("the audit log", audit.String())
+
+	testkit.Eventually(t, func() error {
+		if !slices.ContainsFunc(hook.Requests(), func(sent receiver.Request) bool { return sent.Event().Type == models.TopicEmergency }) {
+			return fmt.Errorf("none of %d notifications is the last", len(hook.Requests()))
+		}
+		return nil
+	})
+	for _, sent := range hook.Requests() {
+		lacksIt("a notification", string(sent.Body))
+	}
+	if lacksIt("the log", r.process.Output()); strings.Contains(r.process.Output(), receiver.Token) {
+		t.Error("the log has the webhook's token")
+	}
+}
+
+// unzipped returns all that an archive holds, or else data itself.
+func unzipped(t *testing.T, data []byte) string {
+	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
+	if err != nil {
+		return string(data)
+	}
+	var text strings.Builder
+	for _, file := range archive.File {
+		must(io.Copy(&text, must(file.Open())(t)))(t)
+	}
+	return text.String()
+}
