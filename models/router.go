@@ -149,9 +149,11 @@ type Router struct {
 	State RouterState `json:"state"`
 	// Revision is the one that it serves: 0 if it has none, or one that a restore has undone.
 	Revision int64 `json:"revision"`
-	// Canary is the change that it serves on top of Revision, and RefusedCanary one that it would not.
-	Canary        int64 `json:"canary,omitempty"`
-	RefusedCanary int64 `json:"refused_canary,omitempty"`
+	// Canary is the change that it serves on top of Revision.
+	Canary int64 `json:"canary,omitempty"`
+	// RefusedRevision and RefusedCanary name the state that it would not apply.
+	RefusedRevision int64 `json:"refused_revision,omitempty"`
+	RefusedCanary   int64 `json:"refused_canary,omitempty"`
 	// Lag counts the revisions that it lacks. BehindSince is when the first of them was published.
 	Lag         int64     `json:"lag"`
 	BehindSince time.Time `json:"behind_since,omitzero"`

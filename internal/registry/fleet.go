@@ -84,7 +84,8 @@ func (v *view) describeRouter(c *contact, now time.Time) models.Router {
 	router.Lag = v.cursor.Revision - router.Revision
 	if router.Refused != nil {
 		refused, _ := models.ParseCursor(router.Refused.Cursor)
-		router.Refused, router.RefusedCanary = &models.RouterRefusal{Reason: router.Refused.Reason}, refused.Canary
+		router.Refused = &models.RouterRefusal{Reason: router.Refused.Reason}
+		router.RefusedRevision, router.RefusedCanary = refused.Revision, refused.Canary
 	}
 	switch {
 	case now.Sub(router.LastContact) > models.RouterSilence:

@@ -50,6 +50,18 @@ func TestEveryReplicaSeesTheWholeFleetAndWhoLacksARelease(t *testing.T) {
 	})
 }
 
+func TestARefusalOfOneReleaseIsNoVerdictOnTheNext(t *testing.T) {
+	t.Parallel()
+	s := newTimedSite(t, testkit.SQLite(t))
+	status := models.RouterStatus{RouterIdentity: models.RouterIdentity{Name: "r1"}, Cursor: s.cursor.Load().String()}
+	bad := s.Published(fleet.SetField("bad"))
+	status.Refused = &models.RouterRefusal{Cursor: s.cursor.Load().String(), Reason: "the field is bad"}
+	site.Check(t, s.ReportRouter(t.Context(), s.Router, models.RouterReport{RouterStatus: status}))
+	mended := s.Published(fleet.SetField("mended"))
+	equal(t, must(s.Uptake(t.Context(), s.Viewer, bad.Revision))(t).Settled(), true)
+	equal(t, must(s.Uptake(t.Context(), s.Viewer, mended.Revision))(t).Settled(), false)
+}
+
 func TestReportsAreNotWritesOfTheRegistry(t *testing.T) {
 	t.Parallel()
 	s := newTimedSite(t, testkit.SQLite(t))

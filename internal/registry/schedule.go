@@ -80,8 +80,9 @@ func (r *Registry) runRollouts(ctx context.Context) (err error) {
 	}
 	active := slices.DeleteFunc(slices.Clone(v.rollouts), func(ro *rollout) bool { return ro.State != models.RolloutActive })
 	slices.SortStableFunc(active, func(a, b *rollout) int { return cmp.Compare(a.DueAt, b.DueAt) })
+	now := r.Now() // one for the round, or a later schedule could fall due after an earlier one was passed over
 	for _, ro := range active {
-		if failure := r.advanceOrHalt(ctx, ro, routers); !errors.Is(failure, errOvertaken) {
+		if failure := r.advanceOrHalt(ctx, ro, routers, now); !errors.Is(failure, errOvertaken) {
 			err = errors.Join(err, failure)
 		}
 	}
@@ -89,8 +90,8 @@ func (r *Registry) runRollouts(ctx context.Context) (err error) {
 }
 
 // advanceOrHalt halts a rollout that is refused. After a fault, such as a lost connection, the next round tries again.
-func (r *Registry) advanceOrHalt(ctx context.Context, ro *rollout, routers []models.Router) error {
-	err := r.advance(ctx, ro, routers)
+func (r *Registry) advanceOrHalt(ctx context.Context, ro *rollout, routers []models.Router, now time.Time) error {
+	err := r.advance(ctx, ro, routers, now)
 	refusal, refused := errors.AsType[*models.Error](err)
 	if !refused || refusal.Code == models.Unavailable {
 		return err
@@ -109,7 +110,7 @@ func (r *Registry) advanceOrHalt(ctx context.Context, ro *rollout, routers []mod
 }
 
 // advance takes a rollout's next step, if it has one. It takes no lock otherwise.
-func (r *Registry) advance(ctx context.Context, ro *rollout, routers []models.Router) error {
+func (r *Registry) advance(ctx context.Context, ro *rollout, routers []models.Router, now time.Time) error {
 	c := r.callAs(ctx, As(ro.StartedBy))
 	edits, err := c.editsOf(ro.change)
 	if err == nil {
@@ -118,7 +119,7 @@ func (r *Registry) advance(ctx context.Context, ro *rollout, routers []models.Ro
 	if err != nil {
 		return err
 	}
-	due := ro.DueAt != 0 && !c.now.Before(ro.DueAt.Time())
+	due := ro.DueAt != 0 && !now.Before(ro.DueAt.Time())
 	if ro.Kind == models.RolloutCanary {
 		chosen := c.routersOf(ro, routers)
 		healthy := ro.PromoteAfterSeconds > 0 && len(chosen) > 0 && countServing(ro.ChangeID, chosen) == len(chosen)

@@ -75,7 +75,7 @@ func (r *Registry) uptakeOf(release *store.Release, routers []models.Router) mod
 		case has:
 		case silent:
 			uptake.Silent++
-		case router.Refused != nil && router.RefusedCanary == 0: // one that refused a canary is about to be sent the rest
+		case router.RefusedRevision >= needed && router.RefusedCanary == 0: // a refusal of an older release, or of a canary, may yet be lifted
 			uptake.Refused++
 		}
 	}
