@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 )
 
 // Action is what an operation does to its item.
@@ -120,6 +121,7 @@ func (t *Table) patchColumn(report *Report, item, shown *Item, column *Column, g
 	case !ok:
 		report.Fail(CodeMaskWithoutValue, column.Name, Say("%s holds a masked secret that matches no stored one; give the real value", column.Name))
 	case had && t.Same(column, old, value): // keep the stored bytes
+	case column.Name == spec.Config && !utf8.ValidString(old.Text) && Quote(old.Text).Text() == value.Text: // as it was shown, with U+FFFD
 	case column.Name == spec.Key:
 		report.Fail(CodeInvalid, column.Name, Say("%s must equal the operation's id; to renumber an item, delete it and put a new one", column.Name))
 	case column.Upkeep == Always, column.Upkeep == OnInsert && had:

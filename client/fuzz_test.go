@@ -1,0 +1,69 @@
+package client
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"net/http"
+	"testing"
+
+	"github.com/featreg/featreg/models"
+)
+
+// canned answers every request with itself, and opens no connection.
+type canned []byte
+
+func (body canned) RoundTrip(request *http.Request) (*http.Response, error) {
+	return &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(bytes.NewReader(body)), Request: request}, nil
+}
+
+const fuzzedRow = `{"source_id":1,"source_type":3,"source_config":{"clientId":"a"}}`
+
+func fuzzedCursor() models.Cursor {
+	return models.Cursor{Revision: 1, Digest: models.DigestOf(models.Datasource, []byte(fuzzedRow))}
+}
+
+// checkWhole demands that a catalog which was accepted adds up to its digest when read back from a cache file.
+func checkWhole(t *testing.T, catalog *Catalog) {
+	if again, err := decodeSnapshot(catalog.encode()); err != nil || again.Cursor != catalog.Cursor {
+		t.Fatalf("%s cannot be read back: %v", catalog.encode(), err)
+	}
+}
+
+func FuzzSnapshot(f *testing.F) {
+	f.Add(fmt.Appendf(nil, `{"cursor":%q,%q:[%s]}`, fuzzedCursor(), models.Datasource.Spec().Plural, fuzzedRow))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		if catalog, err := decodeSnapshot(data); err == nil {
+			checkWhole(t, catalog)
+		}
+	})
+}
+
+func FuzzEventStream(f *testing.F) {
+	f.Add(fmt.Appendf(nil, ": hello\n\nid: 1\ndata: {\"cursor\":%q,\r\ndata: \"ops\":[{\"op\":\"put\",\"kind\":\"datasource\",\"id\":1,\"value\":%s}]}\n\n"+
+		"data: {\"cursor\":\"2-0\",\"ops\":[{\"op\":\"delete\",\"kind\":\"datasource\",\"id\":1}]}\n\n", fuzzedCursor(), fuzzedRow))
+	f.Fuzz(func(t *testing.T, events []byte) {
+		c, err := New("http://featreg.invalid", "", WithHTTPClient(&http.Client{Transport: canned(events)}))
+		if err != nil {
+			t.Fatal(err)
+		}
+		catalog, err := decodeSnapshot([]byte(`{"cursor":"0-0"}`))
+		if err != nil {
+			t.Fatal(err)
+		}
+		err = c.stream(t.Context(), asRouter(models.RouterIdentity{}), catalog.Cursor, func(delta []byte) error {
+			if delta == nil {
+				return nil
+			}
+			next, _, err := catalog.with(delta)
+			if checkWhole(t, catalog); err == nil {
+				checkWhole(t, next)
+				catalog = next
+			}
+			return err
+		})
+		if err == nil {
+			t.Error("the stream ended, and the follower was not told")
+		}
+	})
+}
