@@ -27,7 +27,11 @@ func TestRandomWorkAgreesWithTheModel(t *testing.T) {
 			steps = append(steps, slices.Repeat([]func(){step.take}, step.weight)...)
 		}
 		for i := range scaled(200, 3000) {
-			if steps[w.dice.IntN(len(steps))](); i%40 == 20 {
+			step := steps[w.dice.IntN(len(steps))]
+			if len(w.open) > maxOpen {
+				step = w.moveOne
+			}
+			if step(); i%40 == 20 {
 				w.restart()
 			}
 			site.Check(t, differ(fmt.Sprint("the tables after step ", i), w.rig.tables(), w.model.tables))
@@ -46,6 +50,9 @@ func TestRandomWorkAgreesWithTheModel(t *testing.T) {
 		}
 	})
 }
+
+// maxOpen keeps changes from piling up until nearly all are stale.
+const maxOpen = 4
 
 // walk takes each step in featreg and in the model.
 type walk struct {
