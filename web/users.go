@@ -1,6 +1,7 @@
 package web
 
 import (
+	"fmt"
 	"net/http"
 	"slices"
 
@@ -37,11 +38,7 @@ func (s *server) showUsers(r *request, typed models.User, refused error) error {
 		return err
 	}
 	users = searched(r, users, func(user models.User) string {
-		words := user.Name + "\n" + user.DisplayName + "\n" + user.Email
-		for _, grant := range user.AllRoles() {
-			words += "\n" + string(grant)
-		}
-		return words
+		return fmt.Sprintln(user.Name, user.DisplayName, user.Email, user.AllRoles())
 	})
 	users = slices.DeleteFunc(users, func(user models.User) bool { return user.Service != typed.Service })
 	list := views.UserList{Paged: numberedPage(r, users), New: views.UserForm{User: typed}}
