@@ -16,7 +16,7 @@ type Result struct {
 	IDs        []string
 	FeatureIDs []int64
 	// Errors names what could not be read. A value that the store lacks is not an error.
-	Errors []Failure
+	Errors []ReadError
 
 	idAt      map[string]int
 	featureAt map[int64]int
@@ -31,8 +31,8 @@ type column struct {
 	at      int
 }
 
-// Failure is why some features could not be read, for some or all of the ids.
-type Failure struct {
+// ReadError is why some features could not be read, for some or all of the ids.
+type ReadError struct {
 	// SourceID is 0 for a feature that does not exist.
 	SourceID   int64   `json:"sourceId,omitempty"`
 	FeatureIDs []int64 `json:"featureIds"`
@@ -40,13 +40,13 @@ type Failure struct {
 	Err        error   `json:"-"`
 }
 
-func (f Failure) Error() string { return f.Message }
+func (f ReadError) Error() string { return f.Message }
 
 // Unwrap returns the cause, such as [ErrNoClientFile] or [context.DeadlineExceeded].
-func (f Failure) Unwrap() error { return f.Err }
+func (f ReadError) Unwrap() error { return f.Err }
 
 func newResult(batch Batch) *Result {
-	r := &Result{Errors: []Failure{}}
+	r := &Result{Errors: []ReadError{}}
 	r.IDs, r.idAt = distinct(batch.IDs)
 	r.FeatureIDs, r.featureAt = distinct(batch.FeatureIDs)
 	r.columns = make([]column, len(r.FeatureIDs))
@@ -135,11 +135,11 @@ func (r *Result) settle() {
 }
 
 func (r *Result) fail(feature int, cause error) {
-	failure := Failure{Err: cause, Message: cause.Error()}
+	failure := ReadError{Err: cause, Message: cause.Error()}
 	if f := r.columns[feature].feature; f != nil && !f.deleted {
 		failure.SourceID, failure.Message = f.sourceID, fmt.Sprintf("source %d: %v", f.sourceID, cause)
 	}
-	at := slices.IndexFunc(r.Errors, func(other Failure) bool { return other.Message == failure.Message })
+	at := slices.IndexFunc(r.Errors, func(other ReadError) bool { return other.Message == failure.Message })
 	if at < 0 {
 		at, r.Errors = len(r.Errors), append(r.Errors, failure)
 	}

@@ -189,9 +189,10 @@ func scriptedRouter(t *testing.T, cache redis.Cache, before func(context.Context
 func TestAStoreThatIgnoresItsDeadlineOrPanicsFailsOnlyItself(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r := scriptedRouter(t, redis.Cache{}, func(_ context.Context, keys []string) error {
-			if keys[0] == "stuck" {
+			switch keys[0] {
+			case "stuck":
 				time.Sleep(time.Minute)
-			} else if keys[0] == "panic" {
+			case "panic":
 				panic("a bug")
 			}
 			return nil
