@@ -66,6 +66,7 @@ func (s *server) routes() {
 	s.fileRoutes()
 	s.feedRoutes()
 	s.fleetRoutes()
+	s.monitorRoutes()
 	s.rolloutRoutes()
 	s.readRoutes()
 	s.nodeRoutes()

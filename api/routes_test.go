@@ -28,6 +28,7 @@ func routeCases() []routeCase {
 		deliveryCases(),
 		notifyCases(),
 		searchCases(),
+		monitorCases(),
 		readCases(),
 		nodeCases(),
 	)

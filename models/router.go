@@ -124,6 +124,8 @@ type RouterReport struct {
 	RouterStatus
 	// Usage is what it has read since its last report. It is nil if the router does not count.
 	Usage []FeatureCounts `json:"usage,omitzero"`
+	// Sources is the same by data source, with the times, for the monitor.
+	Sources []SourceCounts `json:"sources,omitempty"`
 }
 
 // RouterState sums up how a router is doing.

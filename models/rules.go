@@ -68,6 +68,9 @@ func (c *checker) feature() {
 		checkSettings(&c.Report, c.site, config, sourceType.FeatureSettings, func(key string) Message {
 			return Say("source %s is a %s source, so %q is required", source.ID, sourceType.Name, key)
 		})
+		if sourceType.checkFeature != nil {
+			sourceType.checkFeature(&c.Report, config)
+		}
 	}
 	if twin, ok := c.twin(); ok {
 		c.Warn(CodeDuplicate, ColFeatureConfig+"."+KeyField, Say("it reads the same source and field as %s", twin))

@@ -13,6 +13,7 @@ type SettingType string
 // The types of setting.
 const (
 	SettingText    SettingType = "text"
+	SettingCode    SettingType = "code"    // text of several lines
 	SettingInteger SettingType = "integer" // zero or more
 	SettingBool    SettingType = "bool"
 	SettingOpaque  SettingType = "opaque" // stored and never judged
@@ -73,7 +74,7 @@ func (s *Setting) checkValue(report *Report, site Assumptions, column string, va
 
 func (s *Setting) checkType(site Assumptions, value JSON) Message {
 	switch s.Type {
-	case SettingText:
+	case SettingText, SettingCode:
 		if !value.IsString() && !value.IsNumber() {
 			return Say("%s must be text", s.Key)
 		}

@@ -26,6 +26,7 @@ const (
 	SourceRedis   = 3
 	SourcePersona = 4
 	SourceNode    = 5
+	SourceDgraph  = 6
 )
 
 // The values of personasType.
@@ -55,6 +56,8 @@ type SourceType struct {
 	routerFile string
 	// describeRead says in words what reading one id does.
 	describeRead func(id string, source, feature Object) Message
+	// checkFeature adds what no one setting can tell of a feature's config.
+	checkFeature func(report *Report, config Object)
 	// checkRegistration adds what this store expects of a registration.
 	checkRegistration func(report *Report, registration, feature, source *Item)
 }
@@ -105,7 +108,7 @@ var (
 		Help: Say("Each table needs a data source of its own."),
 	}
 
-	sourceTypes = []*SourceType{&wlistType, &wtableType, &redisType, &personaType, &nodeType}
+	sourceTypes = []*SourceType{&wlistType, &wtableType, &redisType, &personaType, &nodeType, &dgraphType}
 )
 
 func fieldSetting(label, help Message) Setting {

@@ -24,7 +24,8 @@ type source struct {
 	id         int64
 	sourceType *models.SourceType
 	file       string
-	fault      error // why it cannot be read
+	fault      error   // why it cannot be read
+	health     *health // shared by all its versions
 }
 
 type feature struct {
@@ -54,7 +55,7 @@ func (c *catalog) with(site models.Assumptions, edits []models.Edit) *catalog {
 		case edit.Kind == models.Feature:
 			next.setFeature(edit.ID, item)
 		case edit.Kind == models.Datasource && item != nil:
-			next.sources.Set(edit.ID, parseSource(site, item))
+			next.setSource(parseSource(site, item))
 		case edit.Kind == models.Datasource:
 			next.sources.Delete(edit.ID)
 		case item != nil:
@@ -64,6 +65,13 @@ func (c *catalog) with(site models.Assumptions, edits []models.Edit) *catalog {
 		}
 	}
 	return next
+}
+
+func (c *catalog) setSource(s *source) {
+	s.health = new(health)
+	if old, replaced := c.sources.Set(s.id, s); replaced {
+		s.health = old.health
+	}
 }
 
 func (c *catalog) setFeature(id int64, item *models.Item) {

@@ -38,6 +38,7 @@ func (r *Router) Follow(registry *client.Client, options client.FollowOptions) (
 // Describe adds to a report what the router has, understands and has read since the last one.
 func (r *Router) Describe(report *models.RouterReport) {
 	report.Understands, report.Usage = models.Understood(), r.TakeUsage()
+	report.Sources = r.takeHealth() // not put back if the report fails: later they would count in the wrong minute
 	if files, err := r.ClientFiles(); err == nil && len(files) <= models.MaxClientFiles {
 		report.ClientFiles = files
 	}

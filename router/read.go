@@ -110,6 +110,8 @@ type job struct {
 	ended bool
 	err   error
 	took  time.Duration
+	// counts sums up its features, once the result is settled.
+	counts models.Counts
 }
 
 func (v View) read(ctx context.Context, batch Batch) *Result {
@@ -117,8 +119,12 @@ func (v View) read(ctx context.Context, batch Batch) *Result {
 	if len(result.IDs) == 0 {
 		return result
 	}
-	v.run(ctx, v.plan(result))
+	jobs := v.plan(result)
+	v.run(ctx, jobs)
 	result.settle()
+	for _, j := range jobs {
+		j.source.health.note(j)
+	}
 	return result
 }
 

@@ -129,7 +129,10 @@ func (r *Result) settle() {
 		}
 		// A caller that hung up says nothing about the feature.
 		if c.feature != nil && !errors.Is(fault, context.Canceled) {
-			c.feature.usage.add(r.usage(i))
+			counts := r.usage(i)
+			if c.feature.usage.add(counts); c.job != nil {
+				c.job.counts = c.job.counts.Plus(counts)
+			}
 		}
 	}
 }

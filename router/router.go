@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/featreg/featreg/models"
+	"github.com/featreg/featreg/router/dgraph"
 	"github.com/featreg/featreg/router/node"
 	"github.com/featreg/featreg/router/persona"
 	"github.com/featreg/featreg/router/redis"
@@ -28,6 +29,7 @@ func Stores(cache redis.Cache) []store.Type {
 		redis.Type(redis.Open, cache),
 		persona.Type(persona.Open),
 		node.Type(),
+		dgraph.Type(),
 	}
 }
 

@@ -85,6 +85,8 @@ func (e *Editor) settingField(ctx context.Context, setting models.Setting) Field
 		return f.helped(T(ctx, "form.dyprefix_help")).choosing(append(unset, Option{models.EntityTypePrefix, models.EntityTypePrefix}))
 	case setting.Choices != nil:
 		return f.choosing(append(unset, choiceOptions(ctx, setting.Choices(FrameOf(ctx).Site))...))
+	case setting.Type == models.SettingCode:
+		f.Rows = 10
 	case setting.Type == models.SettingBool:
 		return f.choosing(append(unset, Option{"true", "true"}, Option{"false", "false"}))
 	}

@@ -16,6 +16,8 @@ type Frame struct {
 	// Now is the server's time. Dates are shown and read in its location.
 	Now  time.Time
 	Site models.Assumptions
+	// HasMonitor is set if that page has anything to show.
+	HasMonitor bool
 
 	User        *models.User // nil until someone signs in
 	CanPropose  bool         // in at least one team

@@ -2,6 +2,7 @@ package views
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/featreg/featreg/models"
@@ -15,6 +16,9 @@ type destination struct {
 // navigation lists the sidebar's entries, in groups.
 func navigation(ctx context.Context) [][]destination {
 	tools := []destination{{T(ctx, "files.title"), "upload", ImportURL}, {T(ctx, "nav.api"), "code", APIReferenceURL}}
+	if FrameOf(ctx).HasMonitor {
+		tools = slices.Insert(tools, 0, destination{T(ctx, "monitor.title"), "monitor", MonitorURL})
+	}
 	if FrameOf(ctx).CanAdmin {
 		tools = append(tools, destination{T(ctx, "nav.admin"), "admin", AdminURL})
 	}

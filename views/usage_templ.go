@@ -133,11 +133,11 @@ func usageCard(usage *models.Usage) templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = usageTotal(Warn, T(ctx, "usage.misses"), fmt.Sprintf("%.2f%%", 100*usage.Total.MissRate())).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = usageTotal(Warn, T(ctx, "usage.misses"), percentage(usage.Total.MissRate())).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = usageTotal(Danger, T(ctx, "usage.errors"), fmt.Sprintf("%.2f%%", 100*usage.Total.ErrorRate())).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = usageTotal(Danger, T(ctx, "usage.errors"), percentage(usage.Total.ErrorRate())).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

@@ -55,6 +55,8 @@ func accessRules() map[string]accessRule {
 
 		"GET /register": {least: anOwner},
 
+		"POST /monitor/baseline": {least: anAdmin},
+
 		"POST /import":       {least: aViewer}, // a plan saves nothing
 		"POST /fleet/forget": {least: anAdmin}, "POST /changes/:id/schedule": {fields: []string{"at", "2030-01-31 09:00"}},
 	}

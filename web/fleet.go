@@ -35,18 +35,25 @@ func (s *server) fleet(r *request) error {
 	return r.render(views.FleetPage(&views.FleetView{Fleet: fleet, Rollouts: rollouts, Freezes: freezes, Pulse: views.Pulse(pulse)}))
 }
 
-// awaitPulse is the long poll behind pages that show routers. It answers 200 even if nothing
-// happened, because the times on such a page age.
+// awaitPulse is the long poll behind pages that show routers.
 func (s *server) awaitPulse(r *request) error {
 	activity, err := r.number("after")
 	if err != nil {
 		return err
 	}
+	return r.longPoll(func(enough <-chan struct{}) error {
+		_, err := s.reg.AwaitPulse(r.ctx, r.actor, registry.Pulse{Activity: activity, Fleet: r.QueryParam("fleet")}, enough)
+		return err
+	})
+}
+
+// longPoll answers 200 once await returns, even if nothing happened, because the times on a page age.
+func (r *request) longPoll(await func(enough <-chan struct{}) error) error {
 	waiting, cancel := service.UntilShutdown(r.ctx)
 	defer cancel()
 	waiting, cancel = context.WithTimeout(waiting, activityWait)
 	defer cancel()
-	if _, err := s.reg.AwaitPulse(r.ctx, r.actor, registry.Pulse{Activity: activity, Fleet: r.QueryParam("fleet")}, waiting.Done()); err != nil {
+	if err := await(waiting.Done()); err != nil {
 		return err
 	}
 	r.Response().Header().Set("Cache-Control", "no-store")

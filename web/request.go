@@ -33,6 +33,7 @@ func (s *server) newRequest(c echo.Context) *request {
 	r.frame = &views.Frame{
 		Locale: views.MatchLocale(r.cookie(languageCookie), c.Request().Header.Get("Accept-Language")),
 		URL:    c.Request().URL, Now: s.reg.Now().Local(), Site: s.reg.Assumptions(), Personas: s.opts.Personas,
+		HasMonitor: s.reg.HasMonitor(),
 	}
 	r.ctx = views.WithFrame(c.Request().Context(), r.frame)
 	return r

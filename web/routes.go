@@ -12,6 +12,7 @@ func (s *server) routes() {
 	s.downloadRoutes()
 	s.driftRoutes()
 	s.fleetRoutes()
+	s.monitorRoutes()
 	s.rolloutRoutes()
 	s.freezeRoutes()
 	s.adminRoutes()

@@ -44,6 +44,8 @@ type commands struct {
 	Problems problemsCommand `cmd:"" group:"remote" help:"List what is wrong with the catalog (exit code 2 for errors)."`
 	Drift    driftCommands   `cmd:"" group:"remote" help:"Find and settle edits made with SQL."`
 
+	Graph graphCommands `cmd:"" help:"Fill Dgraph."`
+
 	Completion completionCommand `cmd:"" help:"Print a shell's completion script."`
 
 	Migrate migrateCommand `cmd:"" group:"database" help:"Create or update featreg's tables."`
@@ -102,7 +104,7 @@ func run(ctx context.Context, args []string, con *console) error {
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
 		kong.Writers(con.out, con.err),
 		kong.BindFor(ctx), kong.Bind(con),
-		assumptionDefaults(), kong.Vars{"token_rate": strconv.Itoa(registry.DefaultTokenRate)},
+		assumptionDefaults(), monitorDefaults(), kong.Vars{"token_rate": strconv.Itoa(registry.DefaultTokenRate)},
 	)
 	if err != nil {
 		return err

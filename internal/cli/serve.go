@@ -16,6 +16,7 @@ type serveCommand struct {
 	DriftInterval  time.Duration `default:"1m" help:"How often the tables are compared with the catalog."`
 	ReloadInterval time.Duration `default:"5m" help:"How often your routers and calling apps read the tables. It dates releases and spaces stages."`
 	routerFlags
+	monitorFlags
 	serviceFlags
 	rateFlags
 	signInFlags
@@ -35,6 +36,10 @@ func (c *serveCommand) Run(ctx context.Context, con *console) error {
 	if err != nil {
 		return err
 	}
+	monitor, err := c.monitor()
+	if err != nil {
+		return err
+	}
 	listener, err := c.listen(con, c.Listen, c.PublicURL)
 	if err != nil {
 		return err
@@ -42,7 +47,7 @@ func (c *serveCommand) Run(ctx context.Context, con *console) error {
 	defer listener.Close()
 	config := registry.Config{
 		RegisterSchema: c.RegisterSchema, Assumptions: assumptions, DriftInterval: c.DriftInterval, ReloadInterval: c.ReloadInterval,
-		TokenRates: rates, Providers: providers, Logger: con.log,
+		TokenRates: rates, Providers: providers, Monitor: monitor, Logger: con.log,
 	}
 	if err := c.configure(&config); err != nil {
 		return err
@@ -58,6 +63,6 @@ func (c *serveCommand) Run(ctx context.Context, con *console) error {
 		if secret != "" { // not in the log, which more people read
 			fmt.Fprintf(con.out, "There is no admin yet. This link creates one, once:\n%s/setup?token=%s\n", listener.PublicURL(), secret)
 		}
-		return (&app{reg: reg, listener: listener, log: con.log, oidc: oidc}).run(ctx)
+		return (&app{reg: reg, listener: listener, log: con.log, oidc: oidc, workers: c.consumers(reg)}).run(ctx)
 	})
 }

@@ -20,7 +20,7 @@ const routersShown = 50
 // before the call returns. Anything else is accepted even while the database is down.
 func (r *Registry) ReportRouter(ctx context.Context, actor Actor, report models.RouterReport) error {
 	status := report.RouterStatus
-	if err := cmp.Or(r.Authorize(actor, auth.ReadFeed, auth.Anywhere), checkStatus(status), checkReads(&report)); err != nil {
+	if err := cmp.Or(r.Authorize(actor, auth.ReadFeed, auth.Anywhere), checkStatus(status), checkReads(&report), checkSources(report.Sources)); err != nil {
 		return err
 	}
 	if refused := status.Refused; refused != nil {
@@ -33,6 +33,7 @@ func (r *Registry) ReportRouter(ctx context.Context, actor Actor, report models.
 	if err := r.roster.note(newContact(status, r.Now()), serving.Canary != 0); err != nil {
 		return err
 	}
+	r.takeSources(report.Sources)
 	if r.takeUsage(ctx, &report, serving.Canary); status.Refused == nil {
 		return nil
 	}

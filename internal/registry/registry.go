@@ -50,6 +50,7 @@ type Config struct {
 	Trier Trier
 	// NoSQLRouters says that every router follows the feed.
 	NoSQLRouters bool
+	Monitor      MonitorConfig
 	// Now is the clock. It defaults to [time.Now].
 	Now func() time.Time
 }
@@ -73,6 +74,7 @@ type Registry struct {
 	roster        roster
 	intake        intake
 	canaryWatches canaryWatches
+	monitor       monitor
 
 	freshness freshness
 	// writing queues this replica's writes, so that they wait here and not on a connection.
@@ -171,6 +173,7 @@ func (r *Registry) Run(ctx context.Context) {
 	group.Go(func() { r.every(ctx, time.Minute, nil, "forget idle tokens", r.dropFullBuckets) })
 	group.Go(func() { r.keepRoster(ctx) })
 	group.Go(func() { r.keepUsage(ctx) })
+	group.Go(func() { r.keepMonitor(ctx) })
 	group.Go(func() { r.every(ctx, fleetInterval, nil, "look after the fleet", r.tendFleet) })
 	group.Go(func() { r.every(ctx, rolloutInterval, nil, "run canaries and schedules", r.runRollouts) })
 	group.Go(func() {

@@ -37,13 +37,18 @@ func Painter(out io.Writer) func(Colour, string) string {
 // Progress shows, on a terminal, what is going on and for how long, until done is
 // called. Work that ends within a second shows nothing.
 func Progress(out io.Writer, doing string) (done func()) {
+	return ProgressOf(out, func() string { return doing })
+}
+
+// ProgressOf is [Progress] for work that can say how far it has come.
+func ProgressOf(out io.Writer, doing func() string) (done func()) {
 	if !IsTerminal(out) {
 		return func() {}
 	}
 	return showProgress(out, doing)
 }
 
-func showProgress(out io.Writer, doing string) (done func()) {
+func showProgress(out io.Writer, doing func() string) (done func()) {
 	const clearLine = "\r\x1b[K"
 	stop := make(chan struct{})
 	var showing sync.WaitGroup
@@ -53,7 +58,7 @@ func showProgress(out io.Writer, doing string) (done func()) {
 		for start, shown := time.Now(), false; ; shown = true {
 			select {
 			case now := <-ticker.C:
-				fmt.Fprintf(out, "%s%s… %v", clearLine, doing, now.Sub(start).Round(time.Second))
+				fmt.Fprintf(out, "%s%s… %v", clearLine, doing(), now.Sub(start).Round(time.Second))
 			case <-stop:
 				if shown {
 					fmt.Fprint(out, clearLine)

@@ -31,7 +31,7 @@ func TestProgressShowsOnlyLongWorkAndClearsItsLine(t *testing.T) {
 			2500 * time.Millisecond: "\r\x1b[KPlanning… 1s\r\x1b[KPlanning… 2s\r\x1b[K",
 		} {
 			var out strings.Builder
-			done := showProgress(&out, "Planning")
+			done := showProgress(&out, func() string { return "Planning" })
 			time.Sleep(took)
 			if done(); out.String() != want {
 				t.Errorf("after %v: %q", took, out.String())

@@ -1,0 +1,22 @@
+package api
+
+import (
+	"context"
+
+	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/models"
+)
+
+func (s *server) monitorRoutes() {
+	const tag = "Monitor"
+	get(s, route{Pattern: "GET /monitor", ID: "get-monitor", Tag: tag, Summary: "Show graph loads, drift, node lag and routers' reads, with the thresholds that are crossed"},
+		func(ctx context.Context, actor registry.Actor, _ *none) (*models.Monitor, error) {
+			return s.reg.Monitor(ctx, actor)
+		})
+	send(s, route{
+		Pattern: "POST /monitor/baseline", ID: "set-baseline", Tag: tag, Summary: "Make a load the baseline of a distribution",
+		Description: "For admins of all teams.",
+	}, func(ctx context.Context, actor registry.Actor, _ *none, choice models.BaselineChoice) (none, error) {
+		return none{}, s.reg.SetBaseline(ctx, actor, choice.Distribution, choice.Load)
+	})
+}

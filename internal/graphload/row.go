@@ -1,0 +1,104 @@
+package graphload
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/parquet-go/parquet-go"
+
+	"github.com/featreg/featreg/models"
+)
+
+const (
+	maxIDBytes     = 1024
+	actionPurchase = "purchase"
+)
+
+// edge is what makes two rows the same fact.
+type edge struct {
+	user, target node
+	purchase     bool
+}
+
+// node is a user or a product.
+type node struct {
+	id      string
+	product bool
+}
+
+// row is one record of a file.
+type row struct {
+	edge
+	count int64
+	// risk is the user's score as a JSON number, or "".
+	risk models.JSON
+	// name and category are the product's.
+	name, category string
+}
+
+func (f *file) parse(values parquet.Row) (r row, err error) {
+	var cells [columnCount]string
+	for _, value := range values {
+		if c, wanted := f.columns[value.Column()]; wanted && !value.IsNull() {
+			cells[c] = textOf(value, f.unsigned[c])
+		}
+	}
+	for c := range columnCount {
+		if err := c.check(cells[c]); err != nil {
+			return r, fmt.Errorf("%s %w", c, err)
+		}
+	}
+	r = row{risk: models.JSON(cells[colRisk]), name: cells[colName], category: cells[colCategory]}
+	r.purchase = strings.EqualFold(cells[colAction], actionPurchase)
+	r.user, r.target = node{id: cells[colUser]}, node{cells[colTarget], r.purchase}
+	if r.count, err = strconv.ParseInt(cells[colCount], 10, 64); err != nil || r.count < 0 || r.count > models.MaxCount {
+		return r, fmt.Errorf("%s is %s, which is no count", colCount, cells[colCount])
+	}
+	if score, _ := strconv.ParseFloat(cells[colRisk], 64); math.IsNaN(score) || math.IsInf(score, 0) {
+		return r, fmt.Errorf("%s is %s; leave it null if there is none", colRisk, r.risk)
+	}
+	switch targetType := strings.ToLower(cells[colTargetType]); {
+	case targetType == "product":
+		r.target.product = true
+	case targetType != "" && (targetType != "user" || r.purchase):
+		return r, fmt.Errorf("%s is %q, but must be user or product, and product for a purchase", colTargetType, targetType)
+	}
+	return r, nil
+}
+
+func textOf(value parquet.Value, unsigned bool) string {
+	switch kind := value.Kind(); {
+	case kind == parquet.Int32 && unsigned:
+		return strconv.FormatUint(uint64(value.Uint32()), 10)
+	case kind == parquet.Int64 && unsigned:
+		return strconv.FormatUint(value.Uint64(), 10)
+	case kind == parquet.Int32:
+		return strconv.FormatInt(int64(value.Int32()), 10)
+	case kind == parquet.Int64:
+		return strconv.FormatInt(value.Int64(), 10)
+	case kind == parquet.Float:
+		return strconv.FormatFloat(float64(value.Float()), 'g', -1, 32)
+	case kind == parquet.Double:
+		return strconv.FormatFloat(value.Double(), 'g', -1, 64)
+	}
+	return string(value.ByteArray())
+}
+
+func (c column) check(text string) error {
+	switch isID := c <= colTarget; {
+	case c <= colCount && text == "":
+		return errors.New("is empty")
+	case !utf8.ValidString(text):
+		return errors.New("is not UTF-8 text")
+	case isID && (len(text) > maxIDBytes || strings.ContainsFunc(text, unicode.IsControl)):
+		return fmt.Errorf("must be up to %d bytes without control characters, not %.60q", maxIDBytes, text)
+	case strings.HasPrefix(text, "uid("), strings.HasPrefix(text, "val("):
+		return fmt.Errorf("is %.60q, which Dgraph would take for a function", text)
+	}
+	return nil
+}

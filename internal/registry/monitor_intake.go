@@ -1,0 +1,181 @@
+package registry
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"time"
+
+	"gorm.io/gorm"
+
+	"github.com/featreg/featreg/internal/database"
+	"github.com/featreg/featreg/internal/store"
+	"github.com/featreg/featreg/models"
+)
+
+// A report that comes again is known for this long, and among this many.
+const (
+	reportMemory      = 7 * 24 * time.Hour
+	reportsRemembered = 1_000_000
+)
+
+// writeHistory takes the lock on the state, but is no activity: only the monitor's page need follow it.
+func (r *Registry) writeHistory(ctx context.Context, work func(tx *gorm.DB) error) error {
+	return r.writeAside(ctx, func(db *gorm.DB) error {
+		return db.Transaction(func(tx *gorm.DB) error {
+			if _, err := store.LockState(tx); err != nil {
+				return err
+			}
+			return work(tx)
+		})
+	})
+}
+
+// TakeReports counts messages from graph loaders. One whose bytes it has seen before, on any
+// replica, is passed over. One that is no report counts as malformed.
+func (r *Registry) TakeReports(ctx context.Context, bodies [][]byte) error {
+	digests := make([]string, len(bodies))
+	for i, body := range bodies {
+		digests[i] = fmt.Sprintf("%x", sha256.Sum256(body))
+	}
+	return r.writeHistory(ctx, func(tx *gorm.DB) error {
+		now := r.Now()
+		fresh, err := store.ClaimReports(tx, digests, database.MillisOf(now))
+		if err != nil || len(fresh) == 0 {
+			return err
+		}
+		var reports []models.BatchReport
+		for _, digest := range fresh {
+			if report, err := models.ParseBatchReport(bodies[slices.Index(digests, digest)], now); err != nil {
+				r.log.WarnContext(ctx, "skipped a malformed report from a graph loader", "error", err)
+			} else {
+				reports = append(reports, report)
+			}
+		}
+		if err := addIngestion(tx, reports, len(fresh)-len(reports), now); err != nil {
+			return err
+		}
+		return addDistributions(tx, reports, now)
+	})
+}
+
+func addIngestion(tx *gorm.DB, reports []models.BatchReport, malformed int, now time.Time) error {
+	stored, err := ingestionSeries.Load(tx)
+	if err != nil {
+		return err
+	}
+	history := timeline[batches]{}
+	maps.Copy(history, stored[sole])
+	for _, report := range reports {
+		history.at(minuteOf(report.At)).add(batches{Records: report.Records, Times: models.Latencies{models.LatencyBucket(report.Took()): 1}})
+	}
+	if malformed > 0 {
+		history.at(minuteOf(now)).Malformed += int64(malformed)
+	}
+	history.trim()
+	return ingestionSeries.Save(tx, map[string]timeline[batches]{sole: history}, database.MillisOf(now), 1)
+}
+
+func addDistributions(tx *gorm.DB, reports []models.BatchReport, now time.Time) error {
+	names := map[string]bool{}
+	for _, report := range reports {
+		for name := range report.Distributions {
+			names[name] = true
+		}
+	}
+	if len(names) == 0 {
+		return nil
+	}
+	distributions, err := distributionSeries.Load(tx, slices.Collect(maps.Keys(names))...)
+	if err != nil {
+		return err
+	}
+	for i := range reports {
+		for name, values := range reports[i].Distributions {
+			distributions[name] = withBatch(distributions[name], &reports[i], values)
+		}
+	}
+	return distributionSeries.Save(tx, distributions, database.MillisOf(now), models.MaxDistributions)
+}
+
+func (r *Registry) forgetReports(ctx context.Context) error {
+	if r.config.Monitor.Queue == "" {
+		return nil
+	}
+	return r.writeAside(ctx, func(db *gorm.DB) error {
+		return store.PurgeReports(db, database.MillisOf(r.Now().Add(-reportMemory)), reportsRemembered)
+	})
+}
+
+// NoteQueue keeps why this replica cannot take loaders' reports, or nil, and logs when that changes.
+func (r *Registry) NoteQueue(ctx context.Context, fault error) {
+	why := ""
+	if fault != nil {
+		why = models.Clip(models.MaskText(fault.Error()), models.MaxRefusalChars)
+	}
+	switch before := r.monitor.queueFault.Swap(&why); {
+	case why != "" && (before == nil || *before == ""):
+		r.log.ErrorContext(ctx, "cannot take graph loaders' reports", "error", why)
+	case why == "":
+		r.log.InfoContext(ctx, "taking graph loaders' reports", "queue", r.config.Monitor.Queue)
+	}
+}
+
+func checkSources(sources []models.SourceCounts) error {
+	if len(sources) > models.MaxMonitoredSources {
+		return models.Refuse(models.TooLarge, "a report can name %s data sources", models.MaxMonitoredSources)
+	}
+	for i := range sources {
+		if !sources[i].Valid() {
+			return models.RefuseField("sources", "the counts of data source %s do not add up", sources[i].SourceID)
+		}
+	}
+	return nil
+}
+
+// takeSources sums up routers' counts between saves, so the database's work does not grow with the fleet.
+func (r *Registry) takeSources(sources []models.SourceCounts) {
+	published, m := r.view.Load().catalog, &r.monitor
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.unsaved == nil {
+		m.unsaved = map[string]*models.SourceCounts{}
+	}
+	for _, counts := range sources {
+		if published.Item(models.Ref{Kind: models.Datasource, ID: counts.SourceID}) != nil {
+			name := strconv.FormatInt(counts.SourceID, 10)
+			m.unsaved[name] = cmp.Or(m.unsaved[name], &models.SourceCounts{})
+			m.unsaved[name].Add(counts)
+		}
+	}
+}
+
+// saveSources drops what it cannot save, which would otherwise count in the wrong minute.
+func (r *Registry) saveSources(ctx context.Context) error {
+	r.monitor.mu.Lock()
+	unsaved := r.monitor.unsaved
+	r.monitor.unsaved = nil
+	r.monitor.mu.Unlock()
+	if len(unsaved) == 0 {
+		return nil
+	}
+	return r.writeHistory(ctx, func(tx *gorm.DB) error {
+		histories, err := sourceSeries.Load(tx, slices.Collect(maps.Keys(unsaved))...)
+		if err != nil {
+			return err
+		}
+		now := r.Now()
+		for name, counts := range unsaved {
+			if histories[name] == nil {
+				histories[name] = timeline[models.SourceCounts]{}
+			}
+			histories[name].at(minuteOf(now)).Add(*counts)
+			histories[name].trim()
+		}
+		return sourceSeries.Save(tx, histories, database.MillisOf(now), models.MaxMonitoredSources)
+	})
+}

@@ -1,0 +1,91 @@
+package store
+
+import (
+	"cmp"
+	"database/sql"
+	"encoding/json"
+	"slices"
+
+	"gorm.io/gorm"
+
+	"github.com/featreg/featreg/internal/database"
+)
+
+// Series is the sort of history in a row of featreg_monitor. A row holds one subject's whole
+// history as JSON, and whoever writes it holds the lock on the state.
+type Series[History any] string
+
+// Load returns the histories of the named subjects, or of all if none is named.
+func (s Series[History]) Load(tx *gorm.DB, names ...string) (map[string]History, error) {
+	query, args := "SELECT name, history FROM featreg_monitor WHERE series = ?", []any{string(s)}
+	if len(names) > 0 {
+		query += " AND name IN " + database.Placeholders(len(names))
+	}
+	for _, name := range names {
+		args = append(args, name)
+	}
+	histories := map[string]History{}
+	return histories, database.Each(tx, query, args, func(row []sql.RawBytes) error {
+		var history History
+		err := json.Unmarshal(row[1], &history)
+		histories[string(row[0])] = history
+		return err
+	})
+}
+
+// Save stores some histories, and forgets all but the most subjects that were saved last.
+func (s Series[History]) Save(tx *gorm.DB, histories map[string]History, now database.Millis, most int) error {
+	rows := database.NewInserter(tx, "featreg_monitor (series, name, history, saved_at, stamp)")
+	rows.OnConflict = upsert(tx, "series, name", "NEW", "history", "saved_at", "stamp")
+	stamp := NewStamp()
+	for name, history := range histories {
+		encoded, err := json.Marshal(history)
+		if err = cmp.Or(err, rows.Add(string(s), name, string(encoded), int64(now), stamp)); err != nil {
+			return err
+		}
+	}
+	if err := rows.Flush(); err != nil {
+		return err
+	}
+	var names []string
+	err := tx.Raw("SELECT name FROM featreg_monitor WHERE series = ? ORDER BY saved_at DESC, name", string(s)).Scan(&names).Error
+	if err != nil || len(names) <= most {
+		return err
+	}
+	return tx.Exec("DELETE FROM featreg_monitor WHERE series = ? AND name IN ?", string(s), names[most:]).Error
+}
+
+// MonitorStamps changes with every save of a history.
+func MonitorStamps(tx *gorm.DB) (stamps []string, err error) {
+	err = tx.Raw("SELECT DISTINCT stamp FROM featreg_monitor ORDER BY stamp").Scan(&stamps).Error
+	return stamps, err
+}
+
+// ClaimReports notes the digests of loaders' reports, and returns those that are new. The state must be locked.
+func ClaimReports(tx *gorm.DB, digests []string, now database.Millis) (fresh []string, err error) {
+	var seen []string
+	if err := tx.Raw("SELECT digest FROM featreg_batch_reports WHERE digest IN ?", digests).Scan(&seen).Error; err != nil {
+		return nil, err
+	}
+	rows := database.NewInserter(tx, "featreg_batch_reports (digest, taken_at)")
+	for _, digest := range digests {
+		if slices.Contains(seen, digest) || slices.Contains(fresh, digest) {
+			continue
+		}
+		if err := rows.Add(digest, int64(now)); err != nil {
+			return nil, err
+		}
+		fresh = append(fresh, digest)
+	}
+	return fresh, rows.Flush()
+}
+
+// PurgeReports forgets the digests from before a time, and those beyond the newest most.
+func PurgeReports(tx *gorm.DB, before database.Millis, most int) error {
+	var oldestKept []int64
+	err := tx.Raw("SELECT taken_at FROM featreg_batch_reports ORDER BY taken_at DESC LIMIT 1 OFFSET ?", most).Scan(&oldestKept).Error
+	if err != nil {
+		return err
+	}
+	return database.Exec(tx, "DELETE FROM featreg_batch_reports WHERE taken_at < ?", slices.Max(append(oldestKept, int64(before))))
+}

@@ -1,0 +1,105 @@
+package dgraph_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/featreg/featreg/internal/testkit/graph"
+	"github.com/featreg/featreg/models"
+	"github.com/featreg/featreg/router/dgraph"
+	"github.com/featreg/featreg/router/internal/routertest"
+)
+
+const productQuery = `{ product(func: eq(product_id, $id)) { name sold: count(~purchased) } }`
+
+func feature(id int64, query, path string) *models.Item {
+	return routertest.Feature(id, 1, fmt.Sprintf(`{"query": %s, "field": %q}`, models.Quote(query), path))
+}
+
+// newRig allows for a loaded machine.
+func newRig(t *testing.T) (*routertest.Rig, *graph.Dgraph) {
+	r, alpha := routertest.New(t), graph.NewDgraph(t)
+	r.Deploy("dgraph_social.properties", "featreg.dgraph="+alpha.URL+"\nfeatreg.dgraph.timeout=60000")
+	r.Put(routertest.Source(1, models.SourceDgraph, `{"clientId": "social"}`),
+		feature(1, graph.RiskQuery, "risky.risk_score"), feature(2, productQuery, "product.sold"), feature(3, productQuery, "product"))
+	return r, alpha
+}
+
+func TestABatchIsOneReadOnlyRequestWithItsIDsInVariables(t *testing.T) {
+	r, alpha := newRig(t)
+	const odd = `5" nails) {#`
+	alpha.Answer("risky", "A", `[{"risk_score": 0.90}, {}, {"risk_score": 0.25}]`)
+	alpha.Answer("product", odd, `[{"name": "钉子", "sold": 9007199254740993}]`)
+
+	result := r.Read([]string{"A", odd, "B"}, 1, 2, 3)
+	routertest.SameJSON(t, result.Errors, `[]`)
+	routertest.SameJSON(t, result.Map(), `{"A": {"1": "0.90|0.25"}, "B": {},
+		"5\" nails) {#": {"2": "9007199254740993", "3": "{\"name\":\"钉子\",\"sold\":9007199254740993}"}}`)
+	sent := alpha.Queries()
+	if len(sent) != 1 || strings.Contains(sent[0].Query, "nails") || strings.Count(sent[0].Query, "_product(") != 3 || !strings.HasPrefix(sent[0].Params, "ro=true&timeout=") {
+		t.Errorf("sent %+v", sent)
+	}
+
+	var report models.RouterReport
+	r.Describe(&report)
+	if got := report.Sources; len(got) != 1 || got[0].SourceID != 1 || got[0].Reads != 9 || got[0].Misses != 6 || got[0].Times.Count() != 1 {
+		t.Errorf("reported %+v", got)
+	}
+	if r.Describe(&report); report.Sources != nil {
+		t.Errorf("reported again: %+v", report.Sources)
+	}
+}
+
+func TestARefusalIsAnErrorAndNotAMiss(t *testing.T) {
+	r, alpha := newRig(t)
+	for want, fault := range map[string]http.HandlerFunc{
+		"is not indexed":    graph.Refuse("Predicate product_id is not indexed"),
+		"status 429":        graph.Throttle,
+		"unexpected answer": func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, `{"status": "healthy"}`) },
+	} {
+		alpha.Fail(fault)
+		if err := r.Read([]string{"A"}, 1).Failure(1); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func TestAFaultyFeatureIsNotSentAndCostsOnlyItself(t *testing.T) {
+	r, alpha := newRig(t)
+	alpha.Answer("product", "A", `[{"sold": 3}]`)
+	r.Put(feature(4, `mutation { set { } }`, "a"), feature(5, productQuery, "user.name"))
+	result := r.Read([]string{"A"}, 2, 4, 5)
+	if sold, _ := result.Get("A", 2); sold != "3" || result.Failure(4) == nil || result.Failure(5) == nil || strings.Contains(alpha.Queries()[0].Query, "set") {
+		t.Errorf("got %v, %v", result.Map(), result.Errors)
+	}
+}
+
+func TestABatchPastTheLimitIsNotSent(t *testing.T) {
+	r, alpha := newRig(t)
+	ids := make([]string, dgraph.MaxCopies/2+1)
+	for i := range ids {
+		ids[i] = strconv.Itoa(i)
+	}
+	if err := r.Read(ids, 1, 2).Failure(1); err == nil || len(alpha.Queries()) > 0 {
+		t.Errorf("got %v after %d requests", err, len(alpha.Queries()))
+	}
+}
+
+func TestTheDefaultDeadlineEndsAReadThatDgraphDoesNotAnswer(t *testing.T) {
+	r, alpha := newRig(t)
+	r.Deploy("dgraph_social.properties", "featreg.dgraph="+alpha.URL)
+	alpha.Fail(func(_ http.ResponseWriter, request *http.Request) {
+		if timeout := request.URL.Query().Get("timeout"); !strings.HasSuffix(timeout, "ms") || len(timeout) > len("50ms") {
+			t.Errorf("Dgraph was given %s", timeout)
+		}
+		<-request.Context().Done()
+	})
+	if err := r.Read([]string{"A"}, 1).Failure(1); !errors.Is(err, context.DeadlineExceeded) {
+		t.Errorf("got %v", err)
+	}
+}
