@@ -4,23 +4,30 @@ SHELL := bash
 TOOLS := $(CURDIR)/.tools
 PACKAGES ?= ./...
 PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64
-LINT_VERSION := 2.15.0
-GOLANGCI_LINT ?= $(TOOLS)/golangci-lint-$(LINT_VERSION)/golangci-lint
+BENCH ?= .
+LINT_VERSION := 2.12.2
+GOLANGCI_LINT ?= $(TOOLS)/golangci-lint-$(LINT_VERSION)/bin/golangci-lint
 MYSQLD ?= $(TOOLS)/mysql-8.4/bin/mysqld $(TOOLS)/mysql-5.7/bin/mysqld
+MODULES := . bench
 
+export CGO_ENABLED := 0
+export FEATREG_TEST_BINARY := $(CURDIR)/featreg
+
+# SQLite is translated C, which the race detector slows tenfold to no purpose.
+RACE := -race -gcflags='modernc.org/...=-race=false -d=checkptr=0'
 # Each test process starts the servers that it needs, and stops them.
-GO_TEST = FEATREG_TEST_BINARY=$(CURDIR)/featreg go test -race -count=1 -timeout=12m -json $(PACKAGES) | go run ./scripts/testreport
+GO_TEST = CGO_ENABLED=1 go test $(RACE) -vet=off -count=1 -timeout=12m -json $(PACKAGES) | go run ./scripts/testreport
 
-.PHONY: build dist test test-deps test-mysql generate lint check-generated
+.PHONY: build dist test test-deps test-mysql bench generate lint check-generated
 
 build:
-	CGO_ENABLED=0 go build -o featreg .
+	go build -o featreg .
 
 dist:
 	rm -rf dist
 	for platform in $(PLATFORMS); do \
 		export GOOS=$${platform%-*} GOARCH=$${platform#*-}; \
-		CGO_ENABLED=0 go build -buildvcs=true -trimpath -ldflags='-s -w' -o dist/featreg-$$platform$$(go env GOEXE) .; \
+		go build -buildvcs=true -trimpath -ldflags='-s -w' -o dist/featreg-$$platform$$(go env GOEXE) .; \
 	done
 	cd dist && shasum -a 256 featreg-* > SHA256SUMS
 
@@ -36,20 +43,27 @@ test-mysql: test-deps build $(MYSQLD)
 		FEATREG_TEST_MYSQL= FEATREG_TEST_MYSQLD=$$mysqld $(GO_TEST); \
 	done
 
+bench: test-deps build
+	cd bench && go test -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 2h
+
 generate:
 	go tool templ generate
 
 lint: $(GOLANGCI_LINT)
 	@unformatted=$$(git ls-files -z '*.go' | xargs -0 gofmt -l); \
 		[ -z "$$unformatted" ] || { echo "Run gofmt -w on: $$unformatted"; exit 1; }
-	go vet ./...
-	$(GOLANGCI_LINT) run ./...
+	for module in $(MODULES); do (cd $$module && go vet ./... && $(GOLANGCI_LINT) run ./...); done
 
 check-generated:
+	for module in $(MODULES); do go -C $$module mod tidy -diff; done
 	go tool templ generate -check
 
-$(TOOLS)/golangci-lint-%/golangci-lint:
+$(TOOLS)/golangci-lint-%/bin/golangci-lint:
+ifneq ($(shell command -v micromamba),) # prebuilt, which saves minutes
+	micromamba create -y -q -p $(TOOLS)/golangci-lint-$* -c conda-forge golangci-lint=$*
+else
 	GOBIN=$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$*
+endif
 
 $(TOOLS)/mysql-8.4/bin/mysqld:
 	micromamba create -y -q -p $(TOOLS)/mysql-8.4 -c conda-forge mysql-server=8.4
