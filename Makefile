@@ -13,10 +13,11 @@ MODULES := . bench
 export CGO_ENABLED := 0
 export FEATREG_TEST_BINARY := $(CURDIR)/featreg
 
-# SQLite is translated C, which the race detector slows tenfold to no purpose.
-RACE := -race -gcflags='modernc.org/...=-race=false -d=checkptr=0'
+# The race detector needs cgo, and then gorm's driver compiles a C SQLite that never runs.
+# The SQLite that does run is translated C, which the detector would slow to no purpose.
+RACE_TEST := CGO_ENABLED=1 CGO_CFLAGS=-O0 go test -race -gcflags='modernc.org/...=-race=false -d=checkptr=0'
 # Each test process starts the servers that it needs, and stops them.
-GO_TEST = CGO_ENABLED=1 go test $(RACE) -vet=off -count=1 -timeout=12m -json $(PACKAGES) | go run ./scripts/testreport
+GO_TEST = $(RACE_TEST) -vet=off -count=1 -timeout=12m -json $(PACKAGES) | go run ./scripts/testreport
 
 .PHONY: build dist test test-deps test-mysql bench generate lint check-generated
 
