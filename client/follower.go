@@ -199,7 +199,7 @@ const (
 
 func (b *backoff) wait(ctx context.Context, cause error) {
 	asked, _ := retryAfter(cause)
-	pause := min(asked, longestPause) + rand.N(firstBackoff<<min(b.failures, maxDoublings)) //nolint:gosec // jitter
+	pause := min(asked, longestPause) + rand.N(firstBackoff<<min(b.failures, maxDoublings)) // jitter
 	b.failures++
 	sleep(ctx, pause)
 }

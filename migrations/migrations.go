@@ -95,7 +95,7 @@ func run(tx *gorm.DB) error {
 	}
 	err = migrator.Up()
 	if dirty, ok := errors.AsType[migrate.ErrDirty](err); ok {
-		err = resume(migrator, steps, uint(dirty.Version)) //nolint:gosec // versions are small and positive
+		err = resume(migrator, steps, uint(dirty.Version)) // versions are small and positive
 	}
 	if failure, ok := errors.AsType[migratedb.Error](err); ok {
 		return failure.OrigErr // the rest is the whole of the statement
@@ -109,7 +109,7 @@ func run(tx *gorm.DB) error {
 func resume(migrator *migrate.Migrate, steps source.Driver, interrupted uint) error {
 	version := migratedb.NilVersion
 	if previous, err := steps.Prev(interrupted); err == nil {
-		version = int(previous) //nolint:gosec // versions are small
+		version = int(previous) // versions are small
 	}
 	if err := migrator.Force(version); err != nil {
 		return err

@@ -14,10 +14,9 @@ import (
 // decoding it into Go values would reorder keys and round long numbers.
 type JSON string
 
-const (
-	jsonNull   JSON = "null"
-	jsonBlanks      = " \t\r\n"
-)
+const jsonNull JSON = "null"
+
+const jsonBlanks = " \t\r\n"
 
 // ParseJSON checks that text is one JSON value.
 func ParseJSON(text string) (JSON, error) {

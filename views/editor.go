@@ -150,13 +150,13 @@ func (e *Editor) awaitsSource() bool {
 
 // configShape changes whenever the JSON column needs other controls.
 func (e *Editor) configShape() string {
-	shape := fmt.Sprint(e.Raw(), e.awaitsSource())
+	shape := []string{fmt.Sprint(e.Raw(), e.awaitsSource())}
 	for _, setting := range e.Settings() {
 		if !e.Raw() {
-			shape += " " + setting.Label.String()
+			shape = append(shape, setting.Label.String())
 		}
 	}
-	return shape
+	return strings.Join(shape, " ")
 }
 
 // extras lists the site's own columns that a change can set.

@@ -3,6 +3,7 @@ package views
 import (
 	"cmp"
 	"context"
+	"strings"
 
 	"github.com/featreg/featreg/models"
 )
@@ -56,14 +57,14 @@ func (d *ItemDetail) inWords(ctx context.Context) string {
 }
 
 func keyText(rule models.KeyRule) string {
-	var text string
+	var text strings.Builder
 	for _, part := range keyParts(rule) {
 		if part.marked {
 			part.text = "{" + part.text + "}"
 		}
-		text += part.text
+		text.WriteString(part.text)
 	}
-	return text
+	return text.String()
 }
 
 // fact is a field of an item, named as in a diff.

@@ -105,7 +105,7 @@ func descendants(in *catalog.Catalog, items []*models.Item) []*models.Item {
 	for i, id := range ids {
 		children[i] = in.Item(models.Ref{Kind: child, ID: id})
 	}
-	return append(children, descendants(in, children)...)
+	return slices.Concat(children, descendants(in, children))
 }
 
 // bulkOps acts on the items that the form showed when it was opened, not on any that have joined them since.

@@ -21,7 +21,7 @@ const uploadMemoryBytes = 8 << 20
 type request struct {
 	echo.Context
 	// ctx ends with the request and carries frame, so it serves both the registry and [views.T].
-	ctx   context.Context //nolint:containedctx // a request is what a context belongs to
+	ctx   context.Context // a request is what a context belongs to
 	frame *views.Frame
 	actor registry.Actor // without a name until someone signs in
 

@@ -76,7 +76,7 @@ func (s *server) fail(r *request, err error) error {
 	_, isCSRF := errors.AsType[*echo.HTTPError](err) // nothing else here raises echo's own errors
 	switch {
 	case r.ctx.Err() != nil:
-		return nil //nolint:nilerr // nobody is listening
+		return nil // nobody is listening
 	case isCSRF:
 		refusal = models.Refuse(models.Forbidden, "this form is too old or came from another site; go back, reload the page and send it again")
 	case !isRefusal:

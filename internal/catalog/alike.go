@@ -35,7 +35,7 @@ func gramsOf(text string) grams {
 	var pair uint64
 	seen := 0
 	for _, r := range letters(text) {
-		pair = pair<<32 | uint64(r) //nolint:gosec // a letter is never negative
+		pair = pair<<32 | uint64(r) // a letter is never negative
 		if seen++; seen > gramLetters {
 			break
 		}

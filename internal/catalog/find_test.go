@@ -51,7 +51,7 @@ func TestAStoreKeyLeadsToTheRegistrationsThatCouldHaveBuiltIt(t *testing.T) {
 			t.Errorf("%q matches %v, want %s", key, got, want)
 		}
 	}
-	for text, want := range map[string]int{" u_42": 1, "8612": 2, "clikcs": 0, "2": 0} {
+	for text, want := range map[string]int{" u_42": 1, "8612": 2, "clikcs": 0, "2": 0} { //nolint:gocritic // a pasted blank
 		if got := c.Search(text, 10).Keys.Total; got != want {
 			t.Errorf("searching for %q matches %d registrations, want %d", text, got, want)
 		}

@@ -70,7 +70,7 @@ func (r *ranking) add(h hit) {
 // settle is quickselect: it puts the right hit at one place, with the better ones before it.
 func (r *ranking) settle(hits []hit, place int) {
 	for low, high := 0, len(hits)-1; low < high && place < len(hits); {
-		pivot, i, j := hits[low+rand.IntN(high-low+1)], low, high //nolint:gosec // any pivot gives the same answer
+		pivot, i, j := hits[low+rand.IntN(high-low+1)], low, high // any pivot gives the same answer
 		for i <= j {
 			for r.before(&hits[i], &pivot) {
 				i++

@@ -62,7 +62,7 @@ func textOf(c *entryChunk) *searchText {
 					text = append(append(text, fold(value)...), separator...)
 				}
 			}
-			return int32(len(text)) //nolint:gosec // the limits on an item keep a chunk far below 2 GiB
+			return int32(len(text)) // the limits on an item keep a chunk far below 2 GiB
 		}
 		spans := make([]span, len(c.values))
 		for i := range c.values {

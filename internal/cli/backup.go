@@ -27,7 +27,7 @@ func (c *verifyCommand) Run(ctx context.Context, con *console) error {
 		}
 		fmt.Fprintf(con.out, "Audit entries: %d. Releases: %d. Items: %d. Faults: %d.\n", result.Entries, result.Releases, result.Items, result.Faults)
 		if result.Faults > 0 {
-			return exitFound
+			return errFound
 		}
 		if result.Entries > 0 {
 			fmt.Fprintln(con.out, "Anchor:", result.End)

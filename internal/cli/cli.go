@@ -69,10 +69,10 @@ type console struct {
 	json bool
 }
 
-// exitCode ends a command that has already said all there is to say.
-type exitCode int
+// exitError ends a command that has already said all there is to say.
+type exitError int
 
-func (code exitCode) Error() string { return fmt.Sprintf("exit code %d", int(code)) }
+func (code exitError) Error() string { return fmt.Sprintf("exit code %d", int(code)) }
 
 // Main runs a command line, and returns its exit code.
 func Main(args []string) int {
@@ -85,7 +85,7 @@ func Main(args []string) int {
 	if con.flushLog != nil {
 		con.flushLog()
 	}
-	if code, ok := errors.AsType[exitCode](err); ok {
+	if code, ok := errors.AsType[exitError](err); ok {
 		return int(code)
 	}
 	if err != nil {

@@ -70,9 +70,9 @@ func (f *fleetWaitFlags) await(ctx context.Context, r *remote, result *published
 		case uptake.Complete():
 			return nil
 		case uptake.Settled():
-			return exitDeclined
+			return errDeclined
 		case left == 0:
-			return exitTimedOut
+			return errTimedOut
 		}
 	}
 }

@@ -14,9 +14,9 @@ import (
 
 // The exit codes beside 0 and 1, which is any error. docs/cli.md lists them.
 const (
-	exitFound    exitCode = 2 // differences, drift or problems
-	exitDeclined exitCode = 3 // the change was rejected or withdrawn
-	exitTimedOut exitCode = 4
+	errFound    exitError = 2 // differences, drift or problems
+	errDeclined exitError = 3 // the change was rejected or withdrawn
+	errTimedOut exitError = 4
 )
 
 // serverFlags say which registry to call. A command that embeds them may take a *remote in its Run.
@@ -78,7 +78,7 @@ func (r *remote) showFound(found bool, result any, inWords func(*printer)) error
 	if err := r.show(result, inWords); err != nil || !found {
 		return err
 	}
-	return exitFound
+	return errFound
 }
 
 func (r *remote) changeURL(id int64) string { return fmt.Sprintf("%s/changes/%d", r.url, id) }

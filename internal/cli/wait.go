@@ -40,7 +40,7 @@ func (f *waitFlags) follow(ctx context.Context, r *remote, change *models.Change
 	if f.Wait || f.Publish {
 		r.tell(func(p *printer) { r.status(p, change) })
 		outcome = f.await(ctx, r, change)
-		if _, isOutcome := errors.AsType[exitCode](outcome); outcome != nil && !isOutcome {
+		if _, isOutcome := errors.AsType[exitError](outcome); outcome != nil && !isOutcome {
 			return outcome
 		}
 	}
@@ -52,14 +52,14 @@ func (f *waitFlags) await(ctx context.Context, r *remote, change *models.Change)
 	defer r.progress(fmt.Sprintf("Waiting for change %d", change.ID))()
 	if f.Timeout > 0 {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeoutCause(ctx, f.Timeout, exitTimedOut)
+		ctx, cancel = context.WithTimeoutCause(ctx, f.Timeout, errTimedOut)
 		defer cancel()
 	}
 	for told := ""; change.Status.IsOpen(); {
 		switch err := f.advance(ctx, r, change); {
 		case err == nil:
-		case errors.Is(context.Cause(ctx), exitTimedOut):
-			return exitTimedOut
+		case errors.Is(context.Cause(ctx), errTimedOut):
+			return errTimedOut
 		case ctx.Err() != nil:
 			return fmt.Errorf("stopped waiting; change %d stays open", change.ID)
 		case !isOutage(err):
@@ -76,7 +76,7 @@ func (f *waitFlags) await(ctx context.Context, r *remote, change *models.Change)
 		}
 	}
 	if change.Status != models.Published {
-		return exitDeclined
+		return errDeclined
 	}
 	return nil
 }

@@ -119,11 +119,11 @@ func (p *proxy) relayAnswers(caller, server net.Conn, fate *atomic.Value) {
 
 // readPacket reads three bytes of length, a sequence number, and the payload.
 func readPacket(conn net.Conn) ([]byte, error) {
-	packet := make([]byte, 4)
-	if _, err := io.ReadFull(conn, packet); err != nil {
+	var header [4]byte
+	if _, err := io.ReadFull(conn, header[:]); err != nil {
 		return nil, err
 	}
-	packet = append(packet, make([]byte, binary.LittleEndian.Uint32(packet)&0xffffff)...)
+	packet := append(header[:], make([]byte, binary.LittleEndian.Uint32(header[:])&0xffffff)...)
 	_, err := io.ReadFull(conn, packet[4:])
 	return packet, err
 }

@@ -38,7 +38,7 @@ type Feed struct {
 func New(reg *registry.Registry) *Feed {
 	f := &Feed{reg: reg, leaps: otter.Must(&otter.Options[span, *frame]{
 		MaximumWeight:    2 * maxHistoryBytes,
-		Weigher:          func(_ span, delta *frame) uint32 { return uint32(len(delta.event)) }, //nolint:gosec // history is bounded
+		Weigher:          func(_ span, delta *frame) uint32 { return uint32(len(delta.event)) }, // history is bounded
 		ExpiryCalculator: otter.ExpiryCreating[span, *frame](time.Minute),
 	})}
 	f.state.Store(&state{replaced: make(chan struct{})})

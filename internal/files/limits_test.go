@@ -13,11 +13,11 @@ import (
 
 // doubling defines 30 anchors, each of which uses the one before it twice.
 func doubling(first, next string) string {
-	text := "x-0: &a0 " + first + "\n"
+	text := []byte("x-0: &a0 " + first + "\n")
 	for i := 1; i < 30; i++ {
-		text += fmt.Sprintf("x-%d: &a%[1]d "+next+"\n", i, i-1)
+		text = fmt.Appendf(text, "x-%d: &a%[1]d "+next+"\n", i, i-1)
 	}
-	return text + "features: [{feature_config: *a29}]"
+	return string(text) + "features: [{feature_config: *a29}]"
 }
 
 func zipClaiming(t *testing.T, size uint64) string {

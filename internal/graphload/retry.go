@@ -44,7 +44,7 @@ func (l *Load) persist(ctx context.Context, attempts int, call func(context.Cont
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
-		case <-time.After(pause/2 + rand.N(pause/2)): //nolint:gosec // jitter
+		case <-time.After(pause/2 + rand.N(pause/2)): // jitter
 		}
 	}
 }

@@ -198,7 +198,8 @@ func meanOf(b *testing.B, read func() error) (mean time.Duration) {
 func readStore(b *testing.B, store *node.Store) time.Duration {
 	var out []byte
 	return meanOf(b, func() (err error) {
-		key, found := randomKey(), false
+		var found bool
+		key := randomKey()
 		if out, found, err = store.AppendJSON(out[:0], key, nil); err == nil && !found {
 			err = fmt.Errorf("%s is missing", key)
 		}

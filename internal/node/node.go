@@ -126,7 +126,7 @@ func (n *Node) Run(ctx context.Context) error {
 	}
 	if n.store.Load() == nil {
 		if err := n.warm(ctx); ctx.Err() != nil {
-			return nil //nolint:nilerr // it was told to stop
+			return nil // it was told to stop
 		} else if err != nil {
 			return err
 		}

@@ -44,11 +44,11 @@ func TestAKafkaMessageBecomesAValueThatTheRouterServes(t *testing.T) {
 	k.send(1, update("u_7", `{"clk30":1}`), update("u_8", `{"clk7":null}`), update("u_42", `{"clk7":17.50,"city":"杭州"}`))
 	n.awaitAnswer("u_42", "200")
 	// More ids than one request to the node takes.
-	ids := `"u_7","u_8"`
+	ids := []string{`"u_7"`, `"u_8"`}
 	for i := range models.MaxNodeBatchKeys {
-		ids += fmt.Sprintf(`,"none_%d"`, i)
+		ids = append(ids, fmt.Sprintf(`"none_%d"`, i))
 	}
-	answer := caller{t: t, url: served.URL}.call("POST", "/v1/features", `{"ids":[`+ids+`,"u_42"],"featureIds":[100231]}`)
+	answer := caller{t: t, url: served.URL}.call("POST", "/v1/features", `{"ids":[`+strings.Join(ids, ",")+`,"u_42"],"featureIds":[100231]}`)
 	want(t, answer, "200", `"u_42":{"100231":"17.50"}`, `"errors":[]`)
 	if strings.Count(answer, "100231") != 1 {
 		t.Errorf("there are other values in %.200s", answer)
@@ -60,11 +60,11 @@ func TestAKafkaMessageBecomesAValueThatTheRouterServes(t *testing.T) {
 			Keys:       models.SampleKeys{KeyRequest: models.KeyRequest{UID: uid}},
 		})
 		check(t, err)
-		var readings string
+		var readings strings.Builder
 		for _, reading := range append(result.Subjects[0].Before, result.Subjects[0].After...) {
-			readings += fmt.Sprint(reading.Raw, reading.Notes)
+			fmt.Fprint(&readings, reading.Raw, reading.Notes)
 		}
-		want(t, readings, "", wanted)
+		want(t, readings.String(), "", wanted)
 	}
 }
 
@@ -76,12 +76,15 @@ func TestANodeIsListedInTheRegistryWhileItRuns(t *testing.T) {
 		await := func(wanted string) {
 			testkit.Eventually(t, func() error {
 				nodes, err := reader.Nodes(t.Context())
-				var got string
-				for _, n := range nodes {
-					got += fmt.Sprintf("%s:%d:%t ", n.Name, n.Lag, n.Ready)
+				if err != nil {
+					return err
 				}
-				if err != nil || got != wanted {
-					return fmt.Errorf("the nodes are %q, %v", got, err)
+				var got strings.Builder
+				for _, n := range nodes {
+					fmt.Fprintf(&got, "%s:%d:%t ", n.Name, n.Lag, n.Ready)
+				}
+				if got.String() != wanted {
+					return fmt.Errorf("the nodes are %q", got.String())
 				}
 				return nil
 			})

@@ -50,7 +50,7 @@ func newCaches() caches {
 func newCache[K comparable, V any](capacity uint64, size func(V) int) *otter.Cache[K, V] {
 	return otter.Must(&otter.Options[K, V]{
 		MaximumWeight:    capacity,
-		Weigher:          func(_ K, value V) uint32 { return uint32(size(value)) + 1 }, //nolint:gosec // bounded by the limit on a change
+		Weigher:          func(_ K, value V) uint32 { return uint32(size(value)) + 1 }, // bounded by the limit on a change
 		ExpiryCalculator: otter.ExpiryAccessing[K, V](cacheIdleTime),
 	})
 }

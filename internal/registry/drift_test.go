@@ -35,9 +35,11 @@ func driftLines(drifts []models.Drift) string {
 		case drift.Found == nil:
 			line += " deleted"
 		default:
+			var diffs strings.Builder
 			for _, diff := range drift.Diff {
-				line += fmt.Sprintf(" %s: %s>%s", diff.Field, diff.Before, diff.After)
+				fmt.Fprintf(&diffs, " %s: %s>%s", diff.Field, diff.Before, diff.After)
 			}
+			line += diffs.String()
 		}
 		lines = append(lines, line)
 	}

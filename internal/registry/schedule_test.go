@@ -2,6 +2,7 @@ package registry_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -29,11 +30,11 @@ func TestScheduledChangesArePublishedOnceAndInOrderByWhicheverReplicaIsFirst(t *
 		s.pass(3 * time.Hour)
 		others[0].await(later, "published")
 		others[1].await(sooner, "published")
-		var releases string
+		var releases strings.Builder
 		for _, release := range must(others[0].Releases(t.Context(), s.Viewer, false, registry.Window{}))(t).Items {
-			releases += fmt.Sprintf("%d by %s; ", release.ChangeID, release.Publisher)
+			fmt.Fprintf(&releases, "%d by %s; ", release.ChangeID, release.Publisher)
 		}
-		equal(t, releases+storedField(t, db)+s.told(), "2 by owner; 3 by owner; 1 by owner; clk14")
+		equal(t, releases.String()+storedField(t, db)+s.told(), "2 by owner; 3 by owner; 1 by owner; clk14")
 	})
 }
 

@@ -31,7 +31,7 @@ const statusCallerGone = 499
 
 // exchange is a request's context, with what the log should say of the request.
 type exchange struct {
-	context.Context //nolint:containedctx // one allocation, where WithValue would take two
+	context.Context // one allocation, where WithValue would take two
 	id, user        string
 }
 

@@ -160,7 +160,7 @@ func newHTTPServer(handler http.Handler, log *slog.Logger) *http.Server {
 // phase tells requests how far a shutdown has come.
 type phase struct {
 	draining atomic.Bool
-	stopping context.Context //nolint:containedctx // it is a signal, not a request's scope
+	stopping context.Context // it is a signal, not a request's scope
 }
 
 type phaseKey struct{}

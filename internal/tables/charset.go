@@ -42,10 +42,10 @@ func (c charsets) load(tx *gorm.DB, name string) (func(rune) int, error) {
 		return nil, fmt.Errorf("read the character set %s: %w", name, err)
 	}
 	widths := make([]uint8, firstAstral+1)
-	widths[0] = uint8(narrow) //nolint:gosec // one digit
+	widths[0] = uint8(narrow) // one digit
 	for i, r := range survivors[:min(len(survivors), len(sample))] {
 		if r == sample[i] {
-			widths[min(r, firstAstral)] = uint8(runeWidth(r, narrow, wide)) //nolint:gosec // one digit
+			widths[min(r, firstAstral)] = uint8(runeWidth(r, narrow, wide)) // one digit
 		}
 	}
 	c[name] = func(r rune) int { return int(widths[min(r, firstAstral)]) }

@@ -22,7 +22,7 @@ import (
 // Tab is Chromium on a site. A script error or a breach of the Content-Security-Policy fails its test.
 type Tab struct {
 	// Context runs chromedp actions in the tab.
-	Context context.Context //nolint:containedctx // it is how chromedp names a tab
+	Context context.Context // it is how chromedp names a tab
 
 	t    testing.TB
 	root string

@@ -42,7 +42,7 @@ func (s *Server) As(actor registry.Actor) *Visitor {
 	v := s.Anonymous()
 	home, err := url.Parse(s.URL + "/")
 	site.Check(s.t, err)
-	v.Client.Jar.SetCookies(home, []*http.Cookie{{Name: web.SessionCookie, Value: s.session(actor)}}) //nolint:gosec // the client's side
+	v.Client.Jar.SetCookies(home, []*http.Cookie{{Name: web.SessionCookie, Value: s.session(actor)}}) // the client's side
 	return v
 }
 
