@@ -14,8 +14,8 @@ export CGO_ENABLED := 0
 export FEATREG_TEST_BINARY := $(CURDIR)/featreg
 
 # The race detector needs cgo, and then gorm's driver compiles a C SQLite that never runs.
-# The SQLite that does run is translated C, which the detector would slow to no purpose.
-RACE_TEST := CGO_ENABLED=1 CGO_CFLAGS=-O0 go test -race -gcflags='modernc.org/...=-race=false -d=checkptr=0'
+# The SQLite that does run is translated C, which checks on each pointer would only slow.
+RACE_TEST := CGO_ENABLED=1 CGO_CFLAGS=-O0 go test -race -gcflags='modernc.org/...=-d=checkptr=0'
 # Each test process starts the servers that it needs, and stops them.
 GO_TEST = $(RACE_TEST) -vet=off -count=1 -timeout=12m -json $(PACKAGES) | go run ./scripts/testreport
 

@@ -1,0 +1,157 @@
+package bench
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	clientv3 "go.etcd.io/etcd/client/v3"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/featreg/featreg/internal/testkit"
+	"github.com/featreg/featreg/internal/testkit/site"
+	"github.com/featreg/featreg/models"
+)
+
+// broadcaster is a server that tells its watchers of each write.
+type broadcaster struct {
+	process *testkit.Process
+	// watch connects one watcher. next waits for the data of a write.
+	watch func(ctx context.Context) (next func() ([]byte, error), err error)
+	// prepare does all that comes before the call that writes a feature with that field.
+	prepare func(field string) (write func())
+}
+
+func featureJSON(field string) string {
+	return fmt.Sprintf(`{"feature_id":%d,"source_id":%d,"feature_config":{"field":%q}}`, site.FirstFeature, site.FirstSource, field)
+}
+
+func (f *featreg) broadcaster() broadcaster {
+	stream := f.rest(models.RoleRouter, "/feed/watch?after="+f.snapshot().Cursor, "Accept: text/event-stream")
+	return broadcaster{
+		process: f.Process,
+		watch:   func(ctx context.Context) (func() ([]byte, error), error) { return watchEvents(ctx, stream) },
+		prepare: func(field string) func() { return f.approved(editField(field)) },
+	}
+}
+
+func (f *floor) broadcaster() broadcaster {
+	stream := endpointAt(f.b, f.URL+"/watch")
+	return broadcaster{
+		process: f.Process,
+		watch:   func(ctx context.Context) (func() ([]byte, error), error) { return watchEvents(ctx, stream) },
+		prepare: func(field string) func() { return func() { f.put(strings.NewReader(featureJSON(field))) } },
+	}
+}
+
+func (e *etcd) broadcaster(b *testing.B) broadcaster {
+	return broadcaster{
+		process: e.Process,
+		watch: func(ctx context.Context) (func() ([]byte, error), error) {
+			client, err := e.connect(ctx)
+			if err != nil {
+				return nil, err
+			}
+			responses := client.Watch(ctx, etcdPrefix, clientv3.WithPrefix(), clientv3.WithCreatedNotify())
+			created := <-responses
+			return func() ([]byte, error) {
+				if response := <-responses; len(response.Events) > 0 {
+					return response.Events[0].Kv.Value, nil
+				}
+				return nil, errors.New("the watch ended")
+			}, created.Err()
+		},
+		prepare: func(field string) func() {
+			return func() {
+				_, err := e.Put(b.Context(), etcdKey(models.Ref{Kind: models.Feature, ID: site.FirstFeature}), featureJSON(field))
+				site.Check(b, err)
+			}
+		},
+	}
+}
+
+const (
+	deliveryRounds = 41
+	// settle lets one round's work end before the next is timed.
+	settle = 50 * time.Millisecond
+)
+
+func roundField(round int) string { return fmt.Sprintf("round-%d.", round) }
+
+type delivery struct {
+	connect time.Duration // until all watchers, started at once, are watching
+	latency time.Duration // from the start of the write call until the last watcher has the data
+	memory  float64
+}
+
+// deliver measures a server, and ends it.
+func (s broadcaster) deliver(b *testing.B, watchers int) (result delivery) {
+	ctx, cancel := context.WithCancel(b.Context())
+	defer cancel()
+	var waiting sync.WaitGroup
+	listen := func(next func() ([]byte, error)) {
+		for round := 0; ; round++ {
+			data, err := next()
+			if round > deliveryRounds {
+				return
+			}
+			if err != nil || !bytes.Contains(data, []byte(roundField(round))) {
+				b.Errorf("round %d: a watcher got %q, %v", round, data, err)
+			}
+			if waiting.Done(); err != nil {
+				return
+			}
+		}
+	}
+	result.connect = timed(func() {
+		var connecting errgroup.Group
+		for range watchers {
+			connecting.Go(func() error {
+				next, err := s.watch(ctx)
+				if err == nil {
+					go listen(next)
+				}
+				return err
+			})
+		}
+		site.Check(b, connecting.Wait())
+	})
+	round := 0
+	result.latency = median(deliveryRounds, func() time.Duration {
+		if b.Failed() {
+			b.FailNow()
+		}
+		write := s.prepare(roundField(round))
+		round++
+		waiting.Add(watchers)
+		time.Sleep(settle)
+		return timed(func() {
+			write()
+			waiting.Wait()
+		})
+	})
+	result.memory = peakMemory(b, s.process)
+	s.process.Kill()
+	return result
+}
+
+func BenchmarkDelivery(b *testing.B) {
+	row := table("Watchers", "Server", "Publish to the last watcher", "etcd ÷ this", "This ÷ floor", "Peak memory", "All connect at once")
+	for _, watchers := range []int{1000, 5000, 15_000} {
+		floor, peer := startFloor(b).broadcaster().deliver(b, watchers), startEtcd(b).broadcaster(b).deliver(b, watchers)
+		show := func(server string, d delivery) {
+			row(fmt.Sprint(watchers), server, millis(d.latency), ratio(peer.latency, d.latency), ratio(d.latency, floor.latency),
+				mebibytes(d.memory), millis(d.connect))
+		}
+		show("floor", floor)
+		show("etcd", peer)
+		for _, db := range databases() {
+			show("featreg, "+db.name, startFeatreg(b, db, site.Many(100)).broadcaster().deliver(b, watchers))
+		}
+	}
+}

@@ -1,0 +1,132 @@
+package bench
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"testing"
+
+	"github.com/featreg/featreg/client"
+	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/testkit"
+	"github.com/featreg/featreg/internal/testkit/site"
+	"github.com/featreg/featreg/models"
+	"github.com/featreg/featreg/web"
+)
+
+// database is one that featreg is measured on. Both make each commit durable, as etcd does.
+type database struct {
+	name string
+	open func(testing.TB) *testkit.Database
+}
+
+func databases() []database {
+	return []database{{"MariaDB", durableMySQL}, {"SQLite", testkit.SQLite}}
+}
+
+func durableMySQL(b testing.TB) *testkit.Database {
+	db := testkit.OwnMySQL(b).Database
+	db.Exec(b, "SET GLOBAL innodb_flush_log_at_trx_commit = 1")
+	return db
+}
+
+// featreg is `featreg serve` on its default settings.
+type featreg struct {
+	*testkit.Process
+	b       *testing.B
+	db      *testkit.Database
+	tokens  map[models.Role]string
+	session string // an admin's
+
+	owner, reviewer *client.Client
+}
+
+// startFeatreg publishes ops, and then restarts, so that memory figures do not include that.
+func startFeatreg(b *testing.B, on database, ops []models.Op) *featreg {
+	f := &featreg{b: b, db: on.open(b), tokens: map[models.Role]string{}}
+	f.addAccounts()
+	f.start()
+	f.approved(ops...)()
+	f.Stop()
+	f.start()
+	return f
+}
+
+func (f *featreg) addAccounts() {
+	ctx := f.b.Context()
+	reg, err := registry.Open(ctx, registry.Config{DatabaseURL: f.db.URL})
+	site.Check(f.b, err)
+	defer reg.Close()
+	for _, role := range models.Roles() {
+		_, err := reg.AddUser(ctx, registry.Operator(), models.NewUser{Name: string(role), Roles: []models.Grant{models.Grant(role)}})
+		site.Check(f.b, err)
+		token, err := reg.AddToken(ctx, registry.Operator(), models.NewToken{User: string(role)})
+		site.Check(f.b, err)
+		f.tokens[role] = token.Secret
+	}
+	session, err := reg.StartSession(ctx, registry.As(string(models.RoleAdmin)))
+	site.Check(f.b, err)
+	f.session = session.Secret
+}
+
+func (f *featreg) start() {
+	f.Process = testkit.Start(f.b, "serve", "--listen", "127.0.0.1:0", "--db", f.db.URL)
+	f.owner, f.reviewer = f.client(models.RoleOwner), f.client(models.RoleReviewer)
+}
+
+func (f *featreg) client(role models.Role) *client.Client {
+	c, err := client.New(f.URL, f.tokens[role])
+	site.Check(f.b, err)
+	return c
+}
+
+// approved takes ops through review, and returns the call that publishes them.
+func (f *featreg) approved(ops ...models.Op) (publish func()) {
+	ctx := f.b.Context()
+	change, err := f.owner.Propose(ctx, models.Proposal{Title: "A change", Ops: ops})
+	site.Check(f.b, err)
+	_, err = f.reviewer.Approve(ctx, change.ID, models.Review{Version: change.Version})
+	site.Check(f.b, err)
+	return func() {
+		_, err := f.owner.Publish(ctx, change.ID, models.Publication{})
+		site.Check(f.b, err)
+	}
+}
+
+func (f *featreg) rest(role models.Role, path string, headers ...string) endpoint {
+	return endpointAt(f.b, f.URL+"/api/v1"+path, append(headers, "Authorization: Bearer "+f.tokens[role])...)
+}
+
+func (f *featreg) page(path string) endpoint {
+	return endpointAt(f.b, f.URL+path, "Cookie: "+web.SessionCookie+"="+f.session)
+}
+
+// snapshot is the feed's, with its items still encoded.
+type snapshot struct {
+	Cursor                               string
+	Datasources, Features, Registrations []models.JSON
+}
+
+func (f *featreg) snapshot() (s snapshot) {
+	site.Check(f.b, json.Unmarshal(getter(f.b, f.rest(models.RoleRouter, "/feed/snapshot"))(), &s))
+	return s
+}
+
+func (s snapshot) items(b *testing.B) []*models.Item {
+	var items []*models.Item
+	for _, encoded := range slices.Concat(s.Datasources, s.Features, s.Registrations) {
+		items = append(items, decodeItem(b, []byte(encoded)))
+	}
+	return items
+}
+
+func decodeItem(b *testing.B, data []byte) *models.Item {
+	var item models.Item
+	site.Check(b, item.UnmarshalJSON(data))
+	return &item
+}
+
+// editField points the first feature at another field.
+func editField(field string) models.Op {
+	return site.Put(models.Feature, site.FirstFeature, fmt.Sprintf(`{"feature_config":{"field":%q}}`, field))
+}

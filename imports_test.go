@@ -1,0 +1,65 @@
+package main
+
+import (
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+)
+
+const module = "github.com/featreg/featreg/"
+
+// dependencies lists all that the packages matching a pattern import, directly or not,
+// outside the standard library. Our own packages are named without the module.
+func dependencies(t *testing.T, pattern string) []string {
+	t.Helper()
+	out, err := exec.Command("go", "list", "-f", `{{join .Deps "\n"}}`, "./"+pattern).Output()
+	if err != nil {
+		t.Fatalf("go list %s: %v", pattern, err)
+	}
+	var found []string
+	for path := range strings.FieldsSeq(string(out)) {
+		if host, _, _ := strings.Cut(path, "/"); strings.Contains(host, ".") {
+			found = append(found, strings.TrimPrefix(path, module))
+		}
+	}
+	return found
+}
+
+func TestImportsGoOneWay(t *testing.T) {
+	layers := [][]string{
+		{"internal/cli"},
+		{"web", "api"},
+		{"internal/registry"},
+		{"auth", "internal/catalog", "internal/tables"},
+		{"models"},
+	}
+	for depth, layer := range layers {
+		for _, name := range layer {
+			imported := dependencies(t, name)
+			for _, above := range slices.Concat(layers[:depth+1]...) {
+				if slices.Contains(imported, above) {
+					t.Errorf("%s imports %s", name, above)
+				}
+			}
+		}
+	}
+}
+
+func TestModelsNeedOnlyTheStandardLibrary(t *testing.T) {
+	if imported := dependencies(t, "models"); len(imported) > 0 {
+		t.Errorf("models imports %v", imported)
+	}
+}
+
+func TestPublicPackagesLeaveTheServersLibrariesOut(t *testing.T) {
+	for _, pattern := range []string{"client", "router", "router/caller", "router/service"} {
+		for _, path := range dependencies(t, pattern) {
+			for _, banned := range []string{"gorm.io/", "labstack/echo", "go-sql-driver/", "modernc.org/", "casbin"} {
+				if strings.Contains(path, banned) {
+					t.Errorf("%s imports %s", pattern, path)
+				}
+			}
+		}
+	}
+}
