@@ -107,7 +107,7 @@ func TestATeamsAdminSetsOnlyItsOwnPolicy(t *testing.T) {
 	s := pages.New(t)
 	lead := s.As(s.Person("lead", "admin@ads"))
 	teams := lead.Get(views.AdminURL).Is(http.StatusOK)
-	if tabs, links := teams.Text("main .tabs a"), teams.Text("#teams a"); tabs != "Teams" || links != "ads" || teams.Has("#add") {
+	if tabs, links := teams.Text("main .tabs a"), teams.Text("#teams a"); tabs != "Teams Freeze windows" || links != "ads" || teams.Has("#add") {
 		t.Errorf("is offered the tabs %q and the teams %q", tabs, links)
 	}
 	ads := teams.Follow("#teams a")

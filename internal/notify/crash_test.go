@@ -13,6 +13,7 @@ import (
 	"github.com/featreg/featreg/internal/registry"
 	"github.com/featreg/featreg/internal/testkit"
 	"github.com/featreg/featreg/internal/testkit/receiver"
+	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
 )
 
@@ -73,6 +74,7 @@ func TestNothingIsLostOrReorderedWhenAReplicaIsKilled(t *testing.T) {
 		}
 		return nil
 	})
+	site.Check(t, f.Sync(t.Context())) // this replica does not follow the others by itself
 	var committed []int64
 	for revision := range int64(must(f.Releases(t.Context(), f.Admin, false, registry.Window{}))(t).Total) {
 		committed = append(committed, revision+1)
