@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"strings"
 	"sync"
@@ -75,8 +76,11 @@ func (e *etcd) broadcaster(b *testing.B) broadcaster {
 	}
 }
 
+var maxWatchers = flag.Int("watchers", 15_000, "leave out larger fleets, for a low limit on open files")
+
 const (
-	deliveryRounds = 41
+	deliveryRounds   = 41
+	connectingAtOnce = 64
 	// settle lets one round's work end before the next is timed.
 	settle = 50 * time.Millisecond
 )
@@ -84,9 +88,27 @@ const (
 func roundField(round int) string { return fmt.Sprintf("round-%d.", round) }
 
 type delivery struct {
-	connect time.Duration // until all watchers, started at once, are watching
 	latency time.Duration // from the start of the write call until the last watcher has the data
 	memory  float64
+	// These are for all watchers leaving, and then connecting again at once.
+	reconnect       time.Duration
+	reconnectMemory float64
+}
+
+// connect opens watchers, some at a time.
+func (s broadcaster) connect(ctx context.Context, watchers, atOnce int, listen func(next func() ([]byte, error))) error {
+	var connecting errgroup.Group
+	connecting.SetLimit(atOnce)
+	for range watchers {
+		connecting.Go(func() error {
+			next, err := s.watch(ctx)
+			if err == nil {
+				go listen(next)
+			}
+			return err
+		})
+	}
+	return connecting.Wait()
 }
 
 // deliver measures a server, and ends it.
@@ -108,19 +130,7 @@ func (s broadcaster) deliver(b *testing.B, watchers int) (result delivery) {
 			}
 		}
 	}
-	result.connect = timed(func() {
-		var connecting errgroup.Group
-		for range watchers {
-			connecting.Go(func() error {
-				next, err := s.watch(ctx)
-				if err == nil {
-					go listen(next)
-				}
-				return err
-			})
-		}
-		site.Check(b, connecting.Wait())
-	})
+	site.Check(b, s.connect(ctx, watchers, connectingAtOnce, listen))
 	round := 0
 	result.latency = median(deliveryRounds, func() time.Duration {
 		if b.Failed() {
@@ -136,17 +146,27 @@ func (s broadcaster) deliver(b *testing.B, watchers int) (result delivery) {
 		})
 	})
 	result.memory = peakMemory(b, s.process)
+
+	cancel()
+	time.Sleep(time.Second) // for the sockets to close
+	ctx, cancel = context.WithCancel(b.Context())
+	defer cancel()
+	result.reconnect = timed(func() { site.Check(b, s.connect(ctx, watchers, watchers, func(func() ([]byte, error)) {})) })
+	result.reconnectMemory = peakMemory(b, s.process)
 	s.process.Kill()
 	return result
 }
 
 func BenchmarkDelivery(b *testing.B) {
-	row := table("Watchers", "Server", "Publish to the last watcher", "etcd ÷ this", "This ÷ floor", "Peak memory", "All connect at once")
+	row := table("Watchers", "Server", "Publish to the last watcher", "etcd ÷ this", "This ÷ floor", "Peak memory", "All reconnect at once")
 	for _, watchers := range []int{1000, 5000, 15_000} {
+		if watchers > *maxWatchers {
+			break
+		}
 		floor, peer := startFloor(b).broadcaster().deliver(b, watchers), startEtcd(b).broadcaster(b).deliver(b, watchers)
 		show := func(server string, d delivery) {
 			row(fmt.Sprint(watchers), server, millis(d.latency), ratio(peer.latency, d.latency), ratio(d.latency, floor.latency),
-				mebibytes(d.memory), millis(d.connect))
+				mebibytes(d.memory), millis(d.reconnect)+", "+mebibytes(d.reconnectMemory))
 		}
 		show("floor", floor)
 		show("etcd", peer)

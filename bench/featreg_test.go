@@ -101,6 +101,12 @@ func (f *featreg) page(path string) endpoint {
 	return endpointAt(f.b, f.URL+path, "Cookie: "+web.SessionCookie+"="+f.session)
 }
 
+func (f *featreg) command(role models.Role, exitCode int, args ...string) {
+	if outcome := testkit.Run(f.b, testkit.Command(f.b, append(args, "--url", f.URL, "--token", f.tokens[role])...)); outcome.Code != exitCode {
+		f.b.Fatalf("%v exited with %d: %s", args, outcome.Code, outcome.Stderr)
+	}
+}
+
 // snapshot is the feed's, with its items still encoded.
 type snapshot struct {
 	Cursor                               string

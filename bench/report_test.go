@@ -34,7 +34,9 @@ func millis(d time.Duration) string {
 
 func mebibytes(n float64) string { return fmt.Sprintf("%.0f MiB", n) }
 
-func ratio[T time.Duration | float64](a, b T) string { return fmt.Sprintf("%.2f×", float64(a)/float64(b)) }
+func ratio[T time.Duration | float64](a, b T) string {
+	return fmt.Sprintf("%.2f×", float64(a)/float64(b))
+}
 
 // median runs a measurement once to warm up, and then rounds times.
 func median[T time.Duration | float64](rounds int, measure func() T) T {

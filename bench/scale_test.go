@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"context"
 	"flag"
 	"fmt"
 	"math/rand/v2"
@@ -9,6 +10,9 @@ import (
 	"testing"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
+	"github.com/featreg/featreg/internal/registry"
 	"github.com/featreg/featreg/internal/testkit"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
@@ -48,8 +52,19 @@ func (f *featreg) publishOne() time.Duration {
 
 // BenchmarkScale asks whether a large catalog and a long history cost more.
 func BenchmarkScale(b *testing.B) {
-	row := table("Database", "Features", "Releases", "Publish one item", "Start-up", "Peak memory")
+	const features = 100_000
+	var large []*featreg
+	var writing errgroup.Group
 	for _, db := range databases() {
+		f := startFeatreg(b, db, site.Many(features))
+		f.Stop()
+		large = append(large, f)
+		writing.Go(func() error { return writeHistory(b.Context(), f.db, features) })
+	}
+	site.Check(b, writing.Wait())
+
+	row := table("Database", "Features", "Releases", "Publish one item", "Start-up", "Peak memory")
+	for i, db := range databases() {
 		show := func(f *featreg, features, history int) {
 			publish := f.publishOne()
 			startUp := median(3, func() time.Duration {
@@ -64,15 +79,32 @@ func BenchmarkScale(b *testing.B) {
 		small := startFeatreg(b, db, site.Many(100))
 		show(small, 100, 1)
 		small.Stop()
-
-		const features = 100_000
-		large := startFeatreg(b, db, site.Many(features))
-		for i := range *releases {
-			large.approved(site.Put(models.Registration, int64(site.FirstRegistration+i%features), fmt.Sprintf(`{"key_suffix":"_v%d"}`, i)))()
-		}
-		show(large, features, *releases)
-		large.Stop()
+		large[i].start()
+		show(large[i], features, *releases)
+		large[i].Stop()
 	}
+}
+
+// writeHistory calls the use cases directly, because REST would take twice as long.
+func writeHistory(ctx context.Context, db *testkit.Database, features int) error {
+	reg, err := registry.Open(ctx, registry.Config{DatabaseURL: db.URL})
+	if err != nil {
+		return err
+	}
+	defer reg.Close()
+	owner, reviewer := registry.As(string(models.RoleOwner)), registry.As(string(models.RoleReviewer))
+	err = reg.Load(ctx)
+	for i := 0; i < *releases && err == nil; i++ {
+		op := site.Put(models.Registration, int64(site.FirstRegistration+i%features), fmt.Sprintf(`{"key_suffix":"_v%d"}`, i))
+		var change *models.ChangeDetail
+		if change, err = reg.Propose(ctx, owner, models.Proposal{Title: "A change", Ops: []models.Op{op}}); err == nil {
+			_, err = reg.Approve(ctx, reviewer, change.ID, models.Review{Version: change.Version})
+		}
+		if err == nil {
+			_, err = reg.Publish(ctx, owner, change.ID, models.Publication{})
+		}
+	}
+	return err
 }
 
 // probe is one thing that a user does.
@@ -100,12 +132,7 @@ func probes() []probe {
 	}
 	for _, line := range []string{"show feature " + feature, "search " + rare, "problems", "export --format csv", "export --format yaml"} {
 		all = append(all, probe{"`featreg " + line + "`", func(f *featreg) func() {
-			return func() {
-				command := testkit.Command(f.b, append(strings.Fields(line), "--url", f.URL, "--token", f.tokens[models.RoleViewer])...)
-				if outcome := testkit.Run(f.b, command); outcome.Code != 0 {
-					f.b.Fatalf("%s: %s", line, outcome.Stderr)
-				}
-			}
+			return func() { f.command(models.RoleViewer, 0, strings.Fields(line)...) }
 		}})
 	}
 	return all

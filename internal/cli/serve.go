@@ -24,6 +24,7 @@ type serveCommand struct {
 }
 
 func (c *serveCommand) Run(ctx context.Context, con *console) error {
+	server.PaceCollector()
 	assumptions, err := c.assumptions()
 	if err != nil {
 		return err

@@ -105,14 +105,14 @@ func (r *Registry) compareTables(ctx context.Context, scan *driftScan) (*catalog
 	if err := r.syncColumns(ctx); err != nil {
 		return nil, err
 	}
-	described := r.tables.Load()
+	described, latest := r.tables.Load(), r.view.Load().catalog
 	var state store.State
 	var rows [3]tables.Rows
 	err := r.db.Snapshot(ctx, func(tx *gorm.DB) (err error) {
 		state, err = store.ReadState(ctx, tx.Statement.ConnPool)
 		for i, kind := range models.Kinds() {
 			if err == nil {
-				rows[i], err = described.ReadAll(tx, kind)
+				rows[i], err = described.ReadAgainst(tx, kind, latest.Unmasked)
 			}
 		}
 		return err
@@ -140,7 +140,7 @@ func (r *Registry) compareTables(ctx context.Context, scan *driftScan) (*catalog
 func (s *driftScan) compare(published *catalog.Catalog, table *models.Table, rows tables.Rows) {
 	for entry := range published.All(table.Kind) {
 		item, found := published.Unmasked(entry.Item.Ref()), rows.Items[entry.ID]
-		if !table.SameRow(item, found) {
+		if item != found && !table.SameRow(item, found) {
 			s.edits = append(s.edits, models.EditOf(item, withMeta(found, item.Meta)))
 		}
 		delete(rows.Items, entry.ID)
@@ -189,12 +189,12 @@ func (r *Registry) forgetDrift(edits []models.Edit) {
 	r.rescanDrift()
 }
 
-// withMeta gives a row that was just read, and may be nil, its item's metadata.
+// withMeta returns a row that was just read, and may be nil, with its item's metadata.
 func withMeta(row *models.Item, meta models.Meta) *models.Item {
-	if row != nil {
-		row.Meta = meta
+	if row == nil {
+		return nil
 	}
-	return row
+	return &models.Item{Kind: row.Kind, ID: row.ID, Row: row.Row, Copies: row.Copies, Meta: meta}
 }
 
 // knownDrift returns the conflicts that publishing edits would meet, going by the last scan.

@@ -2,6 +2,7 @@ package registry
 
 import (
 	"context"
+	"runtime"
 	"sync"
 	"time"
 
@@ -19,6 +20,8 @@ const (
 // only a look that has not yet begun: one under way might miss a publish that has
 // just returned on another replica.
 type freshness struct {
+	probe store.Probe
+
 	mu      sync.Mutex
 	looking bool
 	next    *look
@@ -54,6 +57,7 @@ func (r *Registry) Sync(ctx context.Context) error {
 
 func (r *Registry) lookWhileAsked() {
 	for f := &r.freshness; ; {
+		runtime.Gosched() // so that the requests that are ready to run join this look
 		f.mu.Lock()
 		current := f.next
 		f.next, f.looking = nil, current != nil
@@ -70,7 +74,7 @@ func (r *Registry) lookWhileAsked() {
 func (r *Registry) look() error {
 	probe, cancelProbe := context.WithTimeout(context.Background(), probeTimeout)
 	defer cancelProbe()
-	state, err := store.ReadState(probe, r.db.SQL)
+	state, err := r.freshness.probe.Read(probe)
 	if err != nil || r.isAt(r.view.Load(), state) {
 		return err
 	}

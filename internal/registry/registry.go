@@ -108,6 +108,9 @@ func Open(ctx context.Context, config Config) (*Registry, error) {
 		err = store.EnsureState(db.WithContext(ctx))
 	}
 	if err == nil {
+		r.freshness.probe, err = store.NewProbe(ctx, db.SQL)
+	}
+	if err == nil {
 		err = r.refresh(ctx)
 	}
 	if err != nil {

@@ -44,7 +44,21 @@ func scanState(row *sql.Row) (s State, err error) {
 	return s, err
 }
 
-// ReadState reads the state. It goes around gorm, because every request calls it.
+// Probe reads the state for every request, so it is prepared once and goes around gorm.
+type Probe struct{ statement *sql.Stmt }
+
+// NewProbe prepares a probe, which lasts as long as the pool.
+func NewProbe(ctx context.Context, pool *sql.DB) (Probe, error) {
+	statement, err := pool.PrepareContext(ctx, selectState)
+	return Probe{statement}, err
+}
+
+// Read reads the state.
+func (p Probe) Read(ctx context.Context) (State, error) {
+	return scanState(p.statement.QueryRowContext(ctx))
+}
+
+// ReadState reads the state as a transaction sees it.
 func ReadState(ctx context.Context, conn gorm.ConnPool) (State, error) {
 	return scanState(conn.QueryRowContext(ctx, selectState))
 }

@@ -2,6 +2,7 @@ package tables
 
 import (
 	"database/sql"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strconv"
@@ -18,11 +19,19 @@ type Rows struct {
 	Items map[int64]*models.Item
 	// Strays are the keys of rows that cannot be items, because they are NULL or not whole numbers.
 	Strays []models.Value
+
+	known func(models.Ref) *models.Item
 }
 
 // ReadAll reads a whole table.
 func (t *Tables) ReadAll(tx *gorm.DB, kind models.Kind) (Rows, error) {
-	rows := Rows{Items: map[int64]*models.Item{}}
+	return t.ReadAgainst(tx, kind, nil)
+}
+
+// ReadAgainst is ReadAll, except that a row which is exactly a known item's is that item
+// itself, and must not be modified. So a table without drift takes little memory.
+func (t *Tables) ReadAgainst(tx *gorm.DB, kind models.Kind, known func(models.Ref) *models.Item) (Rows, error) {
+	rows := Rows{Items: map[int64]*models.Item{}, known: known}
 	return rows, t.read(tx, kind, "", nil, &rows)
 }
 
@@ -71,8 +80,8 @@ func (t *Tables) read(tx *gorm.DB, kind models.Kind, where string, args []any, i
 		selected[i], numeric[i] = t.selection(column), column.IsNumeric() || slices.Contains(spec.Integers, column.Name)
 	}
 	query := "SELECT " + strings.Join(selected, ", ") + " FROM " + t.name(kind) + where
+	row := make(models.Row, len(table.Columns))
 	err := database.Each(tx, query, args, func(columns []sql.RawBytes) error {
-		row := make(models.Row, len(columns))
 		for i, raw := range columns {
 			row[i] = models.Cell{Column: table.Columns[i].Name, Value: valueOf(raw, numeric[i])}
 		}
@@ -85,6 +94,7 @@ func (t *Tables) read(tx *gorm.DB, kind models.Kind, where string, args []any, i
 	return nil
 }
 
+// add keeps no hold on row.
 func (r *Rows) add(kind models.Kind, row models.Row) {
 	key := row.Get(kind.Spec().Key)
 	id, ok := key.Int()
@@ -92,10 +102,20 @@ func (r *Rows) add(kind models.Kind, row models.Row) {
 	case !ok || key.Text != strconv.FormatInt(id, 10):
 		r.Strays = append(r.Strays, key)
 	case r.Items[id] != nil:
+		r.Items[id] = r.Items[id].Clone()
 		r.Items[id].Copies++
 	default:
-		r.Items[id] = &models.Item{Kind: kind, ID: id, Row: row}
+		r.Items[id] = r.itemOf(models.Ref{Kind: kind, ID: id}, row)
 	}
+}
+
+func (r *Rows) itemOf(ref models.Ref, row models.Row) *models.Item {
+	if r.known != nil {
+		if item := r.known(ref); item != nil && item.Copies == 0 && slices.Equal(item.Row, row) {
+			return item
+		}
+	}
+	return &models.Item{Kind: ref.Kind, ID: ref.ID, Row: slices.Clone(row)}
 }
 
 // selection is the expression that prints a column in a form that can be written back.
@@ -114,10 +134,8 @@ func valueOf(raw sql.RawBytes, numeric bool) models.Value {
 		return models.Value{}
 	}
 	value := models.Text(string(raw))
-	if numeric {
-		if number, _ := models.ParseJSON(value.Text); number.IsNumber() && string(number) == value.Text {
-			value.Type = models.TypeNumber
-		}
+	if numeric && models.JSON(value.Text).IsNumber() && json.Valid(raw) && strings.TrimSpace(value.Text) == value.Text {
+		value.Type = models.TypeNumber
 	}
 	return value
 }
