@@ -147,3 +147,146 @@ CREATE TABLE featreg_map_funcs (
   description TEXT NOT NULL,
   retired BOOLEAN NOT NULL
 );
+
+-- Writes that came with an Idempotency-Key. A row is added by the transaction that does the work.
+CREATE TABLE featreg_requests (
+  id TEXT NOT NULL PRIMARY KEY,
+  fingerprint TEXT NOT NULL,
+  attempt TEXT NOT NULL,
+  created_at INTEGER NOT NULL,
+  ended INTEGER NOT NULL,
+  status INTEGER NOT NULL,
+  content_type TEXT NOT NULL,
+  body BLOB
+);
+CREATE INDEX featreg_requests_by_age ON featreg_requests (created_at);
+
+-- Each router's last report. Replicas write them in batches, outside the lock on the state.
+CREATE TABLE featreg_routers (
+  name TEXT NOT NULL PRIMARY KEY,
+  status TEXT NOT NULL,
+  seen_at INTEGER NOT NULL,
+  stopped BOOLEAN NOT NULL,
+  announced_revision INTEGER NOT NULL DEFAULT -1
+);
+
+-- The canary or schedule of an open change.
+CREATE TABLE featreg_rollouts (
+  change_id INTEGER NOT NULL PRIMARY KEY,
+  stamp TEXT NOT NULL,
+  kind TEXT NOT NULL,
+  state TEXT NOT NULL,
+  started_by TEXT NOT NULL,
+  started_at INTEGER NOT NULL,
+  due_at INTEGER NOT NULL,
+  staged BOOLEAN NOT NULL,
+  audience TEXT,
+  promote_after_seconds INTEGER NOT NULL,
+  reason TEXT
+);
+
+CREATE TABLE featreg_freezes (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  reason TEXT NOT NULL,
+  team TEXT NOT NULL,
+  starts_at INTEGER NOT NULL,
+  ends_at INTEGER NOT NULL,
+  repeats TEXT NOT NULL,
+  set_by TEXT NOT NULL
+);
+
+-- holder is the sender that has the endpoint until busy_until, by the database's clock.
+CREATE TABLE featreg_endpoints (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  settings TEXT NOT NULL,
+  holder TEXT NOT NULL DEFAULT '',
+  busy_until INTEGER NOT NULL DEFAULT 0
+);
+
+-- The outbox and the delivery log. Rows are added under the state's lock, so ids follow commit order.
+CREATE TABLE featreg_deliveries (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  endpoint_id INTEGER NOT NULL,
+  message_id TEXT NOT NULL,
+  notification TEXT NOT NULL,
+  recipient TEXT NOT NULL,
+  lane INTEGER NOT NULL,
+  status TEXT NOT NULL,
+  attempts INTEGER NOT NULL,
+  error TEXT NOT NULL,
+  created_at INTEGER NOT NULL,
+  attempted_at INTEGER NOT NULL,
+  retry_at INTEGER NOT NULL
+);
+CREATE INDEX featreg_deliveries_by_queue ON featreg_deliveries (endpoint_id, status, lane, id);
+CREATE INDEX featreg_deliveries_by_endpoint ON featreg_deliveries (endpoint_id, id);
+
+-- At most one row: the digests of the drift that people have been told of.
+CREATE TABLE featreg_announced_drift (
+  id INTEGER NOT NULL PRIMARY KEY,
+  stamp TEXT NOT NULL,
+  digests BLOB
+);
+
+CREATE TABLE featreg_evidence (
+  change_id INTEGER NOT NULL,
+  version INTEGER NOT NULL,
+  kind TEXT NOT NULL,
+  item_id INTEGER NOT NULL,
+  outcome TEXT NOT NULL,
+  actor TEXT NOT NULL,
+  read_at INTEGER NOT NULL,
+  PRIMARY KEY (change_id, version, kind, item_id)
+) WITHOUT ROWID;
+
+CREATE TABLE featreg_usage (
+  day INTEGER NOT NULL,
+  feature_id INTEGER NOT NULL,
+  read_count INTEGER NOT NULL,
+  misses INTEGER NOT NULL,
+  errors INTEGER NOT NULL,
+  calls INTEGER NOT NULL,
+  micros INTEGER NOT NULL,
+  PRIMARY KEY (day, feature_id)
+) WITHOUT ROWID;
+
+CREATE TABLE featreg_last_reads (
+  feature_id INTEGER NOT NULL PRIMARY KEY,
+  day INTEGER NOT NULL
+) WITHOUT ROWID;
+
+CREATE TABLE featreg_usage_days (
+  day INTEGER NOT NULL PRIMARY KEY
+) WITHOUT ROWID;
+
+-- The accounts at an OIDC or LDAP provider that each person signs in with.
+CREATE TABLE featreg_identities (
+  account TEXT NOT NULL PRIMARY KEY,
+  user_name TEXT NOT NULL,
+  login TEXT NOT NULL,
+  founding BOOLEAN NOT NULL,
+  roles TEXT,
+  confirmed_at INTEGER NOT NULL
+);
+
+-- Each feature node's last report.
+CREATE TABLE featreg_nodes (
+  name TEXT NOT NULL PRIMARY KEY,
+  status TEXT NOT NULL,
+  seen_at INTEGER NOT NULL
+);
+
+CREATE TABLE featreg_monitor (
+  series TEXT NOT NULL,
+  name TEXT NOT NULL,
+  history TEXT NOT NULL,
+  saved_at INTEGER NOT NULL,
+  stamp TEXT NOT NULL,
+  PRIMARY KEY (series, name)
+);
+
+CREATE TABLE featreg_batch_reports (
+  digest TEXT NOT NULL PRIMARY KEY,
+  taken_at INTEGER NOT NULL
+) WITHOUT ROWID;
+CREATE INDEX featreg_batch_reports_taken ON featreg_batch_reports (taken_at);
