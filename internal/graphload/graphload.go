@@ -7,6 +7,7 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -91,18 +92,25 @@ func (l *Load) Run(ctx context.Context) error {
 	return cmp.Or(writers.Wait(), err)
 }
 
-// eachBatch adds up neighbouring rows of one edge, as a file that counts each action apart has them.
+// eachBatch adds up the rows of each edge among neighbours with the same two ids, as a file that
+// counts each action apart has them. A batch never ends between such neighbours.
 func (l *Load) eachBatch(visit func(batch) error) error {
 	next := batch{number: 1}
+	pairAt := 0 // where the rows of the latest two ids start; they make up to three edges
 	add := func(r row) (err error) {
-		if last := len(next.rows) - 1; last >= 0 && next.rows[last].edge == r.edge {
-			next.records, next.rows[last].count = next.records+1, min(next.rows[last].count+r.count, models.MaxCount)
-			return nil
+		if len(next.rows) > 0 && !next.rows[pairAt].hasIDsOf(r.edge) {
+			if len(next.rows) >= l.options.BatchSize {
+				err, next = visit(next), batch{number: next.number + 1}
+			}
+			pairAt = len(next.rows)
 		}
-		if len(next.rows) == l.options.BatchSize {
-			err, next = visit(next), batch{number: next.number + 1}
+		next.records++
+		pair := next.rows[pairAt:]
+		if at := slices.IndexFunc(pair, func(other row) bool { return other.edge == r.edge }); at >= 0 {
+			pair[at].absorb(r)
+		} else {
+			next.rows = append(next.rows, r)
 		}
-		next.records, next.rows = next.records+1, append(next.rows, r)
 		return err
 	}
 	for _, path := range l.paths {

@@ -78,6 +78,21 @@ func TestLoadingTwiceGivesTheSameGraph(t *testing.T) {
 	}
 }
 
+func TestAPurchaseBetweenTwoActionsLosesNoCount(t *testing.T) {
+	path := interactions.File(t,
+		fullRow{User: 1, Action: "click", Target: "p", TargetType: "product", Count: 3},
+		fullRow{User: 1, Action: "purchase", Target: "p", TargetType: "product", Count: 1},
+		fullRow{User: 1, Action: "view", Target: "p", TargetType: "product", Count: 4})
+	want := []string{"Product:p", "User:1", "User:1 interacts_with Product:p 7", "User:1 purchased Product:p"}
+	for _, batchSize := range []int{1, 1000} {
+		alpha := graph.NewDgraph(t)
+		p, _, err := load(t, alpha, batchSize, path)
+		if check(t, err); !slices.Equal(alpha.Facts(), want) || p.Records != 3 {
+			t.Errorf("in batches of %d, %+v gave %q", batchSize, p, alpha.Facts())
+		}
+	}
+}
+
 func TestAbortsAndOverloadAreRetriedAndEachBatchIsReportedOnce(t *testing.T) {
 	alpha := graph.NewDgraph(t)
 	hangUp := func(w http.ResponseWriter, _ *http.Request) { w.Header().Set("Content-Length", "10") }

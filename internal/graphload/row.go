@@ -25,6 +25,10 @@ type edge struct {
 	purchase     bool
 }
 
+func (e edge) hasIDsOf(other edge) bool {
+	return e.user.id == other.user.id && e.target.id == other.target.id
+}
+
 // node is a user or a product.
 type node struct {
 	id      string
@@ -39,6 +43,11 @@ type row struct {
 	risk models.JSON
 	// name and category are the product's.
 	name, category string
+}
+
+// absorb adds a later row of the same edge.
+func (r *row) absorb(later row) {
+	r.count = min(r.count+later.count, models.MaxCount)
 }
 
 func (f *file) parse(values parquet.Row) (r row, err error) {
