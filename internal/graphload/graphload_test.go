@@ -93,6 +93,18 @@ func TestAPurchaseBetweenTwoActionsLosesNoCount(t *testing.T) {
 	}
 }
 
+func TestRowsThatAreAddedUpKeepTheirValues(t *testing.T) {
+	alpha := graph.NewDgraph(t)
+	_, _, err := load(t, alpha, 10, interactions.File(t,
+		fullRow{User: 1, Target: "p", TargetType: "product", Count: 1},
+		fullRow{User: 1, Target: "p", TargetType: "product", Count: 1, Risk: new(float32(0.9)), Name: "Nails"},
+		fullRow{User: 1, Target: "p", TargetType: "product", Count: 1}))
+	want := []string{"Product:p Nails", "User:1 0.9", "User:1 interacts_with Product:p 3"}
+	if check(t, err); !slices.Equal(alpha.Facts(), want) {
+		t.Errorf("got %q", alpha.Facts())
+	}
+}
+
 func TestAbortsAndOverloadAreRetriedAndEachBatchIsReportedOnce(t *testing.T) {
 	alpha := graph.NewDgraph(t)
 	hangUp := func(w http.ResponseWriter, _ *http.Request) { w.Header().Set("Content-Length", "10") }

@@ -1,6 +1,7 @@
 package graphload
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -45,9 +46,10 @@ type row struct {
 	name, category string
 }
 
-// absorb adds a later row of the same edge.
+// absorb adds a later row of the same edge, with whatever values it has.
 func (r *row) absorb(later row) {
 	r.count = min(r.count+later.count, models.MaxCount)
+	r.risk, r.name, r.category = cmp.Or(later.risk, r.risk), cmp.Or(later.name, r.name), cmp.Or(later.category, r.category)
 }
 
 func (f *file) parse(values parquet.Row) (r row, err error) {
