@@ -51,7 +51,12 @@ func (c client) Read(ctx context.Context, batch *store.Batch) error {
 	var scans errgroup.Group
 	scans.SetLimit(parallelScans)
 	for feature := range batch.Features {
-		scans.Go(func() error {
+		scans.Go(func() (err error) {
+			defer func() {
+				if cause := recover(); cause != nil { // the router cannot catch it on this goroutine
+					err = fmt.Errorf("the driver panicked: %v", cause)
+				}
+			}()
 			c.scan(ctx, batch, feature)
 			return nil
 		})

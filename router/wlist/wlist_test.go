@@ -1,0 +1,28 @@
+package wlist_test
+
+import (
+	"context"
+	"strings"
+	"testing"
+
+	"github.com/featreg/featreg/router/store"
+	"github.com/featreg/featreg/router/wlist"
+)
+
+type panicking struct{}
+
+func (panicking) Scan(context.Context, wlist.Query) ([]wlist.List, error) { panic("a bug") }
+func (panicking) Close()                                                  {}
+
+func TestADriverThatPanicsFailsOnlyItsBatch(t *testing.T) {
+	open := func(store.Folder, string) (wlist.Driver, error) { return panicking{}, nil }
+	client, err := wlist.Type(open).Open(nil, "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	batch := &store.Batch{IDs: []string{"a"}, Features: []store.Feature{{Field: "city"}}}
+	batch.Prepare()
+	if err := client.Read(t.Context(), batch); err == nil || !strings.Contains(err.Error(), "a bug") {
+		t.Errorf("got %v", err)
+	}
+}
