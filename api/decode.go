@@ -66,6 +66,7 @@ func readJSON(request *http.Request, body any) error {
 		json.WithUnmarshalers(json.JoinUnmarshalers(
 			json.UnmarshalFromFunc(func(d *jsontext.Decoder, _ *models.Op) error { return parts.next(d) }),
 			json.UnmarshalFromFunc(func(d *jsontext.Decoder, _ *models.Ref) error { return parts.next(d) }),
+			json.UnmarshalFromFunc(func(d *jsontext.Decoder, _ *models.FeatureCounts) error { return parts.next(d) }),
 		)))
 	if err != nil {
 		return explain(parts.locate(err))
