@@ -31,7 +31,7 @@ func (r *Registry) LiveRead(ctx context.Context, actor Actor, request models.Liv
 		return nil, err
 	}
 	err = r.write(ctx, actor, func(tx *txn) error {
-		return cmp.Or(tx.require(auth.Propose, auth.Anywhere), tx.audit("values.read", live.auditSubject(), live.auditDetail(request.Keys)))
+		return cmp.Or(tx.require(auth.Propose, auth.Anywhere), tx.auditLiveRead(live, request.Keys))
 	})
 	if err != nil {
 		return nil, err
@@ -81,6 +81,16 @@ func (r *Registry) namesFor(registration *models.Item) []string {
 	return slices.DeleteFunc(registration.Recipe(r.config.Assumptions).Needs, func(name string) bool { return name == "" })
 }
 
+// auditLiveRead continues in further entries where one would be cut, so that long keys cannot hide others.
+func (tx *txn) auditLiveRead(live *liveRead, keys models.SampleKeys) error {
+	for part := range slices.Chunk([]rune(models.MaskText(live.auditDetail(keys))), models.MaxCommentChars) {
+		if err := tx.audit("values.read", live.auditSubject(), string(part)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func (l *liveRead) auditSubject() string {
 	switch {
 	case l.change != nil:
@@ -97,7 +107,9 @@ func (l *liveRead) auditDetail(keys models.SampleKeys) string {
 	for _, s := range l.subjects {
 		var last string
 		for _, chain := range s.chains() {
-			line := fmt.Sprintf("\n%s: %s %s", s.ref.Message(), chain.Source.Place(), chain.Feature.Config().Get(models.KeyField).Text())
+			field := chain.Feature.Config().Get(models.KeyField).Text()
+			line := fmt.Sprintf("\n%s: %s %s", s.ref.Message(),
+				models.Clip(chain.Source.Place(), models.MaxQueryChars), models.Clip(field, models.MaxQueryChars))
 			if line != last {
 				detail, last = append(detail, line...), line
 			}
