@@ -79,11 +79,16 @@ func (r *Registry) readFiles(ctx context.Context, actor Actor, action auth.Actio
 // PlanFiles works out what files would do, and saves nothing. Whatever is wrong in
 // them is among the plan's checks, with its row and column, and is not an error.
 func (r *Registry) PlanFiles(ctx context.Context, actor Actor, inputs []models.File, options models.ImportOptions) (*models.FilePlan, error) {
+	done, err := r.awaitPlanning(ctx) // whatever their size, since a small file can unpack to a large one
+	if err != nil {
+		return nil, err
+	}
+	defer done()
 	imported, err := r.readFiles(ctx, actor, auth.Read, inputs, options)
 	if err != nil {
 		return nil, err
 	}
-	plan, err := r.Plan(ctx, actor, imported.Ops)
+	plan, err := r.plan(ctx, actor, imported.Ops)
 	result := &models.FilePlan{
 		Revision: r.view.Load().catalog.Revision, Tally: models.TallyOf(plan.Edits),
 		Edits: append([]models.Edit{}, plan.Edits...), Conflicts: []models.Conflict{},
