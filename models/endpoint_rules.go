@@ -74,16 +74,9 @@ func (e *Endpoint) Check() error {
 		return RefuseField("language", "%q is not a language for messages; use en or zh", e.Language)
 	}
 	return cmp.Or(
-		checkField("name", e.Name, MaxNameChars), checkField("url", e.URL, maxEndpointChars),
-		checkField("secret", e.Secret, maxEndpointChars), checkField("mail.username", e.Mail.Username, MaxNameChars),
+		CheckField("name", e.Name, MaxNameChars), CheckField("url", e.URL, maxEndpointChars),
+		CheckField("secret", e.Secret, maxEndpointChars), CheckField("mail.username", e.Mail.Username, MaxNameChars),
 		e.checkURL(), e.checkSecret(), e.checkMail(), e.checkTopics())
-}
-
-func checkField(field, text string, maxChars int) error {
-	if why := CheckText(field, text, maxChars); !why.IsZero() {
-		return RefuseField(field, "%s", why)
-	}
-	return nil
 }
 
 func (e *Endpoint) checkURL() error {

@@ -95,6 +95,14 @@ func CheckText(field, text string, maxChars int) Message {
 	return Message{}
 }
 
+// CheckField is [CheckText] as a refusal of the field, or nil.
+func CheckField(field, text string, maxChars int) error {
+	if why := CheckText(field, text, maxChars); !why.IsZero() {
+		return RefuseField(field, "%s", why)
+	}
+	return nil
+}
+
 func textField(name string, maxChars int, in func(*Meta) *string) metaField {
 	return metaField{
 		name:     name,

@@ -66,7 +66,7 @@ func errNoItem(ref models.Ref) error { return models.Refuse(models.NotFound, "th
 // the window. A cursor keeps to its revision, so a publish between pages skips nothing.
 func (r *Registry) List(ctx context.Context, actor Actor, query catalog.Query, revision int64, w Window) (models.Page[*models.Item], error) {
 	page := models.Page[*models.Item]{Items: []*models.Item{}}
-	if err := checkText("q", query.Text, models.MaxQueryChars); err != nil {
+	if err := models.CheckField("q", query.Text, models.MaxQueryChars); err != nil {
 		return page, err
 	}
 	query.Offset, query.Limit = 0, w.Size()

@@ -175,7 +175,7 @@ func (r *Registry) PromoteCanary(ctx context.Context, actor Actor, id int64) (mo
 // AbortCanary takes a change back from its routers. It stays approved.
 func (r *Registry) AbortCanary(ctx context.Context, actor Actor, id int64, comment string) (*models.RolloutDetail, error) {
 	return r.rollOut(ctx, actor, id, func(tx *txn, change *store.Change, _ []models.Edit) error {
-		if err := cmp.Or(tx.mayStop(change), checkText("comment", comment, models.MaxRefusalChars)); err != nil {
+		if err := cmp.Or(tx.mayStop(change), models.CheckField("comment", comment, models.MaxRefusalChars)); err != nil {
 			return err
 		}
 		ro := tx.rollout(id)

@@ -50,7 +50,7 @@ func checkStatus(status models.RouterStatus) error {
 			return models.RefuseField("refused.cursor", "%s must be a cursor that the feed gave", "refused.cursor")
 		}
 	}
-	return cmp.Or(status.Check(), checkText("version", status.Version, models.MaxRouterNameChars))
+	return cmp.Or(status.Check(), models.CheckField("version", status.Version, models.MaxRouterNameChars))
 }
 
 // routers returns the whole fleet, the most worrying first, without BehindSince.
@@ -126,7 +126,7 @@ func (c *call) dateLag(routers []models.Router) error {
 // Fleet returns a page of the routers that follow the feed.
 func (r *Registry) Fleet(ctx context.Context, actor Actor, filter models.RouterFilter, w Window) (models.Fleet, error) {
 	c, err := r.read(ctx, actor)
-	if err = cmp.Or(err, checkText("q", filter.Text, models.MaxQueryChars)); err != nil {
+	if err = cmp.Or(err, models.CheckField("q", filter.Text, models.MaxQueryChars)); err != nil {
 		return models.Fleet{}, err
 	}
 	offset, err := strconv.ParseUint(cmp.Or(w.Cursor, "0"), 10, 31)

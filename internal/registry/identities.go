@@ -145,7 +145,7 @@ func (tx *txn) hasNamesake(name string, provider auth.Provider) (bool, error) {
 // not make only has its blanks filled, and what featreg cannot store is left out.
 func (tx *txn) describeUser(user *models.User, person auth.Person, id auth.Identity) error {
 	before := *user
-	if person.DisplayName != "" && (id.Founding || user.DisplayName == "") && checkText("", person.DisplayName, models.MaxNameChars) == nil {
+	if person.DisplayName != "" && (id.Founding || user.DisplayName == "") && models.CheckField("", person.DisplayName, models.MaxNameChars) == nil {
 		user.DisplayName = person.DisplayName
 	}
 	if models.CheckEmail("", person.Email) == nil && (id.Founding || user.Email == "") {

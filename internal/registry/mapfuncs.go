@@ -42,7 +42,7 @@ func (r *Registry) SaveMapFunc(ctx context.Context, actor Actor, entry models.Ma
 	return r.write(ctx, actor, func(tx *txn) error {
 		name := strings.TrimSpace(entry.Name)
 		err := cmp.Or(tx.require(auth.Manage, auth.Everywhere),
-			checkText("name", name, maxMapFuncChars), checkText("description", entry.Description, models.MaxDescriptionChars))
+			models.CheckField("name", name, maxMapFuncChars), models.CheckField("description", entry.Description, models.MaxDescriptionChars))
 		if err != nil {
 			return err
 		}

@@ -120,7 +120,7 @@ func (r *Registry) SetBaseline(ctx context.Context, actor Actor, name, loadID st
 		if err := tx.require(auth.Manage, auth.Everywhere); err != nil {
 			return err
 		}
-		if err := checkText("name", name, models.MaxRouterNameChars); err != nil {
+		if err := models.CheckField("name", name, models.MaxRouterNameChars); err != nil {
 			return err
 		}
 		stored, err := distributionSeries.Load(tx.db, name)

@@ -52,7 +52,7 @@ func checkNodeStatus(status models.NodeStatus) error {
 		return models.Refuse(models.Invalid, "a node's counts cannot be negative")
 	}
 	return cmp.Or(models.RouterIdentity{Name: status.Name}.Check(),
-		checkText("version", status.Version, models.MaxRouterNameChars), checkText("topic", status.Topic, maxTopicChars))
+		models.CheckField("version", status.Version, models.MaxRouterNameChars), models.CheckField("topic", status.Topic, maxTopicChars))
 }
 
 // Nodes lists the feature nodes that report to any replica, the furthest behind first.

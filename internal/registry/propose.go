@@ -159,8 +159,8 @@ func checkWording(change *store.Change) error {
 		return models.RefuseField("title", "a change needs a title")
 	}
 	return cmp.Or(
-		checkText("title", change.Title, models.MaxTitleChars),
-		checkText("description", change.Description, models.MaxDescriptionChars))
+		models.CheckField("title", change.Title, models.MaxTitleChars),
+		models.CheckField("description", change.Description, models.MaxDescriptionChars))
 }
 
 func withName(names []string, name string) []string {

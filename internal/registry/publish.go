@@ -61,7 +61,7 @@ func (tx *txn) permitPublish(change *store.Change, edits []models.Edit, request 
 			err = models.RefuseField("reason", "an emergency publish needs a reason")
 		}
 	}
-	return reason, cmp.Or(err, checkText("reason", reason, models.MaxCommentChars), requireVersion(change, cmp.Or(request.Version, change.Version)))
+	return reason, cmp.Or(err, models.CheckField("reason", reason, models.MaxCommentChars), requireVersion(change, cmp.Or(request.Version, change.Version)))
 }
 
 // publish checks a change again, now under the lock, writes its rows and records the release.

@@ -100,7 +100,7 @@ func (r *Registry) move(ctx context.Context, actor Actor, id int64, event models
 
 // record saves a change, with what just happened to it, in its conversation, the outbox and the audit log.
 func (tx *txn) record(change *store.Change, event models.EventType, comment string) error {
-	if err := checkText("comment", comment, models.MaxCommentChars); err != nil {
+	if err := models.CheckField("comment", comment, models.MaxCommentChars); err != nil {
 		return err
 	}
 	change.UpdatedAt = database.MillisOf(tx.now)

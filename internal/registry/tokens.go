@@ -82,7 +82,7 @@ func (c *call) checkToken(user models.User, request models.NewToken) error {
 	case !limit.IsZero() && (expires.IsZero() || expires.After(limit)):
 		return models.RefuseField("expires_at", "a token cannot make one that outlives it")
 	}
-	return checkText("label", request.Label, models.MaxNameChars)
+	return models.CheckField("label", request.Label, models.MaxNameChars)
 }
 
 // RevokeToken ends one of the actor's API tokens or, for an admin, anyone's.

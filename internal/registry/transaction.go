@@ -167,11 +167,3 @@ func (tx *txn) audit(action, subject, detail string) (err error) {
 	tx.next.Audit, err = store.AppendAudit(tx.db, tx.next.Audit, entry)
 	return err
 }
-
-// checkText refuses a text that a field of featreg's own cannot hold.
-func checkText(field, text string, maxChars int) error {
-	if why := models.CheckText(field, text, maxChars); !why.IsZero() {
-		return models.RefuseField(field, "%s", why)
-	}
-	return nil
-}

@@ -82,7 +82,7 @@ func checkReads(report *models.RouterReport) error {
 	}
 	const maxFileChars = 255
 	for _, name := range slices.Concat(report.ClientFiles, report.Understands) {
-		if err := checkText("client_files", name, maxFileChars); err != nil {
+		if err := models.CheckField("client_files", name, maxFileChars); err != nil {
 			return err
 		}
 	}
