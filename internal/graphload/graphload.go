@@ -79,6 +79,9 @@ type batch struct {
 
 // Run loads the files, and stops at the first error. What it has committed stays.
 func (l *Load) Run(ctx context.Context) error {
+	if err := l.refuseRepeats(ctx); err != nil {
+		return err
+	}
 	// Few attempts, so that a wrong address shows at once.
 	if err := l.persist(ctx, attemptsTogether, func(ctx context.Context) error { return ensureSchema(ctx, l.options.Dgraph) }); err != nil {
 		return err

@@ -93,6 +93,14 @@ func TestAPurchaseBetweenTwoActionsLosesNoCount(t *testing.T) {
 	}
 }
 
+func TestRowsOfOneEdgeThatAreApartAreRefusedBeforeAnythingIsWritten(t *testing.T) {
+	alpha, click := graph.NewDgraph(t), fullRow{User: 1, Action: "click", Target: "p", Count: 3}
+	_, _, err := load(t, alpha, 1, interactions.File(t, click, fullRow{User: 2, Target: "p", Count: 1}), interactions.File(t, click))
+	if err == nil || !strings.Contains(err.Error(), `the user "1" and the target "p"`) || len(alpha.Facts()) > 0 {
+		t.Errorf("got %v, and %q", err, alpha.Facts())
+	}
+}
+
 func TestRowsThatAreAddedUpKeepTheirValues(t *testing.T) {
 	alpha := graph.NewDgraph(t)
 	_, _, err := load(t, alpha, 10, interactions.File(t,

@@ -16,11 +16,11 @@ import (
 )
 
 // frozen says which window keeps a change from being published at a time, or nothing.
-// Metadata can always change, since routers do not see it.
+// Metadata can change, since routers do not see it, but no item can leave a frozen team.
 func (d *delivery) frozen(change *store.Change, edits []models.Edit, at time.Time) models.Message {
-	writesRow := func(edit models.Edit) bool { return edit.TouchesRow() || edit.Drift != nil }
+	isHeld := func(edit models.Edit) bool { return edit.TouchesRow() || edit.Drift != nil || len(edit.Teams()) > 1 }
 	for _, freeze := range d.freezes {
-		if freeze.Holds(at) && freeze.Concerns(change.Teams) && slices.ContainsFunc(edits, writesRow) {
+		if freeze.Holds(at) && freeze.Concerns(change.Teams) && slices.ContainsFunc(edits, isHeld) {
 			_, until := freeze.Next(at)
 			return models.Say("publishing is frozen until %s: %s", until.UTC().Format("2006-01-02 15:04 UTC"), freeze.Reason)
 		}

@@ -89,6 +89,7 @@ func TestAFreezeStopsAllButEmergenciesMetadataAndOtherTeams(t *testing.T) {
 		refusal(s.Publish(t.Context(), s.Owner, id, models.Publication{}))(t, models.Conflicting, frozen)
 		equal(t, fmt.Sprint(must(s.Change(t.Context(), s.Owner, id))(t).Blockers), "["+frozen+"]")
 		s.Published(site.Put(models.Datasource, 12, `{"description": "Clicks"}`))
+		refusal(s.Publish(t.Context(), s.Owner, s.ready(site.Put(models.Datasource, 12, `{"team": "ads"}`)), models.Publication{}))(t, models.Conflicting, frozen)
 		s.Published(site.Put(models.Datasource, 13, `{"team": "ads", "source_type": 3, "source_config": {"clientId": "ads"}}`))
 		equal(t, must(s.Publish(t.Context(), s.Admin, id, models.Publication{Emergency: true, Reason: "An outage"}))(t).Flagged, true)
 

@@ -1,0 +1,119 @@
+package graphload
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"encoding/binary"
+	"fmt"
+	"hash/maphash"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+)
+
+// refuseRepeats reads all the files before anything is written. A load sets counts, so of
+// two rows of one edge that are too far apart to be added up, one would be lost.
+func (l *Load) refuseRepeats(ctx context.Context) error {
+	seed := maphash.MakeSeed()
+	eachEdge := func(visit func(e edge, hash uint64) error) error {
+		return l.eachBatch(func(b batch) error {
+			for _, r := range b.rows {
+				if err := visit(r.edge, maphash.Comparable(seed, r.edge)); err != nil {
+					return err
+				}
+			}
+			return ctx.Err()
+		})
+	}
+	hashes, err := newSpill()
+	if err != nil {
+		return err
+	}
+	defer hashes.remove()
+	if err := eachEdge(func(_ edge, hash uint64) error { return hashes.add(hash) }); err != nil {
+		return err
+	}
+	repeated, err := hashes.repeated()
+	if err != nil || len(repeated) == 0 {
+		return err
+	}
+	seen := map[edge]bool{}
+	return eachEdge(func(e edge, hash uint64) error {
+		if seen[e] {
+			return fmt.Errorf("the user %q and the target %q stand in rows that are apart; sort the files by %s and %s, or add those rows up",
+				e.user.id, e.target.id, colUser, colTarget)
+		}
+		if repeated[hash] {
+			seen[e] = true
+		}
+		return nil
+	})
+}
+
+const (
+	spillParts = 128
+	// enoughRepeats is more than chance makes hashes collide.
+	enoughRepeats = 1000
+)
+
+// spill keeps hashes on disk, in parts that each fit in memory.
+type spill struct {
+	dir   string
+	files []*os.File
+	parts []*bufio.Writer
+}
+
+func newSpill() (*spill, error) {
+	dir, err := os.MkdirTemp("", "featreg-graph-")
+	if err != nil {
+		return nil, err
+	}
+	s := &spill{dir: dir}
+	for part := range spillParts {
+		file, err := os.Create(filepath.Join(dir, strconv.Itoa(part)))
+		if err != nil {
+			s.remove()
+			return nil, err
+		}
+		s.files, s.parts = append(s.files, file), append(s.parts, bufio.NewWriter(file))
+	}
+	return s, nil
+}
+
+func (s *spill) add(hash uint64) error {
+	part := s.parts[hash%spillParts]
+	_, err := part.Write(binary.LittleEndian.AppendUint64(part.AvailableBuffer(), hash))
+	return err
+}
+
+// repeated returns some of the hashes that were added twice, if there are any.
+func (s *spill) repeated() (map[uint64]bool, error) {
+	found := map[uint64]bool{}
+	for i, part := range s.parts {
+		flushErr := part.Flush()
+		data, err := os.ReadFile(s.files[i].Name())
+		if err = cmp.Or(flushErr, err); err != nil {
+			return nil, err
+		}
+		var hashes []uint64
+		for hash := range slices.Chunk(data, 8) {
+			hashes = append(hashes, binary.LittleEndian.Uint64(hash))
+		}
+		slices.Sort(hashes)
+		for i := 1; i < len(hashes) && len(found) < enoughRepeats; i++ {
+			if hashes[i] == hashes[i-1] {
+				found[hashes[i]] = true
+			}
+		}
+	}
+	return found, nil
+}
+
+func (s *spill) remove() {
+	for _, file := range s.files {
+		_ = file.Close() // it is about to be deleted
+	}
+	_ = os.RemoveAll(s.dir) // what is left is in the temporary folder
+}
