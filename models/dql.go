@@ -94,7 +94,7 @@ func scanDQL(text string) (tokens []dqlToken, why Message) {
 		case len(expected) > 0 && token.text == expected[len(expected)-1]:
 			within, expected = within[:len(within)-1], expected[:len(expected)-1]
 			token.within = within
-		case strings.Contains(closers+`"`, token.text):
+		case token.text == `"` || strings.Contains(closers, token.text):
 			return nil, Say("the query has a %s without its partner", token.text)
 		}
 		tokens = append(tokens, token)

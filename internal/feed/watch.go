@@ -2,6 +2,7 @@ package feed
 
 import (
 	"context"
+	"net"
 	"net/http"
 	"time"
 
@@ -67,8 +68,8 @@ func (f *Feed) next(s *state, router *Router, cursor models.Cursor, pace pace) (
 // Stream sends an event for each release after a cursor. It returns an error only before it
 // has written anything.
 //
-// On HTTP/1 it takes the connection over and returns at once. That frees the server's buffers,
-// its second goroutine and the handler's deep stack, which are most of what a watcher would cost.
+// On HTTP/1 it takes the connection over and returns at once. That frees the server's buffers
+// and the handler's deep stack, which are most of what a watcher would cost.
 // Such a stream outlives ctx, and ends with [Feed.Run].
 func (f *Feed) Stream(ctx context.Context, w http.ResponseWriter, router Router, after string) error {
 	cursor, err := f.resume(ctx, &router, after)
@@ -89,7 +90,7 @@ func (f *Feed) Stream(ctx context.Context, w http.ResponseWriter, router Router,
 	if conn, _, err := out.Hijack(); err == nil {
 		go func() {
 			defer conn.Close()
-			f.stream(nil, &router, cursor, func(event []byte) error { return write(conn, event) })
+			f.stream(whenGone(conn), &router, cursor, func(event []byte) error { return write(conn, event) })
 		}()
 		return nil
 	}
@@ -102,10 +103,20 @@ func (f *Feed) Stream(ctx context.Context, w http.ResponseWriter, router Router,
 	return nil
 }
 
+// whenGone returns a channel that is closed when either side ends a connection. Without it a
+// fleet that reconnects would hold two sockets a router until a write failed.
+func whenGone(conn net.Conn) <-chan struct{} {
+	gone := make(chan struct{})
+	go func() {
+		defer close(gone)
+		_, _ = conn.Read(make([]byte, 1)) // a router sends nothing more
+	}()
+	return gone
+}
+
 const heartbeat = ":\n\n"
 
 // stream ends with a comment that says why. The router learns the status when it connects again.
-// One that has gone is noticed when a write fails, so within two heartbeats.
 func (f *Feed) stream(gone <-chan struct{}, router *Router, cursor models.Cursor, send func([]byte) error) {
 	defer f.watchers.Add(-1)
 	for beats := -1; ; {
