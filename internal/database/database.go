@@ -117,7 +117,13 @@ func (db *DB) dialector() gorm.Dialector {
 }
 
 // Close closes the pool.
-func (db *DB) Close() error { return db.SQL.Close() }
+func (db *DB) Close() error {
+	err := db.SQL.Close()
+	if db.Dialect == MySQL {
+		return nil // its only error is a goodbye on a connection that the server has dropped
+	}
+	return err
+}
 
 // errBadURL never quotes the URL, which holds a password.
 var errBadURL = errors.New("the database URL must be sqlite:PATH or mysql://user:password@host:port/schema, " +

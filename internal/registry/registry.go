@@ -8,7 +8,6 @@ package registry
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"log/slog"
 	"sync"
@@ -125,7 +124,7 @@ func Open(ctx context.Context, config Config) (*Registry, error) {
 }
 
 // Close disconnects from the database. [Registry.Run] must have returned.
-func (r *Registry) Close() error { return errors.Join(r.freshness.probe.Close(), r.db.Close()) }
+func (r *Registry) Close() error { return r.db.Close() }
 
 // CreateTables makes the three tables if the database has none of them, or, with
 // evenIfSomeExist, whichever are missing.

@@ -47,7 +47,7 @@ func scanState(row *sql.Row) (s State, err error) {
 // Probe reads the state for every request, so it is prepared once and goes around gorm.
 type Probe struct{ statement *sql.Stmt }
 
-// NewProbe prepares a probe.
+// NewProbe prepares a probe, which lasts as long as the pool.
 func NewProbe(ctx context.Context, pool *sql.DB) (Probe, error) {
 	statement, err := pool.PrepareContext(ctx, selectState)
 	return Probe{statement}, err
@@ -57,9 +57,6 @@ func NewProbe(ctx context.Context, pool *sql.DB) (Probe, error) {
 func (p Probe) Read(ctx context.Context) (State, error) {
 	return scanState(p.statement.QueryRowContext(ctx))
 }
-
-// Close must come before the pool's, which would fail on a connection that the database has dropped.
-func (p Probe) Close() error { return p.statement.Close() }
 
 // ReadState reads the state as a transaction sees it.
 func ReadState(ctx context.Context, conn gorm.ConnPool) (State, error) {

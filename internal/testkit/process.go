@@ -2,11 +2,9 @@ package testkit
 
 import (
 	"bytes"
-	"net"
 	"os"
 	"os/exec"
 	"regexp"
-	"strconv"
 	"sync"
 	"syscall"
 	"testing"
@@ -128,16 +126,6 @@ func (o *transcript) read() (text string, grown <-chan struct{}) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	return o.text.String(), o.grown
-}
-
-// FreePort returns a loopback port that the system has just reported unused,
-// for programs that cannot be told to pick their own.
-func FreePort(t testing.TB) string {
-	t.Helper()
-	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
-	check(t, err)
-	check(t, listener.Close())
-	return strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)
 }
 
 // Program returns the path of the first of the named programs that is
