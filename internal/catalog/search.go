@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/featreg/featreg/models"
 )
@@ -126,7 +125,7 @@ func (s *search) scan(c *entryChunk, found func(at, score int)) {
 	}
 	for i := 0; i < len(index.spans); i++ {
 		from := int(index.spans[i].start)
-		at := indexOf(index.text[from:], s.terms[0])
+		at := strings.Index(index.text[from:], s.terms[0])
 		if at < 0 {
 			return
 		}
@@ -142,30 +141,11 @@ func (s *search) scan(c *entryChunk, found func(at, score int)) {
 	}
 }
 
-// indexOf is [strings.Index], which looks for a term's first byte. Most Chinese characters
-// share theirs, so for those it looks for the last.
-func indexOf(text, term string) int {
-	last := len(term) - 1
-	if term[last] < utf8.RuneSelf {
-		return strings.Index(text, term)
-	}
-	for start := 0; start+last < len(text); start++ {
-		skip := strings.IndexByte(text[start+last:], term[last])
-		if skip < 0 {
-			break
-		}
-		if start += skip; strings.HasPrefix(text[start:], term) {
-			return start
-		}
-	}
-	return -1
-}
-
 // score rates an entry whose first term stands at firstAt. It is 0 if a term is missing.
 func (s *search) score(index *searchText, in span, firstAt int) int {
 	total := index.rate(in, firstAt, len(s.terms[0]))
 	for _, term := range s.terms[1:] {
-		at := indexOf(index.text[in.start:in.end], term)
+		at := strings.Index(index.text[in.start:in.end], term)
 		if at < 0 {
 			return 0
 		}
