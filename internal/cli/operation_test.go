@@ -77,7 +77,7 @@ func TestBehindNginxWithBothProviders(t *testing.T) {
 	front := "127.0.0.1:" + testkit.FreePort(t)
 	root := "https://" + front + "/featreg"
 	cmd := testkit.Command(t, "serve", "--listen", "127.0.0.1:0", "--db", s.DB.URL, "--public-url", root, "--trusted-proxy", "127.0.0.1",
-		"--oidc-issuer", provider.Issuer(), "--oidc-client-id", provider.ClientID, "--oidc-role", "staff=viewer", "--oidc-role", "a,b=owner@risk",
+		"--oidc-issuer", provider.Issuer(), "--oidc-client-id="+provider.ClientID, "--oidc-role", "staff=viewer", "--oidc-role", "a,b=owner@risk",
 		"--ldap-url", directory.PlainURL, "--ldap-ca", directory.Certificate.File, "--ldap-bind-dn", testkit.LDAPBindDN,
 		"--ldap-user-base", testkit.LDAPPeople, "--ldap-group-base", testkit.LDAPGroups)
 	cmd.Env = append(cmd.Env, "FEATREG_OIDC_CLIENT_SECRET="+provider.ClientSecret, "FEATREG_LDAP_BIND_PASSWORD="+testkit.LDAPBindPassword,
