@@ -3,18 +3,13 @@
 package database
 
 import (
-	"cmp"
 	"context"
 	"database/sql"
 	"errors"
 	"fmt"
-	"net"
-	"net/url"
 	"os"
-	"strings"
 	"time"
 
-	"github.com/go-sql-driver/mysql"
 	gormmysql "gorm.io/driver/mysql"
 	gormsqlite "gorm.io/driver/sqlite"
 	"gorm.io/gorm"
@@ -37,22 +32,6 @@ const (
 	// connectionLifetime stays below the idle timeouts of common proxies.
 	connectionLifetime = 3 * time.Minute
 	dialTimeout        = 5 * time.Second
-
-	// mysqlDefaults come before the URL's options, which override them.
-	mysqlDefaults = "" +
-		// No context ends a commit or a rollback that is never answered. This is above InnoDB's default wait for a lock.
-		"readTimeout=1m&writeTimeout=1m&" +
-		// The server frees the locks of a replica that froze or was cut off after this, not 8 hours. It is above connectionLifetime.
-		"wait_timeout=240&" +
-		// The driver asks the server for its limit, and sends a statement that would pass it in parts.
-		"maxAllowedPacket=0&"
-
-	// sqlMode refuses what MySQL would otherwise cut or replace silently. It leaves
-	// out NO_ZERO_DATE, so that a revert can bring back an old row that holds one.
-	sqlMode = "'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,NO_ENGINE_SUBSTITUTION'"
-
-	sqliteWait    = "_pragma=busy_timeout(30000)"
-	sqliteOptions = sqliteWait + "&_pragma=foreign_keys(1)&_pragma=journal_mode(WAL)&_txlock=immediate"
 )
 
 // DB is an open database.
@@ -123,54 +102,6 @@ func (db *DB) Close() error {
 		return nil // its only error is a goodbye on a connection that the server has dropped
 	}
 	return err
-}
-
-// errBadURL never quotes the URL, which holds a password.
-var errBadURL = errors.New("the database URL must be sqlite:PATH or mysql://user:password@host:port/schema, " +
-	"with any of / ? # % in the password percent-encoded")
-
-func parse(rawURL string) (*DB, error) {
-	if path, ok := strings.CutPrefix(rawURL, "sqlite:"); ok && path != "" {
-		return parseSQLite(path)
-	}
-	address, err := url.Parse(rawURL)
-	if err != nil || address.Scheme != "mysql" || address.Hostname() == "" || len(address.Path) < 2 {
-		return nil, errBadURL
-	}
-	config, err := mysql.ParseDSN("/?" + mysqlDefaults + address.RawQuery)
-	if err != nil {
-		return nil, fmt.Errorf("the database URL's options: %w", err)
-	}
-	config.User = address.User.Username()
-	config.Passwd, _ = address.User.Password()
-	config.Net, config.Addr = "tcp", net.JoinHostPort(address.Hostname(), cmp.Or(address.Port(), "3306"))
-	config.DBName = address.Path[1:]
-	config.Timeout = cmp.Or(config.Timeout, dialTimeout)
-	config.InterpolateParams = true // one round trip a statement, not three
-	config.ParseTime = false        // a site's dates stay exactly as the server prints them
-	if err := config.Apply(mysql.Charset("utf8mb4", "utf8mb4_general_ci")); err != nil {
-		return nil, err
-	}
-	if config.Params == nil {
-		config.Params = map[string]string{}
-	}
-	config.Params["sql_mode"] = sqlMode
-	return &DB{Dialect: MySQL, Location: config.DBName, dsn: config.FormatDSN()}, nil
-}
-
-func parseSQLite(path string) (*DB, error) {
-	if path == ":memory:" {
-		return nil, errors.New("the database must be a file: featreg keeps several connections to it")
-	}
-	if err := CreateFile(path); err != nil && !errors.Is(err, os.ErrExist) {
-		return nil, fmt.Errorf("create the database: %w", err)
-	}
-	return sqliteAt(path, sqliteOptions), nil
-}
-
-func sqliteAt(path, options string) *DB {
-	escaped := strings.NewReplacer("%", "%25", "?", "%3F", "#", "%23").Replace(strings.TrimPrefix(path, "//"))
-	return &DB{Dialect: SQLite, Location: path, dsn: "file:" + escaped + "?" + options}
 }
 
 // CreateFile makes an empty SQLite database, unless there is a file already. SQLite
