@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/featreg/featreg/internal/dgraph"
-	"github.com/featreg/featreg/internal/graphload"
+	"github.com/featreg/featreg/internal/graph/dgraph"
+	"github.com/featreg/featreg/internal/graph/loader"
 	"github.com/featreg/featreg/internal/reports"
 	"github.com/featreg/featreg/internal/terminal"
 )
@@ -32,7 +32,7 @@ func (c *graphLoadCommand) Run(ctx context.Context, con *console) error {
 		return fmt.Errorf("--dgraph-url: %w", err)
 	}
 	defer alpha.Close()
-	options := graphload.Options{Dgraph: alpha, BatchSize: c.BatchSize, Parallel: c.Parallel}
+	options := loader.Options{Dgraph: alpha, BatchSize: c.BatchSize, Parallel: c.Parallel}
 	if c.RabbitURL != "" {
 		publisher, err := reports.NewPublisher(c.queue())
 		if err != nil {
@@ -41,7 +41,7 @@ func (c *graphLoadCommand) Run(ctx context.Context, con *console) error {
 		defer publisher.Close()
 		options.Report = publisher.Publish
 	}
-	load, err := graphload.New(c.Files, options)
+	load, err := loader.New(c.Files, options)
 	if err != nil {
 		return err
 	}

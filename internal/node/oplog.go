@@ -7,7 +7,7 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/featreg/featreg/internal/loki"
+	"github.com/featreg/featreg/internal/node/loki"
 	"github.com/featreg/featreg/internal/server"
 	"github.com/featreg/featreg/models"
 )

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/featreg/featreg/internal/dgraph"
+	"github.com/featreg/featreg/internal/graph/dgraph"
 	"github.com/featreg/featreg/models"
 	"github.com/featreg/featreg/router/internal/backend"
 	"github.com/featreg/featreg/router/store"

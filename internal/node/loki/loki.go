@@ -3,12 +3,8 @@
 package loki
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
-	"io"
 	"log/slog"
 	"net/http"
 	"net/url"
@@ -26,12 +22,8 @@ const (
 	batchLines  = 2000
 	batchDelay  = time.Second
 	pushTimeout = 10 * time.Second
-	// Pauses double from firstPause, which makes about half a minute of tries.
-	attempts   = 8
-	firstPause = 250 * time.Millisecond
-	// lastChance is how long the lines that wait at shutdown may delay it.
-	lastChance        = 3 * time.Second
-	maxComplaintBytes = 200
+	// shutdownGrace is how long the lines that wait at shutdown may delay it.
+	shutdownGrace = 3 * time.Second
 )
 
 // Labels name a stream. Few different ones may exist.
@@ -41,7 +33,7 @@ type Labels interface {
 	Labels() map[string]string
 }
 
-// Entry is a line. It is put in words away from its writer's path.
+// Entry is a log line. The pusher's goroutine calls Line, so its writer does not pay for formatting.
 type Entry[L Labels] interface {
 	Stream() L
 	Time() time.Time
@@ -66,11 +58,17 @@ func New[L Labels, E Entry[L]](address, tenant string, log *slog.Logger) (*Pushe
 		return nil, errors.New("the URL of Loki must look like http://loki:3100")
 	}
 	base.Path = strings.TrimSuffix(strings.TrimRight(base.Path, "/"), pushPath) + pushPath
-	return &Pusher[L, E]{url: base.String(), tenant: tenant, log: log, queue: make(chan E, QueueLines), client: http.Client{
-		Timeout: pushTimeout,
-		// A redirect would turn the POST into a GET, whose success stores nothing.
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	}}, nil
+	return &Pusher[L, E]{
+		url:    base.String(),
+		tenant: tenant,
+		log:    log,
+		queue:  make(chan E, QueueLines),
+		client: http.Client{
+			Timeout: pushTimeout,
+			// A redirect would turn the POST into a GET, whose success stores nothing.
+			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+		},
+	}, nil
 }
 
 // Add queues an entry, or drops it if the queue is full. It never waits.
@@ -90,8 +88,9 @@ func (p *Pusher[L, E]) Run(ctx context.Context) {
 	defer p.client.CloseIdleConnections()
 	pushing, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	defer cancel()
-	context.AfterFunc(ctx, func() { time.AfterFunc(lastChance, cancel) })
-	for ticks := time.Tick(batchDelay); ctx.Err() == nil; {
+	context.AfterFunc(ctx, func() { time.AfterFunc(shutdownGrace, cancel) })
+	ticks := time.Tick(batchDelay)
+	for ctx.Err() == nil {
 		select {
 		case <-ticks:
 		case <-ctx.Done():
@@ -121,59 +120,21 @@ type stream struct {
 	Values [][2]string       `json:"values"`
 }
 
-func (p *Pusher[L, E]) take(lines int) (streams []*stream) {
+// take removes some entries from the queue, and groups them by their labels.
+func (p *Pusher[L, E]) take(lines int) []*stream {
+	var streams []*stream
 	byLabels := map[L]*stream{}
 	for range lines {
 		entry := <-p.queue
-		s := byLabels[entry.Stream()]
+		labels := entry.Stream()
+		s := byLabels[labels]
 		if s == nil {
-			s = &stream{Labels: entry.Stream().Labels()}
-			byLabels[entry.Stream()], streams = s, append(streams, s)
+			s = &stream{Labels: labels.Labels()}
+			byLabels[labels] = s
+			streams = append(streams, s)
 		}
-		s.Values = append(s.Values, [2]string{strconv.FormatInt(entry.Time().UnixNano(), 10), entry.Line()})
+		timestamp := strconv.FormatInt(entry.Time().UnixNano(), 10)
+		s.Values = append(s.Values, [2]string{timestamp, entry.Line()})
 	}
 	return streams
-}
-
-// deliver may send a batch twice. Loki ignores a line that it has with the same time and labels.
-func (p *Pusher[L, E]) deliver(ctx context.Context, streams []*stream) error {
-	body, err := json.Marshal(map[string][]*stream{"streams": streams})
-	if err != nil {
-		return err
-	}
-	for attempt := 1; ; attempt++ {
-		mayPass, err := p.push(ctx, body)
-		if !mayPass || attempt == attempts {
-			return err
-		}
-		select {
-		case <-time.After(firstPause << (attempt - 1)):
-		case <-ctx.Done():
-			return err
-		}
-	}
-}
-
-// push reports, with an error, whether its cause may pass.
-func (p *Pusher[L, E]) push(ctx context.Context, body []byte) (mayPass bool, err error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, p.url, bytes.NewReader(body))
-	if err != nil {
-		return false, err
-	}
-	request.Header.Set("Content-Type", "application/json")
-	if p.tenant != "" {
-		request.Header.Set("X-Scope-OrgID", p.tenant)
-	}
-	response, err := p.client.Do(request)
-	if err != nil {
-		return true, errors.Unwrap(err) // without the URL, which may hold a secret
-	}
-	defer response.Body.Close()
-	complaint, _ := io.ReadAll(io.LimitReader(response.Body, maxComplaintBytes))
-	status := response.StatusCode
-	if status == http.StatusNoContent || status == http.StatusOK { // not any 2xx: 260 says that ingestion is blocked
-		return false, nil
-	}
-	return status == http.StatusTooManyRequests || status >= http.StatusInternalServerError,
-		fmt.Errorf("status %d: %q", status, bytes.TrimSpace(complaint))
 }

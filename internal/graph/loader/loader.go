@@ -1,6 +1,6 @@
-// Package graphload streams interaction counts from Parquet files into Dgraph. docs/graph.md
+// Package loader streams interaction counts from Parquet files into Dgraph. docs/graph.md
 // has the columns and the schema.
-package graphload
+package loader
 
 import (
 	"cmp"
@@ -14,7 +14,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/featreg/featreg/internal/dgraph"
+	"github.com/featreg/featreg/internal/graph/dgraph"
 	"github.com/featreg/featreg/models"
 )
 

@@ -1,4 +1,4 @@
-package graphload_test
+package loader_test
 
 import (
 	"context"
@@ -9,8 +9,8 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/featreg/featreg/internal/dgraph"
-	"github.com/featreg/featreg/internal/graphload"
+	"github.com/featreg/featreg/internal/graph/dgraph"
+	"github.com/featreg/featreg/internal/graph/loader"
 	"github.com/featreg/featreg/internal/testkit/graph"
 	"github.com/featreg/featreg/internal/testkit/interactions"
 	"github.com/featreg/featreg/models"
@@ -30,9 +30,9 @@ func clientOf(t testing.TB, alpha *graph.Dgraph) *dgraph.Client {
 	return client
 }
 
-func load(t testing.TB, alpha *graph.Dgraph, batchSize int, paths ...string) (p graphload.Progress, reports []models.BatchReport, err error) {
+func load(t testing.TB, alpha *graph.Dgraph, batchSize int, paths ...string) (p loader.Progress, reports []models.BatchReport, err error) {
 	var mu sync.Mutex
-	l, err := graphload.New(paths, graphload.Options{
+	l, err := loader.New(paths, loader.Options{
 		Dgraph: clientOf(t, alpha), BatchSize: batchSize, Parallel: 3,
 		Report: func(_ context.Context, report models.BatchReport) error {
 			mu.Lock()
@@ -72,7 +72,7 @@ func TestLoadingTwiceGivesTheSameGraph(t *testing.T) {
 	}
 	for range 2 {
 		p, _, err := load(t, alpha, 1, path)
-		if check(t, err); !slices.Equal(alpha.Facts(), want) || p != (graphload.Progress{Records: 4, Total: 4, Batches: 3}) {
+		if check(t, err); !slices.Equal(alpha.Facts(), want) || p != (loader.Progress{Records: 4, Total: 4, Batches: 3}) {
 			t.Fatalf("%+v gave %q", p, alpha.Facts())
 		}
 	}
@@ -165,7 +165,7 @@ func TestAWrongFileIsNamedWithItsFault(t *testing.T) {
 	for want, path := range map[string]string{
 		"it lacks the columns target_id, interaction_count; it has timestamp, userId": interactions.File(t, logRow{}),
 		"the column interaction_count is DECIMAL":                                     interactions.File(t, decimalRow{}),
-		"not a Parquet file":             "graphload.go",
+		"not a Parquet file":             "loader.go",
 		"it is a folder":                 t.TempDir(),
 		"row 2: target_id is empty":      interactions.File(t, good, interactions.Row{User: "a"}),
 		"row 1: interaction_count is -1": interactions.File(t, interactions.Row{User: "a", Target: "b", Count: -1}),

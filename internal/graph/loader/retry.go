@@ -1,4 +1,4 @@
-package graphload
+package loader
 
 import (
 	"context"
@@ -7,7 +7,7 @@ import (
 	"math/rand/v2"
 	"time"
 
-	"github.com/featreg/featreg/internal/dgraph"
+	"github.com/featreg/featreg/internal/graph/dgraph"
 )
 
 const (

@@ -1,4 +1,4 @@
-package graphload
+package loader
 
 import (
 	"cmp"
@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/featreg/featreg/internal/dgraph"
+	"github.com/featreg/featreg/internal/graph/dgraph"
 )
 
 const (

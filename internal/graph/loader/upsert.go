@@ -1,11 +1,11 @@
-package graphload
+package loader
 
 import (
 	"fmt"
 	"strconv"
 	"strings"
 
-	"github.com/featreg/featreg/internal/dgraph"
+	"github.com/featreg/featreg/internal/graph/dgraph"
 	"github.com/featreg/featreg/models"
 )
 

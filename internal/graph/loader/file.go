@@ -1,4 +1,4 @@
-package graphload
+package loader
 
 import (
 	"errors"

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/featreg/featreg/internal/loki"
+	"github.com/featreg/featreg/internal/node/loki"
 )
 
 type entry struct{}
