@@ -3,7 +3,6 @@ package api
 import (
 	"bufio"
 	"bytes"
-	"cmp"
 	"errors"
 	"io"
 	"net/http"
@@ -98,7 +97,10 @@ func (p *partReader) locate(err error) error {
 	if _, isSyntax := errors.AsType[*jsontext.SyntacticError](err); !isSyntax || isPastLimit(err) {
 		return err
 	}
-	return cmp.Or(jsontext.NewDecoder(&p.seen).SkipValue(), err)
+	if err := jsontext.NewDecoder(&p.seen).SkipValue(); err != nil {
+		return err
+	}
+	return err
 }
 
 // next starts a part, and leaves its decoding to the default.

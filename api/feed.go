@@ -35,8 +35,11 @@ func (p Follower) as(actor registry.Actor) (feed.Router, error) {
 		return router, nil
 	}
 	labels, err := models.ParseLabels(p.Labels)
+	if err != nil {
+		return router, err
+	}
 	router.RouterIdentity = models.RouterIdentity{Name: p.Router, Labels: labels}
-	return router, cmp.Or(err, router.Check())
+	return router, router.Check()
 }
 
 type watchParams struct {
@@ -108,8 +111,11 @@ func (s *server) feedRoutes() {
 
 func (s *server) watch(c echo.Context, actor registry.Actor, p *watchParams) error {
 	router, err := p.as(actor)
-	wait, waitErr := parseWait(p.Wait)
-	if err = cmp.Or(err, waitErr); err != nil {
+	if err != nil {
+		return err
+	}
+	wait, err := parseWait(p.Wait)
+	if err != nil {
 		return err
 	}
 	ctx, cancel := service.UntilShutdown(c.Request().Context())

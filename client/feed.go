@@ -3,7 +3,6 @@ package client
 import (
 	"bufio"
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -107,7 +106,10 @@ func (c *Client) listen(ctx context.Context, r request, patience time.Duration, 
 		err = read(response.StatusCode, &watchedReader{response.Body, watchdog, patience})
 	}
 	if err != nil {
-		return cmp.Or(context.Cause(ctx), err)
+		if err := context.Cause(ctx); err != nil {
+			return err
+		}
+		return err
 	}
 	return nil
 }

@@ -73,10 +73,28 @@ func (e *Endpoint) Check() error {
 	case e.Language != "en" && e.Language != "zh":
 		return RefuseField("language", "%q is not a language for messages; use en or zh", e.Language)
 	}
-	return cmp.Or(
-		CheckField("name", e.Name, MaxNameChars), CheckField("url", e.URL, maxEndpointChars),
-		CheckField("secret", e.Secret, maxEndpointChars), CheckField("mail.username", e.Mail.Username, MaxNameChars),
-		e.checkURL(), e.checkSecret(), e.checkMail(), e.checkTopics())
+	if err := CheckField("name", e.Name, MaxNameChars); err != nil {
+		return err
+	}
+	if err := CheckField("url", e.URL, maxEndpointChars); err != nil {
+		return err
+	}
+	if err := CheckField("secret", e.Secret, maxEndpointChars); err != nil {
+		return err
+	}
+	if err := CheckField("mail.username", e.Mail.Username, MaxNameChars); err != nil {
+		return err
+	}
+	if err := e.checkURL(); err != nil {
+		return err
+	}
+	if err := e.checkSecret(); err != nil {
+		return err
+	}
+	if err := e.checkMail(); err != nil {
+		return err
+	}
+	return e.checkTopics()
 }
 
 func (e *Endpoint) checkURL() error {
@@ -129,11 +147,15 @@ func (e *Endpoint) checkMail() error {
 	case len(e.Mail.To) > maxRecipients:
 		return RefuseField("mail.to", "an endpoint has at most %s recipients; use a mailing list", maxRecipients)
 	}
-	err := CheckEmail("mail.from", e.Mail.From)
-	for _, address := range e.Mail.To {
-		err = cmp.Or(err, CheckEmail("mail.to", address))
+	if err := CheckEmail("mail.from", e.Mail.From); err != nil {
+		return err
 	}
-	return err
+	for _, address := range e.Mail.To {
+		if err := CheckEmail("mail.to", address); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // CheckEmail refuses anything but one bare e-mail address.

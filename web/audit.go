@@ -1,7 +1,6 @@
 package web
 
 import (
-	"cmp"
 	"net/http"
 	"strings"
 	"time"
@@ -21,12 +20,18 @@ func (s *server) auditRoutes() {
 }
 
 func (r *request) auditFilter() (registry.AuditFilter, error) {
-	since, sinceErr := r.midnight("from", 0)
-	until, untilErr := r.midnight("to", 1)
+	since, err := r.midnight("from", 0)
+	if err != nil {
+		return registry.AuditFilter{}, err
+	}
+	until, err := r.midnight("to", 1)
+	if err != nil {
+		return registry.AuditFilter{}, err
+	}
 	return registry.AuditFilter{
 		Actor: asHandle(r.QueryParam("actor")), Action: strings.TrimSpace(r.QueryParam("action")),
 		Subject: strings.TrimSpace(r.QueryParam("subject")), Since: since, Until: until,
-	}, cmp.Or(sinceErr, untilErr)
+	}, nil
 }
 
 // midnight returns the start of the day in a parameter, or of some days after it. It is zero if there is none.

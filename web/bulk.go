@@ -110,9 +110,12 @@ func descendants(in *catalog.Catalog, items []*models.Item) []*models.Item {
 
 // bulkOps acts on the items that the form showed when it was opened, not on any that have joined them since.
 func (d *desk) bulkOps(page views.BulkForm, ids []string) ([]models.Op, error) {
-	seen, seenErr := d.reg.Catalog(d.r.ctx, d.r.actor, d.base)
-	target, targetErr := d.target()
-	if err := cmp.Or(seenErr, targetErr); err != nil {
+	seen, err := d.reg.Catalog(d.r.ctx, d.r.actor, d.base)
+	if err != nil {
+		return nil, err
+	}
+	target, err := d.target()
+	if err != nil {
 		return nil, err
 	}
 	if d.amended == nil {

@@ -61,7 +61,10 @@ func (s *server) changeView(r *request) (*views.ChangeView, error) {
 	} else if view.Reviewers, err = s.reviewersOf(r, view.ChangeDetail); err != nil {
 		return nil, err
 	}
-	return view, cmp.Or(s.changePanels(r, view), s.addEvidence(r, view))
+	if err := s.changePanels(r, view); err != nil {
+		return view, err
+	}
+	return view, s.addEvidence(r, view)
 }
 
 // changePanels adds the cards that other areas have for a change.

@@ -38,10 +38,19 @@ type desk struct {
 }
 
 func (s *server) openDesk(r *request) (*desk, error) {
-	published, catalogErr := s.reg.Catalog(r.ctx, r.actor, registry.Latest)
-	changeID, changeErr := r.number(views.ChangeParam)
-	base, baseErr := r.number(views.BaseField)
-	if err := cmp.Or(s.reg.Authorize(r.actor, auth.Propose, auth.Anywhere), catalogErr, changeErr, baseErr); err != nil {
+	if err := s.reg.Authorize(r.actor, auth.Propose, auth.Anywhere); err != nil {
+		return nil, err
+	}
+	published, err := s.reg.Catalog(r.ctx, r.actor, registry.Latest)
+	if err != nil {
+		return nil, err
+	}
+	changeID, err := r.number(views.ChangeParam)
+	if err != nil {
+		return nil, err
+	}
+	base, err := r.number(views.BaseField)
+	if err != nil {
 		return nil, err
 	}
 	d := &desk{server: s, r: r, catalog: published, base: cmp.Or(base, published.Revision), posted: r.Request().Method == http.MethodPost}
@@ -51,7 +60,6 @@ func (s *server) openDesk(r *request) (*desk, error) {
 	if changeID == 0 {
 		return d, nil
 	}
-	var err error
 	if d.amended, err = s.reg.Change(r.ctx, r.actor, changeID); err != nil {
 		return nil, err
 	}

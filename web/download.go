@@ -1,7 +1,6 @@
 package web
 
 import (
-	"cmp"
 	"net/http"
 
 	"github.com/labstack/echo/v4"
@@ -25,9 +24,12 @@ func (s *server) export(r *request) error {
 }
 
 func (s *server) downloadList(r *request, kind models.Kind) error {
-	sh, shelfErr := s.openShelf(r)
-	query, queryErr := r.listQuery(kind)
-	if err := cmp.Or(shelfErr, queryErr); err != nil {
+	sh, err := s.openShelf(r)
+	if err != nil {
+		return err
+	}
+	query, err := r.listQuery(kind)
+	if err != nil {
 		return err
 	}
 	options := models.ExportOptions{Format: models.Format(r.QueryParam("format")), Revision: sh.Revision}

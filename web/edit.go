@@ -28,9 +28,12 @@ func (s *server) newItem(r *request, kind models.Kind) error {
 }
 
 func (s *server) editItem(r *request, kind models.Kind) error {
-	ref, refErr := r.ref(kind)
-	d, deskErr := s.openDesk(r)
-	if err := cmp.Or(refErr, deskErr); err != nil {
+	ref, err := r.ref(kind)
+	if err != nil {
+		return err
+	}
+	d, err := s.openDesk(r)
+	if err != nil {
 		return err
 	}
 	page := &views.ItemForm{Submission: d.submission}

@@ -1,7 +1,6 @@
 package web
 
 import (
-	"cmp"
 	"context"
 	"net/http"
 	"strings"
@@ -26,10 +25,16 @@ func (s *server) fleet(r *request) error {
 		return err
 	}
 	filter := models.RouterFilter{State: models.RouterState(r.QueryParam("state")), Text: strings.TrimSpace(r.QueryParam("q"))}
-	fleet, fleetErr := s.reg.Fleet(r.ctx, r.actor, filter, r.window())
-	rollouts, rolloutsErr := s.reg.Rollouts(r.actor)
-	freezes, freezesErr := s.reg.Freezes(r.ctx, r.actor)
-	if err := cmp.Or(fleetErr, rolloutsErr, freezesErr); err != nil {
+	fleet, err := s.reg.Fleet(r.ctx, r.actor, filter, r.window())
+	if err != nil {
+		return err
+	}
+	rollouts, err := s.reg.Rollouts(r.actor)
+	if err != nil {
+		return err
+	}
+	freezes, err := s.reg.Freezes(r.ctx, r.actor)
+	if err != nil {
 		return err
 	}
 	return r.render(views.FleetPage(&views.FleetView{Fleet: fleet, Rollouts: rollouts, Freezes: freezes, Pulse: views.Pulse(pulse)}))
@@ -70,7 +75,10 @@ func (s *server) forgetRouter(r *request) error {
 
 // uptakePanel also returns the pulse for its page to watch.
 func (s *server) uptakePanel(r *request, revision int64) (templ.Component, views.Pulse, error) {
-	pulse, pulseErr := s.reg.Pulse(r.ctx, r.actor)
+	pulse, err := s.reg.Pulse(r.ctx, r.actor)
+	if err != nil {
+		return nil, views.Pulse{}, err
+	}
 	uptake, err := s.reg.Uptake(r.ctx, r.actor, revision)
-	return views.UptakePanel(uptake), views.Pulse(pulse), cmp.Or(pulseErr, err)
+	return views.UptakePanel(uptake), views.Pulse(pulse), err
 }

@@ -1,7 +1,6 @@
 package web
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/a-h/templ"
@@ -19,9 +18,12 @@ func (s *server) freezeRoutes() {
 }
 
 func (s *server) showFreezes(r *request, refused error) error {
-	teams, teamsErr := s.teamNames(r)
+	teams, err := s.teamNames(r)
+	if err != nil {
+		return err
+	}
 	freezes, err := s.reg.Freezes(r.ctx, r.actor)
-	if err = cmp.Or(teamsErr, err); err != nil {
+	if err != nil {
 		return err
 	}
 	teams = slices.DeleteFunc(append([]string{""}, teams...), func(team string) bool {
@@ -34,14 +36,18 @@ func (s *server) showFreezes(r *request, refused error) error {
 }
 
 func (s *server) addFreeze(r *request) error {
-	from, fromErr := r.moment("from")
-	until, untilErr := r.moment("until")
-	err := cmp.Or(fromErr, untilErr)
-	if err == nil {
-		_, err = s.reg.AddFreeze(r.ctx, r.actor, models.NewFreeze{
-			Reason: r.FormValue("reason"), Team: r.FormValue("team"), From: from, Until: until, Repeat: models.Repeat(r.FormValue("repeat")),
-		})
+	from, err := r.moment("from")
+	if err != nil {
+		return s.showFreezes(r, err)
 	}
+	until, err := r.moment("until")
+	if err != nil {
+		return s.showFreezes(r, err)
+	}
+	_, err = s.reg.AddFreeze(r.ctx, r.actor, models.NewFreeze{
+		Reason: r.FormValue("reason"), Team: r.FormValue("team"),
+		From: from, Until: until, Repeat: models.Repeat(r.FormValue("repeat")),
+	})
 	if err != nil {
 		return s.showFreezes(r, err)
 	}

@@ -17,9 +17,12 @@ const (
 )
 
 func (s *server) item(r *request, kind models.Kind) error {
-	ref, refErr := r.ref(kind)
-	sh, shelfErr := s.openShelf(r)
-	if err := cmp.Or(refErr, shelfErr); err != nil {
+	ref, err := r.ref(kind)
+	if err != nil {
+		return err
+	}
+	sh, err := s.openShelf(r)
+	if err != nil {
 		return err
 	}
 	item := sh.Item(ref)
@@ -43,7 +46,10 @@ func (s *server) item(r *request, kind models.Kind) error {
 	}
 	detail.CanEdit = s.reg.Authorize(r.actor, auth.Propose, auth.In(detail.Item.Meta.Team)) == nil
 	if item != nil && sh.past == 0 {
-		if err := cmp.Or(s.addPresent(r, detail), s.addReads(r, detail)); err != nil {
+		if err := s.addPresent(r, detail); err != nil {
+			return err
+		}
+		if err := s.addReads(r, detail); err != nil {
 			return err
 		}
 	}
@@ -56,8 +62,11 @@ func (s *server) unpublishedItem(r *request, ref models.Ref, notFound error) err
 		return r.redirect(views.DriftOfURL(ref))
 	}
 	changes, err := s.openChanges(r, ref)
-	if err != nil || len(changes) == 0 {
-		return cmp.Or(err, notFound)
+	if err != nil {
+		return err
+	}
+	if len(changes) == 0 {
+		return notFound
 	}
 	return r.done(views.With(views.ChangeURL(changes[0].ID)+string(views.DiffTab), "q", views.ID(ref.ID)),
 		views.Sentence(views.T(r.ctx, "item.unpublished", ref)))
@@ -142,9 +151,12 @@ func (sh shelf) branch(item *models.Item, widths []int) views.Branch {
 }
 
 func (s *server) revertItem(r *request, kind models.Kind) error {
-	ref, refErr := r.ref(kind)
-	revision, revisionErr := r.number("to")
-	if err := cmp.Or(refErr, revisionErr); err != nil {
+	ref, err := r.ref(kind)
+	if err != nil {
+		return err
+	}
+	revision, err := r.number("to")
+	if err != nil {
 		return err
 	}
 	change, err := s.reg.RevertItem(r.ctx, r.actor, ref, revision)

@@ -44,9 +44,12 @@ func (s *server) list(r *request, kind models.Kind) error {
 }
 
 func fillList(r *request, sh shelf, list *views.List) error {
-	query, queryErr := r.listQuery(list.Kind)
-	page, pageErr := r.pageNumber()
-	if err := cmp.Or(queryErr, pageErr); err != nil {
+	query, err := r.listQuery(list.Kind)
+	if err != nil {
+		return err
+	}
+	page, err := r.pageNumber()
+	if err != nil {
 		return err
 	}
 	query.Offset, query.Limit = (page-1)*list.PageSize, list.PageSize
@@ -76,14 +79,20 @@ func (r *request) listQuery(kind models.Kind) (catalog.Query, error) {
 	if why := models.CheckText("q", query.Text, models.MaxQueryChars); !why.IsZero() {
 		return query, models.RefuseField("q", "%s", why)
 	}
-	parent, parentErr := r.number("parent")
+	parent, err := r.number("parent")
+	if err != nil {
+		return query, err
+	}
 	if text("parent") != "" {
 		query.Parent = &parent
 	}
 	unreadErr := r.server.reg.ResolveUnread(r.ctx, r.actor, &query)
 	var typeErr error
 	query.SourceType, typeErr = r.number("type")
-	return query, cmp.Or(parentErr, typeErr, unreadErr)
+	if typeErr != nil {
+		return query, typeErr
+	}
+	return query, unreadErr
 }
 
 // commonest returns the values that most items have, by name.

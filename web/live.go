@@ -1,7 +1,6 @@
 package web
 
 import (
-	"cmp"
 	"errors"
 	"strings"
 
@@ -52,9 +51,12 @@ func (s *server) itemLivePanel(r *request, ref models.Ref) (*views.LivePanel, er
 }
 
 func (s *server) liveItem(r *request, kind models.Kind) error {
-	ref, refErr := r.ref(kind)
-	item, itemErr := s.reg.Item(r.ctx, r.actor, ref, registry.Latest)
-	if err := cmp.Or(refErr, itemErr); err != nil {
+	ref, err := r.ref(kind)
+	if err != nil {
+		return err
+	}
+	item, err := s.reg.Item(r.ctx, r.actor, ref, registry.Latest)
+	if err != nil {
 		return err
 	}
 	panel, err := s.itemLivePanel(r, ref)
@@ -65,9 +67,12 @@ func (s *server) liveItem(r *request, kind models.Kind) error {
 }
 
 func (s *server) liveTab(r *request, view *views.ChangeView) (templ.Component, error) {
-	version, versionErr := r.number(views.LiveVersionField)
-	needs, needsErr := s.reg.LiveNeeds(r.ctx, r.actor, models.LiveTarget{Change: view.ID})
-	if err := cmp.Or(versionErr, needsErr); err != nil {
+	version, err := r.number(views.LiveVersionField)
+	if err != nil {
+		return nil, err
+	}
+	needs, err := s.reg.LiveNeeds(r.ctx, r.actor, models.LiveTarget{Change: view.ID})
+	if err != nil {
 		return nil, err
 	}
 	panel, err := s.livePanel(r, models.LiveTarget{Change: view.ID, Version: int(version)}, needs)

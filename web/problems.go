@@ -1,26 +1,33 @@
 package web
 
 import (
-	"cmp"
-
 	"github.com/featreg/featreg/internal/registry"
 	"github.com/featreg/featreg/models"
 	"github.com/featreg/featreg/views"
 )
 
 func (s *server) problems(r *request) error {
-	page, pageErr := r.pageNumber()
-	teams, teamsErr := s.teamNames(r)
-	if err := cmp.Or(teamsErr, pageErr); err != nil {
+	page, err := r.pageNumber()
+	if err != nil {
+		return err
+	}
+	teams, err := s.teamNames(r)
+	if err != nil {
 		return err
 	}
 	filter := registry.ProblemFilter{Kind: models.Kind(r.QueryParam("kind")), Team: r.QueryParam("team"), Severity: models.SeverityError}
-	errs, errsErr := s.reg.Problems(r.ctx, r.actor, filter, 0, 0)
+	errs, err := s.reg.Problems(r.ctx, r.actor, filter, 0, 0)
+	if err != nil {
+		return err
+	}
 	filter.Severity = models.SeverityWarning
-	warnings, warningsErr := s.reg.Problems(r.ctx, r.actor, filter, 0, 0)
+	warnings, err := s.reg.Problems(r.ctx, r.actor, filter, 0, 0)
+	if err != nil {
+		return err
+	}
 	filter.Severity = models.Severity(r.QueryParam("severity"))
-	rows, total, rowsErr := s.problemRows(r, filter, (page-1)*models.DefaultPageSize, models.DefaultPageSize)
-	if err := cmp.Or(errsErr, warningsErr, rowsErr); err != nil {
+	rows, total, err := s.problemRows(r, filter, (page-1)*models.DefaultPageSize, models.DefaultPageSize)
+	if err != nil {
 		return err
 	}
 	return r.render(views.ProblemsPage(&views.ProblemList{
@@ -30,9 +37,12 @@ func (s *server) problems(r *request) error {
 }
 
 func (s *server) problemRows(r *request, filter registry.ProblemFilter, offset, limit int) ([]views.ProblemRow, int, error) {
-	page, pageErr := s.reg.Problems(r.ctx, r.actor, filter, offset, limit)
-	published, catalogErr := s.reg.Catalog(r.ctx, r.actor, registry.Latest)
-	if err := cmp.Or(pageErr, catalogErr); err != nil {
+	page, err := s.reg.Problems(r.ctx, r.actor, filter, offset, limit)
+	if err != nil {
+		return nil, 0, err
+	}
+	published, err := s.reg.Catalog(r.ctx, r.actor, registry.Latest)
+	if err != nil {
 		return nil, 0, err
 	}
 	rows := make([]views.ProblemRow, len(page.Items))

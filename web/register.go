@@ -1,7 +1,6 @@
 package web
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/featreg/featreg/models"
@@ -58,15 +57,21 @@ func (d *desk) readRegister(page *views.RegisterForm) error {
 		}
 	}
 	blank := func(kind models.Kind, copied *models.Item) *form.Item { return d.blank(kind, string(kind)+".", copied) }
-	var errs [3]error
-	page.Source, errs[0] = d.editor(blank(models.Datasource, nil), nil)
+	var err error
+	page.Source, err = d.editor(blank(models.Datasource, nil), nil)
+	if err != nil {
+		return err
+	}
 	var newSource *models.SourceType
 	if page.Origin == views.OriginNewSource {
 		newSource = page.Source.SourceType()
 	}
-	page.Feature, errs[1] = d.editor(blank(models.Feature, page.Copied), newSource)
-	page.Registration, errs[2] = d.editor(blank(models.Registration, registration), nil)
-	return cmp.Or(errs[:]...)
+	page.Feature, err = d.editor(blank(models.Feature, page.Copied), newSource)
+	if err != nil {
+		return err
+	}
+	page.Registration, err = d.editor(blank(models.Registration, registration), nil)
+	return err
 }
 
 // link ties the page's forms together, and returns those that its origin uses.

@@ -1,7 +1,6 @@
 package web
 
 import (
-	"cmp"
 	"math"
 	"path"
 	"strings"
@@ -31,8 +30,11 @@ func (s *server) deliveryPanels(r *request, view *views.ChangeView) error {
 		uptake, pulse, err = s.uptakePanel(r, view.Revision)
 	case rollout.Rollout != nil && rollout.Rollout.Kind == models.RolloutCanary:
 		now, pulseErr := s.reg.Pulse(r.ctx, r.actor)
+		if pulseErr != nil {
+			return pulseErr
+		}
+		pulse = views.Pulse(now)
 		rollout, err = s.reg.Rollout(r.ctx, r.actor, view.ID) // again, so that it is no older than the pulse
-		pulse, err = views.Pulse(now), cmp.Or(pulseErr, err)
 	}
 	if err != nil {
 		return err
@@ -45,14 +47,20 @@ func (s *server) deliveryPanels(r *request, view *views.ChangeView) error {
 
 func (s *server) startCanary(r *request, id int64, version int) (string, error) {
 	isSeparator := func(c rune) bool { return unicode.IsSpace(c) || c == ',' }
-	labels, labelsErr := models.ParseLabels(strings.FieldsFunc(models.Narrow(r.FormValue("labels")), isSeparator))
-	percent, percentErr := r.number("percent")
-	minutes, minutesErr := r.number("minutes")
-	if err := cmp.Or(labelsErr, percentErr, minutesErr); err != nil {
+	labels, err := models.ParseLabels(strings.FieldsFunc(models.Narrow(r.FormValue("labels")), isSeparator))
+	if err != nil {
+		return "", err
+	}
+	percent, err := r.number("percent")
+	if err != nil {
+		return "", err
+	}
+	minutes, err := r.number("minutes")
+	if err != nil {
 		return "", err
 	}
 	const minute = 60
-	_, err := s.reg.StartCanary(r.ctx, r.actor, id, models.NewCanary{
+	_, err = s.reg.StartCanary(r.ctx, r.actor, id, models.NewCanary{
 		Version: version, Audience: models.Audience{Labels: labels, Percent: int(percent)}, Staged: r.FormValue("staged") == "true",
 		PromoteAfterSeconds: max(-1, min(minutes, math.MaxInt32)) * minute, // it must not overflow into range
 	})

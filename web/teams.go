@@ -1,7 +1,6 @@
 package web
 
 import (
-	"cmp"
 	"slices"
 	"strconv"
 
@@ -34,10 +33,16 @@ func (s *server) teamNames(r *request) ([]string, error) {
 }
 
 func (s *server) teamRows(r *request) ([]views.TeamRow, error) {
-	teams, teamsErr := s.reg.Teams(r.actor)
-	users, usersErr := s.reg.Users(r.actor)
+	teams, err := s.reg.Teams(r.actor)
+	if err != nil {
+		return nil, err
+	}
+	users, err := s.reg.Users(r.actor)
+	if err != nil {
+		return nil, err
+	}
 	published, err := s.reg.Catalog(r.ctx, r.actor, registry.Latest)
-	if err = cmp.Or(teamsErr, usersErr, err); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	members := map[string][]models.User{}
@@ -75,9 +80,12 @@ func (r *request) typedTeam(name string) *views.TeamForm {
 }
 
 func (s *server) saveTeam(r *request, typed *views.TeamForm) (models.Team, error) {
-	approvals, approvalsErr := r.number(views.ApprovalsField)
-	risky, riskyErr := r.number(views.RiskyApprovalsField)
-	if err := cmp.Or(approvalsErr, riskyErr); err != nil {
+	approvals, err := r.number(views.ApprovalsField)
+	if err != nil {
+		return models.Team{}, err
+	}
+	risky, err := r.number(views.RiskyApprovalsField)
+	if err != nil {
 		return models.Team{}, err
 	}
 	return s.reg.SaveTeam(r.ctx, r.actor, models.Team{
@@ -117,8 +125,11 @@ func (s *server) addTeam(r *request) error {
 func (s *server) onTeam(act func(*request, views.TeamRow) error) handler {
 	return func(r *request) error {
 		name := r.nameInPath()
+		if err := s.reg.Authorize(r.actor, auth.Manage, auth.In(name)); err != nil {
+			return err
+		}
 		rows, err := s.teamRows(r)
-		if err = cmp.Or(s.reg.Authorize(r.actor, auth.Manage, auth.In(name)), err); err != nil {
+		if err != nil {
 			return err
 		}
 		at := slices.IndexFunc(rows, func(row views.TeamRow) bool { return row.Name == name })

@@ -107,7 +107,10 @@ func (c *nodeCommand) config() (config node.Config, err error) {
 		return config, errors.New("reporting needs both --registry-url and --registry-token")
 	}
 	config.Registry, err = client.New(c.RegistryURL, c.RegistryToken)
-	return config, cmp.Or(err, models.RouterIdentity{Name: config.Name}.Check())
+	if err != nil {
+		return config, err
+	}
+	return config, models.RouterIdentity{Name: config.Name}.Check()
 }
 
 type kafkaFlags struct {

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -42,7 +41,7 @@ func (f *fleetWaitFlags) publish(ctx context.Context, r *remote, call func() (mo
 	if f.Wait {
 		outcome = f.await(ctx, r, &result)
 	}
-	return cmp.Or(r.show(result, func(p *printer) {
+	if err := r.show(result, func(p *printer) {
 		r.status(p, &models.Change{ID: release.ChangeID, Status: models.Published, Revision: release.Revision})
 		if result.NextStage != 0 {
 			p.line("That is one stage. The rest is scheduled as change %d: %s", result.NextStage, r.changeURL(result.NextStage))
@@ -50,7 +49,10 @@ func (f *fleetWaitFlags) publish(ctx context.Context, r *remote, call func() (mo
 		if result.Uptake != nil {
 			p.uptake(*result.Uptake)
 		}
-	}), outcome)
+	}); err != nil {
+		return err
+	}
+	return outcome
 }
 
 func (f *fleetWaitFlags) await(ctx context.Context, r *remote, result *published) error {

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -44,7 +43,10 @@ func (f *waitFlags) follow(ctx context.Context, r *remote, change *models.Change
 			return outcome
 		}
 	}
-	return cmp.Or(r.show(result, func(p *printer) { r.status(p, change) }), outcome)
+	if err := r.show(result, func(p *printer) { r.status(p, change) }); err != nil {
+		return err
+	}
+	return outcome
 }
 
 // await outlasts restarts of the registry, since a review may take hours.

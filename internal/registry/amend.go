@@ -76,7 +76,10 @@ func (tx *txn) openForEditing(id int64, version int) (*store.Change, []models.Ed
 	if err != nil {
 		return nil, nil, err
 	}
-	return change, edits, cmp.Or(tx.mayEdit(change, edits), requireVersion(change, version))
+	if err := tx.mayEdit(change, edits); err != nil {
+		return change, edits, err
+	}
+	return change, edits, requireVersion(change, version)
 }
 
 // Draft returns the actor's newest draft, or nil.

@@ -1,7 +1,6 @@
 package registry
 
 import (
-	"cmp"
 	"context"
 	"io"
 
@@ -17,7 +16,10 @@ type AuditFilter = store.AuditFilter
 // Audit lists what people did, newest first. It holds their addresses, so only admins read it.
 func (r *Registry) Audit(ctx context.Context, actor Actor, filter AuditFilter, w Window) (models.Page[models.AuditEntry], error) {
 	c, err := r.read(ctx, actor)
-	if err = cmp.Or(err, c.require(auth.Manage, auth.Everywhere)); err != nil {
+	if err != nil {
+		return models.Page[models.AuditEntry]{}, err
+	}
+	if err := c.require(auth.Manage, auth.Everywhere); err != nil {
 		return models.Page[models.AuditEntry]{}, err
 	}
 	return store.Audit(c.db, filter, w)
@@ -26,7 +28,10 @@ func (r *Registry) Audit(ctx context.Context, actor Actor, filter AuditFilter, w
 // ExportAudit writes all the entries that match as CSV, newest first. If it refuses, it writes nothing.
 func (r *Registry) ExportAudit(ctx context.Context, actor Actor, filter AuditFilter, out io.Writer) error {
 	c, err := r.read(ctx, actor)
-	if err = cmp.Or(err, c.require(auth.Manage, auth.Everywhere)); err != nil {
+	if err != nil {
+		return err
+	}
+	if err := c.require(auth.Manage, auth.Everywhere); err != nil {
 		return err
 	}
 	return files.WriteAudit(out, store.AllAudit(c.db, filter))

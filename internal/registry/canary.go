@@ -88,9 +88,13 @@ func (d *delivery) heldByCanary(change *store.Change, edits []models.Edit) model
 }
 
 func (c *call) mayStartCanary(change *store.Change, edits []models.Edit) error {
-	switch err := cmp.Or(c.mayPublish(change, edits), c.mayRollOut(change, edits)); {
-	case err != nil:
+	if err := c.mayPublish(change, edits); err != nil {
 		return err
+	}
+	if err := c.mayRollOut(change, edits); err != nil {
+		return err
+	}
+	switch {
 	case c.rollout(change.ID).isActive(models.RolloutSchedule):
 		return models.Refuse(models.Conflicting, "change %s is scheduled; cancel that first", change.ID)
 	case !slices.ContainsFunc(edits, models.Edit.TouchesRow):
@@ -110,9 +114,19 @@ func (r *Registry) StartCanary(ctx context.Context, actor Actor, id int64, reque
 		return nil, err
 	}
 	return r.rollOut(ctx, actor, id, func(tx *txn, change *store.Change, edits []models.Edit) error {
-		err := cmp.Or(tx.mayStartCanary(change, edits), requireVersion(change, cmp.Or(request.Version, change.Version)),
-			checkCanary(request), tx.checkStaging(change, edits, request.Staged), tx.checkReach(id, request.Audience, routers))
-		if err != nil {
+		if err := tx.mayStartCanary(change, edits); err != nil {
+			return err
+		}
+		if err := requireVersion(change, cmp.Or(request.Version, change.Version)); err != nil {
+			return err
+		}
+		if err := checkCanary(request); err != nil {
+			return err
+		}
+		if err := tx.checkStaging(change, edits, request.Staged); err != nil {
+			return err
+		}
+		if err := tx.checkReach(id, request.Audience, routers); err != nil {
 			return err
 		}
 		record := store.Rollout{
@@ -122,7 +136,10 @@ func (r *Registry) StartCanary(ctx context.Context, actor Actor, id int64, reque
 		if running := tx.rollout(id); running.isActive(models.RolloutCanary) {
 			record.StartedAt = running.StartedAt // it keeps its routers from younger canaries
 		}
-		return cmp.Or(tx.saveRollout(record), tx.record(change, models.EventCanaryStarted, request.Summary()))
+		if err := tx.saveRollout(record); err != nil {
+			return err
+		}
+		return tx.record(change, models.EventCanaryStarted, request.Summary())
 	})
 }
 
@@ -166,7 +183,10 @@ func (r *Registry) PromoteCanary(ctx context.Context, actor Actor, id int64) (mo
 		}
 		ro := tx.rollout(id)
 		if !ro.isActive(models.RolloutCanary) {
-			return models.Release{}, cmp.Or(tx.mayStop(change), errNoCanary(id))
+			if err := tx.mayStop(change); err != nil {
+				return models.Release{}, err
+			}
+			return models.Release{}, errNoCanary(id)
 		}
 		return tx.publishAsAsked(change, edits, models.Publication{Staged: ro.Staged})
 	})
@@ -175,7 +195,10 @@ func (r *Registry) PromoteCanary(ctx context.Context, actor Actor, id int64) (mo
 // AbortCanary takes a change back from its routers. It stays approved.
 func (r *Registry) AbortCanary(ctx context.Context, actor Actor, id int64, comment string) (*models.RolloutDetail, error) {
 	return r.rollOut(ctx, actor, id, func(tx *txn, change *store.Change, _ []models.Edit) error {
-		if err := cmp.Or(tx.mayStop(change), models.CheckField("comment", comment, models.MaxRefusalChars)); err != nil {
+		if err := tx.mayStop(change); err != nil {
+			return err
+		}
+		if err := models.CheckField("comment", comment, models.MaxRefusalChars); err != nil {
 			return err
 		}
 		ro := tx.rollout(id)

@@ -1,7 +1,6 @@
 package registry
 
 import (
-	"cmp"
 	"slices"
 	"sync"
 
@@ -106,8 +105,16 @@ func locate(problems []models.Problem, positions map[models.Ref]int) []models.Pr
 // allChecks adds to a verdict's checks the warnings that depend on more than the catalog.
 func (c *call) allChecks(v *verdict) ([]models.Problem, error) {
 	warnings, err := c.checkMapFuncs(v.mapFuncs)
-	demanded, demandsErr := c.checkDemands(v.demands)
-	return append(append([]models.Problem{}, v.checks...), append(demanded, warnings...)...), cmp.Or(err, demandsErr)
+	if err != nil {
+		return nil, err
+	}
+	demanded, err := c.checkDemands(v.demands)
+	if err != nil {
+		return nil, err
+	}
+	all := append([]models.Problem{}, v.checks...)
+	all = append(all, demanded...)
+	return append(all, warnings...), nil
 }
 
 // refusal returns why the edits cannot go to review or be published, or nil.

@@ -1,7 +1,6 @@
 package registry
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"sync/atomic"
@@ -117,7 +116,10 @@ func (r *Registry) compareTables(ctx context.Context, scan *driftScan) (*catalog
 		}
 		return err
 	})
-	if err = cmp.Or(err, r.Sync(ctx)); err != nil {
+	if err != nil {
+		return nil, err
+	}
+	if err := r.Sync(ctx); err != nil {
 		return nil, err
 	}
 	// A publish may have come between the snapshot and now.

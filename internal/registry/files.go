@@ -24,7 +24,10 @@ func (r *Registry) Export(ctx context.Context, actor Actor, options models.Expor
 // without a kind covers all three.
 func (r *Registry) ExportList(ctx context.Context, actor Actor, options models.ExportOptions, query catalog.Query) (models.File, error) {
 	published, err := r.catalogForFiles(ctx, actor, auth.Read, cmp.Or(options.Revision, Latest))
-	if err = cmp.Or(err, models.CheckField("q", query.Text, models.MaxQueryChars)); err != nil {
+	if err != nil {
+		return models.File{}, err
+	}
+	if err := models.CheckField("q", query.Text, models.MaxQueryChars); err != nil {
 		return models.File{}, err
 	}
 	// A file can say which kind, team and tag it lists in full. Any other filter makes it partial.

@@ -20,7 +20,16 @@ const routersShown = 50
 // before the call returns. Anything else is accepted even while the database is down.
 func (r *Registry) ReportRouter(ctx context.Context, actor Actor, report models.RouterReport) error {
 	status := report.RouterStatus
-	if err := cmp.Or(r.Authorize(actor, auth.ReadFeed, auth.Anywhere), checkStatus(status), checkReads(&report), checkSources(report.Sources)); err != nil {
+	if err := r.Authorize(actor, auth.ReadFeed, auth.Anywhere); err != nil {
+		return err
+	}
+	if err := checkStatus(status); err != nil {
+		return err
+	}
+	if err := checkReads(&report); err != nil {
+		return err
+	}
+	if err := checkSources(report.Sources); err != nil {
 		return err
 	}
 	if refused := status.Refused; refused != nil {
@@ -50,14 +59,20 @@ func checkStatus(status models.RouterStatus) error {
 			return models.RefuseField("refused.cursor", "%s must be a cursor that the feed gave", "refused.cursor")
 		}
 	}
-	return cmp.Or(status.Check(), models.CheckField("version", status.Version, models.MaxRouterNameChars))
+	if err := status.Check(); err != nil {
+		return err
+	}
+	return models.CheckField("version", status.Version, models.MaxRouterNameChars)
 }
 
 // routers returns the whole fleet, the most worrying first, without BehindSince.
 func (r *Registry) routers(ctx context.Context) ([]models.Router, error) {
 	contacts, err := r.contacts(ctx)
+	if err != nil {
+		return nil, err
+	}
 	// After the reports, so that none of them is of a release that this replica has yet to see.
-	if err = cmp.Or(err, r.Sync(ctx)); err != nil {
+	if err := r.Sync(ctx); err != nil {
 		return nil, err
 	}
 	v, now := r.view.Load(), r.Now()
@@ -126,7 +141,10 @@ func (c *call) dateLag(routers []models.Router) error {
 // Fleet returns a page of the routers that follow the feed.
 func (r *Registry) Fleet(ctx context.Context, actor Actor, filter models.RouterFilter, w Window) (models.Fleet, error) {
 	c, err := r.read(ctx, actor)
-	if err = cmp.Or(err, models.CheckField("q", filter.Text, models.MaxQueryChars)); err != nil {
+	if err != nil {
+		return models.Fleet{}, err
+	}
+	if err := models.CheckField("q", filter.Text, models.MaxQueryChars); err != nil {
 		return models.Fleet{}, err
 	}
 	offset, err := strconv.ParseUint(cmp.Or(w.Cursor, "0"), 10, 31)
@@ -168,7 +186,10 @@ func (r *Registry) ForgetRouter(ctx context.Context, actor Actor, name string) e
 	}
 	gone := newContact(models.RouterStatus{RouterIdentity: models.RouterIdentity{Name: name}, Stopped: true}, r.Now())
 	err = r.write(ctx, actor, func(tx *txn) error {
-		return cmp.Or(store.SaveRouters(tx.db, []store.Router{gone.Router}), tx.audit("router.forgotten", "router/"+name, ""))
+		if err := store.SaveRouters(tx.db, []store.Router{gone.Router}); err != nil {
+			return err
+		}
+		return tx.audit("router.forgotten", "router/"+name, "")
 	})
 	if err != nil {
 		return err

@@ -62,7 +62,10 @@ func (r *Registry) AddFreeze(ctx context.Context, actor Actor, request models.Ne
 		freeze.Team = handle
 	}
 	err := r.write(ctx, actor, func(tx *txn) error {
-		if err := cmp.Or(tx.require(auth.Manage, FreezeScope(freeze.Team)), freeze.Check(tx.now)); err != nil {
+		if err := tx.require(auth.Manage, FreezeScope(freeze.Team)); err != nil {
+			return err
+		}
+		if err := freeze.Check(tx.now); err != nil {
 			return err
 		}
 		if _, exists := tx.directory.Team(freeze.Team); !exists && freeze.Team != "" {
@@ -87,13 +90,19 @@ func (r *Registry) DeleteFreeze(ctx context.Context, actor Actor, id int64) erro
 	return r.write(ctx, actor, func(tx *txn) error {
 		at := slices.IndexFunc(tx.freezes, func(f models.Freeze) bool { return f.ID == id })
 		if at < 0 {
-			return cmp.Or(tx.require(auth.Manage, auth.Anywhere), error(models.Refuse(models.NotFound, "there is no freeze window %s", id)))
+			if err := tx.require(auth.Manage, auth.Anywhere); err != nil {
+				return err
+			}
+			return models.Refuse(models.NotFound, "there is no freeze window %s", id)
 		}
 		if err := tx.require(auth.Manage, FreezeScope(tx.freezes[at].Team)); err != nil {
 			return err
 		}
 		tx.deliveryChanged()
-		return cmp.Or(store.DeleteFreeze(tx.db, id), tx.auditFreeze("freeze.deleted", tx.freezes[at]))
+		if err := store.DeleteFreeze(tx.db, id); err != nil {
+			return err
+		}
+		return tx.auditFreeze("freeze.deleted", tx.freezes[at])
 	})
 }
 

@@ -61,7 +61,10 @@ func (r *Registry) SignInAs(ctx context.Context, person auth.Person, address str
 		tx.actor.Name = user.Name
 		return tx.openSession(r.config.Providers.Session, person.Account)
 	})
-	return session, cmp.Or(err, refusal)
+	if err != nil {
+		return session, err
+	}
+	return session, refusal
 }
 
 func errBadAccount(account auth.Account) error {
@@ -194,7 +197,10 @@ func (r *Registry) UnlinkAccount(ctx context.Context, actor Actor, name string, 
 		if len(known) == 0 || known[0].UserName != user.Name {
 			return models.Refuse(models.NotFound, "%s is not linked to %s", account, user.Name)
 		}
-		return cmp.Or(tx.db.Delete(&known[0]).Error, tx.endSessions(user.Name))
+		if err := tx.db.Delete(&known[0]).Error; err != nil {
+			return err
+		}
+		return tx.endSessions(user.Name)
 	})
 }
 

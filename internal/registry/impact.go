@@ -15,8 +15,16 @@ import (
 // cursor is the number of items to skip.
 func (r *Registry) Impact(ctx context.Context, actor Actor, id int64, sample models.KeyInput, w Window) (models.Impact, error) {
 	c, err := r.read(ctx, actor)
-	if err = cmp.Or(err, models.CheckField("key", sample.Key, models.MaxQueryChars),
-		models.CheckField("entity_type", sample.EntityType, models.MaxQueryChars), models.CheckField("bucket", sample.Bucket, models.MaxQueryChars)); err != nil {
+	if err != nil {
+		return models.Impact{}, err
+	}
+	if err := models.CheckField("key", sample.Key, models.MaxQueryChars); err != nil {
+		return models.Impact{}, err
+	}
+	if err := models.CheckField("entity_type", sample.EntityType, models.MaxQueryChars); err != nil {
+		return models.Impact{}, err
+	}
+	if err := models.CheckField("bucket", sample.Bucket, models.MaxQueryChars); err != nil {
 		return models.Impact{}, err
 	}
 	offset, err := strconv.ParseUint(cmp.Or(w.Cursor, "0"), 10, 31)

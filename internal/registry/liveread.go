@@ -1,7 +1,6 @@
 package registry
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -27,11 +26,17 @@ func errNoRouter() *models.Error {
 // audited before it is made. On a change, its outcomes become evidence for that version.
 func (r *Registry) LiveRead(ctx context.Context, actor Actor, request models.LiveRead) (*models.LiveResult, error) {
 	live, err := r.planLiveRead(ctx, actor, request.LiveTarget, &request.Keys)
-	if err = cmp.Or(err, request.Keys.Check()); err != nil {
+	if err != nil {
+		return nil, err
+	}
+	if err := request.Keys.Check(); err != nil {
 		return nil, err
 	}
 	err = r.write(ctx, actor, func(tx *txn) error {
-		return cmp.Or(tx.require(auth.Propose, auth.Anywhere), tx.auditLiveRead(live, request.Keys))
+		if err := tx.require(auth.Propose, auth.Anywhere); err != nil {
+			return err
+		}
+		return tx.auditLiveRead(live, request.Keys)
 	})
 	if err != nil {
 		return nil, err

@@ -46,7 +46,10 @@ func (s subject) chains() []*models.Chain {
 // planLiveRead chooses what to read. keys may be nil.
 func (r *Registry) planLiveRead(ctx context.Context, actor Actor, target models.LiveTarget, keys *models.SampleKeys) (*liveRead, error) {
 	c, err := r.read(ctx, actor)
-	if err = cmp.Or(err, c.require(auth.Propose, auth.Anywhere)); err != nil {
+	if err != nil {
+		return nil, err
+	}
+	if err := c.require(auth.Propose, auth.Anywhere); err != nil {
 		return nil, err
 	}
 	l := &liveRead{call: c, item: target.Item, after: c.catalog, holders: sync.OnceValue(c.holdersByPlace)}
@@ -83,11 +86,13 @@ func (l *liveRead) aim(target models.LiveTarget) (err error) {
 		if l.change, l.edits, err = l.loadChange(target.Change); err != nil {
 			return err
 		}
-		err = cmp.Or(requireStatus(l.change, append(models.OpenStatuses(), models.Rejected)...),
-			requireVersion(l.change, cmp.Or(target.Version, l.change.Version)))
-		if err == nil {
-			_, l.after, err = l.outcome(l.change, l.edits)
+		if err := requireStatus(l.change, append(models.OpenStatuses(), models.Rejected)...); err != nil {
+			return err
 		}
+		if err := requireVersion(l.change, cmp.Or(target.Version, l.change.Version)); err != nil {
+			return err
+		}
+		_, l.after, err = l.outcome(l.change, l.edits)
 	case len(target.Ops) > 0:
 		if l.edits, err = l.newResolver(nil, false).resolve(target.Ops); err == nil {
 			l.after = l.catalog.Apply(l.catalog.Revision, l.edits)

@@ -1,7 +1,6 @@
 package registry
 
 import (
-	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -41,9 +40,13 @@ func (r *Registry) MapFuncs(ctx context.Context, actor Actor) ([]models.MapFunc,
 func (r *Registry) SaveMapFunc(ctx context.Context, actor Actor, entry models.MapFunc) error {
 	return r.write(ctx, actor, func(tx *txn) error {
 		name := strings.TrimSpace(entry.Name)
-		err := cmp.Or(tx.require(auth.Manage, auth.Everywhere),
-			models.CheckField("name", name, maxMapFuncChars), models.CheckField("description", entry.Description, models.MaxDescriptionChars))
-		if err != nil {
+		if err := tx.require(auth.Manage, auth.Everywhere); err != nil {
+			return err
+		}
+		if err := models.CheckField("name", name, maxMapFuncChars); err != nil {
+			return err
+		}
+		if err := models.CheckField("description", entry.Description, models.MaxDescriptionChars); err != nil {
 			return err
 		}
 		if name == "" {

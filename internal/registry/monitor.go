@@ -51,11 +51,20 @@ func (r *Registry) Monitor(ctx context.Context, actor Actor) (*models.Monitor, e
 }
 
 func (c *call) monitor(ctx context.Context) (*models.Monitor, error) {
-	ingestion, ingestionErr := ingestionSeries.Load(c.db)
-	distributions, distributionsErr := distributionSeries.Load(c.db)
-	sources, sourcesErr := sourceSeries.Load(c.db)
-	nodes, nodesErr := c.r.nodes(ctx)
-	if err := cmp.Or(ingestionErr, distributionsErr, sourcesErr, nodesErr); err != nil {
+	ingestion, err := ingestionSeries.Load(c.db)
+	if err != nil {
+		return nil, err
+	}
+	distributions, err := distributionSeries.Load(c.db)
+	if err != nil {
+		return nil, err
+	}
+	sources, err := sourceSeries.Load(c.db)
+	if err != nil {
+		return nil, err
+	}
+	nodes, err := c.r.nodes(ctx)
+	if err != nil {
 		return nil, err
 	}
 	m := &models.Monitor{
@@ -93,16 +102,22 @@ func (r *Registry) AwaitMonitor(ctx context.Context, actor Actor, seen string, e
 		if err != nil {
 			return "", err
 		}
-		stamps, stampsErr := store.MonitorStamps(c.db)
-		nodes, nodesErr := r.nodes(ctx)
+		stamps, err := store.MonitorStamps(c.db)
+		if err != nil {
+			return "", err
+		}
+		nodes, err := r.nodes(ctx)
+		if err != nil {
+			return "", err
+		}
 		sum := fnv.New64a()
 		fmt.Fprintln(sum, stamps, r.queueState())
 		for i := range nodes {
 			fmt.Fprintln(sum, nodes[i].NodeStatus, nodes[i].Silent)
 		}
 		pulse := strconv.FormatUint(sum.Sum64(), 36)
-		if err := cmp.Or(stampsErr, nodesErr); err != nil || pulse != seen {
-			return pulse, err
+		if pulse != seen {
+			return pulse, nil
 		}
 		select {
 		case <-enough:
@@ -132,7 +147,10 @@ func (r *Registry) SetBaseline(ctx context.Context, actor Actor, name, loadID st
 			if load.ID == loadID {
 				d.Baseline = load
 				err := distributionSeries.Save(tx.db, map[string]models.Distribution{name: d}, database.MillisOf(tx.now), models.MaxDistributions)
-				return cmp.Or(err, tx.audit("baseline.set", "distribution/"+name, loadID))
+				if err != nil {
+					return err
+				}
+				return tx.audit("baseline.set", "distribution/"+name, loadID)
 			}
 		}
 		return models.Refuse(models.NotFound, "the monitor has no load %q of a distribution %q", models.Clip(loadID, models.MaxRouterNameChars), name)

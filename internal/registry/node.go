@@ -19,7 +19,10 @@ const maxTopicChars = 249
 
 // ReportNode takes a feature node's word for how far it is behind Kafka.
 func (r *Registry) ReportNode(ctx context.Context, actor Actor, status models.NodeStatus) error {
-	if err := cmp.Or(r.Authorize(actor, auth.ReadFeed, auth.Anywhere), checkNodeStatus(status)); err != nil {
+	if err := r.Authorize(actor, auth.ReadFeed, auth.Anywhere); err != nil {
+		return err
+	}
+	if err := checkNodeStatus(status); err != nil {
 		return err
 	}
 	status.Fault = models.Clip(models.MaskText(status.Fault), models.MaxRefusalChars)
@@ -51,8 +54,14 @@ func checkNodeStatus(status models.NodeStatus) error {
 	if min(status.Lag, status.Applied, status.Malformed, status.Missed, status.DiskBytes) < 0 {
 		return models.Refuse(models.Invalid, "a node's counts cannot be negative")
 	}
-	return cmp.Or(models.RouterIdentity{Name: status.Name}.Check(),
-		models.CheckField("version", status.Version, models.MaxRouterNameChars), models.CheckField("topic", status.Topic, maxTopicChars))
+	identity := models.RouterIdentity{Name: status.Name}
+	if err := identity.Check(); err != nil {
+		return err
+	}
+	if err := models.CheckField("version", status.Version, models.MaxRouterNameChars); err != nil {
+		return err
+	}
+	return models.CheckField("topic", status.Topic, maxTopicChars)
 }
 
 // Nodes lists the feature nodes that report to any replica, the furthest behind first.

@@ -158,9 +158,10 @@ func checkWording(change *store.Change) error {
 	if change.Title = strings.Join(strings.Fields(change.Title), " "); change.Title == "" {
 		return models.RefuseField("title", "a change needs a title")
 	}
-	return cmp.Or(
-		models.CheckField("title", change.Title, models.MaxTitleChars),
-		models.CheckField("description", change.Description, models.MaxDescriptionChars))
+	if err := models.CheckField("title", change.Title, models.MaxTitleChars); err != nil {
+		return err
+	}
+	return models.CheckField("description", change.Description, models.MaxDescriptionChars)
 }
 
 func withName(names []string, name string) []string {

@@ -61,7 +61,13 @@ func (tx *txn) permitPublish(change *store.Change, edits []models.Edit, request 
 			err = models.RefuseField("reason", "an emergency publish needs a reason")
 		}
 	}
-	return reason, cmp.Or(err, models.CheckField("reason", reason, models.MaxCommentChars), requireVersion(change, cmp.Or(request.Version, change.Version)))
+	if err != nil {
+		return reason, err
+	}
+	if err := models.CheckField("reason", reason, models.MaxCommentChars); err != nil {
+		return reason, err
+	}
+	return reason, requireVersion(change, cmp.Or(request.Version, change.Version))
 }
 
 // publish checks a change again, now under the lock, writes its rows and records the release.
@@ -134,8 +140,12 @@ func (tx *txn) lockRows(edits []models.Edit) ([]models.Edit, error) {
 			continue
 		}
 		// This also takes the lock that keeps an ALTER waiting until the commit.
-		if altered, err := tables.Altered(tx.db, kind); err != nil || altered {
-			return nil, cmp.Or(err, errAltered)
+		altered, err := tables.Altered(tx.db, kind)
+		if err != nil {
+			return nil, err
+		}
+		if altered {
+			return nil, errAltered
 		}
 		rows, err := tables.Lock(tx.db, kind, idsOf(mine))
 		if err != nil {

@@ -1,7 +1,6 @@
 package registry
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strconv"
@@ -45,7 +44,13 @@ func (r *Registry) Comment(ctx context.Context, actor Actor, id int64, comment s
 // which the actor is a reviewer.
 func (r *Registry) Approve(ctx context.Context, actor Actor, id int64, review models.Review) (*models.ChangeDetail, error) {
 	return r.move(ctx, actor, id, models.EventApproved, review.Comment, func(tx *txn, change *store.Change, edits []models.Edit) error {
-		if err := cmp.Or(tx.mayReview(change), requireVersion(change, review.Version), tx.requireLiveRead(change, edits)); err != nil {
+		if err := tx.mayReview(change); err != nil {
+			return err
+		}
+		if err := requireVersion(change, review.Version); err != nil {
+			return err
+		}
+		if err := tx.requireLiveRead(change, edits); err != nil {
 			return err
 		}
 		change.Approvers, change.Status = withName(change.Approvers, actor.Name), models.InReview
@@ -59,7 +64,10 @@ func (r *Registry) Approve(ctx context.Context, actor Actor, id int64, review mo
 // Reject turns a change down. Its authors can edit it or submit it again.
 func (r *Registry) Reject(ctx context.Context, actor Actor, id int64, review models.Review) (*models.ChangeDetail, error) {
 	return r.move(ctx, actor, id, models.EventRejected, review.Comment, func(tx *txn, change *store.Change, _ []models.Edit) error {
-		if err := cmp.Or(tx.mayReview(change), requireVersion(change, review.Version)); err != nil {
+		if err := tx.mayReview(change); err != nil {
+			return err
+		}
+		if err := requireVersion(change, review.Version); err != nil {
 			return err
 		}
 		change.Approvers, change.Status = nil, models.Rejected

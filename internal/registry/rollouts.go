@@ -1,7 +1,6 @@
 package registry
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -137,7 +136,10 @@ func (c *call) mayRollOut(change *store.Change, edits []models.Edit) error {
 	if err != nil {
 		return err
 	}
-	return cmp.Or(verdict.refusal(nil), conflictError(c.r.knownDrift(edits)))
+	if err := verdict.refusal(nil); err != nil {
+		return err
+	}
+	return conflictError(c.r.knownDrift(edits))
 }
 
 // mayStop lets anyone who owns any part of a change stop it from going out.
@@ -194,10 +196,13 @@ func (r *Registry) Rollout(ctx context.Context, actor Actor, id int64) (*models.
 		return detail, nil
 	}
 	routers, err := r.routers(ctx)
+	if err != nil {
+		return nil, err
+	}
 	chosen := c.routersOf(ro, routers)
 	detail.Chosen, detail.Serving = len(chosen), countServing(id, chosen)
 	detail.Routers = append(detail.Routers, chosen[:min(len(chosen), routersShown)]...)
-	return detail, cmp.Or(err, c.dateLag(detail.Routers))
+	return detail, c.dateLag(detail.Routers)
 }
 
 // rollOut runs a use case on a change's rollout, and returns how that then stands.

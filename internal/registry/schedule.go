@@ -29,9 +29,13 @@ func (c *call) maySchedule(change *store.Change, edits []models.Edit) error {
 // Schedule has an approved change published at a time, in place of any that was set before.
 func (r *Registry) Schedule(ctx context.Context, actor Actor, id int64, request models.NewSchedule) (*models.RolloutDetail, error) {
 	return r.rollOut(ctx, actor, id, func(tx *txn, change *store.Change, edits []models.Edit) error {
-		err := cmp.Or(tx.maySchedule(change, edits), requireVersion(change, cmp.Or(request.Version, change.Version)),
-			tx.checkStaging(change, edits, request.Staged))
-		if err != nil {
+		if err := tx.maySchedule(change, edits); err != nil {
+			return err
+		}
+		if err := requireVersion(change, cmp.Or(request.Version, change.Version)); err != nil {
+			return err
+		}
+		if err := tx.checkStaging(change, edits, request.Staged); err != nil {
 			return err
 		}
 		if ahead := request.At.Sub(tx.now); ahead <= 0 || ahead > models.MaxScheduleAhead {
@@ -64,7 +68,10 @@ func (r *Registry) Unschedule(ctx context.Context, actor Actor, id int64) (*mode
 		if ro := tx.rollout(id); ro == nil || ro.Kind != models.RolloutSchedule {
 			return models.Refuse(models.Conflicting, "change %s is not scheduled", id)
 		}
-		return cmp.Or(tx.deleteRollout(id), tx.record(change, models.EventUnscheduled, ""))
+		if err := tx.deleteRollout(id); err != nil {
+			return err
+		}
+		return tx.record(change, models.EventUnscheduled, "")
 	})
 }
 

@@ -10,7 +10,10 @@ import (
 // Search looks for text in the items of every kind, and as a store key. It returns up to limit of each.
 func (r *Registry) Search(ctx context.Context, actor Actor, text string, limit int) (models.Search, error) {
 	published, err := r.Catalog(ctx, actor, Latest)
-	if err := cmp.Or(err, models.CheckField("q", text, models.MaxQueryChars)); err != nil {
+	if err != nil {
+		return models.Search{}, err
+	}
+	if err := models.CheckField("q", text, models.MaxQueryChars); err != nil {
 		return models.Search{}, err
 	}
 	return published.Search(text, Window{Limit: limit}.Size()), nil
@@ -19,7 +22,10 @@ func (r *Registry) Search(ctx context.Context, actor Actor, text string, limit i
 // MatchKey lists the registrations that could have built a store key, the likeliest first.
 func (r *Registry) MatchKey(ctx context.Context, actor Actor, key string, limit int) (models.KeyMatches, error) {
 	published, err := r.Catalog(ctx, actor, Latest)
-	if err := cmp.Or(err, models.CheckField("key", key, models.MaxQueryChars)); err != nil {
+	if err != nil {
+		return models.KeyMatches{}, err
+	}
+	if err := models.CheckField("key", key, models.MaxQueryChars); err != nil {
 		return models.KeyMatches{}, err
 	}
 	if key == "" {

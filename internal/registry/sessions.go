@@ -1,7 +1,6 @@
 package registry
 
 import (
-	"cmp"
 	"context"
 	"time"
 
@@ -66,7 +65,10 @@ func (r *Registry) checkPassword(ctx context.Context, actor Actor, password stri
 		}
 		return tx.audit("session.refused", "user/"+tx.actor.Name, "")
 	})
-	return nil, cmp.Or(err, refusal)
+	if err != nil {
+		return nil, err
+	}
+	return nil, refusal
 }
 
 // StartSession signs in a person whom the caller has already identified.
@@ -176,10 +178,13 @@ func (r *Registry) Setup(ctx context.Context, secret string, admin models.NewUse
 		user, err := tx.addUser(models.NewUser{
 			Name: admin.Name, DisplayName: admin.DisplayName, Email: admin.Email, Roles: []models.Grant{models.Grant(models.RoleAdmin)},
 		})
-		if err == nil {
-			err = tx.setPassword(user, admin.Password)
+		if err != nil {
+			return user, err
 		}
-		return user, cmp.Or(err, auth.Revoke(tx.db, auth.Credential{Purpose: auth.PurposeSetup}))
+		if err := tx.setPassword(user, admin.Password); err != nil {
+			return user, err
+		}
+		return user, auth.Revoke(tx.db, auth.Credential{Purpose: auth.PurposeSetup})
 	})
 	if err != nil {
 		return Session{}, err

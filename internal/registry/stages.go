@@ -1,7 +1,6 @@
 package registry
 
 import (
-	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -78,7 +77,10 @@ func (c *call) checkStaging(change *store.Change, edits []models.Edit, staged bo
 // authors and approvals, to a change of its own, scheduled for one reload interval later.
 // So each release is one change, and the rest is checked, stopped or suspended like any other.
 func (tx *txn) publishFirstStage(change *store.Change, edits []models.Edit) (models.Release, error) {
-	if err := cmp.Or(tx.mayRollOut(change, edits), tx.checkStaging(change, edits, true)); err != nil {
+	if err := tx.mayRollOut(change, edits); err != nil {
+		return models.Release{}, err
+	}
+	if err := tx.checkStaging(change, edits, true); err != nil {
 		return models.Release{}, err
 	}
 	stages := models.Stages(edits)

@@ -43,7 +43,10 @@ func (r *Registry) AddToken(ctx context.Context, actor Actor, request models.New
 		if err != nil {
 			return models.Token{}, err
 		}
-		if err := cmp.Or(tx.mayAddToken(user), tx.checkToken(user, request)); err != nil {
+		if err := tx.mayAddToken(user); err != nil {
+			return models.Token{}, err
+		}
+		if err := tx.checkToken(user, request); err != nil {
 			return models.Token{}, err
 		}
 		credential := auth.Credential{

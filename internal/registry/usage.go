@@ -1,7 +1,6 @@
 package registry
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -32,16 +31,18 @@ func (r *Registry) Usage(ctx context.Context, actor Actor, featureID int64) (usa
 			usage.Days[at].Counts, usage.Total = usage.Days[at].Plus(counts), usage.Total.Plus(counts)
 		}
 	}
-	err = store.EachUsage(c.db, []int64{featureID}, window.first, window.today, add)
+	if err := store.EachUsage(c.db, []int64{featureID}, window.first, window.today, add); err != nil {
+		return usage, err
+	}
 	for day, counts := range r.intake.of(featureID) {
 		add(day, featureID, counts)
 	}
-	last, lastErr := store.LastReads(c.db, []int64{featureID})
+	last, err := store.LastReads(c.db, []int64{featureID})
+	if err != nil {
+		return usage, err
+	}
 	if day := max(last[featureID], r.intake.lastRead(featureID)); day > 0 {
 		usage.LastRead = day.Time()
-	}
-	if err = cmp.Or(err, lastErr); err != nil {
-		return usage, err
 	}
 	usage.State, err = c.usageState(ref, usage.Total, window)
 	return usage, err

@@ -1,7 +1,6 @@
 package registry
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -17,16 +16,24 @@ func (c *call) mayEdit(change *store.Change, edits []models.Edit) error {
 	if change.Status == models.Draft && !slices.Contains(change.Authors, c.actor.Name) {
 		return models.Refuse(models.Forbidden, "only its author can work on a draft")
 	}
-	return cmp.Or(c.requireIn(auth.Propose, holdersOf(edits)),
-		requireStatus(change, models.Draft, models.InReview, models.Approved, models.Rejected))
+	if err := c.requireIn(auth.Propose, holdersOf(edits)); err != nil {
+		return err
+	}
+	return requireStatus(change, models.Draft, models.InReview, models.Approved, models.Rejected)
 }
 
 func (c *call) maySubmit(change *store.Change, edits []models.Edit) error {
-	return cmp.Or(c.mayEdit(change, edits), requireStatus(change, models.Draft, models.Rejected))
+	if err := c.mayEdit(change, edits); err != nil {
+		return err
+	}
+	return requireStatus(change, models.Draft, models.Rejected)
 }
 
 func (c *call) mayReview(change *store.Change) error {
-	return cmp.Or(c.requireSecondPerson(change.Authors, change.Teams), requireStatus(change, models.InReview, models.Approved))
+	if err := c.requireSecondPerson(change.Authors, change.Teams); err != nil {
+		return err
+	}
+	return requireStatus(change, models.InReview, models.Approved)
 }
 
 // requireSecondPerson is the four-eyes rule. Admins are bound by it too.
@@ -46,7 +53,10 @@ func (c *call) mayWithdraw(change *store.Change) error {
 	if !slices.Contains(change.Authors, c.actor.Name) && (!c.can(auth.Manage, auth.Anywhere) || !c.canInAll(auth.Manage, change.Teams)) {
 		return models.Refuse(models.Forbidden, "only its authors and admins can withdraw a change")
 	}
-	return cmp.Or(c.require(auth.Read, auth.Anywhere), requireStatus(change, models.Draft, models.InReview, models.Approved, models.Rejected))
+	if err := c.require(auth.Read, auth.Anywhere); err != nil {
+		return err
+	}
+	return requireStatus(change, models.Draft, models.InReview, models.Approved, models.Rejected)
 }
 
 func (c *call) mayPublish(change *store.Change, edits []models.Edit) error {
@@ -60,7 +70,10 @@ func (c *call) mayPublish(change *store.Change, edits []models.Edit) error {
 }
 
 func (c *call) requireApproved(change *store.Change, edits []models.Edit) error {
-	if err := cmp.Or(c.requireIn(auth.Propose, holdersOf(edits)), requireStatus(change, models.InReview, models.Approved)); err != nil {
+	if err := c.requireIn(auth.Propose, holdersOf(edits)); err != nil {
+		return err
+	}
+	if err := requireStatus(change, models.InReview, models.Approved); err != nil {
 		return err
 	}
 	if missing := missingApprovals(c.approvals(change)); len(missing) > 0 {
@@ -70,7 +83,10 @@ func (c *call) requireApproved(change *store.Change, edits []models.Edit) error 
 }
 
 func (c *call) mayPublishInEmergency(change *store.Change) error {
-	return cmp.Or(c.requireIn(auth.Manage, change.Teams), requireStatus(change, models.OpenStatuses()...))
+	if err := c.requireIn(auth.Manage, change.Teams); err != nil {
+		return err
+	}
+	return requireStatus(change, models.OpenStatuses()...)
 }
 
 func requireStatus(change *store.Change, allowed ...models.Status) error {

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"cmp"
 	"database/sql"
 	"encoding/json"
 	"slices"
@@ -40,7 +39,10 @@ func (s Series[History]) Save(tx *gorm.DB, histories map[string]History, now dat
 	stamp := NewStamp()
 	for name, history := range histories {
 		encoded, err := json.Marshal(history)
-		if err = cmp.Or(err, rows.Add(string(s), name, string(encoded), int64(now), stamp)); err != nil {
+		if err != nil {
+			return err
+		}
+		if err := rows.Add(string(s), name, string(encoded), int64(now), stamp); err != nil {
 			return err
 		}
 	}

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"cmp"
 	"database/sql"
 	"fmt"
 	"maps"
@@ -39,24 +38,33 @@ func AddUsage(tx *gorm.DB, day models.Day, counts map[int64]models.Counts) error
 	last.OnConflict = upsert(tx, "feature_id", "CASE WHEN NEW > OLD THEN NEW ELSE OLD END", "day")
 
 	// The day's row comes first: its lock keeps two replicas from deadlocking over the others.
-	err := cmp.Or(days.Add(int64(day)), days.Flush())
-	for _, id := range slices.Sorted(maps.Keys(counts)) {
-		if err != nil {
-			return err
-		}
-		c := counts[id]
-		err = cmp.Or(usage.Add(int64(day), id, c.Reads, c.Misses, c.Errors, c.Calls, c.Micros), last.Add(id, int64(day)))
-	}
-	if err != nil {
+	if err := days.Add(int64(day)); err != nil {
 		return err
 	}
-	return cmp.Or(usage.Flush(), last.Flush())
+	if err := days.Flush(); err != nil {
+		return err
+	}
+	for _, id := range slices.Sorted(maps.Keys(counts)) {
+		c := counts[id]
+		if err := usage.Add(int64(day), id, c.Reads, c.Misses, c.Errors, c.Calls, c.Micros); err != nil {
+			return err
+		}
+		if err := last.Add(id, int64(day)); err != nil {
+			return err
+		}
+	}
+	if err := usage.Flush(); err != nil {
+		return err
+	}
+	return last.Flush()
 }
 
 // PurgeUsage deletes the counts from before a day.
 func PurgeUsage(tx *gorm.DB, before models.Day) error {
-	return cmp.Or(database.Exec(tx, "DELETE FROM featreg_usage WHERE day < ?", int64(before)),
-		database.Exec(tx, "DELETE FROM featreg_usage_days WHERE day < ?", int64(before)))
+	if err := database.Exec(tx, "DELETE FROM featreg_usage WHERE day < ?", int64(before)); err != nil {
+		return err
+	}
+	return database.Exec(tx, "DELETE FROM featreg_usage_days WHERE day < ?", int64(before))
 }
 
 // eachOfNumbers runs a query whose columns are all whole numbers.
