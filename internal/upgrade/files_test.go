@@ -1,0 +1,68 @@
+package upgrade_test
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"os"
+	"path/filepath"
+	"sync"
+	"testing"
+
+	"github.com/featreg/featreg/client"
+	"github.com/featreg/featreg/internal/testkit"
+	"github.com/featreg/featreg/internal/testkit/assert"
+	"github.com/featreg/featreg/models"
+)
+
+func TestANodeStoreOpensWholeAndResumesFromItsOffset(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	assert.NoError(t, os.CopyFS(dir, os.DirFS(fixture("node", "store"))))
+	// The store has read three messages. If it read them again, u_42 would show it.
+	const again = `{"key": "u_42", "value": {"read": "again"}}`
+	_, node := startNode(t, dir, kafkaWith(t, again, again, again, `{"key": "new", "value": {"n": 1}}`))
+
+	for key, recorded := range decode[nodeRecording](t, readFixture(t, "node", "recording.json")) {
+		status, answer := node.send(http.MethodGet, "/features/"+url.PathEscape(key), "")
+		assert.Equal(t, fmt.Sprint(status, " ", string(answer)), recorded)
+	}
+	assert.Contains(t, string(node.get("/features/new")), `{"n":1}`)
+}
+
+func TestAFollowerStartsOnItsCacheFileWhileTheRegistryIsDown(t *testing.T) {
+	t.Parallel()
+	down := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.WriteHeader(http.StatusServiceUnavailable)
+	}))
+	t.Cleanup(down.Close)
+
+	for _, folder := range []string{"sqlite", "mysql"} {
+		t.Run(folder, func(t *testing.T) {
+			t.Parallel()
+			recorded := decode[recording](t, readFixture(t, folder, "recording.json"))
+			file := filepath.Join(t.TempDir(), "catalog.json")
+			assert.NoError(t, os.WriteFile(file, readFixture(t, folder, "follower-cache.json"), 0o600))
+			registry := assert.Must(client.New(down.URL, recorded.Tokens["router"]))(t)
+			follower := assert.Must(registry.Follow(client.FollowOptions{Name: "cached", CacheFile: file}))(t)
+			ctx, stop := context.WithCancel(t.Context())
+			var following sync.WaitGroup
+			defer following.Wait()
+			defer stop()
+			following.Go(func() { follower.Run(ctx) })
+
+			select {
+			case <-follower.Ready():
+			case <-testkit.Impatience():
+				t.Fatal("the follower did not start on its cache file")
+			}
+			// It takes only a file whose rows add up to the cursor's digest.
+			catalog := follower.Current()
+			assert.Equal(t, catalog.Cursor.String(), fieldsOf(t, []byte(recorded.Snapshot)).Cursor)
+			source := catalog.Item(models.Ref{Kind: models.Datasource, ID: 12})
+			assert.Contains(t, source.Row.Get("source_config").Text, sourcePassword, "127525757991925097")
+		})
+	}
+}
