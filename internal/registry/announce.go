@@ -32,7 +32,7 @@ func (tx *txn) notifyOf(change *store.Change, topic models.Topic, detail models.
 	}
 	return tx.notify(models.Notification{
 		Topic: topic, Teams: change.Teams, People: change.Authors, Title: change.Title, Detail: detail.Phrase(),
-		ChangeID: change.ID, Status: change.Status, Revision: change.Revision, Tally: change.Tally,
+		ChangeID: change.ID, Status: tx.changeStatus(change), Revision: change.Revision, Tally: change.Tally,
 	})
 }
 
@@ -42,7 +42,7 @@ func (tx *txn) announce(change *store.Change, event models.EventType, comment st
 	switch {
 	case slices.Contains(asks, event) && change.Status == models.InReview:
 		return tx.notifyOf(change, models.TopicReviewRequested, models.Verbatim(change.Description))
-	case event == models.EventRejected, event == models.EventApproved && change.Status == models.Approved:
+	case event == models.EventRejected, event == models.EventApproved && tx.changeStatus(change) == models.Approved:
 		return tx.notifyOf(change, models.TopicReviewDecided, models.Verbatim(comment))
 	case event == models.EventPublished:
 		return tx.notifyOf(change, models.TopicPublished, models.Verbatim(comment))

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"gorm.io/gorm"
+
 	"github.com/featreg/featreg/auth"
 	"github.com/featreg/featreg/internal/catalog"
 	"github.com/featreg/featreg/internal/store"
@@ -24,7 +26,16 @@ func (r *Registry) Changes(ctx context.Context, actor Actor, filter ChangeFilter
 	if err != nil {
 		return models.Page[models.Change]{}, err
 	}
-	return store.Changes(c.db, filter, w)
+	if !filter.DependsOnApprovals() {
+		return store.Changes(c.db, filter, w, c.changeStatus)
+	}
+	// One query picks the changes and another reads them, so both must see the same approvals.
+	var page models.Page[models.Change]
+	err = r.db.Snapshot(ctx, func(db *gorm.DB) (err error) {
+		page, err = store.Changes(db, filter, w, c.changeStatus)
+		return err
+	})
+	return page, err
 }
 
 // AwaitingReview lists, newest first, the changes that the actor's approval would help along.
@@ -39,7 +50,7 @@ func (r *Registry) AwaitingReview(ctx context.Context, actor Actor) ([]models.Ch
 		change := &pending[i]
 		helps := func(a models.TeamApproval) bool { return !a.Met() && c.can(auth.Review, auth.In(a.Team)) }
 		if !slices.Contains(change.Approvers, actor.Name) && c.mayReview(change) == nil && slices.ContainsFunc(c.approvals(change), helps) {
-			awaiting = append(awaiting, change.Model())
+			awaiting = append(awaiting, change.Model(c.changeStatus(change)))
 		}
 	}
 	return awaiting, err
@@ -166,7 +177,7 @@ func (c *call) detail(change *store.Change) (*models.ChangeDetail, error) {
 		return nil, err
 	}
 	detail := &models.ChangeDetail{
-		Change: change.Model(), Approvals: c.approvals(change),
+		Change: change.Model(c.changeStatus(change)), Approvals: c.approvals(change),
 		Checks: []models.Problem{}, Conflicts: []models.Conflict{}, Blockers: []models.Message{},
 	}
 	if change.Status == models.Published || change.Status == models.Withdrawn {

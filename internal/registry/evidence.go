@@ -91,7 +91,7 @@ func (c *call) requiresLiveRead(name string) bool {
 
 // owedLiveRead says which live read must come before anyone approves, or nothing.
 func (c *call) owedLiveRead(change *store.Change, edits []models.Edit) (models.Message, error) {
-	if change.Status == models.Approved || !slices.ContainsFunc(change.Teams, c.requiresLiveRead) {
+	if c.changeStatus(change) == models.Approved || !slices.ContainsFunc(change.Teams, c.requiresLiveRead) {
 		return models.Message{}, nil
 	}
 	sum, owed, err := c.weighEvidence(change, edits)

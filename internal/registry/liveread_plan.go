@@ -86,7 +86,7 @@ func (l *liveRead) aim(target models.LiveTarget) (err error) {
 		if l.change, l.edits, err = l.loadChange(target.Change); err != nil {
 			return err
 		}
-		if err := requireStatus(l.change, append(models.OpenStatuses(), models.Rejected)...); err != nil {
+		if err := l.requireStatus(l.change, append(models.OpenStatuses(), models.Rejected)...); err != nil {
 			return err
 		}
 		if err := requireVersion(l.change, cmp.Or(target.Version, l.change.Version)); err != nil {

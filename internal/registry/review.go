@@ -53,10 +53,7 @@ func (r *Registry) Approve(ctx context.Context, actor Actor, id int64, review mo
 		if err := tx.requireLiveRead(change, edits); err != nil {
 			return err
 		}
-		change.Approvers, change.Status = withName(change.Approvers, actor.Name), models.InReview
-		if len(missingApprovals(tx.approvals(change))) == 0 {
-			change.Status = models.Approved
-		}
+		change.Approvers = withName(change.Approvers, actor.Name)
 		return nil
 	})
 }

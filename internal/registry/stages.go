@@ -92,7 +92,7 @@ func (tx *txn) publishFirstStage(change *store.Change, edits []models.Edit) (mod
 		return models.Release{}, models.Refuse(models.Conflicting, "the next stage could not follow: %s", frozen)
 	}
 	rest := *change
-	rest.ID, rest.Version, rest.Status, rest.CreatedAt = 0, 0, models.Approved, database.MillisOf(tx.now)
+	rest.ID, rest.Version, rest.CreatedAt = 0, 0, database.MillisOf(tx.now)
 	rest.Title = nextStageTitle(change.Title)
 	if err := tx.addVersion(&rest, store.NewContent(later), models.EventSplit, "#"+strconv.FormatInt(change.ID, 10)); err != nil {
 		return models.Release{}, err

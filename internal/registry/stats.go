@@ -3,7 +3,7 @@ package registry
 import (
 	"context"
 	"database/sql"
-	"errors"
+	"fmt"
 
 	"github.com/featreg/featreg/internal/store"
 	"github.com/featreg/featreg/models"
@@ -26,7 +26,8 @@ func (r *Registry) Stats(ctx context.Context) (Stats, error) {
 	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
 	unreachable := r.Sync(ctx)
-	published := r.view.Load().catalog
+	current := r.view.Load()
+	published := current.catalog
 	stats := Stats{
 		Revision: published.Revision, Problems: published.ProblemCount(), Pool: r.db.SQL.Stats(),
 		Items: map[models.Kind]int{}, Changes: map[models.Status]int{},
@@ -40,12 +41,17 @@ func (r *Registry) Stats(ctx context.Context) (Stats, error) {
 	if unreachable != nil {
 		return stats, unreachable
 	}
-	db, one := r.db.WithContext(ctx), Window{Limit: 1}
-	flagged, err := store.Releases(db, published.Revision, true, one)
-	stats.FlaggedEmergencies = flagged.Total
-	for _, status := range []models.Status{models.InReview, models.Approved} {
-		waiting, failure := store.Changes(db, ChangeFilter{Statuses: []models.Status{status}}, one)
-		stats.Changes[status], err = waiting.Total, errors.Join(err, failure)
+	db := r.db.WithContext(ctx)
+	flagged, err := store.Releases(db, published.Revision, true, Window{Limit: 1})
+	if err != nil {
+		return stats, fmt.Errorf("count flagged releases: %w", err)
 	}
-	return stats, err
+	stats.FlaggedEmergencies = flagged.Total
+	pending, err := store.PendingIDs(db, ChangeFilter{}, current.changeStatus)
+	if err != nil {
+		return stats, err
+	}
+	stats.Changes[models.InReview] = len(pending[models.InReview])
+	stats.Changes[models.Approved] = len(pending[models.Approved])
+	return stats, nil
 }

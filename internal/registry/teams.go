@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/featreg/featreg/auth"
+	"github.com/featreg/featreg/internal/store"
 	"github.com/featreg/featreg/models"
 )
 
@@ -39,7 +40,7 @@ func (r *Registry) SaveTeam(ctx context.Context, actor Actor, team models.Team) 
 	})
 }
 
-// DeleteTeam removes a team that has no items and no members.
+// DeleteTeam removes a team that has no items, no members and no change that may still be published.
 func (r *Registry) DeleteTeam(ctx context.Context, actor Actor, name string) error {
 	return r.write(ctx, actor, func(tx *txn) error {
 		if err := tx.require(auth.Manage, auth.Everywhere); err != nil {
@@ -52,12 +53,34 @@ func (r *Registry) DeleteTeam(ctx context.Context, actor Actor, name string) err
 		if tx.teamInUse(handle) {
 			return models.Refuse(models.Conflicting, "the team %s is still in use; move its items and members first", handle)
 		}
+		if err := tx.requireNoOpenChange(handle); err != nil {
+			return err
+		}
 		tx.accessChanged()
 		if err := auth.DeleteTeam(tx.db, handle); err != nil {
 			return err
 		}
 		return tx.audit("team.deleted", "team/"+handle, "")
 	})
+}
+
+// requireNoOpenChange keeps a team's policy in force for the changes that name it. Without the team
+// they would need only what the default policy asks. A rejected change counts, since it can be submitted again.
+func (c *call) requireNoOpenChange(team string) error {
+	filter := ChangeFilter{Team: team, Statuses: append(models.OpenStatuses(), models.Rejected)}
+	open, err := store.Changes(c.db, filter, Window{Limit: 1}, c.changeStatus)
+	if err != nil {
+		return fmt.Errorf("list the changes of team %s: %w", team, err)
+	}
+	if len(open.Items) == 0 {
+		return nil
+	}
+	users := models.Say("change %s", open.Items[0].ID)
+	if open.Total > 1 {
+		users = models.Say("%s (and %s more)", users, open.Total-1)
+	}
+	return models.Refuse(models.Conflicting,
+		"the team %s is still in use by %s; publish or withdraw that first", team, users)
 }
 
 func (c *call) teamInUse(name string) bool {

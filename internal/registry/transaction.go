@@ -132,6 +132,9 @@ func (tx *txn) prepare() (_ *view, err error) {
 		if err := next.loadAccess(tx.db); err != nil {
 			return nil, err
 		}
+		if err := tx.announceMovedChanges(&next); err != nil {
+			return nil, err
+		}
 	}
 	if tx.next.DeliveryStamp != tx.state.DeliveryStamp {
 		if next.delivery, err = tx.r.loadDelivery(tx.db); err != nil {

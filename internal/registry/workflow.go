@@ -19,21 +19,21 @@ func (c *call) mayEdit(change *store.Change, edits []models.Edit) error {
 	if err := c.requireIn(auth.Propose, holdersOf(edits)); err != nil {
 		return err
 	}
-	return requireStatus(change, models.Draft, models.InReview, models.Approved, models.Rejected)
+	return c.requireStatus(change, models.Draft, models.InReview, models.Approved, models.Rejected)
 }
 
 func (c *call) maySubmit(change *store.Change, edits []models.Edit) error {
 	if err := c.mayEdit(change, edits); err != nil {
 		return err
 	}
-	return requireStatus(change, models.Draft, models.Rejected)
+	return c.requireStatus(change, models.Draft, models.Rejected)
 }
 
 func (c *call) mayReview(change *store.Change) error {
 	if err := c.requireSecondPerson(change.Authors, change.Teams); err != nil {
 		return err
 	}
-	return requireStatus(change, models.InReview, models.Approved)
+	return c.requireStatus(change, models.InReview, models.Approved)
 }
 
 // requireSecondPerson is the four-eyes rule. Admins are bound by it too.
@@ -56,7 +56,7 @@ func (c *call) mayWithdraw(change *store.Change) error {
 	if err := c.require(auth.Read, auth.Anywhere); err != nil {
 		return err
 	}
-	return requireStatus(change, models.Draft, models.InReview, models.Approved, models.Rejected)
+	return c.requireStatus(change, models.Draft, models.InReview, models.Approved, models.Rejected)
 }
 
 func (c *call) mayPublish(change *store.Change, edits []models.Edit) error {
@@ -73,7 +73,7 @@ func (c *call) requireApproved(change *store.Change, edits []models.Edit) error 
 	if err := c.requireIn(auth.Propose, holdersOf(edits)); err != nil {
 		return err
 	}
-	if err := requireStatus(change, models.InReview, models.Approved); err != nil {
+	if err := c.requireStatus(change, models.InReview, models.Approved); err != nil {
 		return err
 	}
 	if missing := missingApprovals(c.approvals(change)); len(missing) > 0 {
@@ -86,12 +86,12 @@ func (c *call) mayPublishInEmergency(change *store.Change) error {
 	if err := c.requireIn(auth.Manage, change.Teams); err != nil {
 		return err
 	}
-	return requireStatus(change, models.OpenStatuses()...)
+	return c.requireStatus(change, models.OpenStatuses()...)
 }
 
-func requireStatus(change *store.Change, allowed ...models.Status) error {
-	if !slices.Contains(allowed, change.Status) {
-		return models.Refuse(models.Conflicting, "that cannot be done to change %s, which is %s", change.ID, change.Status.Label())
+func (c *call) requireStatus(change *store.Change, allowed ...models.Status) error {
+	if status := c.changeStatus(change); !slices.Contains(allowed, status) {
+		return models.Refuse(models.Conflicting, "that cannot be done to change %s, which is %s", change.ID, status.Label())
 	}
 	return nil
 }
@@ -104,33 +104,4 @@ func requireVersion(change *store.Change, version int) error {
 		return models.Refuse(models.Conflicting, "change %s is at version %s, not %s; look at it again", change.ID, change.Version, version)
 	}
 	return nil
-}
-
-// approvals counts by today's roles and policy, so that one given by someone who has
-// since left or lost the role no longer counts.
-func (c *call) approvals(change *store.Change) []models.TeamApproval {
-	approvals := make([]models.TeamApproval, len(change.Teams))
-	for i, name := range change.Teams {
-		team, _ := c.directory.Team(name)
-		approvals[i] = models.TeamApproval{Team: name, Needed: team.Policy.Approvals, Approvers: []string{}}
-		if slices.Contains(change.RiskyTeams, name) {
-			approvals[i].Needed = team.Policy.RiskyApprovals
-		}
-		for _, approver := range change.Approvers {
-			if c.directory.Can(approver, auth.Review, auth.In(name)) {
-				approvals[i].Approvers = append(approvals[i].Approvers, approver)
-			}
-		}
-	}
-	return approvals
-}
-
-func missingApprovals(approvals []models.TeamApproval) []models.Message {
-	var missing []models.Message
-	for _, a := range approvals {
-		if !a.Met() {
-			missing = append(missing, models.Say("the team %s has given %s of the %s approvals needed", a.Team, len(a.Approvers), a.Needed))
-		}
-	}
-	return missing
 }

@@ -14,8 +14,9 @@ import (
 
 // Change is a row of featreg_changes.
 type Change struct {
-	ID          int64
-	Version     int
+	ID      int64
+	Version int
+	// Status is never [models.Approved]: that is worked out from Approvers, by today's roles and policy.
 	Status      models.Status
 	Title       string
 	Description string
@@ -40,10 +41,21 @@ type Change struct {
 // TableName tells gorm where changes are stored.
 func (Change) TableName() string { return "featreg_changes" }
 
-// Model returns the change as users see it.
-func (c *Change) Model() models.Change {
+// AfterFind is called by gorm. It reads the "approved" that featreg once stored as what it was: a change in review.
+func (c *Change) AfterFind(*gorm.DB) error {
+	if c.Status == models.Approved {
+		c.Status = models.InReview
+	}
+	return nil
+}
+
+// pendingStatuses are those that the row of a change in review or approved can hold.
+func pendingStatuses() []models.Status { return []models.Status{models.InReview, models.Approved} }
+
+// Model returns the change as users see it, with the status that was worked out for it.
+func (c *Change) Model(status models.Status) models.Change {
 	return models.Change{
-		ID: c.ID, Version: c.Version, Status: c.Status, Title: c.Title, Description: c.Description, Origin: c.Origin,
+		ID: c.ID, Version: c.Version, Status: status, Title: c.Title, Description: c.Description, Origin: c.Origin,
 		Author: c.Author, Authors: orEmpty(c.Authors), Approvers: orEmpty(c.Approvers),
 		Teams: orEmpty(c.Teams), RiskyTeams: orEmpty(c.RiskyTeams), Tally: c.Tally, Revision: c.Revision,
 		CreatedAt: c.CreatedAt.Time(), UpdatedAt: c.UpdatedAt.Time(),
@@ -64,41 +76,14 @@ func FindChange(tx *gorm.DB, id int64) (*Change, error) { return one[Change](tx.
 // PendingImports lists the newest imports of one size that are in review or approved.
 func PendingImports(tx *gorm.DB, size models.Tally, limit int) (changes []Change, err error) {
 	err = tx.Where("status IN ? AND origin = ? AND added = ? AND changed = ? AND deleted = ?",
-		[]models.Status{models.InReview, models.Approved}, models.OriginImport, size.Added, size.Changed, size.Deleted).
+		pendingStatuses(), models.OriginImport, size.Added, size.Changed, size.Deleted).
 		Order("id DESC").Limit(limit).Find(&changes).Error
 	return changes, err
 }
 
 // PendingWith returns a change that is in review or approved and has just those edits, or nil.
 func PendingWith(tx *gorm.DB, fingerprint string) (*Change, error) {
-	return one[Change](tx.Where("status IN ? AND fingerprint = ?", []models.Status{models.InReview, models.Approved}, fingerprint))
-}
-
-// ChangeFilter picks changes. Zero fields do not filter.
-type ChangeFilter struct {
-	Statuses []models.Status
-	Author   string
-	Team     string
-	Text     string // in the title
-	Item     *models.Ref
-}
-
-// Changes pages through the changes that match.
-func Changes(tx *gorm.DB, filter ChangeFilter, w Window) (models.Page[models.Change], error) {
-	query := tx.Where(&Change{Author: filter.Author})
-	if len(filter.Statuses) > 0 {
-		query = query.Where("status IN ?", filter.Statuses)
-	}
-	if filter.Team != "" {
-		query = query.Where("INSTR(teams, ?) > 0", string(models.Quote(filter.Team)))
-	}
-	if filter.Text != "" {
-		query = query.Where("INSTR(LOWER(title), LOWER(?)) > 0", filter.Text)
-	}
-	if item := filter.Item; item != nil {
-		query = query.Where("(id, version) IN (SELECT change_id, version FROM featreg_change_edits WHERE kind = ? AND item_id = ?)", item.Kind, item.ID)
-	}
-	return paged(query, "id", w, nil, func(c *Change) (models.Change, int64) { return c.Model(), c.ID })
+	return one[Change](tx.Where("status IN ? AND fingerprint = ?", pendingStatuses(), fingerprint))
 }
 
 // Content is the edits of one version of a change, ready to be stored.
@@ -171,6 +156,6 @@ func Events(tx *gorm.DB, changeID int64) ([]models.ChangeEvent, error) {
 
 // Pending lists the changes that are in review or approved, newest first.
 func Pending(tx *gorm.DB) (changes []Change, err error) {
-	err = tx.Where("status IN ?", []models.Status{models.InReview, models.Approved}).Order("id DESC").Find(&changes).Error
+	err = tx.Where("status IN ?", pendingStatuses()).Order("id DESC").Find(&changes).Error
 	return changes, err
 }

@@ -1,0 +1,142 @@
+package store
+
+import (
+	"database/sql"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"gorm.io/gorm"
+
+	"github.com/featreg/featreg/models"
+)
+
+// ChangeFilter picks changes. Zero fields do not filter.
+type ChangeFilter struct {
+	Statuses []models.Status
+	Author   string
+	Team     string
+	Text     string // in the title
+	Item     *models.Ref
+}
+
+// DependsOnApprovals reports whether the filter tells approved changes from those in review, which SQL cannot do.
+func (f ChangeFilter) DependsOnApprovals() bool {
+	return slices.Contains(f.Statuses, models.InReview) != slices.Contains(f.Statuses, models.Approved)
+}
+
+// query selects the changes that match, whatever their status.
+func (f ChangeFilter) query(tx *gorm.DB) *gorm.DB {
+	query := tx.Model(&Change{}).Where(&Change{Author: f.Author})
+	if f.Team != "" {
+		query = query.Where("INSTR(teams, ?) > 0", string(models.Quote(f.Team)))
+	}
+	if f.Text != "" {
+		query = query.Where("INSTR(LOWER(title), LOWER(?)) > 0", f.Text)
+	}
+	if f.Item != nil {
+		const edited = "SELECT change_id, version FROM featreg_change_edits WHERE kind = ? AND item_id = ?"
+		query = query.Where("(id, version) IN ("+edited+")", f.Item.Kind, f.Item.ID)
+	}
+	return query
+}
+
+// StatusFunc works out the status that users see, from a change's Status, Approvers, Teams and RiskyTeams.
+type StatusFunc func(*Change) models.Status
+
+// Changes pages through the changes that match.
+func Changes(tx *gorm.DB, filter ChangeFilter, w Window, statusOf StatusFunc) (models.Page[models.Change], error) {
+	show := func(c *Change) (models.Change, int64) { return c.Model(statusOf(c)), c.ID }
+	if !filter.DependsOnApprovals() {
+		query := filter.query(tx)
+		if len(filter.Statuses) > 0 {
+			query = query.Where("status IN ?", filter.Statuses)
+		}
+		return paged(query, "id", w, nil, show)
+	}
+
+	// Changes in review or approved are picked here, by id. Those of any other status are left to SQL.
+	pending, err := PendingIDs(tx, filter, statusOf)
+	if err != nil {
+		return models.Page[models.Change]{}, err
+	}
+	var picked []int64
+	var others []models.Status
+	for _, status := range filter.Statuses {
+		if slices.Contains(pendingStatuses(), status) {
+			picked = pending[status]
+		} else {
+			others = append(others, status)
+		}
+	}
+	var total int64
+	if len(others) > 0 {
+		if err := filter.query(tx).Where("status IN ?", others).Count(&total).Error; err != nil {
+			return models.Page[models.Change]{}, fmt.Errorf("count changes: %w", err)
+		}
+	}
+	total += int64(len(picked))
+	query := filter.query(tx).Where("status IN ? OR id IN ?", others, idsInWindow(picked, w))
+	return paged(query, "id", w, &total, show)
+}
+
+// idsInWindow keeps those of some ids, newest first, that can be on a page or be the first of the next.
+func idsInWindow(ids []int64, w Window) []int64 {
+	if below, ok := models.ParseID(w.Cursor); ok {
+		ids = slices.DeleteFunc(slices.Clone(ids), func(id int64) bool { return id >= below })
+	}
+	return ids[:min(len(ids), w.Size()+1)]
+}
+
+// PendingIDs sorts the changes that are in review or approved into those two statuses, newest first.
+// It ignores the filter's Statuses.
+func PendingIDs(tx *gorm.DB, filter ChangeFilter, statusOf StatusFunc) (map[models.Status][]int64, error) {
+	rows, err := filter.query(tx).Select("id, approvers, teams, risky_teams").
+		Where("status IN ?", pendingStatuses()).Order("id DESC").Rows()
+	if err != nil {
+		return nil, fmt.Errorf("list pending changes: %w", err)
+	}
+	defer rows.Close()
+	ids := map[models.Status][]int64{}
+	// Many changes have the same teams and approvers, so each combination is worked out once.
+	statuses := map[reviewColumns]models.Status{}
+	for rows.Next() {
+		var id int64
+		var review reviewColumns
+		if err := rows.Scan(&id, &review.approvers, &review.teams, &review.riskyTeams); err != nil {
+			return nil, fmt.Errorf("list pending changes: %w", err)
+		}
+		status, known := statuses[review]
+		if !known {
+			change, err := review.decode()
+			if err != nil {
+				return nil, fmt.Errorf("read change %d: %w", id, err)
+			}
+			status = statusOf(change)
+			statuses[review] = status
+		}
+		ids[status] = append(ids[status], id)
+	}
+	return ids, rows.Err()
+}
+
+// reviewColumns are the JSON lists that decide whether a pending change is approved.
+type reviewColumns struct {
+	approvers, teams, riskyTeams sql.NullString
+}
+
+func (r reviewColumns) decode() (*Change, error) {
+	change := &Change{Status: models.InReview}
+	columns := map[*[]string]sql.NullString{
+		&change.Approvers: r.approvers, &change.Teams: r.teams, &change.RiskyTeams: r.riskyTeams,
+	}
+	for names, column := range columns {
+		if column.String == "" {
+			continue
+		}
+		if err := json.Unmarshal([]byte(column.String), names); err != nil {
+			return nil, err
+		}
+	}
+	return change, nil
+}
