@@ -49,7 +49,7 @@ func MySQL(t testing.TB) *Database {
 	t.Helper()
 	server := os.Getenv("FEATREG_TEST_MYSQL")
 	if server == "" {
-		server = sharedMySQL.get(t, func(dir string) (string, []string) { return installMySQL(t, dir) })
+		server = sharedMySQL.get(t, func(dir string) (string, []string) { return installMySQL(t, chosenMySQL(t), dir) })
 	}
 	db, admin := newSchema(t, server)
 	t.Cleanup(func() {

@@ -22,10 +22,28 @@ type MySQLServer struct {
 // OwnMySQL starts a private server with one empty schema.
 func OwnMySQL(t testing.TB) *MySQLServer {
 	t.Helper()
+	return startMySQL(t, chosenMySQL(t))
+}
+
+// Galera starts a private MariaDB Galera cluster of one node, with one empty schema.
+func Galera(t testing.TB) *MySQLServer {
+	t.Helper()
+	const provider = "/usr/lib/galera/libgalera_smm.so"
+	if _, err := os.Stat(provider); err != nil {
+		t.Skip("Galera is not installed; `make test` installs it with MariaDB")
+	}
+	return startMySQL(t, mariaDB(t),
+		"--wsrep-on", "--wsrep-provider="+provider, "--wsrep-cluster-address=gcomm://", "--binlog-format=ROW",
+		"--wsrep-node-address=127.0.0.1",
+		"--wsrep-provider-options=gcache.size=8M;gmcast.listen_addr=tcp://127.0.0.1:"+FreePort(t))
+}
+
+func startMySQL(t testing.TB, mysqld string, options ...string) *MySQLServer {
+	t.Helper()
 	s := &MySQLServer{t: t, dir: shortTempDir(t)}
 	t.Cleanup(func() { _ = os.RemoveAll(s.dir) })
-	var server string
-	server, s.command = installMySQL(t, s.dir)
+	server, command := installMySQL(t, mysqld, s.dir)
+	s.command = append(command, options...)
 	s.launch()
 	s.Database, _ = newSchema(t, server)
 	return s
@@ -71,15 +89,24 @@ func (s *MySQLServer) Restore(backup string) {
 
 func dataDir(dir string) string { return filepath.Join(dir, "data") }
 
-// installMySQL makes a new server's files under dir, with the mysqld that
-// FEATREG_TEST_MYSQLD names or else with MariaDB. It returns the server's URL
-// and the command line that starts it.
-func installMySQL(t testing.TB, dir string) (server string, command []string) {
+// chosenMySQL returns the mysqld that FEATREG_TEST_MYSQLD names, or else MariaDB's.
+func chosenMySQL(t testing.TB) string {
 	t.Helper()
-	mysqld := os.Getenv("FEATREG_TEST_MYSQLD")
-	if mysqld == "" {
-		mysqld = Program(t, "mariadbd", "/usr/sbin/mariadbd") // sbin is only on root's PATH
+	if mysqld := os.Getenv("FEATREG_TEST_MYSQLD"); mysqld != "" {
+		return mysqld
 	}
+	return mariaDB(t)
+}
+
+func mariaDB(t testing.TB) string {
+	t.Helper()
+	return Program(t, "mariadbd", "/usr/sbin/mariadbd") // sbin is only on root's PATH
+}
+
+// installMySQL makes a new server's files under dir. It returns the server's URL and the
+// command line that starts it.
+func installMySQL(t testing.TB, mysqld, dir string) (server string, command []string) {
+	t.Helper()
 	options := []string{
 		"--no-defaults", "--datadir=" + dataDir(dir), "--tmpdir=" + dir,
 		"--innodb-log-file-size=48M", "--innodb-flush-log-at-trx-commit=2",
