@@ -2,7 +2,8 @@
 // case of the registry, and encodes the result; who may do what is the registry's to say.
 //
 // Each area has a file with its routes, written with [get], [send] or [raw], and a line
-// in [server.routes]. The OpenAPI document comes from the handlers' types.
+// in [server.routes]. Every request takes the path of [server.serve]. The OpenAPI document
+// comes from the handlers' types.
 package api
 
 import (
@@ -14,6 +15,7 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humaecho"
 	"github.com/labstack/echo/v4"
 
+	"github.com/featreg/featreg/internal/budget"
 	"github.com/featreg/featreg/internal/registry"
 	service "github.com/featreg/featreg/internal/server"
 	"github.com/featreg/featreg/models"
@@ -23,19 +25,21 @@ import (
 const Prefix = "/api/v1"
 
 type server struct {
-	reg  *registry.Registry
-	opts Options
-	log  *slog.Logger
-	api  huma.API
+	reg    *registry.Registry
+	opts   Options
+	log    *slog.Logger
+	budget *budget.Budget
+	api    huma.API
 }
 
 // Mount adds the API to e. It returns the OpenAPI document, which callers must not modify.
 func Mount(e *echo.Echo, reg *registry.Registry, opts Options) *huma.OpenAPI {
 	s := &server{reg: reg, opts: opts, log: cmp.Or(opts.Logger, slog.New(slog.DiscardHandler))}
+	s.budget = cmp.Or(opts.Budget, budget.OfProcess())
 	group := e.Group(Prefix)
 	s.api = humaecho.NewV4WithGroup(e, group, huma.Config{
 		OpenAPI:                      newDocument(opts),
-		Formats:                      map[string]huma.Format{mimeJSON: answerFormat(), mimeProblem: answerFormat()},
+		Formats:                      answerFormats(),
 		DefaultFormat:                mimeJSON,
 		RejectUnknownQueryParameters: true,
 		Transformers:                 []huma.Transformer{refuseParameters},

@@ -8,8 +8,11 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/stall"
 	"github.com/featreg/featreg/models"
 )
+
+const mimeCSV = "text/csv"
 
 // AuditFilter picks entries of the audit log.
 type AuditFilter struct {
@@ -26,22 +29,26 @@ type auditParams struct {
 }
 
 func (s *server) auditRoutes() {
-	const tag, mimeCSV = "Audit", "text/csv"
+	const tag = "Audit"
 	get(s, route{Pattern: "GET /audit", ID: "list-audit", Tag: tag, Summary: "List what people did, newest first"},
 		func(ctx context.Context, actor registry.Actor, p *auditParams) (models.Page[models.AuditEntry], error) {
 			return s.reg.Audit(ctx, actor, registry.AuditFilter(p.AuditFilter), p.window())
 		})
-	export := raw(s, route{Pattern: "GET /audit.csv", ID: "export-audit", Tag: tag, Summary: "Download the audit log"},
-		func(c echo.Context, actor registry.Actor, filter *AuditFilter) error {
-			response := c.Response()
-			response.Header().Set(echo.HeaderContentType, mimeCSV+"; charset=utf-8")
-			response.Header().Set(echo.HeaderContentDisposition, `attachment; filename="audit.csv"`)
-			err := s.reg.ExportAudit(c.Request().Context(), actor, registry.AuditFilter(*filter), response)
-			if err != nil && response.Committed {
-				s.refuse(c, err)
-				panic(http.ErrAbortHandler) // so that half a log does not pass for all of it
-			}
-			return err
-		})
+	export := register(s, route{
+		Pattern: "GET /audit.csv", ID: "export-audit", Tag: tag, Summary: "Download the audit log", Status: http.StatusOK,
+	}, s.exportAudit)
 	describeAnswer[string](s, export, http.StatusOK, mimeCSV)
+}
+
+// exportAudit writes straight to the connection, because the log can be larger than any spool.
+func (s *server) exportAudit(x *exchange, filter *AuditFilter) (*none, error) {
+	x.SetHeader(echo.HeaderContentType, mimeCSV+"; charset=utf-8")
+	x.SetHeader(echo.HeaderContentDisposition, `attachment; filename="audit.csv"`)
+	response := x.echo.Response()
+	err := s.reg.ExportAudit(x.ctx, x.actor, registry.AuditFilter(*filter), stall.ResponseWriter(response))
+	if err != nil && response.Committed {
+		s.refuse(x.echo, err)       // only logs, by now
+		panic(http.ErrAbortHandler) // so that half a log does not pass for all of it
+	}
+	return nil, err
 }

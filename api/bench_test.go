@@ -97,12 +97,13 @@ func skipAnswer(answers *bufio.Reader) error {
 	}
 }
 
-// BenchmarkDecode times a change up to the use case, which refuses a viewer at once.
+// BenchmarkDecode times a change up to its last field, which is unknown, so that no use case runs.
 func BenchmarkDecode(b *testing.B) {
 	s := rest.New(b)
-	token := s.Token(s.Viewer)
+	token := s.Token(s.Owner)
 	for _, ops := range []int{10_000, 100_000} {
 		body := got(wire.Request(models.Proposal{Title: "Many", Ops: site.Many(ops / 2)})).ok(b)
+		body = append(body[:len(body)-1], `,"stray":1}`...)
 		b.Run(strconv.Itoa(ops), func(b *testing.B) {
 			b.SetBytes(int64(len(body)))
 			b.ReportAllocs()
@@ -111,7 +112,7 @@ func BenchmarkDecode(b *testing.B) {
 				request.Header.Set("Authorization", "Bearer "+token)
 				answer := httptest.NewRecorder()
 				s.Echo.ServeHTTP(answer, request)
-				expect(b, "status", answer.Code, http.StatusForbidden)
+				expect(b, "status", answer.Code, http.StatusUnprocessableEntity)
 			}
 		})
 	}

@@ -6,6 +6,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/featreg/featreg/auth"
 	"github.com/featreg/featreg/internal/registry"
 	service "github.com/featreg/featreg/internal/server"
 	"github.com/featreg/featreg/models"
@@ -55,10 +56,12 @@ func (s *server) catalogRoutes() {
 		func(ctx context.Context, actor registry.Actor, _ *none) (models.Page[models.MapFunc], error) {
 			return whole(s.reg.MapFuncs(ctx, actor))
 		})
-	send(s, route{Pattern: "POST /map-funcs", ID: "save-map-func", Tag: tag, Summary: "Add a map_func name to the catalogue, describe it or retire it"},
-		func(ctx context.Context, actor registry.Actor, _ *none, entry mapFuncEntry) (none, error) {
-			return none{}, s.reg.SaveMapFunc(ctx, actor, models.MapFunc{Name: entry.Name, Description: entry.Description, Retired: entry.Retired})
-		})
+	send(s, route{
+		Pattern: "POST /map-funcs", ID: "save-map-func", Tag: tag, Needs: auth.Manage,
+		Summary: "Add a map_func name to the catalogue, describe it or retire it",
+	}, func(ctx context.Context, actor registry.Actor, _ *none, entry mapFuncEntry) (none, error) {
+		return none{}, s.reg.SaveMapFunc(ctx, actor, models.MapFunc{Name: entry.Name, Description: entry.Description, Retired: entry.Retired})
+	})
 }
 
 func (s *server) info(ctx context.Context, actor registry.Actor, _ *none) (models.Info, error) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/http"
 
+	"github.com/featreg/featreg/auth"
 	"github.com/featreg/featreg/internal/registry"
 	"github.com/featreg/featreg/models"
 )
@@ -37,7 +38,7 @@ type (
 	// changeWithOps is a change with the operations that a PUT would keep it the same with.
 	changeWithOps struct {
 		models.ChangeDetail
-		Ops []models.Op `json:"ops,omitzero"`
+		Ops editsAsOps `json:"ops,omitzero"`
 	}
 	seenVersion struct {
 		Version int `json:"version"`
@@ -49,6 +50,7 @@ func (s *server) changeRoutes() {
 	get(s, route{Pattern: "GET /changes", ID: "list-changes", Tag: tag, Summary: "List changes, newest first"}, s.changes)
 	send(s, route{
 		Pattern: "POST /changes", ID: "propose-change", Tag: tag, Summary: "Open a change", Status: http.StatusCreated, MaxBody: maxLargeBody,
+		Needs:       auth.Propose,
 		Description: "The change goes to review, or is refused if a check fails. With draft it is saved either way.",
 	}, func(ctx context.Context, actor registry.Actor, p *proposeParams, proposal models.Proposal) (*models.ChangeDetail, error) {
 		if p.Import {
@@ -65,20 +67,25 @@ func (s *server) changeRoutes() {
 	get(s, route{Pattern: "GET /changes/{id}", ID: "get-change", Tag: tag, Summary: "Get a change with its operations, checks and approvals"}, s.change)
 	send(s, route{
 		Pattern: "PUT /changes/{id}", ID: "amend-change", Tag: tag, Summary: "Edit a change", MaxBody: maxLargeBody,
+		Needs:       auth.Propose,
 		Description: "An edit voids the change's approvals. What is left out stays as it is.",
 	}, func(ctx context.Context, actor registry.Actor, p *ByID, amendment models.Amendment) (*models.ChangeDetail, error) {
 		return s.reg.Amend(ctx, actor, p.ID, amendment)
 	})
 	get(s, route{Pattern: "GET /changes/{id}/edits", ID: "list-change-edits", Tag: tag, Summary: "List each item of a change, before and after"}, s.changeEdits)
-	send(s, route{Pattern: "POST /changes/{id}/rebase", ID: "rebase-change", Tag: tag, Summary: "Make a change's edits again on the items as they are now"},
-		func(ctx context.Context, actor registry.Actor, p *ByID, seen seenVersion) (*models.ChangeDetail, error) {
-			return s.reg.Rebase(ctx, actor, p.ID, seen.Version)
-		})
+	send(s, route{
+		Pattern: "POST /changes/{id}/rebase", ID: "rebase-change", Tag: tag, Needs: auth.Propose,
+		Summary: "Make a change's edits again on the items as they are now",
+	}, func(ctx context.Context, actor registry.Actor, p *ByID, seen seenVersion) (*models.ChangeDetail, error) {
+		return s.reg.Rebase(ctx, actor, p.ID, seen.Version)
+	})
 	get(s, route{Pattern: "GET /draft", ID: "get-draft", Tag: tag, Summary: "Get your newest draft"}, s.draft)
-	send(s, route{Pattern: "POST /draft", ID: "add-to-draft", Tag: tag, Summary: "Add operations to your newest draft, or start one", MaxBody: maxLargeBody},
-		func(ctx context.Context, actor registry.Actor, _ *none, proposal models.Proposal) (*models.ChangeDetail, error) {
-			return s.reg.AddToDraft(ctx, actor, proposal)
-		})
+	send(s, route{
+		Pattern: "POST /draft", ID: "add-to-draft", Tag: tag, Needs: auth.Propose,
+		Summary: "Add operations to your newest draft, or start one", MaxBody: maxLargeBody,
+	}, func(ctx context.Context, actor registry.Actor, _ *none, proposal models.Proposal) (*models.ChangeDetail, error) {
+		return s.reg.AddToDraft(ctx, actor, proposal)
+	})
 }
 
 func (s *server) changes(ctx context.Context, actor registry.Actor, p *changeListParams) (models.Page[models.Change], error) {
@@ -98,9 +105,9 @@ func (s *server) change(ctx context.Context, actor registry.Actor, p *changePara
 	}
 	answer := changeWithOps{ChangeDetail: *detail}
 	if !p.Brief {
-		answer.Ops = make([]models.Op, len(detail.Edits))
-		for i, edit := range detail.Edits {
-			answer.Ops[i] = edit.Op()
+		answer.Ops = detail.Edits
+		if answer.Ops == nil {
+			answer.Ops = editsAsOps{} // so that it is not left out
 		}
 	}
 	return answer, nil

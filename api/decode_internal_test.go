@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/featreg/featreg/internal/budget"
 	"github.com/featreg/featreg/models"
 )
 
@@ -16,8 +17,14 @@ func TestAReportCanBeLargerThanOnePart(t *testing.T) {
 	body := `{"usage":[` + strings.Repeat(counts+",", features-1) + counts + `]}`
 	request := httptest.NewRequestWithContext(t.Context(), http.MethodPost, "/", strings.NewReader(body))
 
+	memory := budget.OfProcess().Request("router")
+	received := memory.Spool()
+	defer received.Close()
+	if err := received.Receive(httptest.NewRecorder(), request, maxReportBody, &gauge{}); err != nil {
+		t.Fatal(err)
+	}
 	var report models.RouterReport
-	if err := readJSON(request, &report); err != nil {
+	if err := readJSON(&received, &report); err != nil {
 		t.Fatal(err)
 	}
 	if len(report.Usage) != features {

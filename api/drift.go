@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/http"
 
+	"github.com/featreg/featreg/auth"
 	"github.com/featreg/featreg/internal/registry"
 	"github.com/featreg/featreg/models"
 )
@@ -22,12 +23,14 @@ func (s *server) driftRoutes() {
 	get(s, route{Pattern: "GET /drift", ID: "get-drift", Tag: tag, Summary: "Compare the three tables with the catalog"}, s.drift)
 	send(s, route{
 		Pattern: "POST /drift/adopt", ID: "adopt-drift", Tag: tag, Status: http.StatusCreated, MaxBody: maxLargeBody,
+		Needs:   auth.Propose,
 		Summary: "Open a change that makes the catalog say what the tables hold",
 	}, func(ctx context.Context, actor registry.Actor, _ *none, body driftedItems) (*models.ChangeDetail, error) {
 		return s.reg.AdoptDrift(ctx, actor, body.Items)
 	})
 	send(s, route{
 		Pattern: "POST /drift/put-back", ID: "put-back-drift", Tag: tag, Status: http.StatusCreated, MaxBody: maxLargeBody,
+		Needs:   auth.Propose,
 		Summary: "Open a change that makes the tables hold what the catalog says",
 	}, func(ctx context.Context, actor registry.Actor, _ *none, body driftedItems) (*models.ChangeDetail, error) {
 		return s.reg.PutBackDrift(ctx, actor, body.Items)

@@ -1,13 +1,13 @@
 package api
 
 import (
-	"net/http"
+	"io"
 	"strconv"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/labstack/echo/v4"
-	"github.com/valyala/bytebufferpool"
 
+	"github.com/featreg/featreg/internal/stall"
 	"github.com/featreg/featreg/internal/wire"
 )
 
@@ -16,33 +16,25 @@ const (
 	mimeProblem = "application/problem+json"
 )
 
-// answerFormat is for the one answer that huma writes itself: a refusal of parameters.
-func answerFormat() huma.Format { return huma.Format{Marshal: wire.WriteAnswer} }
-
-// writeJSON answers with a value. It encodes all of it first, so that a fault is still a 500.
-func writeJSON(c echo.Context, status int, answer any) error {
-	if status == http.StatusNoContent {
-		return c.NoContent(status)
-	}
-	return writeAs(c, status, mimeJSON, answer)
+// answerFormats has huma write JSON whatever a caller accepts. It finds [mimeProblem] by its suffix.
+func answerFormats() map[string]huma.Format {
+	format := huma.Format{Marshal: encodeAnswer}
+	return map[string]huma.Format{mimeJSON: format, "json": format}
 }
 
-func writeAs(c echo.Context, status int, contentType string, answer any) error {
-	buffer := bytebufferpool.Get()
-	defer bytebufferpool.Put(buffer)
-	if err := wire.WriteAnswer(buffer, answer); err != nil {
-		return err
-	}
-	writeBytes(c, status, contentType, buffer.B)
+// encodeAnswer keeps a failure from huma, which would panic. Nothing has been sent yet, so it can still be
+// answered with a problem document.
+func encodeAnswer(out io.Writer, answer any) error {
+	x := out.(*exchange) // as its BodyWriter says
+	x.encodeErr = wire.WriteAnswer(x, answer)
 	return nil
 }
 
-// writeBytes sends a whole answer. If the caller has gone, nobody is left to tell.
+// writeBytes sends an answer that is always in memory. If the caller has gone, nobody is left to tell.
 func writeBytes(c echo.Context, status int, contentType string, body []byte) {
 	response := c.Response()
-	values := []string{contentType, strconv.Itoa(len(body))} // one allocation for both headers
-	response.Header()[echo.HeaderContentType] = values[:1:1]
-	response.Header()[echo.HeaderContentLength] = values[1:]
+	response.Header().Set(echo.HeaderContentType, contentType)
+	response.Header().Set(echo.HeaderContentLength, strconv.Itoa(len(body)))
 	response.WriteHeader(status)
-	_, _ = response.Write(body)
+	_, _ = stall.ResponseWriter(response).Write(body)
 }

@@ -2,7 +2,7 @@ package api
 
 import (
 	"errors"
-	"net/http"
+	"fmt"
 	"reflect"
 	"strconv"
 	"strings"
@@ -16,9 +16,6 @@ import (
 
 // explain puts a decoding error into words. It quotes no value, which might be a secret.
 func explain(err error) error {
-	if isPastLimit(err) {
-		return err
-	}
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 		path := pathOf(syntax.JSONPointer)
 		if errors.Is(err, jsontext.ErrDuplicateName) {
@@ -28,7 +25,7 @@ func explain(err error) error {
 	}
 	meaning, ok := errors.AsType[*json.SemanticError](err)
 	if !ok {
-		return errBodyBroke()
+		return fmt.Errorf("read the body: %w", err)
 	}
 	path := pathOf(meaning.JSONPointer)
 	if errors.Is(err, json.ErrUnknownName) {
@@ -40,12 +37,6 @@ func explain(err error) error {
 		return refusal
 	}
 	return models.RefuseField(path, "%s", wantedType(path, meaning.GoType))
-}
-
-// isPastLimit reports whether reading stopped at a limit, whatever the decoder made of that.
-func isPastLimit(err error) bool {
-	_, tooLarge := errors.AsType[*http.MaxBytesError](err)
-	return tooLarge || models.CodeOf(err) == models.TooLarge
 }
 
 func errBodyBroke() error { return models.RefuseField(wholeBody, "the body broke off before its end") }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"github.com/featreg/featreg/auth"
 	"github.com/featreg/featreg/internal/feed"
 	"github.com/featreg/featreg/internal/registry"
 	service "github.com/featreg/featreg/internal/server"
@@ -81,6 +82,7 @@ func (s *server) feedRoutes() {
 	const tag = "Feed"
 	snapshot := raw(s, route{
 		Pattern: "GET /feed/snapshot", ID: "get-snapshot", Tag: tag, Summary: "Get every row of the three tables",
+		Needs:       auth.ReadFeed,
 		Description: "For the router role. Table columns only, secrets included. With If-None-Match it answers 304 while nothing has changed.",
 	}, func(c echo.Context, actor registry.Actor, p *Follower) error {
 		router, err := p.as(actor)
@@ -94,6 +96,7 @@ func (s *server) feedRoutes() {
 
 	watch := raw(s, route{
 		Pattern: "GET /feed/watch", ID: "watch-feed", Tag: tag, Summary: "Wait for what changes after a cursor",
+		Needs: auth.ReadFeed,
 		Description: "For the router role. 204 when nothing came, and 410 for a cursor that it cannot continue from. " +
 			"With Accept: text/event-stream it sends an event for each release.",
 	}, s.watch)
@@ -103,6 +106,7 @@ func (s *server) feedRoutes() {
 
 	send(s, route{
 		Pattern: "POST /feed/report", ID: "report-router", Tag: tag, Summary: "Say what a router serves, or why it refused",
+		Needs:       auth.ReadFeed,
 		Description: "For the router role. A refusal of a canary aborts it.", Repeatable: true, MaxBody: maxReportBody,
 	}, func(ctx context.Context, actor registry.Actor, _ *none, report models.RouterReport) (none, error) {
 		return none{}, s.reg.ReportRouter(ctx, actor, report)

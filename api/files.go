@@ -2,15 +2,17 @@ package api
 
 import (
 	"context"
-	"errors"
 	"io"
 	"mime"
 	"mime/multipart"
 	"net/http"
+	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/labstack/echo/v4"
 
+	"github.com/featreg/featreg/auth"
+	"github.com/featreg/featreg/internal/budget"
 	"github.com/featreg/featreg/internal/files"
 	"github.com/featreg/featreg/internal/registry"
 	"github.com/featreg/featreg/models"
@@ -42,8 +44,8 @@ func (p *importParams) options() models.ImportOptions {
 
 func (s *server) fileRoutes() {
 	const tag = "Files"
-	export := raw(s, route{
-		Pattern: "GET /export", ID: "export", Tag: tag, Summary: "Download items as a file",
+	export := register(s, route{
+		Pattern: "GET /export", ID: "export", Tag: tag, Summary: "Download items as a file", Status: http.StatusOK,
 		Description: "It takes the filters of a list, and is always in order of id.",
 	}, s.export)
 	for _, format := range models.Formats() {
@@ -55,36 +57,35 @@ func (s *server) fileRoutes() {
 	}, s.reg.PlanFiles)
 	receive(s, route{
 		Pattern: "POST /files/apply", ID: "apply-files", Tag: tag, Summary: "Open a change from files",
+		Needs: auth.Propose,
 		Description: "Answers with the change in review, which is the earlier one if the same files were applied before, " +
 			"or with null if they make no difference. In a refusal, each error's path is its place in the files.",
 	}, s.reg.ImportFiles)
 }
 
-func (s *server) export(c echo.Context, actor registry.Actor, p *exportParams) error {
+func (s *server) export(x *exchange, p *exportParams) (*none, error) {
 	options := models.ExportOptions{Format: p.Format, Revision: p.Revision, Sheet: p.Sheet, Template: p.Template}
-	file, err := s.reg.ExportList(c.Request().Context(), actor, options, p.query(p.Kind))
+	name, err := s.reg.ExportList(x.ctx, x.actor, options, p.query(p.Kind), &x.answer)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	mediaType, disposition := files.DownloadHeaders(file)
-	c.Response().Header().Set(echo.HeaderContentDisposition, disposition)
-	writeBytes(c, http.StatusOK, mediaType, file.Data)
-	return nil
+	mediaType, disposition := files.DownloadHeaders(name)
+	x.SetHeader(echo.HeaderContentType, mediaType)
+	x.SetHeader(echo.HeaderContentDisposition, disposition)
+	return nil, nil
 }
 
 // receive adds a route whose body is an upload.
-func receive[Answer any](s *server, r route, run func(context.Context, registry.Actor, []models.File, models.ImportOptions) (Answer, error)) {
-	r.MaxBody = maxUpload
-	operation := raw(s, r, func(c echo.Context, actor registry.Actor, params *importParams) error {
+func receive[Answer any](
+	s *server, r route, run func(context.Context, registry.Actor, []models.File, models.ImportOptions) (Answer, error),
+) {
+	r.MaxBody, r.takesFiles = maxUpload, true
+	operation := answerJSON(s, r, func(x *exchange, params *importParams) (answer Answer, err error) {
 		received := upload{options: params.options()}
-		if err := received.read(c.Request()); err != nil {
-			return err
+		if err := received.read(x.Header(echo.HeaderContentType), &x.body); err != nil {
+			return answer, err
 		}
-		answer, err := run(c.Request().Context(), actor, received.files, received.options)
-		if err != nil {
-			return err
-		}
-		return writeJSON(c, http.StatusOK, answer)
+		return run(x.ctx, x.actor, received.files, received.options)
 	})
 	operation.RequestBody = &huma.RequestBody{Required: true, Content: map[string]*huma.MediaType{echo.MIMEMultipartForm: {Schema: &huma.Schema{
 		Type: huma.TypeObject, Required: []string{"file"}, Properties: map[string]*huma.Schema{
@@ -96,7 +97,6 @@ func receive[Answer any](s *server, r route, run func(context.Context, registry.
 			"description": {Type: huma.TypeString, Description: "Of the change."},
 		},
 	}}}}
-	describeAnswer[Answer](s, operation, http.StatusOK, mimeJSON)
 }
 
 // upload is some files, and how to import them.
@@ -107,30 +107,34 @@ type upload struct {
 
 // read walks the parts itself, because ParseMultipartForm stops at 1,000 of them
 // and drops the folders from their names.
-func (u *upload) read(request *http.Request) error {
-	parts, err := request.MultipartReader()
-	if err != nil {
+func (u *upload) read(contentType string, body *budget.Spool) error {
+	mediaType, parameters, err := mime.ParseMediaType(contentType)
+	if err != nil || !strings.HasPrefix(mediaType, "multipart/") || parameters["boundary"] == "" {
 		return models.RefuseField(wholeBody, "send the files as multipart/form-data, as in curl -F file=@features.csv")
 	}
-	for err == nil {
-		var part *multipart.Part
-		if part, err = parts.NextPart(); err == nil {
-			err = u.add(part)
-		}
-	}
-	if err == io.EOF { //nolint:errorlint // a body that is cut short gives a wrapped EOF
-		return nil
-	}
-	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge || models.CodeOf(err) != "" {
+	content, err := body.Reader()
+	if err != nil {
 		return err
 	}
-	return errBodyBroke()
+	parts := multipart.NewReader(content, parameters["boundary"])
+	for {
+		part, err := parts.NextPart()
+		if err == io.EOF { //nolint:errorlint // a body that is cut short gives a wrapped EOF
+			return nil
+		}
+		if err != nil {
+			return errBodyBroke()
+		}
+		if err := u.add(part); err != nil {
+			return err
+		}
+	}
 }
 
 func (u *upload) add(part *multipart.Part) error {
 	data, err := io.ReadAll(part)
 	if err != nil {
-		return err
+		return errBodyBroke()
 	}
 	switch name := part.FormName(); name {
 	case "file":

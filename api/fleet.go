@@ -3,6 +3,7 @@ package api
 import (
 	"context"
 
+	"github.com/featreg/featreg/auth"
 	"github.com/featreg/featreg/internal/registry"
 	service "github.com/featreg/featreg/internal/server"
 	"github.com/featreg/featreg/models"
@@ -29,10 +30,12 @@ func (s *server) fleetRoutes() {
 		func(ctx context.Context, actor registry.Actor, p *fleetParams) (models.Fleet, error) {
 			return s.reg.Fleet(ctx, actor, models.RouterFilter{State: models.RouterState(p.State), Text: p.Text}, p.window())
 		})
-	get(s, route{Pattern: "DELETE /fleet/{name}", ID: "forget-router", Tag: tag, Summary: "Take a router out of the fleet until it reports again"},
-		func(ctx context.Context, actor registry.Actor, p *routerParams) (none, error) {
-			return none{}, s.reg.ForgetRouter(ctx, actor, p.Name)
-		})
+	get(s, route{
+		Pattern: "DELETE /fleet/{name}", ID: "forget-router", Tag: tag, Needs: auth.Manage,
+		Summary: "Take a router out of the fleet until it reports again",
+	}, func(ctx context.Context, actor registry.Actor, p *routerParams) (none, error) {
+		return none{}, s.reg.ForgetRouter(ctx, actor, p.Name)
+	})
 	get(s, route{Pattern: "GET /releases/{revision}/uptake", ID: "get-uptake", Tag: tag, Summary: "Show which routers have a release"},
 		func(ctx context.Context, actor registry.Actor, p *uptakeParams) (models.Uptake, error) {
 			wait, err := parseWait(p.Wait)

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/featreg/featreg/auth"
 	"github.com/featreg/featreg/internal/registry"
 	"github.com/featreg/featreg/models"
 )
@@ -65,14 +66,18 @@ func (s *server) historyRoutes() {
 			_, edits, err := s.reg.Release(ctx, actor, p.Revision)
 			return p.edits(edits, err)
 		})
-	send(s, route{Pattern: "POST /releases/{revision}/revert", ID: "revert-release", Tag: tag, Summary: "Open a change that undoes a release", Status: http.StatusCreated},
-		func(ctx context.Context, actor registry.Actor, p *ByRevision, _ none) (*models.ChangeDetail, error) {
-			return s.reg.Revert(ctx, actor, p.Revision)
-		})
-	send(s, route{Pattern: "POST /releases/{revision}/sign-off", ID: "sign-off-release", Tag: tag, Summary: "Review an emergency release after the fact"},
-		func(ctx context.Context, actor registry.Actor, p *ByRevision, body remark) (models.Release, error) {
-			return s.reg.SignOff(ctx, actor, p.Revision, body.Comment)
-		})
+	send(s, route{
+		Pattern: "POST /releases/{revision}/revert", ID: "revert-release", Tag: tag, Needs: auth.Propose,
+		Summary: "Open a change that undoes a release", Status: http.StatusCreated,
+	}, func(ctx context.Context, actor registry.Actor, p *ByRevision, _ none) (*models.ChangeDetail, error) {
+		return s.reg.Revert(ctx, actor, p.Revision)
+	})
+	send(s, route{
+		Pattern: "POST /releases/{revision}/sign-off", ID: "sign-off-release", Tag: tag, Needs: auth.Review,
+		Summary: "Review an emergency release after the fact",
+	}, func(ctx context.Context, actor registry.Actor, p *ByRevision, body remark) (models.Release, error) {
+		return s.reg.SignOff(ctx, actor, p.Revision, body.Comment)
+	})
 	get(s, route{Pattern: "GET /compare", ID: "compare-revisions", Tag: tag, Summary: "List the edits that lead from one revision to another"},
 		func(ctx context.Context, actor registry.Actor, p *compareParams) (models.Page[editWithDiff], error) {
 			return p.edits(s.reg.Compare(ctx, actor, p.From, p.To))

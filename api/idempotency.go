@@ -1,7 +1,6 @@
 package api
 
 import (
-	"bytes"
 	"crypto/aes"
 	"crypto/cipher"
 	"crypto/hkdf"
@@ -16,6 +15,7 @@ import (
 	"github.com/klauspost/compress/s2"
 	"github.com/labstack/echo/v4"
 
+	"github.com/featreg/featreg/internal/budget"
 	"github.com/featreg/featreg/internal/registry"
 	"github.com/featreg/featreg/models"
 )
@@ -24,6 +24,8 @@ const (
 	headerIdempotencyKey = "Idempotency-Key"
 	headerReplayed       = "Idempotent-Replayed"
 	maxKeyChars          = 255
+	// maxKeptBytes bounds the answers that are compressed to see whether they can be kept.
+	maxKeptBytes = 32 << 20
 )
 
 // takesKey reports whether a route honours an Idempotency-Key.
@@ -36,61 +38,78 @@ func describeKey(operation *huma.Operation) {
 	})
 }
 
-// once runs a request, unless it has been run with the same key: then it sends the first answer again.
-func (s *server) once(c echo.Context, r route, actor registry.Actor, key string, run func(registry.Actor) error) error {
+// once runs a request, unless it has been run with the same key: then its answer is the first one again.
+func (s *server) once(r *route, x *exchange, key string, handle func(huma.Context)) error {
 	if why := models.CheckText(headerIdempotencyKey, key, maxKeyChars); !why.IsZero() {
 		return models.RefuseField(headerIdempotencyKey, "%s", why)
 	}
-	request := c.Request()
-	body, err := io.ReadAll(request.Body)
-	if err != nil {
-		return explain(err)
-	}
-	request.Body = io.NopCloser(bytes.NewReader(body))
 	secret := ""
 	if r.Secret {
-		secret = bearerToken(c)
+		secret = bearerToken(x.echo)
 	}
 	seal, err := newSeal(key, secret)
 	if err != nil {
 		return err
 	}
-	first, err := s.reg.Once(request.Context(), actor, key, seal.fingerprint(request, body), func(actor registry.Actor) (registry.Answer, error) {
-		response := c.Response()
-		copied := &copyingWriter{ResponseWriter: response.Writer}
-		response.Writer = copied
-		defer func() { response.Writer = copied.ResponseWriter }()
-		err := run(actor)
-		return registry.Answer{
-			Status: response.Status, ContentType: response.Header().Get(echo.HeaderContentType), Body: seal.close(copied.body),
-		}, err
+	fingerprint, err := seal.fingerprint(x.echo.Request(), &x.body)
+	if err != nil {
+		return err
+	}
+	first, err := s.reg.Once(x.ctx, x.actor, key, fingerprint, func(actor registry.Actor) (registry.Answer, error) {
+		x.actor = actor
+		if err := x.run(r, handle); err != nil {
+			return registry.Answer{}, err
+		}
+		return x.sealAnswer(seal)
 	})
 	if err != nil || first == nil {
 		return err
 	}
-	if body, err = seal.open(first.Body); err != nil {
+	return x.replay(seal, first)
+}
+
+// sealAnswer returns the answer as it is stored, or none if it is too large to keep.
+func (x *exchange) sealAnswer(seal *seal) (registry.Answer, error) {
+	if x.answer.Size() > maxKeptBytes {
+		return registry.Answer{}, nil
+	}
+	content, err := x.answer.Reader()
+	if err != nil {
+		return registry.Answer{}, err
+	}
+	body, err := io.ReadAll(content)
+	if err != nil {
+		return registry.Answer{}, fmt.Errorf("read the answer back: %w", err)
+	}
+	contentType := x.echo.Response().Header().Get(echo.HeaderContentType)
+	return registry.Answer{Status: x.status, ContentType: contentType, Body: seal.close(body)}, nil
+}
+
+func (x *exchange) replay(seal *seal, first *registry.Answer) error {
+	packed, err := seal.cipher.Open(nil, nil, first.Body, nil)
+	if err != nil {
+		return fmt.Errorf("open the first answer: %w", err)
+	}
+	size, err := s2.DecodedLen(packed)
+	if err != nil {
+		return fmt.Errorf("measure the first answer: %w", err)
+	}
+	if err := x.memory.Reserve(x.ctx, int64(size)); err != nil {
 		return err
 	}
-	c.Response().Header().Set(headerReplayed, "true")
-	if first.Status == http.StatusNoContent {
-		return c.NoContent(first.Status)
+	body, err := s2.Decode(nil, packed)
+	if err != nil {
+		return fmt.Errorf("unpack the first answer: %w", err)
 	}
-	writeBytes(c, first.Status, first.ContentType, body)
-	return nil
+	x.status = first.Status
+	x.SetHeader(headerReplayed, "true")
+	if first.Status == http.StatusNoContent {
+		return nil
+	}
+	x.SetHeader(echo.HeaderContentType, first.ContentType)
+	_, err = x.answer.Write(body)
+	return err
 }
-
-// copyingWriter keeps all of an answer, even if the caller is no longer there to take it.
-type copyingWriter struct {
-	http.ResponseWriter
-	body []byte
-}
-
-func (w *copyingWriter) Write(data []byte) (int, error) {
-	w.body = append(w.body, data...)
-	return w.ResponseWriter.Write(data)
-}
-
-func (w *copyingWriter) Unwrap() http.ResponseWriter { return w.ResponseWriter }
 
 // seal protects what is stored about a request. Given a secret that the database does not
 // hold, a dump reveals neither a new token in the answer nor a password in the request.
@@ -113,21 +132,19 @@ func newSeal(key, secret string) (*seal, error) {
 	return &seal{macKey: keys[:size], cipher: aead}, err
 }
 
-func (s *seal) fingerprint(request *http.Request, body []byte) string {
+func (s *seal) fingerprint(request *http.Request, body *budget.Spool) (string, error) {
+	content, err := body.Reader()
+	if err != nil {
+		return "", err
+	}
 	mac := hmac.New(sha256.New, s.macKey)
 	fmt.Fprintln(mac, request.Method, request.URL.RequestURI())
-	mac.Write(body)
-	return hex.EncodeToString(mac.Sum(nil))
+	if _, err := io.Copy(mac, content); err != nil {
+		return "", fmt.Errorf("read the body: %w", err)
+	}
+	return hex.EncodeToString(mac.Sum(nil)), nil
 }
 
 func (s *seal) close(answer []byte) []byte {
 	return s.cipher.Seal(nil, nil, s2.Encode(nil, answer), nil)
-}
-
-func (s *seal) open(sealed []byte) ([]byte, error) {
-	packed, err := s.cipher.Open(nil, nil, sealed, nil)
-	if err != nil {
-		return nil, err
-	}
-	return s2.Decode(nil, packed)
 }

@@ -3,11 +3,8 @@ package api
 import (
 	"context"
 	"net/http"
-	"strconv"
 
-	"github.com/labstack/echo/v4"
-	"github.com/valyala/bytebufferpool"
-
+	"github.com/featreg/featreg/auth"
 	"github.com/featreg/featreg/internal/catalog"
 	"github.com/featreg/featreg/internal/registry"
 	"github.com/featreg/featreg/models"
@@ -79,19 +76,13 @@ func (s *server) itemRoutes(kind models.Kind) {
 	one := "/" + plural + "/{id}"
 	ref := func(p ByID) models.Ref { return models.Ref{Kind: kind, ID: p.ID} }
 
-	list := raw(s, route{
+	get(s, route{
 		Pattern: "GET /" + plural, ID: "list-" + plural, Tag: tag, Summary: "List and search " + noun + "s",
 		Description: "A cursor keeps to the revision of its first page, so a publish between pages skips nothing.",
-	}, func(c echo.Context, actor registry.Actor, p *listParams) error {
-		page, err := s.reg.List(c.Request().Context(), actor, p.query(kind), p.Revision, p.window())
-		if err == nil {
-			writeItems(c, page)
-		}
-		return err
+	}, func(ctx context.Context, actor registry.Actor, p *listParams) (models.Page[*models.Item], error) {
+		return s.reg.List(ctx, actor, p.query(kind), p.Revision, p.window())
 	})
-	describeAnswer[models.Page[*models.Item]](s, list, http.StatusOK, mimeJSON)
-
-	get(s, route{Pattern: "GET " + one, ID: "get-" + string(kind), Tag: tag, Summary: "Get a " + noun, shortcut: s.latestItem(kind)},
+	get(s, route{Pattern: "GET " + one, ID: "get-" + string(kind), Tag: tag, Summary: "Get a " + noun},
 		func(ctx context.Context, actor registry.Actor, p *itemParams) (*models.Item, error) {
 			return s.reg.Item(ctx, actor, ref(p.ByID), p.Revision)
 		})
@@ -110,6 +101,7 @@ func (s *server) itemRoutes(kind models.Kind) {
 		})
 	send(s, route{
 		Pattern: "POST " + one + "/revert", ID: "revert-" + string(kind), Tag: tag, Status: http.StatusCreated,
+		Needs:   auth.Propose,
 		Summary: "Open a change that takes a " + noun + " back to a revision",
 	}, func(ctx context.Context, actor registry.Actor, p *ByID, to atRevision) (*models.ChangeDetail, error) {
 		if to.Revision < 1 {
@@ -117,42 +109,4 @@ func (s *server) itemRoutes(kind models.Kind) {
 		}
 		return s.reg.RevertItem(ctx, actor, ref(*p), to.Revision)
 	})
-}
-
-// latestItem answers the busiest request of all without reflection. It leaves a query,
-// a bad id and every refusal to the general path.
-func (s *server) latestItem(kind models.Kind) func(echo.Context, registry.Actor) bool {
-	return func(c echo.Context, actor registry.Actor) bool {
-		request := c.Request()
-		id, err := strconv.ParseInt(c.Param("id"), 10, 64)
-		if err != nil || request.URL.RawQuery != "" {
-			return false
-		}
-		item, err := s.reg.Item(request.Context(), actor, models.Ref{Kind: kind, ID: id}, registry.Latest)
-		if err != nil {
-			return false
-		}
-		buffer := bytebufferpool.Get()
-		defer bytebufferpool.Put(buffer)
-		buffer.B = append(item.AppendJSON(buffer.B), '\n')
-		writeBytes(c, http.StatusOK, mimeJSON, buffer.B)
-		return true
-	}
-}
-
-// writeItems spares a page of items the second pass that an encoder makes over what they write themselves.
-func writeItems(c echo.Context, page models.Page[*models.Item]) {
-	buffer := bytebufferpool.Get()
-	defer bytebufferpool.Put(buffer)
-	buffer.SetString(`{"items":[`)
-	out := buffer.B
-	for i, item := range page.Items {
-		if i > 0 {
-			out = append(out, ',')
-		}
-		out = item.AppendJSON(out)
-	}
-	out = strconv.AppendInt(append(out, `],"total":`...), int64(page.Total), 10)
-	buffer.B = append(append(append(out, `,"next":`...), models.Quote(page.Next)...), "}\n"...)
-	writeBytes(c, http.StatusOK, mimeJSON, buffer.B)
 }

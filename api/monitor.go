@@ -3,6 +3,7 @@ package api
 import (
 	"context"
 
+	"github.com/featreg/featreg/auth"
 	"github.com/featreg/featreg/internal/registry"
 	"github.com/featreg/featreg/models"
 )
@@ -15,6 +16,7 @@ func (s *server) monitorRoutes() {
 		})
 	send(s, route{
 		Pattern: "POST /monitor/baseline", ID: "set-baseline", Tag: tag, Summary: "Make a load the baseline of a distribution",
+		Needs:       auth.Manage,
 		Description: "For admins of all teams.",
 	}, func(ctx context.Context, actor registry.Actor, _ *none, choice models.BaselineChoice) (none, error) {
 		return none{}, s.reg.SetBaseline(ctx, actor, choice.Distribution, choice.Load)

@@ -3,6 +3,7 @@ package api
 import (
 	"context"
 
+	"github.com/featreg/featreg/auth"
 	"github.com/featreg/featreg/internal/registry"
 	"github.com/featreg/featreg/models"
 )
@@ -15,6 +16,7 @@ func (s *server) nodeRoutes() {
 		})
 	send(s, route{
 		Pattern: "POST /nodes/report", ID: "report-node", Tag: tag, Summary: "Say how far a feature node is behind Kafka",
+		Needs:       auth.ReadFeed,
 		Description: "For the router role.", Repeatable: true,
 	}, func(ctx context.Context, actor registry.Actor, _ *none, status models.NodeStatus) (none, error) {
 		return none{}, s.reg.ReportNode(ctx, actor, status)

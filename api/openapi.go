@@ -36,10 +36,11 @@ func serveDocument(document *huma.OpenAPI) echo.HandlerFunc {
 	encoded := sync.OnceValues(func() ([]byte, error) { return json.Marshal(document) })
 	return func(c echo.Context) error {
 		body, err := encoded()
-		if err == nil {
-			writeBytes(c, http.StatusOK, mimeJSON, body)
+		if err != nil {
+			return err
 		}
-		return err
+		writeBytes(c, http.StatusOK, mimeJSON, body)
+		return nil
 	}
 }
 

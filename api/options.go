@@ -3,6 +3,7 @@ package api
 import (
 	"log/slog"
 
+	"github.com/featreg/featreg/internal/budget"
 	"github.com/featreg/featreg/internal/feed"
 )
 
@@ -16,4 +17,6 @@ type Options struct {
 	BasePath string
 	// Feed serves the routes under /feed. Whoever gives it runs it.
 	Feed *feed.Feed
+	// Budget is the memory that requests share with those of the pages. It defaults to one of their own.
+	Budget *budget.Budget
 }

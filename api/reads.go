@@ -3,6 +3,7 @@ package api
 import (
 	"context"
 
+	"github.com/featreg/featreg/auth"
 	"github.com/featreg/featreg/internal/registry"
 	"github.com/featreg/featreg/models"
 )
@@ -12,6 +13,7 @@ func (s *server) readRoutes() {
 	// Repeatable, so that no value is ever stored under an Idempotency-Key.
 	send(s, route{
 		Pattern: "POST /live-reads", ID: "live-read", Tag: tag, Repeatable: true, Summary: "Read the values of sample keys",
+		Needs: auth.Propose,
 		Description: "Of an item, or before and after a change or some ops. For the team's owners and reviewers, and audited. " +
 			"On a change, the outcomes are attached to its version as evidence.",
 	}, func(ctx context.Context, actor registry.Actor, _ *none, request models.LiveRead) (*models.LiveResult, error) {

@@ -10,7 +10,10 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/labstack/echo/v4"
 
+	"github.com/featreg/featreg/internal/budget"
 	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/stall"
+	"github.com/featreg/featreg/internal/wire"
 	"github.com/featreg/featreg/models"
 )
 
@@ -22,6 +25,9 @@ const maxListed = 1000
 func (s *server) refuse(c echo.Context, err error) {
 	if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
 		err = errBodyTooLarge(tooLarge.Limit)
+	}
+	if errors.Is(err, budget.ErrBodyBroke) {
+		err = errBodyBroke()
 	}
 	request := c.Request()
 	refusal, ok := errors.AsType[*models.Error](err)
@@ -47,7 +53,9 @@ func writeRefusal(c echo.Context, document models.Refusal) {
 	case models.Throttled, models.Unavailable:
 		header.Set(echo.HeaderRetryAfter, cmp.Or(header.Get(echo.HeaderRetryAfter), "1"))
 	}
-	_ = writeAs(c, document.Status, mimeProblem, document) // a Refusal always encodes
+	header.Set(echo.HeaderContentType, mimeProblem)
+	c.Response().WriteHeader(document.Status)
+	_ = wire.WriteAnswer(stall.ResponseWriter(c.Response()), document) // it fails only if the caller has gone
 }
 
 func documentOf(refusal *models.Error) models.Refusal {

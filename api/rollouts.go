@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/http"
 
+	"github.com/featreg/featreg/auth"
 	"github.com/featreg/featreg/internal/registry"
 	"github.com/featreg/featreg/models"
 )
@@ -32,37 +33,50 @@ func (s *server) rolloutRoutes() {
 		})
 	send(s, route{
 		Pattern: "POST /changes/{id}/canary", ID: "start-canary", Tag: tag, Summary: "Send an approved change to some routers first",
+		Needs:       auth.Propose,
 		Description: "The tables stay as they are. On a running canary it sets another audience, and starts the healthy time again.",
 	}, func(ctx context.Context, actor registry.Actor, p *rolloutParams, request models.NewCanary) (*models.RolloutDetail, error) {
 		return s.reg.StartCanary(ctx, actor, p.Change, request)
 	})
-	get(s, route{Pattern: "POST /changes/{id}/canary/promote", ID: "promote-canary", Tag: tag, Summary: "Publish a change whose canary is running"},
-		func(ctx context.Context, actor registry.Actor, p *rolloutParams) (models.Release, error) {
-			return s.reg.PromoteCanary(ctx, actor, p.Change)
-		})
-	send(s, route{Pattern: "POST /changes/{id}/canary/abort", ID: "abort-canary", Tag: tag, Summary: "Take a canary back from its routers"},
-		func(ctx context.Context, actor registry.Actor, p *rolloutParams, request abortRequest) (*models.RolloutDetail, error) {
-			return s.reg.AbortCanary(ctx, actor, p.Change, request.Comment)
-		})
-	send(s, route{Pattern: "POST /changes/{id}/schedule", ID: "schedule-change", Tag: tag, Summary: "Publish an approved change at a time"},
-		func(ctx context.Context, actor registry.Actor, p *rolloutParams, request models.NewSchedule) (*models.RolloutDetail, error) {
-			return s.reg.Schedule(ctx, actor, p.Change, request)
-		})
-	get(s, route{Pattern: "DELETE /changes/{id}/schedule", ID: "unschedule-change", Tag: tag, Summary: "Cancel a change's schedule"},
-		func(ctx context.Context, actor registry.Actor, p *rolloutParams) (*models.RolloutDetail, error) {
-			return s.reg.Unschedule(ctx, actor, p.Change)
-		})
+	get(s, route{
+		Pattern: "POST /changes/{id}/canary/promote", ID: "promote-canary", Tag: tag, Needs: auth.Propose,
+		Summary: "Publish a change whose canary is running",
+	}, func(ctx context.Context, actor registry.Actor, p *rolloutParams) (models.Release, error) {
+		return s.reg.PromoteCanary(ctx, actor, p.Change)
+	})
+	send(s, route{
+		Pattern: "POST /changes/{id}/canary/abort", ID: "abort-canary", Tag: tag, Needs: auth.Propose,
+		Summary: "Take a canary back from its routers",
+	}, func(ctx context.Context, actor registry.Actor, p *rolloutParams, request abortRequest) (*models.RolloutDetail, error) {
+		return s.reg.AbortCanary(ctx, actor, p.Change, request.Comment)
+	})
+	send(s, route{
+		Pattern: "POST /changes/{id}/schedule", ID: "schedule-change", Tag: tag, Needs: auth.Propose,
+		Summary: "Publish an approved change at a time",
+	}, func(ctx context.Context, actor registry.Actor, p *rolloutParams, request models.NewSchedule) (*models.RolloutDetail, error) {
+		return s.reg.Schedule(ctx, actor, p.Change, request)
+	})
+	get(s, route{
+		Pattern: "DELETE /changes/{id}/schedule", ID: "unschedule-change", Tag: tag, Needs: auth.Propose,
+		Summary: "Cancel a change's schedule",
+	}, func(ctx context.Context, actor registry.Actor, p *rolloutParams) (*models.RolloutDetail, error) {
+		return s.reg.Unschedule(ctx, actor, p.Change)
+	})
 
 	get(s, route{Pattern: "GET /freezes", ID: "list-freezes", Tag: tag, Summary: "List the freeze windows that hold now or will later"},
 		func(ctx context.Context, actor registry.Actor, _ *none) (models.Page[models.Freeze], error) {
 			return whole(s.reg.Freezes(ctx, actor))
 		})
-	send(s, route{Pattern: "POST /freezes", ID: "add-freeze", Tag: tag, Summary: "Set a freeze window", Status: http.StatusCreated},
-		func(ctx context.Context, actor registry.Actor, _ *none, request models.NewFreeze) (models.Freeze, error) {
-			return s.reg.AddFreeze(ctx, actor, request)
-		})
-	get(s, route{Pattern: "DELETE /freezes/{id}", ID: "delete-freeze", Tag: tag, Summary: "Lift a freeze window"},
-		func(ctx context.Context, actor registry.Actor, p *freezeParams) (none, error) {
-			return none{}, s.reg.DeleteFreeze(ctx, actor, p.ID)
-		})
+	send(s, route{
+		Pattern: "POST /freezes", ID: "add-freeze", Tag: tag, Needs: auth.Manage,
+		Summary: "Set a freeze window", Status: http.StatusCreated,
+	}, func(ctx context.Context, actor registry.Actor, _ *none, request models.NewFreeze) (models.Freeze, error) {
+		return s.reg.AddFreeze(ctx, actor, request)
+	})
+	get(s, route{
+		Pattern: "DELETE /freezes/{id}", ID: "delete-freeze", Tag: tag, Needs: auth.Manage,
+		Summary: "Lift a freeze window",
+	}, func(ctx context.Context, actor registry.Actor, p *freezeParams) (none, error) {
+		return none{}, s.reg.DeleteFreeze(ctx, actor, p.ID)
+	})
 }

@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
-	"github.com/danielgtaylor/huma/v2/adapters/humaecho"
 	"github.com/labstack/echo/v4"
 
+	"github.com/featreg/featreg/auth"
 	"github.com/featreg/featreg/internal/registry"
 )
 
@@ -23,6 +23,9 @@ type route struct {
 	Summary     string
 	Description string
 
+	// Needs is what a caller must be allowed to do, in at least one team, before its body is read.
+	// It defaults to [auth.Read]. The use case still decides whether the request itself is allowed.
+	Needs auth.Action
 	// Status is that of a success. It defaults to 200, or to 204 if the answer is [none].
 	Status int
 	// MaxBody is the limit on the request's body, in bytes. It defaults to [maxSmallBody].
@@ -33,8 +36,8 @@ type route struct {
 	// an Idempotency-Key is then of no use without the caller's token.
 	Secret bool
 
-	// shortcut may answer a request before its parameters are parsed, and reports whether it did.
-	shortcut func(echo.Context, registry.Actor) bool
+	// takesFiles is set if the body is an upload, and not JSON.
+	takesFiles bool
 }
 
 func (r route) method() string {
@@ -52,85 +55,69 @@ func get[Params, Answer any](s *server, r route, run func(context.Context, regis
 	})
 }
 
-// send adds a route that takes a JSON body. huma only describes the body: its validation
-// would decode a large change twice, and round its long numbers. Check values in the use case.
-func send[Params, Body, Answer any](s *server, r route, run func(context.Context, registry.Actor, *Params, Body) (Answer, error)) {
-	if reflect.TypeFor[Answer]() == reflect.TypeFor[none]() {
-		r.Status = cmp.Or(r.Status, http.StatusNoContent)
-	}
-	r.Status = cmp.Or(r.Status, http.StatusOK)
-	operation := raw(s, r, func(c echo.Context, actor registry.Actor, params *Params) error {
+// send adds a route that takes a JSON body. huma only describes the body: its own decoding would hold a large
+// change twice, round long numbers, and refuse the Content-Type of `curl -d`. Check values in the use case.
+func send[Params, Body, Answer any](
+	s *server, r route, run func(context.Context, registry.Actor, *Params, Body) (Answer, error),
+) {
+	operation := answerJSON(s, r, func(x *exchange, params *Params) (answer Answer, err error) {
 		var body Body
-		if err := readJSON(c.Request(), &body); err != nil {
-			return err
+		if err := readJSON(&x.body, &body); err != nil {
+			return answer, err
 		}
-		answer, err := run(c.Request().Context(), actor, params, body)
-		if err != nil {
-			return err
-		}
-		return writeJSON(c, r.Status, answer)
+		return run(x.ctx, x.actor, params, body)
 	})
 	s.describeBody(operation, reflect.TypeFor[Body]())
-	if r.Status != http.StatusNoContent {
-		describeAnswer[Answer](s, operation, r.Status, mimeJSON)
-	}
 }
 
-const actorKey = "api.actor"
+// output is how huma takes an answer.
+type output[Answer any] struct{ Body Answer }
 
-// raw adds a route that reads its own body and writes its own answer, such as a file or a
-// stream. An error that run returns before it writes becomes a problem document. Use
-// [describeAnswer] on the operation that raw returns.
+// answerJSON adds a route whose answer huma encodes and describes.
+func answerJSON[Params, Answer any](s *server, r route, run func(*exchange, *Params) (Answer, error)) *huma.Operation {
+	if reflect.TypeFor[Answer]() == reflect.TypeFor[none]() {
+		return register(s, r, func(x *exchange, params *Params) (*none, error) {
+			_, err := run(x, params)
+			return nil, err
+		})
+	}
+	return register(s, r, func(x *exchange, params *Params) (*output[Answer], error) {
+		answer, err := run(x, params)
+		return &output[Answer]{Body: answer}, err
+	})
+}
+
+// raw adds a route that writes straight to the connection, because its answer has no end or is shared with
+// other callers. It must drop a reader that stalls. An error that run returns before it writes becomes a
+// problem document. Use [describeAnswer] on the operation that raw returns.
 func raw[Params any](s *server, r route, run func(echo.Context, registry.Actor, *Params) error) *huma.Operation {
+	r.Status = cmp.Or(r.Status, http.StatusOK)
+	return register(s, r, func(x *exchange, params *Params) (*none, error) {
+		return nil, run(x.echo, x.actor, params)
+	})
+}
+
+// register is the one way in which a route reaches huma. [server.serve] runs around each handler.
+func register[Params, Output any](s *server, r route, run func(*exchange, *Params) (*Output, error)) *huma.Operation {
 	method, path, _ := strings.Cut(r.Pattern, " ")
 	var operation *huma.Operation
-	document := s.api.OpenAPI()
-	document.OnAddOperation = []huma.AddOpFunc{func(_ *huma.OpenAPI, added *huma.Operation) { operation = added }}
+	s.api.OpenAPI().OnAddOperation = []huma.AddOpFunc{func(_ *huma.OpenAPI, added *huma.Operation) { operation = added }}
+	serve := func(ctx huma.Context, handle func(huma.Context)) { s.serve(&r, ctx, handle) }
 	huma.Register(s.api, huma.Operation{
-		Method: method, Path: path, OperationID: r.ID, Tags: []string{r.Tag}, Summary: r.Summary, Description: r.Description,
-		DefaultStatus: cmp.Or(r.Status, http.StatusOK), Middlewares: huma.Middlewares{s.admit(r)},
-	}, func(_ context.Context, params *Params) (*huma.StreamResponse, error) {
-		return &huma.StreamResponse{Body: func(ctx huma.Context) {
-			c := humaecho.UnwrapV4(ctx)
-			s.serve(c, r, func(actor registry.Actor) error { return run(c, actor, params) })
-		}}, nil
+		Method: method, Path: path, OperationID: r.ID, Tags: []string{r.Tag}, Summary: r.Summary,
+		Description: r.Description, DefaultStatus: r.Status, Middlewares: huma.Middlewares{serve},
+	}, func(ctx context.Context, params *Params) (*Output, error) {
+		x := exchangeOf(ctx)
+		result, err := run(x, params)
+		if err != nil {
+			x.err = err // huma would reword it, so server.refuse answers it
+			return nil, nil
+		}
+		return result, nil
 	})
 	s.describeRefusals(operation)
 	if r.takesKey() {
 		describeKey(operation)
 	}
 	return operation
-}
-
-// admit authenticates a request before anything else is said about it.
-func (s *server) admit(r route) func(huma.Context, func(huma.Context)) {
-	return func(ctx huma.Context, next func(huma.Context)) {
-		c := humaecho.UnwrapV4(ctx)
-		actor, err := s.authenticate(c)
-		if err == nil {
-			err = checkQuery(c.Request().URL.RawQuery, ctx.Operation())
-		}
-		if err != nil {
-			s.refuse(c, err)
-		} else if r.shortcut == nil || !r.shortcut(c, actor) {
-			c.Set(actorKey, actor)
-			unescapeParams(c)
-			next(ctx)
-		}
-	}
-}
-
-func (s *server) serve(c echo.Context, r route, run func(registry.Actor) error) {
-	actor, _ := c.Get(actorKey).(registry.Actor)
-	err := limitBody(c, cmp.Or(r.MaxBody, maxSmallBody))
-	switch key := c.Request().Header.Get(headerIdempotencyKey); {
-	case err != nil:
-	case key != "" && r.takesKey():
-		err = s.once(c, r, actor, key, run)
-	default:
-		err = run(actor)
-	}
-	if err != nil {
-		s.refuse(c, err)
-	}
 }

@@ -17,14 +17,16 @@ const maxTokenDays = 36500
 
 func (s *server) accountRoutes() {
 	s.get(views.AccountURL, func(r *request) error { return s.showAccount(r, nil) })
-	s.post(views.AccountURL+"/password", s.changePassword)
-	s.post(ownTokensURL, s.addOwnToken)
-	s.post(ownTokensURL+"/revoke", func(r *request) error { return s.revokeToken(r, views.AccountURL) })
+	s.post(views.AccountURL+"/password", auth.Read, s.changePassword)
+	s.post(ownTokensURL, auth.Read, s.addOwnToken)
+	s.post(ownTokensURL+"/revoke", auth.Read, func(r *request) error { return s.revokeToken(r, views.AccountURL) })
 }
 
 func (s *server) tokenRoutes() {
 	s.get(views.TokensURL, s.allTokens)
-	s.post(views.TokensURL+"/revoke", s.forAdmins(auth.Everywhere, func(r *request) error { return s.revokeToken(r, views.TokensURL) }))
+	s.post(views.TokensURL+"/revoke", auth.Manage, s.forAdmins(auth.Everywhere, func(r *request) error {
+		return s.revokeToken(r, views.TokensURL)
+	}))
 }
 
 func (s *server) showAccount(r *request, refused error) error {

@@ -15,7 +15,7 @@ import (
 func (s *server) adminRoutes() {
 	s.get(views.AdminURL, s.forAdmins(auth.Anywhere, adminHome))
 	s.get(views.MapFuncsURL, s.forAdmins(auth.Everywhere, s.mapFuncs))
-	s.post(views.MapFuncsURL, s.forAdmins(auth.Everywhere, s.saveMapFunc))
+	s.post(views.MapFuncsURL, auth.Manage, s.forAdmins(auth.Everywhere, s.saveMapFunc))
 	s.userRoutes(false)
 	s.userRoutes(true)
 	s.teamRoutes()

@@ -10,6 +10,7 @@ import (
 
 	"github.com/featreg/featreg/auth"
 	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/stall"
 	"github.com/featreg/featreg/models"
 	"github.com/featreg/featreg/views"
 )
@@ -65,7 +66,8 @@ func (s *server) exportAudit(r *request) error {
 	header.Set(echo.HeaderContentType, "text/csv; charset=utf-8")
 	header.Set(echo.HeaderContentDisposition, `attachment; filename="audit.csv"`)
 	header.Set(echo.HeaderCacheControl, "no-store")
-	if err = s.reg.ExportAudit(r.ctx, r.actor, filter, r.Response()); err != nil && r.Response().Committed {
+	err = s.reg.ExportAudit(r.ctx, r.actor, filter, stall.ResponseWriter(r.Response()))
+	if err != nil && r.Response().Committed {
 		_ = s.fail(r, err)          // only logs, by now
 		panic(http.ErrAbortHandler) // so that half a log does not pass for all of it
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/featreg/featreg/auth"
 	"github.com/featreg/featreg/internal/registry"
 	service "github.com/featreg/featreg/internal/server"
 	"github.com/featreg/featreg/models"
@@ -28,13 +29,13 @@ func (s *server) changeRoutes() {
 	s.get(change+string(views.ConflictsTab), s.changeTab(views.ConflictsTab, conflictsTab))
 
 	s.get(change+"/edit", s.wordingForm)
-	s.post(change+"/edit", s.reword)
-	s.post(change+"/review", s.changeAction(s.reviewChange))
-	s.post(change+"/submit", s.changeAction(s.submitChange))
-	s.post(change+"/withdraw", s.changeAction(s.withdrawChange))
-	s.post(change+"/publish", s.changeAction(s.publishChange))
-	s.post(change+"/rebase", s.changeAction(s.rebaseChange))
-	s.post(change+"/drop", s.changeAction(s.dropFromChange))
+	s.post(change+"/edit", auth.Propose, s.reword)
+	s.post(change+"/review", auth.Propose, s.changeAction(s.reviewChange))
+	s.post(change+"/submit", auth.Propose, s.changeAction(s.submitChange))
+	s.post(change+"/withdraw", auth.Read, s.changeAction(s.withdrawChange))
+	s.post(change+"/publish", auth.Propose, s.changeAction(s.publishChange))
+	s.post(change+"/rebase", auth.Propose, s.changeAction(s.rebaseChange))
+	s.post(change+"/drop", auth.Propose, s.changeAction(s.dropFromChange))
 }
 
 func (s *server) changes(r *request) error {

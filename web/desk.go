@@ -19,7 +19,7 @@ import (
 // form adds a page that posts to itself. It is shown again until it is posted with an intent.
 func (s *server) form(path string, h handler) {
 	s.get(path, h)
-	s.post(path, h)
+	s.post(path, auth.Propose, h)
 }
 
 // desk is what the forms that propose a change have in common: the catalog that they work

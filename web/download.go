@@ -5,6 +5,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"github.com/featreg/featreg/internal/catalog"
 	"github.com/featreg/featreg/internal/files"
 	"github.com/featreg/featreg/models"
 	"github.com/featreg/featreg/views"
@@ -18,9 +19,12 @@ func (s *server) downloadRoutes() {
 }
 
 func (s *server) export(r *request) error {
-	return r.download(s.reg.Export(r.ctx, r.actor, models.ExportOptions{
-		Format: models.Format(r.QueryParam("format")), Sheet: r.QueryParam("sheet") == "true", Template: r.QueryParam("template") == "true",
-	}))
+	options := models.ExportOptions{
+		Format:   models.Format(r.QueryParam("format")),
+		Sheet:    r.QueryParam("sheet") == "true",
+		Template: r.QueryParam("template") == "true",
+	}
+	return s.download(r, options, catalog.Query{})
 }
 
 func (s *server) downloadList(r *request, kind models.Kind) error {
@@ -33,15 +37,18 @@ func (s *server) downloadList(r *request, kind models.Kind) error {
 		return err
 	}
 	options := models.ExportOptions{Format: models.Format(r.QueryParam("format")), Revision: sh.Revision}
-	return r.download(s.reg.ExportList(r.ctx, r.actor, options, query))
+	return s.download(r, options, query)
 }
 
-func (r *request) download(file models.File, err error) error {
+func (s *server) download(r *request, options models.ExportOptions, query catalog.Query) error {
+	name, err := s.reg.ExportList(r.ctx, r.actor, options, query, &r.answer)
 	if err != nil {
 		return err
 	}
-	mediaType, disposition := files.DownloadHeaders(file)
+	mediaType, disposition := files.DownloadHeaders(name)
+	r.Response().Header().Set(echo.HeaderContentType, mediaType)
 	r.Response().Header().Set(echo.HeaderContentDisposition, disposition)
 	r.Response().Header().Set(echo.HeaderCacheControl, "private, no-cache")
-	return r.Blob(http.StatusOK, mediaType, file.Data)
+	r.status = http.StatusOK
+	return nil
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/a-h/templ"
 
+	"github.com/featreg/featreg/auth"
 	"github.com/featreg/featreg/internal/registry"
 	"github.com/featreg/featreg/models"
 	"github.com/featreg/featreg/views"
@@ -12,8 +13,8 @@ import (
 
 func (s *server) driftRoutes() {
 	s.get(views.DriftURL, s.drift)
-	s.post(views.AdoptDriftURL, s.settleDrift(s.reg.AdoptDrift))
-	s.post(views.PutBackDriftURL, s.settleDrift(s.reg.PutBackDrift))
+	s.post(views.AdoptDriftURL, auth.Propose, s.settleDrift(s.reg.AdoptDrift))
+	s.post(views.PutBackDriftURL, auth.Propose, s.settleDrift(s.reg.PutBackDrift))
 }
 
 func (s *server) drift(r *request) error {

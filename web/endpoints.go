@@ -18,14 +18,14 @@ func (s *server) endpointRoutes() {
 	const endpoint = views.EndpointsURL + "/:id"
 	s.get(views.EndpointsURL, s.endpoints)
 	s.get(views.NewEndpointURL, s.forAdmins(auth.Everywhere, s.newEndpoint))
-	s.post(views.NewEndpointURL, s.forAdmins(auth.Everywhere, s.addEndpoint))
+	s.post(views.NewEndpointURL, auth.Manage, s.forAdmins(auth.Everywhere, s.addEndpoint))
 	s.get(endpoint, s.onEndpoint(s.deliveryLog))
 	s.get(endpoint+"/edit", s.onEndpoint(func(r *request, e models.EndpointStatus) error { return s.showEndpointForm(r, e.Endpoint, nil) }))
-	s.post(endpoint+"/edit", s.onEndpoint(s.editEndpoint))
-	s.post(endpoint+"/delete", s.onEndpoint(s.deleteEndpoint))
-	s.post(endpoint+"/test", s.onEndpoint(s.testEndpoint))
-	s.post(endpoint+"/deliveries/:delivery/redeliver", s.onDelivery(s.reg.Redeliver))
-	s.post(endpoint+"/deliveries/:delivery/skip", s.onDelivery(s.reg.SkipDelivery))
+	s.post(endpoint+"/edit", auth.Manage, s.onEndpoint(s.editEndpoint))
+	s.post(endpoint+"/delete", auth.Manage, s.onEndpoint(s.deleteEndpoint))
+	s.post(endpoint+"/test", auth.Manage, s.onEndpoint(s.testEndpoint))
+	s.post(endpoint+"/deliveries/:delivery/redeliver", auth.Manage, s.onDelivery(s.reg.Redeliver))
+	s.post(endpoint+"/deliveries/:delivery/skip", auth.Manage, s.onDelivery(s.reg.SkipDelivery))
 }
 
 func (s *server) endpoints(r *request) error {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/a-h/templ"
 
+	"github.com/featreg/featreg/auth"
 	"github.com/featreg/featreg/internal/registry"
 	service "github.com/featreg/featreg/internal/server"
 	"github.com/featreg/featreg/models"
@@ -16,7 +17,7 @@ import (
 func (s *server) fleetRoutes() {
 	s.get(views.FleetURL, s.fleet)
 	s.get(views.PulseURL, s.awaitPulse)
-	s.post(views.ForgetURL, s.forgetRouter)
+	s.post(views.ForgetURL, auth.Manage, s.forgetRouter)
 }
 
 func (s *server) fleet(r *request) error {

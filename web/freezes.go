@@ -13,8 +13,8 @@ import (
 
 func (s *server) freezeRoutes() {
 	s.get(views.FreezesURL, s.forAdmins(auth.Anywhere, func(r *request) error { return s.showFreezes(r, nil) }))
-	s.post(views.FreezesURL, s.forAdmins(auth.Anywhere, s.addFreeze))
-	s.post(views.FreezesURL+"/:id/delete", s.forAdmins(auth.Anywhere, s.deleteFreeze))
+	s.post(views.FreezesURL, auth.Manage, s.forAdmins(auth.Anywhere, s.addFreeze))
+	s.post(views.FreezesURL+"/:id/delete", auth.Manage, s.forAdmins(auth.Anywhere, s.deleteFreeze))
 }
 
 func (s *server) showFreezes(r *request, refused error) error {

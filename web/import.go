@@ -16,8 +16,15 @@ import (
 
 func (s *server) importRoutes() {
 	s.get(views.ImportURL, s.importPage)
-	s.add(route{method: http.MethodPost, path: views.ImportURL, maxBytes: files.MaxBytes + 1<<20}, s.planImport)
-	s.add(route{method: http.MethodPost, path: views.OpenImportURL, maxBytes: files.MaxPackedBytes + 1<<20}, s.openImport)
+	const otherFieldsBytes = 1 << 20
+	s.add(route{
+		method: http.MethodPost, path: views.ImportURL, needs: auth.Read,
+		takesFiles: true, maxBytes: files.MaxBytes + otherFieldsBytes,
+	}, s.planImport)
+	s.add(route{
+		method: http.MethodPost, path: views.OpenImportURL, needs: auth.Propose,
+		takesFiles: true, maxBytes: files.MaxPackedBytes + otherFieldsBytes,
+	}, s.openImport)
 }
 
 func (s *server) importPage(r *request) error {
@@ -59,9 +66,6 @@ func readUpload(header *multipart.FileHeader) (models.File, error) {
 }
 
 func (s *server) openImport(r *request) error {
-	if err := s.reg.Authorize(r.actor, auth.Propose, auth.Anywhere); err != nil { // before the work of unpacking
-		return err
-	}
 	inputs, err := files.Unpack(r.FormValue(views.PackedField))
 	if err != nil {
 		return err

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"github.com/featreg/featreg/auth"
 	"github.com/featreg/featreg/models"
 	"github.com/featreg/featreg/views"
 )
@@ -14,7 +15,7 @@ func (s *server) itemRoutes() {
 		item := views.ListURL(kind) + "/:id"
 		s.get(views.ListURL(kind), of(s.list))
 		s.get(item, of(s.item))
-		s.post(item+"/revert", of(s.revertItem))
+		s.post(item+"/revert", auth.Propose, of(s.revertItem))
 		s.form(views.NewItemURL(kind), of(s.newItem))
 		s.form(item+"/edit", of(s.editItem))
 		s.form(item+"/delete", of(s.deleteItem))

@@ -6,15 +6,21 @@ import (
 
 	"github.com/a-h/templ"
 
+	"github.com/featreg/featreg/auth"
 	"github.com/featreg/featreg/internal/registry"
 	"github.com/featreg/featreg/models"
 	"github.com/featreg/featreg/views"
 )
 
 func (s *server) liveRoutes() {
-	s.form(views.ChangesURL+"/:id"+string(views.LiveTab), s.changeTab(views.LiveTab, s.liveTab))
+	// Any reader may post, because the page itself says why a read is refused.
+	tab := func(path string, h handler) {
+		s.get(path+"/:id"+string(views.LiveTab), h)
+		s.post(path+"/:id"+string(views.LiveTab), auth.Read, h)
+	}
+	tab(views.ChangesURL, s.changeTab(views.LiveTab, s.liveTab))
 	for _, kind := range models.Kinds() {
-		s.form(views.ListURL(kind)+"/:id"+string(views.LiveTab), func(r *request) error { return s.liveItem(r, kind) })
+		tab(views.ListURL(kind), func(r *request) error { return s.liveItem(r, kind) })
 	}
 }
 

@@ -1,11 +1,14 @@
 package web
 
-import "github.com/featreg/featreg/views"
+import (
+	"github.com/featreg/featreg/auth"
+	"github.com/featreg/featreg/views"
+)
 
 func (s *server) monitorRoutes() {
 	s.get(views.MonitorURL, s.monitor)
 	s.get(views.MonitorPulseURL, s.awaitMonitor)
-	s.post(views.BaselineURL, s.setBaseline)
+	s.post(views.BaselineURL, auth.Manage, s.setBaseline)
 }
 
 func (s *server) monitor(r *request) error {

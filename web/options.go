@@ -5,6 +5,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"github.com/featreg/featreg/internal/budget"
 	"github.com/featreg/featreg/internal/signin"
 )
 
@@ -23,4 +24,6 @@ type Options struct {
 	OpenAPI *huma.OpenAPI
 	// Logger hears of the faults that a page can only apologise for.
 	Logger *slog.Logger
+	// Budget is the memory that requests share with those of the API. It defaults to one of their own.
+	Budget *budget.Budget
 }

@@ -3,6 +3,7 @@ package web
 import (
 	"github.com/a-h/templ"
 
+	"github.com/featreg/featreg/auth"
 	"github.com/featreg/featreg/internal/registry"
 	"github.com/featreg/featreg/models"
 	"github.com/featreg/featreg/views"
@@ -12,8 +13,8 @@ func (s *server) releaseRoutes() {
 	const release = views.ReleasesURL + "/:revision"
 	s.get(views.ReleasesURL, s.releases)
 	s.get(release, s.release)
-	s.post(release+"/revert", s.releaseAction(s.revertRelease))
-	s.post(release+"/sign-off", s.releaseAction(s.signOff))
+	s.post(release+"/revert", auth.Propose, s.releaseAction(s.revertRelease))
+	s.post(release+"/sign-off", auth.Review, s.releaseAction(s.signOff))
 	s.get(views.CompareURL, s.compare)
 }
 

@@ -2,20 +2,16 @@ package web
 
 import (
 	"context"
-	"errors"
-	"net/http"
 	"strconv"
 	"strings"
 
 	"github.com/labstack/echo/v4"
 
+	"github.com/featreg/featreg/internal/budget"
 	"github.com/featreg/featreg/internal/registry"
 	"github.com/featreg/featreg/models"
 	"github.com/featreg/featreg/views"
 )
-
-// uploadMemoryBytes is how much of an upload stays in memory. The rest waits in a temporary file.
-const uploadMemoryBytes = 8 << 20
 
 // request is one request for a page. Its form has been parsed and its CSRF token checked.
 type request struct {
@@ -24,6 +20,11 @@ type request struct {
 	ctx   context.Context // a request is what a context belongs to
 	frame *views.Frame
 	actor registry.Actor // without a name until someone signs in
+
+	memory budget.Request
+	// answer and status are sent once the handler has returned.
+	answer budget.Spool
+	status int
 
 	server *server
 }
@@ -35,28 +36,15 @@ func (s *server) newRequest(c echo.Context) *request {
 		URL:    c.Request().URL, Now: s.reg.Now().Local(), Site: s.reg.Assumptions(), Personas: s.opts.Personas,
 		HasMonitor: s.reg.HasMonitor(),
 	}
-	r.ctx = views.WithFrame(c.Request().Context(), r.frame)
+	r.chargeTo("")
+	r.ctx = views.WithFrame(budget.With(c.Request().Context(), &r.memory), r.frame)
 	return r
 }
 
-// parseForm reads the whole form at once, since FormValue would take a broken one for an empty one.
-func (r *request) parseForm(maxBytes int64) error {
-	raw := r.Request()
-	raw.Body = http.MaxBytesReader(r.Response().Writer, raw.Body, maxBytes)
-	err := raw.ParseForm()
-	if err == nil {
-		err = raw.ParseMultipartForm(uploadMemoryBytes)
-	}
-	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return models.Refuse(models.TooLarge, "this form takes up to %s MiB", maxBytes>>20)
-	}
-	if err != nil && !errors.Is(err, http.ErrNotMultipart) {
-		return models.Refuse(models.Invalid, "the address or the form cannot be read: %s", err)
-	}
-	if form := raw.MultipartForm; form != nil {
-		context.AfterFunc(r.ctx, func() { _ = form.RemoveAll() }) // the server misses a request that middleware copied
-	}
-	return nil
+// chargeTo names the user whose share of the replica's memory the request uses.
+func (r *request) chargeTo(user string) {
+	r.memory = r.server.opts.Budget.Request(user)
+	r.answer = r.memory.Spool()
 }
 
 // isFragment reports whether one of our scripts asks for a part of the page.

@@ -36,8 +36,8 @@ func (r *request) renderAs(status int, view templ.Component) error {
 	header.Set(echo.HeaderContentType, echo.MIMETextHTMLCharsetUTF8)
 	header.Set(echo.HeaderCacheControl, "private, no-cache")
 	header.Add(echo.HeaderVary, fragmentHeader)
-	r.Response().WriteHeader(status)
-	return r.server.base.writeHTML(r.Response(), html.Bytes())
+	r.status = status
+	return r.server.base.writeHTML(&r.answer, html.Bytes())
 }
 
 // refuse shows a form again, with what was typed and why it was refused. An outage
@@ -72,6 +72,8 @@ func errNoPage() error { return models.Refuse(models.NotFound, "there is no page
 
 // fail is the one place where an error becomes a page.
 func (s *server) fail(r *request, err error) error {
+	r.answer.Close() // it may hold the start of what failed
+	r.status = 0
 	refusal, isRefusal := errors.AsType[*models.Error](err)
 	_, isCSRF := errors.AsType[*echo.HTTPError](err) // nothing else here raises echo's own errors
 	switch {

@@ -7,17 +7,18 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/featreg/featreg/auth"
 	"github.com/featreg/featreg/models"
 	"github.com/featreg/featreg/views"
 )
 
 func (s *server) rolloutRoutes() {
 	const change = views.ChangesURL + "/:id"
-	s.post(change+"/canary", s.changeAction(s.startCanary))
-	s.post(change+"/promote", s.changeAction(s.promoteCanary))
-	s.post(change+"/abort", s.changeAction(s.abortCanary))
-	s.post(change+"/schedule", s.changeAction(s.schedule))
-	s.post(change+"/unschedule", s.changeAction(s.unschedule))
+	s.post(change+"/canary", auth.Propose, s.changeAction(s.startCanary))
+	s.post(change+"/promote", auth.Propose, s.changeAction(s.promoteCanary))
+	s.post(change+"/abort", auth.Propose, s.changeAction(s.abortCanary))
+	s.post(change+"/schedule", auth.Propose, s.changeAction(s.schedule))
+	s.post(change+"/unschedule", auth.Propose, s.changeAction(s.unschedule))
 }
 
 // deliveryPanels adds a change's ways to be published, and once it is, how far it has spread.

@@ -32,7 +32,7 @@ func (s *server) signInRoutes() {
 		public(http.MethodGet, views.OIDCURL, s.beginOIDC)
 		public(http.MethodGet, OIDCCallback, s.finishOIDC)
 	}
-	s.post(views.SignOutURL, s.signOut)
+	s.add(route{method: http.MethodPost, path: views.SignOutURL, maxBytes: maxPublicFormBytes}, s.signOut)
 }
 
 func (s *server) signInForm(r *request) error {

@@ -17,10 +17,10 @@ func (s *server) teamRoutes() {
 	s.get(views.TeamsURL, s.forAdmins(auth.Anywhere, func(r *request) error {
 		return s.showTeams(r, teamForm(models.Team{Policy: models.DefaultPolicy()}), nil)
 	}))
-	s.post(views.TeamsURL, s.forAdmins(auth.Everywhere, s.addTeam))
+	s.post(views.TeamsURL, auth.Manage, s.forAdmins(auth.Everywhere, s.addTeam))
 	s.get(team, s.onTeam(func(r *request, team views.TeamRow) error { return showTeam(r, team, teamForm(team.Team), nil) }))
-	s.post(team, s.onTeam(s.editTeam))
-	s.post(team+"/delete", s.onTeam(s.deleteTeam))
+	s.post(team, auth.Manage, s.onTeam(s.editTeam))
+	s.post(team+"/delete", auth.Manage, s.onTeam(s.deleteTeam))
 }
 
 func (s *server) teamNames(r *request) ([]string, error) {

@@ -17,17 +17,17 @@ func (s *server) userRoutes(service bool) {
 	list := views.UsersURL(service)
 	user := list + "/:name"
 	s.get(list, s.forAdmins(auth.Everywhere, func(r *request) error { return s.showUsers(r, models.User{Service: service}, nil) }))
-	s.post(list, s.forAdmins(auth.Everywhere, func(r *request) error { return s.addUser(r, service) }))
+	s.post(list, auth.Manage, s.forAdmins(auth.Everywhere, func(r *request) error { return s.addUser(r, service) }))
 	s.get(user, s.onUser(service, func(r *request, view *views.UserView) error { return r.render(views.UserPage(view)) }))
-	s.post(user, s.onUser(service, s.saveProfile))
-	s.post(user+"/access", s.onUser(service, s.setAccess))
-	s.post(user+"/tokens/revoke", s.onUser(service, func(r *request, view *views.UserView) error {
+	s.post(user, auth.Manage, s.onUser(service, s.saveProfile))
+	s.post(user+"/access", auth.Manage, s.onUser(service, s.setAccess))
+	s.post(user+"/tokens/revoke", auth.Manage, s.onUser(service, func(r *request, view *views.UserView) error {
 		return s.revokeToken(r, views.UserURL(view.Saved.Name, service))
 	}))
 	if service {
-		s.post(user+"/tokens", s.onUser(service, s.addServiceToken))
+		s.post(user+"/tokens", auth.Manage, s.onUser(service, s.addServiceToken))
 	} else {
-		s.post(user+"/password", s.onUser(service, s.resetPassword))
+		s.post(user+"/password", auth.Manage, s.onUser(service, s.resetPassword))
 	}
 }
 

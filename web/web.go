@@ -13,7 +13,10 @@ import (
 	"github.com/labstack/echo/v4"
 	"github.com/labstack/echo/v4/middleware"
 
+	"github.com/featreg/featreg/auth"
+	"github.com/featreg/featreg/internal/budget"
 	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/stall"
 	"github.com/featreg/featreg/static"
 	"github.com/featreg/featreg/views"
 )
@@ -34,6 +37,7 @@ type server struct {
 // Mount adds the pages to e. They also answer every path that nothing else claims.
 func Mount(e *echo.Echo, reg *registry.Registry, opts Options) {
 	opts.BasePath = strings.TrimSuffix(opts.BasePath, "/")
+	opts.Budget = cmp.Or(opts.Budget, budget.OfProcess())
 	opts.Logger = cmp.Or(opts.Logger, slog.New(slog.DiscardHandler))
 	s := &server{reg: reg, opts: opts, echo: e, base: newBasePath(opts.BasePath)}
 	s.csrf = middleware.CSRFWithConfig(middleware.CSRFConfig{
@@ -56,23 +60,45 @@ type route struct {
 	public bool
 	// maxBytes bounds the request's body, in place of [maxFormBytes].
 	maxBytes int64
+	// takesFiles is set if the form holds files to import.
+	takesFiles bool
+	// needs is what a person must be allowed to do, in at least one team, before their form is read.
+	// The use case still decides whether the request itself is allowed.
+	needs auth.Action
 }
 
 // get adds a page for people who have signed in.
 func (s *server) get(path string, h handler) { s.add(route{method: http.MethodGet, path: path}, h) }
 
-// post adds the target of a form, for people who have signed in.
-func (s *server) post(path string, h handler) { s.add(route{method: http.MethodPost, path: path}, h) }
+// post adds the target of a form. needs is as in [route].
+func (s *server) post(path string, needs auth.Action, h handler) {
+	s.add(route{method: http.MethodPost, path: path, needs: needs}, h)
+}
 
 // add puts a handler behind the guards that every page has.
 func (s *server) add(at route, h handler) {
 	s.echo.Add(at.method, at.path, func(c echo.Context) error {
+		stall.ExpectBody(c.Response(), c.Request())
 		r := s.newRequest(c)
-		if err := s.serve(r, at, h); err != nil {
-			return s.fail(r, err)
+		defer r.answer.Close()
+		if err := s.work(r, at, h); err != nil {
+			return err
 		}
-		return nil
+		if r.status == 0 { // a redirect or a stream, which has gone out already
+			return nil
+		}
+		return r.answer.Send(r.Response(), r.status)
 	}, secureHeaders())
+}
+
+// work leaves the answer in its spool. All else that the request held is free afterwards.
+func (s *server) work(r *request, at route, h handler) error {
+	defer r.memory.Release()
+	defer r.dropForm()
+	if err := s.serve(r, at, h); err != nil {
+		return s.fail(r, err)
+	}
+	return nil
 }
 
 func (s *server) serve(r *request, at route, h handler) error {
@@ -82,7 +108,14 @@ func (s *server) serve(r *request, at route, h handler) error {
 	if r.frame.User == nil && !at.public {
 		return r.askToSignIn()
 	}
-	if err := r.parseForm(cmp.Or(at.maxBytes, maxFormBytes)); err != nil {
+	r.chargeTo(r.actor.Name)
+	if at.needs != "" {
+		if err := s.reg.Authorize(r.actor, at.needs, auth.Anywhere); err != nil {
+			r.frame.CSRFToken = r.cookie(csrfCookie) // for the forms in the refusal's frame
+			return err
+		}
+	}
+	if err := r.readForm(at); err != nil {
 		return err
 	}
 	return s.csrf(func(c echo.Context) error {

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/featreg/featreg/api"
+	"github.com/featreg/featreg/internal/budget"
 	"github.com/featreg/featreg/internal/feed"
 	"github.com/featreg/featreg/internal/notify"
 	"github.com/featreg/featreg/internal/registry"
@@ -34,10 +35,13 @@ func (a *app) run(ctx context.Context) error {
 	routers := feed.New(a.reg)
 	a.listener.Metrics.MustRegister(registryMetrics{a.reg, routers})
 	a.workers = append(a.workers, routers.Run)
-	document := api.Mount(e, a.reg, api.Options{Feed: routers, Logger: a.log, Version: server.Version(), BasePath: public.Prefix()})
+	memory := budget.OfProcess()
+	document := api.Mount(e, a.reg, api.Options{
+		Feed: routers, Budget: memory, Logger: a.log, Version: server.Version(), BasePath: public.Prefix(),
+	})
 	web.Mount(e, a.reg, web.Options{
 		BasePath: public.Prefix(), HTTPS: public.IsHTTPS(), OIDC: a.oidc,
-		Personas: a.personas, OpenAPI: document, Logger: a.log,
+		Personas: a.personas, OpenAPI: document, Budget: memory, Logger: a.log,
 	})
 	a.workers = append(a.workers, notify.New(a.reg, notify.Config{PublicURL: string(public), Logger: a.log}).Run)
 

@@ -63,8 +63,6 @@ type console struct {
 	in       io.Reader
 	out, err io.Writer
 	log      *slog.Logger
-	// flushLog writes out what a service's log still holds.
-	flushLog func()
 	// json is set if a script reads out.
 	json bool
 }
@@ -82,9 +80,6 @@ func Main(args []string) int {
 
 	con := &console{in: os.Stdin, out: os.Stdout, err: os.Stderr, log: slog.New(slog.NewTextHandler(os.Stderr, nil))}
 	err := run(ctx, args, con)
-	if con.flushLog != nil {
-		con.flushLog()
-	}
 	if code, ok := errors.AsType[exitError](err); ok {
 		return int(code)
 	}

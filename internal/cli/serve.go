@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/featreg/featreg/internal/budget"
 	"github.com/featreg/featreg/internal/registry"
 	"github.com/featreg/featreg/internal/server"
 )
@@ -24,7 +25,7 @@ type serveCommand struct {
 }
 
 func (c *serveCommand) Run(ctx context.Context, con *console) error {
-	server.PaceCollector()
+	budget.LimitRuntime()
 	assumptions, err := c.assumptions()
 	if err != nil {
 		return err

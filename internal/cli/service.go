@@ -27,7 +27,7 @@ type serviceFlags struct {
 // listen opens the service's ports, and makes con.log the service's log.
 func (f serviceFlags) listen(con *console, address string, public server.PublicURL) (*server.Listener, error) {
 	asJSON := f.LogFormat == "json" || f.LogFormat == "auto" && !terminal.IsTerminal(con.err)
-	con.log, con.flushLog = server.NewLogger(con.err, asJSON, f.LogLevel)
+	con.log = server.NewLogger(con.err, asJSON, f.LogLevel)
 	return server.Listen(server.Config{
 		Address: address, CertFile: f.TLSCert, KeyFile: f.TLSKey, PublicURL: public, Proxies: f.TrustedProxy,
 		MetricsAddress: f.MetricsListen, RequestLog: f.LogRequests, ShutdownDelay: f.ShutdownDelay,

@@ -36,7 +36,7 @@ func (r *reader) readCSV(name, text string) {
 			r.fail(src.place(next.number), models.Say("a quote is out of place; a cell that holds quotes must stand in quotes itself, with each inner one doubled"))
 			return
 		}
-		if !r.spend(len(next.cells), 0) {
+		if !r.spend(len(next.cells), 0) || !r.hold(0, rowBytes+len(next.cells)*cellBytes) {
 			return
 		}
 		rows = append(rows, next)

@@ -67,9 +67,9 @@ func MediaType(format models.Format) string {
 }
 
 // DownloadHeaders returns the Content-Type and Content-Disposition of an exported file.
-func DownloadHeaders(file models.File) (mediaType, disposition string) {
-	format, _ := FormatOf(file.Name)
-	return MediaType(format), mime.FormatMediaType("attachment", map[string]string{"filename": file.Name})
+func DownloadHeaders(name string) (mediaType, disposition string) {
+	format, _ := FormatOf(name)
+	return MediaType(format), mime.FormatMediaType("attachment", map[string]string{"filename": name})
 }
 
 // CheckSize refuses an import of too many files or bytes. Callers that are still

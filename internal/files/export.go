@@ -1,11 +1,15 @@
 package files
 
 import (
+	"bufio"
+	"io"
 	"iter"
 	"slices"
 
 	"github.com/featreg/featreg/models"
 )
+
+const exportBufferBytes = 32 << 10
 
 // export holds the state of one export.
 type export struct {
@@ -15,27 +19,46 @@ type export struct {
 	stamp   *stamp // nil for a template
 }
 
-// Write exports a catalog's items, with secrets masked. The same items always give
-// the same text. The caller applies the options' Revision and Query, by its choice of catalog.
-func Write(catalog Catalog, options models.ExportOptions) (models.File, error) {
+// Write exports a catalog's items, with secrets masked, and returns the file's name. It holds one item at a
+// time, but for xlsx. The same items always give the same text. The caller applies the options' Revision and
+// Query, by its choice of catalog.
+func Write(out io.Writer, catalog Catalog, options models.ExportOptions) (name string, err error) {
 	x, err := newExport(catalog, options)
 	if err != nil {
-		return models.File{}, err
+		return "", err
 	}
-	file := models.File{Name: x.name()}
+	buffered := bufio.NewWriterSize(out, exportBufferBytes)
 	switch x.options.Format {
 	case models.YAML:
-		file.Data = x.yaml()
+		err = x.writeYAML(buffered)
 	case models.JSONFile:
-		file.Data = x.json()
+		err = x.writeJSON(buffered)
 	case models.CSV:
-		file.Data, err = x.csv()
+		err = x.writeCSV(buffered)
 	case models.XLSX:
-		file.Data, err = x.xlsx()
+		err = x.writeXLSX(buffered)
 	default:
 		err = models.RefuseField("format", "%q is not a format; use yaml, json, csv or xlsx", clip(string(options.Format)))
 	}
-	return file, err
+	if err != nil {
+		return "", err
+	}
+	return x.name(), buffered.Flush()
+}
+
+// WriteMemory estimates the most memory that [Write] holds for a number of items.
+func WriteMemory(items int, options models.ExportOptions) int64 {
+	const (
+		listedBytes   = 32  // an item's place in a search's results, or under its feature in a sheet
+		workbookBytes = 600 // its part of the sheets and of the zip file, which excelize holds whole
+	)
+	switch {
+	case options.Template:
+		return 0
+	case options.Format == models.XLSX, options.Format == "" && options.Sheet:
+		return int64(items) * workbookBytes
+	}
+	return int64(items) * listedBytes
 }
 
 func newExport(catalog Catalog, options models.ExportOptions) (*export, error) {

@@ -1,8 +1,10 @@
 package files
 
 import (
+	"bufio"
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,39 +13,63 @@ import (
 	"github.com/featreg/featreg/models"
 )
 
-func (x *export) json() []byte {
-	document := models.Object{{Key: stampKey, Value: x.stamp.object().JSON()}}
-	for _, kind := range x.kinds {
-		var items []models.JSON
-		for object := range x.objects(kind) {
-			items = append(items, object.JSON())
-		}
-		document = append(document, models.Member{Key: kind.Spec().Plural, Value: models.Array(items)})
+// A bufio.Writer keeps its first error, so these writers check only the write of each item.
+
+func (x *export) writeJSON(out *bufio.Writer) error {
+	_, _ = out.WriteString("{\n  " + string(models.Quote(stampKey)) + ": ")
+	if err := writeIndented(out, x.stamp.object(), "  "); err != nil {
+		return err
 	}
-	var out bytes.Buffer
-	_ = json.Indent(&out, []byte(document.JSON()), "", "  ") // built from valid JSON
-	return append(out.Bytes(), '\n')
+	for _, kind := range x.kinds {
+		_, _ = out.WriteString(",\n  " + string(models.Quote(kind.Spec().Plural)) + ": [")
+		before, end := "\n    ", "]"
+		for object := range x.objects(kind) {
+			_, _ = out.WriteString(before)
+			if err := writeIndented(out, object, "    "); err != nil {
+				return err
+			}
+			before, end = ",\n    ", "\n  ]"
+		}
+		_, _ = out.WriteString(end)
+	}
+	_, err := out.WriteString("\n}\n")
+	return err
 }
 
-// yaml writes one field a line. A YAML encoder would need each number as a Go value, and round some.
-func (x *export) yaml() []byte {
-	out := appendYAMLMapping([]byte(stampKey+":\n  "), x.stamp.object(), "  ")
+// writeIndented starts where out ends, and puts a margin before each further line.
+func writeIndented(out *bufio.Writer, object models.Object, margin string) error {
+	indented := bytes.NewBuffer(out.AvailableBuffer())
+	if err := json.Indent(indented, []byte(object.JSON()), margin, "  "); err != nil {
+		return fmt.Errorf("indent an item: %w", err)
+	}
+	_, err := out.Write(indented.Bytes())
+	return err
+}
+
+// writeYAML writes one field a line. A YAML encoder would need each number as a Go value, and round some.
+func (x *export) writeYAML(out *bufio.Writer) error {
+	_, _ = out.Write(appendYAMLMapping([]byte(stampKey+":\n  "), x.stamp.object(), "  "))
+	var text []byte
 	for _, kind := range x.kinds {
-		out = append(out, "\n"+kind.Spec().Plural+":"...)
-		empty := len(out)
+		_, _ = out.WriteString("\n" + kind.Spec().Plural + ":")
+		empty := true
 		for object := range x.objects(kind) {
 			for i, member := range object {
 				if !fitsYAML(member.Value) {
 					object[i].Value = models.Quote(string(member.Value))
 				}
 			}
-			out = appendYAMLMapping(append(out, "\n  - "...), object, "    ")
+			text = appendYAMLMapping(append(text[:0], "\n  - "...), object, "    ")
+			if _, err := out.Write(text); err != nil {
+				return err
+			}
+			empty = false
 		}
-		if len(out) == empty {
-			out = append(out, " []\n"...)
+		if empty {
+			_, _ = out.WriteString(" []\n")
 		}
 	}
-	return out
+	return nil
 }
 
 // maxYAMLKeyBytes keeps a key, however it is escaped, within YAML's 1,024 characters.

@@ -1,8 +1,8 @@
 package files
 
 import (
-	"bytes"
 	"encoding/csv"
+	"io"
 	"iter"
 	"slices"
 
@@ -128,20 +128,26 @@ func (x *export) header(g grid) []string {
 	return append(slices.Clone(g.headings), x.stamp.heading())
 }
 
-func (x *export) csv() ([]byte, error) {
+func (x *export) writeCSV(out io.Writer) error {
 	g := x.itemGrid(x.kinds)
 	if x.options.Sheet {
 		g = x.featureGrid()
 	}
 	// Without the mark, Excel reads UTF-8 in the system's code page.
-	out := bytes.NewBufferString(byteOrderMark)
+	if _, err := io.WriteString(out, byteOrderMark); err != nil {
+		return err
+	}
 	records, header := csv.NewWriter(out), x.header(g)
-	_ = records.Write(header) // Error reports the first failure
+	if err := records.Write(header); err != nil {
+		return err
+	}
 	record := make([]string, len(header))
 	for _, cells := range g.rows {
 		copy(record, cells)
-		_ = records.Write(record)
+		if err := records.Write(record); err != nil {
+			return err
+		}
 	}
 	records.Flush()
-	return out.Bytes(), records.Error()
+	return records.Error()
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/csv"
 	"fmt"
+	"io"
 	"strings"
 	"testing"
 
@@ -150,7 +151,7 @@ func TestNoExportedCellIsAFormula(t *testing.T) {
 
 func TestXLSXRefusesWhatACellCannotHold(t *testing.T) {
 	long := awkwardItems(`"x"`, models.Object{{Key: "a", Value: models.Quote(strings.Repeat("x", 40_000))}}.JSON(), 4)
-	_, err := files.Write(catalogOf(long...), models.ExportOptions{Format: models.XLSX})
+	_, err := files.Write(io.Discard, catalogOf(long...), models.ExportOptions{Format: models.XLSX})
 	if err == nil || !strings.Contains(err.Error(), "feature 4: feature_config is longer") {
 		t.Error(err)
 	}

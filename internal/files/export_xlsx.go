@@ -4,6 +4,7 @@ import (
 	"archive/zip"
 	"bytes"
 	"errors"
+	"io"
 	"slices"
 	"strconv"
 	"strings"
@@ -23,7 +24,7 @@ type xlsxWriter struct {
 	headingStyle, textStyle int
 }
 
-func (x *export) xlsx() ([]byte, error) {
+func (x *export) writeXLSX(out io.Writer) error {
 	grids := []grid{x.featureGrid()}
 	if !x.options.Sheet {
 		grids = nil
@@ -37,34 +38,34 @@ func (x *export) xlsx() ([]byte, error) {
 	w.headingStyle, headingErr = w.book.NewStyle(&excelize.Style{Font: &excelize.Font{Bold: true}})
 	w.textStyle, textErr = w.book.NewStyle(&excelize.Style{NumFmt: textFormat})
 	if err := errors.Join(headingErr, textErr, w.book.SetSheetName(w.book.GetSheetName(0), grids[0].name)); err != nil {
-		return nil, err
+		return err
 	}
 	for _, g := range grids {
 		if err := w.addSheet(g, x.header(g)); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	out, err := w.book.WriteToBuffer()
+	workbook, err := w.book.WriteToBuffer()
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return sortParts(out.Bytes())
+	return sortParts(out, workbook.Bytes())
 }
 
 // sortParts makes a workbook's bytes repeatable; excelize writes streamed sheets in any order.
-func sortParts(data []byte) ([]byte, error) {
+func sortParts(out io.Writer, data []byte) error {
 	unsorted, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
 	if err != nil {
-		return nil, err
+		return err
 	}
 	slices.SortFunc(unsorted.File, func(a, b *zip.File) int { return strings.Compare(a.Name, b.Name) })
-	var out bytes.Buffer
-	sorted := zip.NewWriter(&out)
+	sorted := zip.NewWriter(out)
 	for _, part := range unsorted.File {
-		err = errors.Join(err, sorted.Copy(part))
+		if err := sorted.Copy(part); err != nil {
+			return err
+		}
 	}
-	err = errors.Join(err, sorted.Close())
-	return out.Bytes(), err
+	return sorted.Close()
 }
 
 func (w *xlsxWriter) addSheet(g grid, header []string) error {

@@ -1,9 +1,11 @@
 package files_test
 
 import (
+	"bytes"
 	"fmt"
 	"iter"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -80,20 +82,24 @@ func sampleItems() []*models.Item {
 
 func sample(more ...*models.Item) files.Catalog { return catalogOf(append(sampleItems(), more...)...) }
 
+// anyMemory puts no limit on what an import may take.
+const anyMemory = math.MaxInt64
+
 func file(name, text string) models.File { return models.File{Name: name, Data: []byte(text)} }
 
 func write(t testing.TB, catalog files.Catalog, options models.ExportOptions) models.File {
 	t.Helper()
-	written, err := files.Write(catalog, options)
+	var out bytes.Buffer
+	name, err := files.Write(&out, catalog, options)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return written
+	return models.File{Name: name, Data: out.Bytes()}
 }
 
 func read(t testing.TB, catalog files.Catalog, options models.ImportOptions, inputs ...models.File) *files.Import {
 	t.Helper()
-	imported, err := files.Read(inputs, catalog, options)
+	imported, err := files.Read(inputs, catalog, options, anyMemory)
 	if err != nil {
 		t.Fatal(err)
 	}

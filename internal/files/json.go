@@ -14,6 +14,9 @@ func (r *reader) readJSON(name, text string) {
 	if strings.TrimSpace(text) == "" {
 		return
 	}
+	if !r.hold(0, strings.Count(text, ":")*valueBytes) {
+		return
+	}
 	document, err := models.ParseJSON(text)
 	if err != nil {
 		place := src.place(0)

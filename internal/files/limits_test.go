@@ -47,7 +47,7 @@ func TestEachLimitIsNamedWhenPassed(t *testing.T) {
 		"a line of CSV can have up to 2 ": {file("a.csv", strings.Repeat(",", 3<<20))},
 	} {
 		t.Run(want, func(t *testing.T) {
-			imported, err := files.Read(inputs, sample(), models.ImportOptions{})
+			imported, err := files.Read(inputs, sample(), models.ImportOptions{}, anyMemory)
 			got := fmt.Sprint(err)
 			if err == nil {
 				got = findings(imported)
@@ -67,7 +67,7 @@ func fuzz(f *testing.F, format models.Format, seeds ...string) {
 	}
 	catalog := sample()
 	f.Fuzz(func(t *testing.T, data []byte) {
-		imported, err := files.Read([]models.File{{Name: "a." + string(format), Data: data}}, catalog, models.ImportOptions{Prune: true})
+		imported, err := files.Read([]models.File{{Name: "a." + string(format), Data: data}}, catalog, models.ImportOptions{Prune: true}, anyMemory)
 		if err != nil {
 			if models.CodeOf(err) != models.TooLarge {
 				t.Fatal(err)
@@ -125,7 +125,7 @@ func FuzzWorksheet(f *testing.F) {
 		if err := archive.Close(); err != nil {
 			t.Fatal(err)
 		}
-		if imported, err := files.Read([]models.File{file("a.xlsx", out.String())}, sample(), models.ImportOptions{}); err == nil && imported.Failed() == (imported.Ops != nil) {
+		if imported, err := files.Read([]models.File{file("a.xlsx", out.String())}, sample(), models.ImportOptions{}, anyMemory); err == nil && imported.Failed() == (imported.Ops != nil) {
 			t.Fatalf("%d ops, and %s", len(imported.Ops), findings(imported))
 		}
 	})

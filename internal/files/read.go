@@ -26,13 +26,16 @@ type reader struct {
 	findings []models.Finding
 
 	values, bytes int
+	footprint     footprint
 	// exceeded is the first limit that was passed. It ends the import.
 	exceeded error
 }
 
 // Read turns files into operations on a catalog. What is wrong inside a file is
 // among the result's findings. An error means bad options or a limit passed.
-func Read(files []models.File, catalog Catalog, options models.ImportOptions) (*Import, error) {
+//
+// memory is the most that reading the files and planning their operations may take.
+func Read(files []models.File, catalog Catalog, options models.ImportOptions, memory int64) (*Import, error) {
 	r, err := newReader(catalog, options)
 	if err != nil {
 		return nil, err
@@ -44,6 +47,8 @@ func Read(files []models.File, catalog Catalog, options models.ImportOptions) (*
 	if err := CheckSize(len(files), size); err != nil {
 		return nil, err
 	}
+	r.footprint = footprint{limit: memory, files: size}
+	r.hold(0, 0)
 	for _, file := range files {
 		if !r.stopped() {
 			r.readFile(file)
@@ -51,6 +56,10 @@ func Read(files []models.File, catalog Catalog, options models.ImportOptions) (*
 	}
 	imported := r.resolve()
 	if r.exceeded != nil {
+		return nil, r.exceeded
+	}
+	pruned := max(len(imported.Ops)-r.entryCount(), 0)
+	if !r.hold(0, pruned*itemBytes) {
 		return nil, r.exceeded
 	}
 	return imported, nil
@@ -134,6 +143,7 @@ func (r *reader) add(e *entry) {
 	if r.entryCount() > models.MaxOps {
 		r.exceed(models.Refuse(models.TooLarge, "an import can have up to %s items; split it", models.MaxOps))
 	}
+	r.hold(0, itemBytes)
 }
 
 func (r *reader) entryCount() int { return len(r.entries[0]) + len(r.entries[1]) + len(r.entries[2]) }
@@ -141,6 +151,11 @@ func (r *reader) entryCount() int { return len(r.entries[0]) + len(r.entries[1])
 // spend counts values and bytes that are held in memory, and reports whether to go on.
 // Aliases, shared strings and zip all let a small file stand for a huge one.
 func (r *reader) spend(values, bytes int) bool {
+	return r.count(values, bytes) && r.hold(bytes, values*valueBytes)
+}
+
+// count is spend for what is read and then let go.
+func (r *reader) count(values, bytes int) bool {
 	r.values, r.bytes = r.values+values, r.bytes+bytes
 	switch {
 	case r.exceeded != nil:

@@ -94,7 +94,7 @@ func TestTheEncodingOptionReadsGB18030(t *testing.T) {
 		t.Fatal(err)
 	}
 	expectEffect(t, sample(), models.ImportOptions{Encoding: "GB18030"}, file("a.csv", text), wanted...)
-	if _, err := files.Read(nil, sample(), models.ImportOptions{Encoding: "ansi"}); models.CodeOf(err) != models.Invalid {
+	if _, err := files.Read(nil, sample(), models.ImportOptions{Encoding: "ansi"}, anyMemory); models.CodeOf(err) != models.Invalid {
 		t.Error("an unknown encoding gave", err)
 	}
 }

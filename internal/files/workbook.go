@@ -163,7 +163,7 @@ func (w *workbook) open(name string) (fs.File, error) {
 		return nil, err
 	}
 	info, err := part.Stat()
-	if err == nil && !w.spend(0, int(min(uint64(info.Size()), maxExpandedBytes+1))) {
+	if err == nil && !w.count(0, int(min(uint64(info.Size()), maxExpandedBytes+1))) {
 		err = errLimit
 	}
 	if err != nil {

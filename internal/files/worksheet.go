@@ -12,7 +12,12 @@ import (
 	"time"
 
 	"github.com/xuri/excelize/v2"
+
+	"github.com/featreg/featreg/models"
 )
+
+// maxTokenBytes has room for the largest value, with its characters escaped.
+const maxTokenBytes = 8 * models.MaxConfigBytes
 
 // scan streams a part. It calls start for each element, and end with the text of
 // each cell or shared string.
@@ -25,7 +30,10 @@ func (w *workbook) scan(name string, start func(xml.StartElement) error, end fun
 	var text []byte
 	// A <t> inside <rPh> is a reading aid for East Asian text, not part of it.
 	wanted, phonetic := false, false
-	for decoder := xml.NewDecoder(part); err == nil; {
+	// encoding/xml holds a whole tag or text in memory, however long it is.
+	limited := &io.LimitedReader{R: part}
+	for decoder := xml.NewDecoder(limited); err == nil; {
+		limited.N = maxTokenBytes
 		var token xml.Token
 		switch token, err = decoder.RawToken(); token := token.(type) {
 		case xml.StartElement:
@@ -46,6 +54,10 @@ func (w *workbook) scan(name string, start func(xml.StartElement) error, end fun
 			if name == "c" || name == "si" {
 				err = end(unescape(string(text)))
 			}
+		}
+		if limited.N == 0 || len(text) > maxTokenBytes {
+			w.exceed(models.Refuse(models.TooLarge, "a cell of a workbook can have up to %s MiB", maxTokenBytes>>20))
+			return errLimit
 		}
 	}
 	if errors.Is(err, io.EOF) {
@@ -69,7 +81,8 @@ func unescape(text string) string {
 
 func (w *workbook) readStrings(name string) error {
 	return w.scan(name, func(xml.StartElement) error { return nil }, func(text string) error {
-		if w.strings = append(w.strings, text); !w.spend(1, 0) {
+		w.strings = append(w.strings, text)
+		if !w.spend(1, 0) || !w.hold(0, len(text)) {
 			return errLimit
 		}
 		return nil
@@ -138,7 +151,7 @@ func (s *sheetScan) endCell(text string) error {
 	if err != nil || c.text == "" {
 		return err
 	}
-	if !s.spend(1, len(c.text)) {
+	if !s.spend(1, len(c.text)) || !s.hold(0, cellBytes) {
 		return errLimit
 	}
 	if len(s.rows) == 0 || s.rows[len(s.rows)-1].number != s.row {

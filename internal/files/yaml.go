@@ -16,8 +16,12 @@ func (r *reader) readYAML(name, text string) {
 		return
 	}
 	// The library builds a whole document before we see any of it, so its size is judged first.
-	if countYAMLMarks(text) > maxValues/2 {
+	marks := countYAMLMarks(text)
+	if marks > maxValues/2 {
 		r.exceed(tooManyValues())
+		return
+	}
+	if !r.hold(0, marks*yamlMarkBytes) {
 		return
 	}
 	for decoder := yaml.NewDecoder(strings.NewReader(text)); !r.stopped(); {

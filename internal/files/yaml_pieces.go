@@ -15,6 +15,8 @@ import (
 // fifteen times its text, so a large file is parsed in pieces, on all processors.
 const pieceBytes = 64 << 10
 
+const maxPiecesAtOnce = 32
+
 // piece is a run of lines that starts with the file, or with an item of a list.
 type piece struct {
 	// list is the key of the list that the piece starts in, and indent that of its items.
@@ -36,7 +38,14 @@ func (r *reader) readYAMLInPieces(name, text string) bool {
 	before := *r
 	src := r.newSource(name)
 	var previous *yaml.Node
-	for batch := range slices.Chunk(pieces, 4*runtime.GOMAXPROCS(0)) {
+	for batch := range slices.Chunk(pieces, min(4*runtime.GOMAXPROCS(0), maxPiecesAtOnce)) {
+		treeBytes := 0
+		for _, p := range batch {
+			treeBytes += countYAMLMarks(p.text) * yamlMarkBytes
+		}
+		if !r.hold(0, treeBytes) {
+			break
+		}
 		var parsing sync.WaitGroup
 		for i := range batch {
 			parsing.Go(batch[i].parse)
@@ -50,6 +59,7 @@ func (r *reader) readYAMLInPieces(name, text string) bool {
 			r.readDocument(src, &yamlNode{r, src, p.root})
 			previous, batch[i].root = p.root, nil
 		}
+		r.hold(0, -treeBytes)
 		if r.stopped() {
 			break
 		}

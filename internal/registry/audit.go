@@ -5,10 +5,14 @@ import (
 	"io"
 
 	"github.com/featreg/featreg/auth"
+	"github.com/featreg/featreg/internal/budget"
 	"github.com/featreg/featreg/internal/files"
 	"github.com/featreg/featreg/internal/store"
 	"github.com/featreg/featreg/models"
 )
+
+// auditPageBytes is about what an export holds, since it reads one page of entries at a time.
+const auditPageBytes = 1 << 20
 
 // AuditFilter picks entries of the audit log.
 type AuditFilter = store.AuditFilter
@@ -32,6 +36,9 @@ func (r *Registry) ExportAudit(ctx context.Context, actor Actor, filter AuditFil
 		return err
 	}
 	if err := c.require(auth.Manage, auth.Everywhere); err != nil {
+		return err
+	}
+	if err := budget.Reserve(ctx, auditPageBytes); err != nil {
 		return err
 	}
 	return files.WriteAudit(out, store.AllAudit(c.db, filter))

@@ -4,31 +4,39 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io"
 	"iter"
 	"path"
 	"reflect"
 	"slices"
 
 	"github.com/featreg/featreg/auth"
+	"github.com/featreg/featreg/internal/budget"
 	"github.com/featreg/featreg/internal/catalog"
 	"github.com/featreg/featreg/internal/files"
 	"github.com/featreg/featreg/models"
 )
 
-// Export writes published items to a file, or makes a template.
-func (r *Registry) Export(ctx context.Context, actor Actor, options models.ExportOptions) (models.File, error) {
-	return r.ExportList(ctx, actor, options, catalog.Query{Kind: options.Kind, Team: options.Team, Tag: options.Tag, Text: options.Query})
-}
-
-// ExportList is Export for the items that a list's query finds, on all its pages. A query
-// without a kind covers all three.
-func (r *Registry) ExportList(ctx context.Context, actor Actor, options models.ExportOptions, query catalog.Query) (models.File, error) {
+// ExportList writes the published items that a list's query finds, on all its pages, or makes a template.
+// It returns the file's name. A query without a kind covers all three.
+func (r *Registry) ExportList(
+	ctx context.Context, actor Actor, options models.ExportOptions, query catalog.Query, out io.Writer,
+) (name string, err error) {
 	published, err := r.catalogForFiles(ctx, actor, auth.Read, cmp.Or(options.Revision, Latest))
 	if err != nil {
-		return models.File{}, err
+		return "", err
 	}
 	if err := models.CheckField("q", query.Text, models.MaxQueryChars); err != nil {
-		return models.File{}, err
+		return "", err
+	}
+	items := 0
+	for _, kind := range models.Kinds() {
+		if query.Kind == "" || query.Kind == kind {
+			items += published.Len(kind)
+		}
+	}
+	if err := budget.Reserve(ctx, files.WriteMemory(items, options)); err != nil {
+		return "", err
 	}
 	// A file can say which kind, team and tag it lists in full. Any other filter makes it partial.
 	options.Kind, options.Scope = query.Kind, models.Scope{Team: query.Team, Tag: query.Tag}
@@ -40,7 +48,7 @@ func (r *Registry) ExportList(ctx context.Context, actor Actor, options models.E
 			return itemsOf(slices.Values(published.Find(query).Entries))
 		}
 	}
-	return files.Write(source, options)
+	return files.Write(out, source, options)
 }
 
 func (r *Registry) catalogForFiles(ctx context.Context, actor Actor, action auth.Action, revision int64) (*catalog.Catalog, error) {
@@ -76,22 +84,17 @@ func (r *Registry) readFiles(ctx context.Context, actor Actor, action auth.Actio
 	if len(inputs) == 0 {
 		return nil, models.RefuseField("file", "choose a file to import")
 	}
-	return files.Read(inputs, r.describeForFiles(published), options)
+	return files.Read(inputs, r.describeForFiles(published), options, budget.Reserved(ctx))
 }
 
 // PlanFiles works out what files would do, and saves nothing. Whatever is wrong in
 // them is among the plan's checks, with its row and column, and is not an error.
 func (r *Registry) PlanFiles(ctx context.Context, actor Actor, inputs []models.File, options models.ImportOptions) (*models.FilePlan, error) {
-	done, err := r.awaitPlanning(ctx) // whatever their size, since a small file can unpack to a large one
-	if err != nil {
-		return nil, err
-	}
-	defer done()
 	imported, err := r.readFiles(ctx, actor, auth.Read, inputs, options)
 	if err != nil {
 		return nil, err
 	}
-	plan, err := r.plan(ctx, actor, imported.Ops)
+	plan, err := r.Plan(ctx, actor, imported.Ops)
 	result := &models.FilePlan{
 		Revision: r.view.Load().catalog.Revision, Tally: models.TallyOf(plan.Edits),
 		Edits: append([]models.Edit{}, plan.Edits...), Conflicts: []models.Conflict{},

@@ -2,9 +2,11 @@ package registry_test
 
 import (
 	"bytes"
+	"io"
 	"strings"
 	"testing"
 
+	"github.com/featreg/featreg/internal/catalog"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
 )
@@ -17,7 +19,10 @@ func sheet(lines string) models.File {
 
 func exported(t *testing.T, s *site.Site, options models.ExportOptions) models.File {
 	t.Helper()
-	return must(s.Export(t.Context(), s.Viewer, options))(t)
+	query := catalog.Query{Kind: options.Kind, Team: options.Team, Tag: options.Tag, Text: options.Query}
+	var out bytes.Buffer
+	name := must(s.ExportList(t.Context(), s.Viewer, options, query, &out))(t)
+	return models.File{Name: name, Data: out.Bytes()}
 }
 
 func replaced(file models.File, old, with string) models.File {
@@ -123,7 +128,7 @@ func TestFilesHoldAPastRevisionOrASearchAndNoSecret(t *testing.T) {
 
 	shipFile(t, s, models.ImportOptions{}, replaced(latest, "vault", "safe"))
 	equal(t, rows(t, s.DB, "SELECT source_config FROM t_feature_datasource"), `{"clientId":"safe","password":"hunter2"}`)
-	refusal(s.Export(t.Context(), s.Router, models.ExportOptions{}))(t, models.Forbidden)
+	refusal(s.ExportList(t.Context(), s.Router, models.ExportOptions{}, catalog.Query{}, io.Discard))(t, models.Forbidden)
 }
 
 func TestFilesWarnOfARowThatHasDrifted(t *testing.T) {

@@ -13,35 +13,8 @@ import (
 	"github.com/featreg/featreg/models"
 )
 
-// Plans do not queue as writes do, and a large one takes much memory, so those take turns.
-const (
-	largePlanOps    = 1000
-	concurrentPlans = 2
-)
-
 // Plan works out what operations would do, and saves nothing. Any reader may ask.
 func (r *Registry) Plan(ctx context.Context, actor Actor, ops []models.Op) (models.Plan, error) {
-	if len(ops) > largePlanOps {
-		done, err := r.awaitPlanning(ctx)
-		if err != nil {
-			return models.Plan{}, err
-		}
-		defer done()
-	}
-	return r.plan(ctx, actor, ops)
-}
-
-// awaitPlanning waits for a turn, which lasts until done is called.
-func (r *Registry) awaitPlanning(ctx context.Context) (done func(), err error) {
-	select {
-	case r.planning <- struct{}{}:
-		return func() { <-r.planning }, nil
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
-}
-
-func (r *Registry) plan(ctx context.Context, actor Actor, ops []models.Op) (models.Plan, error) {
 	if err := r.prepare(ctx, actor, auth.Read); err != nil {
 		return models.Plan{}, err
 	}

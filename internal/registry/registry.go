@@ -76,9 +76,6 @@ type Registry struct {
 	canaryWatches canaryWatches
 	monitor       monitor
 
-	// planning holds a place for each large plan that is being worked out.
-	planning chan struct{}
-
 	freshness freshness
 	// writing queues this replica's writes, so that they wait here and not on a connection.
 	writing chan struct{}
@@ -104,7 +101,7 @@ func Open(ctx context.Context, config Config) (*Registry, error) {
 	r := &Registry{
 		config: config, db: db, log: cmp.Or(config.Logger, slog.New(slog.DiscardHandler)), caches: newCaches(),
 		writing: make(chan struct{}, 1), hashing: make(chan struct{}, 4), rescan: make(chan struct{}, 1),
-		scanner: driftScanner{turn: make(chan struct{}, 1)}, planning: make(chan struct{}, concurrentPlans),
+		scanner: driftScanner{turn: make(chan struct{}, 1)},
 	}
 	r.view.Store(&view{catalog: catalog.Empty(config.Assumptions), replaced: make(chan struct{})})
 	if err = migrations.Up(ctx, db); err == nil {

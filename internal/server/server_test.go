@@ -44,7 +44,7 @@ func serve(t *testing.T, config server.Config, routes func(*echo.Echo, *slog.Log
 	listener, err := server.Listen(config)
 	check(t, err)
 	var out bytes.Buffer
-	log, flush := server.NewLogger(&out, true, slog.LevelInfo)
+	log := server.NewLogger(&out, true, slog.LevelInfo)
 	e := server.NewEcho(func(context.Context) error { return nil })
 	e.GET("/who/:id", func(c echo.Context) error {
 		server.SetUser(c.Request().Context(), "viewer")
@@ -62,7 +62,6 @@ func serve(t *testing.T, config server.Config, routes func(*echo.Echo, *slog.Log
 		if err := <-served; err != nil {
 			t.Error(err)
 		}
-		flush()
 		return out.String()
 	})
 	t.Cleanup(func() { s.stop() })
@@ -261,8 +260,7 @@ func BenchmarkRequest(b *testing.B) {
 			file, err := os.Create(b.TempDir() + "/log")
 			check(b, err)
 			defer file.Close()
-			log, flush := server.NewLogger(file, true, slog.LevelInfo)
-			defer flush()
+			log := server.NewLogger(file, true, slog.LevelInfo)
 			e := server.NewEcho(nil)
 			e.GET("/features/:id", func(c echo.Context) error { return c.NoContent(http.StatusOK) })
 			config.Address = "127.0.0.1:0"

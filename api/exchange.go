@@ -1,0 +1,136 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humaecho"
+	"github.com/labstack/echo/v4"
+
+	"github.com/featreg/featreg/auth"
+	"github.com/featreg/featreg/internal/budget"
+	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/stall"
+)
+
+// humaContext lets [exchange] both embed a huma.Context and have a method named Context.
+type humaContext = huma.Context
+
+// exchange is one request and its answer. It is the context that huma sees, so what huma writes waits in
+// a spool until the request has given its memory back.
+type exchange struct {
+	humaContext
+	ctx   context.Context
+	echo  echo.Context
+	actor registry.Actor
+
+	memory       budget.Request
+	body, answer budget.Spool
+	gauge        gauge
+
+	status int
+	// err is why the handler failed, and encodeErr why its answer could not be kept.
+	err, encodeErr error
+}
+
+type exchangeKey struct{}
+
+func exchangeOf(ctx context.Context) *exchange { return ctx.Value(exchangeKey{}).(*exchange) }
+
+func (x *exchange) Context() context.Context       { return x.ctx }
+func (x *exchange) SetStatus(status int)           { x.status = status }
+func (x *exchange) Status() int                    { return x.status }
+func (x *exchange) BodyWriter() io.Writer          { return x }
+func (x *exchange) Write(data []byte) (int, error) { return x.answer.Write(data) }
+
+// serve is the path of every request. handle is huma's part: it parses the parameters, calls the route's
+// handler and encodes the answer.
+func (s *server) serve(r *route, ctx huma.Context, handle func(huma.Context)) {
+	c := humaecho.UnwrapV4(ctx)
+	stall.ExpectBody(c.Response(), c.Request())
+	actor, err := s.admit(r, c, ctx.Operation())
+	if err != nil {
+		s.refuse(c, err)
+		return
+	}
+	unescapeParams(c)
+
+	x := &exchange{humaContext: ctx, echo: c, actor: actor, memory: s.budget.Request(actor.Name)}
+	x.ctx = context.WithValue(budget.With(ctx.Context(), &x.memory), exchangeKey{}, x)
+	x.body, x.answer = x.memory.Spool(), x.memory.Spool()
+	defer x.answer.Close()
+	err = s.work(r, x, handle)
+	if err == nil && !c.Response().Committed {
+		err = x.answer.Send(c.Response(), x.status)
+	}
+	if err != nil {
+		x.answer.Close() // before the refusal, whose reader may stall too
+		s.refuse(c, err)
+	}
+}
+
+// admit makes the checks that need no body.
+func (s *server) admit(r *route, c echo.Context, operation *huma.Operation) (registry.Actor, error) {
+	actor, err := s.authenticate(c)
+	if err != nil {
+		return actor, err
+	}
+	if c.Request().ContentLength != 0 {
+		if err := s.reg.Authorize(actor, cmp.Or(r.Needs, auth.Read), auth.Anywhere); err != nil {
+			return actor, err
+		}
+	}
+	return actor, checkQuery(c.Request().URL.RawQuery, operation)
+}
+
+// work receives the body and leaves the answer in its spool. All else that the request held is free afterwards.
+func (s *server) work(r *route, x *exchange, handle func(huma.Context)) error {
+	defer x.body.Close()
+	defer x.memory.Release()
+	if err := x.receive(r); err != nil {
+		return err
+	}
+	key := x.echo.Request().Header.Get(headerIdempotencyKey)
+	if key != "" && r.takesKey() {
+		return s.once(r, x, key, handle)
+	}
+	return x.run(r, handle)
+}
+
+func (x *exchange) receive(r *route) error {
+	request := x.echo.Request()
+	if request.ContentLength == 0 {
+		return nil
+	}
+	var watch io.Writer = &x.gauge
+	if r.takesFiles {
+		watch = io.Discard
+	}
+	return x.body.Receive(x.echo.Response().Writer, request, cmp.Or(r.MaxBody, maxSmallBody), watch)
+}
+
+// run waits for the memory that the body will grow into, and then hands the request to huma.
+func (x *exchange) run(r *route, handle func(huma.Context)) error {
+	if err := x.awaitMemory(r); err != nil {
+		return err
+	}
+	handle(x)
+	if x.encodeErr == nil {
+		return x.err
+	}
+	if r.takesKey() {
+		// Not wrapped, since a refusal among its causes would tell the caller that nothing was changed.
+		return fmt.Errorf("keep the answer of a write that has taken effect: %s", x.encodeErr.Error())
+	}
+	return fmt.Errorf("encode the answer: %w", x.encodeErr)
+}
+
+func (x *exchange) awaitMemory(r *route) error {
+	if r.takesFiles {
+		return x.memory.AdmitUpload(x.ctx, x.body.Size())
+	}
+	return x.memory.Admit(x.ctx, x.gauge.memory())
+}

@@ -1,0 +1,140 @@
+package budget
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/valyala/bytebufferpool"
+
+	"github.com/featreg/featreg/models"
+)
+
+const (
+	// maxBufferBytes is the size from which a spool is a file, even if there is memory to spare.
+	maxBufferBytes  = 1 << 20
+	fileBufferBytes = 32 << 10
+)
+
+// Spool holds a body or an answer while it crosses the network: in memory if it is small, and else in a
+// temporary file. Write all of it, read it as often as needed, and close it.
+type Spool struct {
+	budget *Budget
+	user   string
+	size   int64
+
+	buffer   *bytebufferpool.ByteBuffer // nil while it is empty, and once there is a file
+	buffered int64                      // what it has taken from Budget.buffers
+
+	file   *os.File
+	toFile *bufio.Writer
+	onDisk int64 // what it has taken from Budget.disk
+}
+
+// Spool returns an empty spool that counts towards the user's share.
+func (r *Request) Spool() Spool { return Spool{budget: r.budget, user: r.user} }
+
+// Size is the number of bytes written.
+func (s *Spool) Size() int64 { return s.size }
+
+// Write never waits for room, because what fills it may be a caller that stalls.
+func (s *Spool) Write(data []byte) (int, error) {
+	size := s.size + int64(len(data))
+	if s.file == nil && s.takeMemory(size) {
+		if s.buffer == nil {
+			s.buffer = bytebufferpool.Get()
+		}
+		s.size = size
+		return s.buffer.Write(data)
+	}
+	if err := s.takeDisk(size); err != nil {
+		return 0, err
+	}
+	if s.file == nil {
+		if err := s.moveToFile(); err != nil {
+			return 0, fmt.Errorf("start a temporary file: %w", err)
+		}
+	}
+	written, err := s.toFile.Write(data)
+	s.size += int64(written)
+	return written, err
+}
+
+// takeMemory reports whether the buffer may grow to a size.
+func (s *Spool) takeMemory(size int64) bool {
+	if size <= freeBytes {
+		return true
+	}
+	if size > maxBufferBytes || s.budget.buffers.takeNow(s.user, size-s.buffered) != nil {
+		return false
+	}
+	s.buffered = size
+	return true
+}
+
+func (s *Spool) takeDisk(size int64) error {
+	err := s.budget.disk.takeNow(s.user, size-s.onDisk)
+	if errors.Is(err, errShareUsed) {
+		return models.Refuse(models.Throttled,
+			"your uploads and downloads that are under way can have up to %s MiB together; let them finish",
+			s.budget.disk.share>>20)
+	}
+	if err != nil {
+		return models.Refuse(models.Unavailable, "too many large uploads and downloads are under way; try again shortly")
+	}
+	s.onDisk = size
+	return nil
+}
+
+func (s *Spool) moveToFile() error {
+	file, err := os.CreateTemp("", "featreg-")
+	if err != nil {
+		return err
+	}
+	// A body can hold secrets, so not even a crash may leave it behind. Windows refuses, and Close does it.
+	_ = os.Remove(file.Name())
+	s.file, s.toFile = file, bufio.NewWriterSize(file, fileBufferBytes)
+	_, err = s.toFile.Write(s.bytesInMemory())
+	s.dropBuffer()
+	return err
+}
+
+func (s *Spool) bytesInMemory() []byte {
+	if s.buffer == nil {
+		return nil
+	}
+	return s.buffer.B
+}
+
+func (s *Spool) dropBuffer() {
+	if s.buffer != nil {
+		bytebufferpool.Put(s.buffer)
+		s.budget.buffers.give(s.user, s.buffered)
+		s.buffer, s.buffered = nil, 0
+	}
+}
+
+// Reader reads the spool from its start. It is good until the spool is closed.
+func (s *Spool) Reader() (io.ReadSeeker, error) {
+	if s.file == nil {
+		return bytes.NewReader(s.bytesInMemory()), nil
+	}
+	if err := s.toFile.Flush(); err != nil {
+		return nil, fmt.Errorf("finish a temporary file: %w", err)
+	}
+	return io.NewSectionReader(s.file, 0, s.size), nil
+}
+
+// Close empties the spool and gives its room back. It can then be written again.
+func (s *Spool) Close() {
+	s.dropBuffer()
+	if s.file != nil {
+		_ = s.file.Close() // nothing in it is needed any more
+		_ = os.Remove(s.file.Name())
+	}
+	s.budget.disk.give(s.user, s.onDisk)
+	*s = Spool{budget: s.budget, user: s.user}
+}
