@@ -46,6 +46,7 @@ type Rollout struct {
 	// DueAt is when it will be published. A canary has one only while its healthy time runs.
 	DueAt  time.Time `json:"due_at,omitzero"`
 	Staged bool      `json:"staged,omitempty"`
+	// A schedule has an Audience only if it holds the rest of a promoted canary. Those routers serve it already.
 	Audience
 	PromoteAfterSeconds int64 `json:"promote_after_seconds,omitempty"`
 	// Reason says why it halted.
@@ -58,12 +59,15 @@ type Audience struct {
 	Percent int    `json:"percent,omitempty"` // 0 is all of them
 }
 
+// IsEmpty reports whether the audience chooses no routers at all, as that of most schedules.
+func (a Audience) IsEmpty() bool { return a.Percent == 0 && len(a.Labels) == 0 }
+
 // Check returns why a canary cannot have the audience, or nil.
 func (a Audience) Check() error {
 	switch {
 	case a.Percent < 0 || a.Percent > 100:
 		return RefuseField("percent", "percent must be from 1 to 100")
-	case a.Percent == 0 && len(a.Labels) == 0:
+	case a.IsEmpty():
 		return RefuseField("labels", "a canary needs labels, a percentage or both")
 	}
 	return a.Labels.Check()
@@ -125,6 +129,8 @@ type RolloutDetail struct {
 	Stages []Stage `json:"stages"`
 	// StagingAdvice is set if publishing all at once would let a calling app ask for a feature that its router lacks.
 	StagingAdvice Message `json:"staging_advice,omitzero"`
+	// StagingGap is set if some reads would find nothing between two stages.
+	StagingGap Message `json:"staging_gap,omitzero"`
 	// NextStage is the change that holds the rest of one that was published in stages.
 	NextStage             int64 `json:"next_stage,omitempty"`
 	ReloadIntervalSeconds int64 `json:"reload_interval_seconds"`

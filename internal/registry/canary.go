@@ -22,11 +22,16 @@ type Canary struct {
 	Audience    models.Audience
 	Edits       []models.Edit
 
-	items map[models.Ref]bool
+	// firstStage is the change that a percentage of the routers is drawn for, so that all stages have the same ones.
+	firstStage int64
+	items      map[models.Ref]bool
 }
 
 func newCanary(ro *rollout, edits []models.Edit) *Canary {
-	canary := &Canary{ro.ChangeID, ro.change.Fingerprint, ro.Audience, edits, make(map[models.Ref]bool, len(edits))}
+	canary := &Canary{
+		Change: ro.ChangeID, Fingerprint: ro.change.Fingerprint, Audience: ro.Audience, Edits: edits,
+		firstStage: ro.earlier.first, items: make(map[models.Ref]bool, len(edits)),
+	}
 	for _, edit := range edits {
 		canary.items[edit.Ref()] = true
 	}
@@ -36,7 +41,7 @@ func newCanary(ro *rollout, edits []models.Edit) *Canary {
 // CanaryFor returns the position of the canary that a router gets, or -1. It gets only the
 // oldest that chooses it, so what it refuses is one change, and one that has passed its checks.
 func CanaryFor(canaries []*Canary, router models.RouterIdentity) int {
-	return slices.IndexFunc(canaries, func(c *Canary) bool { return c.Audience.Includes(c.Change, router) })
+	return slices.IndexFunc(canaries, func(c *Canary) bool { return c.Audience.Includes(c.firstStage, router) })
 }
 
 // shared returns the first of edits that is of an item in the canary.
@@ -126,7 +131,11 @@ func (r *Registry) StartCanary(ctx context.Context, actor Actor, id int64, reque
 		if err := tx.checkStaging(change, edits, request.Staged); err != nil {
 			return err
 		}
-		if err := tx.checkReach(id, request.Audience, routers); err != nil {
+		earlier, err := tx.earlierStagesOf(change)
+		if err != nil {
+			return err
+		}
+		if err := tx.checkReach(id, earlier.first, request.Audience, routers); err != nil {
 			return err
 		}
 		record := store.Rollout{
@@ -151,14 +160,14 @@ func checkCanary(request models.NewCanary) error {
 }
 
 // checkReach refuses an audience with nobody in it, as a mistyped label gives.
-func (d *delivery) checkReach(change int64, audience models.Audience, routers []models.Router) error {
+func (d *delivery) checkReach(change, firstStage int64, audience models.Audience, routers []models.Router) error {
 	older := d.canaries
 	if at := slices.Index(older, d.canary(change)); at >= 0 {
 		older = older[:at]
 	}
 	refusal := models.RefuseField("labels", "no router in contact is among %s; see the fleet for their labels, or raise the percentage", audience.Summary())
 	for _, router := range routers {
-		if router.State == models.RouterSilent || router.ReadsTables || !audience.Includes(change, router.RouterIdentity) {
+		if router.State == models.RouterSilent || router.ReadsTables || !audience.Includes(firstStage, router.RouterIdentity) {
 			continue
 		}
 		at := CanaryFor(older, router.RouterIdentity)
@@ -182,7 +191,7 @@ func (r *Registry) PromoteCanary(ctx context.Context, actor Actor, id int64) (mo
 			return models.Release{}, err
 		}
 		ro := tx.rollout(id)
-		if !ro.isActive(models.RolloutCanary) {
+		if !ro.hasRouters() {
 			if err := tx.mayStop(change); err != nil {
 				return models.Release{}, err
 			}
@@ -202,7 +211,7 @@ func (r *Registry) AbortCanary(ctx context.Context, actor Actor, id int64, comme
 			return err
 		}
 		ro := tx.rollout(id)
-		if !ro.isActive(models.RolloutCanary) {
+		if !ro.hasRouters() {
 			return errNoCanary(id)
 		}
 		reason := models.Say("%s aborted it", actor.Name)
@@ -221,7 +230,7 @@ func (r *Registry) failCanary(ctx context.Context, id int64, reason models.Messa
 	}
 	err := r.write(ctx, system(), func(tx *txn) error {
 		ro := tx.rollout(id)
-		if !ro.isActive(models.RolloutCanary) {
+		if !ro.hasRouters() {
 			return errOvertaken
 		}
 		change := *ro.change
@@ -246,7 +255,9 @@ func (tx *txn) abortCanariesBrokenBy(release *store.Release, edits []models.Edit
 		ro := tx.rollout(canary.Change)
 		item, overlaps := canary.shared(edits)
 		reason := models.Say("release %s changed %s", release.Revision, item)
-		if !overlaps {
+		if undone := ro.earlier.undoneIn(after); !undone.IsZero() {
+			reason = undone
+		} else if !overlaps {
 			verdict, err := tx.judge(ro.change, canary.Edits)
 			if err != nil {
 				return err

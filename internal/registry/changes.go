@@ -194,6 +194,13 @@ func (c *call) detail(change *store.Change) (*models.ChangeDetail, error) {
 	detail.Edits = verdict.masked
 	detail.Conflicts = append(append(detail.Conflicts, verdict.conflicts...), c.r.knownDrift(edits)...)
 	detail.Blockers = append(append(detail.Blockers, blockers(detail)...), c.holds(change, edits)...)
+	stageBlocker, err := c.stageBlocker(change)
+	if err != nil {
+		return nil, err
+	}
+	if !stageBlocker.IsZero() {
+		detail.Blockers = append(detail.Blockers, stageBlocker)
+	}
 	if owed, err := c.owedLiveRead(change, edits); err != nil {
 		return nil, err
 	} else if !owed.IsZero() {
@@ -203,7 +210,7 @@ func (c *call) detail(change *store.Change) (*models.ChangeDetail, error) {
 	detail.Can = models.Abilities{
 		Edit: c.mayEdit(change, edits) == nil, Submit: sound && c.maySubmit(change, edits) == nil,
 		Review: c.mayReview(change) == nil, Withdraw: c.mayWithdraw(change) == nil,
-		Publish: sound && c.mayPublish(change, edits) == nil,
+		Publish: sound && stageBlocker.IsZero() && c.mayPublish(change, edits) == nil,
 	}
 	detail.Can.PublishEmergency = sound && !detail.Can.Publish && c.mayPublishInEmergency(change) == nil
 	return detail, nil

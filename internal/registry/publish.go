@@ -55,7 +55,11 @@ func (r *Registry) publishing(ctx context.Context, actor Actor, work func(tx *tx
 
 // permitPublish returns the reason for an emergency, or "" if the change was approved.
 func (tx *txn) permitPublish(change *store.Change, edits []models.Edit, request models.Publication) (reason string, err error) {
-	if err = tx.mayPublish(change, edits); err != nil && request.Emergency {
+	err = tx.mayPublish(change, edits)
+	if err == nil {
+		err = tx.requireEarlierStages(change)
+	}
+	if _, refused := errors.AsType[*models.Error](err); refused && request.Emergency {
 		reason = strings.TrimSpace(request.Reason)
 		if err = tx.mayPublishInEmergency(change); err == nil && reason == "" {
 			err = models.RefuseField("reason", "an emergency publish needs a reason")
@@ -139,15 +143,7 @@ func (tx *txn) lockRows(edits []models.Edit) ([]models.Edit, error) {
 		if len(mine) == 0 {
 			continue
 		}
-		// This also takes the lock that keeps an ALTER waiting until the commit.
-		altered, err := tables.Altered(tx.db, kind)
-		if err != nil {
-			return nil, err
-		}
-		if altered {
-			return nil, errAltered
-		}
-		rows, err := tables.Lock(tx.db, kind, idsOf(mine))
+		rows, err := tx.lockRowsOf(kind, mine)
 		if err != nil {
 			return nil, err
 		}
@@ -166,6 +162,20 @@ func (tx *txn) lockRows(edits []models.Edit) ([]models.Edit, error) {
 		tx.r.rescanDrift() // so that the pages show what the refusal speaks of
 	}
 	return writes, conflictError(conflicts)
+}
+
+// lockRowsOf locks and reads the rows of some edits to one table.
+func (tx *txn) lockRowsOf(kind models.Kind, edits []models.Edit) (map[int64]*models.Item, error) {
+	tables := tx.r.tables.Load()
+	// This also takes the lock that keeps an ALTER waiting until the commit.
+	altered, err := tables.Altered(tx.db, kind)
+	if err != nil {
+		return nil, err
+	}
+	if altered {
+		return nil, errAltered
+	}
+	return tables.Lock(tx.db, kind, idsOf(edits))
 }
 
 func idsOf(edits []models.Edit) []int64 {

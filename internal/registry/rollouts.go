@@ -23,11 +23,18 @@ type delivery struct {
 // rollout is a canary or a schedule with its change. It is shared, and never modified.
 type rollout struct {
 	store.Rollout
-	change *store.Change
+	change  *store.Change
+	earlier earlierStages
 }
 
 func (ro *rollout) isActive(kind models.RolloutKind) bool {
 	return ro != nil && ro.Kind == kind && ro.State == models.RolloutActive
+}
+
+// hasRouters reports whether some routers get the change ahead of the tables. They do in a canary, and
+// in the schedule of a later stage of a promoted one.
+func (ro *rollout) hasRouters() bool {
+	return ro != nil && ro.State == models.RolloutActive && !ro.Audience.IsEmpty()
 }
 
 func (ro *rollout) model() models.Rollout {
@@ -45,11 +52,15 @@ func (r *Registry) loadDelivery(tx *gorm.DB) (d delivery, err error) {
 	}
 	c := call{r: r, db: tx}
 	for _, record := range records {
-		ro := &rollout{record, changes[record.ChangeID]}
+		ro := &rollout{Rollout: record, change: changes[record.ChangeID]}
 		if ro.change == nil {
 			return d, errIncomplete
 		}
-		if d.rollouts = append(d.rollouts, ro); ro.isActive(models.RolloutCanary) {
+		if ro.earlier, err = c.loadEarlierStages(ro.change); err != nil {
+			return d, err
+		}
+		d.rollouts = append(d.rollouts, ro)
+		if ro.hasRouters() {
 			edits, err := c.editsOf(ro.change)
 			if err != nil {
 				return d, err
@@ -68,6 +79,14 @@ func (tx *txn) deliveryChanged() { tx.next.DeliveryStamp = store.NewStamp() }
 func (d *delivery) rollout(change int64) *rollout {
 	if at := slices.IndexFunc(d.rollouts, func(ro *rollout) bool { return ro.ChangeID == change }); at >= 0 {
 		return d.rollouts[at]
+	}
+	return nil
+}
+
+// runningCanary returns a change's rollout if some routers get the change through it, or else nil.
+func (d *delivery) runningCanary(change int64) *rollout {
+	if ro := d.rollout(change); ro.hasRouters() {
+		return ro
 	}
 	return nil
 }
@@ -139,6 +158,13 @@ func (c *call) mayRollOut(change *store.Change, edits []models.Edit) error {
 	if err := verdict.refusal(nil); err != nil {
 		return err
 	}
+	earlier, err := c.earlierStagesOf(change)
+	if err != nil {
+		return err
+	}
+	if undone := c.knownUndone(earlier); !undone.IsZero() {
+		return &models.Error{Code: models.Conflicting, Message: undone}
+	}
 	return conflictError(c.r.knownDrift(edits))
 }
 
@@ -183,7 +209,8 @@ func (r *Registry) Rollout(ctx context.Context, actor Actor, id int64) (*models.
 	if err != nil {
 		return nil, err
 	}
-	detail.Stages, detail.StagingAdvice = append(detail.Stages, staging.stages...), staging.advice
+	detail.Stages = append(detail.Stages, staging.stages...)
+	detail.StagingAdvice, detail.StagingGap = staging.advice, staging.gap
 	ro := c.rollout(id)
 	detail.Can = models.RolloutAbilities{
 		Canary: c.mayStartCanary(change, edits) == nil, Schedule: c.maySchedule(change, edits) == nil,
@@ -192,7 +219,7 @@ func (r *Registry) Rollout(ctx context.Context, actor Actor, id int64) (*models.
 	if ro != nil {
 		detail.Rollout = new(ro.model())
 	}
-	if !ro.isActive(models.RolloutCanary) {
+	if !ro.hasRouters() {
 		return detail, nil
 	}
 	routers, err := r.routers(ctx)

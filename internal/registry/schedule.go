@@ -20,7 +20,7 @@ var errOvertaken = errors.New("the rollout has moved on")
 
 func (c *call) maySchedule(change *store.Change, edits []models.Edit) error {
 	err := c.mayRollOut(change, edits)
-	if err == nil && c.canary(change.ID) != nil {
+	if err == nil && c.rollout(change.ID).isActive(models.RolloutCanary) {
 		return models.Refuse(models.Conflicting, "change %s is in a canary; promote or abort that first", change.ID)
 	}
 	return err
@@ -44,16 +44,21 @@ func (r *Registry) Schedule(ctx context.Context, actor Actor, id int64, request 
 		if frozen := tx.frozen(change, edits, request.At); !frozen.IsZero() {
 			return models.RefuseField("at", "%s", frozen)
 		}
-		return tx.schedule(change, request.At, request.Staged)
+		return tx.schedule(change, request.At, request.Staged, tx.runningCanary(id))
 	})
 }
 
-func (tx *txn) schedule(change *store.Change, at time.Time, staged bool) error {
-	err := tx.saveRollout(store.Rollout{
+// schedule takes over the routers of a running canary, which may be nil, so that they keep what they serve.
+func (tx *txn) schedule(change *store.Change, at time.Time, staged bool, canary *rollout) error {
+	record := store.Rollout{
 		ChangeID: change.ID, Kind: models.RolloutSchedule, State: models.RolloutActive, StartedBy: tx.actor.Name,
 		StartedAt: database.MillisOf(tx.now), DueAt: database.MillisOf(at), Staged: staged,
-	})
-	if err != nil {
+	}
+	if canary != nil {
+		record.Audience = canary.Audience
+		record.StartedAt = canary.StartedAt // it keeps its routers from younger canaries
+	}
+	if err := tx.saveRollout(record); err != nil {
 		return err
 	}
 	return tx.record(change, models.EventScheduled, at.UTC().Format(time.RFC3339))

@@ -18,6 +18,7 @@ type staging struct {
 	once   sync.Once
 	stages []models.Stage
 	advice models.Message
+	gap    models.Message
 	// unsound is set if the tables would fail their checks between two stages.
 	unsound error
 }
@@ -33,17 +34,22 @@ func (c *call) stagingOf(change *store.Change, edits []models.Edit) (*staging, e
 		if len(stages) == 1 {
 			return
 		}
+		var afterFirst *catalog.Catalog
 		for i, stage := range stages[:len(stages)-1] {
 			var problem *models.Problem
 			if published, problem = verdict.checkPart(published, stage); problem != nil {
 				s.unsound = models.RefuseField("staged", "it cannot be published in stages, because stage %s fails its checks: %s", i+1, problem.Sentence())
 				return
 			}
+			if i == 0 {
+				afterFirst = published
+			}
 		}
 		for _, stage := range stages {
 			s.stages = append(s.stages, models.StageOf(stage))
 		}
 		s.advice = models.StagingAdvice(edits, c.r.config.Assumptions)
+		s.gap = stagingGap(c.catalog, afterFirst, stages[1])
 	})
 	return s, nil
 }
@@ -76,6 +82,7 @@ func (c *call) checkStaging(change *store.Change, edits []models.Edit, staged bo
 // publishFirstStage publishes the first stage of an approved change. The rest moves, with its
 // authors and approvals, to a change of its own, scheduled for one reload interval later.
 // So each release is one change, and the rest is checked, stopped or suspended like any other.
+// If the change is in a canary, the canary's routers go on serving the rest.
 func (tx *txn) publishFirstStage(change *store.Change, edits []models.Edit) (models.Release, error) {
 	if err := tx.mayRollOut(change, edits); err != nil {
 		return models.Release{}, err
@@ -97,7 +104,7 @@ func (tx *txn) publishFirstStage(change *store.Change, edits []models.Edit) (mod
 	if err := tx.addVersion(&rest, store.NewContent(later), models.EventSplit, "#"+strconv.FormatInt(change.ID, 10)); err != nil {
 		return models.Release{}, err
 	}
-	if err := tx.schedule(&rest, due, true); err != nil {
+	if err := tx.schedule(&rest, due, true, tx.runningCanary(change.ID)); err != nil {
 		return models.Release{}, err
 	}
 	change.NextStage = rest.ID
