@@ -46,9 +46,13 @@ func TestImportsGoOneWay(t *testing.T) {
 	}
 }
 
-func TestModelsNeedOnlyTheStandardLibrary(t *testing.T) {
-	if imported := dependencies(t, "models"); len(imported) > 0 {
-		t.Errorf("models imports %v", imported)
+func TestModelsImportNothingOfOursButTheDQLParser(t *testing.T) {
+	for _, path := range dependencies(t, "models") {
+		host, _, _ := strings.Cut(path, "/")
+		isOurs := !strings.Contains(host, ".")
+		if isOurs && path != "internal/graph/dql" {
+			t.Errorf("models imports %s", path)
+		}
 	}
 }
 

@@ -107,7 +107,7 @@ func (r KeyRule) Build(input KeyInput) string {
 	key := input.Key
 	switch {
 	case r.Template != "":
-		key = r.Template.fill(func(name string) string { return r.Value(input, name) })
+		key = r.Template.Fill(func(name string) string { return r.Value(input, name) })
 	case r.ByBucket():
 		key = input.Bucket
 	}

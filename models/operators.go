@@ -1,8 +1,6 @@
 package models
 
 import (
-	"cmp"
-	"math"
 	"regexp"
 	"slices"
 	"strconv"
@@ -25,24 +23,25 @@ const (
 )
 
 // Operators rework a list between reading and converting it. They are written as in
-// "distinct cityId | filter cityId != {departCityId} | sort score desc | limit 10".
-type Operators []operator
+// "distinct cityId | filter cityId != {departCityId} | sort score desc | limit 10". The router runs them.
+type Operators []Operator
 
-type operator struct {
-	name, field string
-	holds       func(order int) bool // filter
-	operand     Template             // filter
-	descending  bool                 // sort
-	count       int                  // limit
+// Operator is one step of [Operators].
+type Operator struct {
+	Name string // distinct, filter, sort or limit
+	// Field is what it looks at in each row. A limit has none.
+	Field string
+
+	Comparison string   // of a filter, such as "!="
+	Operand    Template // of a filter
+	Descending bool     // of a sort
+	Count      int      // of a limit
 }
 
 var (
+	// operatorWord matches a quoted string, a comparison, a bare word, or any other character.
 	operatorWord = regexp.MustCompile(`"(?:\\.|[^"\\])*"|[<>!=]=?|[^\s|<>!="]+|\S`)
-	comparisons  = map[string]func(order int) bool{
-		"=": func(o int) bool { return o == 0 }, "==": func(o int) bool { return o == 0 }, "!=": func(o int) bool { return o != 0 },
-		"<": func(o int) bool { return o < 0 }, "<=": func(o int) bool { return o <= 0 },
-		">": func(o int) bool { return o > 0 }, ">=": func(o int) bool { return o >= 0 },
-	}
+	comparisons  = []string{"=", "==", "!=", "<", "<=", ">", ">="}
 )
 
 // ParseOperators reads the operators of a registration, or says why it cannot.
@@ -51,19 +50,20 @@ func ParseOperators(text string) (Operators, Message) {
 		return nil, why
 	}
 	var operators Operators
-	for words := operatorWord.FindAllString(text, -1); len(words) > 0; {
-		end := slices.Index(words, "|")
-		if end < 0 {
-			end = len(words)
-		}
-		op, ok := parseOperator(words[:end])
+	rest := operatorWord.FindAllString(text, -1)
+	for len(rest) > 0 {
+		var words []string
+		words, rest = cutAtPipe(rest)
+		op, ok := parseOperator(words)
 		if !ok {
-			return nil, Say("%q is not an operator; write distinct FIELD, filter FIELD != VALUE, sort FIELD desc or limit COUNT", strings.Join(words[:end], " "))
+			return nil, Say(
+				"%q is not an operator; write distinct FIELD, filter FIELD != VALUE, sort FIELD desc or limit COUNT",
+				strings.Join(words, " "))
 		}
-		if why := op.operand.Check(); !why.IsZero() {
+		if why := op.Operand.Check(); !why.IsZero() {
 			return nil, why
 		}
-		operators, words = append(operators, op), words[min(end+1, len(words)):]
+		operators = append(operators, op)
 	}
 	if len(operators) > MaxOperators {
 		return nil, Say("there are %s operators, and the limit is %s", len(operators), MaxOperators)
@@ -71,26 +71,38 @@ func ParseOperators(text string) (Operators, Message) {
 	return operators, Message{}
 }
 
-func parseOperator(words []string) (operator, bool) {
-	if len(words) < 2 || slices.Contains(words, `"`) {
-		return operator{}, false
+func cutAtPipe(words []string) (before, after []string) {
+	pipe := slices.Index(words, "|")
+	if pipe < 0 {
+		return words, nil
 	}
-	op, rest := operator{name: words[0], field: unquote(words[1])}, words[2:]
-	switch op.name {
+	return words[:pipe], words[pipe+1:]
+}
+
+func parseOperator(words []string) (Operator, bool) {
+	hasOpenQuote := slices.Contains(words, `"`)
+	if len(words) < 2 || hasOpenQuote {
+		return Operator{}, false
+	}
+	op := Operator{Name: words[0], Field: unquote(words[1])}
+	rest := words[2:]
+	switch op.Name {
 	case "distinct":
 		return op, len(rest) == 0
 	case "filter":
-		if len(rest) == 2 {
-			op.holds, op.operand = comparisons[rest[0]], Template(unquote(rest[1]))
+		if len(rest) != 2 {
+			return op, false
 		}
-		return op, op.holds != nil
+		op.Comparison = rest[0]
+		op.Operand = Template(unquote(rest[1]))
+		return op, slices.Contains(comparisons, op.Comparison)
 	case "sort":
 		direction := strings.Join(rest, " ")
-		op.descending = direction == "desc"
-		return op, op.descending || direction == "asc" || direction == ""
+		op.Descending = direction == "desc"
+		return op, op.Descending || direction == "asc" || direction == ""
 	case "limit":
-		count, err := strconv.Atoi(op.field)
-		return operator{name: op.name, count: count}, err == nil && count > 0 && len(rest) == 0
+		count, err := strconv.Atoi(op.Field)
+		return Operator{Name: op.Name, Count: count}, err == nil && count > 0 && len(rest) == 0
 	}
 	return op, false
 }
@@ -106,8 +118,8 @@ func unquote(word string) string {
 func (o Operators) Fields() []string {
 	var fields []string
 	for _, op := range o {
-		if op.field != "" {
-			fields = appendNew(fields, op.field)
+		if op.Field != "" {
+			fields = appendNew(fields, op.Field)
 		}
 	}
 	return fields
@@ -117,119 +129,7 @@ func (o Operators) Fields() []string {
 func (o Operators) Names() []string {
 	var names []string
 	for _, op := range o {
-		names = appendNew(names, op.operand.Names()...)
+		names = appendNew(names, op.Operand.Names()...)
 	}
 	return names
-}
-
-// listRow is one row of a list, with the field that the current operator looks at.
-type listRow struct {
-	text   string
-	fields Object
-	cell   listCell
-}
-
-// Apply runs the operators on a JSON array, or on values joined with "|", and returns
-// the same form. value fills the names in a filter.
-func (o Operators) Apply(list string, value func(name string) string) (string, Message) {
-	if len(o) == 0 || list == "" {
-		return list, Message{}
-	}
-	rows, isJSON := splitList(list)
-	if len(rows) > MaxRows {
-		return "", Say("the list has more than %s rows", MaxRows)
-	}
-	for _, op := range o {
-		if op.field != "" && !pickField(rows, op.field) {
-			return "", Say("the rows have no field %q", op.field)
-		}
-		rows = op.apply(rows, value)
-	}
-	texts := make([]string, len(rows))
-	for i, row := range rows {
-		texts[i] = row.text
-	}
-	if isJSON {
-		return "[" + strings.Join(texts, ",") + "]", Message{}
-	}
-	return strings.Join(texts, ListSeparator), Message{}
-}
-
-// splitList stops one row past the limit.
-func splitList(list string) (rows []listRow, isJSON bool) {
-	if array, _ := ParseJSON(list); array.IsArray() {
-		for element := range array.Elements() {
-			row := listRow{text: string(element), fields: element.Object()}
-			if row.fields == nil {
-				row.fields = Object{{ListField, element}}
-			}
-			if rows = append(rows, row); len(rows) > MaxRows {
-				break
-			}
-		}
-		return rows, true
-	}
-	for _, text := range strings.SplitN(list, ListSeparator, MaxRows+1) {
-		rows = append(rows, listRow{text: text, fields: Object{{ListField, Quote(text)}}})
-	}
-	return rows, false
-}
-
-// pickField fails if there are rows and none has the field, which is a misspelling.
-func pickField(rows []listRow, field string) bool {
-	found := len(rows) == 0
-	for i := range rows {
-		value := rows[i].fields.Get(field)
-		rows[i].cell, found = listCellOf(value.Text()), found || value != ""
-	}
-	return found
-}
-
-func (op operator) apply(rows []listRow, value func(name string) string) []listRow {
-	switch op.name {
-	case "distinct":
-		seen := make(map[string]bool, len(rows))
-		return slices.DeleteFunc(rows, func(row listRow) bool {
-			repeated := seen[row.cell.text]
-			seen[row.cell.text] = true
-			return repeated
-		})
-	case "filter":
-		operand := listCellOf(op.operand.fill(value))
-		return slices.DeleteFunc(rows, func(row listRow) bool { return !op.holds(row.cell.compare(operand)) })
-	case "sort":
-		slices.SortStableFunc(rows, func(a, b listRow) int {
-			if op.descending {
-				a, b = b, a
-			}
-			return a.cell.compare(b.cell)
-		})
-		return rows
-	}
-	return rows[:min(len(rows), op.count)]
-}
-
-// listCell orders text before numbers, so that a row without a score comes last in a ranking.
-type listCell struct {
-	text   string
-	number float64 // NaN for text
-	whole  int64   // tells apart long ids that round to one float
-}
-
-func listCellOf(text string) listCell {
-	cell := listCell{text: text, number: math.NaN()}
-	if number, err := strconv.ParseFloat(text, 64); err == nil {
-		cell.number = number
-	}
-	if cell.whole, _ = strconv.ParseInt(text, 10, 64); cell.whole == 0 && math.Abs(cell.number) < math.MaxInt64 {
-		cell.whole = int64(cell.number)
-	}
-	return cell
-}
-
-func (c listCell) compare(other listCell) int {
-	if math.IsNaN(c.number) && math.IsNaN(other.number) {
-		return strings.Compare(c.text, other.text)
-	}
-	return cmp.Or(cmp.Compare(c.number, other.number), cmp.Compare(c.whole, other.whole))
 }

@@ -92,8 +92,8 @@ func appendNew(names []string, more ...string) []string {
 	return names
 }
 
-// fill replaces each name. One without a value stays, which is what a preview shows.
-func (t Template) fill(value func(name string) string) string {
+// Fill replaces each name. One without a value stays, which is what a preview shows.
+func (t Template) Fill(value func(name string) string) string {
 	return templateName.ReplaceAllStringFunc(string(t), func(braced string) string {
 		if text := value(braced[1 : len(braced)-1]); text != "" {
 			return text

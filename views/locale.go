@@ -12,6 +12,7 @@ import (
 	"github.com/nicksnyder/go-i18n/v2/i18n"
 	"github.com/nicksnyder/go-i18n/v2/i18n/template"
 	"golang.org/x/text/language"
+	textmessage "golang.org/x/text/message"
 
 	"github.com/featreg/featreg/models"
 )
@@ -149,13 +150,10 @@ func M(ctx context.Context, message models.Message) string {
 }
 
 // Count writes a quantity with its thousands apart. Ids are written with [ID].
-func Count(n int) string {
-	digits := strconv.Itoa(n)
-	for at := len(digits) - 3; at > 0 && digits[at-1] != '-'; at -= 3 {
-		digits = digits[:at] + "," + digits[at:]
-	}
-	return digits
-}
+func Count(n int) string { return numbers.Sprint(n) }
+
+// numbers groups digits by three, as both of our languages do.
+var numbers = textmessage.NewPrinter(language.English)
 
 // ID writes an id or a revision.
 func ID(id int64) string { return strconv.FormatInt(id, 10) }

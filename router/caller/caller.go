@@ -11,6 +11,7 @@ import (
 
 	"github.com/featreg/featreg/models"
 	"github.com/featreg/featreg/router"
+	"github.com/featreg/featreg/router/internal/operators"
 	"github.com/featreg/featreg/router/store"
 )
 
@@ -176,9 +177,10 @@ func (c *Caller) values(recipe *models.Recipe, request *Request, ids []string, r
 }
 
 func convert(recipe *models.Recipe, conversion Conversion, input models.KeyInput, raw string) (any, error) {
-	text, why := recipe.Operators.Apply(raw, func(name string) string { return recipe.Rule.Value(input, name) })
-	if !why.IsZero() {
-		return nil, &models.Error{Code: models.Invalid, Message: why}
+	valueOf := func(name string) string { return recipe.Rule.Value(input, name) }
+	text, err := operators.Apply(recipe.Operators, raw, valueOf)
+	if err != nil {
+		return nil, err
 	}
 	value, err := conversion(text)
 	if err != nil {

@@ -3,7 +3,6 @@
 package dgraph
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +11,7 @@ import (
 	"time"
 
 	"github.com/featreg/featreg/internal/graph/dgraph"
+	"github.com/featreg/featreg/internal/graph/dql"
 	"github.com/featreg/featreg/models"
 	"github.com/featreg/featreg/router/internal/backend"
 	"github.com/featreg/featreg/router/store"
@@ -21,8 +21,11 @@ import (
 const MaxCopies = 2000
 
 const (
-	keyURL, keyToken, keyTimeout = "featreg.dgraph", "featreg.dgraph.token", "featreg.dgraph.timeout"
-	defaultTimeoutMillis         = "50"
+	keyURL     = "featreg.dgraph"
+	keyToken   = "featreg.dgraph.token"
+	keyTimeout = "featreg.dgraph.timeout"
+
+	defaultTimeout = 50 * time.Millisecond
 )
 
 // Type returns the store.
@@ -34,38 +37,39 @@ type client struct {
 }
 
 func open(folder store.Folder, file string) (store.Client, error) {
-	setting, err := backend.Settings(folder, file)
+	settings, err := backend.LoadSettings(folder, file)
 	if err != nil {
 		return nil, err
 	}
-	millis, err := strconv.ParseUint(cmp.Or(setting(keyTimeout), defaultTimeoutMillis), 10, 32)
-	if err != nil || millis == 0 {
-		return nil, fmt.Errorf("%s must be a number of milliseconds", keyTimeout)
+	timeout, err := settings.Millis(keyTimeout, defaultTimeout)
+	if err != nil {
+		return nil, err
 	}
-	alpha, err := dgraph.New(dgraph.Config{URL: setting(keyURL), AccessToken: setting(keyToken)})
+	alpha, err := dgraph.New(dgraph.Config{URL: settings.Get(keyURL), AccessToken: settings.Get(keyToken)})
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", keyURL, err)
 	}
-	return client{alpha, time.Duration(millis) * time.Millisecond}, nil
+	return client{Client: alpha, timeout: timeout}, nil
 }
 
-// shared is one query, and the features that take their values from its answer.
-type shared struct {
-	*models.GraphQuery
-	paths map[int]models.GraphPath // by the feature's position
+// sharedQuery is one query, and the features that take their values from its answer.
+type sharedQuery struct {
+	*dql.Query
+	paths map[int]dql.Path // by the feature's position
 }
 
 func (c client) Read(ctx context.Context, batch *store.Batch) error {
-	queries := plan(batch)
+	queries := groupByQuery(batch)
 	if len(queries) == 0 {
 		return nil
 	}
 	if len(queries)*len(batch.IDs) > MaxCopies {
-		return fmt.Errorf("dgraph: %d queries for each of %d ids are more than the %d that a batch can have", len(queries), len(batch.IDs), MaxCopies)
+		return fmt.Errorf("dgraph: %d queries for each of %d ids are more than the %d that a batch can have",
+			len(queries), len(batch.IDs), MaxCopies)
 	}
 	ctx, cancel := context.WithTimeout(ctx, c.timeout)
 	defer cancel()
-	text, variables := request(queries, batch.IDs)
+	text, variables := buildRequest(queries, batch.IDs)
 	blocks, err := c.Query(ctx, text, variables)
 	if err != nil {
 		return err
@@ -73,8 +77,9 @@ func (c client) Read(ctx context.Context, batch *store.Batch) error {
 	for q, query := range queries {
 		for feature, path := range query.paths {
 			for id := range batch.IDs {
-				if values := path.Values(blocks[prefix(q, id)+path[0]]); len(values) > 0 {
-					batch.Set(id, feature, strings.Join(values, "|"))
+				block := blocks[copyPrefix(q, id)+path.Block()]
+				if values := appendValues(nil, block, path.Keys()); len(values) > 0 {
+					batch.Set(id, feature, strings.Join(values, models.ListSeparator))
 				}
 			}
 		}
@@ -82,23 +87,23 @@ func (c client) Read(ctx context.Context, batch *store.Batch) error {
 	return nil
 }
 
-// plan groups the features by their query, and fails those whose path does not fit it.
-func plan(batch *store.Batch) (queries []*shared) {
-	byText := map[string]*shared{}
+// groupByQuery groups the features by their query, and fails those whose path does not fit it.
+func groupByQuery(batch *store.Batch) []*sharedQuery {
+	var queries []*sharedQuery
+	byText := map[string]*sharedQuery{}
 	for i, feature := range batch.Features {
-		text, path := feature.Config.Get(models.KeyQuery).Text(), models.ParseGraphPath(feature.Field)
-		query, why := models.ParseGraphQuery(text)
-		if why.IsZero() {
-			why = query.CheckPath(path)
-		}
-		if !why.IsZero() {
+		text := feature.Config.Get(models.KeyQuery).Text()
+		path := dql.SplitPath(feature.Field)
+		query, err := parse(text, path)
+		if err != nil {
+			explained := errors.New(models.ExplainDQL(err).String())
 			for id := range batch.IDs {
-				batch.Fail(id, i, errors.New(why.String()))
+				batch.Fail(id, i, explained)
 			}
 			continue
 		}
 		if byText[text] == nil {
-			byText[text] = &shared{query, map[int]models.GraphPath{}}
+			byText[text] = &sharedQuery{Query: query, paths: map[int]dql.Path{}}
 			queries = append(queries, byText[text])
 		}
 		byText[text].paths[i] = path
@@ -106,19 +111,49 @@ func plan(batch *store.Batch) (queries []*shared) {
 	return queries
 }
 
-func prefix(query, id int) string { return "q" + strconv.Itoa(query) + "i" + strconv.Itoa(id) + "_" }
+func parse(text string, path dql.Path) (*dql.Query, error) {
+	query, err := dql.Parse(text)
+	if err != nil {
+		return nil, err
+	}
+	return query, query.CheckPath(path)
+}
 
-// request puts ids only into the variables, so no id can change the query.
-func request(queries []*shared, ids []string) (text string, variables map[string]string) {
+// copyPrefix sets the names in one copy of a query apart from those in the others.
+func copyPrefix(query, id int) string {
+	return "q" + strconv.Itoa(query) + "i" + strconv.Itoa(id) + "_"
+}
+
+// buildRequest puts ids only into the variables, so no id can change the query.
+func buildRequest(queries []*sharedQuery, ids []string) (text string, variables map[string]string) {
 	var blocks strings.Builder
-	variables, declared := make(map[string]string, len(ids)), make([]string, len(ids))
+	variables = make(map[string]string, len(ids))
+	declarations := make([]string, len(ids))
 	for i, id := range ids {
-		variable := models.GraphID + strconv.Itoa(i)
-		variables[variable], declared[i] = id, variable+": string"
+		variable := dql.IDParameter + strconv.Itoa(i)
+		variables[variable] = id
+		declarations[i] = variable + ": string"
 		for q, query := range queries {
-			query.WriteCopy(&blocks, prefix(q, i), variable)
+			query.WriteCopy(&blocks, copyPrefix(q, i), variable)
 			blocks.WriteByte('\n')
 		}
 	}
-	return "query features(" + strings.Join(declared, ", ") + ") {\n" + blocks.String() + "}", variables
+	return "query features(" + strings.Join(declarations, ", ") + ") {\n" + blocks.String() + "}", variables
+}
+
+// appendValues appends what some keys lead to in an answer. It goes through every list on the way.
+func appendValues(values []string, answer models.JSON, keys []string) []string {
+	switch {
+	case answer.IsArray():
+		for element := range answer.Elements() {
+			values = appendValues(values, element, keys)
+		}
+		return values
+	case answer.IsNull():
+		return values
+	case len(keys) > 0:
+		return appendValues(values, answer.Object().Get(keys[0]), keys[1:])
+	default:
+		return append(values, answer.Compact().Text())
+	}
 }

@@ -15,34 +15,42 @@ import (
 const batchPath = "features/batch"
 
 // Type returns the store.
-func Type() store.Type {
-	return store.Type{Number: models.SourceNode, Open: func(folder store.Folder, file string) (store.Client, error) {
-		node, err := backend.OpenHTTP(folder, file, "node")
-		return client{node}, err
-	}}
+func Type() store.Type { return store.Type{Number: models.SourceNode, Open: open} }
+
+func open(folder store.Folder, file string) (store.Client, error) {
+	node, err := backend.OpenHTTP(folder, file, "node")
+	if err != nil {
+		return nil, err
+	}
+	return client{Gateway: node}, nil
 }
 
 type client struct{ *backend.Gateway }
 
-type question struct {
-	Keys   []string `json:"keys"`
-	Fields []string `json:"fields,omitempty"` // all, if there are none
+// batchQuestion asks for some fields of some keys, or for all their fields if none is named.
+func batchQuestion(keys, fields []string) backend.Question {
+	type body struct {
+		Keys   []string `json:"keys"`
+		Fields []string `json:"fields,omitempty"`
+	}
+	return backend.Question{Path: batchPath, Body: body{Keys: keys, Fields: fields}, KeyCount: len(keys)}
 }
 
 func (c client) Read(ctx context.Context, batch *store.Batch) error {
-	fields, first := batch.Fields(), 0
+	fields := batch.Fields()
+	rows := rowsFrom{batch: batch}
 	for keys := range slices.Chunk(batch.IDs, models.MaxNodeBatchKeys) {
-		err := backend.AskRows(ctx, c.Gateway, batchPath, question{keys, fields}, len(keys), fields, models.JSON.Text, rowsFrom{batch, first})
-		if err != nil {
+		question := batchQuestion(keys, fields)
+		if err := backend.AskRows(ctx, c.Gateway, question, fields, models.JSON.Text, rows); err != nil {
 			return err
 		}
-		first += len(keys)
+		rows.first += len(keys)
 	}
 	return nil
 }
 
 func (c client) Fields(ctx context.Context, id string) ([]string, error) {
-	values, err := backend.Ask[map[string]models.JSON](ctx, c.Gateway, batchPath, question{Keys: []string{id}}, 1)
+	values, err := backend.Ask[map[string]models.JSON](ctx, c.Gateway, batchQuestion([]string{id}, nil))
 	if err != nil {
 		return nil, err
 	}

@@ -38,7 +38,13 @@ func (c client) Read(ctx context.Context, batch *store.Batch) error {
 	for i, id := range batch.IDs {
 		keys[i] = models.PersonaKey(personasType, id)
 	}
-	return c.Get(ctx, Query{personasType, models.PersonaService(personasType), keys, batch.Fields()}, batch)
+	query := Query{
+		PersonasType: personasType,
+		Service:      models.PersonaService(personasType),
+		Keys:         keys,
+		Tags:         batch.Fields(),
+	}
+	return c.Get(ctx, query, batch)
 }
 
 // Open returns the driver that persona.properties chooses.
@@ -58,5 +64,6 @@ func (d onRedis) Get(ctx context.Context, query Query, into store.Rows) error {
 type onGateway struct{ *backend.Gateway }
 
 func (d onGateway) Get(ctx context.Context, query Query, into store.Rows) error {
-	return backend.AskRows(ctx, d.Gateway, "persona/get", query, len(query.Keys), query.Tags, models.JSON.Text, into)
+	question := backend.Question{Path: "persona/get", Body: query, KeyCount: len(query.Keys)}
+	return backend.AskRows(ctx, d.Gateway, question, query.Tags, models.JSON.Text, into)
 }

@@ -24,45 +24,62 @@ func Open(folder store.Folder, file string) (Driver, error) {
 // onRedis keeps each list in a Redis list of JSON objects, in ascending order.
 type onRedis struct{ *redisson.Conn }
 
+var errFilter = errors.New(
+	"only WList itself understands a filter; use a gateway, or a filter operator on the registration")
+
 func (d onRedis) Scan(ctx context.Context, query Query) ([]List, error) {
 	if query.Filter != "" {
-		return nil, errors.New("only WList itself understands a filter; use a gateway, or a filter operator on the registration")
+		return nil, errFilter
 	}
-	prefix, start, stop := fmt.Sprintf("wlist:%d:", query.TableID), -query.Limit, -1
+	prefix := fmt.Sprintf("wlist:%d:", query.TableID)
+	start, stop := -query.Limit, -1
 	if query.Ascending {
 		start, stop = 0, query.Limit-1
 	}
 	replies, err := d.Pipeline(ctx, query.Keys, func(b rueidis.Builder, key string) rueidis.Completed {
 		return b.Lrange().Key(prefix + key).Start(int64(start)).Stop(int64(stop)).Build()
 	})
+	if err != nil {
+		return nil, err
+	}
 	lists := make([]List, len(replies))
 	for i := range replies {
-		if lists[i].Rows, lists[i].Err = parseRows(replies[i]); !query.Ascending {
-			slices.Reverse(lists[i].Rows)
+		rows, err := parseRows(replies[i])
+		if !query.Ascending {
+			slices.Reverse(rows)
 		}
+		lists[i] = List{Rows: rows, Err: err}
 	}
-	return lists, err
+	return lists, nil
 }
 
 func parseRows(reply rueidis.RedisResult) ([]models.Object, error) {
 	texts, err := reply.AsStrSlice()
+	if err != nil {
+		return nil, err
+	}
 	rows := make([]models.Object, len(texts))
 	for i, text := range texts {
-		row, _ := models.ParseJSON(text)
-		if rows[i] = row.Object(); rows[i] == nil {
+		row, err := models.ParseJSON(text)
+		if err != nil || !row.IsObject() {
 			return nil, errors.New("a row is not a JSON object")
 		}
+		rows[i] = row.Object()
 	}
-	return rows, err
+	return rows, nil
 }
 
 type onGateway struct{ *backend.Gateway }
 
 func (d onGateway) Scan(ctx context.Context, query Query) ([]List, error) {
-	results, err := backend.Ask[[]models.Object](ctx, d.Gateway, "wlist/scan", query, len(query.Keys))
+	question := backend.Question{Path: "wlist/scan", Body: query, KeyCount: len(query.Keys)}
+	results, err := backend.Ask[[]models.Object](ctx, d.Gateway, question)
+	if err != nil {
+		return nil, err
+	}
 	lists := make([]List, len(results))
 	for i, rows := range results {
 		lists[i].Rows = rows
 	}
-	return lists, err
+	return lists, nil
 }

@@ -26,6 +26,7 @@ func (d onRedis) Get(ctx context.Context, query Query, into store.Rows) error {
 type onGateway struct{ *backend.Gateway }
 
 func (d onGateway) Get(ctx context.Context, query Query, into store.Rows) error {
-	fromBase64 := func(value []byte) string { return string(value) }
-	return backend.AskRows(ctx, d.Gateway, "wtable/get", query, len(query.Keys), query.Columns, fromBase64, into)
+	question := backend.Question{Path: "wtable/get", Body: query, KeyCount: len(query.Keys)}
+	textOf := func(value []byte) string { return string(value) } // encoding/json has undone the base64
+	return backend.AskRows(ctx, d.Gateway, question, query.Columns, textOf, into)
 }

@@ -3,12 +3,7 @@
 package backend
 
 import (
-	"bytes"
-	"errors"
 	"fmt"
-	"strings"
-
-	"github.com/magiconair/properties"
 
 	"github.com/featreg/featreg/router/internal/redisson"
 	"github.com/featreg/featreg/router/store"
@@ -23,16 +18,21 @@ const (
 )
 
 // Open returns the driver that a client file chooses.
-func Open[Driver any](folder store.Folder, file string, onRedis func(*redisson.Conn) Driver, onGateway func(*Gateway) Driver) (none Driver, err error) {
-	settings, err := load(folder, file)
+func Open[Driver any](
+	folder store.Folder, file string, onRedis func(*redisson.Conn) Driver, onGateway func(*Gateway) Driver,
+) (Driver, error) {
+	var none Driver
+	settings, err := LoadSettings(folder, file)
 	if err != nil {
 		return none, err
 	}
-	redisFile, address := setting(settings, keyRedis), setting(settings, keyGateway)
-	switch {
-	case (redisFile == "") == (address == ""):
+	redisFile := settings.Get(keyRedis)
+	hasRedis := redisFile != ""
+	hasGateway := settings.Get(keyGateway) != ""
+	if hasRedis == hasGateway {
 		return none, fmt.Errorf("it needs either %s or %s", keyGateway, keyRedis)
-	case redisFile != "":
+	}
+	if hasRedis {
 		conn, err := redisson.Open(folder, redisFile)
 		if err != nil {
 			return none, fmt.Errorf("%s: %w", redisFile, err)
@@ -49,26 +49,9 @@ func Open[Driver any](folder store.Folder, file string, onRedis func(*redisson.C
 // OpenHTTP returns the client for a store that speaks HTTP itself. Its file has the keys
 // featreg.NAME, featreg.NAME.token and featreg.NAME.timeout.
 func OpenHTTP(folder store.Folder, file, name string) (*Gateway, error) {
-	settings, err := load(folder, file)
+	settings, err := LoadSettings(folder, file)
 	if err != nil {
 		return nil, err
 	}
 	return newGateway(settings, name)
-}
-
-func load(folder store.Folder, file string) (*properties.Properties, error) {
-	content, err := folder.ReadFile(file)
-	if err != nil {
-		return nil, err
-	}
-	loader := properties.Loader{Encoding: properties.UTF8, DisableExpansion: true}
-	settings, err := loader.LoadBytes(bytes.TrimPrefix(content, []byte("\uFEFF")))
-	if err != nil {
-		return nil, errors.New("not a properties file") // the parser's words would quote the file
-	}
-	return settings, nil
-}
-
-func setting(settings *properties.Properties, key string) string {
-	return strings.TrimSpace(settings.GetString(key, ""))
 }
