@@ -2,6 +2,8 @@ package auth
 
 import (
 	"maps"
+	"slices"
+	"strings"
 	"sync"
 	"time"
 )
@@ -17,6 +19,8 @@ const (
 
 	// sweepAbove is the number of counters at which old ones are cleared away.
 	sweepAbove = 10_000
+	// maxCounters take about 20 MiB.
+	maxCounters = 100_000
 )
 
 // Throttle limits password guesses on one replica. The zero Throttle is ready for use.
@@ -51,7 +55,10 @@ func (t *Throttle) Allow(name, address string, now time.Time) bool {
 		maps.DeleteFunc(t.counters, stale)
 		t.swept = now
 	}
-	limits := limitsOn(name, address)
+	if len(t.counters) >= maxCounters {
+		t.forgetSlightest()
+	}
+	limits := limitsOn(strings.Clone(name), strings.Clone(address)) // or a counter would keep a whole request
 	for who, limit := range limits {
 		if c := t.counters[who]; !stale(who, c) && c.failures >= limit {
 			return false
@@ -66,6 +73,23 @@ func (t *Throttle) Allow(name, address string, now time.Time) bool {
 		t.counters[who] = c
 	}
 	return true
+}
+
+// forgetSlightest drops a quarter of the counters, those with the fewest failures. So a flood of
+// names and addresses neither lifts a lock-out nor causes one.
+func (t *Throttle) forgetSlightest() {
+	byFailures := map[int][]guesser{}
+	for who, c := range t.counters {
+		byFailures[c.failures] = append(byFailures[c.failures], who)
+	}
+	for _, failures := range slices.Sorted(maps.Keys(byFailures)) {
+		for _, who := range byFailures[failures] {
+			if len(t.counters) <= maxCounters-maxCounters/4 {
+				return
+			}
+			delete(t.counters, who)
+		}
+	}
 }
 
 // Forgive takes back an allowed attempt that turned out right.
