@@ -8,6 +8,7 @@ package feed
 
 import (
 	"context"
+	"net"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -27,8 +28,10 @@ type Feed struct {
 	reg   *registry.Registry
 	state atomic.Pointer[state]
 	// leaps holds the deltas that span more than one release, or lead into or out of a canary.
-	leaps    *otter.Cache[span, *frame]
-	watchers atomic.Int64
+	leaps     *otter.Cache[span, *frame]
+	watchers  atomic.Int64
+	streams   streams
+	downloads downloads
 
 	replacing sync.Mutex
 	recalling sync.Mutex
@@ -41,12 +44,14 @@ func New(reg *registry.Registry) *Feed {
 		Weigher:          func(_ span, delta *frame) uint32 { return uint32(len(delta.event)) }, // history is bounded
 		ExpiryCalculator: otter.ExpiryCreating[span, *frame](time.Minute),
 	})}
+	f.streams.open = map[net.Conn]bool{}
 	f.state.Store(&state{replaced: make(chan struct{})})
 	reg.Observe(func(advance registry.Advance) { f.replace(func(s *state) { s.follow(advance) }) })
 	return f
 }
 
-// Run keeps streams alive until ctx ends. Then it ends them, and answers the long polls.
+// Run keeps streams alive until ctx ends. Then it answers the long polls, ends the streams, and
+// returns once their connections are closed.
 func (f *Feed) Run(ctx context.Context) {
 	for {
 		select {
@@ -54,6 +59,7 @@ func (f *Feed) Run(ctx context.Context) {
 			f.replace(func(s *state) { s.beats++ })
 		case <-ctx.Done():
 			f.replace(func(s *state) { s.closed = true })
+			f.streams.end()
 			return
 		}
 	}

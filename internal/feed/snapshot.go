@@ -10,6 +10,7 @@ import (
 	"github.com/klauspost/compress/gzip"
 
 	"github.com/featreg/featreg/internal/catalog"
+	"github.com/featreg/featreg/internal/stall"
 	"github.com/featreg/featreg/models"
 )
 
@@ -53,12 +54,15 @@ func (f *Feed) Snapshot(w http.ResponseWriter, r *http.Request, router Router) e
 		w.WriteHeader(http.StatusNotModified)
 		return nil
 	}
+	body := wanted.plain()
 	if acceptsGzip(r.Header.Get("Accept-Encoding")) {
 		w.Header().Set("Content-Encoding", "gzip")
-		answer(w, wanted.gzipped())
-	} else {
-		answer(w, wanted.plain())
+		body = wanted.gzipped()
 	}
+	out := stall.ResponseWriter(w)
+	done := f.downloads.start(wanted, body, out)
+	defer done()
+	answer(w, out, body)
 	return nil
 }
 

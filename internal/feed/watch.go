@@ -2,10 +2,10 @@ package feed
 
 import (
 	"context"
-	"net"
 	"net/http"
 	"time"
 
+	"github.com/featreg/featreg/internal/stall"
 	"github.com/featreg/featreg/models"
 )
 
@@ -42,7 +42,7 @@ func (f *Feed) Poll(ctx context.Context, w http.ResponseWriter, router Router, a
 			return err
 		}
 		if delta != nil {
-			answer(w, pieces{delta.body})
+			answer(w, stall.ResponseWriter(w), pieces{delta.body})
 			return nil
 		}
 		if ctx.Err() != nil {
@@ -85,39 +85,32 @@ func (f *Feed) Stream(ctx context.Context, w http.ResponseWriter, router Router,
 	header.Set("X-Accel-Buffering", "no")       // or nginx holds events back
 	header.Set("Transfer-Encoding", "identity") // on HTTP/1 the body then ends by closing, so events need no framing
 	w.WriteHeader(http.StatusOK)
-	out := responseOf(w)
-	f.watchers.Add(1)
-	if conn, _, err := out.Hijack(); err == nil {
-		go func() {
-			defer conn.Close()
-			f.stream(whenGone(conn), &router, cursor, func(event []byte) error { return write(conn, event) })
-		}()
+	response := http.NewResponseController(w)
+	if conn, _, err := response.Hijack(); err == nil {
+		out := stall.NewWriter(conn, conn)
+		f.streams.serve(conn, func(gone <-chan struct{}) {
+			f.stream(gone, &router, cursor, func(event []byte) error {
+				_, err := out.Write(event)
+				return err
+			})
+		})
 		return nil
 	}
+	out := stall.ResponseWriter(w)
 	f.stream(ctx.Done(), &router, cursor, func(event []byte) error {
-		if err := write(out, event); err != nil {
+		if _, err := out.Write(event); err != nil {
 			return err
 		}
-		return out.Flush()
+		return response.Flush()
 	})
 	return nil
-}
-
-// whenGone returns a channel that is closed when either side ends a connection. Without it a
-// fleet that reconnects would hold two sockets a router until a write failed.
-func whenGone(conn net.Conn) <-chan struct{} {
-	gone := make(chan struct{})
-	go func() {
-		defer close(gone)
-		_, _ = conn.Read(make([]byte, 1)) // a router sends nothing more
-	}()
-	return gone
 }
 
 const heartbeat = ":\n\n"
 
 // stream ends with a comment that says why. The router learns the status when it connects again.
 func (f *Feed) stream(gone <-chan struct{}, router *Router, cursor models.Cursor, send func([]byte) error) {
+	f.watchers.Add(1)
 	defer f.watchers.Add(-1)
 	for beats := -1; ; {
 		s := f.state.Load()

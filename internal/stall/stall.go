@@ -5,7 +5,9 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"os"
 	"slices"
+	"sync/atomic"
 	"time"
 )
 
@@ -63,6 +65,7 @@ type WriteDeadliner interface{ SetWriteDeadline(time.Time) error }
 type Writer struct {
 	out        io.Writer
 	connection WriteDeadliner
+	dropped    atomic.Bool
 }
 
 // NewWriter writes to out, which leads to a connection.
@@ -79,6 +82,9 @@ func (w *Writer) Write(data []byte) (int, error) {
 	total := 0
 	for piece := range slices.Chunk(data, pieceBytes) {
 		_ = w.connection.SetWriteDeadline(time.Now().Add(Timeout)) // on a closed connection the write fails too
+		if w.dropped.Load() {                                      // after the deadline is set, so that it cannot undo that of Drop
+			return total, os.ErrDeadlineExceeded
+		}
 		written, err := w.out.Write(piece)
 		total += written
 		if err != nil {
@@ -86,4 +92,10 @@ func (w *Writer) Write(data []byte) (int, error) {
 		}
 	}
 	return total, nil
+}
+
+// Drop fails the write that is under way, and all later ones. Any goroutine may call it while the request lasts.
+func (w *Writer) Drop() {
+	w.dropped.Store(true)
+	_ = w.connection.SetWriteDeadline(time.Now()) // a closed connection needs no dropping
 }
