@@ -3,7 +3,7 @@ package files
 import "github.com/featreg/featreg/internal/budget"
 
 // What an import holds at its peak, which is while its change is saved. These were measured, and
-// TestTheLargestImportFitsInAReplicaOf1GiB in internal/faults shows that they are neither far too low nor too high.
+// the memory test in internal/faults holds a real replica to them.
 const (
 	textCopies = 3    // decoded, in the items, and encoded for the database
 	itemBytes  = 1400 // an entry, its operation, its edit and its checks

@@ -1,0 +1,104 @@
+package budget_test
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"os"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/featreg/featreg/internal/budget"
+	"github.com/featreg/featreg/internal/testkit/assert"
+	"github.com/featreg/featreg/models"
+)
+
+// With this much memory, work of up to 16 MiB is small, and large work has 576 MiB.
+const memory = 1 << 30
+
+// working holds memory for a second, and then sends the user's name.
+func working(t *testing.T, b *budget.Budget, user string, bytes int64, finished chan<- string) {
+	go func() {
+		request := b.Request(user)
+		defer request.Release()
+		if err := request.Admit(t.Context(), bytes); err != nil {
+			t.Error(err)
+		}
+		time.Sleep(time.Second)
+		finished <- user
+	}()
+	synctest.Wait()
+}
+
+func TestAFloodOfLargeWorkDelaysAnotherUserByOneTurnAndSmallWorkNotAtAll(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		b, finished, start := budget.New(memory), make(chan string), time.Now()
+		for range 10 {
+			working(t, b, "flood", 400<<20, finished)
+		}
+		working(t, b, "importer", 400<<20, finished)
+		working(t, b, "editor", 1<<20, finished)
+		took := map[string]time.Duration{}
+		for range 12 {
+			user := <-finished
+			took[user] = time.Since(start)
+		}
+		assert.Equal(t, took, map[string]time.Duration{
+			"editor": time.Second, "importer": 2 * time.Second, "flood": 11 * time.Second,
+		})
+	})
+}
+
+func TestAFloodOfSmallWorkDelaysOnlyItsSender(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		b, finished, start := budget.New(memory), make(chan string), time.Now()
+		for range 10 {
+			working(t, b, "flood", 16<<20, finished)
+		}
+		working(t, b, "editor", 16<<20, finished)
+		took := map[string]time.Duration{}
+		for range 11 {
+			user := <-finished
+			took[user] = time.Since(start)
+		}
+		assert.Equal(t, took, map[string]time.Duration{"editor": time.Second, "flood": 10 * time.Second})
+	})
+}
+
+func TestACallerThatLeavesTheQueueHoldsNothing(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		b := budget.New(memory)
+		first, second := b.Request("first"), b.Request("second")
+		assert.NoError(t, first.AdmitUpload(t.Context(), 1))
+		impatient, cancel := context.WithTimeout(t.Context(), time.Second)
+		defer cancel()
+		assert.ErrorIs(t, second.AdmitUpload(impatient, 1), context.DeadlineExceeded)
+		first.Release()
+		assert.NoError(t, second.AdmitUpload(t.Context(), 1))
+	})
+}
+
+func TestWorkThatCanNeverFitIsRefusedAndSaysTheLimit(t *testing.T) {
+	request := budget.New(memory).Request("owner")
+	assert.Refused(t, request.Admit(t.Context(), memory), models.TooLarge, "576 MiB", "split it")
+}
+
+func TestASpoolKeepsItsBytesAtAnySizeAndLeavesNoFile(t *testing.T) {
+	folder := t.TempDir()
+	t.Setenv("TMPDIR", folder)
+	request := budget.New(memory).Request("owner")
+	spool := request.Spool()
+	for _, lines := range []int{0, 1, 10_000, 300_000} {
+		const line = "0123456789\n"
+		for range lines {
+			assert.Must(spool.Write([]byte(line)))(t)
+		}
+		for range 2 {
+			content := assert.Must(io.ReadAll(assert.Must(spool.Reader())(t)))(t)
+			assert.True(t, bytes.Equal(content, bytes.Repeat([]byte(line), lines)), "%d lines came back altered", lines)
+		}
+		assert.Len(t, assert.Must(os.ReadDir(folder))(t), 0)
+		spool.Close()
+	}
+}
