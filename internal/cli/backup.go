@@ -42,7 +42,11 @@ type backupCommand struct {
 }
 
 func (c *backupCommand) Run(ctx context.Context, con *console) error {
-	if err := backup.Write(ctx, c.DB, c.File); err != nil {
+	databaseURL, err := c.databaseURL()
+	if err != nil {
+		return err
+	}
+	if err := backup.Write(ctx, databaseURL, c.File); err != nil {
 		return err
 	}
 	fmt.Fprintf(con.out, "Backed up to %s.\n", c.File)
@@ -56,8 +60,12 @@ type restoreCommand struct {
 }
 
 func (c *restoreCommand) Run(ctx context.Context, con *console) error {
-	err := backup.Restore(ctx, c.File, backup.Target{DatabaseURL: c.DB, RegisterSchema: c.RegisterSchema, KeepTables: c.KeepTables})
+	databaseURL, err := c.databaseURL()
 	if err != nil {
+		return err
+	}
+	target := backup.Target{DatabaseURL: databaseURL, RegisterSchema: c.RegisterSchema, KeepTables: c.KeepTables}
+	if err := backup.Restore(ctx, c.File, target); err != nil {
 		return err
 	}
 	fmt.Fprintf(con.out, "Restored %s. Verifying the result.\n", c.File)

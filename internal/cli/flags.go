@@ -4,21 +4,68 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"strconv"
+	"strings"
 
 	"github.com/alecthomas/kong"
 
+	"github.com/featreg/featreg/internal/database"
 	"github.com/featreg/featreg/internal/registry"
 	"github.com/featreg/featreg/models"
 )
 
+// passwordVariable has no flag, because others can read a command line.
+const passwordVariable = "FEATREG_DB_PASSWORD"
+
 // databaseFlags are for commands that open the database themselves.
 type databaseFlags struct {
 	DB string `default:"sqlite:featreg.db" placeholder:"URL" help:"sqlite:PATH or mysql://user:password@host:port/schema. The default is ${default}."`
+
+	DBPasswordFile string `placeholder:"FILE" help:"Read MySQL's password from this file. Or set FEATREG_DB_PASSWORD."`
+}
+
+// databaseURL returns --db with the password in it, wherever that was given.
+func (f databaseFlags) databaseURL() (string, error) {
+	password := os.Getenv(passwordVariable)
+	if f.DBPasswordFile != "" {
+		if password != "" {
+			return "", errors.New("both " + passwordVariable + " and --db-password-file are set; keep only one")
+		}
+		content, err := os.ReadFile(f.DBPasswordFile)
+		if err != nil {
+			return "", fmt.Errorf("read the database password: %w", err)
+		}
+		password = strings.TrimRight(string(content), "\r\n")
+		if password == "" {
+			return "", fmt.Errorf("read the database password: %s is empty", f.DBPasswordFile)
+		}
+	}
+	if password == "" {
+		return f.DB, nil
+	}
+	return database.WithPassword(f.DB, password)
+}
+
+// withoutDatabaseURLs takes the URLs among args, with their passwords, out of a message that may quote them.
+func withoutDatabaseURLs(message string, args []string) string {
+	for _, arg := range args {
+		if _, secret, isURL := strings.Cut(arg, "mysql://"); isURL {
+			quoted := strconv.Quote(secret)
+			message = strings.ReplaceAll(message, "mysql://"+secret, "mysql://…")
+			message = strings.ReplaceAll(message, "mysql://"+quoted[1:], `mysql://…"`)
+		}
+	}
+	return message
 }
 
 // withRegistry runs work on the registry in the database, whose tables it first brings up to date.
 func (f databaseFlags) withRegistry(ctx context.Context, config registry.Config, work func(*registry.Registry) error) error {
-	config.DatabaseURL = f.DB
+	databaseURL, err := f.databaseURL()
+	if err != nil {
+		return err
+	}
+	config.DatabaseURL = databaseURL
 	reg, err := registry.Open(ctx, config)
 	if err != nil {
 		return err

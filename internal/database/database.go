@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 	"time"
 
 	gormmysql "gorm.io/driver/mysql"
@@ -41,12 +42,18 @@ type DB struct {
 	Dialect Dialect
 	// Location is MySQL's schema, or the path of SQLite's file.
 	Location string
-	dsn      string
+
+	dsn      string    // SQLite's
+	sessions *sessions // MySQL's
 }
 
 // Open connects to "sqlite:PATH" or "mysql://user:password@host:port/schema".
 func Open(ctx context.Context, rawURL string) (*DB, error) {
-	db, err := parse(rawURL)
+	path, isFile := strings.CutPrefix(rawURL, "sqlite:")
+	if !isFile || path == "" {
+		return openMySQL(ctx, rawURL)
+	}
+	db, err := parseSQLite(path)
 	if err != nil {
 		return nil, err
 	}
@@ -62,7 +69,9 @@ func ReadFile(ctx context.Context, path string) (*DB, error) {
 }
 
 func (db *DB) open(ctx context.Context) (_ *DB, err error) {
-	if db.SQL, err = sql.Open(string(db.Dialect), db.dsn); err != nil {
+	if db.Dialect == MySQL {
+		db.SQL = sql.OpenDB(db.sessions)
+	} else if db.SQL, err = sql.Open(string(SQLite), db.dsn); err != nil {
 		return nil, err
 	}
 	db.SQL.SetMaxOpenConns(maxConnections)

@@ -2,6 +2,7 @@ package database
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"net"
@@ -13,36 +14,96 @@ import (
 )
 
 // errBadURL never quotes the URL, which holds a password.
-var errBadURL = errors.New("the database URL must be sqlite:PATH or mysql://user:password@host:port/schema, " +
-	"with any of / ? # % in the password percent-encoded")
+var errBadURL = errors.New("the database URL must be sqlite:PATH or mysql://user:password@host:port/schema")
 
-func parse(rawURL string) (*DB, error) {
-	if path, ok := strings.CutPrefix(rawURL, "sqlite:"); ok && path != "" {
-		return parseSQLite(path)
+// MySQL's error numbers for a wrong password. MariaDB gives the second if the account can also sign in without one.
+const (
+	errAccessDenied           = 1045
+	errAccessDeniedNoPassword = 1698
+)
+
+// mysqlURL is a mysql:// URL taken apart. The user and the password are as they were typed.
+type mysqlURL struct {
+	user, password string
+	// server is the rest: host, port, schema and options.
+	server *url.URL
+}
+
+// splitMySQLURL lets a password hold any character: it ends at the last "@" that a host and a schema follow.
+func splitMySQLURL(rawURL string) (mysqlURL, error) {
+	scheme, rest, _ := strings.Cut(rawURL, "://")
+	if !strings.EqualFold(scheme, "mysql") {
+		return mysqlURL{}, errBadURL
 	}
-	address, err := url.Parse(rawURL)
-	if err != nil || address.Scheme != "mysql" || address.Hostname() == "" || len(address.Path) < 2 {
-		return nil, errBadURL
+	for at := len(rest); at >= 0; {
+		at = strings.LastIndex(rest[:at], "@") // -1 at last, for a URL without an account
+		server, err := url.Parse("mysql://" + rest[at+1:])
+		if err == nil && server.User == nil && server.Hostname() != "" && len(server.Path) > 1 {
+			user, password, _ := strings.Cut(rest[:max(at, 0)], ":")
+			return mysqlURL{user: user, password: password, server: server}, nil
+		}
 	}
-	config, err := mysql.ParseDSN("/?" + mysqlDefaults + address.RawQuery)
+	return mysqlURL{}, errBadURL
+}
+
+// percentDecoded returns text as it is unless that is valid percent-encoding.
+func percentDecoded(text string) string {
+	decoded, err := url.PathUnescape(text)
+	if err != nil {
+		return text
+	}
+	return decoded
+}
+
+// WithPassword puts a password into a mysql:// URL that has none. SQLite needs none, so its URL stays as it is.
+func WithPassword(rawURL, password string) (string, error) {
+	if strings.HasPrefix(rawURL, "sqlite:") {
+		return rawURL, nil
+	}
+	address, err := splitMySQLURL(rawURL)
+	if err != nil {
+		return "", err
+	}
+	if address.password != "" {
+		return "", errors.New("the database password is given both in the URL and apart from it; keep only one")
+	}
+	address.server.User = url.UserPassword(percentDecoded(address.user), password)
+	return address.server.String(), nil
+}
+
+func openMySQL(ctx context.Context, rawURL string) (*DB, error) {
+	address, err := splitMySQLURL(rawURL)
+	if err != nil {
+		return nil, err
+	}
+	// "a%41" may be the password itself, or stand for "aA". Only the server can tell.
+	decoded := percentDecoded(address.password)
+	db, err := address.open(ctx, decoded)
+	if decoded != address.password && isMySQL(err, errAccessDenied, errAccessDeniedNoPassword) {
+		db, err = address.open(ctx, address.password)
+	}
+	if err != nil && strings.Contains(address.server.String(), "@") {
+		// If the URL lacks its schema, what was taken for a host and a schema is a part of the password.
+		return nil, fmt.Errorf(`cannot connect: %w; write an "@" in its schema or options as %%40`, errBadURL)
+	}
+	return db, err
+}
+
+func (u mysqlURL) open(ctx context.Context, password string) (*DB, error) {
+	host := net.JoinHostPort(u.server.Hostname(), cmp.Or(u.server.Port(), "3306"))
+	config, err := mysql.ParseDSN("tcp(" + host + ")/?" + mysqlDefaults + u.server.RawQuery)
 	if err != nil {
 		return nil, fmt.Errorf("the database URL's options: %w", err)
 	}
-	config.User = address.User.Username()
-	config.Passwd, _ = address.User.Password()
-	config.Net, config.Addr = "tcp", net.JoinHostPort(address.Hostname(), cmp.Or(address.Port(), "3306"))
-	config.DBName = address.Path[1:]
+	config.User, config.Passwd = percentDecoded(u.user), password
+	config.DBName = u.server.Path[1:]
 	config.Timeout = cmp.Or(config.Timeout, dialTimeout)
-	config.InterpolateParams = true // one round trip a statement, not three
-	config.ParseTime = false        // a site's dates stay exactly as the server prints them
-	if err := config.Apply(mysql.Charset("utf8mb4", "utf8mb4_general_ci")); err != nil {
-		return nil, err
+	sessions, err := newSessions(config)
+	if err != nil {
+		return nil, fmt.Errorf("the database URL's options: %w", err)
 	}
-	if config.Params == nil {
-		config.Params = map[string]string{}
-	}
-	config.Params["sql_mode"] = sqlMode
-	return &DB{Dialect: MySQL, Location: config.DBName, dsn: config.FormatDSN()}, nil
+	db := &DB{Dialect: MySQL, Location: config.DBName, sessions: sessions}
+	return db.open(ctx)
 }
 
 func parseSQLite(path string) (*DB, error) {
