@@ -1,7 +1,6 @@
 package tables
 
 import (
-	"database/sql"
 	"errors"
 	"fmt"
 	"strings"
@@ -13,13 +12,13 @@ import (
 )
 
 // Definition returns what follows the name in a MySQL table's CREATE TABLE.
-func (t *Tables) Definition(tx *gorm.DB, kind models.Kind) (definition string, err error) {
-	err = database.Each(tx, "SHOW CREATE TABLE "+t.name(kind), nil, func(row []sql.RawBytes) error {
-		_, columns, _ := strings.Cut(string(row[1]), "(")
-		definition = "(" + columns
-		return nil
-	})
-	return definition, err
+func (t *Tables) Definition(tx *gorm.DB, kind models.Kind) (string, error) {
+	statement, err := t.createStatement(tx, kind)
+	if err != nil {
+		return "", err
+	}
+	_, columns, _ := strings.Cut(statement, "(")
+	return "(" + columns, nil
 }
 
 // StandIn returns the definition of a SQLite table that holds a described table's values
@@ -44,7 +43,7 @@ func (t *Tables) CreateAs(db *gorm.DB, kind models.Kind, definition string) erro
 		return err
 	}
 	if definition == "" {
-		definition = t.defaultDefinition(kind)
+		return t.createDefault(db, kind)
 	}
 	return t.create(db, kind, definition)
 }

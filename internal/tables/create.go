@@ -46,19 +46,33 @@ func (t *Tables) Create(db *gorm.DB, evenIfSomeExist bool) error {
 		return nil
 	}
 	for _, kind := range missing {
-		if err := t.create(db, kind, t.defaultDefinition(kind)); err != nil {
+		if err := t.createDefault(db, kind); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (t *Tables) defaultDefinition(kind models.Kind) string {
-	definition := "(" + definitions[kind.Index()] + ")"
+// createDefault indexes the table's reference, by which a delete finds what still uses an item.
+func (t *Tables) createDefault(db *gorm.DB, kind models.Kind) error {
+	columns, spec := definitions[kind.Index()], kind.Spec()
 	if t.dialect == database.MySQL {
-		definition += " ENGINE = InnoDB DEFAULT CHARSET = utf8mb4 COLLATE = utf8mb4_bin"
+		if spec.ParentColumn != "" {
+			columns += ", KEY (" + spec.ParentColumn + ")"
+		}
+		return t.create(db, kind, "("+columns+") ENGINE = InnoDB DEFAULT CHARSET = utf8mb4 COLLATE = utf8mb4_bin")
 	}
-	return definition
+	if err := t.create(db, kind, "("+columns+")"); err != nil {
+		return err
+	}
+	if spec.ParentColumn == "" {
+		return nil
+	}
+	index := fmt.Sprintf("CREATE INDEX IF NOT EXISTS %[1]s_by_%[2]s ON %[1]s (%[2]s)", spec.Table, spec.ParentColumn)
+	if err := database.Exec(db, index); err != nil {
+		return fmt.Errorf("index %s: %w", t.name(kind), err)
+	}
+	return nil
 }
 
 func (t *Tables) create(db *gorm.DB, kind models.Kind, definition string) error {

@@ -54,9 +54,7 @@ func (t *Tables) checkEngine(tx *gorm.DB, kind models.Kind) error {
 		case engine == "":
 			return models.Refuse(models.Unavailable, "%s is a view. Point featreg at the schema that holds the table itself", t.name(kind))
 		case string(row[1]) != "YES":
-			return models.Refuse(models.Unavailable,
-				"%s uses the %s engine, which has no transactions, so a publish could be left half done. Run: ALTER TABLE %s ENGINE = InnoDB",
-				t.name(kind), engine, t.name(kind))
+			return models.RefuseEngine(t.name(kind), engine)
 		}
 		return nil
 	})

@@ -6,8 +6,6 @@ package tables
 
 import (
 	"errors"
-	"fmt"
-	"slices"
 	"strings"
 
 	"gorm.io/gorm"
@@ -23,7 +21,7 @@ type Tables struct {
 	dialect        database.Dialect
 	registerSchema string
 	charsets       charsets
-	definitions    [3]string // for noticing an ALTER
+	definitions    [3]string // as the database prints them, for noticing an ALTER
 }
 
 // At locates the tables. registerSchema is "" unless t_feature_register is in a schema of its own.
@@ -40,29 +38,44 @@ var errMissing = errors.New("no such table")
 // Describe reads the tables' current definition, and checks that they can be written
 // safely. It returns t itself if nothing has changed.
 func (t *Tables) Describe(tx *gorm.DB) (*Tables, error) {
-	next := &Tables{dialect: t.dialect, registerSchema: t.registerSchema, charsets: t.charsets.clone()}
-	for i, kind := range models.Kinds() {
-		columns, err := next.describe(tx, kind)
+	next := *t
+	next.charsets = t.charsets.clone()
+	for _, kind := range models.Kinds() {
+		err := next.describeIfAltered(tx, kind)
 		if errors.Is(err, errMissing) {
 			return nil, models.Refuse(models.Unavailable,
 				"the table %s does not exist. If it is in another schema, pass --register-schema; to create it, run `featreg migrate --create-missing`",
 				t.name(kind))
-		} else if err != nil {
-			return nil, err
 		}
-		table := models.Table{Kind: kind, Name: kind.Spec().Table, Columns: nameColumns(kind, columns)}
-		if err := checkColumns(&table); err != nil {
+		if err != nil {
 			return nil, err
-		}
-		next.Schema[i] = table
-		for _, c := range table.Columns {
-			next.definitions[i] += fmt.Sprintln(c.Name, c.SQLType, c.Charset, c.Nullable, c.HasDefault, c.Upkeep, c.Comment)
 		}
 	}
 	if next.definitions == t.definitions {
 		return t, nil
 	}
-	return next, nil
+	return &next, nil
+}
+
+// describeIfAltered reads the definition before the columns, so that an ALTER between the two is noticed next time.
+func (t *Tables) describeIfAltered(tx *gorm.DB, kind models.Kind) error {
+	definition, err := t.currentDefinition(tx, kind)
+	if err != nil {
+		return err
+	}
+	if definition == t.definitions[kind.Index()] {
+		return nil
+	}
+	columns, err := t.describe(tx, kind)
+	if err != nil {
+		return err
+	}
+	table := models.Table{Kind: kind, Name: kind.Spec().Table, Columns: nameColumns(kind, columns)}
+	if err := checkColumns(&table); err != nil {
+		return err
+	}
+	t.Schema[kind.Index()], t.definitions[kind.Index()] = table, definition
+	return nil
 }
 
 func (t *Tables) describe(tx *gorm.DB, kind models.Kind) ([]models.Column, error) {
@@ -101,19 +114,6 @@ func checkColumns(table *models.Table) error {
 		}
 	}
 	return nil
-}
-
-// Altered reports whether a table no longer has the columns that were described.
-// It costs far less than Describe.
-func (t *Tables) Altered(tx *gorm.DB, kind models.Kind) (bool, error) {
-	rows, err := tx.Statement.ConnPool.QueryContext(tx.Statement.Context, "SELECT * FROM "+t.name(kind)+" LIMIT 0")
-	if err != nil {
-		return false, err
-	}
-	defer rows.Close()
-	names, err := rows.Columns()
-	same := slices.EqualFunc(names, t.Schema.Table(kind).Columns, func(name string, c models.Column) bool { return name == c.SQLName })
-	return !same, errors.Join(err, rows.Err())
 }
 
 // name is a table's quoted name, with its schema if that is not the connection's.
