@@ -1,8 +1,8 @@
 package catalog
 
 import (
+	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/featreg/featreg/models"
@@ -46,18 +46,23 @@ func (c *Catalog) Check(edits []models.Edit, wasThere func(models.Problem) bool)
 // idsInMessage is as many dependents as a person will read.
 const idsInMessage = 20
 
-func inUse(kind models.Kind, ids []int64) models.Message {
+// ListIDs joins ids for a message. Of many it gives the first, and how many there are.
+func ListIDs[ID int64 | string](ids []ID) string {
 	names := make([]string, 0, idsInMessage+1)
 	for _, id := range ids[:min(len(ids), idsInMessage)] {
-		names = append(names, strconv.FormatInt(id, 10))
+		names = append(names, fmt.Sprint(id))
 	}
 	if len(ids) > idsInMessage {
-		names = append(names, "… ("+strconv.Itoa(len(ids))+")")
+		names = append(names, fmt.Sprintf("… (%d)", len(ids)))
 	}
+	return strings.Join(names, ", ")
+}
+
+func inUse(kind models.Kind, ids []int64) models.Message {
 	if kind == models.Datasource {
-		return models.Say("it cannot be deleted while these features use it: %s", strings.Join(names, ", "))
+		return models.Say("it cannot be deleted while these features use it: %s", ListIDs(ids))
 	}
-	return models.Say("it cannot be deleted while these registrations use it: %s", strings.Join(names, ", "))
+	return models.Say("it cannot be deleted while these registrations use it: %s", ListIDs(ids))
 }
 
 // advise adds what is worth saying of an edit, though not of the state that it leaves, which is c.

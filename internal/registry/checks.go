@@ -18,15 +18,48 @@ type verdict struct {
 	mapFuncs []models.Edit
 	demands  demands
 	staging  staging
+	// references are what the edits assume of rows that they do not write.
+	references references
 }
 
-// judge checks a change's edits against the call's catalog.
+// judge checks a change's edits against the call's catalog, and their references against the tables.
 func (c *call) judge(change *store.Change, edits []models.Edit) (*verdict, error) {
 	key := verdictKey{change.Fingerprint, change.Restores, c.stamp, c.r.tables.Load()}
-	return cached(c.r.caches.verdicts, key, func() (*verdict, error) { return c.judgeEdits(edits, change.Restores) })
+	v, err := cached(c.r.caches.verdicts, key, func() (*verdict, error) {
+		return c.judgeByCatalog(edits, change.Restores)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return c.withBrokenReferences(v, edits)
 }
 
+// judgeEdits is judge for edits that have not been saved.
 func (c *call) judgeEdits(edits []models.Edit, restores int64) (*verdict, error) {
+	v, err := c.judgeByCatalog(edits, restores)
+	if err != nil {
+		return nil, err
+	}
+	return c.withBrokenReferences(v, edits)
+}
+
+// withBrokenReferences returns v, or another verdict if SQL has broken a reference that the edits rely on.
+// That is never cached, because the tables can change at any time.
+func (c *call) withBrokenReferences(v *verdict, edits []models.Edit) (*verdict, error) {
+	broken, err := c.brokenReferences(v.references, edits)
+	if err != nil {
+		return nil, err
+	}
+	if len(broken) == 0 {
+		return v, nil
+	}
+	return &verdict{
+		masked: v.masked, checks: firstOfEach(slices.Concat(v.checks, broken)), conflicts: v.conflicts,
+		mapFuncs: v.mapFuncs, demands: v.demands, references: v.references,
+	}, nil
+}
+
+func (c *call) judgeByCatalog(edits []models.Edit, restores int64) (*verdict, error) {
 	restored, err := c.catalogAt(restores)
 	if err != nil {
 		return nil, err
@@ -38,6 +71,7 @@ func (c *call) judgeEdits(edits []models.Edit, restores int64) (*verdict, error)
 		return slices.ContainsFunc(restored.Problems(p.Ref()), p.Same) || slices.ContainsFunc(drifted().Problems(p.Ref()), p.Same)
 	})
 	v.checks, v.demands = checks, demandsOf(c.catalog, after, edits)
+	v.references = c.referencesOf(edits)
 	schema := c.r.Schema()
 	positions := make(map[models.Ref]int, len(edits))
 	for i, edit := range edits {
