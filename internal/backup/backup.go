@@ -105,6 +105,9 @@ func dumpMySQL(ctx context.Context, source *database.DB, path string) (err error
 	if err := migrations.RequireCurrent(ctx, source); err != nil {
 		return err
 	}
+	if err := store.UseTimeZone(source, source.WithContext(ctx)); err != nil {
+		return err
+	}
 	file, err := database.Open(ctx, "sqlite:"+path)
 	if err != nil {
 		return err

@@ -8,6 +8,7 @@ import (
 	"gorm.io/gorm"
 
 	"github.com/featreg/featreg/internal/database"
+	"github.com/featreg/featreg/internal/store"
 	"github.com/featreg/featreg/internal/tables"
 	"github.com/featreg/featreg/migrations"
 	"github.com/featreg/featreg/models"
@@ -28,13 +29,16 @@ func ownTables(tx *gorm.DB) ([]string, error) {
 	}), err
 }
 
-// requireUnused allows for the state row, which `featreg migrate` leaves.
+// requireUnused allows for the state row, which `featreg migrate` leaves, and the time zone, which a start records.
 func requireUnused(tx *gorm.DB) error {
 	names, err := ownTables(tx)
 	if err != nil {
 		return err
 	}
-	for _, name := range slices.DeleteFunc(names, func(name string) bool { return name == stateTable }) {
+	for _, name := range names {
+		if name == stateTable || name == store.TimeZoneTable {
+			continue
+		}
 		if used, err := database.HasRows(tx, database.Quote(name)); err != nil {
 			return err
 		} else if used {
@@ -51,6 +55,9 @@ func copyOwnTables(to, from *gorm.DB, registerSchema string) error {
 		return err
 	}
 	if err := requireUnused(to); err != nil {
+		return err
+	}
+	if err := database.Exec(to, "DELETE FROM "+store.TimeZoneTable); err != nil {
 		return err
 	}
 	// Tables come in no useful order, and their references held where they come from.

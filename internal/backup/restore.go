@@ -9,6 +9,7 @@ import (
 	"gorm.io/gorm"
 
 	"github.com/featreg/featreg/internal/database"
+	"github.com/featreg/featreg/internal/store"
 	"github.com/featreg/featreg/internal/tables"
 	"github.com/featreg/featreg/migrations"
 )
@@ -51,6 +52,9 @@ func Restore(ctx context.Context, path string, target Target) error {
 			return fmt.Errorf("%s: %w", path, err)
 		}
 		if err := migrations.Up(ctx, db); err != nil {
+			return err
+		}
+		if err := store.UseTimeZone(db, file.WithContext(ctx)); err != nil {
 			return err
 		}
 		return restoreMySQL(db.WithContext(ctx), file.WithContext(ctx), target)
