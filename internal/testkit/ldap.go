@@ -93,3 +93,11 @@ func (s *LDAPServer) Delete(dn string) {
 	s.t.Helper()
 	check(s.t, s.admin.Del(ldap.NewDelRequest(dn, nil)))
 }
+
+// SetAttribute replaces an attribute of an entry. With no values, it removes it.
+func (s *LDAPServer) SetAttribute(dn, name string, values ...string) {
+	s.t.Helper()
+	request := ldap.NewModifyRequest(dn, nil)
+	request.Replace(name, values)
+	check(s.t, s.admin.Modify(request))
+}
