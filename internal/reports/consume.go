@@ -11,6 +11,8 @@ import (
 // prefetch is how many reports can be on their way, and so the most that are stored together.
 const prefetch = 200
 
+var errDisconnected = errors.New("lost the connection to RabbitMQ, or its queue")
+
 // Sink is where reports end up.
 type Sink interface {
 	// TakeReports stores messages for good. It may be given one again.
@@ -21,59 +23,87 @@ type Sink interface {
 
 // Consume moves reports into a sink until ctx ends, and connects again after any failure.
 func Consume(ctx context.Context, queue Queue, sink Sink) {
-	for {
-		if err := consume(ctx, queue, sink); ctx.Err() == nil {
-			sink.NoteQueue(ctx, err)
-		}
-		if !pause(ctx) {
-			return
-		}
-	}
+	session := func() error { return consume(ctx, queue, sink) }
+	noteFault := func(err error) { sink.NoteQueue(ctx, err) }
+	_ = retry(ctx, session, noteFault) // it returns only once ctx has ended
 }
 
+// consume moves reports over one connection, and returns why that ended.
 func consume(ctx context.Context, queue Queue, sink Sink) error {
-	l, err := queue.connect()
+	conn, err := queue.connect()
 	if err != nil {
 		return err
 	}
-	defer l.close() // which puts back what was not acknowledged
-	if err := l.Qos(prefetch, 0, false); err != nil {
-		return err
+	defer conn.close() // the broker then puts back what was not acknowledged
+
+	if err := conn.channel.Qos(prefetch, 0, false); err != nil {
+		return fmt.Errorf("limit the reports on their way: %w", err)
 	}
-	deliveries, err := l.Consume(queue.Name, "", false, false, false, false, nil)
+	deliveries, err := conn.channel.Consume(queue.Name, "", false, false, false, false, nil)
 	if err != nil {
-		return err
+		return fmt.Errorf("read RabbitMQ's queue %s: %w", queue.Name, err)
 	}
 	sink.NoteQueue(ctx, nil)
 	for {
-		bodies, last := gather(ctx, deliveries)
-		if bodies == nil {
-			return errors.New("lost the connection to RabbitMQ, or its queue")
+		batch := nextBatch(ctx, deliveries)
+		if len(batch) == 0 {
+			return errDisconnected
 		}
-		if err := sink.TakeReports(ctx, bodies); err != nil {
-			return fmt.Errorf("store reports: %w", err)
-		}
-		if err := l.Ack(last, true); err != nil {
+		if err := store(ctx, sink, batch); err != nil {
 			return err
+		}
+		const withAllBefore = true
+		if err := batch[len(batch)-1].Ack(withAllBefore); err != nil {
+			return fmt.Errorf("acknowledge reports: %w", err)
 		}
 	}
 }
 
-// gather waits for one delivery, and adds those that are ready behind it. It gives none once they or ctx end.
-func gather(ctx context.Context, deliveries <-chan amqp.Delivery) (bodies [][]byte, lastTag uint64) {
-	var delivery amqp.Delivery
-	more := false
-	select {
-	case delivery, more = <-deliveries:
-	case <-ctx.Done():
+// store tries until the sink has the reports, or ctx ends. It never hands them back, because a quorum queue
+// drops a message that comes back too often. If the broker takes them back by itself, that happens once
+// however long the outage lasts, since nothing connects again in the meantime.
+func store(ctx context.Context, sink Sink, batch []amqp.Delivery) error {
+	bodies := make([][]byte, len(batch))
+	for i, delivery := range batch {
+		bodies[i] = delivery.Body
 	}
-	for more {
-		bodies, lastTag = append(bodies, delivery.Body), delivery.DeliveryTag
+	failed := false
+	take := func() error { return sink.TakeReports(ctx, bodies) }
+	noteFault := func(err error) {
+		failed = true
+		sink.NoteQueue(ctx, fmt.Errorf("store reports: %w", err))
+	}
+	if err := retry(ctx, take, noteFault); err != nil {
+		return err
+	}
+	if failed {
+		sink.NoteQueue(ctx, nil)
+	}
+	return nil
+}
+
+// nextBatch waits for one delivery, and adds those that are ready behind it.
+// It returns none once the connection or ctx has ended.
+func nextBatch(ctx context.Context, deliveries <-chan amqp.Delivery) []amqp.Delivery {
+	var batch []amqp.Delivery
+	select {
+	case first, open := <-deliveries:
+		if !open {
+			return nil
+		}
+		batch = append(batch, first)
+	case <-ctx.Done():
+		return nil
+	}
+	for {
 		select {
-		case delivery, more = <-deliveries:
+		case next, open := <-deliveries:
+			if !open {
+				return batch
+			}
+			batch = append(batch, next)
 		default:
-			more = false
+			return batch
 		}
 	}
-	return bodies, lastTag
 }

@@ -21,7 +21,7 @@ type Publisher struct {
 	queue Queue
 
 	mu       sync.Mutex
-	link     *link // nil after a failure
+	conn     *connection // nil after a failure
 	returned chan amqp.Return
 }
 
@@ -31,63 +31,30 @@ func NewPublisher(queue Queue) (*Publisher, error) {
 		return nil, err
 	}
 	p := &Publisher{queue: queue}
-	return p, p.connect()
-}
-
-func (p *Publisher) connect() error {
-	l, err := p.queue.connect()
-	if err != nil {
-		return err
+	if err := p.connect(); err != nil {
+		return nil, err
 	}
-	if err := l.Confirm(false); err != nil {
-		l.close()
-		return err
-	}
-	p.link, p.returned = l, l.NotifyReturn(make(chan amqp.Return, 1))
-	return nil
+	return p, nil
 }
 
 // Publish returns once the broker has taken responsibility for the report.
 func (p *Publisher) Publish(ctx context.Context, report models.BatchReport) error {
 	body, err := json.Marshal(report)
 	if err != nil {
-		return err
+		return fmt.Errorf("encode a report: %w", err)
 	}
 	ctx, cancel := context.WithTimeout(ctx, publishPatience)
 	defer cancel()
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	for err = p.send(ctx, body); err != nil; err = p.send(ctx, body) {
-		if p.disconnect(); !pause(ctx) {
-			return fmt.Errorf("report to RabbitMQ: %w", err)
-		}
+
+	send := func() error { return p.send(ctx, body) }
+	disconnect := func(error) { p.disconnect() }
+	if err := retry(ctx, send, disconnect); err != nil {
+		p.disconnect()
+		return fmt.Errorf("report to RabbitMQ: %w", err)
 	}
 	return nil
-}
-
-func (p *Publisher) send(ctx context.Context, body []byte) error {
-	if p.link == nil {
-		if err := p.connect(); err != nil {
-			return err
-		}
-	}
-	confirmation, err := p.link.PublishWithDeferredConfirmWithContext(ctx, "", p.queue.Name, true, false,
-		amqp.Publishing{ContentType: "application/json", DeliveryMode: amqp.Persistent, Body: body})
-	if err != nil {
-		return err
-	}
-	// A message for a queue that was deleted is returned, and then confirmed all the same.
-	if taken, err := confirmation.WaitContext(ctx); err != nil || taken && len(p.returned) == 0 {
-		return err
-	}
-	return errors.New("the broker did not take the report")
-}
-
-func (p *Publisher) disconnect() {
-	if p.link != nil {
-		p.link.close()
-		p.link = nil
-	}
 }
 
 // Close disconnects.
@@ -95,4 +62,50 @@ func (p *Publisher) Close() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.disconnect()
+}
+
+// send tries once, and waits for the broker's confirmation.
+func (p *Publisher) send(ctx context.Context, body []byte) error {
+	if p.conn == nil {
+		if err := p.connect(); err != nil {
+			return err
+		}
+	}
+	const defaultExchange, mandatory, immediate = "", true, false
+	message := amqp.Publishing{ContentType: "application/json", DeliveryMode: amqp.Persistent, Body: body}
+	confirmation, err := p.conn.channel.PublishWithDeferredConfirmWithContext(
+		ctx, defaultExchange, p.queue.Name, mandatory, immediate, message)
+	if err != nil {
+		return err
+	}
+	confirmed, err := confirmation.WaitContext(ctx)
+	if err != nil {
+		return err
+	}
+	// A message for a queue that was deleted is returned, and then confirmed all the same.
+	if !confirmed || len(p.returned) > 0 {
+		return errors.New("the broker did not take the report")
+	}
+	return nil
+}
+
+func (p *Publisher) connect() error {
+	conn, err := p.queue.connect()
+	if err != nil {
+		return err
+	}
+	if err := conn.channel.Confirm(false); err != nil {
+		conn.close()
+		return fmt.Errorf("ask RabbitMQ for confirmations: %w", err)
+	}
+	p.conn = conn
+	p.returned = conn.channel.NotifyReturn(make(chan amqp.Return, 1))
+	return nil
+}
+
+func (p *Publisher) disconnect() {
+	if p.conn != nil {
+		p.conn.close()
+		p.conn = nil
+	}
 }

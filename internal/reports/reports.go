@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/cenkalti/backoff/v5"
 	amqp "github.com/rabbitmq/amqp091-go"
 )
 
@@ -24,7 +25,7 @@ type Queue struct {
 
 // Check returns why the queue cannot be used, without connecting.
 func (q Queue) Check() error {
-	if _, err := amqp.ParseURI(q.URL); err != nil { // its words could quote the password
+	if _, err := amqp.ParseURI(q.URL); err != nil { // its error could quote the password
 		return errors.New("RabbitMQ's URL must look like amqp://user:password@host:5672/vhost")
 	}
 	if q.Name == "" {
@@ -33,49 +34,67 @@ func (q Queue) Check() error {
 	return nil
 }
 
-// link is one connection with one channel.
-type link struct {
-	*amqp.Channel
-	connection *amqp.Connection
+// connection is a connection to the broker, with the one channel that it uses.
+type connection struct {
+	broker  *amqp.Connection
+	channel *amqp.Channel
 }
 
-func (q Queue) connect() (*link, error) {
-	connection, err := amqp.Dial(q.URL)
+func (q Queue) connect() (*connection, error) {
+	broker, err := amqp.Dial(q.URL)
 	if err != nil {
 		return nil, fmt.Errorf("connect to RabbitMQ: %w", err)
 	}
-	l := &link{connection: connection}
-	if err := l.declare(q.Name); err != nil {
-		l.close()
+	conn := &connection{broker: broker}
+	conn.channel, err = openQueue(broker, q.Name)
+	if err != nil {
+		conn.close()
 		return nil, fmt.Errorf("open RabbitMQ's queue %s: %w", q.Name, err)
 	}
-	return l, nil
+	return conn, nil
 }
 
-// declare takes a queue that exists as it is: declaring it with other arguments would be refused.
-func (l *link) declare(name string) (err error) {
-	if l.Channel, err = l.connection.Channel(); err != nil {
-		return err
+// openQueue returns a channel, and creates the queue if there is none. It takes one that exists as it is,
+// because the broker would refuse to declare it again with other arguments.
+func openQueue(broker *amqp.Connection, name string) (*amqp.Channel, error) {
+	const durable = true
+	channel, err := broker.Channel()
+	if err != nil {
+		return nil, err
 	}
-	_, err = l.QueueDeclarePassive(name, true, false, false, false, nil)
+	_, err = channel.QueueDeclarePassive(name, durable, false, false, false, nil)
+	if err == nil {
+		return channel, nil
+	}
 	if refusal, ok := errors.AsType[*amqp.Error](err); !ok || refusal.Code != amqp.NotFound {
-		return err
+		return nil, err
 	}
-	if l.Channel, err = l.connection.Channel(); err != nil { // the refusal closed the first
-		return err
+
+	channel, err = broker.Channel() // the refusal closed the first
+	if err != nil {
+		return nil, err
 	}
-	_, err = l.QueueDeclare(name, true, false, false, false, nil)
-	return err
+	if _, err := channel.QueueDeclare(name, durable, false, false, false, nil); err != nil {
+		return nil, err
+	}
+	return channel, nil
 }
 
-func (l *link) close() { _ = l.connection.CloseDeadline(time.Now().Add(closeTime)) } // it may be closed already
+func (c *connection) close() {
+	_ = c.broker.CloseDeadline(time.Now().Add(closeTime)) // it may be closed already
+}
 
-// pause reports whether ctx outlasted it.
-func pause(ctx context.Context) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(retryPause):
-		return true
+// retry runs attempt until it succeeds, and calls beforePause with each failure that it will retry.
+// If ctx ends first, it returns the last failure, which says more than the context's error.
+func retry(ctx context.Context, attempt func() error, beforePause func(error)) error {
+	var last error
+	operation := func() (struct{}, error) {
+		last = attempt()
+		return struct{}{}, last
 	}
+	_, _ = backoff.Retry(ctx, operation,
+		backoff.WithBackOff(backoff.NewConstantBackOff(retryPause)),
+		backoff.WithMaxElapsedTime(0), // no limit
+		backoff.WithNotify(func(err error, _ time.Duration) { beforePause(err) }))
+	return last
 }
