@@ -46,6 +46,9 @@ type Person struct {
 	Login string
 	// Roles are what their groups give them.
 	Roles []models.Grant
+	// GroupsUnknown says why the provider could not list their groups. Roles then holds only
+	// what everyone gets, and this is the refusal to give if they need more.
+	GroupsUnknown error
 }
 
 // Identity ties an account to a user.

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"log/slog"
 	"net/http"
 	"net/url"
 	"time"
@@ -43,6 +44,10 @@ func (s *server) finishOIDC(r *request) error {
 	if err != nil {
 		return s.refuseOIDC(r, kept.Get("next"), err)
 	}
+	if person.GroupsUnknown != nil {
+		s.opts.Logger.WarnContext(r.ctx, "someone's groups are unknown",
+			"name", person.Name, "account", person.Account, "error", person.GroupsUnknown)
+	}
 	session, err := s.reg.SignInAs(r.ctx, person, r.actor.Address)
 	if err != nil {
 		return s.refuseSignIn(r, "", kept.Get("next"), err)
@@ -50,10 +55,14 @@ func (s *server) finishOIDC(r *request) error {
 	return r.enter(session, kept.Get("next"))
 }
 
-// refuseOIDC keeps the provider's own errors for the log.
+// refuseOIDC logs every failure. The page shows only a refusal, whose words are meant for people.
 func (s *server) refuseOIDC(r *request, next string, err error) error {
+	level := slog.LevelError
+	if code := models.CodeOf(err); code == models.Unauthenticated || code == models.Forbidden {
+		level = slog.LevelWarn // the person may just have pressed Cancel
+	}
+	s.opts.Logger.Log(r.ctx, level, "OIDC sign-in failed", "error", err)
 	if models.CodeOf(err) == "" {
-		s.opts.Logger.ErrorContext(r.ctx, "OIDC sign-in failed", "error", err)
 		err = models.Refuse(models.Unavailable, "single sign-on failed; try again, or ask the operator, whose log says why")
 	}
 	return s.refuseSignIn(r, "", next, err)

@@ -27,7 +27,7 @@ type oidcFlags struct {
 	ClientID     string       `placeholder:"ID" help:"featreg's id there."`
 	ClientSecret string       `placeholder:"SECRET" help:"Its secret. Prefer the variable."`
 	Role         signin.Rules `sep:";" placeholder:"GROUP=ROLE[@TEAM]" help:"What a group's members may do. Repeat it for several."`
-	Scopes       []string     `default:"profile,email,groups" help:"The scopes to ask for, besides openid."`
+	Scopes       []string     `placeholder:"SCOPE" help:"The scopes to ask for, besides openid. The default is profile and email, and groups if the provider offers it."`
 	NameClaim    string       `default:"preferred_username" help:"The claim that names a new user."`
 	GroupsClaim  string       `default:"groups" help:"The claim that lists groups."`
 	CA           string       `name:"ca" placeholder:"FILE" help:"Trust these authorities, in PEM, in place of the system's."`

@@ -38,7 +38,8 @@ func (p Providers) withDefaults() Providers {
 type PasswordDirectory interface {
 	// Check returns nil if the name or the password is wrong.
 	Check(ctx context.Context, name, password string) (*auth.Person, error)
-	// Find returns those of the people who exist, by the name that was asked for.
+	// Find looks people up by name, and gives nil for one who is gone. A name that it could not
+	// look up is left out, and the error says why; the other answers still hold.
 	Find(ctx context.Context, names []string) (map[string]*auth.Person, error)
 }
 
@@ -71,7 +72,10 @@ func errBadAccount(account auth.Account) error {
 	return models.RefuseField("account", "%q is not an account; copy it from the refusal on the sign-in page or in the audit log", account)
 }
 
-func errNoRole(name string) error {
+func errNoRole(person auth.Person, name string) error {
+	if person.GroupsUnknown != nil {
+		return person.GroupsUnknown
+	}
 	return models.Refuse(models.Forbidden, "none of the groups of %s has a role in featreg; ask an admin", name)
 }
 
@@ -91,11 +95,15 @@ func (tx *txn) admit(person auth.Person) (models.User, error) {
 	if existing := tx.directory.User(id.UserName); existing != nil {
 		user = *existing
 	}
+	if person.GroupsUnknown != nil && !containsAll(person.Roles, id.Roles) {
+		// Going on would either take roles away without cause, or renew roles that nobody has confirmed.
+		return user, person.GroupsUnknown
+	}
 	if err := tx.describeUser(&user, person, id); err != nil {
 		return user, err
 	}
 	id.Login = person.Login
-	if err := tx.confirm(id, &person); err != nil {
+	if err := tx.confirm(id, person); err != nil {
 		return user, err
 	}
 	identities, err := auth.Identities(tx.db, auth.Identity{UserName: user.Name})
@@ -105,9 +113,18 @@ func (tx *txn) admit(person auth.Person) (models.User, error) {
 	case user.Disabled:
 		return user, models.Refuse(models.Forbidden, "%s is disabled", user.Name)
 	case len(user.Roles) == 0 && !slices.ContainsFunc(identities, func(id auth.Identity) bool { return len(id.Roles) > 0 }):
-		return user, errNoRole(user.Name)
+		return user, errNoRole(person, user.Name)
 	}
 	return user, nil
+}
+
+func containsAll(roles, wanted []models.Grant) bool {
+	for _, role := range wanted {
+		if !slices.Contains(roles, role) {
+			return false
+		}
+	}
+	return true
 }
 
 // newIdentity decides whose an account is that was never seen. It must not become someone
@@ -129,7 +146,7 @@ func (tx *txn) newIdentity(person auth.Person) (auth.Identity, error) {
 	case !ok:
 		return auth.Identity{}, models.Refuse(models.Forbidden, "%s. An operator can link '%s' to a user of another name", models.NotAHandle(person.Name), person.Account)
 	case len(person.Roles) == 0:
-		return auth.Identity{}, errNoRole(name)
+		return auth.Identity{}, errNoRole(person, name)
 	}
 	return auth.Identity{Account: person.Account, UserName: name, Founding: true}, nil
 }
@@ -163,18 +180,28 @@ func (tx *txn) describeUser(user *models.User, person auth.Person, id auth.Ident
 	return nil
 }
 
-// confirm records what a provider says of an account now. person is nil if it says nothing.
-func (tx *txn) confirm(id auth.Identity, person *auth.Person) error {
+// confirm records what a provider says of an account now.
+func (tx *txn) confirm(id auth.Identity, person auth.Person) error {
+	id.ConfirmedAt = database.MillisOf(tx.now)
+	return tx.setGroupRoles(id, person.Roles, "")
+}
+
+// setGroupRoles saves an account with those roles. If they are new, the audit log gets them and any reason.
+func (tx *txn) setGroupRoles(id auth.Identity, roles []models.Grant, reason string) error {
 	before := id.Roles
-	id.Roles, id.ConfirmedAt = nil, 0
-	if person != nil {
-		id.Roles, id.ConfirmedAt = person.Roles, database.MillisOf(tx.now)
+	id.Roles = roles
+	if err := id.Save(tx.db); err != nil {
+		return fmt.Errorf("save the account %s: %w", id.Account, err)
 	}
-	if err := id.Save(tx.db); err != nil || slices.Equal(before, id.Roles) {
-		return err
+	if slices.Equal(before, id.Roles) {
+		return nil
 	}
 	tx.accessChanged()
-	return tx.audit("user.group_roles_set", "user/"+id.UserName, fmt.Sprintf("%v from %s", id.Roles, id.Account))
+	detail := fmt.Sprintf("%v from %s", id.Roles, id.Account)
+	if reason != "" {
+		detail += ", because " + reason
+	}
+	return tx.audit("user.group_roles_set", "user/"+id.UserName, detail)
 }
 
 // LinkAccount lets a provider's account sign in as an existing person. Only the operator

@@ -3,7 +3,9 @@ package registry
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
+	"time"
 
 	"github.com/featreg/featreg/auth"
 )
@@ -14,61 +16,90 @@ import (
 func (r *Registry) RecheckGroups(ctx context.Context) error {
 	identities, err := auth.Identities(r.db.WithContext(ctx), auth.Identity{})
 	if err != nil {
-		return err
+		return fmt.Errorf("list the providers' accounts: %w", err)
 	}
-	found, silence := r.askLDAP(ctx, identities)
-	lifetime := r.config.Providers.RoleLifetime
+	answers, err := r.askLDAP(ctx, identities)
+	failures := []error{err}
 	for _, id := range identities {
-		person, asked := found[id.Account]
-		age := r.Now().Sub(id.ConfirmedAt.Time())
-		due := id.ConfirmedAt != 0 && (asked || age >= lifetime)
-		if person != nil {
-			due = !slices.Equal(person.Roles, id.Roles) || age >= lifetime/10 // renewed seldom, to spare the database
-		}
-		if due {
-			err = errors.Join(err, r.reconfirm(ctx, id, person))
-		}
+		person, answered := answers[id.Account]
+		failures = append(failures, r.recheck(ctx, id, person, answered))
 	}
-	return errors.Join(silence, err)
+	return errors.Join(failures...)
 }
 
-// askLDAP returns nil for each account that is gone, and nothing if there is no answer.
-func (r *Registry) askLDAP(ctx context.Context, identities []auth.Identity) (map[auth.Account]*auth.Person, error) {
-	var logins []string
-	identities = slices.DeleteFunc(slices.Clone(identities), func(id auth.Identity) bool {
-		return id.Account.Provider() != auth.LDAP || id.Login == ""
-	})
-	for _, id := range identities {
-		logins = append(logins, id.Login)
+// recheck acts on what a provider said of one account. An answer without a person means that it is gone.
+func (r *Registry) recheck(ctx context.Context, id auth.Identity, person *auth.Person, answered bool) error {
+	lifetime := r.config.Providers.RoleLifetime
+	age := r.Now().Sub(id.ConfirmedAt.Time())
+	switch {
+	case person != nil:
+		if slices.Equal(person.Roles, id.Roles) && age < lifetime/10 {
+			return nil // unchanged roles are renewed seldom, to spare the database
+		}
+		return r.writeUnlessReconfirmed(ctx, id, func(tx *txn) error { return tx.confirm(id, *person) })
+	case id.ConfirmedAt == 0:
+		return nil // its roles have ended already
+	case answered:
+		return r.endGroupRoles(ctx, id, "the directory no longer has the account")
+	case age >= lifetime:
+		since := id.ConfirmedAt.Time().UTC().Format(time.RFC3339)
+		return r.endGroupRoles(ctx, id, fmt.Sprintf("the provider has not confirmed %v since %s", id.Roles, since))
+	default:
+		return nil
 	}
-	if len(logins) == 0 || r.config.Providers.LDAP == nil {
+}
+
+// askLDAP returns nil for each account that is gone, and leaves out those about which it got no answer.
+// The answers hold even if there is an error too.
+func (r *Registry) askLDAP(ctx context.Context, identities []auth.Identity) (map[auth.Account]*auth.Person, error) {
+	var asked []auth.Identity
+	var logins []string
+	for _, id := range identities {
+		if id.Account.Provider() == auth.LDAP && id.Login != "" {
+			asked = append(asked, id)
+			logins = append(logins, id.Login)
+		}
+	}
+	if len(asked) == 0 || r.config.Providers.LDAP == nil {
 		return nil, nil
 	}
 	people, err := r.config.Providers.LDAP.Find(ctx, logins)
-	if err != nil {
-		return nil, err
-	}
-	found := map[auth.Account]*auth.Person{}
-	for _, id := range identities {
-		found[id.Account] = nil
-		if person := people[id.Login]; person != nil && person.Account == id.Account { // or the name is someone else's now
-			found[id.Account] = person
+	answers := map[auth.Account]*auth.Person{}
+	for _, id := range asked {
+		person, answered := people[id.Login]
+		if !answered {
+			continue
 		}
+		if person != nil && person.Account != id.Account {
+			person = nil // the name is someone else's now
+		}
+		answers[id.Account] = person
 	}
-	return found, nil
+	return answers, err
 }
 
-func (r *Registry) reconfirm(ctx context.Context, id auth.Identity, person *auth.Person) error {
+// endGroupRoles takes away the roles that an account gave, and ends its user's sessions.
+func (r *Registry) endGroupRoles(ctx context.Context, id auth.Identity, reason string) error {
+	return r.writeUnlessReconfirmed(ctx, id, func(tx *txn) error {
+		if err := tx.endSessions(id.UserName); err != nil {
+			return err
+		}
+		ended := id
+		ended.ConfirmedAt = 0
+		return tx.setGroupRoles(ended, nil, reason)
+	})
+}
+
+// writeUnlessReconfirmed does nothing if a sign-in, or another replica, has changed the account since it was read.
+func (r *Registry) writeUnlessReconfirmed(ctx context.Context, id auth.Identity, write func(tx *txn) error) error {
 	return r.write(ctx, system(), func(tx *txn) error {
-		now, err := auth.Identities(tx.db, auth.Identity{Account: id.Account})
-		if err != nil || len(now) == 0 || now[0].ConfirmedAt != id.ConfirmedAt {
-			return err // a sign-in, or another replica, knows better
+		current, err := auth.Identities(tx.db, auth.Identity{Account: id.Account})
+		if err != nil {
+			return fmt.Errorf("read the account %s: %w", id.Account, err)
 		}
-		if person == nil {
-			if err := tx.endSessions(id.UserName); err != nil {
-				return err
-			}
+		if len(current) == 0 || current[0].ConfirmedAt != id.ConfirmedAt || current[0].UserName != id.UserName {
+			return nil
 		}
-		return tx.confirm(now[0], person)
+		return write(tx)
 	})
 }

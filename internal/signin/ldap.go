@@ -41,6 +41,26 @@ type LDAPConfig struct {
 	Rules                  Rules
 }
 
+// check refuses settings that cannot work, apart from the URL.
+func (c LDAPConfig) check() error {
+	switch {
+	case c.UserBase == "":
+		return errors.New("LDAP needs --ldap-user-base")
+	case (c.BindDN == "") != (c.BindPassword == ""):
+		return errors.New("give both --ldap-bind-dn and --ldap-bind-password, or neither")
+	case !strings.Contains(c.UserFilter, "{name}"):
+		return errors.New("--ldap-user-filter must hold {name}")
+	case !strings.Contains(c.GroupFilter, "{name}") && !strings.Contains(c.GroupFilter, "{dn}"):
+		return errors.New("--ldap-group-filter must hold {dn} or {name}, or everyone would be in every group")
+	}
+	for _, filter := range []string{c.UserFilter, c.GroupFilter} {
+		if _, err := ldap.CompileFilter(fillFilter(filter, "name", "dn")); err != nil {
+			return fmt.Errorf("the filter %s: %w", filter, err)
+		}
+	}
+	return nil
+}
+
 // LDAP checks passwords with a directory. It connects anew for each call.
 type LDAP struct {
 	config   LDAPConfig
@@ -50,26 +70,17 @@ type LDAP struct {
 
 // NewLDAP checks the configuration, without connecting.
 func NewLDAP(config LDAPConfig) (*LDAP, error) {
-	config.UserFilter, config.GroupFilter = cmp.Or(config.UserFilter, DefaultUserFilter), cmp.Or(config.GroupFilter, DefaultGroupFilter)
+	config.UserFilter = cmp.Or(config.UserFilter, DefaultUserFilter)
+	config.GroupFilter = cmp.Or(config.GroupFilter, DefaultGroupFilter)
 	config.NameAttribute = cmp.Or(config.NameAttribute, "uid")
 	config.Rules = config.Rules.lowered() // LDAP ignores the case of a cn
+
 	address, err := url.Parse(config.URL)
-	switch {
-	case err != nil || address.Scheme != "ldap" && address.Scheme != "ldaps" || address.Hostname() == "" || address.User != nil:
+	if err != nil || !isLDAPAddress(address) {
 		return nil, errors.New("--ldap-url must be ldaps://HOST[:PORT] or ldap://HOST[:PORT]")
-	case config.UserBase == "":
-		return nil, errors.New("LDAP needs --ldap-user-base")
-	case (config.BindDN == "") != (config.BindPassword == ""):
-		return nil, errors.New("give both --ldap-bind-dn and --ldap-bind-password, or neither")
-	case !strings.Contains(config.UserFilter, "{name}"):
-		return nil, errors.New("--ldap-user-filter must hold {name}")
-	case !strings.Contains(config.GroupFilter, "{name}") && !strings.Contains(config.GroupFilter, "{dn}"):
-		return nil, errors.New("--ldap-group-filter must hold {dn} or {name}, or everyone would be in every group")
 	}
-	for _, filter := range []string{config.UserFilter, config.GroupFilter} {
-		if _, err := ldap.CompileFilter(fill(filter, "name", "dn")); err != nil {
-			return nil, fmt.Errorf("the filter %s: %w", filter, err)
-		}
+	if err := config.check(); err != nil {
+		return nil, err
 	}
 	trust, err := trusting(config.CAFile)
 	if err != nil {
@@ -79,53 +90,91 @@ func NewLDAP(config LDAPConfig) (*LDAP, error) {
 	return &LDAP{config: config, tls: trust, startTLS: address.Scheme == "ldap" && !config.Plaintext}, nil
 }
 
-func fill(filter, name, dn string) string {
+func isLDAPAddress(address *url.URL) bool {
+	knownScheme := address.Scheme == "ldap" || address.Scheme == "ldaps"
+	return knownScheme && address.Hostname() != "" && address.User == nil
+}
+
+func fillFilter(filter, name, dn string) string {
 	return strings.NewReplacer("{name}", ldap.EscapeFilter(name), "{dn}", ldap.EscapeFilter(dn)).Replace(filter)
 }
 
 // Check returns the person with that name and password, or nil.
-func (l *LDAP) Check(ctx context.Context, name, password string) (person *auth.Person, err error) {
+func (l *LDAP) Check(ctx context.Context, name, password string) (*auth.Person, error) {
 	if password == "" {
 		return nil, nil // LDAP takes a bind without one as anonymous, and says yes
 	}
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	err = l.connected(ctx, func(conn *ldap.Conn) error {
-		found, dn, err := l.find(conn, name)
-		if found == nil {
-			return err
-		}
-		if err = conn.Bind(dn, password); err == nil {
-			person = found
-		} else if ldap.IsErrorWithCode(err, ldap.LDAPResultInvalidCredentials) {
-			return nil
-		}
-		return err
-	})
-	return person, err
-}
-
-// Find returns those of the people who exist, by the name that was asked for.
-func (l *LDAP) Find(ctx context.Context, names []string) (map[string]*auth.Person, error) {
-	people := map[string]*auth.Person{}
-	return people, l.connected(ctx, func(conn *ldap.Conn) (err error) {
-		for _, name := range names {
-			if people[name], _, err = l.find(conn, name); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-}
-
-func (l *LDAP) connected(ctx context.Context, work func(*ldap.Conn) error) error {
-	conn, err := ldap.DialURL(l.config.URL, ldap.DialWithDialer(&net.Dialer{Timeout: timeout}), ldap.DialWithTLSConfig(l.tls))
+	conn, disconnect, err := l.connect(ctx)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	defer conn.Close()
-	defer context.AfterFunc(ctx, func() { _ = conn.Close() })() // the library takes no context
-	conn.SetTimeout(timeout)
+	defer disconnect()
+
+	person, dn, err := l.findPerson(conn, name)
+	if err != nil || person == nil {
+		return nil, err
+	}
+	err = conn.Bind(dn, password)
+	if ldap.IsErrorWithCode(err, ldap.LDAPResultInvalidCredentials) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, fmt.Errorf("bind as %s: %w", dn, err)
+	}
+	return person, nil
+}
+
+// Find looks people up by name, and gives nil for one who is gone. A name that it could not look up is
+// left out, and the error says why; the other answers still hold.
+func (l *LDAP) Find(ctx context.Context, names []string) (map[string]*auth.Person, error) {
+	conn, disconnect, err := l.connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer disconnect()
+
+	people := map[string]*auth.Person{}
+	var failures []error
+	for _, name := range names {
+		person, _, err := l.findPerson(conn, name)
+		if err == nil {
+			people[name] = person
+			continue
+		}
+		failures = append(failures, err)
+		if conn.IsClosing() || ldap.IsErrorWithCode(err, ldap.ErrorNetwork) {
+			break // the other names would fail in the same way, each after its own timeout
+		}
+	}
+	if len(failures) > 0 {
+		return people, fmt.Errorf("cannot look up %d of %d people: %w", len(names)-len(people), len(names), failures[0])
+	}
+	return people, nil
+}
+
+// connect returns a connection that is ready for searches, and that is closed when ctx ends.
+func (l *LDAP) connect(ctx context.Context) (conn *ldap.Conn, disconnect func(), err error) {
+	dialer := &net.Dialer{Timeout: timeout}
+	opened, err := ldap.DialURL(l.config.URL, ldap.DialWithDialer(dialer), ldap.DialWithTLSConfig(l.tls))
+	if err != nil {
+		return nil, nil, fmt.Errorf("connect to %s: %w", l.config.URL, err)
+	}
+	opened.SetTimeout(timeout)
+	stopWatching := context.AfterFunc(ctx, func() { _ = opened.Close() }) // the library takes no context
+	disconnect = func() {
+		stopWatching()
+		_ = opened.Close() // it may be closed already
+	}
+	if err := l.secureAndBind(opened); err != nil {
+		disconnect()
+		return nil, nil, err
+	}
+	return opened, disconnect, nil
+}
+
+func (l *LDAP) secureAndBind(conn *ldap.Conn) error {
 	if l.startTLS {
 		if err := conn.StartTLS(l.tls); err != nil {
 			return fmt.Errorf("start TLS: %w", err)
@@ -136,51 +185,77 @@ func (l *LDAP) connected(ctx context.Context, work func(*ldap.Conn) error) error
 			return fmt.Errorf("bind as %s: %w", l.config.BindDN, err)
 		}
 	}
-	return work(conn)
+	return nil
 }
 
-// find returns nil unless exactly one entry has the name.
-func (l *LDAP) find(conn *ldap.Conn, name string) (person *auth.Person, dn string, err error) {
-	result, err := conn.Search(&ldap.SearchRequest{
-		BaseDN: l.config.UserBase, Scope: ldap.ScopeWholeSubtree, Filter: fill(l.config.UserFilter, name, ""), SizeLimit: 2,
-		Attributes: []string{l.config.NameAttribute, "entryUUID", "objectGUID", "displayName", "cn", "mail"},
-	})
-	if ldap.IsErrorWithCode(err, ldap.LDAPResultSizeLimitExceeded) || err == nil && len(result.Entries) != 1 {
-		return nil, "", nil
-	} else if err != nil {
-		return nil, "", fmt.Errorf("search %s: %w", l.config.UserBase, err)
+// findPerson returns nil unless exactly one entry has the name.
+func (l *LDAP) findPerson(conn *ldap.Conn, name string) (person *auth.Person, dn string, err error) {
+	entry, err := l.findEntry(conn, name)
+	if err != nil || entry == nil {
+		return nil, "", err
 	}
-	entry := result.Entries[0]
-	value := entry.GetEqualFoldAttributeValue
-	id := cmp.Or(value("entryUUID"), hex.EncodeToString(entry.GetEqualFoldRawAttributeValue("objectGUID")))
-	person = &auth.Person{
-		Account: auth.LDAP.Account(id), Name: value(l.config.NameAttribute), Login: name,
-		DisplayName: cmp.Or(value("displayName"), value("cn")), Email: value("mail"),
+	attribute := entry.GetEqualFoldAttributeValue
+	id := attribute("entryUUID")
+	if id == "" { // Active Directory
+		id = hex.EncodeToString(entry.GetEqualFoldRawAttributeValue("objectGUID"))
 	}
-	if id == "" || person.Name == "" {
+	userName := attribute(l.config.NameAttribute)
+	if id == "" || userName == "" {
 		return nil, "", fmt.Errorf("%s must show %s, and entryUUID or objectGUID", entry.DN, l.config.NameAttribute)
 	}
-	groups, err := l.groups(conn, person.Name, entry.DN)
+	groups, err := l.findGroups(conn, userName, entry.DN)
 	if err != nil {
-		return nil, "", fmt.Errorf("search %s: %w", l.config.GroupBase, err)
+		return nil, "", err
 	}
-	person.Roles = l.config.Rules.Roles(groups)
+	person = &auth.Person{
+		Account:     auth.LDAP.Account(id),
+		Name:        userName,
+		Login:       name,
+		DisplayName: cmp.Or(attribute("displayName"), attribute("cn")),
+		Email:       attribute("mail"),
+		Roles:       l.config.Rules.Roles(groups),
+	}
 	return person, entry.DN, nil
 }
 
-func (l *LDAP) groups(conn *ldap.Conn, name, dn string) (groups []string, err error) {
+func (l *LDAP) findEntry(conn *ldap.Conn, name string) (*ldap.Entry, error) {
+	result, err := conn.Search(&ldap.SearchRequest{
+		BaseDN:     l.config.UserBase,
+		Scope:      ldap.ScopeWholeSubtree,
+		Filter:     fillFilter(l.config.UserFilter, name, ""),
+		SizeLimit:  2, // enough to tell one entry from several
+		Attributes: []string{l.config.NameAttribute, "entryUUID", "objectGUID", "displayName", "cn", "mail"},
+	})
+	if ldap.IsErrorWithCode(err, ldap.LDAPResultSizeLimitExceeded) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, fmt.Errorf("search %s: %w", l.config.UserBase, err)
+	}
+	if len(result.Entries) != 1 {
+		return nil, nil
+	}
+	return result.Entries[0], nil
+}
+
+// findGroups returns the names of someone's groups, in lower case.
+func (l *LDAP) findGroups(conn *ldap.Conn, name, dn string) ([]string, error) {
 	if l.config.GroupBase == "" {
 		return nil, nil
 	}
 	result, err := conn.SearchWithPaging(&ldap.SearchRequest{
-		BaseDN: l.config.GroupBase, Scope: ldap.ScopeWholeSubtree, Filter: fill(l.config.GroupFilter, name, dn), Attributes: []string{"cn"},
+		BaseDN:     l.config.GroupBase,
+		Scope:      ldap.ScopeWholeSubtree,
+		Filter:     fillFilter(l.config.GroupFilter, name, dn),
+		Attributes: []string{"cn"},
 	}, groupsPerPage)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("search %s: %w", l.config.GroupBase, err)
 	}
+	var groups []string
 	for _, entry := range result.Entries {
-		for _, name := range entry.GetEqualFoldAttributeValues("cn") {
-			groups = append(groups, strings.ToLower(name))
+		for _, cn := range entry.GetEqualFoldAttributeValues("cn") {
+			groups = append(groups, strings.ToLower(cn))
 		}
 	}
 	return groups, nil

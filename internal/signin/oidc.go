@@ -1,17 +1,17 @@
 package signin
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"crypto/subtle"
-	"encoding/json"
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"net"
 	"net/http"
 	"net/url"
 	"slices"
+	"strings"
 	"sync/atomic"
 
 	"github.com/coreos/go-oidc/v3/oidc"
@@ -21,43 +21,66 @@ import (
 	"github.com/featreg/featreg/models"
 )
 
+const (
+	// groupsScope is not part of OIDC. Some providers need it, and others refuse it.
+	groupsScope = "groups"
+	// maxReasonChars bounds what is shown and logged of a provider's error.
+	maxReasonChars = 500
+)
+
 // OIDCConfig is what an operator chooses.
 type OIDCConfig struct {
-	Issuer                 string
-	CAFile                 string
-	ClientID, ClientSecret string
-	RedirectURL            string
-	// Scopes are asked for besides "openid".
-	Scopes                 []string
-	NameClaim, GroupsClaim string
-	Rules                  Rules
+	Issuer       string
+	CAFile       string
+	ClientID     string
+	ClientSecret string
+	RedirectURL  string
+	// Scopes are asked for besides "openid". If there are none, they are chosen to suit the provider.
+	Scopes      []string
+	NameClaim   string
+	GroupsClaim string
+	Rules       Rules
 }
 
 // OIDC signs people in by the authorization code flow.
 type OIDC struct {
 	config OIDCConfig
 	client *http.Client
-	// provider is discovered at the first sign-in, so featreg starts while it is down.
-	provider atomic.Pointer[oidc.Provider]
+	// discovered is filled at the first sign-in, so featreg starts while the provider is down.
+	discovered atomic.Pointer[provider]
+}
+
+// provider is what discovery found, and how to speak OAuth to it.
+type provider struct {
+	*oidc.Provider
+	oauth *oauth2.Config
 }
 
 // NewOIDC checks the configuration, without connecting.
 func NewOIDC(config OIDCConfig) (*OIDC, error) {
-	issuer, err := url.Parse(config.Issuer)
-	switch {
-	case err != nil || issuer.Scheme != "https" && (issuer.Scheme != "http" || !isLoopback(issuer.Hostname())):
+	if !isSafeIssuer(config.Issuer) {
 		return nil, errors.New("--oidc-issuer must be an https:// URL, unless it is on this machine")
-	case config.ClientID == "":
+	}
+	if config.ClientID == "" {
 		return nil, errors.New("OIDC needs --oidc-client-id")
 	}
-	transport := http.DefaultTransport.(*http.Transport).Clone()
-	if transport.TLSClientConfig, err = trusting(config.CAFile); err != nil {
+	trust, err := trusting(config.CAFile)
+	if err != nil {
 		return nil, err
 	}
+	transport := http.DefaultTransport.(*http.Transport).Clone()
+	transport.TLSClientConfig = trust
 	return &OIDC{config: config, client: &http.Client{Transport: transport, Timeout: timeout}}, nil
 }
 
-func isLoopback(host string) bool { return host == "localhost" || net.ParseIP(host).IsLoopback() }
+func isSafeIssuer(issuer string) bool {
+	address, err := url.Parse(issuer)
+	if err != nil {
+		return false
+	}
+	local := address.Hostname() == "localhost" || net.ParseIP(address.Hostname()).IsLoopback()
+	return address.Scheme == "https" || (address.Scheme == "http" && local)
+}
 
 // Attempt is the secrets of one sign-in. The browser keeps them until it comes back, so
 // any replica can finish what another began.
@@ -65,115 +88,140 @@ type Attempt struct{ State, Nonce, Verifier string }
 
 // Begin returns the provider's page to send the browser to.
 func (o *OIDC) Begin(ctx context.Context) (Attempt, string, error) {
-	_, client, err := o.discover(oidc.ClientContext(ctx, o.client))
+	provider, err := o.discover(oidc.ClientContext(ctx, o.client))
 	if err != nil {
 		return Attempt{}, "", err
 	}
 	attempt := Attempt{State: rand.Text(), Nonce: rand.Text(), Verifier: oauth2.GenerateVerifier()}
-	return attempt, client.AuthCodeURL(attempt.State, oidc.Nonce(attempt.Nonce), oauth2.S256ChallengeOption(attempt.Verifier)), nil
+	challenge := oauth2.S256ChallengeOption(attempt.Verifier)
+	return attempt, provider.oauth.AuthCodeURL(attempt.State, oidc.Nonce(attempt.Nonce), challenge), nil
 }
-
-func (o *OIDC) discover(ctx context.Context) (provider *oidc.Provider, client *oauth2.Config, err error) {
-	if provider = o.provider.Load(); provider == nil {
-		if provider, err = oidc.NewProvider(ctx, o.config.Issuer); err != nil {
-			return nil, nil, fmt.Errorf("discover %s: %w", o.config.Issuer, err)
-		}
-		o.provider.Store(provider)
-	}
-	others := slices.DeleteFunc(slices.Clone(o.config.Scopes), func(scope string) bool { return scope == oidc.ScopeOpenID })
-	return provider, &oauth2.Config{
-		ClientID: o.config.ClientID, ClientSecret: o.config.ClientSecret, RedirectURL: o.config.RedirectURL,
-		Endpoint: provider.Endpoint(), Scopes: append([]string{oidc.ScopeOpenID}, others...),
-	}, nil
-}
-
-// maxErrorChars bounds the provider's error code, which is shown.
-const maxErrorChars = 64
 
 // Finish returns who came back from the provider with that query.
 func (o *OIDC) Finish(ctx context.Context, attempt Attempt, query url.Values) (auth.Person, error) {
+	// The state comes first, so that a link cannot put words of its own on the sign-in page.
 	if !sameSecret(attempt.State, query.Get("state")) {
-		return auth.Person{}, models.Refuse(models.Unauthenticated, "this sign-in is too old, or began in another browser or tab; try again")
+		return auth.Person{}, models.Refuse(models.Unauthenticated,
+			"this sign-in is too old, or began in another browser or tab; try again")
 	}
 	if code := query.Get("error"); code != "" {
-		return auth.Person{}, models.Refuse(models.Unauthenticated, "the provider refused the sign-in: %s", models.Clip(code, maxErrorChars))
+		reason := o.quote(errorText(code, query.Get("error_description")))
+		return auth.Person{}, models.Refuse(models.Unauthenticated, "the provider refused the sign-in: %s", reason)
 	}
+
 	ctx = oidc.ClientContext(ctx, o.client)
-	provider, client, err := o.discover(ctx)
+	provider, err := o.discover(ctx)
 	if err != nil {
 		return auth.Person{}, err
 	}
-	tokens, err := client.Exchange(ctx, query.Get("code"), oauth2.VerifierOption(attempt.Verifier))
-	if refusal, ok := errors.AsType[*oauth2.RetrieveError](err); ok { // its description may quote the code or the client secret
-		return auth.Person{}, fmt.Errorf("the provider did not exchange the code: %s %s", refusal.Response.Status, refusal.ErrorCode)
-	} else if err != nil {
-		return auth.Person{}, err
-	}
-	raw, _ := tokens.Extra("id_token").(string)
-	token, err := provider.Verifier(&oidc.Config{ClientID: o.config.ClientID}).Verify(ctx, raw)
+	tokens, err := o.exchange(ctx, provider, attempt, query.Get("code"))
 	if err != nil {
 		return auth.Person{}, err
 	}
-	if !sameSecret(attempt.Nonce, token.Nonce) || token.Subject == "" {
-		return auth.Person{}, errors.New("the ID token has the wrong nonce, or no subject")
-	}
-	claims, err := o.claims(ctx, provider, tokens, token)
+	idToken, err := o.verify(ctx, provider, attempt, tokens)
 	if err != nil {
 		return auth.Person{}, err
 	}
-	return o.person(token, claims)
+	return o.identify(ctx, provider, tokens, idToken)
+}
+
+func (o *OIDC) discover(ctx context.Context) (*provider, error) {
+	if known := o.discovered.Load(); known != nil {
+		return known, nil
+	}
+	found, err := oidc.NewProvider(ctx, o.config.Issuer)
+	if err != nil {
+		return nil, fmt.Errorf("discover %s: %w", o.config.Issuer, err)
+	}
+	var metadata struct {
+		Scopes []string `json:"scopes_supported"`
+	}
+	if err := found.Claims(&metadata); err != nil {
+		return nil, fmt.Errorf("read the scopes of %s: %w", o.config.Issuer, err)
+	}
+	discovered := &provider{Provider: found, oauth: &oauth2.Config{
+		ClientID:     o.config.ClientID,
+		ClientSecret: o.config.ClientSecret,
+		RedirectURL:  o.config.RedirectURL,
+		Endpoint:     found.Endpoint(),
+		Scopes:       o.scopes(metadata.Scopes),
+	}}
+	o.discovered.Store(discovered)
+	return discovered, nil
+}
+
+// scopes returns those to ask of a provider that lists the supported ones.
+func (o *OIDC) scopes(supported []string) []string {
+	scopes := []string{oidc.ScopeOpenID}
+	if len(o.config.Scopes) > 0 {
+		for _, scope := range o.config.Scopes {
+			if scope != oidc.ScopeOpenID {
+				scopes = append(scopes, scope)
+			}
+		}
+		return scopes
+	}
+	scopes = append(scopes, "profile", "email")
+	// A provider that lists nothing is asked too: its refusal would be seen, while missing groups would not.
+	offered := len(supported) == 0 || slices.Contains(supported, groupsScope)
+	if offered && o.config.Rules.needGroups() {
+		scopes = append(scopes, groupsScope)
+	}
+	return scopes
+}
+
+func (o *OIDC) exchange(ctx context.Context, provider *provider, attempt Attempt, code string) (*oauth2.Token, error) {
+	tokens, err := provider.oauth.Exchange(ctx, code, oauth2.VerifierOption(attempt.Verifier))
+	if err == nil {
+		return tokens, nil
+	}
+	refusal, ok := errors.AsType[*oauth2.RetrieveError](err)
+	if !ok {
+		return nil, fmt.Errorf("exchange the code: %w", err)
+	}
+	if refusal.ErrorCode == "" { // the body is then some proxy's page
+		return nil, fmt.Errorf("exchange the code: the provider answered %s", refusal.Response.Status)
+	}
+	reason := o.quote(errorText(refusal.ErrorCode, refusal.ErrorDescription), code, attempt.Verifier)
+	return nil, models.Refuse(models.Unavailable, "the provider refused the sign-in: %s", reason)
+}
+
+func (o *OIDC) verify(
+	ctx context.Context, provider *provider, attempt Attempt, tokens *oauth2.Token,
+) (*oidc.IDToken, error) {
+	raw, _ := tokens.Extra("id_token").(string) // a missing one fails below
+	idToken, err := provider.Verifier(&oidc.Config{ClientID: o.config.ClientID}).Verify(ctx, raw)
+	if err != nil {
+		return nil, fmt.Errorf("verify the ID token: %w", err)
+	}
+	if !sameSecret(attempt.Nonce, idToken.Nonce) || idToken.Subject == "" {
+		return nil, errors.New("the ID token has the wrong nonce, or no subject")
+	}
+	return idToken, nil
 }
 
 func sameSecret(ours, theirs string) bool {
 	return ours != "" && subtle.ConstantTimeCompare([]byte(ours), []byte(theirs)) == 1
 }
 
-type claims map[string]json.RawMessage
-
-func (c claims) text(name string) (text string) {
-	_ = json.Unmarshal(c[name], &text) // anything else counts as absent
-	return text
+func errorText(code, description string) string {
+	if description == "" {
+		return code
+	}
+	return code + ": " + description
 }
 
-// list takes one text as a list of one, as some providers send it.
-func (c claims) list(name string) (list []string) {
-	if text := c.text(name); text != "" {
-		return []string{text}
+// quote makes a provider's words fit to show and to log: one short line, with the client secret and the
+// other given secrets masked. Providers repeat what they refuse, also in the form in which it was sent.
+func (o *OIDC) quote(text string, secrets ...string) string {
+	basicAuth := url.QueryEscape(o.config.ClientID) + ":" + url.QueryEscape(o.config.ClientSecret)
+	// The client secret goes first. A browser chooses the code, and masking that could break the secret up.
+	ours := []string{base64.StdEncoding.EncodeToString([]byte(basicAuth)), o.config.ClientSecret}
+	for _, secret := range append(ours, secrets...) {
+		if secret != "" {
+			text = strings.NewReplacer(secret, models.Mask, url.QueryEscape(secret), models.Mask).Replace(text)
+		}
 	}
-	_ = json.Unmarshal(c[name], &list) // anything else counts as absent
-	return list
-}
-
-// claims adds those of the UserInfo endpoint, where a provider may keep all but the subject.
-func (o *OIDC) claims(ctx context.Context, provider *oidc.Provider, tokens *oauth2.Token, token *oidc.IDToken) (all claims, err error) {
-	if err := token.Claims(&all); err != nil {
-		return nil, err
-	}
-	if all[o.config.NameClaim] != nil && all[o.config.GroupsClaim] != nil || provider.UserInfoEndpoint() == "" {
-		return all, nil
-	}
-	info, err := provider.UserInfo(ctx, oauth2.StaticTokenSource(tokens))
-	if err != nil {
-		return nil, fmt.Errorf("read the user's claims: %w", err)
-	}
-	if info.Subject != token.Subject {
-		return nil, errors.New("the UserInfo endpoint describes someone else")
-	}
-	return all, errors.Join(info.Claims(&all), token.Claims(&all)) // the signed ones win
-}
-
-func (o *OIDC) person(token *oidc.IDToken, claims claims) (auth.Person, error) {
-	person := auth.Person{
-		// A subject is unique only within its issuer. Escaped, it is safe to paste into a command.
-		Account: auth.OIDC.Account(o.config.Issuer + "#" + url.QueryEscape(token.Subject)),
-		Name:    claims.text(o.config.NameClaim), DisplayName: claims.text("name"),
-		Roles: o.config.Rules.Roles(claims.list(o.config.GroupsClaim)),
-	}
-	if verified := cmp.Or(claims.text("email_verified"), string(claims["email_verified"])); verified != "false" {
-		person.Email = claims.text("email")
-	}
-	if person.Name == "" || o.config.NameClaim == "email" && person.Email == "" {
-		return person, models.Refuse(models.Forbidden, "the provider gave no %s, or has not verified it; the operator can choose another with --oidc-name-claim", o.config.NameClaim)
-	}
-	return person, nil
+	oneLine := strings.Join(strings.Fields(strings.ToValidUTF8(text, "�")), " ")
+	return models.Clip(oneLine, maxReasonChars)
 }

@@ -15,42 +15,65 @@ import (
 // One * in the group matches any text, and a team of * stands for that text, as in
 // "featreg-*-owners=owner@*". The group * alone is everyone, even with no groups.
 type Rule struct {
-	before, after string // the group's name, around any *
-	wild          bool
-	grant         models.Grant
+	group string
+	grant models.Grant
+	// teamFromGroup is set for a team of *. The grant is then a role without a team.
 	teamFromGroup bool
 }
 
 // UnmarshalText checks an operator's flag.
-func (r *Rule) UnmarshalText(text []byte) (err error) {
-	at := strings.LastIndex(string(text), "=") // a group's name may hold one
-	if at < 0 || strings.TrimSpace(string(text[:at])) == "" {
-		return fmt.Errorf("%q is not GROUP=ROLE or GROUP=ROLE@TEAM", text)
+func (r *Rule) UnmarshalText(text []byte) error {
+	rule := string(text)
+	equals := strings.LastIndex(rule, "=") // the last, because a group's name may hold one too
+	if equals < 0 || strings.TrimSpace(rule[:equals]) == "" {
+		return fmt.Errorf("%q is not GROUP=ROLE or GROUP=ROLE@TEAM", rule)
 	}
-	r.before, r.after, r.wild = strings.Cut(strings.TrimSpace(string(text[:at])), "*")
-	var grant string
-	grant, r.teamFromGroup = strings.CutSuffix(strings.TrimSpace(string(text[at+1:])), "@*")
-	if strings.Contains(r.after, "*") || r.teamFromGroup && (!r.wild || strings.Contains(grant, "@")) {
-		return fmt.Errorf("%q: a group may have one *, and only then can the team be *", text)
+	group := strings.TrimSpace(rule[:equals])
+	role, teamFromGroup := strings.CutSuffix(strings.TrimSpace(rule[equals+1:]), "@*")
+
+	stars := strings.Count(group, "*")
+	badTeam := teamFromGroup && (stars == 0 || strings.Contains(role, "@"))
+	if stars > 1 || badTeam {
+		return fmt.Errorf("%q: a group may have one *, and only then can the team be *", rule)
 	}
-	r.grant, err = models.ParseGrant(grant)
-	return err
+	grant, err := models.ParseGrant(role)
+	if err != nil {
+		return err
+	}
+	*r = Rule{group: group, grant: grant, teamFromGroup: teamFromGroup}
+	return nil
 }
 
-// apply returns the role that the rule gives a group's members, or "".
-func (r Rule) apply(group string) models.Grant {
-	rest, begins := strings.CutPrefix(group, r.before)
-	middle, ends := strings.CutSuffix(rest, r.after)
-	switch {
-	case !begins || !ends || !r.wild && middle != "":
-		return ""
-	case !r.teamFromGroup:
-		return r.grant
+// isForEveryone reports whether the rule gives its role whatever someone's groups are.
+func (r Rule) isForEveryone() bool { return r.group == "*" && !r.teamFromGroup }
+
+// match reports whether the rule is about a group, and returns the part of its name that * stands for.
+func (r Rule) match(group string) (starred string, ok bool) {
+	prefix, suffix, hasStar := strings.Cut(r.group, "*")
+	if !hasStar {
+		return "", group == r.group
 	}
-	if team, ok := models.Handle(middle); ok {
-		return r.grant + "@" + models.Grant(team)
+	rest, ok := strings.CutPrefix(group, prefix)
+	if !ok {
+		return "", false
 	}
-	return ""
+	return strings.CutSuffix(rest, suffix)
+}
+
+// roleFor returns the role that the rule gives a group's members, if any.
+func (r Rule) roleFor(group string) (models.Grant, bool) {
+	starred, ok := r.match(group)
+	if !ok {
+		return "", false
+	}
+	if !r.teamFromGroup {
+		return r.grant, true
+	}
+	team, ok := models.Handle(starred)
+	if !ok {
+		return "", false
+	}
+	return r.grant + "@" + models.Grant(team), true
 }
 
 // Rules are all that one provider's groups give.
@@ -59,10 +82,13 @@ type Rules []Rule
 // Roles returns what the member of some groups gets, sorted.
 func (rules Rules) Roles(groups []string) []models.Grant {
 	var roles []models.Grant
-	groups = append(slices.Clone(groups), "") // which only * matches
 	for _, rule := range rules {
+		if rule.isForEveryone() {
+			roles = append(roles, rule.grant)
+			continue
+		}
 		for _, group := range groups {
-			if role := rule.apply(group); role != "" {
+			if role, ok := rule.roleFor(group); ok {
 				roles = append(roles, role)
 			}
 		}
@@ -71,11 +97,16 @@ func (rules Rules) Roles(groups []string) []models.Grant {
 	return slices.Compact(roles)
 }
 
+// needGroups reports whether anyone's roles depend on their groups.
+func (rules Rules) needGroups() bool {
+	return slices.ContainsFunc(rules, func(rule Rule) bool { return !rule.isForEveryone() })
+}
+
 // lowered returns the rules for groups whose names are in lower case.
 func (rules Rules) lowered() Rules {
 	rules = slices.Clone(rules)
-	for i, rule := range rules {
-		rules[i].before, rules[i].after = strings.ToLower(rule.before), strings.ToLower(rule.after)
+	for i := range rules {
+		rules[i].group = strings.ToLower(rules[i].group)
 	}
 	return rules
 }

@@ -11,7 +11,7 @@ import (
 // timeout bounds each call to a provider, for which a person is waiting.
 const timeout = 10 * time.Second
 
-// trusting verifies a provider by the authorities in a PEM file, or for "" by the system's.
+// trusting returns TLS settings that trust the authorities in a PEM file, or the system's if caFile is "".
 func trusting(caFile string) (*tls.Config, error) {
 	config := &tls.Config{MinVersion: tls.VersionTLS12}
 	if caFile == "" {
@@ -19,9 +19,10 @@ func trusting(caFile string) (*tls.Config, error) {
 	}
 	authorities, err := os.ReadFile(caFile)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("read the authorities to trust: %w", err)
 	}
-	if config.RootCAs = x509.NewCertPool(); !config.RootCAs.AppendCertsFromPEM(authorities) {
+	config.RootCAs = x509.NewCertPool()
+	if !config.RootCAs.AppendCertsFromPEM(authorities) {
 		return nil, fmt.Errorf("%s holds no PEM certificate", caFile)
 	}
 	return config, nil
