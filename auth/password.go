@@ -1,14 +1,10 @@
 package auth
 
 import (
-	"crypto/rand"
-	"crypto/subtle"
-	"encoding/base64"
 	"fmt"
-	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/crypto/argon2"
+	"github.com/alexedwards/argon2id"
 	"gorm.io/gorm"
 
 	"github.com/featreg/featreg/models"
@@ -18,19 +14,18 @@ const (
 	// MinPasswordChars is the length of the shortest password.
 	MinPasswordChars = 8
 	maxPasswordChars = 256
-
-	// Argon2id at the cost that OWASP recommends: 19 MiB, two passes, one lane.
-	argonMemoryKiB = 19 * 1024
-	argonPasses    = 2
-	argonKeyBytes  = 32
-	argonSaltBytes = 16
 )
 
-// hashPassword returns the PHC string of a password under a salt.
-func hashPassword(password string, salt []byte) string {
-	key := argon2.IDKey([]byte(password), salt, argonPasses, argonMemoryKiB, 1, argonKeyBytes)
-	encode := base64.RawStdEncoding.EncodeToString
-	return fmt.Sprintf("$argon2id$v=%d$m=%d,t=%d,p=1$%s$%s", argon2.Version, argonMemoryKiB, argonPasses, encode(salt), encode(key))
+// Bounds on the parameters of a stored hash, so that a damaged one cannot exhaust a replica.
+const (
+	maxHashMemoryKiB = 128 * 1024
+	maxHashPasses    = 16
+	minHashKeyBytes  = 16
+)
+
+// hashCost is the cost of a new hash, as OWASP recommends it: 19 MiB, two passes, one lane.
+func hashCost() *argon2id.Params {
+	return &argon2id.Params{Memory: 19 * 1024, Iterations: 2, Parallelism: 1, SaltLength: 16, KeyLength: 32}
 }
 
 // SetPassword checks and stores a user's new password.
@@ -38,21 +33,42 @@ func SetPassword(tx *gorm.DB, name, password string) error {
 	if chars := utf8.RuneCountInString(password); chars < MinPasswordChars || chars > maxPasswordChars {
 		return models.RefuseField("password", "a password needs from %s to %s characters", MinPasswordChars, maxPasswordChars)
 	}
-	salt := make([]byte, argonSaltBytes)
-	_, _ = rand.Read(salt) // never fails
-	return tx.Model(&userRecord{Name: name}).Update("password_hash", hashPassword(password, salt)).Error
+	hash, err := argon2id.CreateHash(password, hashCost())
+	if err != nil {
+		return fmt.Errorf("hash the password: %w", err)
+	}
+	return tx.Model(&userRecord{Name: name}).Update("password_hash", hash).Error
 }
 
-// CheckPassword reports whether password is the user's. It takes as long when there is
-// no such user, so that timing does not tell which names exist.
-func CheckPassword(tx *gorm.DB, name, password string) (bool, error) {
+// PasswordHash is what is stored of a password. It is new each time that a password is set.
+type PasswordHash string
+
+// FindPasswordHash returns "" if there is no such user, or the user has no password.
+func FindPasswordHash(tx *gorm.DB, name string) (PasswordHash, error) {
 	var record userRecord
 	if err := tx.Where("name = ?", name).Find(&record).Error; err != nil {
-		return false, err
+		return "", fmt.Errorf("read the password hash: %w", err)
 	}
-	var salt []byte
-	if parts := strings.Split(record.PasswordHash, "$"); len(parts) > 2 {
-		salt, _ = base64.RawStdEncoding.DecodeString(parts[len(parts)-2]) // a damaged salt matches nothing
+	return PasswordHash(record.PasswordHash), nil
+}
+
+// Usable reports whether any password can match the hash.
+func (h PasswordHash) Usable() bool {
+	cost, _, _, err := argon2id.DecodeHash(string(h))
+	if err != nil {
+		return false
 	}
-	return subtle.ConstantTimeCompare([]byte(hashPassword(password, salt)), []byte(record.PasswordHash)) == 1, nil
+	valid := cost.Iterations > 0 && cost.Parallelism > 0 && cost.KeyLength >= minHashKeyBytes
+	return valid && cost.Memory <= maxHashMemoryKiB && cost.Iterations <= maxHashPasses
+}
+
+// Matches reports whether the hash is of that password. It takes as long when there is no
+// hash, so that timing does not tell which names exist.
+func (h PasswordHash) Matches(password string) bool {
+	if !h.Usable() {
+		_, _ = argon2id.CreateHash(password, hashCost()) // only its time matters
+		return false
+	}
+	match, err := argon2id.ComparePasswordAndHash(password, string(h))
+	return err == nil && match
 }

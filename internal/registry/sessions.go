@@ -40,14 +40,20 @@ func errWrongPassword() error {
 
 // checkPassword returns a person if the password is right in ldap, which may be nil.
 func (r *Registry) checkPassword(ctx context.Context, actor Actor, password string, ldap PasswordDirectory) (person *auth.Person, err error) {
-	if !r.guesses.Allow(actor.Name, actor.Address, r.Now()) {
+	hash, err := auth.FindPasswordHash(r.db.WithContext(ctx), actor.Name)
+	if err != nil {
+		return nil, err
+	}
+	// Guesses count against one password, so a new one lifts a lock-out, whichever process sets it.
+	target := actor.Name + " " + string(hash)
+	if !r.guesses.Allow(target, actor.Address, r.Now()) {
 		return nil, models.Refuse(models.Throttled, "too many wrong passwords; try again in %s minutes", int(auth.ThrottleWindow.Minutes()))
 	}
 	r.hashing <- struct{}{}
-	right, err := auth.CheckPassword(r.db.WithContext(ctx), actor.Name, password)
+	right := hash.Matches(password)
 	<-r.hashing
 	refusal := errWrongPassword()
-	if err == nil && !right && ldap != nil && actor.Name != "" {
+	if !right && ldap != nil && actor.Name != "" {
 		var silence error
 		// It still counts as a guess, or an outage would leave featreg's own passwords open to any number.
 		if person, silence = ldap.Check(ctx, actor.Name, password); silence != nil {
@@ -55,9 +61,9 @@ func (r *Registry) checkPassword(ctx context.Context, actor Actor, password stri
 			refusal = models.Refuse(models.Unavailable, "the password is wrong, or is one that only LDAP knows, which featreg cannot ask now; its log says why")
 		}
 	}
-	if err != nil || right || person != nil {
-		r.guesses.Forgive(actor.Name, actor.Address)
-		return person, err
+	if right || person != nil {
+		r.guesses.Forgive(target, actor.Address)
+		return person, nil
 	}
 	err = r.write(ctx, actor, func(tx *txn) error {
 		if tx.directory.User(actor.Name) == nil {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/featreg/featreg/auth"
 	"github.com/featreg/featreg/models"
@@ -82,29 +81,25 @@ func (r *Registry) UpdateUser(ctx context.Context, actor Actor, name string, upd
 		if update.Roles != nil {
 			user.Roles = update.Roles
 		}
-		if err := tx.saveUser(&user, "user.updated"); err != nil {
-			return user, err
-		}
-		if tx.isLastAdmin(user.Name) && (user.Disabled || !slices.Contains(user.AllRoles(), models.Grant(models.RoleAdmin))) {
-			return user, models.Refuse(models.Conflicting, "%s is the last admin; make someone else an admin first", user.Name)
-		}
-		if update.Password != nil {
-			err = tx.setPassword(user, *update.Password)
-		}
-		if err == nil && user.Disabled {
-			err = auth.Revoke(tx.db, auth.Credential{UserName: user.Name})
-		}
+		err = tx.keepingAnAdmin(user.Name, serviceAdmin, func() error { return tx.updateUser(&user, update.Password) })
 		return user, err
 	})
 }
 
-// isLastAdmin does not let a service account stand in for the last person.
-func (c *call) isLastAdmin(name string) bool {
-	admins := c.directory.Admins()
-	if people := slices.DeleteFunc(slices.Clone(admins), func(user models.User) bool { return user.Service }); len(people) > 0 {
-		admins = people
+// updateUser keeps the user's password if the new one is nil.
+func (tx *txn) updateUser(user *models.User, password *string) error {
+	if err := tx.saveUser(user, "user.updated"); err != nil {
+		return err
 	}
-	return len(admins) == 1 && admins[0].Name == name
+	if password != nil {
+		if err := tx.setPassword(*user, *password); err != nil {
+			return err
+		}
+	}
+	if user.Disabled {
+		return auth.Revoke(tx.db, auth.Credential{UserName: user.Name})
+	}
+	return nil
 }
 
 func (tx *txn) saveUser(user *models.User, action string) error {
