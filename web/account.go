@@ -93,7 +93,6 @@ func (s *server) addToken(r *request, user string, panel *views.TokenPanel, page
 		return err
 	}
 	panel.Minted = &token
-	r.Response().Before(func() { r.Response().Header().Set("Cache-Control", "no-store") })
 	return r.render(page(nil))
 }
 

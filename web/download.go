@@ -48,7 +48,7 @@ func (s *server) download(r *request, options models.ExportOptions, query catalo
 	mediaType, disposition := files.DownloadHeaders(name)
 	r.Response().Header().Set(echo.HeaderContentType, mediaType)
 	r.Response().Header().Set(echo.HeaderContentDisposition, disposition)
-	r.Response().Header().Set(echo.HeaderCacheControl, "private, no-cache")
+	r.Response().Header().Set(echo.HeaderCacheControl, "no-store")
 	r.status = http.StatusOK
 	return nil
 }

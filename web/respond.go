@@ -34,7 +34,7 @@ func (r *request) renderAs(status int, view templ.Component) error {
 	}
 	header := r.Response().Header()
 	header.Set(echo.HeaderContentType, echo.MIMETextHTMLCharsetUTF8)
-	header.Set(echo.HeaderCacheControl, "private, no-cache")
+	header.Set(echo.HeaderCacheControl, "no-store") // or Back would show the page after signing out
 	header.Add(echo.HeaderVary, fragmentHeader)
 	r.status = status
 	return r.server.base.writeHTML(&r.answer, html.Bytes())
