@@ -53,7 +53,8 @@ func (e Edit) changedFields() []string {
 	}
 	var fields []string
 	for _, cell := range after.Row {
-		if old, had := before.Row.Lookup(cell.Column); !had || !e.Kind.sameCell(cell.Column, old, cell.Value) {
+		old, had := before.Row.Lookup(cell.Column)
+		if !had || e.retypes(cell.Column) || !e.Kind.sameCell(cell.Column, old, cell.Value) {
 			fields = append(fields, cell.Column)
 		}
 	}
@@ -78,6 +79,7 @@ func (e Edit) Rebase(current *Item) Edit {
 		return rebased
 	}
 	rebased.After = current.Clone()
+	rebased.After.Typed = e.After.Typed
 	for _, name := range e.changedFields() {
 		if field := metaFieldNamed(name); field != nil {
 			field.set(&rebased.After.Meta, field.get(&e.After.Meta))
@@ -99,6 +101,12 @@ func (e Edit) mergeCell(column string, mine Value, current *Item) Value {
 	changed := map[string]JSON{}
 	for _, diff := range diffObjects("", base, edited) {
 		changed[diff.Field] = diff.After
+	}
+	myValues := edited.byKey()
+	for _, field := range e.retypedFields() {
+		if field.Column == column {
+			changed[field.Key] = myValues[field.Key]
+		}
 	}
 	theirValues := theirs.byKey()
 	merged := slices.Concat(theirs, slices.DeleteFunc(edited, func(m Member) bool {

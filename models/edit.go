@@ -68,7 +68,7 @@ func (e Edit) Teams() []string {
 
 // TouchesRow reports whether routers would see the edit.
 func (e Edit) TouchesRow() bool {
-	return e.Before == nil || e.After == nil || !slices.Equal(e.Before.Row, e.After.Row)
+	return e.Before == nil || e.After == nil || !slices.Equal(e.Before.Row, e.After.Row) || e.RetypesSecret()
 }
 
 // ChangesKey reports whether a registration will build other ids than it did.

@@ -16,6 +16,10 @@ func (t *Table) CheckFit(edit Edit) []Problem {
 	if edit.After == nil {
 		return nil
 	}
+	if stored != nil && edit.RetypesSecret() { // such a column is checked even if it holds the same
+		stored = stored.Clone()
+		stored.Row = slices.DeleteFunc(stored.Row, func(cell Cell) bool { return edit.retypes(cell.Column) })
+	}
 	for _, cell := range t.Writes(stored, edit.After) {
 		if why := t.Column(cell.Column).Refuses(cell.Value); !why.IsZero() {
 			report.Fail(CodeDoesNotFit, cell.Column, why)

@@ -37,5 +37,5 @@ func (e Edit) ChangesRead() bool {
 			return true
 		}
 	}
-	return false
+	return e.retypes(e.Kind.Spec().Config)
 }

@@ -21,6 +21,8 @@ type Item struct {
 	Revision int64
 	// Copies counts further rows with the same id. Row is the first of them.
 	Copies int
+	// Typed says which secrets an author gave in clear. A published item has none.
+	Typed map[SecretField]Typing
 }
 
 // Ref names the item.

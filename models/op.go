@@ -115,13 +115,15 @@ func (t *Table) patchColumn(report *Report, item, shown *Item, column *Column, g
 		report.Fail(CodeInvalid, column.Name, why)
 		return
 	}
-	value, ok := unmask(spec, column.Name, value, shown.Row.Get(column.Name))
+	value, typed, ok := unmask(column.Name, value, shown)
+	item.setTyped(column.Name, typed)
 	old, had := item.Row.Lookup(column.Name)
+	mayCompare := had && len(typed) == 0
+	asShown := column.Name == spec.Config && !utf8.ValidString(old.Text) && Quote(old.Text).Text() == value.Text // with U+FFFD
 	switch {
 	case !ok:
 		report.Fail(CodeMaskWithoutValue, column.Name, Say("%s holds a masked secret that matches no stored one; give the real value", column.Name))
-	case had && t.Same(column, old, value): // keep the stored bytes
-	case column.Name == spec.Config && !utf8.ValidString(old.Text) && Quote(old.Text).Text() == value.Text: // as it was shown, with U+FFFD
+	case mayCompare && (asShown || t.Same(column, old, value)): // keep the stored bytes
 	case column.Name == spec.Key:
 		report.Fail(CodeInvalid, column.Name, Say("%s must equal the operation's id; to renumber an item, delete it and put a new one", column.Name))
 	case column.Upkeep == Always, column.Upkeep == OnInsert && had:

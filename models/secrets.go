@@ -1,7 +1,6 @@
 package models
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -13,125 +12,173 @@ const (
 	MaskChanged = Mask + "(changed)"
 )
 
-// secretEndings are how the names of secrets end, once lower-cased and without separators.
-// Matching the end spares "tokenizer" and "max_tokens".
-var secretEndings = []string{
-	"password", "passwords", "passwd", "pwd", "passphrase", "secret", "secrets", "token",
-	"credential", "credentials", "authorization", "cookie", "密码", "密钥", "口令",
-	"apikey", "appkey", "accesskey", "authkey", "secretkey", "privatekey", "signkey", "signingkey",
-	"encryptkey", "encryptionkey", "aeskey", "sslkey", "tlskey", "sshkey", "clientkey", "masterkey", "keymaterial",
+// spot is a value in a column, with what its surroundings say of it. The zero spot is no value.
+type spot struct {
+	value JSON
+	// name is the column, key or command-line option that it stands under.
+	name string
+	// field is the key of the column's own object that it is in, if nested is set.
+	field  string
+	nested bool
+	// secret is set if all of the value is secret. Otherwise a part of its text still may be.
+	secret bool
 }
 
-func isSecretName(name string) bool {
-	name = strings.Map(func(r rune) rune {
-		if r == '_' || r == '-' || r == '.' || r == ' ' {
-			return -1
-		}
-		return r
-	}, strings.TrimRight(strings.ToLower(name), "0123456789"))
-	return name == "pass" || name == "auth" || name == "sk" || strings.HasPrefix(name, "password") ||
-		slices.ContainsFunc(secretEndings, func(ending string) bool { return strings.HasSuffix(name, ending) })
+func isContainer(value JSON) bool { return value.IsObject() || value.IsArray() }
+
+// namesSecret reports whether a name makes its value secret. Only a single value can be known for a look-alike.
+func namesSecret(name string, value JSON) bool {
+	return soundsSecret(name) && (isContainer(value) || !isLookAlike(name))
 }
 
-var (
-	urlCredentials = regexp.MustCompile(`(://[^\s:/@"']*:)[^\s"']+@`)
-	urlBareToken   = regexp.MustCompile(`(://)[^\s:/@"']+@`)
-	dsnCredentials = regexp.MustCompile(`(\w:)[^\s"']+(@(?:tcp|unix)\()`)
-	privateKey     = regexp.MustCompile(`(?s)(-----BEGIN [A-Z ]*PRIVATE KEY-----).*?(-----END |$)`)
-	assignedName   = regexp.MustCompile(`([\pL\pN_.-]+)[\\"'“”]*\s*[:=：]\s*`)
-	assignedValue  = regexp.MustCompile(`^(?:\\?"((?:\\[^"]|\\"[^,}]|[^"\\])*)|'([^']*)|“([^”]*)|[{\[]([^}\]]*)|([^\s,;&"'}]+))`)
-)
-
-// assignment is a secret given to a name in text that is not JSON: a query string, or broken JSON.
-type assignment struct {
-	name       string
-	start, end int
+// spotOf returns a cell as JSON to look for secrets in, or the zero spot if it has no place for any.
+func spotOf(spec *KindSpec, column string, value Value) spot {
+	isConfig := column == spec.Config
+	if value.Type != TypeText || !isConfig && !spec.IsExtra(column) {
+		return spot{}
+	}
+	cell := spot{value: value.Document(), name: column}
+	if cell.value == "" {
+		cell.value = Quote(value.Text)
+	}
+	cell.secret = !isConfig && namesSecret(column, cell.value)
+	return cell
 }
 
-func secretAssignments(text string) []assignment {
-	var found []assignment
-	done := 0
-	for _, name := range assignedName.FindAllStringSubmatchIndex(text, -1) {
-		if name[0] < done || !isSecretName(text[name[2]:name[3]]) {
-			continue
-		}
-		value := assignedValue.FindStringSubmatchIndex(text[name[1]:])
-		for i := 2; i < len(value); i += 2 {
-			if value[i+1] > value[i] {
-				done = name[1] + value[i+1]
-				found = append(found, assignment{text[name[2]:name[3]], name[1] + value[i], done})
-			}
+// members returns the spots of an object's values.
+func (s spot) members(object Object) []spot {
+	labelled := s.nested && hasSecretLabel(object)
+	spots := make([]spot, len(object))
+	for i, member := range object {
+		secret := s.secret || namesSecret(member.Key, member.Value) || labelled && isValueKey(member.Key)
+		spots[i] = spot{value: member.Value, name: member.Key, field: s.field, nested: true, secret: secret}
+		if !s.nested {
+			spots[i].field = member.Key
 		}
 	}
-	return found
+	return spots
 }
 
-// MaskText hides the secrets inside a text that is not an item's, such as a database's error.
-func MaskText(text string) string { return maskText(text, Mask) }
-
-func maskText(text, mask string) string {
-	if !strings.ContainsAny(text, ":=：") && !strings.Contains(text, "PRIVATE KEY") {
-		return text
-	}
-	text = privateKey.ReplaceAllString(text, "${1}"+mask+"${2}")
-	text = urlCredentials.ReplaceAllString(text, "${1}"+mask+"@")
-	text = urlBareToken.ReplaceAllString(text, "${1}"+mask+"@")
-	text = dsnCredentials.ReplaceAllString(text, "${1}"+mask+"${2}")
-	var masked strings.Builder
-	done := 0
-	for _, secret := range secretAssignments(text) {
-		masked.WriteString(text[done:secret.start])
-		masked.WriteString(mask)
-		done = secret.end
-	}
-	return masked.String() + text[done:]
+// hasSecretLabel reports whether an object is a pair such as {"name": "password", "value": "…"}.
+func hasSecretLabel(object Object) bool {
+	return slices.ContainsFunc(object, func(member Member) bool {
+		key := lettersOf(member.Key)
+		isLabel := key == "k" || hasAnySuffix(key, []string{"name", "key", "header", "名", "名称"})
+		return isLabel && member.Value.IsString() && !soundsSecret(member.Key) && isSecretName(member.Value.Text())
+	})
 }
 
-// mapSecrets returns value with each scalar replaced by what visit makes of it. visit
-// also gets the scalar in the same place in other, and whether a name above marks it secret.
-func mapSecrets(value, other JSON, secret bool, visit func(value, other JSON, secret bool) JSON) JSON {
-	changed := false
-	descend := func(inner *JSON, other JSON, secret bool) {
-		mapped := mapSecrets(*inner, other, secret, visit)
-		changed = changed || mapped != *inner
-		*inner = mapped
+func isValueKey(key string) bool {
+	key = lettersOf(key)
+	return key == "v" || key == "val" || hasAnySuffix(key, []string{"value", "values", "值"})
+}
+
+// elements returns the spots of an array's values.
+func (s spot) elements() []spot {
+	values := slices.Collect(s.value.Elements())
+	spots := make([]spot, len(values))
+	for i, value := range values {
+		spots[i] = spot{value: value, name: s.name, field: s.field, nested: true, secret: s.secret}
+		if i > 0 && !spots[i-1].secret && announcesSecret(values[i-1].Text(), len(values) == 2) {
+			spots[i].name, spots[i].secret = values[i-1].Text(), true
+		}
 	}
+	return spots
+}
+
+// announcesSecret reports whether the next element of a list is the value of a secret option or header.
+func announcesSecret(element string, inPair bool) bool {
+	isOption := strings.HasPrefix(element, "-")
+	if !isOption && !inPair || strings.TrimFunc(element, isNameLetter) != "" {
+		return false
+	}
+	lower := strings.ToLower(element)
+	isHeader := strings.HasPrefix(lower, "x-") || lower == "authorization" || lower == "cookie"
+	return (isOption || isHeader) && isSecretName(element)
+}
+
+// secrets locates the secrets in the text of a single value.
+func (s spot) secrets() []span {
+	if _, isFlag := s.value.Bool(); isFlag || isContainer(s.value) {
+		return nil
+	}
+	text := s.value.Text()
 	switch {
-	case value.IsObject():
-		object, others := value.Object(), map[string]JSON(nil)
-		if other.IsObject() {
-			others = other.Object().byKey()
-		}
-		for i, member := range object {
-			descend(&object[i].Value, others[member.Key], secret || isSecretName(member.Key))
+	case text == "":
+		return nil
+	case s.secret:
+		return []span{{start: 0, end: len(text)}}
+	case strings.Contains(text, "@") && isAddressName(s.name):
+		return findSecrets(text, addressPatterns)
+	}
+	return findSecrets(text, configPatterns)
+}
+
+// hidden returns a single value with a mask in place of each secret.
+func (s spot) hidden(mask string) JSON {
+	secrets := s.secrets()
+	if len(secrets) == 0 {
+		return s.value
+	}
+	return Quote(maskSpans(s.value.Text(), secrets, mask))
+}
+
+// masked returns any value with its secrets hidden.
+func (s spot) masked() JSON {
+	return s.mapValues(spot{}, func(single, _ spot) JSON { return single.hidden(Mask) })
+}
+
+// mapValues returns the value with each single value in it replaced by what visit makes of it.
+// visit also gets what stands in the same place in other.
+func (s spot) mapValues(other spot, visit func(single, other spot) JSON) JSON {
+	changed := false
+	switch {
+	case s.value.IsObject():
+		object, others := s.value.Object(), other.membersByKey()
+		for i, member := range s.members(object) {
+			object[i].Value = member.mapValues(others[member.name], visit)
+			changed = changed || object[i].Value != member.value
 		}
 		if changed {
 			return object.JSON()
 		}
-	case value.IsArray():
-		elements := slices.Collect(value.Elements())
-		for i, counterpart := range counterparts(elements, other, secret) {
-			descend(&elements[i], counterpart, secret)
+	case s.value.IsArray():
+		elements := s.elements()
+		mapped := make([]JSON, len(elements))
+		for i, counterpart := range counterparts(elements, other) {
+			mapped[i] = elements[i].mapValues(counterpart, visit)
+			changed = changed || mapped[i] != elements[i].value
 		}
 		if changed {
-			return Array(elements)
+			return Array(mapped)
 		}
 	default:
-		return visit(value, other, secret)
+		return visit(s, other)
 	}
-	return value
+	return s.value
+}
+
+func (s spot) membersByKey() map[string]spot {
+	if !s.value.IsObject() {
+		return nil
+	}
+	byKey := map[string]spot{}
+	for _, member := range s.members(s.value.Object()) {
+		byKey[member.name] = member
+	}
+	return byKey
 }
 
 // counterparts pairs each element with the one of other that looks the same when masked,
 // so that removing one host from a list does not hand its password to the next.
-func counterparts(elements []JSON, other JSON, secret bool) []JSON {
-	paired := make([]JSON, len(elements))
-	if !other.IsArray() {
+func counterparts(elements []spot, other spot) []spot {
+	paired := make([]spot, len(elements))
+	if !other.value.IsArray() {
 		return paired
 	}
-	look := func(j JSON) JSON { return maskJSON(j, "", secret).Canonical() }
-	others := slices.Collect(other.Elements())
-	alike := map[JSON][]int{}
+	look := func(s spot) Member { return Member{Key: s.name, Value: s.masked().Canonical()} }
+	others := other.elements()
+	alike := map[Member][]int{}
 	for i, element := range others {
 		key := look(element)
 		alike[key] = append(alike[key], i)
@@ -144,115 +191,53 @@ func counterparts(elements []JSON, other JSON, secret bool) []JSON {
 		}
 	}
 	for i := range elements {
-		if paired[i] == "" && len(others) == len(elements) && !taken[i] {
+		if paired[i].value == "" && len(others) == len(elements) && !taken[i] {
 			paired[i] = others[i]
 		}
 	}
 	return paired
 }
 
-func maskScalar(value, before JSON, secret bool) JSON {
-	mask := Mask
-	if before != "" && !before.Equal(value) {
-		mask = MaskChanged
-	}
-	if _, isFlag := value.Bool(); value.Text() == "" || isFlag {
-		return value
-	}
-	if secret {
-		return Quote(mask)
-	}
-	if masked := maskText(value.Text(), mask); masked != value.Text() {
-		return Quote(masked)
-	}
-	return value
-}
-
-func maskJSON(value, before JSON, secret bool) JSON {
-	return mapSecrets(value, before, secret, maskScalar)
-}
-
-// scalarHoldsMask reports whether a mask stands where a secret would.
-func scalarHoldsMask(value JSON, secret bool) bool {
-	if !strings.Contains(value.Text(), Mask) {
-		return false
-	}
-	filled := Quote(strings.ReplaceAll(value.Text(), Mask, "x"))
-	return maskScalar(filled, "", secret) != filled
-}
-
-// secretView returns a cell as JSON to look for secrets in, or "" if it is not a place for any.
-func secretView(spec *KindSpec, column string, value Value) (view JSON, secret bool) {
-	isConfig, isExtra := column == spec.Config, spec.IsExtra(column)
-	if value.Type != TypeText || !isConfig && !isExtra {
-		return "", false
-	}
-	secret = isExtra && isSecretName(column)
-	if isConfig || strings.HasPrefix(value.Text, "{") {
-		if document := value.Document(); document != "" {
-			return document, secret
-		}
-	}
-	if isConfig || secret || strings.Contains(value.Text, "://") {
-		return Quote(value.Text), secret
-	}
-	return "", false
-}
-
 // Masked returns the item with its secrets hidden: the item itself if it has none.
 func (it *Item) Masked() *Item { return it.maskedAgainst(nil) }
 
+// maskedAgainst also shows which secrets replace those of before, which may be nil.
 func (it *Item) maskedAgainst(before *Item) *Item {
 	if it == nil {
 		return nil
 	}
 	spec, masked := it.Kind.Spec(), it
 	for i, cell := range it.Row {
-		view, secret := secretView(spec, cell.Column, cell.Value)
-		if view == "" {
+		view := spotOf(spec, cell.Column, cell.Value)
+		if view.value == "" {
 			continue
 		}
-		hidden := maskJSON(view, "", secret)
-		if hidden == view {
+		hidden := view.masked()
+		if hidden == view.value {
 			continue
 		}
 		if before != nil {
-			old, _ := secretView(spec, cell.Column, before.Row.Get(cell.Column))
-			hidden = maskJSON(view, old, secret)
+			hidden = it.markChanges(before, cell.Column, view)
 		}
 		if masked == it {
 			masked = it.Clone()
+			masked.Typed = nil
 		}
 		masked.Row[i].Value = Text(hidden.Text())
 	}
 	return masked
 }
 
-// unmask puts the stored secrets back where given has masks. It fails if a mask has none behind it.
-func unmask(spec *KindSpec, column string, given, stored Value) (Value, bool) {
-	if !strings.Contains(given.Text, Mask) {
-		return given, true
-	}
-	view, secret := secretView(spec, column, given)
-	old, _ := secretView(spec, column, stored)
-	if view.IsObject() && old.IsString() { // broken JSON is being repaired
-		var rescued Object
-		for _, found := range secretAssignments(stored.Text) {
-			rescued = append(rescued, Member{found.name, Quote(stored.Text[found.start:found.end])})
+// markChanges masks one column, with [MaskChanged] for each secret that replaces one of before.
+func (it *Item) markChanges(before *Item, column string, view spot) JSON {
+	passed := map[string]int{}
+	return view.mapValues(spotOf(it.Kind.Spec(), column, before.Row.Get(column)), func(single, old spot) JSON {
+		field := SecretField{Column: column, Key: single.field}
+		retyped := it.Typed[field].replaces(before.Typed[field], passed[single.field])
+		passed[single.field]++
+		if old.value != "" && (retyped || !old.value.Equal(single.value)) {
+			return single.hidden(MaskChanged)
 		}
-		old = rescued.JSON()
-	}
-	ok := true
-	restored := mapSecrets(view, old, secret, func(value, old JSON, secret bool) JSON {
-		if !scalarHoldsMask(value, secret) {
-			return value
-		}
-		shown := strings.ReplaceAll(value.Text(), MaskChanged, Mask)
-		ok = ok && old != "" && maskScalar(old, "", secret).Text() == shown
-		return old
+		return single.hidden(Mask)
 	})
-	if restored == view {
-		return given, ok
-	}
-	return Text(restored.Text()), ok
 }

@@ -86,7 +86,10 @@ func (c *Catalog) newEntry(edit *models.Edit) Entry {
 	if item == nil {
 		return Entry{ID: edit.ID}
 	}
-	entry := Entry{ID: edit.ID, Item: item.Masked(), stored: item, link: link{noParent, item.Signature(), edit.ID}}
+	// The signature leaves secrets out, or a warning about a duplicate would confirm a guess at one.
+	masked := item.Masked()
+	entry := Entry{ID: edit.ID, Item: masked, stored: item}
+	entry.link = link{parent: noParent, signature: masked.Signature(), id: edit.ID}
 	if parent, ok := item.Parent(c.site); ok {
 		entry.link.parent = parent.ID
 	}

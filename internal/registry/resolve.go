@@ -84,7 +84,7 @@ func errTooManyOps() error {
 }
 
 func changesNothing(schema *models.Schema, edit models.Edit) bool {
-	return edit.Drift == nil && schema.Table(edit.Kind).SameItem(edit.Before, edit.After)
+	return edit.Drift == nil && !edit.RetypesSecret() && schema.Table(edit.Kind).SameItem(edit.Before, edit.After)
 }
 
 func (rs *resolver) refuse(index int, ref models.Ref, part string, why models.Message) {
@@ -208,7 +208,7 @@ func (rs *resolver) resolveOp(index int, ref models.Ref, op models.Op) (edit mod
 }
 
 // visible returns the published item. Someone who may only plan a change to it gets it
-// masked, or they could test guesses at its secrets.
+// masked, so that not even the length of a secret shows in a check.
 func (rs *resolver) visible(ref models.Ref) *models.Item {
 	item, masked := rs.catalog.Unmasked(ref), rs.catalog.Item(ref)
 	if item != masked && !rs.can(auth.Propose, auth.In(item.Meta.Team)) {

@@ -1,6 +1,8 @@
 package registry
 
 import (
+	"slices"
+
 	"github.com/featreg/featreg/internal/store"
 	"github.com/featreg/featreg/models"
 )
@@ -25,11 +27,21 @@ func (tx *txn) findTwin(ops []models.Op, resolved *resolver, edits []models.Edit
 		again := tx.newResolver(nil, false)
 		again.numberFrom = firstNumbers(resolved, edits, theirs)
 		mine, err := again.resolve(ops)
-		if err == nil && store.NewContent(mine).Fingerprint == candidate.Fingerprint {
+		if err == nil && tx.repeats(mine, candidate, theirs) {
 			return tx.detail(candidate)
 		}
 	}
 	return nil, nil
+}
+
+// repeats reports whether mine does what a change does. Typed secrets are compared only with
+// those that the actor typed, since a match with anyone else's would confirm a guess.
+func (tx *txn) repeats(mine []models.Edit, change *store.Change, theirs []models.Edit) bool {
+	if !slices.Equal(change.Authors, []string{tx.actor.Name}) {
+		return store.NewContent(mine).Fingerprint == change.Fingerprint
+	}
+	mine, theirs = models.WithoutStamps(mine), models.WithoutStamps(theirs)
+	return store.NewContent(mine).Fingerprint == store.NewContent(theirs).Fingerprint
 }
 
 // firstNumbers finds the ids that theirs has where mine has its first free id of each kind.

@@ -102,15 +102,27 @@ func encodeEdit(edit models.Edit) []byte {
 	if stored.Drifted {
 		stored.Found = encodeItem(edit.Drift.Item)
 	}
-	return encode(&stored, 16+len(stored.Before)+len(stored.After)+len(stored.Found))
+	data := encode(&stored, 16+len(stored.Before)+len(stored.After)+len(stored.Found))
+	return append(data, encodeTypings(edit.After)...)
 }
 
 func decodeEdit(ref models.Ref, data []byte) (models.Edit, error) {
 	var stored storedEdit
-	if err := msgpack.Unmarshal(data, &stored); err != nil {
+	var typings []storedTyping
+	rest, decoder := bytes.NewReader(data), msgpack.GetDecoder()
+	defer msgpack.PutDecoder(decoder)
+	decoder.Reset(rest)
+	err := decoder.Decode(&stored)
+	if err == nil && rest.Len() > 0 {
+		err = decoder.Decode(&typings)
+	}
+	if err != nil {
 		return models.Edit{}, fmt.Errorf("the stored edit of %s is damaged: %w", ref.Message(), err)
 	}
 	edit, err := decodeSides(ref, stored.Before, stored.After)
+	if edit.After != nil && len(typings) > 0 {
+		edit.After.Typed = typingsOf(typings)
+	}
 	if err == nil && stored.Drifted {
 		edit.Drift = &models.Found{}
 		edit.Drift.Item, err = decodeItem(ref, stored.Found)
