@@ -72,6 +72,7 @@ func (s *server) routes() {
 	s.fleetRoutes()
 	s.monitorRoutes()
 	s.rolloutRoutes()
+	s.holdRoutes()
 	s.readRoutes()
 	s.nodeRoutes()
 }

@@ -69,7 +69,10 @@ func (s *server) info(ctx context.Context, actor registry.Actor, _ *none) (model
 	if err != nil {
 		return models.Info{}, err
 	}
-	return models.Info{Identity: s.reg.Identity(), Revision: published.Revision, Assumptions: s.reg.Assumptions(), Tables: *s.reg.Schema()}, nil
+	return models.Info{
+		Identity: s.reg.Identity(), Revision: published.Revision, Assumptions: s.reg.Assumptions(),
+		Tables: *s.reg.Schema(), HeldSince: s.reg.HeldSince(),
+	}, nil
 }
 
 func (s *server) facets(ctx context.Context, actor registry.Actor, p *facetParams) (models.Facets, error) {

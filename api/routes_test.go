@@ -26,6 +26,7 @@ func routeCases() []routeCase {
 		accessCases(),
 		fileCases(),
 		deliveryCases(),
+		holdCases(),
 		notifyCases(),
 		searchCases(),
 		monitorCases(),

@@ -9,6 +9,8 @@ type Info struct {
 	Revision    int64       `json:"revision"`
 	Assumptions Assumptions `json:"assumptions"`
 	Tables      Schema      `json:"tables"`
+	// HeldSince is set while timed work and notifications are on hold after a restore.
+	HeldSince time.Time `json:"held_since,omitzero"`
 }
 
 // Facets counts the items of one kind by each value that a list can be filtered by.

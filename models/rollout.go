@@ -49,6 +49,8 @@ type Rollout struct {
 	// A schedule has an Audience only if it holds the rest of a promoted canary. Those routers serve it already.
 	Audience
 	PromoteAfterSeconds int64 `json:"promote_after_seconds,omitempty"`
+	// Held is set while it waits for an admin to resume timed work after a restore.
+	Held bool `json:"held,omitempty"`
 	// Reason says why it halted.
 	Reason Message `json:"reason,omitzero"`
 }

@@ -18,6 +18,8 @@ type Frame struct {
 	Site models.Assumptions
 	// HasMonitor is set if that page has anything to show.
 	HasMonitor bool
+	// Held is set while timed work and notifications are on hold after a restore.
+	Held bool
 
 	User        *models.User // nil until someone signs in
 	CanPropose  bool         // in at least one team

@@ -15,6 +15,7 @@ func (s *server) routes() {
 	s.monitorRoutes()
 	s.rolloutRoutes()
 	s.freezeRoutes()
+	s.holdRoutes()
 	s.adminRoutes()
 	s.accountRoutes()
 	s.referenceRoutes()

@@ -33,6 +33,7 @@ func (s *server) authenticate(r *request) error {
 	r.frame.CanPropose = s.reg.Authorize(actor, auth.Propose, auth.Anywhere) == nil
 	r.frame.CanAdmin = s.reg.Authorize(actor, auth.Manage, auth.Anywhere) == nil
 	r.frame.CanAdminAll = s.reg.Authorize(actor, auth.Manage, auth.Everywhere) == nil
+	r.frame.Held = !s.reg.HeldSince().IsZero()
 	return nil
 }
 

@@ -44,6 +44,8 @@ type commands struct {
 	Problems problemsCommand `cmd:"" group:"remote" help:"List what is wrong with the catalog (exit code 2 for errors)."`
 	Drift    driftCommands   `cmd:"" group:"remote" help:"Find and settle edits made with SQL."`
 
+	Hold holdCommands `cmd:"" help:"Keep timed work and notifications waiting after a restore, and resume them."`
+
 	Graph graphCommands `cmd:"" help:"Fill Dgraph."`
 
 	Completion completionCommand `cmd:"" help:"Print a shell's completion script."`

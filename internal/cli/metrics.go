@@ -36,6 +36,12 @@ func (m registryMetrics) Collect(out chan<- prometheus.Metric) {
 	gauge("database_connections_in_use", "Connections that are busy.", nil, stats.Pool.InUse)
 	emit(prometheus.CounterValue, "database_wait_seconds_total", "Time spent waiting for a free connection.", nil, stats.Pool.WaitDuration.Seconds())
 
+	held := 0
+	if !m.reg.HeldSince().IsZero() {
+		held = 1
+	}
+	gauge("held", "1 while timed work and notifications are on hold after a restore.", nil, held)
+
 	up := 0
 	if err == nil {
 		up = 1

@@ -38,6 +38,9 @@ func (r *Registry) TestEndpoint(ctx context.Context, actor Actor, id int64) (mod
 		if err != nil {
 			return models.Delivery{}, err
 		}
+		if err := tx.requireNotHeld(); err != nil {
+			return models.Delivery{}, err
+		}
 		recipients := []string{""}
 		if endpoint.Channel == models.Email {
 			recipients = append(tx.addressesOf([]string{actor.Name}), endpoint.Mail.To...)

@@ -56,12 +56,16 @@ func (r *Registry) Observe(observer func(Advance)) {
 }
 
 func (r *Registry) advanceTo(v *view, releases []Released) Advance {
-	return Advance{Catalog: v.catalog, Cursor: v.cursor, Releases: releases, Canaries: v.canaries, Access: FeedAccess{r, v.directory}}
+	return Advance{
+		Catalog: v.catalog, Cursor: v.cursor, Releases: releases, Canaries: v.servedCanaries(),
+		Access: FeedAccess{r: r, directory: v.directory},
+	}
 }
 
 // tellObservers is called with r.advancing held.
 func (r *Registry) tellObservers(previous, next *view, releases []Released) {
-	if next.catalog != previous.catalog || next.directory != previous.directory || !slices.Equal(next.canaries, previous.canaries) {
+	sameCanaries := slices.Equal(next.servedCanaries(), previous.servedCanaries())
+	if next.catalog != previous.catalog || next.directory != previous.directory || !sameCanaries {
 		for _, observer := range r.observers {
 			observer(r.advanceTo(next, releases))
 		}

@@ -28,7 +28,7 @@ func (r *Registry) Outbox() Outbox { return Outbox{r} }
 // Ready lists the endpoints that have something to send now, and no sender.
 func (o Outbox) Ready(ctx context.Context) ([]int64, error) {
 	v := o.r.view.Load()
-	if len(v.endpoints) == 0 {
+	if len(v.endpoints) == 0 || v.isHeld() {
 		return nil, nil
 	}
 	ids, err := store.ReadyEndpoints(o.r.db.WithContext(ctx), database.MillisOf(o.r.Now()))
@@ -50,8 +50,9 @@ func (o Outbox) Next(ctx context.Context, endpointID int64) (*store.Delivery, mo
 		return nil, models.Endpoint{}, err
 	}
 	err = o.r.Sync(ctx)
-	endpoint, found := o.r.view.Load().findEndpoint(endpointID)
-	if err != nil || !found || endpoint.Disabled {
+	v := o.r.view.Load()
+	endpoint, found := v.findEndpoint(endpointID)
+	if err != nil || !found || endpoint.Disabled || v.isHeld() {
 		return nil, models.Endpoint{}, err
 	}
 	return delivery, endpoint, nil
@@ -81,6 +82,9 @@ func (o Outbox) TurnOff(ctx context.Context, gone models.Endpoint) error {
 
 // Sweep gives up on deliveries that have waited too long, and trims the logs.
 func (o Outbox) Sweep(ctx context.Context) error {
+	if o.r.view.Load().isHeld() {
+		return nil // an admin decides what becomes of the queues
+	}
 	db, now := o.r.db.WithContext(ctx), o.r.Now()
 	for _, endpoint := range o.r.view.Load().endpoints {
 		if err := store.ExpireDeliveries(db, endpoint.ID, database.MillisOf(now.Add(-retryPeriod)), "it waited too long in the queue"); err != nil {

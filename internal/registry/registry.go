@@ -174,6 +174,7 @@ func (r *Registry) Run(ctx context.Context) {
 	group.Go(func() { r.every(ctx, outboxSweepInterval, nil, "sweep the outbox", r.Outbox().Sweep) })
 	group.Go(func() { r.every(ctx, keySweepInterval, nil, "forget expired idempotency keys", r.sweepKeys) })
 	group.Go(func() { r.every(ctx, time.Minute, nil, "forget idle tokens", r.dropFullBuckets) })
+	group.Go(func() { r.logHold(ctx) })
 	group.Go(func() { r.keepRoster(ctx) })
 	group.Go(func() { r.keepUsage(ctx) })
 	group.Go(func() { r.keepMonitor(ctx) })

@@ -12,12 +12,13 @@ import (
 	"github.com/featreg/featreg/models"
 )
 
-// delivery is what the state's DeliveryStamp stands for: the canaries, schedules and
-// freeze windows. It is in every view, so the feed and the clock need no query for it.
+// delivery is what the state's DeliveryStamp stands for: the canaries, schedules, freeze
+// windows and hold. It is in every view, so the feed and the clock need no query for it.
 type delivery struct {
 	rollouts []*rollout // oldest first
 	canaries []*Canary  // the running ones, oldest first
 	freezes  []models.Freeze
+	hold     *store.Hold // nil unless a restore has put timed work and notifications on hold
 }
 
 // rollout is a canary or a schedule with its change. It is shared, and never modified.
@@ -37,11 +38,12 @@ func (ro *rollout) hasRouters() bool {
 	return ro != nil && ro.State == models.RolloutActive && !ro.Audience.IsEmpty()
 }
 
-func (ro *rollout) model() models.Rollout {
+func (d *delivery) describeRollout(ro *rollout) models.Rollout {
 	return models.Rollout{
 		ChangeID: ro.ChangeID, Title: ro.change.Title, Kind: ro.Kind, State: ro.State, By: ro.StartedBy,
 		StartedAt: ro.StartedAt.Time(), DueAt: ro.DueAt.Time(), Staged: ro.Staged, Audience: ro.Audience,
 		PromoteAfterSeconds: ro.PromoteAfterSeconds, Reason: ro.Reason.Message(),
+		Held: d.isHeld() && ro.State == models.RolloutActive,
 	}
 }
 
@@ -68,11 +70,14 @@ func (r *Registry) loadDelivery(tx *gorm.DB) (d delivery, err error) {
 			d.canaries = append(d.canaries, newCanary(ro, edits))
 		}
 	}
+	if d.hold, err = store.FindHold(tx); err != nil {
+		return d, err
+	}
 	d.freezes, err = store.Freezes(tx)
 	return d, err
 }
 
-// deliveryChanged makes every replica load rollouts and freeze windows again.
+// deliveryChanged makes every replica load rollouts, freeze windows and the hold again.
 func (tx *txn) deliveryChanged() { tx.next.DeliveryStamp = store.NewStamp() }
 
 // rollout returns a change's rollout, or nil.
@@ -151,6 +156,9 @@ func (c *call) mayRollOut(change *store.Change, edits []models.Edit) error {
 	if err := c.requireApproved(change, edits); err != nil {
 		return err
 	}
+	if err := c.requireNotHeld(); err != nil {
+		return err
+	}
 	verdict, err := c.judge(change, edits)
 	if err != nil {
 		return err
@@ -182,8 +190,9 @@ func (r *Registry) Rollouts(actor Actor) ([]models.Rollout, error) {
 		return nil, err
 	}
 	rollouts := []models.Rollout{}
-	for _, ro := range r.view.Load().rollouts {
-		rollouts = append(rollouts, ro.model())
+	v := r.view.Load()
+	for _, ro := range v.rollouts {
+		rollouts = append(rollouts, v.describeRollout(ro))
 	}
 	return rollouts, nil
 }
@@ -217,7 +226,7 @@ func (r *Registry) Rollout(ctx context.Context, actor Actor, id int64) (*models.
 		Stop: ro != nil && ro.State == models.RolloutActive && c.mayStop(change) == nil,
 	}
 	if ro != nil {
-		detail.Rollout = new(ro.model())
+		detail.Rollout = new(c.describeRollout(ro))
 	}
 	if !ro.hasRouters() {
 		return detail, nil

@@ -84,6 +84,9 @@ func (r *Registry) Unschedule(ctx context.Context, actor Actor, id int64) (*mode
 // database, and each step is taken under the lock, so it survives restarts and happens once.
 func (r *Registry) runRollouts(ctx context.Context) (err error) {
 	v := r.view.Load()
+	if v.isHeld() {
+		return nil
+	}
 	var routers []models.Router
 	if slices.ContainsFunc(v.rollouts, func(ro *rollout) bool { return ro.isActive(models.RolloutCanary) && ro.PromoteAfterSeconds > 0 }) {
 		if routers, err = r.routers(ctx); err != nil {
@@ -169,10 +172,11 @@ func (r *Registry) setHealthy(ctx context.Context, ro *rollout, healthy bool) er
 	})
 }
 
-// changeIfStill returns a copy of a rollout's change, provided that nobody has touched the rollout since it was read.
+// changeIfStill returns a copy of a rollout's change, provided that nobody has touched the rollout
+// or set a hold since it was read.
 func (tx *txn) changeIfStill(ro *rollout) (*store.Change, error) {
 	current := tx.rollout(ro.ChangeID)
-	if current == nil || current.Stamp != ro.Stamp {
+	if current == nil || current.Stamp != ro.Stamp || tx.isHeld() {
 		return nil, errOvertaken
 	}
 	return new(*current.change), nil

@@ -1,0 +1,26 @@
+package api
+
+import (
+	"context"
+
+	"github.com/featreg/featreg/auth"
+	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/models"
+)
+
+func (s *server) holdRoutes() {
+	const tag = "Delivery"
+	get(s, route{
+		Pattern: "GET /hold", ID: "get-hold", Tag: tag, Summary: "Show what is on hold after a restore",
+		Description: "For admins of all teams. Others see `held_since` in `GET /registry`.",
+	}, func(ctx context.Context, actor registry.Actor, _ *none) (models.Hold, error) {
+		return s.reg.Hold(ctx, actor)
+	})
+	send(s, route{
+		Pattern: "POST /hold/resume", ID: "resume-hold", Tag: tag, Needs: auth.Manage,
+		Summary:     "Resume timed work and notifications",
+		Description: "What is not dropped goes ahead, and schedules that are overdue are published at once.",
+	}, func(ctx context.Context, actor registry.Actor, _ *none, request models.Resumption) (none, error) {
+		return none{}, s.reg.Resume(ctx, actor, request)
+	})
+}

@@ -1,0 +1,56 @@
+package web
+
+import (
+	"github.com/a-h/templ"
+
+	"github.com/featreg/featreg/auth"
+	"github.com/featreg/featreg/models"
+	"github.com/featreg/featreg/views"
+)
+
+func (s *server) holdRoutes() {
+	s.get(views.HoldURL, s.forAdmins(auth.Everywhere, func(r *request) error {
+		return s.showHold(r, models.Resumption{}, nil)
+	}))
+	s.post(views.HoldURL, auth.Manage, s.forAdmins(auth.Everywhere, s.resume))
+}
+
+// showHold keeps the ticks of a form that was refused.
+func (s *server) showHold(r *request, sent models.Resumption, refused error) error {
+	hold, err := s.reg.Hold(r.ctx, r.actor)
+	if err != nil {
+		return err
+	}
+	return r.renderOrRefuse(refused, func(refusal *models.Error) templ.Component {
+		return views.HoldPage(hold, sent, refusal)
+	})
+}
+
+func (s *server) resume(r *request) error {
+	changes, err := r.tickedIDs("drop_changes")
+	if err != nil {
+		return err
+	}
+	queues, err := r.tickedIDs("drop_queues")
+	if err != nil {
+		return err
+	}
+	sent := models.Resumption{Seen: r.FormValue("seen"), DropChanges: changes, DropQueues: queues}
+	if err := s.reg.Resume(r.ctx, r.actor, sent); err != nil {
+		return s.showHold(r, sent, err)
+	}
+	return r.done(views.HomeURL, views.T(r.ctx, "hold.resumed"))
+}
+
+// tickedIDs reads the checkboxes that share a name.
+func (r *request) tickedIDs(name string) ([]int64, error) {
+	var ids []int64
+	for _, text := range r.Request().PostForm[name] {
+		id, ok := models.ParseID(text)
+		if !ok {
+			return nil, models.RefuseField(name, "%s must be a whole number, not %q", name, text)
+		}
+		ids = append(ids, id)
+	}
+	return ids, nil
+}

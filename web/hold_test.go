@@ -1,0 +1,42 @@
+package web_test
+
+import (
+	"fmt"
+	"net/http"
+	"testing"
+	"time"
+
+	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/testkit/assert"
+	"github.com/featreg/featreg/internal/testkit/fleet"
+	"github.com/featreg/featreg/internal/testkit/receiver"
+	"github.com/featreg/featreg/internal/testkit/site"
+	"github.com/featreg/featreg/models"
+	"github.com/featreg/featreg/views"
+)
+
+func TestAHoldShowsOnEveryPageUntilAnAdminResumesOrDropsWhatWaits(t *testing.T) {
+	s := withClicks(t)
+	endpoint := receiver.New(t).Endpoint("Deploy bot", models.TopicPublished)
+	assert.Must(s.AddEndpoint(t.Context(), s.Admin, endpoint))(t)
+	id := s.Approved(s.Proposed(fleet.SetField("clk14"))).ID
+	assert.Must(s.Schedule(t.Context(), s.Owner, id, models.NewSchedule{At: time.Now().Add(time.Hour)}))(t)
+	assert.NoError(t, s.SetHold(t.Context(), registry.Operator()))
+
+	owner, admin := s.As(s.Owner), s.As(s.Admin)
+	owner.Get(views.ChangeURL(id)).Shows("#held", "not published until an admin resumes").
+		Shows("#hold-banner", "on hold").Lacks("#hold-banner", "See what is waiting")
+	owner.Get(views.FleetURL).Shows("main", "On hold")
+
+	page := admin.Get(views.HomeURL).Follow("#hold-banner a").Shows("#held-rollouts", "A change")
+	s.Published(site.Put(models.Datasource, 12, `{"description": "Queues a notification"}`))
+	page = page.Submit("#resume", "drop_changes", fmt.Sprint(id)).Is(http.StatusConflict).
+		Shows("#refusal", "has changed since you looked").Shows("#held-queues", "Deploy bot", "1 notification").
+		Lacks("#held-queues", receiver.Token)
+	page = page.Submit("#resume", "drop_queues", "1").Is(http.StatusOK).Shows("main", "are resumed")
+	assert.Equal(t, page.Has("#hold-banner"), false)
+
+	owner.Get(views.ChangeURL(id)).Shows("#halted", "dropped it after a restore")
+	admin.Get(views.EndpointURL(1)).Shows("main", "dropped by admin after a restore")
+	admin.Get(views.HoldURL).Shows("main", "Nothing is on hold")
+}
