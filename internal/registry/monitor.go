@@ -33,6 +33,8 @@ type monitor struct {
 	mu      sync.Mutex
 	unsaved map[string]*models.SourceCounts
 
+	shown sharedLoad[*models.Monitor]
+
 	queueFault atomic.Pointer[string]
 	// heard is set if the last look found something to show.
 	heard atomic.Bool
@@ -41,13 +43,12 @@ type monitor struct {
 // HasMonitor reports, without a query, whether the monitor has anything to show.
 func (r *Registry) HasMonitor() bool { return r.config.Monitor.Queue != "" || r.monitor.heard.Load() }
 
-// Monitor says how graph loads, feature nodes and routers' reads are doing.
+// Monitor says how graph loads, feature nodes and routers' reads are doing. Callers must not modify it.
 func (r *Registry) Monitor(ctx context.Context, actor Actor) (*models.Monitor, error) {
-	c, err := r.read(ctx, actor)
-	if err != nil {
+	if _, err := r.read(ctx, actor); err != nil {
 		return nil, err
 	}
-	return c.monitor(ctx)
+	return r.monitor.shown.get(func() (*models.Monitor, error) { return r.callAs(ctx, system()).monitor(ctx) })
 }
 
 func (c *call) monitor(ctx context.Context) (*models.Monitor, error) {
@@ -59,7 +60,7 @@ func (c *call) monitor(ctx context.Context) (*models.Monitor, error) {
 	if err != nil {
 		return nil, err
 	}
-	sources, err := sourceSeries.Load(c.db)
+	sources, err := c.sourcesHealth()
 	if err != nil {
 		return nil, err
 	}
@@ -69,22 +70,32 @@ func (c *call) monitor(ctx context.Context) (*models.Monitor, error) {
 	}
 	m := &models.Monitor{
 		Thresholds: *cmp.Or(c.r.config.Monitor.Thresholds, new(models.DefaultThresholds())), Queue: c.r.queueState(),
-		Ingestion: describeIngestion(ingestion[sole]), Distributions: []models.Distribution{}, Nodes: nodes, Sources: []models.SourceHealth{},
+		Ingestion: describeIngestion(ingestion[sole]), Distributions: []models.Distribution{}, Nodes: nodes, Sources: sources,
 	}
 	for _, name := range slices.Sorted(maps.Keys(distributions)) {
 		m.Distributions = append(m.Distributions, describeDistribution(name, distributions[name]))
 	}
-	for _, history := range sources {
-		source := describeSource(history, c.now)
-		if item := c.catalog.Item(models.Ref{Kind: models.Datasource, ID: source.SourceID}); item != nil && source.Minutes != nil {
-			source.Title = models.MaskText(item.Title())
-			m.Sources = append(m.Sources, source)
-		}
-	}
-	slices.SortFunc(m.Sources, func(a, b models.SourceHealth) int { return cmp.Compare(a.SourceID, b.SourceID) })
 	m.Alerts = alertsOf(m, ingestion[sole], c.now)
 	c.r.monitor.heard.Store(!m.IsEmpty())
 	return m, nil
+}
+
+// sourcesHealth sums up each history as it is read, because all of them together can take hundreds of MiB.
+func (c *call) sourcesHealth() ([]models.SourceHealth, error) {
+	sources := []models.SourceHealth{}
+	err := sourceSeries.Each(c.db, nil, func(_ string, history timeline[models.SourceCounts]) {
+		source := describeSource(history, c.now)
+		item := c.catalog.Item(models.Ref{Kind: models.Datasource, ID: source.SourceID})
+		if item != nil && source.Minutes != nil {
+			source.Title = models.MaskText(item.Title())
+			sources = append(sources, source)
+		}
+	})
+	if err != nil {
+		return nil, fmt.Errorf("read the sources' histories: %w", err)
+	}
+	slices.SortFunc(sources, func(a, b models.SourceHealth) int { return cmp.Compare(a.SourceID, b.SourceID) })
+	return sources, nil
 }
 
 func (r *Registry) queueState() *models.QueueState {

@@ -1,7 +1,6 @@
 package registry
 
 import (
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"fmt"
@@ -146,11 +145,17 @@ func (r *Registry) takeSources(sources []models.SourceCounts) {
 		m.unsaved = map[string]*models.SourceCounts{}
 	}
 	for _, counts := range sources {
-		if published.Item(models.Ref{Kind: models.Datasource, ID: counts.SourceID}) != nil {
-			name := strconv.FormatInt(counts.SourceID, 10)
-			m.unsaved[name] = cmp.Or(m.unsaved[name], &models.SourceCounts{})
-			m.unsaved[name].Add(counts)
+		if published.Item(models.Ref{Kind: models.Datasource, ID: counts.SourceID}) == nil {
+			continue
 		}
+		name := strconv.FormatInt(counts.SourceID, 10)
+		if m.unsaved[name] == nil {
+			if len(m.unsaved) == models.MaxMonitoredSources { // no more would be stored
+				continue
+			}
+			m.unsaved[name] = &models.SourceCounts{}
+		}
+		m.unsaved[name].Add(counts)
 	}
 }
 
@@ -160,22 +165,28 @@ func (r *Registry) saveSources(ctx context.Context) error {
 	unsaved := r.monitor.unsaved
 	r.monitor.unsaved = nil
 	r.monitor.mu.Unlock()
-	if len(unsaved) == 0 {
-		return nil
-	}
-	return r.writeHistory(ctx, func(tx *gorm.DB) error {
-		histories, err := sourceSeries.Load(tx, slices.Collect(maps.Keys(unsaved))...)
+	// A few at a time, because one history can take half a MiB, and other writes wait for the lock.
+	const sourcesASave = 50
+	for names := range slices.Chunk(slices.Sorted(maps.Keys(unsaved)), sourcesASave) {
+		err := r.writeHistory(ctx, func(tx *gorm.DB) error { return addToSources(tx, names, unsaved, r.Now()) })
 		if err != nil {
 			return err
 		}
-		now := r.Now()
-		for name, counts := range unsaved {
-			if histories[name] == nil {
-				histories[name] = timeline[models.SourceCounts]{}
-			}
-			histories[name].at(minuteOf(now)).Add(*counts)
-			histories[name].trim()
+	}
+	return nil
+}
+
+func addToSources(tx *gorm.DB, names []string, counts map[string]*models.SourceCounts, now time.Time) error {
+	histories, err := sourceSeries.Load(tx, names...)
+	if err != nil {
+		return err
+	}
+	for _, name := range names {
+		if histories[name] == nil {
+			histories[name] = timeline[models.SourceCounts]{}
 		}
-		return sourceSeries.Save(tx, histories, database.MillisOf(now), models.MaxMonitoredSources)
-	})
+		histories[name].at(minuteOf(now)).Add(*counts[name])
+		histories[name].trim()
+	}
+	return sourceSeries.Save(tx, histories, database.MillisOf(now), models.MaxMonitoredSources)
 }

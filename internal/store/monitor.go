@@ -16,6 +16,13 @@ type Series[History any] string
 
 // Load returns the histories of the named subjects, or of all if none is named.
 func (s Series[History]) Load(tx *gorm.DB, names ...string) (map[string]History, error) {
+	histories := map[string]History{}
+	err := s.Each(tx, names, func(name string, history History) { histories[name] = history })
+	return histories, err
+}
+
+// Each is [Series.Load] with only one history in memory at a time.
+func (s Series[History]) Each(tx *gorm.DB, names []string, visit func(name string, history History)) error {
 	query, args := "SELECT name, history FROM featreg_monitor WHERE series = ?", []any{string(s)}
 	if len(names) > 0 {
 		query += " AND name IN " + database.Placeholders(len(names))
@@ -23,12 +30,13 @@ func (s Series[History]) Load(tx *gorm.DB, names ...string) (map[string]History,
 	for _, name := range names {
 		args = append(args, name)
 	}
-	histories := map[string]History{}
-	return histories, database.Each(tx, query, args, func(row []sql.RawBytes) error {
+	return database.Each(tx, query, args, func(row []sql.RawBytes) error {
 		var history History
-		err := json.Unmarshal(row[1], &history)
-		histories[string(row[0])] = history
-		return err
+		if err := json.Unmarshal(row[1], &history); err != nil {
+			return err
+		}
+		visit(string(row[0]), history)
+		return nil
 	})
 }
 

@@ -1,0 +1,62 @@
+package registry_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"runtime/metrics"
+	"testing"
+	"time"
+
+	"github.com/featreg/featreg/internal/testkit/heap"
+	"github.com/featreg/featreg/internal/testkit/site"
+	"github.com/featreg/featreg/models"
+)
+
+// peakLiveMiB returns the most that any collection during work found in use.
+func peakLiveMiB(work func()) int {
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		work()
+	}()
+	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	for peak := 0; ; {
+		metrics.Read(sample)
+		peak = max(peak, int(sample[0].Value.Uint64()>>20))
+		select {
+		case <-done:
+			return peak
+		case <-time.After(time.Millisecond):
+		}
+	}
+}
+
+func TestTheMonitorHoldsOneSourcesHistoryAtATime(t *testing.T) {
+	const sources = 150
+	s := site.New(t)
+	times := models.Latencies{}
+	for bucket := range models.LatencyBucket(24 * time.Hour) {
+		times[bucket] = 1
+	}
+	var ops []models.Op
+	for id := int64(1); id <= sources; id++ {
+		ops = append(ops, site.Put(models.Datasource, id, fmt.Sprintf(`{"source_type": 3, "source_config": {"clientId": "c%d"}}`, id)))
+		history := map[int64]models.SourceCounts{}
+		for ago := range int64(models.MonitorMinutes) {
+			history[s.Now().Unix()/60-ago] = models.SourceCounts{SourceID: id, Reads: 1, Times: times}
+		}
+		s.DB.Exec(t, fmt.Sprintf("INSERT INTO featreg_monitor (series, name, history, saved_at, stamp) VALUES ('source', '%d', '%s', 1, 's')",
+			id, must(json.Marshal(history))(t)))
+	}
+	s.Published(ops...)
+
+	before := heap.LiveMiB()
+	var monitor *models.Monitor
+	var err error
+	peak := peakLiveMiB(func() { monitor, err = s.Monitor(t.Context(), s.Viewer) })
+	site.Check(t, err)
+	equal(t, len(monitor.Sources), sources)
+	if peak-before > 25 {
+		t.Errorf("it took %d MiB", peak-before)
+	}
+}
