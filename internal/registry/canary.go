@@ -99,7 +99,13 @@ func (c *call) mayStartCanary(change *store.Change, edits []models.Edit) error {
 	if err := c.mayRollOut(change, edits); err != nil {
 		return err
 	}
+	blocker, err := c.stageBlocker(change, edits)
+	if err != nil {
+		return err
+	}
 	switch {
+	case !blocker.IsZero():
+		return &models.Error{Code: models.Conflicting, Message: blocker}
 	case c.rollout(change.ID).isActive(models.RolloutSchedule):
 		return models.Refuse(models.Conflicting, "change %s is scheduled; cancel that first", change.ID)
 	case !slices.ContainsFunc(edits, models.Edit.TouchesRow):

@@ -194,7 +194,7 @@ func (c *call) detail(change *store.Change) (*models.ChangeDetail, error) {
 	detail.Edits = verdict.masked
 	detail.Conflicts = append(append(detail.Conflicts, verdict.conflicts...), c.r.knownDrift(edits)...)
 	detail.Blockers = append(append(detail.Blockers, blockers(detail)...), c.holds(change, edits)...)
-	stageBlocker, err := c.stageBlocker(change)
+	stageBlocker, err := c.stageBlocker(change, edits)
 	if err != nil {
 		return nil, err
 	}

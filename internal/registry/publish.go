@@ -57,7 +57,7 @@ func (r *Registry) publishing(ctx context.Context, actor Actor, work func(tx *tx
 func (tx *txn) permitPublish(change *store.Change, edits []models.Edit, request models.Publication) (reason string, err error) {
 	err = tx.mayPublish(change, edits)
 	if err == nil {
-		err = tx.requireEarlierStages(change)
+		err = tx.requireStagesTogether(change, edits)
 	}
 	if _, refused := errors.AsType[*models.Error](err); refused && request.Emergency {
 		reason = strings.TrimSpace(request.Reason)

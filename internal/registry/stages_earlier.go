@@ -110,33 +110,45 @@ func (c *call) knownUndone(earlier earlierStages) models.Message {
 	return earlier.undoneWithSQL(c.r.drift.Load())
 }
 
-// stageBlocker says why a change cannot follow its earlier stages now, or nothing.
-func (c *call) stageBlocker(change *store.Change) (models.Message, error) {
+// stageBlocker says why publishing a change now would part stages that were approved together, or nothing.
+func (c *call) stageBlocker(change *store.Change, edits []models.Edit) (models.Message, error) {
 	earlier, err := c.earlierStagesOf(change)
 	if err != nil {
 		return models.Message{}, err
 	}
-	if undone := c.knownUndone(earlier); !undone.IsZero() {
+	if undone := earlier.undoneWithSQL(c.r.drift.Load()); !undone.IsZero() {
 		return undone, nil
 	}
-	return c.heldByCanary(change, earlier.edits), nil
+	return c.stageBlockerInCatalog(change, edits, earlier)
 }
 
-// requireEarlierStages is stageBlocker for a publish. It goes by the rows themselves, and locks them until the commit.
-func (tx *txn) requireEarlierStages(change *store.Change) error {
+func (c *call) stageBlockerInCatalog(change *store.Change, edits []models.Edit, earlier earlierStages) (models.Message, error) {
+	if undone := earlier.undoneIn(c.catalog); !undone.IsZero() {
+		return undone, nil
+	}
+	if held := c.heldByCanary(change, earlier.edits); !held.IsZero() {
+		return held, nil
+	}
+	return c.heldByNextStage(change, edits)
+}
+
+// requireStagesTogether is stageBlocker for a publish. In place of the last drift scan it goes by the rows of
+// the earlier stages, and locks them until the commit.
+func (tx *txn) requireStagesTogether(change *store.Change, edits []models.Edit) error {
 	earlier, err := tx.earlierStagesOf(change)
 	if err != nil {
 		return err
 	}
-	if undone := earlier.undoneIn(tx.catalog); !undone.IsZero() {
-		return &models.Error{Code: models.Conflicting, Message: undone}
+	blocker, err := tx.stageBlockerInCatalog(change, edits, earlier)
+	if err != nil {
+		return err
 	}
-	if held := tx.heldByCanary(change, earlier.edits); !held.IsZero() {
-		return &models.Error{Code: models.Conflicting, Message: held}
+	if !blocker.IsZero() {
+		return &models.Error{Code: models.Conflicting, Message: blocker}
 	}
 	for _, kind := range models.Kinds() {
-		edits := slices.DeleteFunc(slices.Clone(earlier.edits), func(edit models.Edit) bool { return edit.Kind != kind })
-		if err := tx.requireRowsHold(kind, edits); err != nil {
+		ofKind := slices.DeleteFunc(slices.Clone(earlier.edits), func(e models.Edit) bool { return e.Kind != kind })
+		if err := tx.requireRowsHold(kind, ofKind); err != nil {
 			return err
 		}
 	}

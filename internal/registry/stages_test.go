@@ -8,6 +8,7 @@ import (
 
 	"github.com/featreg/featreg/api"
 	"github.com/featreg/featreg/client"
+	"github.com/featreg/featreg/internal/registry"
 	"github.com/featreg/featreg/internal/testkit"
 	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/fleet"
@@ -106,11 +107,11 @@ func TestTheLastStageDependsOnEveryEarlierOne(t *testing.T) {
 	t.Parallel()
 	s := newTimedSite(t, testkit.SQLite(t))
 	s.Published(orders())
-	first, second := s.staged(fleet.SetField("clk14"), setPrefix("v_"), site.Delete(models.Feature, 100232))
+	_, second := s.staged(fleet.SetField("clk14"), setPrefix("v_"), site.Delete(models.Feature, 100232))
 	s.pass(reloadInterval)
 	s.await(second, "published")
 	third := s.nextStage(second)
-	s.reverted(first)
+	s.Published(fleet.SetField("clk7"))
 	s.await(third, stageSuspended)
 
 	s.Published(fleet.SetField("clk14"), setPrefix("u_"))
@@ -192,7 +193,9 @@ func TestTheRoutersOfAStagedCanaryKeepAllOfItUntilTheLastStage(t *testing.T) {
 		routers := s.replica().watchedRouters(6)
 		id := s.ready(fleet.SetField("clk14"), setPrefix("v_"), site.Delete(models.Feature, 100232))
 		half := models.NewCanary{Audience: models.Audience{Percent: 50}, Staged: true}
-		fleet.AwaitState(t, rest.Serve(t, s.Site, api.Options{}).Client(s.Viewer), "r0", models.RouterCurrent)
+		becomes(t, "6", func() string { // the routers report to the other replica
+			return fmt.Sprint(assert.Must(s.Fleet(t.Context(), s.Viewer, models.RouterFilter{}, registry.Window{}))(t).Total)
+		})
 		assert.Must(s.StartCanary(t.Context(), s.Owner, id, half))(t)
 		const chosen = 5 // by their names; a draw for the second stage's own id would choose none
 		serving := func(id int64) func() string {
@@ -267,4 +270,38 @@ func TestStagingSaysBeforehandWhenItWillOpenAGap(t *testing.T) {
 	assert.Equal(t, gapOf(newField, site.Put(models.Registration, 500231, `{"map_func": "long"}`)), "")
 	assert.Equal(t, gapOf(newField, site.Delete(models.Registration, 500231)), "")
 	assert.Equal(t, gapOf(orders(), site.Put(models.Registration, 500231, `{"feature_id": 100232, "key_prefix": "v_"}`)), "")
+}
+
+func TestStagesAreRevertedLastFirstEvenIfTheRevertWasApprovedInBetween(t *testing.T) {
+	t.Parallel()
+	const lastFirst = "registration 500231 was published in a later stage that depends on feature 100231; " +
+		"revert release 3 first"
+	s := newTimedSite(t, testkit.SQLite(t))
+	first, rest := s.staged(fleet.SetField("clk14"), orders(), setPrefix("v_"))
+	revert := s.Approved(assert.Must(s.Revert(t.Context(), s.Owner, first.Revision))(t)).ID
+	s.pass(reloadInterval)
+	s.await(rest, "published")
+
+	assert.Refused(t, s.publishByHand(revert), models.Conflicting, lastFirst)
+	canary := onTier("canary")
+	assert.Refused(t, assert.ErrorOf(s.StartCanary(t.Context(), s.Owner, revert, canary)), models.Conflicting, lastFirst)
+	assert.Equal(t, fmt.Sprint(assert.Must(s.Change(t.Context(), s.Owner, revert))(t).Blockers), "["+lastFirst+"]")
+
+	s.reverted(models.Release{Revision: 3})
+	assert.NoError(t, s.publishByHand(revert))
+	assert.Equal(t, s.storedFieldAndPrefix(), "clk7 u_")
+}
+
+func TestAStageCanBeRevertedWithWhatDependsOnItOrWhereNothingDoes(t *testing.T) {
+	t.Parallel()
+	s := newTimedSite(t, testkit.SQLite(t))
+	first, rest := s.staged(fleet.SetField("clk14"), orders(), setPrefix("v_"))
+	assert.NoError(t, s.publishByHand(rest))
+	unread := models.Ref{Kind: models.Feature, ID: 100232}
+	s.Shipped(assert.Must(s.RevertItem(t.Context(), s.Owner, unread, first.Revision-1))(t))
+
+	revert := assert.Must(s.Revert(t.Context(), s.Owner, first.Revision))(t)
+	both := models.Amendment{Version: 1, Ops: []models.Op{setPrefix("u_")}, Merge: true}
+	s.Shipped(assert.Must(s.Amend(t.Context(), s.Owner, revert.ID, both))(t))
+	assert.Equal(t, s.storedFieldAndPrefix(), "clk7 u_")
 }

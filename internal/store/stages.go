@@ -15,3 +15,14 @@ func PreviousStage(tx *gorm.DB, id int64) (*Change, error) {
 	}
 	return one[Change](tx.Where("id < ? AND next_stage = ?", id, id).Order("id DESC"))
 }
+
+// StageAt returns the change that made a release and the stage after it, or nils if that release left no later stage.
+func StageAt(tx *gorm.DB, revision int64) (stage, next *Change, err error) {
+	const changeOfRelease = "SELECT change_id FROM featreg_releases WHERE revision = ?"
+	stage, err = one[Change](tx.Where("id = ("+changeOfRelease+") AND next_stage <> 0", revision))
+	if err != nil || stage == nil {
+		return nil, nil, err
+	}
+	next, err = FindChange(tx, stage.NextStage)
+	return stage, next, err
+}
