@@ -88,6 +88,11 @@ type publishCommand struct {
 }
 
 func (c *publishCommand) Run(ctx context.Context, r *remote) error {
+	if c.Staged {
+		if err := r.confirmStages(ctx, c.Change); err != nil {
+			return err
+		}
+	}
 	return c.publish(ctx, r, func() (models.Release, error) {
 		return r.Publish(ctx, c.Change, models.Publication{Emergency: c.Emergency != "", Reason: c.Emergency, Staged: c.Staged})
 	})

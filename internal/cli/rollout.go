@@ -29,6 +29,11 @@ func (c *canaryStartCommand) Run(ctx context.Context, r *remote) error {
 	if err != nil {
 		return err
 	}
+	if c.Staged {
+		if err := r.confirmStages(ctx, c.Change); err != nil {
+			return err
+		}
+	}
 	return r.showRollout(r.StartCanary(ctx, c.Change, models.NewCanary{
 		Audience: models.Audience{Labels: labels, Percent: c.Percent}, PromoteAfterSeconds: int64(math.Ceil(c.PromoteAfter.Seconds())), Staged: c.Staged,
 	}))
@@ -66,12 +71,25 @@ func (c *scheduleCommand) Run(ctx context.Context, r *remote) error {
 	if c.Cancel {
 		return r.showRollout(r.Unschedule(ctx, c.Change))
 	}
-	for _, layout := range []string{time.RFC3339, "2006-01-02 15:04"} {
-		if at, err := time.ParseInLocation(layout, c.At, time.Local); err == nil {
-			return r.showRollout(r.Schedule(ctx, c.Change, models.NewSchedule{At: at, Staged: c.Staged}))
+	at, err := parseScheduleTime(c.At)
+	if err != nil {
+		return err
+	}
+	if c.Staged {
+		if err := r.confirmStages(ctx, c.Change); err != nil {
+			return err
 		}
 	}
-	return errors.New(`--at must be a time such as "2030-01-31 09:00" or 2030-01-31T09:00:00+08:00`)
+	return r.showRollout(r.Schedule(ctx, c.Change, models.NewSchedule{At: at, Staged: c.Staged}))
+}
+
+func parseScheduleTime(text string) (time.Time, error) {
+	for _, layout := range []string{time.RFC3339, "2006-01-02 15:04"} {
+		if at, err := time.ParseInLocation(layout, text, time.Local); err == nil {
+			return at, nil
+		}
+	}
+	return time.Time{}, errors.New(`--at must be a time such as "2030-01-31 09:00" or 2030-01-31T09:00:00+08:00`)
 }
 
 func (r *remote) showRollout(detail *models.RolloutDetail, err error) error {

@@ -69,6 +69,10 @@ func (r *remote) showChange(ctx context.Context, id int64) error {
 	if err := errors.Join(editsErr, eventsErr); err != nil {
 		return err
 	}
+	rollout, err := r.Rollout(ctx, id)
+	if err != nil {
+		return err
+	}
 	return r.show(struct {
 		*models.ChangeDetail
 		Edits        []models.Edit        `json:"edits"`
@@ -90,6 +94,9 @@ func (r *remote) showChange(ctx context.Context, id int64) error {
 		}
 		p.line("")
 		r.status(p, &change.Change)
+		if !rollout.StagingGap.IsZero() {
+			p.line("With --staged, %s.", rollout.StagingGap)
+		}
 		if p.blockers(change); change.Can.Review {
 			p.line("To approve what you see: featreg approve %d --seen %d", id, change.Version)
 		}
