@@ -112,7 +112,7 @@ func run(ctx context.Context, args []string, con *console) error {
 	}
 	command, err := parser.Parse(args)
 	if err != nil {
-		return fmt.Errorf("%w (see --help)", err)
+		return fmt.Errorf("%s (see --help)", withoutDatabaseURLs(err.Error(), args))
 	}
 	return command.Run()
 }
