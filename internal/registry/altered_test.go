@@ -57,3 +57,11 @@ func TestATableThatBecameUnsafeAfterApprovalIsNotWritten(t *testing.T) {
 		})
 	}
 }
+
+func TestFeatregDoesNotStartOnOwnTablesWithoutTransactions(t *testing.T) {
+	db := testkit.MySQL(t)
+	site.On(t, db, registry.Config{})
+	db.Exec(t, "ALTER TABLE featreg_audit ENGINE = MyISAM")
+	_, err := registry.Open(t.Context(), registry.Config{DatabaseURL: db.URL})
+	assert.Refused(t, err, models.Unavailable, "ALTER TABLE `featreg_audit` ENGINE = InnoDB")
+}

@@ -105,7 +105,7 @@ func Open(ctx context.Context, config Config) (*Registry, error) {
 	}
 	r.view.Store(&view{catalog: catalog.Empty(config.Assumptions), replaced: make(chan struct{})})
 	if err = migrations.Up(ctx, db); err == nil {
-		err = store.EnsureState(db.WithContext(ctx))
+		err = store.Prepare(ctx, db)
 	}
 	if err == nil {
 		r.freshness.probe, err = store.NewProbe(ctx, db.SQL)
@@ -159,6 +159,9 @@ func (r *Registry) Load(ctx context.Context) error {
 	r.tables.Store(described)
 	if err := r.refresh(ctx); err != nil {
 		return fmt.Errorf("load the catalog: %w", err)
+	}
+	if err := r.settleTimeZone(ctx); err != nil {
+		return err
 	}
 	if err := r.adopt(ctx); err != nil {
 		return fmt.Errorf("adopt the tables: %w", err)
