@@ -54,8 +54,8 @@ type Request struct {
 	budget *Budget
 	user   string
 
-	pool     *pool // nil while nothing is reserved
-	reserved int64
+	// small and large are what it holds of each pool.
+	small, large int64
 }
 
 // Request starts the account of a request. All of a user's tokens and sessions have one share, and so
@@ -85,29 +85,42 @@ func ErrTooLarge(limit int64) error {
 }
 
 // Reserve waits until the request holds that much memory in all, or as much as one request can have.
+//
+// Two requests that each held part of a pool and waited for more of it could wait for ever. So a request
+// that outgrows the small pool moves on to the large one, and one that cannot grow there at once is refused.
 func (r *Request) Reserve(ctx context.Context, bytes int64) error {
-	bytes = min(bytes, r.budget.large.share)
-	if bytes <= max(r.reserved, freeBytes) || r.pool == r.budget.large {
-		return nil
+	small, large := r.budget.small, r.budget.large
+	bytes = min(bytes, large.share)
+	switch {
+	case bytes <= r.reserved():
+	case r.large > 0:
+		if large.takeNow(r.user, bytes-r.large) != nil {
+			return models.Refuse(models.Unavailable, "other large requests are using the memory; try again shortly")
+		}
+		r.large = bytes
+	case r.small == 0 && bytes <= small.share:
+		if err := small.take(ctx, r.user, bytes); err != nil {
+			return err
+		}
+		r.small = bytes
+	case r.small > 0 && small.takeNow(r.user, bytes-r.small) == nil:
+		r.small = bytes
+	default:
+		if err := large.take(ctx, r.user, bytes); err != nil {
+			return err
+		}
+		r.large = bytes
 	}
-	r.Release() // two requests that each held some and waited for more could wait for ever
-	pool := r.budget.small
-	if bytes > pool.share {
-		pool = r.budget.large
-	}
-	if err := pool.take(ctx, r.user, bytes); err != nil {
-		return err
-	}
-	r.pool, r.reserved = pool, bytes
 	return nil
 }
 
+func (r *Request) reserved() int64 { return max(freeBytes, r.small, r.large) }
+
 // Release gives the reserved memory back.
 func (r *Request) Release() {
-	if r.pool != nil {
-		r.pool.give(r.user, r.reserved)
-		r.pool, r.reserved = nil, 0
-	}
+	r.budget.small.give(r.user, r.small)
+	r.budget.large.give(r.user, r.large)
+	r.small, r.large = 0, 0
 }
 
 type requestKey struct{}
@@ -133,5 +146,5 @@ func Reserved(ctx context.Context) int64 {
 	if !found {
 		return math.MaxInt64
 	}
-	return max(r.reserved, freeBytes)
+	return r.reserved()
 }

@@ -79,6 +79,18 @@ func TestACallerThatLeavesTheQueueHoldsNothing(t *testing.T) {
 	})
 }
 
+func TestRequestsThatGrowNeverWaitForEachOther(t *testing.T) {
+	b := budget.New(memory)
+	first, second := b.Request("reader"), b.Request("reader")
+	for _, bytes := range []int64{8 << 20, 16 << 20, 200 << 20} {
+		assert.NoError(t, first.Reserve(t.Context(), bytes))
+		assert.NoError(t, second.Reserve(t.Context(), bytes))
+	}
+	assert.Refused(t, first.Reserve(t.Context(), 400<<20), models.Unavailable)
+	second.Release()
+	assert.NoError(t, first.Reserve(t.Context(), 400<<20))
+}
+
 func TestWorkThatCanNeverFitIsRefusedAndSaysTheLimit(t *testing.T) {
 	request := budget.New(memory).Request("owner")
 	assert.Refused(t, request.Admit(t.Context(), memory), models.TooLarge, "576 MiB", "split it")

@@ -38,7 +38,7 @@ func (c *call) catalogAt(revision int64) (*catalog.Catalog, error) {
 	if err != nil {
 		return nil, err
 	}
-	return cached(c.r.caches.past, release.Stamp, func() (*catalog.Catalog, error) {
+	return cachedWithRoom(c.r.caches.past, release.Stamp, c.roomSince(revision), func() (*catalog.Catalog, error) {
 		undo, err := store.Undo(c.db, c.catalog.Revision, revision)
 		if err != nil {
 			return nil, err

@@ -25,7 +25,7 @@ type verdict struct {
 // judge checks a change's edits against the call's catalog, and their references against the tables.
 func (c *call) judge(change *store.Change, edits []models.Edit) (*verdict, error) {
 	key := verdictKey{change.Fingerprint, change.Restores, c.stamp, c.r.tables.Load()}
-	v, err := cached(c.r.caches.verdicts, key, func() (*verdict, error) {
+	v, err := cachedWithRoom(c.r.caches.verdicts, key, c.roomFor(len(edits)), func() (*verdict, error) {
 		return c.judgeByCatalog(edits, change.Restores)
 	})
 	if err != nil {

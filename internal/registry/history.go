@@ -30,7 +30,8 @@ func (r *Registry) Release(ctx context.Context, actor Actor, revision int64) (mo
 	if err != nil {
 		return models.Release{}, nil, err
 	}
-	edits, err := cached(r.caches.diffs, release.Stamp, func() ([]models.Edit, error) {
+	room := c.roomFor(release.Tally.Total())
+	edits, err := cachedWithRoom(r.caches.diffs, release.Stamp, room, func() ([]models.Edit, error) {
 		edits, err := store.ReleaseEdits(c.db, revision)
 		return models.MaskEdits(edits), err
 	})
@@ -81,7 +82,14 @@ func (r *Registry) Compare(ctx context.Context, actor Actor, from, to int64) ([]
 	if err != nil {
 		return nil, err
 	}
-	return cached(r.caches.diffs, fmt.Sprint(c.stamp, " between ", from, to), func() ([]models.Edit, error) {
+	earliest := c.catalog.Revision
+	for _, revision := range []int64{from, to} {
+		if revision != Latest {
+			earliest = min(earliest, revision)
+		}
+	}
+	key := fmt.Sprint(c.stamp, " between ", from, to)
+	return cachedWithRoom(r.caches.diffs, key, c.roomSince(earliest), func() ([]models.Edit, error) {
 		before, err := c.catalogAt(from)
 		if err != nil {
 			return nil, err

@@ -39,7 +39,8 @@ func (r *Registry) Impact(ctx context.Context, actor Actor, id int64, sample mod
 	if err != nil {
 		return models.Impact{}, err
 	}
-	reach, err := cached(r.caches.reaches, c.outcomeKey(change), func() (*catalog.Reach, error) {
+	room := c.roomFor(len(edits))
+	reach, err := cachedWithRoom(r.caches.reaches, c.outcomeKey(change), room, func() (*catalog.Reach, error) {
 		return catalog.ReachOf(before, after, edits), nil
 	})
 	if err != nil {

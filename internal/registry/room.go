@@ -1,0 +1,51 @@
+package registry
+
+import (
+	"fmt"
+
+	"github.com/maypok86/otter/v2"
+
+	"github.com/featreg/featreg/internal/budget"
+	"github.com/featreg/featreg/internal/store"
+)
+
+// loadedEditBytes is about what one edit takes while it is read from the database, masked and checked.
+const loadedEditBytes = 1500
+
+// cachedWithRoom is [cached] for a value that can be as large as the catalog. On a miss it first waits for
+// memory, so that many readers of a large change do not each load it at once.
+func cachedWithRoom[K comparable, V any](
+	cache *otter.Cache[K, V], key K, awaitRoom func() error, compute func() (V, error),
+) (value V, err error) {
+	if value, ok := cache.GetIfPresent(key); ok {
+		return value, nil
+	}
+	if err := awaitRoom(); err != nil {
+		return value, err
+	}
+	return cached(cache, key, compute) // another reader may have loaded it meanwhile
+}
+
+// roomFor returns a function that reserves the request's memory for a number of edits.
+func (c *call) roomFor(edits int) func() error {
+	return func() error {
+		// Writes take turns anyway, and the request that holds the memory may be waiting for their lock.
+		if c.inTransaction() {
+			return nil
+		}
+		return budget.Reserve(c.db.Statement.Context, int64(edits)*loadedEditBytes)
+	}
+}
+
+// roomSince is roomFor the edits that were published after a revision.
+func (c *call) roomSince(revision int64) func() error {
+	return func() error {
+		edits, err := store.CountEditsSince(c.db, revision)
+		if err != nil {
+			return fmt.Errorf("count the edits since revision %d: %w", revision, err)
+		}
+		return c.roomFor(edits)()
+	}
+}
+
+func (c *call) inTransaction() bool { return c.db.Statement.ConnPool != c.r.db.Statement.ConnPool }
