@@ -1,42 +1,55 @@
 package notify
 
 import (
-	"cmp"
 	"context"
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
-	"net/url"
-	"strconv"
 	"strings"
 	"time"
-
-	"github.com/featreg/featreg/models"
 )
 
-// chatBytes is WeCom's limit on a text, and the lowest of the four. Even if JSON escapes
+// chatBytes is WeCom's limit on a text, and the lowest of the four chats'. Even if JSON escapes
 // every byte as six, a request stays within the 20 KB that DingTalk and Feishu allow.
 const chatBytes = 2048
 
-// The services' error codes that call for more than the usual back-off.
+// The robots' error codes that call for more than the usual back-off.
 const (
-	dingTalkThrottled, dingTalkThrottledOld = 410100, 130101
-	dingTalkFirstBanned, dingTalkLastBanned = 430101, 430104 // a link or words that it does not allow
-	dingTalkPenalty                         = 10 * time.Minute
-	weComThrottled                          = 45009
-	feishuThrottled                         = 11232
+	dingTalkThrottled    = 410100
+	dingTalkThrottledOld = 130101
+	weComThrottled       = 45009
+	feishuThrottled      = 11232
+
+	// DingTalk gives a code in this range to a link or to words that it does not allow.
+	dingTalkFirstBanned = 430101
+	dingTalkLastBanned  = 430104
 )
 
-// chatText is what a chat shows, leaving room for the link. Even in plain text the services
-// read <…> and @ as links and mentions, and have no escape in common, so those become full-width.
+// dingTalkPenalty is how long DingTalk refuses a robot that has sent too fast.
+const dingTalkPenalty = 10 * time.Minute
+
+// fullWidth disarms <…> and @. The chats read those as links and mentions even in plain text,
+// and have no escape in common.
+var fullWidth = strings.NewReplacer("<", "＜", ">", "＞", "@", "＠")
+
+// chatText is what a chat shows, leaving room for the link.
 func chatText(m message) string {
-	inert := strings.NewReplacer("<", "＜", ">", "＞", "@", "＠").Replace(m.words())
-	return cut(inert, chatBytes-len("\n"+m.link))
+	return cutToBytes(fullWidth.Replace(m.text()), chatBytes-len("\n"+m.link))
 }
 
-func sign(key, text string) string {
+// cutToBytes shortens a text, between characters.
+func cutToBytes(text string, maxBytes int) string {
+	const ellipsis = "…"
+	if len(text) <= maxBytes {
+		return text
+	}
+	kept := text[:max(0, maxBytes-len(ellipsis))]
+	return strings.ToValidUTF8(kept, "") + ellipsis // which drops a character that was cut in two
+}
+
+func hmacSHA256(key, text string) string {
 	mac := hmac.New(sha256.New, []byte(key))
 	mac.Write([]byte(text))
 	return base64.StdEncoding.EncodeToString(mac.Sum(nil))
@@ -50,10 +63,18 @@ type robotText struct {
 	} `json:"text"`
 }
 
-func robotTextOf(m message) robotText {
+func newRobotText(m message) robotText {
 	payload := robotText{Type: "text"}
-	payload.Text.Content = m.linked(chatText(m))
+	payload.Text.Content = m.withLink(chatText(m))
 	return payload
+}
+
+// robotAnswer is how DingTalk and WeCom say what became of a message. Feishu has other names for the same.
+type robotAnswer struct {
+	Code         *int   `json:"errcode"`
+	Reason       string `json:"errmsg"`
+	FeishuCode   *int   `json:"code"`
+	FeishuReason string `json:"msg"`
 }
 
 // callRobot posts to a service that reports failure inside a 200. An answer without a code
@@ -63,98 +84,31 @@ func (n *Notifier) callRobot(ctx context.Context, address string, payload any) e
 	if err != nil {
 		return err
 	}
-	var answer struct {
-		ErrCode *int   `json:"errcode"`
-		ErrMsg  string `json:"errmsg"`
-		Code    *int   `json:"code"` // Feishu's names for the same
-		Msg     string `json:"msg"`
-	}
+	var answer robotAnswer
 	err = json.Unmarshal(body, &answer)
-	code := cmp.Or(answer.ErrCode, answer.Code)
-	if err != nil || code == nil {
+	switch {
+	case err == nil && answer.Code != nil:
+		return robotError(*answer.Code, answer.Reason)
+	case err == nil && answer.FeishuCode != nil:
+		return robotError(*answer.FeishuCode, answer.FeishuReason)
+	default:
 		return fmt.Errorf("the answer is not a robot's: %s", body)
 	}
-	refused := refusalError{error: fmt.Errorf("error %d: %s", *code, cmp.Or(answer.ErrMsg, answer.Msg))}
-	switch *code {
-	case 0:
+}
+
+// robotError returns nil for the code 0.
+func robotError(code int, reason string) error {
+	err := fmt.Errorf("error %d: %s", code, reason)
+	switch {
+	case code == 0:
 		return nil
-	case dingTalkThrottled, dingTalkThrottledOld:
-		refused.retryAfter = dingTalkPenalty
-	case weComThrottled, feishuThrottled:
-		refused.retryAfter = time.Minute
+	case code == dingTalkThrottled || code == dingTalkThrottledOld:
+		return refusalError{error: err, retryAfter: dingTalkPenalty}
+	case code == weComThrottled || code == feishuThrottled:
+		return refusalError{error: err, retryAfter: time.Minute}
+	case code >= dingTalkFirstBanned && code <= dingTalkLastBanned:
+		return refusalError{error: err, final: true}
+	default:
+		return err
 	}
-	refused.final = *code >= dingTalkFirstBanned && *code <= dingTalkLastBanned
-	return refused
-}
-
-func (n *Notifier) sendDingTalk(ctx context.Context, endpoint models.Endpoint, m message) error {
-	address, err := url.Parse(endpoint.URL)
-	if err != nil {
-		return withoutURL(err)
-	}
-	if endpoint.Secret != "" {
-		query, timestamp := address.Query(), strconv.FormatInt(time.Now().UnixMilli(), 10)
-		query.Set("timestamp", timestamp)
-		query.Set("sign", sign(endpoint.Secret, timestamp+"\n"+endpoint.Secret))
-		address.RawQuery = query.Encode()
-	}
-	return n.callRobot(ctx, address.String(), robotTextOf(m))
-}
-
-func (n *Notifier) sendWeCom(ctx context.Context, endpoint models.Endpoint, m message) error {
-	return n.callRobot(ctx, endpoint.URL, robotTextOf(m))
-}
-
-// feishuMessage is a "post", whose text elements are shown as they are. A "text" message would read Markdown links.
-type feishuMessage struct {
-	Timestamp string `json:"timestamp,omitempty"`
-	Sign      string `json:"sign,omitempty"`
-	Type      string `json:"msg_type"`
-	Content   struct {
-		Post map[string]feishuPost `json:"post"` // by language; a reader's client falls back on the only one
-	} `json:"content"`
-}
-
-type feishuPost struct {
-	Title      string            `json:"title"`
-	Paragraphs [][]feishuElement `json:"content"`
-}
-
-type feishuElement struct {
-	Tag  string `json:"tag"`
-	Text string `json:"text"`
-	Href string `json:"href,omitempty"`
-}
-
-func (n *Notifier) sendFeishu(ctx context.Context, endpoint models.Endpoint, m message) error {
-	lines := strings.Split(chatText(m), "\n")
-	post := feishuPost{Title: lines[0]}
-	for _, line := range lines[1:] {
-		post.Paragraphs = append(post.Paragraphs, []feishuElement{{Tag: "text", Text: line}})
-	}
-	if m.link != "" {
-		post.Paragraphs = append(post.Paragraphs, []feishuElement{{Tag: "a", Text: m.link, Href: m.link}})
-	}
-	payload := feishuMessage{Type: "post"}
-	payload.Content.Post = map[string]feishuPost{map[string]string{"en": "en_us", "zh": "zh_cn"}[endpoint.Language]: post}
-	if endpoint.Secret != "" {
-		payload.Timestamp = strconv.FormatInt(time.Now().Unix(), 10)
-		payload.Sign = sign(payload.Timestamp+"\n"+endpoint.Secret, "")
-	}
-	return n.callRobot(ctx, endpoint.URL, payload)
-}
-
-type slackMessage struct {
-	Text        string `json:"text"`
-	Markdown    bool   `json:"mrkdwn"`
-	UnfurlLinks bool   `json:"unfurl_links"`
-	UnfurlMedia bool   `json:"unfurl_media"`
-}
-
-func (n *Notifier) sendSlack(ctx context.Context, endpoint models.Endpoint, m message) error {
-	answer, err := n.postJSON(ctx, endpoint.URL, slackMessage{Text: strings.ReplaceAll(m.linked(chatText(m)), "&", "&amp;")})
-	if err == nil && strings.TrimSpace(string(answer)) != "ok" {
-		return fmt.Errorf("the answer is not Slack's: %s", answer)
-	}
-	return err
 }

@@ -19,44 +19,54 @@ const (
 
 var errLeaseLost = errors.New("its lease could not be renewed in time")
 
-// leased runs work unless another sender has the endpoint, and cancels it before another can
-// take over. Afterwards it keeps every sender away for the rest that work asks for.
-func (n *Notifier) leased(ctx context.Context, endpointID int64, work func(context.Context) (rest time.Duration, err error)) error {
+// queueWork works on an endpoint's queue, and returns how long nobody may send to it afterwards.
+type queueWork func(ctx context.Context, endpointID int64) (pause time.Duration, err error)
+
+// withLease runs work unless another sender has the endpoint, and cancels it before another can
+// take over. The lease then stays for the pause that work asks for, which keeps every sender away.
+func (n *Notifier) withLease(ctx context.Context, endpointID int64, work queueWork) error {
 	holder := rand.Text()
 	held, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	expiry := time.AfterFunc(leaseTrusted, func() { stop(errLeaseLost) })
 	defer expiry.Stop()
-	if granted, err := n.outbox.Lease(held, endpointID, holder, leaseTerm); !granted {
+	granted, err := n.outbox.Lease(held, endpointID, holder, leaseTerm)
+	if !granted {
 		return err
 	}
 
-	done := make(chan struct{})
+	workDone := make(chan struct{})
 	var renewing sync.WaitGroup
-	renewing.Go(func() {
-		for {
-			select {
-			case <-done:
-				return
-			case <-time.After(renewInterval):
-			}
-			asked := time.Now()
-			if granted, _ := n.outbox.Lease(held, endpointID, holder, leaseTerm); granted { // expiry deals with failure
-				expiry.Reset(leaseTrusted - time.Since(asked))
-			}
-		}
-	})
-	rest, err := work(held)
-	close(done)
+	renewing.Go(func() { n.renewLease(held, endpointID, holder, expiry, workDone) })
+	pause, workErr := work(held, endpointID)
+	close(workDone)
 	renewing.Wait()
 
-	ctx, cancel := afterwards(ctx)
+	ctx, cancel := recordingContext(ctx)
 	defer cancel()
-	_, releaseErr := n.outbox.Lease(ctx, endpointID, holder, rest)
-	return errors.Join(err, releaseErr)
+	_, releaseErr := n.outbox.Lease(ctx, endpointID, holder, pause)
+	return errors.Join(workErr, releaseErr)
 }
 
-// afterwards is for writing down what has already happened, even during a shutdown.
-func afterwards(ctx context.Context) (context.Context, context.CancelFunc) {
+// renewLease puts off the expiry with each renewal, until done is closed. A failed renewal
+// needs no handling: if no later one succeeds in time, the expiry cancels the work.
+func (n *Notifier) renewLease(
+	ctx context.Context, endpointID int64, holder string, expiry *time.Timer, done <-chan struct{},
+) {
+	for {
+		select {
+		case <-done:
+			return
+		case <-time.After(renewInterval):
+		}
+		asked := time.Now()
+		if granted, _ := n.outbox.Lease(ctx, endpointID, holder, leaseTerm); granted {
+			expiry.Reset(leaseTrusted - time.Since(asked))
+		}
+	}
+}
+
+// recordingContext is for writing down what has already happened, even during a shutdown.
+func recordingContext(ctx context.Context) (context.Context, context.CancelFunc) {
 	return context.WithTimeout(context.WithoutCancel(ctx), leaseTerm)
 }

@@ -49,7 +49,7 @@ func newLetter(endpoint models.Endpoint, m message) (*mail.Msg, error) {
 	atDomain := from[strings.LastIndex(from, "@"):]
 	letter.SetMessageIDWithValue(m.MessageID + atDomain)
 	letter.SetGenHeader("Auto-Submitted", "auto-generated") // no out-of-office replies
-	letter.SetBodyString(mail.TypeTextPlain, m.linked(m.words())+"\n")
+	letter.SetBodyString(mail.TypeTextPlain, m.withLink(m.text())+"\n")
 	return letter, nil
 }
 

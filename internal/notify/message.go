@@ -2,7 +2,6 @@ package notify
 
 import (
 	"context"
-	"slices"
 	"strings"
 	"unicode"
 
@@ -21,23 +20,30 @@ type message struct {
 	// headline always holds "featreg", which serves as the keyword that a robot may ask for.
 	headline string
 	lines    []string
-	detail   string
-	link     string
+	// detail is a comment or a reason in full, for webhooks. The last of the lines has it too, shortened.
+	detail string
+	link   string
 }
 
 func compose(ctx context.Context, delivery *store.Delivery, language, publicURL string) message {
 	ctx = views.WithFrame(ctx, &views.Frame{Locale: views.MatchLocale(language, "")})
-	say := func(words models.Message) string { return models.Clip(oneLine(views.M(ctx, words)), maxLineChars) }
-	n := &delivery.Notification
-	m := message{Delivery: delivery, headline: "[featreg] " + say(headline(n)), detail: views.M(ctx, n.Detail.Message())}
-	for _, line := range facts(n) {
-		m.lines = append(m.lines, say(line))
+	toLine := func(words models.Message) string {
+		return models.Clip(oneLine(views.M(ctx, words)), maxLineChars)
+	}
+	event := &delivery.Notification
+	m := message{
+		Delivery: delivery,
+		headline: "[featreg] " + toLine(headline(event)),
+		detail:   views.M(ctx, event.Detail.Message()),
+	}
+	for _, fact := range facts(event) {
+		m.lines = append(m.lines, toLine(fact))
 	}
 	if strings.TrimSpace(m.detail) != "" {
-		m.lines = append(m.lines, say(models.Say("Note: %s", m.detail)))
+		m.lines = append(m.lines, toLine(models.Say("Note: %s", m.detail)))
 	}
 	if publicURL != "" {
-		m.link = publicURL + pathOf(n)
+		m.link = publicURL + pathOf(event)
 	}
 	return m
 }
@@ -56,24 +62,32 @@ func headline(n *models.Notification) models.Message {
 	return models.Say("%s: %s", label, n.Title)
 }
 
+// facts returns a line for each thing that the notification knows.
 func facts(n *models.Notification) []models.Message {
 	var lines []models.Message
-	add := func(known bool, line models.Message) {
-		if known {
-			lines = append(lines, line)
-		}
+	if n.ChangeID != 0 {
+		lines = append(lines, models.Say("Change %s, written by %s", n.ChangeID, strings.Join(n.People, ", ")))
 	}
-	add(n.ChangeID != 0, models.Say("Change %s, written by %s", n.ChangeID, strings.Join(n.People, ", ")))
-	add(n.Revision != 0, models.Say("Revision: %s", n.Revision))
-	add(!strings.HasPrefix(n.Actor, "("), models.Say("By: %s", n.Actor)) // featreg's own names are in brackets
-	add(len(n.Teams) > 0, models.Say("Teams: %s", strings.Join(n.Teams, ", ")))
-	add(n.Tally.Total() > 0, models.Say("Items: %s added, %s changed, %s deleted", n.Tally.Added, n.Tally.Changed, n.Tally.Deleted))
+	if n.Revision != 0 {
+		lines = append(lines, models.Say("Revision: %s", n.Revision))
+	}
+	if !strings.HasPrefix(n.Actor, "(") { // featreg's own names are in brackets
+		lines = append(lines, models.Say("By: %s", n.Actor))
+	}
+	if len(n.Teams) > 0 {
+		lines = append(lines, models.Say("Teams: %s", strings.Join(n.Teams, ", ")))
+	}
+	if n.Tally.Total() > 0 {
+		tally := models.Say("Items: %s added, %s changed, %s deleted", n.Tally.Added, n.Tally.Changed, n.Tally.Deleted)
+		lines = append(lines, tally)
+	}
 	for _, item := range n.Items {
-		add(true, models.Say("· %s", item))
+		lines = append(lines, models.Say("· %s", item))
 	}
 	return lines
 }
 
+// pathOf returns the page that a notification links to.
 func pathOf(n *models.Notification) string {
 	switch {
 	case n.Path != "":
@@ -88,24 +102,17 @@ func pathOf(n *models.Notification) string {
 
 // oneLine drops line breaks, control characters and those that reverse the direction of text.
 func oneLine(text string) string {
-	return strings.Join(strings.FieldsFunc(strings.ToValidUTF8(text, "�"), func(r rune) bool {
+	isSeparator := func(r rune) bool {
 		return unicode.IsSpace(r) || unicode.In(r, unicode.Cc, unicode.Bidi_Control)
-	}), " ")
-}
-
-// words is the whole message but for its link.
-func (m message) words() string {
-	return strings.Join(slices.Insert(slices.Clone(m.lines), 0, m.headline), "\n")
-}
-
-// linked ends a text with the message's link.
-func (m message) linked(text string) string { return strings.TrimSpace(text + "\n" + m.link) }
-
-// cut shortens a text to a number of bytes, between characters.
-func cut(text string, maxBytes int) string {
-	const ellipsis = "…"
-	if len(text) <= maxBytes {
-		return text
 	}
-	return strings.ToValidUTF8(text[:max(0, maxBytes-len(ellipsis))], "") + ellipsis
+	words := strings.FieldsFunc(strings.ToValidUTF8(text, "�"), isSeparator)
+	return strings.Join(words, " ")
 }
+
+// text is the whole message but for its link.
+func (m message) text() string {
+	return strings.Join(append([]string{m.headline}, m.lines...), "\n")
+}
+
+// withLink ends a text with the message's link, if it has one.
+func (m message) withLink(text string) string { return strings.TrimSpace(text + "\n" + m.link) }

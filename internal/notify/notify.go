@@ -22,7 +22,7 @@ import (
 const (
 	// pollInterval is how soon the end of a back-off, or of another replica's lease, is noticed.
 	pollInterval = 250 * time.Millisecond
-	// settleTime lets a burst of writes share one look at the queues.
+	// settleTime lets a burst of writes share one read of the queues.
 	settleTime = 10 * time.Millisecond
 )
 
@@ -43,39 +43,39 @@ type Notifier struct {
 	roots     *x509.CertPool
 	client    *http.Client
 	log       *slog.Logger
+
+	senders sync.WaitGroup
+	// busyEndpoints holds the id of each endpoint for which a sender is running.
+	busyEndpoints sync.Map
 }
 
 // New returns a notifier that sends nothing until it runs.
 func New(reg *registry.Registry, config Config) *Notifier {
 	return &Notifier{
-		reg: reg, outbox: reg.Outbox(), publicURL: strings.TrimRight(config.PublicURL, "/"),
-		roots: config.RootCAs, client: newHTTPClient(config.RootCAs), log: cmp.Or(config.Logger, slog.New(slog.DiscardHandler)),
+		reg:       reg,
+		outbox:    reg.Outbox(),
+		publicURL: strings.TrimRight(config.PublicURL, "/"),
+		roots:     config.RootCAs,
+		client:    newHTTPClient(config.RootCAs),
+		log:       cmp.Or(config.Logger, slog.New(slog.DiscardHandler)),
 	}
 }
 
 // Run gives each endpoint that has work a sender of its own, until ctx ends.
 func (n *Notifier) Run(ctx context.Context) {
 	defer n.client.CloseIdleConnections()
-	var senders sync.WaitGroup
-	defer senders.Wait()
-	var sending sync.Map // endpoint ids
-	for failing := false; ctx.Err() == nil; {
-		changed := n.reg.Changed()
+	defer n.senders.Wait()
+
+	wasFailing := false // an outage is logged once
+	for ctx.Err() == nil {
+		changed := n.reg.Changed() // taken before the read, so that a write in between is not missed
 		ready, err := n.outbox.Ready(ctx)
-		if err != nil && !failing && ctx.Err() == nil {
+		if err != nil && !wasFailing && ctx.Err() == nil {
 			n.log.ErrorContext(ctx, "cannot read the outbox", "error", err)
 		}
-		failing = err != nil
-		for _, id := range ready {
-			if _, busy := sending.LoadOrStore(id, true); busy {
-				continue
-			}
-			senders.Go(func() {
-				defer sending.Delete(id)
-				if err := n.drain(ctx, id); err != nil && ctx.Err() == nil {
-					n.log.ErrorContext(ctx, "cannot work on an endpoint's queue", "endpoint", id, "error", err)
-				}
-			})
+		wasFailing = err != nil
+		for _, endpointID := range ready {
+			n.startSender(ctx, endpointID)
 		}
 		select {
 		case <-ctx.Done():
@@ -84,4 +84,18 @@ func (n *Notifier) Run(ctx context.Context) {
 		case <-time.After(pollInterval):
 		}
 	}
+}
+
+// startSender works on an endpoint's queue in the background, unless this replica does so already.
+func (n *Notifier) startSender(ctx context.Context, endpointID int64) {
+	if _, busy := n.busyEndpoints.LoadOrStore(endpointID, true); busy {
+		return
+	}
+	n.senders.Go(func() {
+		defer n.busyEndpoints.Delete(endpointID)
+		err := n.withLease(ctx, endpointID, n.sendQueue)
+		if err != nil && ctx.Err() == nil {
+			n.log.ErrorContext(ctx, "cannot work on an endpoint's queue", "endpoint", endpointID, "error", err)
+		}
+	})
 }

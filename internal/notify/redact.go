@@ -16,28 +16,43 @@ const (
 	minTokenChars = 8
 )
 
-// signature finds DingTalk's in a quoted query. It would be good for another hour.
-var signature = regexp.MustCompile(`\bsign=[^\s&"']+`)
+// dingTalkSignature finds the signature in a quoted query. It would be good for another hour.
+var dingTalkSignature = regexp.MustCompile(`\bsign=[^\s&"']+`)
 
 // redact readies an error for the log. Receivers and proxies quote the request that they
 // refuse, so every part of the URL that could be a token is masked.
 func redact(text string, endpoint models.Endpoint) string {
-	secrets := []string{endpoint.Secret}
-	if parsed, err := url.Parse(endpoint.URL); err == nil {
-		parts := strings.FieldsFunc(parsed.RequestURI(), func(r rune) bool { return strings.ContainsRune("/?&=", r) })
-		for _, part := range append(parts, parsed.RequestURI()) {
-			if len(part) >= minTokenChars {
-				decoded, _ := url.PathUnescape(part)
-				secrets = append(secrets, part, decoded)
-			}
-		}
-	}
+	secrets := append(possibleTokens(endpoint.URL), endpoint.Secret)
+	// The longest go first, or masking a part of one would leave the rest of it to be seen.
 	slices.SortFunc(secrets, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
 	for _, secret := range secrets {
 		if secret != "" {
 			text = strings.ReplaceAll(text, secret, models.Mask)
 		}
 	}
-	text = signature.ReplaceAllString(text, "sign="+models.Mask)
-	return models.Clip(models.MaskText(oneLine(text)), maxErrorChars)
+	text = dingTalkSignature.ReplaceAllString(text, "sign="+models.Mask)
+	text = models.MaskText(oneLine(text))
+	return models.Clip(text, maxErrorChars)
+}
+
+// possibleTokens returns a URL's path with its query, and each long part of them, both escaped and not.
+func possibleTokens(address string) []string {
+	parsed, err := url.Parse(address)
+	if err != nil {
+		return nil
+	}
+	whole := parsed.RequestURI()
+	parts := strings.FieldsFunc(whole, func(r rune) bool { return strings.ContainsRune("/?&=", r) })
+
+	var tokens []string
+	for _, part := range append(parts, whole) {
+		if len(part) < minTokenChars {
+			continue
+		}
+		tokens = append(tokens, part)
+		if decoded, err := url.PathUnescape(part); err == nil {
+			tokens = append(tokens, decoded)
+		}
+	}
+	return tokens
 }

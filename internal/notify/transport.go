@@ -24,13 +24,14 @@ const maxAnswerBytes = 16 << 10
 
 // newDialer checks each address after its name is resolved, so that no DNS answer can get around the check.
 func newDialer() *net.Dialer {
-	return &net.Dialer{Timeout: attemptTimeout, Control: func(_, address string, _ syscall.RawConn) error {
+	checkAddress := func(_, address string, _ syscall.RawConn) error {
 		resolved, err := netip.ParseAddrPort(address)
 		if err != nil {
 			return err
 		}
 		return models.CheckDestination(resolved.Addr())
-	}}
+	}
+	return &net.Dialer{Timeout: attemptTimeout, Control: checkAddress}
 }
 
 // newHTTPClient uses no proxy, which would dial on its behalf without the check.
@@ -38,8 +39,11 @@ func newHTTPClient(roots *x509.CertPool) *http.Client {
 	return &http.Client{
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 		Transport: &http.Transport{
-			DialContext: newDialer().DialContext, TLSClientConfig: &tls.Config{RootCAs: roots},
-			TLSHandshakeTimeout: attemptTimeout, IdleConnTimeout: 30 * time.Second, MaxResponseHeaderBytes: 64 << 10,
+			DialContext:            newDialer().DialContext,
+			TLSClientConfig:        &tls.Config{RootCAs: roots},
+			TLSHandshakeTimeout:    attemptTimeout,
+			IdleConnTimeout:        30 * time.Second,
+			MaxResponseHeaderBytes: 64 << 10,
 		},
 	}
 }
@@ -47,53 +51,67 @@ func newHTTPClient(roots *x509.CertPool) *http.Client {
 func (n *Notifier) postJSON(ctx context.Context, address string, payload any) (answer []byte, err error) {
 	body, err := json.Marshal(payload)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("encode the message: %w", err)
 	}
 	return n.post(ctx, address, http.Header{}, body)
 }
 
 // post returns the start of a 2xx answer. Any other is an error.
-func (n *Notifier) post(ctx context.Context, address string, header http.Header, body []byte) (answer []byte, err error) {
+func (n *Notifier) post(ctx context.Context, address string, header http.Header, body []byte) ([]byte, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address, bytes.NewReader(body))
 	if err != nil {
 		return nil, withoutURL(err)
 	}
 	request.Header = header
-	header.Set("Content-Type", "application/json; charset=utf-8")
-	header.Set("User-Agent", "featreg")
+	request.Header.Set("Content-Type", "application/json; charset=utf-8")
+	request.Header.Set("User-Agent", "featreg")
 	response, err := n.client.Do(request)
 	if err != nil {
 		return nil, withoutURL(err)
 	}
 	defer response.Body.Close()
-	answer, _ = io.ReadAll(io.LimitReader(response.Body, maxAnswerBytes)) // the status stands, even if the body breaks off
-	switch status := response.StatusCode; status / 100 {
+
+	// The status stands, even if the body breaks off.
+	answer, _ := io.ReadAll(io.LimitReader(response.Body, maxAnswerBytes))
+	if err := statusError(response, answer); err != nil {
+		return nil, err
+	}
+	return answer, nil
+}
+
+// statusError returns nil for a 2xx answer.
+func statusError(response *http.Response, answer []byte) error {
+	status := response.StatusCode
+	switch status / 100 {
 	case 2:
-		return answer, nil
+		return nil
 	case 3:
-		return nil, fmt.Errorf("HTTP %d: redirects are not followed; give the endpoint its final URL", status)
+		return fmt.Errorf("HTTP %d: redirects are not followed; give the endpoint its final URL", status)
 	default:
-		// 400 is not final: receivers answer it to a wrong signature, which an admin can put right.
-		return nil, refusalError{
+		return refusalError{
 			error: fmt.Errorf("HTTP %d %s", status, answer),
-			final: status == http.StatusRequestEntityTooLarge || status == http.StatusUnprocessableEntity,
-			gone:  status == http.StatusGone, retryAfter: retryAfter(response.Header.Get("Retry-After")),
+			// 400 is not final: receivers answer it to a wrong signature, which an admin can put right.
+			final:      status == http.StatusRequestEntityTooLarge || status == http.StatusUnprocessableEntity,
+			gone:       status == http.StatusGone,
+			retryAfter: parseRetryAfter(response.Header.Get("Retry-After")),
 		}
 	}
 }
 
+// withoutURL drops the URL that net/http quotes in its errors, since it may hold a token.
+// It also puts a timeout into plain words.
 func withoutURL(err error) error {
 	if errors.Is(err, context.DeadlineExceeded) {
 		return fmt.Errorf("no answer within %s", attemptTimeout)
 	}
-	if quoting, ok := errors.AsType[*url.Error](err); ok {
-		return quoting.Err
+	if urlErr, ok := errors.AsType[*url.Error](err); ok {
+		return urlErr.Err
 	}
 	return err
 }
 
-// retryAfter reads either form of the header: seconds, or a date.
-func retryAfter(value string) time.Duration {
+// parseRetryAfter reads either form of the header: seconds, or a date.
+func parseRetryAfter(value string) time.Duration {
 	if date, err := http.ParseTime(value); err == nil {
 		return time.Until(date)
 	}

@@ -3,6 +3,7 @@ package notify
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"strconv"
 	"time"
@@ -36,28 +37,55 @@ type webhookData struct {
 }
 
 func (n *Notifier) sendWebhook(ctx context.Context, endpoint models.Endpoint, m message) error {
-	event := &m.Notification
-	body, err := json.Marshal(webhookPayload{Type: event.Topic, Timestamp: event.At, Data: webhookData{
-		Registry: n.reg.Identity(), Actor: event.Actor, Title: event.Title, Detail: m.detail, Teams: event.Teams, People: event.People,
-		ChangeID: event.ChangeID, Status: event.Status, Revision: event.Revision, Tally: event.Tally, Items: event.Items,
-		URL: m.link, Text: m.words(),
-	}})
+	body, err := json.Marshal(newWebhookPayload(n.reg.Identity(), m))
 	if err != nil {
-		return err
+		return fmt.Errorf("encode the message: %w", err)
 	}
-	signer, err := standardwebhooks.NewWebhook(endpoint.Secret)
+	header, err := signedHeader(endpoint.Secret, m.MessageID, body)
 	if err != nil {
-		return err
+		return fmt.Errorf("sign the message: %w", err)
 	}
-	now := time.Now()
-	signature, err := signer.Sign(m.MessageID, now, body)
-	if err != nil {
-		return err
-	}
-	header := http.Header{}
-	header.Set(standardwebhooks.HeaderWebhookID, m.MessageID)
-	header.Set(standardwebhooks.HeaderWebhookTimestamp, strconv.FormatInt(now.Unix(), 10))
-	header.Set(standardwebhooks.HeaderWebhookSignature, signature)
 	_, err = n.post(ctx, endpoint.URL, header, body)
 	return err
+}
+
+func newWebhookPayload(registryID string, m message) webhookPayload {
+	event := &m.Notification
+	return webhookPayload{
+		Type:      event.Topic,
+		Timestamp: event.At,
+		Data: webhookData{
+			Registry: registryID,
+			Actor:    event.Actor,
+			Title:    event.Title,
+			Detail:   m.detail,
+			Teams:    event.Teams,
+			People:   event.People,
+			ChangeID: event.ChangeID,
+			Status:   event.Status,
+			Revision: event.Revision,
+			Tally:    event.Tally,
+			Items:    event.Items,
+			URL:      m.link,
+			Text:     m.text(),
+		},
+	}
+}
+
+// signedHeader returns the three headers of Standard Webhooks.
+func signedHeader(secret, messageID string, body []byte) (http.Header, error) {
+	signer, err := standardwebhooks.NewWebhook(secret)
+	if err != nil {
+		return nil, err
+	}
+	now := time.Now()
+	signature, err := signer.Sign(messageID, now, body)
+	if err != nil {
+		return nil, err
+	}
+	header := http.Header{}
+	header.Set(standardwebhooks.HeaderWebhookID, messageID)
+	header.Set(standardwebhooks.HeaderWebhookTimestamp, strconv.FormatInt(now.Unix(), 10))
+	header.Set(standardwebhooks.HeaderWebhookSignature, signature)
+	return header, nil
 }
