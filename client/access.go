@@ -9,6 +9,10 @@ import (
 	"github.com/featreg/featreg/models"
 )
 
+func userPath(name string) string { return "/users/" + url.PathEscape(name) }
+
+func teamPath(name string) string { return "/teams/" + url.PathEscape(name) }
+
 // Me returns the account that the token belongs to.
 func (c *Client) Me(ctx context.Context) (models.User, error) {
 	return get[models.User](ctx, c, "/me", nil)
@@ -16,7 +20,8 @@ func (c *Client) Me(ctx context.Context) (models.User, error) {
 
 // ChangePassword sets the caller's own password, and ends their browser sessions.
 func (c *Client) ChangePassword(ctx context.Context, current, next string) error {
-	return c.do(ctx, request{method: http.MethodPut, path: "/me/password", body: params{"current_password": current, "password": next}})
+	body := params{"current_password": current, "password": next}
+	return c.do(ctx, request{method: http.MethodPut, path: "/me/password", body: body})
 }
 
 // Users lists people and service accounts, by name.
@@ -26,7 +31,7 @@ func (c *Client) Users(ctx context.Context) ([]models.User, error) {
 
 // User returns one person or service account.
 func (c *Client) User(ctx context.Context, name string) (models.User, error) {
-	return get[models.User](ctx, c, "/users/"+url.PathEscape(name), nil)
+	return get[models.User](ctx, c, userPath(name), nil)
 }
 
 // AddUser adds a person or a service account.
@@ -36,7 +41,7 @@ func (c *Client) AddUser(ctx context.Context, user models.NewUser) (models.User,
 
 // UpdateUser changes a user. Disabling one ends their sessions and tokens at once.
 func (c *Client) UpdateUser(ctx context.Context, name string, update models.UserUpdate) (models.User, error) {
-	return call[models.User](ctx, c, request{method: http.MethodPatch, path: "/users/" + url.PathEscape(name), body: update})
+	return call[models.User](ctx, c, request{method: http.MethodPatch, path: userPath(name), body: update})
 }
 
 // Teams lists the teams, by name.
@@ -52,12 +57,12 @@ func (c *Client) ProposableTeams(ctx context.Context) ([]models.Team, error) {
 // SaveTeam adds a team, or sets its description and review policy.
 func (c *Client) SaveTeam(ctx context.Context, team models.Team) (models.Team, error) {
 	body := params{"description": team.Description, "policy": team.Policy}
-	return call[models.Team](ctx, c, request{method: http.MethodPut, path: "/teams/" + url.PathEscape(team.Name), body: body})
+	return put[models.Team](ctx, c, teamPath(team.Name), body)
 }
 
 // DeleteTeam removes a team that has no items and no members.
 func (c *Client) DeleteTeam(ctx context.Context, name string) error {
-	return c.do(ctx, request{method: http.MethodDelete, path: "/teams/" + url.PathEscape(name)})
+	return c.do(ctx, request{method: http.MethodDelete, path: teamPath(name)})
 }
 
 // Tokens lists a user's API tokens, or the caller's for "". Only admins see others'.

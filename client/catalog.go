@@ -27,7 +27,7 @@ type row struct {
 }
 
 func newRow(kind models.Kind, text models.JSON) *row {
-	return &row{text, models.ItemOf(kind, text.Object())}
+	return &row{text: text, item: models.ItemOf(kind, text.Object())}
 }
 
 func (r *row) digest() models.Digest {
@@ -64,17 +64,18 @@ func (c *Catalog) All(kind models.Kind) iter.Seq[*models.Item] {
 	}
 }
 
-// damageError is a snapshot or delta that does not add up to its cursor.
-type damageError struct{ cursor models.Cursor }
+// digestError is a snapshot or delta that does not add up to its cursor.
+type digestError struct{ cursor models.Cursor }
 
-func (e damageError) Error() string {
-	return fmt.Sprintf("the rows of revision %d do not add up to their digest; does something on the way rewrite JSON?", e.cursor.Revision)
+func (e digestError) Error() string {
+	return fmt.Sprintf("the rows of revision %d do not add up to their digest; does something on the way rewrite JSON?",
+		e.cursor.Revision)
 }
 
 var errNotTheFeed = errors.New("that is not JSON from featreg's feed")
 
-// readHead opens a snapshot or a delta. Every row is then a part of one string.
-func readHead(data []byte) (models.Object, models.Cursor, error) {
+// parseFeedBody reads the top level of a snapshot or a delta. It copies data once, and all the rows share that copy.
+func parseFeedBody(data []byte) (models.Object, models.Cursor, error) {
 	if !json.Valid(data) {
 		return nil, models.Cursor{}, errNotTheFeed
 	}
@@ -87,7 +88,7 @@ func readHead(data []byte) (models.Object, models.Cursor, error) {
 }
 
 func decodeSnapshot(data []byte) (*Catalog, error) {
-	object, cursor, err := readHead(data)
+	object, cursor, err := parseFeedBody(data)
 	if err != nil {
 		return nil, err
 	}
@@ -102,7 +103,7 @@ func decodeSnapshot(data []byte) (*Catalog, error) {
 		}
 	}
 	if digest != cursor.Digest {
-		return nil, damageError{cursor}
+		return nil, digestError{cursor: cursor}
 	}
 	return c, nil
 }
@@ -114,7 +115,9 @@ func (c *Catalog) encode() []byte {
 		out = fmt.Appendf(out, `,%q:[`, kind.Spec().Plural)
 		separator := ""
 		for _, r := range c.rows[i].Scan {
-			out, separator = append(append(out, separator...), r.text...), ","
+			out = append(out, separator...)
+			out = append(out, r.text...)
+			separator = ","
 		}
 		out = append(out, ']')
 	}
@@ -124,7 +127,7 @@ func (c *Catalog) encode() []byte {
 // with returns the catalog after a delta, and the items that the delta names. Readers of c
 // are not disturbed, but two calls on one catalog must not overlap.
 func (c *Catalog) with(delta []byte) (next *Catalog, touched []models.Ref, err error) {
-	object, cursor, err := readHead(delta)
+	object, cursor, err := parseFeedBody(delta)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -141,16 +144,18 @@ func (c *Catalog) with(delta []byte) (next *Catalog, touched []models.Ref, err e
 			return nil, nil, errNotTheFeed
 		}
 		var before, after *row
-		if rows := next.rows[ref.Kind.Index()]; models.Action(op.Get("op").Text()) == models.Delete {
+		rows := next.rows[ref.Kind.Index()]
+		if models.Action(op.Get("op").Text()) == models.Delete {
 			before, _ = rows.Delete(id)
 		} else {
 			after = newRow(ref.Kind, op.Get("value"))
 			before, _ = rows.Set(id, after)
 		}
-		digest, touched = digest+after.digest()-before.digest(), append(touched, ref)
+		digest += after.digest() - before.digest()
+		touched = append(touched, ref)
 	}
 	if digest != cursor.Digest {
-		return nil, nil, damageError{cursor}
+		return nil, nil, digestError{cursor: cursor}
 	}
 	return next, touched, nil
 }
@@ -159,11 +164,19 @@ func (c *Catalog) with(delta []byte) (next *Catalog, touched []models.Ref, err e
 func editsAmong(from, to *Catalog, refs []models.Ref) []models.Edit {
 	var edits []models.Edit
 	for _, ref := range refs {
-		if before, after := from.row(ref), to.row(ref); before != after && (before == nil || after == nil || before.text != after.text) {
+		if !sameRow(from.row(ref), to.row(ref)) {
 			edits = append(edits, models.Edit{Kind: ref.Kind, ID: ref.ID, Before: from.Item(ref), After: to.Item(ref)})
 		}
 	}
 	return edits
+}
+
+// sameRow compares two rows, either of which may be nil.
+func sameRow(a, b *row) bool {
+	if a == nil || b == nil {
+		return a == b
+	}
+	return a.text == b.text
 }
 
 // allRefs names each item of either catalog once. from may be nil.

@@ -25,7 +25,14 @@ func (f ChangeFilter) params() params {
 	for i, status := range f.Statuses {
 		statuses[i] = string(status)
 	}
-	return params{"status": strings.Join(statuses, ","), "author": f.Author, "team": f.Team, "q": f.Text, "kind": f.Item.Kind, "id": f.Item.ID}
+	return params{
+		"status": strings.Join(statuses, ","),
+		"author": f.Author,
+		"team":   f.Team,
+		"q":      f.Text,
+		"kind":   f.Item.Kind,
+		"id":     f.Item.ID,
+	}
 }
 
 func changePath(id int64, rest string) string { return fmt.Sprintf("/changes/%d%s", id, rest) }
@@ -47,15 +54,23 @@ func (c *Client) Change(ctx context.Context, id int64) (*models.ChangeDetail, er
 }
 
 // AwaitChange returns a change once done accepts it. It looks again after each write to the registry.
-func (c *Client) AwaitChange(ctx context.Context, id int64, done func(*models.ChangeDetail) bool) (*models.ChangeDetail, error) {
+func (c *Client) AwaitChange(
+	ctx context.Context, id int64, done func(*models.ChangeDetail) bool,
+) (*models.ChangeDetail, error) {
 	const longPoll = 15 * time.Second // under the idle limit of common proxies
-	for seen := int64(-1); ; {
-		var err error
-		if seen, err = c.Activity(ctx, seen, longPoll); err != nil {
+	seen := int64(-1)                 // no activity has this number, so the first call does not wait
+	for {
+		activity, err := c.Activity(ctx, seen, longPoll)
+		if err != nil {
 			return nil, err
 		}
-		if change, err := c.Change(ctx, id); err != nil || done(change) {
-			return change, err
+		seen = activity
+		change, err := c.Change(ctx, id)
+		if err != nil {
+			return nil, err
+		}
+		if done(change) {
+			return change, nil
 		}
 	}
 }
@@ -87,12 +102,13 @@ func (c *Client) Propose(ctx context.Context, proposal models.Proposal) (*models
 
 // Import is [Client.Propose], but if a change that does exactly the same is waiting, it returns that one.
 func (c *Client) Import(ctx context.Context, proposal models.Proposal) (*models.ChangeDetail, error) {
-	return call[*models.ChangeDetail](ctx, c, request{method: http.MethodPost, path: "/changes", query: params{"import": true}.values(), body: proposal})
+	r := request{method: http.MethodPost, path: "/changes", query: params{"import": true}.values(), body: proposal}
+	return call[*models.ChangeDetail](ctx, c, r)
 }
 
 // Amend edits a change, which voids its approvals.
 func (c *Client) Amend(ctx context.Context, id int64, amendment models.Amendment) (*models.ChangeDetail, error) {
-	return call[*models.ChangeDetail](ctx, c, request{method: http.MethodPut, path: changePath(id, ""), body: amendment})
+	return put[*models.ChangeDetail](ctx, c, changePath(id, ""), amendment)
 }
 
 // Rebase settles a change's conflicts by making its edits again on the items as they are now.

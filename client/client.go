@@ -12,6 +12,8 @@ import (
 	"strings"
 )
 
+const defaultAttempts = 5
+
 // Client calls one registry with one token. It is safe for concurrent use.
 type Client struct {
 	base     string
@@ -33,14 +35,15 @@ func WithAttempts(n int) Option { return func(c *Client) { c.attempts = n } }
 // New returns a client for the registry at a URL such as "https://featreg.example.com".
 func New(registryURL, token string, options ...Option) (*Client, error) {
 	address, err := url.Parse(registryURL)
-	if err != nil || address.Scheme != "http" && address.Scheme != "https" || address.Host == "" ||
-		address.User != nil || address.RawQuery != "" || address.Fragment != "" {
+	if err != nil || !isPlainWebAddress(address) {
 		return nil, errors.New("the registry's URL must look like https://featreg.example.com or http://127.0.0.1:8080")
 	}
 	const prefix = "/api/v1"
 	c := &Client{
-		base:  strings.TrimSuffix(strings.TrimRight(address.String(), "/"), prefix) + prefix,
-		token: strings.TrimSpace(token), http: http.DefaultClient, attempts: 5,
+		base:     strings.TrimSuffix(strings.TrimRight(address.String(), "/"), prefix) + prefix,
+		token:    strings.TrimSpace(token),
+		http:     http.DefaultClient,
+		attempts: defaultAttempts,
 	}
 	for _, option := range options {
 		option(c)
@@ -50,4 +53,9 @@ func New(registryURL, token string, options ...Option) (*Client, error) {
 	direct.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	c.http = &direct
 	return c, nil
+}
+
+func isPlainWebAddress(address *url.URL) bool {
+	isWeb := address.Scheme == "http" || address.Scheme == "https"
+	return isWeb && address.Host != "" && address.User == nil && address.RawQuery == "" && address.Fragment == ""
 }

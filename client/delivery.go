@@ -18,7 +18,8 @@ func fleetParams(filter models.RouterFilter) params {
 // Fleet returns a page of routers, with the counts of the whole fleet.
 func (c *Client) Fleet(ctx context.Context, filter models.RouterFilter, w Window) (models.Fleet, error) {
 	query := fleetParams(filter)
-	query["cursor"], query["limit"] = w.Cursor, w.Limit
+	query["cursor"] = w.Cursor
+	query["limit"] = w.Limit
 	return get[models.Fleet](ctx, c, "/fleet", query.values())
 }
 
@@ -32,10 +33,10 @@ func (c *Client) ForgetRouter(ctx context.Context, name string) error {
 	return c.do(ctx, request{method: http.MethodDelete, path: "/fleet/" + url.PathEscape(name)})
 }
 
-// Uptake says how far a release has spread. The server waits up to patience, which can be
+// Uptake says how far a release has spread. The server waits as long as asked, up to
 // five minutes, for each router to apply or refuse it.
-func (c *Client) Uptake(ctx context.Context, revision int64, patience time.Duration) (models.Uptake, error) {
-	return get[models.Uptake](ctx, c, fmt.Sprintf("/releases/%d/uptake", revision), url.Values{"wait": {patience.String()}})
+func (c *Client) Uptake(ctx context.Context, revision int64, wait time.Duration) (models.Uptake, error) {
+	return get[models.Uptake](ctx, c, releasePath(revision, "/uptake"), url.Values{"wait": {wait.String()}})
 }
 
 // Rollouts lists the canaries and schedules, halted ones included.
@@ -45,32 +46,37 @@ func (c *Client) Rollouts(ctx context.Context) ([]models.Rollout, error) {
 
 // Rollout says how a change can be delivered, and how its canary or schedule stands.
 func (c *Client) Rollout(ctx context.Context, change int64) (*models.RolloutDetail, error) {
-	return get[*models.RolloutDetail](ctx, c, fmt.Sprintf("/changes/%d/rollout", change), nil)
+	return get[*models.RolloutDetail](ctx, c, changePath(change, "/rollout"), nil)
 }
 
 // StartCanary sends an approved change to some routers, or gives its running canary another audience.
-func (c *Client) StartCanary(ctx context.Context, change int64, canary models.NewCanary) (*models.RolloutDetail, error) {
-	return post[*models.RolloutDetail](ctx, c, fmt.Sprintf("/changes/%d/canary", change), canary)
+func (c *Client) StartCanary(
+	ctx context.Context, change int64, canary models.NewCanary,
+) (*models.RolloutDetail, error) {
+	return post[*models.RolloutDetail](ctx, c, changePath(change, "/canary"), canary)
 }
 
 // PromoteCanary publishes a change, unless its canary has been aborted.
 func (c *Client) PromoteCanary(ctx context.Context, change int64) (models.Release, error) {
-	return post[models.Release](ctx, c, fmt.Sprintf("/changes/%d/canary/promote", change), nil)
+	return post[models.Release](ctx, c, changePath(change, "/canary/promote"), nil)
 }
 
 // AbortCanary takes a change back from its routers. It stays approved.
 func (c *Client) AbortCanary(ctx context.Context, change int64, comment string) (*models.RolloutDetail, error) {
-	return post[*models.RolloutDetail](ctx, c, fmt.Sprintf("/changes/%d/canary/abort", change), map[string]string{"comment": comment})
+	return post[*models.RolloutDetail](ctx, c, changePath(change, "/canary/abort"), params{"comment": comment})
 }
 
 // Schedule has an approved change published at a time.
-func (c *Client) Schedule(ctx context.Context, change int64, schedule models.NewSchedule) (*models.RolloutDetail, error) {
-	return post[*models.RolloutDetail](ctx, c, fmt.Sprintf("/changes/%d/schedule", change), schedule)
+func (c *Client) Schedule(
+	ctx context.Context, change int64, schedule models.NewSchedule,
+) (*models.RolloutDetail, error) {
+	return post[*models.RolloutDetail](ctx, c, changePath(change, "/schedule"), schedule)
 }
 
 // Unschedule cancels a change's schedule.
 func (c *Client) Unschedule(ctx context.Context, change int64) (*models.RolloutDetail, error) {
-	return call[*models.RolloutDetail](ctx, c, request{method: http.MethodDelete, path: fmt.Sprintf("/changes/%d/schedule", change)})
+	r := request{method: http.MethodDelete, path: changePath(change, "/schedule")}
+	return call[*models.RolloutDetail](ctx, c, r)
 }
 
 // Freezes lists the freeze windows that hold now or will later.

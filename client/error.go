@@ -21,7 +21,12 @@ func (e *Error) Error() string { return e.Unwrap().Error() }
 
 // Unwrap returns the refusal as the registry made it, in English.
 func (e *Error) Unwrap() error {
-	return &models.Error{Code: e.Code, Message: models.Verbatim(e.Detail), Problems: e.Errors, Conflicts: e.Conflicts}
+	return &models.Error{
+		Code:      e.Code,
+		Message:   models.Verbatim(e.Detail),
+		Problems:  e.Errors,
+		Conflicts: e.Conflicts,
+	}
 }
 
 func errorOf(response *http.Response) *Error {
@@ -29,15 +34,23 @@ func errorOf(response *http.Response) *Error {
 	if seconds, err := strconv.ParseUint(response.Header.Get("Retry-After"), 10, 31); err == nil {
 		refusal.RetryAfter = time.Duration(seconds) * time.Second
 	}
-	if wire.ReadAnswer(response.Body, &refusal.Refusal) != nil || refusal.Detail == "" { // a proxy's page, or another program's
-		refusal.Refusal = models.Refusal{
-			Title: http.StatusText(response.StatusCode), Code: models.CodeOfStatus(response.StatusCode),
-			Detail: fmt.Sprintf("%s answered %s", response.Request.URL.Host, response.Status),
-		}
-		if moved, err := response.Location(); err == nil {
-			refusal.Detail += ", and points to " + moved.Redacted()
-		}
+	err := wire.ReadAnswer(response.Body, &refusal.Refusal)
+	if err != nil || refusal.Detail == "" {
+		refusal.Refusal = foreignRefusal(response)
 	}
 	refusal.Status = response.StatusCode
 	return refusal
+}
+
+// foreignRefusal describes an answer that is not featreg's, such as a proxy's error page.
+func foreignRefusal(response *http.Response) models.Refusal {
+	detail := fmt.Sprintf("%s answered %s", response.Request.URL.Host, response.Status)
+	if moved, err := response.Location(); err == nil {
+		detail += ", and points to " + moved.Redacted()
+	}
+	return models.Refusal{
+		Title:  http.StatusText(response.StatusCode),
+		Code:   models.CodeOfStatus(response.StatusCode),
+		Detail: detail,
+	}
 }

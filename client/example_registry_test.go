@@ -16,7 +16,8 @@ import (
 	"github.com/featreg/featreg/models"
 )
 
-// exampleRegistry is a real registry that holds [site.Clicks]. Examples have no testing.T, so they cannot use the test kit's.
+// exampleRegistry is a real registry that holds [site.Clicks]. Examples have no testing.T,
+// so they cannot use the test kit's.
 type exampleRegistry struct {
 	url, ownerToken string
 	owner, reviewer *client.Client
@@ -31,14 +32,16 @@ func orPanic[T any](value T, err error) T {
 }
 
 func startRegistry() exampleRegistry {
-	ctx, dir := context.Background(), orPanic(os.MkdirTemp("", "featreg-example"))
+	ctx := context.Background()
+	dir := orPanic(os.MkdirTemp("", "featreg-example"))
 	reg := orPanic(registry.Open(ctx, registry.Config{DatabaseURL: "sqlite:" + filepath.Join(dir, "featreg.db")}))
 	orPanic(reg, reg.Load(ctx))
 	e := echo.New()
 	api.Mount(e, reg, api.Options{})
 	server := httptest.NewServer(e)
 	token := func(role string) string {
-		orPanic(reg.AddUser(ctx, registry.Operator(), models.NewUser{Name: role, Roles: []models.Grant{models.Grant(role)}}))
+		user := models.NewUser{Name: role, Roles: []models.Grant{models.Grant(role)}}
+		orPanic(reg.AddUser(ctx, registry.Operator(), user))
 		return orPanic(reg.AddToken(ctx, registry.Operator(), models.NewToken{User: role})).Secret
 	}
 	r := exampleRegistry{url: server.URL, ownerToken: token("owner"), stop: func() {
@@ -46,7 +49,8 @@ func startRegistry() exampleRegistry {
 		orPanic(reg, reg.Close())
 		orPanic(dir, os.RemoveAll(dir))
 	}}
-	r.owner, r.reviewer = orPanic(client.New(r.url, r.ownerToken)), orPanic(client.New(r.url, token("reviewer")))
+	r.owner = orPanic(client.New(r.url, r.ownerToken))
+	r.reviewer = orPanic(client.New(r.url, token("reviewer")))
 	change := orPanic(r.owner.Propose(ctx, models.Proposal{Title: "Add 7-day clicks", Ops: site.Clicks()}))
 	orPanic(r.reviewer.Approve(ctx, change.ID, models.Review{Version: change.Version}))
 	orPanic(r.owner.Publish(ctx, change.ID, models.Publication{}))

@@ -21,11 +21,11 @@ func Example() {
 		log.Panic(err)
 	}
 	// A placeholder gets the next free id, and other operations can refer to it.
+	source := models.JSON(`{"source_type": 3, "source_config": {"clientId": "orders"}}`)
+	feature := models.JSON(`{"name": "orders_30d", "source_id": "$orders", "feature_config": {"field": "ord30"}}`)
 	change, err := owner.Propose(ctx, models.Proposal{Title: "Add 30-day orders", Ops: []models.Op{
-		{Action: models.Put, Kind: models.Datasource, ID: models.Quote("$orders"),
-			Value: models.JSON(`{"source_type": 3, "source_config": {"clientId": "orders"}}`).Object()},
-		{Action: models.Put, Kind: models.Feature,
-			Value: models.JSON(`{"name": "orders_30d", "source_id": "$orders", "feature_config": {"field": "ord30"}}`).Object()},
+		{Action: models.Put, Kind: models.Datasource, ID: models.Quote("$orders"), Value: source.Object()},
+		{Action: models.Put, Kind: models.Feature, Value: feature.Object()},
 	}})
 	if err != nil {
 		log.Panic(err)
@@ -49,7 +49,8 @@ func ExampleClient_Items() {
 	registry := startRegistry()
 	defer registry.stop()
 
-	for item, err := range registry.owner.Items(context.Background(), client.ItemQuery{Kind: models.Feature, Text: "clicks"}) {
+	query := client.ItemQuery{Kind: models.Feature, Text: "clicks"}
+	for item, err := range registry.owner.Items(context.Background(), query) {
 		if err != nil {
 			log.Panic(err)
 		}
@@ -62,8 +63,10 @@ func ExampleError() {
 	registry := startRegistry()
 	defer registry.stop()
 
-	orphan := models.PutOp(models.Ref{Kind: models.Feature, ID: 100231}, models.Object{{Key: "source_id", Value: models.Integer(99)}})
-	_, err := registry.owner.Propose(context.Background(), models.Proposal{Title: "Move clicks", Ops: []models.Op{orphan}})
+	clicks := models.Ref{Kind: models.Feature, ID: 100231}
+	orphan := models.PutOp(clicks, models.Object{{Key: "source_id", Value: models.Integer(99)}})
+	proposal := models.Proposal{Title: "Move clicks", Ops: []models.Op{orphan}}
+	_, err := registry.owner.Propose(context.Background(), proposal)
 	if refusal, ok := errors.AsType[*client.Error](err); ok {
 		fmt.Println(refusal.Status, refusal.Errors[0].Path, refusal.Errors[0].Code)
 	}
@@ -78,8 +81,9 @@ func ExampleWithIdempotencyKey() {
 	registry := startRegistry()
 	defer registry.stop()
 
+	ctx := client.WithIdempotencyKey(context.Background(), "pipeline-4711")
 	for range 2 {
-		change, err := registry.owner.Revert(client.WithIdempotencyKey(context.Background(), "pipeline-4711"), 1)
+		change, err := registry.owner.Revert(ctx, 1)
 		if err != nil {
 			log.Panic(err)
 		}

@@ -14,16 +14,17 @@ import (
 )
 
 const (
-	// feedPatience is three of the server's heartbeats. A connection that is quiet for longer is dead.
-	feedPatience = 45 * time.Second
-	pollWait     = "30s"
+	// feedTimeout is three of the server's heartbeats. A connection that is quiet for longer is dead.
+	feedTimeout = 45 * time.Second
+	pollWait    = "30s"
+	watchPath   = "/feed/watch"
 )
 
-var errQuiet = errors.New("the registry has sent nothing for too long")
+var errSilent = errors.New("the registry has sent nothing for too long")
 
 // Snapshot returns the published catalog once. It needs the router role. To stay current, use [Client.Follow].
 func (c *Client) Snapshot(ctx context.Context) (*Catalog, error) {
-	return c.snapshot(ctx, request{}, nil, feedPatience)
+	return c.snapshot(ctx, request{}, nil, feedTimeout)
 }
 
 // Report tells the fleet what a router serves. A [Follower] does that itself.
@@ -31,34 +32,40 @@ func (c *Client) Report(ctx context.Context, report models.RouterReport) error {
 	return c.do(ctx, request{method: http.MethodPost, path: "/feed/report", body: report, once: true})
 }
 
-// asRouter starts a request of a follower's, which does its own repeating.
+// asRouter starts a request to the feed in a router's name. It is tried once: the follower repeats it.
 func asRouter(id models.RouterIdentity) request {
-	return request{query: url.Values{"router": {id.Name}, "label": id.Labels.Pairs()}, header: http.Header{}, once: true}
+	query := url.Values{"router": {id.Name}, "label": id.Labels.Pairs()}
+	return request{query: query, header: http.Header{}, once: true}
 }
 
-// snapshot returns held, which may be nil, if that is current.
-func (c *Client) snapshot(ctx context.Context, r request, held *Catalog, patience time.Duration) (fresh *Catalog, err error) {
-	if r.path = "/feed/snapshot"; held != nil {
+// snapshot fetches the catalog. If held, which may be nil, is still current, it returns that.
+func (c *Client) snapshot(ctx context.Context, r request, held *Catalog, timeout time.Duration) (*Catalog, error) {
+	r.path = "/feed/snapshot"
+	if held != nil {
 		r.header = http.Header{"If-None-Match": {`W/"` + held.Cursor.String() + `"`}}
 	}
-	err = c.listen(ctx, r, patience, func(status int, body io.Reader) error {
+	var current *Catalog
+	err := c.listen(ctx, r, timeout, func(status int, body io.Reader) error {
 		if status == http.StatusNotModified && held != nil {
-			fresh = held
+			current = held
 			return nil
 		}
-		var data bytes.Buffer
-		if _, err = data.ReadFrom(body); err == nil {
-			fresh, err = decodeSnapshot(data.Bytes())
+		data, err := io.ReadAll(body)
+		if err != nil {
+			return err
 		}
+		current, err = decodeSnapshot(data)
 		return err
 	})
-	return fresh, err
+	return current, err
 }
 
 // poll passes on the next delta, or nil if none came in time.
 func (c *Client) poll(ctx context.Context, r request, after models.Cursor, receive func(delta []byte) error) error {
-	r.path, r.query["after"], r.query["wait"] = "/feed/watch", []string{after.String()}, []string{pollWait}
-	return c.listen(ctx, r, feedPatience, func(status int, body io.Reader) error {
+	r.path = watchPath
+	r.query.Set("after", after.String())
+	r.query.Set("wait", pollWait)
+	return c.listen(ctx, r, feedTimeout, func(status int, body io.Reader) error {
 		if status == http.StatusNoContent {
 			return receive(nil)
 		}
@@ -72,57 +79,72 @@ func (c *Client) poll(ctx context.Context, r request, after models.Cursor, recei
 
 // stream passes on each delta, and nil for each heartbeat, until something fails.
 func (c *Client) stream(ctx context.Context, r request, after models.Cursor, receive func(delta []byte) error) error {
-	r.path, r.query["after"] = "/feed/watch", []string{after.String()}
+	r.path = watchPath
+	r.query.Set("after", after.String())
 	r.header.Set("Accept", "text/event-stream")
 	r.header.Set("Accept-Encoding", "identity") // a proxy that compresses holds events back
-	return c.listen(ctx, r, feedPatience, func(_ int, body io.Reader) error {
-		var data []byte
-		for lines := bufio.NewReader(body); ; {
-			line, err := lines.ReadBytes('\n')
-			if err != nil {
-				return err
-			}
-			if text, isData := bytes.CutPrefix(line, []byte("data:")); isData {
-				data = append(data, text...)
-			} else if len(bytes.TrimRight(line, "\r\n")) == 0 {
-				if err := receive(data); err != nil {
-					return err
-				}
-				data = nil
-			}
-		}
+	return c.listen(ctx, r, feedTimeout, func(_ int, body io.Reader) error {
+		return readEvents(body, receive)
 	})
 }
 
-// listen makes a request, and gives it up whenever it has to wait longer than patience for the server.
-func (c *Client) listen(ctx context.Context, r request, patience time.Duration, read func(status int, body io.Reader) error) error {
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-	watchdog := time.AfterFunc(patience, func() { cancel(errQuiet) })
-	defer watchdog.Stop()
-	response, err := c.open(ctx, r)
-	if err == nil {
-		defer response.Body.Close()
-		err = read(response.StatusCode, &watchedReader{response.Body, watchdog, patience})
-	}
-	if err != nil {
-		if err := context.Cause(ctx); err != nil {
+// readEvents passes on the data of each server-sent event, which a blank line ends.
+func readEvents(body io.Reader, receive func(data []byte) error) error {
+	lines := bufio.NewReader(body)
+	var data []byte
+	for {
+		line, err := lines.ReadBytes('\n')
+		if err != nil {
 			return err
 		}
-		return err
+		if text, isData := bytes.CutPrefix(line, []byte("data:")); isData {
+			data = append(data, text...)
+			continue
+		}
+		if len(bytes.TrimRight(line, "\r\n")) > 0 { // an id or a comment
+			continue
+		}
+		if err := receive(data); err != nil {
+			return err
+		}
+		data = nil
 	}
-	return nil
+}
+
+// listen makes a request, and gives it up if the server is silent for longer than timeout at any point.
+func (c *Client) listen(
+	ctx context.Context, r request, timeout time.Duration, read func(status int, body io.Reader) error,
+) error {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	watchdog := time.AfterFunc(timeout, func() { cancel(errSilent) })
+	defer watchdog.Stop()
+	response, err := c.open(ctx, r)
+	if err != nil {
+		return causeOf(ctx, err)
+	}
+	defer response.Body.Close()
+	body := &watchedReader{Reader: response.Body, watchdog: watchdog, timeout: timeout}
+	return causeOf(ctx, read(response.StatusCode, body))
+}
+
+// causeOf replaces the error of a request that was cancelled with the reason for that.
+func causeOf(ctx context.Context, err error) error {
+	if err != nil && ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	return err
 }
 
 // watchedReader runs its watchdog only during a read, so a slow callback is not taken for a dead server.
 type watchedReader struct {
 	io.Reader
 	watchdog *time.Timer
-	patience time.Duration
+	timeout  time.Duration
 }
 
 func (r *watchedReader) Read(buffer []byte) (int, error) {
-	r.watchdog.Reset(r.patience)
+	r.watchdog.Reset(r.timeout)
 	defer r.watchdog.Stop()
 	return r.Reader.Read(buffer)
 }

@@ -18,40 +18,55 @@ import (
 // Export returns published items as a file, with secrets masked.
 func (c *Client) Export(ctx context.Context, options models.ExportOptions) (models.File, error) {
 	return c.download(ctx, params{
-		"format": string(options.Format), "kind": string(options.Kind), "team": options.Team, "tag": options.Tag,
-		"q": options.Query, "revision": options.Revision, "sheet": options.Sheet, "template": options.Template,
+		"format":   string(options.Format),
+		"kind":     string(options.Kind),
+		"team":     options.Team,
+		"tag":      options.Tag,
+		"q":        options.Query,
+		"revision": options.Revision,
+		"sheet":    options.Sheet,
+		"template": options.Template,
 	})
 }
 
 // ExportList is [Client.Export] for the items that a list's query finds.
 func (c *Client) ExportList(ctx context.Context, query ItemQuery, format models.Format) (models.File, error) {
 	filter := query.params()
-	filter["kind"], filter["format"] = string(query.Kind), string(format)
+	filter["kind"] = string(query.Kind)
+	filter["format"] = string(format)
 	return c.download(ctx, filter)
 }
 
 func (c *Client) download(ctx context.Context, query params) (file models.File, err error) {
-	err = c.exchange(ctx, request{path: "/export", query: query.values()}, func(response *http.Response) (err error) {
+	r := request{path: "/export", query: query.values()}
+	err = c.exchange(ctx, r, func(response *http.Response) (err error) {
 		defer response.Body.Close()
 		_, disposition, _ := mime.ParseMediaType(response.Header.Get("Content-Disposition"))
 		file.Name = disposition["filename"]
 		file.Data, err = io.ReadAll(response.Body)
 		return err
 	})
-	if err == nil && file.Name == "" { // such as a proxy's sign-in page
+	if err != nil {
+		return models.File{}, err
+	}
+	if file.Name == "" { // such as a proxy's sign-in page
 		return models.File{}, errors.New(c.base + "/export does not answer as featreg does")
 	}
-	return file, err
+	return file, nil
 }
 
 // PlanFiles works out what files would do, and saves nothing. Faults in the files are
 // among the plan's checks, and not an error: see [models.FilePlan.Failed].
-func (c *Client) PlanFiles(ctx context.Context, files []models.File, options models.ImportOptions) (*models.FilePlan, error) {
+func (c *Client) PlanFiles(
+	ctx context.Context, files []models.File, options models.ImportOptions,
+) (*models.FilePlan, error) {
 	return call[*models.FilePlan](ctx, c, uploadRequest("/files/plan", files, options))
 }
 
 // ApplyFiles opens the change that files ask for, or returns the one that they opened before.
-func (c *Client) ApplyFiles(ctx context.Context, files []models.File, options models.ImportOptions) (*models.Imported, error) {
+func (c *Client) ApplyFiles(
+	ctx context.Context, files []models.File, options models.ImportOptions,
+) (*models.Imported, error) {
 	return call[*models.Imported](ctx, c, uploadRequest("/files/apply", files, options))
 }
 
@@ -65,7 +80,8 @@ func uploadRequest(path string, files []models.File, options models.ImportOption
 	form := multipart.NewWriter(&body)
 	_ = form.SetBoundary(hex.EncodeToString(hash.Sum(nil)))
 	add := func(disposition map[string]string, data []byte) {
-		part, _ := form.CreatePart(textproto.MIMEHeader{"Content-Disposition": {mime.FormatMediaType("form-data", disposition)}})
+		header := textproto.MIMEHeader{"Content-Disposition": {mime.FormatMediaType("form-data", disposition)}}
+		part, _ := form.CreatePart(header)
 		_, _ = part.Write(data)
 	}
 	add(map[string]string{"name": "title"}, []byte(options.Title))
@@ -74,9 +90,18 @@ func uploadRequest(path string, files []models.File, options models.ImportOption
 		add(map[string]string{"name": "file", "filename": file.Name}, file.Data)
 	}
 	_ = form.Close()
-	query := params{"prune": options.Prune, "team": options.Team, "tag": options.Tag, "overwrite": options.Overwrite, "encoding": options.Encoding}
+	query := params{
+		"prune":     options.Prune,
+		"team":      options.Team,
+		"tag":       options.Tag,
+		"overwrite": options.Overwrite,
+		"encoding":  options.Encoding,
+	}
 	return request{
-		method: http.MethodPost, path: path, query: query.values(),
-		header: http.Header{"Content-Type": {form.FormDataContentType()}}, content: body.Bytes(),
+		method:  http.MethodPost,
+		path:    path,
+		query:   query.values(),
+		header:  http.Header{"Content-Type": {form.FormDataContentType()}},
+		content: body.Bytes(),
 	}
 }

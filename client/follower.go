@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"maps"
-	"math/rand/v2"
 	"os"
 	"sync"
 	"sync/atomic"
@@ -53,17 +53,19 @@ type Follower struct {
 	log     *slog.Logger
 	current atomic.Pointer[Catalog]
 	ready   chan struct{}
-	// standing is nil until a catalog has been applied or refused.
-	standing           atomic.Pointer[standing]
-	reportDue, saveDue chan struct{}
-	unsaved            atomic.Pointer[Catalog]
+	// status is nil until a catalog has been applied or refused.
+	status    atomic.Pointer[followerStatus]
+	reportDue chan struct{}
+	// unsaved is the catalog that the cache file should hold, if it does not yet.
+	unsaved atomic.Pointer[Catalog]
+	saveDue chan struct{}
 
-	offering sync.Mutex
-	refused  *Catalog
+	offering sync.Mutex // held while a catalog is offered to the router
+	refused  *Catalog   // the last one offered, if the router refused it
 }
 
-// standing is what a report says.
-type standing struct {
+// followerStatus is what the next report says.
+type followerStatus struct {
 	cursor  string
 	refusal *models.RouterRefusal
 }
@@ -72,17 +74,23 @@ type standing struct {
 func (c *Client) Follow(opts FollowOptions) (*Follower, error) {
 	id := models.RouterIdentity{Name: opts.Name, Labels: maps.Clone(opts.Labels)}
 	if id.Name == "" {
-		var err error
-		if id.Name, err = os.Hostname(); err != nil {
-			return nil, err
+		host, err := os.Hostname()
+		if err != nil {
+			return nil, fmt.Errorf("name the router after its host: %w", err)
 		}
+		id.Name = host
 	}
 	if err := id.Check(); err != nil {
 		return nil, err
 	}
 	return &Follower{
-		client: c, opts: opts, id: id, log: cmp.Or(opts.Logger, slog.New(slog.DiscardHandler)),
-		ready: make(chan struct{}), reportDue: make(chan struct{}, 1), saveDue: make(chan struct{}, 1),
+		client:    c,
+		opts:      opts,
+		id:        id,
+		log:       cmp.Or(opts.Logger, slog.New(slog.DiscardHandler)),
+		ready:     make(chan struct{}),
+		reportDue: make(chan struct{}, 1),
+		saveDue:   make(chan struct{}, 1),
 	}, nil
 }
 
@@ -95,18 +103,19 @@ func (f *Follower) Ready() <-chan struct{} { return f.ready }
 // Run follows the feed until ctx ends, whatever breaks meanwhile. Then it saves the catalog
 // and leaves the fleet. Call it once.
 func (f *Follower) Run(ctx context.Context) {
-	followed, stop := context.WithCancel(context.WithoutCancel(ctx))
-	var helpers sync.WaitGroup
-	helpers.Go(func() { f.keepReporting(followed) })
-	helpers.Go(func() { f.keepSaving(followed) })
+	// Reporting and saving end after following does, so that they see the last catalog.
+	background, stop := context.WithCancel(context.WithoutCancel(ctx))
+	var workers sync.WaitGroup
+	workers.Go(func() { f.keepReporting(background) })
+	workers.Go(func() { f.keepSaving(background) })
 	f.follow(ctx)
 	stop()
-	helpers.Wait()
+	workers.Wait()
 }
 
 const (
-	// startPatience is how long a silent registry can keep a router from starting on its cache file.
-	startPatience = 5 * time.Second
+	// startTimeout is how long a silent registry can keep a router from starting on its cache file.
+	startTimeout = 5 * time.Second
 	// steadyAfter is how long a connection must last for the pause after it to be short again.
 	steadyAfter = 5 * time.Second
 )
@@ -114,19 +123,22 @@ const (
 func (f *Follower) follow(ctx context.Context) {
 	// received is where the feed has got to. It runs ahead of the current catalog during a refusal.
 	received, err := f.start(ctx)
-	var pause backoff
+	pauses := newFollowerPauses()
 	for ctx.Err() == nil {
 		if err != nil {
 			f.log.WarnContext(ctx, "cannot follow the feed; trying again", "error", err)
-			pause.wait(ctx, err)
+			sleep(ctx, retryAfter(err)+pauses.NextBackOff())
 		}
 		if received == nil {
-			received, err = f.fetch(ctx, f.Current(), feedPatience)
+			received, err = f.fetch(ctx, f.Current(), feedTimeout)
 			continue
 		}
-		began, from := time.Now(), received
-		if received, err = f.watch(ctx, received); time.Since(began) > steadyAfter || received != nil && received != from {
-			pause = backoff{}
+		began := time.Now()
+		from := received
+		received, err = f.watch(ctx, from)
+		advanced := received != nil && received != from
+		if advanced || time.Since(began) > steadyAfter {
+			pauses.Reset()
 		}
 	}
 }
@@ -135,83 +147,66 @@ func (f *Follower) follow(ctx context.Context) {
 func (f *Follower) start(ctx context.Context) (*Catalog, error) {
 	cached := f.loadCache(ctx)
 	if cached == nil {
-		return f.fetch(ctx, nil, feedPatience)
+		return f.fetch(ctx, nil, feedTimeout)
 	}
-	received, err := f.fetch(ctx, cached, startPatience)
+	received, err := f.fetch(ctx, cached, startTimeout)
 	if f.Current() == nil && received != cached && ctx.Err() == nil {
 		f.fallBackOn(cached)
 	}
 	return received, err
 }
 
-// fetch offers a snapshot, which need not be sent if it is held.
-func (f *Follower) fetch(ctx context.Context, held *Catalog, patience time.Duration) (*Catalog, error) {
-	fresh, err := f.client.snapshot(ctx, asRouter(f.id), held, patience)
-	if damage, ok := errors.AsType[damageError](err); ok {
+// fetch gets a snapshot, and offers it. The registry sends none if held, which may be nil, is current.
+func (f *Follower) fetch(ctx context.Context, held *Catalog, timeout time.Duration) (*Catalog, error) {
+	fresh, err := f.client.snapshot(ctx, asRouter(f.id), held, timeout)
+	if mismatch, ok := errors.AsType[digestError](err); ok {
 		f.offering.Lock()
 		defer f.offering.Unlock()
-		f.stand(&models.RouterRefusal{Cursor: damage.cursor.String(), Reason: damage.Error()})
-	} else if err == nil {
-		f.offer(nil, fresh, nil)
+		f.setStatus(&models.RouterRefusal{Cursor: mismatch.cursor.String(), Reason: mismatch.Error()})
 	}
-	return fresh, err
+	if err != nil {
+		return nil, err
+	}
+	f.offer(nil, fresh, nil)
+	return fresh, nil
 }
 
 // watch offers deltas until something breaks. It returns where it got to, or nil if only a snapshot can help.
 func (f *Follower) watch(ctx context.Context, received *Catalog) (*Catalog, error) {
-	greeted, lost := false, false
+	var connected, needsSnapshot bool
 	receive := func(delta []byte) error {
-		if !greeted { // this may be another replica, or one that has lost the last report
-			greeted = true
+		if !connected { // this may be another replica, or one that has lost the last report
+			connected = true
 			f.ReportNow()
 		}
 		if delta == nil {
 			return nil
 		}
 		next, touched, err := received.with(delta)
-		if lost = err != nil; !lost {
-			f.offer(received, next, touched)
-			received = next
+		if err != nil {
+			needsSnapshot = true
+			return err
 		}
-		return err
+		f.offer(received, next, touched)
+		received = next
+		return nil
 	}
 	listen := f.client.stream
 	if f.opts.LongPoll {
 		listen = f.client.poll
 	}
 	for {
-		switch err := listen(ctx, asRouter(f.id), received.Cursor, receive); {
-		case lost || models.CodeOf(err) == models.Gone:
+		err := listen(ctx, asRouter(f.id), received.Cursor, receive)
+		if needsSnapshot || models.CodeOf(err) == models.Gone {
 			return nil, err
-		case err != nil:
+		}
+		if err != nil {
 			return received, err
 		}
 	}
 }
 
-// backoff draws each pause from a range that doubles, so that routers cut off together do not return together.
-type backoff struct{ failures int }
-
-const (
-	firstBackoff = 250 * time.Millisecond
-	maxDoublings = 5 // to 8 seconds
-)
-
-func (b *backoff) wait(ctx context.Context, cause error) {
-	asked, _ := retryAfter(cause)
-	pause := min(asked, longestPause) + rand.N(firstBackoff<<min(b.failures, maxDoublings)) // jitter
-	b.failures++
-	sleep(ctx, pause)
-}
-
-func sleep(ctx context.Context, pause time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(pause):
-	}
-}
-
-// signal leaves a wake-up call on a channel with room for one.
+// signal wakes whoever waits on a channel with room for one. It never blocks.
 func signal(due chan struct{}) {
 	select {
 	case due <- struct{}{}:

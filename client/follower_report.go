@@ -22,7 +22,7 @@ const (
 func (f *Follower) ReportNow() { signal(f.reportDue) }
 
 func (f *Follower) keepReporting(ctx context.Context) {
-	var pause backoff
+	pauses := newFollowerPauses()
 	for {
 		interval := reportInterval
 		if current := f.Current(); current != nil && current.Cursor.Canary != 0 {
@@ -38,23 +38,27 @@ func (f *Follower) keepReporting(ctx context.Context) {
 		}
 		if err := f.report(ctx, reportTimeout, false); err != nil {
 			f.log.WarnContext(ctx, "cannot report to the registry; trying again", "error", err)
-			pause.wait(ctx, err)
+			sleep(ctx, retryAfter(err)+pauses.NextBackOff())
 			f.ReportNow()
-		} else {
-			pause = backoff{}
-			sleep(ctx, reportGap)
+			continue
 		}
+		pauses.Reset()
+		sleep(ctx, reportGap)
 	}
 }
 
 // report is not cut short when ctx ends, or it might arrive after the goodbye.
 func (f *Follower) report(ctx context.Context, timeout time.Duration, stopped bool) error {
-	standing := f.standing.Load()
-	if standing == nil {
+	status := f.status.Load()
+	if status == nil {
 		return nil
 	}
 	report := models.RouterReport{RouterStatus: models.RouterStatus{
-		RouterIdentity: f.id, Version: f.opts.Version, Cursor: standing.cursor, Refused: standing.refusal, Stopped: stopped,
+		RouterIdentity: f.id,
+		Version:        f.opts.Version,
+		Cursor:         status.cursor,
+		Refused:        status.refusal,
+		Stopped:        stopped,
 	}}
 	if f.opts.BeforeReport != nil {
 		f.opts.BeforeReport(&report)

@@ -18,6 +18,7 @@ import (
 
 	"github.com/featreg/featreg/client"
 	"github.com/featreg/featreg/internal/testkit"
+	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/fleet"
 	"github.com/featreg/featreg/internal/testkit/rest"
 	"github.com/featreg/featreg/internal/testkit/site"
@@ -27,16 +28,10 @@ import (
 func editsIn(update client.Update) string {
 	var edits []string
 	for _, edit := range update.Edits {
-		edits = append(edits, fmt.Sprintf("%d %s→%s", edit.ID, fleet.FieldOf(edit.Before), fleet.FieldOf(edit.After)))
+		described := fmt.Sprintf("%d %s→%s", edit.ID, fleet.FieldOf(edit.Before), fleet.FieldOf(edit.After))
+		edits = append(edits, described)
 	}
 	return strings.Join(edits, ", ")
-}
-
-func wantText(t *testing.T, got, want string) {
-	t.Helper()
-	if got != want {
-		t.Fatalf("got %q, want %q", got, want)
-	}
 }
 
 func TestAFollowerIsToldOfEachChangeAndOldCatalogsStayAsTheyWere(t *testing.T) {
@@ -45,19 +40,22 @@ func TestAFollowerIsToldOfEachChangeAndOldCatalogsStayAsTheyWere(t *testing.T) {
 		s := rest.New(t)
 		s.Published(site.Clicks()...)
 		updates := make(chan client.Update, 10)
-		f := fleet.Follow(t, s.Client(s.Router), client.FollowOptions{Name: "r1", LongPoll: longPoll, Apply: func(u client.Update) error {
+		apply := func(u client.Update) error {
 			updates <- u
 			return nil
-		}})
+		}
+		f := fleet.Follow(t, s.Client(s.Router), client.FollowOptions{Name: "r1", LongPoll: longPoll, Apply: apply})
 		first := <-updates
-		wantText(t, editsIn(first), "12 →, 100231 →clk7, 500231 →")
+		assert.Equal(t, editsIn(first), "12 →, 100231 →clk7, 500231 →")
 
 		s.Published(fleet.SetField("clk14"), site.Delete(models.Registration, 500231))
 		second := <-updates
-		wantText(t, editsIn(second), "100231 clk7→clk14, 500231 →")
+		assert.Equal(t, editsIn(second), "100231 clk7→clk14, 500231 →")
 		f.AwaitField("clk14")
-		wantText(t, fmt.Sprint(second.Previous == first.Next, first.Next.Len(models.Registration), second.Next.Len(models.Registration)), "true 1 0")
-		wantText(t, fleet.FieldOf(first.Next.Item(fleet.Clicks())), "clk7")
+		assert.True(t, second.Previous == first.Next, "the second update does not start from the first")
+		assert.Equal(t, first.Next.Len(models.Registration), 1)
+		assert.Equal(t, second.Next.Len(models.Registration), 0)
+		assert.Equal(t, fleet.FieldOf(first.Next.Item(fleet.Clicks())), "clk7")
 	}
 }
 
@@ -66,31 +64,36 @@ func TestARefusedCatalogIsReportedAndTheLastGoodOneStays(t *testing.T) {
 	s := rest.New(t)
 	s.Published(site.Clicks()...)
 	var last atomic.Pointer[client.Update]
-	f := fleet.Follow(t, s.Client(s.Router), client.FollowOptions{Name: "r1", Version: "2.1", Apply: func(u client.Update) error {
+	apply := func(u client.Update) error {
 		last.Store(&u)
 		return fleet.RefuseBad(u)
-	}})
+	}
+	f := fleet.Follow(t, s.Client(s.Router), client.FollowOptions{Name: "r1", Version: "2.1", Apply: apply})
 	viewer := s.Client(s.Viewer)
 
 	s.Published(fleet.SetField("bad"), site.Delete(models.Registration, 500231))
 	router := fleet.AwaitState(t, viewer, "r1", models.RouterRefused)
-	wantText(t, fmt.Sprintf("%d %d %s %s %q", router.Revision, router.Lag, router.Version, router.Refused.Reason, router.Cursor+router.Refused.Cursor), `1 1 2.1 the field is bad ""`)
-	wantText(t, f.Field(), "clk7")
+	assert.Equal(t, router.Revision, 1)
+	assert.Equal(t, router.Lag, 1)
+	assert.Equal(t, router.Version, "2.1")
+	assert.Equal(t, router.Refused.Reason, "the field is bad")
+	assert.Equal(t, router.Cursor+router.Refused.Cursor, "")
+	assert.Equal(t, f.Field(), "clk7")
 
 	s.Published(fleet.SetField("clk14"))
 	fleet.AwaitState(t, viewer, "r1", models.RouterCurrent)
-	wantText(t, editsIn(*last.Load()), "100231 clk7→clk14, 500231 →") // all since the last good one
+	assert.Equal(t, editsIn(*last.Load()), "100231 clk7→clk14, 500231 →") // all since the last good one
 
 	f.Stop()
 	left, err := viewer.Fleet(t.Context(), models.RouterFilter{}, client.Window{})
-	site.Check(t, err)
-	wantText(t, fmt.Sprint(left.Total), "0")
+	assert.NoError(t, err)
+	assert.Equal(t, left.Total, 0)
 }
 
-// through puts a proxy of the test's own between a router and the registry.
-func through(t *testing.T, s *rest.Server, modify func(*http.Response) error) *client.Client {
+// behindProxy puts a proxy of the test's own between a router and the registry.
+func behindProxy(t *testing.T, s *rest.Server, modify func(*http.Response) error) *client.Client {
 	target, err := url.Parse(s.URL)
-	site.Check(t, err)
+	assert.NoError(t, err)
 	proxy := httptest.NewServer(&httputil.ReverseProxy{
 		Rewrite: func(r *httputil.ProxyRequest) {
 			r.SetURL(target)
@@ -101,7 +104,7 @@ func through(t *testing.T, s *rest.Server, modify func(*http.Response) error) *c
 	})
 	t.Cleanup(proxy.Close)
 	c, err := client.New(proxy.URL, s.Token(s.Router))
-	site.Check(t, err)
+	assert.NoError(t, err)
 	return c
 }
 
@@ -110,34 +113,36 @@ func TestAFollowerStartsOnItsCacheFileOnlyWhileTheRegistryIsDown(t *testing.T) {
 	s := rest.New(t)
 	s.Published(site.Clicks()...)
 	var down atomic.Bool
-	c := through(t, s, func(*http.Response) error {
+	c := behindProxy(t, s, func(*http.Response) error {
 		if down.Load() {
 			return errors.New("down")
 		}
 		return nil
 	})
-	options := client.FollowOptions{Name: "r1", CacheFile: filepath.Join(t.TempDir(), "state", "catalog.json"), Apply: fleet.RefuseBad}
+	cacheFile := filepath.Join(t.TempDir(), "state", "catalog.json")
+	options := client.FollowOptions{Name: "r1", CacheFile: cacheFile, Apply: fleet.RefuseBad}
 	fleet.Follow(t, c, options).Stop()
 	info, err := os.Stat(options.CacheFile)
-	site.Check(t, err)
-	wantText(t, info.Mode().String(), "-rw-------")
+	assert.NoError(t, err)
+	assert.Equal(t, info.Mode().String(), "-rw-------")
 
 	s.Published(fleet.SetField("clk14"))
 	down.Store(true)
 	f := fleet.Follow(t, c, options)
-	wantText(t, f.Field(), "clk7")
+	assert.Equal(t, f.Field(), "clk7")
 	down.Store(false)
 	f.AwaitField("clk14")
 	f.Stop()
 
 	s.Published(fleet.SetField("bad"))
 	f = fleet.Follow(t, c, options)
-	wantText(t, f.Field(), "clk14")
-	wantText(t, fmt.Sprint(fleet.AwaitState(t, s.Client(s.Viewer), "r1", models.RouterRefused).Refused.Reason), "the field is bad")
+	assert.Equal(t, f.Field(), "clk14")
+	refusing := fleet.AwaitState(t, s.Client(s.Viewer), "r1", models.RouterRefused)
+	assert.Equal(t, refusing.Refused.Reason, "the field is bad")
 	f.Stop()
 
 	s.Published(fleet.SetField("clk30"))
-	wantText(t, fleet.Follow(t, c, options).Field(), "clk30")
+	assert.Equal(t, fleet.Follow(t, c, options).Field(), "clk30")
 }
 
 func TestADamagedCacheFileIsNeverApplied(t *testing.T) {
@@ -147,9 +152,10 @@ func TestADamagedCacheFileIsNeverApplied(t *testing.T) {
 	options := client.FollowOptions{Name: "r1", CacheFile: filepath.Join(t.TempDir(), "catalog.json")}
 	fleet.Follow(t, s.Client(s.Router), options).Stop()
 	saved, err := os.ReadFile(options.CacheFile)
-	site.Check(t, err)
-	site.Check(t, os.WriteFile(options.CacheFile, bytes.Replace(saved, []byte("clk7"), []byte("clk8"), 1), 0o600))
-	wantText(t, fleet.Follow(t, s.Client(s.Router), options).Field(), "clk7")
+	assert.NoError(t, err)
+	damaged := bytes.Replace(saved, []byte("clk7"), []byte("clk8"), 1)
+	assert.NoError(t, os.WriteFile(options.CacheFile, damaged, 0o600))
+	assert.Equal(t, fleet.Follow(t, s.Client(s.Router), options).Field(), "clk7")
 }
 
 func TestADeltaThatDoesNotAddUpToItsDigestIsReplacedByASnapshot(t *testing.T) {
@@ -157,7 +163,7 @@ func TestADeltaThatDoesNotAddUpToItsDigestIsReplacedByASnapshot(t *testing.T) {
 	s := rest.New(t)
 	s.Published(site.Clicks()...)
 	var spoilt atomic.Int32
-	c := through(t, s, func(response *http.Response) error {
+	c := behindProxy(t, s, func(response *http.Response) error {
 		if !strings.HasSuffix(response.Request.URL.Path, "/watch") {
 			return nil
 		}
@@ -166,12 +172,13 @@ func TestADeltaThatDoesNotAddUpToItsDigestIsReplacedByASnapshot(t *testing.T) {
 		response.Body = io.NopCloser(bytes.NewReader(bytes.ReplaceAll(body, []byte("new"), []byte("bad"))))
 		return err
 	})
-	f := fleet.Follow(t, c, client.FollowOptions{Name: "r1", LongPoll: true, Apply: func(u client.Update) error {
+	apply := func(u client.Update) error {
 		if fleet.RefuseBad(u) != nil {
 			t.Error("the spoilt delta was offered")
 		}
 		return nil
-	}})
+	}
+	f := fleet.Follow(t, c, client.FollowOptions{Name: "r1", LongPoll: true, Apply: apply})
 	s.Published(fleet.SetField("new"))
 	f.AwaitField("new")
 	if spoilt.Load() == 0 {
@@ -183,7 +190,7 @@ func TestAReportThatFailsIsSentAgain(t *testing.T) {
 	t.Parallel()
 	s := rest.New(t)
 	var reports atomic.Int32
-	c := through(t, s, func(response *http.Response) error {
+	c := behindProxy(t, s, func(response *http.Response) error {
 		if response.Request.Method == http.MethodPost && reports.Add(1) == 1 {
 			return context.DeadlineExceeded
 		}
@@ -204,5 +211,5 @@ func TestAReportThatFailsIsSentAgain(t *testing.T) {
 		}
 		return nil
 	})
-	wantText(t, fleet.AwaitState(t, s.Client(s.Viewer), "r1", models.RouterCurrent).Version, "added")
+	assert.Equal(t, fleet.AwaitState(t, s.Client(s.Viewer), "r1", models.RouterCurrent).Version, "added")
 }

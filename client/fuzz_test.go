@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"testing"
 
+	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/models"
 )
 
@@ -40,23 +41,22 @@ func FuzzSnapshot(f *testing.F) {
 }
 
 func FuzzEventStream(f *testing.F) {
-	f.Add(fmt.Appendf(nil, ": hello\n\nid: 1\ndata: {\"cursor\":%q,\r\ndata: \"ops\":[{\"op\":\"put\",\"kind\":\"datasource\",\"id\":1,\"value\":%s}]}\n\n"+
-		"data: {\"cursor\":\"2-0\",\"ops\":[{\"op\":\"delete\",\"kind\":\"datasource\",\"id\":1}]}\n\n", fuzzedCursor(), fuzzedRow))
+	put := fmt.Sprintf(`{"op":"put","kind":"datasource","id":1,"value":%s}`, fuzzedRow)
+	inTwoLines := fmt.Sprintf("id: 1\ndata: {\"cursor\":%q,\r\ndata: \"ops\":[%s]}\n\n", fuzzedCursor(), put)
+	deletion := `data: {"cursor":"2-0","ops":[{"op":"delete","kind":"datasource","id":1}]}` + "\n\n"
+	f.Add([]byte(": hello\n\n" + inTwoLines + deletion))
 	f.Fuzz(func(t *testing.T, events []byte) {
 		c, err := New("http://featreg.invalid", "", WithHTTPClient(&http.Client{Transport: canned(events)}))
-		if err != nil {
-			t.Fatal(err)
-		}
+		assert.NoError(t, err)
 		catalog, err := decodeSnapshot([]byte(`{"cursor":"0-0"}`))
-		if err != nil {
-			t.Fatal(err)
-		}
+		assert.NoError(t, err)
 		err = c.stream(t.Context(), asRouter(models.RouterIdentity{}), catalog.Cursor, func(delta []byte) error {
 			if delta == nil {
 				return nil
 			}
 			next, _, err := catalog.with(delta)
-			if checkWhole(t, catalog); err == nil {
+			checkWhole(t, catalog)
+			if err == nil {
 				checkWhole(t, next)
 				catalog = next
 			}

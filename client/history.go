@@ -56,7 +56,9 @@ func (c *Client) RevertItem(ctx context.Context, ref models.Ref, revision int64)
 
 // Compare yields the edits that lead from one revision to another. Revision 0 is the empty catalog.
 func (c *Client) Compare(ctx context.Context, from, to int64) iter.Seq2[models.Edit, error] {
-	return all[models.Edit](ctx, c, "/compare", params{"from": strconv.FormatInt(from, 10), "to": strconv.FormatInt(to, 10)})
+	// As text, because a query leaves out the number 0.
+	revisions := params{"from": strconv.FormatInt(from, 10), "to": strconv.FormatInt(to, 10)}
+	return all[models.Edit](ctx, c, "/compare", revisions)
 }
 
 // RevisionAt returns the revision that was the latest at a time, or 0 if there was none.

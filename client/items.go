@@ -37,10 +37,21 @@ type ItemQuery struct {
 
 func (q ItemQuery) params() params {
 	return params{
-		"q": q.Text, "team": q.Team, "owner": q.Owner, "tag": q.Tag, "map_func": q.MapFunc, "parent": q.Parent,
-		"source_type": q.SourceType, "problems": q.WithProblems, "deprecated": q.Deprecated, "unread": q.Unread,
-		"unused": q.Unused, "key": q.Key,
-		"sort": q.Sort, "desc": q.Descending, "revision": q.Revision,
+		"q":           q.Text,
+		"team":        q.Team,
+		"owner":       q.Owner,
+		"tag":         q.Tag,
+		"map_func":    q.MapFunc,
+		"parent":      q.Parent,
+		"source_type": q.SourceType,
+		"problems":    q.WithProblems,
+		"deprecated":  q.Deprecated,
+		"unread":      q.Unread,
+		"unused":      q.Unused,
+		"key":         q.Key,
+		"sort":        q.Sort,
+		"desc":        q.Descending,
+		"revision":    q.Revision,
 	}
 }
 
@@ -88,7 +99,8 @@ type ProblemFilter struct {
 
 // Problems yields what is wrong with the published catalog.
 func (c *Client) Problems(ctx context.Context, filter ProblemFilter) iter.Seq2[models.Problem, error] {
-	return all[models.Problem](ctx, c, "/problems", params{"kind": filter.Kind, "severity": filter.Severity, "team": filter.Team})
+	query := params{"kind": filter.Kind, "severity": filter.Severity, "team": filter.Team}
+	return all[models.Problem](ctx, c, "/problems", query)
 }
 
 // Info returns the latest revision, and the site's tables and columns.
@@ -104,9 +116,11 @@ func (c *Client) Facets(ctx context.Context, kind models.Kind) (models.Facets, e
 // Activity returns a number that changes with every write. While that equals seen, it
 // waits, for whole seconds and up to a minute.
 func (c *Client) Activity(ctx context.Context, seen int64, wait time.Duration) (int64, error) {
-	answer, err := get[struct {
+	type body struct {
 		Activity int64 `json:"activity"`
-	}](ctx, c, "/activity", params{"after": seen, "wait": int(min(wait, time.Minute).Seconds())}.values())
+	}
+	query := params{"after": seen, "wait": int(min(wait, time.Minute).Seconds())}
+	answer, err := get[body](ctx, c, "/activity", query.values())
 	return answer.Activity, err
 }
 

@@ -25,11 +25,12 @@ type params map[string]any
 func (p params) values() url.Values {
 	values := url.Values{}
 	for name, value := range p {
-		switch at, isTime := value.(time.Time); {
-		case reflect.ValueOf(value).IsZero():
-		case isTime:
+		if reflect.ValueOf(value).IsZero() {
+			continue
+		}
+		if at, isTime := value.(time.Time); isTime {
 			values.Set(name, at.Format(time.RFC3339Nano))
-		default:
+		} else {
 			values.Set(name, fmt.Sprint(value))
 		}
 	}

@@ -5,15 +5,11 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"crypto/tls"
-	"errors"
 	"fmt"
 	"io"
 	"maps"
-	mathrand "math/rand/v2"
 	"net/http"
 	"net/url"
-	"time"
 
 	"github.com/featreg/featreg/internal/wire"
 )
@@ -37,6 +33,10 @@ func get[Answer any](ctx context.Context, c *Client, path string, query url.Valu
 
 func post[Answer any](ctx context.Context, c *Client, path string, body any) (Answer, error) {
 	return call[Answer](ctx, c, request{method: http.MethodPost, path: path, body: body})
+}
+
+func put[Answer any](ctx context.Context, c *Client, path string, body any) (Answer, error) {
+	return call[Answer](ctx, c, request{method: http.MethodPut, path: path, body: body})
 }
 
 // call makes a request whose answer is JSON. An answer that breaks off is asked for again.
@@ -78,40 +78,29 @@ func WithIdempotencyKey(ctx context.Context, key string) context.Context {
 	return context.WithValue(ctx, idempotencyKey{}, key)
 }
 
-const (
-	firstPause   = 100 * time.Millisecond
-	longestPause = 30 * time.Second
-)
-
 // exchange tries a request until accept has taken a successful answer, or another try is of no use.
 func (c *Client) exchange(ctx context.Context, r request, accept func(*http.Response) error) error {
 	prepared, err := c.prepare(ctx, r)
 	if err != nil {
 		return err
 	}
-	for attempt, pause := 1, firstPause; ; attempt, pause = attempt+1, min(2*pause, longestPause) {
-		err := c.try(prepared, accept)
-		least, worthIt := retryAfter(err)
-		if !worthIt || r.once || attempt >= c.attempts || ctx.Err() != nil {
-			return err
-		}
-		select {
-		case <-ctx.Done():
-			return errors.Join(ctx.Err(), err)
-		case <-time.After(max(least, pause) + mathrand.N(pause)):
-		}
+	if r.once || c.attempts <= 1 {
+		return c.try(prepared, accept)
 	}
+	return retry(ctx, c.attempts, func() error { return c.try(prepared, accept) })
 }
 
-func (c *Client) prepare(ctx context.Context, r request) (prepared *http.Request, err error) {
+func (c *Client) prepare(ctx context.Context, r request) (*http.Request, error) {
 	if r.body != nil {
-		if r.content, err = wire.Request(r.body); err != nil {
-			return nil, err
+		encoded, err := wire.Request(r.body)
+		if err != nil {
+			return nil, fmt.Errorf("encode the request: %w", err)
 		}
+		r.content = encoded
 	}
-	prepared, err = http.NewRequestWithContext(ctx, r.method, c.base+r.path, bytes.NewReader(r.content))
+	prepared, err := http.NewRequestWithContext(ctx, r.method, c.base+r.path, bytes.NewReader(r.content))
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("build the request: %w", err)
 	}
 	prepared.URL.RawQuery = r.query.Encode()
 	prepared.Header.Set("Authorization", "Bearer "+c.token)
@@ -138,18 +127,4 @@ func (c *Client) try(prepared *http.Request, accept func(*http.Response) error) 
 	}
 	defer response.Body.Close()
 	return errorOf(response)
-}
-
-// retryAfter reports whether another try may end differently, and how long the server asked to wait.
-func retryAfter(err error) (time.Duration, bool) {
-	refusal, answered := errors.AsType[*Error](err)
-	if !answered {
-		_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
-		return 0, err != nil && !untrusted && !errors.Is(err, http.ErrSchemeMismatch)
-	}
-	switch refusal.Status {
-	case http.StatusTooManyRequests, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout:
-		return refusal.RetryAfter, refusal.RetryAfter <= longestPause
-	}
-	return 0, false
 }

@@ -2,7 +2,6 @@ package client_test
 
 import (
 	"context"
-	"errors"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -13,6 +12,7 @@ import (
 	"time"
 
 	"github.com/featreg/featreg/client"
+	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/rest"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
@@ -41,14 +41,15 @@ func TestAWriteWhoseAnswerIsLostTakesEffectOnce(t *testing.T) {
 	}))
 	defer flaky.Close()
 	owner, err := client.New(flaky.URL, s.Token(s.Owner))
-	site.Check(t, err)
+	assert.NoError(t, err)
 
 	change, err := owner.Propose(t.Context(), models.Proposal{Title: "Clicks", Ops: site.Clicks()})
-	site.Check(t, err)
+	assert.NoError(t, err)
 	all, err := client.Collect(s.Client(s.Viewer).Changes(t.Context(), client.ChangeFilter{}))
-	if err != nil || len(all) != 1 || change.ID != all[0].ID || tries.Load() != 4 {
-		t.Fatalf("after %d tries: %+v, %v", tries.Load(), all, err)
-	}
+	assert.NoError(t, err)
+	assert.Len(t, all, 1)
+	assert.Equal(t, all[0].ID, change.ID)
+	assert.Equal(t, tries.Load(), 4)
 }
 
 // proxy stands in front of no registry, and gives every request the same answer.
@@ -68,7 +69,7 @@ func (p *proxy) RoundTrip(request *http.Request) (*http.Response, error) {
 
 func (p *proxy) client(t *testing.T) *client.Client {
 	c, err := client.New("http://127.0.0.1", "token", client.WithHTTPClient(&http.Client{Transport: p}))
-	site.Check(t, err)
+	assert.NoError(t, err)
 	return c
 }
 
@@ -80,22 +81,34 @@ func TestOnlyWhatMayPassLaterIsRepeated(t *testing.T) {
 		code   models.ErrorCode
 		says   string
 	}{
-		"unavailable":   {proxy{status: 503}, 5, 1500 * time.Millisecond, models.Unavailable, "127.0.0.1 answered Service Unavailable"},
-		"throttled":     {proxy{status: 429, header: http.Header{"Retry-After": {"7"}}}, 5, 28 * time.Second, models.Throttled, ""},
-		"for too long":  {proxy{status: 429, header: http.Header{"Retry-After": {"900"}}}, 1, 0, models.Throttled, ""},
-		"a fault":       {proxy{status: 500}, 1, 0, "", ""},
-		"a conflict":    {proxy{status: 409}, 1, 0, models.Conflicting, ""},
-		"a redirect":    {proxy{status: 301, header: http.Header{"Location": {"https://127.0.0.1/"}}}, 1, 0, "", "points to https://127.0.0.1/"},
-		"another's 200": {proxy{status: 200}, 1, 0, "", "does not answer as featreg does"},
+		"unavailable": {
+			proxy: proxy{status: 503}, tries: 5, waited: 1500 * time.Millisecond,
+			code: models.Unavailable, says: "127.0.0.1 answered Service Unavailable",
+		},
+		"throttled":    {proxy: throttling("7"), tries: 5, waited: 28 * time.Second, code: models.Throttled},
+		"for too long": {proxy: throttling("900"), tries: 1, code: models.Throttled},
+		"a fault":      {proxy: proxy{status: 500}, tries: 1},
+		"a conflict":   {proxy: proxy{status: 409}, tries: 1, code: models.Conflicting},
+		"a redirect": {
+			proxy: proxy{status: 301, header: http.Header{"Location": {"https://127.0.0.1/"}}},
+			tries: 1, says: "points to https://127.0.0.1/",
+		},
+		"another's 200": {proxy: proxy{status: 200}, tries: 1, says: "does not answer as featreg does"},
 	} {
-		synctest.Test(t, func(t *testing.T) {
-			start := time.Now()
-			_, err := test.client(t).Submit(t.Context(), 1)
-			if err == nil || test.asked != test.tries || time.Since(start) < test.waited || models.CodeOf(err) != test.code || !strings.Contains(err.Error(), test.says) {
-				t.Errorf("%s: %d tries in %v: %v", name, test.asked, time.Since(start), err)
-			}
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				start := time.Now()
+				_, err := test.client(t).Submit(t.Context(), 1)
+				assert.Refused(t, err, test.code, test.says)
+				assert.Equal(t, test.asked, test.tries)
+				assert.True(t, time.Since(start) >= test.waited, "it waited only %v", time.Since(start))
+			})
 		})
 	}
+}
+
+func throttling(retryAfter string) proxy {
+	return proxy{status: http.StatusTooManyRequests, header: http.Header{"Retry-After": {retryAfter}}}
 }
 
 func TestTheContextEndsAWait(t *testing.T) {
@@ -104,9 +117,9 @@ func TestTheContextEndsAWait(t *testing.T) {
 		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
 		defer cancel()
 		_, err := busy.client(t).Me(ctx)
-		if !errors.Is(err, context.DeadlineExceeded) || models.CodeOf(err) != models.Unavailable || busy.asked != 1 {
-			t.Errorf("%d tries: %v", busy.asked, err)
-		}
+		assert.ErrorIs(t, err, context.DeadlineExceeded)
+		assert.Refused(t, err, models.Unavailable)
+		assert.Equal(t, busy.asked, 1)
 	})
 }
 
@@ -125,7 +138,10 @@ func TestTextThatIsNotUTF8IsNeverSentAltered(t *testing.T) {
 
 func TestTheURLIsCheckedAndMayNameTheAPI(t *testing.T) {
 	t.Parallel()
-	for _, bad := range []string{"", "127.0.0.1:8080", "ftp://127.0.0.1", "http://", "http://me:hunter2@127.0.0.1", "http://127.0.0.1?a=b"} {
+	badURLs := []string{
+		"", "127.0.0.1:8080", "ftp://127.0.0.1", "http://", "http://me:hunter2@127.0.0.1", "http://127.0.0.1?a=b",
+	}
+	for _, bad := range badURLs {
 		if _, err := client.New(bad, "token"); err == nil || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%q: %v", bad, err)
 		}
@@ -133,8 +149,8 @@ func TestTheURLIsCheckedAndMayNameTheAPI(t *testing.T) {
 	s := rest.New(t)
 	for _, ending := range []string{"/", "/api/v1", "/api/v1/"} {
 		c, err := client.New(s.URL+ending, s.Token(s.Viewer)+"\n")
-		site.Check(t, err)
+		assert.NoError(t, err)
 		_, err = c.Me(t.Context())
-		site.Check(t, err)
+		assert.NoError(t, err)
 	}
 }

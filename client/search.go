@@ -20,7 +20,11 @@ func (c *Client) MatchKey(ctx context.Context, key string, limit int) (models.Ke
 // LookAlikes lists the features that a new one may be a repeat of, the likeliest first.
 func (c *Client) LookAlikes(ctx context.Context, like models.Likeness, limit int) ([]models.LookAlike, error) {
 	return list[models.LookAlike](ctx, c, "/look-alikes", params{
-		"name": like.Name, "description": like.Description, "source_id": like.SourceID, "field": like.Field, "limit": limit,
+		"name":        like.Name,
+		"description": like.Description,
+		"source_id":   like.SourceID,
+		"field":       like.Field,
+		"limit":       limit,
 	})
 }
 
