@@ -14,32 +14,40 @@ import (
 	"github.com/redis/rueidis"
 
 	"github.com/featreg/featreg/internal/testkit"
+	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/models"
 	"github.com/featreg/featreg/router"
 	rt "github.com/featreg/featreg/router/internal/routertest"
 	"github.com/featreg/featreg/router/service"
 )
 
-const hashFields, wantedFields = 200, 20
+const (
+	hashFields   = 200
+	wantedFields = 20
+)
 
 // BenchmarkRead reads 20 features from hashes of 200 fields, with the cache off. Every way
 // but HTTP visits each value.
 func BenchmarkRead(b *testing.B) {
-	server, r := testkit.Redis(b), rt.New(b)
-	client, allIDs := connect(b, server), make([]string, 1000)
+	server := testkit.Redis(b)
+	r := rt.New(b)
+	client := connect(b, server)
+	allIDs := make([]string, 1000)
 	for i := range allIDs {
 		allIDs[i] = fmt.Sprint("u_", 10_000_000+i)
 		hash := client.B().Hset().Key(allIDs[i]).FieldValue()
 		for field := range hashFields {
 			hash = hash.FieldValue(fmt.Sprint("feature_", field), fmt.Sprintf("0.%06d", i*field))
 		}
-		rt.Check(b, client.Do(b.Context(), hash.Build()).Error())
+		assert.NoError(b, client.Do(b.Context(), hash.Build()).Error())
 	}
 	r.Deploy("c.json", rt.Redisson(server))
 	r.Put(rt.Source(1, models.SourceRedis, `{"clientId":"c"}`))
-	fields, featureIDs := make([]string, wantedFields), make([]int64, wantedFields)
+	fields := make([]string, wantedFields)
+	featureIDs := make([]int64, wantedFields)
 	for i := range fields {
-		fields[i], featureIDs[i] = fmt.Sprint("feature_", i*hashFields/wantedFields), int64(100_000+i)
+		fields[i] = fmt.Sprint("feature_", i*hashFields/wantedFields)
+		featureIDs[i] = int64(100_000 + i)
 		r.Put(rt.Feature(featureIDs[i], 1, `{"field":"`+fields[i]+`"}`))
 	}
 	web := httptest.NewServer(service.New(r.Router, service.Options{}))
@@ -73,7 +81,9 @@ func measure(b *testing.B, want int, read func(b *testing.B) (values int)) {
 	b.ReportMetric(float64(times[len(times)*99/100].Microseconds()), "p99-µs")
 }
 
-func pipeline(b *testing.B, client rueidis.Client, ids []string, command func(id string) rueidis.Completed) []rueidis.RedisResult {
+func pipeline(
+	b *testing.B, client rueidis.Client, ids []string, command func(id string) rueidis.Completed,
+) []rueidis.RedisResult {
 	commands := make([]rueidis.Completed, len(ids))
 	for i, id := range ids {
 		commands[i] = command(id)
@@ -83,7 +93,8 @@ func pipeline(b *testing.B, client rueidis.Client, ids []string, command func(id
 
 // readWholeHashes is what the Java router does, in Go.
 func readWholeHashes(b *testing.B, client rueidis.Client, ids, fields []string) (values int) {
-	for _, reply := range pipeline(b, client, ids, func(id string) rueidis.Completed { return client.B().Hgetall().Key(id).Build() }) {
+	command := func(id string) rueidis.Completed { return client.B().Hgetall().Key(id).Build() }
+	for _, reply := range pipeline(b, client, ids, command) {
 		hash, _ := reply.AsStrMap()
 		for _, field := range fields {
 			values += min(1, len(hash[field]))
@@ -93,7 +104,8 @@ func readWholeHashes(b *testing.B, client rueidis.Client, ids, fields []string) 
 }
 
 func readBare(b *testing.B, client rueidis.Client, ids, fields []string) (values int) {
-	for _, reply := range pipeline(b, client, ids, func(id string) rueidis.Completed { return client.B().Hmget().Key(id).Field(fields...).Build() }) {
+	command := func(id string) rueidis.Completed { return client.B().Hmget().Key(id).Field(fields...).Build() }
+	for _, reply := range pipeline(b, client, ids, command) {
 		row, _ := reply.ToArray()
 		for i := range row {
 			text, _ := row[i].ToString()
@@ -105,7 +117,7 @@ func readBare(b *testing.B, client rueidis.Client, ids, fields []string) (values
 
 func readPackage(b *testing.B, r *router.Router, batch router.Batch) (values int) {
 	result, err := r.GetFeatureBatch(b.Context(), batch.IDs, batch.FeatureIDs)
-	rt.Check(b, err)
+	assert.NoError(b, err)
 	for id := range result.IDs {
 		for feature := range result.FeatureIDs {
 			values += min(1, len(result.At(id, feature).Text))
@@ -117,12 +129,13 @@ func readPackage(b *testing.B, r *router.Router, batch router.Batch) (values int
 // readHTTP counts the values without decoding them, which is the caller's own cost.
 func readHTTP(b *testing.B, web *httptest.Server, batch router.Batch) int {
 	body, _ := json.Marshal(batch)
-	request, _ := http.NewRequestWithContext(b.Context(), http.MethodPost, web.URL+"/v1/features", bytes.NewReader(body))
+	address := web.URL + service.FeaturesPath
+	request, _ := http.NewRequestWithContext(b.Context(), http.MethodPost, address, bytes.NewReader(body))
 	response, err := web.Client().Do(request)
-	rt.Check(b, err)
+	assert.NoError(b, err)
 	defer response.Body.Close()
 	answer, err := io.ReadAll(response.Body)
-	rt.Check(b, err)
+	assert.NoError(b, err)
 	return bytes.Count(answer, []byte(`:"0.`))
 }
 
@@ -130,7 +143,8 @@ func readHTTP(b *testing.B, web *httptest.Server, batch router.Batch) int {
 func BenchmarkPublish(b *testing.B) {
 	for _, size := range []int64{1000, 100_000} {
 		b.Run(fmt.Sprint("features=", size), func(b *testing.B) {
-			r, features := rt.New(b), make([]*models.Item, size)
+			r := rt.New(b)
+			features := make([]*models.Item, size)
 			for i := range size {
 				features[i] = rt.Feature(i, 1, `{"field":"f"}`)
 			}

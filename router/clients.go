@@ -27,7 +27,7 @@ type clients struct {
 	log    *slog.Logger
 
 	mu   sync.RWMutex
-	open map[clientKey]*openClient // nil once closed
+	open map[clientKey]*sharedClient // nil once closed
 
 	stop       chan struct{}
 	background sync.WaitGroup
@@ -38,52 +38,68 @@ type clientKey struct {
 	file       string
 }
 
-type openClient struct {
+// sharedClient is a store's client, with a count of the reads that are using it.
+type sharedClient struct {
 	store.Client
-	files *seenFiles // only the rescan touches it, once it is open
+	files *watchedFiles // only the rescan touches it, once it is open
 	inUse sync.WaitGroup
 }
 
 func newClients(options Options) *clients {
 	c := &clients{
-		folder: options.Clients, log: options.Logger, stop: make(chan struct{}),
-		types: map[int64]store.Type{}, open: map[clientKey]*openClient{},
+		folder: options.Clients,
+		types:  map[int64]store.Type{},
+		log:    options.Logger,
+		open:   map[clientKey]*sharedClient{},
+		stop:   make(chan struct{}),
 	}
 	for _, storeType := range options.Stores {
 		c.types[storeType.Number] = storeType
 	}
-	// Polling also sees what file events miss: network mounts, and Kubernetes swapping a symlink.
-	c.background.Go(func() {
-		for ticks := time.Tick(options.RescanInterval); ; {
-			select {
-			case <-ticks:
-				c.rescan()
-			case <-c.stop:
-				return
-			}
-		}
-	})
+	c.background.Go(func() { c.keepRescanning(options.RescanInterval) })
 	return c
+}
+
+// keepRescanning polls, because file events miss network mounts and Kubernetes swapping a symlink.
+func (c *clients) keepRescanning(interval time.Duration) {
+	ticks := time.Tick(interval)
+	for {
+		select {
+		case <-ticks:
+			c.rescan()
+		case <-c.stop:
+			return
+		}
+	}
 }
 
 // use calls read with a source's client, which stays open until read returns.
 func (c *clients) use(s *source, read func(store.Client) error) error {
-	key := clientKey{s.sourceType.Number, s.file}
-	client := c.acquire(key)
-	for ; client == nil; client = c.acquire(key) {
-		opened, _, err := c.openClient(key)
-		if err != nil {
-			return err
-		}
-		if !c.replace(key, nil, opened) {
-			return errClosed
-		}
+	client, err := c.acquireOrOpen(clientKey{sourceType: s.sourceType.Number, file: s.file})
+	if err != nil {
+		return err
 	}
 	defer client.inUse.Done()
 	return read(client.Client)
 }
 
-func (c *clients) acquire(key clientKey) *openClient {
+func (c *clients) acquireOrOpen(key clientKey) (*sharedClient, error) {
+	for {
+		if client := c.acquire(key); client != nil {
+			return client, nil
+		}
+		opened, _, err := c.openFile(key)
+		if err != nil {
+			return nil, err
+		}
+		// Another read may have opened one meanwhile. The next round takes whichever is in place.
+		if stillOpen := c.replace(key, nil, opened); !stillOpen {
+			return nil, errClosed
+		}
+	}
+}
+
+func (c *clients) acquire(key clientKey) *sharedClient {
 	c.mu.RLock()
 	defer c.mu.RUnlock()
 	client := c.open[key]
@@ -93,8 +109,9 @@ func (c *clients) acquire(key clientKey) *openClient {
 	return client
 }
 
-func (c *clients) openClient(key clientKey) (*openClient, *seenFiles, error) {
-	files := &seenFiles{c.folder, map[string][]byte{}}
+// openFile makes a client. It also returns the files that were read, even if that fails.
+func (c *clients) openFile(key clientKey) (*sharedClient, *watchedFiles, error) {
+	files := &watchedFiles{folder: c.folder, content: map[string][]byte{}}
 	storeType, ok := c.types[key.sourceType]
 	if !ok {
 		return nil, files, fmt.Errorf("this router has no store for source_type %d", key.sourceType)
@@ -103,12 +120,12 @@ func (c *clients) openClient(key clientKey) (*openClient, *seenFiles, error) {
 	if err != nil {
 		return nil, files, fmt.Errorf("%s: %w", key.file, err)
 	}
-	return &openClient{Client: client, files: files}, files, nil
+	return &sharedClient{Client: client, files: files}, files, nil
 }
 
 // replace puts next, which may be nil, in the place of old, unless another got there first.
 // It reports whether the router is still open.
-func (c *clients) replace(key clientKey, old, next *openClient) bool {
+func (c *clients) replace(key clientKey, old, next *sharedClient) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.open == nil || c.open[key] != old {
@@ -117,7 +134,9 @@ func (c *clients) replace(key clientKey, old, next *openClient) bool {
 		}
 		return c.open != nil
 	}
-	if delete(c.open, key); next != nil {
+	if next == nil {
+		delete(c.open, key)
+	} else {
 		c.open[key] = next
 	}
 	if old != nil {
@@ -126,7 +145,8 @@ func (c *clients) replace(key clientKey, old, next *openClient) bool {
 	return true
 }
 
-func (c *clients) retire(client *openClient) {
+// retire closes a client once the reads that use it have ended.
+func (c *clients) retire(client *sharedClient) {
 	c.background.Go(func() {
 		client.inUse.Wait()
 		client.Close()
@@ -142,7 +162,7 @@ func (c *clients) rescan() {
 		if !old.files.changed() {
 			continue
 		}
-		next, files, err := c.openClient(key)
+		next, files, err := c.openFile(key)
 		if err != nil && !errors.Is(err, ErrNoClientFile) {
 			old.files = files
 			c.log.Error("keeping the last good client file", "error", err)
@@ -155,6 +175,9 @@ func (c *clients) rescan() {
 
 func (c *clients) list() ([]string, error) {
 	entries, err := fs.ReadDir(c.folder, ".")
+	if err != nil {
+		return nil, fmt.Errorf("list the client files: %w", err)
+	}
 	names := []string{}
 	for _, entry := range entries {
 		name := entry.Name()
@@ -162,7 +185,7 @@ func (c *clients) list() ([]string, error) {
 			names = append(names, name)
 		}
 	}
-	return names, err
+	return names, nil
 }
 
 func (c *clients) close() {
@@ -183,24 +206,25 @@ func (c *clients) close() {
 	}
 }
 
-// seenFiles is a [store.Folder] that remembers what was read from it.
-type seenFiles struct {
+// watchedFiles is a [store.Folder] that remembers what was read from it.
+type watchedFiles struct {
 	folder  fs.FS
 	content map[string][]byte
 }
 
-func (s *seenFiles) ReadFile(name string) ([]byte, error) {
+func (s *watchedFiles) ReadFile(name string) ([]byte, error) {
 	if strings.ContainsAny(name, `/\`) {
 		return nil, errors.New("a client file must be in the folder itself")
 	}
 	content, err := fs.ReadFile(s.folder, name)
-	if s.content[name] = content; errors.Is(err, fs.ErrNotExist) {
+	s.content[name] = content
+	if errors.Is(err, fs.ErrNotExist) {
 		return nil, ErrNoClientFile
 	}
 	return content, err
 }
 
-func (s *seenFiles) changed() bool {
+func (s *watchedFiles) changed() bool {
 	for name, seen := range s.content {
 		if content, _ := fs.ReadFile(s.folder, name); !bytes.Equal(content, seen) {
 			return true

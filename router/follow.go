@@ -9,10 +9,10 @@ import (
 // files and usage. Run it beside the router. The options' own Apply, if any, can refuse an
 // update before the router sees it.
 func (r *Router) Follow(registry *client.Client, options client.FollowOptions) (*client.Follower, error) {
-	own := options
+	given := options
 	options.Apply = func(update client.Update) error {
-		if own.Apply != nil {
-			if err := own.Apply(update); err != nil {
+		if given.Apply != nil {
+			if err := given.Apply(update); err != nil {
 				return err
 			}
 		}
@@ -20,16 +20,17 @@ func (r *Router) Follow(registry *client.Client, options client.FollowOptions) (
 		return nil
 	}
 	options.BeforeReport = func(report *models.RouterReport) {
-		if r.Describe(report); own.BeforeReport != nil {
-			own.BeforeReport(report)
+		r.Describe(report)
+		if given.BeforeReport != nil {
+			given.BeforeReport(report)
 		}
 	}
 	options.AfterReport = func(report *models.RouterReport, err error) {
 		if err != nil {
 			r.returnUsage(report.Usage)
 		}
-		if own.AfterReport != nil {
-			own.AfterReport(report, err)
+		if given.AfterReport != nil {
+			given.AfterReport(report, err)
 		}
 	}
 	return registry.Follow(options)
@@ -37,13 +38,15 @@ func (r *Router) Follow(registry *client.Client, options client.FollowOptions) (
 
 // Describe adds to a report what the router has, understands and has read since the last one.
 func (r *Router) Describe(report *models.RouterReport) {
-	report.Understands, report.Usage = models.Understood(), r.TakeUsage()
-	report.Sources = r.takeHealth() // not put back if the report fails: later they would count in the wrong minute
+	report.Understands = models.Understood()
+	report.Usage = r.TakeUsage()
+	// Unlike usage, these are not put back if the report fails: later they would count in the wrong minute.
+	report.Sources = r.takeHealth()
 	if files, err := r.ClientFiles(); err == nil && len(files) <= models.MaxClientFiles {
 		report.ClientFiles = files
 	}
-	if most := models.MaxReportedFeatures; len(report.Usage) > most {
-		r.returnUsage(report.Usage[most:])
-		report.Usage = report.Usage[:most]
+	if limit := models.MaxReportedFeatures; len(report.Usage) > limit {
+		r.returnUsage(report.Usage[limit:])
+		report.Usage = report.Usage[:limit]
 	}
 }

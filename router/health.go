@@ -12,25 +12,37 @@ type health struct {
 	counts models.SourceCounts
 }
 
-func (h *health) note(j *job) {
+func (h *health) add(j *job) {
 	if j.counts.Reads == 0 { // the caller hung up
 		return
 	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.counts.Add(models.SourceCounts{SourceID: j.source.id, Reads: j.counts.Reads, Misses: j.counts.Misses, Errors: j.counts.Errors})
+	h.counts.Add(models.SourceCounts{
+		SourceID: j.source.id,
+		Reads:    j.counts.Reads,
+		Misses:   j.counts.Misses,
+		Errors:   j.counts.Errors,
+	})
 	h.counts.Times[models.LatencyBucket(j.took)]++
 }
 
 // takeHealth returns the counts of the sources that were read since the last call.
-func (r *Router) takeHealth() (all []models.SourceCounts) {
-	r.catalog.Load().sources.Scan(func(_ int64, s *source) bool {
-		s.health.mu.Lock()
-		defer s.health.mu.Unlock()
-		if s.health.counts.Reads > 0 {
-			all, s.health.counts = append(all, s.health.counts), models.SourceCounts{}
+func (r *Router) takeHealth() []models.SourceCounts {
+	var all []models.SourceCounts
+	r.index.Load().sources.Scan(func(_ int64, s *source) bool {
+		if counts := s.health.take(); counts.Reads > 0 {
+			all = append(all, counts)
 		}
 		return len(all) < models.MaxMonitoredSources
 	})
 	return all
+}
+
+func (h *health) take() models.SourceCounts {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	counts := h.counts
+	h.counts = models.SourceCounts{}
+	return counts
 }

@@ -20,25 +20,37 @@ func (r *Result) AppendJSON(out []byte) []byte {
 	for i, id := range r.FeatureIDs {
 		keys[i] = `"` + strconv.FormatInt(id, 10) + `":`
 	}
-	out = append(slices.Grow(out, len(r.IDs)*(len(keys)+1)*usualValueBytes), `{"values":{`...)
+	out = slices.Grow(out, len(r.IDs)*(len(keys)+1)*usualValueBytes)
+	out = append(out, `{"values":{`...)
 	for i, id := range r.IDs {
-		out, _ = jsontext.AppendQuote(separate(out), id)
+		out = appendComma(out)
+		out = appendString(out, id)
 		out = append(out, ":{"...)
 		for j, key := range keys {
 			if cell := r.At(i, j); cell.State == store.Found {
-				out, _ = jsontext.AppendQuote(append(separate(out), key...), cell.Text)
+				out = appendComma(out)
+				out = append(out, key...)
+				out = appendString(out, cell.Text)
 			}
 		}
 		out = append(out, '}')
 	}
 	failures, _ := json.Marshal(r.Errors) // numbers and text always encode
-	return append(append(append(out, `},"errors":`...), failures...), '}')
+	out = append(out, `},"errors":`...)
+	out = append(out, failures...)
+	return append(out, '}')
 }
 
 // MarshalJSON implements [json.Marshaler] with [Result.AppendJSON].
 func (r *Result) MarshalJSON() ([]byte, error) { return r.AppendJSON(nil), nil }
 
-func separate(out []byte) []byte {
+func appendString(out []byte, text string) []byte {
+	out, _ = jsontext.AppendQuote(out, text) // the error says only that it replaced bytes that are not UTF-8
+	return out
+}
+
+// appendComma adds none before an object's first member.
+func appendComma(out []byte) []byte {
 	if out[len(out)-1] == '{' {
 		return out
 	}

@@ -37,7 +37,8 @@ func (r *Router) GetFeature(ctx context.Context, id string, featureIDs []int64) 
 // costs only its own features, and is named in the result. The error, a [*models.Error],
 // is for a call that is past a limit or comes before the router is ready.
 func (r *Router) GetFeatureBatch(ctx context.Context, ids []string, featureIDs []int64) (*Result, error) {
-	view, batch := r.View(), Batch{ids, featureIDs}
+	view := r.View()
+	batch := Batch{IDs: ids, FeatureIDs: featureIDs}
 	if err := view.admit(batch); err != nil {
 		return nil, err
 	}
@@ -88,7 +89,8 @@ func (v View) admit(groups ...Batch) error {
 // CheckSize refuses a call that is past one of the limits.
 func CheckSize(groups, ids, features, values int) error {
 	if groups > MaxGroups || ids > MaxIDs || features > MaxFeatures || values > MaxValues {
-		return models.Refuse(models.TooLarge, "a call can have %s batches of %s ids and %s features, and %s values in all",
+		return models.Refuse(models.TooLarge,
+			"a call can have %s batches of %s ids and %s features, and %s values in all",
 			MaxGroups, MaxIDs, MaxFeatures, MaxValues)
 	}
 	return nil
@@ -106,11 +108,11 @@ func CheckID(id string) error {
 type job struct {
 	store.Batch
 	source *source
-	// Set when the job ends in time. Until then its cells belong to the store.
+	// Its cells may be read only if it has ended without an error. A store that is late may still be writing them.
 	ended bool
 	err   error
 	took  time.Duration
-	// counts sums up its features, once the result is settled.
+	// counts sums up the reads of its features, once the result is finished.
 	counts models.Counts
 }
 
@@ -121,9 +123,9 @@ func (v View) read(ctx context.Context, batch Batch) *Result {
 	}
 	jobs := v.plan(result)
 	v.run(ctx, jobs)
-	result.settle()
+	result.finish()
 	for _, j := range jobs {
-		j.source.health.note(j)
+		j.source.health.add(j)
 	}
 	return result
 }
@@ -133,47 +135,58 @@ func (v View) plan(result *Result) []*job {
 	var jobs []*job
 	bySource := map[*source]*job{}
 	for i, featureID := range result.FeatureIDs {
-		f, s, err := v.catalog.resolve(v.router.site, featureID)
-		if result.columns[i] = (column{feature: f, err: err}); err != nil {
+		f, s, err := v.index.resolve(v.router.assumptions, featureID)
+		if err != nil {
+			result.columns[i] = column{feature: f, err: err}
 			continue
 		}
 		j := bySource[s]
 		if j == nil {
-			j = &job{source: s, Batch: store.Batch{Site: v.router.site, Source: s.Source, IDs: result.IDs, Fresh: v.trial}}
-			bySource[s], jobs = j, append(jobs, j)
+			batch := store.Batch{Site: v.router.assumptions, Source: s.Source, IDs: result.IDs, Fresh: v.trial}
+			j = &job{Batch: batch, source: s}
+			bySource[s] = j
+			jobs = append(jobs, j)
 		}
-		result.columns[i].job, result.columns[i].at = j, len(j.Features)
+		result.columns[i] = column{feature: f, job: j, position: len(j.Features)}
 		j.Features = append(j.Features, f.Feature)
 	}
 	return jobs
 }
 
-// run returns at the deadline even if a store does not.
+// run reads the jobs in parallel. It returns at the deadline even if a store does not.
 func (v View) run(ctx context.Context, jobs []*job) {
 	ctx, cancel := context.WithTimeout(ctx, MaxBatchTime)
 	defer cancel()
-	type ending struct {
+	type outcome struct {
 		job *job
 		err error
 	}
-	start, endings := time.Now(), make(chan ending, len(jobs))
+	start := time.Now()
+	outcomes := make(chan outcome, len(jobs))
 	for _, j := range jobs {
 		go func() {
-			endings <- ending{j, v.router.clients.use(j.source, func(c store.Client) error { return j.read(ctx, c) })}
+			err := v.router.clients.use(j.source, func(c store.Client) error { return j.read(ctx, c) })
+			outcomes <- outcome{job: j, err: err}
 		}()
 	}
 	for range jobs {
 		select {
-		case e := <-endings:
-			e.job.ended, e.job.err, e.job.took = true, e.err, time.Since(start)
+		case o := <-outcomes:
+			o.job.end(o.err, time.Since(start))
 		case <-ctx.Done():
 		}
 	}
 	for _, j := range jobs {
 		if !j.ended {
-			j.err, j.took = ctx.Err(), time.Since(start)
+			j.end(ctx.Err(), time.Since(start))
 		}
 	}
+}
+
+func (j *job) end(err error, took time.Duration) {
+	j.ended = true
+	j.err = err
+	j.took = took
 }
 
 // read keeps a site's faulty driver from taking the other sources down with it.
@@ -190,7 +203,7 @@ func (j *job) read(ctx context.Context, client store.Client) (err error) {
 // Fields returns some of the fields that a feature's source holds under an id. The error is
 // [errors.ErrUnsupported] if its store cannot tell.
 func (v View) Fields(ctx context.Context, featureID int64, id string) (fields []string, err error) {
-	_, s, err := v.catalog.resolve(v.router.site, featureID)
+	_, s, err := v.index.resolve(v.router.assumptions, featureID)
 	if err != nil {
 		return nil, err
 	}

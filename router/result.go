@@ -18,17 +18,17 @@ type Result struct {
 	// Errors names what could not be read. A value that the store lacks is not an error.
 	Errors []ReadError
 
-	idAt      map[string]int
-	featureAt map[int64]int
-	columns   []column
+	idPositions      map[string]int
+	featurePositions map[int64]int
+	columns          []column
 }
 
 // column says where one feature's values are. They stay where the store put them.
 type column struct {
-	feature *feature // nil if it is unknown
-	err     error    // fails all its values
-	job     *job
-	at      int
+	feature  *feature // nil if it is unknown
+	err      error    // fails all its values
+	job      *job
+	position int // among the job's features
 }
 
 // ReadError is why some features could not be read, for some or all of the ids.
@@ -47,17 +47,20 @@ func (f ReadError) Unwrap() error { return f.Err }
 
 func newResult(batch Batch) *Result {
 	r := &Result{Errors: []ReadError{}}
-	r.IDs, r.idAt = distinct(batch.IDs)
-	r.FeatureIDs, r.featureAt = distinct(batch.FeatureIDs)
+	r.IDs, r.idPositions = distinct(batch.IDs)
+	r.FeatureIDs, r.featurePositions = distinct(batch.FeatureIDs)
 	r.columns = make([]column, len(r.FeatureIDs))
 	return r
 }
 
+// distinct drops repeats, and says where each value stands in what is kept.
 func distinct[T comparable](all []T) ([]T, map[T]int) {
-	kept, positions := make([]T, 0, len(all)), make(map[T]int, len(all))
+	kept := make([]T, 0, len(all))
+	positions := make(map[T]int, len(all))
 	for _, value := range all {
 		if _, seen := positions[value]; !seen {
-			positions[value], kept = len(kept), append(kept, value)
+			positions[value] = len(kept)
+			kept = append(kept, value)
 		}
 	}
 	return kept, positions
@@ -69,13 +72,13 @@ func (r *Result) At(id, feature int) store.Cell {
 	if c.err != nil {
 		return store.Cell{State: store.Failed}
 	}
-	return c.job.Row(id)[c.at]
+	return c.job.Row(id)[c.position]
 }
 
 // Cell returns what came of reading one feature of one id.
 func (r *Result) Cell(id string, featureID int64) store.Cell {
-	row, hasID := r.idAt[id]
-	feature, hasFeature := r.featureAt[featureID]
+	row, hasID := r.idPositions[id]
+	feature, hasFeature := r.featurePositions[featureID]
 	if !hasID || !hasFeature {
 		return store.Cell{}
 	}
@@ -113,8 +116,8 @@ func (r *Result) Failure(featureID int64) error {
 	return nil
 }
 
-// settle gathers the failures and counts the reads, once the jobs are over.
-func (r *Result) settle() {
+// finish gathers the failures and counts the reads, once the jobs are over.
+func (r *Result) finish() {
 	for i := range r.columns {
 		c := &r.columns[i]
 		if c.job != nil {
@@ -122,7 +125,7 @@ func (r *Result) settle() {
 		}
 		fault := c.err
 		if fault == nil {
-			fault = c.job.Fault(c.at)
+			fault = c.job.Fault(c.position)
 		}
 		if fault != nil {
 			r.fail(i, fault)
@@ -130,21 +133,25 @@ func (r *Result) settle() {
 		// A caller that hung up says nothing about the feature.
 		if c.feature != nil && !errors.Is(fault, context.Canceled) {
 			counts := r.usage(i)
-			if c.feature.usage.add(counts); c.job != nil {
+			c.feature.usage.add(counts)
+			if c.job != nil {
 				c.job.counts = c.job.counts.Plus(counts)
 			}
 		}
 	}
 }
 
+// fail adds a feature to the errors. Features that failed for one reason share an entry.
 func (r *Result) fail(feature int, cause error) {
 	failure := ReadError{Err: cause, Message: cause.Error()}
 	if f := r.columns[feature].feature; f != nil && !f.deleted {
-		failure.SourceID, failure.Message = f.sourceID, fmt.Sprintf("source %d: %v", f.sourceID, cause)
+		failure.SourceID = f.sourceID
+		failure.Message = fmt.Sprintf("source %d: %v", f.sourceID, cause)
 	}
 	at := slices.IndexFunc(r.Errors, func(other ReadError) bool { return other.Message == failure.Message })
 	if at < 0 {
-		at, r.Errors = len(r.Errors), append(r.Errors, failure)
+		at = len(r.Errors)
+		r.Errors = append(r.Errors, failure)
 	}
 	r.Errors[at].FeatureIDs = append(r.Errors[at].FeatureIDs, r.FeatureIDs[feature])
 }

@@ -48,11 +48,11 @@ type Options struct {
 
 // Router is safe for concurrent use. Give it items with [Router.Follow] or [Router.Apply].
 type Router struct {
-	site    models.Assumptions
-	clients *clients
+	assumptions models.Assumptions
+	clients     *clients
 
 	applying sync.Mutex
-	catalog  atomic.Pointer[catalog]
+	index    atomic.Pointer[index]
 	ready    atomic.Bool
 }
 
@@ -63,8 +63,9 @@ func New(options Options) *Router {
 	}
 	options.RescanInterval = cmp.Or(options.RescanInterval, 2*time.Second)
 	options.Logger = cmp.Or(options.Logger, slog.New(slog.DiscardHandler))
-	r := &Router{site: cmp.Or(options.Assumptions, models.DefaultAssumptions()), clients: newClients(options)}
-	r.catalog.Store(emptyCatalog())
+	options.Assumptions = cmp.Or(options.Assumptions, models.DefaultAssumptions())
+	r := &Router{assumptions: options.Assumptions, clients: newClients(options)}
+	r.index.Store(emptyIndex())
 	return r
 }
 
@@ -75,7 +76,7 @@ func (r *Router) Close() { r.clients.close() }
 func (r *Router) Apply(edits []models.Edit) {
 	r.applying.Lock()
 	defer r.applying.Unlock()
-	r.catalog.Store(r.catalog.Load().with(r.site, edits))
+	r.index.Store(r.index.Load().with(r.assumptions, edits))
 	r.ready.Store(true)
 }
 
@@ -87,16 +88,16 @@ func (r *Router) ClientFiles() ([]string, error) { return r.clients.list() }
 
 // View reads with the items of one moment, whatever is published meanwhile.
 type View struct {
-	router  *Router
-	catalog *catalog
-	trial   bool
+	router *Router
+	index  *index
+	trial  bool // made by [Router.Trial]
 }
 
 // View returns the items as they are now.
-func (r *Router) View() View { return View{router: r, catalog: r.catalog.Load()} }
+func (r *Router) View() View { return View{router: r, index: r.index.Load()} }
 
 // Trial returns a view of the given items alone, which need not be published. Its reads
-// pass the cache by, and do not count as usage. Nil items are left out.
+// bypass the cache, and do not count as usage. Nil items are left out.
 func (r *Router) Trial(items ...*models.Item) View {
 	var edits []models.Edit
 	for _, item := range items {
@@ -104,11 +105,11 @@ func (r *Router) Trial(items ...*models.Item) View {
 			edits = append(edits, models.EditOf(nil, item))
 		}
 	}
-	return View{router: r, catalog: emptyCatalog().with(r.site, edits), trial: true}
+	return View{router: r, index: emptyIndex().with(r.assumptions, edits), trial: true}
 }
 
 // Recipe returns a registration, or nil. Callers must not modify it.
 func (v View) Recipe(registerID int64) *models.Recipe {
-	recipe, _ := v.catalog.recipes.Get(registerID)
+	recipe, _ := v.index.recipes.Get(registerID)
 	return recipe
 }

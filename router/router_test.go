@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -16,6 +14,7 @@ import (
 	"time"
 
 	"github.com/featreg/featreg/internal/testkit"
+	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/models"
 	"github.com/featreg/featreg/router"
 	rt "github.com/featreg/featreg/router/internal/routertest"
@@ -48,7 +47,9 @@ func eventuallyReads(t *testing.T, r *rt.Rig, featureID int64, want string) {
 func TestADeadAndASlowSourceCostOnlyTheirOwnFeatures(t *testing.T) {
 	t.Parallel()
 	r := rt.New(t)
-	_, dead, slow := addRedis(t, r, 1), addRedis(t, r, 2), addRedis(t, r, 3)
+	addRedis(t, r, 1)
+	dead := addRedis(t, r, 2)
+	slow := addRedis(t, r, 3)
 	rt.SameJSON(t, r.Read(u1, 1, 2, 3).Map(), `{"u_1": {"1": "1", "2": "2", "3": "3"}}`)
 	dead.Kill()
 	slow.Signal(syscall.SIGSTOP)
@@ -56,9 +57,12 @@ func TestADeadAndASlowSourceCostOnlyTheirOwnFeatures(t *testing.T) {
 		ctx, cancel := context.WithTimeout(t.Context(), 300*time.Millisecond)
 		defer cancel()
 		result, err := r.GetFeature(ctx, "u_1", []int64{1, 2, 3})
-		rt.Check(t, err)
-		if value, _ := result.Get("u_1", 1); value != "1" || len(result.Errors) != 2 || result.Errors[0].SourceID != 2 || result.Errors[1].SourceID != 3 ||
-			!errors.Is(result.Failure(2), syscall.ECONNREFUSED) || !errors.Is(result.Failure(3), context.DeadlineExceeded) {
+		assert.NoError(t, err)
+		value, _ := result.Get("u_1", 1)
+		namesBoth := len(result.Errors) == 2 && result.Errors[0].SourceID == 2 && result.Errors[1].SourceID == 3
+		refused := errors.Is(result.Failure(2), syscall.ECONNREFUSED)
+		timedOut := errors.Is(result.Failure(3), context.DeadlineExceeded)
+		if value != "1" || !namesBoth || !refused || !timedOut {
 			return fmt.Errorf("got %s", result.AppendJSON(nil))
 		}
 		return nil
@@ -79,25 +83,53 @@ func TestWhatCannotBeReadIsNamed(t *testing.T) {
 		sourceType            int64
 		source, feature, want string
 	}{
-		{3, `{"clientId":"absent"}`, `{"field":"f"}`, "absent.json: the client file is missing"},
-		{3, `{"clientId":"../c1"}`, `{"field":"f"}`, "cannot hold a slash"},
-		{3, `"{broken"`, `{"field":"f"}`, "clientId is required"},
-		{3, `{"clientId":"c1"}`, `{"Field":"f"}`, "field is required"},
-		{17, `{}`, `{}`, "source_type 17 is unknown"},
-		{1, `{"clientId":"1","tableId":1}`, `{"field":"f","filter":"a>1"}`, "only WList itself understands a filter"},
-		{2, `{"clientId":"1","tableId":1}`, `{"field":"f"}`, "needs either featreg.gateway or featreg.redis"},
-		{2, `{"clientId":"2","tableId":1}`, `{"field":"f"}`, "must be in the folder itself"},
-		{2, `{"clientId":"1","tableId":1}`, `{"field":"f","compressId":7}`, "compressId 7 is unknown"},
+		{
+			sourceType: 3, source: `{"clientId":"absent"}`, feature: `{"field":"f"}`,
+			want: "absent.json: the client file is missing",
+		},
+		{
+			sourceType: 3, source: `{"clientId":"../c1"}`, feature: `{"field":"f"}`,
+			want: "cannot hold a slash",
+		},
+		{
+			sourceType: 3, source: `"{broken"`, feature: `{"field":"f"}`,
+			want: "clientId is required",
+		},
+		{
+			sourceType: 3, source: `{"clientId":"c1"}`, feature: `{"Field":"f"}`,
+			want: "field is required",
+		},
+		{
+			sourceType: 17, source: `{}`, feature: `{}`,
+			want: "source_type 17 is unknown",
+		},
+		{
+			sourceType: 1, source: `{"clientId":"1","tableId":1}`, feature: `{"field":"f","filter":"a>1"}`,
+			want: "only WList itself understands a filter",
+		},
+		{
+			sourceType: 2, source: `{"clientId":"1","tableId":1}`, feature: `{"field":"f"}`,
+			want: "needs either featreg.gateway or featreg.redis",
+		},
+		{
+			sourceType: 2, source: `{"clientId":"2","tableId":1}`, feature: `{"field":"f"}`,
+			want: "must be in the folder itself",
+		},
+		{
+			sourceType: 2, source: `{"clientId":"1","tableId":1}`, feature: `{"field":"f","compressId":7}`,
+			want: "compressId 7 is unknown",
+		},
 	} {
 		id := int64(100 + i)
 		r.Put(rt.Source(id, test.sourceType, test.source), rt.Feature(id, id, test.feature))
 		result := r.Read(u1, id, 1)
-		wantFailure(t, result.Failure(id), test.want)
+		assert.ErrorContains(t, result.Failure(id), test.want)
 		rt.SameJSON(t, result.Map(), `{"u_1": {"1": "1"}}`)
 	}
 	r.Put(rt.Feature(8, 42, `{"field":"f"}`))
 	rt.SameJSON(t, r.Read([]string{"text", "u_1"}, 1, 8, 9), `{"values": {"text": {}, "u_1": {"1": "1"}}, "errors": [
-		{"sourceId": 1, "featureIds": [1], "message": "source 1: WRONGTYPE Operation against a key holding the wrong kind of value"},
+		{"sourceId": 1, "featureIds": [1],
+			"message": "source 1: WRONGTYPE Operation against a key holding the wrong kind of value"},
 		{"sourceId": 42, "featureIds": [8], "message": "source 42: no such source"},
 		{"featureIds": [9], "message": "no such feature"}]}`)
 }
@@ -118,11 +150,10 @@ func TestClientFilesAreReadAgainWhenTheyChange(t *testing.T) {
 
 	r.Deploy("c1.json", rt.Redisson(second))
 	eventuallyReads(t, r, 1, "2")
-	rt.Check(t, os.Remove(filepath.Join(r.Dir, "c1.json")))
+	assert.NoError(t, os.Remove(filepath.Join(r.Dir, "c1.json")))
 	eventuallyReads(t, r, 1, "")
-	if files, _ := r.ClientFiles(); !slices.Equal(files, []string{"c2.json"}) || !errors.Is(r.Read(u1, 1).Failure(1), router.ErrNoClientFile) {
-		t.Errorf("the files are %v, and the failure is %v", files, r.Read(u1, 1).Errors)
-	}
+	assert.Equal(t, assert.Must(r.ClientFiles())(t), []string{"c2.json"})
+	assert.ErrorIs(t, r.Read(u1, 1).Failure(1), router.ErrNoClientFile)
 }
 
 func TestRedissonCredentialsAndDatabaseAreUsed(t *testing.T) {
@@ -132,29 +163,31 @@ func TestRedissonCredentialsAndDatabaseAreUsed(t *testing.T) {
 	server.Do("ACL", "SETUSER", "default", "off")
 	t.Setenv("TEST_REDIS_PASSWORD", "pw-7")
 	r := rt.New(t)
-	r.Deploy("c.json", "\uFEFF"+`{"threads": 0, "codec": {"class": "org.redisson.client.codec.StringCodec"}, "singleServerConfig": {"address": "`+server.Addr+`",
-		"username": "reader", "password": "${TEST_REDIS_PASSWORD}", "database": ${TEST_REDIS_DB:-3}, "timeout": "40000", "clientName": null}}`)
-	r.Put(rt.Source(1, models.SourceRedis, `{"clientId":"c"}`), rt.Feature(1, 1, `{"field":"f"}`))
+	r.Deploy("c.json", "\uFEFF"+`{"threads": 0, "codec": {"class": "org.redisson.client.codec.StringCodec"},
+		"singleServerConfig": {"address": "`+server.Addr+`",
+		"username": "reader", "password": "${TEST_REDIS_PASSWORD}",
+		"database": ${TEST_REDIS_DB:-3}, "timeout": "40000", "clientName": null}}`)
+	r.PutRedisFeature()
 	rt.SameJSON(t, r.Read(u1, 1), `{"values": {"u_1": {"1": "three"}}, "errors": []}`)
 }
 
 func TestABadRedissonFileSaysWhyWithoutItsPassword(t *testing.T) {
 	t.Parallel()
 	for content, want := range map[string]string{
-		`{"sentinelServersConfig": {"password": "pw-7"}}`:                                       "other modes are not supported",
-		`{"singleServerConfig": {"address": "redis://:pw-7@127.0.0.1"}}`:                        "must be redis://host:port",
-		`{"singleServerConfig": {"password": "pw-7"}}`:                                          "names no address",
-		`{"singleServerConfig": {"password": pw-7}}`:                                            "not a Redisson JSON configuration",
-		`{"singleServerConfig": {"address": "${TEST_UNSET}"}}`:                                  "TEST_UNSET is not set",
+		`{"sentinelServersConfig": {"password": "pw-7"}}`:                "other modes are not supported",
+		`{"singleServerConfig": {"address": "redis://:pw-7@127.0.0.1"}}`: "must be redis://host:port",
+		`{"singleServerConfig": {"password": "pw-7"}}`:                   "names no address",
+		`{"singleServerConfig": {"password": pw-7}}`:                     "not a Redisson JSON configuration",
+		`{"singleServerConfig": {"address": "${TEST_UNSET}"}}`:           "TEST_UNSET is not set",
+
 		`{"clusterServersConfig": {"nodeAddresses": ["//127.0.0.1:1"], "readMode": "NEAREST"}}`: `readMode "NEAREST"`,
 	} {
 		r := rt.New(t)
 		r.Deploy("c.json", content)
-		r.Put(rt.Source(1, models.SourceRedis, `{"clientId":"c"}`), rt.Feature(1, 1, `{"field":"f"}`))
+		r.PutRedisFeature()
 		err := r.Read(u1, 1).Failure(1)
-		if wantFailure(t, err, want); strings.Contains(fmt.Sprint(err), "pw-7") {
-			t.Errorf("%v shows the password", err)
-		}
+		assert.ErrorContains(t, err, want)
+		assert.NotContains(t, err.Error(), "pw-7")
 	}
 }
 
@@ -181,8 +214,9 @@ func (s scripted) Get(ctx context.Context, keys, fields []string, into store.Row
 }
 
 func scriptedRouter(t *testing.T, cache redis.Cache, before func(context.Context, []string) error) *rt.Rig {
-	r := rt.New(t, redis.Type(func(store.Folder, string) (redis.Driver, error) { return scripted{before: before}, nil }, cache))
-	r.Put(rt.Source(1, models.SourceRedis, `{"clientId":"c"}`), rt.Feature(1, 1, `{"field":"f"}`))
+	open := func(store.Folder, string) (redis.Driver, error) { return scripted{before: before}, nil }
+	r := rt.New(t, redis.Type(open, cache))
+	r.PutRedisFeature()
 	return r
 }
 
@@ -197,15 +231,17 @@ func TestAStoreThatIgnoresItsDeadlineOrPanicsFailsOnlyItself(t *testing.T) {
 			}
 			return nil
 		})
-		start, one := time.Now(), []int64{1}
+		start := time.Now()
+		one := []int64{1}
 		results, err := r.GetFeatureBatchGroup(t.Context(), []router.Batch{
-			{IDs: []string{"stuck"}, FeatureIDs: one}, {IDs: []string{"panic"}, FeatureIDs: one}, {IDs: u1, FeatureIDs: one},
+			{IDs: []string{"stuck"}, FeatureIDs: one},
+			{IDs: []string{"panic"}, FeatureIDs: one},
+			{IDs: u1, FeatureIDs: one},
 		})
-		if rt.Check(t, err); time.Since(start) != router.MaxBatchTime {
-			t.Errorf("it took %v", time.Since(start))
-		}
-		wantFailure(t, results[0].Failure(1), "deadline exceeded")
-		wantFailure(t, results[1].Failure(1), "a bug")
+		assert.NoError(t, err)
+		assert.Equal(t, time.Since(start), router.MaxBatchTime)
+		assert.ErrorContains(t, results[0].Failure(1), "deadline exceeded")
+		assert.ErrorContains(t, results[1].Failure(1), "a bug")
 		rt.SameJSON(t, results[2], `{"values": {"u_1": {"1": "u_1f"}}, "errors": []}`)
 	})
 }
@@ -216,7 +252,8 @@ func TestTheCacheMergesMissesExpiresAndKeepsNoFailure(t *testing.T) {
 		var down atomic.Bool
 		r := scriptedRouter(t, redis.Cache{TTL: time.Second}, func(_ context.Context, keys []string) error {
 			keysRead.Add(int64(len(keys)))
-			if time.Sleep(10 * time.Millisecond); down.Load() {
+			time.Sleep(10 * time.Millisecond)
+			if down.Load() {
 				return errors.New("down")
 			}
 			return nil
@@ -267,7 +304,8 @@ func TestUsageCountsKnownFeaturesOnce(t *testing.T) {
 		r.Read([]string{"a", "b", "absent"}, 1, 999)
 		r.Apply([]models.Edit{{Kind: models.Feature, ID: 1}})
 		r.Read(u1, 1)
-		rt.SameJSON(t, r.TakeUsage(), `[{"feature_id": 1, "reads": 4, "misses": 1, "errors": 1, "calls": 2, "micros": 1000}]`)
+		rt.SameJSON(t, r.TakeUsage(),
+			`[{"feature_id": 1, "reads": 4, "misses": 1, "errors": 1, "calls": 2, "micros": 1000}]`)
 		rt.SameJSON(t, r.TakeUsage(), `[]`)
 	})
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/featreg/featreg/client"
 	"github.com/featreg/featreg/internal/testkit"
+	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/rest"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/internal/wire"
@@ -24,7 +25,7 @@ import (
 // follow has a router follow a site until the test ends.
 func follow(t *testing.T, r *rt.Rig, s *rest.Server) *client.Follower {
 	follower, err := r.Follow(s.Client(s.Router), client.FollowOptions{Name: "router-1"})
-	rt.Check(t, err)
+	assert.NoError(t, err)
 	var running sync.WaitGroup
 	running.Go(func() { follower.Run(t.Context()) })
 	t.Cleanup(running.Wait)
@@ -36,15 +37,22 @@ func follow(t *testing.T, r *rt.Rig, s *rest.Server) *client.Follower {
 func TestAPublishTakesEffectUnderLoadWithNoFailedRead(t *testing.T) {
 	t.Parallel()
 	const rounds = 8
-	s, r, single, cluster := rest.New(t), rt.New(t), testkit.Redis(t), testkit.RedisCluster(t)
+	s := rest.New(t)
+	r := rt.New(t)
+	single := testkit.Redis(t)
+	cluster := testkit.RedisCluster(t)
+	servers := []*testkit.RedisServer{single, cluster[0]}
 	r.Deploy("store0.json", rt.Redisson(single))
 	r.Deploy("store1.json", rt.Redisson(cluster...))
 	state := func(n int) []models.Op {
-		[]*testkit.RedisServer{single, cluster[0]}[n%2].Do("HSET", fmt.Sprintf("p%d_42", n), fmt.Sprint("f", n), fmt.Sprint(n))
+		servers[n%2].Do("HSET", fmt.Sprintf("p%d_42", n), fmt.Sprint("f", n), fmt.Sprint(n))
+		source := fmt.Sprintf(`{"source_type": 3, "source_config": {"clientId": "store%d"}}`, n%2)
+		feature := fmt.Sprintf(`{"source_id": 1, "feature_config": {"field": "f%d"}}`, n)
+		registration := fmt.Sprintf(`{"feature_id": 2, "key_type": 1, "key_prefix": "p%d_", "map_func": "long"}`, n)
 		return []models.Op{
-			site.Put(models.Datasource, 1, fmt.Sprintf(`{"source_type": 3, "source_config": {"clientId": "store%d"}}`, n%2)),
-			site.Put(models.Feature, 2, fmt.Sprintf(`{"source_id": 1, "feature_config": {"field": "f%d"}}`, n)),
-			site.Put(models.Registration, 3, fmt.Sprintf(`{"feature_id": 2, "key_type": 1, "key_prefix": "p%d_", "map_func": "long"}`, n)),
+			site.Put(models.Datasource, 1, source),
+			site.Put(models.Feature, 2, feature),
+			site.Put(models.Registration, 3, registration),
 		}
 	}
 	s.Published(state(0)...)
@@ -57,7 +65,8 @@ func TestAPublishTakesEffectUnderLoadWithNoFailedRead(t *testing.T) {
 	defer stop()
 	for range 4 {
 		load.Go(func() {
-			app, last := caller.New(r.Router, caller.Options{}), int64(0)
+			app := caller.New(r.Router, caller.Options{})
+			var last int64
 			for loaded.Err() == nil {
 				answer, err := app.Get(t.Context(), []int64{3}, caller.Request{UID: "42"})
 				if err != nil || len(answer.Values[3]) == 0 || answer.Values[3]["42"].(int64) < last {
@@ -93,7 +102,9 @@ func TestAPublishTakesEffectUnderLoadWithNoFailedRead(t *testing.T) {
 
 func TestACanaryWhoseMissesJumpIsAborted(t *testing.T) {
 	t.Parallel()
-	s, r, server := rest.New(t), rt.New(t), testkit.Redis(t)
+	s := rest.New(t)
+	r := rt.New(t)
+	server := testkit.Redis(t)
 	server.Do("HSET", "u_1", "clk7", "17")
 	r.Deploy("user-clicks.json", rt.Redisson(server))
 	s.Published(site.Clicks()...)
@@ -105,8 +116,9 @@ func TestACanaryWhoseMissesJumpIsAborted(t *testing.T) {
 	}
 	readMany()
 	change := s.Approved(s.Proposed(site.Put(models.Feature, 100231, `{"feature_config": {"field": "typo"}}`)))
+	canary := models.NewCanary{Audience: models.Audience{Percent: 100}}
 	testkit.Eventually(t, func() error { // once the router has reported
-		_, err := s.StartCanary(t.Context(), s.Owner, change.ID, models.NewCanary{Audience: models.Audience{Percent: 100}})
+		_, err := s.StartCanary(t.Context(), s.Owner, change.ID, canary)
 		return err
 	})
 	eventuallyReads(t, r, 100231, "")
@@ -114,7 +126,8 @@ func TestACanaryWhoseMissesJumpIsAborted(t *testing.T) {
 		readMany()
 		follower.ReportNow()
 		rollout, err := s.Rollout(t.Context(), s.Owner, change.ID)
-		if rt.Check(t, err); !strings.Contains(rollout.Rollout.Reason.String(), "the miss rate of feature 100231 jumped") {
+		assert.NoError(t, err)
+		if !strings.Contains(rollout.Rollout.Reason.String(), "the miss rate of feature 100231 jumped") {
 			return fmt.Errorf("the canary is %+v", rollout.Rollout)
 		}
 		return nil
@@ -124,22 +137,27 @@ func TestACanaryWhoseMissesJumpIsAborted(t *testing.T) {
 
 func TestTheCommandServesTheContractFromRedisOverTLS(t *testing.T) {
 	t.Parallel()
-	s, r, certificate, port := rest.New(t), rt.New(t), testkit.NewCertificate(t), testkit.FreePort(t)
-	server := testkit.Redis(t, "--tls-port", port, "--tls-cert-file", certificate.File, "--tls-key-file", certificate.KeyFile, "--tls-auth-clients", "no")
+	s := rest.New(t)
+	r := rt.New(t)
+	certificate := testkit.NewCertificate(t)
+	port := testkit.FreePort(t)
+	server := testkit.Redis(t, "--tls-port", port,
+		"--tls-cert-file", certificate.File, "--tls-key-file", certificate.KeyFile, "--tls-auth-clients", "no")
 	server.Do("HSET", "u_42", "clk7", "17")
-	r.Deploy("user-clicks.json", `{"singleServerConfig": {"address": "rediss://127.0.0.1:`+port+`", "timeout": 40000}}`)
+	overTLS := `{"singleServerConfig": {"address": "rediss://127.0.0.1:` + port + `", "timeout": 40000}}`
+	r.Deploy("user-clicks.json", overTLS)
 	s.Published(site.Clicks()...)
 	args := []string{"router", "--clients", r.Dir, "--url", s.URL, "--token", s.Token(s.Router), "--listen"}
-	if open := testkit.Run(t, testkit.Command(t, append(args, ":0")...)); open.Code != 1 || !strings.Contains(open.Stderr, "--require-token") {
-		t.Errorf("listening everywhere without a token gave %+v", open)
-	}
+	unguarded := testkit.Run(t, testkit.Command(t, append(args, ":0")...))
+	assert.Equal(t, unguarded.Code, 1)
+	assert.Contains(t, unguarded.Stderr, "--require-token")
 	command := testkit.Command(t, append(args, "127.0.0.1:0")...)
 	command.Env = append(command.Env, "SSL_CERT_FILE="+certificate.File)
 	process := testkit.StartWith(t, command)
 	ask := func(method, path, body string, answer *models.JSON) error {
 		request, _ := http.NewRequestWithContext(t.Context(), method, process.URL+path, strings.NewReader(body))
 		response, err := http.DefaultClient.Do(request)
-		rt.Check(t, err)
+		assert.NoError(t, err)
 		defer response.Body.Close()
 		if response.StatusCode != http.StatusOK {
 			return errors.New(response.Status)
@@ -151,12 +169,10 @@ func TestTheCommandServesTheContractFromRedisOverTLS(t *testing.T) {
 	}
 	testkit.Eventually(t, func() error { return ask(http.MethodGet, "/readyz", "", nil) })
 	var answer models.JSON
-	rt.Check(t, ask(http.MethodPost, "/v1/features", `{"ids": ["u_42"], "featureIds": [100231]}`, &answer))
+	assert.NoError(t, ask(http.MethodPost, "/v1/features", `{"ids": ["u_42"], "featureIds": [100231]}`, &answer))
 	rt.SameJSON(t, answer, `{"values": {"u_42": {"100231": "17"}}, "errors": []}`)
-	if code := process.Stop(); code != 0 {
-		t.Errorf("it ended with %d", code)
-	}
-	rt.Check(t, s.SaveUsage(t.Context()))
+	assert.Equal(t, process.Stop(), 0)
+	assert.NoError(t, s.SaveUsage(t.Context()))
 	if usage, _ := s.Usage(t.Context(), s.Viewer, 100231); usage.Total.Reads != 1 {
 		t.Errorf("its last report left the usage at %+v", usage.Total)
 	}
@@ -165,12 +181,6 @@ func TestTheCommandServesTheContractFromRedisOverTLS(t *testing.T) {
 func TestThePublicPackagesStayLight(t *testing.T) {
 	t.Parallel()
 	listed := testkit.Run(t, exec.CommandContext(t.Context(), "go", "list", "-deps", ".", "./caller", "./service"))
-	if !strings.Contains(listed.Stdout, "rueidis") {
-		t.Fatalf("go list gave %+v", listed)
-	}
-	for _, heavy := range []string{"gorm.io", "labstack/echo", "go-sql-driver", "sqlite"} {
-		if strings.Contains(listed.Stdout, heavy) {
-			t.Errorf("the router pulls in %s", heavy)
-		}
-	}
+	assert.Contains(t, listed.Stdout, "rueidis")
+	assert.NotContains(t, listed.Stdout, "gorm.io", "labstack/echo", "go-sql-driver", "sqlite", "pebble", "parquet")
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/redis/rueidis"
 
 	"github.com/featreg/featreg/internal/testkit"
+	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/models"
 	rt "github.com/featreg/featreg/router/internal/routertest"
 	"github.com/featreg/featreg/router/wtable"
@@ -24,7 +25,7 @@ import (
 // connect returns a client for writing, which redis-cli cannot do with any bytes.
 func connect(t testing.TB, server *testkit.RedisServer) rueidis.Client {
 	client, err := rueidis.NewClient(rueidis.ClientOption{InitAddress: []string{server.Addr}, DisableCache: true})
-	rt.Check(t, err)
+	assert.NoError(t, err)
 	t.Cleanup(client.Close)
 	return client
 }
@@ -47,7 +48,8 @@ func TestAllFourSourceTypesOnRedis(t *testing.T) {
 }
 
 func readAllFour(t *testing.T, servers ...*testkit.RedisServer) *rt.Rig {
-	client, long := connect(t, servers[0]), strings.Repeat("向量", 500)
+	client := connect(t, servers[0])
+	long := strings.Repeat("向量", 500)
 	for _, command := range [][]string{
 		{"HSET", "a", "clk", "17", "empty", "", "unasked", "x"},
 		{"HSET", "b", "clk", "3"},
@@ -57,7 +59,8 @@ func readAllFour(t *testing.T, servers ...*testkit.RedisServer) *rt.Rig {
 		{"HSET", "persona:1:wimeia", "age", "25-30"},
 		{"HSET", "persona:101:b", "age", "40-45"},
 	} {
-		rt.Check(t, client.Do(t.Context(), client.B().Arbitrary(command[0]).Keys(command[1]).Args(command[2:]...).Build()).Error())
+		write := client.B().Arbitrary(command[0]).Keys(command[1]).Args(command[2:]...).Build()
+		assert.NoError(t, client.Do(t.Context(), write).Error())
 	}
 	r := rt.New(t)
 	r.Deploy("main.json", rt.Redisson(servers...))
@@ -65,16 +68,24 @@ func readAllFour(t *testing.T, servers ...*testkit.RedisServer) *rt.Rig {
 		r.Deploy(name, "# the store's own client reads this\r\nbid = 9\r\nfeatreg.redis = main.json \r\n")
 	}
 	r.Put(
-		rt.Source(1, models.SourceRedis, `{"clientId":"main"}`), rt.Source(2, models.SourceWTable, `{"clientId":9,"tableId":"4"}`),
+		rt.Source(1, models.SourceRedis, `{"clientId":"main"}`),
+		rt.Source(2, models.SourceWTable, `{"clientId":9,"tableId":"4"}`),
 		rt.Source(3, models.SourceWList, `{"clientId":"9","tableId":1}`),
-		rt.Source(4, models.SourcePersona, `{"personasType":1}`), rt.Source(5, models.SourcePersona, `{"personasType":101}`),
-		rt.Feature(10, 1, `{"field":"clk"}`), rt.Feature(11, 1, `{"field":"empty"}`),
-		rt.Feature(20, 2, `{"field":1}`), rt.Feature(21, 2, `{"field":"2","compressId":"1"}`), rt.Feature(22, 2, `{"field":"3","compressId":2}`),
-		rt.Feature(30, 3, `{"field":"city","isAsc":true,"limit":2}`), rt.Feature(31, 3, `{"field":"score","filter":""}`),
+		rt.Source(4, models.SourcePersona, `{"personasType":1}`),
+		rt.Source(5, models.SourcePersona, `{"personasType":101}`),
+		rt.Feature(10, 1, `{"field":"clk"}`),
+		rt.Feature(11, 1, `{"field":"empty"}`),
+		rt.Feature(20, 2, `{"field":1}`),
+		rt.Feature(21, 2, `{"field":"2","compressId":"1"}`),
+		rt.Feature(22, 2, `{"field":"3","compressId":2}`),
+		rt.Feature(30, 3, `{"field":"city","isAsc":true,"limit":2}`),
+		rt.Feature(31, 3, `{"field":"score","filter":""}`),
 		rt.Feature(32, 3, `{"field":"city","rowFields":"score, city","limit":2}`),
-		rt.Feature(40, 4, `{"field":"age"}`), rt.Feature(41, 5, `{"field":"age"}`),
+		rt.Feature(40, 4, `{"field":"age"}`),
+		rt.Feature(41, 5, `{"field":"age"}`),
 	)
-	rt.SameJSON(t, r.Read([]string{"a", "b", "nobody", "a"}, 10, 11, 20, 21, 22, 30, 31, 32, 40, 41, 10), models.JSON(`{"values": {
+	result := r.Read([]string{"a", "b", "nobody", "a"}, 10, 11, 20, 21, 22, 30, 31, 32, 40, 41, 10)
+	rt.SameJSON(t, result, models.JSON(`{"values": {
 		"a": {"10": "17", "11": "", "20": "plain", "21": "zipped", "22": "`+long+`", "30": "1|2", "31": "x||0.5",
 			"32": "[{\"score\":\"x\",\"city\":127525757991925097},{\"city\":2}]", "40": "25-30"},
 		"b": {"10": "3", "22": "framed", "41": "40-45"},
@@ -84,10 +95,12 @@ func readAllFour(t *testing.T, servers ...*testkit.RedisServer) *rt.Rig {
 
 // readSpread reads keys on every node, and then again with one node dead.
 func readSpread(t *testing.T, r *rt.Rig, nodes []*testkit.RedisServer) {
-	client, ids := connect(t, nodes[0]), make([]string, 90)
+	client := connect(t, nodes[0])
+	ids := make([]string, 90)
 	for i := range ids {
 		ids[i] = fmt.Sprint("u_", i)
-		rt.Check(t, client.Do(t.Context(), client.B().Hset().Key(ids[i]).FieldValue().FieldValue("clk", ids[i]).Build()).Error())
+		write := client.B().Hset().Key(ids[i]).FieldValue().FieldValue("clk", ids[i]).Build()
+		assert.NoError(t, client.Do(t.Context(), write).Error())
 	}
 	count := func() (found, failures int) {
 		result := r.Read(ids, 10)
@@ -115,7 +128,8 @@ func TestReadModeChoosesBetweenAMasterAndItsReplica(t *testing.T) {
 	t.Parallel()
 	node := func() (server *testkit.RedisServer, bus string) {
 		bus = testkit.FreePort(t)
-		return testkit.Redis(t, "--cluster-enabled", "yes", "--cluster-port", bus, "--repl-diskless-sync-delay", "0"), bus
+		server = testkit.Redis(t, "--cluster-enabled", "yes", "--cluster-port", bus, "--repl-diskless-sync-delay", "0")
+		return server, bus
 	}
 	await := func(server *testkit.RedisServer, want string, command ...string) {
 		testkit.Eventually(t, func() error {
@@ -140,26 +154,31 @@ func TestReadModeChoosesBetweenAMasterAndItsReplica(t *testing.T) {
 	for _, test := range []struct {
 		mode string
 		idle *testkit.RedisServer
-	}{{"null", master}, {`"MASTER"`, replica}} {
+	}{{mode: "null", idle: master}, {mode: `"MASTER"`, idle: replica}} {
 		test.idle.Do("CONFIG", "RESETSTAT")
 		r := rt.New(t)
-		r.Deploy("c.json", fmt.Sprintf(`{"clusterServersConfig": {"nodeAddresses": ["redis://%s"], "readMode": %s, "timeout": 40000}}`, master.Addr, test.mode))
-		r.Put(rt.Source(1, models.SourceRedis, `{"clientId":"c"}`), rt.Feature(1, 1, `{"field":"f"}`))
+		const file = `{"clusterServersConfig": {"nodeAddresses": ["redis://%s"], "readMode": %s, "timeout": 40000}}`
+		r.Deploy("c.json", fmt.Sprintf(file, master.Addr, test.mode))
+		r.PutRedisFeature()
 		eventuallyReads(t, r, 1, "1")
-		wantText(t, test.idle.Do("INFO", "commandstats"), "!hmget")
+		assert.NotContains(t, test.idle.Do("INFO", "commandstats"), "hmget")
 	}
 }
 
+// exchange is what a gateway expects and what it answers. Without a question it takes any.
+type exchange struct{ question, answer models.JSON }
+
 // gateway answers each path with a fixed text, if the question is the expected one.
-func gateway(t *testing.T, exchanges map[string][2]models.JSON) string {
+func gateway(t *testing.T, exchanges map[string]exchange) string {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		exchange := exchanges[r.URL.Path]
+		expected := exchanges[r.URL.Path]
 		question, _ := io.ReadAll(r.Body)
-		if r.Header.Get("Authorization") != "Bearer s3cret" || exchange[0] != "" && !exchange[0].Equal(models.JSON(question)) {
+		isUnexpected := expected.question != "" && !expected.question.Equal(models.JSON(question))
+		if r.Header.Get("Authorization") != "Bearer s3cret" || isUnexpected {
 			http.Error(w, "unexpected: "+string(question), http.StatusBadRequest)
 			return
 		}
-		_, _ = io.WriteString(w, string(exchange[1]))
+		_, _ = io.WriteString(w, string(expected.answer))
 	}))
 	t.Cleanup(server.Close)
 	return "featreg.gateway=" + server.URL + "/gw\nfeatreg.gateway.token=s3cret\nfeatreg.gateway.timeout=40000\n"
@@ -171,51 +190,57 @@ func base64JSON(data string) models.JSON {
 
 func TestInHouseStoresThroughAGateway(t *testing.T) {
 	t.Parallel()
-	file := gateway(t, map[string][2]models.JSON{
-		"/gw/wtable/get": {`{"clientId":"9","tableId":4,"keys":["a","b"],"columns":["2"]}`, `{"results":[{"2":` + base64JSON(gzipped("zipped")) + `},null]}`},
-		"/gw/wlist/scan": {
-			`{"clientId":"9","tableId":1,"keys":["a","b"],"fields":["city"],"isAsc":false,"limit":2,"filter":"score>0","fieldType":"int"}`,
-			`{"results":[[{"city":3},{"city":"2"},{"city":1}],[]]}`,
+	file := gateway(t, map[string]exchange{
+		"/gw/wtable/get": {
+			question: `{"clientId":"9","tableId":4,"keys":["a","b"],"columns":["2"]}`,
+			answer:   `{"results":[{"2":` + base64JSON(gzipped("zipped")) + `},null]}`,
 		},
-		"/gw/persona/get": {`{"personasType":1,"service":"FaceTagADSvc","keys":["wimeia","wimeib"],"tags":["age"]}`, `{"results":[{"age":null},{"age":30}]}`},
+		"/gw/wlist/scan": {
+			question: `{"clientId":"9","tableId":1,"keys":["a","b"],"fields":["city"],"isAsc":false,"limit":2,` +
+				`"filter":"score>0","fieldType":"int"}`,
+			answer: `{"results":[[{"city":3},{"city":"2"},{"city":1}],[]]}`,
+		},
+		"/gw/persona/get": {
+			question: `{"personasType":1,"service":"FaceTagADSvc","keys":["wimeia","wimeib"],"tags":["age"]}`,
+			answer:   `{"results":[{"age":null},{"age":30}]}`,
+		},
 	})
 	r := rt.New(t)
 	for _, name := range []string{"wtable_9.properties", "wlist_9.properties", "persona.properties"} {
 		r.Deploy(name, file)
 	}
 	r.Put(
-		rt.Source(2, models.SourceWTable, `{"clientId":"9","tableId":4}`), rt.Feature(20, 2, `{"field":"2","compressId":1}`),
+		rt.Source(2, models.SourceWTable, `{"clientId":"9","tableId":4}`),
+		rt.Feature(20, 2, `{"field":"2","compressId":1}`),
 		rt.Source(3, models.SourceWList, `{"clientId":"9","tableId":1}`),
 		rt.Feature(30, 3, `{"field":"city","limit":2,"filter":"score>0","fieldType":"int"}`),
-		rt.Source(4, models.SourcePersona, `{"personasType":1}`), rt.Feature(40, 4, `{"field":"age"}`),
+		rt.Source(4, models.SourcePersona, `{"personasType":1}`),
+		rt.Feature(40, 4, `{"field":"age"}`),
 	)
-	rt.SameJSON(t, r.Read([]string{"a", "b"}, 20, 30, 40), `{"values": {"a": {"20": "zipped", "30": "3|2"}, "b": {"40": "30"}}, "errors": []}`)
+	result := r.Read([]string{"a", "b"}, 20, 30, 40)
+	rt.SameJSON(t, result, `{"values": {"a": {"20": "zipped", "30": "3|2"}, "b": {"40": "30"}}, "errors": []}`)
 }
 
 func TestABadValueOrAnswerIsNamed(t *testing.T) {
 	t.Parallel()
 	huge := strings.Repeat("0", wtable.MaxValueBytes+1)
+	hugeInSnappy := string(snappy.Encode(nil, []byte(huge)))
 	for _, test := range []struct {
 		compressID int
 		first      models.JSON
 		want       string
 	}{
-		{1, `{"1":` + base64JSON(gzipped(huge)) + `}`, "unpacks to more than 8 MiB"},
-		{2, `{"1":` + base64JSON(string(snappy.Encode(nil, []byte(huge)))) + `}`, "unpacks to more than 8 MiB"},
-		{1, `{"1":` + base64JSON("plain text, not packed") + `}`, "as gzip"},
-		{0, `{"1":"not base64!"}`, "read its answer"},
-		{0, `null,null`, "3 results for 2 keys"},
+		{compressID: 1, first: `{"1":` + base64JSON(gzipped(huge)) + `}`, want: "unpacks to more than 8 MiB"},
+		{compressID: 2, first: `{"1":` + base64JSON(hugeInSnappy) + `}`, want: "unpacks to more than 8 MiB"},
+		{compressID: 1, first: `{"1":` + base64JSON("plain text, not packed") + `}`, want: "as gzip"},
+		{compressID: 0, first: `{"1":"not base64!"}`, want: "read its answer"},
+		{compressID: 0, first: `null,null`, want: "3 results for 2 keys"},
 	} {
 		r := rt.New(t)
-		r.Deploy("wtable_9.properties", gateway(t, map[string][2]models.JSON{"/gw/wtable/get": {"", `{"results":[` + test.first + `,null]}`}}))
-		r.Put(rt.Source(2, models.SourceWTable, `{"clientId":"9","tableId":4}`), rt.Feature(20, 2, fmt.Sprintf(`{"field":"1","compressId":%d}`, test.compressID)))
-		wantFailure(t, r.Read([]string{"a", "b"}, 20).Failure(20), test.want)
-	}
-}
-
-func wantFailure(t *testing.T, err error, want string) {
-	t.Helper()
-	if err == nil || !strings.Contains(err.Error(), want) {
-		t.Errorf("got the failure %v, want one with %q", err, want)
+		answer := `{"results":[` + test.first + `,null]}`
+		r.Deploy("wtable_9.properties", gateway(t, map[string]exchange{"/gw/wtable/get": {answer: answer}}))
+		r.Put(rt.Source(2, models.SourceWTable, `{"clientId":"9","tableId":4}`),
+			rt.Feature(20, 2, fmt.Sprintf(`{"field":"1","compressId":%d}`, test.compressID)))
+		assert.ErrorContains(t, r.Read([]string{"a", "b"}, 20).Failure(20), test.want)
 	}
 }

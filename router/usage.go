@@ -6,7 +6,7 @@ import (
 	"github.com/featreg/featreg/models"
 )
 
-// counters are one feature's reads since they were last taken. Only features in the catalog
+// counters are one feature's reads since they were last taken. Only features in the index
 // have any, so no caller can make them grow.
 type counters struct {
 	mu     sync.Mutex
@@ -19,17 +19,18 @@ func (c *counters) add(counts models.Counts) {
 	c.counts = c.counts.Plus(counts)
 }
 
-func (c *counters) take() (counts models.Counts) {
+func (c *counters) take() models.Counts {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	counts, c.counts = c.counts, models.Counts{}
+	counts := c.counts
+	c.counts = models.Counts{}
 	return counts
 }
 
 // TakeUsage returns the counts of each feature that was read since the last call.
 func (r *Router) TakeUsage() []models.FeatureCounts {
 	usage := []models.FeatureCounts{}
-	r.catalog.Load().features.Scan(func(id int64, f *feature) bool {
+	r.index.Load().features.Scan(func(id int64, f *feature) bool {
 		if counts := f.usage.take(); counts.Reads > 0 {
 			usage = append(usage, models.FeatureCounts{FeatureID: id, Counts: counts})
 		}
@@ -40,7 +41,7 @@ func (r *Router) TakeUsage() []models.FeatureCounts {
 
 // returnUsage puts back counts that could not be delivered.
 func (r *Router) returnUsage(usage []models.FeatureCounts) {
-	features := r.catalog.Load().features
+	features := r.index.Load().features
 	for _, counts := range usage {
 		if f, ok := features.Get(counts.FeatureID); ok {
 			f.usage.add(counts.Counts)

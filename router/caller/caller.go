@@ -68,7 +68,8 @@ func (a *Answer) record(registerID int64, values map[string]any, err error) {
 		a.Values[registerID] = values
 	}
 	if err != nil {
-		a.Errors = append(a.Errors, Failure{registerID, fmt.Sprintf("registration %d: %v", registerID, err), err})
+		message := fmt.Sprintf("registration %d: %v", registerID, err)
+		a.Errors = append(a.Errors, Failure{RegisterID: registerID, Message: message, Err: err})
 	}
 }
 
@@ -80,20 +81,28 @@ func (c *Caller) Get(ctx context.Context, registerIDs []int64, request Request) 
 	}
 	ctx, cancel := context.WithTimeout(ctx, router.MaxGroupTime)
 	defer cancel()
-	view, answer := c.router.View(), &Answer{Values: map[int64]map[string]any{}, Errors: []Failure{}}
-	plan := plan{view: view, request: &request, groupOf: map[models.KeyRule]int{}}
+	view := c.router.View()
+	answer := &Answer{Values: map[int64]map[string]any{}, Errors: []Failure{}}
+
+	plan := plan{request: &request, groupOf: map[models.KeyRule]int{}}
 	var routed, local []*models.Recipe
 	for _, id := range slices.Compact(slices.Sorted(slices.Values(registerIDs))) {
 		recipe := view.Recipe(id)
 		if err := c.check(recipe, &request); err != nil {
 			answer.record(id, nil, err)
-		} else if recipe.LocalFill {
+			continue
+		}
+		if recipe.LocalFill {
 			local = append(local, recipe)
-		} else if routed, err = append(routed, recipe), plan.add(recipe); err != nil {
+			continue
+		}
+		if err := plan.add(recipe); err != nil {
 			return nil, err
 		}
+		routed = append(routed, recipe)
 	}
-	collect := c.load(ctx, local, &request)
+
+	loading := c.startLoaders(ctx, local, &request)
 	results, err := view.GetFeatureBatchGroup(ctx, plan.groups)
 	if err != nil {
 		return nil, err
@@ -103,7 +112,10 @@ func (c *Caller) Get(ctx context.Context, registerIDs []int64, request Request) 
 		values, err := c.values(recipe, &request, plan.groups[group].IDs, results[group])
 		answer.record(recipe.ID, values, err)
 	}
-	collect(answer)
+	for i, recipe := range local {
+		result := awaitLoader(ctx, loading[i])
+		answer.record(recipe.ID, result.values, result.err)
+	}
 	return answer, nil
 }
 
@@ -129,7 +141,6 @@ func (c *Caller) check(recipe *models.Recipe, request *Request) error {
 
 // plan puts registrations that build the same ids into one batch.
 type plan struct {
-	view    router.View
 	request *Request
 	groups  []router.Batch
 	groupOf map[models.KeyRule]int
@@ -139,41 +150,55 @@ type plan struct {
 func (p *plan) add(recipe *models.Recipe) error {
 	group, exists := p.groupOf[recipe.Rule]
 	if !exists {
-		keys := p.request.Values(recipe.Rule.KeyName())
-		// Checked before the ids are built, since a template can multiply what a request holds.
-		p.ids += len(keys)
-		if err := router.CheckSize(len(p.groups)+1, len(keys), 1, p.ids); err != nil {
+		ids, err := p.buildIDs(recipe.Rule)
+		if err != nil {
 			return err
 		}
-		ids := make([]string, len(keys))
-		for i, key := range keys {
-			ids[i] = recipe.Rule.Build(recipe.Rule.Input(p.request, key))
-			if err := router.CheckID(ids[i]); err != nil {
-				return err
-			}
-		}
-		group, p.groups = len(p.groups), append(p.groups, router.Batch{IDs: ids})
+		group = len(p.groups)
+		p.groups = append(p.groups, router.Batch{IDs: ids})
 		p.groupOf[recipe.Rule] = group
 	}
 	p.groups[group].FeatureIDs = append(p.groups[group].FeatureIDs, recipe.FeatureID)
 	return nil
 }
 
-// values converts what was read. ids[i] was built from the request's i-th key.
-func (c *Caller) values(recipe *models.Recipe, request *Request, ids []string, result *router.Result) (map[string]any, error) {
-	values, failure := make(map[string]any, len(ids)), result.Failure(recipe.FeatureID)
+// buildIDs checks the limits as it goes, since a template can multiply the size of a request.
+func (p *plan) buildIDs(rule models.KeyRule) ([]string, error) {
+	keys := p.request.Values(rule.KeyName())
+	p.ids += len(keys)
+	if err := router.CheckSize(len(p.groups)+1, len(keys), 1, p.ids); err != nil {
+		return nil, err
+	}
+	ids := make([]string, len(keys))
+	for i, key := range keys {
+		ids[i] = rule.Build(rule.Input(p.request, key))
+		if err := router.CheckID(ids[i]); err != nil {
+			return nil, err
+		}
+	}
+	return ids, nil
+}
+
+// values converts what was read, and returns the first failure too. ids[i] was built from the request's i-th key.
+func (c *Caller) values(
+	recipe *models.Recipe, request *Request, ids []string, result *router.Result,
+) (map[string]any, error) {
+	values := make(map[string]any, len(ids))
+	firstFailure := result.Failure(recipe.FeatureID)
+	conversion := c.conversions[recipe.MapFunc]
 	for i, key := range request.Values(recipe.Rule.KeyName()) {
 		cell := result.Cell(ids[i], recipe.FeatureID)
 		if cell.State != store.Found {
 			continue
 		}
-		if value, err := convert(recipe, c.conversions[recipe.MapFunc], recipe.Rule.Input(request, key), cell.Text); err == nil {
+		value, err := convert(recipe, conversion, recipe.Rule.Input(request, key), cell.Text)
+		if err == nil {
 			values[key] = value
-		} else if failure == nil {
-			failure = err
+		} else if firstFailure == nil {
+			firstFailure = err
 		}
 	}
-	return values, failure
+	return values, firstFailure
 }
 
 func convert(recipe *models.Recipe, conversion Conversion, input models.KeyInput, raw string) (any, error) {
@@ -187,39 +212,4 @@ func convert(recipe *models.Recipe, conversion Conversion, input models.KeyInput
 		return nil, fmt.Errorf("%s: %w", recipe.MapFunc, err)
 	}
 	return value, nil
-}
-
-// load starts the loaders. collect waits for them until ctx ends.
-func (c *Caller) load(ctx context.Context, recipes []*models.Recipe, request *Request) (collect func(*Answer)) {
-	type loaded struct {
-		values map[string]any
-		err    error
-	}
-	endings := make([]chan loaded, len(recipes))
-	for i, recipe := range recipes {
-		endings[i] = make(chan loaded, 1)
-		go func() {
-			var l loaded
-			defer func() {
-				if cause := recover(); cause != nil { // the app cannot catch it on this goroutine
-					l.err = fmt.Errorf("the loader panicked: %v", cause)
-				}
-				endings[i] <- l
-			}()
-			l.values, l.err = c.loaders[recipe.MapFunc](ctx, recipe, request)
-		}()
-	}
-	return func(answer *Answer) {
-		for i, recipe := range recipes {
-			var l loaded
-			select {
-			case l = <-endings[i]:
-			case <-ctx.Done():
-				if l.err = ctx.Err(); len(endings[i]) > 0 { // it ended in time, and something else was late
-					l = <-endings[i]
-				}
-			}
-			answer.record(recipe.ID, l.values, l.err)
-		}
-	}
 }

@@ -9,14 +9,19 @@ import (
 	"testing"
 
 	"github.com/featreg/featreg/internal/testkit"
+	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/models"
 	"github.com/featreg/featreg/router/caller"
 	rt "github.com/featreg/featreg/router/internal/routertest"
 )
 
 const (
-	uid, did, uniqueID, nid = models.KeyTypeUID, models.KeyTypeDID, models.KeyTypeUniqueID, models.KeyTypeNID
-	crossCityOperators      = "distinct cityId | filter cityId != {departCityId} | sort score desc | limit 3"
+	uid      = models.KeyTypeUID
+	did      = models.KeyTypeDID
+	uniqueID = models.KeyTypeUniqueID
+	nid      = models.KeyTypeNID
+
+	crossCityOperators = "distinct cityId | filter cityId != {departCityId} | sort score desc | limit 3"
 )
 
 func onRedis(t *testing.T, servers ...*testkit.RedisServer) *rt.Rig {
@@ -30,7 +35,10 @@ func onRedis(t *testing.T, servers ...*testkit.RedisServer) *rt.Rig {
 func TestEachSortOfKeyIsBuiltReadAndStripped(t *testing.T) {
 	t.Parallel()
 	server := testkit.Redis(t)
-	for id, value := range map[string]string{"u_1": "1.5", "D_d_v2": "a|b", "q": "7", "3_item_8": "8", "3_item_9": "nine", "emb_5vector": "0.5,1"} {
+	for id, value := range map[string]string{
+		"u_1": "1.5", "D_d_v2": "a|b", "q": "7",
+		"3_item_8": "8", "3_item_9": "nine", "emb_5vector": "0.5,1",
+	} {
 		server.Do("HSET", id, "v", value)
 	}
 	r := onRedis(t, server)
@@ -40,10 +48,14 @@ func TestEachSortOfKeyIsBuiltReadAndStripped(t *testing.T) {
 		return item
 	}
 	r.Put(
-		rt.Registration(1, 10, uid, "u_", "", "double", `{}`), rt.Registration(2, 10, did, "D_", "_v2", "string_list", `null`),
-		rt.Registration(3, 10, uniqueID, "", "", "stars", `{}`), rt.Registration(4, 10, nid, "item_", "", "long", `{"dyprefix":"entitytype1_"}`),
-		rt.Registration(5, 10, nid, "emb_", "vector", "float_vector", `{}`), rt.Registration(6, 10, uid, "u_", "", "unheard_of", `{}`),
-		rt.Registration(7, 10, uid, "", "", "string", `{"keyTemplate":"{uid}_{scene}"}`), rt.Registration(8, 99, uid, "u_", "", "string", `{}`),
+		rt.Registration(1, 10, uid, "u_", "", "double", `{}`),
+		rt.Registration(2, 10, did, "D_", "_v2", "string_list", `null`),
+		rt.Registration(3, 10, uniqueID, "", "", "stars", `{}`),
+		rt.Registration(4, 10, nid, "item_", "", "long", `{"dyprefix":"entitytype1_"}`),
+		rt.Registration(5, 10, nid, "emb_", "vector", "float_vector", `{}`),
+		rt.Registration(6, 10, uid, "u_", "", "unheard_of", `{}`),
+		rt.Registration(7, 10, uid, "", "", "string", `{"keyTemplate":"{uid}_{scene}"}`),
+		rt.Registration(8, 99, uid, "u_", "", "string", `{}`),
 		local(20, "Echo"), local(21, "Broken"), local(22, "Absent"),
 	)
 	c := caller.New(r.Router, caller.Options{
@@ -60,8 +72,9 @@ func TestEachSortOfKeyIsBuiltReadAndStripped(t *testing.T) {
 	answer, err := c.Get(t.Context(), []int64{1, 2, 3, 4, 5, 6, 7, 8, 9, 20, 21, 22}, caller.Request{
 		UID: "1", DID: "d", UniqueID: "q", NIDs: []string{"8", "9", "10", "8"}, EntityType: "3", Buckets: []string{"5"},
 	})
-	rt.Check(t, err)
-	rt.SameJSON(t, answer, `{"values": {"1": {"1": 1.5}, "2": {"d": ["a", "b"]}, "3": {"q": "7*"}, "4": {"8": 8}, "5": {"5": [0.5, 1]}, "8": {}, "20": {"d": 20}},
+	assert.NoError(t, err)
+	rt.SameJSON(t, answer, `{"values": {"1": {"1": 1.5}, "2": {"d": ["a", "b"]}, "3": {"q": "7*"}, "4": {"8": 8},
+		"5": {"5": [0.5, 1]}, "8": {}, "20": {"d": 20}},
 		"errors": [
 		{"registerId": 6, "message": "registration 6: no conversion is registered as \"unheard_of\""},
 		{"registerId": 7, "message": "registration 7: the request has no scene"},
@@ -77,7 +90,11 @@ func TestEachSortOfKeyIsBuiltReadAndStripped(t *testing.T) {
 
 func TestCrossCityInterestNeedsNoCustomCode(t *testing.T) {
 	t.Parallel()
-	for name, servers := range map[string][]*testkit.RedisServer{"single": {testkit.Redis(t)}, "cluster": testkit.RedisCluster(t)} {
+	topologies := map[string][]*testkit.RedisServer{
+		"single":  {testkit.Redis(t)},
+		"cluster": testkit.RedisCluster(t),
+	}
+	for name, servers := range topologies {
 		rows := []string{"RPUSH", "wlist:1:imei9_1"}
 		for _, row := range [][2]any{{2, 9}, {1, 99}, {3, 10}, {2, 50}, {4, 0.5}, {5, 0.75}} {
 			rows = append(rows, fmt.Sprintf(`{"cityId":%v,"score":%v,"at":0}`, row[0], row[1]))
@@ -86,17 +103,21 @@ func TestCrossCityInterestNeedsNoCustomCode(t *testing.T) {
 		servers[0].Do("RPUSH", "wlist:2:imei9", `{"strength":0.1}`, `{"strength":0.8}`)
 		r := onRedis(t, servers...)
 		r.Put(
-			rt.Source(5, models.SourceWList, `{"clientId":"7","tableId":1}`), rt.Feature(400001, 5, `{"field":"cityId","rowFields":"cityId,score","isAsc":true}`),
-			rt.Source(6, models.SourceWList, `{"clientId":"7","tableId":2}`), rt.Feature(400002, 6, `{"field":"strength","limit":1}`),
-			rt.Registration(600100, 400001, did, "", "", "map_list", `{"keyTemplate":"{did}_{departCityId}","operators":"`+crossCityOperators+`"}`),
+			rt.Source(5, models.SourceWList, `{"clientId":"7","tableId":1}`),
+			rt.Feature(400001, 5, `{"field":"cityId","rowFields":"cityId,score","isAsc":true}`),
+			rt.Source(6, models.SourceWList, `{"clientId":"7","tableId":2}`),
+			rt.Feature(400002, 6, `{"field":"strength","limit":1}`),
+			rt.Registration(600100, 400001, did, "", "", "map_list",
+				`{"keyTemplate":"{did}_{departCityId}","operators":"`+crossCityOperators+`"}`),
 			rt.Registration(600101, 400002, did, "", "", "double", `{}`),
 		)
 		t.Run(name, func(t *testing.T) {
 			answer, err := caller.New(r.Router, caller.Options{}).Get(t.Context(), []int64{600100, 600101},
 				caller.Request{DID: "imei9", Context: map[string]string{"departCityId": "1"}})
-			rt.Check(t, err)
+			assert.NoError(t, err)
 			rt.SameJSON(t, answer, `{"errors": [], "values": {"600101": {"imei9": 0.8},
-				"600100": {"imei9": [{"cityId": 3, "score": 10}, {"cityId": 2, "score": 9}, {"cityId": 5, "score": 0.75}]}}}`)
+				"600100": {"imei9": [
+					{"cityId": 3, "score": 10}, {"cityId": 2, "score": 9}, {"cityId": 5, "score": 0.75}]}}}`)
 		})
 	}
 }
@@ -106,22 +127,35 @@ func TestATemplateCannotMultiplyARequest(t *testing.T) {
 	r.Put(rt.Registration(1, 10, nid, "", "", "string", `{"keyTemplate":"{nid}{pad}"}`))
 	_, err := caller.New(r.Router, caller.Options{}).Get(t.Context(), []int64{1},
 		caller.Request{NIDs: make([]string, 10_000), Context: map[string]string{"pad": strings.Repeat("x", 1<<20)}})
-	if models.CodeOf(err) != models.TooLarge {
-		t.Errorf("got %v", err)
-	}
+	assert.Refused(t, err, models.TooLarge)
 }
 
 func TestConversions(t *testing.T) {
-	for _, test := range [][3]string{
-		{"double", " 1e3\n", "1000"}, {"double", "NaN", ""}, {"double", "", ""}, {"float", "1e39", ""},
-		{"long", "127525757991925097", "127525757991925097"}, {"int", "1.5", ""}, {"bool", "1", "true"},
-		{"string_list", "", "[]"}, {"string_list", "a||[b", `["a","","[b"]`}, {"string_list", `["a|b",1]`, `["a|b","1"]`},
-		{"string_list", "[x]|y", `["[x]","y"]`}, {"double_list", "1 2", "[1,2]"}, {"float_vector", "[1, 2]", "[1,2]"}, {"float_vector", "1,,2", ""},
-		{"map", `{"id":127525757991925097}`, `{"id":127525757991925097}`}, {"map", `{} x`, ""}, {"map_list", `[1]`, ""},
+	for _, test := range []struct{ mapFunc, raw, want string }{ // no want: it is refused
+		{mapFunc: "double", raw: " 1e3\n", want: "1000"},
+		{mapFunc: "double", raw: "NaN"},
+		{mapFunc: "double", raw: ""},
+		{mapFunc: "float", raw: "1e39"},
+		{mapFunc: "long", raw: "127525757991925097", want: "127525757991925097"},
+		{mapFunc: "int", raw: "1.5"},
+		{mapFunc: "bool", raw: "1", want: "true"},
+		{mapFunc: "string_list", raw: "", want: "[]"},
+		{mapFunc: "string_list", raw: "a||[b", want: `["a","","[b"]`},
+		{mapFunc: "string_list", raw: `["a|b",1]`, want: `["a|b","1"]`},
+		{mapFunc: "string_list", raw: "[x]|y", want: `["[x]","y"]`},
+		{mapFunc: "double_list", raw: "1 2", want: "[1,2]"},
+		{mapFunc: "float_vector", raw: "[1, 2]", want: "[1,2]"},
+		{mapFunc: "float_vector", raw: "1,,2"},
+		{mapFunc: "map", raw: `{"id":127525757991925097}`, want: `{"id":127525757991925097}`},
+		{mapFunc: "map", raw: `{} x`},
+		{mapFunc: "map_list", raw: `[1]`},
 	} {
-		value, err := caller.Conversions()[test[0]](test[1])
-		if got, _ := json.Marshal(value); (err != nil) != (test[2] == "") || err == nil && string(got) != test[2] {
-			t.Errorf("%s(%q) = %s, %v; want %q", test[0], test[1], got, err, test[2])
+		value, err := caller.Conversions()[test.mapFunc](test.raw)
+		if test.want == "" {
+			assert.True(t, err != nil, "%s(%q) gave %v", test.mapFunc, test.raw, value)
+			continue
 		}
+		assert.NoError(t, err)
+		assert.Equal(t, string(assert.Must(json.Marshal(value))(t)), test.want)
 	}
 }

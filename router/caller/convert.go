@@ -35,7 +35,7 @@ func Conversions() map[string]Conversion {
 	}
 }
 
-// WriteJSON writes converted values, or an [Answer], as one line. It takes encoding/json,
+// WriteJSON writes converted values, or an [Answer], as one line. It uses encoding/json,
 // which knows [json.Number] and whatever an app's own types expect.
 func WriteJSON(out io.Writer, value any) error {
 	encoder := json.NewEncoder(out)
@@ -116,19 +116,25 @@ func arrayTexts(raw string) (texts []string, isJSON bool) {
 		return nil, false
 	}
 	array, err := models.ParseJSON(raw)
+	if err != nil {
+		return nil, false
+	}
 	for element := range array.Elements() {
 		texts = append(texts, element.Text())
 	}
-	return texts, err == nil
+	return texts, true
 }
 
 // fromJSON gives numbers as [json.Number], so that long ids keep their digits.
-func fromJSON[T any](complaint string) func(string) (T, error) {
+func fromJSON[T any](refusal string) func(string) (T, error) {
 	return func(raw string) (value T, err error) {
 		decoder := json.NewDecoder(strings.NewReader(raw))
 		decoder.UseNumber()
-		if decoder.Decode(&value) != nil || strings.TrimSpace(raw[decoder.InputOffset():]) != "" {
-			return value, errors.New(complaint)
+		if err := decoder.Decode(&value); err != nil {
+			return value, errors.New(refusal)
+		}
+		if rest := raw[decoder.InputOffset():]; strings.TrimSpace(rest) != "" {
+			return value, errors.New(refusal)
 		}
 		return value, nil
 	}

@@ -24,25 +24,31 @@ func (a *attempt) explainFailure(err error) models.Message {
 	return describe(err)
 }
 
-// explainMiss looks around the id. It names other ids and fields, and never shows their values.
+// explainMiss looks for what may have been meant. It names other ids and fields, and never shows their values.
 func (a *attempt) explainMiss(ctx context.Context, input models.KeyInput, id string) []models.Message {
 	var notes []models.Message
 	field := a.Feature.Config().Get(models.KeyField).Text()
 	fields, err := a.view.Fields(ctx, a.Feature.ID, id)
 	if len(fields) > 0 {
-		notes = append(notes, models.Say("the id exists, but has no field %q; the nearest are %s", field, strings.Join(nearest(fields, field), ", ")))
+		similar := strings.Join(nearest(fields, field), ", ")
+		notes = append(notes, models.Say("the id exists, but has no field %q; the nearest are %s", field, similar))
 	}
 	notes = append(notes, a.tryAffixes(ctx, input, id)...)
-	switch {
-	case notes != nil:
+	if len(notes) > 0 {
 		return notes
-	case err == nil:
-		return []models.Message{models.Say("the store has no such id; compare the prefix and suffix with the writer's key, or try another key")}
 	}
-	return []models.Message{models.Say("the store has nothing under this id and field; check the prefix, the suffix, the field and the table, or try another key")}
+	if err != nil { // the store cannot tell a missing id from a missing field
+		return []models.Message{models.Say(
+			"the store has nothing under this id and field; check the prefix, the suffix, the field and the table, or try another key",
+		)}
+	}
+	return []models.Message{models.Say(
+		"the store has no such id; compare the prefix and suffix with the writer's key, or try another key",
+	)}
 }
 
-func (a *attempt) tryAffixes(ctx context.Context, input models.KeyInput, missed string) (notes []models.Message) {
+// tryAffixes reads the key with other prefixes and suffixes, and names those that find a value.
+func (a *attempt) tryAffixes(ctx context.Context, input models.KeyInput, missed string) []models.Message {
 	ids := make([]string, len(a.Affixes))
 	for i, affixes := range a.Affixes {
 		rule := a.recipe.Rule
@@ -50,9 +56,14 @@ func (a *attempt) tryAffixes(ctx context.Context, input models.KeyInput, missed 
 		ids[i] = rule.Build(input)
 	}
 	result, err := a.read(ctx, ids)
+	if err != nil {
+		return nil
+	}
+	var notes []models.Message
 	for i, id := range ids {
-		if err == nil && id != missed && result.Cell(id, a.Feature.ID).State == store.Found {
-			notes = append(notes, models.Say("there is a value under %q, which has the prefix %q and the suffix %q", id, a.Affixes[i].Prefix, a.Affixes[i].Suffix))
+		if id != missed && result.Cell(id, a.Feature.ID).State == store.Found {
+			notes = append(notes, models.Say("there is a value under %q, which has the prefix %q and the suffix %q",
+				id, a.Affixes[i].Prefix, a.Affixes[i].Suffix))
 		}
 	}
 	return notes

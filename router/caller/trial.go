@@ -3,6 +3,7 @@ package caller
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 	"time"
 
@@ -37,24 +38,37 @@ func (c *Caller) Try(ctx context.Context, trial models.Trial) (models.TrialAnswe
 	return answer, trying.Wait()
 }
 
+// maxChains allows for each subject before and after a change.
+const maxChains = 2 * models.MaxLiveSubjects
+
 func checkTrial(trial *models.Trial) error {
-	is := func(item *models.Item, kind models.Kind) bool { return item != nil && item.Kind == kind }
-	for i, chain := range trial.Chains {
-		if i >= 2*models.MaxLiveSubjects || len(chain.Affixes) > models.MaxMissAffixes || !is(chain.Source, models.Datasource) ||
-			!is(chain.Feature, models.Feature) || chain.Registration != nil && !is(chain.Registration, models.Registration) {
-			return models.RefuseField("chains", "a trial has up to %s chains, each a source, a feature and perhaps a registration", 2*models.MaxLiveSubjects)
-		}
+	if len(trial.Chains) > maxChains || slices.ContainsFunc(trial.Chains, isMalformed) {
+		return models.RefuseField("chains",
+			"a trial has up to %s chains, each a source, a feature and perhaps a registration", maxChains)
 	}
 	return trial.Keys.Check()
 }
 
+func isMalformed(chain models.Chain) bool {
+	is := func(item *models.Item, kind models.Kind) bool { return item != nil && item.Kind == kind }
+	if !is(chain.Source, models.Datasource) || !is(chain.Feature, models.Feature) {
+		return true
+	}
+	if chain.Registration != nil && !is(chain.Registration, models.Registration) {
+		return true
+	}
+	return len(chain.Affixes) > models.MaxMissAffixes
+}
+
+// forWire clips the values, and sends the notes as phrases, which featreg can still translate.
 func forWire(reading models.Reading) models.TrialReading {
 	var phrases []models.Phrase
 	for _, note := range reading.Notes {
 		phrases = append(phrases, note.Phrase())
 	}
 	reading.Notes = nil
-	reading.Raw, reading.Converted = models.Clip(reading.Raw, models.MaxShownChars), models.Clip(reading.Converted, models.MaxShownChars)
+	reading.Raw = models.Clip(reading.Raw, models.MaxShownChars)
+	reading.Converted = models.Clip(reading.Converted, models.MaxShownChars)
 	return models.TrialReading{Reading: reading, Phrases: phrases}
 }
 
@@ -67,54 +81,73 @@ type attempt struct {
 	// Without a registration, the recipe takes whole ids as they are, and there is no conversion.
 	recipe     *models.Recipe
 	conversion Conversion
-	lacks      string
+	// missingKey names what the sample keys would have to hold for this chain, or is "".
+	missingKey string
 }
 
 func (c *Caller) newAttempt(chain models.Chain, keys *models.SampleKeys) *attempt {
-	a := &attempt{Chain: chain, view: c.router.Trial(chain.Source, chain.Feature, chain.Registration), request: &keys.KeyRequest}
+	a := &attempt{
+		Chain:   chain,
+		view:    c.router.Trial(chain.Source, chain.Feature, chain.Registration),
+		request: &keys.KeyRequest,
+	}
 	if chain.Registration == nil {
-		if a.recipe, a.keys = new(models.Recipe), keys.IDs; len(a.keys) == 0 {
-			a.lacks = models.VarIDs
+		a.recipe = new(models.Recipe)
+		a.keys = keys.IDs
+		if len(a.keys) == 0 {
+			a.missingKey = models.VarIDs
 		}
 		return a
 	}
 	a.recipe = a.view.Recipe(chain.Registration.ID)
-	a.keys, a.lacks, a.conversion = keys.Values(a.recipe.Rule.KeyName()), keys.Lacks(a.recipe.Needs), c.conversions[a.recipe.MapFunc]
+	a.keys = keys.Values(a.recipe.Rule.KeyName())
+	a.missingKey = keys.Lacks(a.recipe.Needs)
+	a.conversion = c.conversions[a.recipe.MapFunc]
 	return a
 }
 
 func (a *attempt) readings(ctx context.Context) []models.Reading {
-	switch {
-	case !a.recipe.Fault.IsZero():
-		return []models.Reading{{Outcome: models.ReadFailed, Notes: []models.Message{a.recipe.Fault}}}
-	case a.lacks != "":
-		return []models.Reading{{Outcome: models.ReadSkipped, Notes: []models.Message{models.Say("give a value for %s to read this", a.lacks)}}}
+	if !a.recipe.Fault.IsZero() {
+		return nothingRead(models.ReadFailed, a.recipe.Fault)
 	}
-	inputs, ids := make([]models.KeyInput, len(a.keys)), make([]string, len(a.keys))
+	if a.missingKey != "" {
+		return nothingRead(models.ReadSkipped, models.Say("give a value for %s to read this", a.missingKey))
+	}
+	inputs := make([]models.KeyInput, len(a.keys))
+	ids := make([]string, len(a.keys))
 	for i, key := range a.keys {
 		inputs[i] = a.recipe.Rule.Input(a.request, key)
 		ids[i] = a.recipe.Rule.Build(inputs[i])
 	}
 	start := time.Now()
 	result, err := a.read(ctx, ids)
-	micros := time.Since(start).Microseconds()
 	if err != nil {
-		return []models.Reading{{Outcome: models.ReadFailed, Notes: []models.Message{describe(err)}}}
+		return nothingRead(models.ReadFailed, describe(err))
 	}
+	micros := time.Since(start).Microseconds()
+
 	readings := make([]models.Reading, len(ids))
 	for i, id := range ids {
-		r, cell := &readings[i], result.Cell(id, a.Feature.ID)
-		*r = models.Reading{Key: a.keys[i], ID: id, Raw: cell.Text, Micros: micros}
+		cell := result.Cell(id, a.Feature.ID)
+		reading := models.Reading{Key: a.keys[i], ID: id, Raw: cell.Text, Micros: micros}
 		switch cell.State {
 		case store.Found:
-			a.convert(r, inputs[i])
+			a.convert(&reading, inputs[i])
 		case store.Missing:
-			r.Outcome, r.Notes = models.ReadMissing, a.explainMiss(ctx, inputs[i], id)
+			reading.Outcome = models.ReadMissing
+			reading.Notes = a.explainMiss(ctx, inputs[i], id)
 		case store.Failed:
-			r.Outcome, r.Notes = models.ReadFailed, []models.Message{a.explainFailure(result.Failure(a.Feature.ID))}
+			reading.Outcome = models.ReadFailed
+			reading.Notes = []models.Message{a.explainFailure(result.Failure(a.Feature.ID))}
 		}
+		readings[i] = reading
 	}
 	return readings
+}
+
+// nothingRead is the one reading of a chain that never reached its store.
+func nothingRead(outcome models.ReadOutcome, why models.Message) []models.Reading {
+	return []models.Reading{{Outcome: outcome, Notes: []models.Message{why}}}
 }
 
 func (a *attempt) read(ctx context.Context, ids []string) (*router.Result, error) {
@@ -125,9 +158,11 @@ func (a *attempt) read(ctx context.Context, ids []string) (*router.Result, error
 	return results[0], nil
 }
 
+// convert completes the reading of a value that was found.
 func (a *attempt) convert(r *models.Reading, input models.KeyInput) {
+	const gzipMagic = "\x1f\x8b"
 	r.Outcome = models.ReadFound
-	if strings.HasPrefix(r.Raw, "\x1f\x8b") {
+	if strings.HasPrefix(r.Raw, gzipMagic) {
 		r.Notes = append(r.Notes, models.Say("the value starts like gzip data; check compressId"))
 	}
 	if a.Registration == nil {
@@ -136,16 +171,28 @@ func (a *attempt) convert(r *models.Reading, input models.KeyInput) {
 	conversion := a.conversion
 	if conversion == nil {
 		conversion = typed(asString)
-		r.Notes = append(r.Notes, models.Say("the router has no conversion %q, so the value stays text here", a.recipe.MapFunc))
+		note := models.Say("the router has no conversion %q, so the value stays text here", a.recipe.MapFunc)
+		r.Notes = append(r.Notes, note)
 	}
-	var converted strings.Builder
-	value, err := convert(a.recipe, conversion, input, r.Raw)
-	if err == nil {
-		err = WriteJSON(&converted, value)
+	converted, err := convertToJSON(a.recipe, conversion, input, r.Raw)
+	if err != nil {
+		r.Outcome = models.ReadUnconvertible
+		r.Notes = append(r.Notes, describe(err))
+		return
 	}
-	if r.Converted = strings.TrimSpace(converted.String()); err != nil {
-		r.Outcome, r.Notes = models.ReadUnconvertible, append(r.Notes, describe(err))
+	r.Converted = converted
+}
+
+func convertToJSON(recipe *models.Recipe, conversion Conversion, input models.KeyInput, raw string) (string, error) {
+	value, err := convert(recipe, conversion, input, raw)
+	if err != nil {
+		return "", err
 	}
+	var text strings.Builder
+	if err := WriteJSON(&text, value); err != nil {
+		return "", err
+	}
+	return strings.TrimSpace(text.String()), nil
 }
 
 func describe(err error) models.Message {

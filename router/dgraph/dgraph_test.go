@@ -2,13 +2,13 @@ package dgraph_test
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
 	"strconv"
 	"strings"
 	"testing"
 
+	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/graph"
 	"github.com/featreg/featreg/models"
 	"github.com/featreg/featreg/router/dgraph"
@@ -23,10 +23,13 @@ func feature(id int64, query, path string) *models.Item {
 
 // newRig allows for a loaded machine.
 func newRig(t *testing.T) (*routertest.Rig, *graph.Dgraph) {
-	r, alpha := routertest.New(t), graph.NewDgraph(t)
+	r := routertest.New(t)
+	alpha := graph.NewDgraph(t)
 	r.Deploy("dgraph_social.properties", "featreg.dgraph="+alpha.URL+"\nfeatreg.dgraph.timeout=60000")
 	r.Put(routertest.Source(1, models.SourceDgraph, `{"clientId": "social"}`),
-		feature(1, graph.RiskQuery, "risky.risk_score"), feature(2, productQuery, "product.sold"), feature(3, productQuery, "product"))
+		feature(1, graph.RiskQuery, "risky.risk_score"),
+		feature(2, productQuery, "product.sold"),
+		feature(3, productQuery, "product"))
 	return r, alpha
 }
 
@@ -41,16 +44,21 @@ func TestABatchIsOneReadOnlyRequestWithItsIDsInVariables(t *testing.T) {
 	routertest.SameJSON(t, result.Map(), `{"A": {"1": "0.90|0.25"}, "B": {},
 		"5\" nails) {#": {"2": "9007199254740993", "3": "{\"name\":\"钉子\",\"sold\":9007199254740993}"}}`)
 	sent := alpha.Queries()
-	if len(sent) != 1 || strings.Contains(sent[0].Query, "nails") || strings.Count(sent[0].Query, "_product(") != 3 || !strings.HasPrefix(sent[0].Params, "ro=true&timeout=") {
-		t.Errorf("sent %+v", sent)
-	}
+	assert.Len(t, sent, 1)
+	assert.NotContains(t, sent[0].Query, "nails")
+	assert.Equal(t, strings.Count(sent[0].Query, "_product("), 3)
+	assert.HasPrefix(t, sent[0].Params, "ro=true&timeout=")
 
 	var report models.RouterReport
 	r.Describe(&report)
-	if got := report.Sources; len(got) != 1 || got[0].SourceID != 1 || got[0].Reads != 9 || got[0].Misses != 6 || got[0].Times.Count() != 1 {
-		t.Errorf("reported %+v", got)
-	}
-	if r.Describe(&report); report.Sources != nil {
+	assert.Len(t, report.Sources, 1)
+	counts := report.Sources[0]
+	assert.Equal(t, counts.SourceID, 1)
+	assert.Equal(t, counts.Reads, 9)
+	assert.Equal(t, counts.Misses, 6)
+	assert.Equal(t, counts.Times.Count(), 1)
+	r.Describe(&report)
+	if report.Sources != nil {
 		t.Errorf("reported again: %+v", report.Sources)
 	}
 }
@@ -63,9 +71,7 @@ func TestARefusalIsAnErrorAndNotAMiss(t *testing.T) {
 		"unexpected answer": func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, `{"status": "healthy"}`) },
 	} {
 		alpha.Fail(fault)
-		if err := r.Read([]string{"A"}, 1).Failure(1); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("got %v, want %q", err, want)
-		}
+		assert.ErrorContains(t, r.Read([]string{"A"}, 1).Failure(1), want)
 	}
 }
 
@@ -74,9 +80,11 @@ func TestAFaultyFeatureIsNotSentAndCostsOnlyItself(t *testing.T) {
 	alpha.Answer("product", "A", `[{"sold": 3}]`)
 	r.Put(feature(4, `mutation { set { } }`, "a"), feature(5, productQuery, "user.name"))
 	result := r.Read([]string{"A"}, 2, 4, 5)
-	if sold, _ := result.Get("A", 2); sold != "3" || result.Failure(4) == nil || result.Failure(5) == nil || strings.Contains(alpha.Queries()[0].Query, "set") {
-		t.Errorf("got %v, %v", result.Map(), result.Errors)
-	}
+	sold, _ := result.Get("A", 2)
+	assert.Equal(t, sold, "3")
+	assert.ErrorContains(t, result.Failure(4), "only reads")
+	assert.ErrorContains(t, result.Failure(5), `the path starts with "user"`)
+	assert.NotContains(t, alpha.Queries()[0].Query, "set")
 }
 
 func TestABatchPastTheLimitIsNotSent(t *testing.T) {
@@ -94,12 +102,11 @@ func TestTheDefaultDeadlineEndsAReadThatDgraphDoesNotAnswer(t *testing.T) {
 	r, alpha := newRig(t)
 	r.Deploy("dgraph_social.properties", "featreg.dgraph="+alpha.URL)
 	alpha.Fail(func(_ http.ResponseWriter, request *http.Request) {
-		if timeout := request.URL.Query().Get("timeout"); !strings.HasSuffix(timeout, "ms") || len(timeout) > len("50ms") {
+		timeout := request.URL.Query().Get("timeout")
+		if !strings.HasSuffix(timeout, "ms") || len(timeout) > len("50ms") {
 			t.Errorf("Dgraph was given %s", timeout)
 		}
 		<-request.Context().Done()
 	})
-	if err := r.Read([]string{"A"}, 1).Failure(1); !errors.Is(err, context.DeadlineExceeded) {
-		t.Errorf("got %v", err)
-	}
+	assert.ErrorIs(t, r.Read([]string{"A"}, 1).Failure(1), context.DeadlineExceeded)
 }

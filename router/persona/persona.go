@@ -27,7 +27,7 @@ type Driver interface {
 
 // Type returns the store, on the drivers that open makes.
 func Type(open store.Opener[Driver]) store.Type {
-	return store.Over(models.SourcePersona, open, func(driver Driver) store.Client { return client{driver} })
+	return store.Over(models.SourcePersona, open, func(driver Driver) store.Client { return client{Driver: driver} })
 }
 
 type client struct{ Driver }
@@ -50,8 +50,8 @@ func (c client) Read(ctx context.Context, batch *store.Batch) error {
 // Open returns the driver that persona.properties chooses.
 func Open(folder store.Folder, file string) (Driver, error) {
 	return backend.Open(folder, file,
-		func(conn *redisson.Conn) Driver { return onRedis{conn} },
-		func(gateway *backend.Gateway) Driver { return onGateway{gateway} })
+		func(conn *redisson.Conn) Driver { return onRedis{Conn: conn} },
+		func(gateway *backend.Gateway) Driver { return onGateway{Gateway: gateway} })
 }
 
 // onRedis keeps each person's tags in a hash.

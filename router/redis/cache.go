@@ -24,7 +24,8 @@ type Cache struct {
 const (
 	defaultCacheBytes = 64 << 20
 	// What an entry and a cell take besides their text.
-	entryBytes, cellBytes = 200, 24
+	entryBytes = 200
+	cellBytes  = 24
 )
 
 type cache = otter.Cache[rowKey, cachedRow]
@@ -65,7 +66,7 @@ func (c *client) readCached(ctx context.Context, batch *store.Batch) error {
 	fieldSet := unique.Make(strings.Join(fields, "\x00"))
 	keys := make([]rowKey, len(batch.IDs))
 	for i, id := range batch.IDs {
-		keys[i] = rowKey{c, id, fieldSet}
+		keys[i] = rowKey{client: c, id: id, fields: fieldSet}
 	}
 	rows, err := c.cache.BulkGet(ctx, keys, otter.BulkLoaderFunc[rowKey, cachedRow](
 		func(ctx context.Context, missing []rowKey) (map[rowKey]cachedRow, error) {
@@ -86,12 +87,17 @@ func (c *client) readCached(ctx context.Context, batch *store.Batch) error {
 }
 
 func (c *client) load(ctx context.Context, keys []rowKey, fields []string) (map[rowKey]cachedRow, error) {
-	ids, rows := make([]string, len(keys)), make(loadedRows, len(keys))
+	ids := make([]string, len(keys))
+	rows := make(loadedRows, len(keys))
 	for i, key := range keys {
-		ids[i], rows[i].cells = key.id, make([]store.Cell, len(fields))
+		ids[i] = key.id
+		rows[i].cells = make([]store.Cell, len(fields))
+	}
+	if err := c.Get(ctx, ids, fields, rows); err != nil {
+		return nil, err
 	}
 	// If this caller gave up, its error makes those who waited load for themselves.
-	if err := cmp.Or(c.Get(ctx, ids, fields, rows), ctx.Err()); err != nil {
+	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
 	loaded := make(map[rowKey]cachedRow, len(keys))

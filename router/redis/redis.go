@@ -21,7 +21,8 @@ type Driver interface {
 // Type returns the store, on the drivers that open makes. They share one cache.
 func Type(open store.Opener[Driver], options Cache) store.Type {
 	cache := options.build()
-	storeType := store.Over(models.SourceRedis, open, func(driver Driver) store.Client { return &client{driver, cache} })
+	newClient := func(driver Driver) store.Client { return &client{Driver: driver, cache: cache} }
+	storeType := store.Over(models.SourceRedis, open, newClient)
 	if cache != nil {
 		storeType.Close = func() { cache.StopAllGoroutines() }
 	}
@@ -43,7 +44,10 @@ func (c *client) Read(ctx context.Context, batch *store.Batch) error {
 // Open returns the driver for a Redisson JSON file: one server or a cluster.
 func Open(folder store.Folder, file string) (Driver, error) {
 	conn, err := redisson.Open(folder, file)
-	return server{conn}, err
+	if err != nil {
+		return nil, err
+	}
+	return server{Conn: conn}, nil
 }
 
 type server struct{ *redisson.Conn }
@@ -52,7 +56,7 @@ func (s server) Get(ctx context.Context, keys, fields []string, into store.Rows)
 	return s.Hashes(ctx, "", keys, fields, into)
 }
 
-// listedFields bounds the look at a hash, which may be huge.
+// listedFields is about how many fields are listed of a hash, which may be huge.
 const listedFields = 1000
 
 func (s server) Fields(ctx context.Context, id string) ([]string, error) {
@@ -63,9 +67,12 @@ func (s server) Fields(ctx context.Context, id string) ([]string, error) {
 		return nil, err
 	}
 	page, err := replies[0].AsScanEntry()
+	if err != nil {
+		return nil, err
+	}
 	var fields []string
-	for i := 0; i < len(page.Elements); i += 2 {
+	for i := 0; i < len(page.Elements); i += 2 { // fields and values alternate
 		fields = append(fields, page.Elements[i])
 	}
-	return fields, err
+	return fields, nil
 }

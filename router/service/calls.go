@@ -11,27 +11,27 @@ import (
 	"github.com/featreg/featreg/router/caller"
 )
 
-// deadline is the caller's own. What has been read by then is answered.
+// deadline is the caller's own limit on a call. The answer holds what has been read by then.
 type deadline struct {
 	TimeoutMillis uint32 `json:"timeoutMs"`
 }
 
-func (d deadline) apply(ctx context.Context) (context.Context, context.CancelFunc) {
+func (d deadline) limit(ctx context.Context) (context.Context, context.CancelFunc) {
 	if d.TimeoutMillis == 0 {
 		return ctx, func() {}
 	}
 	return context.WithTimeout(ctx, time.Duration(d.TimeoutMillis)*time.Millisecond)
 }
 
-func errRequired(key string) error { return models.Refuse(models.Invalid, "%s is required", key) }
+func required(key string) error { return models.Refuse(models.Invalid, "%s is required", key) }
 
 func checkBatches(batches ...router.Batch) error {
 	for _, batch := range batches {
 		if batch.IDs == nil {
-			return errRequired("ids")
+			return required("ids")
 		}
 		if batch.FeatureIDs == nil {
-			return errRequired("featureIds")
+			return required("featureIds")
 		}
 	}
 	return nil
@@ -46,7 +46,7 @@ func (s *service) features(ctx context.Context, w http.ResponseWriter, body *fea
 	if err := checkBatches(body.Batch); err != nil {
 		return err
 	}
-	ctx, cancel := body.apply(ctx)
+	ctx, cancel := body.limit(ctx)
 	defer cancel()
 	result, err := s.router.GetFeatureBatch(ctx, body.IDs, body.FeatureIDs)
 	if err != nil {
@@ -63,12 +63,12 @@ type groupsBody struct {
 
 func (s *service) groups(ctx context.Context, w http.ResponseWriter, body *groupsBody) error {
 	if body.Groups == nil {
-		return errRequired("groups")
+		return required("groups")
 	}
 	if err := checkBatches(body.Groups...); err != nil {
 		return err
 	}
-	ctx, cancel := body.apply(ctx)
+	ctx, cancel := body.limit(ctx)
 	defer cancel()
 	results, err := s.router.GetFeatureBatchGroup(ctx, body.Groups)
 	if err != nil {
@@ -85,9 +85,9 @@ type registrationsBody struct {
 
 func (s *service) registrations(ctx context.Context, w http.ResponseWriter, body *registrationsBody) error {
 	if body.RegisterIDs == nil {
-		return errRequired("registerIds")
+		return required("registerIds")
 	}
-	ctx, cancel := body.apply(ctx)
+	ctx, cancel := body.limit(ctx)
 	defer cancel()
 	answer, err := s.caller.Get(ctx, body.RegisterIDs, body.Request)
 	if err != nil {

@@ -14,8 +14,8 @@ import (
 )
 
 const (
-	// trialPatience leaves the router time to answer with what it has.
-	trialPatience       = models.MaxLiveReadTime + 5*time.Second
+	// trialTimeout leaves the router time to answer with what it has.
+	trialTimeout        = models.MaxLiveReadTime + 5*time.Second
 	maxTrialAnswerBytes = 32 << 20
 )
 
@@ -31,27 +31,28 @@ func NewRemote(address, token string) (*Remote, error) {
 	if err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https" {
 		return nil, errors.New("the router's URL must look like http://127.0.0.1:8081")
 	}
-	return &Remote{url: base.JoinPath(TrialPath).String(), token: token, client: http.Client{
-		Timeout:       trialPatience,
+	client := http.Client{
+		Timeout:       trialTimeout,
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	}}, nil
+	}
+	return &Remote{url: base.JoinPath(TrialPath).String(), token: token, client: client}, nil
 }
 
 // Try has the router make a trial.
 func (r *Remote) Try(ctx context.Context, trial models.Trial) (answer models.TrialAnswer, err error) {
 	body, err := wire.Request(trial)
 	if err != nil {
-		return answer, err
+		return answer, fmt.Errorf("encode the trial: %w", err)
 	}
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, r.url, bytes.NewReader(body))
 	if err != nil {
-		return answer, err
+		return answer, fmt.Errorf("build the request: %w", err)
 	}
 	request.Header.Set("Content-Type", "application/json")
 	request.Header.Set("Authorization", "Bearer "+r.token)
 	response, err := r.client.Do(request)
 	if err != nil {
-		return answer, errors.Unwrap(err)
+		return answer, errors.Unwrap(err) // without the URL, which may hold a secret
 	}
 	defer response.Body.Close()
 	switch response.StatusCode {

@@ -2,7 +2,6 @@
 package service
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -53,11 +52,11 @@ func New(r *router.Router, options Options) http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("ok\n")) })
 	mux.HandleFunc("GET /readyz", s.readyz)
-	mux.Handle("POST "+FeaturesPath, endpoint(s, options.Token, s.features))
-	mux.Handle("POST "+GroupsPath, endpoint(s, options.Token, s.groups))
-	mux.Handle("POST "+RegistrationsPath, endpoint(s, options.Token, s.registrations))
+	mux.Handle("POST "+FeaturesPath, guard(s, options.Token, s.features))
+	mux.Handle("POST "+GroupsPath, guard(s, options.Token, s.groups))
+	mux.Handle("POST "+RegistrationsPath, guard(s, options.Token, s.registrations))
 	if options.LiveReadToken != "" {
-		mux.Handle("POST "+TrialPath, endpoint(s, options.LiveReadToken, s.trial))
+		mux.Handle("POST "+TrialPath, guard(s, options.LiveReadToken, s.trial))
 	}
 	return mux
 }
@@ -70,8 +69,11 @@ func (s *service) readyz(w http.ResponseWriter, _ *http.Request) {
 	_, _ = w.Write([]byte("ready\n"))
 }
 
-// endpoint guards, limits and decodes a call. answer writes nothing if it fails.
-func endpoint[Body any](s *service, token string, answer func(context.Context, http.ResponseWriter, *Body) error) http.HandlerFunc {
+// answerFunc answers one sort of call. It writes nothing if it refuses.
+type answerFunc[Body any] func(ctx context.Context, w http.ResponseWriter, body *Body) error
+
+// guard checks a call's token, limits the calls under way, and decodes the body.
+func guard[Body any](s *service, token string, answer answerFunc[Body]) http.HandlerFunc {
 	serve := func(w http.ResponseWriter, r *http.Request) error {
 		if err := bearer.Check(r, token); err != nil {
 			return err
@@ -90,16 +92,20 @@ func endpoint[Body any](s *service, token string, answer func(context.Context, h
 		return answer(r.Context(), w, &body)
 	}
 	return func(w http.ResponseWriter, r *http.Request) {
-		if refusal, ok := errors.AsType[*models.Error](serve(w, r)); ok { // anything else is a caller that hung up
+		err := serve(w, r)
+		if refusal, ok := errors.AsType[*models.Error](err); ok { // any other error is a caller that hung up
 			refuse(w, refusal)
 		}
 	}
 }
 
 func decode(w http.ResponseWriter, r *http.Request, body any) error {
-	// A stalled caller must not keep its place. Writers that have no deadlines are the embedding app's business.
-	control, now := http.NewResponseController(w), time.Now()
-	_ = cmp.Or(control.SetReadDeadline(now.Add(maxBodyTime)), control.SetWriteDeadline(now.Add(maxCallTime)))
+	// A stalled caller must not keep its place. Setting a deadline fails only on a writer that
+	// has none, which an app that embeds the service has chosen.
+	control := http.NewResponseController(w)
+	_ = control.SetReadDeadline(time.Now().Add(maxBodyTime))
+	_ = control.SetWriteDeadline(time.Now().Add(maxCallTime))
+
 	decoder := json.NewDecoder(http.MaxBytesReader(w, r.Body, MaxBodyBytes))
 	decoder.DisallowUnknownFields()
 	err := decoder.Decode(body)
@@ -124,10 +130,13 @@ func refuse(w http.ResponseWriter, refusal *models.Error) {
 		w.Header().Set("WWW-Authenticate", "Bearer")
 	}
 	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(struct {
-		Title  string           `json:"title"`
-		Status int              `json:"status"`
-		Code   models.ErrorCode `json:"code"`
-		Detail models.Message   `json:"detail"`
-	}{http.StatusText(status), status, refusal.Code, refusal.Message})
+	body := problem{Title: http.StatusText(status), Status: status, Code: refusal.Code, Detail: refusal.Message}
+	_ = json.NewEncoder(w).Encode(body) // it fails only if the caller has gone
+}
+
+type problem struct {
+	Title  string           `json:"title"`
+	Status int              `json:"status"`
+	Code   models.ErrorCode `json:"code"`
+	Detail models.Message   `json:"detail"`
 }

@@ -34,7 +34,8 @@ type Batch struct {
 
 // Prepare makes room for the values. The router calls it before [Client.Read].
 func (b *Batch) Prepare() {
-	b.cells, b.faults = make([]Cell, len(b.IDs)*len(b.Features)), make([]error, len(b.Features))
+	b.cells = make([]Cell, len(b.IDs)*len(b.Features))
+	b.faults = make([]error, len(b.Features))
 }
 
 // Fields returns the field of each feature.
@@ -50,7 +51,9 @@ func (b *Batch) Fields() []string {
 func (b *Batch) Row(id int) []Cell { return b.cells[id*len(b.Features):][:len(b.Features)] }
 
 // Set records a value.
-func (b *Batch) Set(id, feature int, text string) { b.Row(id)[feature] = Cell{text, Found} }
+func (b *Batch) Set(id, feature int, text string) {
+	b.Row(id)[feature] = Cell{Text: text, State: Found}
+}
 
 // Fail records that one value could not be read.
 func (b *Batch) Fail(id, feature int, err error) {

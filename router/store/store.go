@@ -38,7 +38,8 @@ type FieldLister interface {
 	Fields(ctx context.Context, id string) ([]string, error)
 }
 
-// Over returns the [Type] of a store whose semantics, in client, stand on a choice of drivers.
+// Over returns the [Type] of a store that can be reached through different drivers. open makes
+// the driver, which does the raw read, and client wraps it in what is the same for all of them.
 func Over[Driver any](number int64, open Opener[Driver], client func(Driver) Client) Type {
 	return Type{Number: number, Open: func(folder Folder, file string) (Client, error) {
 		driver, err := open(folder, file)

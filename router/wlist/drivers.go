@@ -17,8 +17,8 @@ import (
 // Open returns the driver that a wlist_{clientId}.properties file chooses.
 func Open(folder store.Folder, file string) (Driver, error) {
 	return backend.Open(folder, file,
-		func(conn *redisson.Conn) Driver { return onRedis{conn} },
-		func(gateway *backend.Gateway) Driver { return onGateway{gateway} })
+		func(conn *redisson.Conn) Driver { return onRedis{Conn: conn} },
+		func(gateway *backend.Gateway) Driver { return onGateway{Gateway: gateway} })
 }
 
 // onRedis keeps each list in a Redis list of JSON objects, in ascending order.

@@ -39,7 +39,7 @@ type Driver interface {
 
 // Type returns the store, on the drivers that open makes.
 func Type(open store.Opener[Driver]) store.Type {
-	return store.Over(models.SourceWList, open, func(driver Driver) store.Client { return client{driver} })
+	return store.Over(models.SourceWList, open, func(driver Driver) store.Client { return client{Driver: driver} })
 }
 
 type client struct{ Driver }
@@ -67,26 +67,42 @@ func (c client) Read(ctx context.Context, batch *store.Batch) error {
 func (c client) scan(ctx context.Context, batch *store.Batch, feature int) {
 	query, format := plan(batch, batch.Features[feature])
 	lists, err := c.Scan(ctx, query)
-	for id := range batch.IDs {
-		if err != nil {
+	if err != nil {
+		for id := range batch.IDs {
 			batch.Fail(id, feature, err)
+		}
+		return
+	}
+	for id := range batch.IDs {
+		list := lists[id]
+		if list.Err != nil {
+			batch.Fail(id, feature, list.Err)
 			continue
 		}
-		rows := lists[id].Rows[:min(len(lists[id].Rows), query.Limit)]
-		if lists[id].Err != nil {
-			batch.Fail(id, feature, lists[id].Err)
-		} else if len(rows) > models.MaxRows {
-			batch.Fail(id, feature, fmt.Errorf("a list has more than %d rows; give the feature a limit", models.MaxRows))
-		} else if text, found := format(rows, query.Fields); found {
+		rows := list.Rows[:min(len(list.Rows), query.Limit)]
+		if len(rows) > models.MaxRows {
+			batch.Fail(id, feature, errTooManyRows)
+			continue
+		}
+		if text, found := format(rows, query.Fields); found {
 			batch.Set(id, feature, text)
 		}
 	}
 }
 
-func plan(batch *store.Batch, feature store.Feature) (query Query, format func([]models.Object, []string) (string, bool)) {
-	query = Query{
-		ClientID: batch.Source.ClientID(), TableID: batch.Source.Int(models.KeyTableID), Keys: batch.IDs,
-		Fields: models.RowFields(feature.Config), Limit: models.MaxRows + 1, FieldType: feature.Config.Get(models.KeyFieldType),
+var errTooManyRows = fmt.Errorf("a list has more than %d rows; give the feature a limit", models.MaxRows)
+
+// formatter makes one value of a list's rows. found is false if no row has any of the fields.
+type formatter func(rows []models.Object, fields []string) (text string, found bool)
+
+func plan(batch *store.Batch, feature store.Feature) (Query, formatter) {
+	query := Query{
+		ClientID:  batch.Source.ClientID(),
+		TableID:   batch.Source.Int(models.KeyTableID),
+		Keys:      batch.IDs,
+		Fields:    models.RowFields(feature.Config),
+		Limit:     models.MaxRows + 1, // one more shows that a list is too long
+		FieldType: feature.Config.Get(models.KeyFieldType),
 	}
 	query.Ascending, _ = feature.Config.Get(models.KeyIsAsc).Bool()
 	if limit, _ := feature.Config.Get(models.KeyLimit).Int(); limit > 0 && limit <= models.MaxRows {
@@ -107,7 +123,8 @@ func joined(rows []models.Object, fields []string) (text string, found bool) {
 	values := make([]string, len(rows))
 	for i, row := range rows {
 		value := row.Get(fields[0])
-		values[i], found = value.Text(), found || !value.IsNull()
+		values[i] = value.Text()
+		found = found || !value.IsNull()
 	}
 	return strings.Join(values, models.ListSeparator), found
 }
@@ -119,7 +136,8 @@ func asJSON(rows []models.Object, fields []string) (text string, found bool) {
 		picked = picked[:0]
 		for _, field := range fields {
 			if value := row.Get(field); value != "" {
-				picked, found = append(picked, models.Member{Key: field, Value: value}), true
+				picked = append(picked, models.Member{Key: field, Value: value})
+				found = true
 			}
 		}
 		objects[i] = picked.JSON()

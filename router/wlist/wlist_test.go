@@ -2,9 +2,9 @@ package wlist_test
 
 import (
 	"context"
-	"strings"
 	"testing"
 
+	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/router/store"
 	"github.com/featreg/featreg/router/wlist"
 )
@@ -17,12 +17,8 @@ func (panicking) Close()                                                  {}
 func TestADriverThatPanicsFailsOnlyItsBatch(t *testing.T) {
 	open := func(store.Folder, string) (wlist.Driver, error) { return panicking{}, nil }
 	client, err := wlist.Type(open).Open(nil, "")
-	if err != nil {
-		t.Fatal(err)
-	}
+	assert.NoError(t, err)
 	batch := &store.Batch{IDs: []string{"a"}, Features: []store.Feature{{Field: "city"}}}
 	batch.Prepare()
-	if err := client.Read(t.Context(), batch); err == nil || !strings.Contains(err.Error(), "a bug") {
-		t.Errorf("got %v", err)
-	}
+	assert.ErrorContains(t, client.Read(t.Context(), batch), "a bug")
 }

@@ -12,8 +12,8 @@ import (
 // Open returns the driver that a wtable_{clientId}.properties file chooses.
 func Open(folder store.Folder, file string) (Driver, error) {
 	return backend.Open(folder, file,
-		func(conn *redisson.Conn) Driver { return onRedis{conn} },
-		func(gateway *backend.Gateway) Driver { return onGateway{gateway} })
+		func(conn *redisson.Conn) Driver { return onRedis{Conn: conn} },
+		func(gateway *backend.Gateway) Driver { return onGateway{Gateway: gateway} })
 }
 
 // onRedis keeps each row in a hash.

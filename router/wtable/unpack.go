@@ -16,11 +16,12 @@ const (
 	MaxBatchBytes = 256 << 20
 )
 
-var errTooLarge = fmt.Errorf("it unpacks to more than %d MiB, or its batch to more than %d MiB", MaxValueBytes>>20, MaxBatchBytes>>20)
+var errTooLarge = fmt.Errorf("it unpacks to more than %d MiB, or its batch to more than %d MiB",
+	MaxValueBytes>>20, MaxBatchBytes>>20)
 
 // unpacker undoes the compression of one batch's values, and reuses its buffers.
 type unpacker struct {
-	budget  int
+	budget  int // the bytes that the batch may still unpack
 	gzip    gzip.Reader
 	scratch []byte
 }
@@ -33,7 +34,7 @@ func (u *unpacker) unpack(packed string, isGzip bool) (string, error) {
 	limit := min(MaxValueBytes, u.budget)
 	text, err := undo(packed, limit)
 	if errors.Is(err, errTooLarge) {
-		u.budget -= limit // the work was done
+		u.budget -= limit // a refused value has cost that much work too
 	}
 	if err != nil {
 		return "", fmt.Errorf("unpack a value as %s: %w", format, err)
@@ -55,7 +56,9 @@ func (u *unpacker) gunzip(packed string, limit int) (string, error) {
 
 // unsnappy takes both forms that snappy-java writes: a bare block, and SnappyOutputStream's frames.
 func (u *unpacker) unsnappy(packed string, limit int) (string, error) {
-	for size := min(4*len(packed), limit); ; size = min(4*size, limit) {
+	// The decoder does not tell the unpacked size, so the buffer grows until the value fits.
+	const growth = 4
+	for size := min(growth*len(packed), limit); ; size = min(growth*size, limit) {
 		if u.scratch == nil || len(u.scratch) < size {
 			u.scratch = make([]byte, size)
 		}

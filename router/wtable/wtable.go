@@ -25,31 +25,43 @@ type Driver interface {
 
 // Type returns the store, on the drivers that open makes.
 func Type(open store.Opener[Driver]) store.Type {
-	return store.Over(models.SourceWTable, open, func(driver Driver) store.Client { return client{driver} })
+	return store.Over(models.SourceWTable, open, func(driver Driver) store.Client { return client{Driver: driver} })
 }
 
 type client struct{ Driver }
 
 func (c client) Read(ctx context.Context, batch *store.Batch) error {
-	query := Query{batch.Source.ClientID(), batch.Source.Int(models.KeyTableID), batch.IDs, batch.Fields()}
+	query := Query{
+		ClientID: batch.Source.ClientID(),
+		TableID:  batch.Source.Int(models.KeyTableID),
+		Keys:     batch.IDs,
+		Columns:  batch.Fields(),
+	}
 	if err := c.Get(ctx, query, batch); err != nil {
 		return err
 	}
 	unpacker := unpacker{budget: MaxBatchBytes}
 	for feature := range batch.Features {
 		compressID, given := batch.Features[feature].Config.Get(models.KeyCompressID).Int()
-		if !given || compressID == batch.Site.CompressNone {
-			continue
-		}
-		for id := range batch.IDs {
-			if cell := batch.Row(id)[feature]; cell.State != store.Found || cell.Text == "" {
-				continue
-			} else if text, err := unpacker.unpack(cell.Text, compressID == batch.Site.CompressGzip); err != nil {
-				batch.Fail(id, feature, err)
-			} else {
-				batch.Set(id, feature, text)
-			}
+		if given && compressID != batch.Site.CompressNone {
+			unpacker.unpackFeature(batch, feature, compressID == batch.Site.CompressGzip)
 		}
 	}
 	return nil
+}
+
+// unpackFeature replaces each of a feature's values with what it unpacks to.
+func (u *unpacker) unpackFeature(batch *store.Batch, feature int, isGzip bool) {
+	for id := range batch.IDs {
+		cell := batch.Row(id)[feature]
+		if cell.State != store.Found || cell.Text == "" {
+			continue
+		}
+		text, err := u.unpack(cell.Text, isGzip)
+		if err != nil {
+			batch.Fail(id, feature, err)
+			continue
+		}
+		batch.Set(id, feature, text)
+	}
 }

@@ -3,7 +3,6 @@ package redisson
 
 import (
 	"bytes"
-	"cmp"
 	"crypto/tls"
 	"encoding/json"
 	"errors"
@@ -13,6 +12,7 @@ import (
 	"net/url"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -46,41 +46,76 @@ type servers struct {
 	RetryAttempts  json.Number `json:"retryAttempts"`
 }
 
-func parse(content []byte) (option rueidis.ClientOption, timeout time.Duration, err error) {
+// parse returns how to connect, and how long a read may take.
+func parse(content []byte) (rueidis.ClientOption, time.Duration, error) {
+	var none rueidis.ClientOption
+	content, err := expand(bytes.TrimPrefix(content, []byte("\uFEFF")))
+	if err != nil {
+		return none, 0, err
+	}
 	var file struct {
 		Single  *servers `json:"singleServerConfig"`
 		Cluster *servers `json:"clusterServersConfig"`
 	}
-	if content, err = expand(bytes.TrimPrefix(content, []byte("\uFEFF"))); err != nil {
-		return option, 0, err
-	}
 	if err := json.Unmarshal(content, &file); err != nil {
-		return option, 0, fmt.Errorf("not a Redisson JSON configuration: %w", err)
+		return none, 0, fmt.Errorf("not a Redisson JSON configuration: %w", err)
 	}
-	if (file.Single == nil) == (file.Cluster == nil) {
-		return option, 0, errors.New("it needs either singleServerConfig or clusterServersConfig; other modes are not supported")
+	switch {
+	case file.Single != nil && file.Cluster == nil:
+		option, err := file.Single.singleOption()
+		return option, millis(file.Single.Timeout, defaultTimeoutMillis), err
+	case file.Cluster != nil && file.Single == nil:
+		option, err := file.Cluster.clusterOption()
+		return option, millis(file.Cluster.Timeout, defaultTimeoutMillis), err
+	default:
+		return none, 0, errOtherMode
 	}
-	s := cmp.Or(file.Single, file.Cluster)
-	timeout = time.Duration(positive(s.Timeout, defaultTimeoutMillis)) * time.Millisecond
+}
+
+var (
+	errOtherMode = errors.New(
+		"it needs either singleServerConfig or clusterServersConfig; other modes are not supported")
+	// errAddress does not quote the address, which may hold a password.
+	errAddress = errors.New("an address must be redis://host:port or rediss://host:port")
+)
+
+func (s *servers) singleOption() (rueidis.ClientOption, error) {
+	option := s.commonOption()
+	option.ForceSingleClient = true
+	option.SelectDB = positive(s.Database, 0)
+	err := setAddresses(&option, s.Address)
+	return option, err
+}
+
+func (s *servers) clusterOption() (rueidis.ClientOption, error) {
+	option := s.commonOption()
+	if err := setAddresses(&option, s.NodeAddresses); err != nil {
+		return option, err
+	}
+	err := setReadMode(&option, s.ReadMode)
+	return option, err
+}
+
+func (s *servers) commonOption() rueidis.ClientOption {
 	retries := positive(s.RetryAttempts, defaultRetryAttempts)
-	option = rueidis.ClientOption{
-		Username: s.Username.Text(), Password: s.Password.Text(), ClientName: s.ClientName,
-		Dialer:            net.Dialer{Timeout: time.Duration(positive(s.ConnectTimeout, defaultConnectMillis)) * time.Millisecond},
-		ForceSingleClient: file.Single != nil,
-		DisableCache:      true, // server-assisted caching needs Redis 6, and most proxies lack it
-		DisableRetry:      s.RetryAttempts == "0",
+	return rueidis.ClientOption{
+		Username:     s.Username.Text(),
+		Password:     s.Password.Text(),
+		ClientName:   s.ClientName,
+		Dialer:       net.Dialer{Timeout: millis(s.ConnectTimeout, defaultConnectMillis)},
+		DisableCache: true, // server-assisted caching needs Redis 6, and most proxies lack it
+		DisableRetry: s.RetryAttempts == "0",
 		RetryDelay: func(attempts int, _ rueidis.Completed, _ error) time.Duration {
 			if attempts > retries {
-				return -1
+				return -1 // give up
 			}
 			return retryPause
 		},
 	}
-	if file.Single != nil {
-		option.SelectDB = positive(s.Database, 0)
-		return option, timeout, setAddresses(&option, s.Address)
-	}
-	return option, timeout, cmp.Or(setAddresses(&option, s.NodeAddresses), setReadMode(&option, s.ReadMode))
+}
+
+func millis(number json.Number, otherwise int) time.Duration {
+	return time.Duration(positive(number, otherwise)) * time.Millisecond
 }
 
 func positive(number json.Number, otherwise int) int {
@@ -118,14 +153,15 @@ func setAddresses(option *rueidis.ClientOption, addresses models.JSON) error {
 			text = "//" + text
 		}
 		address, err := url.Parse(text)
-		if err != nil || address.Port() == "" || address.Scheme != "" && address.Scheme != "redis" && address.Scheme != "rediss" {
-			return errors.New("an address must be redis://host:port or rediss://host:port") // without it, since it may hold a password
+		if err != nil || address.Port() == "" || !slices.Contains([]string{"", "redis", "rediss"}, address.Scheme) {
+			return errAddress
 		}
 		if address.Scheme == "rediss" {
 			option.TLSConfig = &tls.Config{MinVersion: tls.VersionTLS12}
 		}
 		if password, ok := address.User.Password(); ok {
-			option.Username, option.Password = address.User.Username(), password
+			option.Username = address.User.Username()
+			option.Password = password
 		}
 		option.InitAddress = append(option.InitAddress, address.Host)
 	}

@@ -19,7 +19,7 @@ type Conn struct {
 
 	client  atomic.Pointer[rueidis.Client]
 	dialing singleflight.Group
-	mu      sync.Mutex // orders a dial's end with Close
+	mu      sync.Mutex // keeps a dial that ends after Close from leaving a connection open
 	closed  bool
 }
 
@@ -47,7 +47,9 @@ func (c *Conn) Close() {
 }
 
 // Pipeline sends one command for each key, all at once, and returns the replies in order.
-func (c *Conn) Pipeline(ctx context.Context, keys []string, command func(b rueidis.Builder, key string) rueidis.Completed) ([]rueidis.RedisResult, error) {
+func (c *Conn) Pipeline(
+	ctx context.Context, keys []string, command func(b rueidis.Builder, key string) rueidis.Completed,
+) ([]rueidis.RedisResult, error) {
 	ctx, cancel := context.WithTimeout(ctx, c.timeout)
 	defer cancel()
 	client, err := c.connect(ctx)
@@ -82,17 +84,20 @@ func (c *Conn) dial() error {
 		return nil
 	}
 	client, err := rueidis.NewClient(c.option)
+	if err != nil {
+		if client != nil { // rueidis can return both
+			client.Close()
+		}
+		return err
+	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if err == nil && c.closed {
-		err = rueidis.ErrClosing
-	}
-	if err == nil {
-		c.client.Store(&client)
-	} else if client != nil {
+	if c.closed {
 		client.Close()
+		return rueidis.ErrClosing
 	}
-	return err
+	c.client.Store(&client)
+	return nil
 }
 
 // Hashes reads some fields of the hash at prefix+key, for each key.
@@ -100,6 +105,9 @@ func (c *Conn) Hashes(ctx context.Context, prefix string, keys, fields []string,
 	replies, err := c.Pipeline(ctx, keys, func(b rueidis.Builder, key string) rueidis.Completed {
 		return b.Hmget().Key(prefix + key).Field(fields...).Build()
 	})
+	if err != nil {
+		return err
+	}
 	for i := range replies {
 		values, err := replies[i].ToArray()
 		if err != nil {
@@ -113,5 +121,5 @@ func (c *Conn) Hashes(ctx context.Context, prefix string, keys, fields []string,
 			}
 		}
 	}
-	return err
+	return nil
 }

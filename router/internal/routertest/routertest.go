@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/featreg/featreg/internal/testkit"
+	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/models"
 	"github.com/featreg/featreg/router"
 	"github.com/featreg/featreg/router/store"
@@ -27,15 +28,15 @@ func New(t testing.TB, stores ...store.Type) *Rig {
 	dir := t.TempDir()
 	r := router.New(router.Options{Clients: os.DirFS(dir), Stores: stores, RescanInterval: 20 * time.Millisecond})
 	t.Cleanup(r.Close)
-	return &Rig{r, dir, t}
+	return &Rig{Router: r, Dir: dir, t: t}
 }
 
 // Deploy writes a client file, all at once.
 func (r *Rig) Deploy(name, content string) {
 	r.t.Helper()
 	draft := filepath.Join(r.Dir, ".draft")
-	Check(r.t, os.WriteFile(draft, []byte(content), 0o600))
-	Check(r.t, os.Rename(draft, filepath.Join(r.Dir, name)))
+	assert.NoError(r.t, os.WriteFile(draft, []byte(content), 0o600))
+	assert.NoError(r.t, os.Rename(draft, filepath.Join(r.Dir, name)))
 }
 
 // Put applies items.
@@ -47,27 +48,24 @@ func (r *Rig) Put(items ...*models.Item) {
 	r.Apply(edits)
 }
 
+// PutRedisFeature applies source 1, on the client file c.json, and its feature 1, which reads the field f.
+func (r *Rig) PutRedisFeature() {
+	r.Put(Source(1, models.SourceRedis, `{"clientId":"c"}`), Feature(1, 1, `{"field":"f"}`))
+}
+
 // Read reads a batch that must not be refused.
 func (r *Rig) Read(ids []string, featureIDs ...int64) *router.Result {
 	r.t.Helper()
 	result, err := r.GetFeatureBatch(r.t.Context(), ids, featureIDs)
-	Check(r.t, err)
+	assert.NoError(r.t, err)
 	return result
-}
-
-// Check ends the test if there is an error.
-func Check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }
 
 // SameJSON fails the test unless got, written as JSON, is want.
 func SameJSON(t testing.TB, got any, want models.JSON) {
 	t.Helper()
 	text, err := json.Marshal(got)
-	Check(t, err)
+	assert.NoError(t, err)
 	if !models.JSON(text).Equal(want) {
 		t.Errorf("got  %s\nwant %s", text, want.Compact())
 	}
@@ -78,7 +76,8 @@ func Redisson(servers ...*testkit.RedisServer) string {
 	if len(servers) == 1 {
 		return fmt.Sprintf(`{"singleServerConfig": {"address": "redis://%s", "timeout": 40000}}`, servers[0].Addr)
 	}
-	return fmt.Sprintf(`{"clusterServersConfig": {"nodeAddresses": ["redis://%s", "redis://%s"], "timeout": 40000}}`, servers[0].Addr, servers[1].Addr)
+	const cluster = `{"clusterServersConfig": {"nodeAddresses": ["redis://%s", "redis://%s"], "timeout": 40000}}`
+	return fmt.Sprintf(cluster, servers[0].Addr, servers[1].Addr)
 }
 
 // Source returns a data source.
@@ -94,7 +93,8 @@ func Feature(id, sourceID int64, config string) *models.Item {
 // Registration returns a registration that is read through the router.
 func Registration(id, featureID, keyType int64, prefix, suffix, mapFunc, config string) *models.Item {
 	return item(models.Registration, `{"register_id": %d, "feature_id": %d, "register_type": 0, "key_type": %d,
-		"key_prefix": %q, "key_suffix": %q, "map_func": %q, "register_config": %s}`, id, featureID, keyType, prefix, suffix, mapFunc, config)
+		"key_prefix": %q, "key_suffix": %q, "map_func": %q, "register_config": %s}`,
+		id, featureID, keyType, prefix, suffix, mapFunc, config)
 }
 
 func item(kind models.Kind, format string, args ...any) *models.Item {
