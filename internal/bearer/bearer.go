@@ -14,12 +14,13 @@ import (
 // is not addressed to a loopback name.
 func Check(r *http.Request, token string) error {
 	if token != "" {
-		if subtle.ConstantTimeCompare([]byte(r.Header.Get("Authorization")), []byte("Bearer "+token)) != 1 {
+		given := r.Header.Get("Authorization")
+		if subtle.ConstantTimeCompare([]byte(given), []byte("Bearer "+token)) != 1 {
 			return models.Refuse(models.Unauthenticated, "this service's token is missing or wrong")
 		}
 		return nil
 	}
-	// A web page could reach a loopback port under a name of its own.
+	// A web page could point a name of its own at 127.0.0.1, and so reach a loopback port (DNS rebinding).
 	if host := (&url.URL{Host: r.Host}).Hostname(); host != "localhost" && !net.ParseIP(host).IsLoopback() {
 		return models.Refuse(models.Forbidden, "a service without a token answers only at a loopback address")
 	}

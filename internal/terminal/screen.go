@@ -10,7 +10,7 @@ import (
 	"github.com/mattn/go-isatty"
 )
 
-// IsTerminal reports whether a person is probably watching out.
+// IsTerminal reports whether out is a terminal that can show colours and rewrite a line.
 func IsTerminal(out io.Writer) bool {
 	file, ok := out.(*os.File)
 	return ok && isatty.IsTerminal(file.Fd()) && os.Getenv("TERM") != "dumb"
@@ -55,10 +55,13 @@ func showProgress(out io.Writer, doing func() string) (done func()) {
 	showing.Go(func() {
 		ticker := time.NewTicker(time.Second)
 		defer ticker.Stop()
-		for start, shown := time.Now(), false; ; shown = true {
+		start := time.Now()
+		shown := false
+		for {
 			select {
 			case now := <-ticker.C:
 				fmt.Fprintf(out, "%s%s… %v", clearLine, doing(), now.Sub(start).Round(time.Second))
+				shown = true
 			case <-stop:
 				if shown {
 					fmt.Fprint(out, clearLine)

@@ -16,7 +16,8 @@ func Table(out io.Writer, rows [][]string) error {
 	for i, row := range rows {
 		for column, text := range row {
 			cell := shorten(Safe(text), maxCellWidth)
-			cells[i], widths[column] = append(cells[i], cell), max(widths[column], Width(cell))
+			cells[i] = append(cells[i], cell)
+			widths[column] = max(widths[column], Width(cell))
 		}
 	}
 	var text strings.Builder

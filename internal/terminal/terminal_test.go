@@ -33,7 +33,8 @@ func TestProgressShowsOnlyLongWorkAndClearsItsLine(t *testing.T) {
 			var out strings.Builder
 			done := showProgress(&out, func() string { return "Planning" })
 			time.Sleep(took)
-			if done(); out.String() != want {
+			done()
+			if out.String() != want {
 				t.Errorf("after %v: %q", took, out.String())
 			}
 		}

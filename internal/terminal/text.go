@@ -71,7 +71,8 @@ func shorten(text string, columns int) string {
 		return text
 	}
 	for at, r := range text {
-		if columns -= runeWidth(r); columns < 1 {
+		columns -= runeWidth(r)
+		if columns < 1 { // the mark takes one
 			return text[:at] + "…"
 		}
 	}

@@ -11,10 +11,13 @@ import (
 	v1 "github.com/go-json-experiment/json/v1"
 )
 
-// A site's own rows may repeat a key, so only requests are refused for that, by the server.
 var options = json.JoinOptions(
-	jsontext.PreserveRawStrings(true), jsontext.AllowDuplicateNames(true), json.Deterministic(true),
-	v1.OmitEmptyWithLegacySemantics(true), v1.FormatDurationAsNano(true),
+	jsontext.PreserveRawStrings(true),
+	// A site's own rows may repeat a key. The server refuses a request that does, in a check of its own.
+	jsontext.AllowDuplicateNames(true),
+	json.Deterministic(true),
+	v1.OmitEmptyWithLegacySemantics(true),
+	v1.FormatDurationAsNano(true),
 )
 
 // WriteAnswer writes what a server sends, as one line. Text that is not Unicode, which a site's rows

@@ -26,40 +26,58 @@ func main() {
 }
 
 func report(in io.Reader, out io.Writer) error {
-	held := map[string]string{} // the output of each test that has not ended
-	var faults []error
-	for decoder := json.NewDecoder(in); decoder.More(); {
+	r := reporter{out: out, held: map[string]string{}}
+	decoder := json.NewDecoder(in)
+	for decoder.More() {
 		var e event
 		if err := decoder.Decode(&e); err != nil {
-			return err
+			return fmt.Errorf("read the output of go test: %w", err)
 		}
-		name := e.Package + " " + e.Test
-		switch {
-		case e.Test == "" && e.Action == "fail":
-			// A panic or a timeout leaves its tests without an end.
-			for _, test := range slices.Sorted(maps.Keys(held)) {
-				if strings.HasPrefix(test, name) {
-					fmt.Fprint(out, held[test])
-				}
-			}
-			faults = append(faults, errors.New("failed: "+e.Package))
-		case e.Test == "":
-			if e.Output != "PASS\n" {
-				fmt.Fprint(out, e.Output)
-			}
-		case e.Action == "output":
-			if !strings.HasPrefix(e.Output, "=== ") {
-				held[name] += e.Output
-			}
-		case e.Action == "pass":
-			delete(held, name)
-		case e.Action == "fail", e.Action == "skip":
-			fmt.Fprint(out, held[name])
-			delete(held, name)
-			if e.Action == "skip" {
-				faults = append(faults, errors.New("skipped: "+name))
-			}
+		if e.Test == "" {
+			r.packageEvent(e)
+		} else {
+			r.testEvent(e)
 		}
 	}
-	return errors.Join(faults...)
+	return errors.Join(r.faults...)
+}
+
+type reporter struct {
+	out    io.Writer
+	held   map[string]string // the output of each test that has not ended, by "package test"
+	faults []error
+}
+
+func (r *reporter) packageEvent(e event) {
+	if e.Action != "fail" {
+		if e.Output != "PASS\n" {
+			fmt.Fprint(r.out, e.Output)
+		}
+		return
+	}
+	// After a panic or a timeout, the tests that were running never end.
+	for _, name := range slices.Sorted(maps.Keys(r.held)) {
+		if strings.HasPrefix(name, e.Package+" ") {
+			fmt.Fprint(r.out, r.held[name])
+		}
+	}
+	r.faults = append(r.faults, errors.New("failed: "+e.Package))
+}
+
+func (r *reporter) testEvent(e event) {
+	name := e.Package + " " + e.Test
+	switch e.Action {
+	case "output":
+		if !strings.HasPrefix(e.Output, "=== ") {
+			r.held[name] += e.Output
+		}
+	case "pass":
+		delete(r.held, name)
+	case "fail", "skip":
+		fmt.Fprint(r.out, r.held[name])
+		delete(r.held, name)
+	}
+	if e.Action == "skip" {
+		r.faults = append(r.faults, errors.New("skipped: "+name))
+	}
 }

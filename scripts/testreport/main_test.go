@@ -3,23 +3,35 @@ package main
 import (
 	"strings"
 	"testing"
+
+	"github.com/featreg/featreg/internal/testkit/assert"
 )
 
 func TestOnlyARunWithoutSkipsOrFailuresPasses(t *testing.T) {
 	const said = `{"Action":"output","Package":"p","Test":"TestA","Output":"said\n"}`
+
+	const (
+		passed        = `{"Action":"pass","Package":"p","Test":"TestA"}`
+		skipped       = `{"Action":"skip","Package":"p","Test":"TestA"}`
+		failed        = `{"Action":"fail","Package":"p","Test":"TestA"}`
+		packageOK     = `{"Action":"output","Package":"p","Output":"ok p\n"}`
+		packageFailed = `{"Action":"fail","Package":"p"}`
+	)
 	for name, run := range map[string]struct {
 		events, output string
 		passes         bool
 	}{
-		"pass":          {said + `{"Action":"pass","Package":"p","Test":"TestA"}{"Action":"output","Package":"p","Output":"ok p\n"}`, "ok p\n", true},
-		"no test files": {`{"Action":"skip","Package":"p"}`, "", true},
-		"skip":          {said + `{"Action":"skip","Package":"p","Test":"TestA"}`, "said\n", false},
-		"failure":       {said + `{"Action":"fail","Package":"p","Test":"TestA"}{"Action":"fail","Package":"p"}`, "said\n", false},
-		"timeout":       {said + `{"Action":"fail","Package":"p"}`, "said\n", false},
+		"pass":          {events: said + passed + packageOK, output: "ok p\n", passes: true},
+		"no test files": {events: `{"Action":"skip","Package":"p"}`, passes: true},
+		"skip":          {events: said + skipped, output: "said\n"},
+		"failure":       {events: said + failed + packageFailed, output: "said\n"},
+		"timeout":       {events: said + packageFailed, output: "said\n"},
 	} {
-		var out strings.Builder
-		if err := report(strings.NewReader(run.events), &out); (err == nil) != run.passes || out.String() != run.output {
-			t.Errorf("%s: printed %q and returned %v", name, out.String(), err)
-		}
+		t.Run(name, func(t *testing.T) {
+			var out strings.Builder
+			err := report(strings.NewReader(run.events), &out)
+			assert.Equal(t, err == nil, run.passes)
+			assert.Equal(t, out.String(), run.output)
+		})
 	}
 }

@@ -17,16 +17,18 @@ import (
 )
 
 const (
-	maxAnswerBytes    = 64 << 20
-	maxComplaintChars = 300
-	idleConnections   = 64
+	maxAnswerBytes  = 64 << 20
+	maxErrorChars   = 300
+	idleConnections = 64
 )
 
 // Config says where Dgraph is.
 type Config struct {
 	URL string
-	// AccessToken is the JWT of a cluster with ACLs, and AdminToken the one that guards /alter.
-	AccessToken, AdminToken string
+	// AccessToken is the JWT of a cluster with ACLs.
+	AccessToken string
+	// AdminToken is the secret that guards /alter.
+	AdminToken string
 }
 
 // Client is safe for concurrent use. Deadlines come from contexts.
@@ -42,11 +44,12 @@ func New(config Config) (*Client, error) {
 	if err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https" {
 		return nil, errors.New("it must be the URL of a Dgraph Alpha, such as http://dgraph:8080")
 	}
-	return &Client{config: config, base: base, http: http.Client{
+	client := http.Client{
 		Transport: &http.Transport{MaxIdleConnsPerHost: idleConnections, IdleConnTimeout: time.Minute},
 		// Ids are personal data, and go only where the operator said.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	}}, nil
+	}
+	return &Client{config: config, base: base, http: client}, nil
 }
 
 // Close drops the idle connections.
@@ -73,16 +76,20 @@ func (e *Error) Temporary() bool {
 		strings.Contains(message, "please retry") || strings.Contains(message, "too many requests")
 }
 
-// Query runs a query in a read-only transaction, and returns the answer of each block.
-func (c *Client) Query(ctx context.Context, query string, variables map[string]string) (map[string]models.JSON, error) {
+// Blocks holds the answer of each block of a query, by the block's name.
+type Blocks map[string]models.JSON
+
+// Query runs a query in a read-only transaction.
+func (c *Client) Query(ctx context.Context, query string, variables map[string]string) (Blocks, error) {
 	params := url.Values{"ro": {"true"}}
 	if deadline, ok := ctx.Deadline(); ok { // so that Dgraph stops work that nobody waits for
 		params.Set("timeout", max(time.Until(deadline).Round(time.Millisecond), time.Millisecond).String())
 	}
-	return c.postJSON(ctx, "query", params, struct {
+	type body struct {
 		Query     string            `json:"query"`
 		Variables map[string]string `json:"variables,omitempty"`
-	}{query, variables})
+	}
+	return c.postJSON(ctx, "query", params, body{Query: query, Variables: variables})
 }
 
 // Upsert is a query, and mutations that use the nodes which it finds.
@@ -115,27 +122,30 @@ func Quote(text string) string {
 	return `"` + strings.ReplaceAll(strings.ReplaceAll(text, `\`, `\\`), `"`, `\"`) + `"`
 }
 
-func (c *Client) postJSON(ctx context.Context, path string, params url.Values, question any) (map[string]models.JSON, error) {
+func (c *Client) postJSON(ctx context.Context, path string, params url.Values, question any) (Blocks, error) {
 	body, err := json.Marshal(question)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("dgraph: encode the request: %w", err)
 	}
 	return c.post(ctx, path, params, "application/json", body)
 }
 
-func (c *Client) post(ctx context.Context, path string, params url.Values, contentType string, body []byte) (map[string]models.JSON, error) {
+func (c *Client) post(
+	ctx context.Context, path string, params url.Values, contentType string, body []byte,
+) (Blocks, error) {
 	address := c.base.JoinPath(path)
 	address.RawQuery = params.Encode()
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address.String(), bytes.NewReader(body))
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("dgraph: build the request: %w", err)
 	}
 	request.Header.Set("Content-Type", contentType)
 	request.Header["Idempotency-Key"] = nil // not sent; lets net/http retry on a connection that has gone stale
-	for header, token := range map[string]string{"X-Dgraph-AccessToken": c.config.AccessToken, "X-Dgraph-AuthToken": c.config.AdminToken} {
-		if token != "" {
-			request.Header.Set(header, token)
-		}
+	if c.config.AccessToken != "" {
+		request.Header.Set("X-Dgraph-AccessToken", c.config.AccessToken)
+	}
+	if c.config.AdminToken != "" {
+		request.Header.Set("X-Dgraph-AuthToken", c.config.AdminToken)
 	}
 	response, err := c.http.Do(request)
 	if err != nil {
@@ -149,9 +159,9 @@ func (c *Client) post(ctx context.Context, path string, params url.Values, conte
 	return dataOf(response.StatusCode, answer)
 }
 
-func dataOf(status int, body []byte) (map[string]models.JSON, error) {
+func dataOf(status int, body []byte) (Blocks, error) {
 	var answer struct {
-		Data   map[string]models.JSON `json:"data"`
+		Data   Blocks `json:"data"`
 		Errors []struct {
 			Message string `json:"message"`
 		} `json:"errors"`
@@ -159,9 +169,10 @@ func dataOf(status int, body []byte) (map[string]models.JSON, error) {
 	err := json.Unmarshal(body, &answer)
 	switch {
 	case err == nil && len(answer.Errors) > 0:
-		return nil, &Error{status, models.Clip(answer.Errors[0].Message, maxComplaintChars)}
+		return nil, &Error{Status: status, Message: models.Clip(answer.Errors[0].Message, maxErrorChars)}
 	case err != nil, status != http.StatusOK, answer.Data == nil:
-		return nil, &Error{status, fmt.Sprintf("unexpected answer %.*q", maxComplaintChars, bytes.TrimSpace(body))}
+		excerpt := fmt.Sprintf("unexpected answer %.*q", maxErrorChars, bytes.TrimSpace(body))
+		return nil, &Error{Status: status, Message: excerpt}
 	}
 	return answer.Data, nil
 }

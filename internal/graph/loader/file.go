@@ -27,9 +27,22 @@ const (
 	columnCount
 )
 
-func (c column) String() string {
-	return [columnCount]string{"user_id", "target_id", "interaction_count", "action", "target_type", "risk_score", "name", "category"}[c]
+var columnNames = [columnCount]string{
+	colUser:       "user_id",
+	colTarget:     "target_id",
+	colCount:      "interaction_count",
+	colAction:     "action",
+	colTargetType: "target_type",
+	colRisk:       "risk_score",
+	colName:       "name",
+	colCategory:   "category",
 }
+
+func (c column) String() string { return columnNames[c] }
+
+func (c column) isID() bool { return c == colUser || c == colTarget }
+
+func (c column) isRequired() bool { return c.isID() || c == colCount }
 
 // matches lets userId stand for user_id.
 func (c column) matches(name string) bool {
@@ -38,10 +51,9 @@ func (c column) matches(name string) bool {
 
 // accepts says whether the column can be of a Parquet type, and what it should be.
 func (c column) accepts(t parquet.Type) (ok bool, wanted string) {
-	// A decimal or a time is stored as a number or as bytes, but does not mean them.
-	name, kind := t.String(), t.Kind()
-	plain := !slices.ContainsFunc([]string{"DECIMAL", "DATE", "TIME"}, func(other string) bool { return strings.HasPrefix(name, other) })
-	text, whole := plain && kind == parquet.ByteArray, plain && (kind == parquet.Int32 || kind == parquet.Int64)
+	kind := t.Kind()
+	text := kind == parquet.ByteArray && !isDecimalOrTime(t)
+	whole := (kind == parquet.Int32 || kind == parquet.Int64) && !isDecimalOrTime(t)
 	switch c {
 	case colUser, colTarget:
 		return text || whole, "strings or whole numbers"
@@ -52,6 +64,12 @@ func (c column) accepts(t parquet.Type) (ok bool, wanted string) {
 	default:
 		return text, "strings"
 	}
+}
+
+// isDecimalOrTime finds the types that are stored as a number or as bytes, but mean something else.
+func isDecimalOrTime(t parquet.Type) bool {
+	name := t.String()
+	return strings.HasPrefix(name, "DECIMAL") || strings.HasPrefix(name, "DATE") || strings.HasPrefix(name, "TIME")
 }
 
 // file is an open Parquet file that has the right columns.
@@ -85,24 +103,32 @@ func (f *file) readFooter(raw *os.File) error {
 	if info.IsDir() {
 		return errors.New("it is a folder; name its files, as in DIR/*.parquet")
 	}
-	if f.File, err = parquet.OpenFile(raw, info.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true)); err != nil {
+	f.File, err = parquet.OpenFile(raw, info.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
+	if err != nil {
 		return fmt.Errorf("not a Parquet file: %w", err)
 	}
+	return f.findColumns()
+}
+
+// findColumns names all the columns that are missing, or else all that have a wrong type.
+func (f *file) findColumns() error {
 	var present, missing []string
+	var wrongTypes []error
 	for _, field := range f.Schema().Fields() {
 		present = append(present, field.Name())
 	}
 	for c := range columnCount {
 		if at := slices.IndexFunc(present, c.matches); at >= 0 {
-			err = errors.Join(err, f.use(c, present[at]))
-		} else if c <= colCount {
+			wrongTypes = append(wrongTypes, f.use(c, present[at]))
+		} else if c.isRequired() {
 			missing = append(missing, c.String())
 		}
 	}
 	if missing != nil {
-		return fmt.Errorf("it lacks the columns %s; it has %s", strings.Join(missing, ", "), strings.Join(present, ", "))
+		return fmt.Errorf("it lacks the columns %s; it has %s",
+			strings.Join(missing, ", "), strings.Join(present, ", "))
 	}
-	return err
+	return errors.Join(wrongTypes...)
 }
 
 func (f *file) use(c column, name string) error {
@@ -114,12 +140,13 @@ func (f *file) use(c column, name string) error {
 	if ok, wanted := c.accepts(t); !ok {
 		return fmt.Errorf("the column %s is %s, but must hold %s", name, t, wanted)
 	}
-	f.columns[leaf.ColumnIndex], f.unsigned[c] = c, strings.HasSuffix(t.String(), ",false)") // as in INT(64,false)
+	f.columns[leaf.ColumnIndex] = c
+	f.unsigned[c] = strings.HasSuffix(t.String(), ",false)") // as in INT(64,false)
 	return nil
 }
 
-// each visits the rows in order, a page of each column at a time.
-func (f *file) each(visit func(row) error) error {
+// eachRow visits the rows in order, a page of each column at a time.
+func (f *file) eachRow(visit func(row) error) error {
 	number := 0
 	for _, group := range f.RowGroups() {
 		err := eachOfGroup(group, func(values parquet.Row) error {
@@ -138,8 +165,9 @@ func (f *file) each(visit func(row) error) error {
 }
 
 func eachOfGroup(group parquet.RowGroup, visit func(parquet.Row) error) error {
-	const rowsARead = 256
-	rows, buffer := group.Rows(), make([]parquet.Row, rowsARead)
+	const rowsPerRead = 256
+	buffer := make([]parquet.Row, rowsPerRead)
+	rows := group.Rows()
 	defer rows.Close()
 	for {
 		n, err := rows.ReadRows(buffer)

@@ -3,11 +3,9 @@
 package loader
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"fmt"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -39,7 +37,9 @@ type Load struct {
 	paths   []string
 	total   int64
 
-	turn                      sync.RWMutex
+	// writing is shared by the batches under way, and held alone by one that keeps being aborted.
+	writing sync.RWMutex
+
 	records, batches, retries atomic.Int64
 }
 
@@ -50,10 +50,14 @@ type Progress struct {
 
 // New checks the columns of every file, so that a wrong one is found before anything is written.
 func New(paths []string, options Options) (*Load, error) {
-	if options.BatchSize < 1 || options.BatchSize > MaxBatchSize || options.Parallel < 1 || options.Parallel > MaxParallel {
-		return nil, fmt.Errorf("a batch can have 1 to %d records, and 1 to %d can run in parallel", MaxBatchSize, MaxParallel)
+	sizeFits := 1 <= options.BatchSize && options.BatchSize <= MaxBatchSize
+	parallelFits := 1 <= options.Parallel && options.Parallel <= MaxParallel
+	if !sizeFits || !parallelFits {
+		return nil, fmt.Errorf("a batch can have 1 to %d records, and 1 to %d can run in parallel",
+			MaxBatchSize, MaxParallel)
 	}
-	l := &Load{options: options, paths: paths, id: time.Now().UTC().Format("20060102T150405Z-") + rand.Text()[:6]}
+	id := time.Now().UTC().Format("20060102T150405Z-") + rand.Text()[:6]
+	l := &Load{options: options, id: id, paths: paths}
 	for _, path := range paths {
 		f, err := openFile(path)
 		if err != nil {
@@ -70,79 +74,46 @@ func (l *Load) Progress() Progress {
 	return Progress{Records: l.records.Load(), Total: l.total, Batches: l.batches.Load(), Retries: l.retries.Load()}
 }
 
-// batch is one transaction. It has fewer rows than records if some were added up.
-type batch struct {
-	number  int
-	records int64
-	rows    []row
-}
-
 // Run loads the files, and stops at the first error. What it has committed stays.
 func (l *Load) Run(ctx context.Context) error {
 	if err := l.refuseRepeats(ctx); err != nil {
 		return err
 	}
-	// Few attempts, so that a wrong address shows at once.
-	if err := l.persist(ctx, attemptsTogether, func(ctx context.Context) error { return ensureSchema(ctx, l.options.Dgraph) }); err != nil {
+	addSchema := func(ctx context.Context) error { return ensureSchema(ctx, l.options.Dgraph) }
+	if err := l.retry(ctx, schemaAttempts, addSchema); err != nil {
 		return err
 	}
-	writers, writing := errgroup.WithContext(ctx)
+	writers, ctx := errgroup.WithContext(ctx)
 	writers.SetLimit(l.options.Parallel)
-	err := l.eachBatch(func(b batch) error {
-		writers.Go(func() error { return l.write(writing, b) })
-		return writing.Err()
+	readErr := l.eachBatch(func(b batch) error {
+		writers.Go(func() error { return l.write(ctx, b) })
+		return ctx.Err()
 	})
-	return cmp.Or(writers.Wait(), err)
-}
-
-// eachBatch adds up the rows of each edge among neighbours with the same two ids, as a file that
-// counts each action apart has them. A batch never ends between such neighbours.
-func (l *Load) eachBatch(visit func(batch) error) error {
-	next := batch{number: 1}
-	pairAt := 0 // where the rows of the latest two ids start; they make up to three edges
-	add := func(r row) (err error) {
-		if len(next.rows) > 0 && !next.rows[pairAt].hasIDsOf(r.edge) {
-			if len(next.rows) >= l.options.BatchSize {
-				err, next = visit(next), batch{number: next.number + 1}
-			}
-			pairAt = len(next.rows)
-		}
-		next.records++
-		pair := next.rows[pairAt:]
-		if at := slices.IndexFunc(pair, func(other row) bool { return other.edge == r.edge }); at >= 0 {
-			pair[at].absorb(r)
-		} else {
-			next.rows = append(next.rows, r)
-		}
+	// A writer's error comes first, since it is what stopped the reading.
+	if err := writers.Wait(); err != nil {
 		return err
 	}
-	for _, path := range l.paths {
-		f, err := openFile(path)
-		if err != nil {
-			return err
-		}
-		err = f.each(add)
-		if f.close(); err != nil {
-			return fmt.Errorf("%s: %w", path, err)
-		}
-	}
-	if next.records == 0 {
-		return nil
-	}
-	return visit(next)
+	return readErr
 }
 
 func (l *Load) write(ctx context.Context, b batch) error {
-	start, request := time.Now(), upsertOf(b.rows)
-	if err := l.persist(ctx, maxAttempts, func(ctx context.Context) error { return l.options.Dgraph.Upsert(ctx, request) }); err != nil {
+	start := time.Now()
+	request := upsertOf(b.rows)
+	send := func(ctx context.Context) error { return l.options.Dgraph.Upsert(ctx, request) }
+	if err := l.retry(ctx, batchAttempts, send); err != nil {
 		return fmt.Errorf("batch %d: %w", b.number, err)
 	}
 	l.records.Add(b.records)
-	if l.batches.Add(1); l.options.Report == nil {
+	l.batches.Add(1)
+	if l.options.Report == nil {
 		return nil
 	}
 	return l.options.Report(ctx, models.BatchReport{
-		BatchID: models.Quote(fmt.Sprintf("%s-%d", l.id, b.number)), Records: b.records, Millis: float64(time.Since(start).Microseconds()) / 1000,
-		LoadID: l.id, At: time.Now().UTC(), Distributions: distributionsOf(b.rows),
+		BatchID:       models.Quote(fmt.Sprintf("%s-%d", l.id, b.number)),
+		Records:       b.records,
+		Millis:        float64(time.Since(start).Microseconds()) / 1000,
+		LoadID:        l.id,
+		At:            time.Now().UTC(),
+		Distributions: distributionsOf(b.rows),
 	})
 }

@@ -4,48 +4,46 @@ import (
 	"context"
 	"math"
 	"net/http"
-	"slices"
-	"strings"
 	"sync"
 	"testing"
 
 	"github.com/featreg/featreg/internal/graph/dgraph"
 	"github.com/featreg/featreg/internal/graph/loader"
+	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/graph"
 	"github.com/featreg/featreg/internal/testkit/interactions"
 	"github.com/featreg/featreg/models"
 )
 
-func check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func clientOf(t testing.TB, alpha *graph.Dgraph) *dgraph.Client {
 	client, err := dgraph.New(dgraph.Config{URL: alpha.URL})
-	check(t, err)
+	assert.NoError(t, err)
 	t.Cleanup(client.Close)
 	return client
 }
 
-func load(t testing.TB, alpha *graph.Dgraph, batchSize int, paths ...string) (p loader.Progress, reports []models.BatchReport, err error) {
+// outcome is what came of a load.
+type outcome struct {
+	loader.Progress
+	reports []models.BatchReport
+}
+
+func load(t testing.TB, alpha *graph.Dgraph, batchSize int, paths ...string) (outcome, error) {
 	var mu sync.Mutex
-	l, err := loader.New(paths, loader.Options{
-		Dgraph: clientOf(t, alpha), BatchSize: batchSize, Parallel: 3,
-		Report: func(_ context.Context, report models.BatchReport) error {
-			mu.Lock()
-			defer mu.Unlock()
-			reports = append(reports, report)
-			return nil
-		},
-	})
+	var reports []models.BatchReport
+	report := func(_ context.Context, report models.BatchReport) error {
+		mu.Lock()
+		defer mu.Unlock()
+		reports = append(reports, report)
+		return nil
+	}
+	options := loader.Options{Dgraph: clientOf(t, alpha), BatchSize: batchSize, Parallel: 3, Report: report}
+	l, err := loader.New(paths, options)
 	if err != nil {
-		return p, nil, err
+		return outcome{}, err
 	}
 	err = l.Run(t.Context())
-	return l.Progress(), reports, err
+	return outcome{Progress: l.Progress(), reports: reports}, err
 }
 
 type fullRow struct {
@@ -67,14 +65,19 @@ func TestLoadingTwiceGivesTheSameGraph(t *testing.T) {
 		fullRow{User: 2, Action: "PURCHASE", Target: `5"\钉`, Count: 1, Name: "Nails"},
 		fullRow{User: math.MaxUint64, Action: "view", Target: "2", TargetType: "product", Count: 1})
 	want := []string{
-		"Product:2", `Product:5"\钉 Nails`, "User:1 0.9", "User:1 interacts_with User:2 7", "User:18446744073709551615",
-		"User:18446744073709551615 interacts_with Product:2 1", "User:2", `User:2 purchased Product:5"\钉`,
+		"Product:2",
+		`Product:5"\钉 Nails`,
+		"User:1 0.9",
+		"User:1 interacts_with User:2 7",
+		"User:18446744073709551615",
+		"User:18446744073709551615 interacts_with Product:2 1",
+		"User:2",
+		`User:2 purchased Product:5"\钉`,
 	}
 	for range 2 {
-		p, _, err := load(t, alpha, 1, path)
-		if check(t, err); !slices.Equal(alpha.Facts(), want) || p != (loader.Progress{Records: 4, Total: 4, Batches: 3}) {
-			t.Fatalf("%+v gave %q", p, alpha.Facts())
-		}
+		loaded := assert.Must(load(t, alpha, 1, path))(t)
+		assert.Equal(t, alpha.Facts(), want)
+		assert.Equal(t, loaded.Progress, loader.Progress{Records: 4, Total: 4, Batches: 3})
 	}
 }
 
@@ -86,69 +89,79 @@ func TestAPurchaseBetweenTwoActionsLosesNoCount(t *testing.T) {
 	want := []string{"Product:p", "User:1", "User:1 interacts_with Product:p 7", "User:1 purchased Product:p"}
 	for _, batchSize := range []int{1, 1000} {
 		alpha := graph.NewDgraph(t)
-		p, _, err := load(t, alpha, batchSize, path)
-		if check(t, err); !slices.Equal(alpha.Facts(), want) || p.Records != 3 {
-			t.Errorf("in batches of %d, %+v gave %q", batchSize, p, alpha.Facts())
-		}
+		loaded := assert.Must(load(t, alpha, batchSize, path))(t)
+		assert.Equal(t, alpha.Facts(), want)
+		assert.Equal(t, loaded.Records, 3)
 	}
 }
 
 func TestRowsOfOneEdgeThatAreApartAreRefusedBeforeAnythingIsWritten(t *testing.T) {
-	alpha, click := graph.NewDgraph(t), fullRow{User: 1, Action: "click", Target: "p", Count: 3}
-	_, _, err := load(t, alpha, 1, interactions.File(t, click, fullRow{User: 2, Target: "p", Count: 1}), interactions.File(t, click))
-	if err == nil || !strings.Contains(err.Error(), `the user "1" and the target "p"`) || len(alpha.Facts()) > 0 {
-		t.Errorf("got %v, and %q", err, alpha.Facts())
-	}
+	alpha := graph.NewDgraph(t)
+	click := fullRow{User: 1, Action: "click", Target: "p", Count: 3}
+	other := fullRow{User: 2, Target: "p", Count: 1}
+	_, err := load(t, alpha, 1, interactions.File(t, click, other), interactions.File(t, click))
+	assert.ErrorContains(t, err, `the user "1" and the target "p"`)
+	assert.Len(t, alpha.Facts(), 0)
 }
 
 func TestRowsThatAreAddedUpKeepTheirValues(t *testing.T) {
 	alpha := graph.NewDgraph(t)
-	_, _, err := load(t, alpha, 10, interactions.File(t,
+	_, err := load(t, alpha, 10, interactions.File(t,
 		fullRow{User: 1, Target: "p", TargetType: "product", Count: 1},
 		fullRow{User: 1, Target: "p", TargetType: "product", Count: 1, Risk: new(float32(0.9)), Name: "Nails"},
 		fullRow{User: 1, Target: "p", TargetType: "product", Count: 1}))
 	want := []string{"Product:p Nails", "User:1 0.9", "User:1 interacts_with Product:p 3"}
-	if check(t, err); !slices.Equal(alpha.Facts(), want) {
-		t.Errorf("got %q", alpha.Facts())
-	}
+	assert.NoError(t, err)
+	assert.Equal(t, alpha.Facts(), want)
 }
 
 func TestAbortsAndOverloadAreRetriedAndEachBatchIsReportedOnce(t *testing.T) {
 	alpha := graph.NewDgraph(t)
 	hangUp := func(w http.ResponseWriter, _ *http.Request) { w.Header().Set("Content-Length", "10") }
-	alpha.Fail(graph.Abort(), graph.Throttle, graph.Refuse("429 Too Many Requests. Please throttle your requests"), hangUp, graph.Abort())
+	overloaded := graph.Refuse("429 Too Many Requests. Please throttle your requests")
+	alpha.Fail(graph.Abort(), graph.Throttle, overloaded, hangUp, graph.Abort())
 	rows := interactions.Many(2500, 1, 4)
-	p, reports, err := load(t, alpha, 1000, interactions.File(t, rows[:1500]...), interactions.File(t, rows[1500:]...))
-	check(t, err)
-	ids, records, ones := map[models.JSON]bool{}, int64(0), int64(0)
-	for _, report := range reports {
-		ids[report.BatchID], records, ones = true, records+report.Records, ones+report.Distributions["interaction_count"].Counts[0]
+	loaded, err := load(t, alpha, 1000, interactions.File(t, rows[:1500]...), interactions.File(t, rows[1500:]...))
+	assert.NoError(t, err)
+	assert.Equal(t, loaded.Retries, 5)
+	assert.Equal(t, len(alpha.Facts()), 5000)
+
+	batchIDs := map[models.JSON]bool{}
+	var records, countsOfOne int64
+	for _, report := range loaded.reports {
+		batchIDs[report.BatchID] = true
+		records += report.Records
+		countsOfOne += report.Distributions["interaction_count"].Counts[0]
 	}
-	if p.Retries != 5 || len(reports) != 3 || len(ids) != 3 || records != 2500 || ones != 625 || len(alpha.Facts()) != 5000 {
-		t.Errorf("%+v gave %d facts and %+v", p, len(alpha.Facts()), reports)
-	}
+	assert.Len(t, loaded.reports, 3)
+	assert.Equal(t, len(batchIDs), 3)
+	assert.Equal(t, records, 2500)
+	assert.Equal(t, countsOfOne, 625)
 }
 
 func TestAnErrorInA200EndsTheLoad(t *testing.T) {
 	alpha := graph.NewDgraph(t)
 	alpha.Fail(graph.Refuse("unauthorized to mutate following predicates: risk_score"))
-	p, reports, err := load(t, alpha, 10, interactions.File(t, interactions.Many(5, 1, 1)...))
-	if err == nil || !strings.Contains(err.Error(), "batch 1: dgraph: unauthorized") || p.Records+p.Retries > 0 || reports != nil {
-		t.Errorf("got %+v, %v", p, err)
-	}
+	loaded, err := load(t, alpha, 10, interactions.File(t, interactions.Many(5, 1, 1)...))
+	assert.ErrorContains(t, err, "batch 1: dgraph: unauthorized")
+	assert.Equal(t, loaded.Records, 0)
+	assert.Equal(t, loaded.Retries, 0)
+	assert.Len(t, loaded.reports, 0)
 }
 
 func TestTheSitesOwnSchemaIsKeptOrRefused(t *testing.T) {
-	alpha, path := graph.NewDgraph(t), interactions.File(t, interactions.Many(1, 1, 1)...)
-	check(t, clientOf(t, alpha).Alter(t.Context(), "user_id: string @index(exact) ."))
-	if _, _, err := load(t, alpha, 10, path); err == nil || !strings.Contains(err.Error(), "@upsert") || alpha.Facts() != nil {
-		t.Errorf("got %v", err)
-	}
-	check(t, clientOf(t, alpha).Alter(t.Context(), "user_id: string @index(exact) @upsert ."))
-	_, _, err := load(t, alpha, 10, path)
-	if check(t, err); alpha.Schema()["user_id"] != "string @index(exact) @upsert" || alpha.Schema()["purchased"] != "[uid] @reverse" {
-		t.Errorf("the schema is %v", alpha.Schema())
-	}
+	alpha := graph.NewDgraph(t)
+	path := interactions.File(t, interactions.Many(1, 1, 1)...)
+	assert.NoError(t, clientOf(t, alpha).Alter(t.Context(), "user_id: string @index(exact) ."))
+	_, err := load(t, alpha, 10, path)
+	assert.ErrorContains(t, err, "@upsert")
+	assert.Len(t, alpha.Facts(), 0)
+
+	assert.NoError(t, clientOf(t, alpha).Alter(t.Context(), "user_id: string @index(exact) @upsert ."))
+	_, err = load(t, alpha, 10, path)
+	assert.NoError(t, err)
+	assert.Equal(t, alpha.Schema()["user_id"], "string @index(exact) @upsert")
+	assert.Equal(t, alpha.Schema()["purchased"], "[uid] @reverse")
 }
 
 func TestAWrongFileIsNamedWithItsFault(t *testing.T) {
@@ -164,7 +177,9 @@ func TestAWrongFileIsNamedWithItsFault(t *testing.T) {
 	good := interactions.Row{User: "a", Target: "b", Count: 1}
 	for want, path := range map[string]string{
 		"it lacks the columns target_id, interaction_count; it has timestamp, userId": interactions.File(t, logRow{}),
-		"the column interaction_count is DECIMAL":                                     interactions.File(t, decimalRow{}),
+
+		"the column interaction_count is DECIMAL": interactions.File(t, decimalRow{}),
+
 		"not a Parquet file":             "loader.go",
 		"it is a folder":                 t.TempDir(),
 		"row 2: target_id is empty":      interactions.File(t, good, interactions.Row{User: "a"}),
@@ -175,8 +190,8 @@ func TestAWrongFileIsNamedWithItsFault(t *testing.T) {
 		`row 1: target_type is "shop"`:   interactions.File(t, fullRow{Target: "b", TargetType: "shop"}),
 	} {
 		alpha := graph.NewDgraph(t)
-		if _, _, err := load(t, alpha, 10, interactions.File(t, good), path); err == nil || !strings.Contains(err.Error(), path+": "+want) || alpha.Facts() != nil {
-			t.Errorf("got %v, want %q", err, want)
-		}
+		_, err := load(t, alpha, 10, interactions.File(t, good), path)
+		assert.ErrorContains(t, err, path+": "+want)
+		assert.Len(t, alpha.Facts(), 0)
 	}
 }

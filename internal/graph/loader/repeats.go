@@ -2,7 +2,6 @@ package loader
 
 import (
 	"bufio"
-	"cmp"
 	"context"
 	"encoding/binary"
 	"fmt"
@@ -15,6 +14,9 @@ import (
 
 // refuseRepeats reads all the files before anything is written. A load sets counts, so of
 // two rows of one edge that are too far apart to be added up, one would be lost.
+//
+// The edges may not fit in memory. So a first pass finds the hashes that repeat, and a second
+// compares only the edges that have those.
 func (l *Load) refuseRepeats(ctx context.Context) error {
 	seed := maphash.MakeSeed()
 	eachEdge := func(visit func(e edge, hash uint64) error) error {
@@ -27,7 +29,7 @@ func (l *Load) refuseRepeats(ctx context.Context) error {
 			return ctx.Err()
 		})
 	}
-	hashes, err := newSpill()
+	hashes, err := newHashFiles()
 	if err != nil {
 		return err
 	}
@@ -42,7 +44,8 @@ func (l *Load) refuseRepeats(ctx context.Context) error {
 	seen := map[edge]bool{}
 	return eachEdge(func(e edge, hash uint64) error {
 		if seen[e] {
-			return fmt.Errorf("the user %q and the target %q stand in rows that are apart; sort the files by %s and %s, or add those rows up",
+			return fmt.Errorf("the user %q and the target %q stand in rows that are apart; "+
+				"sort the files by %s and %s, or add those rows up",
 				e.user.id, e.target.id, colUser, colTarget)
 		}
 		if repeated[hash] {
@@ -53,49 +56,52 @@ func (l *Load) refuseRepeats(ctx context.Context) error {
 }
 
 const (
-	spillParts = 128
-	// enoughRepeats is more than chance makes hashes collide.
+	hashFileCount = 128
+	// enoughRepeats is far more hashes than collide by chance, so that a true repeat is among them.
 	enoughRepeats = 1000
 )
 
-// spill keeps hashes on disk, in parts that each fit in memory.
-type spill struct {
+// hashFiles keeps hashes on disk, in parts that each fit in memory.
+type hashFiles struct {
 	dir   string
 	files []*os.File
 	parts []*bufio.Writer
 }
 
-func newSpill() (*spill, error) {
+func newHashFiles() (*hashFiles, error) {
 	dir, err := os.MkdirTemp("", "featreg-graph-")
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("create a temporary folder: %w", err)
 	}
-	s := &spill{dir: dir}
-	for part := range spillParts {
+	s := &hashFiles{dir: dir}
+	for part := range hashFileCount {
 		file, err := os.Create(filepath.Join(dir, strconv.Itoa(part)))
 		if err != nil {
 			s.remove()
-			return nil, err
+			return nil, fmt.Errorf("create a temporary file: %w", err)
 		}
-		s.files, s.parts = append(s.files, file), append(s.parts, bufio.NewWriter(file))
+		s.files = append(s.files, file)
+		s.parts = append(s.parts, bufio.NewWriter(file))
 	}
 	return s, nil
 }
 
-func (s *spill) add(hash uint64) error {
-	part := s.parts[hash%spillParts]
+func (s *hashFiles) add(hash uint64) error {
+	part := s.parts[hash%hashFileCount]
 	_, err := part.Write(binary.LittleEndian.AppendUint64(part.AvailableBuffer(), hash))
 	return err
 }
 
 // repeated returns some of the hashes that were added twice, if there are any.
-func (s *spill) repeated() (map[uint64]bool, error) {
+func (s *hashFiles) repeated() (map[uint64]bool, error) {
 	found := map[uint64]bool{}
 	for i, part := range s.parts {
-		flushErr := part.Flush()
+		if err := part.Flush(); err != nil {
+			return nil, fmt.Errorf("write a temporary file: %w", err)
+		}
 		data, err := os.ReadFile(s.files[i].Name())
-		if err = cmp.Or(flushErr, err); err != nil {
-			return nil, err
+		if err != nil {
+			return nil, fmt.Errorf("read a temporary file: %w", err)
 		}
 		var hashes []uint64
 		for hash := range slices.Chunk(data, 8) {
@@ -111,7 +117,7 @@ func (s *spill) repeated() (map[uint64]bool, error) {
 	return found, nil
 }
 
-func (s *spill) remove() {
+func (s *hashFiles) remove() {
 	for _, file := range s.files {
 		_ = file.Close() // it is about to be deleted
 	}

@@ -4,60 +4,75 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"time"
+
+	"github.com/cenkalti/backoff/v5"
 
 	"github.com/featreg/featreg/internal/graph/dgraph"
 )
 
 const (
-	maxAttempts = 12
-	// attemptsTogether is how often a batch is tried beside others. After that it runs alone, so
+	batchAttempts = 12
+	// schemaAttempts is low, so that a wrong address shows at once.
+	schemaAttempts = 3
+	// parallelAttempts is how often a batch is tried beside others. After that it runs alone, so
 	// batches that keep aborting one another still end.
-	attemptsTogether = 3
-	attemptTime      = 2 * time.Minute
-	firstPause       = 50 * time.Millisecond
-	longestPause     = 15 * time.Second
+	parallelAttempts = 3
+	attemptTimeout   = 2 * time.Minute
 )
 
-// refusal is an error that trying again cannot mend.
-type refusal struct{ error }
-
-func isLasting(err error) bool {
-	if answer, ok := errors.AsType[*dgraph.Error](err); ok {
-		return !answer.Temporary()
+// newPauses returns pauses that double from 25-50 ms to 7.5-15 s. They are spread, so that
+// batches which aborted one another do not meet again.
+func newPauses() backoff.BackOff {
+	return &backoff.ExponentialBackOff{
+		InitialInterval:     37500 * time.Microsecond,
+		MaxInterval:         11250 * time.Millisecond,
+		Multiplier:          2,
+		RandomizationFactor: 1.0 / 3,
 	}
-	return errors.As(err, new(refusal))
 }
 
-// persist makes a call until it works. Each call must be safe to repeat: one whose answer was lost may have been committed.
-func (l *Load) persist(ctx context.Context, attempts int, call func(context.Context) error) error {
-	for attempt, pause := 1, firstPause; ; attempt, pause = attempt+1, min(2*pause, longestPause) {
-		err := l.attempt(ctx, attempt > attemptsTogether, call)
-		if err == nil || isLasting(err) || ctx.Err() != nil {
-			return err
-		}
-		if attempt == attempts {
-			return fmt.Errorf("after %d attempts: %w", attempt, err)
-		}
-		l.retries.Add(1)
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(pause/2 + rand.N(pause/2)): // jitter
+// isPermanent reports whether another attempt would end the same way.
+func isPermanent(err error) bool {
+	if refusal, ok := errors.AsType[*dgraph.Error](err); ok {
+		return !refusal.Temporary()
+	}
+	_, marked := errors.AsType[*backoff.PermanentError](err)
+	return marked
+}
+
+// retry makes a call until it works. The call must be safe to repeat: one whose answer was lost
+// may have been committed.
+func (l *Load) retry(ctx context.Context, maxAttempts int, call func(context.Context) error) error {
+	attempts := 0
+	try := func() (struct{}, error) {
+		attempts++
+		err := l.attempt(ctx, attempts > parallelAttempts, call)
+		switch {
+		case err == nil || isPermanent(err) || ctx.Err() != nil:
+			return struct{}{}, backoff.Permanent(err)
+		case attempts == maxAttempts:
+			return struct{}{}, backoff.Permanent(fmt.Errorf("after %d attempts: %w", attempts, err))
+		default:
+			return struct{}{}, err
 		}
 	}
+	_, err := backoff.Retry(ctx, try,
+		backoff.WithBackOff(newPauses()),
+		backoff.WithMaxElapsedTime(0),
+		backoff.WithNotify(func(error, time.Duration) { l.retries.Add(1) }))
+	return err
 }
 
 func (l *Load) attempt(ctx context.Context, alone bool, call func(context.Context) error) error {
 	if alone {
-		l.turn.Lock()
-		defer l.turn.Unlock()
+		l.writing.Lock()
+		defer l.writing.Unlock()
 	} else {
-		l.turn.RLock()
-		defer l.turn.RUnlock()
+		l.writing.RLock()
+		defer l.writing.RUnlock()
 	}
-	ctx, cancel := context.WithTimeout(ctx, attemptTime)
+	ctx, cancel := context.WithTimeout(ctx, attemptTimeout)
 	defer cancel()
 	return call(ctx)
 }

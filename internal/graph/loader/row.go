@@ -49,10 +49,12 @@ type row struct {
 // absorb adds a later row of the same edge, with whatever values it has.
 func (r *row) absorb(later row) {
 	r.count = min(r.count+later.count, models.MaxCount)
-	r.risk, r.name, r.category = cmp.Or(later.risk, r.risk), cmp.Or(later.name, r.name), cmp.Or(later.category, r.category)
+	r.risk = cmp.Or(later.risk, r.risk)
+	r.name = cmp.Or(later.name, r.name)
+	r.category = cmp.Or(later.category, r.category)
 }
 
-func (f *file) parse(values parquet.Row) (r row, err error) {
+func (f *file) parse(values parquet.Row) (row, error) {
 	var cells [columnCount]string
 	for _, value := range values {
 		if c, wanted := f.columns[value.Column()]; wanted && !value.IsNull() {
@@ -61,25 +63,46 @@ func (f *file) parse(values parquet.Row) (r row, err error) {
 	}
 	for c := range columnCount {
 		if err := c.check(cells[c]); err != nil {
-			return r, fmt.Errorf("%s %w", c, err)
+			return row{}, fmt.Errorf("%s %w", c, err)
 		}
 	}
-	r = row{risk: models.JSON(cells[colRisk]), name: cells[colName], category: cells[colCategory]}
-	r.purchase = strings.EqualFold(cells[colAction], actionPurchase)
-	r.user, r.target = node{id: cells[colUser]}, node{cells[colTarget], r.purchase}
-	if r.count, err = strconv.ParseInt(cells[colCount], 10, 64); err != nil || r.count < 0 || r.count > models.MaxCount {
-		return r, fmt.Errorf("%s is %s, which is no count", colCount, cells[colCount])
+	count, err := strconv.ParseInt(cells[colCount], 10, 64)
+	if err != nil || count < 0 || count > models.MaxCount {
+		return row{}, fmt.Errorf("%s is %s, which is no count", colCount, cells[colCount])
 	}
 	if score, _ := strconv.ParseFloat(cells[colRisk], 64); math.IsNaN(score) || math.IsInf(score, 0) {
-		return r, fmt.Errorf("%s is %s; leave it null if there is none", colRisk, r.risk)
+		return row{}, fmt.Errorf("%s is %s; leave it null if there is none", colRisk, cells[colRisk])
 	}
-	switch targetType := strings.ToLower(cells[colTargetType]); {
+	purchase := strings.EqualFold(cells[colAction], actionPurchase)
+	toProduct, err := targetIsProduct(strings.ToLower(cells[colTargetType]), purchase)
+	if err != nil {
+		return row{}, err
+	}
+	return row{
+		edge: edge{
+			user:     node{id: cells[colUser]},
+			target:   node{id: cells[colTarget], product: toProduct},
+			purchase: purchase,
+		},
+		count:    count,
+		risk:     models.JSON(cells[colRisk]),
+		name:     cells[colName],
+		category: cells[colCategory],
+	}, nil
+}
+
+func targetIsProduct(targetType string, purchase bool) (bool, error) {
+	switch {
+	case targetType == "":
+		return purchase, nil
 	case targetType == "product":
-		r.target.product = true
-	case targetType != "" && (targetType != "user" || r.purchase):
-		return r, fmt.Errorf("%s is %q, but must be user or product, and product for a purchase", colTargetType, targetType)
+		return true, nil
+	case targetType == "user" && !purchase:
+		return false, nil
+	default:
+		return false, fmt.Errorf("%s is %q, but must be user or product, and product for a purchase",
+			colTargetType, targetType)
 	}
-	return r, nil
 }
 
 func textOf(value parquet.Value, unsigned bool) string {
@@ -101,12 +124,12 @@ func textOf(value parquet.Value, unsigned bool) string {
 }
 
 func (c column) check(text string) error {
-	switch isID := c <= colTarget; {
-	case c <= colCount && text == "":
+	switch {
+	case c.isRequired() && text == "":
 		return errors.New("is empty")
 	case !utf8.ValidString(text):
 		return errors.New("is not UTF-8 text")
-	case isID && (len(text) > maxIDBytes || strings.ContainsFunc(text, unicode.IsControl)):
+	case c.isID() && (len(text) > maxIDBytes || strings.ContainsFunc(text, unicode.IsControl)):
 		return fmt.Errorf("must be up to %d bytes without control characters, not %.60q", maxIDBytes, text)
 	case strings.HasPrefix(text, "uid("), strings.HasPrefix(text, "val("):
 		return fmt.Errorf("is %.60q, which Dgraph would take for a function", text)

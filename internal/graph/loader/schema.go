@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cenkalti/backoff/v5"
+
 	"github.com/featreg/featreg/internal/graph/dgraph"
 )
 
@@ -40,6 +42,14 @@ type predicate struct {
 	Upsert bool   `json:"upsert"`
 }
 
+// satisfies reports whether an existing predicate has what a load needs of its line in [predicates].
+func (p predicate) satisfies(line string) bool {
+	if strings.Contains(line, "@upsert") && !p.Upsert {
+		return false
+	}
+	return p.List || !strings.Contains(line, "[uid]")
+}
+
 // ensureSchema adds the predicates that are missing. It changes none, since that would drop a site's own indexes.
 func ensureSchema(ctx context.Context, alpha *dgraph.Client) error {
 	answer, err := alpha.Query(ctx, "schema {}", nil)
@@ -48,16 +58,20 @@ func ensureSchema(ctx context.Context, alpha *dgraph.Client) error {
 	}
 	var existing []predicate
 	if err := json.Unmarshal([]byte(cmp.Or(answer["schema"], "[]")), &existing); err != nil {
-		return refusal{fmt.Errorf("read Dgraph's schema: %w", err)}
+		return backoff.Permanent(fmt.Errorf("read Dgraph's schema: %w", err))
 	}
 	missing := ""
 	for line := range strings.Lines(predicates) {
 		name, _, _ := strings.Cut(line, ":")
-		switch at := slices.IndexFunc(existing, func(p predicate) bool { return p.Name == name }); {
-		case at < 0:
+		at := slices.IndexFunc(existing, func(p predicate) bool { return p.Name == name })
+		if at < 0 {
 			missing += line
-		case strings.Contains(line, "@upsert") && !existing[at].Upsert, strings.Contains(line, "[uid]") && !existing[at].List:
-			return refusal{fmt.Errorf("with Dgraph's schema for %s, a load would repeat nodes or lose edges; alter it to %q", name, strings.TrimSpace(line))}
+			continue
+		}
+		if !existing[at].satisfies(line) {
+			return backoff.Permanent(fmt.Errorf(
+				"with Dgraph's schema for %s, a load would repeat nodes or lose edges; alter it to %q",
+				name, strings.TrimSpace(line)))
 		}
 	}
 	if strings.HasPrefix(missing, "user_id:") { // a graph that has no users has no types for them

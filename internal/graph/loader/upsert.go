@@ -17,46 +17,63 @@ type upsert struct {
 }
 
 func upsertOf(rows []row) dgraph.Upsert {
-	u, facts := upsert{variables: map[node]string{}}, make([]models.Object, len(rows))
+	u := upsert{variables: map[node]string{}}
+	edges := make([]models.Object, len(rows))
 	for i, r := range rows {
-		predicate, target := "interacts_with", models.Object{{Key: "uid", Value: u.uid(r.target)}}
-		if r.purchase {
-			predicate = "purchased"
-		} else {
-			target = target.With(predicate+"|interaction_count", models.Integer(r.count))
-		}
-		if r.target.product && r.name != "" {
-			target = target.With("name", models.Quote(r.name))
-		}
-		if r.target.product && r.category != "" {
-			target = target.With("category", models.Quote(r.category))
-		}
-		facts[i] = models.Object{{Key: "uid", Value: u.uid(r.user)}, {Key: predicate, Value: target.JSON()}}.With("risk_score", r.risk)
+		edges[i] = u.edgeOf(r)
 	}
-	return dgraph.Upsert{Query: "{\n" + u.query.String() + "}", Mutations: append(u.creations, dgraph.Mutation{Set: facts})}
+	return dgraph.Upsert{
+		Query:     "{\n" + u.query.String() + "}",
+		Mutations: append(u.creations, dgraph.Mutation{Set: edges}),
+	}
 }
 
-// uid finds a node or creates it. An id is written only to a new node: writing it again would
-// make all the batches that share a popular product abort one another.
+// edgeOf returns a row as Dgraph takes it: the user, with the target inside.
+func (u *upsert) edgeOf(r row) models.Object {
+	target := models.Object{{Key: "uid", Value: u.uid(r.target)}}
+	predicate := "purchased"
+	if !r.purchase {
+		predicate = "interacts_with"
+		target = target.With(predicate+"|interaction_count", models.Integer(r.count))
+	}
+	if r.target.product && r.name != "" {
+		target = target.With("name", models.Quote(r.name))
+	}
+	if r.target.product && r.category != "" {
+		target = target.With("category", models.Quote(r.category))
+	}
+	user := models.Object{{Key: "uid", Value: u.uid(r.user)}, {Key: predicate, Value: target.JSON()}}
+	return user.With("risk_score", r.risk)
+}
+
+// uid returns how a mutation refers to a node.
 func (u *upsert) uid(n node) models.JSON {
 	variable, known := u.variables[n]
 	if !known {
 		variable = "n" + strconv.Itoa(len(u.variables))
+		u.variables[n] = variable
+		u.findOrCreate(n, variable)
 	}
-	uid := models.Quote("uid(" + variable + ")")
-	if known {
-		return uid
-	}
-	key, nodeType := "user_id", "User"
+	return uidOf(variable)
+}
+
+func uidOf(variable string) models.JSON { return models.Quote("uid(" + variable + ")") }
+
+// findOrCreate writes an id only to a new node: writing it again would make all the batches that
+// share a popular product abort one another.
+func (u *upsert) findOrCreate(n node, variable string) {
+	idPredicate, nodeType := "user_id", "User"
 	if n.product {
-		key, nodeType = "product_id", "Product"
+		idPredicate, nodeType = "product_id", "Product"
 	}
-	u.variables[n] = variable
-	fmt.Fprintf(&u.query, "%s as var(func: eq(%s, %s))\n", variable, key, dgraph.Quote(n.id))
-	u.creations = append(u.creations, dgraph.Mutation{Cond: "@if(eq(len(" + variable + "), 0))", Set: []models.Object{{
-		{Key: "uid", Value: uid}, {Key: key, Value: models.Quote(n.id)}, {Key: "dgraph.type", Value: models.Quote(nodeType)},
-	}}})
-	return uid
+	fmt.Fprintf(&u.query, "%s as var(func: eq(%s, %s))\n", variable, idPredicate, dgraph.Quote(n.id))
+	newNode := models.Object{
+		{Key: "uid", Value: uidOf(variable)},
+		{Key: idPredicate, Value: models.Quote(n.id)},
+		{Key: "dgraph.type", Value: models.Quote(nodeType)},
+	}
+	ifNotFound := "@if(eq(len(" + variable + "), 0))"
+	u.creations = append(u.creations, dgraph.Mutation{Cond: ifNotFound, Set: []models.Object{newNode}})
 }
 
 // distributionsOf sums up a batch's values. The buckets are fixed, so that loads can be compared.

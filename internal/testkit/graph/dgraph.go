@@ -42,7 +42,12 @@ type Query struct {
 
 // NewDgraph starts an empty one.
 func NewDgraph(t testing.TB) *Dgraph {
-	d := &Dgraph{schema: map[string]string{}, index: map[string]int{}, edges: map[edge]string{}, answers: map[string]models.JSON{}}
+	d := &Dgraph{
+		schema:  map[string]string{},
+		index:   map[string]int{},
+		edges:   map[edge]string{},
+		answers: map[string]models.JSON{},
+	}
 	server := httptest.NewServer(d)
 	t.Cleanup(server.Close)
 	d.URL = server.URL
@@ -52,7 +57,8 @@ func NewDgraph(t testing.TB) *Dgraph {
 // Refuse answers as Dgraph does when anything goes wrong: with status 200.
 func Refuse(message string) http.HandlerFunc {
 	return func(w http.ResponseWriter, _ *http.Request) {
-		fmt.Fprintf(w, `{"errors":[{"message":%s,"extensions":{"code":"ErrorInvalidRequest"}}],"data":null}`, models.Quote(message))
+		const answer = `{"errors":[{"message":%s,"extensions":{"code":"ErrorInvalidRequest"}}],"data":null}`
+		fmt.Fprintf(w, answer, models.Quote(message))
 	}
 }
 
@@ -94,14 +100,14 @@ func (d *Dgraph) Schema() map[string]string {
 
 func (d *Dgraph) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	body, _ := io.ReadAll(r.Body) // a short body fails below
-	d.mu.Lock()
-	if len(d.faults) > 0 && r.URL.Path != "/alter" && !strings.Contains(string(body), schemaQuery) {
-		fault := d.faults[0]
-		d.faults = d.faults[1:]
-		d.mu.Unlock()
-		fault(w, r)
-		return
+	isAboutSchema := r.URL.Path == "/alter" || strings.Contains(string(body), schemaQuery)
+	if !isAboutSchema {
+		if fault := d.takeFault(); fault != nil {
+			fault(w, r)
+			return
+		}
 	}
+	d.mu.Lock()
 	defer d.mu.Unlock()
 	data, err := d.serve(r, body)
 	if err != nil {
@@ -109,6 +115,17 @@ func (d *Dgraph) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	fmt.Fprintf(w, `{"data":%s,"extensions":{"txn":{"start_ts":4}}}`, data)
+}
+
+func (d *Dgraph) takeFault() http.HandlerFunc {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if len(d.faults) == 0 {
+		return nil
+	}
+	fault := d.faults[0]
+	d.faults = d.faults[1:]
+	return fault
 }
 
 const (
@@ -160,7 +177,8 @@ func (d *Dgraph) describeSchema() models.JSON {
 // answer takes each line after the first for the query of one id, and enforces Dgraph's rules on names.
 func (d *Dgraph) answer(query Query) (models.JSON, error) {
 	header, body, _ := strings.Cut(query.Query, "\n")
-	defined, data := map[string]bool{}, models.Object{}
+	defined := map[string]bool{}
+	data := models.Object{}
 	for _, match := range definition.FindAllStringSubmatch(body, -1) {
 		if defined[match[1]] {
 			return "", errors.New("some variables are declared multiple times")
@@ -173,7 +191,8 @@ func (d *Dgraph) answer(query Query) (models.JSON, error) {
 			return "", fmt.Errorf("variable not defined %s", variable)
 		}
 		for _, block := range blockStart.FindAllStringSubmatch(line, -1) {
-			name, answer := block[1]+block[2], models.JSON("[]")
+			name := block[1] + block[2]
+			answer := models.JSON("[]")
 			if data.Get(name) != "" {
 				return "", errors.New("duplicate aliases not allowed: " + name)
 			}

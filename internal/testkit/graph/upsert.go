@@ -65,14 +65,17 @@ func (d *Dgraph) upsert(body []byte, commit bool) error {
 func (d *Dgraph) set(object models.Object, uids map[string]int) int {
 	uid := object.Get("uid").Text()
 	if _, ok := uids[uid]; !ok {
-		uids[uid], d.nodes = len(d.nodes), append(d.nodes, map[string]string{})
+		uids[uid] = len(d.nodes)
+		d.nodes = append(d.nodes, map[string]string{})
 	}
 	node := uids[uid]
 	for _, member := range object {
 		if target := member.Value.Object(); target != nil {
-			d.edges[edge{node, member.Key, d.set(target, uids)}] = target.Get(member.Key + "|interaction_count").Text()
+			added := edge{from: node, predicate: member.Key, to: d.set(target, uids)}
+			d.edges[added] = target.Get(member.Key + "|interaction_count").Text()
 		} else if member.Key != "uid" && !strings.Contains(member.Key, "|") {
-			d.nodes[node][member.Key], d.index[member.Key+" "+member.Value.Text()] = member.Value.Text(), node
+			d.nodes[node][member.Key] = member.Value.Text()
+			d.index[member.Key+" "+member.Value.Text()] = node
 		}
 	}
 	return node

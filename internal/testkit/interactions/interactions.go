@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"github.com/parquet-go/parquet-go"
+
+	"github.com/featreg/featreg/internal/testkit/assert"
 )
 
 // Row has the required columns.
@@ -20,7 +22,11 @@ type Row struct {
 func Many(n, least, most int) []Row {
 	rows := make([]Row, n)
 	for i := range rows {
-		rows[i] = Row{"u" + strconv.Itoa(i), "u" + strconv.Itoa(i%7), int64(least + i%(most-least+1))}
+		rows[i] = Row{
+			User:   "u" + strconv.Itoa(i),
+			Target: "u" + strconv.Itoa(i%7),
+			Count:  int64(least + i%(most-least+1)),
+		}
 	}
 	return rows
 }
@@ -29,8 +35,7 @@ func Many(n, least, most int) []Row {
 func File[T any](t testing.TB, rows ...T) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "part-0.parquet")
-	if err := parquet.WriteFile(path, rows, parquet.Compression(&parquet.Snappy), parquet.MaxRowsPerRowGroup(700)); err != nil {
-		t.Fatal(err)
-	}
+	err := parquet.WriteFile(path, rows, parquet.Compression(&parquet.Snappy), parquet.MaxRowsPerRowGroup(700))
+	assert.NoError(t, err)
 	return path
 }
