@@ -122,7 +122,9 @@ func (c *call) stageBlocker(change *store.Change, edits []models.Edit) (models.M
 	return c.stageBlockerInCatalog(change, edits, earlier)
 }
 
-func (c *call) stageBlockerInCatalog(change *store.Change, edits []models.Edit, earlier earlierStages) (models.Message, error) {
+func (c *call) stageBlockerInCatalog(
+	change *store.Change, edits []models.Edit, earlier earlierStages,
+) (models.Message, error) {
 	if undone := earlier.undoneIn(c.catalog); !undone.IsZero() {
 		return undone, nil
 	}

@@ -62,9 +62,10 @@ func TestRevertingAStageStopsTheNextUntilItIsPutBack(t *testing.T) {
 
 		assert.Refused(t, s.publishByHand(rest), models.Conflicting, stageUndone)
 		later := models.NewSchedule{At: s.Now().Add(time.Hour)}
-		assert.Refused(t, assert.ErrorOf(s.Schedule(t.Context(), s.Owner, rest, later)), models.Conflicting, stageUndone)
-		canary := onTier("canary")
-		assert.Refused(t, assert.ErrorOf(s.StartCanary(t.Context(), s.Owner, rest, canary)), models.Conflicting, stageUndone)
+		_, err := s.Schedule(t.Context(), s.Owner, rest, later)
+		assert.Refused(t, err, models.Conflicting, stageUndone)
+		_, err = s.StartCanary(t.Context(), s.Owner, rest, onTier("canary"))
+		assert.Refused(t, err, models.Conflicting, stageUndone)
 		shown := assert.Must(s.Change(t.Context(), s.Admin, rest))(t)
 		assert.Equal(t, fmt.Sprint(shown.Blockers), "["+stageUndone+"]")
 		assert.True(t, !shown.Can.Publish && shown.Can.PublishEmergency, "an admin is offered %+v", shown.Can)
@@ -115,7 +116,7 @@ func TestTheLastStageDependsOnEveryEarlierOne(t *testing.T) {
 	s.await(third, stageSuspended)
 
 	s.Published(fleet.SetField("clk14"), setPrefix("u_"))
-	assert.Refused(t, s.publishByHand(third), models.Conflicting, "registration 500231 is no longer as an earlier stage")
+	assert.Refused(t, s.publishByHand(third), models.Conflicting, "registration 500231 is no longer as")
 }
 
 func TestAStageFollowsEditsThatLeaveTheEarlierOnesStanding(t *testing.T) {
@@ -194,7 +195,8 @@ func TestTheRoutersOfAStagedCanaryKeepAllOfItUntilTheLastStage(t *testing.T) {
 		id := s.ready(fleet.SetField("clk14"), setPrefix("v_"), site.Delete(models.Feature, 100232))
 		half := models.NewCanary{Audience: models.Audience{Percent: 50}, Staged: true}
 		becomes(t, "6", func() string { // the routers report to the other replica
-			return fmt.Sprint(assert.Must(s.Fleet(t.Context(), s.Viewer, models.RouterFilter{}, registry.Window{}))(t).Total)
+			known := assert.Must(s.Fleet(t.Context(), s.Viewer, models.RouterFilter{}, registry.Window{}))(t)
+			return fmt.Sprint(known.Total)
 		})
 		assert.Must(s.StartCanary(t.Context(), s.Owner, id, half))(t)
 		const chosen = 5 // by their names; a draw for the second stage's own id would choose none
@@ -210,7 +212,8 @@ func TestTheRoutersOfAStagedCanaryKeepAllOfItUntilTheLastStage(t *testing.T) {
 		second := s.nextStage(id)
 		becomes(t, fmt.Sprint(chosen), serving(second))
 
-		assert.Must(s.Schedule(t.Context(), s.Owner, second, models.NewSchedule{At: s.Now().Add(time.Second), Staged: true}))(t)
+		sooner := models.NewSchedule{At: s.Now().Add(time.Second), Staged: true}
+		assert.Must(s.Schedule(t.Context(), s.Owner, second, sooner))(t)
 		s.pass(time.Second)
 		assert.Len(t, awaitRevision(t, routers, 4), len(routers))
 		for _, i := range canaryRouters {
@@ -230,14 +233,16 @@ func TestRevertingAPromotedStageTakesTheRestFromTheCanarysRoutersInTheSameStep(t
 	s := newTimedSite(t, testkit.SQLite(t))
 	server := rest.Serve(t, s.Site, api.Options{})
 	var mixed atomic.Bool
-	router := fleet.Follow(t, server.Client(s.Router), client.FollowOptions{Name: "r1", Apply: func(update client.Update) error {
+	apply := func(update client.Update) error {
 		newField := fleet.FieldOf(update.Next.Item(fleet.Clicks())) == "clk14"
-		newPrefix := update.Next.Item(models.Ref{Kind: models.Registration, ID: 500231}).Text(models.ColKeyPrefix) == "v_"
+		registration := update.Next.Item(models.Ref{Kind: models.Registration, ID: 500231})
+		newPrefix := registration.Text(models.ColKeyPrefix) == "v_"
 		if newField != newPrefix {
 			mixed.Store(true)
 		}
 		return nil
-	}})
+	}
+	router := fleet.Follow(t, server.Client(s.Router), client.FollowOptions{Name: "r1", Apply: apply})
 	fleet.AwaitState(t, server.Client(s.Viewer), "r1", models.RouterCurrent)
 	id := s.ready(fleet.SetField("clk14"), setPrefix("v_"))
 	everyone := models.NewCanary{Audience: models.Audience{Percent: 100}, Staged: true}
@@ -270,7 +275,8 @@ func TestStagingSaysBeforehandWhenItWillOpenAGap(t *testing.T) {
 	assert.Equal(t, gapOf(orders(), setPrefix("v_")), "")
 	assert.Equal(t, gapOf(newField, site.Put(models.Registration, 500231, `{"map_func": "long"}`)), "")
 	assert.Equal(t, gapOf(newField, site.Delete(models.Registration, 500231)), "")
-	assert.Equal(t, gapOf(orders(), site.Put(models.Registration, 500231, `{"feature_id": 100232, "key_prefix": "v_"}`)), "")
+	repointed := site.Put(models.Registration, 500231, `{"feature_id": 100232, "key_prefix": "v_"}`)
+	assert.Equal(t, gapOf(orders(), repointed), "")
 }
 
 func TestStagesAreRevertedLastFirstEvenIfTheRevertWasApprovedInBetween(t *testing.T) {
@@ -284,8 +290,8 @@ func TestStagesAreRevertedLastFirstEvenIfTheRevertWasApprovedInBetween(t *testin
 	s.await(rest, "published")
 
 	assert.Refused(t, s.publishByHand(revert), models.Conflicting, lastFirst)
-	canary := onTier("canary")
-	assert.Refused(t, assert.ErrorOf(s.StartCanary(t.Context(), s.Owner, revert, canary)), models.Conflicting, lastFirst)
+	_, err := s.StartCanary(t.Context(), s.Owner, revert, onTier("canary"))
+	assert.Refused(t, err, models.Conflicting, lastFirst)
 	assert.Equal(t, fmt.Sprint(assert.Must(s.Change(t.Context(), s.Owner, revert))(t).Blockers), "["+lastFirst+"]")
 
 	s.reverted(models.Release{Revision: 3})

@@ -73,7 +73,8 @@ func (tx *txn) announceMovedChanges(next *view) error {
 		if err != nil {
 			return fmt.Errorf("read change %d: %w", id, err)
 		}
-		topic, why := models.TopicReviewDecided, models.Say("after a change of roles or policy, its approvals are enough")
+		topic := models.TopicReviewDecided
+		why := models.Say("after a change of roles or policy, its approvals are enough")
 		if missing := missingApprovals(next.approvals(change)); len(missing) > 0 {
 			topic, why = models.TopicReviewRequested, models.Say("after a change of roles or policy, %s", missing[0])
 		}

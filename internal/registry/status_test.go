@@ -165,7 +165,8 @@ func TestATeamCannotBeDeletedFromUnderAChangeThatMayStillBePublished(t *testing.
 		s := site.On(t, db, registry.Config{})
 		needApprovals(t, s, "ads", 2)
 		needApprovals(t, s, "ad", 2)
-		source := site.Put(models.Datasource, 13, `{"team": "ads", "source_type": 3, "source_config": {"clientId": "a"}}`)
+		source := site.Put(models.Datasource, 13,
+			`{"team": "ads", "source_type": 3, "source_config": {"clientId": "a"}}`)
 		proposal := models.Proposal{Title: "A source", Ops: []models.Op{source}, Draft: true}
 		change := assert.Must(s.Propose(t.Context(), s.Owner, proposal))(t)
 		assertKept := func() {
