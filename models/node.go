@@ -5,7 +5,8 @@ import "time"
 // Limits on feature nodes.
 const (
 	MaxNodes         = 10_000
-	MaxNodeBatchKeys = 1000 // in one request to a node
+	MaxNodesBytes    = 8 << 20 // all nodes' last reports, as JSON
+	MaxNodeBatchKeys = 1000    // in one request to a node
 	// NodeMemory is how long a node that has fallen silent stays listed.
 	NodeMemory = 24 * time.Hour
 )

@@ -12,6 +12,7 @@ import (
 // Limits on the fleet. docs/delivery.md lists them.
 const (
 	MaxRouters         = 50_000
+	MaxFleetBytes      = 64 << 20 // what a replica spends on all routers' last reports
 	MaxLabels          = 20
 	MaxRouterNameChars = 128 // also a label's key or value, and a version
 	MaxRefusalChars    = 1000
@@ -153,6 +154,9 @@ type Router struct {
 	Revision int64 `json:"revision"`
 	// Canary is the change that it serves on top of Revision.
 	Canary int64 `json:"canary,omitempty"`
+	// UnknownState is set if what it serves is neither a published revision nor a running canary on top of one.
+	// It then counts as having no release, and as serving no canary.
+	UnknownState bool `json:"unknown_state,omitempty"`
 	// RefusedRevision and RefusedCanary name the state that it would not apply.
 	RefusedRevision int64 `json:"refused_revision,omitempty"`
 	RefusedCanary   int64 `json:"refused_canary,omitempty"`

@@ -8,7 +8,8 @@ const (
 	// Limits on one report.
 	MaxReportedFeatures = 250_000
 	MaxClientFiles      = 5000
-	MaxCount            = 1 << 45 // which keeps a day's sum far from overflowing
+	MaxClientFilesBytes = 1536 << 10 // their names, as JSON
+	MaxCount            = 1 << 45    // which keeps a day's sum far from overflowing
 )
 
 // Counts sums up reads. One read is one feature of one id.
@@ -24,6 +25,14 @@ type Counts struct {
 // Plus returns the sum.
 func (c Counts) Plus(other Counts) Counts {
 	return Counts{c.Reads + other.Reads, c.Misses + other.Misses, c.Errors + other.Errors, c.Calls + other.Calls, c.Micros + other.Micros}
+}
+
+// Capped holds each count to [MaxCount]. No real fleet gets there between two saves.
+func (c Counts) Capped() Counts {
+	return Counts{
+		Reads: min(c.Reads, MaxCount), Misses: min(c.Misses, MaxCount), Errors: min(c.Errors, MaxCount),
+		Calls: min(c.Calls, MaxCount), Micros: min(c.Micros, MaxCount),
+	}
 }
 
 // FeatureCounts is what a router reports of one feature.

@@ -59,11 +59,9 @@ type overlay struct {
 }
 
 func newOverlay(canary *registry.Canary, published *catalog.Catalog) *overlay {
-	over := &overlay{change: canary.Change, fingerprint: canary.Fingerprint, edits: rowEdits(canary.Edits)}
-	for _, edit := range over.edits {
-		over.digest += edit.After.Digest() - published.Unmasked(edit.Ref()).Digest()
+	return &overlay{
+		change: canary.Change, fingerprint: canary.Fingerprint, edits: rowEdits(canary.Edits), digest: canary.Digest(published),
 	}
-	return over
 }
 
 func (o *overlay) onto(published models.Cursor) models.Cursor {

@@ -6,8 +6,10 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
+	"github.com/featreg/featreg/internal/catalog"
 	"github.com/featreg/featreg/internal/database"
 	"github.com/featreg/featreg/internal/store"
 	"github.com/featreg/featreg/models"
@@ -25,6 +27,9 @@ type Canary struct {
 	// firstStage is the change that a percentage of the routers is drawn for, so that all stages have the same ones.
 	firstStage int64
 	items      map[models.Ref]bool
+
+	summing sync.Once
+	digest  models.Digest
 }
 
 func newCanary(ro *rollout, edits []models.Edit) *Canary {
@@ -36,6 +41,24 @@ func newCanary(ro *rollout, edits []models.Edit) *Canary {
 		canary.items[edit.Ref()] = true
 	}
 	return canary
+}
+
+// Digest returns what the canary adds to the published catalog's digest. That is the same at every
+// revision, because a release of one of its items ends it.
+func (c *Canary) Digest(published *catalog.Catalog) models.Digest {
+	c.summing.Do(func() {
+		for _, edit := range c.Edits {
+			if edit.TouchesRow() {
+				c.digest += edit.After.Digest() - published.Unmasked(edit.Ref()).Digest()
+			}
+		}
+	})
+	return c.digest
+}
+
+// cursorWith returns the cursor of a running canary on top of a published state.
+func (v *view) cursorWith(canary *Canary, published models.Cursor) models.Cursor {
+	return models.Cursor{Revision: published.Revision, Digest: published.Digest + canary.Digest(v.catalog), Canary: canary.Change}
 }
 
 // CanaryFor returns the position of the canary that a router gets, or -1. It gets only the
@@ -60,19 +83,34 @@ func (d *delivery) canary(change int64) *Canary {
 	return nil
 }
 
-// routersOf picks the routers of a canary. One that has fallen silent since the start stays
-// among them, because the canary may be what silenced it.
-func (d *delivery) routersOf(ro *rollout, routers []models.Router) []models.Router {
-	return slices.DeleteFunc(slices.Clone(routers), func(router models.Router) bool {
-		at := CanaryFor(d.canaries, router.RouterIdentity)
-		return at < 0 || d.canaries[at].Change != ro.ChangeID || router.ReadsTables ||
-			router.LastContact.Add(models.RouterSilence).Before(ro.StartedAt.Time())
-	})
+// canaryCountingOn returns the running canary that has chosen a router, or nil. A router that has fallen
+// silent since the start stays chosen, because the canary may be what silenced it.
+func (d *delivery) canaryCountingOn(router *models.RouterStatus, lastContact time.Time) *Canary {
+	at := CanaryFor(d.canaries, router.RouterIdentity)
+	if at < 0 || router.ReadsTables {
+		return nil
+	}
+	canary := d.canaries[at]
+	if lastContact.Add(models.RouterSilence).Before(d.rollout(canary.Change).StartedAt.Time()) {
+		return nil
+	}
+	return canary
+}
+
+// routersOf picks the routers of a canary.
+func (d *delivery) routersOf(ro *rollout, routers []models.Router) (chosen []models.Router) {
+	for i := range routers {
+		canary := d.canaryCountingOn(&routers[i].RouterStatus, routers[i].LastContact)
+		if canary != nil && canary.Change == ro.ChangeID {
+			chosen = append(chosen, routers[i])
+		}
+	}
+	return chosen
 }
 
 func countServing(change int64, routers []models.Router) (serving int) {
 	for _, router := range routers {
-		if router.Canary == change && router.State != models.RouterSilent && router.Refused == nil {
+		if router.Canary == change && !router.UnknownState && router.State != models.RouterSilent && router.Refused == nil {
 			serving++
 		}
 	}
@@ -228,17 +266,15 @@ func (r *Registry) AbortCanary(ctx context.Context, actor Actor, id int64, comme
 	})
 }
 
-// failCanary aborts a change's canary, if it is running, because of what it did to a router.
+// failCanary aborts a canary, if it is still running, because of what it did to a router.
 // That voids its approvals, which were given without knowing this.
-func (r *Registry) failCanary(ctx context.Context, id int64, reason models.Message) error {
-	if r.view.Load().canary(id) == nil {
-		return nil
-	}
+func (r *Registry) failCanary(ctx context.Context, canary *Canary, reason models.Message) error {
 	err := r.write(ctx, system(), func(tx *txn) error {
-		ro := tx.rollout(id)
-		if !ro.hasRouters() {
+		running := tx.canary(canary.Change)
+		if running == nil || running.Fingerprint != canary.Fingerprint {
 			return errOvertaken
 		}
+		ro := tx.rollout(canary.Change)
 		change := *ro.change
 		change.Approvers, change.Status = nil, models.InReview
 		return tx.halt(ro, &change, reason)

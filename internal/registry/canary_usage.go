@@ -29,22 +29,27 @@ type canaryWatches struct {
 }
 
 type canaryWatch struct {
-	startedAt database.Millis
+	startedAt   database.Millis
+	fingerprint string
 	// before has each feature that the canary affects, with its counts of yesterday and today.
 	before, during map[int64]models.Counts
-	heard          map[string]bool
 }
 
-// judgeCanary aborts a canary under which a feature's misses or errors have jumped.
-func (r *Registry) judgeCanary(ctx context.Context, v *view, canary *Canary, router string, counts map[int64]models.Counts) error {
-	jump, err := r.watchCanary(ctx, v, canary, router, counts)
-	if err != nil || jump.IsZero() {
-		return err
+// judgeCanary aborts a canary under which a feature's misses or errors have jumped. The counts are from one of its
+// routers. Unless that had the canary at its report before, they cover the time without it.
+func (r *Registry) judgeCanary(ctx context.Context, v *view, canary *Canary, counts map[int64]models.Counts, hadIt bool) {
+	jump, err := r.watchCanary(ctx, v, canary, counts, hadIt)
+	if err == nil && !jump.IsZero() {
+		err = r.failCanary(ctx, canary, jump)
 	}
-	return r.failCanary(ctx, canary.Change, jump)
+	if err != nil { // The next report judges again. Refusing this one would have its counts sent twice.
+		r.log.ErrorContext(ctx, "cannot judge a canary by its usage", "change", canary.Change, "error", err)
+	}
 }
 
-func (r *Registry) watchCanary(ctx context.Context, v *view, canary *Canary, router string, counts map[int64]models.Counts) (jump models.Message, err error) {
+func (r *Registry) watchCanary(
+	ctx context.Context, v *view, canary *Canary, counts map[int64]models.Counts, hadIt bool,
+) (jump models.Message, err error) {
 	watches := &r.canaryWatches
 	watches.mu.Lock()
 	defer watches.mu.Unlock()
@@ -52,7 +57,8 @@ func (r *Registry) watchCanary(ctx context.Context, v *view, canary *Canary, rou
 		watches.byChange = map[int64]*canaryWatch{}
 	}
 	maps.DeleteFunc(watches.byChange, func(change int64, w *canaryWatch) bool {
-		return v.canary(change) == nil || v.rollout(change).StartedAt != w.startedAt
+		running := v.canary(change)
+		return running == nil || running.Fingerprint != w.fingerprint || v.rollout(change).StartedAt != w.startedAt
 	})
 	w := watches.byChange[canary.Change]
 	if w == nil {
@@ -61,12 +67,10 @@ func (r *Registry) watchCanary(ctx context.Context, v *view, canary *Canary, rou
 		}
 		watches.byChange[canary.Change] = w
 	}
-	first := !w.heard[router] // it covers the time before the router had the canary
-	w.heard[router] = true
 	for id, more := range counts {
 		switch _, affected := w.before[id]; {
 		case !affected:
-		case first:
+		case !hadIt:
 			w.before[id] = w.before[id].Plus(more)
 		default:
 			if w.during[id] = w.during[id].Plus(more); jump.IsZero() {
@@ -79,7 +83,8 @@ func (r *Registry) watchCanary(ctx context.Context, v *view, canary *Canary, rou
 
 func (r *Registry) newCanaryWatch(ctx context.Context, v *view, canary *Canary) (*canaryWatch, error) {
 	w := &canaryWatch{
-		startedAt: v.rollout(canary.Change).StartedAt, before: map[int64]models.Counts{}, during: map[int64]models.Counts{}, heard: map[string]bool{},
+		startedAt: v.rollout(canary.Change).StartedAt, fingerprint: canary.Fingerprint,
+		before: map[int64]models.Counts{}, during: map[int64]models.Counts{},
 	}
 	for _, id := range affectedFeatures(v.catalog, canary.Edits) {
 		w.before[id] = models.Counts{}

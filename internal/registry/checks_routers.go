@@ -153,13 +153,13 @@ func (c *call) checkDeletions(report *models.Report, deleted []deletion) error {
 // routersInContact goes by the reports in memory. Loading others' could wait for a save
 // that, on SQLite, waits for the caller's own transaction.
 func (c *call) routersInContact() (routers []*models.RouterStatus) {
-	c.r.roster.mu.Lock()
-	defer c.r.roster.mu.Unlock()
-	for _, contact := range c.r.roster.known {
-		if !contact.Stopped && c.now.Sub(contact.SeenAt.Time()) <= models.RouterSilence {
-			routers = append(routers, &contact.status)
+	c.r.roster.each(func(router *contact, files []string) {
+		if router.isInContact(c.now) {
+			status := router.RouterStatus
+			status.ClientFiles = files
+			routers = append(routers, &status)
 		}
-	}
+	})
 	return routers
 }
 

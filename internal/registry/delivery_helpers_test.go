@@ -55,9 +55,7 @@ func (s *timedSite) told() string {
 // serves reports that a router has the latest revision, with a canary unless that is 0.
 func (s *timedSite) serves(name string, canary int64, labels ...string) {
 	s.t.Helper()
-	site.Check(s.t, s.Sync(s.t.Context()))
-	cursor := *s.cursor.Load()
-	cursor.Canary = canary
+	cursor := cursorOf(s.t, s.Site, canary)
 	site.Check(s.t, s.ReportRouter(s.t.Context(), s.Router, models.RouterReport{RouterStatus: models.RouterStatus{
 		RouterIdentity: models.RouterIdentity{Name: name, Labels: must(models.ParseLabels(labels))(s.t)}, Cursor: cursor.String(),
 	}}))

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"slices"
+	"time"
 
 	"gorm.io/gorm"
 
@@ -25,29 +27,93 @@ func (r *Registry) ReportNode(ctx context.Context, actor Actor, status models.No
 	if err := checkNodeStatus(status); err != nil {
 		return err
 	}
-	status.Fault = models.Clip(models.MaskText(status.Fault), models.MaxRefusalChars)
-	encoded, err := json.Marshal(status)
-	if err != nil {
-		return err
+	status.Fault = presentable(status.Fault)
+	return r.writeAside(ctx, func(db *gorm.DB) error { return r.saveNode(db, nodeReport{NodeStatus: status, Token: actor.token}) })
+}
+
+// nodeReport is what featreg_nodes holds as the status.
+type nodeReport struct {
+	models.NodeStatus
+	// Token is the hash of the one that the report came with.
+	Token string `json:"token,omitempty"`
+}
+
+func nodeReportOf(row store.Node) (report nodeReport, err error) {
+	if err := json.Unmarshal([]byte(row.Status), &report); err != nil {
+		return report, fmt.Errorf("read the report of the node %s: %w", row.Name, err)
 	}
+	return report, nil
+}
+
+// leastNodeBytes is what even the shortest report counts for, so that no more than [models.MaxNodes] fit.
+const leastNodeBytes = models.MaxNodesBytes / models.MaxNodes
+
+func nodeBytes(row store.Node) int { return max(len(row.Status), leastNodeBytes) }
+
+func isSilent(row store.Node, now time.Time) bool {
+	return now.Sub(row.SeenAt.Time()) > models.RouterSilence
+}
+
+func (r *Registry) saveNode(db *gorm.DB, report nodeReport) error {
 	now := r.Now()
-	row := store.Node{Name: status.Name, Status: string(encoded), SeenAt: database.MillisOf(now)}
-	return r.writeAside(ctx, func(db *gorm.DB) error {
-		if status.Stopped {
-			return store.DeleteNode(db, status.Name)
-		}
-		if known, err := store.UpdateNode(db, row); known || err != nil {
-			return err
-		}
-		others, err := store.PurgeNodes(db, database.MillisOf(now.Add(-models.NodeMemory)))
+	last, err := store.FindNode(db, report.Name)
+	if err != nil {
+		return fmt.Errorf("look up the node %s: %w", report.Name, err)
+	}
+	if last != nil && !isSilent(*last, now) {
+		held, err := nodeReportOf(*last)
 		if err != nil {
 			return err
 		}
-		if others >= models.MaxNodes {
-			return models.Refuse(models.TooLarge, "%s feature nodes are reporting already, which is the limit", models.MaxNodes)
+		if r.view.Load().isAnotherValidToken(held.Token, report.Token, now) {
+			return errNameTaken(report.Name)
 		}
-		return store.AddNode(db, row)
-	})
+	}
+	if report.Stopped {
+		return store.DeleteNodes(db, report.Name)
+	}
+	encoded, err := json.Marshal(report)
+	if err != nil {
+		return err
+	}
+	row := store.Node{Name: report.Name, Status: string(encoded), SeenAt: database.MillisOf(now)}
+	if err := store.SaveNode(db, row); err != nil {
+		return fmt.Errorf("save the report of the node %s: %w", report.Name, err)
+	}
+	if last != nil && nodeBytes(row) <= nodeBytes(*last) {
+		return nil
+	}
+	return makeRoomForNodes(db, now)
+}
+
+// makeRoomForNodes forgets those that are long gone, and then others until the rest fit.
+func makeRoomForNodes(db *gorm.DB, now time.Time) error {
+	if err := store.PurgeNodes(db, database.MillisOf(now.Add(-models.NodeMemory))); err != nil {
+		return fmt.Errorf("forget nodes that are gone: %w", err)
+	}
+	bytes, err := store.NodesBytes(db, leastNodeBytes)
+	if err != nil {
+		return fmt.Errorf("measure nodes' reports: %w", err)
+	}
+	if bytes <= models.MaxNodes*leastNodeBytes {
+		return nil
+	}
+	rows, err := store.Nodes(db, 0)
+	if err != nil {
+		return fmt.Errorf("load nodes' reports: %w", err)
+	}
+	occupants := make([]occupant, len(rows))
+	for i, row := range rows {
+		report, err := nodeReportOf(row)
+		if err != nil {
+			return err
+		}
+		occupants[i] = occupant{name: row.Name, token: report.Token, bytes: nodeBytes(row), worth: worthSteady, seenAt: row.SeenAt}
+		if isSilent(row, now) {
+			occupants[i].worth = worthGone
+		}
+	}
+	return store.DeleteNodes(db, crowdedOut(occupants, models.MaxNodesBytes)...)
 }
 
 func checkNodeStatus(status models.NodeStatus) error {
@@ -65,6 +131,7 @@ func checkNodeStatus(status models.NodeStatus) error {
 }
 
 // Nodes lists the feature nodes that report to any replica, the furthest behind first.
+// Callers must not modify the list.
 func (r *Registry) Nodes(ctx context.Context, actor Actor) ([]models.Node, error) {
 	if _, err := r.read(ctx, actor); err != nil {
 		return nil, err
@@ -73,6 +140,10 @@ func (r *Registry) Nodes(ctx context.Context, actor Actor) ([]models.Node, error
 }
 
 func (r *Registry) nodes(ctx context.Context) ([]models.Node, error) {
+	return r.nodeList.get(func() ([]models.Node, error) { return r.loadNodes(ctx) })
+}
+
+func (r *Registry) loadNodes(ctx context.Context) ([]models.Node, error) {
 	now := r.Now()
 	rows, err := store.Nodes(r.db.WithContext(ctx), database.MillisOf(now.Add(-models.NodeMemory)))
 	if err != nil {
@@ -80,10 +151,11 @@ func (r *Registry) nodes(ctx context.Context) ([]models.Node, error) {
 	}
 	nodes := make([]models.Node, len(rows))
 	for i, row := range rows {
-		nodes[i] = models.Node{LastContact: row.SeenAt.Time(), Silent: now.Sub(row.SeenAt.Time()) > models.RouterSilence}
-		if err := json.Unmarshal([]byte(row.Status), &nodes[i].NodeStatus); err != nil {
+		report, err := nodeReportOf(row)
+		if err != nil {
 			return nil, err
 		}
+		nodes[i] = models.Node{NodeStatus: report.NodeStatus, LastContact: row.SeenAt.Time(), Silent: isSilent(row, now)}
 	}
 	slices.SortFunc(nodes, func(a, b models.Node) int { return cmp.Or(cmp.Compare(b.Lag, a.Lag), cmp.Compare(a.Name, b.Name)) })
 	return nodes, nil

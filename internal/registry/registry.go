@@ -71,7 +71,8 @@ type Registry struct {
 	buckets buckets
 	hashing chan struct{} // bounds the memory that password checks take
 
-	roster        roster
+	roster        *roster
+	nodeList      sharedLoad[[]models.Node]
 	intake        intake
 	canaryWatches canaryWatches
 	monitor       monitor
@@ -100,6 +101,7 @@ func Open(ctx context.Context, config Config) (*Registry, error) {
 	}
 	r := &Registry{
 		config: config, db: db, log: cmp.Or(config.Logger, slog.New(slog.DiscardHandler)), caches: newCaches(),
+		roster:  newRoster(),
 		writing: make(chan struct{}, 1), hashing: make(chan struct{}, 4), rescan: make(chan struct{}, 1),
 		scanner: driftScanner{turn: make(chan struct{}, 1)},
 	}

@@ -237,7 +237,7 @@ func (r *Registry) Rollout(ctx context.Context, actor Actor, id int64) (*models.
 	}
 	chosen := c.routersOf(ro, routers)
 	detail.Chosen, detail.Serving = len(chosen), countServing(id, chosen)
-	detail.Routers = append(detail.Routers, chosen[:min(len(chosen), routersShown)]...)
+	detail.Routers = firstRouters(routersWhere(chosen, new(models.RouterFilter).Matches), routersShown)
 	return detail, c.dateLag(detail.Routers)
 }
 

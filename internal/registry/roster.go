@@ -1,157 +1,183 @@
 package registry
 
 import (
-	"context"
-	"encoding/json"
-	"maps"
-	"slices"
-	"strings"
 	"sync"
 	"time"
 
-	"gorm.io/gorm"
-
 	"github.com/featreg/featreg/internal/database"
-	"github.com/featreg/featreg/internal/store"
 	"github.com/featreg/featreg/models"
 )
 
-const (
-	// rosterInterval is how long news of a router can take to reach other replicas.
-	rosterInterval = 100 * time.Millisecond
-	// contactInterval is the same for a report that only shows that a router is alive.
-	contactInterval = 10 * time.Second
-)
-
-// roster holds each router's last report. A report costs no query: those that came to this
+// roster holds each router's last report, in up to [models.MaxFleetBytes]. Those that came to this
 // replica are saved together, and those that came to others are loaded when someone asks.
 type roster struct {
-	mu       sync.Mutex
-	known    map[string]*contact
-	unsaved  map[string]*contact
+	mu    sync.Mutex
+	known map[string]*contact
+	files map[string]*fileList // by digest
+	bytes int
+
+	unsaved  map[string]bool
 	haveNews bool
+	// claims are the unsaved names that were free as far as this replica knew, each with the time
+	// of the report that it replaced. Another replica may have given the name away since then.
+	claims map[string]database.Millis
+	// forgotten are the names that lost their room, and whose rows have yet to be deleted.
+	forgotten map[string]bool
 
 	// syncing keeps a load from missing the reports that a save has just taken.
-	syncing           sync.Mutex
-	savedAt, loadedAt time.Time
+	syncing sync.Mutex
+	savedAt time.Time
+
+	routers sharedLoad[[]models.Router]
 }
 
-// contact is one report. It is immutable.
-type contact struct {
-	store.Router
-	status models.RouterStatus
+func newRoster() *roster {
+	return &roster{
+		known: map[string]*contact{}, files: map[string]*fileList{},
+		unsaved: map[string]bool{}, claims: map[string]database.Millis{}, forgotten: map[string]bool{},
+	}
 }
 
-func newContact(status models.RouterStatus, at time.Time) *contact {
-	encoded, _ := json.Marshal(status) // plain fields always encode
-	return &contact{store.Router{Name: status.Name, Status: string(encoded), SeenAt: database.MillisOf(at), Stopped: status.Stopped}, status}
+// fileList is the client files of all the routers that have just these.
+type fileList struct {
+	names   []string // nil until they are loaded
+	routers int
 }
 
-// note keeps a report. Other replicas hear of it soon if it is urgent or says something new.
-func (ro *roster) note(c *contact, urgent bool) error {
+// note keeps a report, and returns the one before it, if any. Other replicas hear of it soon if
+// it is urgent or says something new.
+func (ro *roster) note(c *contact, files []string, urgent bool, v *view) (last *contact, err error) {
 	ro.mu.Lock()
 	defer ro.mu.Unlock()
-	if ro.unsaved == nil {
-		ro.unsaved = map[string]*contact{}
+	now := c.seenAt.Time()
+	last = ro.known[c.Name]
+	_, claimed := ro.claims[c.Name]
+	switch {
+	case last == nil:
+		ro.claims[c.Name] = 0
+	case last.keepsNameFrom(c.Token, v, now):
+		return nil, errNameTaken(c.Name)
+	case !claimed && (last.Token != c.Token || !last.isInContact(now)):
+		ro.claims[c.Name] = last.seenAt
 	}
-	if ro.known == nil {
-		ro.known = map[string]*contact{}
+	if last != nil {
+		c.FirstSeenAt = last.FirstSeenAt
 	}
-	last := ro.known[c.Name]
-	if last == nil && len(ro.known) >= models.MaxRouters {
-		return models.Refuse(models.TooLarge, "the fleet can have up to %s routers; does each keep its name from one report to the next?", models.MaxRouters)
+	c.measure()
+	ro.put(c, files)
+	ro.unsaved[c.Name] = true
+	ro.haveNews = ro.haveNews || urgent || last == nil || last.sum != c.sum
+
+	ro.makeRoom(v, now)
+	if ro.known[c.Name] == nil {
+		return nil, models.Refuse(models.TooLarge,
+			"the fleet has room for %s routers or %s MiB of reports, and this token has used up its share",
+			models.MaxRouters, models.MaxFleetBytes>>20)
 	}
-	ro.haveNews = ro.haveNews || urgent || last == nil || last.Status != c.Status
-	ro.known[c.Name], ro.unsaved[c.Name] = c, c
-	return nil
+	return last, nil
 }
 
-// saveRoster writes the reports that have come in, if it is time to, or if now is set.
-func (r *Registry) saveRoster(ctx context.Context, now bool) error {
-	ro := &r.roster
-	ro.syncing.Lock()
-	defer ro.syncing.Unlock()
-	ro.mu.Lock()
-	var batch []*contact
-	if now || ro.haveNews || time.Since(ro.savedAt) >= contactInterval {
-		batch, ro.haveNews = slices.Collect(maps.Values(ro.unsaved)), false
-	}
-	ro.mu.Unlock()
-	if len(batch) == 0 {
-		return nil
-	}
-
-	slices.SortFunc(batch, func(a, b *contact) int { return strings.Compare(a.Name, b.Name) })
-	rows := make([]store.Router, len(batch))
-	for i, c := range batch {
-		rows[i] = c.Router
-	}
-	err := r.db.WithContext(ctx).Transaction(func(tx *gorm.DB) error { return store.SaveRouters(tx, rows) })
-
+// replace keeps a contact that is stored already, whoever had the name.
+func (ro *roster) replace(c *contact) {
 	ro.mu.Lock()
 	defer ro.mu.Unlock()
-	if err != nil {
-		ro.haveNews = true
-		return err
-	}
-	ro.savedAt = time.Now()
-	for _, c := range batch {
-		if ro.unsaved[c.Name] == c {
-			delete(ro.unsaved, c.Name)
-		}
-	}
-	return nil
+	ro.remove(c.Name)
+	ro.put(c, nil)
 }
 
-// contacts returns the last report of every router, on any replica. Callers that wait for
-// one another share a load.
-func (r *Registry) contacts(ctx context.Context) ([]*contact, error) {
-	ro, askedAt := &r.roster, time.Now()
-	ro.syncing.Lock()
-	defer ro.syncing.Unlock()
-	if !ro.loadedAt.After(askedAt) {
-		began := time.Now()
-		rows, err := store.Routers(r.db.WithContext(ctx))
-		if err == nil {
-			err = ro.merge(rows)
-		}
-		if err != nil {
-			return nil, err
-		}
-		ro.loadedAt = began
-	}
+// holderOf returns the token that last reported under a name, and whether the database is known to agree.
+func (ro *roster) holderOf(name string) (token string, known, confirmed bool) {
 	ro.mu.Lock()
 	defer ro.mu.Unlock()
-	return slices.Collect(maps.Values(ro.known)), nil
+	c := ro.known[name]
+	if c == nil {
+		return "", false, false
+	}
+	_, claimed := ro.claims[name]
+	return c.Token, true, !claimed
 }
 
-// merge replaces what is known with stored rows, except where an unsaved report is newer.
-func (ro *roster) merge(rows []store.Router) error {
+// each visits every contact, with its client files. visit must not use the roster.
+func (ro *roster) each(visit func(c *contact, files []string)) {
 	ro.mu.Lock()
 	defer ro.mu.Unlock()
-	known := make(map[string]*contact, len(rows))
-	for _, row := range rows {
-		c := &contact{Router: row}
-		if last := ro.known[row.Name]; last != nil && last.Status == row.Status {
-			c.status = last.status
-		} else if err := json.Unmarshal([]byte(row.Status), &c.status); err != nil {
-			return err
+	for _, c := range ro.known {
+		var files []string
+		if list := ro.files[c.Files.Digest]; list != nil {
+			files = list.names
 		}
-		known[row.Name] = c
+		visit(c, files)
 	}
-	for name, c := range ro.unsaved {
-		if stored := known[name]; stored == nil || stored.SeenAt <= c.SeenAt {
-			known[name] = c
-		}
-	}
-	ro.known = known
-	return nil
 }
 
-// keepRoster saves reports until ctx ends, and once more then.
-func (r *Registry) keepRoster(ctx context.Context) {
-	r.every(ctx, rosterInterval, nil, "save routers' reports", func(ctx context.Context) error { return r.saveRoster(ctx, false) })
-	last, cancel := context.WithTimeout(context.WithoutCancel(ctx), probeTimeout)
-	defer cancel()
-	_ = r.saveRoster(last, true) // routers report again to the next replica that they reach
+// The methods below are called with ro.mu held.
+
+// put adds or replaces a contact. files may be nil if they are to be loaded.
+func (ro *roster) put(c *contact, files []string) {
+	if c.Files.Digest != "" {
+		list := ro.files[c.Files.Digest]
+		if list == nil {
+			list = &fileList{}
+			ro.files[c.Files.Digest] = list
+			ro.bytes += c.Files.Bytes
+		}
+		if list.names == nil {
+			list.names = files
+		}
+		list.routers++
+	}
+	if last := ro.known[c.Name]; last != nil {
+		ro.release(last)
+	}
+	ro.known[c.Name] = c
+	ro.bytes += c.bytes
+	delete(ro.forgotten, c.Name)
+}
+
+func (ro *roster) remove(name string) {
+	if c := ro.known[name]; c != nil {
+		ro.release(c)
+	}
+	delete(ro.known, name)
+	delete(ro.unsaved, name)
+	delete(ro.claims, name)
+}
+
+// release gives back the room that a contact took.
+func (ro *roster) release(c *contact) {
+	ro.bytes -= c.bytes
+	list := ro.files[c.Files.Digest]
+	if list == nil {
+		return
+	}
+	list.routers--
+	if list.routers == 0 {
+		delete(ro.files, c.Files.Digest)
+		ro.bytes -= c.Files.Bytes
+	}
+}
+
+// makeRoom forgets routers until the others fit. It may need several rounds, because a list
+// of client files is freed only with the last router that has it.
+func (ro *roster) makeRoom(v *view, now time.Time) {
+	for ro.bytes > models.MaxRouters*leastContactBytes {
+		occupants := make([]occupant, 0, len(ro.known))
+		for _, c := range ro.known {
+			bytes := c.bytes
+			if list := ro.files[c.Files.Digest]; list != nil {
+				bytes += c.Files.Bytes / list.routers
+			}
+			occupants = append(occupants, occupant{
+				name: c.Name, token: c.Token, bytes: bytes, worth: c.worth(bytes, v, now), seenAt: c.seenAt,
+			})
+		}
+		for _, name := range crowdedOut(occupants, models.MaxFleetBytes) {
+			replacedAt, claimed := ro.claims[name]
+			if neverStored := claimed && replacedAt == 0; !neverStored {
+				ro.forgotten[name] = true
+				ro.haveNews = true
+			}
+			ro.remove(name)
+		}
+	}
 }

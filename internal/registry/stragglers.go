@@ -8,7 +8,6 @@ import (
 
 	"gorm.io/gorm"
 
-	"github.com/featreg/featreg/internal/database"
 	"github.com/featreg/featreg/internal/store"
 	"github.com/featreg/featreg/models"
 )
@@ -31,13 +30,19 @@ func (r *Registry) tendFleet(ctx context.Context) error {
 		return err
 	}
 	routers, err := r.routers(ctx)
-	if err == nil {
-		err = c.dateLag(routers)
-	}
 	if err != nil {
 		return err
 	}
-	late := slices.DeleteFunc(routers, func(router models.Router) bool {
+	var lagging []models.Router
+	for _, router := range routers {
+		if router.Lag > 0 {
+			lagging = append(lagging, router)
+		}
+	}
+	if err := c.dateLag(lagging); err != nil {
+		return err
+	}
+	late := slices.DeleteFunc(lagging, func(router models.Router) bool {
 		return router.BehindSince.IsZero() || c.now.Sub(router.BehindSince) < behindAfter
 	})
 	if late, err = unannounced(c.db, late); err != nil || len(late) == 0 {
@@ -48,17 +53,6 @@ func (r *Registry) tendFleet(ctx context.Context) error {
 		return err
 	}
 	return r.write(ctx, system(), func(tx *txn) error { return tx.announceStragglers(late) })
-}
-
-// purgeRouters writes only when there is something to delete.
-func (c *call) purgeRouters(ctx context.Context) error {
-	contacts, err := c.r.contacts(ctx)
-	silentBefore, stoppedBefore := database.MillisOf(c.now.Add(-silentKept)), database.MillisOf(c.now.Add(-stoppedKept))
-	expired := func(c *contact) bool { return c.SeenAt < silentBefore || c.Stopped && c.SeenAt < stoppedBefore }
-	if err != nil || !slices.ContainsFunc(contacts, expired) {
-		return err
-	}
-	return store.PurgeRouters(c.db, silentBefore, stoppedBefore)
 }
 
 // unannounced leaves out the routers that have been announced at the revision where they are.

@@ -56,16 +56,16 @@ func (r *Registry) awaitRouters(ctx context.Context, interval time.Duration, eno
 }
 
 func (r *Registry) uptakeOf(release *store.Release, routers []models.Router) models.Uptake {
-	uptake := models.Uptake{Revision: release.Revision, Missing: []models.Router{}}
+	uptake := models.Uptake{Revision: release.Revision}
 	if !release.MetadataOnly {
 		uptake.SQLDueAt = release.PublishedAt.Time().Add(r.config.ReloadInterval)
 	}
 	needed := release.Cursor().Revision
-	for _, router := range routers {
-		has, silent := router.Revision >= needed, router.State == models.RouterSilent
-		if !has && len(uptake.Missing) < routersShown {
-			uptake.Missing = append(uptake.Missing, router)
-		}
+	lacks := func(router *models.Router) bool { return router.Revision < needed || router.UnknownState }
+	uptake.Missing = firstRouters(routersWhere(routers, lacks), routersShown)
+	for i := range routers {
+		router := &routers[i]
+		has, silent := !lacks(router), router.State == models.RouterSilent
 		if !silent {
 			uptake.Total++
 		}

@@ -35,7 +35,7 @@ func (in *intake) add(day models.Day, counts map[int64]models.Counts) {
 		in.unsaved[day] = map[int64]models.Counts{}
 	}
 	for id, more := range counts {
-		in.unsaved[day][id] = in.unsaved[day][id].Plus(more)
+		in.unsaved[day][id] = in.unsaved[day][id].Plus(more).Capped()
 	}
 }
 
@@ -70,44 +70,17 @@ func (in *intake) lastRead(featureID int64) (last models.Day) {
 	return last
 }
 
-func checkReads(report *models.RouterReport) error {
-	if len(report.Usage) > models.MaxReportedFeatures || len(report.ClientFiles) > models.MaxClientFiles || len(report.Understands) > models.MaxLabels {
-		return models.Refuse(models.TooLarge, "a report can name %s features, %s client files and %s extensions",
-			models.MaxReportedFeatures, models.MaxClientFiles, models.MaxLabels)
-	}
-	for _, counts := range report.Usage {
-		if !counts.Valid() {
-			return models.RefuseField("usage", "the counts of feature %s do not add up", counts.FeatureID)
-		}
-	}
-	const maxFileChars = 255
-	for _, name := range slices.Concat(report.ClientFiles, report.Understands) {
-		if err := models.CheckField("client_files", name, maxFileChars); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// takeUsage keeps the counts of the features that exist, and judges the router's canary by them.
-func (r *Registry) takeUsage(ctx context.Context, report *models.RouterReport, canaryID int64) {
-	if report.Usage == nil {
-		return
-	}
-	v, counts := r.view.Load(), make(map[int64]models.Counts, len(report.Usage))
+// countsOfKnownFeatures sums up a report's usage of the features that are published, or in the router's canary.
+func (v *view) countsOfKnownFeatures(usage []models.FeatureCounts, canaryID int64) map[int64]models.Counts {
 	canary := v.canary(canaryID)
-	for _, usage := range report.Usage {
-		if ref := (models.Ref{Kind: models.Feature, ID: usage.FeatureID}); v.catalog.Item(ref) != nil || canary != nil && canary.items[ref] {
-			counts[usage.FeatureID] = counts[usage.FeatureID].Plus(usage.Counts)
+	counts := map[int64]models.Counts{}
+	for _, reported := range usage {
+		ref := models.Ref{Kind: models.Feature, ID: reported.FeatureID}
+		if v.catalog.Item(ref) != nil || canary != nil && canary.items[ref] {
+			counts[ref.ID] = counts[ref.ID].Plus(reported.Counts).Capped()
 		}
 	}
-	if canary != nil {
-		// The next report judges again. Refusing this one would have its counts sent twice.
-		if err := r.judgeCanary(ctx, v, canary, report.Name, counts); err != nil {
-			r.log.ErrorContext(ctx, "cannot judge a canary by its usage", "change", canaryID, "error", err)
-		}
-	}
-	r.intake.add(models.DayOf(r.Now()), counts)
+	return counts
 }
 
 // SaveUsage stores the counts that this replica has been sent, as [Registry.Run] does at
@@ -138,7 +111,9 @@ func (r *Registry) SaveUsage(ctx context.Context) (err error) {
 		return nil
 	}
 	for day, counts := range unsaved {
-		in.add(day, counts)
+		if day >= first { // or a long outage would keep every day
+			in.add(day, counts)
+		}
 	}
 	return err
 }

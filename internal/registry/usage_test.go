@@ -109,7 +109,7 @@ func TestACanaryIsJudgedOnlyByWhatItChanges(t *testing.T) {
 		{readsOf(2, 1000, 0, 1000), ""},
 		{readsOf(100231, 1000, 0, 990), "the error rate of feature 100231 jumped from 0% to 50%"},
 	} {
-		reportReads(t, s, models.Cursor{Revision: 1, Canary: change.ID}, step.counts)
+		reportReads(t, s, cursorOf(t, s, change.ID), step.counts)
 		rollout, err := s.Rollout(t.Context(), s.Owner, change.ID)
 		if site.Check(t, err); rollout.Rollout.Reason.String() != step.want {
 			t.Fatalf("after %+v the reason is %q", step.counts, rollout.Rollout.Reason)

@@ -9,33 +9,39 @@ import (
 // Node is a row of featreg_nodes.
 type Node struct {
 	Name   string
-	Status string // a models.NodeStatus as JSON
+	Status string // JSON: a models.NodeStatus, and whose it is
 	SeenAt database.Millis
 }
 
-// UpdateNode replaces a node's report. It reports false if that changed no row.
-func UpdateNode(tx *gorm.DB, node Node) (bool, error) {
-	result := tx.Exec("UPDATE featreg_nodes SET status = ?, seen_at = ? WHERE name = ?", node.Status, int64(node.SeenAt), node.Name)
-	return result.RowsAffected > 0, result.Error
+// FindNode returns a node's report, or nil.
+func FindNode(tx *gorm.DB, name string) (*Node, error) {
+	return one[Node](tx.Table("featreg_nodes").Where("name = ?", name))
 }
 
-// AddNode stores a node's report, whether or not it has a row.
-func AddNode(tx *gorm.DB, node Node) error {
-	return database.Exec(tx, "REPLACE INTO featreg_nodes (name, status, seen_at) VALUES (?, ?, ?)", node.Name, node.Status, int64(node.SeenAt))
+// SaveNode stores a node's report, whether or not it has a row.
+func SaveNode(tx *gorm.DB, node Node) error {
+	insert := "INSERT INTO featreg_nodes (name, status, seen_at) VALUES (?, ?, ?) " + upsert(tx, "name", "NEW", "status", "seen_at")
+	return database.Exec(tx, insert, node.Name, node.Status, int64(node.SeenAt))
 }
 
-// DeleteNode deletes a node's report, if there is one.
-func DeleteNode(tx *gorm.DB, name string) error {
-	return database.Exec(tx, "DELETE FROM featreg_nodes WHERE name = ?", name)
+// DeleteNodes deletes the reports of some nodes.
+func DeleteNodes(tx *gorm.DB, names ...string) error {
+	return execAmong(tx, "DELETE FROM featreg_nodes WHERE name IN", names)
 }
 
-// PurgeNodes deletes the nodes that fell silent before a time, and counts the others.
-func PurgeNodes(tx *gorm.DB, silentBefore database.Millis) (left int, err error) {
-	if err := database.Exec(tx, "DELETE FROM featreg_nodes WHERE seen_at < ?", int64(silentBefore)); err != nil {
-		return 0, err
+// PurgeNodes deletes the nodes that fell silent before a time.
+func PurgeNodes(tx *gorm.DB, silentBefore database.Millis) error {
+	return database.Exec(tx, "DELETE FROM featreg_nodes WHERE seen_at < ?", int64(silentBefore))
+}
+
+// NodesBytes sums up the lengths of all reports, and counts a short one as least.
+func NodesBytes(tx *gorm.DB, least int) (bytes int, err error) {
+	length := "MAX(LENGTH(CAST(status AS BLOB)), ?)"
+	if tx.Name() == string(database.MySQL) {
+		length = "GREATEST(LENGTH(status), ?)"
 	}
-	err = tx.Raw("SELECT COUNT(*) FROM featreg_nodes").Scan(&left).Error
-	return left, err
+	err = tx.Raw("SELECT COALESCE(SUM("+length+"), 0) FROM featreg_nodes", least).Scan(&bytes).Error
+	return bytes, err
 }
 
 // Nodes returns the nodes that have reported since a time.

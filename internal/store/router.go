@@ -8,12 +8,13 @@ import (
 	"gorm.io/gorm"
 
 	"github.com/featreg/featreg/internal/database"
+	"github.com/featreg/featreg/models"
 )
 
 // Router is a row of featreg_routers.
 type Router struct {
 	Name   string
-	Status string // a models.RouterStatus as JSON
+	Status string // JSON: a models.RouterStatus, and whose it is
 	SeenAt database.Millis
 	// Stopped rows stay a while, so that a replica that is late with an older report cannot bring the router back.
 	Stopped bool
@@ -42,14 +43,33 @@ func SaveRouters(tx *gorm.DB, routers []Router) error {
 	return rows.Flush()
 }
 
-// Routers returns every row.
-func Routers(tx *gorm.DB) (routers []Router, err error) {
-	err = database.Each(tx, "SELECT name, status, seen_at, stopped + 0 FROM featreg_routers", nil, func(row []sql.RawBytes) error {
+const selectRouters = "SELECT name, status, seen_at, stopped + 0 FROM featreg_routers"
+
+// EachRouter visits every row.
+func EachRouter(tx *gorm.DB, visit func(Router) error) error {
+	return database.Each(tx, selectRouters, nil, asRouter(visit))
+}
+
+// EachRouterNamed visits the rows that some names have.
+func EachRouterNamed(tx *gorm.DB, names []string, visit func(Router) error) error {
+	return eachAmong(tx, selectRouters+" WHERE name IN", names, asRouter(visit))
+}
+
+func asRouter(visit func(Router) error) func([]sql.RawBytes) error {
+	return func(row []sql.RawBytes) error {
 		seenAt, err := strconv.ParseInt(string(row[2]), 10, 64)
-		routers = append(routers, Router{string(row[0]), string(row[1]), database.Millis(seenAt), string(row[3]) != "0"})
-		return err
-	})
-	return routers, err
+		if err != nil {
+			return err
+		}
+		return visit(Router{
+			Name: string(row[0]), Status: string(row[1]), SeenAt: database.Millis(seenAt), Stopped: string(row[3]) != "0",
+		})
+	}
+}
+
+// DeleteRouters deletes the rows of some names.
+func DeleteRouters(tx *gorm.DB, names []string) error {
+	return execAmong(tx, "DELETE FROM featreg_routers WHERE name IN", names)
 }
 
 // PurgeRouters deletes the routers that fell silent before one time, or stopped before another.
@@ -81,4 +101,15 @@ func MarkAnnounced(tx *gorm.DB, names []string, revision int64) error {
 // FirstMissed returns the first release after a revision that changed a row, or nil.
 func FirstMissed(tx *gorm.DB, revision int64) (*Release, error) {
 	return one[Release](tx.Where("revision > ? AND metadata_only = ?", revision, false).Order("revision"))
+}
+
+// ReleaseCursors returns the feed's cursor at each of some revisions that changed a row.
+func ReleaseCursors(tx *gorm.DB, revisions []int64) (map[int64]models.Cursor, error) {
+	cursors := map[int64]models.Cursor{}
+	err := eachAmong(tx, "SELECT feed_cursor FROM featreg_releases WHERE revision IN", revisions, func(row []sql.RawBytes) error {
+		cursor, _ := models.ParseCursor(string(row[0]))
+		cursors[cursor.Revision] = cursor
+		return nil
+	})
+	return cursors, err
 }

@@ -1,0 +1,220 @@
+package registry_test
+
+import (
+	"fmt"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/testkit"
+	"github.com/featreg/featreg/internal/testkit/fleet"
+	"github.com/featreg/featreg/internal/testkit/site"
+	"github.com/featreg/featreg/models"
+)
+
+// cursorOf works out, as docs/feed.md does, the cursor of the latest revision with a running canary, or with none for 0.
+func cursorOf(t *testing.T, s *site.Site, change int64) models.Cursor {
+	t.Helper()
+	site.Check(t, s.Sync(t.Context()))
+	var latest atomic.Pointer[registry.Advance]
+	s.Observe(func(advance registry.Advance) { latest.Store(&advance) })
+	advance := latest.Load()
+	cursor := advance.Cursor
+	cursor.Canary = change
+	for _, canary := range advance.Canaries {
+		if canary.Change != change {
+			continue
+		}
+		for _, edit := range canary.Edits {
+			cursor.Digest += edit.After.Digest() - advance.Catalog.Unmasked(edit.Ref()).Digest()
+		}
+	}
+	return cursor
+}
+
+// withToken returns the routers' account as it is when it presents a new token.
+func (s *timedSite) withToken() registry.Actor {
+	return must(s.ByToken(s.t.Context(), s.Token(s.Router), ""))(s.t)
+}
+
+func serving(name, tier string, cursor models.Cursor) models.RouterReport {
+	identity := models.RouterIdentity{Name: name, Labels: models.Labels{"tier": tier}}
+	return models.RouterReport{RouterStatus: models.RouterStatus{RouterIdentity: identity, Cursor: cursor.String()}}
+}
+
+func refusing(name, tier string, has, refused models.Cursor) models.RouterReport {
+	report := serving(name, tier, has)
+	report.Refused = &models.RouterRefusal{Cursor: refused.String(), Reason: "no"}
+	return report
+}
+
+func (s *timedSite) report(actor registry.Actor, report models.RouterReport) {
+	s.t.Helper()
+	site.Check(s.t, s.ReportRouter(s.t.Context(), actor, report))
+}
+
+// canaryOn starts a canary of a new change on a tier.
+func (s *timedSite) canaryOn(tier string) int64 {
+	id := s.ready(fleet.SetField("clk14"))
+	must(s.StartCanary(s.t.Context(), s.Owner, id, onTier(tier)))(s.t)
+	return id
+}
+
+func TestOnlyAChosenRoutersRefusalOfThatVeryStateAbortsACanary(t *testing.T) {
+	t.Parallel()
+	s := newTimedSite(t, testkit.SQLite(t))
+	published := cursorOf(t, s.Site, 0)
+	s.report(s.Router, serving("r1", "canary", published))
+	id := s.canaryOn("canary")
+	earlier := cursorOf(t, s.Site, id)
+	amendment := models.Amendment{Version: 1, Ops: []models.Op{fleet.SetField("clk30")}}
+	s.Approved(must(s.Amend(t.Context(), s.Owner, id, amendment))(t))
+	must(s.StartCanary(t.Context(), s.Owner, id, onTier("canary")))(t)
+	current := cursorOf(t, s.Site, id)
+
+	readsTables := refusing("java", "canary", published, current)
+	readsTables.ReadsTables = true
+	for what, report := range map[string]models.RouterReport{
+		"a made-up digest":    refusing("r1", "canary", published, models.Cursor{Revision: 1, Digest: 5, Canary: id}),
+		"an earlier version":  refusing("r1", "canary", published, earlier),
+		"a router not chosen": refusing("r2", "stable", published, current),
+		"a reader of tables":  readsTables,
+	} {
+		s.report(s.Router, report)
+		if got := s.stands(id); got != "approved, canary active" {
+			t.Fatalf("after the refusal of %s the change is %s", what, got)
+		}
+	}
+	s.report(s.Router, refusing("r1", "canary", published, current))
+	equal(t, s.stands(id), "in_review, canary halted the router r1 refused it: no")
+}
+
+func TestOnlyACursorThatTheFeedGaveCountsAsServingACanary(t *testing.T) {
+	t.Parallel()
+	testkit.EachDatabase(t, func(t *testing.T, db *testkit.Database) {
+		s := newTimedSite(t, db)
+		s.serves("r1", 0, "tier=canary")
+		id, request := s.ready(fleet.SetField("clk14")), onTier("canary")
+		request.PromoteAfterSeconds = 10
+		must(s.StartCanary(t.Context(), s.Owner, id, request))(t)
+		servingIt := func() int { return must(s.Rollout(t.Context(), s.Viewer, id))(t).Serving }
+		for _, madeUp := range []models.Cursor{{Canary: id}, {Revision: 1, Digest: 5, Canary: id}} {
+			s.report(s.Router, serving("r1", "canary", madeUp))
+			equal(t, servingIt(), 0)
+			equal(t, s.fleetLine("state"), "behind")
+			s.tick()
+			s.pass(11 * time.Second)
+		}
+		equal(t, s.stands(id), "approved, canary active")
+
+		s.report(s.Router, serving("r1", "canary", cursorOf(t, s.Site, id)))
+		s.Published(orders())
+		equal(t, servingIt(), 1) // another change's release does not start the healthy time again
+	})
+}
+
+func TestOnlyAChosenRoutersCountsJudgeACanary(t *testing.T) {
+	t.Parallel()
+	s := newTimedSite(t, testkit.SQLite(t))
+	s.serves("r1", 0, "tier=canary")
+	id := s.canaryOn("canary")
+	failing := func(report models.RouterReport) string {
+		report.Usage = []models.FeatureCounts{}
+		s.report(s.Router, report)
+		report.Usage = []models.FeatureCounts{readsOf(fleet.Clicks().ID, 1000, 0, 1000)}
+		s.report(s.Router, report)
+		return s.stands(id)
+	}
+	current := cursorOf(t, s.Site, id)
+	s.report(s.Router, models.RouterReport{
+		RouterStatus: serving("r1", "canary", current).RouterStatus,
+		Usage:        []models.FeatureCounts{readsOf(fleet.Clicks().ID, 1000, 0, 0)},
+	})
+	equal(t, failing(serving("r2", "stable", current)), "approved, canary active")
+	equal(t, failing(serving("r1", "canary", models.Cursor{Revision: 1, Canary: id})), "approved, canary active")
+	equal(t, failing(serving("r1", "canary", current)),
+		"in_review, canary halted the error rate of feature 100231 jumped from 0% to 100%")
+}
+
+func TestMadeUpCursorsNeitherApplyNorRefuseARelease(t *testing.T) {
+	t.Parallel()
+	s := newTimedSite(t, testkit.SQLite(t))
+	first := cursorOf(t, s.Site, 0)
+	release := s.Published(fleet.SetField("clk14"))
+	second := cursorOf(t, s.Site, 0)
+	s.Published(fleet.SetField("clk30"))
+	s.report(s.Router, serving("has-it", "a", second))
+	s.report(s.Router, serving("older", "a", models.Cursor{Revision: 2, Digest: 5}))
+	s.report(s.Router, serving("no-such-canary", "a", models.Cursor{Revision: 3, Digest: 5, Canary: 99}))
+	s.report(s.Router, refusing("refuses-it", "a", first, second))
+	s.report(s.Router, refusing("refuses-the-future", "a", first, models.Cursor{Revision: 99}))
+	s.report(s.Router, refusing("refuses-another", "a", first, models.Cursor{Revision: 2, Digest: 5}))
+	uptake := must(s.Uptake(t.Context(), s.Viewer, release.Revision))(t)
+	equal(t, fmt.Sprint(uptake.Applied, uptake.Refused, uptake.Total), "1 1 6")
+}
+
+func TestANameBelongsToTheTokenThatReportsUnderIt(t *testing.T) {
+	t.Parallel()
+	testkit.EachDatabase(t, func(t *testing.T, db *testkit.Database) {
+		s := newTimedSite(t, db)
+		other := s.replica()
+		owner, stranger := s.withToken(), s.withToken()
+		published := cursorOf(t, s.Site, 0)
+		s.report(owner, serving("r1", "canary", published))
+		becomes(t, "1", func() string { return rows(t, db, "SELECT COUNT(*) FROM featreg_routers") })
+		id := s.canaryOn("canary")
+		current := cursorOf(t, other.Site, id)
+		goodbye := serving("r1", "canary", published)
+		goodbye.Stopped = true
+		forgeries := []models.RouterReport{refusing("r1", "canary", published, current), serving("r1", "canary", current), goodbye}
+		refused := func(replica *timedSite) {
+			t.Helper()
+			for _, report := range forgeries {
+				s.pass(time.Second)
+				refusal(0, replica.ReportRouter(t.Context(), stranger, report))(t, models.Conflicting, "another token")
+			}
+		}
+		refused(other) // which may not have heard of r1 yet
+		refused(s)
+		equal(t, s.stands(id), "approved, canary active")
+		equal(t, other.fleetLine("name state"), "r1 current")
+
+		s.pass(2 * time.Minute)
+		refused(s) // the canary may be what silenced it
+		must(s.AbortCanary(t.Context(), s.Owner, id, ""))(t)
+		s.report(stranger, serving("r1", "canary", published))
+		becomes(t, "r1 current", func() string { return other.fleetLine("name state") })
+	})
+}
+
+func TestARouterKeepsItsNameWhenItsTokenIsReplaced(t *testing.T) {
+	t.Parallel()
+	s := newTimedSite(t, testkit.SQLite(t))
+	running := serving("r1", "a", cursorOf(t, s.Site, 0))
+	goodbye := running
+	goodbye.Stopped = true
+	first := s.withToken()
+	s.report(first, running)
+	s.report(first, goodbye)
+	s.report(s.withToken(), running)
+
+	for _, token := range must(s.Tokens(t.Context(), s.Admin, s.Router.Name))(t) {
+		site.Check(t, s.RevokeToken(t.Context(), s.Admin, token.ID))
+	}
+	s.report(s.withToken(), running)
+	equal(t, s.fleetLine("name state"), "r1 current")
+}
+
+func TestANodesNameBelongsToItsToken(t *testing.T) {
+	t.Parallel()
+	s := newTimedSite(t, testkit.SQLite(t))
+	owner, stranger := s.withToken(), s.withToken()
+	site.Check(t, s.ReportNode(t.Context(), owner, models.NodeStatus{Name: "n1", Lag: 7}))
+	for _, status := range []models.NodeStatus{{Name: "n1"}, {Name: "n1", Stopped: true}} {
+		refusal(0, s.ReportNode(t.Context(), stranger, status))(t, models.Conflicting, "another token")
+	}
+	equal(t, must(s.Nodes(t.Context(), s.Viewer))(t)[0].Lag, 7)
+	s.pass(2 * time.Minute)
+	site.Check(t, s.ReportNode(t.Context(), stranger, models.NodeStatus{Name: "n1"}))
+}

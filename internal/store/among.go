@@ -1,0 +1,41 @@
+package store
+
+import (
+	"database/sql"
+	"slices"
+
+	"gorm.io/gorm"
+
+	"github.com/featreg/featreg/internal/database"
+)
+
+// eachAmong runs a query that ends in "IN" for any number of values, a batch at a time.
+func eachAmong[T any](tx *gorm.DB, query string, values []T, visit func(row []sql.RawBytes) error) error {
+	for batch := range slices.Chunk(values, batchOfNames(tx)) {
+		if err := database.Each(tx, query+" "+database.Placeholders(len(batch)), arguments(batch), visit); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// execAmong is [eachAmong] for a statement that returns no rows.
+func execAmong[T any](tx *gorm.DB, statement string, values []T) error {
+	for batch := range slices.Chunk(values, batchOfNames(tx)) {
+		if err := database.Exec(tx, statement+" "+database.Placeholders(len(batch)), arguments(batch)...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// batchOfNames keeps a statement with the longest names within MySQL's smallest default packet.
+func batchOfNames(tx *gorm.DB) int { return min(database.BatchArgs(tx), 2000) }
+
+func arguments[T any](values []T) []any {
+	args := make([]any, len(values))
+	for i, value := range values {
+		args[i] = value
+	}
+	return args
+}
