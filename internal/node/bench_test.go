@@ -20,6 +20,7 @@ import (
 
 	"github.com/featreg/featreg/internal/node"
 	"github.com/featreg/featreg/internal/testkit"
+	"github.com/featreg/featreg/internal/testkit/assert"
 )
 
 var (
@@ -38,11 +39,12 @@ const (
 // BenchmarkNode fills a store, and then measures three things, each once. Keys are drawn
 // uniformly, which is the worst case for a cache. Run it with -benchtime=1x.
 func BenchmarkNode(b *testing.B) {
-	k, dir := newKafka(b), b.TempDir()
+	k := newKafka(b)
+	dir := b.TempDir()
 	fill(b, dir)
 	backlog := min(*keys, maxBacklog)
 	k.sendRandom(b.Context(), backlog)
-	check(b, k.producer.Flush(b.Context()))
+	assert.NoError(b, k.producer.Flush(b.Context()))
 
 	// The real binary, with its defaults, from its start until it is ready.
 	testkit.Binary(b)
@@ -53,7 +55,8 @@ func BenchmarkNode(b *testing.B) {
 	}
 	ingested := float64(backlog) / time.Since(began).Seconds()
 
-	defer k.stream()()
+	stopStream := k.stream()
+	defer stopStream()
 	readOverHTTP(b, n.url, time.Second) // opens connections
 	overHTTP := readOverHTTP(b, n.url, readTime)
 	b.Logf("after the reads: %+v", n.status())
@@ -61,7 +64,8 @@ func BenchmarkNode(b *testing.B) {
 
 	local := start(b, node.Config{Dir: dir, Kafka: k.config(), CacheBytes: cacheBytes})
 	local.await(ready)
-	fromStore, fromRedis := readStore(b, local.Store()), readRedis(b)
+	fromStore := readStore(b, local.Store())
+	fromRedis := readRedis(b)
 
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(ingested, "ingested/s")
@@ -79,42 +83,51 @@ func keyAt(i int) string { return "u_" + strconv.Itoa(1_000_000_000+i) }
 
 func randomKey() string { return keyAt(rand.IntN(*keys)) }
 
+// beforeNumbers is the text of a value, cut where its random numbers go.
+var beforeNumbers = []string{
+	`{"clk7":`, `,"clk30":`, `,"ctr":0.`, `1,"city":"c`, `","last_active":1700000`, `,"recent":[`, `,`, `,`,
+}
+
 // appendValue appends six features, in about 100 bytes.
 func appendValue(out []byte) []byte {
-	for _, before := range []string{`{"clk7":`, `,"clk30":`, `,"ctr":0.`, `1,"city":"c`, `","last_active":1700000`, `,"recent":[`, `,`, `,`} {
+	for _, before := range beforeNumbers {
 		out = strconv.AppendInt(append(out, before...), rand.Int64N(1000), 10)
 	}
 	return append(out, "]}"...)
 }
 
 func appendUpdate(out []byte, key string) []byte {
-	out = append(append(append(out, `{"key":"`...), key...), `","value":`...)
+	out = append(out, `{"key":"`...)
+	out = append(out, key...)
+	out = append(out, `","value":`...)
 	return append(appendValue(out), '}')
 }
 
 // fill writes in the order of the keys, which is quickest. The backlog then overwrites at random.
 func fill(b *testing.B, dir string) {
 	store, err := node.OpenStore(filepath.Join(dir, "store"), 0, cacheBytes, slog.New(slog.DiscardHandler))
-	check(b, err)
+	assert.NoError(b, err)
 	const batchKeys = 20_000
 	var text []byte
 	for first := 0; first < *keys; first += batchKeys {
-		batch, now := store.NewBatch(), time.Now()
+		batch := store.NewBatch()
+		now := time.Now()
 		for i := first; i < min(first+batchKeys, *keys) && err == nil; i++ {
 			text = appendUpdate(text[:0], keyAt(i))
 			err = batch.Put(text, now)
 		}
-		check(b, err)
-		check(b, batch.Commit())
+		assert.NoError(b, err)
+		assert.NoError(b, batch.Commit())
 		batch.Close()
 	}
-	check(b, store.Close())
+	assert.NoError(b, store.Close())
 }
 
 func (k *kafka) sendRandom(ctx context.Context, count int) {
 	for range count {
 		i := rand.IntN(*keys)
-		k.producer.Produce(ctx, &kgo.Record{Partition: int32(i % partitions), Value: appendUpdate(make([]byte, 0, 160), keyAt(i))}, nil)
+		value := appendUpdate(make([]byte, 0, 160), keyAt(i))
+		k.producer.Produce(ctx, &kgo.Record{Partition: int32(i % partitions), Value: value}, nil)
 	}
 }
 
@@ -144,7 +157,8 @@ func readOverHTTP(b *testing.B, address string, lasting time.Duration) []time.Du
 	const connections = 16
 	transport := &http.Transport{MaxIdleConnsPerHost: connections}
 	defer transport.CloseIdleConnections()
-	issued, latencies := make(chan time.Time, readRate), make([][]time.Duration, connections)
+	issued := make(chan time.Time, readRate)
+	latencies := make([][]time.Duration, connections)
 	var readers sync.WaitGroup
 	for i := range connections {
 		readers.Go(func() {
@@ -174,16 +188,20 @@ func fetch(ctx context.Context, transport *http.Transport, address string) error
 		return err
 	}
 	defer response.Body.Close()
-	if _, err = io.Copy(io.Discard, response.Body); err == nil && response.StatusCode != http.StatusOK {
-		err = fmt.Errorf("%s gave %s", address, response.Status)
+	if _, err := io.Copy(io.Discard, response.Body); err != nil {
+		return err
 	}
-	return err
+	if response.StatusCode != http.StatusOK {
+		return fmt.Errorf("%s gave %s", address, response.Status)
+	}
+	return nil
 }
 
 // meanOf times one call after another for two seconds, after one second of warming up.
 func meanOf(b *testing.B, read func() error) (mean time.Duration) {
 	for _, lasting := range []time.Duration{time.Second, 2 * time.Second} {
-		began, reads := time.Now(), 0
+		began := time.Now()
+		reads := 0
 		for ; time.Since(began) < lasting; reads++ {
 			if err := read(); err != nil {
 				b.Fatal(err)
@@ -210,16 +228,19 @@ func readStore(b *testing.B, store *node.Store) time.Duration {
 // readRedis gives Redis few keys and no writes, which favours it.
 func readRedis(b *testing.B) time.Duration {
 	redis, err := rueidis.NewClient(rueidis.ClientOption{
-		InitAddress: []string{testkit.Redis(b).Addr}, ForceSingleClient: true, DisableCache: true, DisableAutoPipelining: true,
+		InitAddress:           []string{testkit.Redis(b).Addr},
+		ForceSingleClient:     true,
+		DisableCache:          true,
+		DisableAutoPipelining: true,
 	})
-	check(b, err)
+	assert.NoError(b, err)
 	defer redis.Close()
 	held := min(*keys, maxInRedis)
 	set := redis.B().Mset().KeyValue()
 	for i := range held {
 		set = set.KeyValue(keyAt(i), string(appendValue(nil)))
 	}
-	check(b, redis.Do(b.Context(), set.Build()).Error())
+	assert.NoError(b, redis.Do(b.Context(), set.Build()).Error())
 	return meanOf(b, func() error {
 		return redis.Do(context.Background(), redis.B().Get().Key(keyAt(rand.IntN(held))).Build()).Error()
 	})

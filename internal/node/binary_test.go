@@ -9,6 +9,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kfake"
 
 	"github.com/featreg/featreg/internal/testkit"
+	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/models"
 )
 
@@ -24,26 +25,30 @@ func TestAnAcknowledgedWriteSurvivesSIGKILL(t *testing.T) {
 	dir := t.TempDir()
 	process, n := startBinary(t, dir)
 	n.put("deleted", "{}")
-	want(t, n.call("DELETE", "/features/deleted", ""), "204")
+	assert.HasPrefix(t, n.call("DELETE", "/features/deleted", ""), "204")
 	n.put("kept", `{"n":1}`)
 	process.Kill()
 
 	process, n = startBinary(t, dir, "--name", "node-1", "--metrics-listen", "127.0.0.1:0")
-	want(t, n.get("kept"), `200 {"n":1}`)
-	want(t, n.get("deleted"), "404")
+	assert.HasPrefix(t, n.get("kept"), `200 {"n":1}`)
+	assert.HasPrefix(t, n.get("deleted"), "404")
 	process.Await(`"app":"featreg-node","host":"node-1","op":"get_feature","status":"not_found","duration_ms":\d`)
-	want(t, caller{t: t, url: process.Await(`"metrics_url":"([^"]+)"`)[1]}.call("GET", "", ""), "200", "featreg_node_disk_bytes")
-	want(t, testkit.Run(t, testkit.Command(t, "node", "--listen", "127.0.0.1:0", "--data", dir)).Stderr, "", "only one node")
-	if code := process.Stop(); code != 0 {
-		t.Errorf("it exited with %d", code)
-	}
+	metricsServer := caller{t: t, url: process.Await(`"metrics_url":"([^"]+)"`)[1]}
+	metrics := metricsServer.call("GET", "", "")
+	assert.HasPrefix(t, metrics, "200")
+	assert.Contains(t, metrics, "featreg_node_disk_bytes")
+	refused := testkit.Run(t, testkit.Command(t, "node", "--listen", "127.0.0.1:0", "--data", dir))
+	assert.Contains(t, refused.Stderr, "only one node")
+	assert.Equal(t, process.Stop(), 0)
 }
 
 // Each message has a key of its own, to show a loss, and a second overwrites one key, to show the order.
 func TestACrashWhileConsumingLosesAndReordersNothing(t *testing.T) {
 	t.Parallel()
-	const rounds, each = 3, models.MaxNodeBatchKeys
-	k, dir := newKafka(t), t.TempDir()
+	const rounds = 3
+	const each = models.MaxNodeBatchKeys
+	k := newKafka(t)
+	dir := t.TempDir()
 	send := func(round int) {
 		var messages []string
 		for i := round * each; i < (round+1)*each; i++ {
@@ -60,13 +65,14 @@ func TestACrashWhileConsumingLosesAndReordersNothing(t *testing.T) {
 	}
 	_, n := startBinary(t, dir, k.flag())
 	n.await(ready)
-	want(t, n.get("last"), fmt.Sprintf(`200 {"n":%d}`, 2*rounds*each-1))
+	assert.HasPrefix(t, n.get("last"), fmt.Sprintf(`200 {"n":%d}`, 2*rounds*each-1))
 	for round := range 2 * rounds {
 		var keys []models.JSON
 		for i := range each {
 			keys = append(keys, models.Quote(fmt.Sprint("k", round*each+i)))
 		}
-		want(t, n.call("POST", "/features/batch", `{"keys":`+string(models.Array(keys))+`}`), `200 {"results":[`+strings.Repeat("{},", each-1)+"{}]}")
+		answer := n.getBatch(`{"keys":` + string(models.Array(keys)) + `}`)
+		assert.HasPrefix(t, answer, `200 {"results":[`+strings.Repeat("{},", each-1)+"{}]}")
 	}
 }
 
@@ -74,12 +80,16 @@ func TestKafkaIsReachedOverTLSWithAPassword(t *testing.T) {
 	t.Parallel()
 	certificate := testkit.NewCertificate(t)
 	pair, err := tls.LoadX509KeyPair(certificate.File, certificate.KeyFile)
-	check(t, err)
-	cluster, err := kfake.NewCluster(kfake.NumBrokers(1), kfake.SeedTopics(1, topic), kfake.TLS(&tls.Config{Certificates: []tls.Certificate{pair}}),
+	assert.NoError(t, err)
+	cluster, err := kfake.NewCluster(
+		kfake.NumBrokers(1), kfake.SeedTopics(1, topic),
+		kfake.TLS(&tls.Config{Certificates: []tls.Certificate{pair}}),
 		kfake.EnableSASL(), kfake.Superuser("SCRAM-SHA-512", "node", "example"))
-	check(t, err)
+	assert.NoError(t, err)
 	defer cluster.Close()
-	_, n := startBinary(t, t.TempDir(), "--kafka-brokers", cluster.ListenAddrs()[0], "--kafka-ca", certificate.File, "--kafka-user", "node", "--kafka-password", "example")
+	_, n := startBinary(t, t.TempDir(),
+		"--kafka-brokers", cluster.ListenAddrs()[0], "--kafka-ca", certificate.File,
+		"--kafka-user", "node", "--kafka-password", "example")
 	n.await(ready)
 }
 
@@ -94,6 +104,7 @@ func TestWrongFlagsAreNamed(t *testing.T) {
 		"--kafka-user=node":       "--kafka-password",
 		"--registry-token=t":      "--registry-url",
 	} {
-		want(t, testkit.Run(t, testkit.Command(t, "node", "--listen=127.0.0.1:0", flag)).Stderr, "", cause)
+		refused := testkit.Run(t, testkit.Command(t, "node", "--listen=127.0.0.1:0", flag))
+		assert.Contains(t, refused.Stderr, cause)
 	}
 }

@@ -1,9 +1,9 @@
 package node
 
 import (
-	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -17,50 +17,75 @@ const (
 	maxSweepPause = 6 * time.Hour
 	// sweepKeys is how many keys are deleted while writers wait.
 	sweepKeys = 512
-	// compactShare: the files are rewritten once 1 key in so many has been deleted.
-	compactShare = 10
+	// keptPerDeleted has the files rewritten once there is more than one deleted key to so many kept ones.
+	keptPerDeleted = 10
 )
 
 // expire deletes expired values until ctx ends. Reads hide them already.
 func (n *Node) expire(ctx context.Context, s *Store) {
-	uncompacted := 0
-	every(ctx, min(max(s.ttl/sweepsPerTTL, minSweepPause), maxSweepPause), func() {
+	deletedSinceCompaction := 0
+	sweepAndCompact := func() error {
 		deleted, kept, err := s.sweep(ctx)
-		n.expired.Add(int64(deleted))
-		// A deletion is itself a write. Without more writes, Pebble might never get round to freeing the space.
-		if uncompacted += deleted; err == nil && uncompacted*compactShare > kept {
-			uncompacted, err = 0, s.db.Compact(ctx, []byte{featurePrefix}, []byte{featurePrefix + 1}, false)
+		n.expiredValues.Add(int64(deleted))
+		deletedSinceCompaction += deleted
+		if err != nil {
+			return err
 		}
-		if err != nil && ctx.Err() == nil {
+		if deletedSinceCompaction*keptPerDeleted <= kept {
+			return nil
+		}
+		deletedSinceCompaction = 0
+		return s.compact(ctx)
+	}
+	pause := min(max(s.ttl/sweepsPerTTL, minSweepPause), maxSweepPause)
+	every(ctx, pause, func() {
+		if err := sweepAndCompact(); err != nil && ctx.Err() == nil {
 			n.config.Log.ErrorContext(ctx, "cannot remove expired values", "error", err)
 		}
 	})
 }
 
-// sweep looks at every key. An index by time would spare it that, but double every write.
-func (s *Store) sweep(ctx context.Context) (deleted, kept int, err error) {
-	records, err := s.db.NewIter(&pebble.IterOptions{LowerBound: []byte{featurePrefix}, UpperBound: []byte{featurePrefix + 1}})
-	if err != nil {
-		return 0, 0, err
+// featureKeys returns the range of Pebble's keys that holds the features.
+func featureKeys() (start, end []byte) { return []byte{featurePrefix}, []byte{featurePrefix + 1} }
+
+// compact frees the space of deleted values. Without further writes, Pebble might never do that by itself.
+func (s *Store) compact(ctx context.Context) error {
+	start, end := featureKeys()
+	if err := s.db.Compact(ctx, start, end, false); err != nil {
+		return fmt.Errorf("compact the store: %w", err)
 	}
-	defer func() { err = cmp.Or(err, records.Close()) }()
-	var due [][]byte
-	for more := records.First(); more && ctx.Err() == nil; {
+	return nil
+}
+
+// sweep deletes what has expired. It looks at every key: an index by time would avoid that, but double every write.
+func (s *Store) sweep(ctx context.Context) (deleted, kept int, err error) {
+	start, end := featureKeys()
+	records, err := s.db.NewIter(&pebble.IterOptions{LowerBound: start, UpperBound: end})
+	if err != nil {
+		return 0, 0, fmt.Errorf("scan the store: %w", err)
+	}
+	defer func() { err = errors.Join(err, records.Close()) }()
+
+	var expiredKeys [][]byte
+	records.First()
+	for records.Valid() && ctx.Err() == nil {
 		record, err := records.ValueAndErr()
 		if err != nil {
-			return deleted, kept, err
+			return deleted, kept, fmt.Errorf("scan the store: %w", err)
 		}
 		if s.expired(record) {
-			due = append(due, slices.Clone(records.Key()))
+			expiredKeys = append(expiredKeys, slices.Clone(records.Key()))
 		} else {
 			kept++
 		}
-		if more = records.Next(); len(due) == sweepKeys || !more && len(due) > 0 {
-			count, err := s.deleteExpired(due)
+		isLast := !records.Next()
+		if len(expiredKeys) == sweepKeys || (isLast && len(expiredKeys) > 0) {
+			count, err := s.deleteExpired(expiredKeys)
 			if err != nil {
-				return deleted, kept, err
+				return deleted, kept, fmt.Errorf("delete expired values: %w", err)
 			}
-			deleted, due = deleted+count, due[:0]
+			deleted += count
+			expiredKeys = expiredKeys[:0]
 		}
 	}
 	return deleted, kept, ctx.Err()
@@ -76,16 +101,21 @@ func (s *Store) deleteExpired(keys [][]byte) (deleted int, err error) {
 		record, release, err := s.db.Get(key)
 		if errors.Is(err, pebble.ErrNotFound) {
 			continue
-		} else if err != nil {
+		}
+		if err != nil {
 			return 0, err
 		}
-		if s.expired(record) {
-			err = batch.DeleteSized(key, uint32(len(record)), nil)
-			deleted++
-		}
-		if err = cmp.Or(err, release.Close()); err != nil {
+		stillExpired := s.expired(record)
+		if err := release.Close(); err != nil {
 			return 0, err
 		}
+		if !stillExpired {
+			continue
+		}
+		if err := batch.DeleteSized(key, uint32(len(record)), nil); err != nil {
+			return 0, err
+		}
+		deleted++
 	}
 	return deleted, batch.Commit(pebble.NoSync)
 }

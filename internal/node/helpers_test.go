@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"log/slog"
@@ -19,17 +20,11 @@ import (
 
 	"github.com/featreg/featreg/internal/node"
 	"github.com/featreg/featreg/internal/testkit"
+	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/models"
 )
 
 const topic = "user-feature-updates"
-
-func check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 // caller is an app that uses a node.
 type caller struct {
@@ -41,7 +36,7 @@ type caller struct {
 func (c caller) call(method, path, body string, headers ...string) string {
 	c.t.Helper()
 	request, err := http.NewRequestWithContext(c.t.Context(), method, c.url+path, strings.NewReader(body))
-	check(c.t, err)
+	assert.NoError(c.t, err)
 	if c.token != "" {
 		request.Header.Set("Authorization", "Bearer "+c.token)
 	}
@@ -50,10 +45,10 @@ func (c caller) call(method, path, body string, headers ...string) string {
 	}
 	request.Host = request.Header.Get("Host")
 	response, err := http.DefaultClient.Do(request)
-	check(c.t, err)
+	assert.NoError(c.t, err)
 	defer response.Body.Close()
 	answer, err := io.ReadAll(response.Body)
-	check(c.t, err)
+	assert.NoError(c.t, err)
 	return strings.TrimSpace(fmt.Sprint(response.StatusCode, " ", string(answer)))
 }
 
@@ -62,14 +57,20 @@ func (c caller) get(key string) string {
 	return c.call(http.MethodGet, "/features/"+url.PathEscape(key), "")
 }
 
+func (c caller) getBatch(body string) string {
+	c.t.Helper()
+	return c.call(http.MethodPost, "/features/batch", body)
+}
+
 func (c caller) put(key, value string) {
 	c.t.Helper()
-	want(c.t, c.call(http.MethodPost, "/features", update(key, value)), "204")
+	assert.HasPrefix(c.t, c.call(http.MethodPost, "/features", update(key, value)), "204")
 }
 
 func (c caller) status() (status models.NodeStatus) {
 	c.t.Helper()
-	check(c.t, json.Unmarshal([]byte(strings.TrimPrefix(c.call(http.MethodGet, "/status", ""), "200 ")), &status))
+	body := strings.TrimPrefix(c.call(http.MethodGet, "/status", ""), "200 ")
+	assert.NoError(c.t, json.Unmarshal([]byte(body), &status))
 	return status
 }
 
@@ -77,7 +78,8 @@ func (c caller) status() (status models.NodeStatus) {
 func (c caller) await(wanted func(models.NodeStatus) bool) (status models.NodeStatus) {
 	c.t.Helper()
 	testkit.Eventually(c.t, func() error {
-		if status = c.status(); !wanted(status) {
+		status = c.status()
+		if !wanted(status) {
 			return fmt.Errorf("the status is %+v", status)
 		}
 		return nil
@@ -102,18 +104,6 @@ func update(key, value string) string {
 	return fmt.Sprintf(`{"key":%s,"value":%s}`, models.Quote(key), value)
 }
 
-// want checks that got starts with a text, and holds some others.
-func want(t testing.TB, got, start string, parts ...string) {
-	t.Helper()
-	ok := strings.HasPrefix(got, start)
-	for _, part := range parts {
-		ok = ok && strings.Contains(got, part)
-	}
-	if !ok {
-		t.Errorf("got %.400s\nwant %.400s %q", got, start, parts)
-	}
-}
-
 // running is a node in the test's process.
 type running struct {
 	*node.Node
@@ -125,21 +115,24 @@ type running struct {
 
 func start(t testing.TB, config node.Config) *running {
 	t.Helper()
-	config.Dir, config.Name, config.Log = cmp.Or(config.Dir, t.TempDir()), "node-1", slog.New(slog.DiscardHandler)
+	config.Dir = cmp.Or(config.Dir, t.TempDir())
+	config.Name = "node-1"
+	config.Log = slog.New(slog.DiscardHandler)
 	n, err := node.Open(config)
-	check(t, err)
+	assert.NoError(t, err)
 	server := httptest.NewServer(n.Routes())
-	r := &running{Node: n, caller: caller{t, server.URL, config.Token}, ran: make(chan struct{})}
+	r := &running{Node: n, caller: caller{t: t, url: server.URL, token: config.Token}, ran: make(chan struct{})}
 	ctx, cancel := context.WithCancel(context.Background())
+	var runErr error
 	go func() {
 		defer close(r.ran)
-		err = n.Run(ctx)
+		runErr = n.Run(ctx)
 	}()
 	r.stop = sync.OnceValue(func() error {
 		server.Close()
 		cancel()
 		<-r.ran
-		return cmp.Or(err, n.Close())
+		return errors.Join(runErr, n.Close())
 	})
 	t.Cleanup(func() { _ = r.stop() })
 	return r
@@ -147,9 +140,7 @@ func start(t testing.TB, config node.Config) *running {
 
 func peers(t testing.TB, addresses ...string) (urls []*url.URL) {
 	for _, address := range addresses {
-		peer, err := url.Parse(address)
-		check(t, err)
-		urls = append(urls, peer)
+		urls = append(urls, assert.Must(url.Parse(address))(t))
 	}
 	return urls
 }
@@ -165,7 +156,7 @@ const partitions = 3
 
 func newKafka(t testing.TB) *kafka {
 	cluster, err := kfake.NewCluster(kfake.NumBrokers(2), kfake.SeedTopics(partitions, topic))
-	check(t, err)
+	assert.NoError(t, err)
 	t.Cleanup(cluster.Close)
 	k := &kafka{Cluster: cluster, t: t}
 	k.producer = k.connect()
@@ -173,9 +164,12 @@ func newKafka(t testing.TB) *kafka {
 }
 
 func (k *kafka) connect(options ...kgo.Opt) *kgo.Client {
-	client, err := kgo.NewClient(append(options,
-		kgo.SeedBrokers(k.ListenAddrs()...), kgo.DefaultProduceTopic(topic), kgo.RecordPartitioner(kgo.ManualPartitioner()))...)
-	check(k.t, err)
+	options = append(options,
+		kgo.SeedBrokers(k.ListenAddrs()...),
+		kgo.DefaultProduceTopic(topic),
+		kgo.RecordPartitioner(kgo.ManualPartitioner()))
+	client, err := kgo.NewClient(options...)
+	assert.NoError(k.t, err)
 	k.t.Cleanup(client.Close)
 	return client
 }
@@ -184,7 +178,7 @@ func (k *kafka) config() node.Kafka { return node.Kafka{Brokers: k.ListenAddrs()
 
 func (k *kafka) produce(records ...*kgo.Record) {
 	k.t.Helper()
-	check(k.t, k.producer.ProduceSync(k.t.Context(), records...).FirstErr())
+	assert.NoError(k.t, k.producer.ProduceSync(k.t.Context(), records...).FirstErr())
 }
 
 func (k *kafka) send(partition int32, messages ...string) {

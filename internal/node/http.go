@@ -29,7 +29,22 @@ const (
 // keyPrefix is followed by a key, which may hold slashes.
 const keyPrefix = "/features/"
 
-var errNotReady = &refusal{http.StatusServiceUnavailable, string(models.Unavailable), "the node has not caught up yet; see /status"}
+var errNotReady = &refusal{
+	status:  http.StatusServiceUnavailable,
+	Code:    string(models.Unavailable),
+	Message: "the node has not caught up yet; see /status",
+}
+
+// readiness says when an operation may run.
+type readiness int
+
+const (
+	onceCaughtUp readiness = iota
+	evenIfStale
+)
+
+// handler serves one operation, and adds its counts to the entry for the log.
+type handler func(c echo.Context, store *Store, entry *operation) error
 
 // Routes returns the node's HTTP API.
 func (n *Node) Routes() *echo.Echo {
@@ -40,13 +55,16 @@ func (n *Node) Routes() *echo.Echo {
 		return nil
 	})
 	e.HTTPErrorHandler = refuse
-	// A write must wait until the node has caught up, or an older message could overwrite it.
-	reads, writes := n.config.ServeStale, false
+	reads := onceCaughtUp
+	if n.config.ServeStale {
+		reads = evenIfStale
+	}
 	e.GET(keyPrefix+"*", n.handle(opGet, reads, n.get))
 	e.POST("/features/batch", n.handle(opGetBatch, reads, n.getBatch))
-	e.POST("/features", n.handle(opPut, writes, put))
-	e.DELETE(keyPrefix+"*", n.handle(opDelete, writes, remove))
-	e.GET(snapshotPath, n.handle(opSnapshot, false, n.snapshot))
+	// A write must wait until the node has caught up, or an older message could overwrite it.
+	e.POST("/features", n.handle(opPut, onceCaughtUp, put))
+	e.DELETE(keyPrefix+"*", n.handle(opDelete, onceCaughtUp, remove))
+	e.GET(snapshotPath, n.handle(opSnapshot, onceCaughtUp, n.sendSnapshot))
 	e.GET("/status", func(c echo.Context) error {
 		if err := bearer.Check(c.Request(), n.config.Token); err != nil {
 			return err
@@ -56,27 +74,27 @@ func (n *Node) Routes() *echo.Echo {
 	return e
 }
 
-// handle guards and logs an operation. One that is early may run before the node has caught up.
-func (n *Node) handle(op string, early bool, serve func(echo.Context, *Store, *operation) error) echo.HandlerFunc {
+// handle guards and logs an operation.
+func (n *Node) handle(op string, when readiness, serve handler) echo.HandlerFunc {
 	origins := http.NewCrossOriginProtection() // any web page can post to a loopback port
-	run := func(c echo.Context, done *operation) error {
+	guarded := func(c echo.Context, entry *operation) error {
 		if err := bearer.Check(c.Request(), n.config.Token); err != nil {
 			return err
 		}
 		if err := origins.Check(c.Request()); err != nil {
-			return &refusal{http.StatusForbidden, string(models.Forbidden), err.Error()}
+			return &refusal{status: http.StatusForbidden, Code: string(models.Forbidden), Message: err.Error()}
 		}
 		store := n.store.Load()
-		if store == nil || !early && !n.Ready() {
+		if store == nil || (when == onceCaughtUp && !n.Ready()) {
 			return errNotReady
 		}
-		return serve(c, store, done)
+		return serve(c, store, entry)
 	}
 	return func(c echo.Context) error {
-		done := operation{op: op, start: time.Now()}
-		done.err = run(c, &done)
-		n.ops.record(c.Request().Context(), done)
-		return done.err
+		entry := operation{op: op, start: time.Now()}
+		entry.err = guarded(c, &entry)
+		n.opLog.record(c.Request().Context(), entry)
+		return entry.err
 	}
 }
 
@@ -90,36 +108,41 @@ func (n *Node) get(c echo.Context, store *Store, _ *operation) error {
 	return n.answer(c, func(out []byte) ([]byte, error) {
 		out, found, err := store.AppendJSON(out, key, nil)
 		if err == nil && !found {
-			err = errNotFound
+			return out, errNotFound
 		}
 		return out, err
 	})
 }
 
-func (n *Node) getBatch(c echo.Context, store *Store, done *operation) error {
+func (n *Node) getBatch(c echo.Context, store *Store, entry *operation) error {
 	keys, fields, err := readBatch(c)
 	if err != nil {
 		return badRequest(err)
 	}
-	done.keys = len(keys)
-	return n.answer(c, func(out []byte) (_ []byte, err error) {
+	entry.keys = len(keys)
+	return n.answer(c, func(out []byte) ([]byte, error) {
 		out = append(out, `{"results":[`...)
 		for _, key := range keys {
 			var found bool
-			if out, found, err = store.AppendJSON(out, key, fields); err != nil {
+			out, found, err = store.AppendJSON(out, key, fields)
+			if err != nil {
 				return out, err
 			}
 			if !found {
 				out = append(out, "null"...)
-				done.notFound++
+				entry.notFound++
 			}
-			if out = append(out, ','); len(out) > MaxAnswerBytes {
-				return out, badRequest(fmt.Errorf("the answer would be over %d MiB; ask for fewer keys or fields", MaxAnswerBytes>>20))
+			out = append(out, ',')
+			if len(out) > MaxAnswerBytes {
+				return out, badRequest(errAnswerTooLarge)
 			}
 		}
-		return append(closeWith(out, ']'), '}'), nil
+		out = closeWith(out, ']')
+		return append(out, '}'), nil
 	})
 }
+
+var errAnswerTooLarge = fmt.Errorf("the answer would be over %d MiB; ask for fewer keys or fields", MaxAnswerBytes>>20)
 
 func readBatch(c echo.Context) (keys []string, fields Fields, err error) {
 	body, err := readBody(c, MaxBatchBytes)
@@ -147,24 +170,25 @@ func readBatch(c echo.Context) (keys []string, fields Fields, err error) {
 
 // answer sends the JSON that build appends to a reused buffer, unless it fails.
 func (n *Node) answer(c echo.Context, build func(out []byte) ([]byte, error)) error {
-	buffer := n.buffers.Get().(*[]byte)
-	defer n.buffers.Put(buffer)
+	buffer := n.answerBuffers.Get().(*[]byte)
+	defer n.answerBuffers.Put(buffer)
 	out, err := build((*buffer)[:0])
 	if cap(out) <= maxKeptBuffer {
 		*buffer = out
 	}
-	if err == nil {
-		_ = c.JSONBlob(http.StatusOK, out) // it fails only if the caller has gone
+	if err != nil {
+		return err
 	}
-	return err
+	_ = c.JSONBlob(http.StatusOK, out) // it fails only if the caller has gone
+	return nil
 }
 
-func put(c echo.Context, store *Store, done *operation) error {
+func put(c echo.Context, store *Store, entry *operation) error {
 	update, err := readBody(c, MaxUpdateBytes)
 	if err != nil {
 		return badRequest(err)
 	}
-	return write(c, store, func(batch *Batch) error { return batch.Put(update, done.start) })
+	return write(c, store, func(batch *Batch) error { return batch.Put(update, entry.start) })
 }
 
 func remove(c echo.Context, store *Store, _ *operation) error {
@@ -179,7 +203,7 @@ func write(c echo.Context, store *Store, change func(*Batch) error) error {
 		return badRequest(err)
 	}
 	if err := batch.Commit(); err != nil {
-		return err
+		return fmt.Errorf("write to the store: %w", err)
 	}
 	return c.NoContent(http.StatusNoContent)
 }
@@ -187,7 +211,7 @@ func write(c echo.Context, store *Store, change func(*Batch) error) error {
 func readBody(c echo.Context, limit int64) ([]byte, error) {
 	// The server sets a new deadline for the connection's next request.
 	if err := http.NewResponseController(c.Response()).SetReadDeadline(time.Now().Add(maxBodyTime)); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("set a deadline for the body: %w", err)
 	}
 	body, err := io.ReadAll(http.MaxBytesReader(c.Response().Writer, c.Request().Body, limit))
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {

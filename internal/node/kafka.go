@@ -1,10 +1,10 @@
 package node
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"maps"
 	"slices"
 	"sync"
@@ -17,11 +17,11 @@ import (
 const (
 	batchMessages = 4096
 	fetchBytes    = 8 << 20
-	// fetchWait is how long a fetch from quiet partitions can hold up another that the broker leads.
+	// fetchWait is how long a broker may hold a fetch that finds nothing. A new partition waits that long at most.
 	fetchWait = 500 * time.Millisecond
-	// surveyPause is how often Kafka is asked for its partitions and their ends.
-	surveyPause   = time.Second
-	surveyTimeout = 10 * time.Second
+	// refreshPause is how often Kafka is asked for its partitions and their ends.
+	refreshPause   = time.Second
+	refreshTimeout = 10 * time.Second
 )
 
 var errTopicReplaced = errors.New("the topic was deleted and made again")
@@ -36,35 +36,47 @@ type Kafka struct {
 
 // options join no consumer group: every node reads every partition, and keeps its own offsets.
 func (k Kafka) options() []kgo.Opt {
-	return slices.Concat([]kgo.Opt{
-		kgo.SeedBrokers(k.Brokers...), kgo.ClientID("featreg-node"),
-		kgo.MetadataMinAge(surveyPause), kgo.FetchMaxBytes(fetchBytes), kgo.FetchMaxWait(fetchWait),
+	ours := []kgo.Opt{
+		kgo.SeedBrokers(k.Brokers...),
+		kgo.ClientID("featreg-node"),
+		kgo.MetadataMinAge(refreshPause),
+		kgo.FetchMaxBytes(fetchBytes),
+		kgo.FetchMaxWait(fetchWait),
 		kgo.ConsumeResetOffset(kgo.NewOffset().AtStart()),
 		kgo.FetchIsolationLevel(kgo.ReadCommitted()),
-		kgo.KeepControlRecords(), // a transaction's marker is often the last offset, which the node must reach to be ready
-	}, k.Options)
+		// A transaction's marker is often the last offset, which the node must reach to be ready.
+		kgo.KeepControlRecords(),
+	}
+	return slices.Concat(ours, k.Options)
 }
 
-// consume applies the topic's messages until ctx ends. Each fresh start is from the stored position.
+// consume applies the topic's messages until ctx ends. After a failure it starts again from the stored position.
 func (n *Node) consume(ctx context.Context, store *Store) {
-	every(ctx, surveyPause, func() {
+	every(ctx, refreshPause, func() {
 		client, err := kgo.NewClient(n.config.Kafka.options()...)
-		if err == nil {
-			defer client.Close()
-			err = (&consumer{node: n, store: store, client: client, topic: n.config.Kafka.Topic}).run(ctx)
+		if err != nil {
+			n.noteFault(ctx, err)
+			return
 		}
-		n.noteFault(ctx, err)
+		defer client.Close()
+		c := &consumer{node: n, store: store, client: client, topic: n.config.Kafka.Topic, log: n.config.Log}
+		n.noteFault(ctx, c.run(ctx))
 	})
 }
 
+// noteFault shows a fault, or nil, in the node's status. It logs only when a fault begins or ends.
 func (n *Node) noteFault(ctx context.Context, err error) {
-	switch {
-	case ctx.Err() != nil || !n.progress.setFault(err):
-	case err != nil:
-		n.config.Log.WarnContext(ctx, "cannot follow Kafka; trying again", "topic", n.config.Kafka.Topic, "error", err)
-	default:
-		n.config.Log.InfoContext(ctx, "following Kafka again")
+	if ctx.Err() != nil {
+		return
 	}
+	if changed := n.progress.setFault(err); !changed {
+		return
+	}
+	if err != nil {
+		n.config.Log.WarnContext(ctx, "cannot follow Kafka; trying again", "topic", n.config.Kafka.Topic, "error", err)
+		return
+	}
+	n.config.Log.InfoContext(ctx, "following Kafka again")
 }
 
 // consumer reads one topic over one client.
@@ -73,10 +85,11 @@ type consumer struct {
 	store  *Store
 	client *kgo.Client
 	topic  string
+	log    *slog.Logger
 }
 
 func (c *consumer) run(ctx context.Context) error {
-	topic, held, err := c.survey(ctx)
+	topic, held, err := c.describeTopic(ctx)
 	if err != nil {
 		return err
 	}
@@ -90,7 +103,7 @@ func (c *consumer) run(ctx context.Context) error {
 	defer watching.Wait()
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	from := position{at.Topic, at.TopicID, maps.Clone(at.Next)}
+	from := position{Topic: at.Topic, TopicID: at.TopicID, Next: maps.Clone(at.Next)}
 	watching.Go(func() { stop(c.watch(ctx, from)) })
 	for {
 		fetches := c.client.PollRecords(ctx, batchMessages)
@@ -104,34 +117,39 @@ func (c *consumer) run(ctx context.Context) error {
 			if _, recovered := errors.AsType[*kgo.ErrDataLoss](failed.Err); !recovered {
 				return fmt.Errorf("partition %d: %w", failed.Partition, failed.Err)
 			}
-			c.node.config.Log.WarnContext(ctx, "Kafka has lost messages", "error", failed.Err)
+			c.log.WarnContext(ctx, "Kafka has lost messages", "error", failed.Err)
 		}
 	}
 }
 
 // resume returns the stored position, without the offsets that mean nothing in the topic as it is now.
-func (c *consumer) resume(ctx context.Context, topic kadm.TopicDetail, held map[int32]span) (position, error) {
+func (c *consumer) resume(ctx context.Context, topic kadm.TopicDetail, held map[int32]offsetRange) (position, error) {
 	stored, err := c.store.position()
-	at := position{topic.Topic, topic.ID, map[int32]offset{}}
+	if err != nil {
+		return position{}, err
+	}
+	at := position{Topic: topic.Topic, TopicID: topic.ID, Next: map[int32]offset{}}
 	for partition, next := range stored.Next {
 		if stored.isIn(topic) && next.At <= held[partition].end {
 			at.Next[partition] = next
 		}
 	}
 	if lost := len(stored.Next) - len(at.Next); lost > 0 {
-		c.node.config.Log.WarnContext(ctx, "the stored offsets are not this topic's; reading from its start", "partitions", lost)
+		c.log.WarnContext(ctx, "the stored offsets are not this topic's; reading from its start", "partitions", lost)
 	}
-	return at, err
+	return at, nil
 }
 
-// watch keeps the lag current and has the client read each partition, also one that is added later.
-func (c *consumer) watch(ctx context.Context, from position) (replaced error) {
+// watch keeps the lag current, and has the client read each partition, including one that is added later.
+// It returns when ctx ends or the topic has been replaced.
+func (c *consumer) watch(ctx context.Context, from position) error {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	reading := map[int32]bool{}
-	every(ctx, surveyPause, func() {
-		topic, held, err := c.survey(ctx)
-		if c.node.noteFault(ctx, err); err != nil {
+	every(ctx, refreshPause, func() {
+		topic, held, err := c.describeTopic(ctx)
+		c.node.noteFault(ctx, err)
+		if err != nil {
 			return
 		}
 		if !from.isIn(topic) {
@@ -139,12 +157,14 @@ func (c *consumer) watch(ctx context.Context, from position) (replaced error) {
 			return
 		}
 		if missed := c.node.progress.observe(held); missed > 0 {
-			c.node.config.Log.ErrorContext(ctx, "Kafka deleted messages before this node read them; some values may be stale", "missed", missed)
+			const message = "Kafka deleted messages before this node read them; some values may be stale"
+			c.log.ErrorContext(ctx, message, "missed", missed)
 		}
 		added := map[int32]kgo.Offset{}
 		for partition := range held {
 			if !reading[partition] {
-				reading[partition], added[partition] = true, from.startOf(partition)
+				reading[partition] = true
+				added[partition] = from.startOf(partition)
 			}
 		}
 		if len(added) > 0 {
@@ -161,59 +181,79 @@ func (p position) startOf(partition int32) kgo.Offset {
 	return kgo.NewOffset().AtStart()
 }
 
-// survey asks what each partition holds, up to the first transaction that is still open.
-func (c *consumer) survey(ctx context.Context) (topic kadm.TopicDetail, held map[int32]span, err error) {
-	ctx, cancel := context.WithTimeout(ctx, surveyTimeout)
+// describeTopic asks what each partition holds, up to the first transaction that is still open.
+func (c *consumer) describeTopic(ctx context.Context) (kadm.TopicDetail, map[int32]offsetRange, error) {
+	ctx, cancel := context.WithTimeout(ctx, refreshTimeout)
 	defer cancel()
 	admin := kadm.NewClient(c.client)
-	topics, err := admin.ListTopics(ctx, c.topic)
-	if err = cmp.Or(err, topics.Error()); err != nil {
-		return topic, nil, err
+	topics, err := inFull(admin.ListTopics(ctx, c.topic))
+	if err != nil {
+		return kadm.TopicDetail{}, nil, fmt.Errorf("look up the topic: %w", err)
 	}
-	starts, startsErr := admin.ListStartOffsets(ctx, c.topic)
-	ends, endsErr := admin.ListCommittedOffsets(ctx, c.topic)
-	if err = cmp.Or(startsErr, endsErr, starts.Error(), ends.Error()); err != nil {
-		return topic, nil, err
+	starts, err := inFull(admin.ListStartOffsets(ctx, c.topic))
+	if err != nil {
+		return kadm.TopicDetail{}, nil, fmt.Errorf("list the first offsets: %w", err)
 	}
-	held = map[int32]span{}
+	ends, err := inFull(admin.ListCommittedOffsets(ctx, c.topic))
+	if err != nil {
+		return kadm.TopicDetail{}, nil, fmt.Errorf("list the last offsets: %w", err)
+	}
+	held := map[int32]offsetRange{}
 	for partition, end := range ends[c.topic] {
-		held[partition] = span{starts[c.topic][partition].Offset, end.Offset}
+		held[partition] = offsetRange{start: starts[c.topic][partition].Offset, end: end.Offset}
 	}
 	return topics[c.topic], held, nil
 }
 
-// apply stores some messages and their offsets in one batch, and moves at past them.
+// inFull fails if a request did, or if its answer holds an error for one topic or partition.
+func inFull[Answer interface{ Error() error }](answer Answer, err error) (Answer, error) {
+	if err != nil {
+		return answer, err
+	}
+	return answer, answer.Error()
+}
+
+// apply stores some messages and their offsets in one batch, and moves the position past them.
 func (c *consumer) apply(ctx context.Context, fetches kgo.Fetches, at position) error {
 	if fetches.NumRecords() == 0 {
 		return nil
 	}
-	done := operation{op: opBatchUpdate, start: time.Now()}
+	entry := operation{op: opBatchUpdate, start: time.Now()}
 	batch := c.store.NewBatch()
 	defer batch.Close()
 	for message := range fetches.RecordsAll() {
-		at.Next[message.Partition] = offset{message.Offset + 1, message.LeaderEpoch}
+		at.Next[message.Partition] = offset{At: message.Offset + 1, Epoch: message.LeaderEpoch}
 		if message.Attrs.IsControl() {
 			continue
 		}
-		if err := add(batch, message, done.start); err == nil {
-			done.keys++
-		} else if done.malformed++; done.err == nil {
-			done.err = badRequest(fmt.Errorf("partition %d, offset %d: %w", message.Partition, message.Offset, err))
+		if err := addMessage(batch, message, entry.start); err != nil {
+			entry.skip(message, err)
+			continue
 		}
+		entry.keys++
 	}
-	err := batch.commitAt(at)
-	done.err = cmp.Or(err, done.err)
-	if c.node.ops.record(ctx, done); err != nil {
-		return err
+	if err := batch.commitAt(at); err != nil {
+		entry.err = fmt.Errorf("store messages: %w", err)
+		c.node.opLog.record(ctx, entry)
+		return entry.err
 	}
-	c.node.progress.applied.Add(int64(done.keys))
-	c.node.progress.malformed.Add(int64(done.malformed))
+	c.node.opLog.record(ctx, entry)
+	c.node.progress.applied.Add(int64(entry.keys))
+	c.node.progress.malformed.Add(int64(entry.malformed))
 	c.node.progress.advance(at.Next)
 	return nil
 }
 
-// add dates a value by its message, so that it expires on all nodes together, and a replay does not revive it.
-func add(batch *Batch, message *kgo.Record, now time.Time) error {
+// skip counts a malformed message. The log names the first of each batch.
+func (o *operation) skip(message *kgo.Record, cause error) {
+	o.malformed++
+	if o.err == nil {
+		o.err = badRequest(fmt.Errorf("partition %d, offset %d: %w", message.Partition, message.Offset, cause))
+	}
+}
+
+// addMessage dates a value by its message, so that it expires on all nodes together, and a replay does not revive it.
+func addMessage(batch *Batch, message *kgo.Record, now time.Time) error {
 	if message.Value == nil { // a tombstone
 		return batch.Delete(string(message.Key))
 	}

@@ -2,7 +2,6 @@ package node_test
 
 import (
 	"fmt"
-	"strings"
 	"testing"
 	"time"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"github.com/featreg/featreg/internal/node"
+	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/models"
 )
 
@@ -24,13 +24,14 @@ func TestMalformedMessagesAreCountedAndSkipped(t *testing.T) {
 	if status := n.await(ready); status.Applied != 4 || status.Malformed != 5 || status.Lag != 0 {
 		t.Errorf("the status is %+v", status)
 	}
-	want(t, n.get("a"), `200 {"n":2}`)
-	want(t, n.get("gone"), "404")
+	assert.HasPrefix(t, n.get("a"), `200 {"n":2}`)
+	assert.HasPrefix(t, n.get("gone"), "404")
 }
 
 func TestANodeIsNotReadyUntilItHasCaughtUp(t *testing.T) {
 	t.Parallel()
-	k, released := newKafka(t), make(chan struct{})
+	k := newKafka(t)
+	released := make(chan struct{})
 	k.send(0, update("a", "{}"), update("b", "{}"))
 	k.send(2, update("c", "{}"))
 	k.ControlKey(kmsg.Fetch.Int16(), func(kmsg.Request) (kmsg.Response, error, bool) {
@@ -38,24 +39,25 @@ func TestANodeIsNotReadyUntilItHasCaughtUp(t *testing.T) {
 		k.SleepControl(func() { <-released })
 		return nil, nil, false
 	})
-	strict, stale := start(t, node.Config{Kafka: k.config()}), start(t, node.Config{Kafka: k.config(), ServeStale: true})
+	strict := start(t, node.Config{Kafka: k.config()})
+	stale := start(t, node.Config{Kafka: k.config(), ServeStale: true})
 	for _, n := range []*running{strict, stale} {
 		n.await(func(status models.NodeStatus) bool { return status.Lag == 3 })
-		want(t, n.call("GET", "/readyz", ""), "503")
-		want(t, n.call("GET", "/snapshot", ""), "503")
-		want(t, n.call("POST", "/features", update("a", "{}")), `503 {"error":{"code":"unavailable"`)
+		assert.HasPrefix(t, n.call("GET", "/readyz", ""), "503")
+		assert.HasPrefix(t, n.call("GET", "/snapshot", ""), "503")
+		assert.HasPrefix(t, n.call("POST", "/features", update("a", "{}")), `503 {"error":{"code":"unavailable"`)
 	}
-	want(t, strict.get("a"), "503")
-	want(t, stale.get("a"), "404")
+	assert.HasPrefix(t, strict.get("a"), "503")
+	assert.HasPrefix(t, stale.get("a"), "404")
 	close(released)
 	for _, n := range []*running{strict, stale} {
 		n.await(ready)
-		want(t, n.call("POST", "/features/batch", `{"keys":["a","b","c"]}`), `200 {"results":[{},{},{}]}`)
+		assert.HasPrefix(t, n.getBatch(`{"keys":["a","b","c"]}`), `200 {"results":[{},{},{}]}`)
 	}
 
 	k.Close()
 	strict.await(faulty)
-	want(t, strict.get("a"), "200")
+	assert.HasPrefix(t, strict.get("a"), "200")
 }
 
 func TestOnlyCommittedTransactionsAreApplied(t *testing.T) {
@@ -63,15 +65,15 @@ func TestOnlyCommittedTransactionsAreApplied(t *testing.T) {
 	k := newKafka(t)
 	k.producer = k.connect(kgo.TransactionalID("job"))
 	for i, outcome := range []kgo.TransactionEndTry{kgo.TryCommit, kgo.TryAbort} {
-		check(t, k.producer.BeginTransaction())
+		assert.NoError(t, k.producer.BeginTransaction())
 		k.send(0, update("a", fmt.Sprintf(`{"n":%d}`, i)))
-		check(t, k.producer.EndTransaction(t.Context(), outcome))
+		assert.NoError(t, k.producer.EndTransaction(t.Context(), outcome))
 	}
 	n := start(t, node.Config{Kafka: k.config()})
 	if status := n.await(ready); status.Lag != 0 || status.Malformed != 0 {
 		t.Errorf("the status is %+v", status)
 	}
-	want(t, n.get("a"), `200 {"n":0}`)
+	assert.HasPrefix(t, n.get("a"), `200 {"n":0}`)
 }
 
 func TestANewPartitionAndARemadeTopicAreRead(t *testing.T) {
@@ -81,14 +83,14 @@ func TestANewPartitionAndARemadeTopicAreRead(t *testing.T) {
 	n := start(t, node.Config{Kafka: k.config()})
 	n.await(ready)
 	_, err := kadm.NewClient(k.producer).CreatePartitions(t.Context(), 1, topic)
-	check(t, err)
+	assert.NoError(t, err)
 	k.producer = k.connect()
 	k.send(partitions, update("added", "{}"))
 	n.awaitAnswer("added", "200")
 
-	check(t, k.DeleteTopic(topic))
-	want(t, n.await(faulty).Fault, "", "UNKNOWN_TOPIC")
-	check(t, k.CreateTopic(topic, 1, nil))
+	assert.NoError(t, k.DeleteTopic(topic))
+	assert.Contains(t, n.await(faulty).Fault, "UNKNOWN_TOPIC")
+	assert.NoError(t, k.CreateTopic(topic, 1, nil))
 	k.producer = k.connect()
 	k.send(0, update("first", "{}"), update("second", "{}"))
 	n.awaitAnswer("first", "200")
@@ -101,9 +103,9 @@ func TestMessagesThatKafkaDroppedUnreadAreCounted(t *testing.T) {
 	k.send(0, update("a", "{}"))
 	n := start(t, config)
 	n.await(ready)
-	check(t, n.stop())
+	assert.NoError(t, n.stop())
 	k.send(0, update("b", "{}"), update("c", "{}"), update("d", "{}"))
-	check(t, k.DeleteRecords(topic, 0, 3))
+	assert.NoError(t, k.DeleteRecords(topic, 0, 3))
 	n = start(t, config)
 	if status := n.await(ready); status.Missed != 2 || status.Applied != 1 {
 		t.Errorf("the status is %+v", status)
@@ -118,14 +120,14 @@ func TestAValueExpiresByTheTimeOfItsMessage(t *testing.T) {
 	}
 	n := start(t, node.Config{Kafka: k.config(), TTL: time.Hour})
 	n.await(ready)
-	want(t, n.call("POST", "/features/batch", `{"keys":["old","young"]}`), `200 {"results":[null,{}]}`)
+	assert.HasPrefix(t, n.getBatch(`{"keys":["old","young"]}`), `200 {"results":[null,{}]}`)
 }
 
 func TestAMissingTopicIsNamedAsTheFault(t *testing.T) {
 	t.Parallel()
 	config := newKafka(t).config()
 	config.Topic = "misspelt"
-	if status := start(t, node.Config{Kafka: config}).await(faulty); status.Ready || !strings.Contains(status.Fault, "UNKNOWN_TOPIC") {
-		t.Errorf("the status is %+v", status)
-	}
+	status := start(t, node.Config{Kafka: config}).await(faulty)
+	assert.Equal(t, status.Ready, false)
+	assert.Contains(t, status.Fault, "UNKNOWN_TOPIC")
 }

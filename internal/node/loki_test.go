@@ -47,23 +47,34 @@ func (l *lokiDouble) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	for _, stream := range push.Streams {
 		for _, value := range stream.Values {
-			var line struct {
-				Duration *float64 `json:"duration_ms"`
-			}
-			if nanos, _ := strconv.ParseInt(value[0], 10, 64); nanos > 1e18 && json.Unmarshal([]byte(value[1]), &line) == nil && line.Duration != nil {
+			if isOperationLine(value[0], value[1]) {
 				l.lines[fmt.Sprint(stream.Stream)]++
 			}
 		}
 	}
 }
 
+// isOperationLine wants a time in nanoseconds, and JSON that has a duration.
+func isOperationLine(timestamp, text string) bool {
+	nanos, err := strconv.ParseInt(timestamp, 10, 64)
+	if err != nil || nanos <= 1e18 {
+		return false
+	}
+	var line struct {
+		Duration *float64 `json:"duration_ms"`
+	}
+	return json.Unmarshal([]byte(text), &line) == nil && line.Duration != nil
+}
+
 func TestOperationsReachLokiWithTheirLabels(t *testing.T) {
 	t.Parallel()
-	k, loki := newKafka(t), &lokiDouble{lines: map[string]int{}}
+	k := newKafka(t)
+	loki := &lokiDouble{lines: map[string]int{}}
 	server := httptest.NewServer(loki)
 	t.Cleanup(server.Close)
 	k.send(0, update("a", "{}"))
-	n := start(t, node.Config{Kafka: k.config(), App: "ranker", LokiURL: strings.Replace(server.URL, "//", "//node:example@", 1), LokiTenant: "ranking"})
+	withPassword := strings.Replace(server.URL, "//", "//node:example@", 1)
+	n := start(t, node.Config{Kafka: k.config(), App: "ranker", LokiURL: withPassword, LokiTenant: "ranking"})
 	n.await(ready)
 	for _, key := range []string{"a", "a", "b"} {
 		n.get(key)
@@ -75,8 +86,11 @@ func TestOperationsReachLokiWithTheirLabels(t *testing.T) {
 		return "map[app:ranker host:node-1 op:" + op + " status:" + status + "]"
 	}
 	wanted := map[string]int{
-		labels("batch_update", "success"): 1, labels("get_feature", "success"): 2, labels("get_feature", "not_found"): 1,
-		labels("put_feature", "success"): 1, labels("put_feature", "bad_request"): 1,
+		labels("batch_update", "success"):    1,
+		labels("get_feature", "success"):     2,
+		labels("get_feature", "not_found"):   1,
+		labels("put_feature", "success"):     1,
+		labels("put_feature", "bad_request"): 1,
 	}
 	testkit.Eventually(t, func() error {
 		loki.mu.Lock()

@@ -3,7 +3,6 @@
 package node
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -36,7 +35,7 @@ const (
 // Config is what an operator chooses. Only Dir, Name and Log are needed.
 type Config struct {
 	Dir string
-	// Name is the node's in reports, and the host label of its logs.
+	// Name names the node in its reports, and is the host label of its logs.
 	Name string
 	// Token is what callers must present. Without one, only requests to a loopback name are served.
 	Token string
@@ -55,10 +54,11 @@ type Config struct {
 	// Registry, if set, is told the node's status.
 	Registry *client.Client
 
-	Log                 *slog.Logger
-	RequestLog          server.RequestLog
-	App                 string // the app label of its logs
-	LokiURL, LokiTenant string
+	Log        *slog.Logger
+	RequestLog server.RequestLog
+	App        string // the app label of its logs
+	LokiURL    string
+	LokiTenant string
 }
 
 // Node serves [Node.Routes] while [Node.Run] runs.
@@ -67,39 +67,55 @@ type Node struct {
 	lock     io.Closer
 	store    atomic.Pointer[Store] // nil until a snapshot has arrived
 	progress progress
-	ops      *opLog
-	expired  atomic.Int64
-	sending  sync.Mutex // a snapshot
-	buffers  sync.Pool
+	opLog    *opLog
+
+	expiredValues   atomic.Int64
+	sendingSnapshot sync.Mutex
+	answerBuffers   sync.Pool
 }
 
 // Open takes the node's folder, and opens its store unless that must first come from another node.
-func Open(config Config) (_ *Node, err error) {
-	n := &Node{config: config, buffers: sync.Pool{New: func() any { return new([]byte) }}}
-	if n.ops, err = newOpLog(config); err != nil {
+func Open(config Config) (*Node, error) {
+	opLog, err := newOpLog(config)
+	if err != nil {
 		return nil, err
+	}
+	n := &Node{
+		config:        config,
+		opLog:         opLog,
+		answerBuffers: sync.Pool{New: func() any { return new([]byte) }},
 	}
 	if n.hasKafka() {
 		if err := kgo.ValidateOpts(config.Kafka.options()...); err != nil {
 			return nil, fmt.Errorf("--kafka-brokers: %w", err)
 		}
 	}
+	n.progress.caughtUp.Store(!n.hasKafka())
+
 	if err := os.MkdirAll(config.Dir, 0o700); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("create the node's folder: %w", err)
 	}
-	if n.lock, err = vfs.Default.Lock(n.path(lockFile)); err != nil {
+	n.lock, err = vfs.Default.Lock(n.path(lockFile))
+	if err != nil {
 		return nil, fmt.Errorf("lock %s, which only one node can use at a time: %w", config.Dir, err)
 	}
-	n.progress.caughtUp.Store(!n.hasKafka())
-	_, err = os.Stat(n.path(storeDir))
-	mustWarm := len(config.WarmFrom) > 0 && errors.Is(err, fs.ErrNotExist)
-	if err = cmp.Or(os.RemoveAll(n.path(incomingDir)), os.RemoveAll(n.path(outgoingDir))); err == nil && !mustWarm {
-		err = n.openStore()
-	}
-	if err != nil {
+	if err := n.openFolder(); err != nil {
 		return nil, errors.Join(err, n.lock.Close())
 	}
 	return n, nil
+}
+
+func (n *Node) openFolder() error {
+	for _, dir := range []string{incomingDir, outgoingDir} {
+		if err := os.RemoveAll(n.path(dir)); err != nil {
+			return fmt.Errorf("remove an unfinished snapshot: %w", err)
+		}
+	}
+	_, err := os.Stat(n.path(storeDir))
+	if errors.Is(err, fs.ErrNotExist) && len(n.config.WarmFrom) > 0 {
+		return nil // Run fetches the store
+	}
+	return n.openStore()
 }
 
 func (n *Node) path(name string) string { return filepath.Join(n.config.Dir, name) }
@@ -108,8 +124,11 @@ func (n *Node) hasKafka() bool { return len(n.config.Kafka.Brokers) > 0 }
 
 func (n *Node) openStore() error {
 	store, err := OpenStore(n.path(storeDir), n.config.TTL, n.config.CacheBytes, n.config.Log)
+	if err != nil {
+		return err
+	}
 	n.store.Store(store)
-	return err
+	return nil
 }
 
 // Run warms the node if it must, and keeps it current until ctx ends. It fails only if it cannot warm.
@@ -118,16 +137,18 @@ func (n *Node) Run(ctx context.Context) error {
 	defer workers.Wait()
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	if n.ops.loki != nil {
-		workers.Go(func() { n.ops.loki.Run(ctx) })
+	if n.opLog.loki != nil {
+		workers.Go(func() { n.opLog.loki.Run(ctx) })
 	}
 	if n.config.Registry != nil {
 		workers.Go(func() { n.report(ctx) })
 	}
 	if n.store.Load() == nil {
-		if err := n.warm(ctx); ctx.Err() != nil {
+		err := n.warm(ctx)
+		if ctx.Err() != nil {
 			return nil // it was told to stop
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 		if err := n.openStore(); err != nil {
@@ -146,11 +167,12 @@ func (n *Node) Run(ctx context.Context) error {
 }
 
 // Close must come after Run and the requests have ended.
-func (n *Node) Close() (err error) {
+func (n *Node) Close() error {
+	var storeErr error
 	if store := n.store.Swap(nil); store != nil {
-		err = store.Close()
+		storeErr = store.Close()
 	}
-	return cmp.Or(err, n.lock.Close())
+	return errors.Join(storeErr, n.lock.Close())
 }
 
 // Store returns the node's store, or nil while it waits for a snapshot.
@@ -162,7 +184,8 @@ func (n *Node) Ready() bool { return n.progress.caughtUp.Load() && n.store.Load(
 // Status says how the node is doing.
 func (n *Node) Status() models.NodeStatus {
 	status := models.NodeStatus{Name: n.config.Name, Version: server.Version(), Ready: n.Ready()}
-	if n.progress.describe(&status); n.hasKafka() {
+	n.progress.describe(&status)
+	if n.hasKafka() {
 		status.Topic = n.config.Kafka.Topic
 	}
 	if store := n.store.Load(); store != nil {

@@ -30,7 +30,7 @@ const (
 	statusError      = "error"
 )
 
-// maxErrorChars bounds an error that quotes a member's name.
+// maxErrorChars bounds an error, which may quote a long name from the caller's JSON.
 const maxErrorChars = 300
 
 // operation is a request, or a batch from Kafka. The log names no key, since those are personal data.
@@ -42,7 +42,7 @@ type operation struct {
 	err                       error
 }
 
-func (o operation) status() string {
+func (o *operation) status() string {
 	if o.err == nil {
 		return statusSuccess
 	}
@@ -63,35 +63,63 @@ type opLog struct {
 	loki      *loki.Pusher[labels, line] // nil without one
 }
 
-func newOpLog(config Config) (l *opLog, err error) {
-	l = &opLog{app: config.App, host: config.Name, log: config.Log.With("app", config.App, "host", config.Name), which: config.RequestLog}
-	if config.LokiURL != "" {
-		l.loki, err = loki.New[labels, line](config.LokiURL, config.LokiTenant, config.Log)
+func newOpLog(config Config) (*opLog, error) {
+	l := &opLog{
+		app:   config.App,
+		host:  config.Name,
+		log:   config.Log.With("app", config.App, "host", config.Name),
+		which: config.RequestLog,
 	}
-	return l, err
+	if config.LokiURL == "" {
+		return l, nil
+	}
+	pusher, err := loki.New[labels, line](config.LokiURL, config.LokiTenant, config.Log)
+	if err != nil {
+		return nil, err
+	}
+	l.loki = pusher
+	return l, nil
 }
 
-func (l *opLog) record(ctx context.Context, done operation) {
-	end := time.Now()
-	entry := line{
-		labels: labels{l.app, l.host, done.op, done.status()}, at: end,
-		DurationMS: float64(end.Sub(done.start).Microseconds()) / 1000,
-		Keys:       done.keys, NotFound: done.notFound, Malformed: done.malformed,
-	}
-	level := slog.LevelInfo
-	if entry.Status == statusBadRequest || entry.Status == statusError {
-		entry.Error = models.Clip(models.MaskText(done.err.Error()), maxErrorChars)
-	}
-	if entry.Status == statusError || done.malformed > 0 {
-		level = slog.LevelWarn
-	}
+func (l *opLog) record(ctx context.Context, finished operation) {
+	entry := l.lineOf(finished)
 	if l.loki != nil {
 		l.loki.Add(entry)
 	}
-	wanted := l.which != server.LogNone && (l.which != server.LogErrors || entry.Error != "")
-	if handler := l.log.Handler(); (wanted || level == slog.LevelWarn) && handler.Enabled(ctx, level) {
+	level := slog.LevelInfo
+	if entry.Status == statusError || entry.Malformed > 0 {
+		level = slog.LevelWarn
+	}
+	if level == slog.LevelInfo && !l.wants(entry) {
+		return
+	}
+	if handler := l.log.Handler(); handler.Enabled(ctx, level) {
 		_ = handler.Handle(ctx, entry.record(level)) // there is nowhere to report a log's failure
 	}
+}
+
+// wants reports whether the operator asked for such a line in the process's log.
+func (l *opLog) wants(entry line) bool {
+	if l.which == server.LogErrors {
+		return entry.Error != ""
+	}
+	return l.which != server.LogNone
+}
+
+func (l *opLog) lineOf(finished operation) line {
+	end := time.Now()
+	entry := line{
+		labels:     labels{App: l.app, Host: l.host, Op: finished.op, Status: finished.status()},
+		at:         end,
+		DurationMS: float64(end.Sub(finished.start).Microseconds()) / 1000,
+		Keys:       finished.keys,
+		NotFound:   finished.notFound,
+		Malformed:  finished.malformed,
+	}
+	if entry.Status == statusBadRequest || entry.Status == statusError {
+		entry.Error = models.Clip(models.MaskText(finished.err.Error()), maxErrorChars)
+	}
+	return entry
 }
 
 // labels name a stream in Loki. The duration is not among them: each value would start a stream.
@@ -120,14 +148,19 @@ func (l line) Stream() labels  { return l.labels }
 func (l line) Time() time.Time { return l.at }
 
 func (l line) Line() string {
-	text, _ := json.Marshal(l) // strings and finite numbers
+	text, _ := json.Marshal(l) // strings and finite numbers always encode
 	return string(text)
 }
 
 func (l line) record(level slog.Level) slog.Record {
 	record := slog.NewRecord(l.at, level, "operation", 0)
 	record.AddAttrs(slog.String("op", l.Op), slog.String("status", l.Status), slog.Float64("duration_ms", l.DurationMS))
-	for _, count := range []slog.Attr{slog.Int("keys", l.Keys), slog.Int("not_found", l.NotFound), slog.Int("malformed", l.Malformed)} {
+	counts := []slog.Attr{
+		slog.Int("keys", l.Keys),
+		slog.Int("not_found", l.NotFound),
+		slog.Int("malformed", l.Malformed),
+	}
+	for _, count := range counts {
 		if count.Value.Int64() > 0 {
 			record.AddAttrs(count)
 		}

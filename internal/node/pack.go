@@ -2,7 +2,6 @@ package node
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -42,19 +41,20 @@ func newPacker() *packer {
 	return p
 }
 
-// update reads {"key": …, "value": {…}}, and skips other members. What it returns lasts until the next call.
-func (p *packer) update(text []byte) (key, value []byte, err error) {
+// pack reads {"key": …, "value": {…}}, and skips other members. What it returns lasts until the next call.
+func (p *packer) pack(text []byte) (key, value []byte, err error) {
 	if len(text) > MaxUpdateBytes {
 		return nil, nil, errUpdateTooLarge
 	}
-	p.source, p.key = *bytes.NewBuffer(text), p.key[:0]
+	p.source = *bytes.NewBuffer(text)
+	p.key = p.key[:0]
 	p.tokens.Reset(&p.source)
 	p.packed.Reset()
 	if open, err := p.tokens.ReadToken(); err != nil || open.Kind() != '{' {
 		return nil, nil, errors.New(`an update must be a JSON object with "key" and "value"`)
 	}
 	for p.tokens.PeekKind() != '}' {
-		if err := p.member(); err != nil {
+		if err := p.readMember(); err != nil {
 			return nil, nil, err
 		}
 	}
@@ -77,28 +77,30 @@ func checkKey(length int) error {
 	return nil
 }
 
-func (p *packer) member() error {
-	name, err := p.text()
+func (p *packer) readMember() error {
+	name, err := p.readString()
 	if err != nil {
 		return err
 	}
-	isKey, isValue := string(name) == "key", string(name) == "value"
-	// A kind of 0 is a fault in the JSON, which the next read names.
-	switch kind := p.tokens.PeekKind(); {
+	// Peeking may overwrite the name, so it is compared first.
+	isKey := string(name) == "key"
+	isValue := string(name) == "value"
+	kind := p.tokens.PeekKind() // 0 for malformed JSON, whose fault the next read names
+	switch {
 	case isKey && kind == '"':
-		key, err := p.text()
+		key, err := p.readString()
 		p.key = append(p.key, key...)
 		return err
 	case isValue && kind == '{':
-		return p.value(1)
+		return p.packValue(1)
 	case isValue && kind != 0:
 		return errors.New(`"value" must be a JSON object`)
 	}
 	return p.tokens.SkipValue()
 }
 
-// text reads a string, which lasts until the next read.
-func (p *packer) text() ([]byte, error) {
+// readString reads a string, which lasts until the next read.
+func (p *packer) readString() ([]byte, error) {
 	quoted, err := p.tokens.ReadValue()
 	if err != nil {
 		return nil, err
@@ -110,70 +112,88 @@ func (p *packer) text() ([]byte, error) {
 	return p.scratch, err
 }
 
-func (p *packer) value(depth int) error {
+func (p *packer) packValue(depth int) error {
 	switch kind := p.tokens.PeekKind(); kind {
 	case '{', '[':
-		return p.container(kind, depth)
+		return p.packContainer(kind, depth)
 	case '"':
-		text, err := p.text()
-		return cmp.Or(err, p.encoder.EncodeString(string(text)))
+		text, err := p.readString()
+		if err != nil {
+			return err
+		}
+		return p.encoder.EncodeString(string(text))
 	case '0':
 		digits, err := p.tokens.ReadValue()
-		return cmp.Or(err, p.number(string(digits)))
+		if err != nil {
+			return err
+		}
+		return p.packNumber(string(digits))
 	}
 	literal, err := p.tokens.ReadToken()
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
-	case literal.Kind() == 'n':
+	}
+	if literal.Kind() == 'n' {
 		return p.encoder.EncodeNil()
 	}
 	return p.encoder.EncodeBool(literal.Kind() == 't')
 }
 
-func (p *packer) container(kind jsontext.Kind, depth int) error {
+func (p *packer) packContainer(kind jsontext.Kind, depth int) error {
 	if depth > MaxDepth {
 		return fmt.Errorf("a value may nest %d levels deep", MaxDepth)
 	}
 	if _, err := p.tokens.ReadToken(); err != nil {
 		return err
 	}
-	start, count := p.packed.Len(), 0
+	start := p.packed.Len()
+	count := 0
 	for next := p.tokens.PeekKind(); next != '}' && next != ']'; next = p.tokens.PeekKind() {
-		if err := p.value(depth + 1); err != nil {
+		if err := p.packValue(depth + 1); err != nil {
 			return err
 		}
 		count++
 	}
-	_, err := p.tokens.ReadToken()
+	if _, err := p.tokens.ReadToken(); err != nil {
+		return err
+	}
 
 	// The header holds the count, so it is written last and moved to the front.
 	end := p.packed.Len()
-	if kind == '{' {
-		err = cmp.Or(err, p.encoder.EncodeMapLen(count/2))
-	} else {
-		err = cmp.Or(err, p.encoder.EncodeArrayLen(count))
+	if err := p.packHeader(kind, count); err != nil {
+		return err
 	}
 	packed := p.packed.Bytes()
 	p.scratch = append(p.scratch[:0], packed[end:]...)
-	copy(packed[start+len(p.scratch):], packed[start:end])
-	copy(packed[start:], p.scratch)
-	return err
+	header := p.scratch
+	copy(packed[start+len(header):], packed[start:end])
+	copy(packed[start:], header)
+	return nil
 }
 
-func (p *packer) number(digits string) error {
+func (p *packer) packHeader(kind jsontext.Kind, count int) error {
+	if kind == '{' {
+		return p.encoder.EncodeMapLen(count / 2) // names were counted too
+	}
+	return p.encoder.EncodeArrayLen(count)
+}
+
+func (p *packer) packNumber(digits string) error {
 	if isSmallWhole(digits) {
 		whole, _ := strconv.ParseInt(digits, 10, 64)
 		return p.encoder.EncodeInt(whole)
 	}
 	if float, err := strconv.ParseFloat(digits, 64); err == nil {
-		if p.scratch = appendFloat(p.scratch[:0], float); string(p.scratch) == digits {
+		p.scratch = appendFloat(p.scratch[:0], float)
+		if string(p.scratch) == digits {
 			return p.encoder.EncodeFloat64(float)
 		}
 	}
-	err := p.encoder.EncodeExtHeader(extDigits, len(digits))
+	if err := p.encoder.EncodeExtHeader(extDigits, len(digits)); err != nil {
+		return err
+	}
 	p.packed.WriteString(digits)
-	return err
+	return nil
 }
 
 // isSmallWhole reports whether an int64 is sure to hold a JSON number, and to spell it alike.

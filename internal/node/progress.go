@@ -18,7 +18,7 @@ type position struct {
 	Next    map[int32]offset `msgpack:"next"` // by partition
 }
 
-// offset is that of the next message to read. Epoch lets a broker notice that its log was cut short.
+// offset names the next message to read. Epoch lets a broker notice that its log was cut short.
 type offset struct {
 	At    int64 `msgpack:"at"`
 	Epoch int32 `msgpack:"epoch"`
@@ -30,8 +30,8 @@ func (p position) isIn(topic kadm.TopicDetail) bool {
 	return p.Topic == topic.Topic && (p.TopicID == topic.ID || p.TopicID == unknown || topic.ID == unknown)
 }
 
-// span is the offsets that a partition holds, from start up to end.
-type span struct{ start, end int64 }
+// offsetRange is the offsets that a partition holds, from start up to end.
+type offsetRange struct{ start, end int64 }
 
 // progress compares a store's position with what Kafka holds.
 type progress struct {
@@ -41,17 +41,21 @@ type progress struct {
 
 	mu   sync.Mutex
 	next map[int32]offset
-	// goal is what Kafka held when the node first saw the topic, and held what it held last.
-	goal, held map[int32]span
-	missed     int64
-	fault      error
+	// goal is what each partition held when the node began on the topic. Reaching it makes the node ready.
+	goal map[int32]offsetRange
+	// latest is what each partition held when Kafka was last asked.
+	latest map[int32]offsetRange
+	missed int64
+	fault  error
 }
 
 // begin starts on a topic.
-func (p *progress) begin(next map[int32]offset, held map[int32]span) {
+func (p *progress) begin(next map[int32]offset, held map[int32]offsetRange) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.next, p.goal, p.held = maps.Clone(next), held, nil
+	p.next = maps.Clone(next)
+	p.goal = held
+	p.latest = nil
 }
 
 // advance notes what has been stored.
@@ -63,15 +67,17 @@ func (p *progress) advance(next map[int32]offset) {
 }
 
 // observe notes what Kafka holds now, and returns how many unread offsets it has dropped since the last time.
-func (p *progress) observe(held map[int32]span) (missed int64) {
+func (p *progress) observe(held map[int32]offsetRange) (missed int64) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for partition, now := range held {
 		if next, begun := p.next[partition]; begun {
-			missed += max(0, now.start-max(next.At, p.held[partition].start))
+			firstUnread := max(next.At, p.latest[partition].start)
+			missed += max(0, now.start-firstUnread)
 		}
 	}
-	p.held, p.missed = held, p.missed+missed
+	p.latest = held
+	p.missed += missed
 	p.checkGoal()
 	return missed
 }
@@ -82,27 +88,31 @@ func (p *progress) checkGoal() {
 	}
 }
 
-func (p *progress) behind(target map[int32]span) (lag int64) {
-	for partition, span := range target {
-		lag += max(0, span.end-max(p.next[partition].At, p.held[partition].start))
+// behind counts the unread offsets up to the ends of target.
+func (p *progress) behind(target map[int32]offsetRange) (lag int64) {
+	for partition, offsets := range target {
+		firstUnread := max(p.next[partition].At, p.latest[partition].start)
+		lag += max(0, offsets.end-firstUnread)
 	}
 	return lag
 }
 
-// setFault reports whether that is news.
+// setFault notes why Kafka cannot be followed, or nil. It reports whether a fault has just begun or ended.
 func (p *progress) setFault(err error) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	isNews := (p.fault == nil) != (err == nil)
+	changed := (p.fault == nil) != (err == nil)
 	p.fault = err
-	return isNews
+	return changed
 }
 
 func (p *progress) describe(status *models.NodeStatus) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	status.Lag, status.Missed = p.behind(p.held), p.missed
-	status.Applied, status.Malformed = p.applied.Load(), p.malformed.Load()
+	status.Lag = p.behind(p.latest)
+	status.Missed = p.missed
+	status.Applied = p.applied.Load()
+	status.Malformed = p.malformed.Load()
 	if p.fault != nil {
 		status.Fault = models.MaskText(p.fault.Error())
 	}

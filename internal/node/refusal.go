@@ -18,27 +18,51 @@ type refusal struct {
 
 func (r *refusal) Error() string { return r.Message }
 
-var errNotFound = &refusal{http.StatusNotFound, statusNotFound, "there is no value under this key"}
-
-func badRequest(err error) error {
-	return &refusal{http.StatusBadRequest, statusBadRequest, models.Clip(err.Error(), maxErrorChars)}
+var errNotFound = &refusal{
+	status:  http.StatusNotFound,
+	Code:    statusNotFound,
+	Message: "there is no value under this key",
 }
 
-// refusalOf keeps the words of an unexpected error for the log.
+func badRequest(err error) error {
+	return &refusal{
+		status:  http.StatusBadRequest,
+		Code:    statusBadRequest,
+		Message: models.Clip(err.Error(), maxErrorChars),
+	}
+}
+
+// refusalOf says what the caller is told of an error. The cause of an unexpected one goes only to the log.
 func refusalOf(err error) *refusal {
 	if own, ok := errors.AsType[*refusal](err); ok {
 		return own
 	}
 	if refused, ok := errors.AsType[*models.Error](err); ok {
-		return &refusal{refused.Code.Status(), string(refused.Code), refused.Error()}
+		return &refusal{
+			status:  refused.Code.Status(),
+			Code:    string(refused.Code),
+			Message: refused.Error(),
+		}
 	}
 	switch {
 	case errors.Is(err, echo.ErrNotFound):
-		return &refusal{http.StatusNotFound, "no_route", "the node has no such path"}
+		return &refusal{
+			status:  http.StatusNotFound,
+			Code:    "no_route",
+			Message: "the node has no such path",
+		}
 	case errors.Is(err, echo.ErrMethodNotAllowed):
-		return &refusal{http.StatusMethodNotAllowed, "no_route", "this path does not take this method"}
+		return &refusal{
+			status:  http.StatusMethodNotAllowed,
+			Code:    "no_route",
+			Message: "this path does not take this method",
+		}
 	}
-	return &refusal{http.StatusInternalServerError, statusError, "the node failed; its log has the cause"}
+	return &refusal{
+		status:  http.StatusInternalServerError,
+		Code:    statusError,
+		Message: "the node failed; its log has the cause",
+	}
 }
 
 func refuse(err error, c echo.Context) {

@@ -3,9 +3,6 @@ package node
 import (
 	"context"
 	"time"
-
-	"github.com/prometheus/client_golang/prometheus"
-	"github.com/prometheus/client_golang/prometheus/promauto"
 )
 
 const (
@@ -19,7 +16,7 @@ func (n *Node) report(ctx context.Context) {
 	send := func() {
 		status := n.Status()
 		status.Stopped = ctx.Err() != nil
-		// A report that was cut off could still arrive after the last one.
+		// Stopping does not cancel a report: a cancelled one could still arrive after the one that says "stopped".
 		sending, cancel := context.WithTimeout(context.WithoutCancel(ctx), reportTimeout)
 		defer cancel()
 		err := n.config.Registry.ReportNode(sending, status)
@@ -30,26 +27,4 @@ func (n *Node) report(ctx context.Context) {
 	}
 	every(ctx, reportPause, send)
 	send()
-}
-
-// Register adds the node's metrics.
-func (n *Node) Register(metrics prometheus.Registerer) {
-	add := promauto.With(metrics)
-	gauge := func(name, help string, read func() int64) {
-		add.NewGaugeFunc(prometheus.GaugeOpts{Name: "featreg_node_" + name, Help: help}, func() float64 { return float64(read()) })
-	}
-	counter := func(name, help string, read func() int64) {
-		add.NewCounterFunc(prometheus.CounterOpts{Name: "featreg_node_" + name, Help: help}, func() float64 { return float64(read()) })
-	}
-	gauge("disk_bytes", "The size of the store.", func() int64 { return n.Status().DiskBytes })
-	counter("expired_total", "Values deleted because of the TTL.", n.expired.Load)
-	if n.hasKafka() {
-		gauge("lag", "Offsets behind the topic's end, over all partitions.", func() int64 { return n.Status().Lag })
-		counter("applied_total", "Messages stored.", n.progress.applied.Load)
-		counter("malformed_total", "Messages skipped.", n.progress.malformed.Load)
-		counter("missed_total", "Offsets that Kafka deleted before they were read.", func() int64 { return n.Status().Missed })
-	}
-	if n.ops.loki != nil {
-		counter("loki_dropped_total", "Log lines that Loki did not get.", n.ops.loki.Dropped)
-	}
 }

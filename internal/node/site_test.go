@@ -13,6 +13,7 @@ import (
 	"github.com/featreg/featreg/internal/node"
 	"github.com/featreg/featreg/internal/registry"
 	"github.com/featreg/featreg/internal/testkit"
+	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/rest"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
@@ -31,25 +32,31 @@ func TestAKafkaMessageBecomesAValueThatTheRouterServes(t *testing.T) {
 	served := httptest.NewServer(service.New(r, service.Options{LiveReadToken: "live"}))
 	t.Cleanup(served.Close)
 	remote, err := service.NewRemote(served.URL, "live")
-	check(t, err)
+	assert.NoError(t, err)
 	s := rest.Serve(t, site.On(t, testkit.SQLite(t), registry.Config{Trier: remote.Try}), api.Options{})
-	s.Published(append(site.Clicks()[1:], site.Put(models.Datasource, 12, `{"source_type": 5, "source_config": {"clientId": "local"}}`))...)
+	onNode := site.Put(models.Datasource, 12, `{"source_type": 5, "source_config": {"clientId": "local"}}`)
+	s.Published(append(site.Clicks()[1:], onNode)...)
 	follower, err := r.Follow(s.Client(s.Router), client.FollowOptions{Name: "router-1"})
-	check(t, err)
+	assert.NoError(t, err)
 	var following sync.WaitGroup
 	following.Go(func() { follower.Run(t.Context()) })
 	t.Cleanup(following.Wait)
 	<-follower.Ready()
 
-	k.send(1, update("u_7", `{"clk30":1}`), update("u_8", `{"clk7":null}`), update("u_42", `{"clk7":17.50,"city":"杭州"}`))
+	k.send(1,
+		update("u_7", `{"clk30":1}`),
+		update("u_8", `{"clk7":null}`),
+		update("u_42", `{"clk7":17.50,"city":"杭州"}`))
 	n.awaitAnswer("u_42", "200")
 	// More ids than one request to the node takes.
 	ids := []string{`"u_7"`, `"u_8"`}
 	for i := range models.MaxNodeBatchKeys {
 		ids = append(ids, fmt.Sprintf(`"none_%d"`, i))
 	}
-	answer := caller{t: t, url: served.URL}.call("POST", "/v1/features", `{"ids":[`+strings.Join(ids, ",")+`,"u_42"],"featureIds":[100231]}`)
-	want(t, answer, "200", `"u_42":{"100231":"17.50"}`, `"errors":[]`)
+	body := `{"ids":[` + strings.Join(ids, ",") + `,"u_42"],"featureIds":[100231]}`
+	answer := caller{t: t, url: served.URL}.call("POST", "/v1/features", body)
+	assert.HasPrefix(t, answer, "200")
+	assert.Contains(t, answer, `"u_42":{"100231":"17.50"}`, `"errors":[]`)
 	if strings.Count(answer, "100231") != 1 {
 		t.Errorf("there are other values in %.200s", answer)
 	}
@@ -59,12 +66,12 @@ func TestAKafkaMessageBecomesAValueThatTheRouterServes(t *testing.T) {
 			LiveTarget: models.LiveTarget{Item: &models.Ref{Kind: models.Registration, ID: 500231}},
 			Keys:       models.SampleKeys{KeyRequest: models.KeyRequest{UID: uid}},
 		})
-		check(t, err)
+		assert.NoError(t, err)
 		var readings strings.Builder
 		for _, reading := range append(result.Subjects[0].Before, result.Subjects[0].After...) {
 			fmt.Fprint(&readings, reading.Raw, reading.Notes)
 		}
-		want(t, readings.String(), "", wanted)
+		assert.Contains(t, readings.String(), wanted)
 	}
 }
 
@@ -72,7 +79,8 @@ func TestANodeIsListedInTheRegistryWhileItRuns(t *testing.T) {
 	t.Parallel()
 	testkit.EachDatabase(t, func(t *testing.T, db *testkit.Database) {
 		s := rest.Serve(t, site.On(t, db, registry.Config{}), api.Options{})
-		reporter, reader := s.Client(s.Router), s.Client(s.Owner)
+		reporter := s.Client(s.Router)
+		reader := s.Client(s.Owner)
 		await := func(wanted string) {
 			testkit.Eventually(t, func() error {
 				nodes, err := reader.Nodes(t.Context())
@@ -90,16 +98,14 @@ func TestANodeIsListedInTheRegistryWhileItRuns(t *testing.T) {
 			})
 		}
 		for _, lag := range []int64{9, 7} {
-			check(t, reporter.ReportNode(t.Context(), models.NodeStatus{Name: "slow", Lag: lag}))
+			assert.NoError(t, reporter.ReportNode(t.Context(), models.NodeStatus{Name: "slow", Lag: lag}))
 		}
 		for _, bad := range []models.NodeStatus{{Name: "a b"}, {Name: "a", Lag: -1}} {
-			if err := reporter.ReportNode(t.Context(), bad); models.CodeOf(err) != models.Invalid {
-				t.Errorf("%+v gave %v", bad, err)
-			}
+			assert.Refused(t, reporter.ReportNode(t.Context(), bad), models.Invalid)
 		}
 		n := start(t, node.Config{Registry: reporter})
 		await("slow:7:false node-1:0:true ")
-		check(t, n.stop())
+		assert.NoError(t, n.stop())
 		await("slow:7:false ")
 	})
 }

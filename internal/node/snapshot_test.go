@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/featreg/featreg/internal/node"
+	"github.com/featreg/featreg/internal/testkit/assert"
 )
 
 func TestASecondNodeWarmsFromTheFirstAndGoesOnFromItsOffsets(t *testing.T) {
@@ -29,18 +30,23 @@ func TestASecondNodeWarmsFromTheFirstAndGoesOnFromItsOffsets(t *testing.T) {
 		first.Routes().ServeHTTP(w, r)
 	}))
 	defer busyAtFirst.Close()
-	config := node.Config{Dir: t.TempDir(), Kafka: k.config(), WarmFrom: peers(t, busyAtFirst.URL), WarmToken: "example"}
+	config := node.Config{
+		Dir:       t.TempDir(),
+		Kafka:     k.config(),
+		WarmFrom:  peers(t, busyAtFirst.URL),
+		WarmToken: "example",
+	}
 	second := start(t, config)
 	if status := second.await(ready); status.Applied != 0 {
 		t.Errorf("it read %d messages again", status.Applied)
 	}
 	k.send(0, update("b", `{"n":3}`))
 	second.awaitAnswer("b", `200 {"n":3}`)
-	check(t, second.stop())
+	assert.NoError(t, second.stop())
 
 	second = start(t, config)
 	second.await(ready)
-	want(t, second.call("POST", "/features/batch", `{"keys":["a","b","c"]}`), `200 {"results":[{"n":2},{"n":3},{"n":1}]}`)
+	assert.HasPrefix(t, second.getBatch(`{"keys":["a","b","c"]}`), `200 {"results":[{"n":2},{"n":3},{"n":1}]}`)
 	if asked.Load() != 2 {
 		t.Errorf("it asked for a snapshot %d times", asked.Load())
 	}
@@ -57,10 +63,13 @@ func TestAFailedWarmStartLeavesNothingBehind(t *testing.T) {
 		return peer.URL
 	}
 	dir := t.TempDir()
-	bad := []string{withoutEnd("000001.sst"), withoutEnd("../outside"), start(t, node.Config{Token: "example"}).url}
+	guarded := start(t, node.Config{Token: "example"})
+	bad := []string{withoutEnd("000001.sst"), withoutEnd("../outside"), guarded.url}
 	n := start(t, node.Config{Dir: dir, WarmFrom: peers(t, bad...)})
 	<-n.ran
-	want(t, n.stop().Error(), "no node gave a snapshot", "broke off", "not one of a store's files", "--warm-token")
+	err := n.stop()
+	assert.ErrorContains(t, err, "broke off", "not one of a store's files", "--warm-token")
+	assert.HasPrefix(t, err.Error(), "no node gave a snapshot")
 	if left, err := os.ReadDir(dir); err != nil || len(left) != 1 {
 		t.Errorf("beside the lock, the folder has %v, %v", left, err)
 	}

@@ -18,7 +18,7 @@ import (
 const (
 	featurePrefix = 'f'
 	positionKey   = "position"
-	stampBytes    = 8
+	timeBytes     = 8
 )
 
 const (
@@ -39,10 +39,11 @@ type Store struct {
 // OpenStore opens the store in a folder, or makes one. A ttl of 0 keeps values for ever.
 func OpenStore(dir string, ttl time.Duration, cacheBytes int64, log *slog.Logger) (*Store, error) {
 	options := &pebble.Options{
-		FormatMajorVersion: pebble.FormatTableFormatV6,   // named, so that an upgrade of Pebble leaves snapshots readable by older nodes
+		// Pinned, so that an upgrade of Pebble leaves snapshots readable by older nodes.
+		FormatMajorVersion: pebble.FormatTableFormatV6,
 		CacheSize:          cacheBytes + 2*memTableBytes, // Pebble takes the memtables out of the cache
 		MemTableSize:       memTableBytes,
-		Logger:             pebbleLog{pebble.DefaultLogger, log},
+		Logger:             pebbleLog{Logger: pebble.DefaultLogger, log: log},
 	}
 	options.Levels[0].FilterPolicy = bloom.FilterPolicy(bloomBitsPerKey) // the other levels inherit it
 	db, err := pebble.Open(dir, options)
@@ -57,24 +58,35 @@ func (s *Store) Close() error { return s.db.Close() }
 
 // AppendJSON appends a key's value to out, unless it has none or that has expired.
 func (s *Store) AppendJSON(out []byte, key string, fields Fields) (_ []byte, found bool, err error) {
+	// Pebble's key is built in the free room of out, which saves an allocation on every read.
 	start := len(out)
-	out = append(append(out, featurePrefix), key...)
+	out = append(out, featurePrefix)
+	out = append(out, key...)
 	record, release, err := s.db.Get(out[start:])
-	if out = out[:start]; errors.Is(err, pebble.ErrNotFound) {
+	out = out[:start]
+	if errors.Is(err, pebble.ErrNotFound) {
 		return out, false, nil
-	} else if err != nil {
-		return out, false, err
+	}
+	if err != nil {
+		return out, false, fmt.Errorf("read from the store: %w", err)
 	}
 	defer release.Close()
 	if s.expired(record) {
 		return out, false, nil
 	}
-	out, err = s.unpackers.appendJSON(out, record[stampBytes:], fields)
-	return out, true, err
+	out, err = s.unpackers.appendJSON(out, record[timeBytes:], fields)
+	if err != nil {
+		return out, true, fmt.Errorf("decode a stored value: %w", err)
+	}
+	return out, true, nil
 }
 
 func (s *Store) expired(record []byte) bool {
-	return s.ttl > 0 && time.Since(time.UnixMilli(int64(binary.BigEndian.Uint64(record)))) >= s.ttl
+	if s.ttl <= 0 {
+		return false
+	}
+	updated := time.UnixMilli(int64(binary.BigEndian.Uint64(record)))
+	return time.Since(updated) >= s.ttl
 }
 
 // DiskBytes is the size of the store's files.
@@ -95,15 +107,15 @@ func (s *Store) NewBatch() *Batch {
 // Put adds an update, {"key": …, "value": {…}}, that was made at some time. An error says
 // what is wrong with the update, and leaves the batch as it was.
 func (b *Batch) Put(update []byte, at time.Time) error {
-	key, value, err := b.packer.update(update)
+	key, value, err := b.packer.pack(update)
 	if err != nil {
 		return err
 	}
-	write := b.writes.SetDeferred(1+len(key), stampBytes+len(value))
+	write := b.writes.SetDeferred(1+len(key), timeBytes+len(value))
 	write.Key[0] = featurePrefix
 	copy(write.Key[1:], key)
 	binary.BigEndian.PutUint64(write.Value, uint64(at.UnixMilli()))
-	copy(write.Value[stampBytes:], value)
+	copy(write.Value[timeBytes:], value)
 	return write.Finish()
 }
 
@@ -123,10 +135,10 @@ func (b *Batch) Commit() error { return b.commit(pebble.Sync) }
 func (b *Batch) commitAt(at position) error {
 	encoded, err := msgpack.Marshal(at)
 	if err != nil {
-		return err
+		return fmt.Errorf("encode the position in Kafka: %w", err)
 	}
 	if err := b.writes.Set([]byte(positionKey), encoded, nil); err != nil {
-		return err
+		return fmt.Errorf("store the position in Kafka: %w", err)
 	}
 	return b.commit(pebble.NoSync)
 }
@@ -144,16 +156,20 @@ func (b *Batch) Close() {
 }
 
 // position returns how far the store has come in Kafka.
-func (s *Store) position() (at position, err error) {
+func (s *Store) position() (position, error) {
 	encoded, release, err := s.db.Get([]byte(positionKey))
 	if errors.Is(err, pebble.ErrNotFound) {
-		return at, nil
-	} else if err != nil {
-		return at, err
+		return position{}, nil
+	}
+	if err != nil {
+		return position{}, fmt.Errorf("read the position in Kafka: %w", err)
 	}
 	defer release.Close()
-	err = msgpack.Unmarshal(encoded, &at)
-	return at, err
+	var at position
+	if err := msgpack.Unmarshal(encoded, &at); err != nil {
+		return position{}, fmt.Errorf("decode the position in Kafka: %w", err)
+	}
+	return at, nil
 }
 
 // pebbleLog leaves Fatalf as it is: after a failed write to its log, Pebble must end the process.

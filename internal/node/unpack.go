@@ -32,27 +32,30 @@ func (us *unpackers) appendJSON(out, packed []byte, fields Fields) ([]byte, erro
 	defer us.pool.Put(u)
 	u.packed = packed
 	u.source.Reset(packed)
-	return u.object(out, fields)
+	return u.appendObject(out, fields)
 }
 
-func (u *unpacker) value(out []byte) ([]byte, error) {
+func (u *unpacker) appendValue(out []byte) ([]byte, error) {
 	code, err := u.decoder.PeekCode()
 	switch {
 	case err != nil:
 		return nil, err
 	case msgpcode.IsFixedMap(code), code == msgpcode.Map16, code == msgpcode.Map32:
-		return u.object(out, nil)
+		return u.appendObject(out, nil)
 	case msgpcode.IsFixedArray(code), code == msgpcode.Array16, code == msgpcode.Array32:
-		return u.array(out)
+		return u.appendArray(out)
 	case msgpcode.IsString(code):
-		text, err := u.take(u.decoder.DecodeBytesLen())
+		text, err := u.readString()
 		if err != nil {
 			return nil, err
 		}
 		return jsontext.AppendQuote(out, text)
 	case msgpcode.IsExt(code):
 		_, length, err := u.decoder.DecodeExtHeader()
-		digits, err := u.take(length, err)
+		if err != nil {
+			return nil, err
+		}
+		digits, err := u.take(length)
 		return append(out, digits...), err
 	case code == msgpcode.Double:
 		float, err := u.decoder.DecodeFloat64()
@@ -67,18 +70,23 @@ func (u *unpacker) value(out []byte) ([]byte, error) {
 	return strconv.AppendInt(out, whole, 10), err
 }
 
-func (u *unpacker) object(out []byte, fields Fields) ([]byte, error) {
+func (u *unpacker) appendObject(out []byte, fields Fields) ([]byte, error) {
 	count, err := u.decoder.DecodeMapLen()
-	out = append(out, '{')
-	for ; count > 0 && err == nil; count-- {
-		out, err = u.member(out, fields)
+	if err != nil {
+		return nil, err
 	}
-	return closeWith(out, '}'), err
+	out = append(out, '{')
+	for range count {
+		if out, err = u.appendMember(out, fields); err != nil {
+			return nil, err
+		}
+	}
+	return closeWith(out, '}'), nil
 }
 
-// member appends a name, its value and a comma, if the name is wanted.
-func (u *unpacker) member(out []byte, fields Fields) ([]byte, error) {
-	name, err := u.take(u.decoder.DecodeBytesLen())
+// appendMember appends a name, its value and a comma, if the name is wanted.
+func (u *unpacker) appendMember(out []byte, fields Fields) ([]byte, error) {
+	name, err := u.readString()
 	if err != nil {
 		return nil, err
 	}
@@ -88,18 +96,23 @@ func (u *unpacker) member(out []byte, fields Fields) ([]byte, error) {
 	if out, err = jsontext.AppendQuote(out, name); err != nil {
 		return nil, err
 	}
-	out, err = u.value(append(out, ':'))
+	out, err = u.appendValue(append(out, ':'))
 	return append(out, ','), err
 }
 
-func (u *unpacker) array(out []byte) ([]byte, error) {
+func (u *unpacker) appendArray(out []byte) ([]byte, error) {
 	count, err := u.decoder.DecodeArrayLen()
+	if err != nil {
+		return nil, err
+	}
 	out = append(out, '[')
-	for ; count > 0 && err == nil; count-- {
-		out, err = u.value(out)
+	for range count {
+		if out, err = u.appendValue(out); err != nil {
+			return nil, err
+		}
 		out = append(out, ',')
 	}
-	return closeWith(out, ']'), err
+	return closeWith(out, ']'), nil
 }
 
 // closeWith ends a list whose elements each have a comma after them.
@@ -107,15 +120,21 @@ func closeWith(out []byte, bracket byte) []byte {
 	return append(bytes.TrimSuffix(out, []byte(",")), bracket)
 }
 
-// take returns the bytes that a header announced, without copying them.
-func (u *unpacker) take(length int, err error) ([]byte, error) {
-	rest := u.packed[len(u.packed)-u.source.Len():]
-	switch {
-	case err != nil:
+// readString returns the next string, without copying it.
+func (u *unpacker) readString() ([]byte, error) {
+	length, err := u.decoder.DecodeBytesLen()
+	if err != nil {
 		return nil, err
-	case length < 0 || length > len(rest):
+	}
+	return u.take(length)
+}
+
+// take returns the next bytes, without copying them.
+func (u *unpacker) take(length int) ([]byte, error) {
+	rest := u.packed[len(u.packed)-u.source.Len():]
+	if length < 0 || length > len(rest) {
 		return nil, io.ErrUnexpectedEOF
 	}
-	_, err = u.source.Seek(int64(length), io.SeekCurrent)
+	_, err := u.source.Seek(int64(length), io.SeekCurrent)
 	return rest[:length], err
 }

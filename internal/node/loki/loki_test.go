@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/featreg/featreg/internal/node/loki"
+	"github.com/featreg/featreg/internal/testkit/assert"
 )
 
 type entry struct{}
@@ -24,16 +25,17 @@ func pusherTo(t *testing.T, handler http.HandlerFunc) *loki.Pusher[entry, entry]
 	server := httptest.NewServer(handler)
 	t.Cleanup(server.Close)
 	pusher, err := loki.New[entry, entry](server.URL, "", slog.New(slog.DiscardHandler))
-	if err != nil {
-		t.Fatal(err)
-	}
+	assert.NoError(t, err)
 	return pusher
 }
 
 func TestAStalledLokiCostsLinesAndNoTime(t *testing.T) {
 	t.Parallel()
 	pushed, released := make(chan struct{}), make(chan struct{})
-	stall := sync.OnceFunc(func() { close(pushed); <-released })
+	stall := sync.OnceFunc(func() {
+		close(pushed)
+		<-released
+	})
 	pusher := pusherTo(t, func(http.ResponseWriter, *http.Request) { stall() })
 	var running sync.WaitGroup
 	running.Go(func() { pusher.Run(t.Context()) })
@@ -45,15 +47,19 @@ func TestAStalledLokiCostsLinesAndNoTime(t *testing.T) {
 	for range loki.QueueLines + 5 {
 		pusher.Add(entry{})
 	}
-	if pusher.Dropped() != 5 {
-		t.Errorf("it dropped %d lines", pusher.Dropped())
-	}
+	assert.Equal(t, pusher.Dropped(), 5)
 }
 
 func TestTheLastLinesArePushedAndOnlyPassingFaultsRetried(t *testing.T) {
 	t.Parallel()
 	type outcome struct{ pushes, dropped int64 }
-	for status, want := range map[int]outcome{204: {1, 0}, 429: {2, 0}, 503: {2, 0}, 400: {1, 1}, 260: {1, 1}} {
+	for status, want := range map[int]outcome{
+		204: {pushes: 1},
+		429: {pushes: 2},
+		503: {pushes: 2},
+		400: {pushes: 1, dropped: 1},
+		260: {pushes: 1, dropped: 1},
+	} {
 		var pushes atomic.Int64
 		pusher := pusherTo(t, func(w http.ResponseWriter, _ *http.Request) {
 			if pushes.Add(1) == 1 {
@@ -64,7 +70,7 @@ func TestTheLastLinesArePushedAndOnlyPassingFaultsRetried(t *testing.T) {
 		stopped, stop := context.WithCancel(t.Context())
 		stop()
 		pusher.Run(stopped)
-		if got := (outcome{pushes.Load(), pusher.Dropped()}); got != want {
+		if got := (outcome{pushes: pushes.Load(), dropped: pusher.Dropped()}); got != want {
 			t.Errorf("after %d, got %+v, want %+v", status, got, want)
 		}
 	}
