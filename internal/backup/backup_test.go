@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -56,10 +57,25 @@ func tableNames(t *testing.T, db *testkit.Database) (names []string) {
 	return slices.DeleteFunc(names, func(name string) bool { return name == "featreg_migrations" })
 }
 
+var deliveryStamp = regexp.MustCompile(`delivery_stamp=\S+`)
+
+// restoredRows leaves out what a restore sets on purpose: the hold, and the stamp by which replicas notice it.
+func restoredRows(t *testing.T, db *testkit.Database, table string) []string {
+	t.Helper()
+	if table == "featreg_hold" {
+		return nil
+	}
+	rows := query(t, db, "SELECT * FROM "+table)
+	for i, row := range rows {
+		rows[i] = deliveryStamp.ReplaceAllString(row, "")
+	}
+	return rows
+}
+
 func sameRows(t *testing.T, got, want *testkit.Database, tables ...string) {
 	t.Helper()
 	for _, table := range tables {
-		if got, want := query(t, got, "SELECT * FROM "+table), query(t, want, "SELECT * FROM "+table); !slices.Equal(got, want) {
+		if got, want := restoredRows(t, got, table), restoredRows(t, want, table); !slices.Equal(got, want) {
 			t.Errorf("%s holds\n%s\nwant\n%s", table, strings.Join(got, "\n"), strings.Join(want, "\n"))
 		}
 	}

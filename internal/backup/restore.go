@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"time"
 
 	"gorm.io/gorm"
 
@@ -23,7 +24,7 @@ type Target struct {
 }
 
 // Restore fills a database from a backup, or from a SQLite database of featreg's, which
-// it only reads. It restores all rows or none.
+// it only reads. It restores all rows or none, and leaves timed work and notifications on hold.
 func Restore(ctx context.Context, path string, target Target) error {
 	original, err := openExisting(ctx, "sqlite:"+path)
 	if err != nil {
@@ -38,9 +39,8 @@ func Restore(ctx context.Context, path string, target Target) error {
 	if db.Dialect == database.SQLite {
 		return restoreFile(ctx, original, db, target)
 	}
-	// The backup may be an older featreg's, so a copy of it is migrated first.
 	return withScratch("", func(scratch string) error {
-		if err := vacuumInto(ctx, original, scratch); err != nil {
+		if err := prepareCopy(ctx, original, scratch); err != nil {
 			return err
 		}
 		file, err := database.Open(ctx, "sqlite:"+scratch)
@@ -48,9 +48,6 @@ func Restore(ctx context.Context, path string, target Target) error {
 			return err
 		}
 		defer file.Close()
-		if err := migrations.Up(ctx, file); err != nil {
-			return fmt.Errorf("%s: %w", path, err)
-		}
 		if err := migrations.Up(ctx, db); err != nil {
 			return err
 		}
@@ -59,6 +56,27 @@ func Restore(ctx context.Context, path string, target Target) error {
 		}
 		return restoreMySQL(db.WithContext(ctx), file.WithContext(ctx), target)
 	})
+}
+
+// prepareCopy makes the copy of a backup that is restored. It is migrated, since the backup may be an
+// older featreg's. It also has the hold, so the target never has the backup's rows without that.
+func prepareCopy(ctx context.Context, original *database.DB, path string) (err error) {
+	if err := vacuumInto(ctx, original, path); err != nil {
+		return fmt.Errorf("copy %s: %w", original.Location, err)
+	}
+	file, err := database.Open(ctx, "sqlite:"+path)
+	if err != nil {
+		return err
+	}
+	// Closing moves the write-ahead log into the file, so its failure counts.
+	defer func() { err = errors.Join(err, file.Close()) }()
+	if err := migrations.Up(ctx, file); err != nil {
+		return fmt.Errorf("%s: %w", original.Location, err)
+	}
+	if err := store.HoldRestored(file.WithContext(ctx), database.MillisOf(time.Now())); err != nil {
+		return fmt.Errorf("put timed work and notifications on hold: %w", err)
+	}
+	return nil
 }
 
 func restoreFile(ctx context.Context, original, db *database.DB, target Target) error {
@@ -74,7 +92,7 @@ func restoreFile(ctx context.Context, original, db *database.DB, target Target) 
 		return err
 	}
 	return withScratch(filepath.Dir(db.Location), func(scratch string) error {
-		if err := vacuumInto(ctx, original, scratch); err != nil {
+		if err := prepareCopy(ctx, original, scratch); err != nil {
 			return err
 		}
 		return publish(scratch, db.Location)

@@ -68,6 +68,11 @@ func (c *restoreCommand) Run(ctx context.Context, con *console) error {
 	if err := backup.Restore(ctx, c.File, target); err != nil {
 		return err
 	}
-	fmt.Fprintf(con.out, "Restored %s. Verifying the result.\n", c.File)
+	fmt.Fprintf(con.out, "Restored %s.\n", c.File)
+	err = c.withRegistry(ctx, registry.Config{}, func(reg *registry.Registry) error { return printHold(ctx, con, reg) })
+	if err != nil {
+		return err
+	}
+	fmt.Fprintln(con.out, "Verifying the result.")
 	return (&verifyCommand{tableFlags: c.tableFlags}).Run(ctx, con)
 }

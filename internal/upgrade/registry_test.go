@@ -67,6 +67,8 @@ type upgraded struct {
 	t      *testing.T
 	folder string
 	server *rest.Server
+	// restored is set if it came from a backup, and so starts on hold.
+	restored bool
 	// elapsed is the time since the recording. The clock stands still, so no fixture expires with the date.
 	elapsed atomic.Int64
 }
@@ -76,7 +78,9 @@ func restore(t *testing.T, db *testkit.Database, folder, name string) *upgraded 
 	path := filepath.Join(t.TempDir(), name) // SQLite may put files beside the one that it reads
 	assert.NoError(t, os.WriteFile(path, readFixture(t, folder, name), 0o600))
 	assert.NoError(t, backup.Restore(t.Context(), path, backup.Target{DatabaseURL: db.URL}))
-	return open(t, db, folder)
+	u := open(t, db, folder)
+	u.restored = true
+	return u
 }
 
 func open(t *testing.T, db *testkit.Database, folder string) *upgraded {
@@ -98,6 +102,7 @@ func (u *upgraded) checkWhole() {
 	u.checkVerifies()
 	u.checkAnswers()
 	u.checkAudit()
+	u.checkHold()
 	u.checkFeed()
 	u.checkExports()
 	u.checkCredentials()
@@ -127,6 +132,17 @@ func (u *upgraded) checkAudit() {
 	assert.True(u.t, newer >= 0, "the audit log has %d of its %d entries", len(entries), len(u.Audit))
 	for i, recorded := range u.Audit {
 		assertKeeps(u.t, "/audit", entries[newer+i], recorded)
+	}
+}
+
+// checkHold resumes a restored backup. An upgrade in place holds nothing.
+func (u *upgraded) checkHold() {
+	hold := decode[models.Hold](u.t, u.as("admin").get("/hold"))
+	assert.Equal(u.t, hold.Held, u.restored)
+	if u.restored {
+		assert.Len(u.t, hold.Rollouts, 3)
+		assert.Len(u.t, hold.Queues, 1)
+		u.as("admin").post("/hold/resume", fmt.Sprintf(`{"seen": %q}`, hold.Seen))
 	}
 }
 
