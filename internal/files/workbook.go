@@ -14,9 +14,11 @@ import (
 	"github.com/featreg/featreg/models"
 )
 
-// workbook reads xlsx (ECMA-376). excelize's row reader is not used because it hides
-// whether a cell is text, a number or a date, and only that tells a long id from
-// one that a spreadsheet has rounded.
+// workbook reads xlsx (ECMA-376) as a stream, because excelize cannot within the limits of an import.
+//
+// Its row reader gives only texts. We need each cell's type, to tell a long id from one that a spreadsheet
+// has rounded, and also its formulas and merges. For those excelize loads whole sheets. With an export of
+// 250,000 items, which is the limit, that was measured at 840 MiB before the first item is read.
 type workbook struct {
 	*reader
 	archive *zip.Reader
@@ -34,7 +36,8 @@ func (r *reader) readXLSX(file models.File) {
 		r.fail(place, models.Say("this is not an xlsx workbook; save it as one, without a password"))
 		return
 	}
-	if err := (&workbook{reader: r, archive: archive}).read(file.Name); err != nil {
+	book := &workbook{reader: r, archive: archive}
+	if err := book.read(file.Name); err != nil {
 		r.fail(place, models.Say("the workbook is damaged: %s", clip(err.Error())))
 	}
 }
@@ -96,7 +99,9 @@ func (w *workbook) readParts() (map[string]string, error) {
 			Target string `xml:"Target,attr"`
 		} `xml:"Relationship"`
 	}
-	err := w.unmarshal("xl/_rels/workbook.xml.rels", &listed)
+	if err := w.unmarshal("xl/_rels/workbook.xml.rels", &listed); err != nil {
+		return nil, err
+	}
 	paths := map[string]string{}
 	for _, part := range listed.Parts {
 		name, absolute := strings.CutPrefix(part.Target, "/")
@@ -104,15 +109,18 @@ func (w *workbook) readParts() (map[string]string, error) {
 			name = path.Join("xl", name)
 		}
 		paths[part.ID] = name
-		switch kind := path.Base(part.Type); {
-		case err != nil:
-		case kind == "sharedStrings":
+		var err error
+		switch path.Base(part.Type) {
+		case "sharedStrings":
 			err = w.readStrings(name)
-		case kind == "styles":
+		case "styles":
 			err = w.readStyles(name)
 		}
+		if err != nil {
+			return nil, err
+		}
 	}
-	return paths, err
+	return paths, nil
 }
 
 var (
@@ -130,7 +138,9 @@ func (w *workbook) readStyles(name string) error {
 		Custom []format `xml:"numFmts>numFmt"`
 		Cells  []format `xml:"cellXfs>xf"`
 	}
-	err := w.unmarshal(name, &styles)
+	if err := w.unmarshal(name, &styles); err != nil {
+		return err
+	}
 	codes := map[int]string{}
 	for _, custom := range styles.Custom {
 		codes[custom.ID] = formatLiterals.ReplaceAllString(custom.Code, "")
@@ -141,7 +151,7 @@ func (w *workbook) readStyles(name string) error {
 			style.ID >= 45 && style.ID <= 47 || style.ID >= 50 && style.ID <= 58
 		w.isDate = append(w.isDate, builtIn || strings.ContainsAny(codes[style.ID], "ymdhsYMDHS"))
 	}
-	return err
+	return nil
 }
 
 // maxIndexBytes bounds the parts that are decoded whole. Real ones have kilobytes.

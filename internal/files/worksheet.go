@@ -27,43 +27,73 @@ func (w *workbook) scan(name string, start func(xml.StartElement) error, end fun
 		return err
 	}
 	defer part.Close()
-	var text []byte
-	// A <t> inside <rPh> is a reading aid for East Asian text, not part of it.
-	wanted, phonetic := false, false
 	// encoding/xml holds a whole tag or text in memory, however long it is.
 	limited := &io.LimitedReader{R: part}
-	for decoder := xml.NewDecoder(limited); err == nil; {
+	decoder := xml.NewDecoder(limited)
+	var text cellContent
+	for {
 		limited.N = maxTokenBytes
-		var token xml.Token
-		switch token, err = decoder.RawToken(); token := token.(type) {
-		case xml.StartElement:
-			name := token.Name.Local
-			phonetic = phonetic || name == "rPh"
-			wanted = name == "v" || name == "t" && !phonetic
-			if name == "c" || name == "si" {
-				text = text[:0]
-			}
-			err = start(token)
-		case xml.CharData:
-			if wanted {
-				text = append(text, token...)
-			}
-		case xml.EndElement:
-			name := token.Name.Local
-			wanted, phonetic = false, phonetic && name != "rPh"
-			if name == "c" || name == "si" {
-				err = end(unescape(string(text)))
-			}
-		}
-		if limited.N == 0 || len(text) > maxTokenBytes {
+		token, err := decoder.RawToken()
+		if limited.N == 0 || len(text.bytes) > maxTokenBytes {
 			w.exceed(models.Refuse(models.TooLarge, "a cell of a workbook can have up to %s MiB", maxTokenBytes>>20))
 			return errLimit
 		}
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		switch token := token.(type) {
+		case xml.StartElement:
+			text.enter(token.Name.Local)
+			err = start(token)
+		case xml.CharData:
+			text.add(token)
+		case xml.EndElement:
+			text.leave(token.Name.Local)
+			if holdsText(token.Name.Local) {
+				err = end(unescape(string(text.bytes)))
+			}
+		}
+		if err != nil {
+			return err
+		}
 	}
-	if errors.Is(err, io.EOF) {
-		return nil
+}
+
+// holdsText reports whether an element is a cell or a shared string.
+func holdsText(element string) bool { return element == "c" || element == "si" }
+
+// cellContent collects the text of a cell or a shared string, from its <v> or its runs of <t>.
+type cellContent struct {
+	bytes  []byte
+	wanted bool
+	// phonetic is set inside <rPh>, whose <t> is a reading aid for East Asian text and not part of it.
+	phonetic bool
+}
+
+func (c *cellContent) enter(element string) {
+	if holdsText(element) {
+		c.bytes = c.bytes[:0]
 	}
-	return err
+	if element == "rPh" {
+		c.phonetic = true
+	}
+	c.wanted = element == "v" || element == "t" && !c.phonetic
+}
+
+func (c *cellContent) add(text []byte) {
+	if c.wanted {
+		c.bytes = append(c.bytes, text...)
+	}
+}
+
+func (c *cellContent) leave(element string) {
+	c.wanted = false
+	if element == "rPh" {
+		c.phonetic = false
+	}
 }
 
 var escapedCharacter = regexp.MustCompile(`_x[0-9a-fA-F]{4}_`)
@@ -121,28 +151,45 @@ func attribute(element xml.StartElement, name string) string {
 	return ""
 }
 
-func (s *sheetScan) start(element xml.StartElement) (err error) {
-	switch position := attribute(element, "r"); element.Name.Local {
+func (s *sheetScan) start(element xml.StartElement) error {
+	switch element.Name.Local {
 	case "row":
-		if s.row, s.column = s.row+1, -1; position != "" {
-			s.row, err = strconv.Atoi(position)
-		}
+		return s.startRow(attribute(element, "r"))
 	case "c":
 		s.cellType, s.style = attribute(element, "t"), attribute(element, "s")
 		s.hasFormula, s.hasValue = false, false
-		if s.column++; position != "" {
-			s.column, err = excelize.ColumnNameToNumber(strings.TrimRight(position, "0123456789"))
-			s.column--
-		}
+		return s.moveToCell(attribute(element, "r"))
 	case "f":
 		s.hasFormula = true
 	case "v":
 		s.hasValue = true
 	case "mergeCell":
-		if s.merges = append(s.merges, attribute(element, "ref")); !s.spend(1, 0) {
+		s.merges = append(s.merges, attribute(element, "ref"))
+		if !s.spend(1, 0) {
 			return errLimit
 		}
 	}
+	return nil
+}
+
+func (s *sheetScan) startRow(position string) (err error) {
+	s.column = -1
+	if position == "" {
+		s.row++
+		return nil
+	}
+	s.row, err = strconv.Atoi(position)
+	return err
+}
+
+// moveToCell takes a position such as "C5".
+func (s *sheetScan) moveToCell(position string) error {
+	if position == "" {
+		s.column++
+		return nil
+	}
+	number, err := excelize.ColumnNameToNumber(strings.TrimRight(position, "0123456789"))
+	s.column = number - 1
 	return err
 }
 
@@ -196,9 +243,9 @@ func (s *sheetScan) numberCell(text string) (cell, error) {
 	}
 	if style, _ := strconv.Atoi(s.style); style >= 0 && style < len(s.isDate) && s.isDate[style] {
 		date, err := excelize.ExcelDateToTime(number, s.from1904)
-		return cell{s.column, date.Round(time.Second).Format(time.DateTime), cellDate}, err
+		return cell{column: s.column, text: date.Round(time.Second).Format(time.DateTime), sort: cellDate}, err
 	}
-	return cell{s.column, strconv.FormatFloat(number, 'f', -1, 64), cellNumber}, nil
+	return cell{column: s.column, text: strconv.FormatFloat(number, 'f', -1, 64), sort: cellNumber}, nil
 }
 
 // fillDown gives every row under a merged cell the value that it shows, which only the top one stores.
@@ -212,9 +259,16 @@ func (s *sheetScan) fillDown(area string) {
 		return
 	}
 	at, found := slices.BinarySearchFunc(s.rows[first].cells, column-1, byColumn)
-	for i := first + 1; found && i < len(s.rows) && s.rows[i].number <= bottom && s.spend(1, len(s.rows[first].cells[at].text)); i++ {
+	if !found {
+		return
+	}
+	shown := s.rows[first].cells[at]
+	for i := first + 1; i < len(s.rows) && s.rows[i].number <= bottom; i++ {
+		if !s.spend(1, len(shown.text)) {
+			return
+		}
 		if place, taken := slices.BinarySearchFunc(s.rows[i].cells, column-1, byColumn); !taken {
-			s.rows[i].cells = slices.Insert(s.rows[i].cells, place, s.rows[first].cells[at])
+			s.rows[i].cells = slices.Insert(s.rows[i].cells, place, shown)
 		}
 	}
 }

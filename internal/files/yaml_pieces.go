@@ -3,19 +3,18 @@ package files
 import (
 	"errors"
 	"io"
-	"runtime"
-	"slices"
 	"strings"
-	"sync"
 
 	"go.yaml.in/yaml/v3"
 )
 
-// pieceBytes is about how much YAML is parsed at a time. The library's tree takes
-// fifteen times its text, so a large file is parsed in pieces, on all processors.
+// pieceBytes is about how much YAML is parsed at a time. The library only parses a document whole, into a
+// tree twenty times the size of its text. For an export of 250,000 items, which is the limit of an import,
+// that tree alone was measured at 1,156 MiB. So a large file is handed to the library in pieces.
 const pieceBytes = 64 << 10
 
-const maxPiecesAtOnce = 32
+// maxPieceBytes is passed only by a file that is no plain list. That must meet the limits on a whole file.
+const maxPieceBytes = 16 * pieceBytes
 
 // piece is a run of lines that starts with the file, or with an item of a list.
 type piece struct {
@@ -25,7 +24,6 @@ type piece struct {
 	text   string
 	// linesBefore is how many lines of the file come before text.
 	linesBefore int
-	root        *yaml.Node // nil if the piece does not parse by itself
 }
 
 // readYAMLInPieces reads a large file piece by piece. If the pieces depend on each
@@ -38,27 +36,18 @@ func (r *reader) readYAMLInPieces(name, text string) bool {
 	before := *r
 	src := r.newSource(name)
 	var previous *yaml.Node
-	for batch := range slices.Chunk(pieces, min(4*runtime.GOMAXPROCS(0), maxPiecesAtOnce)) {
-		treeBytes := 0
-		for _, p := range batch {
-			treeBytes += countYAMLMarks(p.text) * yamlMarkBytes
-		}
+	for _, p := range pieces {
+		treeBytes := countYAMLMarks(p.text) * yamlMarkBytes
 		if !r.hold(0, treeBytes) {
 			break
 		}
-		var parsing sync.WaitGroup
-		for i := range batch {
-			parsing.Go(batch[i].parse)
+		root := p.parse()
+		if root == nil || previous != nil && !p.continues(previous) {
+			*r = before
+			return false
 		}
-		parsing.Wait()
-		for i, p := range batch {
-			if p.root == nil || previous != nil && !p.continues(previous) {
-				*r = before
-				return false
-			}
-			r.readDocument(src, &yamlNode{r, src, p.root})
-			previous, batch[i].root = p.root, nil
-		}
+		r.readDocument(src, &yamlNode{reader: r, source: src, node: root})
+		previous = root
 		r.hold(0, -treeBytes)
 		if r.stopped() {
 			break
@@ -67,48 +56,75 @@ func (r *reader) readYAMLInPieces(name, text string) bool {
 	return true
 }
 
-// splitYAML cuts at lines that look like the start of an item. parse and continues prove it right.
+// splitYAML cuts at lines that look like the start of an item. Such a line could be inside a quoted
+// text, but then the pieces fail [piece.parse] or [piece.continues].
 func splitYAML(text string) []piece {
 	var pieces []piece
 	var current piece
-	start, at, number := 0, 0, 0
+	// start is the offset of the current piece, and at that of the line.
+	var start, at, linesBefore int
+	// list is the key of the list that the line is in. indent is negative until its first item.
 	list, indent := "", -1
 	for line := range strings.Lines(text) {
 		content := strings.TrimLeft(line, " ")
 		depth := len(line) - len(content)
-		if isItem := strings.HasPrefix(content, "- "); isItem && list != "" && (indent < 0 || depth == indent) {
-			if at-start >= pieceBytes && indent >= 0 {
+		isItem := list != "" && strings.HasPrefix(content, "- ")
+		switch {
+		case isItem && indent < 0:
+			indent = depth
+		case isItem && depth == indent:
+			if at-start >= pieceBytes {
 				current.text = text[start:at]
 				pieces = append(pieces, current)
-				current, start = piece{list: list, indent: indent, linesBefore: number}, at
+				current = piece{list: list, indent: indent, linesBefore: linesBefore}
+				start = at
 			}
-			indent = depth
-		} else if key, isKey := strings.CutSuffix(strings.TrimSpace(line), ":"); isKey && depth == 0 && key != "" && key[0] != '#' {
-			if _, isList := kindNamed(key); !isList {
-				key = ""
-			}
-			list, indent = key, -1
+		case depth == 0 && opensBlock(line):
+			list, indent = listOpenedBy(line), -1
 		}
-		at, number = at+len(line), number+1
+		at += len(line)
+		linesBefore++
 	}
 	current.text = text[start:]
 	return append(pieces, current)
 }
 
-func (p *piece) parse() {
+// opensBlock reports whether a line is only a key, whose value is on the lines below.
+func opensBlock(line string) bool {
+	key, isKey := strings.CutSuffix(strings.TrimSpace(line), ":")
+	return isKey && key != "" && key[0] != '#'
+}
+
+// listOpenedBy returns such a line's key if it names a kind of item, or else "".
+func listOpenedBy(line string) string {
+	key := strings.TrimSuffix(strings.TrimSpace(line), ":")
+	if _, isList := kindNamed(key); !isList {
+		return ""
+	}
+	return key
+}
+
+// parse returns the piece's tree, with the file's line numbers. It is nil unless the piece is one document.
+func (p *piece) parse() *yaml.Node {
 	text, shift := p.text, p.linesBefore
 	if p.list != "" {
-		text, shift = p.list+":\n"+text, shift-1
+		text = p.list + ":\n" + text
+		shift--
 	}
-	if len(text) > 16*pieceBytes {
-		return // not a plain list, so it must pass the limits on a whole file
+	if len(text) > maxPieceBytes {
+		return nil
 	}
 	var document, another yaml.Node
 	decoder := yaml.NewDecoder(strings.NewReader(text))
-	if decoder.Decode(&document) == nil && errors.Is(decoder.Decode(&another), io.EOF) {
-		p.root = document.Content[0]
-		shiftLines(p.root, shift)
+	if err := decoder.Decode(&document); err != nil {
+		return nil
 	}
+	if err := decoder.Decode(&another); !errors.Is(err, io.EOF) {
+		return nil
+	}
+	root := document.Content[0]
+	shiftLines(root, shift)
+	return root
 }
 
 // continues reports whether the previous piece ended in the list that this one starts in.
@@ -117,7 +133,8 @@ func (p *piece) continues(previous *yaml.Node) bool {
 		return false
 	}
 	key, value := previous.Content[len(previous.Content)-2], previous.Content[len(previous.Content)-1]
-	return key.Value == p.list && value.Kind == yaml.SequenceNode && value.Style == 0 && value.Column == p.indent+1
+	isBlockList := value.Kind == yaml.SequenceNode && value.Style == 0
+	return key.Value == p.list && isBlockList && value.Column == p.indent+1
 }
 
 func shiftLines(node *yaml.Node, by int) {
