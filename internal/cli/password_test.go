@@ -39,7 +39,7 @@ func TestTheDatabasePasswordCanComeFromAVariableOrAFile(t *testing.T) {
 	assert.Contains(t, run(1, inVariable, "restore", filepath.Join(dir, "backup")), "holds a registry already")
 	run(0, inVariable, "migrate", "--db", "sqlite:"+filepath.Join(dir, "featreg.db"))
 
-	assert.Contains(t, run(1, "FEATREG_DB_PASSWORD=s3cret", "verify"), "Access denied")
+	assert.Contains(t, run(1, "FEATREG_DB_PASSWORD=s3cret", "verify"), "(28000)")
 	assert.Contains(t, run(1, inVariable, "verify", "--db-password-file", file), "only one")
 	assert.Contains(t, run(1, inURL, "verify", "--db-password-file", file), "only one")
 	assert.Contains(t, run(1, inURL, "verify", "--db-password-file", file+"x"), "read the database password")

@@ -3,7 +3,9 @@ package registry_test
 import (
 	"fmt"
 	"path/filepath"
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/featreg/featreg/internal/backup"
 	"github.com/featreg/featreg/internal/registry"
@@ -21,6 +23,7 @@ func TestTheServersSettingsChangeNoResult(t *testing.T) {
 		"unusual variables":              testUnusualVariables,
 		"a new time zone":                testNewTimeZone,
 		"a new time zone before upgrade": testNewTimeZoneBeforeUpgrade,
+		"a time zone in the URL":         testTimeZoneInURL,
 		"drift before upgrade":           testDriftBeforeUpgrade,
 		"a restore in another time zone": testRestoreInAnotherTimeZone,
 		"a generated invisible key":      testGeneratedInvisibleKey,
@@ -64,11 +67,17 @@ func testUnusualVariables(t *testing.T, server *testkit.MySQLServer) {
 		"tx_isolation": "'READ-UNCOMMITTED'", "transaction_isolation": "'READ-UNCOMMITTED'",
 		"auto_increment_increment": "7", "auto_increment_offset": "3", "div_precision_increment": "0",
 		"max_statement_time": "0.001", "max_execution_time": "1", "max_sort_length": "8",
-		"lc_messages": "'de_DE'", "character_set_results": "latin1", "sql_quote_show_create": "0",
+		"character_set_results": "latin1", "sql_quote_show_create": "0",
 		"sql_mode": "'ANSI,NO_BACKSLASH_ESCAPES,PAD_CHAR_TO_FULL_LENGTH'", "check_constraint_checks": "0",
 		"default_storage_engine": "MyISAM", "sql_require_primary_key": "1",
 	} {
 		setGlobal(t, db, name, value)
+	}
+	// conda's MySQL 5.7 finds no file of messages, and gives only an error's number.
+	inEnglish := "Error 1451"
+	if !strings.HasPrefix(rows(t, db, "SELECT VERSION()"), "5.7") {
+		setGlobal(t, db, "lc_messages", "'de_DE'")
+		inEnglish = "a foreign key constraint fails"
 	}
 	s := site.On(t, db, registry.Config{})
 	s.Published(site.Many(500)...)
@@ -83,7 +92,7 @@ func testUnusualVariables(t *testing.T, server *testkit.MySQLServer) {
 		INSERT INTO readers VALUES (%d)`, site.FirstRegistration))
 	change := s.Approved(s.Proposed(site.Delete(models.Registration, site.FirstRegistration)))
 	_, err := s.Publish(t.Context(), s.Owner, change.ID, models.Publication{})
-	assert.Refused(t, err, models.Invalid, "a foreign key constraint fails")
+	assert.Refused(t, err, models.Invalid, inEnglish)
 
 	// What has not been committed is not seen.
 	db.Exec(t, "BEGIN; UPDATE featreg_changes SET title = 'Not committed'")
@@ -101,14 +110,19 @@ const (
 func adoptExpiries(t *testing.T, server *testkit.MySQLServer) *testkit.Database {
 	t.Helper()
 	db := besideFeatreg(t, server)
+	setGlobal(t, db, "time_zone", "'+08:00'")
+	adoptExpiriesIn(t, db)
+	return db
+}
+
+func adoptExpiriesIn(t *testing.T, db *testkit.Database) {
+	t.Helper()
 	ownTables(t, db, ", expires TIMESTAMP NULL, touched DATETIME DEFAULT CURRENT_TIMESTAMP")
 	db.Exec(t, `INSERT INTO t_feature_datasource (source_id, source_type, source_config, expires) VALUES
 		(1, 3, '{"clientId":"a"}', '2030-01-01 00:00:00'), (2, 3, '{"clientId":"b"}', '2030-07-01 12:00:00')`)
-	setGlobal(t, db, "time_zone", "'+08:00'")
 	reg := assert.Must(registry.Open(t.Context(), registry.Config{DatabaseURL: db.URL}))(t)
 	assert.NoError(t, reg.Load(t.Context()))
 	assert.NoError(t, reg.Close())
-	return db
 }
 
 // forgetTimeZone leaves the database as the first release would have, which recorded no zone.
@@ -136,6 +150,29 @@ func assertExpiriesStay(t *testing.T, db *testkit.Database) {
 func testNewTimeZone(t *testing.T, server *testkit.MySQLServer) {
 	db := adoptExpiries(t, server)
 	setGlobal(t, db, "time_zone", "'-05:00'")
+	assertExpiriesStay(t, db)
+}
+
+func TestMovingTheServerToAHostInAnotherTimeZoneIsNoDrift(t *testing.T) {
+	time.Now().Zone() // this process reads its own zone once, and must do so before TZ changes
+	t.Setenv("TZ", "CST-8")
+	server := testkit.OwnMySQL(t)
+	db := besideFeatreg(t, server)
+	adoptExpiriesIn(t, db)
+
+	server.Stop()
+	t.Setenv("TZ", "UTC0")
+	server.Start()
+	assertExpiriesStay(t, db)
+}
+
+func testTimeZoneInURL(t *testing.T, server *testkit.MySQLServer) {
+	db := adoptExpiries(t, server)
+	db.Exec(t, "UPDATE featreg_time_zone SET name = 'No/Such_Zone'")
+	_, err := registry.Open(t.Context(), registry.Config{DatabaseURL: db.URL})
+	assert.ErrorContains(t, err, "use the time zone No/Such_Zone")
+
+	db.URL += "?time_zone='%2B08:00'"
 	assertExpiriesStay(t, db)
 }
 
