@@ -4,6 +4,9 @@ go 1.26.0
 
 tool github.com/a-h/templ/cmd/templ
 
+// With cgo on, Pebble would compile zstd in C, which takes minutes.
+replace github.com/DataDog/zstd => ./internal/node/zstd
+
 require (
 	github.com/BurntSushi/toml v1.6.0
 	github.com/KimMachineGun/automemlimit v1.0.2
@@ -61,11 +64,10 @@ require (
 	pgregory.net/rapid v1.3.0
 )
 
-
 require (
 	filippo.io/edwards25519 v1.2.0 // indirect
 	github.com/Azure/go-ntlmssp v0.1.1 // indirect
-	github.com/DataDog/zstd v1.5.7 // indirect
+	github.com/DataDog/zstd v1.5.7
 	github.com/RaduBerinde/axisds v0.1.0 // indirect
 	github.com/RaduBerinde/btreemap v0.0.0-20250419174037-3d62b7205d54 // indirect
 	github.com/a-h/parse v0.0.42 // indirect
