@@ -129,7 +129,7 @@ func (o *OIDC) groups(
 		groups, err := all.list(claim)
 		if err != nil {
 			return nil, models.Refuse(models.Forbidden,
-				"the provider's claim %s is not a list of names; the operator can choose another with --oidc-groups-claim",
+				"the provider's claim %s is not a list of names; the operator can change --oidc-groups-claim",
 				claim)
 		}
 		return groups, nil
