@@ -224,7 +224,9 @@ func (r *Registry) UnlinkAccount(ctx context.Context, actor Actor, name string, 
 		if len(known) == 0 || known[0].UserName != user.Name {
 			return models.Refuse(models.NotFound, "%s is not linked to %s", account, user.Name)
 		}
-		if err := tx.db.Delete(&known[0]).Error; err != nil {
+		// A link that nobody has used may be a mistake, so it can always be undone.
+		err := tx.keepingAnAdmin(user.Name, signInAdmin, func() error { return tx.db.Delete(&known[0]).Error })
+		if err != nil {
 			return err
 		}
 		return tx.endSessions(user.Name)

@@ -80,5 +80,7 @@ func TestTheLastAdminWhoCanSignInStays(t *testing.T) {
 
 	signedInAs(t, s, atProvider("oidc:a", "heir"))
 	must(s.UpdateUser(ctx, heir, "admin", disable))(t)
+	refusal(0, s.UnlinkAccount(ctx, registry.Operator(), "heir", "oidc:a"))(t, models.Conflicting, "last admin who can sign in")
 	must(s.UpdateUser(ctx, heir, "heir", models.UserUpdate{Password: new(password)}))(t)
+	site.Check(t, s.UnlinkAccount(ctx, registry.Operator(), "heir", "oidc:a"))
 }
