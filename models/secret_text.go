@@ -108,9 +108,20 @@ func (p secretPattern) secretOf(text string, match []int) (secret span, ok bool)
 // shortestToken is the length below which a secret is known only by punctuation or a blank beside it.
 const shortestToken = 24
 
+// mayHoldSecret spares most texts the patterns: ids, numbers, dates and plain Chinese.
+func mayHoldSecret(text string) bool {
+	switch {
+	case strings.ContainsAny(text, ":=@ </*"), strings.Contains(text, "："):
+		return strings.Contains(text, "@") || strings.ContainsFunc(text, unicode.IsLetter)
+	case len(text) >= shortestToken:
+		return strings.ContainsAny(text, "._-")
+	}
+	return false
+}
+
 // findSecrets returns the secrets in a text, in order and apart from each other.
 func findSecrets(text string, patterns []secretPattern) []span {
-	if len(text) < shortestToken && !strings.ContainsAny(text, ":=@ </*") && !strings.Contains(text, "：") {
+	if !mayHoldSecret(text) {
 		return nil
 	}
 	var found []span
@@ -252,10 +263,9 @@ func headerEnd(name, value string) int {
 	if !hasAnySuffix(lettersOf(name), []string{"authorization", "cookie"}) {
 		return 0
 	}
-	if end := strings.IndexAny(value, "\r\n&'\\"); end >= 0 {
-		value = value[:end]
+	if end := strings.IndexAny(value, "\r\n&'\"\\"); end >= 0 {
+		return end
 	}
-	value, _, _ = strings.Cut(value, `"`)
 	return len(value)
 }
 

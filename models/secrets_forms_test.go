@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/featreg/featreg/models"
 )
@@ -122,6 +123,16 @@ func TestAMaskAndANewSecretCanShareAText(t *testing.T) {
 	} {
 		if saved, problems := saveOver(stored, given); len(problems) == 0 {
 			t.Errorf("%s is saved as %s", given, saved)
+		}
+	}
+}
+
+func TestMaskingALongTextTakesNoLongerThanReadingIt(t *testing.T) {
+	for _, part := range []string{`cookie=a"`, `;pwd=a b`, `token={`, `a:b@`, `a:b `, `://a:b@c `, `--token a `, `mysql -pa `} {
+		start := time.Now()
+		sourceWith(strings.Repeat(part, models.MaxConfigBytes/2/len(part))).Masked()
+		if took := time.Since(start); took > 30*time.Second {
+			t.Errorf("repeats of %q took %s", part, took)
 		}
 	}
 }

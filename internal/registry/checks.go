@@ -78,7 +78,8 @@ func (c *call) judgeByCatalog(edits []models.Edit, restores int64) (*verdict, er
 		table := schema.Table(edit.Kind)
 		positions[edit.Ref()] = i
 		v.checks = append(v.checks, table.CheckFit(edit)...)
-		if stored := edit.Stored(); stored != nil && stored.Copies > 0 && !table.SameRow(stored, edit.After) {
+		stored := edit.Stored()
+		if stored != nil && stored.Copies > 0 && (edit.RetypesSecret() || !table.SameRow(stored, edit.After)) {
 			report := models.Report{Ref: edit.Ref()}
 			report.Fail(models.CodeSharedID, "", models.SharedID(stored))
 			v.checks = append(v.checks, report.Problems...)
