@@ -68,6 +68,8 @@ func (k *SampleKeys) Check() error {
 type Trial struct {
 	Keys   SampleKeys `json:"keys"`
 	Chains []Chain    `json:"chains"`
+	// Locate asks where some data sources keep their values, in place of a read.
+	Locate []*Item `json:"locate,omitempty"`
 }
 
 // Chain is a feature with its source, and perhaps a registration of it.
@@ -88,6 +90,8 @@ type Affixes struct {
 // TrialAnswer holds the readings of each chain.
 type TrialAnswer struct {
 	Readings [][]TrialReading `json:"readings"`
+	// Locations has one for each source that the trial asked to locate.
+	Locations []Location `json:"locations,omitempty"`
 }
 
 // TrialReading is a [Reading] whose notes can still be translated.

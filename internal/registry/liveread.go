@@ -22,14 +22,15 @@ func errNoRouter() *models.Error {
 	return models.Refuse(models.Conflicting, "live reads are off; an operator turns them on with --router-url and --router-token")
 }
 
+func errRouterNotAsked(cause error) *models.Error {
+	return models.Refuse(models.Unavailable, "the router could not be asked: %s", models.MaskText(cause.Error()))
+}
+
 // LiveRead reads the values of sample keys through the operator's router. The read is
 // audited before it is made. On a change, its outcomes become evidence for that version.
 func (r *Registry) LiveRead(ctx context.Context, actor Actor, request models.LiveRead) (*models.LiveResult, error) {
 	live, err := r.planLiveRead(ctx, actor, request.LiveTarget, &request.Keys)
 	if err != nil {
-		return nil, err
-	}
-	if err := request.Keys.Check(); err != nil {
 		return nil, err
 	}
 	err = r.write(ctx, actor, func(tx *txn) error {
@@ -142,7 +143,7 @@ func (l *liveRead) read(ctx context.Context, keys models.SampleKeys) (*models.Li
 		err = errors.New("its answer is incomplete")
 	}
 	if err != nil {
-		return nil, models.Refuse(models.Unavailable, "the router could not be asked: %s", models.MaskText(err.Error()))
+		return nil, errRouterNotAsked(err)
 	}
 	for i, readings := range answer.Readings {
 		for _, reading := range readings {
@@ -161,20 +162,6 @@ func (l *liveRead) forRouter(chain models.Chain) models.Chain {
 	sourceType := chain.Source.SourceType()
 	return models.Chain{
 		Source: chain.Source.ForRouter(sourceType), Feature: chain.Feature.ForRouter(sourceType),
-		Registration: chain.Registration.ForRouter(sourceType), Affixes: l.catalog.AffixesNear(chain),
+		Registration: chain.Registration.ForRouter(sourceType), Affixes: l.affixesToTry(chain),
 	}
-}
-
-// mayReadValues decides by what is published, since a draft can claim any team. A published
-// feature's values are its team's. One that nobody has reviewed can name any field of its
-// store, so it also takes a team that has a published source there.
-func (l *liveRead) mayReadValues(chain models.Chain) error {
-	feature, source := l.catalog.Item(chain.Feature.Ref()), l.catalog.Item(chain.Source.Ref())
-	if !models.EditOf(feature, chain.Feature).ChangesRead() && !models.EditOf(source, chain.Source).ChangesRead() {
-		return l.requireIn(auth.Propose, []string{feature.Meta.Team})
-	}
-	if holders := l.holders()[chain.Source.Place()]; len(holders) > 0 && !l.canInAny(auth.Propose, holders) {
-		return l.requireIn(auth.Propose, slices.Sorted(slices.Values(holders)))
-	}
-	return l.requireIn(auth.Propose, []string{chain.Feature.Meta.Team})
 }

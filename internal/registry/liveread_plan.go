@@ -26,6 +26,10 @@ type liveRead struct {
 	after  *catalog.Catalog
 	// holders are the teams of the published sources, by place.
 	holders func() map[string][]string
+	// keys is nil if nothing is going to be read.
+	keys *models.SampleKeys
+	// stores is nil then too, and for someone to whom every store is open.
+	stores *storeMap
 
 	subjects []subject
 	more     bool
@@ -52,12 +56,20 @@ func (r *Registry) planLiveRead(ctx context.Context, actor Actor, target models.
 	if err := c.require(auth.Propose, auth.Anywhere); err != nil {
 		return nil, err
 	}
-	l := &liveRead{call: c, item: target.Item, after: c.catalog, holders: sync.OnceValue(c.holdersByPlace)}
+	l := &liveRead{call: c, item: target.Item, after: c.catalog, keys: keys, holders: sync.OnceValue(c.holdersByPlace)}
 	if err := l.aim(target); err != nil {
 		return nil, err
 	}
 	if r.config.Trier == nil {
 		return nil, errNoRouter()
+	}
+	if keys != nil {
+		if err := keys.Check(); err != nil {
+			return nil, err
+		}
+		if l.stores, err = l.mapStores(ctx); err != nil {
+			return nil, err
+		}
 	}
 	proven := map[models.Ref]models.Evidence{}
 	if l.change != nil {

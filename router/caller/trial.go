@@ -19,6 +19,9 @@ const parallelChains = 8
 // Try is the router's side of a live read. It can read any field of any store that the
 // router has a client file for, so it is for featreg alone, which checks and audits who asks.
 func (c *Caller) Try(ctx context.Context, trial models.Trial) (models.TrialAnswer, error) {
+	if len(trial.Locate) > 0 {
+		return c.locate(ctx, trial.Locate)
+	}
 	if err := checkTrial(&trial); err != nil {
 		return models.TrialAnswer{}, err
 	}
@@ -40,6 +43,16 @@ func (c *Caller) Try(ctx context.Context, trial models.Trial) (models.TrialAnswe
 
 // maxChains allows for each subject before and after a change.
 const maxChains = 2 * models.MaxLiveSubjects
+
+func (c *Caller) locate(ctx context.Context, sources []*models.Item) (models.TrialAnswer, error) {
+	for i, source := range sources {
+		if i >= models.MaxLocatedSources || source == nil || source.Kind != models.Datasource {
+			return models.TrialAnswer{}, models.RefuseField("locate",
+				"a trial can locate up to %s data sources", models.MaxLocatedSources)
+		}
+	}
+	return models.TrialAnswer{Locations: c.router.Locate(ctx, sources)}, nil
+}
 
 func checkTrial(trial *models.Trial) error {
 	if len(trial.Chains) > maxChains || slices.ContainsFunc(trial.Chains, isMalformed) {

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/url"
 	"strconv"
 	"strings"
 	"time"
@@ -34,6 +35,7 @@ func Type() store.Type { return store.Type{Number: models.SourceDgraph, Open: op
 type client struct {
 	*dgraph.Client
 	timeout time.Duration
+	server  string
 }
 
 func open(folder store.Folder, file string) (store.Client, error) {
@@ -49,7 +51,16 @@ func open(folder store.Folder, file string) (store.Client, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", keyURL, err)
 	}
-	return client{Client: alpha, timeout: timeout}, nil
+	address, err := url.Parse(settings.Get(keyURL))
+	if err != nil {
+		return nil, fmt.Errorf("%s is not a URL", keyURL) // the parser's error would quote it
+	}
+	return client{Client: alpha, timeout: timeout, server: backend.ServerName(address)}, nil
+}
+
+// Locate implements [store.Locator].
+func (c client) Locate(context.Context, store.Source) models.Location {
+	return models.Location{Servers: []string{c.server}}
 }
 
 // sharedQuery is one query, and the features that take their values from its answer.

@@ -3,7 +3,6 @@ package persona
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/featreg/featreg/models"
 	"github.com/featreg/featreg/router/internal/backend"
@@ -58,7 +57,7 @@ func Open(folder store.Folder, file string) (Driver, error) {
 type onRedis struct{ *redisson.Conn }
 
 func (d onRedis) Get(ctx context.Context, query Query, into store.Rows) error {
-	return d.Hashes(ctx, fmt.Sprintf("persona:%d:", query.PersonasType), query.Keys, query.Tags, into)
+	return d.Hashes(ctx, keyPrefix(query.PersonasType), query.Keys, query.Tags, into)
 }
 
 type onGateway struct{ *backend.Gateway }

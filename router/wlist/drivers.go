@@ -3,7 +3,6 @@ package wlist
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/redis/rueidis"
@@ -31,7 +30,7 @@ func (d onRedis) Scan(ctx context.Context, query Query) ([]List, error) {
 	if query.Filter != "" {
 		return nil, errFilter
 	}
-	prefix := fmt.Sprintf("wlist:%d:", query.TableID)
+	prefix := keyPrefix(query.TableID)
 	start, stop := -query.Limit, -1
 	if query.Ascending {
 		start, stop = 0, query.Limit-1

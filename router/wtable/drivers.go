@@ -2,7 +2,6 @@ package wtable
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/featreg/featreg/router/internal/backend"
 	"github.com/featreg/featreg/router/internal/redisson"
@@ -20,7 +19,7 @@ func Open(folder store.Folder, file string) (Driver, error) {
 type onRedis struct{ *redisson.Conn }
 
 func (d onRedis) Get(ctx context.Context, query Query, into store.Rows) error {
-	return d.Hashes(ctx, fmt.Sprintf("wtable:%d:", query.TableID), query.Keys, query.Columns, into)
+	return d.Hashes(ctx, keyPrefix(query.TableID), query.Keys, query.Columns, into)
 }
 
 type onGateway struct{ *backend.Gateway }
