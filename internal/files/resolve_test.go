@@ -13,7 +13,7 @@ func TestRowsWithoutIDsFindTheItemsThatTheyMadeBefore(t *testing.T) {
 	expectEffect(t, sample(), models.ImportOptions{}, file("a.csv", header+"12,clk7,did,,,double"),
 		`add registration  {"feature_id":7,"key_type":2,"map_func":"double"}`)
 	expectEffect(t, sample(), models.ImportOptions{Prune: true}, file("a.yaml", `
-datasources: [{source_id: $profile, source_type: REDIS_CLUSTER, source_config: {password: example-only, clientId: user-profile}}]
+datasources: [{source_id: $profile, source_type: REDIS_CLUSTER, source_config: {password: "********", clientId: user-profile}}]
 features: [{feature_id: $clicks, source_id: $profile, feature_config: {ttl: 60, field: clk7}, owner: ads-owner}]
 registrations: [{feature_id: $clicks, key_type: 1, key_prefix: u_, key_suffix: _v2, map_func: double}]`),
 		`set feature 7 owner="ads-owner"`)
