@@ -13,15 +13,25 @@ type remark struct {
 	Comment string `json:"comment,omitempty"`
 }
 
+type conversationParams struct {
+	ByID
+	Paging
+}
+
+type eventPage = models.Page[models.ChangeEvent]
+
 func (s *server) reviewRoutes() {
-	get(s, route{Pattern: "GET /reviews", ID: "list-reviews", Tag: reviewTag, Summary: "List the changes that wait for your review"},
-		func(ctx context.Context, actor registry.Actor, _ *none) (models.Page[models.Change], error) {
-			return whole(s.reg.AwaitingReview(ctx, actor))
-		})
-	get(s, route{Pattern: "GET /changes/{id}/conversation", ID: "get-conversation", Tag: reviewTag, Summary: "List what has happened to a change, oldest first"},
-		func(ctx context.Context, actor registry.Actor, p *ByID) (models.Page[models.ChangeEvent], error) {
-			return whole(s.reg.Conversation(ctx, actor, p.ID))
-		})
+	longList(s, route{
+		Pattern: "GET /reviews", ID: "list-reviews", Tag: reviewTag, Summary: "List the changes that wait for your review",
+	}, func(ctx context.Context, actor registry.Actor, _ *Paging, w registry.Window) (models.Page[models.Change], error) {
+		return s.reg.AwaitingReview(ctx, actor, w)
+	})
+	longList(s, route{
+		Pattern: "GET /changes/{id}/conversation", ID: "get-conversation", Tag: reviewTag,
+		Summary: "List what has happened to a change, oldest first",
+	}, func(ctx context.Context, actor registry.Actor, p *conversationParams, w registry.Window) (eventPage, error) {
+		return s.reg.Conversation(ctx, actor, p.ID, w)
+	})
 	step(s, "submit", auth.Propose, "Send a draft or a rejected change to review",
 		func(ctx context.Context, actor registry.Actor, id int64, _ none) (*models.ChangeDetail, error) {
 			return s.reg.Submit(ctx, actor, id)

@@ -2,18 +2,24 @@ package client
 
 import (
 	"context"
+	"iter"
 
 	"github.com/featreg/featreg/models"
 )
 
 // AwaitingReview lists the changes that the caller's approval would help along.
 func (c *Client) AwaitingReview(ctx context.Context) ([]models.Change, error) {
-	return list[models.Change](ctx, c, "/reviews", nil)
+	return Collect(all[models.Change](ctx, c, "/reviews", nil))
 }
 
-// Conversation lists what has happened to a change, oldest first.
+// Conversation lists what has happened to a change, oldest first. It is all of [Client.Events].
 func (c *Client) Conversation(ctx context.Context, id int64) ([]models.ChangeEvent, error) {
-	return list[models.ChangeEvent](ctx, c, changePath(id, "/conversation"), nil)
+	return Collect(c.Events(ctx, id))
+}
+
+// Events yields what has happened to a change, oldest first.
+func (c *Client) Events(ctx context.Context, id int64) iter.Seq2[models.ChangeEvent, error] {
+	return all[models.ChangeEvent](ctx, c, changePath(id, "/conversation"), nil)
 }
 
 // Submit sends a draft, or a rejected change, to review.

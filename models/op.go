@@ -94,6 +94,7 @@ func (t *Table) Patch(base, shown *Item, fields Object) (*Item, []Problem) {
 			break // one is enough to act on, and a request may hold a million
 		}
 	}
+	item.detach(base)
 	return item, report.Problems
 }
 

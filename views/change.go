@@ -35,8 +35,10 @@ func AmendItemURL(id int64, ref models.Ref) string { return With(EditItemURL(ref
 // ChangeView is what every part of a change's page shows.
 type ChangeView struct {
 	*models.ChangeDetail
-	Tab    ChangeTab
-	Events []models.ChangeEvent
+	Tab      ChangeTab
+	Timeline models.Timeline
+	// Before is the event that the timeline leads up to, or 0 if it is the end of the conversation.
+	Before int64
 	// Reviewers names some people who can approve, for each team that still has to.
 	Reviewers map[string][]string
 	// Release is the change's, once it is published.
@@ -68,7 +70,6 @@ type Remarks struct {
 const (
 	editsInConversation     = 5
 	conflictsInConversation = 3
-	eventsShown             = 100
 )
 
 func (v *ChangeView) url(action string) string { return ChangeURL(v.ID) + "/" + action }
@@ -84,13 +85,7 @@ func (v *ChangeView) tabs(ctx context.Context) []Tab {
 	tab := func(tab ChangeTab, label string, count int) Tab {
 		return Tab{Label: label, URL: ChangeTabURL(v.ID, tab), Count: countIfAny(count), Current: tab == v.Tab}
 	}
-	comments := 0
-	for _, event := range v.Events {
-		if remark(event) != "" {
-			comments++
-		}
-	}
-	tabs := []Tab{tab(ConversationTab, T(ctx, "change.conversation"), comments), tab(DiffTab, T(ctx, "change.diff"), len(v.Edits))}
+	tabs := []Tab{tab(ConversationTab, T(ctx, "change.conversation"), v.Timeline.Remarks), tab(DiffTab, T(ctx, "change.diff"), len(v.Edits))}
 	if !v.isSettled() {
 		tabs = append(tabs, tab(ChecksTab, T(ctx, "form.checks"), len(v.Checks)))
 	}
@@ -111,27 +106,6 @@ func (v *ChangeView) shape() string {
 
 func (v *ChangeView) sinceURL(version int) string {
 	return With(ChangeTabURL(v.ID, DiffTab), "since", strconv.Itoa(version))
-}
-
-// unseenSince is the version that the reader last reviewed, if the change was edited by
-// someone else after that. Otherwise it is 0.
-func (v *ChangeView) unseenSince(reader string) int {
-	for _, event := range slices.Backward(v.Events) {
-		if event.Actor != reader {
-			continue
-		}
-		switch event.Type {
-		case models.EventApproved, models.EventRejected, models.EventCommented, models.EventEdited, models.EventRebased:
-			if event.Version < v.Version {
-				return event.Version
-			}
-			if event.Type != models.EventCommented { // a remark on the new version is no review of it
-				return 0
-			}
-		default:
-		}
-	}
-	return 0
 }
 
 // keyChanges counts the registrations that will build other ids. A settled change has no checks, and so none.
@@ -166,12 +140,9 @@ func (v *ChangeView) firstEdits() EditList {
 	return v.EditList(PageOf(first, 1))
 }
 
-// recentEvents returns the end of a long conversation, unless the address asks for all of it.
-func (v *ChangeView) recentEvents(ctx context.Context) []models.ChangeEvent {
-	if Param(ctx, "events") == ShowAll {
-		return v.Events
-	}
-	return v.Events[max(0, len(v.Events)-eventsShown):]
+// earlierURL is the part of the conversation before the one that is shown.
+func (v *ChangeView) earlierURL() string {
+	return With(ChangeURL(v.ID), "before", ID(v.Timeline.Events[0].ID)) + "#timeline"
 }
 
 // eventWords says what someone did, and gives the icon and tone to show it with.

@@ -49,7 +49,10 @@ func (s *server) changeView(r *request) (*views.ChangeView, error) {
 		return nil, err
 	}
 	view.Seen = cmp.Or(int(seen), view.Version)
-	if view.Events, err = s.reg.Conversation(r.ctx, r.actor, view.ID); err != nil {
+	if view.Before, err = r.number("before"); err != nil {
+		return nil, err
+	}
+	if view.Timeline, err = s.reg.Timeline(r.ctx, r.actor, view.ID, view.Before); err != nil {
 		return nil, err
 	}
 	if view.Status == models.Published {

@@ -40,11 +40,11 @@ func (s *server) changeRoutes() {
 
 func (s *server) changes(r *request) error {
 	list := views.ChangeList{Activity: s.reg.Activity()}
-	awaiting, err := s.reg.AwaitingReview(r.ctx, r.actor)
+	awaiting, err := s.reg.AwaitingReview(r.ctx, r.actor, r.window())
 	if err != nil {
 		return err
 	}
-	list.ToReview = len(awaiting)
+	list.ToReview = awaiting.Total
 	if list.Teams, err = s.teamNames(r); err != nil {
 		return err
 	}
@@ -53,7 +53,7 @@ func (s *server) changes(r *request) error {
 	}
 	switch status := cmp.Or(r.QueryParam("status"), views.ShowOpen); status {
 	case views.ShowToReview:
-		list.Items, list.Total = awaiting, len(awaiting)
+		list.Page = awaiting
 		return r.render(views.ChangesPage(&list))
 	case views.ShowOpen:
 		filter.Statuses = models.OpenStatuses()

@@ -37,11 +37,11 @@ func (s *server) homeCatalog(r *request, home *views.Home) error {
 }
 
 func (s *server) homeChanges(r *request, home *views.Home) error {
-	awaiting, err := s.reg.AwaitingReview(r.ctx, r.actor)
+	awaiting, err := s.reg.AwaitingReview(r.ctx, r.actor, registry.Window{Limit: homeRows})
 	if err != nil {
 		return err
 	}
-	home.ToReview = models.Page[models.Change]{Items: awaiting[:min(len(awaiting), homeRows)], Total: len(awaiting)}
+	home.ToReview = awaiting
 	mine := registry.ChangeFilter{Author: r.actor.Name, Statuses: models.OpenStatuses()}
 	home.Mine, err = s.reg.Changes(r.ctx, r.actor, mine, registry.Window{Limit: homeRows})
 	return err

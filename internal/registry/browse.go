@@ -38,13 +38,15 @@ func (c *call) catalogAt(revision int64) (*catalog.Catalog, error) {
 	if err != nil {
 		return nil, err
 	}
-	return cachedWithRoom(c.r.caches.past, release.Stamp, c.roomSince(revision), func() (*catalog.Catalog, error) {
+	undone := c.weighed(func() (*catalog.Catalog, error) {
 		undo, err := store.Undo(c.db, c.catalog.Revision, revision)
 		if err != nil {
 			return nil, err
 		}
 		return c.catalog.Apply(revision, undo), nil
 	})
+	past, err := cachedWithRoom(c.r.caches.past, partKey{of: "catalog at " + release.Stamp}, c.roomSince(revision), undone)
+	return past.catalog, err
 }
 
 // Item returns an item at a revision, or at [Latest].

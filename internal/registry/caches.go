@@ -1,34 +1,31 @@
 package registry
 
 import (
-	"time"
-
-	"github.com/maypok86/otter/v2"
+	"unsafe"
 
 	"github.com/featreg/featreg/internal/catalog"
 	"github.com/featreg/featreg/internal/tables"
 	"github.com/featreg/featreg/models"
 )
 
-const (
-	// cachedEdits lets the largest change stay in memory while it is being reviewed.
-	cachedEdits = 2 * models.MaxOps
-	// cachedCatalogs is few, because a catalog far in the past shares little with the current one.
-	cachedCatalogs = 4
-	cacheIdleTime  = 5 * time.Minute
-)
-
-// caches hold what is costly to work out and can never change. Their keys are hashes
-// and stamps, not ids, so they stay right when the database is restored.
+// caches are the shelves of one [cache]. Their keys are hashes and stamps, not ids, so they stay right
+// when the database is restored.
 type caches struct {
-	edits    *otter.Cache[string, []models.Edit] // by a change's fingerprint
-	verdicts *otter.Cache[verdictKey, *verdict]
-	past     *otter.Cache[string, *catalog.Catalog] // by a release's stamp
-	// diffs are masked edits, for showing. A cache that is full of well-used entries turns a large
-	// new one away, so these have room for the largest change, its release and two comparisons.
-	diffs   *otter.Cache[string, []models.Edit]
-	reaches *otter.Cache[string, *catalog.Reach]
+	*cache
+	edits    *shelf[partKey, []models.Edit]
+	verdicts *shelf[verdictKey, *verdict]
+	past     *shelf[partKey, weighedCatalog]
+	diffs    *shelf[partKey, []models.Edit] // masked, for showing
+	reaches  *shelf[partKey, *catalog.Reach]
 }
+
+// partKey names something that is worked out from the items of a change, a release or a comparison.
+type partKey struct {
+	of   string // a change's fingerprint, or whatever else names those items
+	part string
+}
+
+func (k partKey) subject() string { return k.of }
 
 type verdictKey struct {
 	fingerprint string
@@ -37,32 +34,72 @@ type verdictKey struct {
 	tables      *tables.Tables
 }
 
+func (k verdictKey) subject() string { return k.fingerprint }
+
 func newCaches() caches {
+	c := newCache()
 	return caches{
-		edits:    newCache[string](cachedEdits, func(edits []models.Edit) int { return len(edits) }),
-		verdicts: newCache[verdictKey](cachedEdits, func(v *verdict) int { return len(v.masked) + len(v.checks) }),
-		past:     newCache[string](cachedCatalogs, func(*catalog.Catalog) int { return 0 }),
-		diffs:    newCache[string](2*cachedEdits, func(edits []models.Edit) int { return len(edits) }),
-		reaches:  newCache[string](cachedEdits, (*catalog.Reach).Len),
+		cache:    c,
+		edits:    &shelf[partKey, []models.Edit]{cache: c, weigh: weighEdits},
+		verdicts: &shelf[verdictKey, *verdict]{cache: c, weigh: weighVerdict},
+		past:     &shelf[partKey, weighedCatalog]{cache: c, weigh: func(c weighedCatalog) weight { return c.weight }},
+		diffs:    &shelf[partKey, []models.Edit]{cache: c, weigh: weighEdits},
+		reaches:  &shelf[partKey, *catalog.Reach]{cache: c, weigh: weighReach},
 	}
 }
 
-func newCache[K comparable, V any](capacity uint64, size func(V) int) *otter.Cache[K, V] {
-	return otter.Must(&otter.Options[K, V]{
-		MaximumWeight:    capacity,
-		Weigher:          func(_ K, value V) uint32 { return uint32(size(value)) + 1 }, // bounded by the limit on a change
-		ExpiryCalculator: otter.ExpiryAccessing[K, V](cacheIdleTime),
-	})
+const editBytes = int(unsafe.Sizeof(models.Edit{}))
+
+func weighEdits(edits []models.Edit) weight {
+	w := weight{own: cap(edits) * editBytes}
+	for _, edit := range edits {
+		w.addItem(edit.Before)
+		w.addItem(edit.After)
+		if edit.Drift != nil {
+			w.addItem(edit.Drift.Item)
+		}
+	}
+	return w
 }
 
-// cached returns a key's value, computing it if need be.
-func cached[K comparable, V any](cache *otter.Cache[K, V], key K, compute func() (V, error)) (V, error) {
-	if value, ok := cache.GetIfPresent(key); ok {
-		return value, nil
+func (w *weight) addItem(item *models.Item) {
+	if item.HasMask() { // then it is a copy
+		w.own += item.Bytes()
+	} else {
+		w.items += item.Bytes()
 	}
-	value, err := compute()
-	if err == nil {
-		cache.Set(key, value)
-	}
-	return value, err
 }
+
+func weighVerdict(v *verdict) weight {
+	w := weighEdits(v.masked)
+	w.own += cap(v.mapFuncs)*editBytes + models.ProblemsBytes(v.checks)
+	w.own += len(v.demands.deleted) * int(unsafe.Sizeof(deletion{}))
+	for _, conflict := range v.conflicts {
+		w.own += int(unsafe.Sizeof(conflict))
+		w.addItem(conflict.Base)
+		w.addItem(conflict.Proposed)
+	}
+	return w
+}
+
+// leastCatalogBytes keeps catalogs few. Each also holds on to what later releases replace, which cannot be weighed yet.
+const leastCatalogBytes = 8 << 20
+
+type weighedCatalog struct {
+	catalog *catalog.Catalog
+	weight  weight
+}
+
+// weighed makes a catalog's computation one for [cached]. It weighs what it does not share with the published one.
+func (c *call) weighed(compute func() (*catalog.Catalog, error)) func() (weighedCatalog, error) {
+	return func() (weighedCatalog, error) {
+		made, err := compute()
+		if err != nil {
+			return weighedCatalog{}, err
+		}
+		index, items := made.BytesBeyond(c.catalog)
+		return weighedCatalog{catalog: made, weight: weight{own: max(index, leastCatalogBytes), items: items}}, nil
+	}
+}
+
+func weighReach(reach *catalog.Reach) weight { return weight{own: reach.Bytes()} }

@@ -3,7 +3,6 @@ package registry
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"gorm.io/gorm"
 
@@ -38,24 +37,6 @@ func (r *Registry) Changes(ctx context.Context, actor Actor, filter ChangeFilter
 	return page, err
 }
 
-// AwaitingReview lists, newest first, the changes that the actor's approval would help along.
-func (r *Registry) AwaitingReview(ctx context.Context, actor Actor) ([]models.Change, error) {
-	c, err := r.read(ctx, actor)
-	awaiting := []models.Change{}
-	if err != nil || !c.can(auth.Review, auth.Anywhere) {
-		return awaiting, err
-	}
-	pending, err := store.Pending(c.db)
-	for i := range pending {
-		change := &pending[i]
-		helps := func(a models.TeamApproval) bool { return !a.Met() && c.can(auth.Review, auth.In(a.Team)) }
-		if !slices.Contains(change.Approvers, actor.Name) && c.mayReview(change) == nil && slices.ContainsFunc(c.approvals(change), helps) {
-			awaiting = append(awaiting, change.Model(c.changeStatus(change)))
-		}
-	}
-	return awaiting, err
-}
-
 // Change returns a change with its edits, checks and approvals. Callers must not modify its lists.
 func (r *Registry) Change(ctx context.Context, actor Actor, id int64) (*models.ChangeDetail, error) {
 	c, err := r.read(ctx, actor)
@@ -67,18 +48,6 @@ func (r *Registry) Change(ctx context.Context, actor Actor, id int64) (*models.C
 		return nil, err
 	}
 	return c.detail(change)
-}
-
-// Conversation returns everything that has happened to a change, oldest first.
-func (r *Registry) Conversation(ctx context.Context, actor Actor, id int64) ([]models.ChangeEvent, error) {
-	c, err := r.read(ctx, actor)
-	if err != nil {
-		return nil, err
-	}
-	if _, err := c.findChange(id); err != nil {
-		return nil, err
-	}
-	return store.Events(c.db, id)
 }
 
 // ChangedSince compares what an earlier version of a change would have left with what the
@@ -95,7 +64,8 @@ func (r *Registry) ChangedSince(ctx context.Context, actor Actor, id int64, vers
 	if version < 1 || version > change.Version {
 		return nil, models.Refuse(models.NotFound, "change %s has no version %s", id, version)
 	}
-	return cached(r.caches.diffs, fmt.Sprint(c.outcomeKey(change), " since ", id, version), func() ([]models.Edit, error) {
+	key := partKey{of: fmt.Sprint(c.outcomeKey(change), " since ", id, version)}
+	return cached(r.caches.diffs, key, func() ([]models.Edit, error) {
 		earlier, err := store.ChangeEdits(c.db, id, version)
 		if err != nil {
 			return nil, err
@@ -130,10 +100,9 @@ func (c *call) outcome(change *store.Change, edits []models.Edit) (before, after
 	if before, err = c.baseOf(change); err != nil {
 		return nil, nil, err
 	}
-	after, err = cached(c.r.caches.past, c.outcomeKey(change), func() (*catalog.Catalog, error) {
-		return before.Apply(before.Revision, edits), nil
-	})
-	return before, after, err
+	applied := c.weighed(func() (*catalog.Catalog, error) { return before.Apply(before.Revision, edits), nil })
+	outcome, err := cached(c.r.caches.past, partKey{of: change.Fingerprint, part: c.outcomeKey(change)}, applied)
+	return before, outcome.catalog, err
 }
 
 // baseOf returns the catalog that a change was, or would be, published onto.
@@ -157,7 +126,7 @@ func (c *call) findChange(id int64) (*store.Change, error) {
 
 // editsOf returns a change's edits, unmasked. They are shared, and must not be modified.
 func (c *call) editsOf(change *store.Change) ([]models.Edit, error) {
-	return cached(c.r.caches.edits, change.Fingerprint, func() ([]models.Edit, error) {
+	return c.r.caches.edits.loadOnce(partKey{of: change.Fingerprint}, func() ([]models.Edit, error) {
 		return store.ChangeEdits(c.db, change.ID, change.Version)
 	})
 }
@@ -218,7 +187,9 @@ func (c *call) detail(change *store.Change) (*models.ChangeDetail, error) {
 
 // masked returns edits with their secrets hidden, working that out once for each key.
 func (c *call) masked(key string, edits []models.Edit) ([]models.Edit, error) {
-	return cached(c.r.caches.diffs, "masked "+key, func() ([]models.Edit, error) { return models.MaskEdits(edits), nil })
+	return cached(c.r.caches.diffs, partKey{of: key, part: "masked"}, func() ([]models.Edit, error) {
+		return models.MaskEdits(edits), nil
+	})
 }
 
 func blockers(detail *models.ChangeDetail) []models.Message {

@@ -73,7 +73,8 @@ func (c *call) weighEvidence(change *store.Change, edits []models.Edit) (sum mod
 
 // readableEdits leaves out deletes, LOCAL_FILL, sources without features, and edits that alter no read.
 func (c *call) readableEdits(change *store.Change, edits []models.Edit) ([]models.Edit, error) {
-	return cached(c.r.caches.edits, "readable "+c.outcomeKey(change), func() (readable []models.Edit, err error) {
+	key := partKey{of: change.Fingerprint, part: "readable " + c.outcomeKey(change)}
+	return cached(c.r.caches.edits, key, func() (readable []models.Edit, err error) {
 		_, after, err := c.outcome(change, edits)
 		for i := 0; err == nil && i < len(edits); i++ {
 			if edits[i].After != nil && edits[i].ChangesRead() && after.ReadersOf(edits[i].Ref(), 1) != nil {

@@ -31,7 +31,7 @@ func (r *Registry) Release(ctx context.Context, actor Actor, revision int64) (mo
 		return models.Release{}, nil, err
 	}
 	room := c.roomFor(release.Tally.Total())
-	edits, err := cachedWithRoom(r.caches.diffs, release.Stamp, room, func() ([]models.Edit, error) {
+	edits, err := cachedWithRoom(r.caches.diffs, partKey{of: release.Stamp}, room, func() ([]models.Edit, error) {
 		edits, err := store.ReleaseEdits(c.db, revision)
 		return models.MaskEdits(edits), err
 	})
@@ -88,7 +88,7 @@ func (r *Registry) Compare(ctx context.Context, actor Actor, from, to int64) ([]
 			earliest = min(earliest, revision)
 		}
 	}
-	key := fmt.Sprint(c.stamp, " between ", from, to)
+	key := partKey{of: fmt.Sprint(c.stamp, " between ", from, to)}
 	return cachedWithRoom(r.caches.diffs, key, c.roomSince(earliest), func() ([]models.Edit, error) {
 		before, err := c.catalogAt(from)
 		if err != nil {

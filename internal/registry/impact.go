@@ -40,7 +40,8 @@ func (r *Registry) Impact(ctx context.Context, actor Actor, id int64, sample mod
 		return models.Impact{}, err
 	}
 	room := c.roomFor(len(edits))
-	reach, err := cachedWithRoom(r.caches.reaches, c.outcomeKey(change), room, func() (*catalog.Reach, error) {
+	key := partKey{of: change.Fingerprint, part: c.outcomeKey(change)}
+	reach, err := cachedWithRoom(r.caches.reaches, key, room, func() (*catalog.Reach, error) {
 		return catalog.ReachOf(before, after, edits), nil
 	})
 	if err != nil {

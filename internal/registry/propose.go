@@ -123,7 +123,7 @@ func (tx *txn) addVersion(change *store.Change, content store.Content, event mod
 	if err := tx.record(change, event, comment); err != nil {
 		return err
 	}
-	tx.r.caches.edits.Set(change.Fingerprint, content.Edits)
+	tx.r.caches.edits.put(partKey{of: change.Fingerprint}, content.Edits)
 	return store.AddContent(tx.db, change, content)
 }
 

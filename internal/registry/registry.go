@@ -123,7 +123,10 @@ func Open(ctx context.Context, config Config) (*Registry, error) {
 }
 
 // Close disconnects from the database. [Registry.Run] must have returned.
-func (r *Registry) Close() error { return r.db.Close() }
+func (r *Registry) Close() error {
+	r.caches.clear()
+	return r.db.Close()
+}
 
 // CreateTables makes the three tables if the database has none of them, or, with
 // evenIfSomeExist, whichever are missing.

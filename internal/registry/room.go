@@ -3,8 +3,6 @@ package registry
 import (
 	"fmt"
 
-	"github.com/maypok86/otter/v2"
-
 	"github.com/featreg/featreg/internal/budget"
 	"github.com/featreg/featreg/internal/store"
 )
@@ -14,10 +12,10 @@ const loadedEditBytes = 1500
 
 // cachedWithRoom is [cached] for a value that can be as large as the catalog. On a miss it first waits for
 // memory, so that many readers of a large change do not each load it at once.
-func cachedWithRoom[K comparable, V any](
-	cache *otter.Cache[K, V], key K, awaitRoom func() error, compute func() (V, error),
+func cachedWithRoom[K shelfKey, V any](
+	cache *shelf[K, V], key K, awaitRoom func() error, compute func() (V, error),
 ) (value V, err error) {
-	if value, ok := cache.GetIfPresent(key); ok {
+	if value, ok := cache.get(key); ok {
 		return value, nil
 	}
 	if err := awaitRoom(); err != nil {

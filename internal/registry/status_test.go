@@ -85,7 +85,7 @@ func TestAStoredApprovedIsWorkedOutLikeAnyOther(t *testing.T) {
 		assertStatusEverywhere(t, s, id, models.Approved)
 		needApprovals(t, s, models.DefaultTeam, 2)
 		assertStatusEverywhere(t, s, id, models.InReview)
-		assert.Len(t, assert.Must(s.AwaitingReview(t.Context(), s.Admin))(t), 1)
+		assert.Len(t, assert.Must(s.AwaitingReview(t.Context(), s.Admin, registry.Window{}))(t).Items, 1)
 		assert.Must(s.Approve(t.Context(), s.Admin, id, models.Review{Version: 1}))(t)
 		assert.Must(s.Publish(t.Context(), s.Owner, id, models.Publication{}))(t)
 	})

@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"encoding/hex"
 	"fmt"
+	"math"
 
 	"gorm.io/gorm"
 
@@ -129,33 +130,21 @@ func ChangeEdits(tx *gorm.DB, id int64, version int) ([]models.Edit, error) {
 	return edits, err
 }
 
-// Event is a row of featreg_change_events.
-type Event struct {
-	ID       int64
-	ChangeID int64
-	Type     models.EventType
-	Actor    string
-	Version  int
-	Comment  string
-	At       database.Millis
-}
-
-// TableName tells gorm where events are stored.
-func (Event) TableName() string { return "featreg_change_events" }
-
-// Events returns a change's conversation, oldest first.
-func Events(tx *gorm.DB, changeID int64) ([]models.ChangeEvent, error) {
-	var records []Event
-	err := tx.Where("change_id = ?", changeID).Order("id").Find(&records).Error
-	events := make([]models.ChangeEvent, len(records))
-	for i, e := range records {
-		events[i] = models.ChangeEvent{ID: e.ID, Type: e.Type, Actor: e.Actor, Version: e.Version, Comment: e.Comment, At: e.At.Time()}
+// EachPending visits the changes that are in review or approved, newest first, with only a few in memory at a time.
+func EachPending(tx *gorm.DB, visit func(*Change)) error {
+	const batchSize = 200
+	for below := int64(math.MaxInt64); ; {
+		var batch []Change
+		err := tx.Where("status IN ? AND id < ?", pendingStatuses(), below).Order("id DESC").Limit(batchSize).Find(&batch).Error
+		if err != nil {
+			return err
+		}
+		for i := range batch {
+			visit(&batch[i])
+		}
+		if len(batch) < batchSize {
+			return nil
+		}
+		below = batch[len(batch)-1].ID
 	}
-	return events, err
-}
-
-// Pending lists the changes that are in review or approved, newest first.
-func Pending(tx *gorm.DB) (changes []Change, err error) {
-	err = tx.Where("status IN ?", pendingStatuses()).Order("id DESC").Find(&changes).Error
-	return changes, err
 }

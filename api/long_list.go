@@ -1,0 +1,80 @@
+package api
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/stall"
+	"github.com/featreg/featreg/models"
+)
+
+// streamedPageSize is how many items of a whole list are in memory at a time.
+const streamedPageSize = 100
+
+// paged is parameters that include [Paging].
+type paged interface{ window() registry.Window }
+
+// longList adds a list that comes by the page if a limit is given, and otherwise whole, as a stream of its pages.
+func longList[Params paged, Item any](
+	s *server, r route, list func(context.Context, registry.Actor, *Params, registry.Window) (models.Page[Item], error),
+) {
+	r.Description = "Without a limit it sends the whole list."
+	operation := raw(s, r, func(c echo.Context, actor registry.Actor, p *Params) error {
+		window := (*p).window()
+		toTheEnd := window.Limit == 0
+		if toTheEnd {
+			window.Limit = streamedPageSize
+		}
+		read := func(cursor string) (models.Page[Item], error) {
+			return list(c.Request().Context(), actor, p, registry.Window{Cursor: cursor, Limit: window.Limit})
+		}
+		page, err := read(window.Cursor)
+		if err != nil {
+			return err
+		}
+		c.Response().Header().Set(echo.HeaderContentType, mimeJSON)
+		c.Response().WriteHeader(http.StatusOK)
+		if err := writePages(stall.ResponseWriter(c.Response()), page, toTheEnd, read); err != nil {
+			panic(http.ErrAbortHandler) // so that half a list does not pass for all of it
+		}
+		return nil
+	})
+	describeAnswer[models.Page[Item]](s, operation, http.StatusOK, mimeJSON)
+}
+
+// writePages writes a page, and with toTheEnd all that follow it, as one list.
+func writePages[Item any](
+	out io.Writer, page models.Page[Item], toTheEnd bool, read func(cursor string) (models.Page[Item], error),
+) error {
+	if _, err := io.WriteString(out, `{"items":[`); err != nil {
+		return err
+	}
+	separator := ""
+	for {
+		for _, item := range page.Items {
+			encoded, err := json.Marshal(item)
+			if err != nil {
+				return err
+			}
+			if _, err := fmt.Fprintf(out, "%s%s", separator, encoded); err != nil {
+				return err
+			}
+			separator = ","
+		}
+		if !toTheEnd || page.Next == "" {
+			_, err := fmt.Fprintf(out, `],"total":%d,"next":%q}`+"\n", page.Total, page.Next)
+			return err
+		}
+		next, err := read(page.Next)
+		if err != nil {
+			return err
+		}
+		page = next
+	}
+}

@@ -1,0 +1,53 @@
+package registry
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/featreg/featreg/auth"
+	"github.com/featreg/featreg/internal/store"
+	"github.com/featreg/featreg/models"
+)
+
+// AwaitingReview lists, newest first, the changes that the actor's approval would help along.
+func (r *Registry) AwaitingReview(ctx context.Context, actor Actor, w Window) (models.Page[models.Change], error) {
+	page := models.Page[models.Change]{Items: []models.Change{}}
+	c, err := r.read(ctx, actor)
+	if err != nil {
+		return page, err
+	}
+	below, ok := models.ParseID(w.Cursor)
+	if !ok && w.Cursor != "" {
+		return page, store.ErrBadCursor()
+	}
+	if !c.can(auth.Review, auth.Anywhere) {
+		return page, nil
+	}
+	err = store.EachPending(c.db, func(change *store.Change) {
+		if !c.awaitsActor(change) {
+			return
+		}
+		page.Total++
+		switch {
+		case w.Cursor != "" && change.ID >= below:
+		case len(page.Items) < w.Size():
+			page.Items = append(page.Items, change.Model(c.changeStatus(change)))
+		case page.Next == "":
+			page.Next = models.Int(page.Items[len(page.Items)-1].ID).Text
+		}
+	})
+	if err != nil {
+		return page, fmt.Errorf("list the changes in review: %w", err)
+	}
+	return page, nil
+}
+
+func (c *call) awaitsActor(change *store.Change) bool {
+	if slices.Contains(change.Approvers, c.actor.Name) || c.mayReview(change) != nil {
+		return false
+	}
+	return slices.ContainsFunc(c.approvals(change), func(approval models.TeamApproval) bool {
+		return !approval.Met() && c.can(auth.Review, auth.In(approval.Team))
+	})
+}

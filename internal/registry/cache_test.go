@@ -1,0 +1,35 @@
+package registry_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/featreg/featreg/internal/testkit/heap"
+	"github.com/featreg/featreg/internal/testkit/site"
+	"github.com/featreg/featreg/models"
+)
+
+func TestChangesWithLargeValuesTakeBoundedMemory(t *testing.T) {
+	s := site.New(t)
+	before := heap.LiveMiB()
+	description := strings.Repeat("d", models.MaxDescriptionChars)
+	for change := range 30 {
+		ops := make([]models.Op, 1000)
+		for i := range ops {
+			fields := models.Object{{Key: "description", Value: models.Quote(description)}}
+			ops[i] = models.PutOp(models.Ref{Kind: models.Datasource, ID: int64(1 + 1000*change + i)}, fields)
+		}
+		must(s.Propose(t.Context(), s.Owner, models.Proposal{Title: "Large", Ops: ops, Draft: true}))(t)
+	}
+	heap.WantGrowthWithin(t, before, 230)
+}
+
+func TestAChangeDoesNotKeepTheRequestThatItCameIn(t *testing.T) {
+	s := site.New(t)
+	before := heap.LiveMiB()
+	for id := range int64(4) {
+		padded := `{"name": "a", "tags": ["t"], "source_type": 3, "source_config": {"clientId":"c"}` + strings.Repeat(" ", 8<<20) + `}`
+		s.Proposed(site.Put(models.Datasource, id+1, padded))
+	}
+	heap.WantGrowthWithin(t, before, 8)
+}

@@ -1,0 +1,111 @@
+package store
+
+import (
+	"math"
+	"slices"
+
+	"gorm.io/gorm"
+
+	"github.com/featreg/featreg/internal/database"
+	"github.com/featreg/featreg/models"
+)
+
+// Event is a row of featreg_change_events.
+type Event struct {
+	ID       int64
+	ChangeID int64
+	Type     models.EventType
+	Actor    string
+	Version  int
+	Comment  string
+	At       database.Millis
+}
+
+// TableName tells gorm where events are stored.
+func (Event) TableName() string { return "featreg_change_events" }
+
+// pageCommentBytes ends a page of a conversation early.
+const pageCommentBytes = 1 << 20
+
+func eventsOf(tx *gorm.DB, changeID int64) *gorm.DB {
+	return tx.Model(&Event{}).Where("change_id = ?", changeID)
+}
+
+// readEvents returns a query's first events, and whether it has more.
+func readEvents(query *gorm.DB, most int) (events []models.ChangeEvent, more bool, err error) {
+	rows, err := query.Select("id, type, actor, version, comment, at").Limit(most + 1).Rows()
+	if err != nil {
+		return nil, false, err
+	}
+	defer rows.Close()
+	events = []models.ChangeEvent{}
+	for bytes := 0; rows.Next(); {
+		if len(events) == most || bytes >= pageCommentBytes {
+			return events, true, nil
+		}
+		var event models.ChangeEvent
+		var at database.Millis
+		if err := rows.Scan(&event.ID, &event.Type, &event.Actor, &event.Version, &event.Comment, &at); err != nil {
+			return nil, false, err
+		}
+		event.At = at.Time()
+		events = append(events, event)
+		bytes += len(event.Comment)
+	}
+	return events, false, rows.Err()
+}
+
+// Events pages through a change's conversation, oldest first.
+func Events(tx *gorm.DB, changeID int64, w Window) (models.Page[models.ChangeEvent], error) {
+	var page models.Page[models.ChangeEvent]
+	after, ok := models.ParseID(w.Cursor)
+	if !ok && w.Cursor != "" {
+		return page, ErrBadCursor()
+	}
+	events, more, err := readEvents(eventsOf(tx, changeID).Where("id > ?", after).Order("id"), w.Size())
+	if err != nil {
+		return page, err
+	}
+	var total int64
+	if err := eventsOf(tx, changeID).Count(&total).Error; err != nil {
+		return page, err
+	}
+	page.Items, page.Total = events, int(total)
+	if more {
+		page.Next = models.Int(events[len(events)-1].ID).Text
+	}
+	return page, nil
+}
+
+// EventsBefore returns, oldest first, the last events before one, or of all for 0. It also counts those before them.
+func EventsBefore(tx *gorm.DB, changeID, before int64, most int) (events []models.ChangeEvent, earlier int64, err error) {
+	if before == 0 {
+		before = math.MaxInt64
+	}
+	events, more, err := readEvents(eventsOf(tx, changeID).Where("id < ?", before).Order("id DESC"), most)
+	if err != nil {
+		return nil, 0, err
+	}
+	slices.Reverse(events)
+	if !more {
+		return events, 0, nil
+	}
+	err = eventsOf(tx, changeID).Where("id < ?", events[0].ID).Count(&earlier).Error
+	return events, earlier, err
+}
+
+// CountRemarks counts the events of a change in which something was said.
+func CountRemarks(tx *gorm.DB, changeID int64) (remarks int64, err error) {
+	err = eventsOf(tx, changeID).Where("LENGTH(comment) > 0 AND type NOT IN ?", models.EventsWithoutRemark()).Count(&remarks).Error
+	return remarks, err
+}
+
+// LastVersionSeen returns the version that someone last reviewed, wrote or commented on, or 0.
+// A comment on the current version does not count, because it is no review of it.
+func LastVersionSeen(tx *gorm.DB, change *Change, actor string) (version int, err error) {
+	seeing := []models.EventType{models.EventApproved, models.EventRejected, models.EventEdited, models.EventRebased}
+	err = eventsOf(tx, change.ID).Where("actor = ?", actor).
+		Where("(type IN ? OR type = ? AND version < ?)", seeing, models.EventCommented, change.Version).
+		Order("id DESC").Limit(1).Select("version").Scan(&version).Error
+	return version, err
+}

@@ -1,0 +1,15 @@
+package models
+
+// Timeline is the part of a change's conversation that its page shows to one reader.
+type Timeline struct {
+	Events []ChangeEvent // oldest first
+	// Earlier counts the events before them, and Remarks all those in which something was said.
+	Earlier, Remarks int
+	// UnseenSince is the version that the reader last reviewed, if someone else edited the change after that.
+	UnseenSince int
+}
+
+// EventsWithoutRemark lists the events whose comment is not a remark, but what the event is about.
+func EventsWithoutRemark() []EventType {
+	return []EventType{EventCanaryStarted, EventScheduled, EventSplit}
+}
