@@ -3,8 +3,10 @@ package feed
 import (
 	"context"
 	"maps"
+	"runtime"
 	"slices"
 	"strconv"
+	"sync/atomic"
 
 	"github.com/maypok86/otter/v2"
 
@@ -84,11 +86,43 @@ func (f *Feed) deltaFor(s *state, router *Router, cursor models.Cursor, pace pac
 		return missed[0].delta(), nil
 	}
 	return f.leaps.Get(context.Background(), span{cursor, wanted.cursor}, otter.LoaderFunc[span, *frame](
-		func(context.Context, span) (*frame, error) { return leap(missed, had, wanted), nil }))
+		func(context.Context, span) (*frame, error) { return f.leapIfRoom(missed, had, wanted) }))
 }
 
 func errGone() error {
 	return models.Refuse(models.Gone, "the feed cannot continue from that cursor; start again with a snapshot")
+}
+
+const (
+	// maxLeapsBytes bounds the large leaps in memory, whether they are cached or a slow router is still taking them.
+	maxLeapsBytes = 64 << 20
+	// smallLeapBytes fits into a socket's buffer, so no router can keep such a leap in memory.
+	smallLeapBytes = 64 << 10
+)
+
+// leapIfRoom sends a router for a snapshot, which all share, while too many have large leaps of their own.
+func (f *Feed) leapIfRoom(missed []*step, had *overlay, wanted *edition) (*frame, error) {
+	var most int64
+	for _, step := range missed {
+		most += int64(step.bytes)
+	}
+	if had != wanted.overlay {
+		most += int64(had.size() + wanted.overlay.size())
+	}
+	if most > smallLeapBytes {
+		usedByOthers := f.leapsBytes.Add(most) - most
+		defer f.leapsBytes.Add(-most)
+		if usedByOthers > maxLeapsBytes {
+			return nil, errGone()
+		}
+	}
+	delta := leap(missed, had, wanted)
+	if bytes := int64(cap(delta.event)); bytes > smallLeapBytes {
+		f.leapsBytes.Add(bytes)
+		// Only the collector knows when both the cache and the last router have let go of it.
+		runtime.AddCleanup(&delta.event[0], func(used *atomic.Int64) { used.Add(-bytes) }, f.leapsBytes)
+	}
+	return delta, nil
 }
 
 // leap sends, as the wanted edition has it, each item that may differ from what the router has.

@@ -28,10 +28,11 @@ type Feed struct {
 	reg   *registry.Registry
 	state atomic.Pointer[state]
 	// leaps holds the deltas that span more than one release, or lead into or out of a canary.
-	leaps     *otter.Cache[span, *frame]
-	watchers  atomic.Int64
-	streams   streams
-	downloads downloads
+	leaps      *otter.Cache[span, *frame]
+	leapsBytes *atomic.Int64
+	watchers   atomic.Int64
+	streams    streams
+	downloads  downloads
 
 	replacing sync.Mutex
 	recalling sync.Mutex
@@ -39,9 +40,9 @@ type Feed struct {
 
 // New returns the feed of a loaded registry. It serves at once; [Feed.Run] adds heartbeats and the shutdown.
 func New(reg *registry.Registry) *Feed {
-	f := &Feed{reg: reg, leaps: otter.Must(&otter.Options[span, *frame]{
+	f := &Feed{reg: reg, leapsBytes: new(atomic.Int64), leaps: otter.Must(&otter.Options[span, *frame]{
 		MaximumWeight:    2 * maxHistoryBytes,
-		Weigher:          func(_ span, delta *frame) uint32 { return uint32(len(delta.event)) }, // history is bounded
+		Weigher:          func(_ span, delta *frame) uint32 { return uint32(cap(delta.event)) }, // history is bounded
 		ExpiryCalculator: otter.ExpiryCreating[span, *frame](time.Minute),
 	})}
 	f.streams.open = map[net.Conn]bool{}

@@ -15,8 +15,10 @@ import (
 const (
 	maxHistoryReleases = 1000
 	maxHistoryBytes    = 16 << 20
-	// maxRecalledEdits stands in for the bytes, which are not known until the edits are read.
+	// maxRecalledEdits keeps a large release from being read only to find that it is too large.
 	maxRecalledEdits = 20_000
+	// maxRecalledBytes is in memory, where each edit has its item both before and after.
+	maxRecalledBytes = 3 * maxHistoryBytes
 	recallTimeout    = 10 * time.Second
 )
 
@@ -130,7 +132,7 @@ func (f *Feed) recall(ctx context.Context, revision int64) {
 	defer cancel()
 	start := known.start()
 	// After an error there are no releases, and routers take a snapshot as if there had been too many.
-	from, releases, _ := f.reg.ReleasesUpTo(ctx, start.Revision, maxHistoryReleases, maxRecalledEdits)
+	from, releases, _ := f.reg.ReleasesUpTo(ctx, start.Revision, maxHistoryReleases, maxRecalledEdits, maxRecalledBytes)
 	earlier := history{end: from}.extended(releases, start)
 	f.replace(func(s *state) {
 		if s.history.start() == start {

@@ -9,7 +9,8 @@ import (
 	"github.com/featreg/featreg/models"
 )
 
-// endedCanaries is how many canaries routers can still be led out of without a snapshot.
+// endedCanaries is how many canaries routers can still be led out of without a snapshot,
+// as long as their rows take no more than [maxHistoryBytes].
 const endedCanaries = 8
 
 // state is everything that routers can be sent at one moment. It is immutable.
@@ -56,12 +57,26 @@ type overlay struct {
 	fingerprint string
 	edits       []models.Edit
 	digest      models.Digest
+	// bytes is roughly the length of the delta that leads into the canary, or out of it if that is longer.
+	bytes int
 }
 
 func newOverlay(canary *registry.Canary, published *catalog.Catalog) *overlay {
-	return &overlay{
+	over := &overlay{
 		change: canary.Change, fingerprint: canary.Fingerprint, edits: rowEdits(canary.Edits), digest: canary.Digest(published),
 	}
+	for _, edit := range over.edits {
+		over.bytes += max(sizeOf(edit), sizeOf(models.Edit{After: published.Unmasked(edit.Ref())}))
+	}
+	return over
+}
+
+// size is 0 for nil.
+func (o *overlay) size() int {
+	if o == nil {
+		return 0
+	}
+	return o.bytes
 }
 
 func (o *overlay) onto(published models.Cursor) models.Cursor {
@@ -84,8 +99,13 @@ func (s *state) follow(advance registry.Advance) {
 		trial := s.trialOf(canary, advance)
 		trials, overlays = append(trials, trial), append(overlays, trial.overlay)
 	}
+	endedBytes := 0
 	for _, over := range s.overlays {
-		if !slices.Contains(overlays, over) && len(overlays) < len(trials)+endedCanaries {
+		if slices.Contains(overlays, over) {
+			continue
+		}
+		endedBytes += over.bytes
+		if len(overlays) < len(trials)+endedCanaries && endedBytes <= maxHistoryBytes {
 			overlays = append(overlays, over)
 		}
 	}

@@ -74,7 +74,9 @@ func (r *Registry) tellObservers(previous, next *view, releases []Released) {
 
 // ReleasesUpTo returns the last releases that lead to a revision, oldest first, and the
 // cursor from which they do. It is for a feed that has only just started.
-func (r *Registry) ReleasesUpTo(ctx context.Context, revision int64, maxReleases, maxEdits int) (from models.Cursor, releases []Released, err error) {
+func (r *Registry) ReleasesUpTo(
+	ctx context.Context, revision int64, maxReleases, maxEdits, maxBytes int,
+) (from models.Cursor, releases []Released, err error) {
 	err = r.db.Snapshot(ctx, func(tx *gorm.DB) error {
 		start := max(revision-int64(maxReleases), 0)
 		records, err := store.ReleasesFrom(tx, start, int(revision-max(start, 1))+1)
@@ -82,13 +84,28 @@ func (r *Registry) ReleasesUpTo(ctx context.Context, revision int64, maxReleases
 			return err
 		}
 		for i, record := range slices.Backward(records) {
-			if maxEdits -= record.Tally.Total(); maxEdits < 0 || record.Revision == start {
-				from, records = record.Cursor(), records[i+1:]
+			maxEdits -= record.Tally.Total()
+			if maxEdits < 0 || maxBytes < 0 || record.Revision == start {
+				from = record.Cursor()
 				break
 			}
+			var before models.Digest
+			if i > 0 {
+				before = records[i-1].Cursor().Digest
+			}
+			read, err := withEdits(tx, records[i:i+1], before)
+			if err != nil {
+				return err
+			}
+			w := weighEdits(read[0].Edits)
+			maxBytes -= w.own + w.items
+			releases = append(releases, read[0])
 		}
-		releases, err = withEdits(tx, records, from.Digest)
-		return err
+		slices.Reverse(releases)
+		return nil
 	})
-	return from, releases, err
+	if err != nil {
+		return models.Cursor{}, nil, err
+	}
+	return from, releases, nil
 }
