@@ -16,7 +16,10 @@ import (
 // memoryFaults returns requests to make all at once. Each kind has a user of its own, so that none is
 // refused for what another kind holds.
 func (r *rig) memoryFaults(largeChange int64) []func() {
-	return slices.Concat(r.largeBodies(), r.largeUploads(), r.stalledSenders(), r.unreadAnswers(largeChange))
+	return slices.Concat(
+		r.largeBodies(), r.largeUploads(), r.stalledSenders(), r.unreadAnswers(largeChange),
+		r.floodsOfReports(), r.longConversation(),
+	)
 }
 
 // caller is a user with both a token and a browser session.
