@@ -9,6 +9,8 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	v1 "github.com/go-json-experiment/json/v1"
+
+	"github.com/featreg/featreg/models"
 )
 
 var options = json.JoinOptions(
@@ -20,10 +22,23 @@ var options = json.JoinOptions(
 	v1.FormatDurationAsNano(true),
 )
 
+// answerOptions has each item write itself into the encoder's buffer, where MarshalJSON would allocate one.
+var answerOptions = json.JoinOptions(options, jsontext.AllowInvalidUTF8(true), json.WithMarshalers(
+	json.MarshalToFunc(func(out *jsontext.Encoder, item *models.Item) error {
+		return out.WriteValue(item.AppendJSON(out.AvailableBuffer()))
+	}),
+))
+
+var newline = []byte("\n")
+
 // WriteAnswer writes what a server sends, as one line. Text that is not Unicode, which a site's rows
 // may hold, does not fail the whole answer.
 func WriteAnswer(out io.Writer, answer any) error {
-	return json.MarshalEncode(jsontext.NewEncoder(out, options, jsontext.AllowInvalidUTF8(true)), answer)
+	if err := json.MarshalWrite(out, answer, answerOptions); err != nil {
+		return err
+	}
+	_, err := out.Write(newline)
+	return err
 }
 
 // ReadAnswer reads what a server sent, and skips the fields that a newer one added.
