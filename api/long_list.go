@@ -6,16 +6,19 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"unicode/utf8"
 
 	"github.com/labstack/echo/v4"
 
 	"github.com/featreg/featreg/internal/registry"
-	"github.com/featreg/featreg/internal/stall"
 	"github.com/featreg/featreg/models"
 )
 
 // streamedPageSize is how many items of a whole list are in memory at a time.
 const streamedPageSize = 100
+
+// streamedPageBytes has room for a page of the longest comments.
+const streamedPageBytes = streamedPageSize * utf8.UTFMax * models.MaxCommentChars
 
 // paged is parameters that include [Paging].
 type paged interface{ window() registry.Window }
@@ -25,25 +28,25 @@ func longList[Params paged, Item any](
 	s *server, r route, list func(context.Context, registry.Actor, *Params, registry.Window) (models.Page[Item], error),
 ) {
 	r.Description = "Without a limit it sends the whole list."
-	operation := raw(s, r, func(c echo.Context, actor registry.Actor, p *Params) error {
+	r.Status = http.StatusOK
+	operation := register(s, r, func(x *exchange, p *Params) (*none, error) {
 		window := (*p).window()
 		toTheEnd := window.Limit == 0
 		if toTheEnd {
 			window.Limit = streamedPageSize
 		}
 		read := func(cursor string) (models.Page[Item], error) {
-			return list(c.Request().Context(), actor, p, registry.Window{Cursor: cursor, Limit: window.Limit})
+			return list(x.ctx, x.actor, p, registry.Window{Cursor: cursor, Limit: window.Limit})
+		}
+		if err := x.memory.Reserve(x.ctx, streamedPageBytes); err != nil {
+			return nil, err
 		}
 		page, err := read(window.Cursor)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		c.Response().Header().Set(echo.HeaderContentType, mimeJSON)
-		c.Response().WriteHeader(http.StatusOK)
-		if err := writePages(stall.ResponseWriter(c.Response()), page, toTheEnd, read); err != nil {
-			panic(http.ErrAbortHandler) // so that half a list does not pass for all of it
-		}
-		return nil
+		x.SetHeader(echo.HeaderContentType, mimeJSON)
+		return nil, writePages(&x.answer, page, toTheEnd, read)
 	})
 	describeAnswer[models.Page[Item]](s, operation, http.StatusOK, mimeJSON)
 }

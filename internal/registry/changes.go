@@ -65,7 +65,7 @@ func (r *Registry) ChangedSince(ctx context.Context, actor Actor, id int64, vers
 		return nil, models.Refuse(models.NotFound, "change %s has no version %s", id, version)
 	}
 	key := partKey{of: fmt.Sprint(c.outcomeKey(change), " since ", id, version)}
-	return cached(r.caches.diffs, key, func() ([]models.Edit, error) {
+	return cachedWithRoom(r.caches.diffs, key, c.roomFor(2*len(edits)), func() ([]models.Edit, error) {
 		earlier, err := store.ChangeEdits(c.db, id, version)
 		if err != nil {
 			return nil, err
@@ -101,7 +101,8 @@ func (c *call) outcome(change *store.Change, edits []models.Edit) (before, after
 		return nil, nil, err
 	}
 	applied := c.weighed(func() (*catalog.Catalog, error) { return before.Apply(before.Revision, edits), nil })
-	outcome, err := cached(c.r.caches.past, partKey{of: change.Fingerprint, part: c.outcomeKey(change)}, applied)
+	key := partKey{of: change.Fingerprint, part: c.outcomeKey(change)}
+	outcome, err := cachedWithRoom(c.r.caches.past, key, c.roomFor(len(edits)), applied)
 	return before, outcome.catalog, err
 }
 
@@ -126,7 +127,15 @@ func (c *call) findChange(id int64) (*store.Change, error) {
 
 // editsOf returns a change's edits, unmasked. They are shared, and must not be modified.
 func (c *call) editsOf(change *store.Change) ([]models.Edit, error) {
-	return c.r.caches.edits.loadOnce(partKey{of: change.Fingerprint}, func() ([]models.Edit, error) {
+	key := partKey{of: change.Fingerprint}
+	if edits, found := c.r.caches.edits.get(key); found {
+		return edits, nil
+	}
+	awaitRoom := c.roomFor(change.Tally.Total())
+	if err := awaitRoom(); err != nil {
+		return nil, err
+	}
+	return c.r.caches.edits.loadOnce(key, func() ([]models.Edit, error) {
 		return store.ChangeEdits(c.db, change.ID, change.Version)
 	})
 }
