@@ -166,6 +166,7 @@ const (
 	EventCanaryAborted EventType = "canary_aborted"
 	EventScheduled     EventType = "scheduled"
 	EventUnscheduled   EventType = "unscheduled"
+	EventDelayed       EventType = "delayed"
 	EventSuspended     EventType = "suspended"
 	// EventSplit is in both changes that a staged publish leaves. Its comment names the other.
 	EventSplit EventType = "split"

@@ -13,6 +13,7 @@ const (
 	TopicEmergency         Topic = "release.emergency"
 	TopicCanaryAborted     Topic = "canary.aborted"
 	TopicScheduleSuspended Topic = "schedule.suspended"
+	TopicScheduleDelayed   Topic = "schedule.delayed"
 	TopicRouterBehind      Topic = "router.behind"
 	TopicDrift             Topic = "drift.found"
 	TopicThresholdCrossed  Topic = "threshold.crossed"
@@ -24,7 +25,7 @@ const (
 func Topics() []Topic {
 	return []Topic{
 		TopicReviewRequested, TopicReviewDecided, TopicPublished, TopicEmergency, TopicCanaryAborted,
-		TopicScheduleSuspended, TopicRouterBehind, TopicDrift, TopicThresholdCrossed,
+		TopicScheduleSuspended, TopicScheduleDelayed, TopicRouterBehind, TopicDrift, TopicThresholdCrossed,
 	}
 }
 
@@ -34,7 +35,8 @@ func (t Topic) Label() Message {
 		TopicReviewRequested: Say("Review requested"), TopicReviewDecided: Say("Review decided"),
 		TopicPublished: Say("Release published"), TopicEmergency: Say("Emergency publish"),
 		TopicCanaryAborted: Say("Canary aborted"), TopicScheduleSuspended: Say("Scheduled change suspended"),
-		TopicRouterBehind: Say("Router behind"), TopicDrift: Say("Drift found"),
+		TopicScheduleDelayed: Say("Scheduled change delayed"),
+		TopicRouterBehind:    Say("Router behind"), TopicDrift: Say("Drift found"),
 		TopicThresholdCrossed: Say("Threshold crossed"), TopicTest: Say("Test message"),
 	}[t]
 }

@@ -51,7 +51,7 @@ type Rollout struct {
 	PromoteAfterSeconds int64 `json:"promote_after_seconds,omitempty"`
 	// Held is set while it waits for an admin to resume timed work after a restore.
 	Held bool `json:"held,omitempty"`
-	// Reason says why it halted.
+	// Reason says why it halted or, while it is active, why it was put off.
 	Reason Message `json:"reason,omitzero"`
 }
 

@@ -30,7 +30,7 @@ type app struct {
 
 // run serves until ctx ends.
 func (a *app) run(ctx context.Context) error {
-	e := server.NewEcho(a.reg.Sync)
+	e := server.NewEcho(a.reg.SyncPromptly)
 	public := a.listener.PublicURL()
 	routers := feed.New(a.reg)
 	a.listener.Metrics.MustRegister(registryMetrics{a.reg, routers})

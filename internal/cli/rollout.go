@@ -102,6 +102,8 @@ func (r *remote) showRollout(detail *models.RolloutDetail, err error) error {
 			p.line("The change has no canary and no schedule.")
 		case rollout.State == models.RolloutHalted:
 			p.line("The %s of change %d has stopped: %s", rollout.Kind, rollout.ChangeID, rollout.Reason)
+		case !rollout.Reason.IsZero():
+			p.line("Change %d was put off until %s: %s", rollout.ChangeID, localTime(rollout.DueAt), rollout.Reason)
 		case rollout.Kind == models.RolloutSchedule:
 			p.line("Change %d will be published at %s.", rollout.ChangeID, localTime(rollout.DueAt))
 		default:

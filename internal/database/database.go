@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/sync/semaphore"
 	gormmysql "gorm.io/driver/mysql"
 	gormsqlite "gorm.io/driver/sqlite"
 	"gorm.io/gorm"
@@ -30,6 +31,7 @@ const (
 
 const (
 	maxConnections = 16
+	maxLockTriers  = 8
 	// connectionLifetime stays below the idle timeouts of common proxies.
 	connectionLifetime = 3 * time.Minute
 	dialTimeout        = 5 * time.Second
@@ -45,6 +47,12 @@ type DB struct {
 
 	dsn      string    // SQLite's
 	sessions *sessions // MySQL's
+	primary  primary
+
+	// impatient is a second pool, for [DB.BeginWrite] and [DB.TryLocks]. On SQLite it is the first.
+	impatient    *gorm.DB
+	impatientSQL *sql.DB
+	lockTriers   *semaphore.Weighted
 }
 
 // Open connects to "sqlite:PATH" or "mysql://user:password@host:port/schema".
@@ -68,23 +76,56 @@ func ReadFile(ctx context.Context, path string) (*DB, error) {
 	return sqliteAt(path, "mode=ro&"+sqliteWait).open(ctx)
 }
 
-func (db *DB) open(ctx context.Context) (_ *DB, err error) {
-	if db.Dialect == MySQL {
-		db.SQL = sql.OpenDB(db.sessions)
-	} else if db.SQL, err = sql.Open(string(SQLite), db.dsn); err != nil {
-		return nil, err
+func (db *DB) open(ctx context.Context) (*DB, error) {
+	if err := db.openPools(); err != nil {
+		return nil, fmt.Errorf("open the database: %w", err)
 	}
-	db.SQL.SetMaxOpenConns(maxConnections)
-	db.SQL.SetMaxIdleConns(maxConnections)
-	db.SQL.SetConnMaxLifetime(connectionLifetime)
-	if err = db.connect(ctx); err == nil {
-		// The logger is off because statements hold secrets.
-		db.DB, err = gorm.Open(db.dialector(), &gorm.Config{SkipDefaultTransaction: true, Logger: logger.Discard})
-	}
-	if err != nil {
+	if err := db.start(ctx); err != nil {
 		return nil, errors.Join(fmt.Errorf("connect to the database: %w", err), db.Close())
 	}
 	return db, nil
+}
+
+func (db *DB) openPools() (err error) {
+	db.lockTriers = semaphore.NewWeighted(maxLockTriers)
+	if db.Dialect == MySQL {
+		db.SQL = sql.OpenDB(connector{Connector: db.sessions, primary: &db.primary})
+		limitPool(db.SQL, maxConnections)
+		db.impatientSQL = sql.OpenDB(connector{
+			Connector: shortLockWaits{db.sessions}, primary: &db.primary, impatient: true,
+		})
+		limitPool(db.impatientSQL, maxLockTriers+1)
+		return nil
+	}
+	if db.SQL, err = sql.Open(string(SQLite), db.dsn); err != nil {
+		return err
+	}
+	limitPool(db.SQL, maxConnections)
+	db.impatientSQL = db.SQL
+	return nil
+}
+
+func limitPool(connections *sql.DB, size int) {
+	connections.SetMaxOpenConns(size)
+	connections.SetMaxIdleConns(size)
+	connections.SetConnMaxLifetime(connectionLifetime)
+}
+
+func (db *DB) start(ctx context.Context) (err error) {
+	if err := db.connect(ctx); err != nil {
+		return err
+	}
+	if db.DB, err = db.openGorm(db.SQL); err != nil {
+		return err
+	}
+	db.impatient, err = db.openGorm(db.impatientSQL)
+	return err
+}
+
+func (db *DB) openGorm(connections *sql.DB) (*gorm.DB, error) {
+	// The logger is off because statements hold secrets.
+	config := &gorm.Config{SkipDefaultTransaction: true, Logger: logger.Discard}
+	return gorm.Open(db.dialector(&pool{DB: connections, notice: db.Notice}), config)
 }
 
 // connect makes the first connection. When two processes put a new SQLite file into WAL
@@ -97,16 +138,16 @@ func (db *DB) connect(ctx context.Context) error {
 	}
 }
 
-func (db *DB) dialector() gorm.Dialector {
+func (db *DB) dialector(connections *pool) gorm.Dialector {
 	if db.Dialect == MySQL {
-		return gormmysql.New(gormmysql.Config{Conn: db.SQL})
+		return gormmysql.New(gormmysql.Config{Conn: connections})
 	}
-	return gormsqlite.New(gormsqlite.Config{Conn: db.SQL})
+	return gormsqlite.New(gormsqlite.Config{Conn: connections})
 }
 
-// Close closes the pool.
+// Close closes the pools.
 func (db *DB) Close() error {
-	err := db.SQL.Close()
+	err := errors.Join(db.SQL.Close(), db.impatientSQL.Close())
 	if db.Dialect == MySQL {
 		return nil // its only error is a goodbye on a connection that the server has dropped
 	}
@@ -121,13 +162,4 @@ func CreateFile(path string) error {
 		return err
 	}
 	return file.Close()
-}
-
-// Snapshot runs reads that all see the database at one moment.
-func (db *DB) Snapshot(ctx context.Context, read func(tx *gorm.DB) error) error {
-	options := &sql.TxOptions{ReadOnly: true}
-	if db.Dialect == MySQL {
-		options.Isolation = sql.LevelRepeatableRead
-	}
-	return db.WithContext(ctx).Transaction(read, options)
 }

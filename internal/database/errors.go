@@ -13,6 +13,7 @@ import (
 const (
 	errRecordChanged = 1020 // MariaDB's snapshot isolation
 	errNoSuchSchema  = 1049
+	errDuplicateKey  = 1062
 	errNoSuchTable   = 1146
 	errDeadlock      = 1213
 	errCheckFailed   = 3819
@@ -32,6 +33,14 @@ func isSQLite(err error, primaryCode int) bool {
 
 // IsRetryable reports whether the server rolled the transaction back, and a second try may pass.
 func IsRetryable(err error) bool { return isMySQL(err, errDeadlock, errRecordChanged) }
+
+// IsDuplicateKey reports whether a table already has a row with that primary key.
+func IsDuplicateKey(err error) bool {
+	if failure, ok := errors.AsType[*sqlite.Error](err); ok {
+		return failure.Code() == sqlite3.SQLITE_CONSTRAINT_PRIMARYKEY
+	}
+	return isMySQL(err, errDuplicateKey)
+}
 
 // IsMissingTable reports whether MySQL has no such table.
 func IsMissingTable(err error) bool { return isMySQL(err, errNoSuchTable, errNoSuchSchema) }

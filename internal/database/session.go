@@ -71,6 +71,7 @@ const pinIsolation = "SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ"
 type sessions struct {
 	driver.Connector
 	pinVariables string
+	urlOptions   map[string]string
 	// zoneInURL is set if the operator chose the time zone, which the driver then sets.
 	zoneInURL bool
 	timeZone  atomic.Pointer[string] // nil until [DB.UseTimeZone]
@@ -86,7 +87,7 @@ func newSessions(config *mysql.Config) (*sessions, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &sessions{Connector: connector, pinVariables: strings.Join(pinned, " ")}
+	s := &sessions{Connector: connector, pinVariables: strings.Join(pinned, " "), urlOptions: config.Params}
 	for _, limit := range timeLimits {
 		if _, inURL := config.Params[limit.variable]; !inURL {
 			s.pinVariables += fmt.Sprintf(" /*%s , %s = 0 */", limit.servers, limit.variable)
@@ -128,4 +129,26 @@ func (s *sessions) pin(ctx context.Context, conn driver.Conn) error {
 		return fmt.Errorf("use the time zone %s, in which featreg recorded this database's times: %w", *zone, err)
 	}
 	return nil
+}
+
+// shortLockWaits makes connections that wait as little as MySQL allows for the lock on a row or
+// on a table, unless the URL sets another time.
+type shortLockWaits struct{ *sessions }
+
+// Connect implements [driver.Connector].
+func (s shortLockWaits) Connect(ctx context.Context) (driver.Conn, error) {
+	conn, err := s.sessions.Connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, variable := range []string{"innodb_lock_wait_timeout", "lock_wait_timeout"} {
+		if _, inURL := s.urlOptions[variable]; inURL {
+			continue
+		}
+		if _, err := conn.(driverConnection).ExecContext(ctx, "SET "+variable+" = 1", nil); err != nil {
+			_ = conn.Close() // err says more
+			return nil, fmt.Errorf("set %s: %w", variable, err)
+		}
+	}
+	return conn, nil
 }

@@ -19,8 +19,7 @@ func (db *DB) UseTimeZone(zone string) {
 		return
 	}
 	// This closes the connections that were made without it.
-	db.SQL.SetMaxIdleConns(0)
-	db.SQL.SetMaxIdleConns(maxConnections)
+	db.reconnect()
 }
 
 // A zone counts as fixed if its offset is the same in each winter and summer of these years.

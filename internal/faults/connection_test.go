@@ -1,10 +1,14 @@
 package faults_test
 
 import (
+	"context"
+	"net/http"
 	"testing"
+	"time"
 
 	"github.com/featreg/featreg/client"
 	"github.com/featreg/featreg/internal/testkit"
+	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
 )
@@ -42,13 +46,58 @@ func TestAConnectionCanBreakAtEveryStatementOfAPublish(t *testing.T) {
 	s.allAgree()
 }
 
-func TestACommitThatIsNeverAnsweredIsLookedUp(t *testing.T) {
-	s, p := behindProxy(t, "?readTimeout=5s")
-	id, armed := s.next(), p.arm(silence, untilCommit)
-	if s.acknowledged(id, s.publishAside(id)()); !armed.onCommit.Load() {
-		t.Error("the commit was answered")
+// promptly runs a call that once hung for a minute.
+func promptly(t *testing.T, what string, call func(ctx context.Context) error) {
+	t.Helper()
+	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Second)
+	defer cancel()
+	if err := call(ctx); err != nil {
+		t.Fatalf("%s: %v", what, err)
 	}
+}
+
+// readiness returns the status of /readyz.
+func (r *rig) readiness() (status int) {
+	promptly(r.t, "ask /readyz", func(ctx context.Context) error {
+		request := assert.Must(http.NewRequestWithContext(ctx, http.MethodGet, rigURL+"/readyz", nil))(r.t)
+		response, err := r.http.Do(request)
+		if err != nil {
+			return err
+		}
+		status = response.StatusCode
+		return response.Body.Close()
+	})
+	return status
+}
+
+func (s *series) fetchSnapshot(ctx context.Context) error {
+	return assert.ErrorOf(s.router.Snapshot(ctx))
+}
+
+func TestACommitThatIsNeverAnsweredIsLookedUpAndHoldsNobodyUp(t *testing.T) {
+	s, p := behindProxy(t, "")
+	id, armed := s.next(), p.arm(silence, untilCommit)
+	answer := s.publishAside(id)
+	testkit.Eventually(t, func() error { return differ("the tables", s.tables(), generation(s.done+1).rows()) })
+
+	promptly(t, "fetch a snapshot", s.fetchSnapshot)
+	promptly(t, "read a change", func(ctx context.Context) error { return assert.ErrorOf(s.owner.Change(ctx, id)) })
+	assert.Equal(t, s.readiness(), http.StatusOK)
+	awaitRows(t, s.follower, generation(s.done+1).rows())
+
+	s.acknowledged(id, answer())
+	assert.True(t, armed.onCommit.Load(), "the commit was answered")
 	s.allAgree()
+}
+
+func TestTheFeedServesWhileLoadingAReleaseIsNeverAnswered(t *testing.T) {
+	s, p := behindProxy(t, "")
+	id := s.next()
+	p.silenced.Store(new("featreg_versions"))
+	assert.Must(s.witness.Publish(t.Context(), s.witness.Owner, id, models.Publication{}))(t)
+
+	promptly(t, "fetch a snapshot", s.fetchSnapshot)
+	assert.Equal(t, s.readiness(), http.StatusServiceUnavailable)
 }
 
 func TestACommitThatCannotBeLookedUpIsNotRepeated(t *testing.T) {
@@ -78,11 +127,11 @@ func (s *series) reachable(id int64) error {
 func TestTheDatabaseCanRestartDuringAPublish(t *testing.T) {
 	t.Parallel()
 	server := testkit.OwnMySQL(t)
-	s := newSeries(t, server.Database, server.URL)
+	s := newSeries(t, server.Database, server.URL+"?"+patiently)
 	for range scaled(1, 5) {
-		id, blocker := s.next(), s.lock(models.Registration)
+		id, blocker := s.next(), s.closeGate()
 		answer := s.publishAside(id)
-		s.awaitBlockedOn(models.Registration)
+		s.awaitPublishAtGate()
 		server.Stop()
 		_ = blocker.Rollback() // its connection is gone
 		// The shutdown may free the lock first, and let the publish through.

@@ -15,31 +15,46 @@ func lockStatement(kind models.Kind) string {
 	return fmt.Sprintf("SELECT 1 FROM %s WHERE %s = 1 FOR UPDATE", kind.Spec().Table, kind.Spec().Key)
 }
 
-// lock holds a row, as a person's open transaction would.
-func (s *series) lock(kind models.Kind) *sql.Tx {
-	tx := must(s.witness.DB.SQL.BeginTx(s.t.Context(), nil))(s.t)
-	must(tx.ExecContext(s.t.Context(), lockStatement(kind)))(s.t)
+// patiently is the option with which a publish waits at a gate for as long as a test needs.
+const patiently = "innodb_lock_wait_timeout=50"
+
+// hold runs a statement in a transaction that stays open, as a person's forgotten one would.
+func (r *rig) hold(statement string) *sql.Tx {
+	tx := must(r.witness.DB.SQL.BeginTx(r.t.Context(), nil))(r.t)
+	must(tx.ExecContext(r.t.Context(), statement))(r.t)
 	return tx
 }
 
-func (s *series) awaitBlockedOn(kind models.Kind) {
-	testkit.Eventually(s.t, func() error {
-		return s.witness.DB.SQL.QueryRowContext(s.t.Context(),
-			"SELECT id FROM information_schema.processlist WHERE db = DATABASE() AND id <> CONNECTION_ID() AND info LIKE ?",
-			"%`"+kind.Spec().Table+"`%FOR UPDATE").Scan(new(int64))
+// closeGate stops publishes in the middle, with two of the three tables written, until the
+// transaction that it returns ends.
+func (s *series) closeGate() *sql.Tx {
+	db := s.witness.DB
+	db.Exec(s.t, `DROP TRIGGER IF EXISTS pass_gate; DROP TABLE IF EXISTS gate;
+		CREATE TABLE gate (passes INT) ENGINE = InnoDB; INSERT INTO gate VALUES (0);
+		CREATE TRIGGER pass_gate BEFORE UPDATE ON t_feature_register FOR EACH ROW UPDATE gate SET passes = passes + 1`)
+	return s.hold("SELECT passes FROM gate FOR UPDATE")
+}
+
+// awaitStatement waits until another connection is running a statement that is LIKE the pattern.
+func (r *rig) awaitStatement(pattern string) {
+	const query = "SELECT id FROM information_schema.processlist WHERE db = DATABASE() AND id <> CONNECTION_ID() AND info LIKE ?"
+	testkit.Eventually(r.t, func() error {
+		return r.witness.DB.SQL.QueryRowContext(r.t.Context(), query, pattern).Scan(new(int64))
 	})
 }
+
+func (s *series) awaitPublishAtGate() { s.awaitStatement("UPDATE gate %") }
 
 func TestAPublishThatLosesADeadlockStartsAgain(t *testing.T) {
 	t.Parallel()
 	db := testkit.MySQL(t)
-	s := newSeries(t, db, db.URL)
+	s := newSeries(t, db, db.URL+"?"+patiently)
 	db.Exec(t, "CREATE TABLE ballast (n INT) ENGINE = InnoDB")
-	id, rival := s.next(), s.lock(models.Registration)
+	id, rival := s.next(), s.closeGate()
 	// InnoDB rolls back whichever transaction has written less.
 	must(rival.ExecContext(t.Context(), "INSERT INTO ballast VALUES (0)"+strings.Repeat(", (0)", 1000)))(t)
 	answer := s.publishAside(id)
-	s.awaitBlockedOn(models.Registration)
+	s.awaitPublishAtGate()
 	must(rival.ExecContext(t.Context(), lockStatement(models.Datasource)))(t) // the publish holds it
 	site.Check(t, rival.Rollback())
 	s.acknowledged(id, answer())
@@ -49,9 +64,9 @@ func TestAPublishThatLosesADeadlockStartsAgain(t *testing.T) {
 func TestAPublishThatWaitsTooLongForALockIsRefused(t *testing.T) {
 	t.Parallel()
 	db := testkit.MySQL(t)
-	s := newSeries(t, db, db.URL+"?innodb_lock_wait_timeout=2")
-	id, blocker := s.next(), s.lock(models.Registration)
-	s.unavailable(s.publish(id), "is busy")
+	s := newSeries(t, db, db.URL)
+	id, blocker := s.next(), s.closeGate()
+	s.unavailable(s.publish(id), "another transaction holds a lock")
 	site.Check(t, blocker.Rollback())
 	s.acknowledged(id, s.publish(id))
 	s.allAgree()

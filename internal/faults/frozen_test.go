@@ -14,13 +14,16 @@ import (
 func TestAFrozenReplicaLosesItsLock(t *testing.T) {
 	t.Parallel()
 	db := testkit.MySQL(t)
-	s := newSeries(t, db, db.URL+"?wait_timeout=5")
-	id, blocker := s.next(), s.lock(models.Registration)
+	s := newSeries(t, db, db.URL+"?wait_timeout=5&"+patiently)
+	id, blocker := s.next(), s.closeGate()
 	answer := s.publishAside(id)
-	s.awaitBlockedOn(models.Registration)
+	s.awaitPublishAtGate()
 	s.process.Signal(syscall.SIGSTOP)
 	site.Check(t, blocker.Rollback())
-	must(s.witness.Publish(t.Context(), s.witness.Owner, id, models.Publication{}))(t)
+	testkit.Eventually(t, func() error {
+		_, err := s.witness.Publish(t.Context(), s.witness.Owner, id, models.Publication{})
+		return err
+	})
 	s.process.Signal(syscall.SIGCONT)
 	refused(t, answer(), models.Unavailable, unreachable)
 	testkit.Eventually(t, func() error { return s.reachable(id) })

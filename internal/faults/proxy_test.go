@@ -34,17 +34,21 @@ const untilCommit = 1 << 30
 
 // proxy stands between featreg and a test's MySQL, and reads just enough of the protocol to tell statements apart.
 type proxy struct {
-	URL    string
-	server string
-	trap   atomic.Pointer[trap]
-	down   atomic.Bool
+	URL string
+	// server is the address to which new connections go.
+	server atomic.Pointer[string]
+	// silenced, if set, is a part of the next statement that is never answered.
+	silenced atomic.Pointer[string]
+	trap     atomic.Pointer[trap]
+	down     atomic.Bool
 }
 
 func newProxy(t *testing.T, db *testkit.Database) *proxy {
 	listener := must(new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0"))(t)
 	t.Cleanup(func() { _ = listener.Close() })
 	address := must(url.Parse(db.URL))(t)
-	p := &proxy{server: address.Host}
+	p := &proxy{}
+	p.server.Store(new(address.Host))
 	address.Host = listener.Addr().String()
 	p.URL = address.String()
 	go func() {
@@ -55,7 +59,7 @@ func newProxy(t *testing.T, db *testkit.Database) *proxy {
 			}
 			go func() {
 				defer caller.Close()
-				if server, err := new(net.Dialer).DialContext(t.Context(), "tcp", p.server); err == nil {
+				if server, err := new(net.Dialer).DialContext(t.Context(), "tcp", *p.server.Load()); err == nil {
 					defer server.Close()
 					p.relay(caller, server)
 				}
@@ -94,6 +98,10 @@ func (p *proxy) relay(caller, server net.Conn) {
 				}
 				fate.Store(armed.mishap)
 			}
+		}
+		if part := p.silenced.Load(); part != nil && bytes.Contains(packet, []byte(*part)) {
+			p.silenced.Store(nil)
+			fate.Store(silence)
 		}
 		if _, err := server.Write(packet); err != nil {
 			return

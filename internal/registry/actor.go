@@ -3,6 +3,7 @@ package registry
 import (
 	"context"
 	"slices"
+	"time"
 
 	"github.com/featreg/featreg/auth"
 	"github.com/featreg/featreg/models"
@@ -37,8 +38,12 @@ func As(name string) Actor { return Actor{Name: name} }
 // ByToken authenticates an API token, and holds it to its rate. While the database is
 // down it goes by the last tokens that it knew, which is enough to keep the feed running.
 func (r *Registry) ByToken(ctx context.Context, secret, address string) (Actor, error) {
-	stale := r.Sync(ctx) != nil
 	hash, now := auth.Hash(secret), r.config.Now()
+	sync := r.Sync
+	if r.isRouterToken(hash, now) {
+		sync = r.SyncPromptly
+	}
+	stale := sync(ctx) != nil
 	user := r.view.Load().directory.TokenHolder(hash, now)
 	switch {
 	case user != nil:
@@ -47,6 +52,11 @@ func (r *Registry) ByToken(ctx context.Context, secret, address string) (Actor, 
 		return Actor{}, errUnreachable()
 	}
 	return Actor{}, errBadToken()
+}
+
+func (r *Registry) isRouterToken(hash string, now time.Time) bool {
+	user := r.view.Load().directory.TokenHolder(hash, now)
+	return user != nil && slices.Contains(user.Roles, models.Grant(models.RoleRouter))
 }
 
 func errBadToken() error {

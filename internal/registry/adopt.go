@@ -2,6 +2,7 @@ package registry
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -11,6 +12,9 @@ import (
 
 // adopt records the rows that the tables hold as revision 1, unless there is history already.
 func (r *Registry) adopt(ctx context.Context) error {
+	if err := r.repairAuditIfAhead(ctx); err != nil {
+		return fmt.Errorf("repair the audit log: %w", err)
+	}
 	if state := r.view.Load().state; state.Revision > 0 && state.RegisterSchema == r.registerSchema() {
 		return nil
 	}

@@ -63,9 +63,10 @@ func (c *call) recipients(endpoint *models.Endpoint, n *models.Notification) []s
 		addresses = slices.Clone(endpoint.Mail.To)
 	}
 	// Nobody is at the screen when a scheduled change stops, so its authors are told whatever the filters say.
-	if n.Topic == models.TopicScheduleSuspended && endpoint == c.firstMailer() {
+	stopped := n.Topic == models.TopicScheduleSuspended || n.Topic == models.TopicScheduleDelayed
+	if stopped && endpoint == c.firstMailer() {
 		addresses = append(addresses, c.addressesOf(n.People)...)
-	} else if n.Topic != models.TopicScheduleSuspended && wanted && endpoint.Mail.Personal {
+	} else if !stopped && wanted && endpoint.Mail.Personal {
 		others := slices.DeleteFunc(c.concerned(n), func(name string) bool { return name == n.Actor })
 		addresses = append(addresses, c.addressesOf(others)...)
 	}

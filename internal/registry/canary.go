@@ -229,7 +229,7 @@ func errNoCanary(id int64) error {
 
 // PromoteCanary publishes a change, unless its canary has been aborted.
 func (r *Registry) PromoteCanary(ctx context.Context, actor Actor, id int64) (models.Release, error) {
-	return r.publishing(ctx, actor, func(tx *txn) (models.Release, error) {
+	return r.publishing(ctx, actor, id, func(tx *txn) (models.Release, error) {
 		change, edits, err := tx.loadChange(id)
 		if err != nil {
 			return models.Release{}, err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"runtime"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/featreg/featreg/internal/store"
@@ -12,6 +13,8 @@ import (
 const (
 	// probeTimeout is how long a silent database can hold up a request that could do without it.
 	probeTimeout = 2 * time.Second
+	// feedPatience is how long loading what has changed can hold up a router.
+	feedPatience = 5 * time.Second
 	// refreshTimeout is ample for loading the largest catalog.
 	refreshTimeout = 5 * time.Minute
 )
@@ -20,7 +23,10 @@ const (
 // only a look that has not yet begun: one under way might miss a publish that has
 // just returned on another replica.
 type freshness struct {
-	probe store.Probe
+	probe      store.Probe
+	committing atomic.Pointer[pendingCommit]
+	// loadingSince is set while a look loads what has changed.
+	loadingSince atomic.Pointer[time.Time]
 
 	mu      sync.Mutex
 	looking bool
@@ -55,6 +61,18 @@ func (r *Registry) Sync(ctx context.Context) error {
 	}
 }
 
+// SyncPromptly is [Registry.Sync] for callers that do better with an old view than with a wait.
+// It fails once loading what has changed has taken feedPatience.
+func (r *Registry) SyncPromptly(ctx context.Context) error {
+	since := time.Now()
+	if loading := r.freshness.loadingSince.Load(); loading != nil {
+		since = *loading
+	}
+	ctx, cancel := context.WithDeadline(ctx, since.Add(feedPatience))
+	defer cancel()
+	return r.Sync(ctx)
+}
+
 func (r *Registry) lookWhileAsked() {
 	for f := &r.freshness; ; {
 		runtime.Gosched() // so that the requests that are ready to run join this look
@@ -75,9 +93,15 @@ func (r *Registry) look() error {
 	probe, cancelProbe := context.WithTimeout(context.Background(), probeTimeout)
 	defer cancelProbe()
 	state, err := r.freshness.probe.Read(probe)
-	if err != nil || r.isAt(r.view.Load(), state) {
+	if err != nil {
+		r.db.Notice(err)
 		return err
 	}
+	if r.isAt(r.view.Load(), state) {
+		return nil
+	}
+	r.freshness.loadingSince.Store(new(time.Now()))
+	defer r.freshness.loadingSince.Store(nil)
 	ctx, cancel := context.WithTimeout(context.Background(), refreshTimeout)
 	defer cancel()
 	return r.refresh(ctx)

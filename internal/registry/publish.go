@@ -11,15 +11,13 @@ import (
 	"github.com/featreg/featreg/auth"
 	"github.com/featreg/featreg/internal/database"
 	"github.com/featreg/featreg/internal/store"
+	"github.com/featreg/featreg/internal/tables"
 	"github.com/featreg/featreg/models"
 )
 
-// errAltered stops a publish that finds a column added or dropped, so that it can start again.
-var errAltered = errors.New("a table was altered during the publish")
-
 // Publish writes an approved change to the three tables, all of it or none.
 func (r *Registry) Publish(ctx context.Context, actor Actor, id int64, request models.Publication) (models.Release, error) {
-	return r.publishing(ctx, actor, func(tx *txn) (models.Release, error) {
+	return r.publishing(ctx, actor, id, func(tx *txn) (models.Release, error) {
 		change, edits, err := tx.loadChange(id)
 		if err != nil {
 			return models.Release{}, err
@@ -39,18 +37,6 @@ func (tx *txn) publishAsAsked(change *store.Change, edits []models.Edit, request
 		return models.Release{}, models.RefuseField("staged", "an emergency publish cannot wait for a later stage")
 	}
 	return tx.publishFirstStage(change, edits)
-}
-
-// publishing runs a use case that writes to the three tables.
-func (r *Registry) publishing(ctx context.Context, actor Actor, work func(tx *txn) (models.Release, error)) (models.Release, error) {
-	release, err := writeValue(ctx, r, actor, work)
-	if !errors.Is(err, errAltered) {
-		return release, err
-	}
-	if err := r.syncColumns(ctx); err != nil {
-		return models.Release{}, err
-	}
-	return writeValue(ctx, r, actor, work)
 }
 
 // permitPublish returns the reason for an emergency, or "" if the change was approved.
@@ -137,9 +123,7 @@ func (tx *txn) lockRows(edits []models.Edit) ([]models.Edit, error) {
 	var conflicts []models.Conflict
 	for _, kind := range models.Kinds() {
 		table := tables.Schema.Table(kind)
-		mine := slices.DeleteFunc(slices.Clone(edits), func(e models.Edit) bool {
-			return e.Kind != kind || e.Drift == nil && table.SameRow(e.Before, e.After)
-		})
+		mine := rowEdits(table, edits)
 		if len(mine) == 0 {
 			continue
 		}
@@ -166,24 +150,16 @@ func (tx *txn) lockRows(edits []models.Edit) ([]models.Edit, error) {
 
 // lockRowsOf locks and reads the rows of some edits to one table.
 func (tx *txn) lockRowsOf(kind models.Kind, edits []models.Edit) (map[int64]*models.Item, error) {
-	tables := tx.r.tables.Load()
+	site, ids := tx.r.tables.Load(), tables.IDsOf(edits)
 	// This also takes the lock that keeps an ALTER waiting until the commit.
-	altered, err := tables.Altered(tx.db, kind)
+	altered, err := site.Altered(tx.db, kind)
 	if err != nil {
-		return nil, err
+		return nil, tables.ExplainLock(err, kind, ids)
 	}
 	if altered {
 		return nil, errAltered
 	}
-	return tables.Lock(tx.db, kind, idsOf(edits))
-}
-
-func idsOf(edits []models.Edit) []int64 {
-	ids := make([]int64, len(edits))
-	for i, edit := range edits {
-		ids[i] = edit.ID
-	}
-	return ids
+	return site.Lock(tx.db, kind, ids)
 }
 
 // release gives edits the next revision. Their After items must be the caller's own.

@@ -108,6 +108,9 @@ func (r *Registry) runRollouts(ctx context.Context) (err error) {
 func (r *Registry) advanceOrHalt(ctx context.Context, ro *rollout, routers []models.Router, now time.Time) error {
 	err := r.advance(ctx, ro, routers, now)
 	refusal, refused := errors.AsType[*models.Error](err)
+	if refused && database.IsLockTimeout(err) {
+		return r.delay(ctx, ro, refusal.Message)
+	}
 	if !refused || refusal.Code == models.Unavailable {
 		return err
 	}
@@ -148,7 +151,7 @@ func (r *Registry) advance(ctx context.Context, ro *rollout, routers []models.Ro
 	if !due {
 		return nil
 	}
-	_, err = r.publishing(ctx, c.actor, func(tx *txn) (models.Release, error) {
+	_, err = r.publishing(ctx, c.actor, ro.ChangeID, func(tx *txn) (models.Release, error) {
 		change, err := tx.changeIfStill(ro)
 		if err != nil {
 			return models.Release{}, err

@@ -3,6 +3,7 @@ package registry
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"gorm.io/gorm"
@@ -42,11 +43,24 @@ type txn struct {
 	seal string
 }
 
-// writeAttempts allows for deadlocks with a site's own SQL.
-const writeAttempts = 3
+const (
+	// deadlockAttempts allows for deadlocks with a site's own SQL.
+	deadlockAttempts = 3
+	// stateLockPatience is how long a write waits for those of other replicas.
+	stateLockPatience = 50 * time.Second
+)
+
+// errLate is what [Registry.writeIfPrompt] returns in place of doing the work.
+var errLate = errors.New("the write waited long for its turn")
 
 // write runs a use case in one transaction. work may run more than once.
 func (r *Registry) write(ctx context.Context, actor Actor, work func(tx *txn) error) error {
+	return r.writeIfPrompt(ctx, actor, 0, work)
+}
+
+// writeIfPrompt is write, unless its turn takes longer than maxWait to come. 0 is no limit.
+func (r *Registry) writeIfPrompt(ctx context.Context, actor Actor, maxWait time.Duration, work func(tx *txn) error) error {
+	asked := time.Now()
 	select {
 	case r.writing <- struct{}{}:
 		defer func() { <-r.writing }()
@@ -54,7 +68,22 @@ func (r *Registry) write(ctx context.Context, actor Actor, work func(tx *txn) er
 		return ctx.Err()
 	}
 	for attempt := 1; ; attempt++ {
-		if err := r.writeOnce(ctx, actor, work); attempt == writeAttempts || !database.IsRetryable(err) {
+		tx, err := r.begin(ctx, actor)
+		if err != nil {
+			return err
+		}
+		if maxWait > 0 && time.Since(asked) > maxWait {
+			tx.db.Rollback()
+			return errLate
+		}
+		err = tx.run(ctx, work)
+		if errors.Is(err, errAuditAhead) && attempt == 1 {
+			if err := r.repairAudit(ctx); err != nil {
+				return err
+			}
+			continue
+		}
+		if attempt == deadlockAttempts || !database.IsRetryable(err) {
 			return err
 		}
 	}
@@ -69,17 +98,30 @@ func writeValue[T any](ctx context.Context, r *Registry, actor Actor, work func(
 	return result, err
 }
 
-func (r *Registry) writeOnce(ctx context.Context, actor Actor, work func(tx *txn) error) error {
-	db := r.db.WithContext(ctx).Begin()
-	if db.Error != nil {
-		return db.Error
+// begin starts a transaction and locks the state. The caller has its turn in r.writing.
+func (r *Registry) begin(ctx context.Context, actor Actor) (*txn, error) {
+	deadline := time.Now().Add(stateLockPatience)
+	for {
+		db, err := r.db.BeginWrite(ctx)
+		if err != nil {
+			return nil, fmt.Errorf("begin a transaction: %w", err)
+		}
+		state, err := r.lockLatest(db)
+		if err == nil {
+			return &txn{call: call{view: r.view.Load(), r: r, db: db, actor: actor, now: r.Now()}, next: state}, nil
+		}
+		db.Rollback()
+		// A write gives up on any lock after a second, and another replica may need this one for longer.
+		busy := database.IsLockTimeout(err) || database.IsRetryable(err)
+		if !busy || time.Now().After(deadline) {
+			return nil, fmt.Errorf("lock the state: %w", err)
+		}
 	}
-	defer db.Rollback() // does nothing after a commit
-	state, err := r.lockLatest(db)
-	if err != nil {
-		return err
-	}
-	tx := &txn{call: call{view: r.view.Load(), r: r, db: db, actor: actor, now: r.Now()}, next: state}
+}
+
+// run does the work and ends the transaction.
+func (tx *txn) run(ctx context.Context, work func(tx *txn) error) error {
+	defer tx.db.Rollback() // does nothing after a commit
 	if err := tx.claimKey(); err != nil {
 		return err
 	}
@@ -90,7 +132,8 @@ func (r *Registry) writeOnce(ctx context.Context, actor Actor, work func(tx *txn
 	if err != nil {
 		return err
 	}
-	if err = tx.commit(next); database.IsUnreachable(err) {
+	err = tx.commit(next)
+	if database.IsUnreachable(err) {
 		return tx.recoverCommit(ctx, err)
 	}
 	return err
@@ -144,15 +187,36 @@ func (tx *txn) prepare() (_ *view, err error) {
 	return &next, nil
 }
 
+// pendingCommit is a write whose commit has been sent. Whoever first learns that it went through
+// installs it: the writer, or a request that finds its state in the database.
+type pendingCommit struct {
+	from, to *view
+	releases []Released
+}
+
+// commit holds no lock of this replica's while it waits, since the answer may never come.
 func (tx *txn) commit(next *view) error {
-	// Held across the commit, so that the poller does not load what is already at hand.
-	tx.r.advancing.Lock()
-	defer tx.r.advancing.Unlock()
+	r := tx.r
+	r.freshness.committing.Store(&pendingCommit{from: tx.view, to: next, releases: tx.releases})
+	defer r.freshness.committing.Store(nil)
 	if err := tx.db.Commit().Error; err != nil {
-		return err
+		return fmt.Errorf("commit: %w", err)
 	}
-	tx.r.install(next, tx.releases)
+	r.advancing.Lock()
+	defer r.advancing.Unlock()
+	r.installPending(tx.next)
 	return nil
+}
+
+// installPending reports whether the pending commit leads from the view to state, and installs
+// it if so. The caller holds r.advancing.
+func (r *Registry) installPending(state store.State) bool {
+	pending := r.freshness.committing.Load()
+	if pending == nil || pending.from != r.view.Load() || pending.to.state != state {
+		return false
+	}
+	r.install(pending.to, pending.releases)
+	return true
 }
 
 // accessChanged makes every replica load users, teams, tokens and endpoints again.
@@ -168,5 +232,8 @@ func (tx *txn) audit(action, subject, detail string) (err error) {
 		entry.Revision, entry.Seal, tx.seal = tx.next.Revision, tx.seal, ""
 	}
 	tx.next.Audit, err = store.AppendAudit(tx.db, tx.next.Audit, entry)
+	if database.IsDuplicateKey(err) {
+		return fmt.Errorf("%w: %w", errAuditAhead, err)
+	}
 	return err
 }

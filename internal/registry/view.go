@@ -51,7 +51,7 @@ func (r *Registry) refresh(ctx context.Context) error {
 // catchUp replaces the view with the one at state, which tx sees. The caller holds r.advancing.
 func (r *Registry) catchUp(tx *gorm.DB, state store.State) (err error) {
 	current := r.view.Load()
-	if r.isAt(current, state) {
+	if r.isAt(current, state) || r.installPending(state) {
 		return nil
 	}
 	next := *current

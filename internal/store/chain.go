@@ -82,6 +82,12 @@ func HasAuditEntry(tx *gorm.DB, anchor Anchor) (bool, error) {
 	return entry != nil, err
 }
 
+// AuditAfter returns the first entries that follow an anchor, oldest first.
+func AuditAfter(tx *gorm.DB, anchor Anchor) (entries []AuditEntry, err error) {
+	err = tx.Where("id > ?", anchor.ID).Order("id").Limit(walkBatch).Find(&entries).Error
+	return entries, err
+}
+
 // walkBatch bounds what a walk through a whole table holds in memory.
 const walkBatch = 1000
 

@@ -45,7 +45,8 @@ func (t *Tables) Lock(tx *gorm.DB, kind models.Kind, ids []int64) (map[int64]*mo
 	if t.dialect == database.SQLite {
 		return t.Read(tx, kind, ids) // a write transaction holds the whole file
 	}
-	return t.readIDs(tx, kind, ids, " FOR UPDATE")
+	rows, err := t.readIDs(tx, kind, ids, " FOR UPDATE")
+	return rows, ExplainLock(err, kind, ids)
 }
 
 // idsPerStatement stays below the length at which MariaDB turns IN into a join, and scans.

@@ -33,7 +33,7 @@ func (t *Tables) Write(tx *gorm.DB, edits []models.Edit) (map[models.Ref]*models
 	written := make(map[models.Ref]*models.Item, len(edits))
 	for i, kind := range kinds {
 		if err := t.put(tx, kind, puts[i]); err != nil {
-			return nil, t.explain(kind, err)
+			return nil, t.explain(kind, IDsOf(puts[i]), err)
 		}
 		if err := t.verify(tx, kind, puts[i], written); err != nil {
 			return nil, err
@@ -48,7 +48,7 @@ func (t *Tables) Write(tx *gorm.DB, edits []models.Edit) (map[models.Ref]*models
 }
 
 func (t *Tables) delete(tx *gorm.DB, kind models.Kind, ids []int64) error {
-	return t.explain(kind, t.forIDs(tx, kind, "DELETE FROM "+t.name(kind), nil, ids))
+	return t.explain(kind, ids, t.forIDs(tx, kind, "DELETE FROM "+t.name(kind), nil, ids))
 }
 
 func (t *Tables) forIDs(tx *gorm.DB, kind models.Kind, statement string, args []any, ids []int64) error {
@@ -118,11 +118,7 @@ func (t *Tables) put(tx *gorm.DB, kind models.Kind, edits []models.Edit) error {
 // verify reads the rows back, because triggers and odd column types can alter a value without an error.
 func (t *Tables) verify(tx *gorm.DB, kind models.Kind, edits []models.Edit, written map[models.Ref]*models.Item) error {
 	table := t.Schema.Table(kind)
-	ids := make([]int64, len(edits))
-	for i, edit := range edits {
-		ids[i] = edit.ID
-	}
-	rows, err := t.Lock(tx, kind, ids)
+	rows, err := t.Lock(tx, kind, IDsOf(edits))
 	if err != nil {
 		return err
 	}
@@ -158,12 +154,12 @@ func (t *Tables) argument(column *models.Column, value models.Value) any {
 	return value.Text
 }
 
-// explain turns the refusal of a site's own constraint into an error that the author may see.
-func (t *Tables) explain(kind models.Kind, err error) error {
+// explain turns a lock, or the refusal of a site's own constraint, into an error that the author may see.
+func (t *Tables) explain(kind models.Kind, ids []int64, err error) error {
 	if database.IsRefusedData(err) {
 		return models.Refuse(models.Invalid, "%s refused the rows, so nothing was published: %s", kind.Spec().Table, models.MaskText(err.Error()))
 	} else if err != nil {
-		return fmt.Errorf("write %s: %w", kind.Spec().Table, err)
+		return fmt.Errorf("write %s: %w", kind.Spec().Table, ExplainLock(err, kind, ids))
 	}
 	return nil
 }
