@@ -10,14 +10,14 @@ GOLANGCI_LINT ?= $(TOOLS)/golangci-lint-$(LINT_VERSION)/bin/golangci-lint
 MYSQLD ?= $(TOOLS)/mysql-8.4/bin/mysqld $(TOOLS)/mysql-5.7/bin/mysqld
 MODULES := . bench
 
+# The binary is static. A build with cgo works too, and compiles no C library: see cgo_test.go.
 export CGO_ENABLED := 0
 # Compiling and linting take most of CI's time, and less of it with fewer collections.
 build test test-mysql lint: export GOGC := 400
 export FEATREG_TEST_BINARY := $(CURDIR)/featreg
 
-# The race detector needs cgo, and then gorm's driver compiles a C SQLite that never runs.
-# The SQLite that does run is translated C, which checks on each pointer would only slow.
-RACE_TEST := CGO_ENABLED=1 CGO_CFLAGS=-O0 go test -race -exec 'env -u GOGC' \
+# The race detector needs cgo. SQLite is translated C, which checks on each pointer would only slow.
+RACE_TEST := CGO_ENABLED=1 go test -race -exec 'env -u GOGC' \
 	-gcflags=all=-dwarf=false -gcflags='modernc.org/...=-dwarf=false -d=checkptr=0'
 # Each test process starts the servers that it needs, and stops them.
 GO_TEST = $(RACE_TEST) -vet=off -count=1 -timeout=12m -json $(PACKAGES) | go run ./scripts/testreport

@@ -13,7 +13,6 @@ import (
 
 	"golang.org/x/sync/semaphore"
 	gormmysql "gorm.io/driver/mysql"
-	gormsqlite "gorm.io/driver/sqlite"
 	"gorm.io/gorm"
 	"gorm.io/gorm/logger"
 	_ "modernc.org/sqlite" // the pure-Go driver, so that featreg builds without cgo
@@ -142,7 +141,7 @@ func (db *DB) dialector(connections *pool) gorm.Dialector {
 	if db.Dialect == MySQL {
 		return gormmysql.New(gormmysql.Config{Conn: connections})
 	}
-	return gormsqlite.New(gormsqlite.Config{Conn: connections})
+	return sqliteDialector{pool: connections}
 }
 
 // Close closes the pools.
