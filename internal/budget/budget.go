@@ -9,6 +9,7 @@ import (
 	"context"
 	"math"
 	"runtime/debug"
+	"runtime/metrics"
 
 	"github.com/featreg/featreg/models"
 )
@@ -33,6 +34,10 @@ type Budget struct {
 	small, large *pool
 	// buffers and disk hold the spools.
 	buffers, disk *pool
+
+	memory int64
+	// dropCaches frees what can be loaded again.
+	dropCaches func()
 }
 
 // New divides a replica's memory. What is left over is for the catalog, the caches and the connections.
@@ -43,11 +48,27 @@ func New(memory int64) *Budget {
 		large:   newPool(memory/16*9, memory/16*9),
 		buffers: newPool(memory/64, memory/256),
 		disk:    newPool(diskBytes, diskUserBytes),
+
+		memory:     memory,
+		dropCaches: func() {},
 	}
 }
 
 // OfProcess divides the memory to which the Go runtime is limited. See [LimitRuntime].
 func OfProcess() *Budget { return New(debug.SetMemoryLimit(-1)) }
+
+// YieldWith names the function that empties the replica's caches. Call it before the first request.
+func (b *Budget) YieldWith(dropCaches func()) { b.dropCaches = dropCaches }
+
+// makeRoom empties the caches if large work would not fit beside them. The collector needs a quarter of the
+// memory to keep up.
+func (b *Budget) makeRoom(bytes int64) {
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(live)
+	if int64(live[0].Value.Uint64())+bytes > b.memory/4*3 {
+		b.dropCaches()
+	}
+}
 
 // Request is one request's part of a budget. It is for one goroutine.
 type Request struct {
@@ -97,6 +118,7 @@ func (r *Request) Reserve(ctx context.Context, bytes int64) error {
 		if large.takeNow(r.user, bytes-r.large) != nil {
 			return models.Refuse(models.Unavailable, "other large requests are using the memory; try again shortly")
 		}
+		r.budget.makeRoom(bytes - r.large)
 		r.large = bytes
 	case r.small == 0 && bytes <= small.share:
 		if err := small.take(ctx, r.user, bytes); err != nil {
@@ -109,6 +131,7 @@ func (r *Request) Reserve(ctx context.Context, bytes int64) error {
 		if err := large.take(ctx, r.user, bytes); err != nil {
 			return err
 		}
+		r.budget.makeRoom(bytes)
 		r.large = bytes
 	}
 	return nil

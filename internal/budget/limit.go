@@ -9,7 +9,7 @@ import (
 )
 
 // runtimeShare leaves room for what the Go runtime does not count, such as the program's code and SQLite's
-// pages, and for the gaps in its heap.
+// pages.
 const runtimeShare = 0.8
 
 // LimitRuntime tells the Go runtime how much memory the process may use, so that it collects garbage sooner

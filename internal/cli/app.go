@@ -36,6 +36,7 @@ func (a *app) run(ctx context.Context) error {
 	a.listener.Metrics.MustRegister(registryMetrics{a.reg, routers})
 	a.workers = append(a.workers, routers.Run)
 	memory := budget.OfProcess()
+	memory.YieldWith(a.reg.DropCaches)
 	document := api.Mount(e, a.reg, api.Options{
 		Feed: routers, Budget: memory, Logger: a.log, Version: server.Version(), BasePath: public.Prefix(),
 	})

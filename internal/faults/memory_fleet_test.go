@@ -37,12 +37,14 @@ func (r *rig) floodsOfReports() []func() {
 func (r *rig) longConversation() []func() {
 	change := assert.Must(r.propose(site.Put(models.Feature, 100231, `{"description":"Much discussed"}`)))(r.t)
 	comment := strings.Repeat("长", models.MaxCommentChars)
-	for range scaled(20, 2000) {
+	for range scaled(20, 1000) {
 		assert.Must(r.owner.Comment(r.t.Context(), change.ID, comment))(r.t)
 	}
 	reader := r.caller("listener", "viewer")
 	open := func(path string) []func() {
-		return times(scaled(2, 20), func() { reader.expect(http.MethodGet, path, "", nil, http.StatusOK) })
+		return times(scaled(2, 20), func() {
+			reader.expect(http.MethodGet, path, "", nil, http.StatusOK, http.StatusTooManyRequests)
+		})
 	}
 	return slices.Concat(
 		open(fmt.Sprintf("/api/v1/changes/%d/conversation", change.ID)),

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"regexp"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -16,6 +17,8 @@ import (
 	"github.com/featreg/featreg/models"
 )
 
+const replicaBytes int64 = 1 << 30
+
 func TestAReplicaWith1GiBServesOthersThroughEveryMemoryFaultAtOnce(t *testing.T) {
 	t.Parallel()
 	db := testkit.SQLite(t)
@@ -26,7 +29,7 @@ func TestAReplicaWith1GiBServesOthersThroughEveryMemoryFaultAtOnce(t *testing.T)
 	imported := assert.Must(r.owner.ApplyFiles(t.Context(), sheetOf("first", features), models.ImportOptions{}))(t)
 	assert.Equal(t, imported.Change.Tally.Total(), 2*features)
 	assert.NoError(t, r.publish(r.approved(&models.ChangeDetail{Change: *imported.Change}, nil)))
-	r.logPeakMemory("to import the catalog")
+	r.checkPeakMemory("to import the catalog")
 
 	r.restartWithMemoryCap() // so that no large answer is in a cache yet
 	router := r.follow("real", false)
@@ -57,22 +60,27 @@ func TestAReplicaWith1GiBServesOthersThroughEveryMemoryFaultAtOnce(t *testing.T)
 	r.follow("late", false)
 	fleet.AwaitState(t, r.admin, "late", models.RouterCurrent)
 	t.Logf("the slowest small change reached the router in %s", slowest)
-	r.logPeakMemory("under all faults")
+	r.checkPeakMemory("under all faults")
 }
 
-// restartWithMemoryCap sets the cap before the binary starts, as a container does.
+// restartWithMemoryCap has the binary find that it has 1 GiB, as it would in a container. A test cannot make
+// one, so it sets a limit on addresses, of which featreg takes half, and checks the memory itself.
 func (r *rig) restartWithMemoryCap() {
 	r.kill()
 	cmd := testkit.Command(r.t, "serve", "--listen", "127.0.0.1:0", "--db", r.dbURL, "--log-requests", "none")
 	cmd.Path = testkit.Program(r.t, "prlimit")
-	cmd.Args = append([]string{cmd.Path, "--data=" + memoryCap}, cmd.Args...)
+	cmd.Args = append([]string{cmd.Path, fmt.Sprint("--data=", 2*replicaBytes)}, cmd.Args...)
 	r.process = testkit.StartWith(r.t, cmd)
 	r.address.Store(strings.TrimPrefix(r.process.URL, "http://"))
 }
 
-func (r *rig) logPeakMemory(what string) {
+// checkPeakMemory fails if the binary's resident memory has ever passed what a container would allow.
+func (r *rig) checkPeakMemory(when string) {
 	status := assert.Must(os.ReadFile(fmt.Sprintf("/proc/%d/status", r.process.PID())))(r.t)
-	r.t.Logf("%s: %s", what, regexp.MustCompile(`Vm(HWM|Data):.*`).FindAll(status, -1))
+	kibibytes := regexp.MustCompile(`VmHWM:\s*(\d+) kB`).FindSubmatch(status)[1]
+	peak := assert.Must(strconv.ParseInt(string(kibibytes), 10, 64))(r.t) << 10
+	r.t.Logf("it took %d MiB %s", peak>>20, when)
+	assert.True(r.t, peak < replicaBytes, "that is over 1 GiB")
 }
 
 // sheetOf lists new features on the source of [site.Clicks], each with a registration.

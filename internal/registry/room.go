@@ -38,7 +38,7 @@ func (c *call) roomFor(edits int) func() error {
 // roomSince is roomFor the edits that were published after a revision.
 func (c *call) roomSince(revision int64) func() error {
 	return func() error {
-		edits, err := store.CountEditsSince(c.db, revision)
+		edits, err := store.CountEdits(c.db, revision, c.catalog.Revision)
 		if err != nil {
 			return fmt.Errorf("count the edits since revision %d: %w", revision, err)
 		}

@@ -2,10 +2,10 @@ package store
 
 import "gorm.io/gorm"
 
-// CountEditsSince counts the edits of all the releases after a revision.
-func CountEditsSince(tx *gorm.DB, revision int64) (int, error) {
+// CountEdits counts the edits of the releases that lead from one revision to another.
+func CountEdits(tx *gorm.DB, from, to int64) (int, error) {
 	var count int
-	later := tx.Model(&Release{}).Where("revision > ?", revision)
-	err := later.Select("COALESCE(SUM(added + changed + deleted), 0)").Scan(&count).Error
+	releases := tx.Model(&Release{}).Where("revision > ? AND revision <= ?", from, to)
+	err := releases.Select("COALESCE(SUM(added + changed + deleted), 0)").Scan(&count).Error
 	return count, err
 }
