@@ -30,8 +30,14 @@ func TestImportsGoOneWay(t *testing.T) {
 	layers := [][]string{
 		{"internal/cli"},
 		{"web", "api"},
+		{"internal/services", "internal/feed"},
 		{"internal/registry"},
-		{"auth", "internal/catalog", "internal/tables"},
+		{"internal/browse"},
+		{"internal/accounts", "internal/health"},
+		{"internal/fleet"},
+		{"internal/notify"},
+		{"internal/state"},
+		{"auth", "internal/catalog", "internal/tables", "internal/store"},
 		{"models"},
 	}
 	for depth, layer := range layers {

@@ -16,8 +16,9 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/featreg/featreg/internal/budget"
-	"github.com/featreg/featreg/internal/registry"
 	service "github.com/featreg/featreg/internal/server"
+	"github.com/featreg/featreg/internal/services"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/models"
 )
 
@@ -25,7 +26,7 @@ import (
 const Prefix = "/api/v1"
 
 type server struct {
-	reg    *registry.Registry
+	*services.Set
 	opts   Options
 	log    *slog.Logger
 	budget *budget.Budget
@@ -33,8 +34,8 @@ type server struct {
 }
 
 // Mount adds the API to e. It returns the OpenAPI document, which callers must not modify.
-func Mount(e *echo.Echo, reg *registry.Registry, opts Options) *huma.OpenAPI {
-	s := &server{reg: reg, opts: opts, log: cmp.Or(opts.Logger, slog.New(slog.DiscardHandler))}
+func Mount(e *echo.Echo, all *services.Set, opts Options) *huma.OpenAPI {
+	s := &server{Set: all, opts: opts, log: cmp.Or(opts.Logger, slog.New(slog.DiscardHandler))}
 	s.budget = cmp.Or(opts.Budget, budget.OfProcess())
 	group := e.Group(Prefix)
 	s.api = humaecho.NewV4WithGroup(e, group, huma.Config{
@@ -79,12 +80,12 @@ func (s *server) routes() {
 
 // authenticate finds who holds the request's bearer token. Cookies count for nothing
 // here, so another site cannot make a browser call the API.
-func (s *server) authenticate(c echo.Context) (registry.Actor, error) {
+func (s *server) authenticate(c echo.Context) (state.Actor, error) {
 	token := bearerToken(c)
 	if token == "" {
-		return registry.Actor{}, models.Refuse(models.Unauthenticated, "send an API token, as in \"Authorization: Bearer TOKEN\"")
+		return state.Actor{}, models.Refuse(models.Unauthenticated, "send an API token, as in \"Authorization: Bearer TOKEN\"")
 	}
-	actor, err := s.reg.ByToken(c.Request().Context(), token, c.RealIP())
+	actor, err := s.Accounts.ByToken(c.Request().Context(), token, c.RealIP())
 	service.SetUser(c.Request().Context(), actor.Name)
 	return actor, err
 }

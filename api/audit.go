@@ -7,8 +7,9 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/browse"
 	"github.com/featreg/featreg/internal/stall"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/models"
 )
 
@@ -31,8 +32,8 @@ type auditParams struct {
 func (s *server) auditRoutes() {
 	const tag = "Audit"
 	get(s, route{Pattern: "GET /audit", ID: "list-audit", Tag: tag, Summary: "List what people did, newest first"},
-		func(ctx context.Context, actor registry.Actor, p *auditParams) (models.Page[models.AuditEntry], error) {
-			return s.reg.Audit(ctx, actor, registry.AuditFilter(p.AuditFilter), p.window())
+		func(ctx context.Context, actor state.Actor, p *auditParams) (models.Page[models.AuditEntry], error) {
+			return s.Browse.Audit(ctx, actor, browse.AuditFilter(p.AuditFilter), p.window())
 		})
 	export := register(s, route{
 		Pattern: "GET /audit.csv", ID: "export-audit", Tag: tag, Summary: "Download the audit log", Status: http.StatusOK,
@@ -45,7 +46,7 @@ func (s *server) exportAudit(x *exchange, filter *AuditFilter) (*none, error) {
 	x.SetHeader(echo.HeaderContentType, mimeCSV+"; charset=utf-8")
 	x.SetHeader(echo.HeaderContentDisposition, `attachment; filename="audit.csv"`)
 	response := x.echo.Response()
-	err := s.reg.ExportAudit(x.ctx, x.actor, registry.AuditFilter(*filter), stall.ResponseWriter(response))
+	err := s.Browse.ExportAudit(x.ctx, x.actor, browse.AuditFilter(*filter), stall.ResponseWriter(response))
 	if err != nil && response.Committed {
 		s.refuse(x.echo, err)       // only logs, by now
 		panic(http.ErrAbortHandler) // so that half a log does not pass for all of it

@@ -17,7 +17,7 @@ import (
 	"testing"
 
 	"github.com/featreg/featreg/api"
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/services"
 	"github.com/featreg/featreg/internal/testkit"
 	"github.com/featreg/featreg/internal/testkit/rest"
 	"github.com/featreg/featreg/internal/testkit/site"
@@ -30,7 +30,7 @@ import (
 func BenchmarkREST(b *testing.B) {
 	for _, features := range []int{100, 100_000} {
 		b.Run(strconv.Itoa(features), func(b *testing.B) {
-			c := teamOf(rest.Serve(b, site.On(b, testkit.MySQL(b), registry.Config{}), api.Options{}))
+			c := teamOf(rest.Serve(b, site.On(b, testkit.MySQL(b), services.Config{}), api.Options{}))
 			c.Published(site.Many(features)...)
 			read := func(name string, path func(i int) string) {
 				b.Run(name, func(b *testing.B) { load(b, c.Server, path) })

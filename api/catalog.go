@@ -9,6 +9,7 @@ import (
 	"github.com/featreg/featreg/auth"
 	"github.com/featreg/featreg/internal/registry"
 	service "github.com/featreg/featreg/internal/server"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/models"
 )
 
@@ -53,50 +54,50 @@ func (s *server) catalogRoutes() {
 		Description: "The number changes with every write on any replica. Get it, read what interests you, then wait for it to change.",
 	}, s.activity)
 	get(s, route{Pattern: "GET /map-funcs", ID: "list-map-funcs", Tag: tag, Summary: "List the map_func names that are in use or in the catalogue"},
-		func(ctx context.Context, actor registry.Actor, _ *none) (models.Page[models.MapFunc], error) {
-			return whole(s.reg.MapFuncs(ctx, actor))
+		func(ctx context.Context, actor state.Actor, _ *none) (models.Page[models.MapFunc], error) {
+			return whole(s.Registry.MapFuncs(ctx, actor))
 		})
 	send(s, route{
 		Pattern: "POST /map-funcs", ID: "save-map-func", Tag: tag, Needs: auth.Manage,
 		Summary: "Add a map_func name to the catalogue, describe it or retire it",
-	}, func(ctx context.Context, actor registry.Actor, _ *none, entry mapFuncEntry) (none, error) {
-		return none{}, s.reg.SaveMapFunc(ctx, actor, models.MapFunc{Name: entry.Name, Description: entry.Description, Retired: entry.Retired})
+	}, func(ctx context.Context, actor state.Actor, _ *none, entry mapFuncEntry) (none, error) {
+		return none{}, s.Registry.SaveMapFunc(ctx, actor, models.MapFunc{Name: entry.Name, Description: entry.Description, Retired: entry.Retired})
 	})
 }
 
-func (s *server) info(ctx context.Context, actor registry.Actor, _ *none) (models.Info, error) {
-	published, err := s.reg.Catalog(ctx, actor, registry.Latest)
+func (s *server) info(ctx context.Context, actor state.Actor, _ *none) (models.Info, error) {
+	published, err := s.Browse.Catalog(ctx, actor, state.Latest)
 	if err != nil {
 		return models.Info{}, err
 	}
 	return models.Info{
-		Identity: s.reg.Identity(), Revision: published.Revision, Assumptions: s.reg.Assumptions(),
-		Tables: *s.reg.Schema(), HeldSince: s.reg.HeldSince(),
+		Identity: s.Replica.Identity(), Revision: published.Revision, Assumptions: s.Replica.Assumptions(),
+		Tables: *s.Replica.Schema(), HeldSince: s.Replica.HeldSince(),
 	}, nil
 }
 
-func (s *server) facets(ctx context.Context, actor registry.Actor, p *facetParams) (models.Facets, error) {
-	published, err := s.reg.Catalog(ctx, actor, p.Revision)
+func (s *server) facets(ctx context.Context, actor state.Actor, p *facetParams) (models.Facets, error) {
+	published, err := s.Browse.Catalog(ctx, actor, p.Revision)
 	if err != nil {
 		return models.Facets{}, err
 	}
 	return models.Facets(*published.Facets(p.Kind)), nil
 }
 
-func (s *server) problems(ctx context.Context, actor registry.Actor, p *problemParams) (models.Page[models.Problem], error) {
+func (s *server) problems(ctx context.Context, actor state.Actor, p *problemParams) (models.Page[models.Problem], error) {
 	offset, err := p.offset()
 	if err != nil {
 		return models.Page[models.Problem]{}, err
 	}
 	filter := registry.ProblemFilter{Kind: p.Kind, Severity: p.Severity, Team: p.Team}
-	return s.reg.Problems(ctx, actor, filter, offset, cmp.Or(p.Limit, math.MaxInt))
+	return s.Registry.Problems(ctx, actor, filter, offset, cmp.Or(p.Limit, math.MaxInt))
 }
 
-func (s *server) activity(ctx context.Context, actor registry.Actor, p *activityParams) (activity, error) {
+func (s *server) activity(ctx context.Context, actor state.Actor, p *activityParams) (activity, error) {
 	ctx, stop := service.UntilShutdown(ctx)
 	defer stop()
 	ctx, cancel := context.WithTimeout(ctx, time.Duration(p.Wait)*time.Second)
 	defer cancel()
-	_, err := s.reg.AwaitActivity(ctx, actor, p.After)
-	return activity{s.reg.Activity()}, err
+	_, err := s.Replica.AwaitActivity(ctx, actor, p.After)
+	return activity{s.Replica.Activity()}, err
 }

@@ -5,7 +5,7 @@ import (
 	"net/http"
 
 	"github.com/featreg/featreg/auth"
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/models"
 )
 
@@ -52,54 +52,54 @@ func (s *server) changeRoutes() {
 		Pattern: "POST /changes", ID: "propose-change", Tag: tag, Summary: "Open a change", Status: http.StatusCreated, MaxBody: maxLargeBody,
 		Needs:       auth.Propose,
 		Description: "The change goes to review, or is refused if a check fails. With draft it is saved either way.",
-	}, func(ctx context.Context, actor registry.Actor, p *proposeParams, proposal models.Proposal) (*models.ChangeDetail, error) {
+	}, func(ctx context.Context, actor state.Actor, p *proposeParams, proposal models.Proposal) (*models.ChangeDetail, error) {
 		if p.Import {
-			return s.reg.Import(ctx, actor, proposal)
+			return s.Registry.Import(ctx, actor, proposal)
 		}
-		return s.reg.Propose(ctx, actor, proposal)
+		return s.Registry.Propose(ctx, actor, proposal)
 	})
 	send(s, route{
 		Pattern: "POST /plan", ID: "plan-change", Tag: tag, Summary: "Show what operations would do, and save nothing",
 		MaxBody: maxLargeBody, Repeatable: true,
-	}, func(ctx context.Context, actor registry.Actor, _ *none, body operations) (models.Plan, error) {
-		return s.reg.Plan(ctx, actor, body.Ops)
+	}, func(ctx context.Context, actor state.Actor, _ *none, body operations) (models.Plan, error) {
+		return s.Registry.Plan(ctx, actor, body.Ops)
 	})
 	get(s, route{Pattern: "GET /changes/{id}", ID: "get-change", Tag: tag, Summary: "Get a change with its operations, checks and approvals"}, s.change)
 	send(s, route{
 		Pattern: "PUT /changes/{id}", ID: "amend-change", Tag: tag, Summary: "Edit a change", MaxBody: maxLargeBody,
 		Needs:       auth.Propose,
 		Description: "An edit voids the change's approvals. What is left out stays as it is.",
-	}, func(ctx context.Context, actor registry.Actor, p *ByID, amendment models.Amendment) (*models.ChangeDetail, error) {
-		return s.reg.Amend(ctx, actor, p.ID, amendment)
+	}, func(ctx context.Context, actor state.Actor, p *ByID, amendment models.Amendment) (*models.ChangeDetail, error) {
+		return s.Registry.Amend(ctx, actor, p.ID, amendment)
 	})
 	get(s, route{Pattern: "GET /changes/{id}/edits", ID: "list-change-edits", Tag: tag, Summary: "List each item of a change, before and after"}, s.changeEdits)
 	send(s, route{
 		Pattern: "POST /changes/{id}/rebase", ID: "rebase-change", Tag: tag, Needs: auth.Propose,
 		Summary: "Make a change's edits again on the items as they are now",
-	}, func(ctx context.Context, actor registry.Actor, p *ByID, seen seenVersion) (*models.ChangeDetail, error) {
-		return s.reg.Rebase(ctx, actor, p.ID, seen.Version)
+	}, func(ctx context.Context, actor state.Actor, p *ByID, seen seenVersion) (*models.ChangeDetail, error) {
+		return s.Registry.Rebase(ctx, actor, p.ID, seen.Version)
 	})
 	get(s, route{Pattern: "GET /draft", ID: "get-draft", Tag: tag, Summary: "Get your newest draft"}, s.draft)
 	send(s, route{
 		Pattern: "POST /draft", ID: "add-to-draft", Tag: tag, Needs: auth.Propose,
 		Summary: "Add operations to your newest draft, or start one", MaxBody: maxLargeBody,
-	}, func(ctx context.Context, actor registry.Actor, _ *none, proposal models.Proposal) (*models.ChangeDetail, error) {
-		return s.reg.AddToDraft(ctx, actor, proposal)
+	}, func(ctx context.Context, actor state.Actor, _ *none, proposal models.Proposal) (*models.ChangeDetail, error) {
+		return s.Registry.AddToDraft(ctx, actor, proposal)
 	})
 }
 
-func (s *server) changes(ctx context.Context, actor registry.Actor, p *changeListParams) (models.Page[models.Change], error) {
-	filter := registry.ChangeFilter{Statuses: p.Statuses, Author: p.Author, Team: p.Team, Text: p.Text}
+func (s *server) changes(ctx context.Context, actor state.Actor, p *changeListParams) (models.Page[models.Change], error) {
+	filter := state.ChangeFilter{Statuses: p.Statuses, Author: p.Author, Team: p.Team, Text: p.Text}
 	if p.Kind != "" {
 		filter.Item = &models.Ref{Kind: p.Kind, ID: p.ID}
 	} else if p.ID != 0 {
 		return models.Page[models.Change]{}, models.RefuseField("kind", "%s is required", "kind")
 	}
-	return s.reg.Changes(ctx, actor, filter, p.window())
+	return s.Registry.Changes(ctx, actor, filter, p.window())
 }
 
-func (s *server) change(ctx context.Context, actor registry.Actor, p *changeParams) (changeWithOps, error) {
-	detail, err := s.reg.Change(ctx, actor, p.ID)
+func (s *server) change(ctx context.Context, actor state.Actor, p *changeParams) (changeWithOps, error) {
+	detail, err := s.Registry.Change(ctx, actor, p.ID)
 	if err != nil {
 		return changeWithOps{}, err
 	}
@@ -113,19 +113,19 @@ func (s *server) change(ctx context.Context, actor registry.Actor, p *changePara
 	return answer, nil
 }
 
-func (s *server) changeEdits(ctx context.Context, actor registry.Actor, p *changeEditParams) (models.Page[editWithDiff], error) {
+func (s *server) changeEdits(ctx context.Context, actor state.Actor, p *changeEditParams) (models.Page[editWithDiff], error) {
 	if p.Since != 0 {
-		return p.edits(s.reg.ChangedSince(ctx, actor, p.ID, p.Since))
+		return p.edits(s.Registry.ChangedSince(ctx, actor, p.ID, p.Since))
 	}
-	detail, err := s.reg.Change(ctx, actor, p.ID)
+	detail, err := s.Registry.Change(ctx, actor, p.ID)
 	if err != nil {
 		return p.edits(nil, err)
 	}
 	return p.edits(detail.Edits, nil)
 }
 
-func (s *server) draft(ctx context.Context, actor registry.Actor, _ *none) (*models.Change, error) {
-	draft, err := s.reg.Draft(ctx, actor)
+func (s *server) draft(ctx context.Context, actor state.Actor, _ *none) (*models.Change, error) {
+	draft, err := s.Registry.Draft(ctx, actor)
 	if err == nil && draft == nil {
 		err = models.Refuse(models.NotFound, "you have no draft")
 	}

@@ -5,7 +5,7 @@ import (
 	"net/http"
 
 	"github.com/featreg/featreg/auth"
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/models"
 )
 
@@ -25,24 +25,24 @@ func (s *server) driftRoutes() {
 		Pattern: "POST /drift/adopt", ID: "adopt-drift", Tag: tag, Status: http.StatusCreated, MaxBody: maxLargeBody,
 		Needs:   auth.Propose,
 		Summary: "Open a change that makes the catalog say what the tables hold",
-	}, func(ctx context.Context, actor registry.Actor, _ *none, body driftedItems) (*models.ChangeDetail, error) {
-		return s.reg.AdoptDrift(ctx, actor, body.Items)
+	}, func(ctx context.Context, actor state.Actor, _ *none, body driftedItems) (*models.ChangeDetail, error) {
+		return s.Registry.AdoptDrift(ctx, actor, body.Items)
 	})
 	send(s, route{
 		Pattern: "POST /drift/put-back", ID: "put-back-drift", Tag: tag, Status: http.StatusCreated, MaxBody: maxLargeBody,
 		Needs:   auth.Propose,
 		Summary: "Open a change that makes the tables hold what the catalog says",
-	}, func(ctx context.Context, actor registry.Actor, _ *none, body driftedItems) (*models.ChangeDetail, error) {
-		return s.reg.PutBackDrift(ctx, actor, body.Items)
+	}, func(ctx context.Context, actor state.Actor, _ *none, body driftedItems) (*models.ChangeDetail, error) {
+		return s.Registry.PutBackDrift(ctx, actor, body.Items)
 	})
 }
 
-func (s *server) drift(ctx context.Context, actor registry.Actor, p *driftParams) (report models.DriftReport, err error) {
+func (s *server) drift(ctx context.Context, actor state.Actor, p *driftParams) (report models.DriftReport, err error) {
 	if p.Last {
-		report.Items, report.CheckedAt, err = s.reg.LastDrift(actor)
+		report.Items, report.CheckedAt, err = s.Registry.LastDrift(actor)
 	} else {
-		report.CheckedAt = s.reg.Now()
-		report.Items, err = s.reg.Drift(ctx, actor)
+		report.CheckedAt = s.Replica.Now()
+		report.Items, err = s.Registry.Drift(ctx, actor)
 	}
 	report.Total = len(report.Items)
 	return report, err

@@ -5,7 +5,7 @@ import (
 	"net/http"
 
 	"github.com/featreg/featreg/auth"
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/models"
 )
 
@@ -29,30 +29,30 @@ const notificationsTag = "Notifications"
 func (s *server) endpointRoutes() {
 	const tag = notificationsTag
 	get(s, route{Pattern: "GET /endpoints", ID: "list-endpoints", Tag: tag, Summary: "List where notifications go"},
-		func(ctx context.Context, actor registry.Actor, _ *none) (models.Page[models.EndpointStatus], error) {
-			return whole(s.reg.Endpoints(ctx, actor))
+		func(ctx context.Context, actor state.Actor, _ *none) (models.Page[models.EndpointStatus], error) {
+			return whole(s.Notify.Endpoints(ctx, actor))
 		})
 	send(s, route{
 		Pattern: "POST /endpoints", ID: "add-endpoint", Tag: tag, Needs: auth.Manage,
 		Summary: "Add an endpoint", Status: http.StatusCreated,
-	}, func(ctx context.Context, actor registry.Actor, _ *none, endpoint models.Endpoint) (models.Endpoint, error) {
-		return s.reg.AddEndpoint(ctx, actor, endpoint)
+	}, func(ctx context.Context, actor state.Actor, _ *none, endpoint models.Endpoint) (models.Endpoint, error) {
+		return s.Notify.AddEndpoint(ctx, actor, endpoint)
 	})
 	get(s, route{Pattern: "GET /endpoints/{id}", ID: "get-endpoint", Tag: tag, Summary: "Show an endpoint and its queue"},
-		func(ctx context.Context, actor registry.Actor, p *endpointParams) (models.EndpointStatus, error) {
-			return s.reg.Endpoint(ctx, actor, p.ID)
+		func(ctx context.Context, actor state.Actor, p *endpointParams) (models.EndpointStatus, error) {
+			return s.Notify.Endpoint(ctx, actor, p.ID)
 		})
 	send(s, route{
 		Pattern: "PUT /endpoints/{id}", ID: "update-endpoint", Tag: tag, Needs: auth.Manage,
 		Summary: "Replace an endpoint's settings; a masked value keeps the stored one",
-	}, func(ctx context.Context, actor registry.Actor, p *endpointParams, edited models.EndpointStatus) (models.Endpoint, error) {
-		return s.reg.UpdateEndpoint(ctx, actor, p.ID, edited.Endpoint) // so that what GET gave can be sent back
+	}, func(ctx context.Context, actor state.Actor, p *endpointParams, edited models.EndpointStatus) (models.Endpoint, error) {
+		return s.Notify.UpdateEndpoint(ctx, actor, p.ID, edited.Endpoint) // so that what GET gave can be sent back
 	})
 	send(s, route{
 		Pattern: "DELETE /endpoints/{id}", ID: "delete-endpoint", Tag: tag, Needs: auth.Manage,
 		Summary: "Delete an endpoint, with its queue and log",
-	}, func(ctx context.Context, actor registry.Actor, p *endpointParams, _ none) (none, error) {
-		return none{}, s.reg.DeleteEndpoint(ctx, actor, p.ID)
+	}, func(ctx context.Context, actor state.Actor, p *endpointParams, _ none) (none, error) {
+		return none{}, s.Notify.DeleteEndpoint(ctx, actor, p.ID)
 	})
 }
 
@@ -61,23 +61,23 @@ func (s *server) deliveryRoutes() {
 	send(s, route{
 		Pattern: "POST /endpoints/{id}/test", ID: "test-endpoint", Tag: tag, Needs: auth.Manage,
 		Summary: "Send a test message, and wait for the outcome",
-	}, func(ctx context.Context, actor registry.Actor, p *endpointParams, _ none) (models.Delivery, error) {
-		return s.reg.TestEndpoint(ctx, actor, p.ID)
+	}, func(ctx context.Context, actor state.Actor, p *endpointParams, _ none) (models.Delivery, error) {
+		return s.Notify.TestEndpoint(ctx, actor, p.ID)
 	})
 	get(s, route{Pattern: "GET /endpoints/{id}/deliveries", ID: "list-deliveries", Tag: tag, Summary: "List an endpoint's deliveries, newest first"},
-		func(ctx context.Context, actor registry.Actor, p *deliveriesParams) (models.Page[models.Delivery], error) {
-			return s.reg.Deliveries(ctx, actor, p.ID, p.Status, p.window())
+		func(ctx context.Context, actor state.Actor, p *deliveriesParams) (models.Page[models.Delivery], error) {
+			return s.Notify.Deliveries(ctx, actor, p.ID, p.Status, p.window())
 		})
 	send(s, route{
 		Pattern: "POST /endpoints/{id}/deliveries/{delivery}/redeliver", ID: "redeliver", Tag: tag, Needs: auth.Manage,
 		Summary: "Send a delivery again, or retry a pending one now",
-	}, func(ctx context.Context, actor registry.Actor, p *deliveryParams, _ none) (models.Delivery, error) {
-		return s.reg.Redeliver(ctx, actor, p.ID, p.Delivery)
+	}, func(ctx context.Context, actor state.Actor, p *deliveryParams, _ none) (models.Delivery, error) {
+		return s.Notify.Redeliver(ctx, actor, p.ID, p.Delivery)
 	})
 	send(s, route{
 		Pattern: "POST /endpoints/{id}/deliveries/{delivery}/skip", ID: "skip-delivery", Tag: tag, Needs: auth.Manage,
 		Summary: "Give up on a pending delivery",
-	}, func(ctx context.Context, actor registry.Actor, p *deliveryParams, _ none) (models.Delivery, error) {
-		return s.reg.SkipDelivery(ctx, actor, p.ID, p.Delivery)
+	}, func(ctx context.Context, actor state.Actor, p *deliveryParams, _ none) (models.Delivery, error) {
+		return s.Notify.SkipDelivery(ctx, actor, p.ID, p.Delivery)
 	})
 }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/featreg/featreg/client"
 	"github.com/featreg/featreg/internal/notify"
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/testkit/receiver"
 	"github.com/featreg/featreg/internal/testkit/rest"
 	"github.com/featreg/featreg/internal/testkit/site"
@@ -21,7 +21,7 @@ func TestOnlyAnAdminOfAllTeamsManagesEndpoints(t *testing.T) {
 	added, err := s.Client(s.Admin).AddEndpoint(ctx, settings)
 	site.Check(t, err)
 	failure := func(_ any, err error) error { return err }
-	for _, actor := range []registry.Actor{s.Reviewer, s.Router, s.Person("ads-admin", "admin@ads")} {
+	for _, actor := range []state.Actor{s.Reviewer, s.Router, s.Person("ads-admin", "admin@ads")} {
 		c := s.Client(actor)
 		for i, err := range []error{
 			failure(c.Endpoints(ctx)), failure(c.Endpoint(ctx, added.ID)), failure(c.AddEndpoint(ctx, settings)),
@@ -38,7 +38,7 @@ func TestOnlyAnAdminOfAllTeamsManagesEndpoints(t *testing.T) {
 func TestAnEndpointsLifeOverREST(t *testing.T) {
 	t.Parallel()
 	s, hook, ctx := rest.New(t), receiver.New(t), t.Context()
-	receiver.Notify(t, s.Registry, notify.Config{})
+	receiver.Notify(t, s.Services, notify.Config{})
 	c := s.Client(s.Admin)
 	added, err := c.AddEndpoint(ctx, hook.Endpoint("hook"))
 	if err != nil || added.Secret != models.Mask || strings.Contains(added.URL, receiver.Token) {

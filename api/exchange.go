@@ -12,8 +12,8 @@ import (
 
 	"github.com/featreg/featreg/auth"
 	"github.com/featreg/featreg/internal/budget"
-	"github.com/featreg/featreg/internal/registry"
 	"github.com/featreg/featreg/internal/stall"
+	"github.com/featreg/featreg/internal/state"
 )
 
 // humaContext lets [exchange] both embed a huma.Context and have a method named Context.
@@ -25,7 +25,7 @@ type exchange struct {
 	humaContext
 	ctx   context.Context
 	echo  echo.Context
-	actor registry.Actor
+	actor state.Actor
 
 	memory       budget.Request
 	body, answer budget.Spool
@@ -73,13 +73,13 @@ func (s *server) serve(r *route, ctx huma.Context, handle func(huma.Context)) {
 }
 
 // admit makes the checks that need no body.
-func (s *server) admit(r *route, c echo.Context, operation *huma.Operation) (registry.Actor, error) {
+func (s *server) admit(r *route, c echo.Context, operation *huma.Operation) (state.Actor, error) {
 	actor, err := s.authenticate(c)
 	if err != nil {
 		return actor, err
 	}
 	if c.Request().ContentLength != 0 {
-		if err := s.reg.Authorize(actor, cmp.Or(r.Needs, auth.Read), auth.Anywhere); err != nil {
+		if err := s.Replica.Authorize(actor, cmp.Or(r.Needs, auth.Read), auth.Anywhere); err != nil {
 			return actor, err
 		}
 	}

@@ -11,8 +11,8 @@ import (
 
 	"github.com/featreg/featreg/auth"
 	"github.com/featreg/featreg/internal/feed"
-	"github.com/featreg/featreg/internal/registry"
 	service "github.com/featreg/featreg/internal/server"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/models"
 )
 
@@ -30,7 +30,7 @@ type Follower struct {
 	Labels []string `query:"label,explode" doc:"A label of the router's, as key=value."`
 }
 
-func (p Follower) as(actor registry.Actor) (feed.Router, error) {
+func (p Follower) as(actor state.Actor) (feed.Router, error) {
 	router := feed.Router{Actor: actor}
 	if p.Router == "" && len(p.Labels) == 0 {
 		return router, nil
@@ -84,7 +84,7 @@ func (s *server) feedRoutes() {
 		Pattern: "GET /feed/snapshot", ID: "get-snapshot", Tag: tag, Summary: "Get every row of the three tables",
 		Needs:       auth.ReadFeed,
 		Description: "For the router role. Table columns only, secrets included. With If-None-Match it answers 304 while nothing has changed.",
-	}, func(c echo.Context, actor registry.Actor, p *Follower) error {
+	}, func(c echo.Context, actor state.Actor, p *Follower) error {
 		router, err := p.as(actor)
 		if err != nil {
 			return err
@@ -108,12 +108,12 @@ func (s *server) feedRoutes() {
 		Pattern: "POST /feed/report", ID: "report-router", Tag: tag, Summary: "Say what a router serves, or why it refused",
 		Needs:       auth.ReadFeed,
 		Description: "For the router role. A refusal of a canary aborts it.", Repeatable: true, MaxBody: maxReportBody,
-	}, func(ctx context.Context, actor registry.Actor, _ *none, report models.RouterReport) (none, error) {
-		return none{}, s.reg.ReportRouter(ctx, actor, report)
+	}, func(ctx context.Context, actor state.Actor, _ *none, report models.RouterReport) (none, error) {
+		return none{}, s.Registry.ReportRouter(ctx, actor, report)
 	})
 }
 
-func (s *server) watch(c echo.Context, actor registry.Actor, p *watchParams) error {
+func (s *server) watch(c echo.Context, actor state.Actor, p *watchParams) error {
 	router, err := p.as(actor)
 	if err != nil {
 		return err

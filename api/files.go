@@ -14,7 +14,7 @@ import (
 	"github.com/featreg/featreg/auth"
 	"github.com/featreg/featreg/internal/budget"
 	"github.com/featreg/featreg/internal/files"
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/models"
 )
 
@@ -54,18 +54,18 @@ func (s *server) fileRoutes() {
 	receive(s, route{
 		Pattern: "POST /files/plan", ID: "plan-files", Tag: tag, Summary: "See what files would change", Repeatable: true,
 		Description: "Saves nothing. Faults in the files are among the checks, each with its place, and the status is still 200.",
-	}, s.reg.PlanFiles)
+	}, s.Registry.PlanFiles)
 	receive(s, route{
 		Pattern: "POST /files/apply", ID: "apply-files", Tag: tag, Summary: "Open a change from files",
 		Needs: auth.Propose,
 		Description: "Answers with the change in review, which is the earlier one if the same files were applied before, " +
 			"or with null if they make no difference. In a refusal, each error's path is its place in the files.",
-	}, s.reg.ImportFiles)
+	}, s.Registry.ImportFiles)
 }
 
 func (s *server) export(x *exchange, p *exportParams) (*none, error) {
 	options := models.ExportOptions{Format: p.Format, Revision: p.Revision, Sheet: p.Sheet, Template: p.Template}
-	name, err := s.reg.ExportList(x.ctx, x.actor, options, p.query(p.Kind), &x.answer)
+	name, err := s.Browse.ExportList(x.ctx, x.actor, options, p.query(p.Kind), &x.answer)
 	if err != nil {
 		return nil, err
 	}
@@ -77,7 +77,7 @@ func (s *server) export(x *exchange, p *exportParams) (*none, error) {
 
 // receive adds a route whose body is an upload.
 func receive[Answer any](
-	s *server, r route, run func(context.Context, registry.Actor, []models.File, models.ImportOptions) (Answer, error),
+	s *server, r route, run func(context.Context, state.Actor, []models.File, models.ImportOptions) (Answer, error),
 ) {
 	r.MaxBody, r.takesFiles = maxUpload, true
 	operation := answerJSON(s, r, func(x *exchange, params *importParams) (answer Answer, err error) {

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/featreg/featreg/api"
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/services"
 	"github.com/featreg/featreg/internal/testkit"
 	"github.com/featreg/featreg/internal/testkit/rest"
 	"github.com/featreg/featreg/internal/testkit/site"
@@ -56,7 +56,7 @@ func BenchmarkBulkImport(b *testing.B) {
 
 func importInBulk(b *testing.B, format models.Format, features int) {
 	b.StopTimer()
-	s := rest.Serve(b, site.On(b, testkit.MySQL(b), registry.Config{}), api.Options{})
+	s := rest.Serve(b, site.On(b, testkit.MySQL(b), services.Config{}), api.Options{})
 	s.Published(site.Many(0)...)
 	ctx, owner, reviewer := b.Context(), s.Client(s.Owner), s.Client(s.Reviewer)
 	files := []models.File{bulkFile(format, features)}

@@ -4,8 +4,8 @@ import (
 	"context"
 
 	"github.com/featreg/featreg/auth"
-	"github.com/featreg/featreg/internal/registry"
 	service "github.com/featreg/featreg/internal/server"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/models"
 )
 
@@ -27,17 +27,17 @@ type uptakeParams struct {
 func (s *server) fleetRoutes() {
 	const tag = "Fleet"
 	get(s, route{Pattern: "GET /fleet", ID: "list-routers", Tag: tag, Summary: "List the routers that follow the feed, the most worrying first"},
-		func(ctx context.Context, actor registry.Actor, p *fleetParams) (models.Fleet, error) {
-			return s.reg.Fleet(ctx, actor, models.RouterFilter{State: models.RouterState(p.State), Text: p.Text}, p.window())
+		func(ctx context.Context, actor state.Actor, p *fleetParams) (models.Fleet, error) {
+			return s.Fleet.Fleet(ctx, actor, models.RouterFilter{State: models.RouterState(p.State), Text: p.Text}, p.window())
 		})
 	get(s, route{
 		Pattern: "DELETE /fleet/{name}", ID: "forget-router", Tag: tag, Needs: auth.Manage,
 		Summary: "Take a router out of the fleet until it reports again",
-	}, func(ctx context.Context, actor registry.Actor, p *routerParams) (none, error) {
-		return none{}, s.reg.ForgetRouter(ctx, actor, p.Name)
+	}, func(ctx context.Context, actor state.Actor, p *routerParams) (none, error) {
+		return none{}, s.Fleet.ForgetRouter(ctx, actor, p.Name)
 	})
 	get(s, route{Pattern: "GET /releases/{revision}/uptake", ID: "get-uptake", Tag: tag, Summary: "Show which routers have a release"},
-		func(ctx context.Context, actor registry.Actor, p *uptakeParams) (models.Uptake, error) {
+		func(ctx context.Context, actor state.Actor, p *uptakeParams) (models.Uptake, error) {
 			wait, err := parseWait(p.Wait)
 			if err != nil {
 				return models.Uptake{}, err
@@ -46,6 +46,6 @@ func (s *server) fleetRoutes() {
 			defer cancel()
 			waiting, cancel = context.WithTimeout(waiting, wait)
 			defer cancel()
-			return s.reg.AwaitUptake(ctx, actor, p.Revision, waiting.Done())
+			return s.Fleet.AwaitUptake(ctx, actor, p.Revision, waiting.Done())
 		})
 }

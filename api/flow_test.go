@@ -10,7 +10,7 @@ import (
 
 	"github.com/featreg/featreg/api"
 	"github.com/featreg/featreg/client"
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/services"
 	"github.com/featreg/featreg/internal/testkit"
 	"github.com/featreg/featreg/internal/testkit/rest"
 	"github.com/featreg/featreg/internal/testkit/site"
@@ -63,16 +63,16 @@ func TestFromALegacyDatabaseToAReleaseAndBack(t *testing.T) {
 	t.Run("sqlite", func(t *testing.T) {
 		db := testkit.SQLite(t)
 		db.Exec(t, sqliteLegacy)
-		wholeFlow(t, db, registry.Config{}, "t_feature_register", []int64{800001})
+		wholeFlow(t, db, services.Config{}, "t_feature_register", []int64{800001})
 	})
 	t.Run("mysql", func(t *testing.T) {
 		db, schema := testkit.Legacy(t)
 		faulty := []int64{10, 11, 100004, 100005, 800001, 800003, 500004, 500030, 500050, 500051}
-		wholeFlow(t, db, registry.Config{RegisterSchema: schema}, schema+".t_feature_register", faulty)
+		wholeFlow(t, db, services.Config{RegisterSchema: schema}, schema+".t_feature_register", faulty)
 	})
 }
 
-func wholeFlow(t *testing.T, db *testkit.Database, config registry.Config, registerTable string, faulty []int64) {
+func wholeFlow(t *testing.T, db *testkit.Database, config services.Config, registerTable string, faulty []int64) {
 	ctx, tables := t.Context(), func() []string { return selectAll(t, db, registerTable) }
 	original := tables()
 	c := teamOf(rest.Serve(t, site.On(t, db, config), api.Options{}))

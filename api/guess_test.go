@@ -7,7 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/services"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/testkit/rest"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
@@ -22,7 +23,7 @@ const (
 type guesser struct {
 	*rest.Server
 	t       *testing.T
-	actor   registry.Actor
+	actor   state.Actor
 	guess   string
 	answers []string
 }
@@ -57,7 +58,7 @@ func (g *guesser) publishSource(config string) {
 }
 
 // draftAs opens a draft for someone else, who knows the secret.
-func (g *guesser) draftAs(actor registry.Actor, config string) *models.ChangeDetail {
+func (g *guesser) draftAs(actor state.Actor, config string) *models.ChangeDetail {
 	op := site.Put(models.Datasource, 12, `{"source_config": `+strings.ReplaceAll(config, "GUESS", rightGuess)+`}`)
 	return got(g.Import(g.t.Context(), actor, models.Proposal{Title: "Rotate", Ops: []models.Op{op}})).ok(g.t)
 }
@@ -136,7 +137,7 @@ func TestNoAnswerTellsARightGuessAtASecretFromAWrongOne(t *testing.T) {
 			t.Run(door.name+", as "+role, func(t *testing.T) {
 				t.Parallel()
 				answersTo := func(guess string) []string {
-					g := &guesser{Server: rest.New(t), t: t, actor: registry.As(role), guess: guess}
+					g := &guesser{Server: rest.New(t), t: t, actor: state.As(role), guess: guess}
 					g.Published(site.Clicks()...)
 					g.publishSource(door.stored)
 					door.try(g)
@@ -165,7 +166,7 @@ func TestASecretThatIsTypedAgainIsReviewedAndPublishedAsANewOne(t *testing.T) {
 	change := got(s.Import(t.Context(), s.Owner, proposal)).ok(t)
 	expect(t, "the same import", got(s.Import(t.Context(), s.Owner, proposal)).ok(t).ID, change.ID)
 
-	replica := site.On(t, s.DB, registry.Config{})
+	replica := site.On(t, s.DB, services.Config{})
 	diff := got(replica.Change(t.Context(), s.Viewer, change.ID)).ok(t).Edits[0].Diff()
 	expect(t, "diff", diff[0].After, `[{"pwd":"********"},{"pwd":"********(changed)"}]`)
 

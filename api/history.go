@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/featreg/featreg/auth"
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/models"
 )
 
@@ -50,41 +50,41 @@ type (
 func (s *server) historyRoutes() {
 	const tag = "History"
 	get(s, route{Pattern: "GET /releases", ID: "list-releases", Tag: tag, Summary: "List releases, newest first"},
-		func(ctx context.Context, actor registry.Actor, p *releaseListParams) (models.Page[models.Release], error) {
-			return s.reg.Releases(ctx, actor, p.Flagged, p.window())
+		func(ctx context.Context, actor state.Actor, p *releaseListParams) (models.Page[models.Release], error) {
+			return s.Browse.Releases(ctx, actor, p.Flagged, p.window())
 		})
 	get(s, route{Pattern: "GET /releases/{revision}", ID: "get-release", Tag: tag, Summary: "Get a release with each item before and after"},
-		func(ctx context.Context, actor registry.Actor, p *releaseParams) (releaseWithEdits, error) {
-			release, edits, err := s.reg.Release(ctx, actor, p.Revision)
+		func(ctx context.Context, actor state.Actor, p *releaseParams) (releaseWithEdits, error) {
+			release, edits, err := s.Browse.Release(ctx, actor, p.Revision)
 			if p.Brief {
 				edits = nil
 			}
 			return releaseWithEdits{release, edits}, err
 		})
 	get(s, route{Pattern: "GET /releases/{revision}/edits", ID: "list-release-edits", Tag: tag, Summary: "List a release's edits, a page at a time"},
-		func(ctx context.Context, actor registry.Actor, p *releaseEditParams) (models.Page[editWithDiff], error) {
-			_, edits, err := s.reg.Release(ctx, actor, p.Revision)
+		func(ctx context.Context, actor state.Actor, p *releaseEditParams) (models.Page[editWithDiff], error) {
+			_, edits, err := s.Browse.Release(ctx, actor, p.Revision)
 			return p.edits(edits, err)
 		})
 	send(s, route{
 		Pattern: "POST /releases/{revision}/revert", ID: "revert-release", Tag: tag, Needs: auth.Propose,
 		Summary: "Open a change that undoes a release", Status: http.StatusCreated,
-	}, func(ctx context.Context, actor registry.Actor, p *ByRevision, _ none) (*models.ChangeDetail, error) {
-		return s.reg.Revert(ctx, actor, p.Revision)
+	}, func(ctx context.Context, actor state.Actor, p *ByRevision, _ none) (*models.ChangeDetail, error) {
+		return s.Registry.Revert(ctx, actor, p.Revision)
 	})
 	send(s, route{
 		Pattern: "POST /releases/{revision}/sign-off", ID: "sign-off-release", Tag: tag, Needs: auth.Review,
 		Summary: "Review an emergency release after the fact",
-	}, func(ctx context.Context, actor registry.Actor, p *ByRevision, body remark) (models.Release, error) {
-		return s.reg.SignOff(ctx, actor, p.Revision, body.Comment)
+	}, func(ctx context.Context, actor state.Actor, p *ByRevision, body remark) (models.Release, error) {
+		return s.Registry.SignOff(ctx, actor, p.Revision, body.Comment)
 	})
 	get(s, route{Pattern: "GET /compare", ID: "compare-revisions", Tag: tag, Summary: "List the edits that lead from one revision to another"},
-		func(ctx context.Context, actor registry.Actor, p *compareParams) (models.Page[editWithDiff], error) {
-			return p.edits(s.reg.Compare(ctx, actor, p.From, p.To))
+		func(ctx context.Context, actor state.Actor, p *compareParams) (models.Page[editWithDiff], error) {
+			return p.edits(s.Browse.Compare(ctx, actor, p.From, p.To))
 		})
 	get(s, route{Pattern: "GET /revision", ID: "get-revision-at", Tag: tag, Summary: "Find the revision that was the latest at a time"},
-		func(ctx context.Context, actor registry.Actor, p *timeParams) (atRevision, error) {
-			revision, err := s.reg.RevisionAt(ctx, actor, p.At)
+		func(ctx context.Context, actor state.Actor, p *timeParams) (atRevision, error) {
+			revision, err := s.Browse.RevisionAt(ctx, actor, p.At)
 			return atRevision{revision}, err
 		})
 }

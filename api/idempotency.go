@@ -16,7 +16,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/featreg/featreg/internal/budget"
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/models"
 )
 
@@ -55,10 +55,10 @@ func (s *server) once(r *route, x *exchange, key string, handle func(huma.Contex
 	if err != nil {
 		return err
 	}
-	first, err := s.reg.Once(x.ctx, x.actor, key, fingerprint, func(actor registry.Actor) (registry.Answer, error) {
+	first, err := s.Replica.Once(x.ctx, x.actor, key, fingerprint, func(actor state.Actor) (state.Answer, error) {
 		x.actor = actor
 		if err := x.run(r, handle); err != nil {
-			return registry.Answer{}, err
+			return state.Answer{}, err
 		}
 		return x.sealAnswer(seal)
 	})
@@ -69,23 +69,23 @@ func (s *server) once(r *route, x *exchange, key string, handle func(huma.Contex
 }
 
 // sealAnswer returns the answer as it is stored, or none if it is too large to keep.
-func (x *exchange) sealAnswer(seal *seal) (registry.Answer, error) {
+func (x *exchange) sealAnswer(seal *seal) (state.Answer, error) {
 	if x.answer.Size() > maxKeptBytes {
-		return registry.Answer{}, nil
+		return state.Answer{}, nil
 	}
 	content, err := x.answer.Reader()
 	if err != nil {
-		return registry.Answer{}, err
+		return state.Answer{}, err
 	}
 	body, err := io.ReadAll(content)
 	if err != nil {
-		return registry.Answer{}, fmt.Errorf("read the answer back: %w", err)
+		return state.Answer{}, fmt.Errorf("read the answer back: %w", err)
 	}
 	contentType := x.echo.Response().Header().Get(echo.HeaderContentType)
-	return registry.Answer{Status: x.status, ContentType: contentType, Body: seal.close(body)}, nil
+	return state.Answer{Status: x.status, ContentType: contentType, Body: seal.close(body)}, nil
 }
 
-func (x *exchange) replay(seal *seal, first *registry.Answer) error {
+func (x *exchange) replay(seal *seal, first *state.Answer) error {
 	packed, err := seal.cipher.Open(nil, nil, first.Body, nil)
 	if err != nil {
 		return fmt.Errorf("open the first answer: %w", err)

@@ -12,7 +12,7 @@ import (
 
 	"github.com/featreg/featreg/api"
 	"github.com/featreg/featreg/client"
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/services"
 	"github.com/featreg/featreg/internal/testkit"
 	"github.com/featreg/featreg/internal/testkit/rest"
 	"github.com/featreg/featreg/internal/testkit/site"
@@ -33,7 +33,7 @@ func TestRepeatsOnTwoReplicasTakeEffectOnce(t *testing.T) {
 		var owners []*client.Client
 		var s *rest.Server
 		for range 2 {
-			s = rest.Serve(t, site.On(t, db, registry.Config{}), api.Options{})
+			s = rest.Serve(t, site.On(t, db, services.Config{}), api.Options{})
 			owners = append(owners, s.Client(s.Owner)) // one actor, with two tokens
 		}
 		together := func(key string, write func(context.Context, *client.Client) (int64, error)) {
@@ -67,7 +67,7 @@ func TestAKeyBelongsToOneRequestOfOneActorForADay(t *testing.T) {
 	t.Parallel()
 	testkit.EachDatabase(t, func(t *testing.T, db *testkit.Database) {
 		var ahead atomic.Int64
-		config := registry.Config{Now: func() time.Time { return time.Now().Add(time.Duration(ahead.Load())) }}
+		config := services.Config{Now: func() time.Time { return time.Now().Add(time.Duration(ahead.Load())) }}
 		s := rest.Serve(t, site.On(t, db, config), api.Options{})
 		owner, admin := s.Token(s.Owner), s.Token(s.Admin)
 		const draft = `{"title":"A draft","draft":true}`

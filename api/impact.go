@@ -3,7 +3,7 @@ package api
 import (
 	"context"
 
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/models"
 )
 
@@ -19,7 +19,7 @@ func (s *server) impactRoutes() {
 	get(s, route{
 		Pattern: "GET /changes/{id}/impact", ID: "get-impact", Tag: reviewTag, Summary: "List the features and registrations that a change affects",
 		Description: "Each comes with the read of a sample key before and after. Those whose key changes come first, then those that are deleted.",
-	}, func(ctx context.Context, actor registry.Actor, p *impactParams) (models.Impact, error) {
-		return s.reg.Impact(ctx, actor, p.ID, models.KeyInput{Key: p.Key, EntityType: p.EntityType, Bucket: p.Bucket}, p.window())
+	}, func(ctx context.Context, actor state.Actor, p *impactParams) (models.Impact, error) {
+		return s.Registry.Impact(ctx, actor, p.ID, models.KeyInput{Key: p.Key, EntityType: p.EntityType, Bucket: p.Bucket}, p.window())
 	})
 }

@@ -6,7 +6,7 @@ import (
 
 	"github.com/featreg/featreg/auth"
 	"github.com/featreg/featreg/internal/catalog"
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/models"
 )
 
@@ -79,34 +79,34 @@ func (s *server) itemRoutes(kind models.Kind) {
 	get(s, route{
 		Pattern: "GET /" + plural, ID: "list-" + plural, Tag: tag, Summary: "List and search " + noun + "s",
 		Description: "A cursor keeps to the revision of its first page, so a publish between pages skips nothing.",
-	}, func(ctx context.Context, actor registry.Actor, p *listParams) (models.Page[*models.Item], error) {
-		return s.reg.List(ctx, actor, p.query(kind), p.Revision, p.window())
+	}, func(ctx context.Context, actor state.Actor, p *listParams) (models.Page[*models.Item], error) {
+		return s.Browse.List(ctx, actor, p.query(kind), p.Revision, p.window())
 	})
 	get(s, route{Pattern: "GET " + one, ID: "get-" + string(kind), Tag: tag, Summary: "Get a " + noun},
-		func(ctx context.Context, actor registry.Actor, p *itemParams) (*models.Item, error) {
-			return s.reg.Item(ctx, actor, ref(p.ByID), p.Revision)
+		func(ctx context.Context, actor state.Actor, p *itemParams) (*models.Item, error) {
+			return s.Browse.Item(ctx, actor, ref(p.ByID), p.Revision)
 		})
 	get(s, route{Pattern: "GET " + one + "/problems", ID: "list-" + string(kind) + "-problems", Tag: tag, Summary: "List a " + noun + "'s problems"},
-		func(ctx context.Context, actor registry.Actor, p *itemParams) (models.Page[models.Problem], error) {
-			published, err := s.reg.Catalog(ctx, actor, p.Revision)
+		func(ctx context.Context, actor state.Actor, p *itemParams) (models.Page[models.Problem], error) {
+			published, err := s.Browse.Catalog(ctx, actor, p.Revision)
 			if err != nil {
 				return models.Page[models.Problem]{}, err
 			}
-			_, err = s.reg.Item(ctx, actor, ref(p.ByID), published.Revision)
+			_, err = s.Browse.Item(ctx, actor, ref(p.ByID), published.Revision)
 			return whole(published.Problems(ref(p.ByID)), err)
 		})
 	get(s, route{Pattern: "GET " + one + "/versions", ID: "list-" + string(kind) + "-versions", Tag: tag, Summary: "List what each release did to a " + noun},
-		func(ctx context.Context, actor registry.Actor, p *pagedByID) (models.Page[models.ItemVersion], error) {
-			return s.reg.Versions(ctx, actor, ref(p.ByID), p.window())
+		func(ctx context.Context, actor state.Actor, p *pagedByID) (models.Page[models.ItemVersion], error) {
+			return s.Browse.Versions(ctx, actor, ref(p.ByID), p.window())
 		})
 	send(s, route{
 		Pattern: "POST " + one + "/revert", ID: "revert-" + string(kind), Tag: tag, Status: http.StatusCreated,
 		Needs:   auth.Propose,
 		Summary: "Open a change that takes a " + noun + " back to a revision",
-	}, func(ctx context.Context, actor registry.Actor, p *ByID, to atRevision) (*models.ChangeDetail, error) {
+	}, func(ctx context.Context, actor state.Actor, p *ByID, to atRevision) (*models.ChangeDetail, error) {
 		if to.Revision < 1 {
 			return nil, models.RefuseField("revision", "%s is required", "revision")
 		}
-		return s.reg.RevertItem(ctx, actor, ref(*p), to.Revision)
+		return s.Registry.RevertItem(ctx, actor, ref(*p), to.Revision)
 	})
 }

@@ -10,7 +10,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/models"
 )
 
@@ -21,11 +21,11 @@ const streamedPageSize = 100
 const streamedPageBytes = streamedPageSize * utf8.UTFMax * models.MaxCommentChars
 
 // paged is parameters that include [Paging].
-type paged interface{ window() registry.Window }
+type paged interface{ window() state.Window }
 
 // longList adds a list that comes by the page if a limit is given, and otherwise whole, as a stream of its pages.
 func longList[Params paged, Item any](
-	s *server, r route, list func(context.Context, registry.Actor, *Params, registry.Window) (models.Page[Item], error),
+	s *server, r route, list func(context.Context, state.Actor, *Params, state.Window) (models.Page[Item], error),
 ) {
 	r.Description = "Without a limit it sends the whole list."
 	r.Status = http.StatusOK
@@ -36,7 +36,7 @@ func longList[Params paged, Item any](
 			window.Limit = streamedPageSize
 		}
 		read := func(cursor string) (models.Page[Item], error) {
-			return list(x.ctx, x.actor, p, registry.Window{Cursor: cursor, Limit: window.Limit})
+			return list(x.ctx, x.actor, p, state.Window{Cursor: cursor, Limit: window.Limit})
 		}
 		if err := x.memory.Reserve(x.ctx, streamedPageBytes); err != nil {
 			return nil, err

@@ -4,21 +4,21 @@ import (
 	"context"
 
 	"github.com/featreg/featreg/auth"
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/models"
 )
 
 func (s *server) monitorRoutes() {
 	const tag = "Monitor"
 	get(s, route{Pattern: "GET /monitor", ID: "get-monitor", Tag: tag, Summary: "Show graph loads, drift, node lag and routers' reads, with the thresholds that are crossed"},
-		func(ctx context.Context, actor registry.Actor, _ *none) (*models.Monitor, error) {
-			return s.reg.Monitor(ctx, actor)
+		func(ctx context.Context, actor state.Actor, _ *none) (*models.Monitor, error) {
+			return s.Health.Monitor(ctx, actor)
 		})
 	send(s, route{
 		Pattern: "POST /monitor/baseline", ID: "set-baseline", Tag: tag, Summary: "Make a load the baseline of a distribution",
 		Needs:       auth.Manage,
 		Description: "For admins of all teams.",
-	}, func(ctx context.Context, actor registry.Actor, _ *none, choice models.BaselineChoice) (none, error) {
-		return none{}, s.reg.SetBaseline(ctx, actor, choice.Distribution, choice.Load)
+	}, func(ctx context.Context, actor state.Actor, _ *none, choice models.BaselineChoice) (none, error) {
+		return none{}, s.Health.SetBaseline(ctx, actor, choice.Distribution, choice.Load)
 	})
 }

@@ -3,7 +3,7 @@ package api
 import (
 	"strconv"
 
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/store"
 	"github.com/featreg/featreg/models"
 )
@@ -14,7 +14,7 @@ type Paging struct {
 	Cursor string `query:"cursor" doc:"The next of the page before."`
 }
 
-func (p Paging) window() registry.Window { return registry.Window{Cursor: p.Cursor, Limit: p.Limit} }
+func (p Paging) window() state.Window { return state.Window{Cursor: p.Cursor, Limit: p.Limit} }
 
 // offset reads the cursor of a list that is paged by position.
 func (p Paging) offset() (int, error) {

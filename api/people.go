@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/featreg/featreg/auth"
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/models"
 )
 
@@ -26,46 +26,46 @@ type (
 func (s *server) peopleRoutes() {
 	const tag = "People and teams"
 	get(s, route{Pattern: "GET /users", ID: "list-users", Tag: tag, Summary: "List people and service accounts"},
-		func(_ context.Context, actor registry.Actor, _ *none) (models.Page[models.User], error) {
-			return whole(s.reg.Users(actor))
+		func(_ context.Context, actor state.Actor, _ *none) (models.Page[models.User], error) {
+			return whole(s.Accounts.Users(actor))
 		})
 	send(s, route{
 		Pattern: "POST /users", ID: "add-user", Tag: tag, Needs: auth.Manage,
 		Summary: "Add a person or a service account", Status: http.StatusCreated, Secret: true,
-	}, func(ctx context.Context, actor registry.Actor, _ *none, user models.NewUser) (models.User, error) {
-		return s.reg.AddUser(ctx, actor, user)
+	}, func(ctx context.Context, actor state.Actor, _ *none, user models.NewUser) (models.User, error) {
+		return s.Accounts.AddUser(ctx, actor, user)
 	})
 	get(s, route{Pattern: "GET /users/{name}", ID: "get-user", Tag: tag, Summary: "Get a person or a service account"},
-		func(ctx context.Context, actor registry.Actor, p *byName) (models.User, error) {
-			return s.reg.User(ctx, actor, p.Name)
+		func(ctx context.Context, actor state.Actor, p *byName) (models.User, error) {
+			return s.Accounts.User(ctx, actor, p.Name)
 		})
 	send(s, route{
 		Pattern: "PATCH /users/{name}", ID: "update-user", Tag: tag, Summary: "Change a user's details, roles or password, or disable them", Secret: true,
 		Needs:       auth.Manage,
 		Description: "Disabling a user ends their sessions and tokens at once. Users are never deleted, because history names them.",
-	}, func(ctx context.Context, actor registry.Actor, p *byName, update models.UserUpdate) (models.User, error) {
-		return s.reg.UpdateUser(ctx, actor, p.Name, update)
+	}, func(ctx context.Context, actor state.Actor, p *byName, update models.UserUpdate) (models.User, error) {
+		return s.Accounts.UpdateUser(ctx, actor, p.Name, update)
 	})
 	get(s, route{Pattern: "GET /teams", ID: "list-teams", Tag: tag, Summary: "List teams with their review policies"}, s.teams)
 	send(s, route{
 		Pattern: "PUT /teams/{name}", ID: "save-team", Tag: tag, Needs: auth.Manage,
 		Summary: "Add a team, or set its description and review policy",
-	}, func(ctx context.Context, actor registry.Actor, p *byName, body teamSettings) (models.Team, error) {
-		return s.reg.SaveTeam(ctx, actor, models.Team{Name: p.Name, Description: body.Description, Policy: body.Policy})
+	}, func(ctx context.Context, actor state.Actor, p *byName, body teamSettings) (models.Team, error) {
+		return s.Accounts.SaveTeam(ctx, actor, models.Team{Name: p.Name, Description: body.Description, Policy: body.Policy})
 	})
 	get(s, route{
 		Pattern: "DELETE /teams/{name}", ID: "delete-team", Tag: tag, Needs: auth.Manage,
 		Summary: "Delete a team that has no items and no members",
-	}, func(ctx context.Context, actor registry.Actor, p *byName) (none, error) {
-		return none{}, s.reg.DeleteTeam(ctx, actor, p.Name)
+	}, func(ctx context.Context, actor state.Actor, p *byName) (none, error) {
+		return none{}, s.Accounts.DeleteTeam(ctx, actor, p.Name)
 	})
 }
 
-func (s *server) teams(_ context.Context, actor registry.Actor, p *teamParams) (models.Page[models.Team], error) {
-	teams, err := s.reg.Teams(actor)
+func (s *server) teams(_ context.Context, actor state.Actor, p *teamParams) (models.Page[models.Team], error) {
+	teams, err := s.Accounts.Teams(actor)
 	if p.Proposable {
 		teams = slices.DeleteFunc(slices.Clone(teams), func(team models.Team) bool {
-			return s.reg.Authorize(actor, auth.Propose, auth.In(team.Name)) != nil
+			return s.Replica.Authorize(actor, auth.Propose, auth.In(team.Name)) != nil
 		})
 	}
 	return whole(teams, err)

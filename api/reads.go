@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/featreg/featreg/auth"
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/models"
 )
 
@@ -16,15 +16,15 @@ func (s *server) readRoutes() {
 		Needs: auth.Propose,
 		Description: "Of an item, or before and after a change or some ops. For the team's owners and reviewers, and audited. " +
 			"On a change, the outcomes are attached to its version as evidence.",
-	}, func(ctx context.Context, actor registry.Actor, _ *none, request models.LiveRead) (*models.LiveResult, error) {
-		return s.reg.LiveRead(ctx, actor, request)
+	}, func(ctx context.Context, actor state.Actor, _ *none, request models.LiveRead) (*models.LiveResult, error) {
+		return s.Registry.LiveRead(ctx, actor, request)
 	})
 	get(s, route{Pattern: "GET /changes/{id}/evidence", ID: "get-evidence", Tag: tag, Summary: "Show what live reads found for a change's version"},
-		func(ctx context.Context, actor registry.Actor, p *ByID) (models.ChangeEvidence, error) {
-			return s.reg.Evidence(ctx, actor, p.ID)
+		func(ctx context.Context, actor state.Actor, p *ByID) (models.ChangeEvidence, error) {
+			return s.Registry.Evidence(ctx, actor, p.ID)
 		})
 	get(s, route{Pattern: "GET /features/{id}/usage", ID: "get-usage", Tag: tag, Summary: "Show how routers have read a feature"},
-		func(ctx context.Context, actor registry.Actor, p *ByID) (models.Usage, error) {
-			return s.reg.Usage(ctx, actor, p.ID)
+		func(ctx context.Context, actor state.Actor, p *ByID) (models.Usage, error) {
+			return s.Health.Usage(ctx, actor, p.ID)
 		})
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/featreg/featreg/internal/budget"
-	"github.com/featreg/featreg/internal/registry"
 	"github.com/featreg/featreg/internal/stall"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/wire"
 	"github.com/featreg/featreg/models"
 )
@@ -37,7 +37,7 @@ func (s *server) refuse(c echo.Context, err error) {
 		refusal = models.Refuse(models.Unavailable, "the request was cancelled")
 	default:
 		s.log.ErrorContext(request.Context(), "request failed", "method", request.Method, "route", c.Path(), "error", err)
-		refusal = cmp.Or(registry.Outage(err), models.Refuse("", "featreg could not finish the request; its log has the cause"))
+		refusal = cmp.Or(state.Outage(err), models.Refuse("", "featreg could not finish the request; its log has the cause"))
 	}
 	if !c.Response().Committed {
 		writeRefusal(c, documentOf(refusal))

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/featreg/featreg/api"
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/testkit/rest"
 )
 
@@ -18,7 +18,7 @@ func TestNoRouteReadsTheBodyOfACallerWithoutItsRole(t *testing.T) {
 	t.Parallel()
 	s := rest.New(t)
 	tokens := map[string]string{}
-	for _, actor := range []registry.Actor{s.Router, s.Viewer, s.Owner, s.Reviewer, s.Admin} {
+	for _, actor := range []state.Actor{s.Router, s.Viewer, s.Owner, s.Reviewer, s.Admin} {
 		tokens[actor.Name] = s.Token(actor)
 	}
 	parameter := regexp.MustCompile(`\{\w+\}`)

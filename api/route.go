@@ -11,7 +11,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/featreg/featreg/auth"
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/state"
 )
 
 // route describes an operation.
@@ -49,8 +49,8 @@ func (r route) method() string {
 type none struct{}
 
 // get adds a route that takes no body. The fields of Params have huma's tags: path, query, doc and so on.
-func get[Params, Answer any](s *server, r route, run func(context.Context, registry.Actor, *Params) (Answer, error)) {
-	send(s, r, func(ctx context.Context, actor registry.Actor, params *Params, _ none) (Answer, error) {
+func get[Params, Answer any](s *server, r route, run func(context.Context, state.Actor, *Params) (Answer, error)) {
+	send(s, r, func(ctx context.Context, actor state.Actor, params *Params, _ none) (Answer, error) {
 		return run(ctx, actor, params)
 	})
 }
@@ -58,7 +58,7 @@ func get[Params, Answer any](s *server, r route, run func(context.Context, regis
 // send adds a route that takes a JSON body. huma only describes the body: its own decoding would hold a large
 // change twice, round long numbers, and refuse the Content-Type of `curl -d`. Check values in the use case.
 func send[Params, Body, Answer any](
-	s *server, r route, run func(context.Context, registry.Actor, *Params, Body) (Answer, error),
+	s *server, r route, run func(context.Context, state.Actor, *Params, Body) (Answer, error),
 ) {
 	operation := answerJSON(s, r, func(x *exchange, params *Params) (answer Answer, err error) {
 		var body Body
@@ -90,7 +90,7 @@ func answerJSON[Params, Answer any](s *server, r route, run func(*exchange, *Par
 // raw adds a route that writes straight to the connection, because its answer has no end or is shared with
 // other callers. It must drop a reader that stalls. An error that run returns before it writes becomes a
 // problem document. Use [describeAnswer] on the operation that raw returns.
-func raw[Params any](s *server, r route, run func(echo.Context, registry.Actor, *Params) error) *huma.Operation {
+func raw[Params any](s *server, r route, run func(echo.Context, state.Actor, *Params) error) *huma.Operation {
 	r.Status = cmp.Or(r.Status, http.StatusOK)
 	return register(s, r, func(x *exchange, params *Params) (*none, error) {
 		return nil, run(x.echo, x.actor, params)

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"mime/multipart"
 
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
 )
@@ -116,7 +116,7 @@ func changeCases() []routeCase {
 }
 
 func (w *world) setRoles(roles ...models.Grant) {
-	got(w.UpdateUser(w.t.Context(), registry.Operator(), w.caller.Name, models.UserUpdate{Roles: roles})).ok(w.t)
+	got(w.UpdateUser(w.t.Context(), state.Operator(), w.caller.Name, models.UserUpdate{Roles: roles})).ok(w.t)
 }
 
 func accessCases() []routeCase {
@@ -125,14 +125,14 @@ func accessCases() []routeCase {
 		{"GET /me", everyone, nil},
 		{"PUT /me/password", readers, func(w *world) asked {
 			if w.caller != w.Router {
-				got(w.UpdateUser(w.t.Context(), registry.Operator(), w.caller.Name, models.UserUpdate{Password: new("the old " + plantedSecret)})).ok(w.t)
+				got(w.UpdateUser(w.t.Context(), state.Operator(), w.caller.Name, models.UserUpdate{Password: new("the old " + plantedSecret)})).ok(w.t)
 			}
 			return asked{path: "/me/password", body: `{"current_password":"the old ` + plantedSecret + `","password":"the new ` + plantedSecret + `"}`}
 		}},
 		{"GET /tokens", readers, nil},
 		{"POST /tokens", readers, just("/tokens", `{"label":"CI","expires_at":"2100-01-01T00:00:00Z"}`)},
 		{"DELETE /tokens/{id}", readers, func(w *world) asked {
-			token := got(w.AddToken(w.t.Context(), registry.Operator(), models.NewToken{User: w.caller.Name})).ok(w.t)
+			token := got(w.AddToken(w.t.Context(), state.Operator(), models.NewToken{User: w.caller.Name})).ok(w.t)
 			return asked{path: fmt.Sprintf("/tokens/%d", token.ID)}
 		}},
 		{"GET /users", readers, nil},

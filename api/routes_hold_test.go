@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/models"
 )
@@ -28,7 +28,7 @@ func (w *world) holdASchedule() int64 {
 	if w.HeldSince().IsZero() {
 		tomorrow := models.NewSchedule{At: time.Now().AddDate(0, 0, 1)}
 		assert.Must(w.Schedule(ctx, w.Owner, w.Approved(w.open()).ID, tomorrow))(w.t)
-		assert.NoError(w.t, w.SetHold(ctx, registry.Operator()))
+		assert.NoError(w.t, w.SetHold(ctx, state.Operator()))
 	}
 	return assert.Must(w.Hold(ctx, w.Admin))(w.t).Rollouts[0].ChangeID
 }

@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/featreg/featreg/internal/notify"
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/testkit/receiver"
 	"github.com/featreg/featreg/internal/wire"
 	"github.com/featreg/featreg/models"
@@ -36,7 +36,7 @@ func notifyCases() []routeCase {
 		return func(w *world) asked {
 			id, path := w.endpoint()
 			w.open()
-			queued := got(w.Deliveries(w.t.Context(), w.Admin, id, "", registry.Window{})).ok(w.t).Items[0]
+			queued := got(w.Deliveries(w.t.Context(), w.Admin, id, "", state.Window{})).ok(w.t).Items[0]
 			return asked{path: fmt.Sprintf("%s/deliveries/%d/%s", path, queued.ID, verb)}
 		}
 	}
@@ -49,7 +49,7 @@ func notifyCases() []routeCase {
 		{"POST /endpoints/{id}/test", admins, func(w *world) asked {
 			_, path := w.endpoint()
 			if w.caller == w.Admin {
-				receiver.Notify(w.t, w.Registry, notify.Config{})
+				receiver.Notify(w.t, w.Services, notify.Config{})
 			}
 			return asked{path: path + "/test"}
 		}},

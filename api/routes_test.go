@@ -11,7 +11,8 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/featreg/featreg/api"
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/services"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/testkit"
 	"github.com/featreg/featreg/internal/testkit/rest"
 	"github.com/featreg/featreg/internal/testkit/site"
@@ -67,12 +68,12 @@ const plantedSecret = "planted-7Hq2"
 type world struct {
 	*rest.Server
 	t      *testing.T
-	caller registry.Actor
+	caller state.Actor
 	serial int64
 }
 
 func newWorld(t *testing.T) *world {
-	w := &world{Server: rest.Serve(t, site.On(t, testkit.SQLite(t), registry.Config{Trier: echoingRouter}), api.Options{}), t: t}
+	w := &world{Server: rest.Serve(t, site.On(t, testkit.SQLite(t), services.Config{Trier: echoingRouter}), api.Options{}), t: t}
 	w.Published(append(site.Clicks()[1:], w.newPassword())...)
 	w.Published(w.newPassword())
 	w.Proposed(w.newPassword())
@@ -102,7 +103,7 @@ func TestEveryRoute(t *testing.T) {
 	cases := routeCases()
 	requireAllListed(t, w.Echo, cases)
 	contract := loadContract(t, w.Server)
-	actors := []registry.Actor{w.Router, w.Viewer, w.Owner, w.Reviewer, w.Admin}
+	actors := []state.Actor{w.Router, w.Viewer, w.Owner, w.Reviewer, w.Admin}
 	tokens := map[string]string{}
 	for _, actor := range actors {
 		tokens[actor.Name] = w.Token(actor)

@@ -7,7 +7,8 @@ import (
 	"testing"
 
 	"github.com/featreg/featreg/client"
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/services"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/testkit"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
@@ -54,17 +55,17 @@ func startFeatreg(b *testing.B, on database, ops []models.Op) *featreg {
 
 func (f *featreg) addAccounts() {
 	ctx := f.b.Context()
-	reg, err := registry.Open(ctx, registry.Config{DatabaseURL: f.db.URL})
+	reg, err := services.Open(ctx, services.Config{DatabaseURL: f.db.URL})
 	site.Check(f.b, err)
 	defer reg.Close()
 	for _, role := range models.Roles() {
-		_, err := reg.AddUser(ctx, registry.Operator(), models.NewUser{Name: string(role), Roles: []models.Grant{models.Grant(role)}})
+		_, err := reg.Accounts.AddUser(ctx, state.Operator(), models.NewUser{Name: string(role), Roles: []models.Grant{models.Grant(role)}})
 		site.Check(f.b, err)
-		token, err := reg.AddToken(ctx, registry.Operator(), models.NewToken{User: string(role)})
+		token, err := reg.Accounts.AddToken(ctx, state.Operator(), models.NewToken{User: string(role)})
 		site.Check(f.b, err)
 		f.tokens[role] = token.Secret
 	}
-	session, err := reg.StartSession(ctx, registry.As(string(models.RoleAdmin)))
+	session, err := reg.Accounts.StartSession(ctx, state.As(string(models.RoleAdmin)))
 	site.Check(f.b, err)
 	f.session = session.Secret
 }

@@ -12,7 +12,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/services"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/testkit"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
@@ -87,21 +88,21 @@ func BenchmarkScale(b *testing.B) {
 
 // writeHistory calls the use cases directly, because REST would take twice as long.
 func writeHistory(ctx context.Context, db *testkit.Database, features int) error {
-	reg, err := registry.Open(ctx, registry.Config{DatabaseURL: db.URL})
+	reg, err := services.Open(ctx, services.Config{DatabaseURL: db.URL})
 	if err != nil {
 		return err
 	}
 	defer reg.Close()
-	owner, reviewer := registry.As(string(models.RoleOwner)), registry.As(string(models.RoleReviewer))
+	owner, reviewer := state.As(string(models.RoleOwner)), state.As(string(models.RoleReviewer))
 	err = reg.Load(ctx)
 	for i := 0; i < *releases && err == nil; i++ {
 		op := site.Put(models.Registration, int64(site.FirstRegistration+i%features), fmt.Sprintf(`{"key_suffix":"_v%d"}`, i))
 		var change *models.ChangeDetail
-		if change, err = reg.Propose(ctx, owner, models.Proposal{Title: "A change", Ops: []models.Op{op}}); err == nil {
-			_, err = reg.Approve(ctx, reviewer, change.ID, models.Review{Version: change.Version})
+		if change, err = reg.Registry.Propose(ctx, owner, models.Proposal{Title: "A change", Ops: []models.Op{op}}); err == nil {
+			_, err = reg.Registry.Approve(ctx, reviewer, change.ID, models.Review{Version: change.Version})
 		}
 		if err == nil {
-			_, err = reg.Publish(ctx, owner, change.ID, models.Publication{})
+			_, err = reg.Registry.Publish(ctx, owner, change.ID, models.Publication{})
 		}
 	}
 	return err

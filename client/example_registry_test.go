@@ -11,7 +11,8 @@ import (
 
 	"github.com/featreg/featreg/api"
 	"github.com/featreg/featreg/client"
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/services"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
 )
@@ -34,15 +35,15 @@ func orPanic[T any](value T, err error) T {
 func startRegistry() exampleRegistry {
 	ctx := context.Background()
 	dir := orPanic(os.MkdirTemp("", "featreg-example"))
-	reg := orPanic(registry.Open(ctx, registry.Config{DatabaseURL: "sqlite:" + filepath.Join(dir, "featreg.db")}))
+	reg := orPanic(services.Open(ctx, services.Config{DatabaseURL: "sqlite:" + filepath.Join(dir, "featreg.db")}))
 	orPanic(reg, reg.Load(ctx))
 	e := echo.New()
 	api.Mount(e, reg, api.Options{})
 	server := httptest.NewServer(e)
 	token := func(role string) string {
 		user := models.NewUser{Name: role, Roles: []models.Grant{models.Grant(role)}}
-		orPanic(reg.AddUser(ctx, registry.Operator(), user))
-		return orPanic(reg.AddToken(ctx, registry.Operator(), models.NewToken{User: role})).Secret
+		orPanic(reg.Accounts.AddUser(ctx, state.Operator(), user))
+		return orPanic(reg.Accounts.AddToken(ctx, state.Operator(), models.NewToken{User: role})).Secret
 	}
 	r := exampleRegistry{url: server.URL, ownerToken: token("owner"), stop: func() {
 		server.Close()

@@ -8,18 +8,19 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/services"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/testkit"
 	"github.com/featreg/featreg/internal/testkit/site"
 )
 
 // start does what `featreg serve` does before it listens.
 func start(ctx context.Context, databaseURL string) (identity string, err error) {
-	reg, err := registry.Open(ctx, registry.Config{DatabaseURL: databaseURL})
+	reg, err := services.Open(ctx, services.Config{DatabaseURL: databaseURL})
 	if err != nil {
 		return "", err
 	}
-	return reg.Identity(), errors.Join(reg.Load(ctx), reg.Close())
+	return reg.Replica.Identity(), errors.Join(reg.Load(ctx), reg.Close())
 }
 
 func startTogether(t *testing.T, db *testkit.Database) {
@@ -42,7 +43,7 @@ func startTogether(t *testing.T, db *testkit.Database) {
 func TestReplicasStartTogetherOnAnEmptyDatabase(t *testing.T) {
 	testkit.EachDatabase(t, func(t *testing.T, db *testkit.Database) {
 		startTogether(t, db)
-		site.On(t, db, registry.Config{}).Published(site.Clicks()...)
+		site.On(t, db, services.Config{}).Published(site.Clicks()...)
 	})
 }
 
@@ -50,7 +51,7 @@ func TestReplicasThatStartTogetherAdoptOnce(t *testing.T) {
 	db, schema := testkit.Legacy(t)
 	db.Exec(t, "RENAME TABLE "+schema+".t_feature_register TO t_feature_register")
 	startTogether(t, db)
-	result, err := site.On(t, db, registry.Config{}).Verify(t.Context(), registry.Operator())
+	result, err := site.On(t, db, services.Config{}).Verify(t.Context(), state.Operator())
 	if err != nil || result.Releases != 1 || result.Faults > 0 {
 		t.Fatalf("%+v, %v", result, err)
 	}
@@ -61,7 +62,7 @@ func TestAnInterruptedMigrationIsResumed(t *testing.T) {
 	startTogether(t, db)
 	db.Exec(t, "DROP TABLE featreg_audit; UPDATE featreg_migrations SET version = 9, dirty = 1")
 	startTogether(t, db)
-	site.On(t, db, registry.Config{}).Published(site.Clicks()...)
+	site.On(t, db, services.Config{}).Published(site.Clicks()...)
 }
 
 func TestANewerDatabaseIsRefused(t *testing.T) {
@@ -95,9 +96,9 @@ func TestAnAccountWithoutDDLServesOnceMigrated(t *testing.T) {
 	_, err = start(t.Context(), db.URL)
 	site.Check(t, err)
 
-	s := site.On(t, limited, registry.Config{})
+	s := site.On(t, limited, services.Config{})
 	s.Published(site.Clicks()...)
-	if result, err := s.Verify(t.Context(), registry.Operator()); err != nil || result.Items != 3 || result.Faults > 0 {
+	if result, err := s.Verify(t.Context(), state.Operator()); err != nil || result.Items != 3 || result.Faults > 0 {
 		t.Fatalf("%+v, %v", result, err)
 	}
 }

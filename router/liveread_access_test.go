@@ -8,7 +8,8 @@ import (
 	"testing"
 
 	"github.com/featreg/featreg/api"
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/services"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/testkit"
 	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/rest"
@@ -19,12 +20,12 @@ import (
 )
 
 // liveSiteOn returns an empty registry that reads through a router, and an owner of the team ads.
-func liveSiteOn(t *testing.T, r *rt.Rig) (*liveSite, registry.Actor) {
+func liveSiteOn(t *testing.T, r *rt.Rig) (*liveSite, state.Actor) {
 	s := &liveSite{t: t, router: httptest.NewServer(service.New(r.Router, service.Options{LiveReadToken: "live"}))}
 	t.Cleanup(s.router.Close)
 	remote, err := service.NewRemote(s.router.URL, "live")
 	assert.NoError(t, err)
-	s.Server = rest.Serve(t, site.On(t, testkit.SQLite(t), registry.Config{Trier: remote.Try}), api.Options{})
+	s.Server = rest.Serve(t, site.On(t, testkit.SQLite(t), services.Config{Trier: remote.Try}), api.Options{})
 	return s, s.Person("outsider", "owner@ads")
 }
 

@@ -9,7 +9,9 @@ import (
 	"testing"
 
 	"github.com/featreg/featreg/api"
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/browse"
+	"github.com/featreg/featreg/internal/services"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/testkit"
 	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/rest"
@@ -47,13 +49,13 @@ func newLiveSite(t *testing.T, db *testkit.Database) *liveSite {
 		assert.NoError(t, wire.WriteAnswer(&s.sent, trial))
 		return remote.Try(ctx, trial)
 	}
-	s.Server = rest.Serve(t, site.On(t, db, registry.Config{Trier: try}), api.Options{})
+	s.Server = rest.Serve(t, site.On(t, db, services.Config{Trier: try}), api.Options{})
 	s.Published(site.Clicks()...)
 	return s
 }
 
 // read returns the result, or the refusal, as text.
-func (s *liveSite) read(actor registry.Actor, target models.LiveTarget, keys models.SampleKeys) string {
+func (s *liveSite) read(actor state.Actor, target models.LiveTarget, keys models.SampleKeys) string {
 	result, err := s.Client(actor).LiveRead(s.t.Context(), models.LiveRead{LiveTarget: target, Keys: keys})
 	if err != nil {
 		return fmt.Sprint(models.CodeOf(err), ": ", err)
@@ -138,7 +140,7 @@ func TestValuesAreOnlyForTheTeamThatHoldsThem(t *testing.T) {
 	outsider := s.Person("outsider", "owner@ads", "viewer")
 	s.Published(site.Put(models.Feature, 8, `{"team": "ads", "source_id": 12, "feature_config": {"field": "clk30"}}`))
 	keys := models.SampleKeys{KeyRequest: user42.KeyRequest, IDs: []string{"u_42"}}
-	for _, actor := range []registry.Actor{s.Viewer, s.Router, outsider} {
+	for _, actor := range []state.Actor{s.Viewer, s.Router, outsider} {
 		assert.Contains(t, s.read(actor, models.LiveTarget{Item: clicks}, keys), "forbidden")
 	}
 	for _, draft := range []models.LiveTarget{
@@ -220,7 +222,7 @@ func TestPolicyWantsEvidenceOfThisVersionAndNoValueIsKept(t *testing.T) {
 		assert.Contains(t, s.read(s.Owner, models.LiveTarget{Change: change.ID, Version: 1}, user42), "conflict")
 		expect("42", models.ReadUnconvertible, false)
 
-		audit, err := s.Audit(ctx, s.Admin, registry.AuditFilter{Action: "values.read"}, registry.Window{})
+		audit, err := s.Audit(ctx, s.Admin, browse.AuditFilter{Action: "values.read"}, state.Window{})
 		assert.NoError(t, err)
 		assert.Len(t, audit.Items, 4)
 		got := fmt.Sprint(audit.Items)

@@ -10,7 +10,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/testkit/pages"
 	"github.com/featreg/featreg/internal/testkit/rest"
 	"github.com/featreg/featreg/internal/testkit/site"
@@ -117,7 +117,7 @@ func withEveryPage(t *testing.T) *pages.Server {
 
 func TestEveryRouteAnswersOnlyTheRolesThatMayUseIt(t *testing.T) {
 	s := withEveryPage(t)
-	actors := map[standing]registry.Actor{
+	actors := map[standing]state.Actor{
 		aRouter: s.Person("operator", "router"), aViewer: s.Viewer, anOwner: s.Owner, aReviewer: s.Reviewer, anAdmin: s.Admin,
 	}
 	visitors := map[standing]*pages.Visitor{anonymous: s.Anonymous()}
@@ -160,14 +160,14 @@ func TestEveryRouteAnswersOnlyTheRolesThatMayUseIt(t *testing.T) {
 }
 
 // authorFor lets each owner try the one action that only authors have on a change of their own.
-func authorFor(s *pages.Server, route string, actor registry.Actor) registry.Actor {
+func authorFor(s *pages.Server, route string, actor state.Actor) state.Actor {
 	if route == "POST /changes/:id/withdraw" && actor == s.Reviewer {
 		return actor
 	}
 	return s.Owner
 }
 
-func changeBy(t *testing.T, s *pages.Server, author registry.Actor) *models.ChangeDetail {
+func changeBy(t *testing.T, s *pages.Server, author state.Actor) *models.ChangeDetail {
 	t.Helper()
 	change, err := s.Propose(t.Context(), author, models.Proposal{Title: "A change", Ops: []models.Op{
 		newPrefix("user:"), site.Put(models.Feature, 100231, `{"description": "Clicks"}`),

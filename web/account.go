@@ -44,10 +44,10 @@ func (s *server) changePassword(r *request) error {
 	if password != r.FormValue("repeated") {
 		return s.showAccount(r, models.RefuseField("repeated", "the two new passwords differ"))
 	}
-	if err := s.reg.ChangePassword(r.ctx, r.actor, r.FormValue("current_password"), password); err != nil {
+	if err := s.Accounts.ChangePassword(r.ctx, r.actor, r.FormValue("current_password"), password); err != nil {
 		return s.showAccount(r, err)
 	}
-	session, err := s.reg.StartSession(r.ctx, r.actor)
+	session, err := s.Accounts.StartSession(r.ctx, r.actor)
 	if err != nil {
 		return err
 	}
@@ -57,7 +57,7 @@ func (s *server) changePassword(r *request) error {
 
 // tokenPanel lists a user's tokens, or everyone's for "".
 func (s *server) tokenPanel(r *request, user, address string) (views.TokenPanel, error) {
-	tokens, err := s.reg.Tokens(r.ctx, r.actor, user)
+	tokens, err := s.Accounts.Tokens(r.ctx, r.actor, user)
 	tokens = searched(r, tokens, func(token models.Token) string { return token.User + "\n" + token.Label })
 	return views.TokenPanel{Paged: numberedPage(r, tokens), URL: address, CanAdd: user != "", Everyone: user == "", Days: views.DefaultTokenDays}, err
 }
@@ -103,9 +103,9 @@ func (s *server) mintToken(r *request, user string) (models.Token, error) {
 	}
 	request := models.NewToken{User: user, Label: r.FormValue("label")}
 	if days != 0 {
-		request.ExpiresAt = s.reg.Now().Add(time.Duration(max(-1, min(days, maxTokenDays))) * 24 * time.Hour)
+		request.ExpiresAt = s.Replica.Now().Add(time.Duration(max(-1, min(days, maxTokenDays))) * 24 * time.Hour)
 	}
-	return s.reg.AddToken(r.ctx, r.actor, request)
+	return s.Accounts.AddToken(r.ctx, r.actor, request)
 }
 
 func (s *server) revokeToken(r *request, back string) error {
@@ -113,7 +113,7 @@ func (s *server) revokeToken(r *request, back string) error {
 	if err != nil {
 		return err
 	}
-	if err := s.reg.RevokeToken(r.ctx, r.actor, id); err != nil {
+	if err := s.Accounts.RevokeToken(r.ctx, r.actor, id); err != nil {
 		return err
 	}
 	return r.done(back, views.T(r.ctx, "done.revoked"))

@@ -31,7 +31,7 @@ func (s *server) forAdmins(scope auth.Scope, h handler) handler {
 
 func (s *server) requiring(action auth.Action, scope auth.Scope, h handler) handler {
 	return func(r *request) error {
-		if err := s.reg.Authorize(r.actor, action, scope); err != nil {
+		if err := s.Replica.Authorize(r.actor, action, scope); err != nil {
 			return err
 		}
 		return h(r)
@@ -58,7 +58,7 @@ func searched[T any](r *request, all []T, words func(T) string) []T {
 }
 
 func (s *server) mapFuncs(r *request) error {
-	all, err := s.reg.MapFuncs(r.ctx, r.actor)
+	all, err := s.Registry.MapFuncs(r.ctx, r.actor)
 	if err != nil {
 		return err
 	}
@@ -72,11 +72,11 @@ func (s *server) mapFuncs(r *request) error {
 
 func (s *server) saveMapFunc(r *request) error {
 	entry := models.MapFunc{Name: r.FormValue("name"), Description: r.prose("description"), Retired: r.FormValue("retired") == "true"}
-	refused := s.reg.SaveMapFunc(r.ctx, r.actor, entry)
+	refused := s.Registry.SaveMapFunc(r.ctx, r.actor, entry)
 	if refused == nil {
 		return r.done(views.MapFuncsURL, views.T(r.ctx, "done.saved"))
 	}
-	all, err := s.reg.MapFuncs(r.ctx, r.actor)
+	all, err := s.Registry.MapFuncs(r.ctx, r.actor)
 	if err != nil {
 		return err
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/featreg/featreg/auth"
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/browse"
 	"github.com/featreg/featreg/internal/stall"
 	"github.com/featreg/featreg/models"
 	"github.com/featreg/featreg/views"
@@ -20,16 +20,16 @@ func (s *server) auditRoutes() {
 	s.get(views.AuditExportURL, s.exportAudit)
 }
 
-func (r *request) auditFilter() (registry.AuditFilter, error) {
+func (r *request) auditFilter() (browse.AuditFilter, error) {
 	since, err := r.midnight("from", 0)
 	if err != nil {
-		return registry.AuditFilter{}, err
+		return browse.AuditFilter{}, err
 	}
 	until, err := r.midnight("to", 1)
 	if err != nil {
-		return registry.AuditFilter{}, err
+		return browse.AuditFilter{}, err
 	}
-	return registry.AuditFilter{
+	return browse.AuditFilter{
 		Actor: asHandle(r.QueryParam("actor")), Action: strings.TrimSpace(r.QueryParam("action")),
 		Subject: strings.TrimSpace(r.QueryParam("subject")), Since: since, Until: until,
 	}, nil
@@ -52,7 +52,7 @@ func (s *server) audit(r *request) error {
 	var entries models.Page[models.AuditEntry]
 	filter, err := r.auditFilter()
 	if err == nil {
-		entries, err = s.reg.Audit(r.ctx, r.actor, filter, r.window())
+		entries, err = s.Browse.Audit(r.ctx, r.actor, filter, r.window())
 	}
 	return r.renderOrRefuse(err, func(refusal *models.Error) templ.Component { return views.AuditPage(entries, refusal) })
 }
@@ -66,7 +66,7 @@ func (s *server) exportAudit(r *request) error {
 	header.Set(echo.HeaderContentType, "text/csv; charset=utf-8")
 	header.Set(echo.HeaderContentDisposition, `attachment; filename="audit.csv"`)
 	header.Set(echo.HeaderCacheControl, "no-store")
-	err = s.reg.ExportAudit(r.ctx, r.actor, filter, stall.ResponseWriter(r.Response()))
+	err = s.Browse.ExportAudit(r.ctx, r.actor, filter, stall.ResponseWriter(r.Response()))
 	if err != nil && r.Response().Committed {
 		_ = s.fail(r, err)          // only logs, by now
 		panic(http.ErrAbortHandler) // so that half a log does not pass for all of it

@@ -4,7 +4,7 @@ import (
 	"time"
 
 	"github.com/featreg/featreg/internal/catalog"
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/models"
 	"github.com/featreg/featreg/views"
 )
@@ -18,7 +18,7 @@ type shelf struct {
 
 // openShelf returns the catalog as of the parameter "revision" or "date", or else as it is now.
 func (s *server) openShelf(r *request) (shelf, error) {
-	now, err := s.reg.Catalog(r.ctx, r.actor, registry.Latest)
+	now, err := s.Browse.Catalog(r.ctx, r.actor, state.Latest)
 	if err != nil {
 		return shelf{}, err
 	}
@@ -27,10 +27,10 @@ func (s *server) openShelf(r *request) (shelf, error) {
 	if date := r.FormValue("date"); err == nil && revision == 0 && date != "" {
 		revision, err = s.revisionAtEndOf(r, date)
 	}
-	if err != nil || revision == 0 || revision == registry.Latest {
+	if err != nil || revision == 0 || revision == state.Latest {
 		return current, err
 	}
-	then, err := s.reg.Catalog(r.ctx, r.actor, revision)
+	then, err := s.Browse.Catalog(r.ctx, r.actor, revision)
 	if err != nil {
 		return current, err
 	}
@@ -42,7 +42,7 @@ func (s *server) revisionAtEndOf(r *request, date string) (int64, error) {
 	if err != nil {
 		return 0, models.RefuseField("date", "%s must be written like %s", "date", time.DateOnly)
 	}
-	revision, err := s.reg.RevisionAt(r.ctx, r.actor, day.AddDate(0, 0, 1).Add(-time.Millisecond))
+	revision, err := s.Browse.RevisionAt(r.ctx, r.actor, day.AddDate(0, 0, 1).Add(-time.Millisecond))
 	if err == nil && revision == 0 {
 		err = models.Refuse(models.NotFound, "nothing had been published by the end of %s", date)
 	}

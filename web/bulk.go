@@ -43,7 +43,7 @@ func (s *server) bulkForm(r *request, kind models.Kind, action string, ids []str
 		return err
 	}
 	if action == views.BulkDelete && !r.isFragment() {
-		if page.StillRead, err = s.reg.StillRead(r.ctx, r.actor, slices.Concat(page.Items, page.Dependents)); err != nil {
+		if page.StillRead, err = s.Registry.StillRead(r.ctx, r.actor, slices.Concat(page.Items, page.Dependents)); err != nil {
 			return err
 		}
 	}
@@ -110,7 +110,7 @@ func descendants(in *catalog.Catalog, items []*models.Item) []*models.Item {
 
 // bulkOps acts on the items that the form showed when it was opened, not on any that have joined them since.
 func (d *desk) bulkOps(page views.BulkForm, ids []string) ([]models.Op, error) {
-	seen, err := d.reg.Catalog(d.r.ctx, d.r.actor, d.base)
+	seen, err := d.Browse.Catalog(d.r.ctx, d.r.actor, d.base)
 	if err != nil {
 		return nil, err
 	}

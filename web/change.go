@@ -7,7 +7,7 @@ import (
 	"github.com/a-h/templ"
 
 	"github.com/featreg/featreg/auth"
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/models"
 	"github.com/featreg/featreg/views"
 )
@@ -36,11 +36,11 @@ func (s *server) changeInPath(r *request) (*models.ChangeDetail, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.reg.Change(r.ctx, r.actor, id)
+	return s.Registry.Change(r.ctx, r.actor, id)
 }
 
 func (s *server) changeView(r *request) (*views.ChangeView, error) {
-	view := &views.ChangeView{Activity: s.reg.Activity()}
+	view := &views.ChangeView{Activity: s.Replica.Activity()}
 	seen, err := r.number("seen")
 	if err != nil {
 		return nil, err
@@ -52,15 +52,15 @@ func (s *server) changeView(r *request) (*views.ChangeView, error) {
 	if view.Before, err = r.number("before"); err != nil {
 		return nil, err
 	}
-	if view.Timeline, err = s.reg.Timeline(r.ctx, r.actor, view.ID, view.Before); err != nil {
+	if view.Timeline, err = s.Registry.Timeline(r.ctx, r.actor, view.ID, view.Before); err != nil {
 		return nil, err
 	}
 	if view.Status == models.Published {
-		release, err := s.reg.ReleaseSummary(r.ctx, r.actor, view.Revision)
+		release, err := s.Browse.ReleaseSummary(r.ctx, r.actor, view.Revision)
 		if err != nil {
 			return nil, err
 		}
-		view.Release, view.CanSignOff = &release, s.reg.MaySignOff(r.actor, release) == nil
+		view.Release, view.CanSignOff = &release, s.Registry.MaySignOff(r.actor, release) == nil
 	} else if view.Reviewers, err = s.reviewersOf(r, view.ChangeDetail); err != nil {
 		return nil, err
 	}
@@ -77,9 +77,9 @@ func (s *server) changePanels(r *request, view *views.ChangeView) error {
 
 // reviewersOf names, for each team that has yet to approve, some people who could.
 func (s *server) reviewersOf(r *request, change *models.ChangeDetail) (map[string][]string, error) {
-	users, err := s.reg.Users(r.actor)
+	users, err := s.Accounts.Users(r.actor)
 	mayReview := func(user models.User, scope auth.Scope) bool {
-		return s.reg.Authorize(registry.As(user.Name), auth.Review, scope) == nil
+		return s.Replica.Authorize(state.As(user.Name), auth.Review, scope) == nil
 	}
 	users = slices.DeleteFunc(slices.Clone(users), func(user models.User) bool {
 		return user.Service || slices.Contains(change.Authors, user.Name) || !mayReview(user, auth.Anywhere)
@@ -118,7 +118,7 @@ func (s *server) diffTab(r *request, view *views.ChangeView) (templ.Component, e
 	if since == 0 {
 		return views.DiffPage(view, view.EditList(r.editList(view.Edits).Paged), 0), nil
 	}
-	unseen, err := s.reg.ChangedSince(r.ctx, r.actor, view.ID, int(since))
+	unseen, err := s.Registry.ChangedSince(r.ctx, r.actor, view.ID, int(since))
 	return views.DiffPage(view, r.editList(unseen), int(since)), err
 }
 
@@ -126,7 +126,7 @@ func (s *server) impactTab(r *request, view *views.ChangeView) (templ.Component,
 	sample := models.KeyInput{
 		Key: r.QueryParam(views.SampleKeyField), EntityType: r.QueryParam(views.SampleEntityTypeField), Bucket: r.QueryParam(views.SampleBucketField),
 	}
-	impact, err := s.reg.Impact(r.ctx, r.actor, view.ID, sample, r.window())
+	impact, err := s.Registry.Impact(r.ctx, r.actor, view.ID, sample, r.window())
 	return views.ImpactPage(view, impact), err
 }
 

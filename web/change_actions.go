@@ -55,18 +55,18 @@ func (s *server) reviewChange(r *request, id int64, version int) (flash string, 
 	review := models.Review{Version: version, Comment: r.prose("comment")}
 	switch verdict := r.FormValue("verdict"); verdict {
 	case "approve":
-		_, err = s.reg.Approve(r.ctx, r.actor, id, review)
+		_, err = s.Registry.Approve(r.ctx, r.actor, id, review)
 		return views.T(r.ctx, "done.approved"), err
 	case "reject":
-		_, err = s.reg.Reject(r.ctx, r.actor, id, review)
+		_, err = s.Registry.Reject(r.ctx, r.actor, id, review)
 		return views.T(r.ctx, "done.rejected"), err
 	case "comment":
-		_, err = s.reg.Comment(r.ctx, r.actor, id, review.Comment)
+		_, err = s.Registry.Comment(r.ctx, r.actor, id, review.Comment)
 		return views.T(r.ctx, "done.commented"), err
 	case "sign-off":
-		change, err := s.reg.Change(r.ctx, r.actor, id)
+		change, err := s.Registry.Change(r.ctx, r.actor, id)
 		if err == nil {
-			_, err = s.reg.SignOff(r.ctx, r.actor, change.Revision, review.Comment)
+			_, err = s.Registry.SignOff(r.ctx, r.actor, change.Revision, review.Comment)
 		}
 		return views.T(r.ctx, "done.signed_off"), err
 	default:
@@ -75,24 +75,24 @@ func (s *server) reviewChange(r *request, id int64, version int) (flash string, 
 }
 
 func (s *server) submitChange(r *request, id int64, _ int) (string, error) {
-	_, err := s.reg.Submit(r.ctx, r.actor, id)
+	_, err := s.Registry.Submit(r.ctx, r.actor, id)
 	return views.T(r.ctx, "done.submitted"), err
 }
 
 func (s *server) withdrawChange(r *request, id int64, _ int) (string, error) {
-	_, err := s.reg.Withdraw(r.ctx, r.actor, id, "")
+	_, err := s.Registry.Withdraw(r.ctx, r.actor, id, "")
 	return views.T(r.ctx, "done.withdrawn"), err
 }
 
 func (s *server) publishChange(r *request, id int64, version int) (string, error) {
-	release, err := s.reg.Publish(r.ctx, r.actor, id, models.Publication{
+	release, err := s.Registry.Publish(r.ctx, r.actor, id, models.Publication{
 		Version: version, Emergency: r.FormValue("emergency") == "true", Reason: r.prose("reason"), Staged: r.FormValue("staged") == "true",
 	})
 	return views.T(r.ctx, "done.published", release.Revision), err
 }
 
 func (s *server) rebaseChange(r *request, id int64, version int) (string, error) {
-	_, err := s.reg.Rebase(r.ctx, r.actor, id, version)
+	_, err := s.Registry.Rebase(r.ctx, r.actor, id, version)
 	return views.T(r.ctx, "done.rebased"), err
 }
 
@@ -105,7 +105,7 @@ func (s *server) dropFromChange(r *request, id int64, version int) (string, erro
 	if !ref.Kind.Valid() {
 		return "", models.RefuseField("kind", "kind must be datasource, feature or registration")
 	}
-	_, err = s.reg.Amend(r.ctx, r.actor, id, models.Amendment{Version: version, Drop: []models.Ref{ref}})
+	_, err = s.Registry.Amend(r.ctx, r.actor, id, models.Amendment{Version: version, Drop: []models.Ref{ref}})
 	return views.T(r.ctx, "done.dropped", ref), err
 }
 
@@ -133,7 +133,7 @@ func (s *server) reword(r *request) error {
 	if typed.Title == change.Title && typed.Description == change.Description { // saving would void the approvals for nothing
 		return r.redirect(views.ChangeURL(change.ID))
 	}
-	_, err = s.reg.Amend(r.ctx, r.actor, change.ID, models.Amendment{Version: int(version), Title: typed.Title, Description: &typed.Description})
+	_, err = s.Registry.Amend(r.ctx, r.actor, change.ID, models.Amendment{Version: int(version), Title: typed.Title, Description: &typed.Description})
 	if err != nil {
 		return r.refuse(err, func(refusal *models.Error) templ.Component {
 			typed.Refusal = refusal

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/testkit/pages"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
@@ -13,7 +13,7 @@ import (
 
 func publishedItem(t *testing.T, s *pages.Server, kind models.Kind, id int64) *models.Item {
 	t.Helper()
-	item, err := s.Item(t.Context(), s.Viewer, models.Ref{Kind: kind, ID: id}, registry.Latest)
+	item, err := s.Item(t.Context(), s.Viewer, models.Ref{Kind: kind, ID: id}, state.Latest)
 	site.Check(t, err)
 	return item
 }
@@ -75,7 +75,7 @@ func TestARejectedDraftIsMendedAndReviewedAgain(t *testing.T) {
 	site.Check(t, err)
 	address := views.ChangeURL(change.ID)
 	b := s.Browse(s.Owner)
-	as := func(actor registry.Actor) {
+	as := func(actor state.Actor) {
 		s.Become(b, actor)
 		b.Open(address)
 	}

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
 	"github.com/featreg/featreg/views"
@@ -117,7 +117,7 @@ func TestALargeChangeIsPagedAndFiltered(t *testing.T) {
 
 func TestChangesAreFilteredByTheAddress(t *testing.T) {
 	s := withClicks(t)
-	propose := func(actor registry.Actor, title, team string, id int64, draft bool) {
+	propose := func(actor state.Actor, title, team string, id int64, draft bool) {
 		op := site.Put(models.Feature, id, fmt.Sprintf(`{"team": %q, "source_id": 12, "feature_config": {"field": "f%d"}}`, team, id))
 		_, err := s.Propose(t.Context(), actor, models.Proposal{Title: title, Draft: draft, Ops: []models.Op{op}})
 		site.Check(t, err)

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/featreg/featreg/auth"
-	"github.com/featreg/featreg/internal/registry"
 	service "github.com/featreg/featreg/internal/server"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/models"
 	"github.com/featreg/featreg/views"
 )
@@ -39,8 +39,8 @@ func (s *server) changeRoutes() {
 }
 
 func (s *server) changes(r *request) error {
-	list := views.ChangeList{Activity: s.reg.Activity()}
-	awaiting, err := s.reg.AwaitingReview(r.ctx, r.actor, r.window())
+	list := views.ChangeList{Activity: s.Replica.Activity()}
+	awaiting, err := s.Registry.AwaitingReview(r.ctx, r.actor, r.window())
 	if err != nil {
 		return err
 	}
@@ -48,7 +48,7 @@ func (s *server) changes(r *request) error {
 	if list.Teams, err = s.teamNames(r); err != nil {
 		return err
 	}
-	filter := registry.ChangeFilter{
+	filter := state.ChangeFilter{
 		Author: asHandle(r.QueryParam("author")), Team: asHandle(r.QueryParam("team")), Text: strings.TrimSpace(r.QueryParam("q")),
 	}
 	switch status := cmp.Or(r.QueryParam("status"), views.ShowOpen); status {
@@ -61,7 +61,7 @@ func (s *server) changes(r *request) error {
 	default:
 		filter.Statuses = []models.Status{models.Status(status)}
 	}
-	if list.Page, err = s.reg.Changes(r.ctx, r.actor, filter, r.window()); err != nil {
+	if list.Page, err = s.Registry.Changes(r.ctx, r.actor, filter, r.window()); err != nil {
 		return err
 	}
 	return r.render(views.ChangesPage(&list))
@@ -85,7 +85,7 @@ func (s *server) awaitActivity(r *request) error {
 	defer stop()
 	ctx, cancel := context.WithTimeout(ctx, activityWait)
 	defer cancel()
-	moved, err := s.reg.AwaitActivity(ctx, r.actor, seen)
+	moved, err := s.Replica.AwaitActivity(ctx, r.actor, seen)
 	if err != nil {
 		return err
 	}

@@ -11,7 +11,7 @@ import (
 
 	"github.com/featreg/featreg/auth"
 	"github.com/featreg/featreg/internal/catalog"
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/models"
 	"github.com/featreg/featreg/views"
 )
@@ -38,10 +38,10 @@ type desk struct {
 }
 
 func (s *server) openDesk(r *request) (*desk, error) {
-	if err := s.reg.Authorize(r.actor, auth.Propose, auth.Anywhere); err != nil {
+	if err := s.Replica.Authorize(r.actor, auth.Propose, auth.Anywhere); err != nil {
 		return nil, err
 	}
-	published, err := s.reg.Catalog(r.ctx, r.actor, registry.Latest)
+	published, err := s.Browse.Catalog(r.ctx, r.actor, state.Latest)
 	if err != nil {
 		return nil, err
 	}
@@ -60,11 +60,11 @@ func (s *server) openDesk(r *request) (*desk, error) {
 	if changeID == 0 {
 		return d, nil
 	}
-	if d.amended, err = s.reg.Change(r.ctx, r.actor, changeID); err != nil {
+	if d.amended, err = s.Registry.Change(r.ctx, r.actor, changeID); err != nil {
 		return nil, err
 	}
 	d.submission.Amends = &d.amended.Change
-	_, d.catalog, err = s.reg.Outcome(r.ctx, r.actor, changeID)
+	_, d.catalog, err = s.Registry.Outcome(r.ctx, r.actor, changeID)
 	return d, err
 }
 
@@ -105,7 +105,7 @@ func (d *desk) finish(sub *views.Submission, ops []models.Op, editors []*views.E
 
 // checkSoFar returns what is wrong with a form that is being filled in, apart from what is not there yet.
 func (d *desk) checkSoFar(ops []models.Op) ([]models.Problem, error) {
-	plan, err := d.reg.Plan(d.r.ctx, d.r.actor, ops)
+	plan, err := d.Registry.Plan(d.r.ctx, d.r.actor, ops)
 	if refusal, refused := errors.AsType[*models.Error](err); refused {
 		plan.Checks, err = refusal.Problems, nil
 	}
@@ -124,11 +124,11 @@ func (d *desk) propose(sub *views.Submission, ops []models.Op) error {
 	switch {
 	case d.amended != nil:
 		version, _ := r.number(views.VersionField) // the registry refuses 0
-		change, err = d.reg.Amend(r.ctx, r.actor, d.amended.ID, models.Amendment{Version: int(version), Ops: ops, Merge: true})
+		change, err = d.Registry.Amend(r.ctx, r.actor, d.amended.ID, models.Amendment{Version: int(version), Ops: ops, Merge: true})
 	case d.intent() == views.IntentDraft:
-		change, err = d.reg.AddToDraft(r.ctx, r.actor, proposal)
+		change, err = d.Registry.AddToDraft(r.ctx, r.actor, proposal)
 	default:
-		change, err = d.reg.Propose(r.ctx, r.actor, proposal)
+		change, err = d.Registry.Propose(r.ctx, r.actor, proposal)
 		flash = views.T(r.ctx, "form.submitted")
 	}
 	if err != nil {
@@ -143,11 +143,11 @@ func (d *desk) target() (*catalog.Catalog, error) {
 	if d.amended != nil || d.intent() != views.IntentDraft {
 		return d.catalog, nil
 	}
-	draft, err := d.reg.Draft(d.r.ctx, d.r.actor)
+	draft, err := d.Registry.Draft(d.r.ctx, d.r.actor)
 	if err != nil || draft == nil {
 		return d.catalog, err
 	}
-	_, after, err := d.reg.Outcome(d.r.ctx, d.r.actor, draft.ID)
+	_, after, err := d.Registry.Outcome(d.r.ctx, d.r.actor, draft.ID)
 	return after, err
 }
 

@@ -41,7 +41,7 @@ func (s *server) downloadList(r *request, kind models.Kind) error {
 }
 
 func (s *server) download(r *request, options models.ExportOptions, query catalog.Query) error {
-	name, err := s.reg.ExportList(r.ctx, r.actor, options, query, &r.answer)
+	name, err := s.Browse.ExportList(r.ctx, r.actor, options, query, &r.answer)
 	if err != nil {
 		return err
 	}

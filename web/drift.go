@@ -6,26 +6,26 @@ import (
 	"github.com/a-h/templ"
 
 	"github.com/featreg/featreg/auth"
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/models"
 	"github.com/featreg/featreg/views"
 )
 
 func (s *server) driftRoutes() {
 	s.get(views.DriftURL, s.drift)
-	s.post(views.AdoptDriftURL, auth.Propose, s.settleDrift(s.reg.AdoptDrift))
-	s.post(views.PutBackDriftURL, auth.Propose, s.settleDrift(s.reg.PutBackDrift))
+	s.post(views.AdoptDriftURL, auth.Propose, s.settleDrift(s.Registry.AdoptDrift))
+	s.post(views.PutBackDriftURL, auth.Propose, s.settleDrift(s.Registry.PutBackDrift))
 }
 
 func (s *server) drift(r *request) error {
-	drifts, err := s.reg.Drift(r.ctx, r.actor)
+	drifts, err := s.Registry.Drift(r.ctx, r.actor)
 	if err != nil {
 		return err
 	}
 	return r.render(views.DriftPage(numberedPage(r, drifts), nil))
 }
 
-func (s *server) settleDrift(settle func(context.Context, registry.Actor, []models.Ref) (*models.ChangeDetail, error)) handler {
+func (s *server) settleDrift(settle func(context.Context, state.Actor, []models.Ref) (*models.ChangeDetail, error)) handler {
 	return func(r *request) error {
 		var items []models.Ref
 		if r.FormValue("kind")+r.FormValue("item") != "" {
@@ -39,7 +39,7 @@ func (s *server) settleDrift(settle func(context.Context, registry.Actor, []mode
 		if refused == nil {
 			return r.done(views.ChangeURL(change.ID), views.T(r.ctx, "files.opened"))
 		}
-		drifts, _, err := s.reg.LastDrift(r.actor)
+		drifts, _, err := s.Registry.LastDrift(r.actor)
 		if err != nil {
 			return err
 		}

@@ -54,7 +54,7 @@ func (s *server) editItem(r *request, kind models.Kind) error {
 	if err != nil {
 		return err
 	}
-	if page.Editor, err = d.editor(form.Edit(s.reg.Schema().Table(kind), shown), nil); err != nil {
+	if page.Editor, err = d.editor(form.Edit(s.Replica.Schema().Table(kind), shown), nil); err != nil {
 		return err
 	}
 	if current == nil || r.isFragment() {
@@ -84,11 +84,11 @@ func (d *desk) versionsOf(ref models.Ref) (shown, current *models.Item, err erro
 	}
 	current = d.catalog.Item(ref)
 	if shown = current; current == nil || current.Revision > d.base {
-		if shown, err = d.reg.Item(d.r.ctx, d.r.actor, ref, d.base); err != nil {
+		if shown, err = d.Browse.Item(d.r.ctx, d.r.actor, ref, d.base); err != nil {
 			return nil, nil, err
 		}
 	}
-	return shown, current, d.reg.Authorize(d.r.actor, auth.Propose, auth.In(shown.Meta.Team))
+	return shown, current, d.Replica.Authorize(d.r.actor, auth.Propose, auth.In(shown.Meta.Team))
 }
 
 // lasting returns the item's old problems that the form has not mended yet. They block nothing, but

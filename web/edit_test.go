@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/testkit/pages"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
@@ -72,7 +72,7 @@ func TestAnEditCarriesUnknownKeysAndSecretsThrough(t *testing.T) {
 	}
 	s.Shipped(changeAt(t, s, form.Submit(forReview, "source_config.clientId", "b").Is(http.StatusOK).Path))
 
-	published, err := s.Catalog(t.Context(), s.Viewer, registry.Latest)
+	published, err := s.Catalog(t.Context(), s.Viewer, state.Latest)
 	site.Check(t, err)
 	got := published.Unmasked(models.Ref{Kind: models.Datasource, ID: 12}).Text(models.ColSourceConfig)
 	if want := `{"clientId":"b","bid":127525757991925097,"password":"hunter2"}`; got != want {
@@ -184,7 +184,7 @@ func TestADeleteShowsWhatDependsOnTheItem(t *testing.T) {
 func TestEveryAdoptedRowSurvivesItsFormUntouched(t *testing.T) {
 	legacy, _ := site.Legacy(t)
 	s := pages.Serve(t, legacy, web.Options{})
-	published, err := s.Catalog(t.Context(), s.Viewer, registry.Latest)
+	published, err := s.Catalog(t.Context(), s.Viewer, state.Latest)
 	site.Check(t, err)
 	owner := s.As(s.Owner)
 	for _, kind := range models.Kinds() {

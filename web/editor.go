@@ -18,7 +18,7 @@ const (
 
 // blank returns the form of a new item. When it is first opened, it starts from copied, which may be nil.
 func (d *desk) blank(kind models.Kind, prefix string, copied *models.Item) *form.Item {
-	f := form.New(d.reg.Schema().Table(kind), prefix)
+	f := form.New(d.Replica.Schema().Table(kind), prefix)
 	if d.posted {
 		return f
 	}
@@ -30,7 +30,7 @@ func (d *desk) blank(kind models.Kind, prefix string, copied *models.Item) *form
 		f.Set(kind.Spec().ParentColumn, views.ID(parent.ID))
 		teams = append(teams, parent.Meta.Team)
 	}
-	allowed := d.reg.ProposableTeams(d.r.actor)
+	allowed := d.Accounts.ProposableTeams(d.r.actor)
 	for _, team := range slices.Concat(teams, []string{models.DefaultTeam}, allowed) {
 		if slices.Contains(allowed, team) {
 			f.Set(models.FieldTeam, team)
@@ -45,7 +45,7 @@ func (d *desk) blank(kind models.Kind, prefix string, copied *models.Item) *form
 // the type of a source that the same page is adding, or nil.
 func (d *desk) editor(f *form.Item, source *models.SourceType) (editor views.Editor, err error) {
 	f.Read(d.r.Request().PostForm)
-	editor = views.Editor{Item: f, Teams: d.reg.ProposableTeams(d.r.actor)}
+	editor = views.Editor{Item: f, Teams: d.Accounts.ProposableTeams(d.r.actor)}
 	spec := f.Table.Kind.Spec()
 	if spec.Parent != "" {
 		editor.Parent = d.picker(spec.Parent, f.Text(spec.ParentColumn))
@@ -58,7 +58,7 @@ func (d *desk) editor(f *form.Item, source *models.SourceType) (editor views.Edi
 			source = editor.Parent.Chosen.SourceType()
 		}
 	case models.Registration:
-		editor.MapFuncs, err = d.reg.MapFuncs(d.r.ctx, d.r.actor)
+		editor.MapFuncs, err = d.Registry.MapFuncs(d.r.ctx, d.r.actor)
 	}
 	f.UseSource(source)
 	if f.Original != nil && err == nil { // one may hand an item to a team that one is not in
@@ -84,7 +84,7 @@ func (d *desk) picker(kind models.Kind, typed string) views.Picker {
 // lookAlikes finds the published features that a new one may be a repeat of.
 func (d *desk) lookAlikes(feature *form.Item) ([]models.LookAlike, error) {
 	sourceID, _ := feature.ParentID()
-	return d.reg.LookAlikes(d.r.ctx, d.r.actor, models.Likeness{
+	return d.Browse.LookAlikes(d.r.ctx, d.r.actor, models.Likeness{
 		Name: feature.Text(models.FieldName), Description: feature.Text(models.FieldDescription),
 		SourceID: sourceID, Field: feature.SettingText(models.KeyField),
 	}, alikesShown)

@@ -9,7 +9,7 @@ import (
 	"github.com/a-h/templ"
 
 	"github.com/featreg/featreg/auth"
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/models"
 	"github.com/featreg/featreg/views"
 )
@@ -24,12 +24,12 @@ func (s *server) endpointRoutes() {
 	s.post(endpoint+"/edit", auth.Manage, s.onEndpoint(s.editEndpoint))
 	s.post(endpoint+"/delete", auth.Manage, s.onEndpoint(s.deleteEndpoint))
 	s.post(endpoint+"/test", auth.Manage, s.onEndpoint(s.testEndpoint))
-	s.post(endpoint+"/deliveries/:delivery/redeliver", auth.Manage, s.onDelivery(s.reg.Redeliver))
-	s.post(endpoint+"/deliveries/:delivery/skip", auth.Manage, s.onDelivery(s.reg.SkipDelivery))
+	s.post(endpoint+"/deliveries/:delivery/redeliver", auth.Manage, s.onDelivery(s.Notify.Redeliver))
+	s.post(endpoint+"/deliveries/:delivery/skip", auth.Manage, s.onDelivery(s.Notify.SkipDelivery))
 }
 
 func (s *server) endpoints(r *request) error {
-	all, err := s.reg.Endpoints(r.ctx, r.actor)
+	all, err := s.Notify.Endpoints(r.ctx, r.actor)
 	if err != nil {
 		return err
 	}
@@ -43,7 +43,7 @@ func (s *server) onEndpoint(act func(*request, models.EndpointStatus) error) han
 		if err != nil {
 			return err
 		}
-		endpoint, err := s.reg.Endpoint(r.ctx, r.actor, id)
+		endpoint, err := s.Notify.Endpoint(r.ctx, r.actor, id)
 		if err != nil {
 			return err
 		}
@@ -92,7 +92,7 @@ func (r *request) typedEndpoint(id int64, channel models.Channel) models.Endpoin
 
 func (s *server) addEndpoint(r *request) error {
 	typed := r.typedEndpoint(0, models.Channel(r.QueryParam("channel")))
-	added, err := s.reg.AddEndpoint(r.ctx, r.actor, typed)
+	added, err := s.Notify.AddEndpoint(r.ctx, r.actor, typed)
 	if err != nil {
 		return s.showEndpointForm(r, typed, err)
 	}
@@ -101,14 +101,14 @@ func (s *server) addEndpoint(r *request) error {
 
 func (s *server) editEndpoint(r *request, endpoint models.EndpointStatus) error {
 	typed := r.typedEndpoint(endpoint.ID, endpoint.Channel)
-	if _, err := s.reg.UpdateEndpoint(r.ctx, r.actor, endpoint.ID, typed); err != nil {
+	if _, err := s.Notify.UpdateEndpoint(r.ctx, r.actor, endpoint.ID, typed); err != nil {
 		return s.showEndpointForm(r, typed, err)
 	}
 	return r.done(views.EndpointURL(endpoint.ID), views.T(r.ctx, "done.saved"))
 }
 
 func (s *server) deleteEndpoint(r *request, endpoint models.EndpointStatus) error {
-	if err := s.reg.DeleteEndpoint(r.ctx, r.actor, endpoint.ID); err != nil {
+	if err := s.Notify.DeleteEndpoint(r.ctx, r.actor, endpoint.ID); err != nil {
 		return err
 	}
 	return r.done(views.EndpointsURL, views.T(r.ctx, "done.deleted", endpoint.Name))
@@ -119,7 +119,7 @@ func (s *server) deliveryLog(r *request, endpoint models.EndpointStatus) error {
 }
 
 func (s *server) showDeliveryLog(r *request, endpoint models.EndpointStatus, refused error) error {
-	log, err := s.reg.Deliveries(r.ctx, r.actor, endpoint.ID, models.DeliveryStatus(r.QueryParam("status")), r.window())
+	log, err := s.Notify.Deliveries(r.ctx, r.actor, endpoint.ID, models.DeliveryStatus(r.QueryParam("status")), r.window())
 	if err != nil {
 		return err
 	}
@@ -130,7 +130,7 @@ func (s *server) showDeliveryLog(r *request, endpoint models.EndpointStatus, ref
 }
 
 func (s *server) testEndpoint(r *request, endpoint models.EndpointStatus) error {
-	delivery, err := s.reg.TestEndpoint(r.ctx, r.actor, endpoint.ID)
+	delivery, err := s.Notify.TestEndpoint(r.ctx, r.actor, endpoint.ID)
 	switch {
 	case err != nil:
 		return s.showDeliveryLog(r, endpoint, err)
@@ -143,7 +143,7 @@ func (s *server) testEndpoint(r *request, endpoint models.EndpointStatus) error 
 	return r.done(views.EndpointURL(endpoint.ID), views.T(r.ctx, "endpoints.test_sent"))
 }
 
-func (s *server) onDelivery(act func(ctx context.Context, actor registry.Actor, endpointID, id int64) (models.Delivery, error)) handler {
+func (s *server) onDelivery(act func(ctx context.Context, actor state.Actor, endpointID, id int64) (models.Delivery, error)) handler {
 	return s.onEndpoint(func(r *request, endpoint models.EndpointStatus) error {
 		id, err := r.id("delivery")
 		if err != nil {

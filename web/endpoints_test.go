@@ -18,7 +18,7 @@ import (
 func TestAnAdminSetsUpAWebhookInTheBrowser(t *testing.T) {
 	t.Parallel()
 	s, hook := pages.New(t), receiver.New(t)
-	receiver.Notify(t, s.Registry, notify.Config{})
+	receiver.Notify(t, s.Services, notify.Config{})
 	b := s.Browse(s.Admin)
 	b.Open(views.EndpointsURL)
 	b.Follow(`#new a[href$="webhook"]`)

@@ -8,7 +8,7 @@ import (
 	"github.com/a-h/templ"
 
 	"github.com/featreg/featreg/auth"
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/fleet"
 	service "github.com/featreg/featreg/internal/server"
 	"github.com/featreg/featreg/models"
 	"github.com/featreg/featreg/views"
@@ -21,20 +21,20 @@ func (s *server) fleetRoutes() {
 }
 
 func (s *server) fleet(r *request) error {
-	pulse, err := s.reg.Pulse(r.ctx, r.actor)
+	pulse, err := s.Fleet.Version(r.ctx, r.actor)
 	if err != nil {
 		return err
 	}
 	filter := models.RouterFilter{State: models.RouterState(r.QueryParam("state")), Text: strings.TrimSpace(r.QueryParam("q"))}
-	fleet, err := s.reg.Fleet(r.ctx, r.actor, filter, r.window())
+	fleet, err := s.Fleet.Fleet(r.ctx, r.actor, filter, r.window())
 	if err != nil {
 		return err
 	}
-	rollouts, err := s.reg.Rollouts(r.actor)
+	rollouts, err := s.Registry.Rollouts(r.actor)
 	if err != nil {
 		return err
 	}
-	freezes, err := s.reg.Freezes(r.ctx, r.actor)
+	freezes, err := s.Registry.Freezes(r.ctx, r.actor)
 	if err != nil {
 		return err
 	}
@@ -48,7 +48,7 @@ func (s *server) awaitPulse(r *request) error {
 		return err
 	}
 	return r.longPoll(func(enough <-chan struct{}) error {
-		_, err := s.reg.AwaitPulse(r.ctx, r.actor, registry.Pulse{Activity: activity, Fleet: r.QueryParam("fleet")}, enough)
+		_, err := s.Fleet.AwaitVersion(r.ctx, r.actor, fleet.Version{Activity: activity, Fleet: r.QueryParam("fleet")}, enough)
 		return err
 	})
 }
@@ -68,7 +68,7 @@ func (r *request) longPoll(await func(enough <-chan struct{}) error) error {
 
 func (s *server) forgetRouter(r *request) error {
 	name := r.FormValue("name")
-	if err := s.reg.ForgetRouter(r.ctx, r.actor, name); err != nil {
+	if err := s.Fleet.ForgetRouter(r.ctx, r.actor, name); err != nil {
 		return err
 	}
 	return r.done(views.FleetURL, views.T(r.ctx, "done.forgotten", name))
@@ -76,10 +76,10 @@ func (s *server) forgetRouter(r *request) error {
 
 // uptakePanel also returns the pulse for its page to watch.
 func (s *server) uptakePanel(r *request, revision int64) (templ.Component, views.Pulse, error) {
-	pulse, err := s.reg.Pulse(r.ctx, r.actor)
+	pulse, err := s.Fleet.Version(r.ctx, r.actor)
 	if err != nil {
 		return nil, views.Pulse{}, err
 	}
-	uptake, err := s.reg.Uptake(r.ctx, r.actor, revision)
+	uptake, err := s.Fleet.Uptake(r.ctx, r.actor, revision)
 	return views.UptakePanel(uptake), views.Pulse(pulse), err
 }

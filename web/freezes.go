@@ -22,12 +22,12 @@ func (s *server) showFreezes(r *request, refused error) error {
 	if err != nil {
 		return err
 	}
-	freezes, err := s.reg.Freezes(r.ctx, r.actor)
+	freezes, err := s.Registry.Freezes(r.ctx, r.actor)
 	if err != nil {
 		return err
 	}
 	teams = slices.DeleteFunc(append([]string{""}, teams...), func(team string) bool {
-		return s.reg.Authorize(r.actor, auth.Manage, registry.FreezeScope(team)) != nil
+		return s.Replica.Authorize(r.actor, auth.Manage, registry.FreezeScope(team)) != nil
 	})
 	r.showAt(views.FreezesURL)
 	return r.renderOrRefuse(refused, func(refusal *models.Error) templ.Component {
@@ -44,7 +44,7 @@ func (s *server) addFreeze(r *request) error {
 	if err != nil {
 		return s.showFreezes(r, err)
 	}
-	_, err = s.reg.AddFreeze(r.ctx, r.actor, models.NewFreeze{
+	_, err = s.Registry.AddFreeze(r.ctx, r.actor, models.NewFreeze{
 		Reason: r.FormValue("reason"), Team: r.FormValue("team"),
 		From: from, Until: until, Repeat: models.Repeat(r.FormValue("repeat")),
 	})
@@ -59,7 +59,7 @@ func (s *server) deleteFreeze(r *request) error {
 	if err != nil {
 		return err
 	}
-	if err := s.reg.DeleteFreeze(r.ctx, r.actor, id); err != nil {
+	if err := s.Registry.DeleteFreeze(r.ctx, r.actor, id); err != nil {
 		return s.showFreezes(r, err)
 	}
 	return r.done(views.FreezesURL, views.T(r.ctx, "done.lifted"))

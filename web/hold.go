@@ -17,7 +17,7 @@ func (s *server) holdRoutes() {
 
 // showHold keeps the ticks of a form that was refused.
 func (s *server) showHold(r *request, sent models.Resumption, refused error) error {
-	hold, err := s.reg.Hold(r.ctx, r.actor)
+	hold, err := s.Registry.Hold(r.ctx, r.actor)
 	if err != nil {
 		return err
 	}
@@ -36,7 +36,7 @@ func (s *server) resume(r *request) error {
 		return err
 	}
 	sent := models.Resumption{Seen: r.FormValue("seen"), DropChanges: changes, DropQueues: queues}
-	if err := s.reg.Resume(r.ctx, r.actor, sent); err != nil {
+	if err := s.Registry.Resume(r.ctx, r.actor, sent); err != nil {
 		return s.showHold(r, sent, err)
 	}
 	return r.done(views.HomeURL, views.T(r.ctx, "hold.resumed"))

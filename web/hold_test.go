@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/fleet"
 	"github.com/featreg/featreg/internal/testkit/receiver"
@@ -21,7 +21,7 @@ func TestAHoldShowsOnEveryPageUntilAnAdminResumesOrDropsWhatWaits(t *testing.T) 
 	assert.Must(s.AddEndpoint(t.Context(), s.Admin, endpoint))(t)
 	id := s.Approved(s.Proposed(fleet.SetField("clk14"))).ID
 	assert.Must(s.Schedule(t.Context(), s.Owner, id, models.NewSchedule{At: time.Now().Add(time.Hour)}))(t)
-	assert.NoError(t, s.SetHold(t.Context(), registry.Operator()))
+	assert.NoError(t, s.SetHold(t.Context(), state.Operator()))
 
 	owner, admin := s.As(s.Owner), s.As(s.Admin)
 	owner.Get(views.ChangeURL(id)).Shows("#held", "not published until an admin resumes").

@@ -2,6 +2,7 @@ package web
 
 import (
 	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/models"
 	"github.com/featreg/featreg/views"
 )
@@ -22,7 +23,7 @@ func (s *server) home(r *request) error {
 }
 
 func (s *server) homeCatalog(r *request, home *views.Home) error {
-	published, err := s.reg.Catalog(r.ctx, r.actor, registry.Latest)
+	published, err := s.Browse.Catalog(r.ctx, r.actor, state.Latest)
 	if err != nil {
 		return err
 	}
@@ -32,27 +33,27 @@ func (s *server) homeCatalog(r *request, home *views.Home) error {
 	if home.Problems, home.ProblemCount, err = s.problemRows(r, registry.ProblemFilter{}, 0, homeRows/2); err != nil {
 		return err
 	}
-	home.Drift, _, err = s.reg.LastDrift(r.actor)
+	home.Drift, _, err = s.Registry.LastDrift(r.actor)
 	return err
 }
 
 func (s *server) homeChanges(r *request, home *views.Home) error {
-	awaiting, err := s.reg.AwaitingReview(r.ctx, r.actor, registry.Window{Limit: homeRows})
+	awaiting, err := s.Registry.AwaitingReview(r.ctx, r.actor, state.Window{Limit: homeRows})
 	if err != nil {
 		return err
 	}
 	home.ToReview = awaiting
-	mine := registry.ChangeFilter{Author: r.actor.Name, Statuses: models.OpenStatuses()}
-	home.Mine, err = s.reg.Changes(r.ctx, r.actor, mine, registry.Window{Limit: homeRows})
+	mine := state.ChangeFilter{Author: r.actor.Name, Statuses: models.OpenStatuses()}
+	home.Mine, err = s.Registry.Changes(r.ctx, r.actor, mine, state.Window{Limit: homeRows})
 	return err
 }
 
 func (s *server) homeReleases(r *request, home *views.Home) error {
-	recent, err := s.reg.Releases(r.ctx, r.actor, false, registry.Window{Limit: homeRows})
+	recent, err := s.Browse.Releases(r.ctx, r.actor, false, state.Window{Limit: homeRows})
 	if err != nil {
 		return err
 	}
-	flagged, err := s.reg.Releases(r.ctx, r.actor, true, registry.Window{Limit: homeRows})
+	flagged, err := s.Browse.Releases(r.ctx, r.actor, true, state.Window{Limit: homeRows})
 	home.Releases, home.Flagged = recent.Items, flagged.Items
 	return err
 }

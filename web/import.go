@@ -28,14 +28,14 @@ func (s *server) importRoutes() {
 }
 
 func (s *server) importPage(r *request) error {
-	if err := s.reg.Authorize(r.actor, auth.Read, auth.Anywhere); err != nil {
+	if err := s.Replica.Authorize(r.actor, auth.Read, auth.Anywhere); err != nil {
 		return err
 	}
 	return r.render(views.ImportPage(s.importForm(r)))
 }
 
 func (s *server) importForm(r *request) *views.Import {
-	return &views.Import{Teams: s.reg.ProposableTeams(r.actor), Options: models.ImportOptions{
+	return &views.Import{Teams: s.Accounts.ProposableTeams(r.actor), Options: models.ImportOptions{
 		Scope: models.Scope{Team: r.FormValue("team"), Tag: r.FormValue("tag")},
 		Prune: r.FormValue("prune") == "true", Overwrite: r.FormValue("overwrite") == "true", Encoding: r.FormValue("encoding"),
 		Title: r.FormValue("title"), Description: r.prose("description"),
@@ -70,7 +70,7 @@ func (s *server) openImport(r *request) error {
 	if err != nil {
 		return err
 	}
-	imported, err := s.reg.ImportFiles(r.ctx, r.actor, inputs, s.importForm(r).Options)
+	imported, err := s.Registry.ImportFiles(r.ctx, r.actor, inputs, s.importForm(r).Options)
 	if err == nil && imported.Change != nil {
 		return r.done(views.ChangeURL(imported.Change.ID), views.T(r.ctx, "files.opened"))
 	}
@@ -81,7 +81,7 @@ func (s *server) openImport(r *request) error {
 // showPlan shows what files would do now, under the reason why they were not applied, if there is one.
 func (s *server) showPlan(r *request, inputs []models.File, refused error) error {
 	form := s.importForm(r)
-	plan, err := s.reg.PlanFiles(r.ctx, r.actor, inputs, form.Options)
+	plan, err := s.Registry.PlanFiles(r.ctx, r.actor, inputs, form.Options)
 	if err != nil {
 		refused = err
 	} else {

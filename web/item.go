@@ -4,7 +4,7 @@ import (
 	"cmp"
 
 	"github.com/featreg/featreg/auth"
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/models"
 	"github.com/featreg/featreg/views"
 )
@@ -29,7 +29,7 @@ func (s *server) item(r *request, kind models.Kind) error {
 	if r.isFragment() && item != nil && kind == models.Registration {
 		return r.render(views.ItemPreview(sh.preview(r, item)))
 	}
-	history, err := s.reg.Versions(r.ctx, r.actor, ref, registry.Window{Cursor: r.QueryParam("cursor"), Limit: versionsShown})
+	history, err := s.Browse.Versions(r.ctx, r.actor, ref, state.Window{Cursor: r.QueryParam("cursor"), Limit: versionsShown})
 	if models.CodeOf(err) == models.NotFound {
 		return s.unpublishedItem(r, ref, err)
 	} else if err != nil {
@@ -44,7 +44,7 @@ func (s *server) item(r *request, kind models.Kind) error {
 	default:
 		return errNoPage()
 	}
-	detail.CanEdit = s.reg.Authorize(r.actor, auth.Propose, auth.In(detail.Item.Meta.Team)) == nil
+	detail.CanEdit = s.Replica.Authorize(r.actor, auth.Propose, auth.In(detail.Item.Meta.Team)) == nil
 	if item != nil && sh.past == 0 {
 		if err := s.addPresent(r, detail); err != nil {
 			return err
@@ -58,7 +58,7 @@ func (s *server) item(r *request, kind models.Kind) error {
 
 // unpublishedItem leads to the drift or the open change that adds an item, if there is one.
 func (s *server) unpublishedItem(r *request, ref models.Ref, notFound error) error {
-	if drift, err := s.reg.LastDriftOf(r.actor, ref); err == nil && drift != nil {
+	if drift, err := s.Registry.LastDriftOf(r.actor, ref); err == nil && drift != nil {
 		return r.redirect(views.DriftOfURL(ref))
 	}
 	changes, err := s.openChanges(r, ref)
@@ -95,13 +95,13 @@ func (s *server) addPresent(r *request, detail *views.ItemDetail) (err error) {
 	if detail.Pending, err = s.openChanges(r, detail.Item.Ref()); err != nil {
 		return err
 	}
-	detail.Drift, err = s.reg.LastDriftOf(r.actor, detail.Item.Ref())
+	detail.Drift, err = s.Registry.LastDriftOf(r.actor, detail.Item.Ref())
 	return err
 }
 
 // openChanges lists the open changes that edit an item.
 func (s *server) openChanges(r *request, ref models.Ref) ([]models.Change, error) {
-	page, err := s.reg.Changes(r.ctx, r.actor, registry.ChangeFilter{Item: &ref, Statuses: models.OpenStatuses()}, registry.Window{Limit: pendingShown})
+	page, err := s.Registry.Changes(r.ctx, r.actor, state.ChangeFilter{Item: &ref, Statuses: models.OpenStatuses()}, state.Window{Limit: pendingShown})
 	return page.Items, err
 }
 
@@ -159,7 +159,7 @@ func (s *server) revertItem(r *request, kind models.Kind) error {
 	if err != nil {
 		return err
 	}
-	change, err := s.reg.RevertItem(r.ctx, r.actor, ref, revision)
+	change, err := s.Registry.RevertItem(r.ctx, r.actor, ref, revision)
 	if err != nil {
 		return err
 	}

@@ -86,7 +86,7 @@ func (r *request) listQuery(kind models.Kind) (catalog.Query, error) {
 	if text("parent") != "" {
 		query.Parent = &parent
 	}
-	unreadErr := r.server.reg.ResolveUnread(r.ctx, r.actor, &query)
+	unreadErr := r.server.Health.ResolveUnread(r.ctx, r.actor, &query)
 	var typeErr error
 	query.SourceType, typeErr = r.number("type")
 	if typeErr != nil {

@@ -7,7 +7,7 @@ import (
 	"github.com/a-h/templ"
 
 	"github.com/featreg/featreg/auth"
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/models"
 	"github.com/featreg/featreg/views"
 )
@@ -41,7 +41,7 @@ func (s *server) livePanel(r *request, target models.LiveTarget, needs models.Li
 		return panel, nil
 	}
 	var err error
-	if panel.Result, err = s.reg.LiveRead(r.ctx, r.actor, models.LiveRead{LiveTarget: target, Keys: r.sampleKeys()}); errors.As(err, &panel.Failure) {
+	if panel.Result, err = s.Registry.LiveRead(r.ctx, r.actor, models.LiveRead{LiveTarget: target, Keys: r.sampleKeys()}); errors.As(err, &panel.Failure) {
 		return panel, nil
 	}
 	return panel, err
@@ -49,7 +49,7 @@ func (s *server) livePanel(r *request, target models.LiveTarget, needs models.Li
 
 func (s *server) itemLivePanel(r *request, ref models.Ref) (*views.LivePanel, error) {
 	target := models.LiveTarget{Item: &ref}
-	needs, err := s.reg.LiveNeeds(r.ctx, r.actor, target)
+	needs, err := s.Registry.LiveNeeds(r.ctx, r.actor, target)
 	if err != nil {
 		return nil, err
 	}
@@ -61,7 +61,7 @@ func (s *server) liveItem(r *request, kind models.Kind) error {
 	if err != nil {
 		return err
 	}
-	item, err := s.reg.Item(r.ctx, r.actor, ref, registry.Latest)
+	item, err := s.Browse.Item(r.ctx, r.actor, ref, state.Latest)
 	if err != nil {
 		return err
 	}
@@ -77,7 +77,7 @@ func (s *server) liveTab(r *request, view *views.ChangeView) (templ.Component, e
 	if err != nil {
 		return nil, err
 	}
-	needs, err := s.reg.LiveNeeds(r.ctx, r.actor, models.LiveTarget{Change: view.ID})
+	needs, err := s.Registry.LiveNeeds(r.ctx, r.actor, models.LiveTarget{Change: view.ID})
 	if err != nil {
 		return nil, err
 	}
@@ -109,26 +109,26 @@ func (s *server) addReads(r *request, detail *views.ItemDetail) (err error) {
 	if ref.Kind != models.Feature {
 		return nil
 	}
-	usage, err := s.reg.Usage(r.ctx, r.actor, ref.ID)
+	usage, err := s.Health.Usage(r.ctx, r.actor, ref.ID)
 	detail.Usage = &usage
 	return err
 }
 
 func (s *server) addEvidence(r *request, view *views.ChangeView) error {
-	evidence, err := s.reg.Evidence(r.ctx, r.actor, view.ID)
+	evidence, err := s.Registry.Evidence(r.ctx, r.actor, view.ID)
 	view.Panels = append(view.Panels, views.EvidencePanel(view, evidence))
 	return err
 }
 
 // guidedLivePanel asks for the keys that the form's registration takes, however unfinished the rest is.
 func (d *desk) guidedLivePanel(registration *models.Item, ops []models.Op) (*views.LivePanel, error) {
-	return d.livePanel(d.r, models.LiveTarget{Ops: ops}, d.reg.LiveNeedsOf(registration))
+	return d.livePanel(d.r, models.LiveTarget{Ops: ops}, d.Registry.LiveNeedsOf(registration))
 }
 
 // proveChange repeats the form's live read on the change that it made, for evidence. If that
 // cannot be done, the change's page shows that evidence is lacking.
 func (d *desk) proveChange(change *models.ChangeDetail) {
 	if keys := d.r.sampleKeys(); keys.Check() == nil {
-		_, _ = d.reg.LiveRead(d.r.ctx, d.r.actor, models.LiveRead{LiveTarget: models.LiveTarget{Change: change.ID}, Keys: keys})
+		_, _ = d.Registry.LiveRead(d.r.ctx, d.r.actor, models.LiveRead{LiveTarget: models.LiveTarget{Change: change.ID}, Keys: keys})
 	}
 }

@@ -7,7 +7,8 @@ import (
 	"testing"
 
 	"github.com/featreg/featreg/internal/demo"
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/services"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/testkit"
 	"github.com/featreg/featreg/internal/testkit/pages"
 	"github.com/featreg/featreg/internal/testkit/site"
@@ -21,14 +22,14 @@ func withDemoRouter(t *testing.T) *pages.Server {
 	site.Check(t, err)
 	t.Cleanup(router.Close)
 	db, story := testkit.SQLite(t), demo.New()
-	teller, err := registry.Open(t.Context(), registry.Config{DatabaseURL: db.URL, Now: story.Now})
+	teller, err := services.Open(t.Context(), services.Config{DatabaseURL: db.URL, Now: story.Now})
 	site.Check(t, err)
 	defer teller.Close()
 	site.Check(t, story.Play(t.Context(), teller))
 	_, err = story.Fleet(t.Context(), teller, "http://127.0.0.1", router) // which is never run
 	site.Check(t, err)
-	site.Check(t, teller.SaveUsage(t.Context()))
-	return pages.Serve(t, site.On(t, db, registry.Config{Trier: router.Try}), web.Options{})
+	site.Check(t, teller.Health.SaveUsage(t.Context()))
+	return pages.Serve(t, site.On(t, db, services.Config{Trier: router.Try}), web.Options{})
 }
 
 func TestALiveReadFromTheGuidedPageToApprovalInChromium(t *testing.T) {
@@ -72,7 +73,7 @@ func TestAnItemIsReadLiveWithoutScriptsAndOnlyByItsTeam(t *testing.T) {
 	owner.Get("/features/100031").Submit("#live-read", "live.did", "42").Shows("#live-result", `the prefix ""`)
 	owner.Get("/features/100031").Submit("#live-read").Shows("#live-result", "Give a sample key")
 	owner.Get("/features/100001/live?live=true&live.uid=42").Lacks("main", "u_42")
-	for _, actor := range []registry.Actor{s.Viewer, s.Person("outsider", "owner@ads")} {
+	for _, actor := range []state.Actor{s.Viewer, s.Person("outsider", "owner@ads")} {
 		if s.As(actor).Get("/features/100001").Has("#live-read") {
 			t.Errorf("%s is offered a live read", actor.Name)
 		}

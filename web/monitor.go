@@ -12,11 +12,11 @@ func (s *server) monitorRoutes() {
 }
 
 func (s *server) monitor(r *request) error {
-	pulse, err := s.reg.AwaitMonitor(r.ctx, r.actor, "", nil)
+	pulse, err := s.Health.AwaitMonitor(r.ctx, r.actor, "", nil)
 	if err != nil {
 		return err
 	}
-	monitor, err := s.reg.Monitor(r.ctx, r.actor)
+	monitor, err := s.Health.Monitor(r.ctx, r.actor)
 	if err != nil {
 		return err
 	}
@@ -26,14 +26,14 @@ func (s *server) monitor(r *request) error {
 
 func (s *server) awaitMonitor(r *request) error {
 	return r.longPoll(func(enough <-chan struct{}) error {
-		_, err := s.reg.AwaitMonitor(r.ctx, r.actor, r.QueryParam("after"), enough)
+		_, err := s.Health.AwaitMonitor(r.ctx, r.actor, r.QueryParam("after"), enough)
 		return err
 	})
 }
 
 func (s *server) setBaseline(r *request) error {
 	name := r.FormValue("distribution")
-	if err := s.reg.SetBaseline(r.ctx, r.actor, name, r.FormValue("load")); err != nil {
+	if err := s.Health.SetBaseline(r.ctx, r.actor, name, r.FormValue("load")); err != nil {
 		return err
 	}
 	return r.done(views.MonitorURL, views.T(r.ctx, "monitor.baseline_set", name))

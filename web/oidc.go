@@ -48,7 +48,7 @@ func (s *server) finishOIDC(r *request) error {
 		s.opts.Logger.WarnContext(r.ctx, "someone's groups are unknown",
 			"name", person.Name, "account", person.Account, "error", person.GroupsUnknown)
 	}
-	session, err := s.reg.SignInAs(r.ctx, person, r.actor.Address)
+	session, err := s.Accounts.SignInAs(r.ctx, person, r.actor.Address)
 	if err != nil {
 		return s.refuseSignIn(r, "", kept.Get("next"), err)
 	}

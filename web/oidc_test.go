@@ -33,7 +33,7 @@ func withOIDC(t *testing.T) (root string, provider *mockoidc.MockOIDC) {
 		Scopes: []string{"profile", "email", "groups"}, NameClaim: "preferred_username", GroupsClaim: "groups", Rules: rules,
 	})
 	site.Check(t, err)
-	web.Mount(e, site.New(t).Registry, web.Options{OIDC: client})
+	web.Mount(e, site.New(t).Services, web.Options{OIDC: client})
 	server.Start()
 	return root, provider
 }

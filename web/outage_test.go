@@ -4,7 +4,7 @@ import (
 	"net/http"
 	"testing"
 
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/services"
 	"github.com/featreg/featreg/internal/testkit"
 	"github.com/featreg/featreg/internal/testkit/pages"
 	"github.com/featreg/featreg/internal/testkit/site"
@@ -14,7 +14,7 @@ import (
 
 func TestAFormKeepsWhatWasTypedWhileTheDatabaseIsFull(t *testing.T) {
 	t.Parallel()
-	s := pages.Serve(t, site.On(t, testkit.MySQL(t), registry.Config{}), web.Options{})
+	s := pages.Serve(t, site.On(t, testkit.MySQL(t), services.Config{}), web.Options{})
 	page := s.As(s.Reviewer).Get(views.ChangeURL(s.Proposed(site.Clicks()...).ID))
 	s.DB.Exec(t, `CREATE TRIGGER no_room BEFORE INSERT ON featreg_audit FOR EACH ROW SIGNAL SQLSTATE 'HY000' SET MYSQL_ERRNO = 1114`)
 

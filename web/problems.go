@@ -2,6 +2,7 @@ package web
 
 import (
 	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/models"
 	"github.com/featreg/featreg/views"
 )
@@ -16,12 +17,12 @@ func (s *server) problems(r *request) error {
 		return err
 	}
 	filter := registry.ProblemFilter{Kind: models.Kind(r.QueryParam("kind")), Team: r.QueryParam("team"), Severity: models.SeverityError}
-	errs, err := s.reg.Problems(r.ctx, r.actor, filter, 0, 0)
+	errs, err := s.Registry.Problems(r.ctx, r.actor, filter, 0, 0)
 	if err != nil {
 		return err
 	}
 	filter.Severity = models.SeverityWarning
-	warnings, err := s.reg.Problems(r.ctx, r.actor, filter, 0, 0)
+	warnings, err := s.Registry.Problems(r.ctx, r.actor, filter, 0, 0)
 	if err != nil {
 		return err
 	}
@@ -37,11 +38,11 @@ func (s *server) problems(r *request) error {
 }
 
 func (s *server) problemRows(r *request, filter registry.ProblemFilter, offset, limit int) ([]views.ProblemRow, int, error) {
-	page, err := s.reg.Problems(r.ctx, r.actor, filter, offset, limit)
+	page, err := s.Registry.Problems(r.ctx, r.actor, filter, offset, limit)
 	if err != nil {
 		return nil, 0, err
 	}
-	published, err := s.reg.Catalog(r.ctx, r.actor, registry.Latest)
+	published, err := s.Browse.Catalog(r.ctx, r.actor, state.Latest)
 	if err != nil {
 		return nil, 0, err
 	}

@@ -4,7 +4,7 @@ import (
 	"github.com/a-h/templ"
 
 	"github.com/featreg/featreg/auth"
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/models"
 	"github.com/featreg/featreg/views"
 )
@@ -19,7 +19,7 @@ func (s *server) releaseRoutes() {
 }
 
 func (s *server) latestRevision(r *request) (int64, error) {
-	published, err := s.reg.Catalog(r.ctx, r.actor, registry.Latest)
+	published, err := s.Browse.Catalog(r.ctx, r.actor, state.Latest)
 	if err != nil {
 		return 0, err
 	}
@@ -27,7 +27,7 @@ func (s *server) latestRevision(r *request) (int64, error) {
 }
 
 func (s *server) releases(r *request) error {
-	flagged, err := s.reg.Releases(r.ctx, r.actor, true, registry.Window{Limit: 1})
+	flagged, err := s.Browse.Releases(r.ctx, r.actor, true, state.Window{Limit: 1})
 	if err != nil {
 		return err
 	}
@@ -35,7 +35,7 @@ func (s *server) releases(r *request) error {
 	if list.Latest, err = s.latestRevision(r); err != nil {
 		return err
 	}
-	if list.Page, err = s.reg.Releases(r.ctx, r.actor, r.QueryParam("flagged") != "", r.window()); err != nil {
+	if list.Page, err = s.Browse.Releases(r.ctx, r.actor, r.QueryParam("flagged") != "", r.window()); err != nil {
 		return err
 	}
 	return r.render(views.ReleasesPage(&list))
@@ -54,11 +54,11 @@ func (s *server) release(r *request) error {
 }
 
 func (s *server) releaseView(r *request, revision int64) (*views.ReleaseView, error) {
-	release, edits, err := s.reg.Release(r.ctx, r.actor, revision)
+	release, edits, err := s.Browse.Release(r.ctx, r.actor, revision)
 	if err != nil {
 		return nil, err
 	}
-	view := &views.ReleaseView{Release: release, Edits: r.editList(edits), CanSignOff: s.reg.MaySignOff(r.actor, release) == nil}
+	view := &views.ReleaseView{Release: release, Edits: r.editList(edits), CanSignOff: s.Registry.MaySignOff(r.actor, release) == nil}
 	view.Edits.Revision = revision
 	if view.Latest, err = s.latestRevision(r); err != nil {
 		return nil, err
@@ -96,7 +96,7 @@ func (s *server) releaseAction(act func(r *request, revision int64) error) handl
 }
 
 func (s *server) revertRelease(r *request, revision int64) error {
-	change, err := s.reg.Revert(r.ctx, r.actor, revision)
+	change, err := s.Registry.Revert(r.ctx, r.actor, revision)
 	if err != nil {
 		return err
 	}
@@ -104,7 +104,7 @@ func (s *server) revertRelease(r *request, revision int64) error {
 }
 
 func (s *server) signOff(r *request, revision int64) error {
-	if _, err := s.reg.SignOff(r.ctx, r.actor, revision, r.prose("comment")); err != nil {
+	if _, err := s.Registry.SignOff(r.ctx, r.actor, revision, r.prose("comment")); err != nil {
 		return err
 	}
 	return r.done(views.ReleaseURL(revision), views.T(r.ctx, "done.signed_off"))
@@ -133,7 +133,7 @@ func (s *server) fillComparison(r *request, c *views.Comparison, latest int64) (
 	if c.From, err = r.revisionOr("from", max(0, c.To-1)); err != nil {
 		return err
 	}
-	edits, err := s.reg.Compare(r.ctx, r.actor, c.From, c.To)
+	edits, err := s.Browse.Compare(r.ctx, r.actor, c.From, c.To)
 	c.Tally, c.Edits = models.TallyOf(edits), r.editList(edits)
 	c.Edits.Revision = c.To
 	return err

@@ -8,7 +8,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/featreg/featreg/internal/budget"
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/models"
 	"github.com/featreg/featreg/views"
 )
@@ -19,7 +19,7 @@ type request struct {
 	// ctx ends with the request and carries frame, so it serves both the registry and [views.T].
 	ctx   context.Context // a request is what a context belongs to
 	frame *views.Frame
-	actor registry.Actor // without a name until someone signs in
+	actor state.Actor // without a name until someone signs in
 
 	memory budget.Request
 	// answer and status are sent once the handler has returned.
@@ -33,8 +33,8 @@ func (s *server) newRequest(c echo.Context) *request {
 	r := &request{Context: c, server: s}
 	r.frame = &views.Frame{
 		Locale: views.MatchLocale(r.cookie(languageCookie), c.Request().Header.Get("Accept-Language")),
-		URL:    c.Request().URL, Now: s.reg.Now().Local(), Site: s.reg.Assumptions(), Personas: s.opts.Personas,
-		HasMonitor: s.reg.HasMonitor(),
+		URL:    c.Request().URL, Now: s.Replica.Now().Local(), Site: s.Replica.Assumptions(), Personas: s.opts.Personas,
+		HasMonitor: s.Health.HasMonitor(),
 	}
 	r.chargeTo("")
 	r.ctx = views.WithFrame(budget.With(c.Request().Context(), &r.memory), r.frame)
@@ -73,4 +73,4 @@ func (r *request) number(name string) (int64, error) {
 }
 
 // window is the page of a list that [views.Pager] links to.
-func (r *request) window() registry.Window { return registry.Window{Cursor: r.QueryParam("cursor")} }
+func (r *request) window() state.Window { return state.Window{Cursor: r.QueryParam("cursor")} }

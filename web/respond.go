@@ -8,7 +8,7 @@ import (
 	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
 
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/models"
 	"github.com/featreg/featreg/views"
 )
@@ -24,7 +24,7 @@ func (r *request) renderAs(status int, view templ.Component) error {
 		r.frame.Flash = r.takeFlash()
 		if r.frame.CanPropose {
 			// A page is worth showing without its banner, above all one that says that the database is down.
-			r.frame.Draft, _ = r.server.reg.Draft(r.ctx, r.actor)
+			r.frame.Draft, _ = r.server.Registry.Draft(r.ctx, r.actor)
 		}
 	}
 	html := templ.GetBuffer()
@@ -45,7 +45,7 @@ func (r *request) renderAs(status int, view templ.Component) error {
 func (r *request) refuse(err error, view func(*models.Error) templ.Component) error {
 	refusal, ok := errors.AsType[*models.Error](err)
 	if !ok {
-		if refusal = registry.Outage(err); refusal == nil {
+		if refusal = state.Outage(err); refusal == nil {
 			return err
 		}
 		r.logFault(err)
@@ -83,7 +83,7 @@ func (s *server) fail(r *request, err error) error {
 		refusal = models.Refuse(models.Forbidden, "this form is too old or came from another site; go back, reload the page and send it again")
 	case !isRefusal:
 		r.logFault(err)
-		refusal = cmp.Or(registry.Outage(err), &models.Error{Message: models.Say("featreg could not answer; its log says why")})
+		refusal = cmp.Or(state.Outage(err), &models.Error{Message: models.Say("featreg could not answer; its log says why")})
 	}
 	if r.Response().Committed {
 		return nil

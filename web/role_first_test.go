@@ -6,14 +6,14 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/web"
 )
 
 func TestNoPageReadsTheFormOfAPersonWithoutItsRole(t *testing.T) {
 	s := withEveryPage(t)
-	people := map[standing]registry.Actor{
+	people := map[standing]state.Actor{
 		aRouter: s.Person("operator", "router"), aViewer: s.Viewer, anOwner: s.Owner, aReviewer: s.Reviewer,
 	}
 	// Owners comment with the form that reviews, and an author may withdraw whatever roles they have lost since.

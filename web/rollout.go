@@ -24,18 +24,18 @@ func (s *server) rolloutRoutes() {
 // deliveryPanels adds a change's ways to be published, and once it is, how far it has spread.
 func (s *server) deliveryPanels(r *request, view *views.ChangeView) error {
 	uptake, pulse := views.NoUptake(), views.Pulse{}
-	rollout, err := s.reg.Rollout(r.ctx, r.actor, view.ID)
+	rollout, err := s.Registry.Rollout(r.ctx, r.actor, view.ID)
 	switch {
 	case err != nil:
 	case view.Status == models.Published:
 		uptake, pulse, err = s.uptakePanel(r, view.Revision)
 	case rollout.Rollout != nil && rollout.Rollout.Kind == models.RolloutCanary:
-		now, pulseErr := s.reg.Pulse(r.ctx, r.actor)
+		now, pulseErr := s.Fleet.Version(r.ctx, r.actor)
 		if pulseErr != nil {
 			return pulseErr
 		}
 		pulse = views.Pulse(now)
-		rollout, err = s.reg.Rollout(r.ctx, r.actor, view.ID) // again, so that it is no older than the pulse
+		rollout, err = s.Registry.Rollout(r.ctx, r.actor, view.ID) // again, so that it is no older than the pulse
 	}
 	if err != nil {
 		return err
@@ -61,7 +61,7 @@ func (s *server) startCanary(r *request, id int64, version int) (string, error) 
 		return "", err
 	}
 	const minute = 60
-	_, err = s.reg.StartCanary(r.ctx, r.actor, id, models.NewCanary{
+	_, err = s.Registry.StartCanary(r.ctx, r.actor, id, models.NewCanary{
 		Version: version, Audience: models.Audience{Labels: labels, Percent: int(percent)}, Staged: r.FormValue("staged") == "true",
 		PromoteAfterSeconds: max(-1, min(minutes, math.MaxInt32)) * minute, // it must not overflow into range
 	})
@@ -69,25 +69,25 @@ func (s *server) startCanary(r *request, id int64, version int) (string, error) 
 }
 
 func (s *server) promoteCanary(r *request, id int64, _ int) (string, error) {
-	release, err := s.reg.PromoteCanary(r.ctx, r.actor, id)
+	release, err := s.Registry.PromoteCanary(r.ctx, r.actor, id)
 	return views.T(r.ctx, "done.published", release.Revision), err
 }
 
 func (s *server) abortCanary(r *request, id int64, _ int) (string, error) {
-	_, err := s.reg.AbortCanary(r.ctx, r.actor, id, "")
+	_, err := s.Registry.AbortCanary(r.ctx, r.actor, id, "")
 	return views.T(r.ctx, "done.canary_aborted"), err
 }
 
 func (s *server) schedule(r *request, id int64, version int) (string, error) {
 	at, err := r.moment("at")
 	if err == nil {
-		_, err = s.reg.Schedule(r.ctx, r.actor, id, models.NewSchedule{Version: version, At: at, Staged: r.FormValue("staged") == "true"})
+		_, err = s.Registry.Schedule(r.ctx, r.actor, id, models.NewSchedule{Version: version, At: at, Staged: r.FormValue("staged") == "true"})
 	}
 	return views.T(r.ctx, "done.scheduled"), err
 }
 
 func (s *server) unschedule(r *request, id int64, _ int) (string, error) {
-	_, err := s.reg.Unschedule(r.ctx, r.actor, id)
+	_, err := s.Registry.Unschedule(r.ctx, r.actor, id)
 	return views.T(r.ctx, "done.unscheduled"), err
 }
 

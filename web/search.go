@@ -3,7 +3,7 @@ package web
 import (
 	"strings"
 
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/views"
 )
 
@@ -19,11 +19,11 @@ func (s *server) search(r *request) error {
 		limit, view = hitsSuggested, views.Suggestions
 	}
 	text := r.QueryParam("q")
-	found, err := s.reg.Search(r.ctx, r.actor, text, limit)
+	found, err := s.Browse.Search(r.ctx, r.actor, text, limit)
 	if err != nil {
 		return err
 	}
-	published, err := s.reg.Catalog(r.ctx, r.actor, registry.Latest)
+	published, err := s.Browse.Catalog(r.ctx, r.actor, state.Latest)
 	if err != nil {
 		return err
 	}

@@ -4,7 +4,7 @@ import (
 	"net/http"
 
 	"github.com/featreg/featreg/auth"
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/accounts"
 	service "github.com/featreg/featreg/internal/server"
 	"github.com/featreg/featreg/models"
 	"github.com/featreg/featreg/views"
@@ -17,23 +17,23 @@ func (s *server) authenticate(r *request) error {
 	if secret == "" {
 		return nil
 	}
-	actor, err := s.reg.BySession(r.ctx, secret, r.actor.Address)
+	actor, err := s.Accounts.BySession(r.ctx, secret, r.actor.Address)
 	if models.CodeOf(err) == models.Unauthenticated {
 		return nil
 	}
 	if err != nil {
 		return err
 	}
-	user, err := s.reg.Me(actor)
+	user, err := s.Accounts.Me(actor)
 	if err != nil {
 		return err
 	}
 	service.SetUser(r.ctx, actor.Name)
 	r.actor, r.frame.User = actor, &user
-	r.frame.CanPropose = s.reg.Authorize(actor, auth.Propose, auth.Anywhere) == nil
-	r.frame.CanAdmin = s.reg.Authorize(actor, auth.Manage, auth.Anywhere) == nil
-	r.frame.CanAdminAll = s.reg.Authorize(actor, auth.Manage, auth.Everywhere) == nil
-	r.frame.Held = !s.reg.HeldSince().IsZero()
+	r.frame.CanPropose = s.Replica.Authorize(actor, auth.Propose, auth.Anywhere) == nil
+	r.frame.CanAdmin = s.Replica.Authorize(actor, auth.Manage, auth.Anywhere) == nil
+	r.frame.CanAdminAll = s.Replica.Authorize(actor, auth.Manage, auth.Everywhere) == nil
+	r.frame.Held = !s.Replica.HeldSince().IsZero()
 	return nil
 }
 
@@ -47,7 +47,7 @@ func (r *request) askToSignIn() error {
 }
 
 // enter hands the browser its session, and sends it on to an address that the request supplied.
-func (r *request) enter(session registry.Session, next string) error {
+func (r *request) enter(session accounts.Session, next string) error {
 	r.setCookie(SessionCookie, session.Secret, session.ExpiresAt.Sub(r.frame.Now))
 	if next == views.SignInURL {
 		next = views.HomeURL

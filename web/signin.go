@@ -8,7 +8,7 @@ import (
 	"github.com/a-h/templ"
 
 	"github.com/featreg/featreg/auth"
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/models"
 	"github.com/featreg/featreg/views"
 )
@@ -49,7 +49,7 @@ func (s *server) refuseSignIn(r *request, name, next string, err error) error {
 
 func (s *server) signIn(r *request) error {
 	name := r.FormValue("name")
-	session, err := s.reg.SignIn(r.ctx, name, r.FormValue("password"), r.actor.Address)
+	session, err := s.Accounts.SignIn(r.ctx, name, r.FormValue("password"), r.actor.Address)
 	if err != nil {
 		return s.refuseSignIn(r, name, r.QueryParam("next"), err)
 	}
@@ -57,7 +57,7 @@ func (s *server) signIn(r *request) error {
 }
 
 func (s *server) signOut(r *request) error {
-	if err := s.reg.SignOut(r.ctx, r.actor, r.cookie(SessionCookie)); err != nil {
+	if err := s.Accounts.SignOut(r.ctx, r.actor, r.cookie(SessionCookie)); err != nil {
 		return err
 	}
 	r.clearCookie(SessionCookie)
@@ -65,7 +65,7 @@ func (s *server) signOut(r *request) error {
 }
 
 func (s *server) setupForm(r *request) error {
-	if err := s.reg.CheckSetup(r.ctx, r.QueryParam("token")); err != nil {
+	if err := s.Accounts.CheckSetup(r.ctx, r.QueryParam("token")); err != nil {
 		return err
 	}
 	return r.render(views.SetupPage(views.Credentials{}, auth.MinPasswordChars))
@@ -73,7 +73,7 @@ func (s *server) setupForm(r *request) error {
 
 func (s *server) setup(r *request) error {
 	admin := models.NewUser{Name: r.FormValue("name"), Password: r.FormValue("password")}
-	session, err := s.reg.Setup(r.ctx, r.QueryParam("token"), admin, r.actor.Address)
+	session, err := s.Accounts.Setup(r.ctx, r.QueryParam("token"), admin, r.actor.Address)
 	if err != nil {
 		return r.refuse(err, func(refusal *models.Error) templ.Component {
 			return views.SetupPage(views.Credentials{Name: admin.Name, Refusal: refusal}, auth.MinPasswordChars)
@@ -92,7 +92,7 @@ func (s *server) becomePersona(r *request) error {
 	if !slices.Contains(s.opts.Personas, name) {
 		return models.Refuse(models.NotFound, "there is no user %q", name)
 	}
-	session, err := s.reg.StartSession(r.ctx, registry.Actor{Name: name, Address: r.actor.Address})
+	session, err := s.Accounts.StartSession(r.ctx, state.Actor{Name: name, Address: r.actor.Address})
 	if err != nil {
 		return err
 	}

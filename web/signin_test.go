@@ -5,7 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/services"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/testkit"
 	"github.com/featreg/featreg/internal/testkit/pages"
 	"github.com/featreg/featreg/internal/testkit/site"
@@ -18,9 +19,9 @@ const (
 	mainButton   = "main button.primary"
 )
 
-func givePassword(t *testing.T, s *pages.Server, actor registry.Actor) {
+func givePassword(t *testing.T, s *pages.Server, actor state.Actor) {
 	t.Helper()
-	_, err := s.UpdateUser(t.Context(), registry.Operator(), actor.Name, models.UserUpdate{Password: new(goodPassword)})
+	_, err := s.UpdateUser(t.Context(), state.Operator(), actor.Name, models.UserUpdate{Password: new(goodPassword)})
 	site.Check(t, err)
 }
 
@@ -75,13 +76,13 @@ func TestRepeatedWrongPasswordsAreThrottled(t *testing.T) {
 }
 
 func TestTheSetupLinkMakesOneAdmin(t *testing.T) {
-	reg, err := registry.Open(t.Context(), registry.Config{DatabaseURL: testkit.SQLite(t).URL})
+	reg, err := services.Open(t.Context(), services.Config{DatabaseURL: testkit.SQLite(t).URL})
 	site.Check(t, err)
 	t.Cleanup(func() { site.Check(t, reg.Close()) })
 	site.Check(t, reg.Load(t.Context()))
-	secret, err := reg.SetupSecret(t.Context())
+	secret, err := reg.Accounts.SetupSecret(t.Context())
 	site.Check(t, err)
-	visitor := pages.Serve(t, &site.Site{Registry: reg}, web.Options{}).Anonymous()
+	visitor := pages.Serve(t, &site.Site{Services: reg}, web.Options{}).Anonymous()
 
 	visitor.Get("/setup?token=wrong").Is(http.StatusForbidden)
 	form := visitor.Get("/setup?token=" + secret)

@@ -7,7 +7,7 @@ import (
 	"github.com/a-h/templ"
 
 	"github.com/featreg/featreg/auth"
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/models"
 	"github.com/featreg/featreg/views"
 )
@@ -24,7 +24,7 @@ func (s *server) teamRoutes() {
 }
 
 func (s *server) teamNames(r *request) ([]string, error) {
-	teams, err := s.reg.Teams(r.actor)
+	teams, err := s.Accounts.Teams(r.actor)
 	names := make([]string, len(teams))
 	for i, team := range teams {
 		names[i] = team.Name
@@ -33,15 +33,15 @@ func (s *server) teamNames(r *request) ([]string, error) {
 }
 
 func (s *server) teamRows(r *request) ([]views.TeamRow, error) {
-	teams, err := s.reg.Teams(r.actor)
+	teams, err := s.Accounts.Teams(r.actor)
 	if err != nil {
 		return nil, err
 	}
-	users, err := s.reg.Users(r.actor)
+	users, err := s.Accounts.Users(r.actor)
 	if err != nil {
 		return nil, err
 	}
-	published, err := s.reg.Catalog(r.ctx, r.actor, registry.Latest)
+	published, err := s.Browse.Catalog(r.ctx, r.actor, state.Latest)
 	if err != nil {
 		return nil, err
 	}
@@ -55,7 +55,7 @@ func (s *server) teamRows(r *request) ([]views.TeamRow, error) {
 	}
 	rows := make([]views.TeamRow, len(teams))
 	for i, team := range teams {
-		rows[i] = views.TeamRow{Team: team, Members: members[team.Name], CanEdit: s.reg.Authorize(r.actor, auth.Manage, auth.In(team.Name)) == nil}
+		rows[i] = views.TeamRow{Team: team, Members: members[team.Name], CanEdit: s.Replica.Authorize(r.actor, auth.Manage, auth.In(team.Name)) == nil}
 		for at, kind := range models.Kinds() {
 			rows[i].Items[at] = published.Facets(kind).Teams[team.Name]
 		}
@@ -88,7 +88,7 @@ func (s *server) saveTeam(r *request, typed *views.TeamForm) (models.Team, error
 	if err != nil {
 		return models.Team{}, err
 	}
-	return s.reg.SaveTeam(r.ctx, r.actor, models.Team{
+	return s.Accounts.SaveTeam(r.ctx, r.actor, models.Team{
 		Name: typed.Name, Description: typed.Description,
 		Policy: models.Policy{Approvals: int(approvals), RiskyApprovals: int(risky), LiveRead: typed.LiveRead == "true"},
 	})
@@ -125,7 +125,7 @@ func (s *server) addTeam(r *request) error {
 func (s *server) onTeam(act func(*request, views.TeamRow) error) handler {
 	return func(r *request) error {
 		name := r.nameInPath()
-		if err := s.reg.Authorize(r.actor, auth.Manage, auth.In(name)); err != nil {
+		if err := s.Replica.Authorize(r.actor, auth.Manage, auth.In(name)); err != nil {
 			return err
 		}
 		rows, err := s.teamRows(r)
@@ -157,7 +157,7 @@ func (s *server) editTeam(r *request, team views.TeamRow) error {
 }
 
 func (s *server) deleteTeam(r *request, team views.TeamRow) error {
-	if err := s.reg.DeleteTeam(r.ctx, r.actor, team.Name); err != nil {
+	if err := s.Accounts.DeleteTeam(r.ctx, r.actor, team.Name); err != nil {
 		return showTeam(r, team, teamForm(team.Team), err)
 	}
 	return r.done(views.TeamsURL, views.T(r.ctx, "done.deleted", team.Name))

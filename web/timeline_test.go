@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/services"
 	"github.com/featreg/featreg/internal/testkit"
 	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/pages"
@@ -16,7 +16,7 @@ import (
 
 func TestALongConversationIsShownAPartAtATime(t *testing.T) {
 	testkit.EachDatabase(t, func(t *testing.T, db *testkit.Database) {
-		s := pages.Serve(t, site.On(t, db, registry.Config{}), web.Options{})
+		s := pages.Serve(t, site.On(t, db, services.Config{}), web.Options{})
 		change := s.Approved(s.Proposed(site.Clicks()...))
 		assert.Must(s.Amend(t.Context(), s.Owner, change.ID, models.Amendment{Version: 1, Title: "Reworded"}))(t)
 		for i := range 210 {

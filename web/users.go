@@ -33,7 +33,7 @@ func (s *server) userRoutes(service bool) {
 
 // showUsers shows the list that typed would join, with why it was refused unless that is nil.
 func (s *server) showUsers(r *request, typed models.User, refused error) error {
-	users, err := s.reg.Users(r.actor)
+	users, err := s.Accounts.Users(r.actor)
 	if err != nil {
 		return err
 	}
@@ -77,7 +77,7 @@ func (r *request) typedUser(name string, service bool) models.User {
 
 func (s *server) addUser(r *request, service bool) error {
 	typed := r.typedUser(r.FormValue("name"), service)
-	user, err := s.reg.AddUser(r.ctx, r.actor, models.NewUser{
+	user, err := s.Accounts.AddUser(r.ctx, r.actor, models.NewUser{
 		Name: typed.Name, DisplayName: typed.DisplayName, Email: typed.Email, Service: service, Roles: typed.Roles, Password: r.FormValue("password"),
 	})
 	if err != nil {
@@ -89,7 +89,7 @@ func (s *server) addUser(r *request, service bool) error {
 // onUser loads the page of the user in the path, for act to show or to act on.
 func (s *server) onUser(service bool, act func(*request, *views.UserView) error) handler {
 	return s.forAdmins(auth.Everywhere, func(r *request) error {
-		user, err := s.reg.User(r.ctx, r.actor, r.nameInPath())
+		user, err := s.Accounts.User(r.ctx, r.actor, r.nameInPath())
 		if err != nil {
 			return err
 		}
@@ -113,14 +113,14 @@ func (s *server) onUser(service bool, act func(*request, *views.UserView) error)
 }
 
 func (s *server) updateUser(r *request, view *views.UserView, update models.UserUpdate, flash string) error {
-	user, err := s.reg.UpdateUser(r.ctx, r.actor, view.Saved.Name, update)
+	user, err := s.Accounts.UpdateUser(r.ctx, r.actor, view.Saved.Name, update)
 	if err != nil {
 		return r.refuse(err, func(refusal *models.Error) templ.Component {
 			view.Form.Refusal = refusal
 			return views.UserPage(view)
 		})
 	}
-	if s.reg.Authorize(r.actor, auth.Manage, auth.Everywhere) != nil { // an admin stepped down
+	if s.Replica.Authorize(r.actor, auth.Manage, auth.Everywhere) != nil { // an admin stepped down
 		return r.done(views.HomeURL, flash)
 	}
 	return r.done(views.UserURL(user.Name, user.Service), flash)

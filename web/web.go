@@ -15,7 +15,7 @@ import (
 
 	"github.com/featreg/featreg/auth"
 	"github.com/featreg/featreg/internal/budget"
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/services"
 	"github.com/featreg/featreg/internal/stall"
 	"github.com/featreg/featreg/static"
 	"github.com/featreg/featreg/views"
@@ -26,7 +26,7 @@ const maxFormBytes = 10 << 20
 
 // server holds what every page shares. Handlers are its methods.
 type server struct {
-	reg  *registry.Registry
+	*services.Set
 	opts Options
 
 	echo *echo.Echo
@@ -35,11 +35,11 @@ type server struct {
 }
 
 // Mount adds the pages to e. They also answer every path that nothing else claims.
-func Mount(e *echo.Echo, reg *registry.Registry, opts Options) {
+func Mount(e *echo.Echo, all *services.Set, opts Options) {
 	opts.BasePath = strings.TrimSuffix(opts.BasePath, "/")
 	opts.Budget = cmp.Or(opts.Budget, budget.OfProcess())
 	opts.Logger = cmp.Or(opts.Logger, slog.New(slog.DiscardHandler))
-	s := &server{reg: reg, opts: opts, echo: e, base: newBasePath(opts.BasePath)}
+	s := &server{Set: all, opts: opts, echo: e, base: newBasePath(opts.BasePath)}
 	s.csrf = middleware.CSRFWithConfig(middleware.CSRFConfig{
 		TokenLookup: "form:" + views.CSRFField, ContextKey: views.CSRFField,
 		CookieName: csrfCookie, CookiePath: s.base.cookiePath(), CookieMaxAge: int(longCookieLifetime.Seconds()),
@@ -110,7 +110,7 @@ func (s *server) serve(r *request, at route, h handler) error {
 	}
 	r.chargeTo(r.actor.Name)
 	if at.needs != "" {
-		if err := s.reg.Authorize(r.actor, at.needs, auth.Anywhere); err != nil {
+		if err := s.Replica.Authorize(r.actor, at.needs, auth.Anywhere); err != nil {
 			r.frame.CSRFToken = r.cookie(csrfCookie) // for the forms in the refusal's frame
 			return err
 		}

@@ -12,7 +12,9 @@ import (
 	"testing"
 
 	"github.com/featreg/featreg/internal/backup"
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/browse"
+	"github.com/featreg/featreg/internal/services"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/testkit"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
@@ -81,9 +83,9 @@ func sameRows(t *testing.T, got, want *testkit.Database, tables ...string) {
 	}
 }
 
-func sound(t *testing.T, s *site.Site) registry.Verification {
+func sound(t *testing.T, s *site.Site) browse.Verification {
 	t.Helper()
-	result, err := s.Verify(t.Context(), registry.Operator())
+	result, err := s.Verify(t.Context(), state.Operator())
 	if err != nil || result.Faults > 0 {
 		t.Fatal(err, result.Findings)
 	}
@@ -118,7 +120,7 @@ func contents(t *testing.T, dir string) (files []string) {
 
 func inUse(t *testing.T, db *testkit.Database) (s *site.Site, open *models.ChangeDetail) {
 	t.Helper()
-	s = site.On(t, db, registry.Config{})
+	s = site.On(t, db, services.Config{})
 	s.Published(site.Clicks()...)
 	s.Published(site.Put(models.Registration, 500231, `{"key_prefix": " U_🙂'\\ ", "key_suffix": null, "map_func": ""}`),
 		site.Put(models.Datasource, 12, `{"source_config": {"clientId": "c", "bid": 127525757991925097, "password": "example"}}`))
@@ -141,7 +143,7 @@ func TestABackupOfEitherDatabaseRestoresToEither(t *testing.T) {
 			}
 			sameRows(t, target, source, tableNames(t, source)...)
 
-			restored := site.On(t, target, registry.Config{})
+			restored := site.On(t, target, services.Config{})
 			_, err := restored.ByToken(t.Context(), token, "")
 			site.Check(t, err)
 			restored.Shipped(open)
@@ -155,7 +157,7 @@ func TestABackupOfEitherDatabaseRestoresToEither(t *testing.T) {
 
 func TestBothDialectsHaveTheSameTablesAndColumns(t *testing.T) {
 	columns := func(db *testkit.Database) map[string][]string {
-		site.On(t, db, registry.Config{})
+		site.On(t, db, services.Config{})
 		all := map[string][]string{}
 		for _, table := range tableNames(t, db) {
 			rows, err := db.SQL.QueryContext(t.Context(), "SELECT * FROM "+table+" LIMIT 0")
@@ -190,14 +192,14 @@ func TestMovingToMySQLTakesAlongATableThatItNeverHeardOf(t *testing.T) {
 	target.Exec(t, later)
 	site.Check(t, move())
 	sameRows(t, target, source, tableNames(t, source)...)
-	sound(t, site.On(t, target, registry.Config{}))
+	sound(t, site.On(t, target, services.Config{}))
 }
 
 func TestHandMadeTablesComeBackWithTheirDefinitions(t *testing.T) {
 	source, schema := testkit.Legacy(t)
 	source.Exec(t, `ALTER TABLE t_feature_config ADD price DECIMAL(8,2) DEFAULT 1.50, ADD big BIGINT UNSIGNED DEFAULT 18446744073709551615,
 		ADD flags BIT(8) DEFAULT b'101', ADD raw VARBINARY(4) DEFAULT x'ff00', ADD twice INT AS (source_id * 2) STORED`)
-	site.On(t, source, registry.Config{RegisterSchema: schema})
+	site.On(t, source, services.Config{RegisterSchema: schema})
 	path := backedUp(t, source)
 
 	target, register := testkit.MySQL(t), testkit.MySQL(t)
@@ -211,7 +213,7 @@ func TestHandMadeTablesComeBackWithTheirDefinitions(t *testing.T) {
 			t.Errorf("got %s\nwant %s", got, want)
 		}
 	}
-	sound(t, site.On(t, target, registry.Config{}))
+	sound(t, site.On(t, target, services.Config{}))
 }
 
 func TestABackupTakenDuringPublishesIsOfOneMoment(t *testing.T) {
@@ -234,7 +236,7 @@ func TestABackupTakenDuringPublishesIsOfOneMoment(t *testing.T) {
 		}
 		writing.Wait()
 		site.Check(t, err)
-		sound(t, site.On(t, &testkit.Database{URL: "sqlite:" + path}, registry.Config{}))
+		sound(t, site.On(t, &testkit.Database{URL: "sqlite:" + path}, services.Config{}))
 	})
 }
 
@@ -285,7 +287,7 @@ func BenchmarkWholeRegistry(b *testing.B) {
 		s.Published(site.Many(features)...)
 		b.Run(fmt.Sprint("verify/", features), func(b *testing.B) {
 			for b.Loop() {
-				_, err := s.Verify(b.Context(), registry.Operator())
+				_, err := s.Verify(b.Context(), state.Operator())
 				site.Check(b, err)
 			}
 		})

@@ -9,15 +9,15 @@ import (
 	"github.com/featreg/featreg/internal/budget"
 	"github.com/featreg/featreg/internal/feed"
 	"github.com/featreg/featreg/internal/notify"
-	"github.com/featreg/featreg/internal/registry"
 	"github.com/featreg/featreg/internal/server"
+	"github.com/featreg/featreg/internal/services"
 	"github.com/featreg/featreg/internal/signin"
 	"github.com/featreg/featreg/web"
 )
 
 // app is the registry's service, as serve and demo both run it.
 type app struct {
-	reg      *registry.Registry
+	all      *services.Set
 	listener *server.Listener
 	log      *slog.Logger
 	// oidc is nil without single sign-on.
@@ -30,28 +30,28 @@ type app struct {
 
 // run serves until ctx ends.
 func (a *app) run(ctx context.Context) error {
-	e := server.NewEcho(a.reg.SyncPromptly)
+	e := server.NewEcho(a.all.Replica.SyncPromptly)
 	public := a.listener.PublicURL()
-	routers := feed.New(a.reg)
-	a.listener.Metrics.MustRegister(registryMetrics{a.reg, routers})
+	routers := feed.New(a.all.Replica)
+	a.listener.Metrics.MustRegister(registryMetrics{a.all, routers})
 	a.workers = append(a.workers, routers.Run)
 	memory := budget.OfProcess()
-	memory.YieldWith(a.reg.DropCaches)
-	document := api.Mount(e, a.reg, api.Options{
+	memory.YieldWith(a.all.Replica.Caches().Clear)
+	document := api.Mount(e, a.all, api.Options{
 		Feed: routers, Budget: memory, Logger: a.log, Version: server.Version(), BasePath: public.Prefix(),
 	})
-	web.Mount(e, a.reg, web.Options{
+	web.Mount(e, a.all, web.Options{
 		BasePath: public.Prefix(), HTTPS: public.IsHTTPS(), OIDC: a.oidc,
 		Personas: a.personas, OpenAPI: document, Budget: memory, Logger: a.log,
 	})
-	a.workers = append(a.workers, notify.New(a.reg, notify.Config{PublicURL: string(public), Logger: a.log}).Run)
+	a.workers = append(a.workers, notify.New(a.all.Replica, notify.Config{PublicURL: string(public), Logger: a.log}).Run)
 
 	var working sync.WaitGroup
 	defer working.Wait()
 	// Workers outlast the requests, which may need them to finish.
 	untilServed, stop := context.WithCancel(context.WithoutCancel(ctx))
 	defer stop()
-	for _, work := range append(a.workers, a.reg.Run) {
+	for _, work := range append(a.workers, a.all.Run) {
 		working.Go(func() { work(untilServed) })
 	}
 	return a.listener.Serve(ctx, e, a.log)

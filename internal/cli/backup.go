@@ -5,17 +5,19 @@ import (
 	"fmt"
 
 	"github.com/featreg/featreg/internal/backup"
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/browse"
+	"github.com/featreg/featreg/internal/services"
+	"github.com/featreg/featreg/internal/state"
 )
 
 type verifyCommand struct {
-	Anchor []registry.Anchor `placeholder:"ANCHOR" help:"One that an earlier run printed. The audit log must still hold it."`
+	Anchor []browse.Anchor `placeholder:"ANCHOR" help:"One that an earlier run printed. The audit log must still hold it."`
 	tableFlags
 }
 
 func (c *verifyCommand) Run(ctx context.Context, con *console) error {
-	return c.withRegistry(ctx, registry.Config{RegisterSchema: c.RegisterSchema}, func(reg *registry.Registry) error {
-		result, err := reg.Verify(ctx, registry.Operator(), c.Anchor...)
+	return c.withServices(ctx, services.Config{RegisterSchema: c.RegisterSchema}, func(all *services.Set) error {
+		result, err := all.Browse.Verify(ctx, state.Operator(), c.Anchor...)
 		for _, finding := range result.Findings {
 			fmt.Fprintln(con.out, finding)
 		}
@@ -69,7 +71,7 @@ func (c *restoreCommand) Run(ctx context.Context, con *console) error {
 		return err
 	}
 	fmt.Fprintf(con.out, "Restored %s.\n", c.File)
-	err = c.withRegistry(ctx, registry.Config{}, func(reg *registry.Registry) error { return printHold(ctx, con, reg) })
+	err = c.withServices(ctx, services.Config{}, func(all *services.Set) error { return printHold(ctx, con, all) })
 	if err != nil {
 		return err
 	}

@@ -14,7 +14,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/accounts"
 )
 
 // commands is the command line. Each command has a method Run(context.Context, *console) error,
@@ -101,7 +101,7 @@ func run(ctx context.Context, args []string, con *console) error {
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
 		kong.Writers(con.out, con.err),
 		kong.BindFor(ctx), kong.Bind(con),
-		assumptionDefaults(), monitorDefaults(), kong.Vars{"token_rate": strconv.Itoa(registry.DefaultTokenRate)},
+		assumptionDefaults(), monitorDefaults(), kong.Vars{"token_rate": strconv.Itoa(accounts.DefaultTokenRate)},
 	)
 	if err != nil {
 		return err

@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 
 	"github.com/featreg/featreg/internal/demo"
-	"github.com/featreg/featreg/internal/registry"
 	"github.com/featreg/featreg/internal/server"
+	"github.com/featreg/featreg/internal/services"
 )
 
 type demoCommand struct {
@@ -39,17 +39,17 @@ func (c *demoCommand) Run(ctx context.Context, con *console) error {
 
 	story := demo.New()
 	database := databaseFlags{DB: "sqlite:" + filepath.Join(dir, "featreg.db")}
-	return database.withRegistry(ctx, registry.Config{Logger: con.log, Now: story.Now, Trier: router.Try}, func(reg *registry.Registry) error {
-		if err := story.Play(ctx, reg); err != nil {
+	return database.withServices(ctx, services.Config{Logger: con.log, Now: story.Now, Trier: router.Try}, func(all *services.Set) error {
+		if err := story.Play(ctx, all); err != nil {
 			return fmt.Errorf("fill the demo: %w", err)
 		}
-		fleet, err := story.Fleet(ctx, reg, listener.URL, router)
+		fleet, err := story.Fleet(ctx, all, listener.URL, router)
 		if err != nil {
 			return fmt.Errorf("ready the demo's fleet: %w", err)
 		}
 		fmt.Fprintf(con.out, "The featreg demo is at %s\nNothing is kept: Ctrl-C ends it and deletes its data.\n", listener.URL)
 		return (&app{
-			reg: reg, listener: listener, log: con.log,
+			all: all, listener: listener, log: con.log,
 			personas: []string{demo.Owner, demo.Reviewer, demo.Admin}, workers: []func(context.Context){fleet},
 		}).run(ctx)
 	})

@@ -11,7 +11,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/featreg/featreg/internal/database"
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/services"
 	"github.com/featreg/featreg/models"
 )
 
@@ -59,19 +59,19 @@ func withoutDatabaseURLs(message string, args []string) string {
 	return message
 }
 
-// withRegistry runs work on the registry in the database, whose tables it first brings up to date.
-func (f databaseFlags) withRegistry(ctx context.Context, config registry.Config, work func(*registry.Registry) error) error {
+// withServices runs work on the registry in the database, whose tables it first brings up to date.
+func (f databaseFlags) withServices(ctx context.Context, config services.Config, work func(*services.Set) error) error {
 	databaseURL, err := f.databaseURL()
 	if err != nil {
 		return err
 	}
 	config.DatabaseURL = databaseURL
-	reg, err := registry.Open(ctx, config)
+	all, err := services.Open(ctx, config)
 	if err != nil {
 		return err
 	}
-	err = work(reg)
-	return errors.Join(err, reg.Close())
+	err = work(all)
+	return errors.Join(err, all.Close())
 }
 
 // tableFlags say where the three tables are.

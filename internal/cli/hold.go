@@ -4,7 +4,8 @@ import (
 	"context"
 	"strconv"
 
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/services"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/models"
 )
 
@@ -70,17 +71,17 @@ func (c *holdResumeCommand) resumption(ctx context.Context, r *remote) (models.R
 type holdSetCommand struct{ databaseFlags }
 
 func (c *holdSetCommand) Run(ctx context.Context, con *console) error {
-	return c.withRegistry(ctx, registry.Config{}, func(reg *registry.Registry) error {
-		if err := reg.SetHold(ctx, registry.Operator()); err != nil {
+	return c.withServices(ctx, services.Config{}, func(all *services.Set) error {
+		if err := all.Registry.SetHold(ctx, state.Operator()); err != nil {
 			return err
 		}
-		return printHold(ctx, con, reg)
+		return printHold(ctx, con, all)
 	})
 }
 
 // printHold is for the commands that open the database themselves.
-func printHold(ctx context.Context, con *console, reg *registry.Registry) error {
-	hold, err := reg.Hold(ctx, registry.Operator())
+func printHold(ctx context.Context, con *console, all *services.Set) error {
+	hold, err := all.Registry.Hold(ctx, state.Operator())
 	if err != nil {
 		return err
 	}

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/featreg/featreg/client"
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/services"
 	"github.com/featreg/featreg/internal/testkit"
 	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/fleet"
@@ -25,7 +25,7 @@ type lastWeek struct {
 
 func newLastWeek(t *testing.T) lastWeek {
 	then := time.Now().AddDate(0, 0, -7)
-	s := site.On(t, testkit.SQLite(t), registry.Config{Now: func() time.Time { return then }})
+	s := site.On(t, testkit.SQLite(t), services.Config{Now: func() time.Time { return then }})
 	hook := receiver.New(t)
 	assert.Must(s.AddEndpoint(t.Context(), s.Admin, hook.Endpoint("Deploy bot", models.TopicPublished)))(t)
 	s.Published(site.Clicks()...)

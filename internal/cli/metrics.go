@@ -6,12 +6,12 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/featreg/featreg/internal/feed"
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/services"
 )
 
 // registryMetrics reads the registry at each scrape, so serving pays nothing for them.
 type registryMetrics struct {
-	reg  *registry.Registry
+	all  *services.Set
 	feed *feed.Feed
 }
 
@@ -19,7 +19,7 @@ type registryMetrics struct {
 func (registryMetrics) Describe(chan<- *prometheus.Desc) {}
 
 func (m registryMetrics) Collect(out chan<- prometheus.Metric) {
-	stats, err := m.reg.Stats(context.Background())
+	stats, err := m.all.Registry.Stats(context.Background())
 	emit := func(kind prometheus.ValueType, name, help string, labels prometheus.Labels, value float64) {
 		out <- prometheus.MustNewConstMetric(prometheus.NewDesc("featreg_"+name, help, nil, labels), kind, value)
 	}
@@ -37,7 +37,7 @@ func (m registryMetrics) Collect(out chan<- prometheus.Metric) {
 	emit(prometheus.CounterValue, "database_wait_seconds_total", "Time spent waiting for a free connection.", nil, stats.Pool.WaitDuration.Seconds())
 
 	held := 0
-	if !m.reg.HeldSince().IsZero() {
+	if !m.all.Replica.HeldSince().IsZero() {
 		held = 1
 	}
 	gauge("held", "1 while timed work and notifications are on hold after a restore.", nil, held)

@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/services"
 )
 
 type migrateCommand struct {
@@ -13,8 +13,8 @@ type migrateCommand struct {
 }
 
 func (c *migrateCommand) Run(ctx context.Context, con *console) error {
-	return c.withRegistry(ctx, registry.Config{RegisterSchema: c.RegisterSchema}, func(reg *registry.Registry) error {
-		if err := reg.CreateTables(ctx, c.CreateMissing); err != nil {
+	return c.withServices(ctx, services.Config{RegisterSchema: c.RegisterSchema}, func(all *services.Set) error {
+		if err := all.Replica.CreateTables(ctx, c.CreateMissing); err != nil {
 			return err
 		}
 		fmt.Fprintln(con.out, "The tables are up to date.")

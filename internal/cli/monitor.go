@@ -8,8 +8,9 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/health"
 	"github.com/featreg/featreg/internal/reports"
+	"github.com/featreg/featreg/internal/services"
 	"github.com/featreg/featreg/models"
 )
 
@@ -42,7 +43,7 @@ func monitorDefaults() kong.Vars {
 	}
 }
 
-func (f monitorFlags) monitor() (config registry.MonitorConfig, err error) {
+func (f monitorFlags) monitor() (config health.MonitorConfig, err error) {
 	inRange := f.AlertDrift >= 0 && f.AlertBatchTime >= 0 && f.AlertNodeLag >= 0 && f.AlertReadTime >= 0 && f.AlertMissRate >= 0 && f.AlertMissRate <= 1
 	if !inRange {
 		return config, errors.New("no --alert-* threshold can be negative, and --alert-miss-rate is a share from 0 to 1")
@@ -59,9 +60,9 @@ func (f monitorFlags) monitor() (config registry.MonitorConfig, err error) {
 }
 
 // consumers returns the worker that takes reports, if there is a broker.
-func (f monitorFlags) consumers(reg *registry.Registry) []func(context.Context) {
+func (f monitorFlags) consumers(all *services.Set) []func(context.Context) {
 	if f.RabbitURL == "" {
 		return nil
 	}
-	return []func(context.Context){func(ctx context.Context) { reports.Consume(ctx, f.queue(), reg) }}
+	return []func(context.Context){func(ctx context.Context) { reports.Consume(ctx, f.queue(), all.Health) }}
 }

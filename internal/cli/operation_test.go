@@ -15,7 +15,7 @@ import (
 
 	"github.com/oauth2-proxy/mockoidc"
 
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/services"
 	"github.com/featreg/featreg/internal/testkit"
 	"github.com/featreg/featreg/internal/testkit/pages"
 	"github.com/featreg/featreg/internal/testkit/site"
@@ -133,7 +133,7 @@ func TestBehindNginxWithBothProviders(t *testing.T) {
 }
 
 func TestTLSMetricsRatesAndShutdown(t *testing.T) {
-	s, certificate := site.On(t, testkit.MySQL(t), registry.Config{}), testkit.NewCertificate(t)
+	s, certificate := site.On(t, testkit.MySQL(t), services.Config{}), testkit.NewCertificate(t)
 	s.Published(site.Clicks()...)
 	s.Proposed(site.Delete(models.Registration, 500231))
 	featreg := testkit.Start(t, "serve", "--listen", "127.0.0.1:0", "--db", s.DB.URL, "--metrics-listen", "127.0.0.1:0",

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/featreg/featreg/api"
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/testkit"
 	"github.com/featreg/featreg/internal/testkit/rest"
 	"github.com/featreg/featreg/internal/testkit/site"
@@ -22,7 +22,7 @@ type caller struct {
 	env []string
 }
 
-func callerOf(t *testing.T, s *rest.Server, actor registry.Actor) caller {
+func callerOf(t *testing.T, s *rest.Server, actor state.Actor) caller {
 	return caller{t, []string{"FEATREG_URL=" + s.URL, "FEATREG_TOKEN=" + s.Token(actor)}}
 }
 

@@ -11,8 +11,8 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/featreg/featreg/client"
-	"github.com/featreg/featreg/internal/registry"
 	"github.com/featreg/featreg/internal/server"
+	"github.com/featreg/featreg/internal/services"
 	"github.com/featreg/featreg/models"
 	"github.com/featreg/featreg/router"
 	"github.com/featreg/featreg/router/redis"
@@ -104,7 +104,7 @@ type routerFlags struct {
 	NoSQLRouters bool   `name:"no-sql-routers" group:"Routers:" help:"Nothing reads the tables with SQL any more, so key templates and operators need no warning."`
 }
 
-func (f routerFlags) configure(config *registry.Config) error {
+func (f routerFlags) configure(config *services.Config) error {
 	if config.NoSQLRouters = f.NoSQLRouters; f.RouterURL == "" && f.RouterToken == "" {
 		return nil
 	}

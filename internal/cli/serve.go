@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"github.com/featreg/featreg/internal/budget"
-	"github.com/featreg/featreg/internal/registry"
 	"github.com/featreg/featreg/internal/server"
+	"github.com/featreg/featreg/internal/services"
 )
 
 type serveCommand struct {
@@ -47,24 +47,24 @@ func (c *serveCommand) Run(ctx context.Context, con *console) error {
 		return err
 	}
 	defer listener.Close()
-	config := registry.Config{
+	config := services.Config{
 		RegisterSchema: c.RegisterSchema, Assumptions: assumptions, DriftInterval: c.DriftInterval, ReloadInterval: c.ReloadInterval,
 		TokenRates: rates, Providers: providers, Monitor: monitor, Logger: con.log,
 	}
 	if err := c.configure(&config); err != nil {
 		return err
 	}
-	return c.withRegistry(ctx, config, func(reg *registry.Registry) error {
-		if err := reg.Load(ctx); err != nil {
+	return c.withServices(ctx, config, func(all *services.Set) error {
+		if err := all.Load(ctx); err != nil {
 			return err
 		}
-		secret, err := reg.SetupSecret(ctx)
+		secret, err := all.Accounts.SetupSecret(ctx)
 		if err != nil {
 			return err
 		}
 		if secret != "" { // not in the log, which more people read
 			fmt.Fprintf(con.out, "There is no admin yet. This link creates one, once:\n%s/setup?token=%s\n", listener.PublicURL(), secret)
 		}
-		return (&app{reg: reg, listener: listener, log: con.log, oidc: oidc, workers: c.consumers(reg)}).run(ctx)
+		return (&app{all: all, listener: listener, log: con.log, oidc: oidc, workers: c.consumers(all)}).run(ctx)
 	})
 }

@@ -6,7 +6,7 @@ import (
 	"log/slog"
 	"time"
 
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/accounts"
 	"github.com/featreg/featreg/internal/server"
 	"github.com/featreg/featreg/internal/terminal"
 	"github.com/featreg/featreg/models"
@@ -39,8 +39,8 @@ type rateFlags struct {
 	TokenRateOf map[string]int `group:"Operation:" placeholder:"USER=N" help:"Another rate for one user's tokens. Repeat it for several."`
 }
 
-func (f rateFlags) rates() (registry.TokenRates, error) {
-	rates, lowest := registry.TokenRates{Each: f.TokenRate, Of: map[string]int{}}, f.TokenRate
+func (f rateFlags) rates() (accounts.TokenRates, error) {
+	rates, lowest := accounts.TokenRates{Each: f.TokenRate, Of: map[string]int{}}, f.TokenRate
 	for name, rate := range f.TokenRateOf {
 		user, ok := models.Handle(name)
 		if !ok {

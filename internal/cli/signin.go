@@ -7,9 +7,11 @@ import (
 	"time"
 
 	"github.com/featreg/featreg/auth"
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/accounts"
 	"github.com/featreg/featreg/internal/server"
+	"github.com/featreg/featreg/internal/services"
 	"github.com/featreg/featreg/internal/signin"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/web"
 )
 
@@ -49,8 +51,8 @@ type ldapFlags struct {
 }
 
 // providers returns the registry's terms, and the pages' OIDC provider, which may be nil.
-func (f signInFlags) providers(public server.PublicURL) (terms registry.Providers, oidc *signin.OIDC, err error) {
-	terms = registry.Providers{Session: f.SSOSession, RoleLifetime: f.SSORoleLifetime, RecheckInterval: f.LDAP.Recheck, SameNames: f.SSOSameNames}
+func (f signInFlags) providers(public server.PublicURL) (terms accounts.Providers, oidc *signin.OIDC, err error) {
+	terms = accounts.Providers{Session: f.SSOSession, RoleLifetime: f.SSORoleLifetime, RecheckInterval: f.LDAP.Recheck, SameNames: f.SSOSameNames}
 	switch {
 	case min(terms.Session, terms.RecheckInterval) <= 0 || terms.RoleLifetime < max(terms.Session, 2*terms.RecheckInterval):
 		return terms, nil, errors.New("--sso-session and --ldap-recheck must be positive, and --sso-role-lifetime at least one session and two rechecks long")
@@ -82,8 +84,8 @@ type accountArgs struct {
 type userLinkCommand struct{ accountArgs }
 
 func (c *userLinkCommand) Run(ctx context.Context, con *console) error {
-	return c.withRegistry(ctx, registry.Config{}, func(reg *registry.Registry) error {
-		err := reg.LinkAccount(ctx, registry.Operator(), c.Name, c.Account)
+	return c.withServices(ctx, services.Config{}, func(all *services.Set) error {
+		err := all.Accounts.LinkAccount(ctx, state.Operator(), c.Name, c.Account)
 		if err == nil {
 			fmt.Fprintf(con.out, "%s now signs in as %s.\n", c.Account, c.Name)
 		}
@@ -94,8 +96,8 @@ func (c *userLinkCommand) Run(ctx context.Context, con *console) error {
 type userUnlinkCommand struct{ accountArgs }
 
 func (c *userUnlinkCommand) Run(ctx context.Context, con *console) error {
-	return c.withRegistry(ctx, registry.Config{}, func(reg *registry.Registry) error {
-		err := reg.UnlinkAccount(ctx, registry.Operator(), c.Name, c.Account)
+	return c.withServices(ctx, services.Config{}, func(all *services.Set) error {
+		err := all.Accounts.UnlinkAccount(ctx, state.Operator(), c.Name, c.Account)
 		if err == nil {
 			fmt.Fprintf(con.out, "Unlinked it, and ended the sessions of %s.\n", c.Name)
 		}
@@ -106,8 +108,8 @@ func (c *userUnlinkCommand) Run(ctx context.Context, con *console) error {
 type userLinksCommand struct{ databaseFlags }
 
 func (c *userLinksCommand) Run(ctx context.Context, con *console) error {
-	return c.withRegistry(ctx, registry.Config{}, func(reg *registry.Registry) error {
-		accounts, err := reg.Accounts(ctx, registry.Operator())
+	return c.withServices(ctx, services.Config{}, func(all *services.Set) error {
+		accounts, err := all.Accounts.Accounts(ctx, state.Operator())
 		for _, id := range accounts {
 			fmt.Fprintf(con.out, "%s\t%s\t%s\n", id.UserName, id.Account, id.Roles)
 		}

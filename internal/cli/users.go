@@ -7,7 +7,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/services"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/models"
 )
 
@@ -34,8 +35,8 @@ func (c *userAddCommand) Run(ctx context.Context, con *console) (err error) {
 			return err
 		}
 	}
-	return c.withRegistry(ctx, registry.Config{}, func(reg *registry.Registry) error {
-		user, err := reg.AddUser(ctx, registry.Operator(), request)
+	return c.withServices(ctx, services.Config{}, func(all *services.Set) error {
+		user, err := all.Accounts.AddUser(ctx, state.Operator(), request)
 		if err == nil {
 			fmt.Fprintf(con.out, "Added %s with the roles %s.\n", user.Name, user.Roles)
 		}
@@ -54,8 +55,8 @@ func (c *userPasswordCommand) Run(ctx context.Context, con *console) error {
 	if err != nil {
 		return err
 	}
-	return c.withRegistry(ctx, registry.Config{}, func(reg *registry.Registry) error {
-		user, err := reg.UpdateUser(ctx, registry.Operator(), c.Name, models.UserUpdate{Password: &password})
+	return c.withServices(ctx, services.Config{}, func(all *services.Set) error {
+		user, err := all.Accounts.UpdateUser(ctx, state.Operator(), c.Name, models.UserUpdate{Password: &password})
 		if err == nil {
 			fmt.Fprintf(con.out, "Set the password of %s, and ended their sessions.\n", user.Name)
 		}
@@ -83,12 +84,12 @@ type tokenAddCommand struct {
 }
 
 func (c *tokenAddCommand) Run(ctx context.Context, con *console) error {
-	return c.withRegistry(ctx, registry.Config{}, func(reg *registry.Registry) error {
+	return c.withServices(ctx, services.Config{}, func(all *services.Set) error {
 		request := models.NewToken{User: c.Name, Label: c.Label}
 		if c.ExpiresIn != 0 {
-			request.ExpiresAt = reg.Now().Add(c.ExpiresIn)
+			request.ExpiresAt = all.Replica.Now().Add(c.ExpiresIn)
 		}
-		token, err := reg.AddToken(ctx, registry.Operator(), request)
+		token, err := all.Accounts.AddToken(ctx, state.Operator(), request)
 		if err == nil {
 			fmt.Fprintln(con.out, token.Secret)
 		}

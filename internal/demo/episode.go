@@ -7,7 +7,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/services"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/models"
 )
 
@@ -74,8 +75,8 @@ func episodes() []episode {
 var changes embed.FS
 
 // play acts the episode out. wait lets time pass.
-func (e episode) play(ctx context.Context, reg *registry.Registry, wait func(time.Duration)) error {
-	change, err := e.propose(ctx, reg)
+func (e episode) play(ctx context.Context, all *services.Set, wait func(time.Duration)) error {
+	change, err := e.propose(ctx, all)
 	if err != nil {
 		return fmt.Errorf("%s: %w", e.title, err)
 	}
@@ -83,19 +84,19 @@ func (e episode) play(ctx context.Context, reg *registry.Registry, wait func(tim
 	review := models.Review{Version: change.Version, Comment: e.verdict}
 	switch e.outcome {
 	case models.Rejected:
-		_, err = reg.Reject(ctx, registry.As(Reviewer), change.ID, review)
+		_, err = all.Registry.Reject(ctx, state.As(Reviewer), change.ID, review)
 	case models.Published:
-		if _, err = reg.Approve(ctx, registry.As(Reviewer), change.ID, review); err == nil {
+		if _, err = all.Registry.Approve(ctx, state.As(Reviewer), change.ID, review); err == nil {
 			wait(10 * time.Minute)
-			_, err = reg.Publish(ctx, registry.As(e.author), change.ID, models.Publication{})
+			_, err = all.Registry.Publish(ctx, state.As(e.author), change.ID, models.Publication{})
 		}
 	}
 	return err
 }
 
-func (e episode) propose(ctx context.Context, reg *registry.Registry) (*models.ChangeDetail, error) {
+func (e episode) propose(ctx context.Context, all *services.Set) (*models.ChangeDetail, error) {
 	if e.reverts != 0 {
-		return reg.Revert(ctx, registry.As(e.author), e.reverts)
+		return all.Registry.Revert(ctx, state.As(e.author), e.reverts)
 	}
 	proposal := models.Proposal{Title: e.title, Description: e.reason}
 	data, err := changes.ReadFile("changes/" + e.file + ".json")
@@ -105,5 +106,5 @@ func (e episode) propose(ctx context.Context, reg *registry.Registry) (*models.C
 	if err != nil {
 		return nil, err
 	}
-	return reg.Propose(ctx, registry.As(e.author), proposal)
+	return all.Registry.Propose(ctx, state.As(e.author), proposal)
 }

@@ -8,7 +8,8 @@ import (
 	"time"
 
 	"github.com/featreg/featreg/client"
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/services"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/models"
 )
 
@@ -23,10 +24,10 @@ const (
 
 // Fleet readies six followers of the registry at an address, and returns the worker that runs them.
 // They hold the catalog and report as routers do, but only the first, which is serving, reads features.
-func (s *Story) Fleet(ctx context.Context, reg *registry.Registry, address string, serving *Router) (run func(context.Context), err error) {
-	c, err := routerClient(ctx, reg, address)
+func (s *Story) Fleet(ctx context.Context, all *services.Set, address string, serving *Router) (run func(context.Context), err error) {
+	c, err := routerClient(ctx, all, address)
 	if err == nil {
-		err = s.inventUsage(ctx, reg)
+		err = s.inventUsage(ctx, all)
 	}
 	if err != nil {
 		return nil, err
@@ -63,15 +64,15 @@ func (s *Story) Fleet(ctx context.Context, reg *registry.Registry, address strin
 		}
 		serving.serveTraffic(ctx, followers[0])
 		running.Wait()
-	}, approveDoomedChange(ctx, reg)
+	}, approveDoomedChange(ctx, all)
 }
 
-func routerClient(ctx context.Context, reg *registry.Registry, address string) (*client.Client, error) {
+func routerClient(ctx context.Context, all *services.Set, address string) (*client.Client, error) {
 	account := models.NewUser{Name: routers, DisplayName: "Feature routers", Service: true, Roles: []models.Grant{"router"}}
-	if _, err := reg.AddUser(ctx, registry.Operator(), account); err != nil {
+	if _, err := all.Accounts.AddUser(ctx, state.Operator(), account); err != nil {
 		return nil, err
 	}
-	token, err := reg.AddToken(ctx, registry.Operator(), models.NewToken{User: routers, Label: "demo fleet"})
+	token, err := all.Accounts.AddToken(ctx, state.Operator(), models.NewToken{User: routers, Label: "demo fleet"})
 	if err != nil {
 		return nil, err
 	}
@@ -94,7 +95,7 @@ func apply(ctx context.Context, update client.Update, takes time.Duration) error
 }
 
 // approveDoomedChange leaves a change for a visitor to see a canary catch.
-func approveDoomedChange(ctx context.Context, reg *registry.Registry) error {
+func approveDoomedChange(ctx context.Context, all *services.Set) error {
 	proposal := models.Proposal{
 		Title:       "Read congestion from the live traffic cluster",
 		Description: "Nobody has deployed this cluster's client file. Start a canary on tier=canary, and see its routers refuse it before it reaches the tables.",
@@ -106,9 +107,9 @@ func approveDoomedChange(ctx context.Context, reg *registry.Registry) error {
 	if err != nil {
 		return err
 	}
-	change, err := reg.Propose(ctx, registry.As(Owner), proposal)
+	change, err := all.Registry.Propose(ctx, state.As(Owner), proposal)
 	if err == nil {
-		_, err = reg.Approve(ctx, registry.As(Reviewer), change.ID, models.Review{Version: change.Version})
+		_, err = all.Registry.Approve(ctx, state.As(Reviewer), change.ID, models.Review{Version: change.Version})
 	}
 	return err
 }

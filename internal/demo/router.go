@@ -8,7 +8,8 @@ import (
 	"time"
 
 	"github.com/featreg/featreg/client"
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/services"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/models"
 	"github.com/featreg/featreg/router"
 	"github.com/featreg/featreg/router/caller"
@@ -74,14 +75,14 @@ func (r *Router) readEverything(ctx context.Context, published *client.Catalog) 
 }
 
 // inventUsage reports a month of reads, each day for the features that there were then.
-func (s *Story) inventUsage(ctx context.Context, reg *registry.Registry) error {
+func (s *Story) inventUsage(ctx context.Context, all *services.Set) error {
 	defer s.ago.Store(0)
 	dice := rand.New(rand.NewPCG(1, 1))
-	published, err := reg.Catalog(ctx, registry.Operator(), registry.Latest)
+	published, err := all.Browse.Catalog(ctx, state.Operator(), state.Latest)
 	if err != nil {
 		return err
 	}
-	releases, err := reg.Releases(ctx, registry.Operator(), false, registry.Window{})
+	releases, err := all.Browse.Releases(ctx, state.Operator(), false, state.Window{})
 	for ago := (models.UsageDays + 1) * day; ago > 0 && err == nil; ago -= day {
 		s.ago.Store(int64(ago))
 		var revision int64
@@ -100,7 +101,7 @@ func (s *Story) inventUsage(ctx context.Context, reg *registry.Registry) error {
 				}})
 			}
 		}
-		err = reg.ReportRouter(ctx, registry.As(routers), report)
+		err = all.Registry.ReportRouter(ctx, state.As(routers), report)
 	}
 	return err
 }

@@ -7,7 +7,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/services"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/models"
 )
 
@@ -33,33 +34,33 @@ func New() *Story { return &Story{} }
 func (s *Story) Now() time.Time { return time.Now().Add(-time.Duration(s.ago.Load())) }
 
 // Play loads an empty registry, and acts the story out on it.
-func (s *Story) Play(ctx context.Context, reg *registry.Registry) error {
+func (s *Story) Play(ctx context.Context, all *services.Set) error {
 	defer s.ago.Store(0)
-	all := episodes()
-	s.ago.Store(int64(all[0].ago + time.Hour))
-	if err := reg.Load(ctx); err != nil {
+	plot := episodes()
+	s.ago.Store(int64(plot[0].ago + time.Hour))
+	if err := all.Load(ctx); err != nil {
 		return err
 	}
-	if err := hire(ctx, reg); err != nil {
+	if err := hire(ctx, all); err != nil {
 		return err
 	}
-	for _, episode := range all {
+	for _, episode := range plot {
 		s.ago.Store(int64(episode.ago))
-		if err := episode.play(ctx, reg, func(d time.Duration) { s.ago.Add(-int64(d)) }); err != nil {
+		if err := episode.play(ctx, all, func(d time.Duration) { s.ago.Add(-int64(d)) }); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func hire(ctx context.Context, reg *registry.Registry) error {
+func hire(ctx context.Context, all *services.Set) error {
 	for _, user := range []models.NewUser{
 		{Name: Owner, DisplayName: "Feature owner", Roles: []models.Grant{"owner"}},
 		{Name: Reviewer, DisplayName: "Reviewer", Roles: []models.Grant{"reviewer"}},
 		{Name: Admin, DisplayName: "Admin", Roles: []models.Grant{"admin"}},
 		{Name: pipeline, DisplayName: "Nightly pipeline", Service: true, Roles: []models.Grant{"owner@feed", "owner@risk"}},
 	} {
-		if _, err := reg.AddUser(ctx, registry.Operator(), user); err != nil {
+		if _, err := all.Accounts.AddUser(ctx, state.Operator(), user); err != nil {
 			return err
 		}
 	}
@@ -70,7 +71,7 @@ func hire(ctx context.Context, reg *registry.Registry) error {
 		{Name: "risk", Description: "Risk control 风控"},
 	} {
 		team.Policy = models.DefaultPolicy()
-		if _, err := reg.SaveTeam(ctx, registry.As(Admin), team); err != nil {
+		if _, err := all.Accounts.SaveTeam(ctx, state.As(Admin), team); err != nil {
 			return err
 		}
 	}

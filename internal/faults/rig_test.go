@@ -14,7 +14,8 @@ import (
 	"testing"
 
 	"github.com/featreg/featreg/client"
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/services"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/testkit"
 	"github.com/featreg/featreg/internal/testkit/fleet"
 	"github.com/featreg/featreg/internal/testkit/site"
@@ -73,7 +74,7 @@ type rig struct {
 
 // newRig has the binary reach db through dbURL.
 func newRig(t *testing.T, db *testkit.Database, dbURL string) *rig {
-	r := &rig{t: t, witness: site.On(t, db, registry.Config{}), dbURL: dbURL}
+	r := &rig{t: t, witness: site.On(t, db, services.Config{}), dbURL: dbURL}
 	r.http = &http.Client{Transport: &http.Transport{DialContext: func(ctx context.Context, network, _ string) (net.Conn, error) {
 		address := r.address.Load().(string)
 		if address == "" {
@@ -81,7 +82,7 @@ func newRig(t *testing.T, db *testkit.Database, dbURL string) *rig {
 		}
 		return new(net.Dialer).DialContext(ctx, network, address)
 	}}}
-	as := func(actor registry.Actor) *client.Client {
+	as := func(actor state.Actor) *client.Client {
 		return must(client.New(rigURL, r.witness.Token(actor), client.WithHTTPClient(r.http), client.WithAttempts(1)))(t)
 	}
 	r.owner, r.reviewer, r.admin, r.router = as(r.witness.Owner), as(r.witness.Reviewer), as(r.witness.Admin), as(r.witness.Router)
@@ -132,7 +133,7 @@ func (r *rig) publish(id int64) error {
 // verify does what `featreg verify` does, and counts the releases.
 func (r *rig) verify(releases int) {
 	r.t.Helper()
-	found := must(r.witness.Verify(r.t.Context(), registry.Operator()))(r.t)
+	found := must(r.witness.Verify(r.t.Context(), state.Operator()))(r.t)
 	if found.Faults > 0 || found.Releases != releases {
 		r.t.Fatalf("there are %d releases, want %d; the faults are %q", found.Releases, releases, found.Findings)
 	}

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/featreg/featreg/client"
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/testkit"
 	"github.com/featreg/featreg/internal/testkit/fleet"
 	"github.com/featreg/featreg/internal/testkit/site"
@@ -140,7 +140,7 @@ func differ[M ~map[models.Ref]V, V comparable](what string, got, want M) error {
 func (r *rig) catalogsHold(want items) {
 	r.t.Helper()
 	site.Check(r.t, r.witness.Sync(r.t.Context()))
-	catalog := must(r.witness.Catalog(r.t.Context(), r.witness.Viewer, registry.Latest))(r.t)
+	catalog := must(r.witness.Catalog(r.t.Context(), r.witness.Viewer, state.Latest))(r.t)
 	served, witnessed := items{}, items{}
 	for _, kind := range models.Kinds() {
 		for _, it := range must(client.Collect(r.owner.Items(r.t.Context(), client.ItemQuery{Kind: kind})))(r.t) {

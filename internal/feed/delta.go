@@ -70,7 +70,7 @@ const (
 )
 
 // deltaFor returns what a router at a cursor needs next, or nil if it is up to date.
-func (f *Feed) deltaFor(s *state, router *Router, cursor models.Cursor, pace pace) (*frame, error) {
+func (f *Feed) deltaFor(s *served, router *Router, cursor models.Cursor, pace pace) (*frame, error) {
 	wanted := s.editionFor(router)
 	if wanted.cursor == cursor {
 		return nil, nil

@@ -15,7 +15,7 @@ import (
 
 	"github.com/maypok86/otter/v2"
 
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/models"
 )
 
@@ -25,8 +25,8 @@ const heartbeatInterval = 15 * time.Second
 
 // Feed serves one replica's routers.
 type Feed struct {
-	reg   *registry.Registry
-	state atomic.Pointer[state]
+	replica *state.Replica
+	current atomic.Pointer[served]
 	// leaps holds the deltas that span more than one release, or lead into or out of a canary.
 	leaps      *otter.Cache[span, *frame]
 	leapsBytes *atomic.Int64
@@ -39,15 +39,15 @@ type Feed struct {
 }
 
 // New returns the feed of a loaded registry. It serves at once; [Feed.Run] adds heartbeats and the shutdown.
-func New(reg *registry.Registry) *Feed {
-	f := &Feed{reg: reg, leapsBytes: new(atomic.Int64), leaps: otter.Must(&otter.Options[span, *frame]{
+func New(replica *state.Replica) *Feed {
+	f := &Feed{replica: replica, leapsBytes: new(atomic.Int64), leaps: otter.Must(&otter.Options[span, *frame]{
 		MaximumWeight:    2 * maxHistoryBytes,
 		Weigher:          func(_ span, delta *frame) uint32 { return uint32(cap(delta.event)) }, // history is bounded
 		ExpiryCalculator: otter.ExpiryCreating[span, *frame](time.Minute),
 	})}
 	f.streams.open = map[net.Conn]bool{}
-	f.state.Store(&state{replaced: make(chan struct{})})
-	reg.Observe(func(advance registry.Advance) { f.replace(func(s *state) { s.follow(advance) }) })
+	f.current.Store(&served{replaced: make(chan struct{})})
+	replica.Observe(func(advance state.Advance) { f.replace(func(s *served) { s.follow(advance) }) })
 	return f
 }
 
@@ -57,9 +57,9 @@ func (f *Feed) Run(ctx context.Context) {
 	for {
 		select {
 		case <-time.After(heartbeatInterval):
-			f.replace(func(s *state) { s.beats++ })
+			f.replace(func(s *served) { s.beats++ })
 		case <-ctx.Done():
-			f.replace(func(s *state) { s.closed = true })
+			f.replace(func(s *served) { s.closed = true })
 			f.streams.end()
 			return
 		}
@@ -70,30 +70,30 @@ func (f *Feed) Run(ctx context.Context) {
 func (f *Feed) Watchers() int { return int(f.watchers.Load()) }
 
 // replace stores a changed copy of the state, and wakes the watchers if it holds anything for them.
-func (f *Feed) replace(change func(*state)) {
+func (f *Feed) replace(change func(*served)) {
 	f.replacing.Lock()
 	defer f.replacing.Unlock()
-	previous := f.state.Load()
+	previous := f.current.Load()
 	next := *previous
 	change(&next)
 	if next.looksLike(previous) {
-		f.state.Store(&next)
+		f.current.Store(&next)
 		return
 	}
 	next.replaced = make(chan struct{})
-	f.state.Store(&next)
+	f.current.Store(&next)
 	close(previous.replaced)
 }
 
 // Router is who asks. One without a name is never in a canary.
 type Router struct {
-	Actor registry.Actor
+	Actor state.Actor
 	models.RouterIdentity
 }
 
 // admit returns the current state, if the router may have it.
-func (f *Feed) admit(router *Router) (*state, error) {
-	s := f.state.Load()
+func (f *Feed) admit(router *Router) (*served, error) {
+	s := f.current.Load()
 	if s.closed {
 		return nil, errClosed
 	}

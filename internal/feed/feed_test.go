@@ -12,7 +12,7 @@ import (
 
 	"github.com/featreg/featreg/api"
 	"github.com/featreg/featreg/internal/feed"
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/services"
 	"github.com/featreg/featreg/internal/testkit"
 	"github.com/featreg/featreg/internal/testkit/fleet"
 	"github.com/featreg/featreg/internal/testkit/rest"
@@ -73,7 +73,7 @@ func TestOnlyTheRouterRoleReadsTheFeed(t *testing.T) {
 
 // served also returns the feed, and a function that shuts it down.
 func served(t testing.TB, s *site.Site) (*rest.Server, *feed.Feed, func()) {
-	f := feed.New(s.Registry)
+	f := feed.New(s.Replica)
 	ctx, stop := context.WithCancel(t.Context())
 	go f.Run(ctx)
 	return rest.Serve(t, s, api.Options{Feed: f}), f, stop
@@ -170,7 +170,7 @@ func TestBadParametersAndUnknownCursorsAreRefused(t *testing.T) {
 func TestAReplicaThatHasJustStartedContinuesFromOlderCursors(t *testing.T) {
 	t.Parallel()
 	testkit.EachDatabase(t, func(t *testing.T, db *testkit.Database) {
-		old := rest.Serve(t, site.On(t, db, registry.Config{}), api.Options{})
+		old := rest.Serve(t, site.On(t, db, services.Config{}), api.Options{})
 		r := routerOf(t, old)
 		empty := r.get("snapshot").Cursor
 		old.Published(site.Clicks()...)
@@ -178,7 +178,7 @@ func TestAReplicaThatHasJustStartedContinuesFromOlderCursors(t *testing.T) {
 		old.Published(site.Put(models.Feature, 100231, `{"owner": "ads"}`))
 		old.Published(fleet.SetField("clk14"))
 
-		r.url = rest.Serve(t, site.On(t, db, registry.Config{}), api.Options{}).URL
+		r.url = rest.Serve(t, site.On(t, db, services.Config{}), api.Options{}).URL
 		old.Published(site.Delete(models.Registration, 500231))
 		equal(t, r.get("watch?after="+first).summary(), "put feature 100231, delete registration 500231")
 		events := r.stream("after=" + empty)

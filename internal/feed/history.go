@@ -7,7 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/models"
 )
 
@@ -71,7 +71,7 @@ type history struct {
 }
 
 // extended returns the history with more releases, or an empty one if they do not lead to end.
-func (h history) extended(releases []registry.Released, end models.Cursor) history {
+func (h history) extended(releases []state.Released, end models.Cursor) history {
 	h.steps = slices.Clone(h.steps)
 	for i := range releases {
 		if to := releases[i].Release.Cursor(); to != h.end {
@@ -119,12 +119,12 @@ func (h history) since(revision int64) (models.Cursor, []*step, bool) {
 // needs them. So a restart does not send every router that missed a release for a snapshot.
 func (f *Feed) recall(ctx context.Context, revision int64) {
 	needed := func(h history) bool { return !h.full && revision < h.start().Revision }
-	if !needed(f.state.Load().history) {
+	if !needed(f.current.Load().history) {
 		return
 	}
 	f.recalling.Lock()
 	defer f.recalling.Unlock()
-	known := f.state.Load().history
+	known := f.current.Load().history
 	if !needed(known) {
 		return
 	}
@@ -132,9 +132,9 @@ func (f *Feed) recall(ctx context.Context, revision int64) {
 	defer cancel()
 	start := known.start()
 	// After an error there are no releases, and routers take a snapshot as if there had been too many.
-	from, releases, _ := f.reg.ReleasesUpTo(ctx, start.Revision, maxHistoryReleases, maxRecalledEdits, maxRecalledBytes)
+	from, releases, _ := f.replica.ReleasesUpTo(ctx, start.Revision, maxHistoryReleases, maxRecalledEdits, maxRecalledBytes)
 	earlier := history{end: from}.extended(releases, start)
-	f.replace(func(s *state) {
+	f.replace(func(s *served) {
 		if s.history.start() == start {
 			s.history = history{steps: slices.Concat(earlier.steps, s.history.steps), end: s.history.end, full: true}.trimmed()
 		}

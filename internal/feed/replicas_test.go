@@ -16,7 +16,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/featreg/featreg/client"
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/services"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/testkit"
 	"github.com/featreg/featreg/internal/testkit/fleet"
 	"github.com/featreg/featreg/internal/testkit/site"
@@ -37,12 +38,12 @@ type cluster struct {
 
 func newCluster(t testing.TB, db *testkit.Database) *cluster {
 	c := &cluster{t: t, db: db, tokens: map[models.Role]string{}, http: &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 500}}}
-	reg, err := registry.Open(t.Context(), registry.Config{DatabaseURL: db.URL})
+	reg, err := services.Open(t.Context(), services.Config{DatabaseURL: db.URL})
 	site.Check(t, err)
 	for _, role := range models.Roles() {
-		_, err := reg.AddUser(t.Context(), registry.Operator(), models.NewUser{Name: string(role), Roles: []models.Grant{models.Grant(role)}})
+		_, err := reg.Accounts.AddUser(t.Context(), state.Operator(), models.NewUser{Name: string(role), Roles: []models.Grant{models.Grant(role)}})
 		site.Check(t, err)
-		token, err := reg.AddToken(t.Context(), registry.Operator(), models.NewToken{User: string(role)})
+		token, err := reg.Accounts.AddToken(t.Context(), state.Operator(), models.NewToken{User: string(role)})
 		site.Check(t, err)
 		c.tokens[role] = token.Secret
 	}

@@ -17,7 +17,7 @@ import (
 func TestRunReturnsOnlyOnceEveryStreamHasEndedEvenAStuckOne(t *testing.T) {
 	t.Parallel()
 	registry := site.New(t)
-	f := feed.New(registry.Registry)
+	f := feed.New(registry.Replica)
 	s := rest.Serve(t, registry, api.Options{Feed: f})
 	s.DB.Exec(t, "ALTER TABLE t_feature_config ADD COLUMN padding TEXT")
 	s.Published(site.Clicks()...)

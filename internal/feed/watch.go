@@ -36,7 +36,7 @@ func (f *Feed) Poll(ctx context.Context, w http.ResponseWriter, router Router, a
 	defer f.watchers.Add(-1)
 	ctx, cancel := context.WithTimeout(ctx, wait)
 	defer cancel()
-	for s := f.state.Load(); !s.closed; s = f.state.Load() {
+	for s := f.current.Load(); !s.closed; s = f.current.Load() {
 		delta, err := f.next(s, &router, cursor, allTheWay)
 		if err != nil {
 			return err
@@ -58,7 +58,7 @@ func (f *Feed) Poll(ctx context.Context, w http.ResponseWriter, router Router, a
 }
 
 // next is deltaFor, for a router whose token may have been revoked while it waited.
-func (f *Feed) next(s *state, router *Router, cursor models.Cursor, pace pace) (*frame, error) {
+func (f *Feed) next(s *served, router *Router, cursor models.Cursor, pace pace) (*frame, error) {
 	if err := s.access.Permits(router.Actor); err != nil {
 		return nil, err
 	}
@@ -74,7 +74,7 @@ func (f *Feed) next(s *state, router *Router, cursor models.Cursor, pace pace) (
 func (f *Feed) Stream(ctx context.Context, w http.ResponseWriter, router Router, after string) error {
 	cursor, err := f.resume(ctx, &router, after)
 	if err == nil {
-		_, err = f.next(f.state.Load(), &router, cursor, oneRelease) // while a refusal can still have its status
+		_, err = f.next(f.current.Load(), &router, cursor, oneRelease) // while a refusal can still have its status
 	}
 	if err != nil {
 		return err
@@ -113,7 +113,7 @@ func (f *Feed) stream(gone <-chan struct{}, router *Router, cursor models.Cursor
 	f.watchers.Add(1)
 	defer f.watchers.Add(-1)
 	for beats := -1; ; {
-		s := f.state.Load()
+		s := f.current.Load()
 		delta, err := f.next(s, router, cursor, oneRelease)
 		switch {
 		case s.closed:

@@ -11,7 +11,7 @@ import (
 	"github.com/featreg/featreg/api"
 	"github.com/featreg/featreg/client"
 	"github.com/featreg/featreg/internal/node"
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/services"
 	"github.com/featreg/featreg/internal/testkit"
 	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/rest"
@@ -33,7 +33,7 @@ func TestAKafkaMessageBecomesAValueThatTheRouterServes(t *testing.T) {
 	t.Cleanup(served.Close)
 	remote, err := service.NewRemote(served.URL, "live")
 	assert.NoError(t, err)
-	s := rest.Serve(t, site.On(t, testkit.SQLite(t), registry.Config{Trier: remote.Try}), api.Options{})
+	s := rest.Serve(t, site.On(t, testkit.SQLite(t), services.Config{Trier: remote.Try}), api.Options{})
 	onNode := site.Put(models.Datasource, 12, `{"source_type": 5, "source_config": {"clientId": "local"}}`)
 	s.Published(append(site.Clicks()[1:], onNode)...)
 	follower, err := r.Follow(s.Client(s.Router), client.FollowOptions{Name: "router-1"})
@@ -78,7 +78,7 @@ func TestAKafkaMessageBecomesAValueThatTheRouterServes(t *testing.T) {
 func TestANodeIsListedInTheRegistryWhileItRuns(t *testing.T) {
 	t.Parallel()
 	testkit.EachDatabase(t, func(t *testing.T, db *testkit.Database) {
-		s := rest.Serve(t, site.On(t, db, registry.Config{}), api.Options{})
+		s := rest.Serve(t, site.On(t, db, services.Config{}), api.Options{})
 		reporter := s.Client(s.Router)
 		reader := s.Client(s.Owner)
 		await := func(wanted string) {

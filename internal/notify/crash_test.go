@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/featreg/featreg/client"
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/testkit"
 	"github.com/featreg/featreg/internal/testkit/receiver"
 	"github.com/featreg/featreg/internal/testkit/site"
@@ -76,7 +76,7 @@ func TestNothingIsLostOrReorderedWhenAReplicaIsKilled(t *testing.T) {
 	})
 	site.Check(t, f.Sync(t.Context())) // this replica does not follow the others by itself
 	var committed []int64
-	for revision := range int64(must(f.Releases(t.Context(), f.Admin, false, registry.Window{}))(t).Total) {
+	for revision := range int64(must(f.Releases(t.Context(), f.Admin, false, state.Window{}))(t).Total) {
 		committed = append(committed, revision+1)
 	}
 	received := hook.Requests()

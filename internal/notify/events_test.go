@@ -9,7 +9,7 @@ import (
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
 	"github.com/featreg/featreg/internal/database"
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/services"
 	"github.com/featreg/featreg/internal/testkit"
 	"github.com/featreg/featreg/internal/testkit/receiver"
 	"github.com/featreg/featreg/internal/testkit/site"
@@ -106,7 +106,7 @@ func TestEachNewDriftIsAnnouncedOnceAcrossReplicas(t *testing.T) {
 		f.Published(source(1, "ads"), source(2, "search"))
 		id := f.add(hook.Endpoint("drift", models.TopicDrift))
 		for range 2 {
-			site.On(t, db, registry.Config{DriftInterval: 20 * time.Millisecond})
+			site.On(t, db, services.Config{DriftInterval: 20 * time.Millisecond})
 		}
 		spec := models.Datasource.Spec()
 		setType := func(id, sourceType int) {

@@ -12,7 +12,8 @@ import (
 	"time"
 
 	"github.com/featreg/featreg/internal/notify"
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/services"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/testkit"
 	"github.com/featreg/featreg/internal/testkit/receiver"
 	"github.com/featreg/featreg/internal/testkit/site"
@@ -34,7 +35,7 @@ type fixture struct {
 // idle returns a replica that queues notifications and does not send them.
 func idle(t *testing.T, db *testkit.Database) *fixture {
 	f := &fixture{t: t}
-	f.Site = site.On(t, db, registry.Config{Now: func() time.Time { return time.Now().Add(time.Duration(f.ahead.Load())) }})
+	f.Site = site.On(t, db, services.Config{Now: func() time.Time { return time.Now().Add(time.Duration(f.ahead.Load())) }})
 	return f
 }
 
@@ -45,7 +46,7 @@ func sending(t *testing.T, db *testkit.Database) *fixture {
 }
 
 func (f *fixture) send() {
-	receiver.Notify(f.t, f.Registry, notify.Config{PublicURL: publicURL + "/", Logger: slog.New(slog.NewTextHandler(f, nil))})
+	receiver.Notify(f.t, f.Services, notify.Config{PublicURL: publicURL + "/", Logger: slog.New(slog.NewTextHandler(f, nil))})
 }
 
 func (f *fixture) Write(line []byte) (int, error) {
@@ -85,7 +86,7 @@ func (f *fixture) propose(title, description string, ops ...models.Op) *models.C
 func (f *fixture) deliveries(endpoint int64) []models.Delivery {
 	f.t.Helper()
 	var log []models.Delivery
-	for _, delivery := range must(f.Deliveries(f.t.Context(), f.Admin, endpoint, "", registry.Window{Limit: models.MaxPageSize}))(f.t).Items {
+	for _, delivery := range must(f.Deliveries(f.t.Context(), f.Admin, endpoint, "", state.Window{Limit: models.MaxPageSize}))(f.t).Items {
 		log = append([]models.Delivery{delivery}, log...)
 	}
 	return log

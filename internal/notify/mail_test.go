@@ -21,7 +21,7 @@ import (
 	"github.com/emersion/go-smtp"
 
 	"github.com/featreg/featreg/internal/notify"
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/testkit"
 	"github.com/featreg/featreg/internal/testkit/receiver"
 	"github.com/featreg/featreg/internal/testkit/site"
@@ -108,7 +108,7 @@ func (v *visit) Data(r io.Reader) (err error) {
 
 func mailing(t *testing.T, office *postOffice) *fixture {
 	f := idle(t, testkit.SQLite(t))
-	receiver.Notify(t, f.Registry, notify.Config{PublicURL: publicURL, RootCAs: office.roots})
+	receiver.Notify(t, f.Services, notify.Config{PublicURL: publicURL, RootCAs: office.roots})
 	return f
 }
 
@@ -174,7 +174,7 @@ func TestPersonalMailGoesToWhoeverMustActNext(t *testing.T) {
 	f.Person("ads-reviewer", "reviewer@ads")
 	f.Person("search-reviewer", "reviewer@search")
 	for _, name := range []string{"owner", "viewer", "reviewer", "ads-reviewer", "search-reviewer"} {
-		_, err := f.UpdateUser(t.Context(), registry.Operator(), name, models.UserUpdate{Email: new(name + "@example.com")})
+		_, err := f.UpdateUser(t.Context(), state.Operator(), name, models.UserUpdate{Email: new(name + "@example.com")})
 		site.Check(t, err)
 	}
 	endpoint := newPostOffice(t, models.SchemePlainSMTP).endpoint()
@@ -190,7 +190,7 @@ func TestTheAuthorOfASuspendedChangeIsToldWhateverTheFilters(t *testing.T) {
 	t.Parallel()
 	office := newPostOffice(t, models.SchemePlainSMTP)
 	f, endpoint := mailing(t, office), office.endpoint("team@example.com")
-	must(f.UpdateUser(t.Context(), registry.Operator(), "owner", models.UserUpdate{Email: new("owner@example.com")}))(t)
+	must(f.UpdateUser(t.Context(), state.Operator(), "owner", models.UserUpdate{Email: new("owner@example.com")}))(t)
 	endpoint.Topics, endpoint.Language = []models.Topic{models.TopicDrift}, "zh"
 	id := f.add(endpoint)
 

@@ -16,7 +16,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/state"
 )
 
 const (
@@ -37,8 +37,8 @@ type Config struct {
 
 // Notifier is one replica's share of the sending.
 type Notifier struct {
-	reg       *registry.Registry
-	outbox    registry.Outbox
+	replica   *state.Replica
+	outbox    Outbox
 	publicURL string
 	roots     *x509.CertPool
 	client    *http.Client
@@ -50,10 +50,10 @@ type Notifier struct {
 }
 
 // New returns a notifier that sends nothing until it runs.
-func New(reg *registry.Registry, config Config) *Notifier {
+func New(replica *state.Replica, config Config) *Notifier {
 	return &Notifier{
-		reg:       reg,
-		outbox:    reg.Outbox(),
+		replica:   replica,
+		outbox:    Outbox{replica: replica},
 		publicURL: strings.TrimRight(config.PublicURL, "/"),
 		roots:     config.RootCAs,
 		client:    newHTTPClient(config.RootCAs),
@@ -68,7 +68,7 @@ func (n *Notifier) Run(ctx context.Context) {
 
 	wasFailing := false // an outage is logged once
 	for ctx.Err() == nil {
-		changed := n.reg.Changed() // taken before the read, so that a write in between is not missed
+		changed := n.replica.Changed() // taken before the read, so that a write in between is not missed
 		ready, err := n.outbox.Ready(ctx)
 		if err != nil && !wasFailing && ctx.Err() == nil {
 			n.log.ErrorContext(ctx, "cannot read the outbox", "error", err)

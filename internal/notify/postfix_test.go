@@ -76,7 +76,7 @@ func TestPostfixIsGreetedWithAFullName(t *testing.T) {
 		"smtpd_data_restrictions = check_helo_access static:INFO")
 	for _, address := range []string{publicURL, "http://featreg:8080", "http://127.0.0.1:8080", ""} {
 		f := idle(t, testkit.SQLite(t))
-		receiver.Notify(t, f.Registry, notify.Config{PublicURL: address})
+		receiver.Notify(t, f.Services, notify.Config{PublicURL: address})
 		assert.Equal(t, f.test(f.add(throughPostfix(postfix, "team@example.com"))).Error, "")
 	}
 	testkit.Eventually(t, func() error {

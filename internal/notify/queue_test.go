@@ -7,7 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/browse"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/testkit"
 	"github.com/featreg/featreg/internal/testkit/receiver"
 	"github.com/featreg/featreg/internal/testkit/site"
@@ -171,7 +172,7 @@ func TestTokensAndSecretsAppearNowhere(t *testing.T) {
 		shown = append(shown, added, updated, f.test(added.ID))
 	}
 	shown = append(shown, must(f.Endpoints(t.Context(), f.Admin))(t), f.logged(),
-		must(f.Audit(t.Context(), f.Admin, registry.AuditFilter{}, registry.Window{}))(t))
+		must(f.Audit(t.Context(), f.Admin, browse.AuditFilter{}, state.Window{}))(t))
 	everything, query := fmt.Sprintf("%+v", shown), hook.Requests()[0].URL.Query()
 	equal(t, query.Get("key"), queryToken) // saving the masks kept what they stood for
 	holds(t, everything, "HTTP 404 cannot POST", "error 310000", "EOF", "endpoint.updated", "cannot deliver")
@@ -186,7 +187,7 @@ func TestQueuesAndLogsAreBounded(t *testing.T) {
 		id := f.add(receiver.New(t).Endpoint("dead", models.TopicPublished))
 		sweepAfter := func(d time.Duration, statuses string) {
 			f.pass(d)
-			site.Check(t, f.Outbox().Sweep(t.Context()))
+			site.Check(t, f.Sweep(t.Context()))
 			f.awaitLog(id, statuses)
 		}
 		f.Published(source(1, "ads"))
@@ -200,7 +201,7 @@ func TestQueuesAndLogsAreBounded(t *testing.T) {
 			db.Exec(t, "INSERT INTO featreg_deliveries ("+columns+") SELECT "+columns+" FROM featreg_deliveries")
 		}
 		f.Published(source(3, "ads"))
-		site.Check(t, f.Outbox().Sweep(t.Context()))
+		site.Check(t, f.Sweep(t.Context()))
 		status := must(f.Endpoint(t.Context(), f.Admin, id))(t)
 		equal(t, []int{status.Failed, status.Pending}, []int{10_000, 1})
 	})

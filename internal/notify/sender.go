@@ -78,7 +78,7 @@ func (n *Notifier) attempt(ctx context.Context, endpoint models.Endpoint, delive
 	if failure != nil && ctx.Err() != nil {
 		return context.Cause(ctx) // not the receiver's fault
 	}
-	setOutcome(delivery, endpoint, failure, n.reg.Now())
+	setOutcome(delivery, endpoint, failure, n.replica.Now())
 	if failure != nil {
 		n.log.WarnContext(ctx, "cannot deliver a notification", "endpoint", endpoint.ID, "delivery", delivery.ID,
 			"attempts", delivery.Attempts, "status", delivery.Status, "error", delivery.Error)

@@ -37,7 +37,7 @@ type webhookData struct {
 }
 
 func (n *Notifier) sendWebhook(ctx context.Context, endpoint models.Endpoint, m message) error {
-	body, err := json.Marshal(newWebhookPayload(n.reg.Identity(), m))
+	body, err := json.Marshal(newWebhookPayload(n.replica.Identity(), m))
 	if err != nil {
 		return fmt.Errorf("encode the message: %w", err)
 	}

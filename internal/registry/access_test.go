@@ -7,7 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/services"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/testkit"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
@@ -17,35 +18,35 @@ const password = "correct horse"
 
 func TestNamesThatDifferInCaseAreOnePersonOnEveryDatabase(t *testing.T) {
 	testkit.EachDatabase(t, func(t *testing.T, db *testkit.Database) {
-		s := site.On(t, db, registry.Config{})
+		s := site.On(t, db, services.Config{})
 		for _, name := range []string{"Owner", " OWNER ", "ｏｗｎｅｒ"} {
 			refusal(s.AddUser(t.Context(), s.Admin, models.NewUser{Name: name, Roles: []models.Grant{"reviewer"}}))(t, models.Conflicting)
 		}
 		// MySQL's default collation would take these for one.
 		s.Person("resume", "viewer")
 		must(s.AddUser(t.Context(), s.Admin, models.NewUser{Name: "résumé", Roles: []models.Grant{"owner@Ads"}}))(t)
-		equal(t, fmt.Sprint(s.ProposableTeams(registry.As("résumé"))), "[ads]")
+		equal(t, fmt.Sprint(s.ProposableTeams(state.As("résumé"))), "[ads]")
 	})
 }
 
 func TestTheFirstAdminComesFromAOneTimeSecret(t *testing.T) {
 	ctx := t.Context()
-	reg := must(registry.Open(ctx, registry.Config{DatabaseURL: testkit.SQLite(t).URL}))(t)
+	reg := must(services.Open(ctx, services.Config{DatabaseURL: testkit.SQLite(t).URL}))(t)
 	defer reg.Close()
-	equal(t, len(must(reg.Users(registry.Operator()))(t)), 0)
-	secret, admin := must(reg.SetupSecret(ctx))(t), models.NewUser{Name: "admin", Password: password}
+	equal(t, len(must(reg.Accounts.Users(state.Operator()))(t)), 0)
+	secret, admin := must(reg.Accounts.SetupSecret(ctx))(t), models.NewUser{Name: "admin", Password: password}
 
-	refusal(reg.Setup(ctx, "", admin, ""))(t, models.Forbidden)
-	refusal(reg.Setup(ctx, secret, models.NewUser{Name: "admin"}, ""))(t, models.Invalid, "password")
-	session := must(reg.Setup(ctx, secret, admin, ""))(t)
-	equal(t, must(reg.BySession(ctx, session.Secret, ""))(t).Name, "admin")
-	refusal(reg.Setup(ctx, secret, models.NewUser{Name: "second", Password: password}, ""))(t, models.Forbidden)
-	equal(t, must(reg.SetupSecret(ctx))(t), "")
+	refusal(reg.Accounts.Setup(ctx, "", admin, ""))(t, models.Forbidden)
+	refusal(reg.Accounts.Setup(ctx, secret, models.NewUser{Name: "admin"}, ""))(t, models.Invalid, "password")
+	session := must(reg.Accounts.Setup(ctx, secret, admin, ""))(t)
+	equal(t, must(reg.Accounts.BySession(ctx, session.Secret, ""))(t).Name, "admin")
+	refusal(reg.Accounts.Setup(ctx, secret, models.NewUser{Name: "second", Password: password}, ""))(t, models.Forbidden)
+	equal(t, must(reg.Accounts.SetupSecret(ctx))(t), "")
 }
 
 func TestCredentialsAreStoredHashedAndEndWithTheirUser(t *testing.T) {
 	db := testkit.SQLite(t)
-	ctx, s, replica := t.Context(), site.On(t, db, registry.Config{}), site.On(t, db, registry.Config{})
+	ctx, s, replica := t.Context(), site.On(t, db, services.Config{}), site.On(t, db, services.Config{})
 	must(s.UpdateUser(ctx, s.Admin, "owner", models.UserUpdate{Password: new(password)}))(t)
 	token, session := s.Token(s.Owner), must(s.SignIn(ctx, "Owner", password, "192.0.2.1"))(t).Secret
 	stored := rows(t, db, "SELECT * FROM featreg_users") + rows(t, db, "SELECT * FROM featreg_credentials") + rows(t, db, "SELECT * FROM featreg_audit")
@@ -65,7 +66,7 @@ func TestCredentialsAreStoredHashedAndEndWithTheirUser(t *testing.T) {
 
 func TestTokensExpireAndCanBeRevoked(t *testing.T) {
 	var skipped atomic.Int64
-	s := site.On(t, testkit.SQLite(t), registry.Config{Now: func() time.Time { return time.Now().Add(time.Duration(skipped.Load())) }})
+	s := site.On(t, testkit.SQLite(t), services.Config{Now: func() time.Time { return time.Now().Add(time.Duration(skipped.Load())) }})
 	ctx := t.Context()
 	brief := must(s.AddToken(ctx, s.Owner, models.NewToken{ExpiresAt: s.Now().Add(time.Hour)}))(t)
 	lasting := must(s.AddToken(ctx, s.Owner, models.NewToken{}))(t)

@@ -2,30 +2,27 @@ package registry
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/store"
 	"github.com/featreg/featreg/models"
 )
 
-// adopt records the rows that the tables hold as revision 1, unless there is history already.
-func (r *Registry) adopt(ctx context.Context) error {
-	if err := r.repairAuditIfAhead(ctx); err != nil {
-		return fmt.Errorf("repair the audit log: %w", err)
-	}
-	if state := r.view.Load().state; state.Revision > 0 && state.RegisterSchema == r.registerSchema() {
+// adoptRows records the rows that the tables hold as revision 1, unless there is history already.
+func adoptRows(ctx context.Context, r *Registry) error {
+	if state := r.replica.View().State; state.Revision > 0 && state.RegisterSchema == r.replica.RegisterSchema() {
 		return nil
 	}
-	return r.write(ctx, system(), func(tx *txn) error {
-		tx.next.RegisterSchema = r.registerSchema()
-		if tx.state.Revision > 0 {
+	return r.write(ctx, state.System(), func(tx *txn) error {
+		tx.Next.RegisterSchema = r.replica.RegisterSchema()
+		if tx.State.Revision > 0 {
 			return nil
 		}
 		var edits []models.Edit
 		for _, kind := range models.Kinds() {
-			rows, err := r.tables.Load().ReadAll(tx.db, kind)
+			rows, err := r.replica.Tables().ReadAll(tx.DB, kind)
 			if err != nil {
 				return err
 			}
@@ -41,29 +38,27 @@ func (r *Registry) adopt(ctx context.Context) error {
 // syncColumns reads the tables' definition again. If the site has added or dropped a
 // column, it records that as a release, so that items always have their table's columns.
 func (r *Registry) syncColumns(ctx context.Context) error {
-	described, err := r.tables.Load().Describe(r.db.WithContext(ctx))
+	described, err := r.replica.DescribeTables(r.replica.DB().WithContext(ctx))
 	if err != nil {
 		return err
 	}
-	r.tables.Store(described)
-	if len(r.view.Load().reshaped(&described.Schema)) == 0 {
+	if len(reshaped(r.replica.View(), &described.Schema)) == 0 {
 		return nil
 	}
-	return r.write(ctx, system(), func(tx *txn) error {
+	return r.write(ctx, state.System(), func(tx *txn) error {
 		// Under the lock, so that a replica with an older description cannot undo this.
-		described, err := described.Describe(tx.db)
+		described, err := r.replica.DescribeTables(tx.DB)
 		if err != nil {
 			return err
 		}
-		r.tables.Store(described)
 		var edits []models.Edit
-		for _, kind := range tx.reshaped(&described.Schema) {
-			rows, err := described.ReadAll(tx.db, kind)
+		for _, kind := range reshaped(tx.View, &described.Schema) {
+			rows, err := described.ReadAll(tx.DB, kind)
 			if err != nil {
 				return err
 			}
-			for entry := range tx.catalog.All(kind) {
-				published := tx.catalog.Unmasked(entry.Item.Ref())
+			for entry := range tx.Catalog.All(kind) {
+				published := tx.Catalog.Unmasked(entry.Item.Ref())
 				edits = append(edits, models.EditOf(published, reshape(described.Schema.Table(kind), published, rows.Items[entry.ID])))
 			}
 		}
@@ -72,10 +67,10 @@ func (r *Registry) syncColumns(ctx context.Context) error {
 }
 
 // reshaped lists the kinds whose items do not have their table's columns.
-func (v *view) reshaped(schema *models.Schema) []models.Kind {
+func reshaped(v *state.View, schema *models.Schema) []models.Kind {
 	var kinds []models.Kind
 	for _, kind := range models.Kinds() {
-		for entry := range v.catalog.All(kind) {
+		for entry := range v.Catalog.All(kind) {
 			if !schema.Table(kind).Describes(entry.Item.Row) {
 				kinds = append(kinds, kind)
 			}
@@ -110,5 +105,5 @@ func (tx *txn) releaseOwn(origin models.Origin, title string, edits []models.Edi
 	if err := tx.release(&release, edits); err != nil {
 		return err
 	}
-	return tx.audit("release."+string(origin), releaseSubject(release.Revision), title)
+	return tx.Audit("release."+string(origin), releaseSubject(release.Revision), title)
 }

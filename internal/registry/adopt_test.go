@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/services"
 	"github.com/featreg/featreg/internal/testkit"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
@@ -18,7 +19,7 @@ func TestAdoptionChangesNoByteAndReportsTheKnownProblems(t *testing.T) {
 	checksums := "CHECKSUM TABLE t_feature_datasource, t_feature_config, " + registerSchema + ".t_feature_register EXTENDED"
 	before := rows(t, db, checksums) + rows(t, db, definitions)
 
-	s := site.On(t, db, registry.Config{RegisterSchema: registerSchema})
+	s := site.On(t, db, services.Config{RegisterSchema: registerSchema})
 
 	equal(t, rows(t, db, checksums)+rows(t, db, definitions), before)
 	release, _, err := s.Release(t.Context(), s.Viewer, 1)
@@ -35,7 +36,7 @@ func TestAdoptionChangesNoByteAndReportsTheKnownProblems(t *testing.T) {
 
 func TestRoutersSeeNothingUntilThePublishAndThenEverything(t *testing.T) {
 	testkit.EachDatabase(t, func(t *testing.T, db *testkit.Database) {
-		s := site.On(t, db, registry.Config{})
+		s := site.On(t, db, services.Config{})
 		const asRouters = `SELECT source_type, source_config, feature_config, register_type, key_prefix FROM t_feature_datasource
 			LEFT JOIN t_feature_config USING (source_id) LEFT JOIN t_feature_register USING (feature_id)`
 
@@ -49,7 +50,7 @@ func TestRoutersSeeNothingUntilThePublishAndThenEverything(t *testing.T) {
 
 		s.Shipped(must(s.Revert(t.Context(), s.Owner, 1))(t))
 		equal(t, rows(t, db, asRouters), "")
-		equal(t, len(must(site.On(t, db, registry.Config{}).Compare(t.Context(), s.Viewer, 1, 2))(t)), 3)
+		equal(t, len(must(site.On(t, db, services.Config{}).Compare(t.Context(), s.Viewer, 1, 2))(t)), 3)
 	})
 }
 

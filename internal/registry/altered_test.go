@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/services"
 	"github.com/featreg/featreg/internal/testkit"
 	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/site"
@@ -19,7 +19,7 @@ func TestAnInvisibleColumnIsLikeAnyOther(t *testing.T) {
 		invisible = "" // it has none
 	}
 	ownTables(t, db, ", note VARCHAR(9)"+invisible)
-	s := site.On(t, db, registry.Config{})
+	s := site.On(t, db, services.Config{})
 	s.Published(site.Put(models.Datasource, 1, `{"source_type": 3, "source_config": {"clientId": "a"}, "note": "kept"}`))
 
 	deletion := s.Approved(s.Proposed(site.Delete(models.Datasource, 1)))
@@ -42,7 +42,7 @@ func TestATableThatBecameUnsafeAfterApprovalIsNotWritten(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			db := testkit.MySQL(t)
-			s := site.On(t, db, registry.Config{DriftInterval: time.Hour})
+			s := site.On(t, db, services.Config{DriftInterval: time.Hour})
 			s.Published(site.Clicks()...)
 			change := s.Approved(s.Proposed(
 				site.Put(models.Feature, 100231, `{"feature_config": {"field": "other"}}`),
@@ -60,8 +60,8 @@ func TestATableThatBecameUnsafeAfterApprovalIsNotWritten(t *testing.T) {
 
 func TestFeatregDoesNotStartOnOwnTablesWithoutTransactions(t *testing.T) {
 	db := testkit.MySQL(t)
-	site.On(t, db, registry.Config{})
+	site.On(t, db, services.Config{})
 	db.Exec(t, "ALTER TABLE featreg_audit ENGINE = MyISAM")
-	_, err := registry.Open(t.Context(), registry.Config{DatabaseURL: db.URL})
+	_, err := services.Open(t.Context(), services.Config{DatabaseURL: db.URL})
 	assert.Refused(t, err, models.Unavailable, "ALTER TABLE `featreg_audit` ENGINE = InnoDB")
 }

@@ -5,13 +5,14 @@ import (
 	"context"
 	"slices"
 
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/store"
 	"github.com/featreg/featreg/models"
 )
 
 // Amend edits a change. That voids its approvals and makes the actor one of its authors.
 // A draft stays a draft; any other change goes back to review, so it must pass its checks.
-func (r *Registry) Amend(ctx context.Context, actor Actor, id int64, amendment models.Amendment) (*models.ChangeDetail, error) {
+func (r *Registry) Amend(ctx context.Context, actor state.Actor, id int64, amendment models.Amendment) (*models.ChangeDetail, error) {
 	return r.writeChange(ctx, actor, func(tx *txn) (*models.ChangeDetail, error) {
 		change, edits, err := tx.openForEditing(id, amendment.Version)
 		if err != nil {
@@ -45,7 +46,7 @@ func without(edits []models.Edit, items map[models.Ref]int) []models.Edit {
 
 // Rebase settles a change's conflicts by making its edits again on the items as they are
 // now. Like any edit, it voids approvals. If the result fails its checks, it becomes a draft.
-func (r *Registry) Rebase(ctx context.Context, actor Actor, id int64, version int) (*models.ChangeDetail, error) {
+func (r *Registry) Rebase(ctx context.Context, actor state.Actor, id int64, version int) (*models.ChangeDetail, error) {
 	return r.writeChange(ctx, actor, func(tx *txn) (*models.ChangeDetail, error) {
 		change, edits, err := tx.openForEditing(id, version)
 		if err != nil {
@@ -53,10 +54,10 @@ func (r *Registry) Rebase(ctx context.Context, actor Actor, id int64, version in
 		}
 		var rebased []models.Edit
 		for _, edit := range edits {
-			if current := tx.catalog.Unmasked(edit.Ref()); !r.Schema().Table(edit.Kind).SameItem(edit.Before, current) {
+			if current := tx.Catalog.Unmasked(edit.Ref()); !r.replica.Schema().Table(edit.Kind).SameItem(edit.Before, current) {
 				edit = edit.Rebase(current)
 			}
-			if !changesNothing(r.Schema(), edit) {
+			if !changesNothing(r.replica.Schema(), edit) {
 				rebased = append(rebased, edit)
 			}
 		}
@@ -72,7 +73,7 @@ func (r *Registry) Rebase(ctx context.Context, actor Actor, id int64, version in
 }
 
 func (tx *txn) openForEditing(id int64, version int) (*store.Change, []models.Edit, error) {
-	change, edits, err := tx.loadChange(id)
+	change, edits, err := tx.LoadChange(id)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -83,8 +84,8 @@ func (tx *txn) openForEditing(id int64, version int) (*store.Change, []models.Ed
 }
 
 // Draft returns the actor's newest draft, or nil.
-func (r *Registry) Draft(ctx context.Context, actor Actor) (*models.Change, error) {
-	page, err := r.Changes(ctx, actor, ChangeFilter{Author: actor.Name, Statuses: []models.Status{models.Draft}}, Window{Limit: 1})
+func (r *Registry) Draft(ctx context.Context, actor state.Actor) (*models.Change, error) {
+	page, err := r.Changes(ctx, actor, state.ChangeFilter{Author: actor.Name, Statuses: []models.Status{models.Draft}}, state.Window{Limit: 1})
 	if err != nil || len(page.Items) == 0 {
 		return nil, err
 	}
@@ -92,7 +93,7 @@ func (r *Registry) Draft(ctx context.Context, actor Actor) (*models.Change, erro
 }
 
 // AddToDraft adds a proposal's operations to the actor's newest draft, or saves it as a new one.
-func (r *Registry) AddToDraft(ctx context.Context, actor Actor, proposal models.Proposal) (*models.ChangeDetail, error) {
+func (r *Registry) AddToDraft(ctx context.Context, actor state.Actor, proposal models.Proposal) (*models.ChangeDetail, error) {
 	draft, err := r.Draft(ctx, actor)
 	if err != nil {
 		return nil, err

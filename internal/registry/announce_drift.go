@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/featreg/featreg/internal/notify"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/store"
 	"github.com/featreg/featreg/models"
 )
@@ -12,18 +14,18 @@ import (
 // maxNamedItems is how many of its items a notification lists.
 const maxNamedItems = 10
 
-// watchDrift compares the tables with the catalog, and announces the drift that no replica
+// watch compares the tables with the catalog, and announces the drift that no replica
 // has announced yet. A row that is edited again, or drifts anew after it was settled, counts as new.
-func (r *Registry) watchDrift(ctx context.Context) error {
-	if !slices.ContainsFunc(r.view.Load().endpoints, func(e models.Endpoint) bool { return e.Hears(models.TopicDrift) }) {
-		_, err := r.scanDrift(ctx)
+func (w *driftWatcher) watch(ctx context.Context) error {
+	if !slices.ContainsFunc(w.r.replica.View().Endpoints, func(e models.Endpoint) bool { return e.Hears(models.TopicDrift) }) {
+		_, err := w.scan(ctx)
 		return err
 	}
-	announced, err := store.ReadAnnouncedDrift(r.db.WithContext(ctx))
+	announced, err := store.ReadAnnouncedDrift(w.r.replica.DB().WithContext(ctx))
 	if err != nil {
 		return err
 	}
-	scan, err := r.scanDrift(ctx)
+	scan, err := w.scan(ctx)
 	if err != nil {
 		return err
 	}
@@ -38,12 +40,12 @@ func (r *Registry) watchDrift(ctx context.Context) error {
 	if len(fresh) == 0 && len(digests) == len(announced.Digests) {
 		return nil
 	}
-	return r.write(ctx, system(), func(tx *txn) error {
+	return w.r.write(ctx, state.System(), func(tx *txn) error {
 		// If another replica has saved since this scan began, its scan may be the newer one.
-		if current, err := store.ReadAnnouncedDrift(tx.db); err != nil || current.Stamp != announced.Stamp {
+		if current, err := store.ReadAnnouncedDrift(tx.DB); err != nil || current.Stamp != announced.Stamp {
 			return err
 		}
-		if err := store.SaveAnnouncedDrift(tx.db, digests); err != nil || len(fresh) == 0 {
+		if err := store.SaveAnnouncedDrift(tx.DB, digests); err != nil || len(fresh) == 0 {
 			return err
 		}
 		n := models.Notification{Topic: models.TopicDrift, Tally: models.TallyOf(fresh), Path: "/drift"}
@@ -52,6 +54,6 @@ func (r *Registry) watchDrift(ctx context.Context) error {
 		for _, edit := range fresh[:min(len(fresh), maxNamedItems)] {
 			n.Items = append(n.Items, edit.Ref())
 		}
-		return tx.notify(n)
+		return notify.Enqueue(tx.Call, n)
 	})
 }

@@ -6,12 +6,13 @@ import (
 	"slices"
 
 	"github.com/featreg/featreg/auth"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/store"
 	"github.com/featreg/featreg/models"
 )
 
 // AwaitingReview lists, newest first, the changes that the actor's approval would help along.
-func (r *Registry) AwaitingReview(ctx context.Context, actor Actor, w Window) (models.Page[models.Change], error) {
+func (r *Registry) AwaitingReview(ctx context.Context, actor state.Actor, w state.Window) (models.Page[models.Change], error) {
 	page := models.Page[models.Change]{Items: []models.Change{}}
 	c, err := r.read(ctx, actor)
 	if err != nil {
@@ -21,10 +22,10 @@ func (r *Registry) AwaitingReview(ctx context.Context, actor Actor, w Window) (m
 	if !ok && w.Cursor != "" {
 		return page, store.ErrBadCursor()
 	}
-	if !c.can(auth.Review, auth.Anywhere) {
+	if !c.Can(auth.Review, auth.Anywhere) {
 		return page, nil
 	}
-	err = store.EachPending(c.db, func(change *store.Change) {
+	err = store.EachPending(c.DB, func(change *store.Change) {
 		if !c.awaitsActor(change) {
 			return
 		}
@@ -32,7 +33,7 @@ func (r *Registry) AwaitingReview(ctx context.Context, actor Actor, w Window) (m
 		switch {
 		case w.Cursor != "" && change.ID >= below:
 		case len(page.Items) < w.Size():
-			page.Items = append(page.Items, change.Model(c.changeStatus(change)))
+			page.Items = append(page.Items, change.Model(c.ChangeStatus(change)))
 		case page.Next == "":
 			page.Next = models.Int(page.Items[len(page.Items)-1].ID).Text
 		}
@@ -44,10 +45,10 @@ func (r *Registry) AwaitingReview(ctx context.Context, actor Actor, w Window) (m
 }
 
 func (c *call) awaitsActor(change *store.Change) bool {
-	if slices.Contains(change.Approvers, c.actor.Name) || c.mayReview(change) != nil {
+	if slices.Contains(change.Approvers, c.Actor.Name) || c.mayReview(change) != nil {
 		return false
 	}
-	return slices.ContainsFunc(c.approvals(change), func(approval models.TeamApproval) bool {
-		return !approval.Met() && c.can(auth.Review, auth.In(approval.Team))
+	return slices.ContainsFunc(c.Approvals(change), func(approval models.TeamApproval) bool {
+		return !approval.Met() && c.Can(auth.Review, auth.In(approval.Team))
 	})
 }

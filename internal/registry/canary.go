@@ -6,101 +6,18 @@ import (
 	"errors"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
-	"github.com/featreg/featreg/internal/catalog"
 	"github.com/featreg/featreg/internal/database"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/store"
 	"github.com/featreg/featreg/models"
 )
 
-// Canary is a change that some routers get through the feed while the tables stay as they are.
-// It holds secrets, and is never modified.
-type Canary struct {
-	Change int64
-	// Fingerprint tells one content of the change from another.
-	Fingerprint string
-	Audience    models.Audience
-	Edits       []models.Edit
-
-	// firstStage is the change that a percentage of the routers is drawn for, so that all stages have the same ones.
-	firstStage int64
-	items      map[models.Ref]bool
-
-	summing sync.Once
-	digest  models.Digest
-}
-
-func newCanary(ro *rollout, edits []models.Edit) *Canary {
-	canary := &Canary{
-		Change: ro.ChangeID, Fingerprint: ro.change.Fingerprint, Audience: ro.Audience, Edits: edits,
-		firstStage: ro.earlier.first, items: make(map[models.Ref]bool, len(edits)),
-	}
-	for _, edit := range edits {
-		canary.items[edit.Ref()] = true
-	}
-	return canary
-}
-
-// Digest returns what the canary adds to the published catalog's digest. That is the same at every
-// revision, because a release of one of its items ends it.
-func (c *Canary) Digest(published *catalog.Catalog) models.Digest {
-	c.summing.Do(func() {
-		for _, edit := range c.Edits {
-			if edit.TouchesRow() {
-				c.digest += edit.After.Digest() - published.Unmasked(edit.Ref()).Digest()
-			}
-		}
-	})
-	return c.digest
-}
-
-// cursorWith returns the cursor of a running canary on top of a published state.
-func (v *view) cursorWith(canary *Canary, published models.Cursor) models.Cursor {
-	return models.Cursor{Revision: published.Revision, Digest: published.Digest + canary.Digest(v.catalog), Canary: canary.Change}
-}
-
-// CanaryFor returns the position of the canary that a router gets, or -1. It gets only the
-// oldest that chooses it, so what it refuses is one change, and one that has passed its checks.
-func CanaryFor(canaries []*Canary, router models.RouterIdentity) int {
-	return slices.IndexFunc(canaries, func(c *Canary) bool { return c.Audience.Includes(c.firstStage, router) })
-}
-
-// shared returns the first of edits that is of an item in the canary.
-func (c *Canary) shared(edits []models.Edit) (models.Ref, bool) {
-	if at := slices.IndexFunc(edits, func(edit models.Edit) bool { return c.items[edit.Ref()] }); at >= 0 {
-		return edits[at].Ref(), true
-	}
-	return models.Ref{}, false
-}
-
-// canary returns a change's running canary, or nil.
-func (d *delivery) canary(change int64) *Canary {
-	if at := slices.IndexFunc(d.canaries, func(c *Canary) bool { return c.Change == change }); at >= 0 {
-		return d.canaries[at]
-	}
-	return nil
-}
-
-// canaryCountingOn returns the running canary that has chosen a router, or nil. A router that has fallen
-// silent since the start stays chosen, because the canary may be what silenced it.
-func (d *delivery) canaryCountingOn(router *models.RouterStatus, lastContact time.Time) *Canary {
-	at := CanaryFor(d.canaries, router.RouterIdentity)
-	if at < 0 || router.ReadsTables {
-		return nil
-	}
-	canary := d.canaries[at]
-	if lastContact.Add(models.RouterSilence).Before(d.rollout(canary.Change).StartedAt.Time()) {
-		return nil
-	}
-	return canary
-}
-
 // routersOf picks the routers of a canary.
-func (d *delivery) routersOf(ro *rollout, routers []models.Router) (chosen []models.Router) {
+func routersOf(d *state.View, ro *state.Rollout, routers []models.Router) (chosen []models.Router) {
 	for i := range routers {
-		canary := d.canaryCountingOn(&routers[i].RouterStatus, routers[i].LastContact)
+		canary := d.CanaryCountingOn(&routers[i].RouterStatus, routers[i].LastContact)
 		if canary != nil && canary.Change == ro.ChangeID {
 			chosen = append(chosen, routers[i])
 		}
@@ -118,12 +35,12 @@ func countServing(change int64, routers []models.Router) (serving int) {
 }
 
 // heldByCanary says which other change's canary has one of the items, or nothing.
-func (d *delivery) heldByCanary(change *store.Change, edits []models.Edit) models.Message {
-	for _, canary := range d.canaries {
+func heldByCanary(d *state.View, change *store.Change, edits []models.Edit) models.Message {
+	for _, canary := range d.Canaries {
 		if canary.Change == change.ID {
 			continue
 		}
-		if item, held := canary.shared(edits); held {
+		if item, held := canary.SharedItem(edits); held {
 			return models.Say("%s is in the canary of change %s; promote or abort that first", item, canary.Change)
 		}
 	}
@@ -144,7 +61,7 @@ func (c *call) mayStartCanary(change *store.Change, edits []models.Edit) error {
 	switch {
 	case !blocker.IsZero():
 		return &models.Error{Code: models.Conflicting, Message: blocker}
-	case c.rollout(change.ID).isActive(models.RolloutSchedule):
+	case c.RolloutOf(change.ID).IsActive(models.RolloutSchedule):
 		return models.Refuse(models.Conflicting, "change %s is scheduled; cancel that first", change.ID)
 	case !slices.ContainsFunc(edits, models.Edit.TouchesRow):
 		return models.Refuse(models.Conflicting, "the change alters nothing that routers read, so there is nothing to try on them")
@@ -154,11 +71,11 @@ func (c *call) mayStartCanary(change *store.Change, edits []models.Edit) error {
 
 // StartCanary sends an approved change to some routers, or gives its running canary another
 // audience and starts its healthy time again.
-func (r *Registry) StartCanary(ctx context.Context, actor Actor, id int64, request models.NewCanary) (*models.RolloutDetail, error) {
+func (r *Registry) StartCanary(ctx context.Context, actor state.Actor, id int64, request models.NewCanary) (*models.RolloutDetail, error) {
 	if _, err := r.read(ctx, actor); err != nil {
 		return nil, err
 	}
-	routers, err := r.routers(ctx)
+	routers, err := r.fleet.Routers(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -175,18 +92,18 @@ func (r *Registry) StartCanary(ctx context.Context, actor Actor, id int64, reque
 		if err := tx.checkStaging(change, edits, request.Staged); err != nil {
 			return err
 		}
-		earlier, err := tx.earlierStagesOf(change)
+		earlier, err := tx.EarlierStagesOf(change)
 		if err != nil {
 			return err
 		}
-		if err := tx.checkReach(id, earlier.first, request.Audience, routers); err != nil {
+		if err := checkReach(tx.View, id, earlier.First, request.Audience, routers); err != nil {
 			return err
 		}
 		record := store.Rollout{
-			ChangeID: id, Kind: models.RolloutCanary, State: models.RolloutActive, StartedBy: actor.Name, StartedAt: database.MillisOf(tx.now),
+			ChangeID: id, Kind: models.RolloutCanary, State: models.RolloutActive, StartedBy: actor.Name, StartedAt: database.MillisOf(tx.Now),
 			Staged: request.Staged, Audience: request.Audience, PromoteAfterSeconds: request.PromoteAfterSeconds,
 		}
-		if running := tx.rollout(id); running.isActive(models.RolloutCanary) {
+		if running := tx.RolloutOf(id); running.IsActive(models.RolloutCanary) {
 			record.StartedAt = running.StartedAt // it keeps its routers from younger canaries
 		}
 		if err := tx.saveRollout(record); err != nil {
@@ -204,9 +121,9 @@ func checkCanary(request models.NewCanary) error {
 }
 
 // checkReach refuses an audience with nobody in it, as a mistyped label gives.
-func (d *delivery) checkReach(change, firstStage int64, audience models.Audience, routers []models.Router) error {
-	older := d.canaries
-	if at := slices.Index(older, d.canary(change)); at >= 0 {
+func checkReach(d *state.View, change, firstStage int64, audience models.Audience, routers []models.Router) error {
+	older := d.Canaries
+	if at := slices.Index(older, d.CanaryOf(change)); at >= 0 {
 		older = older[:at]
 	}
 	refusal := models.RefuseField("labels", "no router in contact is among %s; see the fleet for their labels, or raise the percentage", audience.Summary())
@@ -214,7 +131,7 @@ func (d *delivery) checkReach(change, firstStage int64, audience models.Audience
 		if router.State == models.RouterSilent || router.ReadsTables || !audience.Includes(firstStage, router.RouterIdentity) {
 			continue
 		}
-		at := CanaryFor(older, router.RouterIdentity)
+		at := state.CanaryFor(older, router.RouterIdentity)
 		if at < 0 {
 			return nil
 		}
@@ -228,14 +145,14 @@ func errNoCanary(id int64) error {
 }
 
 // PromoteCanary publishes a change, unless its canary has been aborted.
-func (r *Registry) PromoteCanary(ctx context.Context, actor Actor, id int64) (models.Release, error) {
+func (r *Registry) PromoteCanary(ctx context.Context, actor state.Actor, id int64) (models.Release, error) {
 	return r.publishing(ctx, actor, id, func(tx *txn) (models.Release, error) {
-		change, edits, err := tx.loadChange(id)
+		change, edits, err := tx.LoadChange(id)
 		if err != nil {
 			return models.Release{}, err
 		}
-		ro := tx.rollout(id)
-		if !ro.hasRouters() {
+		ro := tx.RolloutOf(id)
+		if !ro.HasRouters() {
 			if err := tx.mayStop(change); err != nil {
 				return models.Release{}, err
 			}
@@ -246,7 +163,7 @@ func (r *Registry) PromoteCanary(ctx context.Context, actor Actor, id int64) (mo
 }
 
 // AbortCanary takes a change back from its routers. It stays approved.
-func (r *Registry) AbortCanary(ctx context.Context, actor Actor, id int64, comment string) (*models.RolloutDetail, error) {
+func (r *Registry) AbortCanary(ctx context.Context, actor state.Actor, id int64, comment string) (*models.RolloutDetail, error) {
 	return r.rollOut(ctx, actor, id, func(tx *txn, change *store.Change, _ []models.Edit) error {
 		if err := tx.mayStop(change); err != nil {
 			return err
@@ -254,8 +171,8 @@ func (r *Registry) AbortCanary(ctx context.Context, actor Actor, id int64, comme
 		if err := models.CheckField("comment", comment, models.MaxRefusalChars); err != nil {
 			return err
 		}
-		ro := tx.rollout(id)
-		if !ro.hasRouters() {
+		ro := tx.RolloutOf(id)
+		if !ro.HasRouters() {
 			return errNoCanary(id)
 		}
 		reason := models.Say("%s aborted it", actor.Name)
@@ -268,14 +185,14 @@ func (r *Registry) AbortCanary(ctx context.Context, actor Actor, id int64, comme
 
 // failCanary aborts a canary, if it is still running, because of what it did to a router.
 // That voids its approvals, which were given without knowing this.
-func (r *Registry) failCanary(ctx context.Context, canary *Canary, reason models.Message) error {
-	err := r.write(ctx, system(), func(tx *txn) error {
-		running := tx.canary(canary.Change)
+func (r *Registry) failCanary(ctx context.Context, canary *state.Canary, reason models.Message) error {
+	err := r.write(ctx, state.System(), func(tx *txn) error {
+		running := tx.CanaryOf(canary.Change)
 		if running == nil || running.Fingerprint != canary.Fingerprint {
 			return errOvertaken
 		}
-		ro := tx.rollout(canary.Change)
-		change := *ro.change
+		ro := tx.RolloutOf(canary.Change)
+		change := *ro.Change
 		change.Approvers, change.Status = nil, models.InReview
 		return tx.halt(ro, &change, reason)
 	})
@@ -288,19 +205,19 @@ func (r *Registry) failCanary(ctx context.Context, canary *Canary, reason models
 // abortCanariesBrokenBy keeps from routers the mix of a release and a canary that it makes
 // unsound, as by deleting a source that the canary's new feature needs.
 func (tx *txn) abortCanariesBrokenBy(release *store.Release, edits []models.Edit) error {
-	others := slices.DeleteFunc(slices.Clone(tx.canaries), func(c *Canary) bool { return c.Change == release.ChangeID })
+	others := slices.DeleteFunc(slices.Clone(tx.Canaries), func(c *state.Canary) bool { return c.Change == release.ChangeID })
 	if len(others) == 0 {
 		return nil
 	}
-	after := tx.catalog.Apply(release.Revision, edits)
+	after := tx.Catalog.Apply(release.Revision, edits)
 	for _, canary := range others {
-		ro := tx.rollout(canary.Change)
-		item, overlaps := canary.shared(edits)
+		ro := tx.RolloutOf(canary.Change)
+		item, overlaps := canary.SharedItem(edits)
 		reason := models.Say("release %s changed %s", release.Revision, item)
-		if undone := ro.earlier.undoneIn(after); !undone.IsZero() {
+		if undone := undoneIn(ro.Earlier, after); !undone.IsZero() {
 			reason = undone
 		} else if !overlaps {
-			verdict, err := tx.judge(ro.change, canary.Edits)
+			verdict, err := tx.judge(ro.Change, canary.Edits)
 			if err != nil {
 				return err
 			}
@@ -310,7 +227,7 @@ func (tx *txn) abortCanariesBrokenBy(release *store.Release, edits []models.Edit
 			}
 			reason = models.Say("after release %s it fails its checks: %s", release.Revision, problem.Sentence())
 		}
-		if err := tx.halt(ro, new(*ro.change), reason); err != nil {
+		if err := tx.halt(ro, new(*ro.Change), reason); err != nil {
 			return err
 		}
 	}

@@ -6,44 +6,37 @@ import (
 
 	"gorm.io/gorm"
 
-	"github.com/featreg/featreg/auth"
 	"github.com/featreg/featreg/internal/catalog"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/store"
 	"github.com/featreg/featreg/models"
 )
 
-type (
-	// Window picks a page of a list that runs from newest to oldest.
-	Window = store.Window
-	// ChangeFilter picks changes.
-	ChangeFilter = store.ChangeFilter
-)
-
 // Changes lists changes, newest first.
-func (r *Registry) Changes(ctx context.Context, actor Actor, filter ChangeFilter, w Window) (models.Page[models.Change], error) {
+func (r *Registry) Changes(ctx context.Context, actor state.Actor, filter state.ChangeFilter, w state.Window) (models.Page[models.Change], error) {
 	c, err := r.read(ctx, actor)
 	if err != nil {
 		return models.Page[models.Change]{}, err
 	}
 	if !filter.DependsOnApprovals() {
-		return store.Changes(c.db, filter, w, c.changeStatus)
+		return store.Changes(c.DB, filter, w, c.ChangeStatus)
 	}
 	// One query picks the changes and another reads them, so both must see the same approvals.
 	var page models.Page[models.Change]
-	err = r.db.Snapshot(ctx, func(db *gorm.DB) (err error) {
-		page, err = store.Changes(db, filter, w, c.changeStatus)
+	err = r.replica.DB().Snapshot(ctx, func(db *gorm.DB) (err error) {
+		page, err = store.Changes(db, filter, w, c.ChangeStatus)
 		return err
 	})
 	return page, err
 }
 
 // Change returns a change with its edits, checks and approvals. Callers must not modify its lists.
-func (r *Registry) Change(ctx context.Context, actor Actor, id int64) (*models.ChangeDetail, error) {
+func (r *Registry) Change(ctx context.Context, actor state.Actor, id int64) (*models.ChangeDetail, error) {
 	c, err := r.read(ctx, actor)
 	if err != nil {
 		return nil, err
 	}
-	change, err := c.findChange(id)
+	change, err := c.FindChange(id)
 	if err != nil {
 		return nil, err
 	}
@@ -52,21 +45,21 @@ func (r *Registry) Change(ctx context.Context, actor Actor, id int64) (*models.C
 
 // ChangedSince compares what an earlier version of a change would have left with what the
 // current one would: what a reviewer has not yet seen.
-func (r *Registry) ChangedSince(ctx context.Context, actor Actor, id int64, version int) ([]models.Edit, error) {
+func (r *Registry) ChangedSince(ctx context.Context, actor state.Actor, id int64, version int) ([]models.Edit, error) {
 	c, err := r.read(ctx, actor)
 	if err != nil {
 		return nil, err
 	}
-	change, edits, err := c.loadChange(id)
+	change, edits, err := c.LoadChange(id)
 	if err != nil {
 		return nil, err
 	}
 	if version < 1 || version > change.Version {
 		return nil, models.Refuse(models.NotFound, "change %s has no version %s", id, version)
 	}
-	key := partKey{of: fmt.Sprint(c.outcomeKey(change), " since ", id, version)}
-	return cachedWithRoom(r.caches.diffs, key, c.roomFor(2*len(edits)), func() ([]models.Edit, error) {
-		earlier, err := store.ChangeEdits(c.db, id, version)
+	key := state.PartKey{Of: fmt.Sprint(c.outcomeKey(change), " since ", id, version)}
+	return state.CachedWithRoom(r.replica.Caches().Diffs, key, c.RoomFor(2*len(edits)), func() ([]models.Edit, error) {
+		earlier, err := store.ChangeEdits(c.DB, id, version)
 		if err != nil {
 			return nil, err
 		}
@@ -79,12 +72,12 @@ func (r *Registry) ChangedSince(ctx context.Context, actor Actor, id int64, vers
 }
 
 // Outcome returns the catalog before and after a change, for showing what it affects.
-func (r *Registry) Outcome(ctx context.Context, actor Actor, id int64) (before, after *catalog.Catalog, err error) {
+func (r *Registry) Outcome(ctx context.Context, actor state.Actor, id int64) (before, after *catalog.Catalog, err error) {
 	c, err := r.read(ctx, actor)
 	if err != nil {
 		return nil, nil, err
 	}
-	change, edits, err := c.loadChange(id)
+	change, edits, err := c.LoadChange(id)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -93,73 +86,38 @@ func (r *Registry) Outcome(ctx context.Context, actor Actor, id int64) (before, 
 
 // outcomeKey names a change's content together with the catalog that it is applied to.
 func (c *call) outcomeKey(change *store.Change) string {
-	return fmt.Sprint(c.stamp, " ", change.Fingerprint, " ", change.Revision)
+	return fmt.Sprint(c.Stamp, " ", change.Fingerprint, " ", change.Revision)
 }
 
 func (c *call) outcome(change *store.Change, edits []models.Edit) (before, after *catalog.Catalog, err error) {
 	if before, err = c.baseOf(change); err != nil {
 		return nil, nil, err
 	}
-	applied := c.weighed(func() (*catalog.Catalog, error) { return before.Apply(before.Revision, edits), nil })
-	key := partKey{of: change.Fingerprint, part: c.outcomeKey(change)}
-	outcome, err := cachedWithRoom(c.r.caches.past, key, c.roomFor(len(edits)), applied)
-	return before, outcome.catalog, err
+	applied := c.Weighed(func() (*catalog.Catalog, error) { return before.Apply(before.Revision, edits), nil })
+	key := state.PartKey{Of: change.Fingerprint, Part: c.outcomeKey(change)}
+	outcome, err := state.CachedWithRoom(c.r.replica.Caches().Past, key, c.RoomFor(len(edits)), applied)
+	return before, outcome.Catalog, err
 }
 
 // baseOf returns the catalog that a change was, or would be, published onto.
 func (c *call) baseOf(change *store.Change) (*catalog.Catalog, error) {
 	if change.Status == models.Published {
-		return c.catalogAt(min(change.Revision-1, c.catalog.Revision))
+		return c.CatalogAt(min(change.Revision-1, c.Catalog.Revision))
 	}
-	return c.catalog, nil
-}
-
-func (c *call) findChange(id int64) (*store.Change, error) {
-	if err := c.require(auth.Read, auth.Anywhere); err != nil {
-		return nil, err
-	}
-	change, err := store.FindChange(c.db, id)
-	if err == nil && change == nil {
-		err = models.Refuse(models.NotFound, "there is no change %s", id)
-	}
-	return change, err
-}
-
-// editsOf returns a change's edits, unmasked. They are shared, and must not be modified.
-func (c *call) editsOf(change *store.Change) ([]models.Edit, error) {
-	key := partKey{of: change.Fingerprint}
-	if edits, found := c.r.caches.edits.get(key); found {
-		return edits, nil
-	}
-	awaitRoom := c.roomFor(change.Tally.Total())
-	if err := awaitRoom(); err != nil {
-		return nil, err
-	}
-	return c.r.caches.edits.loadOnce(key, func() ([]models.Edit, error) {
-		return store.ChangeEdits(c.db, change.ID, change.Version)
-	})
-}
-
-func (c *call) loadChange(id int64) (*store.Change, []models.Edit, error) {
-	change, err := c.findChange(id)
-	if err != nil {
-		return nil, nil, err
-	}
-	edits, err := c.editsOf(change)
-	return change, edits, err
+	return c.Catalog, nil
 }
 
 func (c *call) detail(change *store.Change) (*models.ChangeDetail, error) {
-	edits, err := c.editsOf(change)
+	edits, err := c.EditsOf(change)
 	if err != nil {
 		return nil, err
 	}
 	detail := &models.ChangeDetail{
-		Change: change.Model(c.changeStatus(change)), Approvals: c.approvals(change),
+		Change: change.Model(c.ChangeStatus(change)), Approvals: c.Approvals(change),
 		Checks: []models.Problem{}, Conflicts: []models.Conflict{}, Blockers: []models.Message{},
 	}
 	if change.Status == models.Published || change.Status == models.Withdrawn {
-		detail.Edits, err = c.masked(change.Fingerprint, edits)
+		detail.Edits, err = c.MaskedEdits(change.Fingerprint, edits)
 		return detail, err
 	}
 	verdict, err := c.judge(change, edits)
@@ -170,7 +128,7 @@ func (c *call) detail(change *store.Change) (*models.ChangeDetail, error) {
 		return nil, err
 	}
 	detail.Edits = verdict.masked
-	detail.Conflicts = append(append(detail.Conflicts, verdict.conflicts...), c.r.knownDrift(edits)...)
+	detail.Conflicts = append(append(detail.Conflicts, verdict.conflicts...), c.r.drift.conflictsWith(edits)...)
 	detail.Blockers = append(append(detail.Blockers, blockers(detail)...), c.holds(change, edits)...)
 	stageBlocker, err := c.stageBlocker(change, edits)
 	if err != nil {
@@ -194,13 +152,6 @@ func (c *call) detail(change *store.Change) (*models.ChangeDetail, error) {
 	return detail, nil
 }
 
-// masked returns edits with their secrets hidden, working that out once for each key.
-func (c *call) masked(key string, edits []models.Edit) ([]models.Edit, error) {
-	return cached(c.r.caches.diffs, partKey{of: key, part: "masked"}, func() ([]models.Edit, error) {
-		return models.MaskEdits(edits), nil
-	})
-}
-
 func blockers(detail *models.ChangeDetail) []models.Message {
 	var blockers []models.Message
 	if len(detail.Conflicts) > 0 {
@@ -215,5 +166,5 @@ func blockers(detail *models.ChangeDetail) []models.Message {
 	if detail.Status == models.Draft || detail.Status == models.Rejected {
 		return append(blockers, models.Say("it is %s, and must be submitted for review", detail.Status.Label()))
 	}
-	return append(blockers, missingApprovals(detail.Approvals)...)
+	return append(blockers, state.MissingApprovals(detail.Approvals)...)
 }

@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/featreg/featreg/internal/catalog"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/store"
 	"github.com/featreg/featreg/models"
 )
@@ -24,8 +25,8 @@ type verdict struct {
 
 // judge checks a change's edits against the call's catalog, and their references against the tables.
 func (c *call) judge(change *store.Change, edits []models.Edit) (*verdict, error) {
-	key := verdictKey{change.Fingerprint, change.Restores, c.stamp, c.r.tables.Load()}
-	v, err := cachedWithRoom(c.r.caches.verdicts, key, c.roomFor(len(edits)), func() (*verdict, error) {
+	key := verdictKey{change.Fingerprint, change.Restores, c.Stamp, c.r.replica.Tables()}
+	v, err := state.CachedWithRoom(c.r.verdicts, key, c.RoomFor(len(edits)), func() (*verdict, error) {
 		return c.judgeByCatalog(edits, change.Restores)
 	})
 	if err != nil {
@@ -60,19 +61,19 @@ func (c *call) withBrokenReferences(v *verdict, edits []models.Edit) (*verdict, 
 }
 
 func (c *call) judgeByCatalog(edits []models.Edit, restores int64) (*verdict, error) {
-	restored, err := c.catalogAt(restores)
+	restored, err := c.CatalogAt(restores)
 	if err != nil {
 		return nil, err
 	}
 	// A problem is no news if the revision being restored had it, or the tables have it now.
-	drifted := sync.OnceValue(func() *catalog.Catalog { return c.catalog.Apply(0, foundRows(edits)) })
+	drifted := sync.OnceValue(func() *catalog.Catalog { return c.Catalog.Apply(0, foundRows(edits)) })
 	v := &verdict{masked: models.MaskEdits(edits)}
-	after, checks := c.catalog.Check(edits, func(p models.Problem) bool {
+	after, checks := c.Catalog.Check(edits, func(p models.Problem) bool {
 		return slices.ContainsFunc(restored.Problems(p.Ref()), p.Same) || slices.ContainsFunc(drifted().Problems(p.Ref()), p.Same)
 	})
-	v.checks, v.demands = checks, demandsOf(c.catalog, after, edits)
+	v.checks, v.demands = checks, demandsOf(c.Catalog, after, edits)
 	v.references = c.referencesOf(edits)
-	schema := c.r.Schema()
+	schema := c.r.replica.Schema()
 	positions := make(map[models.Ref]int, len(edits))
 	for i, edit := range edits {
 		table := schema.Table(edit.Kind)
@@ -84,7 +85,7 @@ func (c *call) judgeByCatalog(edits []models.Edit, restores int64) (*verdict, er
 			report.Fail(models.CodeSharedID, "", models.SharedID(stored))
 			v.checks = append(v.checks, report.Problems...)
 		}
-		if current := c.catalog.Unmasked(edit.Ref()); current != edit.Before && !table.SameItem(edit.Before, current) {
+		if current := c.Catalog.Unmasked(edit.Ref()); current != edit.Before && !table.SameItem(edit.Before, current) {
 			v.conflicts = append(v.conflicts, models.ConflictOf(edit, current, false))
 		}
 		if edit.Kind == models.Registration && edit.After != nil && edit.After.Text(models.ColMapFunc) != "" &&

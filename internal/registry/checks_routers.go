@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/featreg/featreg/internal/catalog"
-	"github.com/featreg/featreg/internal/store"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/models"
 )
 
@@ -88,7 +88,7 @@ func (c *call) checkDemands(d demands) ([]models.Problem, error) {
 	if len(d.files)+len(d.extensions)+len(d.sourceTypes) == 0 {
 		return report.Problems, err
 	}
-	routers := c.routersInContact()
+	routers := c.r.fleet.RoutersInContact(c.Now)
 	for _, file := range d.files {
 		report.Ref = file.ref
 		lacking := those(routers, func(r *models.RouterStatus) bool {
@@ -103,7 +103,7 @@ func (c *call) checkDemands(d demands) ([]models.Problem, error) {
 		report.Ref = need.ref
 		if old := those(routers, func(r *models.RouterStatus) bool { return !slices.Contains(r.Understands, need.name) }); !old.IsZero() {
 			report.Warn(models.CodeNotUnderstood, field, models.Say("it relies on %s, which the router %s does not understand", need.name, old))
-		} else if !c.r.config.NoSQLRouters {
+		} else if c.r.fleet.HasSQLRouters() {
 			report.Warn(models.CodeNotUnderstood, field, bySQLRouters)
 		}
 	}
@@ -119,14 +119,14 @@ func (c *call) checkDemands(d demands) ([]models.Problem, error) {
 }
 
 // StillRead returns the warnings that deleting some items would give, because routers read them.
-func (r *Registry) StillRead(ctx context.Context, actor Actor, items []*models.Item) ([]models.Problem, error) {
+func (r *Registry) StillRead(ctx context.Context, actor state.Actor, items []*models.Item) ([]models.Problem, error) {
 	c, err := r.read(ctx, actor)
 	if err != nil {
 		return nil, err
 	}
 	var d demands
 	for _, item := range items {
-		d.deleted = appendDeletion(d.deleted, c.catalog, item.Ref())
+		d.deleted = appendDeletion(d.deleted, c.Catalog, item.Ref())
 	}
 	return c.checkDemands(d)
 }
@@ -136,11 +136,11 @@ func (c *call) checkDeletions(report *models.Report, deleted []deletion) error {
 	for i := range deleted {
 		ids[i] = deleted[i].featureID
 	}
-	last, err := store.LastReads(c.db, ids)
+	last, err := c.r.health.LastReads(c.Call, ids)
 	for _, d := range deleted {
-		day := max(last[d.featureID], c.r.intake.lastRead(d.featureID))
+		day := last[d.featureID]
 		switch report.Ref = d.ref; {
-		case day < models.DayOf(c.now)-models.UsageDays:
+		case day < models.DayOf(c.Now)-models.UsageDays:
 		case d.ref.Kind == models.Feature:
 			report.Warn(models.CodeStillRead, "", models.Say("it is still being read, last on %s; its callers will get errors", day))
 		default:
@@ -148,19 +148,6 @@ func (c *call) checkDeletions(report *models.Report, deleted []deletion) error {
 		}
 	}
 	return err
-}
-
-// routersInContact goes by the reports in memory. Loading others' could wait for a save
-// that, on SQLite, waits for the caller's own transaction.
-func (c *call) routersInContact() (routers []*models.RouterStatus) {
-	c.r.roster.each(func(router *contact, files []string) {
-		if router.isInContact(c.now) {
-			status := router.RouterStatus
-			status.ClientFiles = files
-			routers = append(routers, &status)
-		}
-	})
-	return routers
 }
 
 // those names the routers that match, or nothing.

@@ -8,7 +8,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/services"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/testkit"
 	"github.com/featreg/featreg/internal/testkit/fleet"
 	"github.com/featreg/featreg/internal/testkit/site"
@@ -36,8 +37,8 @@ func newTimedSite(t *testing.T, db *testkit.Database) *timedSite {
 
 func (s *timedSite) replica() *timedSite {
 	other := *s
-	other.Site, other.cursor = site.On(s.t, s.DB, registry.Config{Now: s.now}), &atomic.Pointer[models.Cursor]{}
-	other.Observe(func(advance registry.Advance) { other.cursor.Store(&advance.Cursor) })
+	other.Site, other.cursor = site.On(s.t, s.DB, services.Config{Now: s.now}), &atomic.Pointer[models.Cursor]{}
+	other.Observe(func(advance state.Advance) { other.cursor.Store(&advance.Cursor) })
 	return &other
 }
 
@@ -46,7 +47,7 @@ func (s *timedSite) ready(ops ...models.Op) int64 { return s.Approved(s.Proposed
 // told lists the notifications so far, oldest first.
 func (s *timedSite) told() string {
 	var lines []string
-	for _, delivery := range slices.Backward(must(s.Deliveries(s.t.Context(), s.Admin, s.endpoint, "", registry.Window{}))(s.t).Items) {
+	for _, delivery := range slices.Backward(must(s.Deliveries(s.t.Context(), s.Admin, s.endpoint, "", state.Window{}))(s.t).Items) {
 		lines = append(lines, string(delivery.Topic)+" "+delivery.Title)
 	}
 	return strings.Join(lines, "\n")

@@ -3,14 +3,11 @@ package registry
 import (
 	"context"
 	"slices"
-	"sync/atomic"
 	"time"
-
-	"gorm.io/gorm"
 
 	"github.com/featreg/featreg/auth"
 	"github.com/featreg/featreg/internal/catalog"
-	"github.com/featreg/featreg/internal/store"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/tables"
 	"github.com/featreg/featreg/models"
 )
@@ -26,18 +23,12 @@ type driftScan struct {
 	strays []models.Problem
 }
 
-// driftScanner lets one scan run at a time, since each holds all three tables in memory.
-type driftScanner struct {
-	turn  chan struct{}
-	begun atomic.Int64
-}
-
 // Drift compares the three tables with the catalog now. Callers must not modify the result.
-func (r *Registry) Drift(ctx context.Context, actor Actor) ([]models.Drift, error) {
-	if err := r.Authorize(actor, auth.Read, auth.Anywhere); err != nil {
+func (r *Registry) Drift(ctx context.Context, actor state.Actor) ([]models.Drift, error) {
+	if err := r.replica.Authorize(actor, auth.Read, auth.Anywhere); err != nil {
 		return nil, err
 	}
-	scan, err := r.scanDrift(ctx)
+	scan, err := r.drift.scan(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -46,96 +37,24 @@ func (r *Registry) Drift(ctx context.Context, actor Actor) ([]models.Drift, erro
 
 // LastDrift returns what the latest comparison found, less what has been settled since,
 // and when that was. It costs no query. Callers must not modify the result.
-func (r *Registry) LastDrift(actor Actor) ([]models.Drift, time.Time, error) {
-	scan := r.drift.Load()
-	if err := r.Authorize(actor, auth.Read, auth.Anywhere); err != nil || scan == nil {
+func (r *Registry) LastDrift(actor state.Actor) ([]models.Drift, time.Time, error) {
+	scan := r.drift.last.Load()
+	if err := r.replica.Authorize(actor, auth.Read, auth.Anywhere); err != nil || scan == nil {
 		return nil, time.Time{}, err
 	}
 	return scan.shown, scan.at, nil
 }
 
 // LastDriftOf is LastDrift for one item. It returns nil if that had not drifted.
-func (r *Registry) LastDriftOf(actor Actor, ref models.Ref) (*models.Drift, error) {
-	if err := r.Authorize(actor, auth.Read, auth.Anywhere); err != nil {
+func (r *Registry) LastDriftOf(actor state.Actor, ref models.Ref) (*models.Drift, error) {
+	if err := r.replica.Authorize(actor, auth.Read, auth.Anywhere); err != nil {
 		return nil, err
 	}
-	scan := r.drift.Load()
+	scan := r.drift.last.Load()
 	if at, drifted := scan.find(ref); drifted {
 		return &scan.shown[at], nil
 	}
 	return nil, nil
-}
-
-// rescanDrift has the next comparison made now, and not when it is due.
-func (r *Registry) rescanDrift() {
-	select {
-	case r.rescan <- struct{}{}:
-	default:
-	}
-}
-
-// scanDrift returns a comparison that began after the call. Callers that wait together share one.
-func (r *Registry) scanDrift(ctx context.Context) (*driftScan, error) {
-	earlier := r.scanner.begun.Load()
-	select {
-	case r.scanner.turn <- struct{}{}:
-		defer func() { <-r.scanner.turn }()
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
-	if last := r.drift.Load(); last != nil && last.number > earlier {
-		return last, nil
-	}
-	scan := &driftScan{number: r.scanner.begun.Add(1), at: r.Now()}
-	compared, err := r.compareTables(ctx, scan)
-	if err != nil {
-		return nil, err
-	}
-
-	r.advancing.Lock()
-	defer r.advancing.Unlock()
-	scan = scan.without(func(ref models.Ref) bool { return compared.Unmasked(ref) != r.view.Load().catalog.Unmasked(ref) })
-	r.drift.Store(scan)
-	return scan, nil
-}
-
-// compareTables fills a scan, and returns the catalog that it went by.
-func (r *Registry) compareTables(ctx context.Context, scan *driftScan) (*catalog.Catalog, error) {
-	if err := r.syncColumns(ctx); err != nil {
-		return nil, err
-	}
-	described, latest := r.tables.Load(), r.view.Load().catalog
-	var state store.State
-	var rows [3]tables.Rows
-	err := r.db.Snapshot(ctx, func(tx *gorm.DB) (err error) {
-		state, err = store.ReadState(ctx, tx.Statement.ConnPool)
-		for i, kind := range models.Kinds() {
-			if err == nil {
-				rows[i], err = described.ReadAgainst(tx, kind, latest.Unmasked)
-			}
-		}
-		return err
-	})
-	if err != nil {
-		return nil, err
-	}
-	if err := r.Sync(ctx); err != nil {
-		return nil, err
-	}
-	// A publish may have come between the snapshot and now.
-	published, err := r.Catalog(ctx, Operator(), state.Revision)
-	if err != nil {
-		return nil, err
-	}
-	for i, kind := range models.Kinds() {
-		scan.compare(published, described.Schema.Table(kind), rows[i])
-	}
-	slices.SortFunc(scan.edits, func(a, b models.Edit) int { return a.Ref().Compare(b.Ref()) })
-	scan.shown = make([]models.Drift, len(scan.edits))
-	for i, edit := range scan.edits {
-		scan.shown[i] = described.Schema.Table(edit.Kind).DriftOf(edit)
-	}
-	return published, nil
 }
 
 // compare adds one table's differences. It uses up rows.
@@ -181,32 +100,10 @@ func (s *driftScan) without(published func(models.Ref) bool) *driftScan {
 	return &rest
 }
 
-// forgetDrift takes the items that a release has settled out of the last scan.
-func (r *Registry) forgetDrift(edits []models.Edit) {
-	settled := make(map[models.Ref]bool, len(edits))
-	for _, edit := range edits {
-		settled[edit.Ref()] = true
-	}
-	r.drift.Store(r.drift.Load().without(func(ref models.Ref) bool { return settled[ref] }))
-	r.rescanDrift()
-}
-
 // withMeta returns a row that was just read, and may be nil, with its item's metadata.
 func withMeta(row *models.Item, meta models.Meta) *models.Item {
 	if row == nil {
 		return nil
 	}
 	return &models.Item{Kind: row.Kind, ID: row.ID, Row: row.Row, Copies: row.Copies, Meta: meta}
-}
-
-// knownDrift returns the conflicts that publishing edits would meet, going by the last scan.
-func (r *Registry) knownDrift(edits []models.Edit) []models.Conflict {
-	scan := r.drift.Load()
-	var conflicts []models.Conflict
-	for _, edit := range edits {
-		if at, drifted := scan.find(edit.Ref()); drifted && edit.Drift == nil && edit.TouchesRow() {
-			conflicts = append(conflicts, models.ConflictOf(edit, scan.edits[at].After, true))
-		}
-	}
-	return conflicts
 }

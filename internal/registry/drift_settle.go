@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/featreg/featreg/auth"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/store"
 	"github.com/featreg/featreg/models"
 )
@@ -11,14 +12,14 @@ import (
 // AdoptDrift opens a change that makes the catalog say what the tables hold, for the
 // given items or, if there are none, for all that have drifted. If just that change is
 // already waiting, it returns that one.
-func (r *Registry) AdoptDrift(ctx context.Context, actor Actor, items []models.Ref) (*models.ChangeDetail, error) {
+func (r *Registry) AdoptDrift(ctx context.Context, actor state.Actor, items []models.Ref) (*models.ChangeDetail, error) {
 	return r.settleDrift(ctx, actor, items, "Adopt edits made with SQL", func(drift models.Edit) *models.Item { return drift.After })
 }
 
 // PutBackDrift is the opposite of AdoptDrift: its change makes the tables hold what the catalog says.
-func (r *Registry) PutBackDrift(ctx context.Context, actor Actor, items []models.Ref) (*models.ChangeDetail, error) {
+func (r *Registry) PutBackDrift(ctx context.Context, actor state.Actor, items []models.Ref) (*models.ChangeDetail, error) {
 	return r.settleDrift(ctx, actor, items, "Put back rows edited with SQL", func(drift models.Edit) *models.Item {
-		restored := r.Schema().Table(drift.Kind).Restore(drift.Before, drift.After)
+		restored := r.replica.Schema().Table(drift.Kind).Restore(drift.Before, drift.After)
 		if restored != nil {
 			// Not wanting rows that now share its id makes the checks say how to remove them.
 			restored.Copies = min(restored.Copies, drift.Before.Copies)
@@ -27,13 +28,13 @@ func (r *Registry) PutBackDrift(ctx context.Context, actor Actor, items []models
 	})
 }
 
-func (r *Registry) settleDrift(ctx context.Context, actor Actor, items []models.Ref, title string,
+func (r *Registry) settleDrift(ctx context.Context, actor state.Actor, items []models.Ref, title string,
 	outcome func(drift models.Edit) *models.Item,
 ) (*models.ChangeDetail, error) {
-	if err := r.Authorize(actor, auth.Propose, auth.Anywhere); err != nil {
+	if err := r.replica.Authorize(actor, auth.Propose, auth.Anywhere); err != nil {
 		return nil, err
 	}
-	scan, err := r.scanDrift(ctx)
+	scan, err := r.drift.scan(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -45,7 +46,7 @@ func (r *Registry) settleDrift(ctx context.Context, actor Actor, items []models.
 		edits[i].Drift, edits[i].After = &models.Found{Item: drift.After}, outcome(drift)
 	}
 	return writeValue(ctx, r, actor, func(tx *txn) (*models.ChangeDetail, error) {
-		waiting, err := store.PendingWith(tx.db, store.NewContent(edits).Fingerprint)
+		waiting, err := store.PendingWith(tx.DB, store.NewContent(edits).Fingerprint)
 		if err != nil {
 			return nil, err
 		}

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/services"
 	"github.com/featreg/featreg/internal/testkit"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
@@ -88,7 +88,7 @@ registration 500003 key_suffix: "">null scene: "detail">"push"`)
 }
 
 func TestDriftIsFoundOnATimerAndGoesWhenUndoneWithSQL(t *testing.T) {
-	s := site.On(t, testkit.MySQL(t), registry.Config{DriftInterval: 20 * time.Millisecond})
+	s := site.On(t, testkit.MySQL(t), services.Config{DriftInterval: 20 * time.Millisecond})
 	s.Published(site.Clicks()...)
 
 	s.DB.Exec(t, "UPDATE t_feature_register SET key_type = 2")
@@ -179,7 +179,7 @@ func TestDriftIsPutBackAfterReview(t *testing.T) {
 
 	equal(t, rows(t, s.DB, legacyFeatures), published)
 	equal(t, driftNow(t, s), "")
-	equal(t, driftNow(t, site.On(t, s.DB, registry.Config{})), "")
+	equal(t, driftNow(t, site.On(t, s.DB, services.Config{})), "")
 }
 
 func TestDriftStopsAPublishThatWouldOverwriteIt(t *testing.T) {
@@ -209,7 +209,7 @@ func TestDriftStopsAPublishThatWouldOverwriteIt(t *testing.T) {
 }
 
 func TestDriftCommittedWhileThePublishRunsIsNotOverwritten(t *testing.T) {
-	s := site.On(t, testkit.MySQL(t), registry.Config{})
+	s := site.On(t, testkit.MySQL(t), services.Config{})
 	s.Published(site.Clicks()...)
 	change := s.Approved(s.Proposed(site.Put(models.Registration, 500231, `{"map_func": "string"}`)))
 	byHand := must(s.DB.SQL.BeginTx(t.Context(), nil))(t)
@@ -282,7 +282,7 @@ func TestDriftIsNotANewColumnButItsLaterEditsAre(t *testing.T) {
 
 func TestDriftIsNeverAnotherReplicasPublish(t *testing.T) {
 	db := testkit.MySQL(t)
-	writer, watcher := site.On(t, db, registry.Config{}), site.On(t, db, registry.Config{})
+	writer, watcher := site.On(t, db, services.Config{}), site.On(t, db, services.Config{})
 	writer.Published(site.Clicks()...)
 	done := make(chan struct{})
 	var watchers sync.WaitGroup

@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/featreg/featreg/internal/cache"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/store"
 	"github.com/featreg/featreg/models"
 )
@@ -13,7 +15,7 @@ import (
 // attachEvidence credits each outcome to the edited items that it was read through. A value
 // that was found stays proof, whatever other keys give later.
 func (tx *txn) attachEvidence(live *liveRead, result *models.LiveResult) error {
-	known, err := store.EvidenceOf(tx.db, live.change)
+	known, err := store.EvidenceOf(tx.DB, live.change)
 	if err != nil {
 		return err
 	}
@@ -27,8 +29,8 @@ func (tx *txn) attachEvidence(live *liveRead, result *models.LiveResult) error {
 				!slices.ContainsFunc(live.edits, func(e models.Edit) bool { return e.Ref() == item.Ref() && e.ChangesRead() }) {
 				continue
 			}
-			known[item.Ref()] = models.Evidence{Ref: item.Ref(), Outcome: outcome, Actor: tx.actor.Name, At: tx.now}
-			if err := store.SaveEvidence(tx.db, live.change, known[item.Ref()]); err != nil {
+			known[item.Ref()] = models.Evidence{Ref: item.Ref(), Outcome: outcome, Actor: tx.Actor.Name, At: tx.Now}
+			if err := store.SaveEvidence(tx.DB, live.change, known[item.Ref()]); err != nil {
 				return err
 			}
 		}
@@ -37,12 +39,12 @@ func (tx *txn) attachEvidence(live *liveRead, result *models.LiveResult) error {
 }
 
 // Evidence says what live reads have shown of a change's current version.
-func (r *Registry) Evidence(ctx context.Context, actor Actor, id int64) (models.ChangeEvidence, error) {
+func (r *Registry) Evidence(ctx context.Context, actor state.Actor, id int64) (models.ChangeEvidence, error) {
 	c, err := r.read(ctx, actor)
 	if err != nil {
 		return models.ChangeEvidence{}, err
 	}
-	change, edits, err := c.loadChange(id)
+	change, edits, err := c.LoadChange(id)
 	if err != nil {
 		return models.ChangeEvidence{}, err
 	}
@@ -52,7 +54,7 @@ func (r *Registry) Evidence(ctx context.Context, actor Actor, id int64) (models.
 
 // weighEvidence also returns the first edit for which a read is owed.
 func (c *call) weighEvidence(change *store.Change, edits []models.Edit) (sum models.ChangeEvidence, owed *models.Edit, err error) {
-	known, err := store.EvidenceOf(c.db, change)
+	known, err := store.EvidenceOf(c.DB, change)
 	if err != nil || len(known) == 0 && change.Status == models.Published { // not worth rebuilding a past catalog for
 		return models.ChangeEvidence{Version: change.Version}, nil, err
 	}
@@ -73,8 +75,8 @@ func (c *call) weighEvidence(change *store.Change, edits []models.Edit) (sum mod
 
 // readableEdits leaves out deletes, LOCAL_FILL, sources without features, and edits that alter no read.
 func (c *call) readableEdits(change *store.Change, edits []models.Edit) ([]models.Edit, error) {
-	key := partKey{of: change.Fingerprint, part: "readable " + c.outcomeKey(change)}
-	return cached(c.r.caches.edits, key, func() (readable []models.Edit, err error) {
+	key := state.PartKey{Of: change.Fingerprint, Part: "readable " + c.outcomeKey(change)}
+	return cache.GetOrCompute(c.r.replica.Caches().Edits, key, func() (readable []models.Edit, err error) {
 		_, after, err := c.outcome(change, edits)
 		for i := 0; err == nil && i < len(edits); i++ {
 			if edits[i].After != nil && edits[i].ChangesRead() && after.ReadersOf(edits[i].Ref(), 1) != nil {
@@ -86,13 +88,13 @@ func (c *call) readableEdits(change *store.Change, edits []models.Edit) ([]model
 }
 
 func (c *call) requiresLiveRead(name string) bool {
-	team, _ := c.directory.Team(name)
+	team, _ := c.Directory.Team(name)
 	return team.Policy.LiveRead
 }
 
 // owedLiveRead says which live read must come before anyone approves, or nothing.
 func (c *call) owedLiveRead(change *store.Change, edits []models.Edit) (models.Message, error) {
-	if c.changeStatus(change) == models.Approved || !slices.ContainsFunc(change.Teams, c.requiresLiveRead) {
+	if c.ChangeStatus(change) == models.Approved || !slices.ContainsFunc(change.Teams, c.requiresLiveRead) {
 		return models.Message{}, nil
 	}
 	sum, owed, err := c.weighEvidence(change, edits)

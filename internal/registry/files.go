@@ -4,99 +4,45 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io"
-	"iter"
 	"path"
-	"reflect"
 	"slices"
 
 	"github.com/featreg/featreg/auth"
 	"github.com/featreg/featreg/internal/budget"
 	"github.com/featreg/featreg/internal/catalog"
 	"github.com/featreg/featreg/internal/files"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/models"
 )
 
-// ExportList writes the published items that a list's query finds, on all its pages, or makes a template.
-// It returns the file's name. A query without a kind covers all three.
-func (r *Registry) ExportList(
-	ctx context.Context, actor Actor, options models.ExportOptions, query catalog.Query, out io.Writer,
-) (name string, err error) {
-	published, err := r.catalogForFiles(ctx, actor, auth.Read, cmp.Or(options.Revision, Latest))
-	if err != nil {
-		return "", err
-	}
-	if err := models.CheckField("q", query.Text, models.MaxQueryChars); err != nil {
-		return "", err
-	}
-	items := 0
-	for _, kind := range models.Kinds() {
-		if query.Kind == "" || query.Kind == kind {
-			items += published.Len(kind)
-		}
-	}
-	if err := budget.Reserve(ctx, files.WriteMemory(items, options)); err != nil {
-		return "", err
-	}
-	// A file can say which kind, team and tag it lists in full. Any other filter makes it partial.
-	options.Kind, options.Scope = query.Kind, models.Scope{Team: query.Team, Tag: query.Tag}
-	query.Kind, query.Team, query.Tag, query.Sort, query.Descending, query.Offset, query.Limit = "", "", "", "", false, 0, 0
-	source := r.describeForFiles(published)
-	if source.Partial = !reflect.ValueOf(query).IsZero(); source.Partial {
-		source.All = func(kind models.Kind) iter.Seq[*models.Item] {
-			query.Kind, query.Sort, query.Limit = kind, catalog.ByID, published.Len(kind)
-			return itemsOf(slices.Values(published.Find(query).Entries))
-		}
-	}
-	return files.Write(out, source, options)
-}
-
-func (r *Registry) catalogForFiles(ctx context.Context, actor Actor, action auth.Action, revision int64) (*catalog.Catalog, error) {
+func (r *Registry) catalogForFiles(ctx context.Context, actor state.Actor, action auth.Action, revision int64) (*catalog.Catalog, error) {
 	if err := r.prepare(ctx, actor, action); err != nil {
 		return nil, err
 	}
-	return r.Catalog(ctx, actor, revision)
+	return r.browse.Catalog(ctx, actor, revision)
 }
 
-func (r *Registry) describeForFiles(published *catalog.Catalog) files.Catalog {
-	return files.Catalog{
-		Registry: r.Identity(), Revision: published.Revision, Schema: r.Schema(), Site: r.Assumptions(),
-		Get: published.Item,
-		All: func(kind models.Kind) iter.Seq[*models.Item] { return itemsOf(published.All(kind)) },
-	}
-}
-
-func itemsOf(entries iter.Seq[*catalog.Entry]) iter.Seq[*models.Item] {
-	return func(yield func(*models.Item) bool) {
-		for entry := range entries {
-			if !yield(entry.Item) {
-				return
-			}
-		}
-	}
-}
-
-func (r *Registry) readFiles(ctx context.Context, actor Actor, action auth.Action, inputs []models.File, options models.ImportOptions) (*files.Import, error) {
-	published, err := r.catalogForFiles(ctx, actor, action, Latest)
+func (r *Registry) readFiles(ctx context.Context, actor state.Actor, action auth.Action, inputs []models.File, options models.ImportOptions) (*files.Import, error) {
+	published, err := r.catalogForFiles(ctx, actor, action, state.Latest)
 	if err != nil {
 		return nil, err
 	}
 	if len(inputs) == 0 {
 		return nil, models.RefuseField("file", "choose a file to import")
 	}
-	return files.Read(inputs, r.describeForFiles(published), options, budget.Reserved(ctx))
+	return files.Read(inputs, r.browse.DescribeForFiles(published), options, budget.Reserved(ctx))
 }
 
 // PlanFiles works out what files would do, and saves nothing. Whatever is wrong in
 // them is among the plan's checks, with its row and column, and is not an error.
-func (r *Registry) PlanFiles(ctx context.Context, actor Actor, inputs []models.File, options models.ImportOptions) (*models.FilePlan, error) {
+func (r *Registry) PlanFiles(ctx context.Context, actor state.Actor, inputs []models.File, options models.ImportOptions) (*models.FilePlan, error) {
 	imported, err := r.readFiles(ctx, actor, auth.Read, inputs, options)
 	if err != nil {
 		return nil, err
 	}
 	plan, err := r.Plan(ctx, actor, imported.Ops)
 	result := &models.FilePlan{
-		Revision: r.view.Load().catalog.Revision, Tally: models.TallyOf(plan.Edits),
+		Revision: r.replica.View().Catalog.Revision, Tally: models.TallyOf(plan.Edits),
 		Edits: append([]models.Edit{}, plan.Edits...), Conflicts: []models.Conflict{},
 	}
 	refusal, isRefusal := errors.AsType[*models.Error](err)
@@ -117,7 +63,7 @@ func (r *Registry) PlanFiles(ctx context.Context, actor Actor, inputs []models.F
 // driftWarnings names the edits that could not be published, going by the last scan.
 func (r *Registry) driftWarnings(edits []models.Edit) []models.Problem {
 	var problems []models.Problem
-	for _, conflict := range r.knownDrift(edits) {
+	for _, conflict := range r.drift.conflictsWith(edits) {
 		report := models.Report{Ref: conflict.Ref()}
 		report.Warn(models.CodeDrifted, "", models.Say("its row was edited with SQL; adopt that drift or put it back before publishing"))
 		problems = append(problems, report.Problems...)
@@ -138,7 +84,7 @@ func staleFileProblems(conflicts []models.Conflict) []models.Problem {
 
 // ImportFiles opens the change that files ask for, or finds the one that they opened
 // before. A refusal's problems have their place in the files as their Path.
-func (r *Registry) ImportFiles(ctx context.Context, actor Actor, inputs []models.File, options models.ImportOptions) (*models.Imported, error) {
+func (r *Registry) ImportFiles(ctx context.Context, actor state.Actor, inputs []models.File, options models.ImportOptions) (*models.Imported, error) {
 	imported, err := r.readFiles(ctx, actor, auth.Propose, inputs, options)
 	if err != nil {
 		return nil, err

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/testkit"
 	"github.com/featreg/featreg/internal/testkit/heap"
 	"github.com/featreg/featreg/internal/testkit/site"
@@ -23,7 +23,7 @@ func clientFiles(count int, prefix string) []string {
 }
 
 func (s *timedSite) countRouters(text string) int {
-	return must(s.Fleet(s.t.Context(), s.Viewer, models.RouterFilter{Text: text}, registry.Window{}))(s.t).Total
+	return must(s.Fleet(s.t.Context(), s.Viewer, models.RouterFilter{Text: text}, state.Window{}))(s.t).Total
 }
 
 func TestLongListsOfClientFilesTakeBoundedMemoryAndComeInShortPages(t *testing.T) {
@@ -39,7 +39,7 @@ func TestLongListsOfClientFilesTakeBoundedMemoryAndComeInShortPages(t *testing.T
 		}
 	}
 	equal(t, s.countRouters("real"), 1)
-	page := must(s.Fleet(t.Context(), s.Viewer, models.RouterFilter{}, registry.Window{Limit: 1000}))(t)
+	page := must(s.Fleet(t.Context(), s.Viewer, models.RouterFilter{}, state.Window{Limit: 1000}))(t)
 	if size := len(must(json.Marshal(page))(t)); size > 8<<20 || page.Next == "" {
 		t.Errorf("a page of %d routers takes %d bytes, and its next is %q", len(page.Items), size, page.Next)
 	}
@@ -83,7 +83,7 @@ func TestALargeFleetOnOneTokenOutlivesItsDeploys(t *testing.T) {
 		}
 	}
 	current := models.RouterFilter{State: models.RouterCurrent}
-	equal(t, must(s.Fleet(t.Context(), s.Viewer, current, registry.Window{}))(t).Total, pods)
+	equal(t, must(s.Fleet(t.Context(), s.Viewer, current, state.Window{}))(t).Total, pods)
 }
 
 func TestClientFilesReachOtherReplicasAndAreStoredOnce(t *testing.T) {
@@ -101,7 +101,7 @@ func TestClientFilesReachOtherReplicasAndAreStoredOnce(t *testing.T) {
 		other := s.replica()
 		becomes(t, `[["b.json","a.json"],["b.json","a.json"],[],null]`, func() string {
 			var lists [][]string
-			for _, router := range must(other.Fleet(t.Context(), s.Viewer, models.RouterFilter{}, registry.Window{}))(t).Items {
+			for _, router := range must(other.Fleet(t.Context(), s.Viewer, models.RouterFilter{}, state.Window{}))(t).Items {
 				lists = append(lists, router.ClientFiles)
 			}
 			return string(must(json.Marshal(lists))(t))

@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/testkit"
 	"github.com/featreg/featreg/internal/testkit/fleet"
 	"github.com/featreg/featreg/internal/testkit/site"
@@ -16,7 +16,7 @@ import (
 // fleetLine writes each router by a pattern in which name, state and lag stand for themselves.
 func (s *timedSite) fleetLine(pattern string) string {
 	var lines []string
-	for _, router := range must(s.Fleet(s.t.Context(), s.Viewer, models.RouterFilter{}, registry.Window{}))(s.t).Items {
+	for _, router := range must(s.Fleet(s.t.Context(), s.Viewer, models.RouterFilter{}, state.Window{}))(s.t).Items {
 		lines = append(lines, strings.NewReplacer("name", router.Name, "state", string(router.State), "lag", fmt.Sprint(router.Lag)).Replace(pattern))
 	}
 	return strings.Join(lines, ", ")

@@ -11,15 +11,16 @@ import (
 
 	"github.com/featreg/featreg/auth"
 	"github.com/featreg/featreg/internal/database"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/store"
 	"github.com/featreg/featreg/models"
 )
 
 // frozen says which window keeps a change from being published at a time, or nothing.
 // Metadata can change, since routers do not see it, but no item can leave a frozen team.
-func (d *delivery) frozen(change *store.Change, edits []models.Edit, at time.Time) models.Message {
+func frozen(d *state.View, change *store.Change, edits []models.Edit, at time.Time) models.Message {
 	isHeld := func(edit models.Edit) bool { return edit.TouchesRow() || edit.Drift != nil || len(edit.Teams()) > 1 }
-	for _, freeze := range d.freezes {
+	for _, freeze := range d.Freezes {
 		if freeze.Holds(at) && freeze.Concerns(change.Teams) && slices.ContainsFunc(edits, isHeld) {
 			_, until := freeze.Next(at)
 			return models.Say("publishing is frozen until %s: %s", until.UTC().Format("2006-01-02 15:04 UTC"), freeze.Reason)
@@ -30,15 +31,15 @@ func (d *delivery) frozen(change *store.Change, edits []models.Edit, at time.Tim
 
 // holds lists what keeps even an approved change from being published now.
 func (c *call) holds(change *store.Change, edits []models.Edit) []models.Message {
-	return slices.DeleteFunc([]models.Message{c.frozen(change, edits, c.now), c.heldByCanary(change, edits)}, models.Message.IsZero)
+	return slices.DeleteFunc([]models.Message{frozen(c.View, change, edits, c.Now), heldByCanary(c.View, change, edits)}, models.Message.IsZero)
 }
 
 func (c *call) comingFreezes() []models.Freeze {
-	return slices.DeleteFunc(append([]models.Freeze{}, c.freezes...), func(f models.Freeze) bool { return f.Over(c.now) })
+	return slices.DeleteFunc(append([]models.Freeze{}, c.Freezes...), func(f models.Freeze) bool { return f.Over(c.Now) })
 }
 
 // Freezes lists the windows that hold now or will later.
-func (r *Registry) Freezes(ctx context.Context, actor Actor) ([]models.Freeze, error) {
+func (r *Registry) Freezes(ctx context.Context, actor state.Actor) ([]models.Freeze, error) {
 	c, err := r.read(ctx, actor)
 	if err != nil {
 		return nil, err
@@ -55,27 +56,27 @@ func FreezeScope(team string) auth.Scope {
 }
 
 // AddFreeze sets a freeze window. A team's own admins may set one for it.
-func (r *Registry) AddFreeze(ctx context.Context, actor Actor, request models.NewFreeze) (models.Freeze, error) {
+func (r *Registry) AddFreeze(ctx context.Context, actor state.Actor, request models.NewFreeze) (models.Freeze, error) {
 	freeze := models.Freeze{NewFreeze: request, By: actor.Name}
 	freeze.Reason, freeze.From, freeze.Until = strings.TrimSpace(request.Reason), storedTime(request.From), storedTime(request.Until)
 	if handle, ok := models.Handle(request.Team); ok {
 		freeze.Team = handle
 	}
 	err := r.write(ctx, actor, func(tx *txn) error {
-		if err := tx.require(auth.Manage, FreezeScope(freeze.Team)); err != nil {
+		if err := tx.Require(auth.Manage, FreezeScope(freeze.Team)); err != nil {
 			return err
 		}
-		if err := freeze.Check(tx.now); err != nil {
+		if err := freeze.Check(tx.Now); err != nil {
 			return err
 		}
-		if _, exists := tx.directory.Team(freeze.Team); !exists && freeze.Team != "" {
+		if _, exists := tx.Directory.Team(freeze.Team); !exists && freeze.Team != "" {
 			return models.RefuseField("team", "there is no team %q", request.Team)
 		}
 		if len(tx.comingFreezes()) >= models.MaxFreezes {
 			return models.Refuse(models.TooLarge, "there can be up to %s freeze windows", models.MaxFreezes)
 		}
-		tx.deliveryChanged()
-		if err := store.AddFreeze(tx.db, &freeze, database.MillisOf(tx.now)); err != nil {
+		tx.TimetableChanged()
+		if err := store.AddFreeze(tx.DB, &freeze, database.MillisOf(tx.Now)); err != nil {
 			return err
 		}
 		return tx.auditFreeze("freeze.added", freeze)
@@ -86,28 +87,28 @@ func (r *Registry) AddFreeze(ctx context.Context, actor Actor, request models.Ne
 func storedTime(t time.Time) time.Time { return database.MillisOf(t).Time() }
 
 // DeleteFreeze lifts a freeze window.
-func (r *Registry) DeleteFreeze(ctx context.Context, actor Actor, id int64) error {
+func (r *Registry) DeleteFreeze(ctx context.Context, actor state.Actor, id int64) error {
 	return r.write(ctx, actor, func(tx *txn) error {
-		at := slices.IndexFunc(tx.freezes, func(f models.Freeze) bool { return f.ID == id })
+		at := slices.IndexFunc(tx.Freezes, func(f models.Freeze) bool { return f.ID == id })
 		if at < 0 {
-			if err := tx.require(auth.Manage, auth.Anywhere); err != nil {
+			if err := tx.Require(auth.Manage, auth.Anywhere); err != nil {
 				return err
 			}
 			return models.Refuse(models.NotFound, "there is no freeze window %s", id)
 		}
-		if err := tx.require(auth.Manage, FreezeScope(tx.freezes[at].Team)); err != nil {
+		if err := tx.Require(auth.Manage, FreezeScope(tx.Freezes[at].Team)); err != nil {
 			return err
 		}
-		tx.deliveryChanged()
-		if err := store.DeleteFreeze(tx.db, id); err != nil {
+		tx.TimetableChanged()
+		if err := store.DeleteFreeze(tx.DB, id); err != nil {
 			return err
 		}
-		return tx.auditFreeze("freeze.deleted", tx.freezes[at])
+		return tx.auditFreeze("freeze.deleted", tx.Freezes[at])
 	})
 }
 
 func (tx *txn) auditFreeze(action string, f models.Freeze) error {
 	detail := fmt.Sprintf("%s to %s, %s, %s: %s", f.From.Format(time.RFC3339), f.Until.Format(time.RFC3339),
 		cmp.Or(f.Repeat, "once"), cmp.Or(f.Team, "all teams"), f.Reason)
-	return tx.audit(action, "freeze/"+strconv.FormatInt(f.ID, 10), detail)
+	return tx.Audit(action, "freeze/"+strconv.FormatInt(f.ID, 10), detail)
 }

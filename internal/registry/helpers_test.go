@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/testkit"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
@@ -68,12 +68,12 @@ func refusal[T any](_ T, err error) func(*testing.T, models.ErrorCode, ...string
 	}
 }
 
-func propose(t *testing.T, s *site.Site, actor registry.Actor, ops ...models.Op) (*models.ChangeDetail, error) {
+func propose(t *testing.T, s *site.Site, actor state.Actor, ops ...models.Op) (*models.ChangeDetail, error) {
 	t.Helper()
 	return s.Propose(t.Context(), actor, models.Proposal{Title: "A change", Ops: ops})
 }
 
 func item(t *testing.T, s *site.Site, kind models.Kind, id int64) *models.Item {
 	t.Helper()
-	return must(s.Item(t.Context(), s.Viewer, models.Ref{Kind: kind, ID: id}, registry.Latest))(t)
+	return must(s.Item(t.Context(), s.Viewer, models.Ref{Kind: kind, ID: id}, state.Latest))(t)
 }

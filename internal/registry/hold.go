@@ -9,70 +9,44 @@ import (
 
 	"github.com/featreg/featreg/auth"
 	"github.com/featreg/featreg/internal/database"
+	"github.com/featreg/featreg/internal/notify"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/store"
 	"github.com/featreg/featreg/models"
 )
 
 const holdSubject = "hold"
 
-func (d *delivery) isHeld() bool { return d.hold != nil }
-
-// requireNotHeld refuses to start what the hold would only keep waiting.
-func (d *delivery) requireNotHeld() error {
-	if d.isHeld() {
-		return models.Refuse(models.Conflicting,
-			"schedules, stages, canaries and notifications are on hold after a restore; an admin must resume them first")
-	}
-	return nil
-}
-
-// servedCanaries are those that routers get. One from a backup may have been aborted since, for harming them.
-func (d *delivery) servedCanaries() []*Canary {
-	if d.isHeld() {
-		return nil
-	}
-	return d.canaries
-}
-
-// HeldSince returns when timed work and notifications were put on hold, or the zero time if they run.
-func (r *Registry) HeldSince() time.Time {
-	hold := r.view.Load().hold
-	if hold == nil {
-		return time.Time{}
-	}
-	return hold.HeldSince.Time()
-}
-
 // Hold shows an admin of all teams what waits to be resumed.
-func (r *Registry) Hold(ctx context.Context, actor Actor) (models.Hold, error) {
-	c, err := r.readAsAdmin(ctx, actor)
+func (r *Registry) Hold(ctx context.Context, actor state.Actor) (models.Hold, error) {
+	c, err := r.replica.ReadAsAdmin(ctx, actor)
 	if err != nil {
 		return models.Hold{}, err
 	}
-	return c.describeHold()
+	return describeHold(c)
 }
 
 func noHold() models.Hold {
 	return models.Hold{Rollouts: []models.Rollout{}, Queues: []models.HeldQueue{}}
 }
 
-func (c *call) describeHold() (models.Hold, error) {
+func describeHold(c *state.Call) (models.Hold, error) {
 	hold := noHold()
-	if !c.isHeld() {
+	if !c.IsHeld() {
 		return hold, nil
 	}
 	hold.Held = true
-	hold.Since = c.hold.HeldSince.Time()
+	hold.Since = c.Hold.HeldSince.Time()
 	seen := sha256.New()
-	fmt.Fprintln(seen, c.hold.HeldSince)
+	fmt.Fprintln(seen, c.Hold.HeldSince)
 
-	for _, ro := range c.rollouts {
+	for _, ro := range c.Rollouts {
 		if ro.State == models.RolloutActive {
-			hold.Rollouts = append(hold.Rollouts, c.describeRollout(ro))
+			hold.Rollouts = append(hold.Rollouts, c.DescribeRollout(ro))
 			fmt.Fprintln(seen, ro.Stamp)
 		}
 	}
-	endpoints, err := c.statusOf(c.endpoints...)
+	endpoints, err := notify.StatusOf(c, c.Endpoints...)
 	if err != nil {
 		return models.Hold{}, fmt.Errorf("count the waiting notifications: %w", err)
 	}
@@ -92,29 +66,29 @@ func (c *call) describeHold() (models.Hold, error) {
 }
 
 // SetHold starts a hold, for a database that was restored with its own tools. A second call changes nothing.
-func (r *Registry) SetHold(ctx context.Context, actor Actor) error {
+func (r *Registry) SetHold(ctx context.Context, actor state.Actor) error {
 	return r.write(ctx, actor, func(tx *txn) error {
-		if err := tx.require(auth.Manage, auth.Everywhere); err != nil {
+		if err := tx.Require(auth.Manage, auth.Everywhere); err != nil {
 			return err
 		}
-		if tx.isHeld() {
+		if tx.IsHeld() {
 			return nil
 		}
-		tx.deliveryChanged()
-		if err := store.SaveHold(tx.db, database.MillisOf(tx.now)); err != nil {
+		tx.TimetableChanged()
+		if err := store.SaveHold(tx.DB, database.MillisOf(tx.Now)); err != nil {
 			return fmt.Errorf("set the hold: %w", err)
 		}
-		return tx.audit("hold.set", holdSubject, "")
+		return tx.Audit("hold.set", holdSubject, "")
 	})
 }
 
 // Resume ends the hold. It drops what the admin names, and lets the rest go ahead.
-func (r *Registry) Resume(ctx context.Context, actor Actor, request models.Resumption) error {
+func (r *Registry) Resume(ctx context.Context, actor state.Actor, request models.Resumption) error {
 	return r.write(ctx, actor, func(tx *txn) error {
-		if err := tx.require(auth.Manage, auth.Everywhere); err != nil {
+		if err := tx.Require(auth.Manage, auth.Everywhere); err != nil {
 			return err
 		}
-		hold, err := tx.describeHold()
+		hold, err := describeHold(tx.Call)
 		if err != nil {
 			return err
 		}
@@ -131,15 +105,15 @@ func (r *Registry) Resume(ctx context.Context, actor Actor, request models.Resum
 		}
 		for _, waiting := range hold.Rollouts {
 			drop := slices.Contains(request.DropChanges, waiting.ChangeID)
-			if err := tx.resumeOrDrop(tx.rollout(waiting.ChangeID), drop); err != nil {
+			if err := tx.resumeOrDrop(tx.RolloutOf(waiting.ChangeID), drop); err != nil {
 				return fmt.Errorf("end the hold on change %d: %w", waiting.ChangeID, err)
 			}
 		}
-		tx.deliveryChanged()
-		if err := store.DeleteHold(tx.db); err != nil {
+		tx.TimetableChanged()
+		if err := store.DeleteHold(tx.DB); err != nil {
 			return fmt.Errorf("end the hold: %w", err)
 		}
-		return tx.audit("hold.resumed", holdSubject, "held since "+hold.Since.UTC().Format(time.RFC3339))
+		return tx.Audit("hold.resumed", holdSubject, "held since "+hold.Since.UTC().Format(time.RFC3339))
 	})
 }
 
@@ -164,15 +138,15 @@ func checkResumption(hold models.Hold, request models.Resumption) error {
 }
 
 func (tx *txn) dropQueue(queue models.HeldQueue) error {
-	if err := store.DropQueue(tx.db, queue.EndpointID, "dropped by "+tx.actor.Name+" after a restore"); err != nil {
+	if err := store.DropQueue(tx.DB, queue.EndpointID, "dropped by "+tx.Actor.Name+" after a restore"); err != nil {
 		return fmt.Errorf("drop the queue of endpoint %d: %w", queue.EndpointID, err)
 	}
-	return tx.audit("endpoint.dropped", endpointSubject(queue.EndpointID), fmt.Sprint("notifications: ", queue.Pending))
+	return tx.Audit("endpoint.dropped", notify.EndpointSubject(queue.EndpointID), fmt.Sprint("notifications: ", queue.Pending))
 }
 
-func (tx *txn) resumeOrDrop(ro *rollout, drop bool) error {
+func (tx *txn) resumeOrDrop(ro *state.Rollout, drop bool) error {
 	if drop {
-		return tx.halt(ro, new(*ro.change), models.Say("%s dropped it after a restore", tx.actor.Name))
+		return tx.halt(ro, new(*ro.Change), models.Say("%s dropped it after a restore", tx.Actor.Name))
 	}
 	record := ro.Rollout
 	if record.Kind == models.RolloutCanary {
@@ -180,27 +154,4 @@ func (tx *txn) resumeOrDrop(ro *rollout, drop bool) error {
 	}
 	// Saving gives it a new stamp, so a round of timed work that met the hold cannot suspend it for that.
 	return tx.saveRollout(record)
-}
-
-// logHold says in this replica's log when it finds a hold, and when that ends.
-func (r *Registry) logHold(ctx context.Context) {
-	var logged time.Time
-	for {
-		changed := r.Changed()
-		since := r.HeldSince()
-		switch {
-		case since.Equal(logged):
-		case since.IsZero():
-			r.log.InfoContext(ctx, "timed work and notifications are resumed")
-		default:
-			r.log.WarnContext(ctx, "timed work and notifications are on hold after a restore; "+
-				"an admin resumes them from the banner on any page, or with `featreg hold resume`", "since", since)
-		}
-		logged = since
-		select {
-		case <-ctx.Done():
-			return
-		case <-changed:
-		}
-	}
 }

@@ -5,7 +5,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/browse"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/testkit"
 	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/fleet"
@@ -15,7 +16,7 @@ import (
 
 func (s *timedSite) setHold() {
 	s.t.Helper()
-	assert.NoError(s.t, s.SetHold(s.t.Context(), registry.Operator()))
+	assert.NoError(s.t, s.SetHold(s.t.Context(), state.Operator()))
 }
 
 func (s *timedSite) scheduledInAnHour(ops ...models.Op) int64 {
@@ -56,7 +57,7 @@ func TestAHoldKeepsSchedulesAndStagesWaitingOnEveryReplica(t *testing.T) {
 		assert.Equal(t, s.stands(dropped), "approved, schedule halted admin dropped it after a restore")
 		assert.Equal(t, storedField(t, db), "clk7")
 		assert.Equal(t, s.told(), "schedule.suspended A change")
-		entries := assert.Must(s.Audit(t.Context(), s.Admin, registry.AuditFilter{Subject: "hold"}, registry.Window{}))(t).Items
+		entries := assert.Must(s.Audit(t.Context(), s.Admin, browse.AuditFilter{Subject: "hold"}, state.Window{}))(t).Items
 		assert.Len(t, entries, 2)
 		assert.Equal(t, fmt.Sprintln(entries[1].Actor, entries[1].Action, entries[0].Actor, entries[0].Action),
 			"(operator) hold.set admin hold.resumed\n")

@@ -6,7 +6,9 @@ import (
 	"time"
 
 	"github.com/featreg/featreg/auth"
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/accounts"
+	"github.com/featreg/featreg/internal/services"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/testkit"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
@@ -16,14 +18,14 @@ func atProvider(account auth.Account, name string, roles ...models.Grant) auth.P
 	return auth.Person{Account: account, Name: name, Roles: roles}
 }
 
-func signedInAs(t *testing.T, s *site.Site, person auth.Person) registry.Actor {
+func signedInAs(t *testing.T, s *site.Site, person auth.Person) state.Actor {
 	t.Helper()
 	return must(s.BySession(t.Context(), must(s.SignInAs(t.Context(), person, ""))(t).Secret, ""))(t)
 }
 
 func TestAnAccountStaysOneUserAndItsRolesFollowItsGroups(t *testing.T) {
 	testkit.EachDatabase(t, func(t *testing.T, db *testkit.Database) {
-		s := site.On(t, db, registry.Config{})
+		s := site.On(t, db, services.Config{})
 		roles := func() string { return fmt.Sprint(must(s.User(t.Context(), s.Admin, "lead"))(t).AllRoles()) }
 		refusal(s.SignInAs(t.Context(), atProvider("oidc:a", "Lead"), ""))(t, models.Forbidden, "none of the groups")
 		refusal(s.User(t.Context(), s.Admin, "lead"))(t, models.NotFound)
@@ -45,8 +47,8 @@ func TestAnAccountStaysOneUserAndItsRolesFollowItsGroups(t *testing.T) {
 }
 
 func TestAnAccountBecomesALocalUserOnlyOnceTheOperatorLinksThem(t *testing.T) {
-	s := site.On(t, testkit.SQLite(t), registry.Config{Providers: registry.Providers{SameNames: true}})
-	ctx, operator := t.Context(), registry.Operator()
+	s := site.On(t, testkit.SQLite(t), services.Config{Providers: accounts.Providers{SameNames: true}})
+	ctx, operator := t.Context(), state.Operator()
 	must(s.UpdateUser(ctx, s.Admin, "owner", models.UserUpdate{Email: new("owner@example.com")}))(t)
 	byEmail := atProvider("oidc:a", "second", "reviewer")
 	byEmail.Email = "Owner@example.com"
@@ -71,12 +73,12 @@ func TestAnAccountBecomesALocalUserOnlyOnceTheOperatorLinksThem(t *testing.T) {
 
 func TestTwoProvidersShareAUserOnlyOnTheOperatorsWord(t *testing.T) {
 	db := testkit.SQLite(t)
-	s := site.On(t, db, registry.Config{})
+	s := site.On(t, db, services.Config{})
 	author := signedInAs(t, s, atProvider("ldap:a", "lead", "reviewer"))
 	change := must(propose(t, s, author, site.Clicks()...))(t)
 	refusal(s.SignInAs(t.Context(), atProvider("oidc:b", "lead", "reviewer"), ""))(t, models.Forbidden, "user link")
 
-	s = site.On(t, db, registry.Config{Providers: registry.Providers{SameNames: true}})
+	s = site.On(t, db, services.Config{Providers: accounts.Providers{SameNames: true}})
 	refusal(s.SignInAs(t.Context(), atProvider("ldap:c", "lead", "reviewer"), ""))(t, models.Forbidden, "user link")
 	again := signedInAs(t, s, atProvider("oidc:b", "Lead", "reviewer"))
 	equal(t, again.Name, author.Name)
@@ -86,13 +88,13 @@ func TestTwoProvidersShareAUserOnlyOnTheOperatorsWord(t *testing.T) {
 
 func TestRolesLapseUnlessTheProviderConfirmsThem(t *testing.T) {
 	var clock clock
-	s := site.On(t, testkit.SQLite(t), registry.Config{Now: clock.now})
+	s := site.On(t, testkit.SQLite(t), services.Config{Now: clock.now})
 	person := atProvider("oidc:a", "lead", "reviewer")
 	equal(t, must(s.SignInAs(t.Context(), person, ""))(t).ExpiresAt.Sub(clock.now()), 12*time.Hour)
 	mayReviewAfter := func(days int) bool {
 		clock.pass(time.Duration(days) * 24 * time.Hour)
 		site.Check(t, s.RecheckGroups(t.Context()))
-		return s.Authorize(registry.As("lead"), auth.Review, auth.Everywhere) == nil
+		return s.Authorize(state.As("lead"), auth.Review, auth.Everywhere) == nil
 	}
 	equal(t, mayReviewAfter(6), true)
 	equal(t, mayReviewAfter(1), false)

@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/featreg/featreg/internal/catalog"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/store"
 	"github.com/featreg/featreg/models"
 )
@@ -13,7 +14,7 @@ import (
 // Impact lists the features and registrations that a change affects, each with the read
 // of a sample key before and after. Empty parts of the sample are made up. The window's
 // cursor is the number of items to skip.
-func (r *Registry) Impact(ctx context.Context, actor Actor, id int64, sample models.KeyInput, w Window) (models.Impact, error) {
+func (r *Registry) Impact(ctx context.Context, actor state.Actor, id int64, sample models.KeyInput, w state.Window) (models.Impact, error) {
 	c, err := r.read(ctx, actor)
 	if err != nil {
 		return models.Impact{}, err
@@ -31,7 +32,7 @@ func (r *Registry) Impact(ctx context.Context, actor Actor, id int64, sample mod
 	if err != nil {
 		return models.Impact{}, store.ErrBadCursor()
 	}
-	change, edits, err := c.loadChange(id)
+	change, edits, err := c.LoadChange(id)
 	if err != nil {
 		return models.Impact{}, err
 	}
@@ -39,9 +40,9 @@ func (r *Registry) Impact(ctx context.Context, actor Actor, id int64, sample mod
 	if err != nil {
 		return models.Impact{}, err
 	}
-	room := c.roomFor(len(edits))
-	key := partKey{of: change.Fingerprint, part: c.outcomeKey(change)}
-	reach, err := cachedWithRoom(r.caches.reaches, key, room, func() (*catalog.Reach, error) {
+	room := c.RoomFor(len(edits))
+	key := state.PartKey{Of: change.Fingerprint, Part: c.outcomeKey(change)}
+	reach, err := state.CachedWithRoom(r.reaches, key, room, func() (*catalog.Reach, error) {
 		return catalog.ReachOf(before, after, edits), nil
 	})
 	if err != nil {

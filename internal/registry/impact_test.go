@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
 )
@@ -63,7 +63,7 @@ registration 500231: HGET u_7 clk7 on user-clicks -> HGET u_7 clk30 on user-clic
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			impact := must(s.Impact(t.Context(), s.Viewer, s.Proposed(test.ops...).ID, models.KeyInput{Key: "7"}, registry.Window{}))(t)
+			impact := must(s.Impact(t.Context(), s.Viewer, s.Proposed(test.ops...).ID, models.KeyInput{Key: "7"}, state.Window{}))(t)
 			equal(t, effectLines(impact), test.want)
 			equal(t, impact.KeyChanges, strings.Count(test.want, "KEY"))
 			equal(t, impact.Features+impact.Registrations, len(impact.Items))
@@ -75,8 +75,8 @@ func TestImpactIsPagedAndStaysWhatItWasOncePublished(t *testing.T) {
 	s := site.New(t)
 	s.Published(site.Many(60)...)
 	change := s.Proposed(site.Put(models.Datasource, site.FirstSource, `{"source_config": {"clientId": "moved"}}`))
-	impactAt := func(actor registry.Actor, cursor string) (models.Impact, error) {
-		return s.Impact(t.Context(), actor, change.ID, models.KeyInput{}, registry.Window{Cursor: cursor, Limit: 4})
+	impactAt := func(actor state.Actor, cursor string) (models.Impact, error) {
+		return s.Impact(t.Context(), actor, change.ID, models.KeyInput{}, state.Window{Cursor: cursor, Limit: 4})
 	}
 	first := must(impactAt(s.Viewer, ""))(t)
 	last := must(impactAt(s.Viewer, first.Next))(t)

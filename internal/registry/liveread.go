@@ -8,18 +8,13 @@ import (
 	"slices"
 
 	"github.com/featreg/featreg/auth"
+	"github.com/featreg/featreg/internal/fleet"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/models"
 )
 
-// Trier has a router read through items that need not be published.
-type Trier func(context.Context, models.Trial) (models.TrialAnswer, error)
-
 func errNothingToRead() *models.Error {
 	return models.Refuse(models.Conflicting, "nothing here is read through the router")
-}
-
-func errNoRouter() *models.Error {
-	return models.Refuse(models.Conflicting, "live reads are off; an operator turns them on with --router-url and --router-token")
 }
 
 func errRouterNotAsked(cause error) *models.Error {
@@ -28,13 +23,13 @@ func errRouterNotAsked(cause error) *models.Error {
 
 // LiveRead reads the values of sample keys through the operator's router. The read is
 // audited before it is made. On a change, its outcomes become evidence for that version.
-func (r *Registry) LiveRead(ctx context.Context, actor Actor, request models.LiveRead) (*models.LiveResult, error) {
+func (r *Registry) LiveRead(ctx context.Context, actor state.Actor, request models.LiveRead) (*models.LiveResult, error) {
 	live, err := r.planLiveRead(ctx, actor, request.LiveTarget, &request.Keys)
 	if err != nil {
 		return nil, err
 	}
 	err = r.write(ctx, actor, func(tx *txn) error {
-		if err := tx.require(auth.Propose, auth.Anywhere); err != nil {
+		if err := tx.Require(auth.Propose, auth.Anywhere); err != nil {
 			return err
 		}
 		return tx.auditLiveRead(live, request.Keys)
@@ -51,7 +46,7 @@ func (r *Registry) LiveRead(ctx context.Context, actor Actor, request models.Liv
 }
 
 // LiveNeeds says which sample keys a live read would take, or why there can be none.
-func (r *Registry) LiveNeeds(ctx context.Context, actor Actor, target models.LiveTarget) (needs models.LiveNeeds, err error) {
+func (r *Registry) LiveNeeds(ctx context.Context, actor state.Actor, target models.LiveTarget) (needs models.LiveNeeds, err error) {
 	live, err := r.planLiveRead(ctx, actor, target, nil)
 	if refusal, refused := errors.AsType[*models.Error](err); refused {
 		return models.LiveNeeds{Refusal: refusal.Message}, nil
@@ -71,9 +66,9 @@ func (r *Registry) LiveNeeds(ctx context.Context, actor Actor, target models.Liv
 // LiveNeedsOf is [Registry.LiveNeeds] for a registration that is still being typed.
 func (r *Registry) LiveNeedsOf(registration *models.Item) models.LiveNeeds {
 	switch {
-	case r.config.Trier == nil:
-		return models.LiveNeeds{Refusal: errNoRouter().Message}
-	case registration.IsLocalFill(r.config.Assumptions):
+	case !r.fleet.HasLiveReads():
+		return models.LiveNeeds{Refusal: fleet.ErrNoRouter().Message}
+	case registration.IsLocalFill(r.replica.Assumptions()):
 		return models.LiveNeeds{Refusal: errNothingToRead().Message}
 	}
 	return models.LiveNeeds{Names: r.namesFor(registration)}
@@ -84,13 +79,13 @@ func (r *Registry) namesFor(registration *models.Item) []string {
 	if registration == nil {
 		return []string{models.VarIDs}
 	}
-	return slices.DeleteFunc(registration.Recipe(r.config.Assumptions).Needs, func(name string) bool { return name == "" })
+	return slices.DeleteFunc(registration.Recipe(r.replica.Assumptions()).Needs, func(name string) bool { return name == "" })
 }
 
 // auditLiveRead continues in further entries where one would be cut, so that long keys cannot hide others.
 func (tx *txn) auditLiveRead(live *liveRead, keys models.SampleKeys) error {
 	for part := range slices.Chunk([]rune(models.MaskText(live.auditDetail(keys))), models.MaxCommentChars) {
-		if err := tx.audit("values.read", live.auditSubject(), string(part)); err != nil {
+		if err := tx.Audit("values.read", live.auditSubject(), string(part)); err != nil {
 			return err
 		}
 	}
@@ -138,7 +133,7 @@ func (l *liveRead) read(ctx context.Context, keys models.SampleKeys) (*models.Li
 			trial.Chains, places = append(trial.Chains, l.forRouter(*s.after)), append(places, &shown.After)
 		}
 	}
-	answer, err := l.r.config.Trier(ctx, trial)
+	answer, err := l.r.fleet.Try(ctx, trial)
 	if err == nil && len(answer.Readings) != len(places) {
 		err = errors.New("its answer is incomplete")
 	}

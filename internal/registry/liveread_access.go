@@ -18,11 +18,11 @@ import (
 func (l *liveRead) mayReadValues(chain models.Chain) error {
 	team := chain.Feature.Meta.Team
 	if l.isReviewed(chain) {
-		team = l.catalog.Item(chain.Feature.Ref()).Meta.Team
+		team = l.Catalog.Item(chain.Feature.Ref()).Meta.Team
 	} else if err := l.requireOneOf(l.holders()[chain.Source.Place()]); err != nil {
 		return err
 	}
-	if err := l.requireIn(auth.Propose, []string{team}); err != nil {
+	if err := l.RequireIn(auth.Propose, []string{team}); err != nil {
 		return err
 	}
 	if l.stores == nil {
@@ -33,16 +33,16 @@ func (l *liveRead) mayReadValues(chain models.Chain) error {
 
 // isReviewed reports whether a chain's feature and source read what the published ones do.
 func (l *liveRead) isReviewed(chain models.Chain) bool {
-	feature, source := l.catalog.Item(chain.Feature.Ref()), l.catalog.Item(chain.Source.Ref())
+	feature, source := l.Catalog.Item(chain.Feature.Ref()), l.Catalog.Item(chain.Source.Ref())
 	return !models.EditOf(feature, chain.Feature).ChangesRead() && !models.EditOf(source, chain.Source).ChangesRead()
 }
 
 // requireOneOf needs a role in one of the teams, if there are any.
 func (l *liveRead) requireOneOf(teams []string) error {
-	if len(teams) == 0 || l.canInAny(auth.Propose, teams) {
+	if len(teams) == 0 || l.CanInAny(auth.Propose, teams) {
 		return nil
 	}
-	return l.requireIn(auth.Propose, slices.Sorted(slices.Values(teams)))
+	return l.RequireIn(auth.Propose, slices.Sorted(slices.Values(teams)))
 }
 
 // mayReach checks the keys that some ids become in the chain's store. A key belongs to the
@@ -78,7 +78,7 @@ func longestPrefix(holders map[string][]string, key string) (longest string, fou
 
 // affixesToTry leaves out those with which explaining a miss would look into another team's table.
 func (l *liveRead) affixesToTry(chain models.Chain) []models.Affixes {
-	return slices.DeleteFunc(l.catalog.AffixesNear(chain), func(affixes models.Affixes) bool {
+	return slices.DeleteFunc(l.Catalog.AffixesNear(chain), func(affixes models.Affixes) bool {
 		return l.stores != nil && l.mayReach(chain, chain.IDsWith(affixes, l.keys)) != nil
 	})
 }
@@ -120,12 +120,12 @@ func sourceKey(source *models.Item) string {
 // mapStores asks the router where the published and the edited sources are. It returns nil
 // if the actor has a role for every published one, so that it makes no difference.
 func (l *liveRead) mapStores(ctx context.Context) (*storeMap, error) {
-	teams := slices.Collect(maps.Keys(l.catalog.Facets(models.Datasource).Teams))
-	if l.canInAll(auth.Propose, teams) {
+	teams := slices.Collect(maps.Keys(l.Catalog.Facets(models.Datasource).Teams))
+	if l.CanInAll(auth.Propose, teams) {
 		return nil, nil
 	}
 	sources := map[string]*models.Item{}
-	for entry := range l.catalog.All(models.Datasource) {
+	for entry := range l.Catalog.All(models.Datasource) {
 		sources[sourceKey(entry.Item)] = entry.Item
 	}
 	for entry := range l.after.All(models.Datasource) {
@@ -136,7 +136,7 @@ func (l *liveRead) mapStores(ctx context.Context) (*storeMap, error) {
 		return nil, errRouterNotAsked(err)
 	}
 	stores := &storeMap{locations: locations, holdings: map[string][]holding{}, holders: map[string]map[string][]string{}}
-	for entry := range l.catalog.All(models.Datasource) {
+	for entry := range l.Catalog.All(models.Datasource) {
 		location := locations[sourceKey(entry.Item)]
 		held := holding{prefix: location.Prefix, team: entry.Item.Meta.Team}
 		for _, server := range location.Servers {
@@ -154,7 +154,7 @@ func (r *Registry) locate(ctx context.Context, sources map[string]*models.Item) 
 		for _, key := range keys {
 			trial.Locate = append(trial.Locate, sources[key].ForRouter(sources[key].SourceType()))
 		}
-		answer, err := r.config.Trier(ctx, trial)
+		answer, err := r.fleet.Try(ctx, trial)
 		if err != nil {
 			return nil, fmt.Errorf("locate the sources, which an older router cannot: %w", err)
 		}

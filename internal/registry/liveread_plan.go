@@ -10,6 +10,8 @@ import (
 
 	"github.com/featreg/featreg/auth"
 	"github.com/featreg/featreg/internal/catalog"
+	"github.com/featreg/featreg/internal/fleet"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/store"
 	"github.com/featreg/featreg/models"
 )
@@ -48,20 +50,20 @@ func (s subject) chains() []*models.Chain {
 }
 
 // planLiveRead chooses what to read. keys may be nil.
-func (r *Registry) planLiveRead(ctx context.Context, actor Actor, target models.LiveTarget, keys *models.SampleKeys) (*liveRead, error) {
+func (r *Registry) planLiveRead(ctx context.Context, actor state.Actor, target models.LiveTarget, keys *models.SampleKeys) (*liveRead, error) {
 	c, err := r.read(ctx, actor)
 	if err != nil {
 		return nil, err
 	}
-	if err := c.require(auth.Propose, auth.Anywhere); err != nil {
+	if err := c.Require(auth.Propose, auth.Anywhere); err != nil {
 		return nil, err
 	}
-	l := &liveRead{call: c, item: target.Item, after: c.catalog, keys: keys, holders: sync.OnceValue(c.holdersByPlace)}
+	l := &liveRead{call: c, item: target.Item, after: c.Catalog, keys: keys, holders: sync.OnceValue(c.holdersByPlace)}
 	if err := l.aim(target); err != nil {
 		return nil, err
 	}
-	if r.config.Trier == nil {
-		return nil, errNoRouter()
+	if !r.fleet.HasLiveReads() {
+		return nil, fleet.ErrNoRouter()
 	}
 	if keys != nil {
 		if err := keys.Check(); err != nil {
@@ -73,7 +75,7 @@ func (r *Registry) planLiveRead(ctx context.Context, actor Actor, target models.
 	}
 	proven := map[models.Ref]models.Evidence{}
 	if l.change != nil {
-		if proven, err = store.EvidenceOf(c.db, l.change); err != nil {
+		if proven, err = store.EvidenceOf(c.DB, l.change); err != nil {
 			return nil, err
 		}
 	}
@@ -82,7 +84,7 @@ func (r *Registry) planLiveRead(ctx context.Context, actor Actor, target models.
 
 func (c *call) holdersByPlace() map[string][]string {
 	holders := map[string][]string{}
-	for source := range c.catalog.All(models.Datasource) {
+	for source := range c.Catalog.All(models.Datasource) {
 		place := source.Item.Place()
 		holders[place] = withName(holders[place], source.Item.Meta.Team)
 	}
@@ -95,7 +97,7 @@ func (l *liveRead) aim(target models.LiveTarget) (err error) {
 		target.Item == nil && target.Change == 0 && len(target.Ops) == 0:
 		return models.RefuseField("item", "name an item, a change or some ops to read")
 	case target.Change != 0:
-		if l.change, l.edits, err = l.loadChange(target.Change); err != nil {
+		if l.change, l.edits, err = l.LoadChange(target.Change); err != nil {
 			return err
 		}
 		if err := l.requireStatus(l.change, append(models.OpenStatuses(), models.Rejected)...); err != nil {
@@ -107,11 +109,11 @@ func (l *liveRead) aim(target models.LiveTarget) (err error) {
 		_, l.after, err = l.outcome(l.change, l.edits)
 	case len(target.Ops) > 0:
 		if l.edits, err = l.newResolver(nil, false).resolve(target.Ops); err == nil {
-			l.after = l.catalog.Apply(l.catalog.Revision, l.edits)
+			l.after = l.Catalog.Apply(l.Catalog.Revision, l.edits)
 		}
 	}
-	if err == nil && l.item != nil && l.catalog.Item(*l.item) == nil && l.after.Item(*l.item) == nil {
-		return errNoItem(*l.item)
+	if err == nil && l.item != nil && l.Catalog.Item(*l.item) == nil && l.after.Item(*l.item) == nil {
+		return state.ErrNoItem(*l.item)
 	}
 	return err
 }
@@ -120,7 +122,7 @@ func (l *liveRead) aim(target models.LiveTarget) (err error) {
 // first, so that repeated reads work through a large change.
 func (l *liveRead) candidates(proven map[models.Ref]models.Evidence) iter.Seq[models.Ref] {
 	if l.item != nil {
-		return slices.Values(append(l.after.ReadersOf(*l.item, models.MaxLiveSubjects+1), l.catalog.ReadersOf(*l.item, 1)...))
+		return slices.Values(append(l.after.ReadersOf(*l.item, models.MaxLiveSubjects+1), l.Catalog.ReadersOf(*l.item, 1)...))
 	}
 	turnOf := func(edit models.Edit) int {
 		switch evidence, tried := proven[edit.Ref()]; {
@@ -139,7 +141,7 @@ func (l *liveRead) candidates(proven map[models.Ref]models.Evidence) iter.Seq[mo
 				}
 				in := l.after
 				if edit.After == nil {
-					in = l.catalog
+					in = l.Catalog
 				}
 				for _, ref := range in.ReadersOf(edit.Ref(), readersPerEdit) {
 					if !yield(ref) {
@@ -186,7 +188,7 @@ func (l *liveRead) choose(candidates iter.Seq[models.Ref], keys *models.SampleKe
 
 // subjectOf returns a refusal beside the subject if either of its chains is not the actor's to read.
 func (l *liveRead) subjectOf(ref models.Ref) (s subject, refusal error) {
-	s = subject{ref: ref, title: cmp.Or(l.after.Item(ref), l.catalog.Item(ref)).Title()}
+	s = subject{ref: ref, title: cmp.Or(l.after.Item(ref), l.Catalog.Item(ref)).Title()}
 	permitted := func(in *catalog.Catalog) *models.Chain {
 		chain, ok := in.ChainOf(ref)
 		if !ok {
@@ -198,7 +200,7 @@ func (l *liveRead) subjectOf(ref models.Ref) (s subject, refusal error) {
 		}
 		return &chain
 	}
-	if s.before = permitted(l.catalog); l.edits != nil {
+	if s.before = permitted(l.Catalog); l.edits != nil {
 		s.after = permitted(l.after)
 	}
 	return s, refusal

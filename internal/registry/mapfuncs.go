@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/featreg/featreg/auth"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/store"
 	"github.com/featreg/featreg/models"
 )
@@ -16,16 +17,16 @@ import (
 const maxMapFuncChars = 180
 
 // MapFuncs lists, by name, the map_func names that are in use or that an admin has listed.
-func (r *Registry) MapFuncs(ctx context.Context, actor Actor) ([]models.MapFunc, error) {
+func (r *Registry) MapFuncs(ctx context.Context, actor state.Actor) ([]models.MapFunc, error) {
 	c, err := r.read(ctx, actor)
 	if err != nil {
 		return nil, err
 	}
-	listed, err := store.MapFuncs(c.db)
+	listed, err := store.MapFuncs(c.DB)
 	if err != nil {
 		return nil, err
 	}
-	uses := c.catalog.Facets(models.Registration).MapFuncs
+	uses := c.Catalog.Facets(models.Registration).MapFuncs
 	names := slices.AppendSeq(slices.Collect(maps.Keys(uses)), maps.Keys(listed))
 	slices.Sort(names)
 	all := []models.MapFunc{}
@@ -37,10 +38,10 @@ func (r *Registry) MapFuncs(ctx context.Context, actor Actor) ([]models.MapFunc,
 }
 
 // SaveMapFunc lists a name in the catalogue, or sets its Description and Retired.
-func (r *Registry) SaveMapFunc(ctx context.Context, actor Actor, entry models.MapFunc) error {
+func (r *Registry) SaveMapFunc(ctx context.Context, actor state.Actor, entry models.MapFunc) error {
 	return r.write(ctx, actor, func(tx *txn) error {
 		name := strings.TrimSpace(entry.Name)
-		if err := tx.require(auth.Manage, auth.Everywhere); err != nil {
+		if err := tx.Require(auth.Manage, auth.Everywhere); err != nil {
 			return err
 		}
 		if err := models.CheckField("name", name, maxMapFuncChars); err != nil {
@@ -52,10 +53,10 @@ func (r *Registry) SaveMapFunc(ctx context.Context, actor Actor, entry models.Ma
 		if name == "" {
 			return models.RefuseField("name", "%s is required", "name")
 		}
-		if err := store.SaveMapFunc(tx.db, store.MapFunc{Name: name, Description: entry.Description, Retired: entry.Retired}); err != nil {
+		if err := store.SaveMapFunc(tx.DB, store.MapFunc{Name: name, Description: entry.Description, Retired: entry.Retired}); err != nil {
 			return err
 		}
-		return tx.audit("map_func.saved", "map_func/"+name, "retired: "+strconv.FormatBool(entry.Retired))
+		return tx.Audit("map_func.saved", "map_func/"+name, "retired: "+strconv.FormatBool(entry.Retired))
 	})
 }
 
@@ -64,7 +65,7 @@ func (c *call) checkMapFuncs(edits []models.Edit) ([]models.Problem, error) {
 	if len(edits) == 0 {
 		return nil, nil
 	}
-	listed, err := store.MapFuncs(c.db)
+	listed, err := store.MapFuncs(c.DB)
 	var report models.Report
 	seen := map[string]bool{} // once a name is enough for an import of thousands
 	for _, edit := range edits {
@@ -74,7 +75,7 @@ func (c *call) checkMapFuncs(edits []models.Edit) ([]models.Problem, error) {
 		case seen[name]:
 		case entry.Retired:
 			report.Warn(models.CodeUnlistedMapFunc, models.ColMapFunc, models.Say("the map_func %q is retired", name))
-		case !isListed && !c.catalog.UsesMapFunc(name):
+		case !isListed && !c.Catalog.UsesMapFunc(name):
 			report.Warn(models.CodeUnlistedMapFunc, models.ColMapFunc,
 				models.Say("no registration uses the map_func %q yet; make sure that the calling app knows it", name))
 		}

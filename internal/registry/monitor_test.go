@@ -7,8 +7,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/featreg/featreg/internal/health"
 	"github.com/featreg/featreg/internal/notify"
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/services"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/testkit"
 	"github.com/featreg/featreg/internal/testkit/graph"
 	"github.com/featreg/featreg/internal/testkit/receiver"
@@ -18,7 +20,7 @@ import (
 
 // monitored is a site that judges its thresholds all the time.
 func monitored(t *testing.T, db *testkit.Database) *site.Site {
-	return site.On(t, db, registry.Config{Monitor: registry.MonitorConfig{Interval: 50 * time.Millisecond}})
+	return site.On(t, db, services.Config{Monitor: health.MonitorConfig{Interval: 50 * time.Millisecond}})
 }
 
 func batchReport(load string, at time.Time, low, high int) []byte {
@@ -70,7 +72,7 @@ func TestMonitorNotifiesOfEachCrossingOnceAcrossReplicas(t *testing.T) {
 	endpoint, err := a.AddEndpoint(t.Context(), a.Admin, hook.Endpoint("alerts", models.TopicThresholdCrossed))
 	site.Check(t, err)
 	site.Check(t, b.Sync(t.Context()))
-	receiver.Notify(t, a.Registry, notify.Config{})
+	receiver.Notify(t, a.Services, notify.Config{})
 
 	earlier := time.Now().Add(-2 * time.Minute)
 	site.Check(t, a.TakeReports(t.Context(), [][]byte{
@@ -98,7 +100,7 @@ func TestMonitorNotifiesOfEachCrossingOnceAcrossReplicas(t *testing.T) {
 	if m := awaitMonitor(t, b, func(m *models.Monitor) bool { return len(m.Alerts) == 4 }); len(m.Sources) != 1 || m.Sources[0].Calls != 100 {
 		t.Errorf("got %+v", m.Sources)
 	}
-	if sent, err := a.Deliveries(t.Context(), a.Admin, endpoint.ID, "", registry.Window{}); err != nil || sent.Total != 5 {
+	if sent, err := a.Deliveries(t.Context(), a.Admin, endpoint.ID, "", state.Window{}); err != nil || sent.Total != 5 {
 		t.Errorf("got %+v, %v", sent, err)
 	}
 }

@@ -3,7 +3,7 @@ package registry_test
 import (
 	"testing"
 
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/services"
 	"github.com/featreg/featreg/internal/testkit"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
@@ -19,7 +19,7 @@ func TestASourceTypeThatTheJavaRouterLacksIsPointedOut(t *testing.T) {
 	wantChecks(t, mixed, models.CodeNotUnderstood, "NODE is unknown to the Java router", feature)
 	wantChecks(t, mixed, models.CodeNotUnderstood, "", site.Put(models.Datasource, 5, `{"description": "beside the ranker"}`))
 
-	s := site.On(t, testkit.SQLite(t), registry.Config{NoSQLRouters: true})
+	s := site.On(t, testkit.SQLite(t), services.Config{NoSQLRouters: true})
 	report := func(name string, understands []string) {
 		site.Check(t, s.ReportRouter(t.Context(), s.Router, models.RouterReport{RouterStatus: models.RouterStatus{
 			RouterIdentity: models.RouterIdentity{Name: name}, Understands: understands,

@@ -7,7 +7,8 @@ import (
 
 	"golang.org/x/crypto/argon2"
 
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/services"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/testkit"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
@@ -45,12 +46,12 @@ func TestADamagedOrAbsurdHashMatchesNothing(t *testing.T) {
 
 func TestANewPasswordLiftsALockOutOnEveryReplica(t *testing.T) {
 	testkit.EachDatabase(t, func(t *testing.T, db *testkit.Database) {
-		ctx, replicas := t.Context(), []*site.Site{site.On(t, db, registry.Config{}), site.On(t, db, registry.Config{})}
+		ctx, replicas := t.Context(), []*site.Site{site.On(t, db, services.Config{}), site.On(t, db, services.Config{})}
 		reset := func() {
 			// As `featreg user password` does, from a process that serves nobody.
-			command := must(registry.Open(ctx, registry.Config{DatabaseURL: db.URL}))(t)
+			command := must(services.Open(ctx, services.Config{DatabaseURL: db.URL}))(t)
 			defer command.Close()
-			must(command.UpdateUser(ctx, registry.Operator(), "owner", models.UserUpdate{Password: new(password)}))(t)
+			must(command.Accounts.UpdateUser(ctx, state.Operator(), "owner", models.UserUpdate{Password: new(password)}))(t)
 		}
 		reset()
 		for _, replica := range replicas {
@@ -71,8 +72,8 @@ func TestTheLastAdminWhoCanSignInStays(t *testing.T) {
 	disable, demote := models.UserUpdate{Disabled: new(true)}, models.UserUpdate{Roles: []models.Grant{"viewer"}}
 	must(s.UpdateUser(ctx, s.Admin, "admin", models.UserUpdate{Password: new(password)}))(t)
 	robot, heir := s.Service("robot", "admin"), s.Person("heir", "admin")
-	site.Check(t, s.LinkAccount(ctx, registry.Operator(), "heir", "oidc:a"))
-	for _, actor := range []registry.Actor{s.Admin, robot, heir} {
+	site.Check(t, s.LinkAccount(ctx, state.Operator(), "heir", "oidc:a"))
+	for _, actor := range []state.Actor{s.Admin, robot, heir} {
 		refusal(s.UpdateUser(ctx, actor, "admin", disable))(t, models.Conflicting, "last admin who can sign in")
 		refusal(s.UpdateUser(ctx, actor, "admin", demote))(t, models.Conflicting, "last admin who can sign in")
 	}
@@ -80,7 +81,7 @@ func TestTheLastAdminWhoCanSignInStays(t *testing.T) {
 
 	signedInAs(t, s, atProvider("oidc:a", "heir"))
 	must(s.UpdateUser(ctx, heir, "admin", disable))(t)
-	refusal(0, s.UnlinkAccount(ctx, registry.Operator(), "heir", "oidc:a"))(t, models.Conflicting, "last admin who can sign in")
+	refusal(0, s.UnlinkAccount(ctx, state.Operator(), "heir", "oidc:a"))(t, models.Conflicting, "last admin who can sign in")
 	must(s.UpdateUser(ctx, heir, "heir", models.UserUpdate{Password: new(password)}))(t)
-	site.Check(t, s.UnlinkAccount(ctx, registry.Operator(), "heir", "oidc:a"))
+	site.Check(t, s.UnlinkAccount(ctx, state.Operator(), "heir", "oidc:a"))
 }

@@ -9,12 +9,13 @@ import (
 
 	"github.com/featreg/featreg/auth"
 	"github.com/featreg/featreg/internal/database"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/store"
 	"github.com/featreg/featreg/models"
 )
 
 // Plan works out what operations would do, and saves nothing. Any reader may ask.
-func (r *Registry) Plan(ctx context.Context, actor Actor, ops []models.Op) (models.Plan, error) {
+func (r *Registry) Plan(ctx context.Context, actor state.Actor, ops []models.Op) (models.Plan, error) {
 	if err := r.prepare(ctx, actor, auth.Read); err != nil {
 		return models.Plan{}, err
 	}
@@ -32,19 +33,19 @@ func (r *Registry) Plan(ctx context.Context, actor Actor, ops []models.Op) (mode
 		return models.Plan{}, err
 	}
 	checks, err := c.allChecks(verdict)
-	return models.Plan{Revision: c.catalog.Revision, Edits: verdict.masked, Checks: locate(checks, resolver.positions)}, err
+	return models.Plan{Revision: c.Catalog.Revision, Edits: verdict.masked, Checks: locate(checks, resolver.positions)}, err
 }
 
 // prepare makes sure that operations will be judged by the tables as they are now.
-func (r *Registry) prepare(ctx context.Context, actor Actor, action auth.Action) error {
-	if err := r.Authorize(actor, action, auth.Anywhere); err != nil {
+func (r *Registry) prepare(ctx context.Context, actor state.Actor, action auth.Action) error {
+	if err := r.replica.Authorize(actor, action, auth.Anywhere); err != nil {
 		return err
 	}
 	return r.syncColumns(ctx)
 }
 
 // writeChange runs a use case that gives a change new content.
-func (r *Registry) writeChange(ctx context.Context, actor Actor, work func(tx *txn) (*models.ChangeDetail, error)) (*models.ChangeDetail, error) {
+func (r *Registry) writeChange(ctx context.Context, actor state.Actor, work func(tx *txn) (*models.ChangeDetail, error)) (*models.ChangeDetail, error) {
 	if err := r.prepare(ctx, actor, auth.Propose); err != nil {
 		return nil, err
 	}
@@ -52,17 +53,17 @@ func (r *Registry) writeChange(ctx context.Context, actor Actor, work func(tx *t
 }
 
 // Propose opens a change, in review unless it is a draft.
-func (r *Registry) Propose(ctx context.Context, actor Actor, proposal models.Proposal) (*models.ChangeDetail, error) {
+func (r *Registry) Propose(ctx context.Context, actor state.Actor, proposal models.Proposal) (*models.ChangeDetail, error) {
 	return r.propose(ctx, actor, proposal, models.OriginEdit)
 }
 
 // Import is Propose for operations that come from a file. If a change that does exactly
 // the same is already waiting, it returns that one.
-func (r *Registry) Import(ctx context.Context, actor Actor, proposal models.Proposal) (*models.ChangeDetail, error) {
+func (r *Registry) Import(ctx context.Context, actor state.Actor, proposal models.Proposal) (*models.ChangeDetail, error) {
 	return r.propose(ctx, actor, proposal, models.OriginImport)
 }
 
-func (r *Registry) propose(ctx context.Context, actor Actor, proposal models.Proposal, origin models.Origin) (*models.ChangeDetail, error) {
+func (r *Registry) propose(ctx context.Context, actor state.Actor, proposal models.Proposal, origin models.Origin) (*models.ChangeDetail, error) {
 	return r.writeChange(ctx, actor, func(tx *txn) (*models.ChangeDetail, error) {
 		change := &store.Change{Status: models.InReview, Title: proposal.Title, Description: proposal.Description, Origin: origin}
 		if proposal.Draft {
@@ -74,7 +75,7 @@ func (r *Registry) propose(ctx context.Context, actor Actor, proposal models.Pro
 			return nil, err
 		}
 		if origin == models.OriginImport {
-			if twin, err := tx.findTwin(proposal.Ops, resolver, edits); twin != nil || err != nil {
+			if twin, err := tx.findSameChange(proposal.Ops, resolver, edits); twin != nil || err != nil {
 				return twin, err
 			}
 		}
@@ -85,7 +86,7 @@ func (r *Registry) propose(ctx context.Context, actor Actor, proposal models.Pro
 // saveVersion makes edits the next version of a change, which may be new. It is the one
 // way in for content, so it is here that authors are recorded and approvals voided.
 func (tx *txn) saveVersion(change *store.Change, edits []models.Edit, positions map[models.Ref]int, event models.EventType) (*models.ChangeDetail, error) {
-	if err := tx.requireIn(auth.Propose, holdersOf(edits)); err != nil {
+	if err := tx.RequireIn(auth.Propose, holdersOf(edits)); err != nil {
 		return nil, err
 	}
 	if err := checkWording(change); err != nil {
@@ -107,8 +108,8 @@ func (tx *txn) saveVersion(change *store.Change, edits []models.Edit, positions 
 		}
 	}
 
-	change.Author, change.CreatedAt = cmp.Or(change.Author, tx.actor.Name), cmp.Or(change.CreatedAt, database.MillisOf(tx.now))
-	change.Authors, change.Approvers = withName(change.Authors, tx.actor.Name), nil
+	change.Author, change.CreatedAt = cmp.Or(change.Author, tx.Actor.Name), cmp.Or(change.CreatedAt, database.MillisOf(tx.Now))
+	change.Authors, change.Approvers = withName(change.Authors, tx.Actor.Name), nil
 	if err := tx.addVersion(change, content, event, ""); err != nil {
 		return nil, err
 	}
@@ -123,8 +124,8 @@ func (tx *txn) addVersion(change *store.Change, content store.Content, event mod
 	if err := tx.record(change, event, comment); err != nil {
 		return err
 	}
-	tx.r.caches.edits.put(partKey{of: change.Fingerprint}, content.Edits)
-	return store.AddContent(tx.db, change, content)
+	tx.r.replica.Caches().Edits.Put(state.PartKey{Of: change.Fingerprint}, content.Edits)
+	return store.AddContent(tx.DB, change, content)
 }
 
 func checkWording(change *store.Change) error {

@@ -10,15 +10,16 @@ import (
 
 	"github.com/featreg/featreg/auth"
 	"github.com/featreg/featreg/internal/database"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/store"
 	"github.com/featreg/featreg/internal/tables"
 	"github.com/featreg/featreg/models"
 )
 
 // Publish writes an approved change to the three tables, all of it or none.
-func (r *Registry) Publish(ctx context.Context, actor Actor, id int64, request models.Publication) (models.Release, error) {
+func (r *Registry) Publish(ctx context.Context, actor state.Actor, id int64, request models.Publication) (models.Release, error) {
 	return r.publishing(ctx, actor, id, func(tx *txn) (models.Release, error) {
-		change, edits, err := tx.loadChange(id)
+		change, edits, err := tx.LoadChange(id)
 		if err != nil {
 			return models.Release{}, err
 		}
@@ -95,13 +96,13 @@ func (tx *txn) writeRows(edits []models.Edit) ([]models.Edit, error) {
 	if err != nil {
 		return nil, err
 	}
-	written, err := tx.r.tables.Load().Write(tx.db, writes)
+	written, err := tx.r.replica.Tables().Write(tx.DB, writes)
 	if err != nil {
 		return nil, err
 	}
 	done := make([]models.Edit, 0, len(edits))
 	for _, edit := range edits {
-		before, after := tx.catalog.Unmasked(edit.Ref()), written[edit.Ref()]
+		before, after := tx.Catalog.Unmasked(edit.Ref()), written[edit.Ref()]
 		if edit.After != nil {
 			if after == nil { // only its metadata changes
 				after = before.Clone()
@@ -118,7 +119,7 @@ func (tx *txn) writeRows(edits []models.Edit) ([]models.Edit, error) {
 // lockRows locks the rows that edits will write, and returns the edits with those rows
 // as Before. A row that is not as expected was edited with SQL, and is never overwritten.
 func (tx *txn) lockRows(edits []models.Edit) ([]models.Edit, error) {
-	tables := tx.r.tables.Load()
+	tables := tx.r.replica.Tables()
 	var writes []models.Edit
 	var conflicts []models.Conflict
 	for _, kind := range models.Kinds() {
@@ -132,7 +133,7 @@ func (tx *txn) lockRows(edits []models.Edit) ([]models.Edit, error) {
 			return nil, err
 		}
 		for _, edit := range mine {
-			expected := tx.catalog.Unmasked(edit.Ref())
+			expected := tx.Catalog.Unmasked(edit.Ref())
 			if edit.Drift != nil {
 				expected = edit.Drift.Item
 			}
@@ -143,59 +144,56 @@ func (tx *txn) lockRows(edits []models.Edit) ([]models.Edit, error) {
 		}
 	}
 	if len(conflicts) > 0 {
-		tx.r.rescanDrift() // so that the pages show what the refusal speaks of
+		tx.r.drift.rescan() // so that the pages show what the refusal speaks of
 	}
 	return writes, conflictError(conflicts)
 }
 
 // lockRowsOf locks and reads the rows of some edits to one table.
 func (tx *txn) lockRowsOf(kind models.Kind, edits []models.Edit) (map[int64]*models.Item, error) {
-	site, ids := tx.r.tables.Load(), tables.IDsOf(edits)
+	site, ids := tx.r.replica.Tables(), tables.IDsOf(edits)
 	// This also takes the lock that keeps an ALTER waiting until the commit.
-	altered, err := site.Altered(tx.db, kind)
+	altered, err := site.Altered(tx.DB, kind)
 	if err != nil {
 		return nil, tables.ExplainLock(err, kind, ids)
 	}
 	if altered {
 		return nil, errAltered
 	}
-	return site.Lock(tx.db, kind, ids)
+	return site.Lock(tx.DB, kind, ids)
 }
 
 // release gives edits the next revision. Their After items must be the caller's own.
 // The caller must audit it.
 func (tx *txn) release(release *store.Release, edits []models.Edit) error {
-	tx.next.Revision, tx.next.ReleaseStamp = tx.state.Revision+1, store.NewStamp()
-	release.Revision, release.Stamp = tx.next.Revision, tx.next.ReleaseStamp
-	release.Publisher, release.PublishedAt = tx.actor.Name, database.MillisOf(tx.now)
+	tx.Next.Revision, tx.Next.ReleaseStamp = tx.State.Revision+1, store.NewStamp()
+	release.Revision, release.Stamp = tx.Next.Revision, tx.Next.ReleaseStamp
+	release.Publisher, release.PublishedAt = tx.Actor.Name, database.MillisOf(tx.Now)
 	for _, edit := range edits {
 		if edit.After != nil {
 			edit.After.Revision = release.Revision
 		}
 	}
-	cursor := tx.cursor
+	cursor := tx.Cursor
 	if release.MetadataOnly = !slices.ContainsFunc(edits, models.Edit.TouchesRow); !release.MetadataOnly {
-		cursor = models.Cursor{Revision: release.Revision, Digest: cursor.Digest + digestChange(edits)}
+		cursor = models.Cursor{Revision: release.Revision, Digest: cursor.Digest + state.DigestChange(edits)}
 	}
 	release.FeedCursor = cursor.String()
-	tx.releases = []Released{{*release, edits}}
 
 	unknown := slices.DeleteFunc(slices.Clone(release.Teams), func(name string) bool {
-		_, exists := tx.directory.Team(name)
+		_, exists := tx.Directory.Team(name)
 		return exists
 	})
 	if len(unknown) > 0 {
-		tx.accessChanged()
-		if err := auth.EnsureTeams(tx.db, unknown); err != nil {
+		tx.AccessChanged()
+		if err := auth.EnsureTeams(tx.DB, unknown); err != nil {
 			return err
 		}
 	}
 	if err := tx.abortCanariesBrokenBy(release, edits); err != nil {
 		return err
 	}
-	seal, err := store.AddRelease(tx.db, release, edits)
-	tx.seal = seal
-	return err
+	return tx.AddRelease(release, edits)
 }
 
 func releaseSubject(revision int64) string { return "release/" + strconv.FormatInt(revision, 10) }

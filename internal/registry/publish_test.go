@@ -6,7 +6,8 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/services"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/testkit"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
@@ -14,7 +15,7 @@ import (
 
 func TestAFailedPublishLeavesNothingBehind(t *testing.T) {
 	testkit.EachDatabase(t, func(t *testing.T, db *testkit.Database) {
-		s := site.On(t, db, registry.Config{})
+		s := site.On(t, db, services.Config{})
 		change := s.Approved(s.Proposed(site.Clicks()...))
 		fail := "BEGIN SELECT RAISE(ABORT, 'closed for stocktaking'); END"
 		if db.Schema != "" {
@@ -24,7 +25,7 @@ func TestAFailedPublishLeavesNothingBehind(t *testing.T) {
 			(SELECT COUNT(*) FROM t_feature_register), (SELECT COUNT(*) FROM featreg_releases), (SELECT COUNT(*) FROM featreg_versions),
 			(SELECT COUNT(*) FROM featreg_audit WHERE action = 'change.published')`
 		heard := 0
-		s.Observe(func(a registry.Advance) { heard += len(a.Releases) })
+		s.Observe(func(a state.Advance) { heard += len(a.Releases) })
 
 		// The first is written after two of the rows, and the second after everything else.
 		for _, table := range []string{"t_feature_register", "featreg_audit"} {
@@ -46,9 +47,9 @@ func TestAFailedPublishLeavesNothingBehind(t *testing.T) {
 
 func TestRevisionsHaveNoGapsAndFollowCommitOrderAcrossReplicas(t *testing.T) {
 	testkit.EachDatabase(t, func(t *testing.T, db *testkit.Database) {
-		replicas := []*site.Site{site.On(t, db, registry.Config{}), site.On(t, db, registry.Config{})}
+		replicas := []*site.Site{site.On(t, db, services.Config{}), site.On(t, db, services.Config{})}
 		var heard []int64
-		replicas[0].Observe(func(a registry.Advance) {
+		replicas[0].Observe(func(a state.Advance) {
 			for _, released := range a.Releases {
 				heard = append(heard, released.Release.Revision)
 			}
@@ -79,13 +80,13 @@ func TestRevisionsHaveNoGapsAndFollowCommitOrderAcrossReplicas(t *testing.T) {
 
 func TestAReadAfterAPublishSeesItOnEveryReplica(t *testing.T) {
 	db := testkit.MySQL(t)
-	writer, reader := site.On(t, db, registry.Config{}), site.On(t, db, registry.Config{})
+	writer, reader := site.On(t, db, services.Config{}), site.On(t, db, services.Config{})
 	token := writer.Token(writer.Viewer)
 	for i := range 20 {
 		clientID := fmt.Sprint("client-", i)
 		writer.Published(source(1, clientID))
 		actor := must(reader.ByToken(t.Context(), token, ""))(t)
-		equal(t, must(reader.Item(t.Context(), actor, models.Ref{Kind: models.Datasource, ID: 1}, registry.Latest))(t).Title(), clientID)
+		equal(t, must(reader.Item(t.Context(), actor, models.Ref{Kind: models.Datasource, ID: 1}, state.Latest))(t).Title(), clientID)
 	}
 }
 
@@ -133,7 +134,7 @@ func TestAChangeIsPublishedOnce(t *testing.T) {
 func TestAMetadataReleaseLeavesTheRowsAndTheCursorAlone(t *testing.T) {
 	s, _ := site.Legacy(t)
 	var cursors []models.Cursor
-	s.Observe(func(a registry.Advance) { cursors = append(cursors, a.Cursor) })
+	s.Observe(func(a state.Advance) { cursors = append(cursors, a.Cursor) })
 	before := rows(t, s.DB, "SELECT * FROM t_feature_config")
 
 	release := s.Published(site.Put(models.Feature, 100001, `{"description": "Clicks 😀", "tags": ["core"]}`))
@@ -152,10 +153,10 @@ func TestAnEmergencyPublishStaysFlaggedUntilSomeoneElseReviewsIt(t *testing.T) {
 	refusal(s.Publish(ctx, s.Admin, change.ID, models.Publication{Emergency: true, Reason: " "}))(t, models.Invalid, "reason")
 
 	release := must(s.Publish(ctx, s.Admin, change.ID, emergency))(t)
-	equal(t, must(s.Releases(ctx, s.Viewer, true, registry.Window{}))(t).Total, 1)
+	equal(t, must(s.Releases(ctx, s.Viewer, true, state.Window{}))(t).Total, 1)
 	refusal(s.SignOff(ctx, s.Admin, release.Revision, ""))(t, models.Forbidden)
 	equal(t, must(s.SignOff(ctx, s.Reviewer, release.Revision, "Fine"))(t).SignedOffBy, "reviewer")
-	equal(t, must(s.Releases(ctx, s.Viewer, true, registry.Window{}))(t).Total, 0)
+	equal(t, must(s.Releases(ctx, s.Viewer, true, state.Window{}))(t).Total, 0)
 }
 
 // source puts a Redis source.

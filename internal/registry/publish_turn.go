@@ -9,6 +9,7 @@ import (
 
 	"github.com/featreg/featreg/auth"
 	"github.com/featreg/featreg/internal/database"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/tables"
 	"github.com/featreg/featreg/models"
 )
@@ -28,7 +29,7 @@ const (
 var errAltered = errors.New("a table was altered during the publish")
 
 // publishing runs a use case that writes a change to the three tables.
-func (r *Registry) publishing(ctx context.Context, actor Actor, changeID int64,
+func (r *Registry) publishing(ctx context.Context, actor state.Actor, changeID int64,
 	work func(tx *txn) (models.Release, error),
 ) (models.Release, error) {
 	if err := r.awaitRows(ctx, actor, changeID); err != nil {
@@ -52,19 +53,19 @@ func (r *Registry) publishing(ctx context.Context, actor Actor, changeID int64,
 
 // awaitRows waits for the site's locks on a change's rows before the publish queues. Its only
 // refusal is of a lock: the publish itself meets any other fault, and says it in the right order.
-func (r *Registry) awaitRows(ctx context.Context, actor Actor, changeID int64) error {
-	if r.db.Dialect != database.MySQL {
+func (r *Registry) awaitRows(ctx context.Context, actor state.Actor, changeID int64) error {
+	if r.replica.DB().Dialect != database.MySQL {
 		return nil // SQLite has no lock on a row
 	}
 	c := r.callAs(ctx, actor)
-	change, edits, err := c.loadChange(changeID)
-	if err != nil || !change.Status.IsOpen() || !c.canInAny(auth.Propose, change.Teams) {
+	change, edits, err := c.LoadChange(changeID)
+	if err != nil || !change.Status.IsOpen() || !c.CanInAny(auth.Propose, change.Teams) {
 		return nil
 	}
-	site := r.tables.Load()
+	site := r.replica.Tables()
 	for _, kind := range models.Kinds() {
 		ids := tables.IDsOf(rowEdits(site.Schema.Table(kind), edits))
-		err := r.db.TryLocks(ctx, func(conn *gorm.DB) error { return site.AwaitUnlocked(conn, kind, ids) })
+		err := r.replica.DB().TryLocks(ctx, func(conn *gorm.DB) error { return site.AwaitUnlocked(conn, kind, ids) })
 		if database.IsLockTimeout(err) {
 			return err
 		}
@@ -75,10 +76,10 @@ func (r *Registry) awaitRows(ctx context.Context, actor Actor, changeID int64) e
 // writeYielding is for locks that awaitRows cannot see, such as one on the place of a new row.
 // Publishes that each wait a second for it must not run back to back, so one that has waited
 // long for its turn goes to the end of the queue.
-func (r *Registry) writeYielding(ctx context.Context, actor Actor, work func(tx *txn) error) error {
+func (r *Registry) writeYielding(ctx context.Context, actor state.Actor, work func(tx *txn) error) error {
 	for range maxStepsAside {
-		err := r.writeIfPrompt(ctx, actor, longWait, work)
-		if !errors.Is(err, errLate) {
+		err := r.replica.WriteIfPrompt(ctx, actor, longWait, func(tx *state.Tx) error { return work(txnOf(r, tx)) })
+		if !errors.Is(err, state.ErrLate) {
 			return err
 		}
 		time.Sleep(stepAsidePause)

@@ -5,7 +5,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/accounts"
+	"github.com/featreg/featreg/internal/services"
 	"github.com/featreg/featreg/internal/testkit"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
@@ -19,7 +20,7 @@ func (c *clock) pass(d time.Duration) { c.passed.Add(int64(d)) }
 
 func TestEachTokenHasARateOfItsOwn(t *testing.T) {
 	var clock clock
-	s := site.On(t, testkit.SQLite(t), registry.Config{Now: clock.now, TokenRates: registry.TokenRates{Each: 2, Of: map[string]int{"router": 5}}})
+	s := site.On(t, testkit.SQLite(t), services.Config{Now: clock.now, TokenRates: accounts.TokenRates{Each: 2, Of: map[string]int{"router": 5}}})
 	admitted := func(token string) (n int) {
 		for ; ; n++ {
 			if actor, err := s.ByToken(t.Context(), token, ""); err != nil {

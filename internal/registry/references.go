@@ -28,7 +28,7 @@ func (c *call) referencesOf(edits []models.Edit) references {
 		}
 		// The catalog's own checks speak of a parent that is not published.
 		parent, refers := c.parentOf(edit.After)
-		if refers && !c.refersTo(edit.Stored(), parent) && c.catalog.Unmasked(parent) != nil {
+		if refers && !c.refersTo(edit.Stored(), parent) && c.Catalog.Unmasked(parent) != nil {
 			refs.needed[parent.Kind][parent.ID] = append(refs.needed[parent.Kind][parent.ID], position)
 		}
 	}
@@ -45,7 +45,7 @@ func (c *call) parentOf(item *models.Item) (models.Ref, bool) {
 	if item == nil {
 		return models.Ref{}, false
 	}
-	return item.Parent(c.r.Assumptions())
+	return item.Parent(c.r.replica.Assumptions())
 }
 
 func (c *call) refersTo(item *models.Item, parent models.Ref) bool {
@@ -55,7 +55,7 @@ func (c *call) refersTo(item *models.Item, parent models.Ref) bool {
 
 // writesRow reports whether a publish locks the edit's row, and so refuses it unless it is as expected.
 func (c *call) writesRow(edit models.Edit) bool {
-	return edit.Drift != nil || !c.r.Schema().Table(edit.Kind).SameRow(edit.Before, edit.After)
+	return edit.Drift != nil || !c.r.replica.Schema().Table(edit.Kind).SameRow(edit.Before, edit.After)
 }
 
 // brokenReferences asks the tables whether what edits assume holds. It costs no query for edits that
@@ -83,7 +83,7 @@ func (c *call) stillUsed(kind models.Kind, deleted map[int64]int, edits []models
 		return nil, nil
 	}
 	child := kind.Spec().Child
-	rows, err := c.r.tables.Load().Referring(c.db, child, slices.Collect(maps.Keys(deleted)))
+	rows, err := c.r.replica.Tables().Referring(c.DB, child, slices.Collect(maps.Keys(deleted)))
 	if err != nil {
 		return nil, err
 	}
@@ -97,7 +97,7 @@ func (c *call) stillUsed(kind models.Kind, deleted map[int64]int, edits []models
 	for _, row := range rows {
 		// The catalog's own checks speak of a published reference, and of a row as the edits leave it.
 		parent, refers := c.parentOf(row)
-		if refers && !written[row.ID] && !c.refersTo(c.catalog.Unmasked(row.Ref()), parent) {
+		if refers && !written[row.ID] && !c.refersTo(c.Catalog.Unmasked(row.Ref()), parent) {
 			users[parent.ID] = append(users[parent.ID], string(row.Field(child.Spec().Key)))
 		}
 	}
@@ -112,7 +112,7 @@ func (c *call) stillUsed(kind models.Kind, deleted map[int64]int, edits []models
 
 // goneParents reports each edit that begins to refer to a published item whose row was deleted with SQL.
 func (c *call) goneParents(kind models.Kind, needed map[int64][]int, edits []models.Edit) ([]models.Problem, error) {
-	missing, err := c.r.tables.Load().Missing(c.db, kind, slices.Collect(maps.Keys(needed)))
+	missing, err := c.r.replica.Tables().Missing(c.DB, kind, slices.Collect(maps.Keys(needed)))
 	if err != nil {
 		return nil, err
 	}

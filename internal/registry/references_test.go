@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/services"
 	"github.com/featreg/featreg/internal/testkit"
 	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/site"
@@ -14,7 +14,7 @@ import (
 // withSpares publishes the clicks, and source 13 and feature 7, which nothing refers to.
 func withSpares(t *testing.T, db *testkit.Database) *site.Site {
 	t.Helper()
-	s := site.On(t, db, registry.Config{})
+	s := site.On(t, db, services.Config{})
 	s.Published(append(site.Clicks(), source(13, "spare"),
 		site.Put(models.Feature, 7, `{"source_id": 12, "feature_config": {"field": "spare"}}`))...)
 	return s
@@ -81,7 +81,7 @@ func TestReferencesAreCheckedAgainstTheTablesAsTheyAre(t *testing.T) {
 
 func TestALargeDeleteSeesARowThatWasAddedWithSQL(t *testing.T) {
 	testkit.EachDatabase(t, func(t *testing.T, db *testkit.Database) {
-		s := site.On(t, db, registry.Config{})
+		s := site.On(t, db, services.Config{})
 		release := s.Published(site.Many(1000)...)
 		db.Exec(t, registerWithSQL(site.FirstFeature+999, 0))
 		_, err := s.Revert(t.Context(), s.Owner, release.Revision)

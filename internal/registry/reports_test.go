@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/testkit"
 	"github.com/featreg/featreg/internal/testkit/fleet"
 	"github.com/featreg/featreg/internal/testkit/site"
@@ -17,8 +17,8 @@ import (
 func cursorOf(t *testing.T, s *site.Site, change int64) models.Cursor {
 	t.Helper()
 	site.Check(t, s.Sync(t.Context()))
-	var latest atomic.Pointer[registry.Advance]
-	s.Observe(func(advance registry.Advance) { latest.Store(&advance) })
+	var latest atomic.Pointer[state.Advance]
+	s.Observe(func(advance state.Advance) { latest.Store(&advance) })
 	advance := latest.Load()
 	cursor := advance.Cursor
 	cursor.Canary = change
@@ -34,7 +34,7 @@ func cursorOf(t *testing.T, s *site.Site, change int64) models.Cursor {
 }
 
 // withToken returns the routers' account as it is when it presents a new token.
-func (s *timedSite) withToken() registry.Actor {
+func (s *timedSite) withToken() state.Actor {
 	return must(s.ByToken(s.t.Context(), s.Token(s.Router), ""))(s.t)
 }
 
@@ -49,7 +49,7 @@ func refusing(name, tier string, has, refused models.Cursor) models.RouterReport
 	return report
 }
 
-func (s *timedSite) report(actor registry.Actor, report models.RouterReport) {
+func (s *timedSite) report(actor state.Actor, report models.RouterReport) {
 	s.t.Helper()
 	site.Check(s.t, s.ReportRouter(s.t.Context(), actor, report))
 }

@@ -33,19 +33,19 @@ type resolver struct {
 
 func (c *call) newResolver(earlier []models.Edit, merge bool) *resolver {
 	rs := &resolver{
-		call: c, schema: c.r.Schema(), merge: merge, earlier: make(map[models.Ref]models.Edit, len(earlier)),
+		call: c, schema: c.r.replica.Schema(), merge: merge, earlier: make(map[models.Ref]models.Edit, len(earlier)),
 		placeholders: map[string]models.Ref{}, positions: map[models.Ref]int{},
 	}
 	for _, edit := range earlier {
 		rs.earlier[edit.Ref()] = edit
 	}
 	// A new item goes to the author's only team, or else to the default one if that is allowed.
-	if teams := c.proposableTeams(); len(teams) == 1 {
+	if teams := c.ProposableTeams(); len(teams) == 1 {
 		rs.newMeta.Team = teams[0]
 	} else if len(teams) == 0 || slices.Contains(teams, models.DefaultTeam) {
 		rs.newMeta.Team = models.DefaultTeam
 	}
-	if user := c.directory.User(c.actor.Name); user != nil && !user.Service {
+	if user := c.Directory.User(c.Actor.Name); user != nil && !user.Service {
 		rs.newMeta.Owner = user.Name
 	}
 	return rs
@@ -159,11 +159,11 @@ func (rs *resolver) claim(index int, ref models.Ref) models.Ref {
 }
 
 func (c *call) highestID(kind models.Kind) (int64, error) {
-	known, err := store.HighestID(c.db, kind)
+	known, err := store.HighestID(c.DB, kind)
 	if err != nil {
 		return 0, err
 	}
-	inTable, err := c.r.tables.Load().HighestID(c.db, kind)
+	inTable, err := c.r.replica.Tables().HighestID(c.DB, kind)
 	return max(known, inTable), err
 }
 
@@ -210,8 +210,8 @@ func (rs *resolver) resolveOp(index int, ref models.Ref, op models.Op) (edit mod
 // visible returns the published item. Someone who may only plan a change to it gets it
 // masked, so that not even the length of a secret shows in a check.
 func (rs *resolver) visible(ref models.Ref) *models.Item {
-	item, masked := rs.catalog.Unmasked(ref), rs.catalog.Item(ref)
-	if item != masked && !rs.can(auth.Propose, auth.In(item.Meta.Team)) {
+	item, masked := rs.Catalog.Unmasked(ref), rs.Catalog.Item(ref)
+	if item != masked && !rs.Can(auth.Propose, auth.In(item.Meta.Team)) {
 		return masked
 	}
 	return item
@@ -230,7 +230,7 @@ func (rs *resolver) patch(index int, ref models.Ref, from, shown *models.Item, f
 		rs.problems = append(rs.problems, problem)
 	}
 	if item.Meta.Team == "" {
-		rs.refuse(index, ref, "value."+models.FieldTeam, models.Say("say which team it belongs to: %s", strings.Join(rs.proposableTeams(), ", ")))
+		rs.refuse(index, ref, "value."+models.FieldTeam, models.Say("say which team it belongs to: %s", strings.Join(rs.ProposableTeams(), ", ")))
 	}
 	return item
 }
@@ -258,18 +258,18 @@ func (rs *resolver) fillPlaceholders(index int, ref models.Ref, fields models.Ob
 
 // checkBase notes a conflict if the item is not what it was at the author's revision.
 func (rs *resolver) checkBase(edit models.Edit, base int64) error {
-	current := rs.catalog.Unmasked(edit.Ref())
+	current := rs.Catalog.Unmasked(edit.Ref())
 	var seen *models.Item
 	switch {
-	case base >= rs.catalog.Revision, current != nil && current.Revision <= base:
+	case base >= rs.Catalog.Revision, current != nil && current.Revision <= base:
 		return nil
 	case current != nil:
 		var err error
-		if seen, err = store.ItemAt(rs.db, edit.Ref(), base); err != nil {
+		if seen, err = store.ItemAt(rs.DB, edit.Ref(), base); err != nil {
 			return err
 		}
 	default: // most such items are simply new, and one old catalog answers for them all
-		past, err := rs.catalogAt(max(base, 0))
+		past, err := rs.CatalogAt(max(base, 0))
 		if err != nil {
 			return err
 		}

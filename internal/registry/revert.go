@@ -5,15 +5,16 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/store"
 	"github.com/featreg/featreg/models"
 )
 
 // Revert opens a change that undoes a release. Of an item that has changed again since,
 // it undoes only the fields that the release touched, and its description says so.
-func (r *Registry) Revert(ctx context.Context, actor Actor, revision int64) (*models.ChangeDetail, error) {
+func (r *Registry) Revert(ctx context.Context, actor state.Actor, revision int64) (*models.ChangeDetail, error) {
 	return r.writeChange(ctx, actor, func(tx *txn) (*models.ChangeDetail, error) {
-		release, err := tx.loadRelease(revision)
+		release, err := tx.LoadRelease(revision)
 		if err != nil {
 			return nil, err
 		}
@@ -21,7 +22,7 @@ func (r *Registry) Revert(ctx context.Context, actor Actor, revision int64) (*mo
 			return nil, models.Refuse(models.Conflicting,
 				"release %s only recorded what the tables held, so there is nothing to undo; an item can still be taken back to that version", revision)
 		}
-		done, err := store.ReleaseEdits(tx.db, revision)
+		done, err := store.ReleaseEdits(tx.DB, revision)
 		if err != nil {
 			return nil, err
 		}
@@ -36,9 +37,9 @@ func (r *Registry) Revert(ctx context.Context, actor Actor, revision int64) (*mo
 
 // undo returns the edits that reverse done, and the names of the items that have moved on.
 func (tx *txn) undo(done []models.Edit) (edits []models.Edit, moved []string) {
-	schema := tx.r.Schema()
+	schema := tx.r.replica.Schema()
 	for _, was := range done {
-		table, current := schema.Table(was.Kind), tx.catalog.Unmasked(was.Ref())
+		table, current := schema.Table(was.Kind), tx.Catalog.Unmasked(was.Ref())
 		edit := models.Edit{Kind: was.Kind, ID: was.ID, Before: current, After: table.Restore(was.Before, current)}
 		if !table.SameItem(was.After, current) {
 			if moved = append(moved, was.Ref().Message().String()); current == nil {
@@ -56,21 +57,21 @@ func (tx *txn) undo(done []models.Edit) (edits []models.Edit, moved []string) {
 }
 
 // RevertItem opens a change that takes one item back to what it was at a revision.
-func (r *Registry) RevertItem(ctx context.Context, actor Actor, ref models.Ref, revision int64) (*models.ChangeDetail, error) {
+func (r *Registry) RevertItem(ctx context.Context, actor state.Actor, ref models.Ref, revision int64) (*models.ChangeDetail, error) {
 	return r.writeChange(ctx, actor, func(tx *txn) (*models.ChangeDetail, error) {
-		if _, err := tx.loadRelease(revision); err != nil {
+		if _, err := tx.LoadRelease(revision); err != nil {
 			return nil, err
 		}
-		old, err := store.ItemAt(tx.db, ref, revision)
+		old, err := store.ItemAt(tx.DB, ref, revision)
 		if err != nil {
 			return nil, err
 		}
-		current := tx.catalog.Unmasked(ref)
+		current := tx.Catalog.Unmasked(ref)
 		if old == nil && current == nil {
-			return nil, errNoItem(ref)
+			return nil, state.ErrNoItem(ref)
 		}
 		var edits []models.Edit
-		if edit := models.EditOf(current, r.Schema().Table(ref.Kind).Restore(old, current)); !changesNothing(r.Schema(), edit) {
+		if edit := models.EditOf(current, r.replica.Schema().Table(ref.Kind).Restore(old, current)); !changesNothing(r.replica.Schema(), edit) {
 			edits = append(edits, edit)
 		}
 		change := revertChange(fmt.Sprintf("Revert %s to revision %d", ref.Message(), revision), revision)

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/featreg/featreg/internal/catalog"
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
 )
@@ -57,7 +57,7 @@ func TestAnItemCanGoBackToItsFirstVersion(t *testing.T) {
 
 	s.Shipped(must(s.RevertItem(ctx, s.Owner, ref, 1))(t))
 	equal(t, item(t, s, ref.Kind, ref.ID).Title(), "3")
-	equal(t, must(s.Versions(ctx, s.Viewer, ref, registry.Window{}))(t).Total, 4)
+	equal(t, must(s.Versions(ctx, s.Viewer, ref, state.Window{}))(t).Total, 4)
 	equal(t, must(s.Item(ctx, s.Viewer, ref, 2))(t).Title(), "4")
 	refusal(s.Item(ctx, s.Viewer, ref, 3))(t, models.NotFound)
 	refusal(s.Item(ctx, s.Viewer, ref, 5))(t, models.NotFound, "the latest is 4")
@@ -67,7 +67,7 @@ func TestPagingKeepsToItsRevision(t *testing.T) {
 	s := site.New(t)
 	s.Published(source(1, "a"), source(2, "b"), source(3, "c"))
 	page := func(cursor string) models.Page[*models.Item] {
-		return must(s.List(t.Context(), s.Viewer, catalog.Query{Kind: models.Datasource}, registry.Latest, registry.Window{Limit: 2, Cursor: cursor}))(t)
+		return must(s.List(t.Context(), s.Viewer, catalog.Query{Kind: models.Datasource}, state.Latest, state.Window{Limit: 2, Cursor: cursor}))(t)
 	}
 	first := page("")
 	s.Published(site.Delete(models.Datasource, 1))

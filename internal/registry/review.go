@@ -8,12 +8,13 @@ import (
 
 	"github.com/featreg/featreg/auth"
 	"github.com/featreg/featreg/internal/database"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/store"
 	"github.com/featreg/featreg/models"
 )
 
 // Submit sends a draft, or a rejected change, to review.
-func (r *Registry) Submit(ctx context.Context, actor Actor, id int64) (*models.ChangeDetail, error) {
+func (r *Registry) Submit(ctx context.Context, actor state.Actor, id int64) (*models.ChangeDetail, error) {
 	return r.move(ctx, actor, id, models.EventSubmitted, "", func(tx *txn, change *store.Change, edits []models.Edit) error {
 		if err := tx.maySubmit(change, edits); err != nil {
 			return err
@@ -28,9 +29,9 @@ func (r *Registry) Submit(ctx context.Context, actor Actor, id int64) (*models.C
 }
 
 // Comment adds to a change's conversation. Viewers only read.
-func (r *Registry) Comment(ctx context.Context, actor Actor, id int64, comment string) (*models.ChangeDetail, error) {
+func (r *Registry) Comment(ctx context.Context, actor state.Actor, id int64, comment string) (*models.ChangeDetail, error) {
 	return r.move(ctx, actor, id, models.EventCommented, comment, func(tx *txn, _ *store.Change, _ []models.Edit) error {
-		if err := tx.require(auth.Propose, auth.Anywhere); err != nil {
+		if err := tx.Require(auth.Propose, auth.Anywhere); err != nil {
 			return err
 		}
 		if strings.TrimSpace(comment) == "" {
@@ -42,7 +43,7 @@ func (r *Registry) Comment(ctx context.Context, actor Actor, id int64, comment s
 
 // Approve approves the version of a change that the actor saw, for each of its teams in
 // which the actor is a reviewer.
-func (r *Registry) Approve(ctx context.Context, actor Actor, id int64, review models.Review) (*models.ChangeDetail, error) {
+func (r *Registry) Approve(ctx context.Context, actor state.Actor, id int64, review models.Review) (*models.ChangeDetail, error) {
 	return r.move(ctx, actor, id, models.EventApproved, review.Comment, func(tx *txn, change *store.Change, edits []models.Edit) error {
 		if err := tx.mayReview(change); err != nil {
 			return err
@@ -59,7 +60,7 @@ func (r *Registry) Approve(ctx context.Context, actor Actor, id int64, review mo
 }
 
 // Reject turns a change down. Its authors can edit it or submit it again.
-func (r *Registry) Reject(ctx context.Context, actor Actor, id int64, review models.Review) (*models.ChangeDetail, error) {
+func (r *Registry) Reject(ctx context.Context, actor state.Actor, id int64, review models.Review) (*models.ChangeDetail, error) {
 	return r.move(ctx, actor, id, models.EventRejected, review.Comment, func(tx *txn, change *store.Change, _ []models.Edit) error {
 		if err := tx.mayReview(change); err != nil {
 			return err
@@ -73,7 +74,7 @@ func (r *Registry) Reject(ctx context.Context, actor Actor, id int64, review mod
 }
 
 // Withdraw closes a change for good.
-func (r *Registry) Withdraw(ctx context.Context, actor Actor, id int64, comment string) (*models.ChangeDetail, error) {
+func (r *Registry) Withdraw(ctx context.Context, actor state.Actor, id int64, comment string) (*models.ChangeDetail, error) {
 	return r.move(ctx, actor, id, models.EventWithdrawn, comment, func(tx *txn, change *store.Change, _ []models.Edit) error {
 		if err := tx.mayWithdraw(change); err != nil {
 			return err
@@ -85,11 +86,11 @@ func (r *Registry) Withdraw(ctx context.Context, actor Actor, id int64, comment 
 
 // move runs a use case that leaves a change's content alone: decide authorises it and
 // sets the new status.
-func (r *Registry) move(ctx context.Context, actor Actor, id int64, event models.EventType, comment string,
+func (r *Registry) move(ctx context.Context, actor state.Actor, id int64, event models.EventType, comment string,
 	decide func(tx *txn, change *store.Change, edits []models.Edit) error,
 ) (*models.ChangeDetail, error) {
 	return writeValue(ctx, r, actor, func(tx *txn) (*models.ChangeDetail, error) {
-		change, edits, err := tx.loadChange(id)
+		change, edits, err := tx.LoadChange(id)
 		if err != nil {
 			return nil, err
 		}
@@ -108,12 +109,12 @@ func (tx *txn) record(change *store.Change, event models.EventType, comment stri
 	if err := models.CheckField("comment", comment, models.MaxCommentChars); err != nil {
 		return err
 	}
-	change.UpdatedAt = database.MillisOf(tx.now)
-	if err := store.SaveChange(tx.db, change); err != nil {
+	change.UpdatedAt = database.MillisOf(tx.Now)
+	if err := store.SaveChange(tx.DB, change); err != nil {
 		return err
 	}
-	err := tx.db.Create(&store.Event{
-		ChangeID: change.ID, Type: event, Actor: tx.actor.Name, Version: change.Version, Comment: comment, At: change.UpdatedAt,
+	err := tx.DB.Create(&store.Event{
+		ChangeID: change.ID, Type: event, Actor: tx.Actor.Name, Version: change.Version, Comment: comment, At: change.UpdatedAt,
 	}).Error
 	if err != nil {
 		return err
@@ -125,28 +126,24 @@ func (tx *txn) record(change *store.Change, event models.EventType, comment stri
 		return err
 	}
 	detail := strings.TrimSpace("v" + strconv.Itoa(change.Version) + " " + change.Title + "\n" + comment)
-	return tx.audit("change."+string(event), changeSubject(change.ID), detail)
-}
-
-func changeSubject(id int64) string {
-	return "change/" + strconv.FormatInt(id, 10)
+	return tx.Audit("change."+string(event), state.ChangeSubject(change.ID), detail)
 }
 
 // SignOff is the review, after the fact, that clears an emergency release's flag.
-func (r *Registry) SignOff(ctx context.Context, actor Actor, revision int64, comment string) (models.Release, error) {
+func (r *Registry) SignOff(ctx context.Context, actor state.Actor, revision int64, comment string) (models.Release, error) {
 	return writeValue(ctx, r, actor, func(tx *txn) (models.Release, error) {
-		release, err := tx.loadRelease(revision)
+		release, err := tx.LoadRelease(revision)
 		if err != nil {
 			return models.Release{}, err
 		}
 		if err := tx.maySignOff(release.Model()); err != nil {
 			return models.Release{}, err
 		}
-		change, err := tx.findChange(release.ChangeID)
+		change, err := tx.FindChange(release.ChangeID)
 		if err != nil {
 			return models.Release{}, err
 		}
-		if err := store.SignOff(tx.db, release, actor.Name); err != nil {
+		if err := store.SignOff(tx.DB, release, actor.Name); err != nil {
 			return models.Release{}, err
 		}
 		return release.Model(), tx.record(change, models.EventSignedOff, comment)
@@ -154,8 +151,8 @@ func (r *Registry) SignOff(ctx context.Context, actor Actor, revision int64, com
 }
 
 // MaySignOff returns why the actor cannot sign a release off, or nil.
-func (r *Registry) MaySignOff(actor Actor, release models.Release) error {
-	c := call{view: r.view.Load(), actor: actor, now: r.Now()}
+func (r *Registry) MaySignOff(actor state.Actor, release models.Release) error {
+	c := r.callAs(context.Background(), actor)
 	return c.maySignOff(release)
 }
 

@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"github.com/featreg/featreg/internal/database"
+	"github.com/featreg/featreg/internal/notify"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/models"
 )
 
@@ -15,8 +17,8 @@ const (
 )
 
 // delay puts off a rollout whose rows are locked, and tells its authors the first time.
-func (r *Registry) delay(ctx context.Context, ro *rollout, reason models.Message) error {
-	return r.write(ctx, system(), func(tx *txn) error {
+func (clock rolloutClock) delay(ctx context.Context, ro *state.Rollout, reason models.Message) error {
+	return clock.r.write(ctx, state.System(), func(tx *txn) error {
 		change, err := tx.changeIfStill(ro)
 		if err != nil {
 			return err
@@ -25,15 +27,15 @@ func (r *Registry) delay(ctx context.Context, ro *rollout, reason models.Message
 			if err := tx.record(change, models.EventDelayed, reason.String()); err != nil {
 				return err
 			}
-			if err := tx.notifyOf(change, models.TopicScheduleDelayed, reason); err != nil {
+			if err := notify.EnqueueForChange(tx.Call, change, models.TopicScheduleDelayed, reason); err != nil {
 				return err
 			}
 		}
 		// The change was last updated by the first delay. Waiting as long again doubles the pause each time.
-		delayedFor := tx.now.Sub(change.UpdatedAt.Time())
+		delayedFor := tx.Now.Sub(change.UpdatedAt.Time())
 		pause := min(max(delayedFor, minRolloutDelay), maxRolloutDelay)
 		record := ro.Rollout
-		record.DueAt = database.MillisOf(tx.now.Add(pause))
+		record.DueAt = database.MillisOf(tx.Now.Add(pause))
 		record.Reason = reason.Phrase()
 		return tx.saveRollout(record)
 	})

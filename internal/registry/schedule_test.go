@@ -6,14 +6,14 @@ import (
 	"testing"
 	"time"
 
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/testkit"
 	"github.com/featreg/featreg/internal/testkit/fleet"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
 )
 
-func (s *timedSite) scheduled(actor registry.Actor, ahead time.Duration, ops ...models.Op) int64 {
+func (s *timedSite) scheduled(actor state.Actor, ahead time.Duration, ops ...models.Op) int64 {
 	s.t.Helper()
 	id := s.ready(ops...)
 	must(s.Schedule(s.t.Context(), actor, id, models.NewSchedule{At: s.Now().Add(ahead)}))(s.t)
@@ -31,7 +31,7 @@ func TestScheduledChangesArePublishedOnceAndInOrderByWhicheverReplicaIsFirst(t *
 		others[0].await(later, "published")
 		others[1].await(sooner, "published")
 		var releases strings.Builder
-		for _, release := range must(others[0].Releases(t.Context(), s.Viewer, false, registry.Window{}))(t).Items {
+		for _, release := range must(others[0].Releases(t.Context(), s.Viewer, false, state.Window{}))(t).Items {
 			fmt.Fprintf(&releases, "%d by %s; ", release.ChangeID, release.Publisher)
 		}
 		equal(t, releases.String()+storedField(t, db)+s.told(), "2 by owner; 3 by owner; 1 by owner; clk14")

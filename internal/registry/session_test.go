@@ -8,7 +8,8 @@ import (
 	"time"
 
 	"github.com/featreg/featreg/internal/backup"
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/services"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/testkit"
 	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/site"
@@ -56,7 +57,7 @@ func setGlobal(t *testing.T, db *testkit.Database, name, value string) {
 func assertNoDrift(t *testing.T, s *site.Site) {
 	t.Helper()
 	assert.Len(t, assert.Must(s.Drift(t.Context(), s.Viewer))(t), 0)
-	assert.Len(t, assert.Must(s.Verify(t.Context(), registry.Operator()))(t).Findings, 0)
+	assert.Len(t, assert.Must(s.Verify(t.Context(), state.Operator()))(t).Findings, 0)
 }
 
 func testUnusualVariables(t *testing.T, server *testkit.MySQLServer) {
@@ -79,7 +80,7 @@ func testUnusualVariables(t *testing.T, server *testkit.MySQLServer) {
 		setGlobal(t, db, "lc_messages", "'de_DE'")
 		inEnglish = "a foreign key constraint fails"
 	}
-	s := site.On(t, db, registry.Config{})
+	s := site.On(t, db, services.Config{})
 	s.Published(site.Many(500)...)
 	s.Shipped(assert.Must(s.Revert(t.Context(), s.Owner, s.Published(site.Clicks()...).Revision))(t))
 	assert.Equal(t, rows(t, db, "SELECT COUNT(*) FROM t_feature_register"), "500")
@@ -120,7 +121,7 @@ func adoptExpiriesIn(t *testing.T, db *testkit.Database) {
 	ownTables(t, db, ", expires TIMESTAMP NULL, touched DATETIME DEFAULT CURRENT_TIMESTAMP")
 	db.Exec(t, `INSERT INTO t_feature_datasource (source_id, source_type, source_config, expires) VALUES
 		(1, 3, '{"clientId":"a"}', '2030-01-01 00:00:00'), (2, 3, '{"clientId":"b"}', '2030-07-01 12:00:00')`)
-	reg := assert.Must(registry.Open(t.Context(), registry.Config{DatabaseURL: db.URL}))(t)
+	reg := assert.Must(services.Open(t.Context(), services.Config{DatabaseURL: db.URL}))(t)
 	assert.NoError(t, reg.Load(t.Context()))
 	assert.NoError(t, reg.Close())
 }
@@ -133,7 +134,7 @@ func forgetTimeZone(t *testing.T, db *testkit.Database) {
 
 func assertExpiriesStay(t *testing.T, db *testkit.Database) {
 	t.Helper()
-	s := site.On(t, db, registry.Config{})
+	s := site.On(t, db, services.Config{})
 	assertNoDrift(t, s)
 	assert.Equal(t, item(t, s, models.Datasource, 1).Text("expires"), "2030-01-01 08:00:00")
 	deletion := s.Published(site.Delete(models.Datasource, 1))
@@ -169,7 +170,7 @@ func TestMovingTheServerToAHostInAnotherTimeZoneIsNoDrift(t *testing.T) {
 func testTimeZoneInURL(t *testing.T, server *testkit.MySQLServer) {
 	db := adoptExpiries(t, server)
 	db.Exec(t, "UPDATE featreg_time_zone SET name = 'No/Such_Zone'")
-	_, err := registry.Open(t.Context(), registry.Config{DatabaseURL: db.URL})
+	_, err := services.Open(t.Context(), services.Config{DatabaseURL: db.URL})
 	assert.ErrorContains(t, err, "use the time zone No/Such_Zone")
 
 	db.URL += "?time_zone='%2B08:00'"
@@ -187,7 +188,7 @@ func testDriftBeforeUpgrade(t *testing.T, server *testkit.MySQLServer) {
 	db := adoptExpiries(t, server)
 	forgetTimeZone(t, db)
 	db.Exec(t, "UPDATE t_feature_datasource SET expires = expires + INTERVAL 1 HOUR WHERE source_id = 2")
-	s := site.On(t, db, registry.Config{})
+	s := site.On(t, db, services.Config{})
 	drift := assert.Must(s.Drift(t.Context(), s.Viewer))(t)
 	assert.Len(t, drift, 1)
 	assert.Equal(t, drift[0].ID, 2)
@@ -202,7 +203,7 @@ func testRestoreInAnotherTimeZone(t *testing.T, server *testkit.MySQLServer) {
 	// A registry that was started and never used is no obstacle, and its zone does not count.
 	restored := besideFeatreg(t, server)
 	ownTables(t, restored, ", expires TIMESTAMP NULL, touched DATETIME DEFAULT CURRENT_TIMESTAMP")
-	reg := assert.Must(registry.Open(t.Context(), registry.Config{DatabaseURL: restored.URL}))(t)
+	reg := assert.Must(services.Open(t.Context(), services.Config{DatabaseURL: restored.URL}))(t)
 	assert.NoError(t, reg.Load(t.Context()))
 	assert.NoError(t, reg.Close())
 	assert.NoError(t, backup.Restore(t.Context(), file, backup.Target{DatabaseURL: restored.URL}))
@@ -215,11 +216,11 @@ func testGeneratedInvisibleKey(t *testing.T, server *testkit.MySQLServer) {
 	setGlobal(t, besideFeatreg(t, server), "sql_generate_invisible_primary_key", "1")
 	db := besideFeatreg(t, server)
 	ownTables(t, db, "")
-	s := site.On(t, db, registry.Config{})
+	s := site.On(t, db, services.Config{})
 	release := s.Published(site.Clicks()...)
 
 	setGlobal(t, db, "show_gipk_in_create_table_and_information_schema", "0")
-	s = site.On(t, db, registry.Config{})
+	s = site.On(t, db, services.Config{})
 	reverted := s.Shipped(assert.Must(s.Revert(t.Context(), s.Owner, release.Revision))(t))
 	assert.Equal(t, reverted.Revision, release.Revision+1)
 	assertNoDrift(t, s)

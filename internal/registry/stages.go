@@ -2,13 +2,13 @@ package registry
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"sync"
 
 	"github.com/featreg/featreg/internal/catalog"
 	"github.com/featreg/featreg/internal/database"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/store"
 	"github.com/featreg/featreg/models"
 )
@@ -30,7 +30,7 @@ func (c *call) stagingOf(change *store.Change, edits []models.Edit) (*staging, e
 	}
 	s := &verdict.staging
 	s.once.Do(func() {
-		stages, published := models.Stages(edits), c.catalog
+		stages, published := models.Stages(edits), c.Catalog
 		if len(stages) == 1 {
 			return
 		}
@@ -48,8 +48,8 @@ func (c *call) stagingOf(change *store.Change, edits []models.Edit) (*staging, e
 		for _, stage := range stages {
 			s.stages = append(s.stages, models.StageOf(stage))
 		}
-		s.advice = models.StagingAdvice(edits, c.r.config.Assumptions)
-		s.gap = stagingGap(c.catalog, afterFirst, stages[1])
+		s.advice = models.StagingAdvice(edits, c.r.replica.Assumptions())
+		s.gap = stagingGap(c.Catalog, afterFirst, stages[1])
 	})
 	return s, nil
 }
@@ -94,17 +94,17 @@ func (tx *txn) publishFirstStage(change *store.Change, edits []models.Edit) (mod
 	if len(stages) == 1 {
 		return tx.publish(change, edits, "")
 	}
-	later, due := slices.Concat(stages[1:]...), tx.now.Add(tx.r.config.ReloadInterval)
-	if frozen := tx.frozen(change, later, due); !frozen.IsZero() {
+	later, due := slices.Concat(stages[1:]...), tx.Now.Add(tx.r.fleet.ReloadInterval())
+	if frozen := frozen(tx.View, change, later, due); !frozen.IsZero() {
 		return models.Release{}, models.Refuse(models.Conflicting, "the next stage could not follow: %s", frozen)
 	}
 	rest := *change
-	rest.ID, rest.Version, rest.CreatedAt = 0, 0, database.MillisOf(tx.now)
+	rest.ID, rest.Version, rest.CreatedAt = 0, 0, database.MillisOf(tx.Now)
 	rest.Title = nextStageTitle(change.Title)
 	if err := tx.addVersion(&rest, store.NewContent(later), models.EventSplit, "#"+strconv.FormatInt(change.ID, 10)); err != nil {
 		return models.Release{}, err
 	}
-	if err := tx.schedule(&rest, due, true, tx.runningCanary(change.ID)); err != nil {
+	if err := tx.schedule(&rest, due, true, tx.RunningCanary(change.ID)); err != nil {
 		return models.Release{}, err
 	}
 	change.NextStage = rest.ID
@@ -114,13 +114,11 @@ func (tx *txn) publishFirstStage(change *store.Change, edits []models.Edit) (mod
 	return tx.publish(change, stages[0], "")
 }
 
-var stageSuffix = regexp.MustCompile(` \(stage (\d)\)$`)
-
 func nextStageTitle(title string) string {
 	stage := 1
-	if match := stageSuffix.FindStringSubmatch(title); match != nil {
+	if match := state.StageSuffix.FindStringSubmatch(title); match != nil {
 		stage, _ = strconv.Atoi(match[1]) // it is a digit
 	}
 	suffix := fmt.Sprintf(" (stage %d)", stage+1)
-	return models.Clip(stageSuffix.ReplaceAllString(title, ""), models.MaxTitleChars-len(suffix)) + suffix
+	return models.Clip(state.StageSuffix.ReplaceAllString(title, ""), models.MaxTitleChars-len(suffix)) + suffix
 }

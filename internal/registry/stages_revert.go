@@ -13,18 +13,18 @@ func (c *call) heldByNextStage(revert *store.Change, edits []models.Edit) (model
 	if revert.Origin != models.OriginRevert {
 		return models.Message{}, nil
 	}
-	stage, next, err := store.StageAt(c.db, revert.Restores+1)
+	stage, next, err := store.StageAt(c.DB, revert.Restores+1)
 	if err != nil {
 		return models.Message{}, fmt.Errorf("find the stages that change %d reverts: %w", revert.ID, err)
 	}
 	if next == nil || next.Status != models.Published {
 		return models.Message{}, nil
 	}
-	stageEdits, err := c.editsOf(stage)
+	stageEdits, err := c.EditsOf(stage)
 	if err != nil {
 		return models.Message{}, err
 	}
-	nextEdits, err := c.editsOf(next)
+	nextEdits, err := c.EditsOf(next)
 	if err != nil {
 		return models.Message{}, err
 	}
@@ -40,12 +40,12 @@ func (c *call) heldByNextStage(revert *store.Change, edits []models.Edit) (model
 		}
 	}
 	for _, edit := range nextEdits {
-		current := c.catalog.Unmasked(edit.Ref())
+		current := c.Catalog.Unmasked(edit.Ref())
 		_, revertedToo := reverted[edit.Ref()]
 		if revertedToo || !edit.ChangesRead() || isUndone(edit, current) {
 			continue
 		}
-		for parent := c.catalog.Parent(current); parent != nil; parent = c.catalog.Parent(parent) {
+		for parent := c.Catalog.Parent(current); parent != nil; parent = c.Catalog.Parent(parent) {
 			if undone[parent.Ref()] {
 				return models.Say("%s was published in a later stage that depends on %s; revert release %s first",
 					edit.Ref(), parent.Ref(), next.Revision), nil

@@ -8,7 +8,7 @@ import (
 
 	"github.com/featreg/featreg/api"
 	"github.com/featreg/featreg/client"
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/testkit"
 	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/fleet"
@@ -195,7 +195,7 @@ func TestTheRoutersOfAStagedCanaryKeepAllOfItUntilTheLastStage(t *testing.T) {
 		id := s.ready(fleet.SetField("clk14"), setPrefix("v_"), site.Delete(models.Feature, 100232))
 		half := models.NewCanary{Audience: models.Audience{Percent: 50}, Staged: true}
 		becomes(t, "6", func() string { // the routers report to the other replica
-			known := assert.Must(s.Fleet(t.Context(), s.Viewer, models.RouterFilter{}, registry.Window{}))(t)
+			known := assert.Must(s.Fleet(t.Context(), s.Viewer, models.RouterFilter{}, state.Window{}))(t)
 			return fmt.Sprint(known.Total)
 		})
 		assert.Must(s.StartCanary(t.Context(), s.Owner, id, half))(t)

@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"fmt"
 
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/store"
 	"github.com/featreg/featreg/models"
 )
@@ -23,31 +24,31 @@ type Stats struct {
 
 // Stats returns an error if the database cannot be asked, but still what memory holds.
 func (r *Registry) Stats(ctx context.Context) (Stats, error) {
-	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
+	ctx, cancel := context.WithTimeout(ctx, state.ProbeTimeout)
 	defer cancel()
-	unreachable := r.Sync(ctx)
-	current := r.view.Load()
-	published := current.catalog
+	unreachable := r.replica.Sync(ctx)
+	current := r.replica.View()
+	published := current.Catalog
 	stats := Stats{
-		Revision: published.Revision, Problems: published.ProblemCount(), Pool: r.db.SQL.Stats(),
+		Revision: published.Revision, Problems: published.ProblemCount(), Pool: r.replica.DB().SQL.Stats(),
 		Items: map[models.Kind]int{}, Changes: map[models.Status]int{},
 	}
 	for _, kind := range models.Kinds() {
 		stats.Items[kind] = published.Len(kind)
 	}
-	if scan := r.drift.Load(); scan != nil {
+	if scan := r.drift.last.Load(); scan != nil {
 		stats.Drifted = len(scan.edits)
 	}
 	if unreachable != nil {
 		return stats, unreachable
 	}
-	db := r.db.WithContext(ctx)
-	flagged, err := store.Releases(db, published.Revision, true, Window{Limit: 1})
+	db := r.replica.DB().WithContext(ctx)
+	flagged, err := store.Releases(db, published.Revision, true, state.Window{Limit: 1})
 	if err != nil {
 		return stats, fmt.Errorf("count flagged releases: %w", err)
 	}
 	stats.FlaggedEmergencies = flagged.Total
-	pending, err := store.PendingIDs(db, ChangeFilter{}, current.changeStatus)
+	pending, err := store.PendingIDs(db, state.ChangeFilter{}, current.ChangeStatus)
 	if err != nil {
 		return stats, err
 	}

@@ -7,7 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/services"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/testkit"
 	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/fleet"
@@ -35,7 +36,7 @@ func assertStatusEverywhere(t *testing.T, s *site.Site, id int64, want models.St
 	assert.Equal(t, change.Can.Publish, want == models.Approved)
 	assert.Refused(t, assert.ErrorOf(s.Submit(t.Context(), s.Owner, id)), models.Conflicting, want.Label().String())
 
-	all := assert.Must(s.Changes(t.Context(), s.Viewer, registry.ChangeFilter{}, registry.Window{}))(t)
+	all := assert.Must(s.Changes(t.Context(), s.Viewer, state.ChangeFilter{}, state.Window{}))(t)
 	assert.Equal(t, all.Items[0].Status, want)
 	stats := assert.Must(s.Stats(t.Context()))(t)
 	for _, status := range []models.Status{models.InReview, models.Approved} {
@@ -43,8 +44,8 @@ func assertStatusEverywhere(t *testing.T, s *site.Site, id int64, want models.St
 		if status == want {
 			count = 1
 		}
-		filter := registry.ChangeFilter{Statuses: []models.Status{status}}
-		page := assert.Must(s.Changes(t.Context(), s.Viewer, filter, registry.Window{}))(t)
+		filter := state.ChangeFilter{Statuses: []models.Status{status}}
+		page := assert.Must(s.Changes(t.Context(), s.Viewer, filter, state.Window{}))(t)
 		assert.Len(t, page.Items, count)
 		assert.Equal(t, page.Total, count)
 		assert.Equal(t, stats.Changes[status], count)
@@ -54,8 +55,8 @@ func assertStatusEverywhere(t *testing.T, s *site.Site, id int64, want models.St
 func TestApprovedFollowsTodaysPolicyAndRolesOnEveryReplica(t *testing.T) {
 	t.Parallel()
 	testkit.EachDatabase(t, func(t *testing.T, db *testkit.Database) {
-		s := site.On(t, db, registry.Config{})
-		replica := site.On(t, db, registry.Config{})
+		s := site.On(t, db, services.Config{})
+		replica := site.On(t, db, services.Config{})
 		id := s.Approved(s.Proposed(site.Clicks()...)).ID
 		assertStatusEverywhere(t, replica, id, models.Approved)
 
@@ -77,7 +78,7 @@ func TestApprovedFollowsTodaysPolicyAndRolesOnEveryReplica(t *testing.T) {
 func TestAStoredApprovedIsWorkedOutLikeAnyOther(t *testing.T) {
 	t.Parallel()
 	testkit.EachDatabase(t, func(t *testing.T, db *testkit.Database) {
-		s := site.On(t, db, registry.Config{})
+		s := site.On(t, db, services.Config{})
 		id := s.Approved(s.Proposed(site.Clicks()...)).ID
 		assert.Equal(t, rows(t, db, "SELECT status FROM featreg_changes"), "in_review")
 
@@ -85,7 +86,7 @@ func TestAStoredApprovedIsWorkedOutLikeAnyOther(t *testing.T) {
 		assertStatusEverywhere(t, s, id, models.Approved)
 		needApprovals(t, s, models.DefaultTeam, 2)
 		assertStatusEverywhere(t, s, id, models.InReview)
-		assert.Len(t, assert.Must(s.AwaitingReview(t.Context(), s.Admin, registry.Window{}))(t).Items, 1)
+		assert.Len(t, assert.Must(s.AwaitingReview(t.Context(), s.Admin, state.Window{}))(t).Items, 1)
 		assert.Must(s.Approve(t.Context(), s.Admin, id, models.Review{Version: 1}))(t)
 		assert.Must(s.Publish(t.Context(), s.Owner, id, models.Publication{}))(t)
 	})
@@ -94,7 +95,7 @@ func TestAStoredApprovedIsWorkedOutLikeAnyOther(t *testing.T) {
 func TestAListOfApprovedChangesPagesAndCombinesWithOtherFilters(t *testing.T) {
 	t.Parallel()
 	testkit.EachDatabase(t, func(t *testing.T, db *testkit.Database) {
-		s := site.On(t, db, registry.Config{})
+		s := site.On(t, db, services.Config{})
 		s.Published(site.Clicks()...)
 		// Changes 2, 4 and 6 are of the team ads, and 3, 5 and 7 of the team risk. All but the last have one approval.
 		for i, team := range []string{"ads", "risk", "ads", "risk", "ads", "risk"} {
@@ -108,8 +109,8 @@ func TestAListOfApprovedChangesPagesAndCombinesWithOtherFilters(t *testing.T) {
 
 		pages := func(team string, statuses ...models.Status) string {
 			var words []string
-			filter := registry.ChangeFilter{Team: team, Statuses: statuses}
-			for window := (registry.Window{Limit: 2}); ; {
+			filter := state.ChangeFilter{Team: team, Statuses: statuses}
+			for window := (state.Window{Limit: 2}); ; {
 				page := assert.Must(s.Changes(t.Context(), s.Viewer, filter, window))(t)
 				for _, change := range page.Items {
 					assert.True(t, slices.Contains(statuses, change.Status), "%d is %s", change.ID, change.Status)
@@ -162,7 +163,7 @@ func TestASuspendedScheduleShowsThatItsChangeIsInReviewAgain(t *testing.T) {
 func TestATeamCannotBeDeletedFromUnderAChangeThatMayStillBePublished(t *testing.T) {
 	t.Parallel()
 	testkit.EachDatabase(t, func(t *testing.T, db *testkit.Database) {
-		s := site.On(t, db, registry.Config{})
+		s := site.On(t, db, services.Config{})
 		needApprovals(t, s, "ads", 2)
 		needApprovals(t, s, "ad", 2)
 		source := site.Put(models.Datasource, 13,

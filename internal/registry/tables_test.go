@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/services"
 	"github.com/featreg/featreg/internal/testkit"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
@@ -31,7 +31,7 @@ func TestTablesThatCannotBeWrittenSafelyGetAMessageThatSaysWhatToDo(t *testing.T
 		db := testkit.MySQL(t)
 		ownTables(t, db, "")
 		db.Exec(t, harm)
-		reg := must(registry.Open(t.Context(), registry.Config{DatabaseURL: db.URL}))(t)
+		reg := must(services.Open(t.Context(), services.Config{DatabaseURL: db.URL}))(t)
 		refusal(0, reg.Load(t.Context()))(t, models.Unavailable, advice)
 		site.Check(t, reg.Close())
 	}
@@ -41,7 +41,7 @@ func TestRowsThatShareAnIDAreReportedAndLeftAlone(t *testing.T) {
 	testkit.EachDatabase(t, func(t *testing.T, db *testkit.Database) {
 		ownTables(t, db, "")
 		db.Exec(t, `INSERT INTO t_feature_datasource VALUES (1, 3, '{"clientId":"a"}'), (1, 3, '{"clientId":"b"}'), (NULL, 3, '{}')`)
-		s := site.On(t, db, registry.Config{})
+		s := site.On(t, db, services.Config{})
 		must(s.Drift(t.Context(), s.Viewer))(t)
 
 		equal(t, problems(t, s), "datasource 1 error shared_id\ndatasource 0 error unusable_id")
@@ -53,7 +53,7 @@ func TestRowsThatShareAnIDAreReportedAndLeftAlone(t *testing.T) {
 func TestASitesOwnColumnsCanBeSetAndComeBackAfterARevert(t *testing.T) {
 	testkit.EachDatabase(t, func(t *testing.T, db *testkit.Database) {
 		ownTables(t, db, ", `group` VARCHAR(9) NOT NULL, owner VARCHAR(9), weight DECIMAL(5,2), since DATE, raw BLOB")
-		s := site.On(t, db, registry.Config{})
+		s := site.On(t, db, services.Config{})
 		refusal(propose(t, s, s.Owner, source(1, "a")))(t, models.Invalid, "group is required")
 
 		s.Published(site.Put(models.Datasource, 1, `{"source_type": 3, "source_config": {"clientId": "a"}, "owner": "featreg's",
@@ -69,7 +69,7 @@ func TestASitesOwnColumnsCanBeSetAndComeBackAfterARevert(t *testing.T) {
 func TestUnusualColumnTypesHoldExactlyOrRefuse(t *testing.T) {
 	db := testkit.MySQL(t)
 	ownTables(t, db, ", stage ENUM('test','prod') DEFAULT 'test', live BIT(1), note VARCHAR(9) CHARSET gbk, legacy VARCHAR(9) CHARSET latin1, weight DECIMAL(5,2)")
-	s := site.On(t, db, registry.Config{})
+	s := site.On(t, db, services.Config{})
 	s.Published(site.Clicks()...)
 	s.Published(site.Put(models.Datasource, 12, `{"stage": "prod", "live": 1, "note": "画像", "legacy": "é"}`))
 	equal(t, rows(t, db, "SELECT stage, live + 0, note, legacy FROM t_feature_datasource"), "prod|1|画像|é")
@@ -86,7 +86,7 @@ func TestUnusualColumnTypesHoldExactlyOrRefuse(t *testing.T) {
 
 func TestAValueThatATriggerAltersIsNotPublished(t *testing.T) {
 	db := testkit.MySQL(t)
-	s := site.On(t, db, registry.Config{})
+	s := site.On(t, db, services.Config{})
 	db.Exec(t, "CREATE TRIGGER shout BEFORE INSERT ON t_feature_register FOR EACH ROW SET NEW.key_prefix = UPPER(NEW.key_prefix)")
 	change := s.Approved(s.Proposed(site.Clicks()...))
 	refusal(s.Publish(t.Context(), s.Owner, change.ID, models.Publication{}))(t, models.Invalid, "key_prefix")
@@ -95,7 +95,7 @@ func TestAValueThatATriggerAltersIsNotPublished(t *testing.T) {
 
 func TestASitesForeignKeysHoldThroughAPublish(t *testing.T) {
 	db := testkit.MySQL(t)
-	s := site.On(t, db, registry.Config{})
+	s := site.On(t, db, services.Config{})
 	db.Exec(t, `ALTER TABLE t_feature_config ADD FOREIGN KEY (source_id) REFERENCES t_feature_datasource (source_id);
 		ALTER TABLE t_feature_register ADD FOREIGN KEY (feature_id) REFERENCES t_feature_config (feature_id)`)
 	ops := site.Clicks()
@@ -106,7 +106,7 @@ func TestASitesForeignKeysHoldThroughAPublish(t *testing.T) {
 
 func TestFeatregsOwnTablesCarryItsName(t *testing.T) {
 	db := testkit.MySQL(t)
-	site.On(t, db, registry.Config{})
+	site.On(t, db, services.Config{})
 	others := slices.DeleteFunc(strings.Fields(rows(t, db, "SHOW TABLES")), func(name string) bool { return strings.HasPrefix(name, "featreg_") })
 	equal(t, fmt.Sprint(others), "[t_feature_config t_feature_datasource t_feature_register]")
 }

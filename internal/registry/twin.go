@@ -10,17 +10,17 @@ import (
 // twinCandidates bounds the search for an earlier import of the same file.
 const twinCandidates = 5
 
-// findTwin returns the waiting change that ops would repeat, or nil. Items that were given
+// findSameChange returns the waiting change that ops would repeat, or nil. Items that were given
 // the next free id got other numbers that time, so each likely change is tried by
 // resolving ops again with its numbers.
-func (tx *txn) findTwin(ops []models.Op, resolved *resolver, edits []models.Edit) (*models.ChangeDetail, error) {
-	candidates, err := store.PendingImports(tx.db, models.TallyOf(edits), twinCandidates)
+func (tx *txn) findSameChange(ops []models.Op, resolved *resolver, edits []models.Edit) (*models.ChangeDetail, error) {
+	candidates, err := store.PendingImports(tx.DB, models.TallyOf(edits), twinCandidates)
 	if err != nil {
 		return nil, err
 	}
 	for i := range candidates {
 		candidate := &candidates[i]
-		theirs, err := tx.editsOf(candidate)
+		theirs, err := tx.EditsOf(candidate)
 		if err != nil {
 			return nil, err
 		}
@@ -37,7 +37,7 @@ func (tx *txn) findTwin(ops []models.Op, resolved *resolver, edits []models.Edit
 // repeats reports whether mine does what a change does. Typed secrets are compared only with
 // those that the actor typed, since a match with anyone else's would confirm a guess.
 func (tx *txn) repeats(mine []models.Edit, change *store.Change, theirs []models.Edit) bool {
-	if !slices.Equal(change.Authors, []string{tx.actor.Name}) {
+	if !slices.Equal(change.Authors, []string{tx.Actor.Name}) {
 		return store.NewContent(mine).Fingerprint == change.Fingerprint
 	}
 	mine, theirs = models.WithoutStamps(mine), models.WithoutStamps(theirs)

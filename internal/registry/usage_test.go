@@ -8,7 +8,8 @@ import (
 	"time"
 
 	"github.com/featreg/featreg/internal/catalog"
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/services"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/testkit"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
@@ -43,7 +44,7 @@ func wantChecks(t *testing.T, s *site.Site, code models.ProblemCode, words strin
 func TestAFeatureIsUnreadOnlyAfterThirtyReportedDays(t *testing.T) {
 	testkit.EachDatabase(t, func(t *testing.T, db *testkit.Database) {
 		var days atomic.Int64
-		s := site.On(t, db, registry.Config{Now: func() time.Time { return time.Date(2026, 3, 1+int(days.Load()), 12, 0, 0, 0, time.UTC) }})
+		s := site.On(t, db, services.Config{Now: func() time.Time { return time.Date(2026, 3, 1+int(days.Load()), 12, 0, 0, 0, time.UTC) }})
 		feature := func(id int64) models.Op {
 			return site.Put(models.Feature, id, fmt.Sprintf(`{"source_id": 12, "feature_config": {"field": "f%d"}}`, id))
 		}
@@ -54,7 +55,7 @@ func TestAFeatureIsUnreadOnlyAfterThirtyReportedDays(t *testing.T) {
 				usage, _ := s.Usage(t.Context(), s.Viewer, id)
 				got = append(got, fmt.Sprint(usage.State, "/", usage.Total.Reads))
 			}
-			page, err := s.List(t.Context(), s.Viewer, catalog.Query{Kind: models.Feature, Unread: true}, registry.Latest, registry.Window{})
+			page, err := s.List(t.Context(), s.Viewer, catalog.Query{Kind: models.Feature, Unread: true}, state.Latest, state.Window{})
 			if text := fmt.Sprintf("%s %d%s", got, page.Total, models.CodeOf(err)); text != want {
 				t.Errorf("on day %d: got %s, want %s", days.Load(), text, want)
 			}
@@ -123,7 +124,7 @@ func TestAChangeIsCheckedAgainstWhatRoutersHave(t *testing.T) {
 	mixed.Published(site.Clicks()...)
 	wantChecks(t, mixed, models.CodeNotUnderstood, "read the tables with SQL ignore", template)
 
-	s := site.On(t, testkit.SQLite(t), registry.Config{NoSQLRouters: true})
+	s := site.On(t, testkit.SQLite(t), services.Config{NoSQLRouters: true})
 	report := func(name string, files, understands []string) {
 		site.Check(t, s.ReportRouter(t.Context(), s.Router, models.RouterReport{RouterStatus: models.RouterStatus{
 			RouterIdentity: models.RouterIdentity{Name: name}, ClientFiles: files, Understands: understands,

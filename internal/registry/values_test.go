@@ -6,7 +6,8 @@ import (
 	"testing"
 
 	"github.com/featreg/featreg/internal/catalog"
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/services"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/testkit"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
@@ -14,7 +15,7 @@ import (
 
 func TestValuesArriveExactly(t *testing.T) {
 	testkit.EachDatabase(t, func(t *testing.T, db *testkit.Database) {
-		site.On(t, db, registry.Config{}).Published(
+		site.On(t, db, services.Config{}).Published(
 			site.Put(models.Datasource, 127525757991925097, `{"source_type": 2, "source_config": {"tableId": 1, "clientId": "c", "bid": 127525757991925097}}`),
 			site.Put(models.Feature, 1, `{"source_id": 127525757991925097, "feature_config": {"field": "<😀>", "weight": 1.50}}`),
 			site.Put(models.Registration, 1, `{"feature_id": 1, "key_type": 1, "key_prefix": " U_ ", "key_suffix": null, "map_func": "007"}`),
@@ -23,7 +24,7 @@ func TestValuesArriveExactly(t *testing.T) {
 		equal(t, rows(t, db, "SELECT * FROM t_feature_datasource"), `127525757991925097|2|{"tableId":1,"clientId":"c","bid":127525757991925097}`)
 		equal(t, rows(t, db, "SELECT feature_config FROM t_feature_config"), `{"field":"<😀>","weight":1.50}`)
 		equal(t, rows(t, db, "SELECT key_prefix, key_suffix, map_func FROM t_feature_register ORDER BY register_id"), " U_ |NULL|007\n'\\?||1e3")
-		restarted := site.On(t, db, registry.Config{})
+		restarted := site.On(t, db, services.Config{})
 		equal(t, item(t, restarted, models.Registration, 1).Field(models.ColKeyPrefix), `" U_ "`)
 		equal(t, item(t, restarted, models.Registration, 1).Field(models.ColKeySuffix), `null`)
 	})
@@ -92,11 +93,11 @@ func TestSecretsAreMaskedEverywhereAndSurviveAnEdit(t *testing.T) {
 	site.Check(t, err)
 	shown := string(must(json.Marshal([]any{
 		item(t, s, ref.Kind, ref.ID), must(s.Item(ctx, s.Admin, ref, 1))(t), change, change.Edits, released,
-		must(s.Versions(ctx, s.Admin, ref, registry.Window{}))(t), must(s.Compare(ctx, s.Admin, 0, registry.Latest))(t),
+		must(s.Versions(ctx, s.Admin, ref, state.Window{}))(t), must(s.Compare(ctx, s.Admin, 0, state.Latest))(t),
 		must(s.Revert(ctx, s.Admin, release.Revision))(t).Edits, rows(t, s.DB, "SELECT * FROM featreg_audit"),
 	}))(t))
 	equal(t, strings.Contains(shown, "example-only"), false)
-	equal(t, must(s.List(ctx, s.Admin, catalog.Query{Kind: ref.Kind, Text: "example-only"}, registry.Latest, registry.Window{}))(t).Total, 0)
+	equal(t, must(s.List(ctx, s.Admin, catalog.Query{Kind: ref.Kind, Text: "example-only"}, state.Latest, state.Window{}))(t).Total, 0)
 
 	copied := site.Put(models.Datasource, 20, `{"source_type": 3, "source_config": {"clientId": "copy", "password": "`+models.Mask+`"}}`)
 	refusal(propose(t, s, s.Owner, copied))(t, models.Invalid, "real value")

@@ -5,7 +5,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/browse"
+	"github.com/featreg/featreg/internal/services"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/store"
 	"github.com/featreg/featreg/internal/testkit"
 	"github.com/featreg/featreg/internal/testkit/site"
@@ -15,7 +17,7 @@ import (
 // withHistory has four releases: three items, an edit, an emergency, and a delete.
 func withHistory(t *testing.T, db *testkit.Database) *site.Site {
 	t.Helper()
-	s := site.On(t, db, registry.Config{})
+	s := site.On(t, db, services.Config{})
 	s.Published(site.Clicks()...)
 	s.Published(site.Put(models.Feature, 100231, `{"description": "近7天点击 🙂 "}`))
 	urgent := s.Proposed(site.Put(models.Feature, 100231, `{"feature_config": {"field": "clk"}}`))
@@ -24,12 +26,12 @@ func withHistory(t *testing.T, db *testkit.Database) *site.Site {
 	return s
 }
 
-func verified(t *testing.T, s *site.Site, anchors ...registry.Anchor) registry.Verification {
+func verified(t *testing.T, s *site.Site, anchors ...browse.Anchor) browse.Verification {
 	t.Helper()
-	return must(s.Verify(t.Context(), registry.Operator(), anchors...))(t)
+	return must(s.Verify(t.Context(), state.Operator(), anchors...))(t)
 }
 
-func findings(t *testing.T, s *site.Site, anchors ...registry.Anchor) string {
+func findings(t *testing.T, s *site.Site, anchors ...browse.Anchor) string {
 	t.Helper()
 	return strings.Join(verified(t, s, anchors...).Findings, "\n")
 }
@@ -38,7 +40,7 @@ func TestVerifyPassesWhatFeatregWrote(t *testing.T) {
 	testkit.EachDatabase(t, func(t *testing.T, db *testkit.Database) {
 		s := withHistory(t, db)
 		earlier := verified(t, s).End
-		replica := site.On(t, db, registry.Config{})
+		replica := site.On(t, db, services.Config{})
 		must(replica.SignOff(t.Context(), s.Reviewer, 3, "seen"))(t)
 
 		equal(t, findings(t, s, earlier), "")

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/featreg/featreg/auth"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/store"
 	"github.com/featreg/featreg/models"
 )
@@ -13,10 +14,10 @@ import (
 // pages show their buttons by them. Each puts a missing role before a wrong state.
 
 func (c *call) mayEdit(change *store.Change, edits []models.Edit) error {
-	if change.Status == models.Draft && !slices.Contains(change.Authors, c.actor.Name) {
+	if change.Status == models.Draft && !slices.Contains(change.Authors, c.Actor.Name) {
 		return models.Refuse(models.Forbidden, "only its author can work on a draft")
 	}
-	if err := c.requireIn(auth.Propose, holdersOf(edits)); err != nil {
+	if err := c.RequireIn(auth.Propose, holdersOf(edits)); err != nil {
 		return err
 	}
 	return c.requireStatus(change, models.Draft, models.InReview, models.Approved, models.Rejected)
@@ -38,22 +39,22 @@ func (c *call) mayReview(change *store.Change) error {
 
 // requireSecondPerson is the four-eyes rule. Admins are bound by it too.
 func (c *call) requireSecondPerson(involved, teams []string) error {
-	switch user := c.directory.User(c.actor.Name); {
+	switch user := c.Directory.User(c.Actor.Name); {
 	case user != nil && user.Service:
 		return models.Refuse(models.Forbidden, "service accounts cannot review")
-	case slices.Contains(involved, c.actor.Name):
+	case slices.Contains(involved, c.Actor.Name):
 		return models.Refuse(models.Forbidden, "nobody can review a change that they wrote any part of")
-	case len(teams) > 0 && !c.canInAny(auth.Review, teams):
-		return models.Refuse(models.Forbidden, "%s lacks the role %s in the team %s", c.actor.Name, models.RoleReviewer, strings.Join(teams, " / "))
+	case len(teams) > 0 && !c.CanInAny(auth.Review, teams):
+		return models.Refuse(models.Forbidden, "%s lacks the role %s in the team %s", c.Actor.Name, models.RoleReviewer, strings.Join(teams, " / "))
 	}
-	return c.require(auth.Review, auth.Anywhere)
+	return c.Require(auth.Review, auth.Anywhere)
 }
 
 func (c *call) mayWithdraw(change *store.Change) error {
-	if !slices.Contains(change.Authors, c.actor.Name) && (!c.can(auth.Manage, auth.Anywhere) || !c.canInAll(auth.Manage, change.Teams)) {
+	if !slices.Contains(change.Authors, c.Actor.Name) && (!c.Can(auth.Manage, auth.Anywhere) || !c.CanInAll(auth.Manage, change.Teams)) {
 		return models.Refuse(models.Forbidden, "only its authors and admins can withdraw a change")
 	}
-	if err := c.require(auth.Read, auth.Anywhere); err != nil {
+	if err := c.Require(auth.Read, auth.Anywhere); err != nil {
 		return err
 	}
 	return c.requireStatus(change, models.Draft, models.InReview, models.Approved, models.Rejected)
@@ -70,27 +71,27 @@ func (c *call) mayPublish(change *store.Change, edits []models.Edit) error {
 }
 
 func (c *call) requireApproved(change *store.Change, edits []models.Edit) error {
-	if err := c.requireIn(auth.Propose, holdersOf(edits)); err != nil {
+	if err := c.RequireIn(auth.Propose, holdersOf(edits)); err != nil {
 		return err
 	}
 	if err := c.requireStatus(change, models.InReview, models.Approved); err != nil {
 		return err
 	}
-	if missing := missingApprovals(c.approvals(change)); len(missing) > 0 {
+	if missing := state.MissingApprovals(c.Approvals(change)); len(missing) > 0 {
 		return &models.Error{Code: models.Conflicting, Message: missing[0]}
 	}
 	return nil
 }
 
 func (c *call) mayPublishInEmergency(change *store.Change) error {
-	if err := c.requireIn(auth.Manage, change.Teams); err != nil {
+	if err := c.RequireIn(auth.Manage, change.Teams); err != nil {
 		return err
 	}
 	return c.requireStatus(change, models.OpenStatuses()...)
 }
 
 func (c *call) requireStatus(change *store.Change, allowed ...models.Status) error {
-	if status := c.changeStatus(change); !slices.Contains(allowed, status) {
+	if status := c.ChangeStatus(change); !slices.Contains(allowed, status) {
 		return models.Refuse(models.Conflicting, "that cannot be done to change %s, which is %s", change.ID, status.Label())
 	}
 	return nil

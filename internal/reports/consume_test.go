@@ -10,8 +10,9 @@ import (
 
 	amqp "github.com/rabbitmq/amqp091-go"
 
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/health"
 	"github.com/featreg/featreg/internal/reports"
+	"github.com/featreg/featreg/internal/services"
 	"github.com/featreg/featreg/internal/testkit"
 	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/site"
@@ -53,8 +54,8 @@ func TestADatabaseOutageLosesNoReportOfAQuorumQueue(t *testing.T) {
 	queue := reports.Queue{URL: broker.URL, Name: models.ReportQueue}
 	deliveryLimit := declareQuorumQueue(t, queue)
 	mysql := testkit.OwnMySQL(t)
-	s := site.On(t, mysql.Database, registry.Config{Monitor: registry.MonitorConfig{Queue: queue.Name}})
-	sink := &countingSink{Sink: s.Registry}
+	s := site.On(t, mysql.Database, services.Config{Monitor: health.MonitorConfig{Queue: queue.Name}})
+	sink := &countingSink{Sink: s.Services.Health}
 	var consuming sync.WaitGroup
 	t.Cleanup(consuming.Wait)
 	consuming.Go(func() { reports.Consume(t.Context(), queue, sink) })

@@ -4,8 +4,10 @@ import (
 	"testing"
 
 	"github.com/featreg/featreg/auth"
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/accounts"
+	"github.com/featreg/featreg/internal/services"
 	"github.com/featreg/featreg/internal/signin"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/testkit"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
@@ -75,10 +77,10 @@ func TestLeavingAnLDAPGroupLosesTheRoleWithoutASignIn(t *testing.T) {
 	server.AddGroup("staff", lead)
 	leads := server.AddGroup("ads-leads", lead)
 	byMail := connect(t, server, func(c *signin.LDAPConfig) { c.UserFilter = "(mail={name})" })
-	s := site.On(t, testkit.SQLite(t), registry.Config{Providers: registry.Providers{LDAP: byMail}})
+	s := site.On(t, testkit.SQLite(t), services.Config{Providers: accounts.Providers{LDAP: byMail}})
 	session, err := s.SignIn(t.Context(), "LEAD@example.com", password, "")
 	site.Check(t, err)
-	actor, err := s.ByToken(t.Context(), s.Token(registry.As("lead")), "")
+	actor, err := s.ByToken(t.Context(), s.Token(state.As("lead")), "")
 	site.Check(t, err)
 	site.Check(t, s.Authorize(actor, auth.Review, auth.In("ads")))
 
@@ -100,7 +102,7 @@ func TestLeavingAnLDAPGroupLosesTheRoleWithoutASignIn(t *testing.T) {
 func TestWhileLDAPIsDownRolesStayAndOwnPasswordsWork(t *testing.T) {
 	server := testkit.LDAP(t)
 	server.AddGroup("staff", server.AddPerson("lead", password))
-	s := site.On(t, testkit.SQLite(t), registry.Config{Providers: registry.Providers{LDAP: connect(t, server, nil)}})
+	s := site.On(t, testkit.SQLite(t), services.Config{Providers: accounts.Providers{LDAP: connect(t, server, nil)}})
 	_, err := s.SignIn(t.Context(), "lead", password, "")
 	site.Check(t, err)
 	_, err = s.UpdateUser(t.Context(), s.Admin, "admin", models.UserUpdate{Password: new("its-own-password")})
@@ -108,7 +110,7 @@ func TestWhileLDAPIsDownRolesStayAndOwnPasswordsWork(t *testing.T) {
 	server.Kill()
 
 	says(t, s.RecheckGroups(t.Context()), "Network Error")
-	site.Check(t, s.Authorize(registry.As("lead"), auth.Read, auth.Anywhere))
+	site.Check(t, s.Authorize(state.As("lead"), auth.Read, auth.Anywhere))
 	_, err = s.SignIn(t.Context(), "lead", password, "")
 	says(t, models.CodeOf(err), string(models.Unavailable))
 	_, err = s.SignIn(t.Context(), "admin", "its-own-password", "")

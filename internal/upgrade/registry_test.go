@@ -20,8 +20,10 @@ import (
 
 	"github.com/featreg/featreg/api"
 	"github.com/featreg/featreg/internal/backup"
+	"github.com/featreg/featreg/internal/browse"
 	"github.com/featreg/featreg/internal/notify"
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/services"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/testkit"
 	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/pages"
@@ -87,7 +89,7 @@ func open(t *testing.T, db *testkit.Database, folder string) *upgraded {
 	t.Helper()
 	u := &upgraded{recording: decode[recording](t, readFixture(t, folder, "recording.json")), t: t, folder: folder}
 	now := func() time.Time { return u.At.Add(time.Duration(u.elapsed.Load())) }
-	u.server = rest.Serve(t, site.On(t, db, registry.Config{Now: now, ReloadInterval: 24 * time.Hour}), api.Options{})
+	u.server = rest.Serve(t, site.On(t, db, services.Config{Now: now, ReloadInterval: 24 * time.Hour}), api.Options{})
 	return u
 }
 
@@ -113,9 +115,9 @@ func (u *upgraded) checkWhole() {
 }
 
 func (u *upgraded) checkVerifies() {
-	var anchor registry.Anchor
+	var anchor browse.Anchor
 	assert.NoError(u.t, anchor.UnmarshalText([]byte(u.Anchor)))
-	result := assert.Must(u.server.Verify(u.t.Context(), registry.Operator(), anchor))(u.t)
+	result := assert.Must(u.server.Verify(u.t.Context(), state.Operator(), anchor))(u.t)
 	assert.Len(u.t, result.Findings, 0)
 }
 
@@ -219,7 +221,7 @@ func (u *upgraded) checkQueuedMessagesAreSent() {
 	var sending sync.WaitGroup
 	defer sending.Wait()
 	defer stop()
-	sending.Go(func() { notify.New(u.server.Registry, notify.Config{}).Run(ctx) })
+	sending.Go(func() { notify.New(u.server.Replica, notify.Config{}).Run(ctx) })
 
 	verifier := assert.Must(standardwebhooks.NewWebhook(webhookSecret))(u.t)
 	for i, request := range hook.Await(len(queued))[:len(queued)] {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/web"
 )
@@ -33,7 +33,7 @@ func New(t testing.TB) *Server { return Serve(t, site.New(t), web.Options{}) }
 func Serve(t testing.TB, s *site.Site, options web.Options) *Server {
 	e := echo.New()
 	e.IPExtractor = echo.ExtractIPDirect()
-	web.Mount(e, s.Registry, options)
+	web.Mount(e, s.Services, options)
 	server := httptest.NewServer(http.StripPrefix(options.BasePath, e))
 	t.Cleanup(func() {
 		server.CloseClientConnections() // streams never end by themselves
@@ -43,7 +43,7 @@ func Serve(t testing.TB, s *site.Site, options web.Options) *Server {
 }
 
 // session signs someone in without a password, and returns the cookie's value.
-func (s *Server) session(actor registry.Actor) string {
+func (s *Server) session(actor state.Actor) string {
 	s.t.Helper()
 	session, err := s.StartSession(s.t.Context(), actor)
 	site.Check(s.t, err)

@@ -13,7 +13,7 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/testkit"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/web"
@@ -47,7 +47,7 @@ func Browse(t testing.TB, root string) *Tab {
 }
 
 // Browse starts a browser in which someone has signed in.
-func (s *Server) Browse(actor registry.Actor) *Tab {
+func (s *Server) Browse(actor state.Actor) *Tab {
 	s.t.Helper()
 	b := Browse(s.t, s.URL)
 	s.Become(b, actor)
@@ -55,7 +55,7 @@ func (s *Server) Browse(actor registry.Actor) *Tab {
 }
 
 // Become changes who has signed in in a browser, from its next page on.
-func (s *Server) Become(b *Tab, actor registry.Actor) {
+func (s *Server) Become(b *Tab, actor state.Actor) {
 	s.t.Helper()
 	_, err := chromedp.Call(b.Context, network.SetCookie, network.SetCookieParams{
 		Name: web.SessionCookie, Value: s.session(actor), URL: s.URL, Path: s.cookiePath,

@@ -11,7 +11,7 @@ import (
 
 	"github.com/PuerkitoBio/goquery"
 
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/web"
 )
@@ -37,7 +37,7 @@ func Visit(t testing.TB, root string) *Visitor {
 func (s *Server) Anonymous() *Visitor { return Visit(s.t, s.URL) }
 
 // As returns a visitor who has signed in.
-func (s *Server) As(actor registry.Actor) *Visitor {
+func (s *Server) As(actor state.Actor) *Visitor {
 	s.t.Helper()
 	v := s.Anonymous()
 	home, err := url.Parse(s.URL + "/")

@@ -6,14 +6,14 @@ import (
 	"testing"
 
 	"github.com/featreg/featreg/internal/notify"
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/services"
 )
 
 // Notify sends a registry's notifications until the test ends.
-func Notify(t testing.TB, reg *registry.Registry, config notify.Config) {
+func Notify(t testing.TB, reg *services.Set, config notify.Config) {
 	ctx, stop := context.WithCancel(context.Background())
 	var running sync.WaitGroup
-	running.Go(func() { notify.New(reg, config).Run(ctx) })
+	running.Go(func() { notify.New(reg.Replica, config).Run(ctx) })
 	t.Cleanup(func() {
 		stop()
 		running.Wait()

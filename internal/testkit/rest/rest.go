@@ -12,7 +12,7 @@ import (
 	"github.com/featreg/featreg/api"
 	"github.com/featreg/featreg/client"
 	"github.com/featreg/featreg/internal/feed"
-	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/testkit/site"
 )
 
@@ -35,12 +35,12 @@ func Serve(t testing.TB, s *site.Site, options api.Options) *Server {
 		options.Logger = slog.New(slog.NewTextHandler(t.Output(), nil))
 	}
 	if options.Feed == nil {
-		options.Feed = feed.New(s.Registry)
+		options.Feed = feed.New(s.Replica)
 		go options.Feed.Run(t.Context())
 	}
 	e := echo.New()
 	e.IPExtractor = echo.ExtractIPDirect()
-	document := api.Mount(e, s.Registry, options)
+	document := api.Mount(e, s.Services, options)
 	listener := httptest.NewServer(e)
 	t.Cleanup(func() {
 		listener.CloseClientConnections() // or a stream would keep Close waiting
@@ -50,7 +50,7 @@ func Serve(t testing.TB, s *site.Site, options api.Options) *Server {
 }
 
 // Client returns a client with a new token of the actor's.
-func (s *Server) Client(actor registry.Actor, options ...client.Option) *client.Client {
+func (s *Server) Client(actor state.Actor, options ...client.Option) *client.Client {
 	s.t.Helper()
 	c, err := client.New(s.URL, s.Token(actor), options...)
 	site.Check(s.t, err)

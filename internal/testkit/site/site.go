@@ -8,49 +8,85 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/featreg/featreg/internal/accounts"
+	"github.com/featreg/featreg/internal/browse"
+	"github.com/featreg/featreg/internal/fleet"
+	"github.com/featreg/featreg/internal/health"
+	"github.com/featreg/featreg/internal/notify"
 	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/services"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/testkit"
 	"github.com/featreg/featreg/models"
+)
+
+// These give the services names by which one struct can embed them all.
+type (
+	browseService   = browse.Service
+	accountsService = accounts.Service
+	fleetService    = fleet.Service
+	healthService   = health.Service
+	notifyService   = notify.Service
 )
 
 // Site is a loaded, running registry. Each account is named after its role, which it
 // holds in all teams.
 type Site struct {
+	// Each use case can be called on the site itself, whichever service has it.
+	*state.Replica
 	*registry.Registry
-	DB *testkit.Database
+	*browseService
+	*accountsService
+	*fleetService
+	*healthService
+	*notifyService
 
-	Viewer, Owner, Reviewer, Admin, Router registry.Actor
+	Services *services.Set
+	DB       *testkit.Database
+
+	Viewer, Owner, Reviewer, Admin, Router state.Actor
 
 	t testing.TB
 }
 
 // New starts a registry on an empty SQLite database.
-func New(t testing.TB) *Site { return On(t, testkit.SQLite(t), registry.Config{}) }
+func New(t testing.TB) *Site { return On(t, testkit.SQLite(t), services.Config{}) }
 
 // Legacy starts a registry on the sample of hand-edited tables, and also returns the
 // schema that holds t_feature_register.
 func Legacy(t testing.TB) (s *Site, registerSchema string) {
 	db, registerSchema := testkit.Legacy(t)
-	return On(t, db, registry.Config{RegisterSchema: registerSchema}), registerSchema
+	return On(t, db, services.Config{RegisterSchema: registerSchema}), registerSchema
 }
 
 // On starts a registry on a database. Call it twice for two replicas.
-func On(t testing.TB, db *testkit.Database, config registry.Config) *Site {
+func On(t testing.TB, db *testkit.Database, config services.Config) *Site {
 	t.Helper()
 	config.DatabaseURL = db.URL
-	reg, err := registry.Open(t.Context(), config)
+	all, err := services.Open(t.Context(), config)
 	Check(t, err)
 	ctx, stop := context.WithCancel(context.Background())
 	var running sync.WaitGroup
 	t.Cleanup(func() {
 		stop()
 		running.Wait()
-		Check(t, reg.Close())
+		Check(t, all.Close())
 	})
-	Check(t, reg.Load(ctx))
-	running.Go(func() { reg.Run(ctx) })
+	Check(t, all.Load(ctx))
+	running.Go(func() { all.Run(ctx) })
 
-	s := &Site{Registry: reg, DB: db, t: t}
+	s := &Site{
+		Replica:         all.Replica,
+		Registry:        all.Registry,
+		browseService:   all.Browse,
+		accountsService: all.Accounts,
+		fleetService:    all.Fleet,
+		healthService:   all.Health,
+		notifyService:   all.Notify,
+		Services:        all,
+		DB:              db,
+		t:               t,
+	}
 	s.Viewer, s.Owner, s.Reviewer = s.Person("viewer", "viewer"), s.Person("owner", "owner"), s.Person("reviewer", "reviewer")
 	s.Admin, s.Router = s.Person("admin", "admin"), s.Service("router", "router")
 	return s
@@ -65,29 +101,29 @@ func Check(t testing.TB, err error) {
 }
 
 // Person adds a person without a password, unless the name is taken.
-func (s *Site) Person(name string, roles ...models.Grant) registry.Actor {
+func (s *Site) Person(name string, roles ...models.Grant) state.Actor {
 	s.t.Helper()
 	return s.add(models.NewUser{Name: name, Roles: roles})
 }
 
 // Service adds a service account, unless the name is taken.
-func (s *Site) Service(name string, roles ...models.Grant) registry.Actor {
+func (s *Site) Service(name string, roles ...models.Grant) state.Actor {
 	s.t.Helper()
 	return s.add(models.NewUser{Name: name, Roles: roles, Service: true})
 }
 
-func (s *Site) add(user models.NewUser) registry.Actor {
+func (s *Site) add(user models.NewUser) state.Actor {
 	s.t.Helper()
-	if _, err := s.AddUser(s.t.Context(), registry.Operator(), user); models.CodeOf(err) != models.Conflicting {
+	if _, err := s.AddUser(s.t.Context(), state.Operator(), user); models.CodeOf(err) != models.Conflicting {
 		Check(s.t, err)
 	}
-	return registry.As(user.Name)
+	return state.As(user.Name)
 }
 
 // Token returns the secret of a new API token.
-func (s *Site) Token(actor registry.Actor) string {
+func (s *Site) Token(actor state.Actor) string {
 	s.t.Helper()
-	token, err := s.AddToken(s.t.Context(), registry.Operator(), models.NewToken{User: actor.Name})
+	token, err := s.AddToken(s.t.Context(), state.Operator(), models.NewToken{User: actor.Name})
 	Check(s.t, err)
 	return token.Secret
 }

@@ -1,0 +1,126 @@
+package accounts
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/featreg/featreg/auth"
+	"github.com/featreg/featreg/internal/state"
+	"github.com/featreg/featreg/models"
+)
+
+// Users lists people and service accounts, by name.
+func (s *Service) Users(actor state.Actor) ([]models.User, error) {
+	if err := s.replica.Authorize(actor, auth.Read, auth.Anywhere); err != nil {
+		return nil, err
+	}
+	return s.replica.View().Directory.Users(), nil
+}
+
+// User returns one person or service account.
+func (s *Service) User(ctx context.Context, actor state.Actor, name string) (models.User, error) {
+	c, err := s.replica.Read(ctx, actor)
+	if err != nil {
+		return models.User{}, err
+	}
+	return findUser(c, name)
+}
+
+func findUser(c *state.Call, name string) (models.User, error) {
+	handle, _ := models.Handle(name)
+	if user := c.Directory.User(handle); user != nil {
+		return *user, nil
+	}
+	return models.User{}, errNoUser(name)
+}
+
+func errNoUser(name string) error { return models.Refuse(models.NotFound, "there is no user %q", name) }
+
+// AddUser adds a person or a service account.
+func (s *Service) AddUser(ctx context.Context, actor state.Actor, request models.NewUser) (models.User, error) {
+	return state.WriteValue(ctx, s.replica, actor, func(tx *state.Tx) (models.User, error) {
+		if err := tx.Require(auth.Manage, auth.Everywhere); err != nil {
+			return models.User{}, err
+		}
+		return addUser(tx, request)
+	})
+}
+
+func addUser(tx *state.Tx, request models.NewUser) (models.User, error) {
+	name, ok := models.Handle(request.Name)
+	if !ok {
+		return models.User{}, models.RefuseField("name", "%s", models.NotAHandle(request.Name))
+	}
+	if tx.Directory.User(name) != nil {
+		return models.User{}, models.Refuse(models.Conflicting, "there is a user %q already", name)
+	}
+	user := models.User{
+		Name: name, DisplayName: request.DisplayName, Email: request.Email,
+		Service: request.Service, Roles: request.Roles, CreatedAt: tx.Now,
+	}
+	err := saveUser(tx, &user, "user.added")
+	if err == nil && request.Password != "" {
+		err = setPassword(tx, user, request.Password)
+	}
+	return user, err
+}
+
+// UpdateUser changes a user. Users are never deleted, because history names them;
+// disabling one ends their sessions and tokens at once.
+func (s *Service) UpdateUser(ctx context.Context, actor state.Actor, name string, update models.UserUpdate) (models.User, error) {
+	return state.WriteValue(ctx, s.replica, actor, func(tx *state.Tx) (models.User, error) {
+		if err := tx.Require(auth.Manage, auth.Everywhere); err != nil {
+			return models.User{}, err
+		}
+		user, err := findUser(tx.Call, name)
+		if err != nil {
+			return user, err
+		}
+		user.DisplayName, user.Email = *cmp.Or(update.DisplayName, &user.DisplayName), *cmp.Or(update.Email, &user.Email)
+		user.Disabled = *cmp.Or(update.Disabled, &user.Disabled)
+		if update.Roles != nil {
+			user.Roles = update.Roles
+		}
+		err = s.keepingAnAdmin(tx, user.Name, serviceAdmin, func() error { return updateUser(tx, &user, update.Password) })
+		return user, err
+	})
+}
+
+// updateUser keeps the user's password if the new one is nil.
+func updateUser(tx *state.Tx, user *models.User, password *string) error {
+	if err := saveUser(tx, user, "user.updated"); err != nil {
+		return err
+	}
+	if password != nil {
+		if err := setPassword(tx, *user, *password); err != nil {
+			return err
+		}
+	}
+	if user.Disabled {
+		return auth.Revoke(tx.DB, auth.Credential{UserName: user.Name})
+	}
+	return nil
+}
+
+func saveUser(tx *state.Tx, user *models.User, action string) error {
+	tx.AccessChanged()
+	if err := auth.SaveUser(tx.DB, user); err != nil {
+		return err
+	}
+	return tx.Audit(action, "user/"+user.Name, fmt.Sprintf("roles %v, service %t, disabled %t", user.Roles, user.Service, user.Disabled))
+}
+
+// setPassword also signs the user out everywhere.
+func setPassword(tx *state.Tx, user models.User, password string) error {
+	if user.Service {
+		return models.RefuseField("password", "a service account has tokens, and no password")
+	}
+	if err := auth.SetPassword(tx.DB, user.Name, password); err != nil {
+		return err
+	}
+	if err := endSessions(tx, user.Name); err != nil {
+		return err
+	}
+	return tx.Audit("user.password_set", "user/"+user.Name, "")
+}

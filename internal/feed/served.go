@@ -1,0 +1,153 @@
+package feed
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/featreg/featreg/internal/catalog"
+	"github.com/featreg/featreg/internal/state"
+	"github.com/featreg/featreg/models"
+)
+
+// endedCanaries is how many canaries routers can still be led out of without a snapshot,
+// as long as their rows take no more than [maxHistoryBytes].
+const endedCanaries = 8
+
+// served is everything that routers can be sent at one moment. It is immutable.
+type served struct {
+	access    state.FeedAccess
+	published *edition
+	history   history
+
+	running []*state.Canary
+	trials  []*edition // one for each running canary
+	// overlays are those of the running canaries, and then of the last ones to end.
+	overlays []*overlay
+
+	beats  int
+	closed bool
+	// replaced is closed when there is a state that watchers must look at.
+	replaced chan struct{}
+}
+
+// edition is what one group of routers should serve: the published catalog, perhaps with a canary on top.
+type edition struct {
+	cursor  models.Cursor
+	overlay *overlay // nil without a canary
+	catalog func() *catalog.Catalog
+	// plain and gzipped are its snapshot, each made when first asked for.
+	plain, gzipped func() pieces
+}
+
+func newEdition(cursor models.Cursor, published *catalog.Catalog, over *overlay) *edition {
+	e := &edition{cursor: cursor, overlay: over, catalog: func() *catalog.Catalog { return published }}
+	if over != nil {
+		e.cursor = over.onto(cursor)
+		e.catalog = sync.OnceValue(func() *catalog.Catalog { return published.Apply(published.Revision, over.edits) })
+	}
+	e.plain = sync.OnceValue(func() pieces { return encodeSnapshot(e.cursor, e.catalog()) })
+	e.gzipped = sync.OnceValue(func() pieces { return compress(e.plain()) })
+	return e
+}
+
+// overlay is what a canary does to the catalog. That is the same at every revision, because
+// a release of one of its items ends it.
+type overlay struct {
+	change      int64
+	fingerprint string
+	edits       []models.Edit
+	digest      models.Digest
+	// bytes is roughly the length of the delta that leads into the canary, or out of it if that is longer.
+	bytes int
+}
+
+func newOverlay(canary *state.Canary, published *catalog.Catalog) *overlay {
+	over := &overlay{
+		change: canary.Change, fingerprint: canary.Fingerprint, edits: rowEdits(canary.Edits), digest: canary.Digest(published),
+	}
+	for _, edit := range over.edits {
+		over.bytes += max(sizeOf(edit), sizeOf(models.Edit{After: published.Unmasked(edit.Ref())}))
+	}
+	return over
+}
+
+// size is 0 for nil.
+func (o *overlay) size() int {
+	if o == nil {
+		return 0
+	}
+	return o.bytes
+}
+
+func (o *overlay) onto(published models.Cursor) models.Cursor {
+	return models.Cursor{Revision: published.Revision, Digest: published.Digest + o.digest, Canary: o.change}
+}
+
+// follow brings a copy of the state up to the registry's.
+func (s *served) follow(advance state.Advance) {
+	s.access = advance.Access
+	if s.published == nil || s.published.cursor != advance.Cursor {
+		s.history = s.history.extended(advance.Releases, advance.Cursor)
+		s.published = newEdition(advance.Cursor, advance.Catalog, nil)
+		if len(advance.Releases) == 0 { // loaded afresh, so the canaries' items may be others too
+			s.trials = nil
+		}
+	}
+	var trials []*edition
+	var overlays []*overlay
+	for _, canary := range advance.Canaries {
+		trial := s.trialOf(canary, advance)
+		trials, overlays = append(trials, trial), append(overlays, trial.overlay)
+	}
+	endedBytes := 0
+	for _, over := range s.overlays {
+		if slices.Contains(overlays, over) {
+			continue
+		}
+		endedBytes += over.bytes
+		if len(overlays) < len(trials)+endedCanaries && endedBytes <= maxHistoryBytes {
+			overlays = append(overlays, over)
+		}
+	}
+	s.running, s.trials, s.overlays = advance.Canaries, trials, overlays
+}
+
+// trialOf keeps what it can of the canary's last edition.
+func (s *served) trialOf(canary *state.Canary, advance state.Advance) *edition {
+	for _, trial := range s.trials {
+		switch over := trial.overlay; {
+		case over.change != canary.Change || over.fingerprint != canary.Fingerprint:
+		case trial.cursor == over.onto(advance.Cursor):
+			return trial
+		default:
+			return newEdition(advance.Cursor, advance.Catalog, over)
+		}
+	}
+	return newEdition(advance.Cursor, advance.Catalog, newOverlay(canary, advance.Catalog))
+}
+
+// looksLike reports whether no watcher would do anything about the difference between two states.
+func (s *served) looksLike(other *served) bool {
+	return s.published == other.published && slices.Equal(s.running, other.running) &&
+		s.access == other.access && s.beats == other.beats && s.closed == other.closed
+}
+
+func (s *served) editionFor(router *Router) *edition {
+	if at := state.CanaryFor(s.running, router.RouterIdentity); at >= 0 {
+		return s.trials[at]
+	}
+	return s.published
+}
+
+// locate returns the releases since a cursor, and the canary that it includes, if it names a known state.
+func (s *served) locate(cursor models.Cursor) (missed []*step, over *overlay, known bool) {
+	published, missed, known := s.history.since(cursor.Revision)
+	if !known || cursor.Canary == 0 {
+		return missed, nil, known && published == cursor
+	}
+	at := slices.IndexFunc(s.overlays, func(o *overlay) bool { return o.onto(published) == cursor })
+	if at < 0 {
+		return nil, nil, false
+	}
+	return missed, s.overlays[at], true
+}

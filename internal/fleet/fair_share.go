@@ -1,0 +1,73 @@
+package fleet
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/featreg/featreg/internal/database"
+)
+
+// occupant is a router or a node, as far as the room that its report takes is concerned.
+type occupant struct {
+	name   string
+	token  string
+	bytes  int
+	worth  worth
+	seenAt database.Millis
+}
+
+// worth orders one token's occupants. Those of least worth are forgotten first.
+type worth int
+
+const (
+	worthGone      worth = iota // stopped or silent
+	worthBulky                  // takes the room of many
+	worthHeardOnce              // perhaps a program that takes a new name for each report
+	worthSteady
+	worthInCanary
+)
+
+// crowdedOut returns the names to forget so that the others fit. It frees a sixteenth of the
+// room, so that a flood of names does not pay for a sort with each one.
+//
+// What a token has beyond half of the room goes first, then whoever is gone, and then what the
+// fullest tokens have. So a token that floods the room pushes out only its own names.
+func crowdedOut(occupants []occupant, room int) []string {
+	slices.SortFunc(occupants, func(a, b occupant) int {
+		return cmp.Or(cmp.Compare(b.worth, a.worth), cmp.Compare(b.seenAt, a.seenAt), cmp.Compare(a.name, b.name))
+	})
+	type place struct {
+		*occupant
+		// depth is the room that it takes together with its token's occupants of more worth.
+		depth int
+	}
+	var beyondHalf, gone, rest []place
+	usedBy, used := map[string]int{}, 0
+	for i := range occupants {
+		o := &occupants[i]
+		used += o.bytes
+		usedBy[o.token] += o.bytes
+		at := place{occupant: o, depth: usedBy[o.token]}
+		switch {
+		case at.depth > room/2:
+			beyondHalf = append(beyondHalf, at)
+		case o.worth == worthGone:
+			gone = append(gone, at)
+		default:
+			rest = append(rest, at)
+		}
+	}
+
+	var names []string
+	for _, places := range [][]place{beyondHalf, gone, rest} {
+		slices.SortStableFunc(places, func(a, b place) int { return cmp.Compare(b.depth, a.depth) })
+		for _, at := range places {
+			if used <= room-room/16 {
+				return names
+			}
+			used -= at.bytes
+			names = append(names, at.name)
+		}
+	}
+	return names
+}

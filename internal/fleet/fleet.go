@@ -1,0 +1,129 @@
+package fleet
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/featreg/featreg/auth"
+	"github.com/featreg/featreg/internal/database"
+	"github.com/featreg/featreg/internal/state"
+	"github.com/featreg/featreg/internal/store"
+	"github.com/featreg/featreg/models"
+)
+
+const (
+	// RoutersShown bounds the routers that are listed beside a release or a canary. The fleet has the rest.
+	RoutersShown = 50
+	// listedFilesBytes ends a list of routers early, because each comes with the names of its client files.
+	listedFilesBytes = 4 << 20
+)
+
+// FirstRouters returns a copy of up to most routers, or of fewer if they have very many client files.
+func FirstRouters(routers []*models.Router, most int) []models.Router {
+	first, bytes := []models.Router{}, 0
+	for _, router := range routers {
+		if len(first) == most || bytes > listedFilesBytes {
+			break
+		}
+		first = append(first, *router)
+		for _, name := range router.ClientFiles {
+			bytes += len(name) + len(`"",`)
+		}
+	}
+	return first
+}
+
+// RoutersWhere picks some of the fleet without copying them.
+func RoutersWhere(routers []models.Router, match func(*models.Router) bool) []*models.Router {
+	var picked []*models.Router
+	for i := range routers {
+		if match(&routers[i]) {
+			picked = append(picked, &routers[i])
+		}
+	}
+	return picked
+}
+
+// DateLag fills in BehindSince, with one query for each revision that routers are stuck at.
+func DateLag(c *state.Call, routers []models.Router) error {
+	since := map[int64]time.Time{}
+	for i := range routers {
+		router := &routers[i]
+		if router.Lag == 0 {
+			continue
+		}
+		if _, known := since[router.Revision]; !known {
+			missed, err := store.FirstMissed(c.DB, router.Revision)
+			if err != nil {
+				return err
+			}
+			since[router.Revision] = cmp.Or(missed, &store.Release{}).PublishedAt.Time()
+		}
+		router.BehindSince = since[router.Revision]
+	}
+	return nil
+}
+
+// Fleet returns a page of the routers that follow the feed.
+func (s *Service) Fleet(ctx context.Context, actor state.Actor, filter models.RouterFilter, w state.Window) (models.Fleet, error) {
+	c, err := s.replica.Read(ctx, actor)
+	if err != nil {
+		return models.Fleet{}, err
+	}
+	if err := models.CheckField("q", filter.Text, models.MaxQueryChars); err != nil {
+		return models.Fleet{}, err
+	}
+	offset, err := strconv.ParseUint(cmp.Or(w.Cursor, "0"), 10, 31)
+	if err != nil {
+		return models.Fleet{}, store.ErrBadCursor()
+	}
+	routers, err := s.Routers(ctx)
+	if err != nil {
+		return models.Fleet{}, err
+	}
+	fleet := models.Fleet{Revision: s.replica.View().Cursor.Revision, Counts: map[models.RouterState]int{}}
+	for _, state := range models.RouterStates() {
+		fleet.Counts[state] = 0
+	}
+	for i := range routers {
+		fleet.Counts[routers[i].State]++
+	}
+	matching := RoutersWhere(routers, filter.Matches)
+	start := min(int(offset), len(matching))
+	fleet.Items, fleet.Total = FirstRouters(matching[start:], w.Size()), len(matching)
+	if end := start + len(fleet.Items); end < len(matching) {
+		fleet.Next = strconv.Itoa(end)
+	}
+	return fleet, DateLag(c, fleet.Items)
+}
+
+// ForgetRouter takes a router out of the fleet, until it reports again.
+func (s *Service) ForgetRouter(ctx context.Context, actor state.Actor, name string) error {
+	if err := s.replica.Authorize(actor, auth.Manage, auth.Everywhere); err != nil {
+		return err
+	}
+	routers, err := s.Routers(ctx)
+	if err != nil {
+		return err
+	}
+	if !slices.ContainsFunc(routers, func(router models.Router) bool { return router.Name == name }) {
+		return models.Refuse(models.NotFound, "there is no router %q in the fleet", name)
+	}
+	goodbye := models.RouterStatus{RouterIdentity: models.RouterIdentity{Name: name}, Stopped: true}
+	gone, _ := newContact(goodbye, "", database.MillisOf(s.replica.Now()))
+	gone.measure()
+	err = s.replica.Write(ctx, actor, func(tx *state.Tx) error {
+		if err := store.SaveRouters(tx.DB, []store.Router{gone.row()}); err != nil {
+			return err
+		}
+		return tx.Audit("router.forgotten", "router/"+name, "")
+	})
+	if err != nil {
+		return err
+	}
+	s.roster.replace(gone)
+	return nil
+}

@@ -1,0 +1,163 @@
+package fleet
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"time"
+
+	"gorm.io/gorm"
+
+	"github.com/featreg/featreg/auth"
+	"github.com/featreg/featreg/internal/database"
+	"github.com/featreg/featreg/internal/state"
+	"github.com/featreg/featreg/internal/store"
+	"github.com/featreg/featreg/models"
+)
+
+// maxTopicChars is Kafka's limit on a topic's name.
+const maxTopicChars = 249
+
+// ReportNode takes a feature node's word for how far it is behind Kafka.
+func (s *Service) ReportNode(ctx context.Context, actor state.Actor, status models.NodeStatus) error {
+	if err := s.replica.Authorize(actor, auth.ReadFeed, auth.Anywhere); err != nil {
+		return err
+	}
+	if err := checkNodeStatus(status); err != nil {
+		return err
+	}
+	status.Fault = presentable(status.Fault)
+	return s.replica.WriteAside(ctx, func(db *gorm.DB) error { return s.saveNode(db, nodeReport{NodeStatus: status, Token: actor.Token()}) })
+}
+
+// nodeReport is what featreg_nodes holds as the status.
+type nodeReport struct {
+	models.NodeStatus
+	// Token is the hash of the one that the report came with.
+	Token string `json:"token,omitempty"`
+}
+
+func nodeReportOf(row store.Node) (report nodeReport, err error) {
+	if err := json.Unmarshal([]byte(row.Status), &report); err != nil {
+		return report, fmt.Errorf("read the report of the node %s: %w", row.Name, err)
+	}
+	return report, nil
+}
+
+// leastNodeBytes is what even the shortest report counts for, so that no more than [models.MaxNodes] fit.
+const leastNodeBytes = models.MaxNodesBytes / models.MaxNodes
+
+func nodeBytes(row store.Node) int { return max(len(row.Status), leastNodeBytes) }
+
+func isSilent(row store.Node, now time.Time) bool {
+	return now.Sub(row.SeenAt.Time()) > models.RouterSilence
+}
+
+func (s *Service) saveNode(db *gorm.DB, report nodeReport) error {
+	now := s.replica.Now()
+	last, err := store.FindNode(db, report.Name)
+	if err != nil {
+		return fmt.Errorf("look up the node %s: %w", report.Name, err)
+	}
+	if last != nil && !isSilent(*last, now) {
+		held, err := nodeReportOf(*last)
+		if err != nil {
+			return err
+		}
+		if isAnotherValidToken(s.replica.View(), held.Token, report.Token, now) {
+			return errNameTaken(report.Name)
+		}
+	}
+	if report.Stopped {
+		return store.DeleteNodes(db, report.Name)
+	}
+	encoded, err := json.Marshal(report)
+	if err != nil {
+		return err
+	}
+	row := store.Node{Name: report.Name, Status: string(encoded), SeenAt: database.MillisOf(now)}
+	if err := store.SaveNode(db, row); err != nil {
+		return fmt.Errorf("save the report of the node %s: %w", report.Name, err)
+	}
+	if last != nil && nodeBytes(row) <= nodeBytes(*last) {
+		return nil
+	}
+	return makeRoomForNodes(db, now)
+}
+
+// makeRoomForNodes forgets those that are long gone, and then others until the rest fit.
+func makeRoomForNodes(db *gorm.DB, now time.Time) error {
+	if err := store.PurgeNodes(db, database.MillisOf(now.Add(-models.NodeMemory))); err != nil {
+		return fmt.Errorf("forget nodes that are gone: %w", err)
+	}
+	bytes, err := store.NodesBytes(db, leastNodeBytes)
+	if err != nil {
+		return fmt.Errorf("measure nodes' reports: %w", err)
+	}
+	if bytes <= models.MaxNodes*leastNodeBytes {
+		return nil
+	}
+	rows, err := store.Nodes(db, 0)
+	if err != nil {
+		return fmt.Errorf("load nodes' reports: %w", err)
+	}
+	occupants := make([]occupant, len(rows))
+	for i, row := range rows {
+		report, err := nodeReportOf(row)
+		if err != nil {
+			return err
+		}
+		occupants[i] = occupant{name: row.Name, token: report.Token, bytes: nodeBytes(row), worth: worthSteady, seenAt: row.SeenAt}
+		if isSilent(row, now) {
+			occupants[i].worth = worthGone
+		}
+	}
+	return store.DeleteNodes(db, crowdedOut(occupants, models.MaxNodesBytes)...)
+}
+
+func checkNodeStatus(status models.NodeStatus) error {
+	if min(status.Lag, status.Applied, status.Malformed, status.Missed, status.DiskBytes) < 0 {
+		return models.Refuse(models.Invalid, "a node's counts cannot be negative")
+	}
+	identity := models.RouterIdentity{Name: status.Name}
+	if err := identity.Check(); err != nil {
+		return err
+	}
+	if err := models.CheckField("version", status.Version, models.MaxRouterNameChars); err != nil {
+		return err
+	}
+	return models.CheckField("topic", status.Topic, maxTopicChars)
+}
+
+// Nodes lists the feature nodes that report to any replica, the furthest behind first.
+// Callers must not modify the list.
+func (s *Service) Nodes(ctx context.Context, actor state.Actor) ([]models.Node, error) {
+	if _, err := s.replica.Read(ctx, actor); err != nil {
+		return nil, err
+	}
+	return s.AllNodes(ctx)
+}
+
+func (s *Service) AllNodes(ctx context.Context) ([]models.Node, error) {
+	return s.nodeList.Get(func() ([]models.Node, error) { return s.loadNodes(ctx) })
+}
+
+func (s *Service) loadNodes(ctx context.Context) ([]models.Node, error) {
+	now := s.replica.Now()
+	rows, err := store.Nodes(s.replica.DB().WithContext(ctx), database.MillisOf(now.Add(-models.NodeMemory)))
+	if err != nil {
+		return nil, err
+	}
+	nodes := make([]models.Node, len(rows))
+	for i, row := range rows {
+		report, err := nodeReportOf(row)
+		if err != nil {
+			return nil, err
+		}
+		nodes[i] = models.Node{NodeStatus: report.NodeStatus, LastContact: row.SeenAt.Time(), Silent: isSilent(row, now)}
+	}
+	slices.SortFunc(nodes, func(a, b models.Node) int { return cmp.Or(cmp.Compare(b.Lag, a.Lag), cmp.Compare(a.Name, b.Name)) })
+	return nodes, nil
+}

@@ -1,0 +1,173 @@
+package fleet
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/featreg/featreg/auth"
+	"github.com/featreg/featreg/internal/database"
+	"github.com/featreg/featreg/internal/state"
+	"github.com/featreg/featreg/models"
+)
+
+// Report is a router's report, checked and understood.
+type Report struct {
+	// View is the one by which it was understood.
+	View   *state.View
+	Router string
+	// Sources and Usage are the router's counts. Usage has only known features, and is nil if the router does not count.
+	Sources []models.SourceCounts
+	Usage   map[int64]models.Counts
+
+	// Canary is the running canary that has chosen the router, or nil. The fields below are about it.
+	Canary *state.Canary
+	// Refusal is set if the router has refused it.
+	Refusal *models.RouterRefusal
+	// Serving is set if the router serves it, and ServedBefore if it also did at its last report.
+	Serving, ServedBefore bool
+}
+
+// Accept takes a router's word for what it serves, even while the database is down. The
+// caller must act on what that means for health and for a canary.
+func (s *Service) Accept(ctx context.Context, actor state.Actor, report models.RouterReport) (Report, error) {
+	if err := s.replica.Authorize(actor, auth.ReadFeed, auth.Anywhere); err != nil {
+		return Report{}, err
+	}
+	if err := checkReport(&report); err != nil {
+		return Report{}, err
+	}
+	status := report.RouterStatus
+	serving, _ := models.ParseCursor(status.Cursor)
+	var refused models.Cursor
+	if status.Refused != nil {
+		refused, _ = models.ParseCursor(status.Refused.Cursor)
+		status.Refused = &models.RouterRefusal{Cursor: status.Refused.Cursor, Reason: presentable(status.Refused.Reason)}
+	}
+	s.lookUpName(ctx, actor, status.Name, serving.Canary != 0 || refused.Canary != 0)
+
+	v, now := s.replica.View(), s.replica.Now()
+	latest, files := newContact(status, actor.Token(), database.MillisOf(now))
+	// A canary's healthy time waits for signs of life from its routers.
+	last, err := s.roster.note(latest, files, serving.Canary != 0, v)
+	if err != nil {
+		return Report{}, err
+	}
+	accepted := Report{View: v, Router: status.Name, Sources: report.Sources, Canary: v.CanaryCountingOn(&status, now)}
+	if report.Usage != nil {
+		accepted.Usage = countsOfKnownFeatures(v, report.Usage, serving.Canary)
+	}
+	if accepted.Canary == nil {
+		return accepted, nil
+	}
+	switch v.CursorWith(accepted.Canary, v.Cursor) {
+	case refused:
+		accepted.Refusal = status.Refused
+	case serving:
+		accepted.Serving = true
+		accepted.ServedBefore = last.servedCanary() == accepted.Canary.Change
+	}
+	return accepted, nil
+}
+
+// presentable mends a refusal's reason. However it is worded, a refusal must get through.
+func presentable(reason string) string {
+	reason = strings.ToValidUTF8(strings.ReplaceAll(reason, "\x00", ""), "")
+	return models.Clip(models.MaskText(reason), models.MaxRefusalChars)
+}
+
+// servedCanary returns the canary in the contact's cursor, or 0. The contact may be nil.
+func (c *contact) servedCanary() int64 {
+	if c == nil {
+		return 0
+	}
+	serving, _ := models.ParseCursor(c.Cursor)
+	return serving.Canary
+}
+
+// lookUpName asks the database who has a name, in the two cases where what this replica has heard is not
+// enough: it would refuse the report, or the report could decide a canary. Other reports cost no query.
+func (s *Service) lookUpName(ctx context.Context, actor state.Actor, name string, ofCanary bool) {
+	holder, known, confirmed := s.roster.holderOf(name)
+	disputed := known && holder != actor.Token()
+	inDoubt := disputed || ofCanary && !confirmed
+	if !inDoubt || actor.Stale() {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, state.ProbeTimeout)
+	defer cancel()
+	_ = s.loadRouters(ctx, name) // without the database, this replica goes by what it has heard
+}
+
+func checkReport(report *models.RouterReport) error {
+	if err := checkStatus(report.RouterStatus); err != nil {
+		return err
+	}
+	if err := checkReads(report); err != nil {
+		return err
+	}
+	return checkSources(report.Sources)
+}
+
+func checkStatus(status models.RouterStatus) error {
+	if _, ok := models.ParseCursor(status.Cursor); !ok && status.Cursor != "" {
+		return models.RefuseField("cursor", "%s must be a cursor that the feed gave", "cursor")
+	}
+	if status.Refused != nil {
+		if _, ok := models.ParseCursor(status.Refused.Cursor); !ok {
+			return models.RefuseField("refused.cursor", "%s must be a cursor that the feed gave", "refused.cursor")
+		}
+	}
+	if err := status.Check(); err != nil {
+		return err
+	}
+	return models.CheckField("version", status.Version, models.MaxRouterNameChars)
+}
+
+func checkReads(report *models.RouterReport) error {
+	if len(report.Usage) > models.MaxReportedFeatures || len(report.ClientFiles) > models.MaxClientFiles ||
+		len(report.Understands) > models.MaxLabels {
+		return models.Refuse(models.TooLarge, "a report can name %s features, %s client files and %s extensions",
+			models.MaxReportedFeatures, models.MaxClientFiles, models.MaxLabels)
+	}
+	for _, counts := range report.Usage {
+		if !counts.Valid() {
+			return models.RefuseField("usage", "the counts of feature %s do not add up", counts.FeatureID)
+		}
+	}
+	const maxFileChars = 255
+	for _, name := range slices.Concat(report.ClientFiles, report.Understands) {
+		if err := models.CheckField("client_files", name, maxFileChars); err != nil {
+			return err
+		}
+	}
+	if len(encodeFiles(report.ClientFiles)) > models.MaxClientFilesBytes {
+		return models.Refuse(models.TooLarge, "the names of a router's client files can take %s KiB", models.MaxClientFilesBytes>>10)
+	}
+	return nil
+}
+
+func checkSources(sources []models.SourceCounts) error {
+	if len(sources) > models.MaxMonitoredSources {
+		return models.Refuse(models.TooLarge, "a report can name %s data sources", models.MaxMonitoredSources)
+	}
+	for i := range sources {
+		if !sources[i].Valid() {
+			return models.RefuseField("sources", "the counts of data source %s do not add up", sources[i].SourceID)
+		}
+	}
+	return nil
+}
+
+// countsOfKnownFeatures sums up a report's usage of the features that are published, or in the router's canary.
+func countsOfKnownFeatures(v *state.View, usage []models.FeatureCounts, canaryID int64) map[int64]models.Counts {
+	canary := v.CanaryOf(canaryID)
+	counts := map[int64]models.Counts{}
+	for _, reported := range usage {
+		ref := models.Ref{Kind: models.Feature, ID: reported.FeatureID}
+		if v.Catalog.Item(ref) != nil || canary != nil && canary.Items[ref] {
+			counts[ref.ID] = counts[ref.ID].Plus(reported.Counts).Capped()
+		}
+	}
+	return counts
+}

@@ -1,0 +1,98 @@
+package fleet
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"gorm.io/gorm"
+
+	"github.com/featreg/featreg/internal/notify"
+	"github.com/featreg/featreg/internal/state"
+	"github.com/featreg/featreg/internal/store"
+	"github.com/featreg/featreg/models"
+)
+
+const (
+	fleetInterval = 5 * time.Second
+	// behindAfter is how long a router may lack a release before people are told.
+	behindAfter = time.Minute
+	// silentKept is how long a router that never said goodbye stays in the fleet.
+	silentKept  = 24 * time.Hour
+	stoppedKept = 10 * time.Minute
+	// stragglersNamed is as many names as a chat message should list.
+	stragglersNamed = 10
+)
+
+// tendFleet forgets the routers that are long gone, and tells people of those that are behind.
+func (s *Service) tendFleet(ctx context.Context) error {
+	c := s.replica.CallAs(ctx, state.System())
+	if err := s.purgeRouters(ctx, c); err != nil {
+		return err
+	}
+	routers, err := s.Routers(ctx)
+	if err != nil {
+		return err
+	}
+	var lagging []models.Router
+	for _, router := range routers {
+		if router.Lag > 0 {
+			lagging = append(lagging, router)
+		}
+	}
+	if err := DateLag(c, lagging); err != nil {
+		return err
+	}
+	late := slices.DeleteFunc(lagging, func(router models.Router) bool {
+		return router.BehindSince.IsZero() || c.Now.Sub(router.BehindSince) < behindAfter
+	})
+	if late, err = unannounced(c.DB, late); err != nil || len(late) == 0 {
+		return err
+	}
+	// Being announced is noted in a router's row, so it must have one.
+	if err := s.saveRoster(ctx, true); err != nil {
+		return err
+	}
+	return s.replica.Write(ctx, state.System(), func(tx *state.Tx) error { return announceStragglers(tx, late) })
+}
+
+// unannounced leaves out the routers that have been announced at the revision where they are.
+func unannounced(db *gorm.DB, routers []models.Router) ([]models.Router, error) {
+	if len(routers) == 0 {
+		return nil, nil
+	}
+	announced, err := store.AnnouncedRouters(db)
+	return slices.DeleteFunc(slices.Clone(routers), func(router models.Router) bool {
+		revision, told := announced[router.Name]
+		return told && revision == router.Revision
+	}), err
+}
+
+// announceStragglers sends one notification for all the routers, unless another replica just has.
+func announceStragglers(tx *state.Tx, routers []models.Router) error {
+	routers, err := unannounced(tx.DB, routers)
+	if err != nil || len(routers) == 0 {
+		return err
+	}
+	var names []string
+	byRevision := map[int64][]string{}
+	for _, router := range routers {
+		names, byRevision[router.Revision] = append(names, router.Name), append(byRevision[router.Revision], router.Name)
+	}
+	for revision, stuck := range byRevision {
+		if err := store.MarkAnnounced(tx.DB, stuck, revision); err != nil {
+			return err
+		}
+	}
+	first := routers[0]
+	detail := models.Say("%s serves revision %s, and the latest is %s", first.Name, first.Revision, tx.Cursor.Revision)
+	if first.Refused != nil {
+		detail = models.Say("%s: %s", detail, first.Refused.Reason)
+	}
+	if len(routers) > 1 {
+		detail = models.Say("%s (and %s more)", detail, len(routers)-1)
+	}
+	title := strings.Join(names[:min(len(names), stragglersNamed)], ", ")
+	return notify.Enqueue(tx.Call, models.Notification{Topic: models.TopicRouterBehind, Title: title, Detail: detail.Phrase(), Path: "/fleet"})
+}

@@ -1,0 +1,185 @@
+package health
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"hash/fnv"
+	"maps"
+	"slices"
+	"strconv"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/featreg/featreg/auth"
+	"github.com/featreg/featreg/internal/cache"
+	"github.com/featreg/featreg/internal/database"
+	"github.com/featreg/featreg/internal/fleet"
+	"github.com/featreg/featreg/internal/state"
+	"github.com/featreg/featreg/internal/store"
+	"github.com/featreg/featreg/models"
+)
+
+// MonitorConfig says what the monitor watches, and how.
+type MonitorConfig struct {
+	// Queue names the one from which this replica is given loaders' reports, if any.
+	Queue string
+	// Thresholds default to [models.DefaultThresholds].
+	Thresholds *models.Thresholds
+	// Interval is how often routers' counts are saved and thresholds are judged. It defaults to 15 s.
+	Interval time.Duration
+}
+
+// monitorMemory is what a replica knows beside the stored histories.
+type monitorMemory struct {
+	mu      sync.Mutex
+	unsaved map[string]*models.SourceCounts
+
+	shown cache.SharedLoad[*models.Monitor]
+
+	queueFault atomic.Pointer[string]
+	// heard is set if the last look found something to show.
+	heard atomic.Bool
+}
+
+// HasMonitor reports, without a query, whether the monitor has anything to show.
+func (s *Service) HasMonitor() bool { return s.config.Queue != "" || s.monitor.heard.Load() }
+
+// Monitor says how graph loads, feature nodes and routers' reads are doing. Callers must not modify it.
+func (s *Service) Monitor(ctx context.Context, actor state.Actor) (*models.Monitor, error) {
+	if _, err := s.replica.Read(ctx, actor); err != nil {
+		return nil, err
+	}
+	return s.monitor.shown.Get(func() (*models.Monitor, error) { return s.describeMonitor(ctx, s.replica.CallAs(ctx, state.System())) })
+}
+
+func (s *Service) describeMonitor(ctx context.Context, c *state.Call) (*models.Monitor, error) {
+	ingestion, err := ingestionSeries.Load(c.DB)
+	if err != nil {
+		return nil, err
+	}
+	distributions, err := distributionSeries.Load(c.DB)
+	if err != nil {
+		return nil, err
+	}
+	sources, err := sourcesHealth(c)
+	if err != nil {
+		return nil, err
+	}
+	nodes, err := s.fleet.AllNodes(ctx)
+	if err != nil {
+		return nil, err
+	}
+	m := &models.Monitor{
+		Thresholds: *cmp.Or(s.config.Thresholds, new(models.DefaultThresholds())), Queue: s.queueState(),
+		Ingestion: describeIngestion(ingestion[sole]), Distributions: []models.Distribution{}, Nodes: nodes, Sources: sources,
+	}
+	for _, name := range slices.Sorted(maps.Keys(distributions)) {
+		m.Distributions = append(m.Distributions, describeDistribution(name, distributions[name]))
+	}
+	m.Alerts = alertsOf(m, ingestion[sole], c.Now)
+	s.monitor.heard.Store(!m.IsEmpty())
+	return m, nil
+}
+
+// sourcesHealth sums up each history as it is read, because all of them together can take hundreds of MiB.
+func sourcesHealth(c *state.Call) ([]models.SourceHealth, error) {
+	sources := []models.SourceHealth{}
+	err := sourceSeries.Each(c.DB, nil, func(_ string, history timeline[models.SourceCounts]) {
+		source := describeSource(history, c.Now)
+		item := c.Catalog.Item(models.Ref{Kind: models.Datasource, ID: source.SourceID})
+		if item != nil && source.Minutes != nil {
+			source.Title = models.MaskText(item.Title())
+			sources = append(sources, source)
+		}
+	})
+	if err != nil {
+		return nil, fmt.Errorf("read the sources' histories: %w", err)
+	}
+	slices.SortFunc(sources, func(a, b models.SourceHealth) int { return cmp.Compare(a.SourceID, b.SourceID) })
+	return sources, nil
+}
+
+func (s *Service) queueState() *models.QueueState {
+	if s.config.Queue == "" {
+		return nil
+	}
+	return &models.QueueState{Name: s.config.Queue, Fault: *cmp.Or(s.monitor.queueFault.Load(), new(""))}
+}
+
+// AwaitMonitor returns a word that changes whenever the monitor has news, once it is no longer
+// seen or enough is closed. Take it before reading. It polls, because other replicas raise no signal here.
+func (s *Service) AwaitMonitor(ctx context.Context, actor state.Actor, seen string, enough <-chan struct{}) (string, error) {
+	for {
+		c, err := s.replica.Read(ctx, actor)
+		if err != nil {
+			return "", err
+		}
+		stamps, err := store.MonitorStamps(c.DB)
+		if err != nil {
+			return "", err
+		}
+		nodes, err := s.fleet.AllNodes(ctx)
+		if err != nil {
+			return "", err
+		}
+		sum := fnv.New64a()
+		fmt.Fprintln(sum, stamps, s.queueState())
+		for i := range nodes {
+			fmt.Fprintln(sum, nodes[i].NodeStatus, nodes[i].Silent)
+		}
+		pulse := strconv.FormatUint(sum.Sum64(), 36)
+		if pulse != seen {
+			return pulse, nil
+		}
+		select {
+		case <-enough:
+			return pulse, nil
+		case <-ctx.Done():
+			return "", ctx.Err()
+		case <-time.After(fleet.PageInterval):
+		}
+	}
+}
+
+// SetBaseline makes one of a distribution's loads the one that others are compared with.
+func (s *Service) SetBaseline(ctx context.Context, actor state.Actor, name, loadID string) error {
+	return s.replica.Write(ctx, actor, func(tx *state.Tx) error {
+		if err := tx.Require(auth.Manage, auth.Everywhere); err != nil {
+			return err
+		}
+		if err := models.CheckField("name", name, models.MaxRouterNameChars); err != nil {
+			return err
+		}
+		stored, err := distributionSeries.Load(tx.DB, name)
+		if err != nil {
+			return err
+		}
+		d := stored[name]
+		for _, load := range slices.Backward(d.Loads) {
+			if load.ID == loadID {
+				d.Baseline = load
+				err := distributionSeries.Save(tx.DB, map[string]models.Distribution{name: d}, database.MillisOf(tx.Now), models.MaxDistributions)
+				if err != nil {
+					return err
+				}
+				return tx.Audit("baseline.set", "distribution/"+name, loadID)
+			}
+		}
+		return models.Refuse(models.NotFound, "the monitor has no load %q of a distribution %q", models.Clip(loadID, models.MaxRouterNameChars), name)
+	})
+}
+
+// keepMonitor saves, judges and forgets until ctx ends.
+func (s *Service) keepMonitor(ctx context.Context) {
+	var group sync.WaitGroup
+	defer group.Wait()
+	group.Go(func() { s.replica.Every(ctx, time.Hour, nil, "forget graph loaders' old reports", s.forgetReports) })
+	s.replica.Every(ctx, cmp.Or(s.config.Interval, usageInterval), nil, "keep the monitor", func(ctx context.Context) error {
+		if err := s.saveSources(ctx); err != nil {
+			return err
+		}
+		return s.judgeThresholds(ctx)
+	})
+}

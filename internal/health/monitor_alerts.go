@@ -1,0 +1,140 @@
+package health
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/featreg/featreg/internal/database"
+	"github.com/featreg/featreg/internal/notify"
+	"github.com/featreg/featreg/internal/state"
+	"github.com/featreg/featreg/models"
+)
+
+const (
+	// loadSettles is how long a load must be quiet before its drift is judged. Files are sorted, so
+	// a part of one is no fair sample.
+	loadSettles = time.Minute
+	// alertRest is how long a value must stay within its threshold before crossing it is news again.
+	alertRest = 10 * time.Minute
+)
+
+func above[T int64 | float64](value, threshold T) bool { return threshold > 0 && value > threshold }
+
+func millis(micros int64) string { return strconv.FormatFloat(float64(micros)/1000, 'f', 1, 64) }
+
+func percent(share float64) string { return fmt.Sprintf("%.1f%%", 100*share) }
+
+// alertsOf lists the thresholds that are crossed.
+func alertsOf(m *models.Monitor, ingestion timeline[batches], now time.Time) []models.Alert {
+	alerts, limit := []models.Alert{}, m.Thresholds
+	add := func(measure models.Measure, subject string, message models.Message) {
+		alerts = append(alerts, models.Alert{Measure: measure, Subject: subject, Message: message})
+	}
+	var recent batches
+	for _, at := range ingestion.since(minuteOf(now.Add(-models.MonitorWindow)) + 1) {
+		recent.add(*ingestion[at])
+	}
+	if took := recent.Times.Micros(p99); above(took, limit.BatchMicros) {
+		add(models.MeasureBatchTime, sole, models.Say("the p99 of graph batches is %s ms, above %s ms", millis(took), millis(limit.BatchMicros)))
+	}
+	for _, d := range m.Distributions {
+		load := d.Latest()
+		fair := load.Drift != nil && now.Sub(load.At) >= loadSettles && min(load.Total(), d.Baseline.Total()) >= models.MonitorSample
+		if fair && above(*load.Drift, limit.Drift) {
+			add(models.MeasureDrift, d.Name, models.Say("the distribution of %s has drifted %s from its baseline, above %s",
+				d.Name, fmt.Sprintf("%.3f", *load.Drift), limit.Drift))
+		}
+	}
+	for _, node := range m.Nodes {
+		if !node.Silent && above(node.Lag, limit.NodeLag) {
+			add(models.MeasureNodeLag, node.Name, models.Say("the node %s is %s messages behind, above %s", node.Name, node.Lag, limit.NodeLag))
+		}
+	}
+	for _, s := range m.Sources {
+		id, ref := strconv.FormatInt(s.SourceID, 10), models.Ref{Kind: models.Datasource, ID: s.SourceID}
+		if s.Calls >= models.MonitorSample && above(s.P99Micros, limit.ReadMicros) {
+			add(models.MeasureReadTime, id, models.Say("the p99 of %s is %s ms, above %s ms", ref, millis(s.P99Micros), millis(limit.ReadMicros)))
+		}
+		if s.Reads >= models.MonitorSample && above(s.MissRate, limit.MissRate) {
+			add(models.MeasureMissRate, id, models.Say("the miss rate of %s is %s, above %s", ref, percent(s.MissRate), percent(limit.MissRate)))
+		}
+	}
+	return alerts
+}
+
+// announcedAlerts holds those that people have been told of, with the time at which each ended, or 0 while it lasts.
+type announcedAlerts map[string]database.Millis
+
+// after returns them once the alerts of the moment are announced too, and those of them that are news.
+func (before announcedAlerts) after(alerts []models.Alert, now time.Time) (after announcedAlerts, news []models.Alert) {
+	after = announcedAlerts{}
+	for key, ended := range before {
+		if ended == 0 {
+			after[key] = database.MillisOf(now)
+		} else if now.Sub(ended.Time()) < alertRest {
+			after[key] = ended
+		}
+	}
+	for _, alert := range alerts {
+		key := string(alert.Measure) + " " + alert.Subject
+		if _, told := after[key]; !told {
+			news = append(news, alert)
+		}
+		after[key] = 0
+	}
+	return after, news
+}
+
+// judgeThresholds writes only when an alert starts or ends.
+func (s *Service) judgeThresholds(ctx context.Context) error {
+	c := s.replica.CallAs(ctx, state.System())
+	m, err := s.describeMonitor(ctx, c)
+	if err != nil {
+		return err
+	}
+	stored, err := alertSeries.Load(c.DB)
+	if after, _ := stored[sole].after(m.Alerts, c.Now); err != nil || maps.Equal(after, stored[sole]) {
+		return err
+	}
+	return s.replica.Write(ctx, state.System(), func(tx *state.Tx) error { return announceAlerts(tx, m.Alerts) })
+}
+
+// announceAlerts sends one notification for each measure with news, unless another replica just has.
+func announceAlerts(tx *state.Tx, alerts []models.Alert) error {
+	stored, err := alertSeries.Load(tx.DB)
+	if err != nil {
+		return err
+	}
+	after, news := stored[sole].after(alerts, tx.Now)
+	byMeasure := map[models.Measure][]models.Alert{}
+	for _, alert := range news {
+		byMeasure[alert.Measure] = append(byMeasure[alert.Measure], alert)
+	}
+	for _, measure := range slices.Sorted(maps.Keys(byMeasure)) {
+		if err := notify.Enqueue(tx.Call, notificationOf(byMeasure[measure])); err != nil {
+			return err
+		}
+	}
+	return alertSeries.Save(tx.DB, map[string]announcedAlerts{sole: after}, database.MillisOf(tx.Now), 1)
+}
+
+func notificationOf(alerts []models.Alert) models.Notification {
+	var subjects []string
+	for _, alert := range alerts[:min(len(alerts), alertsNamed)] {
+		subjects = append(subjects, alert.Subject)
+	}
+	detail := alerts[0].Message
+	if len(alerts) > 1 {
+		detail = models.Say("%s (and %s more)", detail, len(alerts)-1)
+	}
+	title := string(alerts[0].Measure) + ": " + strings.Join(subjects, ", ")
+	return models.Notification{Topic: models.TopicThresholdCrossed, Title: title, Detail: detail.Phrase(), Path: "/monitor"}
+}
+
+// alertsNamed is as many alerts as a chat message should list.
+const alertsNamed = 10

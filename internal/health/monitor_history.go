@@ -1,0 +1,135 @@
+package health
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/featreg/featreg/internal/store"
+	"github.com/featreg/featreg/models"
+)
+
+// What the monitor stores.
+const (
+	ingestionSeries    store.Series[timeline[batches]]             = "ingestion"
+	sourceSeries       store.Series[timeline[models.SourceCounts]] = "source"
+	distributionSeries store.Series[models.Distribution]           = "distribution"
+	alertSeries        store.Series[announcedAlerts]               = "alerts"
+
+	// sole names the subject of a series that has only one.
+	sole = "dgraph"
+)
+
+// minute counts minutes from 1970.
+type minute int64
+
+func minuteOf(t time.Time) minute { return minute(t.Unix() / 60) }
+
+func (m minute) time() time.Time { return time.Unix(int64(m)*60, 0).UTC() }
+
+// timeline holds the [models.MonitorMinutes] that end with its last entry.
+type timeline[Sum any] map[minute]*Sum
+
+// at returns a minute's sum, to add to.
+func (t timeline[Sum]) at(m minute) *Sum {
+	if t[m] == nil {
+		t[m] = new(Sum)
+	}
+	return t[m]
+}
+
+// since lists the minutes from one on, in order.
+func (t timeline[Sum]) since(first minute) []minute {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(t)), func(m minute) bool { return m < first })
+}
+
+func (t timeline[Sum]) trim() {
+	if all := t.since(0); len(all) > 0 {
+		maps.DeleteFunc(t, func(m minute, _ *Sum) bool { return m <= all[len(all)-1]-models.MonitorMinutes })
+	}
+}
+
+// batches sums up loaders' reports.
+type batches struct {
+	Records   int64            `json:"records"`
+	Malformed int64            `json:"malformed,omitempty"`
+	Times     models.Latencies `json:"times"`
+}
+
+func (b *batches) add(other batches) {
+	b.Records, b.Malformed = b.Records+other.Records, b.Malformed+other.Malformed
+	b.Times.Add(other.Times)
+}
+
+const median, p99 = 0.5, 0.99
+
+func (b *batches) describe(m minute) models.IngestionMinute {
+	return models.IngestionMinute{
+		At: m.time(), Batches: b.Times.Count(), Records: b.Records, Malformed: b.Malformed,
+		P50Micros: b.Times.Micros(median), P99Micros: b.Times.Micros(p99),
+	}
+}
+
+func describeIngestion(history timeline[batches]) *models.Ingestion {
+	var ingestion *models.Ingestion
+	var total batches
+	var minutes []models.IngestionMinute
+	for _, m := range history.since(0) {
+		total.add(*history[m])
+		minutes = append(minutes, history[m].describe(m))
+		ingestion = &models.Ingestion{IngestionMinute: total.describe(m), Minutes: minutes}
+	}
+	return ingestion
+}
+
+func describeReads(counts *models.SourceCounts, m minute) models.SourceMinute {
+	return models.SourceMinute{
+		At: m.time(), Calls: counts.Times.Count(), Reads: counts.Reads,
+		MissRate: counts.Counts().MissRate(), ErrorRate: counts.Counts().ErrorRate(), P99Micros: counts.Times.Micros(p99),
+	}
+}
+
+// describeSource gives no minutes for a source that has not been read for an hour.
+func describeSource(history timeline[models.SourceCounts], now time.Time) (source models.SourceHealth) {
+	var recent models.SourceCounts
+	for _, m := range history.since(minuteOf(now) - models.MonitorMinutes + 1) {
+		source.SourceID, source.Minutes = history[m].SourceID, append(source.Minutes, describeReads(history[m], m))
+		if m > minuteOf(now.Add(-models.MonitorWindow)) {
+			recent.Add(*history[m])
+		}
+	}
+	source.SourceMinute = describeReads(&recent, minuteOf(now))
+	return source
+}
+
+// withBatch adds a batch's values to its load. The first load is the baseline, until someone chooses another.
+func withBatch(d models.Distribution, report *models.BatchReport, values models.Histogram) models.Distribution {
+	same := func(load models.Load) bool { return load.ID == report.LoadID && load.Comparable(values) }
+	at := slices.IndexFunc(d.Loads, same)
+	if at < 0 {
+		at, d.Loads = len(d.Loads), append(d.Loads, models.Load{ID: report.LoadID, Histogram: models.NewHistogram(values.Bounds...)})
+	}
+	load := &d.Loads[at]
+	for bucket, count := range values.Counts {
+		load.Counts[bucket] += count
+	}
+	if report.At.After(load.At) {
+		load.At = report.At
+	}
+	if d.Baseline.ID == "" || same(d.Baseline) {
+		d.Baseline = *load
+	}
+	slices.SortStableFunc(d.Loads, func(a, b models.Load) int { return a.At.Compare(b.At) })
+	d.Loads = d.Loads[max(0, len(d.Loads)-models.MonitorLoads):]
+	return d
+}
+
+func describeDistribution(name string, d models.Distribution) models.Distribution {
+	d.Name = name
+	for i := range d.Loads {
+		if load := &d.Loads[i]; load.Comparable(d.Baseline.Histogram) {
+			load.Drift = new(load.Histogram.Drift(d.Baseline.Histogram))
+		}
+	}
+	return d
+}

@@ -1,0 +1,67 @@
+// Package health holds the use cases about how serving goes: how features are read, whether a
+// canary has made that worse, graph loaders' reports, and the alerts on them.
+package health
+
+import (
+	"context"
+	"fmt"
+	"sync"
+
+	"github.com/featreg/featreg/internal/fleet"
+	"github.com/featreg/featreg/internal/state"
+	"github.com/featreg/featreg/internal/store"
+	"github.com/featreg/featreg/models"
+)
+
+// Service is the use cases.
+type Service struct {
+	config  MonitorConfig
+	replica *state.Replica
+	fleet   *fleet.Service
+
+	intake        intake
+	canaryWatches canaryWatches
+	monitor       monitorMemory
+}
+
+// New returns the service.
+func New(replica *state.Replica, routers *fleet.Service, config MonitorConfig) *Service {
+	return &Service{config: config, replica: replica, fleet: routers}
+}
+
+// Run saves counts and judges thresholds until ctx ends.
+func (s *Service) Run(ctx context.Context) {
+	var group sync.WaitGroup
+	group.Go(func() { s.keepUsage(ctx) })
+	group.Go(func() { s.keepMonitor(ctx) })
+	group.Wait()
+}
+
+// Count takes the counts in a router's report. If the router serves a canary, it says
+// which feature's misses or errors have jumped under that, if any.
+func (s *Service) Count(ctx context.Context, report fleet.Report) (jump models.Message, err error) {
+	s.takeSources(report.Sources)
+	if report.Usage == nil {
+		return models.Message{}, nil
+	}
+	// After the canary is judged, or the counts would be in its past too.
+	defer s.intake.add(models.DayOf(s.replica.Now()), report.Usage)
+	if !report.Serving {
+		return models.Message{}, nil
+	}
+	return s.watchCanary(ctx, report.View, report.Canary, report.Usage, report.ServedBefore)
+}
+
+// LastReads returns the last day on which each of some features was read, if it ever was.
+func (s *Service) LastReads(c *state.Call, featureIDs []int64) (map[int64]models.Day, error) {
+	last, err := store.LastReads(c.DB, featureIDs)
+	if err != nil {
+		return nil, fmt.Errorf("look up when features were last read: %w", err)
+	}
+	for _, id := range featureIDs {
+		if unsaved := s.intake.lastRead(id); unsaved > last[id] {
+			last[id] = unsaved
+		}
+	}
+	return last, nil
+}

@@ -1,0 +1,116 @@
+package health
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"gorm.io/gorm"
+
+	"github.com/featreg/featreg/internal/store"
+	"github.com/featreg/featreg/models"
+)
+
+// usageInterval is how often a replica saves the counts that it has been sent.
+const usageInterval = 15 * time.Second
+
+// intake sums up routers' counts between saves, so the database's work does not grow with the fleet.
+type intake struct {
+	mu      sync.Mutex
+	unsaved map[models.Day]map[int64]models.Counts
+
+	saving sync.Mutex
+	purged models.Day
+}
+
+func (in *intake) add(day models.Day, counts map[int64]models.Counts) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	if in.unsaved == nil {
+		in.unsaved = map[models.Day]map[int64]models.Counts{}
+	}
+	if in.unsaved[day] == nil {
+		in.unsaved[day] = map[int64]models.Counts{}
+	}
+	for id, more := range counts {
+		in.unsaved[day][id] = in.unsaved[day][id].Plus(more).Capped()
+	}
+}
+
+func (in *intake) take() (unsaved map[models.Day]map[int64]models.Counts) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	unsaved, in.unsaved = in.unsaved, nil
+	return unsaved
+}
+
+// of returns a feature's counts on each day that has unsaved reports. Readers add these to what
+// is stored, since saving first could keep a page waiting behind a publish.
+func (in *intake) of(featureID int64) map[models.Day]models.Counts {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	days := make(map[models.Day]models.Counts, len(in.unsaved))
+	for day, counts := range in.unsaved {
+		days[day] = counts[featureID]
+	}
+	return days
+}
+
+// lastRead returns the last day on which a feature has unsaved reads, or 0.
+func (in *intake) lastRead(featureID int64) (last models.Day) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	for day, counts := range in.unsaved {
+		if counts[featureID].Reads > 0 {
+			last = max(last, day)
+		}
+	}
+	return last
+}
+
+// SaveUsage stores the counts that this replica has been sent, as [Service.Run] does at
+// intervals. It keeps for the next time what it could not save.
+func (s *Service) SaveUsage(ctx context.Context) (err error) {
+	in := &s.intake
+	in.saving.Lock()
+	defer in.saving.Unlock()
+	unsaved, first := in.take(), models.DayOf(s.replica.Now())-models.UsageDays
+	if unsaved == nil {
+		return nil
+	}
+	err = s.replica.WriteAside(ctx, func(db *gorm.DB) error {
+		return db.Transaction(func(tx *gorm.DB) error {
+			for _, day := range slices.Sorted(maps.Keys(unsaved)) {
+				if err := store.AddUsage(tx, day, unsaved[day]); err != nil {
+					return err
+				}
+			}
+			if in.purged == first {
+				return nil
+			}
+			return store.PurgeUsage(tx, first)
+		})
+	})
+	if err == nil {
+		in.purged = first
+		return nil
+	}
+	for day, counts := range unsaved {
+		if day >= first { // or a long outage would keep every day
+			in.add(day, counts)
+		}
+	}
+	return err
+}
+
+// keepUsage saves counts until ctx ends, and once more then.
+func (s *Service) keepUsage(ctx context.Context) {
+	s.replica.Every(ctx, usageInterval, nil, "save routers' usage", s.SaveUsage)
+	last, cancel := context.WithTimeout(context.WithoutCancel(ctx), usageInterval)
+	defer cancel()
+	if err := s.SaveUsage(last); err != nil {
+		s.replica.Log().ErrorContext(ctx, "lost the last of routers' usage", "error", err)
+	}
+}

@@ -1,0 +1,12 @@
+package notify
+
+import (
+	"context"
+
+	"github.com/featreg/featreg/internal/store"
+)
+
+// WaitingRecipients lists the people for whom an e-mail endpoint has a letter in its queue.
+func (o Outbox) WaitingRecipients(ctx context.Context, endpointID int64) ([]string, error) {
+	return store.WaitingRecipients(o.replica.DB().WithContext(ctx), endpointID)
+}

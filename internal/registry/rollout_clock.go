@@ -1,0 +1,128 @@
+package registry
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/featreg/featreg/internal/database"
+	"github.com/featreg/featreg/internal/state"
+	"github.com/featreg/featreg/internal/store"
+	"github.com/featreg/featreg/models"
+)
+
+// rolloutInterval is how late timed work can start.
+const rolloutInterval = 250 * time.Millisecond
+
+// errOvertaken rolls back work on a rollout that a person or another replica has dealt with meanwhile.
+var errOvertaken = errors.New("the rollout has moved on")
+
+// rolloutClock publishes schedules and promotes canaries when their time has come.
+type rolloutClock struct{ r *Registry }
+
+// tick does the timed work. Every replica runs it: all that it goes by is in the
+// database, and each step is taken under the lock, so it survives restarts and happens once.
+func (clock rolloutClock) tick(ctx context.Context) (err error) {
+	v := clock.r.replica.View()
+	if v.IsHeld() {
+		return nil
+	}
+	var routers []models.Router
+	if slices.ContainsFunc(v.Rollouts, func(ro *state.Rollout) bool { return ro.IsActive(models.RolloutCanary) && ro.PromoteAfterSeconds > 0 }) {
+		if routers, err = clock.r.fleet.Routers(ctx); err != nil {
+			return err
+		}
+	}
+	active := slices.DeleteFunc(slices.Clone(v.Rollouts), func(ro *state.Rollout) bool { return ro.State != models.RolloutActive })
+	slices.SortStableFunc(active, func(a, b *state.Rollout) int { return cmp.Compare(a.DueAt, b.DueAt) })
+	now := clock.r.replica.Now() // one for the round, or a later schedule could fall due after an earlier one was passed over
+	for _, ro := range active {
+		if failure := clock.advanceOrHalt(ctx, ro, routers, now); !errors.Is(failure, errOvertaken) {
+			err = errors.Join(err, failure)
+		}
+	}
+	return err
+}
+
+// advanceOrHalt halts a rollout that is refused. After a fault, such as a lost connection, the next round tries again.
+func (clock rolloutClock) advanceOrHalt(ctx context.Context, ro *state.Rollout, routers []models.Router, now time.Time) error {
+	err := clock.advance(ctx, ro, routers, now)
+	refusal, refused := errors.AsType[*models.Error](err)
+	if refused && database.IsLockTimeout(err) {
+		return clock.delay(ctx, ro, refusal.Message)
+	}
+	if !refused || refusal.Code == models.Unavailable {
+		return err
+	}
+	reason := refusal.Message
+	if at := slices.IndexFunc(refusal.Problems, models.Problem.IsError); at >= 0 && refusal.Problems[at].Kind != "" {
+		reason = refusal.Problems[at].Sentence()
+	}
+	return clock.r.write(ctx, state.System(), func(tx *txn) error {
+		change, err := tx.changeIfStill(ro)
+		if err != nil {
+			return err
+		}
+		return tx.halt(ro, change, reason)
+	})
+}
+
+// advance takes a rollout's next step, if it has one. It takes no lock otherwise.
+func (clock rolloutClock) advance(ctx context.Context, ro *state.Rollout, routers []models.Router, now time.Time) error {
+	c := clock.r.callAs(ctx, state.As(ro.StartedBy))
+	edits, err := c.EditsOf(ro.Change)
+	if err == nil {
+		err = c.mayRollOut(ro.Change, edits)
+	}
+	if err != nil {
+		return err
+	}
+	due := ro.DueAt != 0 && !now.Before(ro.DueAt.Time())
+	if ro.Kind == models.RolloutCanary {
+		chosen := routersOf(c.View, ro, routers)
+		healthy := ro.PromoteAfterSeconds > 0 && len(chosen) > 0 && countServing(ro.ChangeID, chosen) == len(chosen)
+		if healthy != (ro.DueAt != 0) {
+			return clock.setHealthy(ctx, ro, healthy)
+		}
+		// A router that crashed a moment ago is not yet silent, so each must be heard from once the time is up.
+		unheard := func(router models.Router) bool { return router.LastContact.Before(ro.DueAt.Time()) }
+		due = due && !slices.ContainsFunc(chosen, unheard) && frozen(c.View, ro.Change, edits, c.Now).IsZero()
+	}
+	if !due {
+		return nil
+	}
+	_, err = clock.r.publishing(ctx, c.Actor, ro.ChangeID, func(tx *txn) (models.Release, error) {
+		change, err := tx.changeIfStill(ro)
+		if err != nil {
+			return models.Release{}, err
+		}
+		return tx.publishAsAsked(change, edits, models.Publication{Version: ro.Change.Version, Staged: ro.Staged})
+	})
+	return err
+}
+
+// setHealthy starts or stops a canary's healthy time.
+func (clock rolloutClock) setHealthy(ctx context.Context, ro *state.Rollout, healthy bool) error {
+	return clock.r.write(ctx, state.System(), func(tx *txn) error {
+		if _, err := tx.changeIfStill(ro); err != nil {
+			return err
+		}
+		record := ro.Rollout
+		if record.DueAt = 0; healthy {
+			record.DueAt = database.MillisOf(tx.Now.Add(time.Duration(ro.PromoteAfterSeconds) * time.Second))
+		}
+		return tx.saveRollout(record)
+	})
+}
+
+// changeIfStill returns a copy of a rollout's change, provided that nobody has touched the rollout
+// or set a hold since it was read.
+func (tx *txn) changeIfStill(ro *state.Rollout) (*store.Change, error) {
+	current := tx.RolloutOf(ro.ChangeID)
+	if current == nil || current.Stamp != ro.Stamp || tx.IsHeld() {
+		return nil, errOvertaken
+	}
+	return new(*current.Change), nil
+}

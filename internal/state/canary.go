@@ -1,0 +1,92 @@
+package state
+
+import (
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/featreg/featreg/internal/catalog"
+	"github.com/featreg/featreg/models"
+)
+
+// Canary is a change that some routers get through the feed while the tables stay as they are.
+// It holds secrets, and is never modified.
+type Canary struct {
+	Change int64
+	// Fingerprint tells one content of the change from another.
+	Fingerprint string
+	Audience    models.Audience
+	Edits       []models.Edit
+
+	// firstStage is the change that a percentage of the routers is drawn for, so that all stages have the same ones.
+	firstStage int64
+	Items      map[models.Ref]bool
+
+	summing sync.Once
+	digest  models.Digest
+}
+
+func newCanary(ro *Rollout, edits []models.Edit) *Canary {
+	canary := &Canary{
+		Change: ro.ChangeID, Fingerprint: ro.Change.Fingerprint, Audience: ro.Audience, Edits: edits,
+		firstStage: ro.Earlier.First, Items: make(map[models.Ref]bool, len(edits)),
+	}
+	for _, edit := range edits {
+		canary.Items[edit.Ref()] = true
+	}
+	return canary
+}
+
+// Digest returns what the canary adds to the published catalog's digest. That is the same at every
+// revision, because a release of one of its items ends it.
+func (c *Canary) Digest(published *catalog.Catalog) models.Digest {
+	c.summing.Do(func() {
+		for _, edit := range c.Edits {
+			if edit.TouchesRow() {
+				c.digest += edit.After.Digest() - published.Unmasked(edit.Ref()).Digest()
+			}
+		}
+	})
+	return c.digest
+}
+
+// CursorWith returns the cursor of a running canary on top of a published state.
+func (v *View) CursorWith(canary *Canary, published models.Cursor) models.Cursor {
+	return models.Cursor{Revision: published.Revision, Digest: published.Digest + canary.Digest(v.Catalog), Canary: canary.Change}
+}
+
+// CanaryFor returns the position of the canary that a router gets, or -1. It gets only the
+// oldest that chooses it, so what it refuses is one change, and one that has passed its checks.
+func CanaryFor(canaries []*Canary, router models.RouterIdentity) int {
+	return slices.IndexFunc(canaries, func(c *Canary) bool { return c.Audience.Includes(c.firstStage, router) })
+}
+
+// SharedItem returns the first of edits that is of an item in the canary.
+func (c *Canary) SharedItem(edits []models.Edit) (models.Ref, bool) {
+	if at := slices.IndexFunc(edits, func(edit models.Edit) bool { return c.Items[edit.Ref()] }); at >= 0 {
+		return edits[at].Ref(), true
+	}
+	return models.Ref{}, false
+}
+
+// CanaryOf returns a change's running canary, or nil.
+func (d *Timetable) CanaryOf(change int64) *Canary {
+	if at := slices.IndexFunc(d.Canaries, func(c *Canary) bool { return c.Change == change }); at >= 0 {
+		return d.Canaries[at]
+	}
+	return nil
+}
+
+// CanaryCountingOn returns the running canary that has chosen a router, or nil. A router that has fallen
+// silent since the start stays chosen, because the canary may be what silenced it.
+func (d *Timetable) CanaryCountingOn(router *models.RouterStatus, lastContact time.Time) *Canary {
+	at := CanaryFor(d.Canaries, router.RouterIdentity)
+	if at < 0 || router.ReadsTables {
+		return nil
+	}
+	canary := d.Canaries[at]
+	if lastContact.Add(models.RouterSilence).Before(d.RolloutOf(canary.Change).StartedAt.Time()) {
+		return nil
+	}
+	return canary
+}

@@ -1,0 +1,111 @@
+package state
+
+import (
+	"context"
+	"slices"
+
+	"gorm.io/gorm"
+
+	"github.com/featreg/featreg/auth"
+	"github.com/featreg/featreg/internal/catalog"
+	"github.com/featreg/featreg/internal/store"
+	"github.com/featreg/featreg/models"
+)
+
+// Advance tells the feed that the catalog, the canaries or who may read them has changed. It holds secrets.
+type Advance struct {
+	Catalog *catalog.Catalog
+	Cursor  models.Cursor
+	// Releases lead from the previous catalog to this one, oldest first. There are none
+	// if it was loaded afresh, as at the start or after the database was restored.
+	Releases []Released
+	Canaries []*Canary // the running ones, for [CanaryFor]
+	Access   FeedAccess
+}
+
+// Released is a release with its edits, unmasked.
+type Released struct {
+	Release store.Release
+	Edits   []models.Edit
+}
+
+// FeedAccess is who may read the feed as of one [Advance]. A replica can learn of a
+// revocation and a later release at once, and must not send the one despite the other.
+type FeedAccess struct {
+	r         *Replica
+	directory *auth.Directory
+}
+
+// Permits returns why the actor may not read the feed, or nil.
+func (a FeedAccess) Permits(actor Actor) error {
+	c := Call{View: &View{Directory: a.directory}, Actor: actor, Now: a.r.config.Now()}
+	return c.Require(auth.ReadFeed, auth.Anywhere)
+}
+
+// Stale reports whether the actor was authenticated without the database, so that this
+// replica may be behind the others.
+func (a Actor) Stale() bool { return a.stale }
+
+// Observe calls observer with the current state, and then after each commit that matters to
+// the feed, in order and before any request can see its effect. observer must not block.
+func (r *Replica) Observe(observer func(Advance)) {
+	r.advancing.Lock()
+	defer r.advancing.Unlock()
+	r.observers = append(r.observers, observer)
+	observer(r.advanceTo(r.view.Load(), nil))
+}
+
+func (r *Replica) advanceTo(v *View, releases []Released) Advance {
+	return Advance{
+		Catalog: v.Catalog, Cursor: v.Cursor, Releases: releases, Canaries: v.servedCanaries(),
+		Access: FeedAccess{r: r, directory: v.Directory},
+	}
+}
+
+// tellObservers is called with r.advancing held.
+func (r *Replica) tellObservers(previous, next *View, releases []Released) {
+	sameCanaries := slices.Equal(next.servedCanaries(), previous.servedCanaries())
+	if next.Catalog != previous.Catalog || next.Directory != previous.Directory || !sameCanaries {
+		for _, observer := range r.observers {
+			observer(r.advanceTo(next, releases))
+		}
+	}
+}
+
+// ReleasesUpTo returns the last releases that lead to a revision, oldest first, and the
+// cursor from which they do. It is for a feed that has only just started.
+func (r *Replica) ReleasesUpTo(
+	ctx context.Context, revision int64, maxReleases, maxEdits, maxBytes int,
+) (from models.Cursor, releases []Released, err error) {
+	err = r.db.Snapshot(ctx, func(tx *gorm.DB) error {
+		start := max(revision-int64(maxReleases), 0)
+		records, err := store.ReleasesFrom(tx, start, int(revision-max(start, 1))+1)
+		if err != nil {
+			return err
+		}
+		for i, record := range slices.Backward(records) {
+			maxEdits -= record.Tally.Total()
+			if maxEdits < 0 || maxBytes < 0 || record.Revision == start {
+				from = record.Cursor()
+				break
+			}
+			var before models.Digest
+			if i > 0 {
+				before = records[i-1].Cursor().Digest
+			}
+			read, err := withEdits(tx, records[i:i+1], before)
+			if err != nil {
+				return err
+			}
+			w := WeighEdits(read[0].Edits)
+			maxBytes -= w.Own + w.Items
+			releases = append(releases, read[0])
+		}
+		slices.Reverse(releases)
+		return nil
+	})
+	if err != nil {
+		return models.Cursor{}, nil, err
+	}
+	return from, releases, nil
+}

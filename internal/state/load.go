@@ -1,0 +1,103 @@
+package state
+
+import (
+	"strconv"
+
+	"github.com/featreg/featreg/auth"
+	"github.com/featreg/featreg/internal/cache"
+	"github.com/featreg/featreg/internal/catalog"
+	"github.com/featreg/featreg/internal/store"
+	"github.com/featreg/featreg/models"
+)
+
+func (c *Call) FindChange(id int64) (*store.Change, error) {
+	if err := c.Require(auth.Read, auth.Anywhere); err != nil {
+		return nil, err
+	}
+	change, err := store.FindChange(c.DB, id)
+	if err == nil && change == nil {
+		err = models.Refuse(models.NotFound, "there is no change %s", id)
+	}
+	return change, err
+}
+
+// EditsOf returns a change's edits, unmasked. They are shared, and must not be modified.
+func (c *Call) EditsOf(change *store.Change) ([]models.Edit, error) {
+	key := PartKey{Of: change.Fingerprint}
+	if edits, found := c.r.caches.Edits.Get(key); found {
+		return edits, nil
+	}
+	awaitRoom := c.RoomFor(change.Tally.Total())
+	if err := awaitRoom(); err != nil {
+		return nil, err
+	}
+	return c.r.caches.Edits.LoadOnce(key, func() ([]models.Edit, error) {
+		return store.ChangeEdits(c.DB, change.ID, change.Version)
+	})
+}
+
+func (c *Call) LoadChange(id int64) (*store.Change, []models.Edit, error) {
+	change, err := c.FindChange(id)
+	if err != nil {
+		return nil, nil, err
+	}
+	edits, err := c.EditsOf(change)
+	return change, edits, err
+}
+
+// MaskedEdits returns edits with their secrets hidden, working that out once for each key.
+func (c *Call) MaskedEdits(key string, edits []models.Edit) ([]models.Edit, error) {
+	return cache.GetOrCompute(c.r.caches.Diffs, PartKey{Of: key, Part: "masked"}, func() ([]models.Edit, error) {
+		return models.MaskEdits(edits), nil
+	})
+}
+
+func (c *Call) LoadRelease(revision int64) (*store.Release, error) {
+	if err := c.Require(auth.Read, auth.Anywhere); err != nil {
+		return nil, err
+	}
+	release, err := store.FindRelease(c.DB, revision)
+	if err == nil && (release == nil || revision > c.Catalog.Revision) {
+		err = models.Refuse(models.NotFound, "there is no revision %s; the latest is %s", revision, c.Catalog.Revision)
+	}
+	return release, err
+}
+
+// Latest stands for the newest revision.
+const Latest int64 = -1
+
+// CatalogAt undoes the releases since a revision, so the recent past is cheap at any size.
+func (c *Call) CatalogAt(revision int64) (*catalog.Catalog, error) {
+	switch revision {
+	case c.Catalog.Revision, Latest:
+		return c.Catalog, nil
+	case 0:
+		return catalog.Empty(c.r.config.Assumptions), nil
+	}
+	release, err := c.LoadRelease(revision)
+	if err != nil {
+		return nil, err
+	}
+	undone := c.Weighed(func() (*catalog.Catalog, error) {
+		undo, err := store.Undo(c.DB, c.Catalog.Revision, revision)
+		if err != nil {
+			return nil, err
+		}
+		return c.Catalog.Apply(revision, undo), nil
+	})
+	past, err := CachedWithRoom(c.r.caches.Past, PartKey{Of: "catalog at " + release.Stamp}, c.RoomSince(revision), undone)
+	return past.Catalog, err
+}
+
+func ErrNoItem(ref models.Ref) error { return models.Refuse(models.NotFound, "there is no %s", ref) }
+
+func ChangeSubject(id int64) string {
+	return "change/" + strconv.FormatInt(id, 10)
+}
+
+type (
+	// Window picks a page of a list that runs from newest to oldest.
+	Window = store.Window
+	// ChangeFilter picks changes.
+	ChangeFilter = store.ChangeFilter
+)
