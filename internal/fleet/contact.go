@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/featreg/featreg/internal/database"
+	"github.com/featreg/featreg/internal/fleet/fleetstore"
 	"github.com/featreg/featreg/internal/state"
-	"github.com/featreg/featreg/internal/store"
 	"github.com/featreg/featreg/models"
 )
 
@@ -48,7 +48,7 @@ func newContact(status models.RouterStatus, token string, at database.Millis) (*
 }
 
 // contactOf reads a row. Only one that an earlier featreg stored has client files of its own.
-func contactOf(row store.Router) (*contact, []string, error) {
+func contactOf(row fleetstore.RouterRow) (*contact, []string, error) {
 	c := &contact{seenAt: row.SeenAt}
 	if err := json.Unmarshal([]byte(row.Status), c); err != nil {
 		return nil, nil, fmt.Errorf("read the report of the router %s: %w", row.Name, err)
@@ -91,8 +91,8 @@ func (c *contact) measure() {
 
 const leastContactBytes = models.MaxFleetBytes / models.MaxRouters
 
-func (c *contact) row() store.Router {
-	return store.Router{Name: c.Name, Status: string(c.encode()), SeenAt: c.seenAt, Stopped: c.Stopped}
+func (c *contact) row() fleetstore.RouterRow {
+	return fleetstore.RouterRow{Name: c.Name, Status: string(c.encode()), SeenAt: c.seenAt, Stopped: c.Stopped}
 }
 
 func (c *contact) isInContact(now time.Time) bool {

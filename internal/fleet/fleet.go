@@ -9,6 +9,7 @@ import (
 
 	"github.com/featreg/featreg/auth"
 	"github.com/featreg/featreg/internal/database"
+	"github.com/featreg/featreg/internal/fleet/fleetstore"
 	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/store"
 	"github.com/featreg/featreg/models"
@@ -56,7 +57,7 @@ func DateLag(c *state.Call, routers []models.Router) error {
 			continue
 		}
 		if _, known := since[router.Revision]; !known {
-			missed, err := store.FirstMissed(c.DB, router.Revision)
+			missed, err := fleetstore.FirstMissed(c.DB, router.Revision)
 			if err != nil {
 				return err
 			}
@@ -116,7 +117,7 @@ func (s *Service) ForgetRouter(ctx context.Context, actor state.Actor, name stri
 	gone, _ := newContact(goodbye, "", database.MillisOf(s.replica.Now()))
 	gone.measure()
 	err = s.replica.Write(ctx, actor, func(tx *state.Tx) error {
-		if err := store.SaveRouters(tx.DB, []store.Router{gone.row()}); err != nil {
+		if err := fleetstore.SaveRouters(tx.DB, []fleetstore.RouterRow{gone.row()}); err != nil {
 			return err
 		}
 		return tx.Audit("router.forgotten", "router/"+name, "")

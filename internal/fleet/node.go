@@ -12,8 +12,8 @@ import (
 
 	"github.com/featreg/featreg/auth"
 	"github.com/featreg/featreg/internal/database"
+	"github.com/featreg/featreg/internal/fleet/fleetstore"
 	"github.com/featreg/featreg/internal/state"
-	"github.com/featreg/featreg/internal/store"
 	"github.com/featreg/featreg/models"
 )
 
@@ -39,7 +39,7 @@ type nodeReport struct {
 	Token string `json:"token,omitempty"`
 }
 
-func nodeReportOf(row store.Node) (report nodeReport, err error) {
+func nodeReportOf(row fleetstore.Node) (report nodeReport, err error) {
 	if err := json.Unmarshal([]byte(row.Status), &report); err != nil {
 		return report, fmt.Errorf("read the report of the node %s: %w", row.Name, err)
 	}
@@ -49,15 +49,15 @@ func nodeReportOf(row store.Node) (report nodeReport, err error) {
 // leastNodeBytes is what even the shortest report counts for, so that no more than [models.MaxNodes] fit.
 const leastNodeBytes = models.MaxNodesBytes / models.MaxNodes
 
-func nodeBytes(row store.Node) int { return max(len(row.Status), leastNodeBytes) }
+func nodeBytes(row fleetstore.Node) int { return max(len(row.Status), leastNodeBytes) }
 
-func isSilent(row store.Node, now time.Time) bool {
+func isSilent(row fleetstore.Node, now time.Time) bool {
 	return now.Sub(row.SeenAt.Time()) > models.RouterSilence
 }
 
 func (s *Service) saveNode(db *gorm.DB, report nodeReport) error {
 	now := s.replica.Now()
-	last, err := store.FindNode(db, report.Name)
+	last, err := fleetstore.FindNode(db, report.Name)
 	if err != nil {
 		return fmt.Errorf("look up the node %s: %w", report.Name, err)
 	}
@@ -71,14 +71,14 @@ func (s *Service) saveNode(db *gorm.DB, report nodeReport) error {
 		}
 	}
 	if report.Stopped {
-		return store.DeleteNodes(db, report.Name)
+		return fleetstore.DeleteNodes(db, report.Name)
 	}
 	encoded, err := json.Marshal(report)
 	if err != nil {
 		return err
 	}
-	row := store.Node{Name: report.Name, Status: string(encoded), SeenAt: database.MillisOf(now)}
-	if err := store.SaveNode(db, row); err != nil {
+	row := fleetstore.Node{Name: report.Name, Status: string(encoded), SeenAt: database.MillisOf(now)}
+	if err := fleetstore.SaveNode(db, row); err != nil {
 		return fmt.Errorf("save the report of the node %s: %w", report.Name, err)
 	}
 	if last != nil && nodeBytes(row) <= nodeBytes(*last) {
@@ -89,17 +89,17 @@ func (s *Service) saveNode(db *gorm.DB, report nodeReport) error {
 
 // makeRoomForNodes forgets those that are long gone, and then others until the rest fit.
 func makeRoomForNodes(db *gorm.DB, now time.Time) error {
-	if err := store.PurgeNodes(db, database.MillisOf(now.Add(-models.NodeMemory))); err != nil {
+	if err := fleetstore.PurgeNodes(db, database.MillisOf(now.Add(-models.NodeMemory))); err != nil {
 		return fmt.Errorf("forget nodes that are gone: %w", err)
 	}
-	bytes, err := store.NodesBytes(db, leastNodeBytes)
+	bytes, err := fleetstore.NodesBytes(db, leastNodeBytes)
 	if err != nil {
 		return fmt.Errorf("measure nodes' reports: %w", err)
 	}
 	if bytes <= models.MaxNodes*leastNodeBytes {
 		return nil
 	}
-	rows, err := store.Nodes(db, 0)
+	rows, err := fleetstore.Nodes(db, 0)
 	if err != nil {
 		return fmt.Errorf("load nodes' reports: %w", err)
 	}
@@ -114,7 +114,7 @@ func makeRoomForNodes(db *gorm.DB, now time.Time) error {
 			occupants[i].worth = worthGone
 		}
 	}
-	return store.DeleteNodes(db, crowdedOut(occupants, models.MaxNodesBytes)...)
+	return fleetstore.DeleteNodes(db, crowdedOut(occupants, models.MaxNodesBytes)...)
 }
 
 func checkNodeStatus(status models.NodeStatus) error {
@@ -146,7 +146,7 @@ func (s *Service) AllNodes(ctx context.Context) ([]models.Node, error) {
 
 func (s *Service) loadNodes(ctx context.Context) ([]models.Node, error) {
 	now := s.replica.Now()
-	rows, err := store.Nodes(s.replica.DB().WithContext(ctx), database.MillisOf(now.Add(-models.NodeMemory)))
+	rows, err := fleetstore.Nodes(s.replica.DB().WithContext(ctx), database.MillisOf(now.Add(-models.NodeMemory)))
 	if err != nil {
 		return nil, err
 	}

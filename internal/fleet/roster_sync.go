@@ -12,8 +12,8 @@ import (
 	"gorm.io/gorm"
 
 	"github.com/featreg/featreg/internal/database"
+	"github.com/featreg/featreg/internal/fleet/fleetstore"
 	"github.com/featreg/featreg/internal/state"
-	"github.com/featreg/featreg/internal/store"
 )
 
 const (
@@ -97,24 +97,24 @@ func (ro *roster) takeBatch(lookedUp []string) rosterBatch {
 }
 
 func (b rosterBatch) save(db *gorm.DB) error {
-	if err := store.DeleteRouters(db, b.forgotten); err != nil {
+	if err := fleetstore.DeleteRouters(db, b.forgotten); err != nil {
 		return fmt.Errorf("forget routers: %w", err)
 	}
-	rows := make([]store.Router, len(b.contacts))
+	rows := make([]fleetstore.RouterRow, len(b.contacts))
 	for i, c := range b.contacts {
 		rows[i] = c.row()
 	}
-	missing, err := store.MissingClientFiles(db, slices.Sorted(maps.Keys(b.files)))
+	missing, err := fleetstore.MissingClientFiles(db, slices.Sorted(maps.Keys(b.files)))
 	if err != nil {
 		return fmt.Errorf("look for client files: %w", err)
 	}
 	return db.Transaction(func(tx *gorm.DB) error {
 		for _, digest := range missing {
-			if err := store.AddClientFiles(tx, digest, string(encodeFiles(b.files[digest]))); err != nil {
+			if err := fleetstore.AddClientFiles(tx, digest, string(encodeFiles(b.files[digest]))); err != nil {
 				return fmt.Errorf("save client files: %w", err)
 			}
 		}
-		return store.SaveRouters(tx, rows)
+		return fleetstore.SaveRouters(tx, rows)
 	})
 }
 
@@ -142,7 +142,7 @@ func (ro *roster) markSaved(batch rosterBatch) {
 
 // loadRouters brings some names up to the database.
 func (s *Service) loadRouters(ctx context.Context, names ...string) error {
-	return store.EachRouterNamed(s.replica.DB().WithContext(ctx), names, func(row store.Router) error {
+	return fleetstore.EachRouterNamed(s.replica.DB().WithContext(ctx), names, func(row fleetstore.RouterRow) error {
 		return s.roster.merge(row, s.replica.View(), s.replica.Now())
 	})
 }
@@ -154,7 +154,7 @@ func (s *Service) loadRoster(ctx context.Context) error {
 	defer ro.syncing.Unlock()
 	v, now := s.replica.View(), s.replica.Now()
 	stored := map[string]bool{}
-	err := store.EachRouter(db, func(row store.Router) error {
+	err := fleetstore.EachRouter(db, func(row fleetstore.RouterRow) error {
 		stored[row.Name] = true
 		return ro.merge(row, v, now)
 	})
@@ -162,14 +162,14 @@ func (s *Service) loadRoster(ctx context.Context) error {
 		return fmt.Errorf("load routers' reports: %w", err)
 	}
 	ro.removeAllBut(stored)
-	if err := store.EachClientFiles(db, ro.unloadedFiles(), ro.fillFiles); err != nil {
+	if err := fleetstore.EachClientFiles(db, ro.unloadedFiles(), ro.fillFiles); err != nil {
 		return fmt.Errorf("load routers' client files: %w", err)
 	}
 	return nil
 }
 
 // merge takes a stored row, unless this replica has a later report from the name's rightful holder.
-func (ro *roster) merge(row store.Router, v *state.View, now time.Time) error {
+func (ro *roster) merge(row fleetstore.RouterRow, v *state.View, now time.Time) error {
 	ro.mu.Lock()
 	defer ro.mu.Unlock()
 	if ro.forgotten[row.Name] {
@@ -252,7 +252,7 @@ func (ro *roster) fillFiles(digest string, encoded []byte) error {
 // any more. It writes only when there is something to delete.
 func (s *Service) purgeRouters(ctx context.Context, c *state.Call) error {
 	// Before the routers, so that a list which is saved meanwhile does not look unused.
-	digests, err := store.ClientFilesDigests(c.DB)
+	digests, err := fleetstore.ClientFilesDigests(c.DB)
 	if err != nil {
 		return fmt.Errorf("list client files: %w", err)
 	}
@@ -270,10 +270,10 @@ func (s *Service) purgeRouters(ctx context.Context, c *state.Call) error {
 		}
 	})
 	if anyExpired {
-		if err := store.PurgeRouters(c.DB, silentBefore, stoppedBefore); err != nil {
+		if err := fleetstore.PurgeRouters(c.DB, silentBefore, stoppedBefore); err != nil {
 			return fmt.Errorf("forget routers that are gone: %w", err)
 		}
 	}
 	unused := slices.DeleteFunc(digests, func(digest string) bool { return inUse[digest] })
-	return store.DeleteClientFiles(c.DB, unused)
+	return fleetstore.DeleteClientFiles(c.DB, unused)
 }

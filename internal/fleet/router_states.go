@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/featreg/featreg/internal/fleet/fleetstore"
 	"github.com/featreg/featreg/internal/state"
-	"github.com/featreg/featreg/internal/store"
 	"github.com/featreg/featreg/models"
 )
 
@@ -73,7 +73,7 @@ func (s *Service) statesNamedBy(ctx context.Context, routers []models.Router) (f
 			add(refusal.Cursor)
 		}
 	}
-	published, err := store.ReleaseCursors(s.replica.DB().WithContext(ctx), slices.Collect(maps.Keys(earlier)))
+	published, err := fleetstore.ReleaseCursors(s.replica.DB().WithContext(ctx), slices.Collect(maps.Keys(earlier)))
 	if err != nil {
 		return feedStates{}, fmt.Errorf("look up the revisions that routers serve: %w", err)
 	}

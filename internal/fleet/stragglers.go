@@ -8,9 +8,9 @@ import (
 
 	"gorm.io/gorm"
 
+	"github.com/featreg/featreg/internal/fleet/fleetstore"
 	"github.com/featreg/featreg/internal/notify"
 	"github.com/featreg/featreg/internal/state"
-	"github.com/featreg/featreg/internal/store"
 	"github.com/featreg/featreg/models"
 )
 
@@ -62,7 +62,7 @@ func unannounced(db *gorm.DB, routers []models.Router) ([]models.Router, error) 
 	if len(routers) == 0 {
 		return nil, nil
 	}
-	announced, err := store.AnnouncedRouters(db)
+	announced, err := fleetstore.AnnouncedRouters(db)
 	return slices.DeleteFunc(slices.Clone(routers), func(router models.Router) bool {
 		revision, told := announced[router.Name]
 		return told && revision == router.Revision
@@ -81,7 +81,7 @@ func announceStragglers(tx *state.Tx, routers []models.Router) error {
 		names, byRevision[router.Revision] = append(names, router.Name), append(byRevision[router.Revision], router.Name)
 	}
 	for revision, stuck := range byRevision {
-		if err := store.MarkAnnounced(tx.DB, stuck, revision); err != nil {
+		if err := fleetstore.MarkAnnounced(tx.DB, stuck, revision); err != nil {
 			return err
 		}
 	}

@@ -9,8 +9,8 @@ import (
 
 	"github.com/featreg/featreg/internal/catalog"
 	"github.com/featreg/featreg/internal/database"
+	"github.com/featreg/featreg/internal/health/healthstore"
 	"github.com/featreg/featreg/internal/state"
-	"github.com/featreg/featreg/internal/store"
 	"github.com/featreg/featreg/models"
 )
 
@@ -82,7 +82,7 @@ func (s *Service) newCanaryWatch(ctx context.Context, v *state.View, canary *sta
 		return nil, err
 	}
 	today := models.DayOf(s.replica.Now())
-	return w, store.EachUsage(s.replica.DB().WithContext(ctx), slices.Collect(maps.Keys(w.before)), today-1, today,
+	return w, healthstore.EachUsage(s.replica.DB().WithContext(ctx), slices.Collect(maps.Keys(w.before)), today-1, today,
 		func(_ models.Day, id int64, counts models.Counts) { w.before[id] = w.before[id].Plus(counts) })
 }
 

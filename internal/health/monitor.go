@@ -16,8 +16,8 @@ import (
 	"github.com/featreg/featreg/internal/cache"
 	"github.com/featreg/featreg/internal/database"
 	"github.com/featreg/featreg/internal/fleet"
+	"github.com/featreg/featreg/internal/health/healthstore"
 	"github.com/featreg/featreg/internal/state"
-	"github.com/featreg/featreg/internal/store"
 	"github.com/featreg/featreg/models"
 )
 
@@ -116,7 +116,7 @@ func (s *Service) AwaitMonitor(ctx context.Context, actor state.Actor, seen stri
 		if err != nil {
 			return "", err
 		}
-		stamps, err := store.MonitorStamps(c.DB)
+		stamps, err := healthstore.MonitorStamps(c.DB)
 		if err != nil {
 			return "", err
 		}

@@ -5,16 +5,16 @@ import (
 	"slices"
 	"time"
 
-	"github.com/featreg/featreg/internal/store"
+	"github.com/featreg/featreg/internal/health/healthstore"
 	"github.com/featreg/featreg/models"
 )
 
 // What the monitor stores.
 const (
-	ingestionSeries    store.Series[timeline[batches]]             = "ingestion"
-	sourceSeries       store.Series[timeline[models.SourceCounts]] = "source"
-	distributionSeries store.Series[models.Distribution]           = "distribution"
-	alertSeries        store.Series[announcedAlerts]               = "alerts"
+	ingestionSeries    healthstore.Series[timeline[batches]]             = "ingestion"
+	sourceSeries       healthstore.Series[timeline[models.SourceCounts]] = "source"
+	distributionSeries healthstore.Series[models.Distribution]           = "distribution"
+	alertSeries        healthstore.Series[announcedAlerts]               = "alerts"
 
 	// sole names the subject of a series that has only one.
 	sole = "dgraph"

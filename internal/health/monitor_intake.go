@@ -12,6 +12,7 @@ import (
 	"gorm.io/gorm"
 
 	"github.com/featreg/featreg/internal/database"
+	"github.com/featreg/featreg/internal/health/healthstore"
 	"github.com/featreg/featreg/internal/store"
 	"github.com/featreg/featreg/models"
 )
@@ -43,7 +44,7 @@ func (s *Service) TakeReports(ctx context.Context, bodies [][]byte) error {
 	}
 	return s.writeHistory(ctx, func(tx *gorm.DB) error {
 		now := s.replica.Now()
-		fresh, err := store.ClaimReports(tx, digests, database.MillisOf(now))
+		fresh, err := healthstore.ClaimReports(tx, digests, database.MillisOf(now))
 		if err != nil || len(fresh) == 0 {
 			return err
 		}
@@ -106,7 +107,7 @@ func (s *Service) forgetReports(ctx context.Context) error {
 		return nil
 	}
 	return s.replica.WriteAside(ctx, func(db *gorm.DB) error {
-		return store.PurgeReports(db, database.MillisOf(s.replica.Now().Add(-reportMemory)), reportsRemembered)
+		return healthstore.PurgeReports(db, database.MillisOf(s.replica.Now().Add(-reportMemory)), reportsRemembered)
 	})
 }
 

@@ -8,8 +8,8 @@ import (
 	"sync"
 
 	"github.com/featreg/featreg/internal/fleet"
+	"github.com/featreg/featreg/internal/health/healthstore"
 	"github.com/featreg/featreg/internal/state"
-	"github.com/featreg/featreg/internal/store"
 	"github.com/featreg/featreg/models"
 )
 
@@ -54,7 +54,7 @@ func (s *Service) Count(ctx context.Context, report fleet.Report) (jump models.M
 
 // LastReads returns the last day on which each of some features was read, if it ever was.
 func (s *Service) LastReads(c *state.Call, featureIDs []int64) (map[int64]models.Day, error) {
-	last, err := store.LastReads(c.DB, featureIDs)
+	last, err := healthstore.LastReads(c.DB, featureIDs)
 	if err != nil {
 		return nil, fmt.Errorf("look up when features were last read: %w", err)
 	}

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/featreg/featreg/internal/catalog"
+	"github.com/featreg/featreg/internal/health/healthstore"
 	"github.com/featreg/featreg/internal/state"
-	"github.com/featreg/featreg/internal/store"
 	"github.com/featreg/featreg/models"
 )
 
@@ -32,7 +32,7 @@ func (s *Service) Usage(ctx context.Context, actor state.Actor, featureID int64)
 			usage.Days[at].Counts, usage.Total = usage.Days[at].Plus(counts), usage.Total.Plus(counts)
 		}
 	}
-	if err := store.EachUsage(c.DB, []int64{featureID}, window.first, window.today, add); err != nil {
+	if err := healthstore.EachUsage(c.DB, []int64{featureID}, window.first, window.today, add); err != nil {
 		return usage, err
 	}
 	for day, counts := range s.intake.of(featureID) {
@@ -73,7 +73,7 @@ type usageWindow struct {
 func (s *Service) usageWindow(c *state.Call) (w usageWindow, err error) {
 	w.today = models.DayOf(c.Now)
 	w.first = w.today - models.UsageDays
-	w.reported, err = store.ReportedDays(c.DB)
+	w.reported, err = healthstore.ReportedDays(c.DB)
 	for day := range s.intake.of(0) { // any feature has all the days
 		w.reported[day] = true
 	}
@@ -86,7 +86,7 @@ func (s *Service) usageWindow(c *state.Call) (w usageWindow, err error) {
 }
 
 func catalogBefore(c *state.Call, day models.Day) (*catalog.Catalog, error) {
-	revision, err := store.RevisionBefore(c.DB, day)
+	revision, err := healthstore.RevisionBefore(c.DB, day)
 	if err != nil {
 		return nil, err
 	}
@@ -117,7 +117,7 @@ func (s *Service) ResolveUnread(ctx context.Context, actor state.Actor, query *c
 	if err != nil {
 		return err
 	}
-	read, err := store.ReadSince(c.DB, window.first)
+	read, err := healthstore.ReadSince(c.DB, window.first)
 	query.Keep = func(entry *catalog.Entry) bool {
 		_, isRead := slices.BinarySearch(read, entry.ID)
 		return !isRead && s.intake.lastRead(entry.ID) < window.first && then.Item(entry.Item.Ref()) != nil

@@ -9,7 +9,7 @@ import (
 
 	"gorm.io/gorm"
 
-	"github.com/featreg/featreg/internal/store"
+	"github.com/featreg/featreg/internal/health/healthstore"
 	"github.com/featreg/featreg/models"
 )
 
@@ -83,14 +83,14 @@ func (s *Service) SaveUsage(ctx context.Context) (err error) {
 	err = s.replica.WriteAside(ctx, func(db *gorm.DB) error {
 		return db.Transaction(func(tx *gorm.DB) error {
 			for _, day := range slices.Sorted(maps.Keys(unsaved)) {
-				if err := store.AddUsage(tx, day, unsaved[day]); err != nil {
+				if err := healthstore.AddUsage(tx, day, unsaved[day]); err != nil {
 					return err
 				}
 			}
 			if in.purged == first {
 				return nil
 			}
-			return store.PurgeUsage(tx, first)
+			return healthstore.PurgeUsage(tx, first)
 		})
 	})
 	if err == nil {

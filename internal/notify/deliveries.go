@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/featreg/featreg/internal/notify/notifystore"
 	"github.com/featreg/featreg/internal/state"
-	"github.com/featreg/featreg/internal/store"
 	"github.com/featreg/featreg/models"
 )
 
@@ -28,7 +28,7 @@ func (s *Service) Deliveries(ctx context.Context, actor state.Actor, endpointID 
 	if !slices.Contains([]models.DeliveryStatus{"", models.DeliveryPending, models.DeliverySent, models.DeliveryFailed}, status) {
 		return page, models.RefuseField("status", "%q is not the status of a delivery; use pending, sent or failed", status)
 	}
-	return store.Deliveries(c.DB, endpointID, status, w)
+	return notifystore.Deliveries(c.DB, endpointID, status, w)
 }
 
 // TestEndpoint sends a test message ahead of the endpoint's queue, once, and waits to see
@@ -50,7 +50,7 @@ func (s *Service) TestEndpoint(ctx context.Context, actor state.Actor, id int64)
 			return models.Delivery{}, models.Refuse(models.Conflicting, "there is nobody to send the test to; give your account an e-mail address")
 		}
 		n := models.Notification{Topic: models.TopicTest, At: tx.Now, Actor: actor.Name, Title: endpoint.Name, Path: "/"}
-		return enqueue(tx, endpoint, store.NewDelivery(id, n, recipients[0]), "endpoint.tested")
+		return enqueue(tx, endpoint, notifystore.NewDelivery(id, n, recipients[0]), "endpoint.tested")
 	})
 	if err != nil {
 		return queued, err
@@ -62,7 +62,7 @@ func (s *Service) TestEndpoint(ctx context.Context, actor state.Actor, id int64)
 func (s *Service) awaitDelivery(ctx context.Context, delivery models.Delivery) (models.Delivery, error) {
 	for deadline := time.Now().Add(testPatience); delivery.Status == models.DeliveryPending && time.Now().Before(deadline); {
 		time.Sleep(testPoll)
-		found, err := store.FindDelivery(s.replica.DB().WithContext(ctx), delivery.Endpoint, delivery.ID)
+		found, err := notifystore.FindDelivery(s.replica.DB().WithContext(ctx), delivery.Endpoint, delivery.ID)
 		if found == nil {
 			return delivery, err
 		}
@@ -71,12 +71,12 @@ func (s *Service) awaitDelivery(ctx context.Context, delivery models.Delivery) (
 	return delivery, nil
 }
 
-func enqueue(tx *state.Tx, endpoint models.Endpoint, delivery store.Delivery, action string) (models.Delivery, error) {
+func enqueue(tx *state.Tx, endpoint models.Endpoint, delivery notifystore.Delivery, action string) (models.Delivery, error) {
 	if endpoint.Disabled {
 		return models.Delivery{}, models.Refuse(models.Conflicting, "the endpoint is turned off; turn it on first")
 	}
-	queued := []store.Delivery{delivery}
-	if err := store.Enqueue(tx.DB, queued); err != nil {
+	queued := []notifystore.Delivery{delivery}
+	if err := notifystore.Enqueue(tx.DB, queued); err != nil {
 		return models.Delivery{}, err
 	}
 	return queued[0].Model(), tx.Audit(action, EndpointSubject(endpoint.ID), delivery.MessageID)
@@ -85,10 +85,10 @@ func enqueue(tx *state.Tx, endpoint models.Endpoint, delivery store.Delivery, ac
 // Redeliver queues a finished delivery again, as a new one with the same message id. For
 // one that is still pending it ends the queue's back-off.
 func (s *Service) Redeliver(ctx context.Context, actor state.Actor, endpointID, id int64) (models.Delivery, error) {
-	return s.writeDelivery(ctx, actor, endpointID, id, func(tx *state.Tx, endpoint models.Endpoint, delivery *store.Delivery) (models.Delivery, error) {
+	return s.writeDelivery(ctx, actor, endpointID, id, func(tx *state.Tx, endpoint models.Endpoint, delivery *notifystore.Delivery) (models.Delivery, error) {
 		if delivery.Status == models.DeliveryPending {
 			delivery.RetryAt = 0
-			if err := store.RetryNow(tx.DB, endpointID); err != nil {
+			if err := notifystore.RetryNow(tx.DB, endpointID); err != nil {
 				return models.Delivery{}, err
 			}
 			return delivery.Model(), tx.Audit("endpoint.retried", EndpointSubject(endpointID), delivery.MessageID)
@@ -99,12 +99,12 @@ func (s *Service) Redeliver(ctx context.Context, actor state.Actor, endpointID, 
 
 // SkipDelivery gives up on a pending delivery, so that those behind it can go.
 func (s *Service) SkipDelivery(ctx context.Context, actor state.Actor, endpointID, id int64) (models.Delivery, error) {
-	return s.writeDelivery(ctx, actor, endpointID, id, func(tx *state.Tx, _ models.Endpoint, delivery *store.Delivery) (models.Delivery, error) {
+	return s.writeDelivery(ctx, actor, endpointID, id, func(tx *state.Tx, _ models.Endpoint, delivery *notifystore.Delivery) (models.Delivery, error) {
 		if delivery.Status != models.DeliveryPending {
 			return models.Delivery{}, models.Refuse(models.Conflicting, "delivery %s is no longer waiting", id)
 		}
 		delivery.Status, delivery.RetryAt, delivery.Error = models.DeliveryFailed, 0, "skipped by "+actor.Name
-		if err := store.SaveOutcome(tx.DB, delivery); err != nil {
+		if err := notifystore.SaveOutcome(tx.DB, delivery); err != nil {
 			return models.Delivery{}, err
 		}
 		return delivery.Model(), tx.Audit("endpoint.skipped", EndpointSubject(endpointID), delivery.MessageID)
@@ -112,14 +112,14 @@ func (s *Service) SkipDelivery(ctx context.Context, actor state.Actor, endpointI
 }
 
 func (s *Service) writeDelivery(ctx context.Context, actor state.Actor, endpointID, id int64,
-	work func(tx *state.Tx, endpoint models.Endpoint, delivery *store.Delivery) (models.Delivery, error),
+	work func(tx *state.Tx, endpoint models.Endpoint, delivery *notifystore.Delivery) (models.Delivery, error),
 ) (models.Delivery, error) {
 	return state.WriteValue(ctx, s.replica, actor, func(tx *state.Tx) (models.Delivery, error) {
 		endpoint, err := manageEndpoint(tx.Call, endpointID)
 		if err != nil {
 			return models.Delivery{}, err
 		}
-		delivery, err := store.FindDelivery(tx.DB, endpointID, id)
+		delivery, err := notifystore.FindDelivery(tx.DB, endpointID, id)
 		if err != nil {
 			return models.Delivery{}, err
 		}

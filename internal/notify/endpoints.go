@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/featreg/featreg/auth"
+	"github.com/featreg/featreg/internal/notify/notifystore"
 	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/store"
 	"github.com/featreg/featreg/models"
@@ -42,7 +43,7 @@ func StatusOf(c *state.Call, endpoints ...models.Endpoint) ([]models.EndpointSta
 	for i, endpoint := range endpoints {
 		statuses[i].Endpoint, ids[i] = endpoint.Masked(), endpoint.ID
 	}
-	counts, err := store.CountQueues(c.DB, ids)
+	counts, err := notifystore.CountQueues(c.DB, ids)
 	for _, count := range counts {
 		if status := &statuses[slices.Index(ids, count.EndpointID)]; count.Status == models.DeliveryPending {
 			status.Pending, status.Error = count.Count, count.Error
@@ -94,7 +95,7 @@ func (s *Service) UpdateEndpoint(ctx context.Context, actor state.Actor, id int6
 		if err := endpoint.Unmask(stored); err != nil {
 			return models.Endpoint{}, err
 		}
-		if err := store.RetryNow(tx.DB, id); err != nil {
+		if err := notifystore.RetryNow(tx.DB, id); err != nil {
 			return models.Endpoint{}, err
 		}
 		return saveEndpoint(tx, endpoint, "endpoint.updated")

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/featreg/featreg/auth"
+	"github.com/featreg/featreg/internal/notify/notifystore"
 	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/store"
 	"github.com/featreg/featreg/models"
@@ -13,17 +14,17 @@ import (
 // if and only if the transaction commits. With no such endpoint it costs no query.
 func Enqueue(c *state.Call, n models.Notification) error {
 	n.At, n.Actor, n.Title = c.Now, c.Actor.Name, models.Clip(models.MaskText(n.Title), models.MaxTitleChars)
-	var deliveries []store.Delivery
+	var deliveries []notifystore.Delivery
 	for i := range c.Endpoints {
 		endpoint := &c.Endpoints[i]
 		for _, recipient := range recipients(c, endpoint, &n) {
-			deliveries = append(deliveries, store.NewDelivery(endpoint.ID, n, recipient))
+			deliveries = append(deliveries, notifystore.NewDelivery(endpoint.ID, n, recipient))
 		}
 	}
 	if len(deliveries) == 0 {
 		return nil
 	}
-	return store.Enqueue(c.DB, deliveries)
+	return notifystore.Enqueue(c.DB, deliveries)
 }
 
 // EnqueueForChange is notify for something that happened to a change. It concerns the change's teams and authors.

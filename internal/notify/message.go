@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/featreg/featreg/internal/store"
+	"github.com/featreg/featreg/internal/notify/notifystore"
 	"github.com/featreg/featreg/models"
 	"github.com/featreg/featreg/views"
 )
@@ -16,7 +16,7 @@ const maxLineChars = 500
 // message is a delivery put into words. They are plain text, and no part spans lines, so
 // that users' text cannot pass for a line of featreg's own.
 type message struct {
-	*store.Delivery
+	*notifystore.Delivery
 	// headline always holds "featreg", which serves as the keyword that a robot may ask for.
 	headline string
 	lines    []string
@@ -25,7 +25,7 @@ type message struct {
 	link   string
 }
 
-func compose(ctx context.Context, delivery *store.Delivery, language, publicURL string) message {
+func compose(ctx context.Context, delivery *notifystore.Delivery, language, publicURL string) message {
 	ctx = views.WithFrame(ctx, &views.Frame{Locale: views.MatchLocale(language, "")})
 	toLine := func(words models.Message) string {
 		return models.Clip(oneLine(views.M(ctx, words)), maxLineChars)

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/featreg/featreg/internal/database"
+	"github.com/featreg/featreg/internal/notify/notifystore"
 	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/store"
 	"github.com/featreg/featreg/models"
@@ -42,8 +43,8 @@ func (o Outbox) Lease(ctx context.Context, endpointID int64, holder string, term
 }
 
 // Next returns the delivery that an endpoint is due, or nil, with the endpoint as it is now.
-func (o Outbox) Next(ctx context.Context, endpointID int64) (*store.Delivery, models.Endpoint, error) {
-	delivery, err := store.NextDelivery(o.replica.DB().WithContext(ctx), endpointID)
+func (o Outbox) Next(ctx context.Context, endpointID int64) (*notifystore.Delivery, models.Endpoint, error) {
+	delivery, err := notifystore.NextDelivery(o.replica.DB().WithContext(ctx), endpointID)
 	if delivery == nil || delivery.RetryAt.Time().After(o.replica.Now()) {
 		return nil, models.Endpoint{}, err
 	}
@@ -57,12 +58,12 @@ func (o Outbox) Next(ctx context.Context, endpointID int64) (*store.Delivery, mo
 }
 
 // Record stores the outcome of an attempt. A test that gets through ends the queue's back-off.
-func (o Outbox) Record(ctx context.Context, delivery *store.Delivery) error {
+func (o Outbox) Record(ctx context.Context, delivery *notifystore.Delivery) error {
 	db := o.replica.DB().WithContext(ctx)
-	if err := store.SaveOutcome(db, delivery); err != nil || delivery.Notification.Topic != models.TopicTest || delivery.Status != models.DeliverySent {
+	if err := notifystore.SaveOutcome(db, delivery); err != nil || delivery.Notification.Topic != models.TopicTest || delivery.Status != models.DeliverySent {
 		return err
 	}
-	return store.RetryNow(db, delivery.EndpointID)
+	return notifystore.RetryNow(db, delivery.EndpointID)
 }
 
 // TurnOff disables an endpoint whose receiver has asked for that, unless it has been given another URL since.
@@ -85,10 +86,10 @@ func (s *Service) Sweep(ctx context.Context) error {
 	}
 	db, now := s.replica.DB().WithContext(ctx), s.replica.Now()
 	for _, endpoint := range s.replica.View().Endpoints {
-		if err := store.ExpireDeliveries(db, endpoint.ID, database.MillisOf(now.Add(-retryPeriod)), "it waited too long in the queue"); err != nil {
+		if err := notifystore.ExpireDeliveries(db, endpoint.ID, database.MillisOf(now.Add(-retryPeriod)), "it waited too long in the queue"); err != nil {
 			return err
 		}
-		if err := store.PruneDeliveries(db, endpoint.ID, database.MillisOf(now.Add(-logPeriod)), logLength); err != nil {
+		if err := notifystore.PruneDeliveries(db, endpoint.ID, database.MillisOf(now.Add(-logPeriod)), logLength); err != nil {
 			return err
 		}
 	}

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/featreg/featreg/internal/database"
-	"github.com/featreg/featreg/internal/store"
+	"github.com/featreg/featreg/internal/notify/notifystore"
 	"github.com/featreg/featreg/models"
 )
 
@@ -73,7 +73,7 @@ func (n *Notifier) sendQueue(ctx context.Context, endpointID int64) (pause time.
 }
 
 // attempt sends a delivery once, and records the outcome. A receiver's failure is an outcome, not an error.
-func (n *Notifier) attempt(ctx context.Context, endpoint models.Endpoint, delivery *store.Delivery) error {
+func (n *Notifier) attempt(ctx context.Context, endpoint models.Endpoint, delivery *notifystore.Delivery) error {
 	failure := n.send(ctx, endpoint, delivery)
 	if failure != nil && ctx.Err() != nil {
 		return context.Cause(ctx) // not the receiver's fault
@@ -95,7 +95,7 @@ func (n *Notifier) attempt(ctx context.Context, endpoint models.Endpoint, delive
 	return nil
 }
 
-func (n *Notifier) send(ctx context.Context, endpoint models.Endpoint, delivery *store.Delivery) error {
+func (n *Notifier) send(ctx context.Context, endpoint models.Endpoint, delivery *notifystore.Delivery) error {
 	ctx, cancel := context.WithTimeout(ctx, attemptTimeout)
 	defer cancel()
 	m := compose(ctx, delivery, endpoint.Language, n.publicURL)
@@ -103,7 +103,7 @@ func (n *Notifier) send(ctx context.Context, endpoint models.Endpoint, delivery 
 }
 
 // setOutcome notes an attempt in the delivery: it was sent, has failed for good, or waits for another try.
-func setOutcome(delivery *store.Delivery, endpoint models.Endpoint, failure error, now time.Time) {
+func setOutcome(delivery *notifystore.Delivery, endpoint models.Endpoint, failure error, now time.Time) {
 	delivery.Attempts++
 	delivery.AttemptedAt = database.MillisOf(now)
 	delivery.RetryAt = 0

@@ -6,8 +6,8 @@ import (
 	"strconv"
 
 	"github.com/featreg/featreg/internal/notify"
+	"github.com/featreg/featreg/internal/registry/registrystore"
 	"github.com/featreg/featreg/internal/state"
-	"github.com/featreg/featreg/internal/store"
 	"github.com/featreg/featreg/models"
 )
 
@@ -21,7 +21,7 @@ func (w *driftWatcher) watch(ctx context.Context) error {
 		_, err := w.scan(ctx)
 		return err
 	}
-	announced, err := store.ReadAnnouncedDrift(w.r.replica.DB().WithContext(ctx))
+	announced, err := registrystore.ReadAnnouncedDrift(w.r.replica.DB().WithContext(ctx))
 	if err != nil {
 		return err
 	}
@@ -42,10 +42,10 @@ func (w *driftWatcher) watch(ctx context.Context) error {
 	}
 	return w.r.write(ctx, state.System(), func(tx *txn) error {
 		// If another replica has saved since this scan began, its scan may be the newer one.
-		if current, err := store.ReadAnnouncedDrift(tx.DB); err != nil || current.Stamp != announced.Stamp {
+		if current, err := registrystore.ReadAnnouncedDrift(tx.DB); err != nil || current.Stamp != announced.Stamp {
 			return err
 		}
-		if err := store.SaveAnnouncedDrift(tx.DB, digests); err != nil || len(fresh) == 0 {
+		if err := registrystore.SaveAnnouncedDrift(tx.DB, digests); err != nil || len(fresh) == 0 {
 			return err
 		}
 		n := models.Notification{Topic: models.TopicDrift, Tally: models.TallyOf(fresh), Path: "/drift"}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/featreg/featreg/internal/cache"
+	"github.com/featreg/featreg/internal/registry/registrystore"
 	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/store"
 	"github.com/featreg/featreg/models"
@@ -15,7 +16,7 @@ import (
 // attachEvidence credits each outcome to the edited items that it was read through. A value
 // that was found stays proof, whatever other keys give later.
 func (tx *txn) attachEvidence(live *liveRead, result *models.LiveResult) error {
-	known, err := store.EvidenceOf(tx.DB, live.change)
+	known, err := registrystore.EvidenceOf(tx.DB, live.change)
 	if err != nil {
 		return err
 	}
@@ -30,7 +31,7 @@ func (tx *txn) attachEvidence(live *liveRead, result *models.LiveResult) error {
 				continue
 			}
 			known[item.Ref()] = models.Evidence{Ref: item.Ref(), Outcome: outcome, Actor: tx.Actor.Name, At: tx.Now}
-			if err := store.SaveEvidence(tx.DB, live.change, known[item.Ref()]); err != nil {
+			if err := registrystore.SaveEvidence(tx.DB, live.change, known[item.Ref()]); err != nil {
 				return err
 			}
 		}
@@ -54,7 +55,7 @@ func (r *Registry) Evidence(ctx context.Context, actor state.Actor, id int64) (m
 
 // weighEvidence also returns the first edit for which a read is owed.
 func (c *call) weighEvidence(change *store.Change, edits []models.Edit) (sum models.ChangeEvidence, owed *models.Edit, err error) {
-	known, err := store.EvidenceOf(c.DB, change)
+	known, err := registrystore.EvidenceOf(c.DB, change)
 	if err != nil || len(known) == 0 && change.Status == models.Published { // not worth rebuilding a past catalog for
 		return models.ChangeEvidence{Version: change.Version}, nil, err
 	}

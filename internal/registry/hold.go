@@ -10,6 +10,7 @@ import (
 	"github.com/featreg/featreg/auth"
 	"github.com/featreg/featreg/internal/database"
 	"github.com/featreg/featreg/internal/notify"
+	"github.com/featreg/featreg/internal/notify/notifystore"
 	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/store"
 	"github.com/featreg/featreg/models"
@@ -138,7 +139,7 @@ func checkResumption(hold models.Hold, request models.Resumption) error {
 }
 
 func (tx *txn) dropQueue(queue models.HeldQueue) error {
-	if err := store.DropQueue(tx.DB, queue.EndpointID, "dropped by "+tx.Actor.Name+" after a restore"); err != nil {
+	if err := notifystore.DropQueue(tx.DB, queue.EndpointID, "dropped by "+tx.Actor.Name+" after a restore"); err != nil {
 		return fmt.Errorf("drop the queue of endpoint %d: %w", queue.EndpointID, err)
 	}
 	return tx.Audit("endpoint.dropped", notify.EndpointSubject(queue.EndpointID), fmt.Sprint("notifications: ", queue.Pending))

@@ -11,6 +11,7 @@ import (
 	"github.com/featreg/featreg/auth"
 	"github.com/featreg/featreg/internal/catalog"
 	"github.com/featreg/featreg/internal/fleet"
+	"github.com/featreg/featreg/internal/registry/registrystore"
 	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/store"
 	"github.com/featreg/featreg/models"
@@ -75,7 +76,7 @@ func (r *Registry) planLiveRead(ctx context.Context, actor state.Actor, target m
 	}
 	proven := map[models.Ref]models.Evidence{}
 	if l.change != nil {
-		if proven, err = store.EvidenceOf(c.DB, l.change); err != nil {
+		if proven, err = registrystore.EvidenceOf(c.DB, l.change); err != nil {
 			return nil, err
 		}
 	}

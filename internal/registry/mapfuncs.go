@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/featreg/featreg/auth"
+	"github.com/featreg/featreg/internal/registry/registrystore"
 	"github.com/featreg/featreg/internal/state"
-	"github.com/featreg/featreg/internal/store"
 	"github.com/featreg/featreg/models"
 )
 
@@ -22,7 +22,7 @@ func (r *Registry) MapFuncs(ctx context.Context, actor state.Actor) ([]models.Ma
 	if err != nil {
 		return nil, err
 	}
-	listed, err := store.MapFuncs(c.DB)
+	listed, err := registrystore.MapFuncs(c.DB)
 	if err != nil {
 		return nil, err
 	}
@@ -53,7 +53,7 @@ func (r *Registry) SaveMapFunc(ctx context.Context, actor state.Actor, entry mod
 		if name == "" {
 			return models.RefuseField("name", "%s is required", "name")
 		}
-		if err := store.SaveMapFunc(tx.DB, store.MapFunc{Name: name, Description: entry.Description, Retired: entry.Retired}); err != nil {
+		if err := registrystore.SaveMapFunc(tx.DB, registrystore.MapFunc{Name: name, Description: entry.Description, Retired: entry.Retired}); err != nil {
 			return err
 		}
 		return tx.Audit("map_func.saved", "map_func/"+name, "retired: "+strconv.FormatBool(entry.Retired))
@@ -65,7 +65,7 @@ func (c *call) checkMapFuncs(edits []models.Edit) ([]models.Problem, error) {
 	if len(edits) == 0 {
 		return nil, nil
 	}
-	listed, err := store.MapFuncs(c.DB)
+	listed, err := registrystore.MapFuncs(c.DB)
 	var report models.Report
 	seen := map[string]bool{} // once a name is enough for an import of thousands
 	for _, edit := range edits {

@@ -9,8 +9,8 @@ import (
 	"github.com/featreg/featreg/internal/database"
 )
 
-// eachAmong runs a query that ends in "IN" for any number of values, a batch at a time.
-func eachAmong[T any](tx *gorm.DB, query string, values []T, visit func(row []sql.RawBytes) error) error {
+// EachAmong runs a query that ends in "IN" for any number of values, a batch at a time.
+func EachAmong[T any](tx *gorm.DB, query string, values []T, visit func(row []sql.RawBytes) error) error {
 	for batch := range slices.Chunk(values, batchOfNames(tx)) {
 		if err := database.Each(tx, query+" "+database.Placeholders(len(batch)), arguments(batch), visit); err != nil {
 			return err
@@ -19,8 +19,8 @@ func eachAmong[T any](tx *gorm.DB, query string, values []T, visit func(row []sq
 	return nil
 }
 
-// execAmong is [eachAmong] for a statement that returns no rows.
-func execAmong[T any](tx *gorm.DB, statement string, values []T) error {
+// ExecAmong is [eachAmong] for a statement that returns no rows.
+func ExecAmong[T any](tx *gorm.DB, statement string, values []T) error {
 	for batch := range slices.Chunk(values, batchOfNames(tx)) {
 		if err := database.Exec(tx, statement+" "+database.Placeholders(len(batch)), arguments(batch)...); err != nil {
 			return err

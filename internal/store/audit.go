@@ -61,7 +61,7 @@ func auditPage(tx *gorm.DB, filter AuditFilter, w Window, total *int64) (models.
 	if !filter.Until.IsZero() {
 		query = query.Where("at < ?", database.MillisOf(filter.Until))
 	}
-	return paged(query, "id", w, total, func(e *AuditEntry) (models.AuditEntry, int64) {
+	return ReadPage(query, "id", w, total, func(e *AuditEntry) (models.AuditEntry, int64) {
 		return models.AuditEntry{
 			ID: e.ID, At: e.At.Time(), Actor: e.Actor, Address: e.Address, Action: e.Action, Subject: e.Subject, Detail: e.Detail,
 		}, e.ID

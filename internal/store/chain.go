@@ -78,7 +78,7 @@ func AppendAudit(tx *gorm.DB, end Anchor, e AuditEntry) (Anchor, error) {
 
 // HasAuditEntry reports whether the log holds the entry that an anchor names.
 func HasAuditEntry(tx *gorm.DB, anchor Anchor) (bool, error) {
-	entry, err := one[AuditEntry](tx.Where("id = ? AND hash = ?", anchor.ID, anchor.Hash))
+	entry, err := First[AuditEntry](tx.Where("id = ? AND hash = ?", anchor.ID, anchor.Hash))
 	return entry != nil, err
 }
 

@@ -72,7 +72,7 @@ func SaveChange(tx *gorm.DB, change *Change) error {
 }
 
 // FindChange returns a change, or nil.
-func FindChange(tx *gorm.DB, id int64) (*Change, error) { return one[Change](tx.Where("id = ?", id)) }
+func FindChange(tx *gorm.DB, id int64) (*Change, error) { return First[Change](tx.Where("id = ?", id)) }
 
 // PendingImports lists the newest imports of one size that are in review or approved.
 func PendingImports(tx *gorm.DB, size models.Tally, limit int) (changes []Change, err error) {
@@ -84,7 +84,7 @@ func PendingImports(tx *gorm.DB, size models.Tally, limit int) (changes []Change
 
 // PendingWith returns a change that is in review or approved and has just those edits, or nil.
 func PendingWith(tx *gorm.DB, fingerprint string) (*Change, error) {
-	return one[Change](tx.Where("status IN ? AND fingerprint = ?", pendingStatuses(), fingerprint))
+	return First[Change](tx.Where("status IN ? AND fingerprint = ?", pendingStatuses(), fingerprint))
 }
 
 // Content is the edits of one version of a change, ready to be stored.

@@ -52,7 +52,7 @@ func Changes(tx *gorm.DB, filter ChangeFilter, w Window, statusOf StatusFunc) (m
 		if len(filter.Statuses) > 0 {
 			query = query.Where("status IN ?", filter.Statuses)
 		}
-		return paged(query, "id", w, nil, show)
+		return ReadPage(query, "id", w, nil, show)
 	}
 
 	// Changes in review or approved are picked here, by id. Those of any other status are left to SQL.
@@ -77,7 +77,7 @@ func Changes(tx *gorm.DB, filter ChangeFilter, w Window, statusOf StatusFunc) (m
 	}
 	total += int64(len(picked))
 	query := filter.query(tx).Where("status IN ? OR id IN ?", others, idsInWindow(picked, w))
-	return paged(query, "id", w, &total, show)
+	return ReadPage(query, "id", w, &total, show)
 }
 
 // idsInWindow keeps those of some ids, newest first, that can be on a page or be the first of the next.

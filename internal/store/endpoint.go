@@ -44,7 +44,7 @@ func DeleteEndpoint(tx *gorm.DB, id int64) error {
 	if err := tx.Delete(&endpointRecord{ID: id}).Error; err != nil {
 		return err
 	}
-	return tx.Where("endpoint_id = ?", id).Delete(&Delivery{}).Error
+	return database.Exec(tx, "DELETE FROM featreg_deliveries WHERE endpoint_id = ?", id)
 }
 
 // databaseNow is SQL for the time in Unix milliseconds. Leases go by it, because replicas' clocks differ.

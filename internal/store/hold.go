@@ -5,7 +5,6 @@ import (
 	"gorm.io/gorm/clause"
 
 	"github.com/featreg/featreg/internal/database"
-	"github.com/featreg/featreg/models"
 )
 
 // Hold is the one row of featreg_hold. Replicas load it when the state's DeliveryStamp changes.
@@ -20,7 +19,7 @@ const holdID = 1
 func (Hold) TableName() string { return "featreg_hold" }
 
 // FindHold returns nil if nothing is held.
-func FindHold(tx *gorm.DB) (*Hold, error) { return one[Hold](tx) }
+func FindHold(tx *gorm.DB) (*Hold, error) { return First[Hold](tx) }
 
 // SaveHold starts a hold, in place of any earlier one.
 func SaveHold(tx *gorm.DB, since database.Millis) error {
@@ -37,10 +36,4 @@ func HoldRestored(tx *gorm.DB, since database.Millis) error {
 		return err
 	}
 	return database.Exec(tx, "UPDATE featreg_state SET delivery_stamp = ? WHERE id = 1", NewStamp())
-}
-
-// DropQueue gives up on all that an endpoint has waiting.
-func DropQueue(tx *gorm.DB, endpointID int64, why string) error {
-	dropped := &Delivery{Status: models.DeliveryFailed, Error: why}
-	return queueOf(tx, endpointID).Select("status", "error", "retry_at").Updates(dropped).Error
 }

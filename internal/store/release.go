@@ -68,7 +68,7 @@ func AddRelease(tx *gorm.DB, release *Release, edits []models.Edit) (seal string
 
 // FindRelease returns a release, or nil.
 func FindRelease(tx *gorm.DB, revision int64) (*Release, error) {
-	return one[Release](tx.Where("revision = ?", revision))
+	return First[Release](tx.Where("revision = ?", revision))
 }
 
 // ReleasesFrom lists up to limit releases, oldest first, starting with the given one.
@@ -83,14 +83,14 @@ func Releases(tx *gorm.DB, latest int64, flaggedOnly bool, w Window) (models.Pag
 	if flaggedOnly {
 		tx, total = tx.Where("flagged = ?", true), nil
 	}
-	return paged(tx.Where("revision <= ?", latest), "revision", w, total, func(r *Release) (models.Release, int64) {
+	return ReadPage(tx.Where("revision <= ?", latest), "revision", w, total, func(r *Release) (models.Release, int64) {
 		return r.Model(), r.Revision
 	})
 }
 
 // RevisionAt returns the last revision published by a time, or 0.
 func RevisionAt(tx *gorm.DB, at time.Time) (int64, error) {
-	release, err := one[Release](tx.Where("published_at <= ?", database.MillisOf(at)).Order("published_at DESC, revision DESC"))
+	release, err := First[Release](tx.Where("published_at <= ?", database.MillisOf(at)).Order("published_at DESC, revision DESC"))
 	if release == nil {
 		return 0, err
 	}

@@ -78,7 +78,7 @@ func (versionRecord) TableName() string { return "featreg_versions" }
 func Versions(tx *gorm.DB, ref models.Ref, w Window) (models.Page[models.ItemVersion], error) {
 	var revisions []int64
 	var damage error
-	page, err := paged(tx.Where("kind = ? AND item_id = ?", ref.Kind, ref.ID), "revision", w, nil,
+	page, err := ReadPage(tx.Where("kind = ? AND item_id = ?", ref.Kind, ref.ID), "revision", w, nil,
 		func(v *versionRecord) (models.ItemVersion, int64) {
 			edit, err := decodeSides(ref, v.ItemBefore, v.ItemAfter)
 			if err != nil {

@@ -1,4 +1,4 @@
-package store
+package fleetstore
 
 import (
 	"database/sql"
@@ -8,11 +8,12 @@ import (
 	"gorm.io/gorm"
 
 	"github.com/featreg/featreg/internal/database"
+	"github.com/featreg/featreg/internal/store"
 	"github.com/featreg/featreg/models"
 )
 
-// Router is a row of featreg_routers.
-type Router struct {
+// RouterRow is a row of featreg_routers.
+type RouterRow struct {
 	Name   string
 	Status string // JSON: a models.RouterStatus, and whose it is
 	SeenAt database.Millis
@@ -30,7 +31,7 @@ const (
 )
 
 // SaveRouters stores reports. Give them in order of name, so that replicas lock rows in one order.
-func SaveRouters(tx *gorm.DB, routers []Router) error {
+func SaveRouters(tx *gorm.DB, routers []RouterRow) error {
 	rows := database.NewInserter(tx, "featreg_routers (name, status, seen_at, stopped)")
 	if rows.OnConflict = keepNewerSQLite; tx.Name() == string(database.MySQL) {
 		rows.OnConflict = keepNewerMySQL
@@ -46,22 +47,22 @@ func SaveRouters(tx *gorm.DB, routers []Router) error {
 const selectRouters = "SELECT name, status, seen_at, stopped + 0 FROM featreg_routers"
 
 // EachRouter visits every row.
-func EachRouter(tx *gorm.DB, visit func(Router) error) error {
+func EachRouter(tx *gorm.DB, visit func(RouterRow) error) error {
 	return database.Each(tx, selectRouters, nil, asRouter(visit))
 }
 
 // EachRouterNamed visits the rows that some names have.
-func EachRouterNamed(tx *gorm.DB, names []string, visit func(Router) error) error {
-	return eachAmong(tx, selectRouters+" WHERE name IN", names, asRouter(visit))
+func EachRouterNamed(tx *gorm.DB, names []string, visit func(RouterRow) error) error {
+	return store.EachAmong(tx, selectRouters+" WHERE name IN", names, asRouter(visit))
 }
 
-func asRouter(visit func(Router) error) func([]sql.RawBytes) error {
+func asRouter(visit func(RouterRow) error) func([]sql.RawBytes) error {
 	return func(row []sql.RawBytes) error {
 		seenAt, err := strconv.ParseInt(string(row[2]), 10, 64)
 		if err != nil {
 			return err
 		}
-		return visit(Router{
+		return visit(RouterRow{
 			Name: string(row[0]), Status: string(row[1]), SeenAt: database.Millis(seenAt), Stopped: string(row[3]) != "0",
 		})
 	}
@@ -69,7 +70,7 @@ func asRouter(visit func(Router) error) func([]sql.RawBytes) error {
 
 // DeleteRouters deletes the rows of some names.
 func DeleteRouters(tx *gorm.DB, names []string) error {
-	return execAmong(tx, "DELETE FROM featreg_routers WHERE name IN", names)
+	return store.ExecAmong(tx, "DELETE FROM featreg_routers WHERE name IN", names)
 }
 
 // PurgeRouters deletes the routers that fell silent before one time, or stopped before another.
@@ -99,14 +100,14 @@ func MarkAnnounced(tx *gorm.DB, names []string, revision int64) error {
 }
 
 // FirstMissed returns the first release after a revision that changed a row, or nil.
-func FirstMissed(tx *gorm.DB, revision int64) (*Release, error) {
-	return one[Release](tx.Where("revision > ? AND metadata_only = ?", revision, false).Order("revision"))
+func FirstMissed(tx *gorm.DB, revision int64) (*store.Release, error) {
+	return store.First[store.Release](tx.Where("revision > ? AND metadata_only = ?", revision, false).Order("revision"))
 }
 
 // ReleaseCursors returns the feed's cursor at each of some revisions that changed a row.
 func ReleaseCursors(tx *gorm.DB, revisions []int64) (map[int64]models.Cursor, error) {
 	cursors := map[int64]models.Cursor{}
-	err := eachAmong(tx, "SELECT feed_cursor FROM featreg_releases WHERE revision IN", revisions, func(row []sql.RawBytes) error {
+	err := store.EachAmong(tx, "SELECT feed_cursor FROM featreg_releases WHERE revision IN", revisions, func(row []sql.RawBytes) error {
 		cursor, _ := models.ParseCursor(string(row[0]))
 		cursors[cursor.Revision] = cursor
 		return nil

@@ -1,4 +1,4 @@
-package store
+package healthstore
 
 import (
 	"database/sql"
@@ -8,6 +8,7 @@ import (
 	"gorm.io/gorm"
 
 	"github.com/featreg/featreg/internal/database"
+	"github.com/featreg/featreg/internal/store"
 )
 
 // Series is the sort of history in a row of featreg_monitor. A row holds one subject's whole
@@ -43,8 +44,8 @@ func (s Series[History]) Each(tx *gorm.DB, names []string, visit func(name strin
 // Save stores some histories, and forgets all but the most subjects that were saved last.
 func (s Series[History]) Save(tx *gorm.DB, histories map[string]History, now database.Millis, most int) error {
 	rows := database.NewInserter(tx, "featreg_monitor (series, name, history, saved_at, stamp)")
-	rows.OnConflict = upsert(tx, "series, name", "NEW", "history", "saved_at", "stamp")
-	stamp := NewStamp()
+	rows.OnConflict = store.Upsert(tx, "series, name", "NEW", "history", "saved_at", "stamp")
+	stamp := store.NewStamp()
 	for name, history := range histories {
 		encoded, err := json.Marshal(history)
 		if err != nil {

@@ -1,4 +1,4 @@
-package store
+package healthstore
 
 import (
 	"database/sql"
@@ -11,31 +11,18 @@ import (
 	"gorm.io/gorm"
 
 	"github.com/featreg/featreg/internal/database"
+	"github.com/featreg/featreg/internal/store"
 	"github.com/featreg/featreg/models"
 )
-
-// upsert returns the clause that settles a row which is there already. In each assignment
-// NEW stands for the value that was to be inserted into that column.
-func upsert(tx *gorm.DB, key, assignment string, columns ...string) string {
-	clause, incoming := "ON CONFLICT ("+key+") DO UPDATE SET ", "excluded.%s"
-	if tx.Name() == string(database.MySQL) {
-		clause, incoming = "ON DUPLICATE KEY UPDATE ", "VALUES(%s)"
-	}
-	assignments := make([]string, len(columns))
-	for i, column := range columns {
-		assignments[i] = column + " = " + strings.NewReplacer("OLD", column, "NEW", fmt.Sprintf(incoming, column)).Replace(assignment)
-	}
-	return clause + strings.Join(assignments, ", ")
-}
 
 // AddUsage adds counts, by feature, to a day on which routers reported.
 func AddUsage(tx *gorm.DB, day models.Day, counts map[int64]models.Counts) error {
 	days := database.NewInserter(tx, "featreg_usage_days (day)")
-	days.OnConflict = upsert(tx, "day", "OLD", "day")
+	days.OnConflict = store.Upsert(tx, "day", "OLD", "day")
 	usage := database.NewInserter(tx, "featreg_usage (day, feature_id, read_count, misses, errors, calls, micros)")
-	usage.OnConflict = upsert(tx, "day, feature_id", "OLD + NEW", "read_count", "misses", "errors", "calls", "micros")
+	usage.OnConflict = store.Upsert(tx, "day, feature_id", "OLD + NEW", "read_count", "misses", "errors", "calls", "micros")
 	last := database.NewInserter(tx, "featreg_last_reads (feature_id, day)")
-	last.OnConflict = upsert(tx, "feature_id", "CASE WHEN NEW > OLD THEN NEW ELSE OLD END", "day")
+	last.OnConflict = store.Upsert(tx, "feature_id", "CASE WHEN NEW > OLD THEN NEW ELSE OLD END", "day")
 
 	// The day's row comes first: its lock keeps two replicas from deadlocking over the others.
 	if err := days.Add(int64(day)); err != nil {
@@ -133,7 +120,7 @@ func ReadSince(tx *gorm.DB, day models.Day) (ids []int64, err error) {
 
 // RevisionBefore returns the last revision that was published before a day, or 0.
 func RevisionBefore(tx *gorm.DB, day models.Day) (int64, error) {
-	release, err := one[Release](tx.Where("published_at < ?", database.MillisOf(day.Time())).Order("published_at DESC, revision DESC"))
+	release, err := store.First[store.Release](tx.Where("published_at < ?", database.MillisOf(day.Time())).Order("published_at DESC, revision DESC"))
 	if release == nil {
 		return 0, err
 	}

@@ -1,9 +1,10 @@
-package store
+package fleetstore
 
 import (
 	"gorm.io/gorm"
 
 	"github.com/featreg/featreg/internal/database"
+	"github.com/featreg/featreg/internal/store"
 )
 
 // Node is a row of featreg_nodes.
@@ -15,18 +16,18 @@ type Node struct {
 
 // FindNode returns a node's report, or nil.
 func FindNode(tx *gorm.DB, name string) (*Node, error) {
-	return one[Node](tx.Table("featreg_nodes").Where("name = ?", name))
+	return store.First[Node](tx.Table("featreg_nodes").Where("name = ?", name))
 }
 
 // SaveNode stores a node's report, whether or not it has a row.
 func SaveNode(tx *gorm.DB, node Node) error {
-	insert := "INSERT INTO featreg_nodes (name, status, seen_at) VALUES (?, ?, ?) " + upsert(tx, "name", "NEW", "status", "seen_at")
+	insert := "INSERT INTO featreg_nodes (name, status, seen_at) VALUES (?, ?, ?) " + store.Upsert(tx, "name", "NEW", "status", "seen_at")
 	return database.Exec(tx, insert, node.Name, node.Status, int64(node.SeenAt))
 }
 
 // DeleteNodes deletes the reports of some nodes.
 func DeleteNodes(tx *gorm.DB, names ...string) error {
-	return execAmong(tx, "DELETE FROM featreg_nodes WHERE name IN", names)
+	return store.ExecAmong(tx, "DELETE FROM featreg_nodes WHERE name IN", names)
 }
 
 // PurgeNodes deletes the nodes that fell silent before a time.

@@ -1,4 +1,4 @@
-package store
+package registrystore
 
 import (
 	"encoding/binary"
@@ -6,6 +6,7 @@ import (
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
 
+	"github.com/featreg/featreg/internal/store"
 	"github.com/featreg/featreg/models"
 )
 
@@ -28,7 +29,7 @@ const digestBytes = 8
 
 // ReadAnnouncedDrift returns what was last saved, which may be nothing.
 func ReadAnnouncedDrift(tx *gorm.DB) (AnnouncedDrift, error) {
-	record, err := one[announcedDriftRecord](tx)
+	record, err := store.First[announcedDriftRecord](tx)
 	if record == nil {
 		return AnnouncedDrift{}, err
 	}
@@ -41,7 +42,7 @@ func ReadAnnouncedDrift(tx *gorm.DB) (AnnouncedDrift, error) {
 
 // SaveAnnouncedDrift replaces the announced drift.
 func SaveAnnouncedDrift(tx *gorm.DB, digests []models.Digest) error {
-	record := announcedDriftRecord{ID: 1, Stamp: NewStamp()}
+	record := announcedDriftRecord{ID: 1, Stamp: store.NewStamp()}
 	for _, digest := range digests {
 		record.Digests = binary.BigEndian.AppendUint64(record.Digests, uint64(digest))
 	}

@@ -1,4 +1,4 @@
-package store
+package fleetstore
 
 import (
 	"database/sql"
@@ -7,6 +7,7 @@ import (
 	"gorm.io/gorm"
 
 	"github.com/featreg/featreg/internal/database"
+	"github.com/featreg/featreg/internal/store"
 )
 
 // ClientFilesDigests names every stored list of client files.
@@ -18,7 +19,7 @@ func ClientFilesDigests(tx *gorm.DB) (digests []string, err error) {
 // MissingClientFiles returns those of the digests whose lists are not stored.
 func MissingClientFiles(tx *gorm.DB, digests []string) ([]string, error) {
 	stored := map[string]bool{}
-	err := eachAmong(tx, "SELECT digest FROM featreg_client_files WHERE digest IN", digests, func(row []sql.RawBytes) error {
+	err := store.EachAmong(tx, "SELECT digest FROM featreg_client_files WHERE digest IN", digests, func(row []sql.RawBytes) error {
 		stored[string(row[0])] = true
 		return nil
 	})
@@ -30,17 +31,17 @@ func MissingClientFiles(tx *gorm.DB, digests []string) ([]string, error) {
 
 // AddClientFiles stores a list, given as JSON, unless another replica just has.
 func AddClientFiles(tx *gorm.DB, digest, names string) error {
-	insert := "INSERT INTO featreg_client_files (digest, names) VALUES (?, ?) " + upsert(tx, "digest", "OLD", "digest")
+	insert := "INSERT INTO featreg_client_files (digest, names) VALUES (?, ?) " + store.Upsert(tx, "digest", "OLD", "digest")
 	return database.Exec(tx, insert, digest, names)
 }
 
 // EachClientFiles visits those of some lists that are stored. names is JSON, and valid only during the call.
 func EachClientFiles(tx *gorm.DB, digests []string, visit func(digest string, names []byte) error) error {
 	const query = "SELECT digest, names FROM featreg_client_files WHERE digest IN"
-	return eachAmong(tx, query, digests, func(row []sql.RawBytes) error { return visit(string(row[0]), row[1]) })
+	return store.EachAmong(tx, query, digests, func(row []sql.RawBytes) error { return visit(string(row[0]), row[1]) })
 }
 
 // DeleteClientFiles deletes some lists.
 func DeleteClientFiles(tx *gorm.DB, digests []string) error {
-	return execAmong(tx, "DELETE FROM featreg_client_files WHERE digest IN", digests)
+	return store.ExecAmong(tx, "DELETE FROM featreg_client_files WHERE digest IN", digests)
 }

@@ -1,4 +1,4 @@
-package store
+package registrystore
 
 import (
 	"gorm.io/gorm"

@@ -1,4 +1,4 @@
-package store
+package notifystore
 
 import (
 	"time"
@@ -6,6 +6,7 @@ import (
 	"gorm.io/gorm"
 
 	"github.com/featreg/featreg/internal/database"
+	"github.com/featreg/featreg/internal/store"
 	"github.com/featreg/featreg/models"
 )
 
@@ -37,7 +38,7 @@ func (Delivery) TableName() string { return "featreg_deliveries" }
 // NewDelivery returns a delivery that waits to be sent.
 func NewDelivery(endpointID int64, n models.Notification, recipient string) Delivery {
 	delivery := Delivery{
-		EndpointID: endpointID, MessageID: "msg_" + NewStamp(), Notification: n, Recipient: recipient,
+		EndpointID: endpointID, MessageID: "msg_" + store.NewStamp(), Notification: n, Recipient: recipient,
 		Lane: orderedLane, Status: models.DeliveryPending, CreatedAt: database.MillisOf(n.At),
 	}
 	if n.Topic == models.TopicTest {
@@ -70,13 +71,13 @@ func Enqueue(tx *gorm.DB, deliveries []Delivery) error {
 
 // FindDelivery returns one of an endpoint's deliveries, or nil.
 func FindDelivery(tx *gorm.DB, endpointID, id int64) (*Delivery, error) {
-	return one[Delivery](tx.Where("endpoint_id = ? AND id = ?", endpointID, id))
+	return store.First[Delivery](tx.Where("endpoint_id = ? AND id = ?", endpointID, id))
 }
 
 // Deliveries pages through an endpoint's log. A status of "" does not filter.
-func Deliveries(tx *gorm.DB, endpointID int64, status models.DeliveryStatus, w Window) (models.Page[models.Delivery], error) {
+func Deliveries(tx *gorm.DB, endpointID int64, status models.DeliveryStatus, w store.Window) (models.Page[models.Delivery], error) {
 	query := tx.Where(&Delivery{EndpointID: endpointID, Status: status})
-	return paged(query, "id", w, nil, func(d *Delivery) (models.Delivery, int64) { return d.Model(), d.ID })
+	return store.ReadPage(query, "id", w, nil, func(d *Delivery) (models.Delivery, int64) { return d.Model(), d.ID })
 }
 
 func queueOf(tx *gorm.DB, endpointID int64) *gorm.DB {
@@ -85,7 +86,7 @@ func queueOf(tx *gorm.DB, endpointID int64) *gorm.DB {
 
 // NextDelivery returns the first in an endpoint's queue, due or not, or nil.
 func NextDelivery(tx *gorm.DB, endpointID int64) (*Delivery, error) {
-	return one[Delivery](queueOf(tx, endpointID).Order("lane, id"))
+	return store.First[Delivery](queueOf(tx, endpointID).Order("lane, id"))
 }
 
 // SaveOutcome stores what became of a delivery, unless it has left the queue meanwhile.
@@ -95,7 +96,7 @@ func SaveOutcome(tx *gorm.DB, d *Delivery) error {
 
 // RetryNow ends the back-off of an endpoint's queue.
 func RetryNow(tx *gorm.DB, endpointID int64) error {
-	first, err := one[Delivery](queueOf(tx, endpointID).Where("lane = ?", orderedLane).Order("id"))
+	first, err := store.First[Delivery](queueOf(tx, endpointID).Where("lane = ?", orderedLane).Order("id"))
 	if first == nil {
 		return err
 	}
@@ -120,7 +121,7 @@ func CountQueues(tx *gorm.DB, endpointIDs []int64) (counts []QueueCount, err err
 
 // ExpireDeliveries gives up on those that were queued before a time.
 func ExpireDeliveries(tx *gorm.DB, endpointID int64, before database.Millis, why string) error {
-	last, err := one[Delivery](queueOf(tx, endpointID).Where("created_at < ?", before).Order("id DESC"))
+	last, err := store.First[Delivery](queueOf(tx, endpointID).Where("created_at < ?", before).Order("id DESC"))
 	if last == nil {
 		return err
 	}
@@ -136,7 +137,7 @@ func ExpireDeliveries(tx *gorm.DB, endpointID int64, before database.Millis, why
 func PruneDeliveries(tx *gorm.DB, endpointID int64, before database.Millis, keep int) error {
 	finished := tx.Where("endpoint_id = ? AND status <> ?", endpointID, models.DeliveryPending).Session(&gorm.Session{})
 	for _, unwanted := range []*gorm.DB{finished.Offset(keep), finished.Where("created_at < ?", before)} {
-		last, err := one[Delivery](unwanted.Order("id DESC"))
+		last, err := store.First[Delivery](unwanted.Order("id DESC"))
 		if last != nil {
 			err = finished.Where("id <= ?", last.ID).Delete(&Delivery{}).Error
 		}
@@ -145,4 +146,10 @@ func PruneDeliveries(tx *gorm.DB, endpointID int64, before database.Millis, keep
 		}
 	}
 	return nil
+}
+
+// DropQueue gives up on all that an endpoint has waiting.
+func DropQueue(tx *gorm.DB, endpointID int64, why string) error {
+	dropped := &Delivery{Status: models.DeliveryFailed, Error: why}
+	return queueOf(tx, endpointID).Select("status", "error", "retry_at").Updates(dropped).Error
 }

@@ -1,10 +1,11 @@
-package store
+package registrystore
 
 import (
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
 
 	"github.com/featreg/featreg/internal/database"
+	"github.com/featreg/featreg/internal/store"
 	"github.com/featreg/featreg/models"
 )
 
@@ -23,7 +24,7 @@ type Evidence struct {
 func (Evidence) TableName() string { return "featreg_evidence" }
 
 // EvidenceOf returns the evidence for a change's current version, by item.
-func EvidenceOf(tx *gorm.DB, change *Change) (map[models.Ref]models.Evidence, error) {
+func EvidenceOf(tx *gorm.DB, change *store.Change) (map[models.Ref]models.Evidence, error) {
 	var records []Evidence
 	err := tx.Where("change_id = ? AND version = ?", change.ID, change.Version).Find(&records).Error
 	evidence := make(map[models.Ref]models.Evidence, len(records))
@@ -35,7 +36,7 @@ func EvidenceOf(tx *gorm.DB, change *Change) (map[models.Ref]models.Evidence, er
 }
 
 // SaveEvidence adds or replaces the evidence for one item of a change's current version.
-func SaveEvidence(tx *gorm.DB, change *Change, e models.Evidence) error {
+func SaveEvidence(tx *gorm.DB, change *store.Change, e models.Evidence) error {
 	record := Evidence{change.ID, change.Version, e.Kind, e.ID, e.Outcome, e.Actor, database.MillisOf(e.At)}
 	return tx.Clauses(clause.OnConflict{UpdateAll: true}).Create(&record).Error
 }
