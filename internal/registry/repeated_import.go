@@ -7,14 +7,14 @@ import (
 	"github.com/featreg/featreg/models"
 )
 
-// twinCandidates bounds the search for an earlier import of the same file.
-const twinCandidates = 5
+// maxEarlierImports bounds the search for an earlier import of the same file.
+const maxEarlierImports = 5
 
 // findSameChange returns the waiting change that ops would repeat, or nil. Items that were given
 // the next free id got other numbers that time, so each likely change is tried by
 // resolving ops again with its numbers.
 func (tx *txn) findSameChange(ops []models.Op, resolved *resolver, edits []models.Edit) (*models.ChangeDetail, error) {
-	candidates, err := store.PendingImports(tx.DB, models.TallyOf(edits), twinCandidates)
+	candidates, err := store.PendingImports(tx.DB, models.TallyOf(edits), maxEarlierImports)
 	if err != nil {
 		return nil, err
 	}
