@@ -23,16 +23,26 @@ func (db *DB) Alone(ctx context.Context, work func(tx *gorm.DB) error) error {
 	// Lock names are shared by a whole server, and have at most 64 characters.
 	lock := fmt.Sprintf("featreg:%.16x", sha256.Sum256([]byte(db.Location)))
 	return db.WithContext(ctx).Connection(func(tx *gorm.DB) error {
-		// A second at a time, since a connection that is silent for long is given up.
-		for taken, deadline := false, time.Now().Add(aloneTimeout); !taken; {
-			if time.Now().After(deadline) {
-				return fmt.Errorf("another featreg has been migrating this database for %v", aloneTimeout)
-			}
-			if err := tx.Statement.ConnPool.QueryRowContext(ctx, "SELECT GET_LOCK(?, 1)", lock).Scan(&taken); err != nil {
-				return err
-			}
+		if err := takeNamedLock(tx, lock); err != nil {
+			return err
 		}
 		err := work(tx.Session(&gorm.Session{}))
 		return errors.Join(err, Exec(tx.WithContext(context.WithoutCancel(ctx)), "DO RELEASE_LOCK(?)", lock))
 	})
+}
+
+// takeNamedLock waits a second at a time, since a connection that is silent for long is given up.
+func takeNamedLock(conn *gorm.DB, name string) error {
+	deadline := time.Now().Add(aloneTimeout)
+	for time.Now().Before(deadline) {
+		var taken bool
+		row := conn.Statement.ConnPool.QueryRowContext(conn.Statement.Context, "SELECT GET_LOCK(?, 1)", name)
+		if err := row.Scan(&taken); err != nil {
+			return fmt.Errorf("take the lock for migrating: %w", err)
+		}
+		if taken {
+			return nil
+		}
+	}
+	return fmt.Errorf("another featreg has been migrating this database for %v", aloneTimeout)
 }

@@ -13,7 +13,7 @@ import (
 const (
 	// primaryCheckInterval is how long a connection is trusted to still lead to the primary.
 	primaryCheckInterval = time.Second
-	// endTimeout is how long the end of a transaction may go unanswered, where giving up is safe.
+	// endTimeout is how long the end of a short transaction may go unanswered.
 	endTimeout = 5 * time.Second
 )
 
@@ -22,27 +22,35 @@ const (
 type primary struct {
 	// opened counts connections. A new one may have reached a new server, so the others check theirs.
 	opened atomic.Int64
-	// departures counts the times that a server was found unfit. Connections from before are closed.
-	departures atomic.Int64
+	// reconnects counts the times that all connections had to be opened again.
+	reconnects atomic.Int64
+	// readOnly is what the latest check found.
+	readOnly atomic.Bool
+}
+
+// noteCheck has all connections opened again if the server has become read-only, or a writable one has been found.
+func (p *primary) noteCheck(readOnly bool) {
+	if p.readOnly.Swap(readOnly) != readOnly {
+		p.reconnects.Add(1)
+	}
 }
 
 // Notice takes an error of the database. If it says that the server is no longer the one to
 // use, all connections are opened again.
 func (db *DB) Notice(err error) {
-	if isMySQL(err, errNodeNotReady, errReadOnlyOption, errReadOnlyTransaction, errReadOnlyMode) {
+	newlyReadOnly := isMySQL(err, errReadOnlyOption, errReadOnlyTransaction, errReadOnlyMode) && !db.primary.readOnly.Load()
+	if newlyReadOnly || isMySQL(err, errNodeNotReady) {
 		db.reconnect()
 	}
 }
 
 // reconnect has each connection of both pools replaced before its next use.
-func (db *DB) reconnect() { db.primary.departures.Add(1) }
+func (db *DB) reconnect() { db.primary.reconnects.Add(1) }
 
 // connector opens a [connection].
 type connector struct {
 	driver.Connector
 	primary *primary
-	// impatient connections give up on a commit after endTimeout.
-	impatient bool
 }
 
 // driverConnection is what MySQL's driver implements.
@@ -59,55 +67,65 @@ type driverConnection interface {
 }
 
 func (c connector) Connect(ctx context.Context) (driver.Conn, error) {
-	departures := c.primary.departures.Load()
-	conn, err := c.Connector.Connect(ctx)
+	reconnects := c.primary.reconnects.Load()
+	opened, err := c.Connector.Connect(ctx)
 	if err != nil {
 		return nil, err
 	}
-	opened := c.primary.opened.Add(1)
-	return &connection{
-		driverConnection: conn.(driverConnection),
-		primary:          c.primary,
-		impatient:        c.impatient,
-		departures:       departures,
-		opened:           opened,
-		checkedAt:        time.Now(),
-	}, nil
+	conn := &connection{driverConnection: opened.(driverConnection), primary: c.primary, reconnects: reconnects}
+	if err := conn.check(ctx); err != nil {
+		_ = conn.Close() // err says more
+		return nil, fmt.Errorf("ask whether the server is read-only: %w", err)
+	}
+	conn.opened = c.primary.opened.Add(1)
+	return conn, nil
 }
 
 // connection is the driver's, except that it leaves a server that is no longer the primary,
 // and does not wait long for the end of a transaction.
 type connection struct {
 	driverConnection
-	primary   *primary
-	impatient bool
-	// departures and opened are the primary's counts as this connection last saw them.
-	departures, opened int64
+	primary *primary
+	// reconnects and opened are the primary's counts as this connection last saw them.
+	reconnects, opened int64
 	checkedAt          time.Time
+	readOnly           bool
 }
 
 // ResetSession runs before each reuse. With [driver.ErrBadConn] the pool takes another connection.
 func (c *connection) ResetSession(ctx context.Context) error {
-	if c.departures != c.primary.departures.Load() {
+	if c.reconnects != c.primary.reconnects.Load() {
 		return driver.ErrBadConn
 	}
 	if err := c.driverConnection.ResetSession(ctx); err != nil {
 		return err
 	}
-	opened := c.primary.opened.Load()
-	if opened == c.opened && time.Since(c.checkedAt) < primaryCheckInterval {
+	checkIsDue := time.Since(c.checkedAt) >= primaryCheckInterval
+	if c.readOnly {
+		// It serves reads for a moment. Then another is opened, in case the address has moved on.
+		if checkIsDue {
+			return driver.ErrBadConn
+		}
 		return nil
 	}
+	if !checkIsDue && c.opened == c.primary.opened.Load() {
+		return nil
+	}
+	if err := c.check(ctx); err != nil || c.readOnly {
+		return driver.ErrBadConn
+	}
+	return nil
+}
+
+func (c *connection) check(ctx context.Context) error {
+	c.opened = c.primary.opened.Load()
 	readOnly, err := c.isReadOnly(ctx)
 	if err != nil {
-		return driver.ErrBadConn
+		return err
 	}
-	if readOnly {
-		c.primary.departures.Add(1)
-		return driver.ErrBadConn
-	}
-	c.opened = opened
+	c.readOnly = readOnly
 	c.checkedAt = time.Now()
+	c.primary.noteCheck(readOnly)
 	return nil
 }
 
@@ -127,29 +145,30 @@ func (c *connection) isReadOnly(ctx context.Context) (bool, error) {
 }
 
 func (c *connection) BeginTx(ctx context.Context, options driver.TxOptions) (driver.Tx, error) {
-	tx, err := c.driverConnection.BeginTx(ctx, options)
-	if err != nil {
+	if _, err := c.driverConnection.BeginTx(ctx, options); err != nil {
 		return nil, err
 	}
-	if c.impatient || options.ReadOnly {
-		return timedTx{conn: c}, nil
-	}
-	return tx, nil
+	return timedTx{conn: c, began: time.Now()}, nil
 }
 
 // timedTx stands in for the driver's transaction, whose commit and rollback no context can end.
-type timedTx struct{ conn *connection }
+type timedTx struct {
+	conn  *connection
+	began time.Time
+}
 
 func (t timedTx) Commit() error   { return t.end("COMMIT") }
 func (t timedTx) Rollback() error { return t.end("ROLLBACK") }
 
 func (t timedTx) end(statement string) error {
-	ctx, cancel := context.WithTimeout(context.Background(), endTimeout)
+	// A long transaction, such as a restore, may take as long again to commit.
+	patience := max(endTimeout, time.Since(t.began))
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
 	_, err := t.conn.ExecContext(ctx, statement, nil)
 	if err != nil && ctx.Err() != nil {
 		_ = t.conn.Close() // so that it is never used with its transaction still open
-		return fmt.Errorf("%s was not answered in %v: %w", statement, endTimeout, mysql.ErrInvalidConn)
+		return fmt.Errorf("%s was not answered in %v: %w", statement, patience.Round(time.Second), mysql.ErrInvalidConn)
 	}
 	return err
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/cenkalti/backoff/v5"
 	"golang.org/x/sync/semaphore"
 	gormmysql "gorm.io/driver/mysql"
 	"gorm.io/gorm"
@@ -90,9 +91,7 @@ func (db *DB) openPools() (err error) {
 	if db.Dialect == MySQL {
 		db.SQL = sql.OpenDB(connector{Connector: db.sessions, primary: &db.primary})
 		limitPool(db.SQL, maxConnections)
-		db.impatientSQL = sql.OpenDB(connector{
-			Connector: shortLockWaits{db.sessions}, primary: &db.primary, impatient: true,
-		})
+		db.impatientSQL = sql.OpenDB(connector{Connector: shortLockWaits{sessions: db.sessions}, primary: &db.primary})
 		limitPool(db.impatientSQL, maxLockTriers+1)
 		return nil
 	}
@@ -130,11 +129,16 @@ func (db *DB) openGorm(connections *sql.DB) (*gorm.DB, error) {
 // connect makes the first connection. When two processes put a new SQLite file into WAL
 // mode at once, one is told that it is busy without the usual wait.
 func (db *DB) connect(ctx context.Context) error {
-	for deadline := time.Now().Add(dialTimeout); ; time.Sleep(10 * time.Millisecond) {
-		if err := db.SQL.PingContext(ctx); !isSQLite(err, sqlite3.SQLITE_BUSY) || time.Now().After(deadline) {
-			return err
+	ping := func() (struct{}, error) {
+		err := db.SQL.PingContext(ctx)
+		if err != nil && !isSQLite(err, sqlite3.SQLITE_BUSY) {
+			err = backoff.Permanent(err)
 		}
+		return struct{}{}, err
 	}
+	pause := backoff.NewConstantBackOff(10 * time.Millisecond)
+	_, err := backoff.Retry(ctx, ping, backoff.WithBackOff(pause), backoff.WithMaxElapsedTime(dialTimeout))
+	return err
 }
 
 func (db *DB) dialector(connections *pool) gorm.Dialector {

@@ -45,5 +45,6 @@ func IsLockTimeout(err error) bool { return isMySQL(err, errLockTimeout) }
 func IsUnwritable(err error) bool {
 	return isMySQL(err, errDiskFull, errStorageEngine, errTableFull) ||
 		isMySQL(err, errReadOnlyOption, errReadOnlyTransaction, errReadOnlyMode) ||
-		isSQLite(err, sqlite3.SQLITE_FULL) || isSQLite(err, sqlite3.SQLITE_IOERR) || isSQLite(err, sqlite3.SQLITE_READONLY)
+		isSQLite(err, sqlite3.SQLITE_FULL) || isSQLite(err, sqlite3.SQLITE_IOERR) ||
+		isSQLite(err, sqlite3.SQLITE_READONLY)
 }

@@ -14,9 +14,10 @@ import (
 const (
 	// mysqlDefaults come before the URL's options, which override them.
 	mysqlDefaults = "" +
-		// No context ends a commit or a rollback that is never answered. This is above InnoDB's default wait for a lock.
+		// A connection that is silent for this long is given up. It is above InnoDB's default wait for a lock.
 		"readTimeout=1m&writeTimeout=1m&" +
-		// The server frees the locks of a replica that froze or was cut off after this, not 8 hours. It is above connectionLifetime.
+		// The server frees the locks of a replica that froze or was cut off after this, not 8 hours.
+		// It is above connectionLifetime.
 		"wait_timeout=240&" +
 		// The driver asks the server for its limit, and sends a statement that would pass it in parts.
 		"maxAllowedPacket=0&"

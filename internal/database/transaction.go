@@ -118,7 +118,7 @@ func (db *DB) Snapshot(ctx context.Context, read func(tx *gorm.DB) error) error 
 }
 
 // BeginWrite starts a transaction that others will queue behind. On MySQL it soon gives up
-// waiting for a lock, or for the answer to its commit.
+// waiting for a lock.
 func (db *DB) BeginWrite(ctx context.Context) (*gorm.DB, error) {
 	tx := db.impatient.WithContext(ctx).Begin()
 	return tx, tx.Error

@@ -82,11 +82,16 @@ func openMySQL(ctx context.Context, rawURL string) (*DB, error) {
 	if decoded != address.password && isMySQL(err, errAccessDenied, errAccessDeniedNoPassword) {
 		db, err = address.open(ctx, address.password)
 	}
-	if err != nil && strings.Contains(address.server.String(), "@") {
-		// If the URL lacks its schema, what was taken for a host and a schema is a part of the password.
-		return nil, fmt.Errorf(`cannot connect: %w; write an "@" in its schema or options as %%40`, errBadURL)
+	if err == nil || !strings.Contains(address.server.String(), "@") {
+		return db, err
 	}
-	return db, err
+	// If the URL lacks its schema, what was taken for a host and a schema is a part of the password.
+	// So the error's own text, which may quote them, is left out.
+	cause := "the server could not be reached, or refused the connection"
+	if isMySQL(err, errAccessDenied, errAccessDeniedNoPassword) {
+		cause = "the server refused the user or the password"
+	}
+	return nil, fmt.Errorf(`cannot connect: %s. Mind that %w, with any "@" in its schema or options as %%40`, cause, errBadURL)
 }
 
 func (u mysqlURL) open(ctx context.Context, password string) (*DB, error) {

@@ -2,6 +2,7 @@ package faults_test
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"testing"
 	"time"
@@ -77,17 +78,34 @@ func (s *series) fetchSnapshot(ctx context.Context) error {
 func TestACommitThatIsNeverAnsweredIsLookedUpAndHoldsNobodyUp(t *testing.T) {
 	s, p := behindProxy(t, "")
 	id, armed := s.next(), p.arm(silence, untilCommit)
-	answer := s.publishAside(id)
+	answered := make(chan error, 1)
+	go func() { answered <- s.publish(id) }()
 	testkit.Eventually(t, func() error { return differ("the tables", s.tables(), generation(s.done+1).rows()) })
 
 	promptly(t, "fetch a snapshot", s.fetchSnapshot)
-	promptly(t, "read a change", func(ctx context.Context) error { return assert.ErrorOf(s.owner.Change(ctx, id)) })
+	assert.NoError(t, s.reachable(id))
 	assert.Equal(t, s.readiness(), http.StatusOK)
 	awaitRows(t, s.follower, generation(s.done+1).rows())
+	assert.True(t, len(answered) == 0, "the reads waited until featreg gave up on the commit")
 
-	s.acknowledged(id, answer())
+	s.acknowledged(id, <-answered)
 	assert.True(t, armed.onCommit.Load(), "the commit was answered")
 	s.allAgree()
+}
+
+func TestTheFleetIsShownThoughSavingItsReportsIsNeverAnswered(t *testing.T) {
+	s, p := behindProxy(t, "")
+	p.silenced.Store(new("\x03COMMIT"))
+	s.follow("newcomer", false)
+	testkit.Eventually(t, func() error {
+		if p.silenced.Load() != nil {
+			return errors.New("the new router has not been saved")
+		}
+		return nil
+	})
+	promptly(t, "show the fleet", func(ctx context.Context) error {
+		return assert.ErrorOf(s.owner.Fleet(ctx, models.RouterFilter{}, client.Window{}))
+	})
 }
 
 func TestTheFeedServesWhileLoadingAReleaseIsNeverAnswered(t *testing.T) {

@@ -69,6 +69,30 @@ func TestAPublishThatMeetsALockNamesTheRow(t *testing.T) {
 	}
 }
 
+func TestAWriteDoesNotQueueBehindEveryPublishThatWaitsForALock(t *testing.T) {
+	t.Parallel()
+	db := testkit.MySQL(t)
+	s := newSeries(t, db, db.URL)
+	const publishes = 5
+	var ids []int64
+	for i := range int64(publishes) {
+		ids = append(ids, s.sourceChange("new", 70+i))
+	}
+	blocker := s.hold("SELECT 1 FROM t_feature_datasource WHERE source_id > 10 FOR UPDATE")
+	refusals := make(chan error, publishes)
+	for _, id := range ids {
+		go func() { refusals <- s.publish(id) }()
+	}
+	s.awaitStatement("INSERT INTO `t_feature_datasource`%")
+
+	assert.Must(s.addFreeze())(t)
+	assert.True(t, len(refusals) < publishes-1, "the write waited for %d publishes to give up", len(refusals))
+	assert.NoError(t, blocker.Rollback())
+	for range publishes {
+		<-refusals
+	}
+}
+
 func TestAScheduleThatMeetsALockBacksOffAndTellsItsAuthor(t *testing.T) {
 	t.Parallel()
 	db := testkit.MySQL(t)
@@ -77,14 +101,18 @@ func TestAScheduleThatMeetsALockBacksOffAndTellsItsAuthor(t *testing.T) {
 	assert.Must(s.admin.AddEndpoint(t.Context(), hook.Endpoint("Delays", "schedule.delayed")))(t)
 	id := s.sourceChange("blocked", 2)
 	blocker := s.hold("SELECT 1 FROM t_feature_datasource WHERE source_id = 2 FOR UPDATE")
-	due := time.Now().Add(2 * time.Second)
-	assert.Must(s.owner.Schedule(t.Context(), id, models.NewSchedule{At: due}))(t)
+	var due time.Time
+	testkit.Eventually(t, func() error { // on a busy machine the time may have passed when the request arrives
+		due = time.Now().Add(time.Second)
+		return assert.ErrorOf(s.owner.Schedule(t.Context(), id, models.NewSchedule{At: due}))
+	})
 
 	assert.Contains(t, string(hook.Await(1)[0].Body), "data source 2", "owner")
 	rollout := assert.Must(s.owner.Rollout(t.Context(), id))(t).Rollout
 	assert.Equal(t, rollout.State, models.RolloutActive)
 	assert.Contains(t, rollout.Reason.String(), "data source 2")
-	assert.True(t, rollout.DueAt.After(due.Add(time.Second)), "it is due again at once, at %v", rollout.DueAt)
+	assert.True(t, rollout.DueAt.After(due.Add(5*time.Second)),
+		"it is due again at once, at %v", rollout.DueAt)
 
 	assert.NoError(t, blocker.Rollback())
 	testkit.Eventually(t, func() error {

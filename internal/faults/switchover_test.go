@@ -3,6 +3,7 @@ package faults_test
 import (
 	"net/url"
 	"testing"
+	"time"
 
 	"github.com/featreg/featreg/internal/testkit"
 	"github.com/featreg/featreg/internal/testkit/assert"
@@ -30,9 +31,12 @@ func TestAReplicaLeavesAPrimaryThatWasMadeReadOnly(t *testing.T) {
 	assert.Refused(t, writer.publish(id), models.Unavailable, "read-only")
 	p.server.Store(new(assert.Must(url.Parse(promoted.URL))(t).Host))
 
+	switched := time.Now()
 	testkit.Eventually(t, func() error { return writer.publish(id) })
 	source := models.Ref{Kind: models.Datasource, ID: 1}
 	testkit.Eventually(t, func() error { return assert.ErrorOf(reader.owner.Item(t.Context(), source)) })
+	// It takes a second or two. A connection that was left to grow old would take minutes.
+	assert.True(t, time.Since(switched) < 20*time.Second, "it took %v", time.Since(switched))
 }
 
 func TestAServerWhoseTransactionsAreReadOnlyGives503(t *testing.T) {

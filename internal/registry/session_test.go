@@ -67,7 +67,7 @@ func testUnusualVariables(t *testing.T, server *testkit.MySQLServer) {
 		"max_join_size": "1", "sql_auto_is_null": "1", "foreign_key_checks": "0", "unique_checks": "0",
 		"tx_isolation": "'READ-UNCOMMITTED'", "transaction_isolation": "'READ-UNCOMMITTED'",
 		"auto_increment_increment": "7", "auto_increment_offset": "3", "div_precision_increment": "0",
-		"max_statement_time": "0.001", "max_execution_time": "1", "max_sort_length": "8",
+		"max_statement_time": "1", "max_execution_time": "1000", "max_sort_length": "8",
 		"character_set_results": "latin1", "sql_quote_show_create": "0",
 		"sql_mode": "'ANSI,NO_BACKSLASH_ESCAPES,PAD_CHAR_TO_FULL_LENGTH'", "check_constraint_checks": "0",
 		"default_storage_engine": "MyISAM", "sql_require_primary_key": "1",
@@ -81,6 +81,9 @@ func testUnusualVariables(t *testing.T, server *testkit.MySQLServer) {
 		inEnglish = "a foreign key constraint fails"
 	}
 	s := site.On(t, db, services.Config{})
+	var slept int // 1 if the statement was cut short
+	assert.NoError(t, s.Replica.DB().SQL.QueryRowContext(t.Context(), "SELECT SLEEP(1.2)").Scan(&slept))
+	assert.Equal(t, slept, 0)
 	s.Published(site.Many(500)...)
 	s.Shipped(assert.Must(s.Revert(t.Context(), s.Owner, s.Published(site.Clicks()...).Revision))(t))
 	assert.Equal(t, rows(t, db, "SELECT COUNT(*) FROM t_feature_register"), "500")

@@ -52,7 +52,8 @@ func (c *Canary) Digest(published *catalog.Catalog) models.Digest {
 
 // CursorWith returns the cursor of a running canary on top of a published state.
 func (v *View) CursorWith(canary *Canary, published models.Cursor) models.Cursor {
-	return models.Cursor{Revision: published.Revision, Digest: published.Digest + canary.Digest(v.Catalog), Canary: canary.Change}
+	digest := published.Digest + canary.Digest(v.Catalog)
+	return models.Cursor{Revision: published.Revision, Digest: digest, Canary: canary.Change}
 }
 
 // CanaryFor returns the position of the canary that a router gets, or -1. It gets only the
@@ -70,22 +71,22 @@ func (c *Canary) SharedItem(edits []models.Edit) (models.Ref, bool) {
 }
 
 // CanaryOf returns a change's running canary, or nil.
-func (d *Timetable) CanaryOf(change int64) *Canary {
-	if at := slices.IndexFunc(d.Canaries, func(c *Canary) bool { return c.Change == change }); at >= 0 {
-		return d.Canaries[at]
+func (t *Timetable) CanaryOf(change int64) *Canary {
+	if at := slices.IndexFunc(t.Canaries, func(c *Canary) bool { return c.Change == change }); at >= 0 {
+		return t.Canaries[at]
 	}
 	return nil
 }
 
 // CanaryCountingOn returns the running canary that has chosen a router, or nil. A router that has fallen
 // silent since the start stays chosen, because the canary may be what silenced it.
-func (d *Timetable) CanaryCountingOn(router *models.RouterStatus, lastContact time.Time) *Canary {
-	at := CanaryFor(d.Canaries, router.RouterIdentity)
+func (t *Timetable) CanaryCountingOn(router *models.RouterStatus, lastContact time.Time) *Canary {
+	at := CanaryFor(t.Canaries, router.RouterIdentity)
 	if at < 0 || router.ReadsTables {
 		return nil
 	}
-	canary := d.Canaries[at]
-	if lastContact.Add(models.RouterSilence).Before(d.RolloutOf(canary.Change).StartedAt.Time()) {
+	canary := t.Canaries[at]
+	if lastContact.Add(models.RouterSilence).Before(t.RolloutOf(canary.Change).StartedAt.Time()) {
 		return nil
 	}
 	return canary

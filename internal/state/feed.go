@@ -42,10 +42,6 @@ func (a FeedAccess) Permits(actor Actor) error {
 	return c.Require(auth.ReadFeed, auth.Anywhere)
 }
 
-// Stale reports whether the actor was authenticated without the database, so that this
-// replica may be behind the others.
-func (a Actor) Stale() bool { return a.stale }
-
 // Observe calls observer with the current state, and then after each commit that matters to
 // the feed, in order and before any request can see its effect. observer must not block.
 func (r *Replica) Observe(observer func(Advance)) {

@@ -7,11 +7,12 @@ import (
 	"github.com/featreg/featreg/models"
 )
 
-func (d *Timetable) IsHeld() bool { return d.Hold != nil }
+// IsHeld reports whether timed work and notifications wait for an admin after a restore.
+func (t *Timetable) IsHeld() bool { return t.Hold != nil }
 
 // RequireNotHeld refuses to start what the hold would only keep waiting.
-func (d *Timetable) RequireNotHeld() error {
-	if d.IsHeld() {
+func (t *Timetable) RequireNotHeld() error {
+	if t.IsHeld() {
 		return models.Refuse(models.Conflicting,
 			"schedules, stages, canaries and notifications are on hold after a restore; an admin must resume them first")
 	}
@@ -19,11 +20,11 @@ func (d *Timetable) RequireNotHeld() error {
 }
 
 // servedCanaries are those that routers get. One from a backup may have been aborted since, for harming them.
-func (d *Timetable) servedCanaries() []*Canary {
-	if d.IsHeld() {
+func (t *Timetable) servedCanaries() []*Canary {
+	if t.IsHeld() {
 		return nil
 	}
-	return d.Canaries
+	return t.Canaries
 }
 
 // HeldSince returns when timed work and notifications were put on hold, or the zero time if they run.

@@ -6,19 +6,26 @@ import (
 )
 
 // Every does a job now, then at intervals and when woken. It logs when the job starts and stops failing.
-func (r *Replica) Every(ctx context.Context, interval time.Duration, wake <-chan struct{}, name string, job func(context.Context) error) {
-	for failing := false; ; {
+func (r *Replica) Every(
+	ctx context.Context, interval time.Duration, wake <-chan struct{}, name string, job func(context.Context) error,
+) {
+	wasFailing := false
+	for {
 		err := job(ctx)
-		pause := interval
-		switch {
-		case ctx.Err() != nil:
+		if ctx.Err() != nil {
 			return
-		case err != nil && !failing:
+		}
+		failing := err != nil
+		if failing && !wasFailing {
 			r.log.ErrorContext(ctx, "cannot "+name, "error", err)
-		case err == nil && failing:
+		}
+		if wasFailing && !failing {
 			r.log.InfoContext(ctx, "can "+name+" again")
 		}
-		if failing = err != nil; failing {
+		wasFailing = failing
+
+		pause := interval
+		if failing {
 			pause = max(interval, retryPause)
 		}
 		select {

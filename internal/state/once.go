@@ -41,11 +41,14 @@ var errRepeated = errors.New("another request holds this key")
 // Once calls run and returns nil, unless the actor has already had a request with this
 // key take effect, on any replica: then it returns that one's answer. run must give its
 // use case the actor that it is given. A request that changes nothing leaves the key free.
-func (r *Replica) Once(ctx context.Context, actor Actor, key, fingerprint string, run func(Actor) (Answer, error)) (*Answer, error) {
+func (r *Replica) Once(
+	ctx context.Context, actor Actor, key, fingerprint string, run func(Actor) (Answer, error),
+) (*Answer, error) {
 	if actor.stale {
 		return nil, ErrUnreachable()
 	}
-	mine := &claim{Request: store.Request{ID: auth.Hash(actor.Name + " " + key), Fingerprint: fingerprint, Attempt: store.NewStamp()}}
+	request := store.Request{ID: auth.Hash(actor.Name + " " + key), Fingerprint: fingerprint, Attempt: store.NewStamp()}
+	mine := &claim{Request: request}
 	if first, err := r.firstAnswer(ctx, mine); first != nil || err != nil {
 		return first, err
 	}
@@ -67,18 +70,21 @@ func (r *Replica) Once(ctx context.Context, actor Actor, key, fingerprint string
 }
 
 func errAnswerLost() error {
-	return models.Refuse(models.Conflicting, "a request with this Idempotency-Key has taken effect, but its answer was not kept; look at the result before you send it with a new key")
+	return models.Refuse(models.Conflicting,
+		"a request with this Idempotency-Key has taken effect, but its answer was not kept; look at the result before you send it with a new key")
 }
 
 // firstAnswer returns nil if the key is free.
 func (r *Replica) firstAnswer(ctx context.Context, mine *claim) (*Answer, error) {
-	for deadline := time.Now().Add(answerPatience); ; {
+	deadline := time.Now().Add(answerPatience)
+	for {
 		first, err := store.FindRequest(r.db.WithContext(ctx), mine.ID, r.oldestKey())
 		switch {
 		case err != nil || first == nil:
 			return nil, err
 		case first.Fingerprint != mine.Fingerprint:
-			return nil, models.RefuseField("Idempotency-Key", "this Idempotency-Key was used for a different request; give each request its own")
+			return nil, models.RefuseField("Idempotency-Key",
+				"this Idempotency-Key was used for a different request; give each request its own")
 		case first.Status != 0:
 			return &first.Answer, nil
 		case first.Ended || time.Now().After(deadline):
@@ -102,7 +108,8 @@ func (tx *Tx) claimKey() error {
 	case err != nil:
 		return err
 	case holder == nil:
-		mine.written, mine.CreatedAt = true, database.MillisOf(tx.Now)
+		mine.written = true
+		mine.CreatedAt = database.MillisOf(tx.Now)
 		return store.AddRequest(tx.DB, mine.Request)
 	case holder.Attempt != mine.Attempt:
 		return errRepeated
@@ -112,7 +119,8 @@ func (tx *Tx) claimKey() error {
 
 // keepAnswer only logs a failure: the work is done, and the caller has its answer.
 func (r *Replica) keepAnswer(ctx context.Context, mine *claim, answer Answer) {
-	if err := r.WriteAside(ctx, func(db *gorm.DB) error { return store.EndRequest(db, mine.Request, answer) }); err != nil {
+	err := r.WriteAside(ctx, func(db *gorm.DB) error { return store.EndRequest(db, mine.Request, answer) })
+	if err != nil {
 		r.log.ErrorContext(ctx, "cannot store the answer to a request with an Idempotency-Key", "error", err)
 	}
 }

@@ -39,6 +39,7 @@ func (v *View) Approvals(change *store.Change) []models.TeamApproval {
 	return approvals
 }
 
+// MissingApprovals says which teams have yet to approve.
 func MissingApprovals(approvals []models.TeamApproval) []models.Message {
 	var missing []models.Message
 	for _, a := range approvals {

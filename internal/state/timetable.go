@@ -25,6 +25,7 @@ type Rollout struct {
 	Earlier EarlierStages
 }
 
+// IsActive reports whether the rollout, which may be nil, is of that kind and has not been halted.
 func (ro *Rollout) IsActive(kind models.RolloutKind) bool {
 	return ro != nil && ro.Kind == kind && ro.State == models.RolloutActive
 }
@@ -35,59 +36,57 @@ func (ro *Rollout) HasRouters() bool {
 	return ro != nil && ro.State == models.RolloutActive && !ro.Audience.IsEmpty()
 }
 
-func (d *Timetable) DescribeRollout(ro *Rollout) models.Rollout {
+// DescribeRollout returns a rollout as users see it.
+func (t *Timetable) DescribeRollout(ro *Rollout) models.Rollout {
 	return models.Rollout{
 		ChangeID: ro.ChangeID, Title: ro.Change.Title, Kind: ro.Kind, State: ro.State, By: ro.StartedBy,
 		StartedAt: ro.StartedAt.Time(), DueAt: ro.DueAt.Time(), Staged: ro.Staged, Audience: ro.Audience,
 		PromoteAfterSeconds: ro.PromoteAfterSeconds, Reason: ro.Reason.Message(),
-		Held: d.IsHeld() && ro.State == models.RolloutActive,
+		Held: t.IsHeld() && ro.State == models.RolloutActive,
 	}
 }
 
-func (r *Replica) loadTimetable(tx *gorm.DB) (d Timetable, err error) {
+func (r *Replica) loadTimetable(tx *gorm.DB) (t Timetable, err error) {
 	records, changes, err := store.Rollouts(tx)
 	if err != nil {
-		return d, err
+		return t, err
 	}
 	c := Call{r: r, DB: tx}
 	for _, record := range records {
 		ro := &Rollout{Rollout: record, Change: changes[record.ChangeID]}
 		if ro.Change == nil {
-			return d, errIncomplete
+			return t, errIncomplete
 		}
 		if ro.Earlier, err = c.loadEarlierStages(ro.Change); err != nil {
-			return d, err
+			return t, err
 		}
-		d.Rollouts = append(d.Rollouts, ro)
+		t.Rollouts = append(t.Rollouts, ro)
 		if ro.HasRouters() {
 			edits, err := c.EditsOf(ro.Change)
 			if err != nil {
-				return d, err
+				return t, err
 			}
-			d.Canaries = append(d.Canaries, newCanary(ro, edits))
+			t.Canaries = append(t.Canaries, newCanary(ro, edits))
 		}
 	}
-	if d.Hold, err = store.FindHold(tx); err != nil {
-		return d, err
+	if t.Hold, err = store.FindHold(tx); err != nil {
+		return t, err
 	}
-	d.Freezes, err = store.Freezes(tx)
-	return d, err
+	t.Freezes, err = store.Freezes(tx)
+	return t, err
 }
 
-// TimetableChanged makes every replica load rollouts, freeze windows and the hold again.
-func (w *Writer) TimetableChanged() { w.Next.DeliveryStamp = store.NewStamp() }
-
 // RolloutOf returns a change's rollout, or nil.
-func (d *Timetable) RolloutOf(change int64) *Rollout {
-	if at := slices.IndexFunc(d.Rollouts, func(ro *Rollout) bool { return ro.ChangeID == change }); at >= 0 {
-		return d.Rollouts[at]
+func (t *Timetable) RolloutOf(change int64) *Rollout {
+	if at := slices.IndexFunc(t.Rollouts, func(ro *Rollout) bool { return ro.ChangeID == change }); at >= 0 {
+		return t.Rollouts[at]
 	}
 	return nil
 }
 
 // RunningCanary returns a change's rollout if some routers get the change through it, or else nil.
-func (d *Timetable) RunningCanary(change int64) *Rollout {
-	if ro := d.RolloutOf(change); ro.HasRouters() {
+func (t *Timetable) RunningCanary(change int64) *Rollout {
+	if ro := t.RolloutOf(change); ro.HasRouters() {
 		return ro
 	}
 	return nil

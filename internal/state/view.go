@@ -2,7 +2,7 @@ package state
 
 import (
 	"context"
-	"errors"
+	"fmt"
 	"slices"
 
 	"gorm.io/gorm"
@@ -20,7 +20,7 @@ type View struct {
 	Endpoints []models.Endpoint // with their secrets
 	Catalog   *catalog.Catalog
 	Timetable
-	// Stamp and cursor are those of the catalog's release.
+	// Stamp and Cursor are those of the catalog's release.
 	Stamp  string
 	Cursor models.Cursor
 	// replaced is closed when a newer view takes over.
@@ -50,116 +50,53 @@ func (r *Replica) refresh(ctx context.Context) error {
 }
 
 // catchUp replaces the view with the one at state, which tx sees. The caller holds r.advancing.
-func (r *Replica) catchUp(tx *gorm.DB, state store.State) (err error) {
+func (r *Replica) catchUp(tx *gorm.DB, state store.State) error {
 	current := r.view.Load()
-	if r.isAt(current, state) || r.installPending(state) {
+	if r.isAt(current, state) {
 		return nil
 	}
+	if installed := r.installPending(state); installed {
+		return nil
+	}
+	next, err := r.withState(tx, current, state)
+	if err != nil {
+		return err
+	}
+	if state.ReleaseStamp == current.Stamp || r.tables.Load() == nil {
+		r.install(next, nil)
+		return nil
+	}
+	releases, err := releasesSince(tx, current, state)
+	if err != nil {
+		return fmt.Errorf("read the releases since revision %d: %w", current.Catalog.Revision, err)
+	}
+	if releases == nil {
+		if err := r.reload(tx, next); err != nil {
+			return fmt.Errorf("load revision %d: %w", state.Revision, err)
+		}
+	}
+	r.install(next, releases)
+	return nil
+}
+
+// withState returns a copy of a view at another state, with all but the catalog brought up to it.
+func (r *Replica) withState(tx *gorm.DB, current *View, state store.State) (_ *View, err error) {
 	next := *current
 	next.State = state
 	if state.AccessStamp != current.State.AccessStamp {
-		if err := next.loadAccess(tx); err != nil {
-			return err
+		if next.Directory, err = auth.Load(tx); err != nil {
+			return nil, fmt.Errorf("load users, teams and tokens: %w", err)
+		}
+		if next.Endpoints, err = store.Endpoints(tx); err != nil {
+			return nil, fmt.Errorf("load the endpoints: %w", err)
 		}
 	}
 	if state.DeliveryStamp != current.State.DeliveryStamp {
 		if next.Timetable, err = r.loadTimetable(tx); err != nil {
-			return err
+			return nil, fmt.Errorf("load rollouts and freezes: %w", err)
 		}
 	}
-	var releases []Released
-	if state.ReleaseStamp != current.Stamp && r.tables.Load() != nil {
-		if releases, err = releasesSince(tx, current, state); err == nil && releases == nil {
-			err = r.reload(tx, &next)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	r.install(&next, releases)
-	return nil
-}
-
-// loadAccess reads what the state's AccessStamp stands for.
-func (v *View) loadAccess(tx *gorm.DB) (err error) {
-	if v.Directory, err = auth.Load(tx); err == nil {
-		v.Endpoints, err = store.Endpoints(tx)
-	}
-	return err
-}
-
-// maxCatchUp is the number of missed releases beyond which loading afresh is quicker.
-const maxCatchUp = 1000
-
-// releasesSince returns nil if the database's history does not continue the view's.
-func releasesSince(tx *gorm.DB, v *View, state store.State) ([]Released, error) {
-	missed := state.Revision - v.Catalog.Revision
-	if missed <= 0 || missed > maxCatchUp || v.Catalog.Revision == 0 && missed > 1 {
-		return nil, nil
-	}
-	records, err := store.ReleasesFrom(tx, v.Catalog.Revision, int(missed)+1)
-	if err != nil {
-		return nil, err
-	}
-	if v.Catalog.Revision > 0 {
-		if len(records) == 0 || records[0].Stamp != v.Stamp {
-			return nil, nil
-		}
-		records = records[1:]
-	}
-	if int64(len(records)) != missed {
-		return nil, errIncomplete
-	}
-	return withEdits(tx, records, v.Cursor.Digest)
-}
-
-// withEdits reads the edits of consecutive releases, which start from a state with that digest.
-func withEdits(tx *gorm.DB, records []store.Release, digest models.Digest) (releases []Released, err error) {
-	releases = make([]Released, len(records))
-	for i := range records {
-		releases[i].Release = records[i]
-		if releases[i].Edits, err = store.ReleaseEdits(tx, records[i].Revision); err != nil {
-			return nil, err
-		}
-		if digest += DigestChange(releases[i].Edits); digest != records[i].Cursor().Digest {
-			return nil, errIncomplete
-		}
-	}
-	return releases, nil
-}
-
-// errIncomplete keeps half a catalog from routers while a dump is being loaded.
-var errIncomplete = errors.New("the stored history does not add up to its digest; if a restore is under way, featreg will carry on when it ends")
-
-// reload fills v with the catalog at its state.
-func (r *Replica) reload(tx *gorm.DB, v *View) error {
-	v.Catalog, v.Stamp, v.Cursor = catalog.Empty(r.config.Assumptions), v.State.ReleaseStamp, models.Cursor{}
-	if v.State.Revision == 0 {
-		return nil
-	}
-	release, err := store.FindRelease(tx, v.State.Revision)
-	if err != nil {
-		return err
-	}
-	edits, err := store.LatestItems(tx)
-	if err != nil {
-		return err
-	}
-	if release == nil || release.Stamp != v.Stamp || release.Cursor().Digest != DigestChange(edits) {
-		return errIncomplete
-	}
-	v.Catalog, v.Cursor = v.Catalog.Apply(release.Revision, edits), release.Cursor()
-	return nil
-}
-
-// DigestChange is what edits add to a catalog's digest.
-func DigestChange(edits []models.Edit) (change models.Digest) {
-	for _, edit := range edits {
-		if edit.TouchesRow() {
-			change += edit.After.Digest() - edit.Before.Digest()
-		}
-	}
-	return change
+	return &next, nil
 }
 
 // install applies releases to next, and makes it the view. The caller holds r.advancing.
@@ -176,6 +113,7 @@ func (r *Replica) install(next *View, releases []Released) {
 	close(previous.replaced)
 }
 
+// FindEndpoint returns an endpoint with its secrets.
 func (v *View) FindEndpoint(id int64) (endpoint models.Endpoint, found bool) {
 	at := slices.IndexFunc(v.Endpoints, func(e models.Endpoint) bool { return e.ID == id })
 	if at < 0 {
