@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
+	"fmt"
 	"time"
 
 	"gorm.io/gorm"
@@ -33,7 +34,7 @@ type Credential struct {
 	UserName  string
 	Label     string
 	CreatedAt database.Millis `gorm:"autoCreateTime:false"`
-	ExpiresAt database.Millis // 0 is never
+	ExpiresAt database.Millis // 0 if it never expires
 }
 
 // TableName tells gorm where credentials are stored.
@@ -45,37 +46,65 @@ func Hash(secret string) string {
 	return hex.EncodeToString(sum[:])
 }
 
-// Expired reports whether the credential's time is up.
-func (c *Credential) Expired(now time.Time) bool {
+func (c *Credential) expired(now time.Time) bool {
 	return c.ExpiresAt != 0 && database.MillisOf(now) >= c.ExpiresAt
 }
 
 // Token describes the credential as an API token.
 func (c *Credential) Token() models.Token {
-	return models.Token{ID: c.ID, User: c.UserName, Label: c.Label, CreatedAt: c.CreatedAt.Time(), ExpiresAt: c.ExpiresAt.Time()}
+	return models.Token{
+		ID:        c.ID,
+		User:      c.UserName,
+		Label:     c.Label,
+		CreatedAt: c.CreatedAt.Time(),
+		ExpiresAt: c.ExpiresAt.Time(),
+	}
 }
 
 // Issue stores the credential under a new secret, and returns that. It also clears away
 // expired sessions and links. Expired tokens stay, so that their owners can see why they fail.
 func (c *Credential) Issue(tx *gorm.DB) (string, error) {
-	err := tx.Where("purpose <> ? AND expires_at <= ?", PurposeToken, c.CreatedAt).Delete(&Credential{}).Error
-	if err != nil {
-		return "", err
+	expired := tx.Where("purpose <> ? AND expires_at <= ?", PurposeToken, c.CreatedAt)
+	if err := expired.Delete(&Credential{}).Error; err != nil {
+		return "", fmt.Errorf("clear away expired sessions: %w", err)
 	}
 	secret := secretPrefix + rand.Text()
 	c.Hash = Hash(secret)
-	return secret, tx.Create(c).Error
+	if err := tx.Create(c).Error; err != nil {
+		return "", fmt.Errorf("store a %s credential: %w", c.Purpose, err)
+	}
+	return secret, nil
 }
 
 // FindCredential returns the unexpired credential with that hash, or nil.
 func FindCredential(tx *gorm.DB, purpose Purpose, hash string, now time.Time) (*Credential, error) {
 	var found []Credential
-	err := tx.Where("hash = ? AND purpose = ?", hash, purpose).Find(&found).Error
-	if err != nil || len(found) == 0 || found[0].Expired(now) {
-		return nil, err
+	if err := tx.Where("hash = ? AND purpose = ?", hash, purpose).Find(&found).Error; err != nil {
+		return nil, fmt.Errorf("look up a %s credential: %w", purpose, err)
+	}
+	if len(found) == 0 || found[0].expired(now) {
+		return nil, nil
 	}
 	return &found[0], nil
 }
 
-// Revoke deletes the credentials that match each field of like that is set.
-func Revoke(tx *gorm.DB, like Credential) error { return tx.Where(&like).Delete(&Credential{}).Error }
+// Revoke deletes the credentials that agree with the filter in each field that it sets.
+func Revoke(tx *gorm.DB, filter Credential) error {
+	if err := tx.Where(&filter).Delete(&Credential{}).Error; err != nil {
+		return fmt.Errorf("revoke credentials: %w", err)
+	}
+	return nil
+}
+
+// loadTokens returns all API tokens, by hash.
+func loadTokens(tx *gorm.DB) (map[string]*Credential, error) {
+	var records []Credential
+	if err := tx.Where("purpose = ?", PurposeToken).Find(&records).Error; err != nil {
+		return nil, fmt.Errorf("read the tokens: %w", err)
+	}
+	tokens := make(map[string]*Credential, len(records))
+	for i := range records {
+		tokens[records[i].Hash] = &records[i]
+	}
+	return tokens, nil
+}

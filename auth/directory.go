@@ -6,6 +6,7 @@
 package auth
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"time"
@@ -25,38 +26,24 @@ type Directory struct {
 
 // Load reads the directory.
 func Load(tx *gorm.DB) (*Directory, error) {
-	var users []userRecord
-	var teams []teamRecord
-	var tokens []Credential
-	if err := tx.Find(&users).Error; err != nil {
+	users, err := loadUsers(tx)
+	if err != nil {
 		return nil, err
 	}
-	if err := tx.Find(&teams).Error; err != nil {
+	teams, err := loadTeams(tx)
+	if err != nil {
 		return nil, err
 	}
-	if err := tx.Where("purpose = ?", PurposeToken).Find(&tokens).Error; err != nil {
+	tokens, err := loadTokens(tx)
+	if err != nil {
 		return nil, err
 	}
-	d := &Directory{
-		users:  make(map[string]*models.User, len(users)),
-		teams:  map[string]models.Team{models.DefaultTeam: newTeam(models.DefaultTeam)},
-		tokens: make(map[string]*Credential, len(tokens)),
-	}
-	for i := range users {
-		d.users[users[i].Name] = users[i].user()
-	}
-	if err := addGroupRoles(tx, d.users); err != nil {
-		return nil, err
-	}
-	for _, team := range teams {
-		d.teams[team.Name] = models.Team(team)
-	}
-	for i := range tokens {
-		d.tokens[tokens[i].Hash] = &tokens[i]
-	}
-	var err error
+	d := &Directory{users: users, teams: teams, tokens: tokens}
 	d.policy, err = newPolicy(d.Users())
-	return d, err
+	if err != nil {
+		return nil, err
+	}
+	return d, nil
 }
 
 // User returns a user by handle, or nil. Callers must not modify it.
@@ -96,18 +83,21 @@ func (d *Directory) Tokens(user string) []models.Token {
 			tokens = append(tokens, credential.Token())
 		}
 	}
-	slices.SortFunc(tokens, func(a, b models.Token) int { return int(a.ID - b.ID) })
+	slices.SortFunc(tokens, func(a, b models.Token) int { return cmp.Compare(a.ID, b.ID) })
 	return tokens
 }
 
 // TokenHolder returns the user of the API token with that [Hash], or nil unless it is valid now.
 func (d *Directory) TokenHolder(hash string, now time.Time) *models.User {
-	if token := d.tokens[hash]; token != nil && !token.Expired(now) {
-		if user := d.users[token.UserName]; user != nil && !user.Disabled {
-			return user
-		}
+	token := d.tokens[hash]
+	if token == nil || token.expired(now) {
+		return nil
 	}
-	return nil
+	user := d.users[token.UserName]
+	if user == nil || user.Disabled {
+		return nil
+	}
+	return user
 }
 
 // TokenExpiry returns when the API token with that [Hash] expires, or the zero time.
@@ -121,7 +111,10 @@ func (d *Directory) TokenExpiry(hash string) time.Time {
 // Can reports whether a user may do something within a scope.
 func (d *Directory) Can(name string, action Action, scope Scope) bool {
 	user := d.users[name]
-	if user == nil || user.Disabled || user.Service && action == Review {
+	if user == nil || user.Disabled {
+		return false
+	}
+	if user.Service && action == Review { // only people approve
 		return false
 	}
 	return d.policy.allows(name, action, scope)

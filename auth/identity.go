@@ -1,6 +1,7 @@
 package auth
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -32,17 +33,23 @@ func (p Provider) Account(id string) Account { return Account(string(p) + ":" + 
 // Provider returns where the account is, or "" if it is not well formed.
 func (a Account) Provider() Provider {
 	name, id, _ := strings.Cut(string(a), ":")
-	if provider := Provider(name); id != "" && len(a) <= maxAccountBytes && (provider == OIDC || provider == LDAP) {
-		return provider
+	if id == "" || len(a) > maxAccountBytes {
+		return ""
 	}
-	return ""
+	provider := Provider(name)
+	if provider != OIDC && provider != LDAP {
+		return ""
+	}
+	return provider
 }
 
 // Person is someone as a provider describes them.
 type Person struct {
-	Account                  Account
-	Name, DisplayName, Email string
-	// Login is the name by which LDAP found them, and can again.
+	Account     Account
+	Name        string
+	DisplayName string
+	Email       string
+	// Login is the name by which LDAP found them, and by which it is asked about them later.
 	Login string
 	// Roles are what their groups give them.
 	Roles []models.Grant
@@ -68,25 +75,58 @@ type Identity struct {
 func (Identity) TableName() string { return "featreg_identities" }
 
 // Save adds or updates the identity. Teams that its roles name are created.
-func (id *Identity) Save(tx *gorm.DB) (err error) {
-	if id.Roles, err = settleGrants(tx, id.Roles); err != nil {
+func (id *Identity) Save(tx *gorm.DB) error {
+	roles, err := prepareRoles(tx, id.Roles)
+	if err != nil {
 		return err
 	}
-	return tx.Clauses(clause.OnConflict{UpdateAll: true}).Create(id).Error
+	id.Roles = roles
+	if err := tx.Clauses(clause.OnConflict{UpdateAll: true}).Create(id).Error; err != nil {
+		return fmt.Errorf("save the account %s: %w", id.Account, err)
+	}
+	return nil
 }
 
-// Identities lists those that match each field of like that is set.
-func Identities(tx *gorm.DB, like Identity) (found []Identity, err error) {
-	err = tx.Where(&like).Order("account").Find(&found).Error
-	return found, err
+// Delete removes the identity, and with it the roles that it gave.
+func (id *Identity) Delete(tx *gorm.DB) error {
+	if err := tx.Delete(id).Error; err != nil {
+		return fmt.Errorf("delete the account %s: %w", id.Account, err)
+	}
+	return nil
 }
 
+// Identities lists those that agree with the filter in each field that it sets.
+func Identities(tx *gorm.DB, filter Identity) ([]Identity, error) {
+	var found []Identity
+	if err := tx.Where(&filter).Order("account").Find(&found).Error; err != nil {
+		return nil, fmt.Errorf("read the providers' accounts: %w", err)
+	}
+	return found, nil
+}
+
+// FindIdentity returns the identity of an account, or nil if it is tied to no user.
+func FindIdentity(tx *gorm.DB, account Account) (*Identity, error) {
+	found, err := Identities(tx, Identity{Account: account})
+	if err != nil || len(found) == 0 {
+		return nil, err
+	}
+	return &found[0], nil
+}
+
+// addGroupRoles gives each user the roles of all their accounts.
 func addGroupRoles(tx *gorm.DB, users map[string]*models.User) error {
 	identities, err := Identities(tx, Identity{})
-	for _, id := range identities {
-		if user := users[id.UserName]; user != nil {
-			user.GroupRoles = slices.Compact(slices.Sorted(slices.Values(append(user.GroupRoles, id.Roles...))))
-		}
+	if err != nil {
+		return err
 	}
-	return err
+	for _, id := range identities {
+		user := users[id.UserName]
+		if user == nil {
+			continue
+		}
+		user.GroupRoles = append(user.GroupRoles, id.Roles...)
+		slices.Sort(user.GroupRoles)
+		user.GroupRoles = slices.Compact(user.GroupRoles)
+	}
+	return nil
 }

@@ -31,13 +31,17 @@ func hashCost() *argon2id.Params {
 // SetPassword checks and stores a user's new password.
 func SetPassword(tx *gorm.DB, name, password string) error {
 	if chars := utf8.RuneCountInString(password); chars < MinPasswordChars || chars > maxPasswordChars {
-		return models.RefuseField("password", "a password needs from %s to %s characters", MinPasswordChars, maxPasswordChars)
+		return models.RefuseField("password",
+			"a password needs from %s to %s characters", MinPasswordChars, maxPasswordChars)
 	}
 	hash, err := argon2id.CreateHash(password, hashCost())
 	if err != nil {
 		return fmt.Errorf("hash the password: %w", err)
 	}
-	return tx.Model(&userRecord{Name: name}).Update("password_hash", hash).Error
+	if err := tx.Model(&userRecord{Name: name}).Update("password_hash", hash).Error; err != nil {
+		return fmt.Errorf("store the password of %s: %w", name, err)
+	}
+	return nil
 }
 
 // PasswordHash is what is stored of a password. It is new each time that a password is set.

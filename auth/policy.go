@@ -1,6 +1,7 @@
 package auth
 
 import (
+	"fmt"
 	"sync"
 
 	"github.com/casbin/casbin/v2"
@@ -81,20 +82,12 @@ type question struct {
 func subject(user string) string { return "user:" + user }
 
 func newPolicy(users []models.User) (*policy, error) {
-	definition, err := model.NewModelFromString(casbinModel)
+	enforcer, err := newEnforcer()
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("set up casbin: %w", err)
 	}
-	p := &policy{scopes: map[Scope]bool{Anywhere: true}}
-	if p.enforcer, err = casbin.NewEnforcer(definition); err != nil {
-		return nil, err
-	}
-	var rules, grants [][]string
-	for role, actions := range permissions() {
-		for _, action := range actions {
-			rules = append(rules, []string{string(role), string(action)})
-		}
-	}
+	scopes := map[Scope]bool{Anywhere: true}
+	var grants [][]string
 	for _, user := range users {
 		for _, grant := range user.AllRoles() {
 			role, team := grant.Split()
@@ -102,31 +95,56 @@ func newPolicy(users []models.User) (*policy, error) {
 			if team != "" {
 				scope = In(team)
 			}
-			p.scopes[scope] = true
+			scopes[scope] = true
 			grants = append(grants,
 				[]string{subject(user.Name), string(role), string(scope)},
 				[]string{subject(user.Name), string(role), string(Anywhere)})
 		}
 	}
-	if _, err := p.enforcer.AddPolicies(rules); err != nil {
+	if _, err := enforcer.AddGroupingPoliciesEx(grants); err != nil {
+		return nil, fmt.Errorf("give casbin the users' roles: %w", err)
+	}
+	return &policy{scopes: scopes, enforcer: enforcer}, nil
+}
+
+// newEnforcer knows what each role permits, and not yet who holds one.
+func newEnforcer() (*casbin.Enforcer, error) {
+	definition, err := model.NewModelFromString(casbinModel)
+	if err != nil {
 		return nil, err
 	}
-	_, err = p.enforcer.AddGroupingPoliciesEx(grants)
-	return p, err
+	enforcer, err := casbin.NewEnforcer(definition)
+	if err != nil {
+		return nil, err
+	}
+	var rules [][]string
+	for role, actions := range permissions() {
+		for _, action := range actions {
+			rules = append(rules, []string{string(role), string(action)})
+		}
+	}
+	if _, err := enforcer.AddPolicies(rules); err != nil {
+		return nil, err
+	}
+	return enforcer, nil
 }
 
 func (p *policy) allows(user string, action Action, scope Scope) bool {
 	if !p.scopes[scope] {
-		scope = Everywhere // the same answer, and made-up teams cannot grow the cache
+		// In a team where nobody holds a role, only roles in all teams count. Asking about
+		// those keeps made-up teams from growing the cache.
+		scope = Everywhere
 	}
-	asked := question{user, action, scope}
+	asked := question{user: user, action: action, scope: scope}
 	if answer, known := p.answers.Load(asked); known {
-		return answer == true
+		return answer.(bool)
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	allowed, err := p.enforcer.Enforce(subject(user), string(scope), string(action))
-	allowed = allowed && err == nil
+	if err != nil {
+		return false
+	}
 	p.answers.Store(asked, allowed)
 	return allowed
 }

@@ -1,6 +1,8 @@
 package auth
 
 import (
+	"fmt"
+
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
 
@@ -20,13 +22,29 @@ func (teamRecord) TableName() string { return "featreg_teams" }
 
 func newTeam(name string) models.Team { return models.Team{Name: name, Policy: models.DefaultPolicy()} }
 
+// loadTeams returns all teams by name. The default team is always among them.
+func loadTeams(tx *gorm.DB) (map[string]models.Team, error) {
+	var records []teamRecord
+	if err := tx.Find(&records).Error; err != nil {
+		return nil, fmt.Errorf("read the teams: %w", err)
+	}
+	teams := map[string]models.Team{models.DefaultTeam: newTeam(models.DefaultTeam)}
+	for _, record := range records {
+		teams[record.Name] = models.Team(record)
+	}
+	return teams, nil
+}
+
 // EnsureTeams creates those of the teams that do not exist.
 func EnsureTeams(tx *gorm.DB, names []string) error {
 	records := make([]teamRecord, len(names))
 	for i, name := range names {
 		records[i] = teamRecord(newTeam(name))
 	}
-	return tx.Clauses(clause.OnConflict{DoNothing: true}).CreateInBatches(records, 50).Error
+	if err := tx.Clauses(clause.OnConflict{DoNothing: true}).CreateInBatches(records, 50).Error; err != nil {
+		return fmt.Errorf("create teams: %w", err)
+	}
+	return nil
 }
 
 // SaveTeam checks a team, and adds or updates it.
@@ -38,11 +56,20 @@ func SaveTeam(tx *gorm.DB, team models.Team) error {
 		return models.RefuseField("policy.approvals", "a change needs from 1 to %s approvals", maxApprovals)
 	}
 	if n := team.Policy.RiskyApprovals; n < team.Policy.Approvals || n > maxApprovals {
-		return models.RefuseField("policy.risky_approvals", "deletes and key changes need from %s to %s approvals", team.Policy.Approvals, maxApprovals)
+		return models.RefuseField("policy.risky_approvals",
+			"deletes and key changes need from %s to %s approvals", team.Policy.Approvals, maxApprovals)
 	}
 	record := teamRecord(team)
-	return tx.Clauses(clause.OnConflict{UpdateAll: true}).Create(&record).Error
+	if err := tx.Clauses(clause.OnConflict{UpdateAll: true}).Create(&record).Error; err != nil {
+		return fmt.Errorf("save the team %s: %w", team.Name, err)
+	}
+	return nil
 }
 
 // DeleteTeam removes a team.
-func DeleteTeam(tx *gorm.DB, name string) error { return tx.Delete(&teamRecord{Name: name}).Error }
+func DeleteTeam(tx *gorm.DB, name string) error {
+	if err := tx.Delete(&teamRecord{Name: name}).Error; err != nil {
+		return fmt.Errorf("delete the team %s: %w", name, err)
+	}
+	return nil
+}

@@ -17,29 +17,40 @@ const (
 	failuresPerName    = 50
 	failuresPerAddress = 100
 
-	// sweepAbove is the number of counters at which old ones are cleared away.
-	sweepAbove = 10_000
+	// With more than sweepAbove counters, expired ones are cleared away once in each sweepInterval.
+	sweepAbove    = 10_000
+	sweepInterval = time.Minute
 	// maxCounters take about 20 MiB.
 	maxCounters = 100_000
+	// keptCounters is how many stay when there are too many.
+	keptCounters = maxCounters * 3 / 4
 )
 
 // Throttle limits password guesses on one replica. The zero Throttle is ready for use.
 type Throttle struct {
 	mu       sync.Mutex
 	counters map[guesser]counter
-	swept    time.Time
+	sweptAt  time.Time
 }
 
+// guesser is what failures are counted for. Either field may be [anyone].
 type guesser struct{ name, address string }
+
+const anyone = "*"
 
 type counter struct {
 	failures int
 	since    time.Time
 }
 
+func (c counter) expired(now time.Time) bool { return now.Sub(c.since) >= ThrottleWindow }
+
+// limitsOn returns how many failures each of an attempt's three counters allows.
 func limitsOn(name, address string) map[guesser]int {
 	return map[guesser]int{
-		{name, address}: failuresPerPair, {name, "*"}: failuresPerName, {"*", address}: failuresPerAddress,
+		{name: name, address: address}:   failuresPerPair,
+		{name: name, address: anyone}:    failuresPerName,
+		{name: anyone, address: address}: failuresPerAddress,
 	}
 }
 
@@ -48,25 +59,17 @@ func limitsOn(name, address string) map[guesser]int {
 func (t *Throttle) Allow(name, address string, now time.Time) bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	stale := func(_ guesser, c counter) bool { return now.Sub(c.since) >= ThrottleWindow }
-	if t.counters == nil {
-		t.counters = map[guesser]counter{}
-	} else if len(t.counters) > sweepAbove && now.Sub(t.swept) > time.Minute {
-		maps.DeleteFunc(t.counters, stale)
-		t.swept = now
-	}
-	if len(t.counters) >= maxCounters {
-		t.forgetSlightest()
-	}
-	limits := limitsOn(strings.Clone(name), strings.Clone(address)) // or a counter would keep a whole request
+	t.makeRoom(now)
+	// Without the copies, a counter would keep in memory the whole request that the strings are part of.
+	limits := limitsOn(strings.Clone(name), strings.Clone(address))
 	for who, limit := range limits {
-		if c := t.counters[who]; !stale(who, c) && c.failures >= limit {
+		if c := t.counters[who]; !c.expired(now) && c.failures >= limit {
 			return false
 		}
 	}
 	for who := range limits {
 		c := t.counters[who]
-		if stale(who, c) {
+		if c.expired(now) {
 			c = counter{since: now}
 		}
 		c.failures++
@@ -75,21 +78,38 @@ func (t *Throttle) Allow(name, address string, now time.Time) bool {
 	return true
 }
 
-// forgetSlightest drops a quarter of the counters, those with the fewest failures. So a flood of
-// names and addresses neither lifts a lock-out nor causes one.
-func (t *Throttle) forgetSlightest() {
+func (t *Throttle) makeRoom(now time.Time) {
+	if t.counters == nil {
+		t.counters = map[guesser]counter{}
+	}
+	if len(t.counters) > sweepAbove && now.Sub(t.sweptAt) > sweepInterval {
+		maps.DeleteFunc(t.counters, func(_ guesser, c counter) bool { return c.expired(now) })
+		t.sweptAt = now
+	}
+	if len(t.counters) >= maxCounters {
+		t.keepMostFailed()
+	}
+}
+
+// keepMostFailed drops the counters with the fewest failures. So a flood of names and addresses
+// neither lifts a lock-out nor causes one.
+//
+// It makes a new map. Deleting would empty some parts of the old one while the others kept
+// growing, and a map never gives memory back.
+func (t *Throttle) keepMostFailed() {
 	byFailures := map[int][]guesser{}
 	for who, c := range t.counters {
 		byFailures[c.failures] = append(byFailures[c.failures], who)
 	}
-	for _, failures := range slices.Sorted(maps.Keys(byFailures)) {
+	kept := make(map[guesser]counter, maxCounters)
+	for _, failures := range slices.Backward(slices.Sorted(maps.Keys(byFailures))) {
 		for _, who := range byFailures[failures] {
-			if len(t.counters) <= maxCounters-maxCounters/4 {
-				return
+			if len(kept) < keptCounters {
+				kept[who] = t.counters[who]
 			}
-			delete(t.counters, who)
 		}
 	}
+	t.counters = kept
 }
 
 // Forgive takes back an allowed attempt that turned out right.
@@ -101,5 +121,5 @@ func (t *Throttle) Forgive(name, address string) {
 		c.failures--
 		t.counters[who] = c
 	}
-	delete(t.counters, guesser{name, address})
+	delete(t.counters, guesser{name: name, address: address})
 }
