@@ -105,7 +105,8 @@ func (o *OIDC) Finish(ctx context.Context, attempt Attempt, query url.Values) (a
 			"this sign-in is too old, or began in another browser or tab; try again")
 	}
 	if code := query.Get("error"); code != "" {
-		reason := o.quote(errorText(code, query.Get("error_description")))
+		// The browser can choose these words, so masking the client secret in them would confirm a guess at it.
+		reason := oneShortLine(errorText(code, query.Get("error_description")))
 		return auth.Person{}, models.Refuse(models.Unauthenticated, "the provider refused the sign-in: %s", reason)
 	}
 
@@ -211,17 +212,34 @@ func errorText(code, description string) string {
 	return code + ": " + description
 }
 
-// quote makes a provider's words fit to show and to log: one short line, with the client secret and the
+// quote makes a provider's answer fit to show and to log: one short line, with the client secret and the
 // other given secrets masked. Providers repeat what they refuse, also in the form in which it was sent.
 func (o *OIDC) quote(text string, secrets ...string) string {
-	basicAuth := url.QueryEscape(o.config.ClientID) + ":" + url.QueryEscape(o.config.ClientSecret)
 	// The client secret goes first. A browser chooses the code, and masking that could break the secret up.
-	ours := []string{base64.StdEncoding.EncodeToString([]byte(basicAuth)), o.config.ClientSecret}
-	for _, secret := range append(ours, secrets...) {
+	text = o.maskClientSecret(text)
+	for _, secret := range secrets {
+		// A code that holds a right guess at the client secret must be masked just as one with a wrong guess.
+		text = maskAll(text, o.maskClientSecret(secret), o.maskClientSecret(url.QueryEscape(secret)))
+	}
+	return oneShortLine(text)
+}
+
+func (o *OIDC) maskClientSecret(text string) string {
+	secret := o.config.ClientSecret
+	basicAuth := url.QueryEscape(o.config.ClientID) + ":" + url.QueryEscape(secret)
+	return maskAll(text, base64.StdEncoding.EncodeToString([]byte(basicAuth)), secret, url.QueryEscape(secret))
+}
+
+func maskAll(text string, secrets ...string) string {
+	for _, secret := range secrets {
 		if secret != "" {
-			text = strings.NewReplacer(secret, models.Mask, url.QueryEscape(secret), models.Mask).Replace(text)
+			text = strings.ReplaceAll(text, secret, models.Mask)
 		}
 	}
-	oneLine := strings.Join(strings.Fields(strings.ToValidUTF8(text, "�")), " ")
-	return models.Clip(oneLine, maxReasonChars)
+	return text
+}
+
+func oneShortLine(text string) string {
+	words := strings.Fields(strings.ToValidUTF8(text, "�"))
+	return models.Clip(strings.Join(words, " "), maxReasonChars)
 }
