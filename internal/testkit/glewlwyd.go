@@ -70,6 +70,7 @@ func Glewlwyd(t testing.TB, redirectURI string) *GlewlwydServer {
 	config := filepath.Join(t.TempDir(), "glewlwyd.conf")
 	check(t, os.WriteFile(config, fmt.Appendf(nil, glewlwydConfig, port, root, glewlwydDatabase(t, root)), 0o600))
 	Background(t, exec.Command(program, "--config-file", config)).Await("Glewlwyd started")
+	awaitListener(t, "127.0.0.1:"+port) // it says that it has started a moment before it listens
 
 	jar, err := cookiejar.New(nil)
 	check(t, err)

@@ -2,7 +2,6 @@ package testkit
 
 import (
 	"fmt"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -29,11 +28,5 @@ func Nginx(t testing.TB, address string, certificate Certificate, locations stri
 	config := filepath.Join(dir, "nginx.conf")
 	check(t, os.WriteFile(config, fmt.Appendf(nil, nginxConfig, address, certificate.File, certificate.KeyFile, locations), 0o600))
 	Background(t, exec.Command(Program(t, "nginx", "/usr/sbin/nginx"), "-p", dir, "-c", config, "-e", "stderr"))
-	Eventually(t, func() error {
-		conn, err := net.Dial("tcp", address)
-		if err != nil {
-			return err
-		}
-		return conn.Close()
-	})
+	awaitListener(t, address)
 }

@@ -33,3 +33,15 @@ func FreePort(t testing.TB) string {
 	t.Fatal("no loopback port is free")
 	return ""
 }
+
+// awaitListener waits until a program accepts connections at an address.
+func awaitListener(t testing.TB, address string) {
+	t.Helper()
+	Eventually(t, func() error {
+		conn, err := net.Dial("tcp", address)
+		if err != nil {
+			return err
+		}
+		return conn.Close()
+	})
+}

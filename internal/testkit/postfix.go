@@ -2,7 +2,6 @@ package testkit
 
 import (
 	"fmt"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -112,13 +111,7 @@ func (s *PostfixServer) start(settings []string) {
 			s.t.Logf("Postfix's log:\n%s", s.Log())
 		}
 	})
-	Eventually(s.t, func() error {
-		conn, err := net.Dial("tcp", s.Address)
-		if err != nil {
-			return err
-		}
-		return conn.Close()
-	})
+	awaitListener(s.t, s.Address)
 }
 
 func (s *PostfixServer) master() string { return filepath.Join(s.root, "usr/lib/postfix/sbin/master") }
