@@ -31,7 +31,10 @@ func (r *Router) locate(ctx context.Context, s *source) (location models.Locatio
 	if s.fault != nil {
 		return location
 	}
-	// A source whose client cannot be opened reaches nothing. A read of it says why.
+	// A source whose client cannot be opened has no servers, and a read of it says why. Its table is still known.
+	if keyPrefix := r.clients.types[s.sourceType.Number].KeyPrefix; keyPrefix != nil {
+		location.Prefix = keyPrefix(s.Source)
+	}
 	_ = r.clients.use(s, func(client store.Client) error {
 		if locator, ok := client.(store.Locator); ok {
 			location = locator.Locate(ctx, s.Source)

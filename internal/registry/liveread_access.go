@@ -52,6 +52,9 @@ func (l *liveRead) mayReach(chain models.Chain, ids []string) error {
 	reviewed := l.isReviewed(chain)
 	for _, id := range ids {
 		prefix, held := longestPrefix(holders, location.Prefix+id)
+		if err := l.mayReachUnlocated(location, id, prefix); err != nil {
+			return err
+		}
 		teams := holders[prefix]
 		switch {
 		case reviewed && prefix == location.Prefix:
@@ -65,6 +68,20 @@ func (l *liveRead) mayReach(chain models.Chain, ids []string) error {
 		}
 	}
 	return nil
+}
+
+// mayReachUnlocated guards the tables of published sources whose client file the router cannot open.
+// They could be in any store, so a key in one also takes its team, unless a source that is known
+// to be in the key's store has as long a prefix.
+func (l *liveRead) mayReachUnlocated(location models.Location, id, locatedPrefix string) error {
+	if len(location.Servers) == 0 {
+		return nil
+	}
+	prefix, _ := longestPrefix(l.stores.unlocated, location.Prefix+id)
+	if len(prefix) <= len(locatedPrefix) {
+		return nil
+	}
+	return l.requireOneOf(l.stores.unlocated[prefix])
 }
 
 func longestPrefix(holders map[string][]string, key string) (longest string, found bool) {
@@ -89,6 +106,8 @@ type storeMap struct {
 	locations map[string]models.Location
 	// holdings are the published sources, by server.
 	holdings map[string][]holding
+	// unlocated holds the teams of the published sources that have no known server, by prefix.
+	unlocated map[string][]string
 	// holders remembers what [storeMap.find] worked out, by [sourceKey].
 	holders map[string]map[string][]string
 }
@@ -135,10 +154,18 @@ func (l *liveRead) mapStores(ctx context.Context) (*storeMap, error) {
 	if err != nil {
 		return nil, errRouterNotAsked(err)
 	}
-	stores := &storeMap{locations: locations, holdings: map[string][]holding{}, holders: map[string]map[string][]string{}}
+	stores := &storeMap{
+		locations: locations,
+		holdings:  map[string][]holding{},
+		unlocated: map[string][]string{},
+		holders:   map[string]map[string][]string{},
+	}
 	for entry := range l.Catalog.All(models.Datasource) {
 		location := locations[sourceKey(entry.Item)]
 		held := holding{prefix: location.Prefix, team: entry.Item.Meta.Team}
+		if len(location.Servers) == 0 {
+			stores.unlocated[held.prefix] = withName(stores.unlocated[held.prefix], held.team)
+		}
 		for _, server := range location.Servers {
 			stores.holdings[server] = append(stores.holdings[server], held)
 		}

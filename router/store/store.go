@@ -12,6 +12,8 @@ import (
 type Type struct {
 	Number int64
 	Open   Opener[Client]
+	// KeyPrefix, if set, returns what a source puts before each id, to keep its table apart from others in Redis.
+	KeyPrefix func(Source) string
 	// Close, if set, releases what its clients share.
 	Close func()
 }

@@ -11,7 +11,9 @@ import (
 // keyPrefix keeps a table's keys apart from others in Redis.
 func keyPrefix(tableID int64) string { return fmt.Sprintf("wlist:%d:", tableID) }
 
+func keyPrefixOf(source store.Source) string { return keyPrefix(source.Int(models.KeyTableID)) }
+
 // Locate implements [store.Locator].
 func (c client) Locate(ctx context.Context, source store.Source) models.Location {
-	return models.Location{Servers: store.ServersOf(ctx, c.Driver), Prefix: keyPrefix(source.Int(models.KeyTableID))}
+	return models.Location{Servers: store.ServersOf(ctx, c.Driver), Prefix: keyPrefixOf(source)}
 }

@@ -39,7 +39,9 @@ type Driver interface {
 
 // Type returns the store, on the drivers that open makes.
 func Type(open store.Opener[Driver]) store.Type {
-	return store.Over(models.SourceWList, open, func(driver Driver) store.Client { return client{Driver: driver} })
+	storeType := store.Over(models.SourceWList, open, func(driver Driver) store.Client { return client{Driver: driver} })
+	storeType.KeyPrefix = keyPrefixOf
+	return storeType
 }
 
 type client struct{ Driver }

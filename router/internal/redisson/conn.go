@@ -21,6 +21,9 @@ type Conn struct {
 	dialing singleflight.Group
 	mu      sync.Mutex // keeps a dial that ends after Close from leaving a connection open
 	closed  bool
+
+	naming    singleflight.Group
+	lateNames atomic.Pointer[lateNames] // set while searches for the servers' names run out of time
 }
 
 // Open reads a Redisson file.

@@ -6,11 +6,58 @@ import (
 	"net"
 	"slices"
 	"strings"
+	"time"
 )
 
 // Servers names the database at each of its addresses: by host name and by IP address, and
 // for a cluster at every node, since two files may list different ones.
+const (
+	// namingTimeout bounds the wait for name servers, and for a cluster's list of nodes.
+	namingTimeout = 2 * time.Second
+	// lateNamesLifetime is how long nobody waits again after a search that ran out of time.
+	lateNamesLifetime = time.Minute
+)
+
+// lateNames is what a search for the servers' names had found when it ran out of time.
+type lateNames struct {
+	servers []string
+	at      time.Time
+}
+
+// Servers names the database at each of its addresses: by host name and by IP address, and
+// for a cluster at every node, since two files may list different ones.
+//
+// A live read asks this of every store. So while one does not answer, it is searched for in
+// the background, and callers get what the last search found.
 func (c *Conn) Servers(ctx context.Context) []string {
+	late := c.lateNames.Load()
+	search := c.naming.DoChan("", func() (any, error) { return c.searchInTime(context.WithoutCancel(ctx)), nil })
+	if late != nil && time.Since(late.at) < lateNamesLifetime {
+		return slices.Clone(late.servers)
+	}
+	select {
+	case found := <-search:
+		return slices.Clone(found.Val.([]string))
+	case <-ctx.Done():
+		return c.searchServers(ctx) // which now gives only what the file says
+	}
+}
+
+// searchInTime notes in c.lateNames whether the search ran out of time.
+func (c *Conn) searchInTime(ctx context.Context) []string {
+	ctx, cancel := context.WithTimeout(ctx, namingTimeout)
+	defer cancel()
+	servers := c.searchServers(ctx)
+	switch {
+	case ctx.Err() != nil:
+		c.lateNames.Store(&lateNames{servers: servers, at: time.Now()})
+	case c.option.ForceSingleClient, c.client.Load() != nil: // and not a dial that has just given up
+		c.lateNames.Store(nil)
+	}
+	return servers
+}
+
+func (c *Conn) searchServers(ctx context.Context) []string {
 	var servers []string
 	for _, address := range c.option.InitAddress {
 		servers = append(servers, c.namesOf(ctx, address)...)
