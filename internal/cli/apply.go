@@ -19,7 +19,12 @@ type importFlags struct {
 }
 
 func (f *importFlags) options() models.ImportOptions {
-	return models.ImportOptions{Scope: models.Scope{Team: f.Team, Tag: f.Tag}, Prune: f.Prune, Overwrite: f.Overwrite, Encoding: f.Encoding}
+	return models.ImportOptions{
+		Scope:     models.Scope{Team: f.Team, Tag: f.Tag},
+		Prune:     f.Prune,
+		Overwrite: f.Overwrite,
+		Encoding:  f.Encoding,
+	}
 }
 
 type planCommand struct {
@@ -32,26 +37,36 @@ func (c *planCommand) Run(ctx context.Context, r *remote) error {
 	if err != nil {
 		return err
 	}
-	plan, err := during(r, "Planning", func() (*models.FilePlan, error) { return r.PlanFiles(ctx, inputs, c.options()) })
+	done := r.progress("Planning")
+	plan, err := r.PlanFiles(ctx, inputs, c.options())
+	done()
 	if err != nil {
 		return err
 	}
-	err = r.showFound(len(plan.Edits) > 0 && !plan.Failed(), plan, func(p *printer) {
-		p.edits(plan.Edits)
-		p.findings(plan.Checks)
-		p.conflicts(plan.Conflicts)
-		switch {
-		case plan.Failed():
-		case len(plan.Edits) == 0:
-			p.line("No difference from revision %d.", plan.Revision)
-		default:
-			p.line("Plan: %s.", tallyWords(plan.Tally))
-		}
-	})
-	if err == nil && plan.Failed() {
+	if err := r.show(plan, func(p *printer) { p.plan(plan) }); err != nil {
+		return err
+	}
+	if plan.Failed() {
 		return errors.New("the files cannot be applied")
 	}
-	return err
+	if len(plan.Edits) > 0 {
+		return errFound
+	}
+	return nil
+}
+
+func (p *printer) plan(plan *models.FilePlan) {
+	p.edits(plan.Edits)
+	p.findings(plan.Checks)
+	p.conflicts(plan.Conflicts)
+	if plan.Failed() {
+		return
+	}
+	if len(plan.Edits) == 0 {
+		p.line("No difference from revision %d.", plan.Revision)
+		return
+	}
+	p.line("Plan: %s.", tallyWords(plan.Tally))
 }
 
 type applyCommand struct {
@@ -68,8 +83,11 @@ func (c *applyCommand) Run(ctx context.Context, r *remote) error {
 		return err
 	}
 	options := c.options()
-	options.Title, options.Description = c.Title, c.Description
-	imported, err := during(r, "Applying", func() (*models.Imported, error) { return r.ApplyFiles(ctx, inputs, options) })
+	options.Title = c.Title
+	options.Description = c.Description
+	done := r.progress("Applying")
+	imported, err := r.ApplyFiles(ctx, inputs, options)
+	done()
 	if err != nil {
 		return err
 	}

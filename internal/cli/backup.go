@@ -5,38 +5,8 @@ import (
 	"fmt"
 
 	"github.com/featreg/featreg/internal/backup"
-	"github.com/featreg/featreg/internal/browse"
 	"github.com/featreg/featreg/internal/services"
-	"github.com/featreg/featreg/internal/state"
 )
-
-type verifyCommand struct {
-	Anchor []browse.Anchor `placeholder:"ANCHOR" help:"One that an earlier run printed. The audit log must still hold it."`
-	tableFlags
-}
-
-func (c *verifyCommand) Run(ctx context.Context, con *console) error {
-	return c.withServices(ctx, services.Config{RegisterSchema: c.RegisterSchema}, func(all *services.Set) error {
-		result, err := all.Browse.Verify(ctx, state.Operator(), c.Anchor...)
-		for _, finding := range result.Findings {
-			fmt.Fprintln(con.out, finding)
-		}
-		if err != nil {
-			return err
-		}
-		if unlisted := result.Faults - len(result.Findings); unlisted > 0 {
-			fmt.Fprintf(con.out, "and %d more\n", unlisted)
-		}
-		fmt.Fprintf(con.out, "Audit entries: %d. Releases: %d. Items: %d. Faults: %d.\n", result.Entries, result.Releases, result.Items, result.Faults)
-		if result.Faults > 0 {
-			return errFound
-		}
-		if result.Entries > 0 {
-			fmt.Fprintln(con.out, "Anchor:", result.End)
-		}
-		return nil
-	})
-}
 
 type backupCommand struct {
 	File string `arg:"" help:"The file to create. It holds secrets."`
@@ -71,10 +41,11 @@ func (c *restoreCommand) Run(ctx context.Context, con *console) error {
 		return err
 	}
 	fmt.Fprintf(con.out, "Restored %s.\n", c.File)
-	err = c.withServices(ctx, services.Config{}, func(all *services.Set) error { return printHold(ctx, con, all) })
-	if err != nil {
-		return err
-	}
-	fmt.Fprintln(con.out, "Verifying the result.")
-	return (&verifyCommand{tableFlags: c.tableFlags}).Run(ctx, con)
+	return c.withServices(ctx, services.Config{RegisterSchema: c.RegisterSchema}, func(all *services.Set) error {
+		if err := printHold(ctx, con, all.Registry); err != nil {
+			return err
+		}
+		fmt.Fprintln(con.out, "Verifying the result.")
+		return verify(ctx, con, all.Browse)
+	})
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"log/slog"
 	"os"
 	"os/signal"
@@ -16,6 +15,8 @@ import (
 
 	"github.com/featreg/featreg/internal/accounts"
 )
+
+const description = "The control plane for feature tables. Each flag can also be set by its FEATREG_* variable."
 
 // commands is the command line. Each command has a method Run(context.Context, *console) error,
 // or takes a *remote in place of the console if it embeds [serverFlags] or [remoteFlags].
@@ -60,17 +61,15 @@ type commands struct {
 	Version versionCommand `cmd:"" help:"Print featreg's version."`
 }
 
-// console is a command's surroundings.
-type console struct {
-	in       io.Reader
-	out, err io.Writer
-	log      *slog.Logger
-	// json is set if a script reads out.
-	json bool
-}
-
-// exitError ends a command that has already said all there is to say.
+// exitError ends a command that has already printed its result, with an exit code that sums it up.
 type exitError int
+
+// The exit codes besides 0, and 1 for any other error. docs/cli.md lists them.
+const (
+	errFound    exitError = 2 // there are differences, drift or problems
+	errDeclined exitError = 3 // the change was rejected or withdrawn, or routers refused it
+	errTimedOut exitError = 4
+)
 
 func (code exitError) Error() string { return fmt.Sprintf("exit code %d", int(code)) }
 
@@ -80,7 +79,8 @@ func Main(args []string) int {
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 
-	con := &console{in: os.Stdin, out: os.Stdout, err: os.Stderr, log: slog.New(slog.NewTextHandler(os.Stderr, nil))}
+	log := slog.New(slog.NewTextHandler(os.Stderr, nil))
+	con := &console{in: os.Stdin, out: os.Stdout, err: os.Stderr, log: log}
 	err := run(ctx, args, con)
 	if code, ok := errors.AsType[exitError](err); ok {
 		return int(code)
@@ -95,16 +95,23 @@ func Main(args []string) int {
 func run(ctx context.Context, args []string, con *console) error {
 	parser, err := kong.New(&commands{},
 		kong.Name("featreg"),
-		kong.Description("The control plane for feature tables. Each flag can also be set by its FEATREG_* variable."),
+		kong.Description(description),
 		kong.DefaultEnvars("FEATREG"),
-		kong.Groups{"run": "Run a service:", "remote": "Call a registry:", "database": "Work on the database directly:"},
+		kong.Groups{
+			"run":      "Run a service:",
+			"remote":   "Call a registry:",
+			"database": "Work on the database directly:",
+		},
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
 		kong.Writers(con.out, con.err),
-		kong.BindFor(ctx), kong.Bind(con),
-		assumptionDefaults(), monitorDefaults(), kong.Vars{"token_rate": strconv.Itoa(accounts.DefaultTokenRate)},
+		kong.BindFor(ctx),
+		kong.Bind(con),
+		assumptionDefaults(),
+		monitorDefaults(),
+		kong.Vars{"token_rate": strconv.Itoa(accounts.DefaultTokenRate)},
 	)
 	if err != nil {
-		return err
+		return fmt.Errorf("declare the commands: %w", err)
 	}
 	answerShell(parser)
 	if len(args) == 0 {

@@ -14,11 +14,12 @@ type completionCommand struct {
 
 // Run prints what makes a shell call featreg with the line so far in COMP_LINE.
 func (c *completionCommand) Run(con *console) error {
-	_, err := fmt.Fprintln(con.out, map[string]string{
+	scripts := map[string]string{
 		"bash": "complete -C featreg featreg",
 		"zsh":  "autoload -U +X bashcompinit && bashcompinit\ncomplete -C featreg featreg",
 		"fish": "complete -c featreg -f -a '(env COMP_LINE=(commandline -cp) featreg)'",
-	}[c.Shell])
+	}
+	_, err := fmt.Fprintln(con.out, scripts[c.Shell])
 	return err
 }
 

@@ -23,11 +23,12 @@ func (c *demoCommand) Run(ctx context.Context, con *console) error {
 	}
 	defer listener.Close()
 	if !listener.IsLoopback() {
-		return errors.New("the demo lets anyone in as an admin, so it listens only on loopback; use serve for anything else")
+		return errors.New("the demo lets anyone in as an admin, so it listens only on loopback; " +
+			"use serve for anything else")
 	}
 	dir, err := os.MkdirTemp("", "featreg-demo-")
 	if err != nil {
-		return err
+		return fmt.Errorf("make the demo's folder: %w", err)
 	}
 	defer os.RemoveAll(dir)
 
@@ -39,7 +40,8 @@ func (c *demoCommand) Run(ctx context.Context, con *console) error {
 
 	story := demo.New()
 	database := databaseFlags{DB: "sqlite:" + filepath.Join(dir, "featreg.db")}
-	return database.withServices(ctx, services.Config{Logger: con.log, Now: story.Now, Trier: router.Try}, func(all *services.Set) error {
+	config := services.Config{Logger: con.log, Now: story.Now, Trier: router.Try}
+	return database.withServices(ctx, config, func(all *services.Set) error {
 		if err := story.Play(ctx, all); err != nil {
 			return fmt.Errorf("fill the demo: %w", err)
 		}
@@ -47,10 +49,15 @@ func (c *demoCommand) Run(ctx context.Context, con *console) error {
 		if err != nil {
 			return fmt.Errorf("ready the demo's fleet: %w", err)
 		}
-		fmt.Fprintf(con.out, "The featreg demo is at %s\nNothing is kept: Ctrl-C ends it and deletes its data.\n", listener.URL)
-		return (&app{
-			all: all, listener: listener, log: con.log,
-			personas: []string{demo.Owner, demo.Reviewer, demo.Admin}, workers: []func(context.Context){fleet},
-		}).run(ctx)
+		fmt.Fprintln(con.out, "The featreg demo is at", listener.URL)
+		fmt.Fprintln(con.out, "Nothing is kept: Ctrl-C ends it and deletes its data.")
+		site := registryServer{
+			services: all,
+			listener: listener,
+			log:      con.log,
+			personas: []string{demo.Owner, demo.Reviewer, demo.Admin},
+			workers:  []worker{fleet},
+		}
+		return site.run(ctx)
 	})
 }

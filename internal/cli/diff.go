@@ -42,6 +42,7 @@ func (p *printer) fields(diffs []models.FieldDiff) {
 	}
 }
 
+// signOf marks something as deleted, added or changed, by whether it exists before and after.
 func signOf(before, after bool) (string, terminal.Colour) {
 	switch {
 	case !after:
@@ -56,7 +57,7 @@ func heading(item *models.Item) string {
 	return strings.TrimSpace(item.Ref().Message().String() + "  " + item.Title())
 }
 
-// conflicts shows what happened to each item behind the author's back.
+// conflicts shows what happened to each item since the change's author saw it.
 func (p *printer) conflicts(conflicts []models.Conflict) {
 	for _, conflict := range conflicts {
 		how := "was changed in the meantime"
@@ -64,7 +65,8 @@ func (p *printer) conflicts(conflicts []models.Conflict) {
 			how = "was edited with SQL"
 		}
 		p.line("%s %s:", conflict.Ref().Message(), how)
-		p.fields(models.Edit{Kind: conflict.Kind, ID: conflict.ID, Before: conflict.Base, After: conflict.Current}.Diff())
+		meanwhile := models.Edit{Kind: conflict.Kind, ID: conflict.ID, Before: conflict.Base, After: conflict.Current}
+		p.fields(meanwhile.Diff())
 	}
 }
 

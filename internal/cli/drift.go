@@ -16,24 +16,29 @@ type driftCommands struct {
 type driftCheckCommand struct{ remoteFlags }
 
 func (c *driftCheckCommand) Run(ctx context.Context, r *remote) error {
-	drifts, err := during(r, "Comparing", func() ([]models.Drift, error) { return r.Drift(ctx) })
+	done := r.progress("Comparing")
+	drifts, err := r.Drift(ctx)
+	done()
 	if err != nil {
 		return err
 	}
-	return r.showFound(len(drifts) > 0, models.Page[models.Drift]{Items: drifts, Total: len(drifts)}, func(p *printer) {
-		edits := make([]models.Edit, len(drifts))
-		for i, drift := range drifts {
-			edits[i] = drift.Edit()
-			p.edit(edits[i], drift.Diff)
-		}
-		if len(drifts) == 0 {
-			p.line("No drift.")
-			return
-		}
-		tally := models.TallyOf(edits)
-		p.line("Drift: %d added, %d changed and %d deleted with SQL.", tally.Added, tally.Changed, tally.Deleted)
-		p.line("`featreg drift adopt` keeps these edits; `featreg drift put-back` undoes them.")
-	})
+	page := models.Page[models.Drift]{Items: drifts, Total: len(drifts)}
+	return r.showFound(len(drifts) > 0, page, func(p *printer) { p.drifts(drifts) })
+}
+
+func (p *printer) drifts(drifts []models.Drift) {
+	if len(drifts) == 0 {
+		p.line("No drift.")
+		return
+	}
+	edits := make([]models.Edit, len(drifts))
+	for i, drift := range drifts {
+		edits[i] = drift.Edit()
+		p.edit(edits[i], drift.Diff)
+	}
+	tally := models.TallyOf(edits)
+	p.line("Drift: %d added, %d changed and %d deleted with SQL.", tally.Added, tally.Changed, tally.Deleted)
+	p.line("`featreg drift adopt` keeps these edits; `featreg drift put-back` undoes them.")
 }
 
 // settleFlags pick drifted items.
@@ -44,7 +49,10 @@ type settleFlags struct {
 	remoteFlags
 }
 
-func (f *settleFlags) settle(ctx context.Context, r *remote, call func(context.Context, []models.Ref) (*models.ChangeDetail, error)) error {
+// settleCall opens a change that adopts the drift of some items, or puts them back.
+type settleCall func(context.Context, []models.Ref) (*models.ChangeDetail, error)
+
+func (f *settleFlags) settle(ctx context.Context, r *remote, call settleCall) error {
 	if f.Kind != "" && len(f.IDs) == 0 {
 		return errors.New("give the ids after the kind, or neither for all that has drifted")
 	}

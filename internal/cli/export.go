@@ -32,16 +32,21 @@ func (c *exportCommand) Run(ctx context.Context, r *remote) error {
 	if format == models.XLSX && c.Output == "" && terminal.IsTerminal(r.con.out) {
 		return errors.New("xlsx cannot be shown on a terminal; name a file with --output")
 	}
-	file, err := during(r, "Exporting", func() (models.File, error) {
-		return r.Export(ctx, models.ExportOptions{
-			Format: format, Scope: models.Scope{Team: c.Team, Tag: c.Tag}, Kind: c.Kind, Query: c.Search,
-			Revision: c.Revision, Sheet: c.Sheet, Template: c.Template,
-		})
+	done := r.progress("Exporting")
+	file, err := r.Export(ctx, models.ExportOptions{
+		Format:   format,
+		Scope:    models.Scope{Team: c.Team, Tag: c.Tag},
+		Kind:     c.Kind,
+		Query:    c.Search,
+		Revision: c.Revision,
+		Sheet:    c.Sheet,
+		Template: c.Template,
 	})
-	switch {
-	case err != nil:
+	done()
+	if err != nil {
 		return err
-	case c.Output != "":
+	}
+	if c.Output != "" {
 		return os.WriteFile(c.Output, file.Data, 0o666)
 	}
 	return r.con.writeData(file.Data)

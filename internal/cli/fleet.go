@@ -17,36 +17,42 @@ type fleetCommand struct {
 }
 
 func (c *fleetCommand) Run(ctx context.Context, r *remote) error {
+	filter := models.RouterFilter{State: c.State, Text: c.Search}
 	var fleet models.Fleet
-	found, err := fetch(r, c.limitFlag, func(w client.Window) (page models.Page[models.Router], err error) {
-		fleet, err = r.Fleet(ctx, models.RouterFilter{State: c.State, Text: c.Search}, w)
+	routers, err := fetchPages(r, c.limitFlag, func(window client.Window) (models.Page[models.Router], error) {
+		var err error
+		fleet, err = r.Fleet(ctx, filter, window)
 		return fleet.Page, err
 	})
 	if err != nil {
 		return err
 	}
-	fleet.Page = found
-	return r.showFound(fleet.Counts[models.RouterRefused]+fleet.Counts[models.RouterBehind] > 0, fleet, func(p *printer) {
-		p.listing("routers", fleet.Total, routerRows(fleet.Items))
-		var counts []string
-		for _, state := range models.RouterStates() {
-			if count := fleet.Counts[state]; count > 0 {
-				counts = append(counts, fmt.Sprint(count, " ", state))
-			}
+	fleet.Page = routers
+	anyBehind := fleet.Counts[models.RouterRefused]+fleet.Counts[models.RouterBehind] > 0
+	return r.showFound(anyBehind, fleet, func(p *printer) { p.fleet(fleet) })
+}
+
+func (p *printer) fleet(fleet models.Fleet) {
+	p.listing("routers", fleet.Total, routerRows(fleet.Items))
+	var counts []string
+	for _, state := range models.RouterStates() {
+		if count := fleet.Counts[state]; count > 0 {
+			counts = append(counts, fmt.Sprintf("%d %s", count, state))
 		}
-		if len(counts) > 0 {
-			p.line("The fleet, at revision %d: %s.", fleet.Revision, commas(counts))
-		}
-	})
+	}
+	if len(counts) > 0 {
+		p.line("The fleet, at revision %d: %s.", fleet.Revision, commas(counts))
+	}
 }
 
 func routerRows(routers []models.Router) [][]string {
 	rows := [][]string{{"ROUTER", "STATE", "REVISION", "LAG", "LABELS", "VERSION", "CONTACT", "REFUSAL"}}
 	for _, router := range routers {
-		revision, refusal := number(router.Revision), ""
+		revision := number(router.Revision)
 		if router.Canary != 0 {
 			revision += " + #" + number(router.Canary)
 		}
+		refusal := ""
 		if router.Refused != nil {
 			refusal = router.Refused.Reason
 		}

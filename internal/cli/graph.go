@@ -27,7 +27,8 @@ type graphLoadCommand struct {
 }
 
 func (c *graphLoadCommand) Run(ctx context.Context, con *console) error {
-	alpha, err := dgraph.New(dgraph.Config{URL: c.DgraphURL, AccessToken: c.DgraphToken, AdminToken: c.DgraphAdminToken})
+	config := dgraph.Config{URL: c.DgraphURL, AccessToken: c.DgraphToken, AdminToken: c.DgraphAdminToken}
+	alpha, err := dgraph.New(config)
 	if err != nil {
 		return fmt.Errorf("--dgraph-url: %w", err)
 	}
@@ -57,6 +58,8 @@ func (c *graphLoadCommand) Run(ctx context.Context, con *console) error {
 	if err != nil {
 		return fmt.Errorf("%w\n%d of %d records are loaded; it is safe to run the load again", err, p.Records, p.Total)
 	}
-	_, err = fmt.Fprintf(con.out, "Loaded %d records in %v (batches: %d, retries: %d).\n", p.Records, time.Since(start).Round(time.Millisecond), p.Batches, p.Retries)
+	took := time.Since(start).Round(time.Millisecond)
+	_, err = fmt.Fprintf(con.out, "Loaded %d records in %v (batches: %d, retries: %d).\n",
+		p.Records, took, p.Batches, p.Retries)
 	return err
 }

@@ -14,11 +14,15 @@ import (
 
 // The binary takes the reports and another replica shows them. One test does it all, because a broker is slow to start.
 func TestParquetFilesMoveTheMonitorAndABrokerCrashLosesAndRepeatsNothing(t *testing.T) {
-	broker, alpha, s := testkit.RabbitMQ(t), graph.NewDgraph(t), pages.New(t)
+	broker := testkit.RabbitMQ(t)
+	alpha := graph.NewDgraph(t)
+	s := pages.New(t)
 	s.As(s.Viewer).Get("/").Lacks(".sidebar", "Monitor")
 	serve := testkit.Start(t, "serve", "--listen", "127.0.0.1:0", "--db", s.DB.URL, "--rabbitmq-url", broker.URL)
 	load := func(rows []interactions.Row) *testkit.Process {
-		return testkit.Background(t, testkit.Command(t, "graph", "load", interactions.File(t, rows...), "--dgraph-url", alpha.URL, "--rabbitmq-url", broker.URL))
+		file := interactions.File(t, rows...)
+		command := testkit.Command(t, "graph", "load", file, "--dgraph-url", alpha.URL, "--rabbitmq-url", broker.URL)
+		return testkit.Background(t, command)
 	}
 	loaded := func(p *testkit.Process, want string) {
 		t.Helper()

@@ -4,6 +4,7 @@ import (
 	"context"
 	"strconv"
 
+	"github.com/featreg/featreg/internal/registry"
 	"github.com/featreg/featreg/internal/services"
 	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/models"
@@ -75,13 +76,13 @@ func (c *holdSetCommand) Run(ctx context.Context, con *console) error {
 		if err := all.Registry.SetHold(ctx, state.Operator()); err != nil {
 			return err
 		}
-		return printHold(ctx, con, all)
+		return printHold(ctx, con, all.Registry)
 	})
 }
 
 // printHold is for the commands that open the database themselves.
-func printHold(ctx context.Context, con *console, all *services.Set) error {
-	hold, err := all.Registry.Hold(ctx, state.Operator())
+func printHold(ctx context.Context, con *console, reg *registry.Registry) error {
+	hold, err := reg.Hold(ctx, state.Operator())
 	if err != nil {
 		return err
 	}

@@ -34,11 +34,6 @@ func newLastWeek(t *testing.T) lastWeek {
 	return lastWeek{Site: s, hook: hook, scheduled: scheduled}
 }
 
-func serveAs(t *testing.T, db *testkit.Database, token string) (*testkit.Process, caller) {
-	server := testkit.Start(t, "serve", "--listen", "127.0.0.1:0", "--db", db.URL)
-	return server, caller{t: t, env: []string{"FEATREG_URL=" + server.URL, "FEATREG_TOKEN=" + token}}
-}
-
 func TestARestoredBackupPublishesAndSendsNothingUntilItIsResumed(t *testing.T) {
 	t.Parallel()
 	testkit.EachDatabase(t, func(t *testing.T, restored *testkit.Database) {

@@ -8,27 +8,6 @@ import (
 	"github.com/featreg/featreg/models"
 )
 
-type limitFlag struct {
-	Limit uint32 `default:"50" placeholder:"N" help:"Show at most this many; 0 shows all. The default is ${default}."`
-}
-
-// fetch gathers the first things of a list, page by page.
-func fetch[T any](r *remote, f limitFlag, page func(client.Window) (models.Page[T], error)) (models.Page[T], error) {
-	defer r.progress("Listing")()
-	var first models.Page[T]
-	for limit := int(f.Limit); ; {
-		window := client.Window{Cursor: first.Next, Limit: models.MaxPageSize}
-		if limit > 0 {
-			window.Limit = min(window.Limit, limit-len(first.Items))
-		}
-		next, err := page(window)
-		first.Items, first.Total, first.Next = append(first.Items, next.Items...), next.Total, next.Next
-		if err != nil || first.Next == "" || len(first.Items) == limit {
-			return first, err
-		}
-	}
-}
-
 // itemFlags narrow a list of items.
 type itemFlags struct {
 	Team     string `help:"Only this team's items."`
@@ -40,8 +19,13 @@ type itemFlags struct {
 }
 
 func (f *itemFlags) find(ctx context.Context, r *remote, query client.ItemQuery) (models.Page[*models.Item], error) {
-	query.Team, query.Owner, query.Tag, query.Revision = f.Team, f.Owner, f.Tag, f.Revision
-	return fetch(r, f.limitFlag, func(w client.Window) (models.Page[*models.Item], error) { return r.ItemPage(ctx, query, w) })
+	query.Team = f.Team
+	query.Owner = f.Owner
+	query.Tag = f.Tag
+	query.Revision = f.Revision
+	return fetchPages(r, f.limitFlag, func(window client.Window) (models.Page[*models.Item], error) {
+		return r.ItemPage(ctx, query, window)
+	})
 }
 
 type listCommand struct {
@@ -65,35 +49,45 @@ type searchCommand struct {
 	itemFlags
 }
 
-func (c *searchCommand) Run(ctx context.Context, r *remote) (err error) {
+func (c *searchCommand) Run(ctx context.Context, r *remote) error {
 	byPlural := map[string]models.Page[*models.Item]{}
 	for _, kind := range models.Kinds() {
-		query := client.ItemQuery{Kind: kind, Text: strings.Join(c.Words, " ")}
-		if byPlural[kind.Spec().Plural], err = c.find(ctx, r, query); err != nil {
+		found, err := c.find(ctx, r, client.ItemQuery{Kind: kind, Text: strings.Join(c.Words, " ")})
+		if err != nil {
 			return err
 		}
+		byPlural[kind.Spec().Plural] = found
 	}
-	return r.show(byPlural, func(p *printer) {
-		shown := false
-		for _, kind := range models.Kinds() {
-			if found := byPlural[kind.Spec().Plural]; found.Total > 0 {
-				if shown {
-					p.line("")
-				}
-				p.items(kind, found)
-				shown = true
-			}
-		}
-		if !shown {
-			p.line("Nothing matches.")
-		}
-	})
+	return r.show(byPlural, func(p *printer) { p.matches(byPlural) })
 }
 
-// items writes a table with a column for each that routers read.
+// matches writes a table for each kind of which a search found items.
+func (p *printer) matches(byPlural map[string]models.Page[*models.Item]) {
+	anyShown := false
+	for _, kind := range models.Kinds() {
+		found := byPlural[kind.Spec().Plural]
+		if found.Total == 0 {
+			continue
+		}
+		if anyShown {
+			p.line("")
+		}
+		p.items(kind, found)
+		anyShown = true
+	}
+	if !anyShown {
+		p.line("Nothing matches.")
+	}
+}
+
+// items writes a table of each item's id, name and team, and the columns that routers read.
 func (p *printer) items(kind models.Kind, found models.Page[*models.Item]) {
 	fields := append([]string{kind.Spec().Key, models.FieldName, models.FieldTeam}, kind.Spec().Columns[1:]...)
-	rows := [][]string{strings.Fields(strings.ToUpper(strings.Join(fields, " ")))}
+	header := make([]string, len(fields))
+	for i, field := range fields {
+		header[i] = strings.ToUpper(field)
+	}
+	rows := [][]string{header}
 	for _, item := range found.Items {
 		row := make([]string, len(fields))
 		for i, field := range fields {
@@ -110,71 +104,4 @@ func cell(value models.JSON) string {
 		return text
 	}
 	return string(value)
-}
-
-type changesCommand struct {
-	Status []models.Status `enum:"draft,in_review,approved,published,rejected,withdrawn" default:"draft,in_review,approved" placeholder:"STATUS" help:"Any of ${enum}. The default is the open ones."`
-	All    bool            `help:"Changes of every status."`
-	Author string          `placeholder:"NAME" help:"Only this person's changes."`
-	Team   string          `help:"Only changes to this team's items."`
-	limitFlag
-	remoteFlags
-}
-
-func (c *changesCommand) Run(ctx context.Context, r *remote) error {
-	filter := client.ChangeFilter{Statuses: c.Status, Author: c.Author, Team: c.Team}
-	if c.All {
-		filter.Statuses = nil
-	}
-	found, err := fetch(r, c.limitFlag, func(w client.Window) (models.Page[models.Change], error) { return r.ChangePage(ctx, filter, w) })
-	if err != nil {
-		return err
-	}
-	return r.show(found, func(p *printer) {
-		rows := [][]string{{"CHANGE", "STATUS", "ITEMS", "AUTHOR", "UPDATED", "TITLE"}}
-		for _, change := range found.Items {
-			rows = append(rows, []string{
-				number(change.ID), string(change.Status), tallySigns(change.Tally), change.Author, localTime(change.UpdatedAt), change.Title,
-			})
-		}
-		p.listing("such changes", found.Total, rows)
-	})
-}
-
-type releasesCommand struct {
-	Flagged bool `help:"Only emergency releases that nobody has reviewed."`
-	limitFlag
-	remoteFlags
-}
-
-func (c *releasesCommand) Run(ctx context.Context, r *remote) error {
-	found, err := fetch(r, c.limitFlag, func(w client.Window) (models.Page[models.Release], error) { return r.ReleasePage(ctx, c.Flagged, w) })
-	if err != nil {
-		return err
-	}
-	return r.show(found, func(p *printer) {
-		rows := [][]string{{"REVISION", "ITEMS", "PUBLISHER", "PUBLISHED", "TITLE"}}
-		for _, release := range found.Items {
-			rows = append(rows, []string{number(release.Revision), tallySigns(release.Tally), release.Publisher, localTime(release.At), release.Title})
-		}
-		p.listing("releases", found.Total, rows)
-	})
-}
-
-type problemsCommand struct {
-	Team     string          `help:"Only those of this team's items."`
-	Severity models.Severity `enum:",error,warning" default:"" placeholder:"SEVERITY" help:"Only error or warning."`
-	remoteFlags
-}
-
-func (c *problemsCommand) Run(ctx context.Context, r *remote) error {
-	problems, err := client.Collect(r.Problems(ctx, client.ProblemFilter{Severity: c.Severity, Team: c.Team}))
-	if err != nil {
-		return err
-	}
-	return r.showFound(models.HasError(problems), models.Page[models.Problem]{Items: problems, Total: len(problems)}, func(p *printer) {
-		if p.problems(problems); len(problems) == 0 {
-			p.line("No problems.")
-		}
-	})
 }

@@ -10,7 +10,6 @@ import (
 
 	"github.com/featreg/featreg/internal/health"
 	"github.com/featreg/featreg/internal/reports"
-	"github.com/featreg/featreg/internal/services"
 	"github.com/featreg/featreg/models"
 )
 
@@ -35,34 +34,51 @@ type monitorFlags struct {
 }
 
 func monitorDefaults() kong.Vars {
-	t := models.DefaultThresholds()
+	defaults := models.DefaultThresholds()
 	return kong.Vars{
-		"report_queue": models.ReportQueue, "alert_drift": fmt.Sprint(t.Drift), "alert_node_lag": fmt.Sprint(t.NodeLag), "alert_miss_rate": fmt.Sprint(t.MissRate),
-		"alert_batch_time": (time.Duration(t.BatchMicros) * time.Microsecond).String(),
-		"alert_read_time":  (time.Duration(t.ReadMicros) * time.Microsecond).String(),
+		"report_queue":     models.ReportQueue,
+		"alert_drift":      fmt.Sprint(defaults.Drift),
+		"alert_node_lag":   fmt.Sprint(defaults.NodeLag),
+		"alert_miss_rate":  fmt.Sprint(defaults.MissRate),
+		"alert_batch_time": (time.Duration(defaults.BatchMicros) * time.Microsecond).String(),
+		"alert_read_time":  (time.Duration(defaults.ReadMicros) * time.Microsecond).String(),
 	}
 }
 
-func (f monitorFlags) monitor() (config health.MonitorConfig, err error) {
-	inRange := f.AlertDrift >= 0 && f.AlertBatchTime >= 0 && f.AlertNodeLag >= 0 && f.AlertReadTime >= 0 && f.AlertMissRate >= 0 && f.AlertMissRate <= 1
-	if !inRange {
-		return config, errors.New("no --alert-* threshold can be negative, and --alert-miss-rate is a share from 0 to 1")
-	}
-	config.Thresholds = &models.Thresholds{
-		Drift: f.AlertDrift, BatchMicros: f.AlertBatchTime.Microseconds(), NodeLag: f.AlertNodeLag,
-		ReadMicros: f.AlertReadTime.Microseconds(), MissRate: f.AlertMissRate,
+func (f monitorFlags) monitor() (health.MonitorConfig, error) {
+	thresholds, err := f.thresholds()
+	if err != nil {
+		return health.MonitorConfig{}, err
 	}
 	if f.RabbitURL == "" {
-		return config, nil
+		return health.MonitorConfig{Thresholds: thresholds}, nil
 	}
-	config.Queue = f.RabbitQueue
-	return config, f.queue().Check()
+	if err := f.queue().Check(); err != nil {
+		return health.MonitorConfig{}, err
+	}
+	return health.MonitorConfig{Thresholds: thresholds, Queue: f.RabbitQueue}, nil
+}
+
+func (f monitorFlags) thresholds() (*models.Thresholds, error) {
+	noneNegative := f.AlertDrift >= 0 && f.AlertBatchTime >= 0 && f.AlertNodeLag >= 0 && f.AlertReadTime >= 0
+	missRateIsShare := f.AlertMissRate >= 0 && f.AlertMissRate <= 1
+	if !noneNegative || !missRateIsShare {
+		return nil, errors.New("no --alert-* threshold can be negative, and --alert-miss-rate is a share from 0 to 1")
+	}
+	return &models.Thresholds{
+		Drift:       f.AlertDrift,
+		BatchMicros: f.AlertBatchTime.Microseconds(),
+		NodeLag:     f.AlertNodeLag,
+		ReadMicros:  f.AlertReadTime.Microseconds(),
+		MissRate:    f.AlertMissRate,
+	}, nil
 }
 
 // consumers returns the worker that takes reports, if there is a broker.
-func (f monitorFlags) consumers(all *services.Set) []func(context.Context) {
+func (f monitorFlags) consumers(monitor *health.Service) []worker {
 	if f.RabbitURL == "" {
 		return nil
 	}
-	return []func(context.Context){func(ctx context.Context) { reports.Consume(ctx, f.queue(), all.Health) }}
+	consume := func(ctx context.Context) { reports.Consume(ctx, f.queue(), monitor) }
+	return []worker{consume}
 }

@@ -3,18 +3,12 @@ package cli
 import (
 	"cmp"
 	"context"
-	"crypto/tls"
-	"crypto/x509"
 	"errors"
 	"fmt"
+	"log/slog"
 	"net/url"
 	"os"
 	"time"
-
-	"github.com/twmb/franz-go/pkg/kgo"
-	"github.com/twmb/franz-go/pkg/sasl"
-	"github.com/twmb/franz-go/pkg/sasl/plain"
-	"github.com/twmb/franz-go/pkg/sasl/scram"
 
 	"github.com/featreg/featreg/client"
 	"github.com/featreg/featreg/internal/node"
@@ -44,7 +38,7 @@ type nodeCommand struct {
 	serviceFlags
 }
 
-func (c *nodeCommand) Run(ctx context.Context, con *console) (err error) {
+func (c *nodeCommand) Run(ctx context.Context, con *console) error {
 	config, err := c.config()
 	if err != nil {
 		return err
@@ -64,99 +58,87 @@ func (c *nodeCommand) Run(ctx context.Context, con *console) (err error) {
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, n.Close()) }()
 	n.Register(listener.Metrics)
-
-	// The node outlasts the requests, so that Loki gets their lines.
-	untilServed, stopNode := context.WithCancel(context.WithoutCancel(ctx))
-	ctx, stopServing := context.WithCancel(ctx)
-	ran := make(chan error)
-	go func() {
-		err := n.Run(untilServed)
-		stopServing()
-		ran <- err
-	}()
-	err = listener.Serve(ctx, n.Routes(), con.log)
-	stopNode()
-	return errors.Join(err, <-ran)
+	err = serveNode(ctx, n, listener, con.log)
+	return errors.Join(err, n.Close())
 }
 
-func (c *nodeCommand) config() (config node.Config, err error) {
-	config = node.Config{
-		Dir: c.Data, Name: c.Name, Token: c.RequireToken, TTL: c.TTL, CacheBytes: int64(c.CacheMB) << 20,
-		ServeStale: c.ServeStale, WarmFrom: c.WarmFrom, WarmToken: cmp.Or(c.WarmToken, c.RequireToken),
-		RequestLog: c.LogRequests, App: c.LogApp, LokiURL: c.LokiURL, LokiTenant: c.LokiTenant,
-	}
+// serveNode serves until ctx ends or the node fails. The node outlasts the requests, so that Loki gets their lines.
+func serveNode(ctx context.Context, n *node.Node, listener *server.Listener, log *slog.Logger) error {
+	serving, stopServing := context.WithCancel(ctx)
+	defer stopServing()
+	var nodeErr error
+	stopNode := startWorkers(ctx, func(ctx context.Context) {
+		nodeErr = n.Run(ctx)
+		stopServing()
+	})
+	serveErr := listener.Serve(serving, n.Routes(), log)
+	stopNode()
+	return errors.Join(serveErr, nodeErr)
+}
+
+func (c *nodeCommand) config() (node.Config, error) {
 	if c.TTL != 0 && c.TTL < time.Second {
-		return config, errors.New("--ttl must be at least 1s")
+		return node.Config{}, errors.New("--ttl must be at least 1s")
 	}
 	for _, peer := range c.WarmFrom {
-		if peer.Host == "" || peer.Scheme != "http" && peer.Scheme != "https" {
-			return config, errors.New("--warm-from must look like http://node-1:8888")
+		isHTTP := peer.Scheme == "http" || peer.Scheme == "https"
+		if !isHTTP || peer.Host == "" {
+			return node.Config{}, errors.New("--warm-from must look like http://node-1:8888")
 		}
 	}
-	if config.Name == "" {
-		if config.Name, err = os.Hostname(); err != nil {
-			return config, fmt.Errorf("%w; give --name", err)
-		}
+	name, err := c.name()
+	if err != nil {
+		return node.Config{}, err
 	}
-	if config.Kafka, err = c.kafka(); err != nil || c.RegistryURL == "" && c.RegistryToken == "" {
-		return config, err
+	kafka, err := c.kafka()
+	if err != nil {
+		return node.Config{}, err
+	}
+	registry, err := c.registryClient(name)
+	if err != nil {
+		return node.Config{}, err
+	}
+	return node.Config{
+		Dir:        c.Data,
+		Name:       name,
+		Token:      c.RequireToken,
+		TTL:        c.TTL,
+		CacheBytes: int64(c.CacheMB) << 20,
+		Kafka:      kafka,
+		ServeStale: c.ServeStale,
+		WarmFrom:   c.WarmFrom,
+		WarmToken:  cmp.Or(c.WarmToken, c.RequireToken),
+		Registry:   registry,
+		RequestLog: c.LogRequests,
+		App:        c.LogApp,
+		LokiURL:    c.LokiURL,
+		LokiTenant: c.LokiTenant,
+	}, nil
+}
+
+func (c *nodeCommand) name() (string, error) {
+	if c.Name != "" {
+		return c.Name, nil
+	}
+	host, err := os.Hostname()
+	if err != nil {
+		return "", fmt.Errorf("%w; give --name", err)
+	}
+	return host, nil
+}
+
+// registryClient returns the client through which the node reports under a name, or nil if it reports to no registry.
+func (c *nodeCommand) registryClient(name string) (*client.Client, error) {
+	if c.RegistryURL == "" && c.RegistryToken == "" {
+		return nil, nil
 	}
 	if c.RegistryURL == "" || c.RegistryToken == "" {
-		return config, errors.New("reporting needs both --registry-url and --registry-token")
+		return nil, errors.New("reporting needs both --registry-url and --registry-token")
 	}
-	config.Registry, err = client.New(c.RegistryURL, c.RegistryToken)
-	if err != nil {
-		return config, err
+	identity := models.RouterIdentity{Name: name}
+	if err := identity.Check(); err != nil {
+		return nil, err
 	}
-	return config, models.RouterIdentity{Name: config.Name}.Check()
-}
-
-type kafkaFlags struct {
-	KafkaBrokers  []string `group:"Kafka:" placeholder:"HOST:PORT" help:"Consume updates from this cluster."`
-	KafkaTopic    string   `group:"Kafka:" default:"user-feature-updates" help:"The default is ${default}."`
-	KafkaTLS      bool     `name:"kafka-tls" group:"Kafka:" help:"Connect with TLS."`
-	KafkaCA       string   `name:"kafka-ca" group:"Kafka:" placeholder:"FILE" help:"Connect with TLS, and trust only these certificates, in PEM."`
-	KafkaUser     string   `group:"Kafka:" placeholder:"NAME" help:"Sign in with SASL."`
-	KafkaPassword string   `group:"Kafka:" placeholder:"SECRET" help:"That user's password."`
-	KafkaSASL     string   `name:"kafka-sasl" group:"Kafka:" enum:"scram-sha-512,scram-sha-256,plain" default:"scram-sha-512" help:"One of ${enum}. The default is the first."`
-}
-
-func (f kafkaFlags) kafka() (node.Kafka, error) {
-	kafka := node.Kafka{Brokers: f.KafkaBrokers, Topic: f.KafkaTopic}
-	if f.KafkaTopic == "" {
-		return kafka, errors.New("--kafka-topic cannot be empty")
-	}
-	if (f.KafkaUser == "") != (f.KafkaPassword == "") {
-		return kafka, errors.New("SASL needs both --kafka-user and --kafka-password")
-	}
-	if f.KafkaUser != "" {
-		kafka.Options = append(kafka.Options, kgo.SASL(f.mechanism()))
-	}
-	if f.KafkaCA != "" {
-		pem, err := os.ReadFile(f.KafkaCA)
-		if err != nil {
-			return kafka, fmt.Errorf("--kafka-ca: %w", err)
-		}
-		roots := x509.NewCertPool()
-		if !roots.AppendCertsFromPEM(pem) {
-			return kafka, errors.New("--kafka-ca holds no certificate in PEM")
-		}
-		kafka.Options = append(kafka.Options, kgo.DialTLSConfig(&tls.Config{RootCAs: roots, MinVersion: tls.VersionTLS12}))
-	} else if f.KafkaTLS {
-		kafka.Options = append(kafka.Options, kgo.DialTLS())
-	}
-	return kafka, nil
-}
-
-func (f kafkaFlags) mechanism() sasl.Mechanism {
-	user := scram.Auth{User: f.KafkaUser, Pass: f.KafkaPassword}
-	switch f.KafkaSASL {
-	case "plain":
-		return plain.Auth{User: f.KafkaUser, Pass: f.KafkaPassword}.AsMechanism()
-	case "scram-sha-256":
-		return user.AsSha256Mechanism()
-	}
-	return user.AsSha512Mechanism()
+	return client.New(c.RegistryURL, c.RegistryToken)
 }

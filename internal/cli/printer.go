@@ -39,17 +39,18 @@ func (p *printer) quote(text string) {
 	}
 }
 
-// table writes rows, the first being the header.
+// table writes rows, the first being the header. An error comes back from Flush.
 func (p *printer) table(rows [][]string) { _ = terminal.Table(p.out, rows) }
 
-// listing writes a table of the first things of a total, or says that there are none.
+// listing writes a table, and says how many things of the total it leaves out, or that there are none.
 func (p *printer) listing(things string, total int, rows [][]string) {
 	if total == 0 {
 		p.line("No %s.", things)
 		return
 	}
-	if p.table(rows); len(rows)-1 < total {
-		p.line("%d of %d %s; --limit 0 shows all.", len(rows)-1, total, things)
+	p.table(rows)
+	if shown := len(rows) - 1; shown < total {
+		p.line("%d of %d %s; --limit 0 shows all.", shown, total, things)
 	}
 }
 

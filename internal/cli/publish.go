@@ -9,8 +9,8 @@ import (
 	"github.com/featreg/featreg/models"
 )
 
-// uptakePatience is how long one request waits for the fleet. Proxies allow that much.
-const uptakePatience = 30 * time.Second
+// longestUptakeWait is how long one request waits for the fleet. Proxies allow that much.
+const longestUptakeWait = 30 * time.Second
 
 // fleetWaitFlags are for a command that publishes.
 type fleetWaitFlags struct {
@@ -18,7 +18,7 @@ type fleetWaitFlags struct {
 	Timeout time.Duration `default:"5m" help:"Stop waiting after this long (exit code 4). The release stays published."`
 }
 
-// published is what scripts get.
+// published is the result of a command that publishes.
 type published struct {
 	models.Release
 	// NextStage is the scheduled change that holds the rest of a staged publish.
@@ -28,7 +28,9 @@ type published struct {
 
 // publish makes a call that publishes, and says how far the release has spread if asked to wait.
 func (f *fleetWaitFlags) publish(ctx context.Context, r *remote, call func() (models.Release, error)) error {
-	release, err := during(r, "Publishing", call)
+	done := r.progress("Publishing")
+	release, err := call()
+	done()
 	if err != nil {
 		return err
 	}
@@ -39,36 +41,42 @@ func (f *fleetWaitFlags) publish(ctx context.Context, r *remote, call func() (mo
 		result.NextStage = rollout.NextStage
 	}
 	if f.Wait {
-		outcome = f.await(ctx, r, &result)
+		outcome = f.awaitUptake(ctx, r, &result)
 	}
-	if err := r.show(result, func(p *printer) {
-		r.status(p, &models.Change{ID: release.ChangeID, Status: models.Published, Revision: release.Revision})
-		if result.NextStage != 0 {
-			p.line("That is one stage. The rest is scheduled as change %d: %s", result.NextStage, r.changeURL(result.NextStage))
-		}
-		if result.Uptake != nil {
-			p.uptake(*result.Uptake)
-		}
-	}); err != nil {
+	if err := r.show(result, func(p *printer) { r.printPublished(p, result) }); err != nil {
 		return err
 	}
 	return outcome
 }
 
-func (f *fleetWaitFlags) await(ctx context.Context, r *remote, result *published) error {
-	defer r.progress(fmt.Sprintf("Waiting for routers to apply revision %d", result.Revision))()
-	for deadline := time.Now().Add(f.Timeout); ; {
+func (r *remote) printPublished(p *printer, result published) {
+	r.status(p, &models.Change{ID: result.ChangeID, Status: models.Published, Revision: result.Revision})
+	if next := result.NextStage; next != 0 {
+		p.line("That is one stage. The rest is scheduled as change %d: %s", next, r.changeURL(next))
+	}
+	if result.Uptake != nil {
+		p.uptake(*result.Uptake)
+	}
+}
+
+// awaitUptake waits until every router has applied or refused a release. It keeps the latest count in the result.
+func (f *fleetWaitFlags) awaitUptake(ctx context.Context, r *remote, result *published) error {
+	done := r.progress(fmt.Sprintf("Waiting for routers to apply revision %d", result.Revision))
+	defer done()
+	deadline := time.Now().Add(f.Timeout)
+	for {
 		left := max(0, time.Until(deadline).Round(time.Millisecond))
-		uptake, err := r.Uptake(ctx, result.Revision, min(left, uptakePatience))
+		uptake, err := r.Uptake(ctx, result.Revision, min(left, longestUptakeWait))
 		if err == nil {
 			result.Uptake = &uptake
 		}
 		switch {
 		case ctx.Err() != nil:
 			return errors.New("stopped waiting; the release stays published")
-		case err != nil && (!isOutage(err) || left == 0):
+		case err != nil && isOutage(err) && left > 0:
+			continue // the client has already paused between its own tries
+		case err != nil:
 			return err
-		case err != nil: // the client has already paused between its own tries
 		case uptake.Complete():
 			return nil
 		case uptake.Settled():
@@ -93,7 +101,6 @@ func (c *publishCommand) Run(ctx context.Context, r *remote) error {
 			return err
 		}
 	}
-	return c.publish(ctx, r, func() (models.Release, error) {
-		return r.Publish(ctx, c.Change, models.Publication{Emergency: c.Emergency != "", Reason: c.Emergency, Staged: c.Staged})
-	})
+	publication := models.Publication{Emergency: c.Emergency != "", Reason: c.Emergency, Staged: c.Staged}
+	return c.publish(ctx, r, func() (models.Release, error) { return r.Publish(ctx, c.Change, publication) })
 }

@@ -1,22 +1,12 @@
 package cli
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"strings"
 
 	"github.com/featreg/featreg/client"
 	"github.com/featreg/featreg/internal/terminal"
-	"github.com/featreg/featreg/internal/wire"
-)
-
-// The exit codes beside 0 and 1, which is any error. docs/cli.md lists them.
-const (
-	errFound    exitError = 2 // differences, drift or problems
-	errDeclined exitError = 3 // the change was rejected or withdrawn
-	errTimedOut exitError = 4
 )
 
 // serverFlags say which registry to call. A command that embeds them may take a *remote in its Run.
@@ -28,10 +18,15 @@ type serverFlags struct {
 // ProvideRemote is called by kong.
 func (f *serverFlags) ProvideRemote(con *console) (*remote, error) {
 	if strings.TrimSpace(f.Token) == "" {
-		return nil, errors.New("set FEATREG_TOKEN or --token to an API token, from your account page or from `featreg token add`")
+		return nil, errors.New("set FEATREG_TOKEN or --token to an API token, " +
+			"from your account page or from `featreg token add`")
 	}
-	c, err := client.New(f.URL, f.Token)
-	return &remote{Client: c, con: con, url: strings.TrimSuffix(strings.TrimRight(f.URL, "/"), "/api/v1")}, err
+	registry, err := client.New(f.URL, f.Token)
+	if err != nil {
+		return nil, err
+	}
+	pagesURL := strings.TrimSuffix(strings.TrimRight(f.URL, "/"), "/api/v1")
+	return &remote{Client: registry, con: con, pagesURL: pagesURL}, nil
 }
 
 // remoteFlags are serverFlags for a command that can answer in JSON.
@@ -49,18 +44,12 @@ func (f *remoteFlags) ProvideRemote(con *console) (*remote, error) {
 // remote is a registry, and the console on which to show its answers.
 type remote struct {
 	*client.Client
-	con *console
-	url string
+	con      *console
+	pagesURL string
 }
 
 // progress shows what is going on until done is called.
 func (r *remote) progress(doing string) (done func()) { return terminal.Progress(r.con.err, doing) }
-
-// during makes a call that may take long, and shows its progress.
-func during[T any](r *remote, doing string, call func() (T, error)) (T, error) {
-	defer r.progress(doing)()
-	return call()
-}
 
 // show prints a command's result: as JSON if that was asked for, or else in words.
 func (r *remote) show(result any, inWords func(*printer)) error {
@@ -70,46 +59,18 @@ func (r *remote) show(result any, inWords func(*printer)) error {
 	return printTo(r.con.out, inWords)
 }
 
-// tell says something on the side, where it does not disturb a script.
+// tell writes to standard error, where it does not disturb a script.
 func (r *remote) tell(inWords func(*printer)) { _ = printTo(r.con.err, inWords) }
 
 // showFound is show for a command whose exit code says whether it found anything.
 func (r *remote) showFound(found bool, result any, inWords func(*printer)) error {
-	if err := r.show(result, inWords); err != nil || !found {
+	if err := r.show(result, inWords); err != nil {
 		return err
 	}
-	return errFound
+	if found {
+		return errFound
+	}
+	return nil
 }
 
-func (r *remote) changeURL(id int64) string { return fmt.Sprintf("%s/changes/%d", r.url, id) }
-
-func (con *console) writeJSON(value any) error {
-	var document bytes.Buffer
-	if err := wire.WriteAnswer(&document, value); err != nil {
-		return err
-	}
-	return con.writeData(append(document.Bytes(), '\n'))
-}
-
-// writeData writes exact bytes to a file or a pipe, and harmless ones to a terminal.
-func (con *console) writeData(data []byte) (err error) {
-	if terminal.IsTerminal(con.out) {
-		_, err = io.WriteString(con.out, terminal.SafeLines(strings.TrimPrefix(string(data), "\uFEFF")))
-	} else {
-		_, err = con.out.Write(data)
-	}
-	return err
-}
-
-// explain reports the error that ends a command.
-func (con *console) explain(err error) {
-	refusal, isRefusal := errors.AsType[*client.Error](err)
-	if !isRefusal {
-		fmt.Fprintln(con.err, "featreg:", terminal.SafeLines(err.Error()))
-		return
-	}
-	if con.json {
-		_ = con.writeJSON(refusal.Refusal) // the words below still tell
-	}
-	_ = printTo(con.err, func(p *printer) { p.refusal(refusal.Refusal) })
-}
+func (r *remote) changeURL(id int64) string { return fmt.Sprintf("%s/changes/%d", r.pagesURL, id) }

@@ -1,83 +1,18 @@
 package cli_test
 
 import (
-	"encoding/json"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/featreg/featreg/api"
-	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/testkit"
+	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/rest"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
 )
-
-// caller runs the built binary against a registry, with one account's token.
-type caller struct {
-	t   *testing.T
-	env []string
-}
-
-func callerOf(t *testing.T, s *rest.Server, actor state.Actor) caller {
-	return caller{t, []string{"FEATREG_URL=" + s.URL, "FEATREG_TOKEN=" + s.Token(actor)}}
-}
-
-func (c caller) command(args ...string) *exec.Cmd {
-	cmd := testkit.Command(c.t, args...)
-	cmd.Env = append(cmd.Env, c.env...)
-	return cmd
-}
-
-type answer struct {
-	testkit.Outcome
-	t *testing.T
-}
-
-// exits runs a command, and insists on its exit code.
-func (c caller) exits(code int, args ...string) answer {
-	c.t.Helper()
-	outcome := testkit.Run(c.t, c.command(args...))
-	if outcome.Code != code {
-		c.t.Fatalf("%q exited with %d, want %d:\n%s%s", args, outcome.Code, code, outcome.Stdout, outcome.Stderr)
-	}
-	return answer{outcome, c.t}
-}
-
-// says looks for texts in both streams, whatever blanks align them.
-func (a answer) says(texts ...string) answer {
-	a.t.Helper()
-	for _, text := range texts {
-		if !strings.Contains(strings.Join(strings.Fields(a.Stdout+a.Stderr), " "), text) {
-			a.t.Errorf("%q is not in:\n%s%s", text, a.Stdout, a.Stderr)
-		}
-	}
-	return a
-}
-
-func decoded[T any](a answer) (value T) {
-	a.t.Helper()
-	site.Check(a.t, json.Unmarshal([]byte(a.Stdout), &value))
-	return value
-}
-
-func saved(t *testing.T, name, content string) string {
-	t.Helper()
-	path := filepath.Join(t.TempDir(), name)
-	site.Check(t, os.WriteFile(path, []byte(content), 0o600))
-	return path
-}
-
-func withClicks(t *testing.T) (s *rest.Server, owner, reviewer caller) {
-	s = rest.New(t)
-	s.Published(site.Clicks()...)
-	return s, callerOf(t, s, s.Owner), callerOf(t, s, s.Reviewer)
-}
-
-const ordersSheet = "name,source_id,field,key_type,prefix,map_func\norders_7d,12,ord7,uid,u_,double\n"
 
 func TestRemoteExportThenPlanShowsNoDifferenceForLegacyTables(t *testing.T) {
 	legacy, _ := site.Legacy(t)
@@ -104,7 +39,8 @@ func TestRemoteFileGoesFromPlanToReleaseAndBack(t *testing.T) {
 	_, owner, reviewer := withClicks(t)
 	folder := filepath.Dir(saved(t, "orders.csv", ordersSheet))
 
-	owner.exits(2, "plan", folder).says("+ feature 100232 orders_7d", `+ key_prefix = "u_"`, "Plan: 2 to add, 0 to change, 0 to delete.")
+	owner.exits(2, "plan", folder).
+		says("+ feature 100232 orders_7d", `+ key_prefix = "u_"`, "Plan: 2 to add, 0 to change, 0 to delete.")
 	owner.exits(0, "apply", folder, "--title", "Orders").says("Change 2 is in review", "/changes/2")
 	if again := decoded[models.Imported](owner.exits(0, "apply", folder, "--json")); again.Change.ID != 2 {
 		t.Errorf("a second change: %+v", again.Change)
@@ -134,9 +70,8 @@ func TestRemoteFaultsAreNamedByRowAndColumn(t *testing.T) {
 	if plan := decoded[models.FilePlan](owner.exits(1, "plan", "--json", path)); plan.Checks[0].Place.Row != 2 {
 		t.Errorf("%+v", plan.Checks)
 	}
-	if refusal := decoded[models.Refusal](owner.exits(1, "show", "feature", "7", "--json")); refusal.Code != models.NotFound {
-		t.Errorf("%+v", refusal)
-	}
+	refusal := decoded[models.Refusal](owner.exits(1, "show", "feature", "7", "--json"))
+	assert.Equal(t, refusal.Code, models.NotFound)
 	owner.exits(1, "plan", "missing.csv").says("missing.csv", "no such file")
 	owner.exits(1, "export", "-o", "a.csv", "--format", "json").says("would be read as csv")
 	owner.exits(1, "changes", "--token", "").says("FEATREG_TOKEN")
@@ -159,17 +94,17 @@ func TestRemoteApplyWaitsForTheOutcome(t *testing.T) {
 	path = saved(t, "more.csv", strings.ReplaceAll(ordersSheet, "7", "30"))
 	selfPublished := while("--publish", func() { reviewer.exits(0, "approve", "4") })
 
-	if rejected != 3 || published != 0 || selfPublished != 0 {
-		t.Errorf("exit codes %d, %d and %d", rejected, published, selfPublished)
-	}
+	assert.Equal(t, rejected, 3)
+	assert.Equal(t, published, 0)
+	assert.Equal(t, selfPublished, 0)
 	owner.exits(0, "search", "orders_30d").says("orders_30d default 12")
 }
 
 func TestRemoteApprovalIsOfTheVersionThatWasSeen(t *testing.T) {
 	s, _, reviewer := withClicks(t)
 	change := s.Proposed(site.Put(models.Feature, 100231, `{"name": "seen"}`))
-	_, err := s.Amend(t.Context(), s.Owner, change.ID, models.Amendment{Version: 1, Ops: []models.Op{site.Put(models.Feature, 100231, `{"name": "unseen"}`)}})
-	site.Check(t, err)
+	rename := site.Put(models.Feature, 100231, `{"name": "unseen"}`)
+	assert.Must(s.Amend(t.Context(), s.Owner, change.ID, models.Amendment{Version: 1, Ops: []models.Op{rename}}))(t)
 
 	reviewer.exits(1, "approve", "2").says("is at version 2, not 1")
 	reviewer.exits(0, "show", "change", "2").says(`~ name = "clicks_7d" -> "unseen"`, "--seen 2")
@@ -181,10 +116,10 @@ func TestRemoteListsPageThroughEverythingOrSayWhatIsLeftOut(t *testing.T) {
 	s.Published(site.Many(1100)...)
 	viewer := callerOf(t, s, s.Viewer)
 
-	viewer.exits(0, "list", "features", "--team", "team-3", "--limit", "2").says("1000004 trip_4d_3 team-3 1004", "2 of 110 features")
-	if all := decoded[models.Page[*models.Item]](viewer.exits(0, "list", "registrations", "--limit", "0", "--json")); len(all.Items) != 1100 {
-		t.Errorf("%d items", len(all.Items))
-	}
+	viewer.exits(0, "list", "features", "--team", "team-3", "--limit", "2").
+		says("1000004 trip_4d_3 team-3 1004", "2 of 110 features")
+	all := decoded[models.Page[*models.Item]](viewer.exits(0, "list", "registrations", "--limit", "0", "--json"))
+	assert.Equal(t, len(all.Items), 1100)
 	viewer.exits(0, "show", "datasource", "1001").says(`source_config {"clientId":"store-0"}`)
 	viewer.exits(0, "search", "nowhere").says("Nothing matches.")
 }
@@ -192,11 +127,13 @@ func TestRemoteListsPageThroughEverythingOrSayWhatIsLeftOut(t *testing.T) {
 func TestRemoteDriftFailsUntilItIsSettled(t *testing.T) {
 	s, owner, _ := withClicks(t)
 	owner.exits(0, "drift").says("No drift.")
-	s.DB.Exec(t, `UPDATE t_feature_register SET key_prefix = 'u_ '; INSERT INTO t_feature_config VALUES (7, 12, '{"field":"x"}')`)
+	s.DB.Exec(t, `UPDATE t_feature_register SET key_prefix = 'u_ '`)
+	s.DB.Exec(t, `INSERT INTO t_feature_config VALUES (7, 12, '{"field":"x"}')`)
 
 	owner.exits(2, "drift").says("+ feature 7", `~ key_prefix = "u_" -> "u_ "`, "1 added, 1 changed and 0 deleted")
 	owner.exits(1, "drift", "adopt", "feature").says("give the ids")
-	s.Shipped(&models.ChangeDetail{Change: decoded[models.Change](owner.exits(0, "drift", "adopt", "feature", "7", "--json"))})
+	adopted := decoded[models.Change](owner.exits(0, "drift", "adopt", "feature", "7", "--json"))
+	s.Shipped(&models.ChangeDetail{Change: adopted})
 	if left := decoded[models.Page[models.Drift]](owner.exits(2, "drift", "--json")); left.Total != 1 {
 		t.Errorf("%+v", left)
 	}
@@ -209,7 +146,9 @@ func TestRemoteDriftFailsUntilItIsSettled(t *testing.T) {
 func TestRemoteCommandsPrintNoControlCodeOfAUser(t *testing.T) {
 	s, owner, reviewer := withClicks(t)
 	const noisy, noisyJSON = "red\x1b[31m\u009b\u202e\rend", `red\u001b[31m\u009b\u202e\rend`
-	path := saved(t, "noisy.json", `{"features": [{"feature_id": 100231, "name": "`+noisyJSON+`", "feature_config": {"field": "a", "`+noisyJSON+`": 1}}]}`)
+	const config = `{"field": "a", "` + noisyJSON + `": 1}`
+	const feature = `{"feature_id": 100231, "name": "` + noisyJSON + `", "feature_config": ` + config + `}`
+	path := saved(t, "noisy.json", `{"features": [`+feature+`]}`)
 	answers := []answer{
 		owner.exits(2, "plan", path),
 		owner.exits(1, "plan", saved(t, noisy+".csv", "")),
@@ -222,19 +161,28 @@ func TestRemoteCommandsPrintNoControlCodeOfAUser(t *testing.T) {
 	s.DB.Exec(t, "UPDATE t_feature_register SET map_func = ?", noisy)
 
 	answers = append(answers, owner.exits(2, "drift"))
-	for _, command := range []string{"show change 2", "show release 2", "show feature 100231", "list features", "search red", "changes --all", "releases"} {
+	commands := []string{
+		"show change 2", "show release 2", "show feature 100231",
+		"list features", "search red", "changes --all", "releases",
+	}
+	for _, command := range commands {
 		answers = append(answers, owner.exits(0, strings.Fields(command)...))
 	}
 	for _, a := range answers {
-		if a.says("red\\"); strings.ContainsAny(a.Stdout+a.Stderr, "\x1b\u009b\u202e\r") {
-			t.Errorf("%q", a.Stdout+a.Stderr)
-		}
+		a.says("red\\")
+		assert.NotContains(t, a.Stdout+a.Stderr, "\x1b", "\u009b", "\u202e", "\r")
 	}
 }
 
 func TestRemoteCommandsAreCompletedForTheShell(t *testing.T) {
-	for line, want := range map[string]string{"featreg pl": "plan", "featreg drift pu": "put-back", "featreg export --format x": "xlsx", "featreg apply --pr": "--prune"} {
-		caller{t, []string{"COMP_LINE=" + line}}.exits(0).says(want)
+	completions := map[string]string{
+		"featreg pl":                "plan",
+		"featreg drift pu":          "put-back",
+		"featreg export --format x": "xlsx",
+		"featreg apply --pr":        "--prune",
+	}
+	for line, want := range completions {
+		caller{t: t, env: []string{"COMP_LINE=" + line}}.exits(0).says(want)
 	}
 	caller{t: t}.exits(0, "completion", "bash").says("complete -C featreg featreg")
 }

@@ -25,13 +25,13 @@ func (f *reviewFlags) review() models.Review {
 type approveCommand struct{ reviewFlags }
 
 func (c *approveCommand) Run(ctx context.Context, r *remote) error {
-	return r.showMoved(r.Approve(ctx, c.Change, c.review()))
+	return r.showStatus(r.Approve(ctx, c.Change, c.review()))
 }
 
 type rejectCommand struct{ reviewFlags }
 
 func (c *rejectCommand) Run(ctx context.Context, r *remote) error {
-	return r.showMoved(r.Reject(ctx, c.Change, c.review()))
+	return r.showStatus(r.Reject(ctx, c.Change, c.review()))
 }
 
 type withdrawCommand struct {
@@ -41,10 +41,11 @@ type withdrawCommand struct {
 }
 
 func (c *withdrawCommand) Run(ctx context.Context, r *remote) error {
-	return r.showMoved(r.Withdraw(ctx, c.Change, c.Comment))
+	return r.showStatus(r.Withdraw(ctx, c.Change, c.Comment))
 }
 
-func (r *remote) showMoved(change *models.ChangeDetail, err error) error {
+// showStatus takes the answer of a call that moved a change on, and says where the change now is.
+func (r *remote) showStatus(change *models.ChangeDetail, err error) error {
 	if err != nil {
 		return err
 	}
@@ -52,14 +53,4 @@ func (r *remote) showMoved(change *models.ChangeDetail, err error) error {
 		r.status(p, &change.Change)
 		p.blockers(change)
 	})
-}
-
-type revertCommand struct {
-	Revision int64 `arg:"" help:"The release to undo."`
-	waitFlags
-	remoteFlags
-}
-
-func (c *revertCommand) Run(ctx context.Context, r *remote) error {
-	return c.open(ctx, r, func() (*models.ChangeDetail, error) { return r.Revert(ctx, c.Revision) })
 }

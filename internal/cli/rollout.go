@@ -34,9 +34,12 @@ func (c *canaryStartCommand) Run(ctx context.Context, r *remote) error {
 			return err
 		}
 	}
-	return r.showRollout(r.StartCanary(ctx, c.Change, models.NewCanary{
-		Audience: models.Audience{Labels: labels, Percent: c.Percent}, PromoteAfterSeconds: int64(math.Ceil(c.PromoteAfter.Seconds())), Staged: c.Staged,
-	}))
+	canary := models.NewCanary{
+		Audience:            models.Audience{Labels: labels, Percent: c.Percent},
+		PromoteAfterSeconds: int64(math.Ceil(c.PromoteAfter.Seconds())),
+		Staged:              c.Staged,
+	}
+	return r.showRollout(r.StartCanary(ctx, c.Change, canary))
 }
 
 type canaryPromoteCommand struct {
@@ -97,7 +100,8 @@ func (r *remote) showRollout(detail *models.RolloutDetail, err error) error {
 		return err
 	}
 	return r.show(detail, func(p *printer) {
-		switch rollout := detail.Rollout; {
+		rollout := detail.Rollout
+		switch {
 		case rollout == nil:
 			p.line("The change has no canary and no schedule.")
 		case rollout.State == models.RolloutHalted:
@@ -107,7 +111,8 @@ func (r *remote) showRollout(detail *models.RolloutDetail, err error) error {
 		case rollout.Kind == models.RolloutSchedule:
 			p.line("Change %d will be published at %s.", rollout.ChangeID, localTime(rollout.DueAt))
 		default:
-			p.line("Change %d is a canary on %s, which is %d of the routers: %s", rollout.ChangeID, rollout.Summary(), detail.Chosen, r.changeURL(rollout.ChangeID))
+			p.line("Change %d is a canary on %s, which is %d of the routers: %s",
+				rollout.ChangeID, rollout.Summary(), detail.Chosen, r.changeURL(rollout.ChangeID))
 		}
 	})
 }

@@ -3,16 +3,13 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
-	"sync"
 	"time"
 
 	"github.com/labstack/echo/v4"
 
 	"github.com/featreg/featreg/client"
 	"github.com/featreg/featreg/internal/server"
-	"github.com/featreg/featreg/internal/services"
 	"github.com/featreg/featreg/models"
 	"github.com/featreg/featreg/router"
 	"github.com/featreg/featreg/router/redis"
@@ -46,7 +43,8 @@ func (c *routerCommand) Run(ctx context.Context, source *remote, con *console) e
 		return err
 	}
 	if c.LiveReadToken != "" && c.LiveReadToken == c.RequireToken {
-		return errors.New("--live-read-token can read any field of any store, so it must differ from the apps' --require-token")
+		return errors.New("--live-read-token can read any field of any store, " +
+			"so it must differ from the apps' --require-token")
 	}
 	listener, err := c.listen(con, c.Listen, "")
 	if err != nil {
@@ -57,30 +55,26 @@ func (c *routerCommand) Run(ctx context.Context, source *remote, con *console) e
 		return err
 	}
 	reader := router.New(router.Options{
-		Clients: os.DirFS(c.Clients), Assumptions: assumptions, Logger: con.log,
-		Stores: router.Stores(redis.Cache{TTL: c.CacheTTL, Bytes: uint64(c.CacheMB) << 20}),
+		Clients:     os.DirFS(c.Clients),
+		Assumptions: assumptions,
+		Logger:      con.log,
+		Stores:      router.Stores(redis.Cache{TTL: c.CacheTTL, Bytes: uint64(c.CacheMB) << 20}),
 	})
 	defer reader.Close()
 	follower, err := reader.Follow(source.Client, client.FollowOptions{
-		Name: c.Name, Labels: labels, Version: server.Version(), CacheFile: c.CatalogFile, Logger: con.log,
+		Name:      c.Name,
+		Labels:    labels,
+		Version:   server.Version(),
+		CacheFile: c.CatalogFile,
+		Logger:    con.log,
 	})
 	if err != nil {
 		return err
 	}
 	// The follower outlasts the requests, so that its last report counts them.
-	var following sync.WaitGroup
-	defer following.Wait()
-	untilServed, stop := context.WithCancel(context.WithoutCancel(ctx))
-	defer stop()
-	following.Go(func() { follower.Run(untilServed) })
+	stopFollowing := startWorkers(ctx, follower.Run)
+	defer stopFollowing()
 	return listener.Serve(ctx, c.routes(reader), con.log)
-}
-
-func requireTokenOffLoopback(listener *server.Listener, token string) error {
-	if !listener.IsLoopback() && token == "" {
-		return errors.New("feature values are personal data: give --require-token, or listen on loopback")
-	}
-	return nil
 }
 
 func (c *routerCommand) routes(reader *router.Router) *echo.Echo {
@@ -90,31 +84,11 @@ func (c *routerCommand) routes(reader *router.Router) *echo.Echo {
 		}
 		return nil
 	})
-	calls := echo.WrapHandler(service.New(reader, service.Options{Token: c.RequireToken, LiveReadToken: c.LiveReadToken}))
-	for _, path := range []string{service.FeaturesPath, service.GroupsPath, service.RegistrationsPath, service.TrialPath} {
+	options := service.Options{Token: c.RequireToken, LiveReadToken: c.LiveReadToken}
+	calls := echo.WrapHandler(service.New(reader, options))
+	paths := []string{service.FeaturesPath, service.GroupsPath, service.RegistrationsPath, service.TrialPath}
+	for _, path := range paths {
 		e.POST(path, calls) // one by one, so that logs and metrics tell them apart
 	}
 	return e
-}
-
-// routerFlags tell serve about the site's routers.
-type routerFlags struct {
-	RouterURL    string `name:"router-url" group:"Routers:" placeholder:"URL" help:"The featreg router through which live reads are made."`
-	RouterToken  string `group:"Routers:" placeholder:"SECRET" help:"That router's --live-read-token."`
-	NoSQLRouters bool   `name:"no-sql-routers" group:"Routers:" help:"Nothing reads the tables with SQL any more, so key templates and operators need no warning."`
-}
-
-func (f routerFlags) configure(config *services.Config) error {
-	if config.NoSQLRouters = f.NoSQLRouters; f.RouterURL == "" && f.RouterToken == "" {
-		return nil
-	}
-	if f.RouterURL == "" || f.RouterToken == "" {
-		return errors.New("live reads need both --router-url and --router-token")
-	}
-	remote, err := service.NewRemote(f.RouterURL, f.RouterToken)
-	if err != nil {
-		return fmt.Errorf("--router-url: %w", err)
-	}
-	config.Trier = remote.Try
-	return nil
 }

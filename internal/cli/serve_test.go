@@ -1,7 +1,6 @@
 package cli_test
 
 import (
-	"io"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -9,56 +8,22 @@ import (
 	"testing"
 
 	"github.com/featreg/featreg/internal/testkit"
+	"github.com/featreg/featreg/internal/testkit/assert"
 )
-
-// fetch returns the status and body of a GET, with a token unless that is empty.
-func fetch(t *testing.T, url, token string) (int, string) {
-	t.Helper()
-	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, url, nil)
-	if err != nil {
-		t.Fatal(err)
-	}
-	if token != "" {
-		request.Header.Set("Authorization", "Bearer "+token)
-	}
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer response.Body.Close()
-	body, err := io.ReadAll(response.Body)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return response.StatusCode, string(body)
-}
-
-func succeed(t *testing.T, args ...string) string {
-	t.Helper()
-	outcome := testkit.Run(t, testkit.Command(t, args...))
-	if outcome.Code != 0 {
-		t.Fatalf("%v: %+v", args, outcome)
-	}
-	return outcome.Stdout
-}
 
 func TestServeAdoptsALiveDatabaseForTheUsersThatCommandsAdded(t *testing.T) {
 	db, registerSchema := testkit.Legacy(t)
-	succeed(t, "user", "add", "robot", "--service", "--role", "viewer", "--role", "owner@ads", "--db", db.URL)
-	token := succeed(t, "token", "add", "Robot", "--db", db.URL)
-	if len(strings.Fields(token)) != 1 {
-		t.Fatalf("token add printed %q", token)
-	}
+	operator := caller{t: t}
+	operator.exits(0, "user", "add", "robot", "--service", "--role", "viewer", "--role", "owner@ads", "--db", db.URL)
+	printed := strings.Fields(operator.exits(0, "token", "add", "Robot", "--db", db.URL).Stdout)
+	assert.Len(t, printed, 1)
 	server := testkit.Start(t, "serve", "--listen", "127.0.0.1:0", "--db", db.URL, "--register-schema", registerSchema)
 
-	for path, want := range map[string]int{"/healthz": 200, "/readyz": 200, "/api/v1/problems": 401} {
-		if status, _ := fetch(t, server.URL+path, ""); status != want {
-			t.Errorf("%s without a login: got %d, want %d", path, status, want)
-		}
-	}
-	if _, body := fetch(t, server.URL+"/api/v1/problems", strings.TrimSpace(token)); !strings.Contains(body, `"total":10`) {
-		t.Errorf("the problems are %s", body)
-	}
+	assert.Equal(t, statusOf(t, server.URL+"/healthz"), http.StatusOK)
+	assert.Equal(t, statusOf(t, server.URL+"/readyz"), http.StatusOK)
+	assert.Equal(t, statusOf(t, server.URL+"/api/v1/problems"), http.StatusUnauthorized)
+	problems := fetchedText(t, http.DefaultClient, server.URL+"/api/v1/problems", "Authorization", "Bearer "+printed[0])
+	assert.Contains(t, problems, `"total":10`)
 }
 
 func TestAFirstStartLogsALinkThatCreatesTheAdmin(t *testing.T) {
@@ -67,12 +32,10 @@ func TestAFirstStartLogsALinkThatCreatesTheAdmin(t *testing.T) {
 	server := testkit.StartWith(t, command)
 
 	link := server.Await(`http://[^\s"]+/setup\?token=[\w-]+`)[0]
-	if status, body := fetch(t, link, ""); status != http.StatusOK || !strings.Contains(body, `type="password"`) {
-		t.Errorf("%s: %d %s", link, status, body)
-	}
-	if info, err := os.Stat(filepath.Join(command.Dir, "featreg.db")); err != nil || info.Mode().Perm() != 0o600 {
-		t.Errorf("the default database: %v, %v", info, err)
-	}
+	assert.Equal(t, statusOf(t, link), http.StatusOK)
+	assert.Contains(t, fetchedText(t, http.DefaultClient, link), `type="password"`)
+	database := assert.Must(os.Stat(filepath.Join(command.Dir, "featreg.db")))(t)
+	assert.Equal(t, database.Mode().Perm(), 0o600)
 }
 
 func TestBadCommandLinesNameTheCause(t *testing.T) {
@@ -86,9 +49,8 @@ func TestBadCommandLinesNameTheCause(t *testing.T) {
 		"token add nobody":                                `no user "nobody"`,
 		"sevre":                                           `"serve"`,
 	} {
-		outcome := testkit.Run(t, testkit.Command(t, strings.Fields(line)...))
-		if outcome.Code != 1 || !strings.Contains(outcome.Stderr, cause) || strings.Contains(outcome.Stderr, "hunter2") {
-			t.Errorf("featreg %s: %+v", line, outcome)
-		}
+		refusal := caller{t: t}.exits(1, strings.Fields(line)...).Stderr
+		assert.Contains(t, refusal, cause)
+		assert.NotContains(t, refusal, "hunter2")
 	}
 }

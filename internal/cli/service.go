@@ -2,14 +2,11 @@ package cli
 
 import (
 	"errors"
-	"fmt"
 	"log/slog"
 	"time"
 
-	"github.com/featreg/featreg/internal/accounts"
 	"github.com/featreg/featreg/internal/server"
 	"github.com/featreg/featreg/internal/terminal"
-	"github.com/featreg/featreg/models"
 )
 
 // serviceFlags are for commands that run until they are stopped.
@@ -26,30 +23,23 @@ type serviceFlags struct {
 
 // listen opens the service's ports, and makes con.log the service's log.
 func (f serviceFlags) listen(con *console, address string, public server.PublicURL) (*server.Listener, error) {
-	asJSON := f.LogFormat == "json" || f.LogFormat == "auto" && !terminal.IsTerminal(con.err)
+	asJSON := f.LogFormat == "json" || (f.LogFormat == "auto" && !terminal.IsTerminal(con.err))
 	con.log = server.NewLogger(con.err, asJSON, f.LogLevel)
 	return server.Listen(server.Config{
-		Address: address, CertFile: f.TLSCert, KeyFile: f.TLSKey, PublicURL: public, Proxies: f.TrustedProxy,
-		MetricsAddress: f.MetricsListen, RequestLog: f.LogRequests, ShutdownDelay: f.ShutdownDelay,
+		Address:        address,
+		CertFile:       f.TLSCert,
+		KeyFile:        f.TLSKey,
+		PublicURL:      public,
+		Proxies:        f.TrustedProxy,
+		MetricsAddress: f.MetricsListen,
+		RequestLog:     f.LogRequests,
+		ShutdownDelay:  f.ShutdownDelay,
 	})
 }
 
-type rateFlags struct {
-	TokenRate   int            `group:"Operation:" default:"${token_rate}" help:"The requests a second that each API token may make of each replica."`
-	TokenRateOf map[string]int `group:"Operation:" placeholder:"USER=N" help:"Another rate for one user's tokens. Repeat it for several."`
-}
-
-func (f rateFlags) rates() (accounts.TokenRates, error) {
-	rates, lowest := accounts.TokenRates{Each: f.TokenRate, Of: map[string]int{}}, f.TokenRate
-	for name, rate := range f.TokenRateOf {
-		user, ok := models.Handle(name)
-		if !ok {
-			return rates, fmt.Errorf("--token-rate-of: %s", models.NotAHandle(name))
-		}
-		rates.Of[user], lowest = rate, min(lowest, rate)
+func requireTokenOffLoopback(listener *server.Listener, token string) error {
+	if !listener.IsLoopback() && token == "" {
+		return errors.New("feature values are personal data: give --require-token, or listen on loopback")
 	}
-	if lowest < 1 {
-		return rates, errors.New("a token's rate must be at least 1 request a second")
-	}
-	return rates, nil
+	return nil
 }

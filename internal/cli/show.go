@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/featreg/featreg/client"
@@ -24,37 +23,53 @@ func (c *showCommand) Run(ctx context.Context, r *remote) error {
 	case "release":
 		return r.showRelease(ctx, c.ID)
 	}
-	ref := models.Ref{Kind: models.Kind(c.What), ID: c.ID}
-	item, err := r.ItemAt(ctx, ref, c.Revision)
-	var problems []models.Problem
-	if err == nil && c.Revision == 0 {
-		problems, err = r.ItemProblems(ctx, ref)
-	}
+	return r.showItem(ctx, models.Ref{Kind: models.Kind(c.What), ID: c.ID}, c.Revision)
+}
+
+// showItem shows an item at a revision. With revision 0 it shows the item as it is now, and its problems.
+func (r *remote) showItem(ctx context.Context, ref models.Ref, revision int64) error {
+	item, err := r.ItemAt(ctx, ref, revision)
 	if err != nil {
 		return err
 	}
+	var problems []models.Problem
+	if revision == 0 {
+		problems, err = r.ItemProblems(ctx, ref)
+		if err != nil {
+			return err
+		}
+	}
 	return r.show(item, func(p *printer) {
 		p.line("%s", heading(item))
-		var facts [][2]string
+		var facts []fact
 		for _, field := range models.JSON(item.AppendJSON(nil)).Object() {
-			facts = append(facts, [2]string{field.Key, string(field.Value)})
+			facts = append(facts, fact{name: field.Key, value: string(field.Value)})
 		}
 		p.facts(facts)
 		p.problems(problems)
 	})
 }
 
+type fact struct{ name, value string }
+
 // facts writes names and values in two columns, and leaves out the empty ones.
-func (p *printer) facts(facts [][2]string) {
+func (p *printer) facts(facts []fact) {
 	width := 0
 	for _, fact := range facts {
-		width = max(width, terminal.Width(fact[0]))
+		width = max(width, terminal.Width(fact.name))
 	}
 	for _, fact := range facts {
-		if fact[1] != "" {
-			p.line("  %s  %s", terminal.Pad(fact[0], width), fact[1])
+		if fact.value != "" {
+			p.line("  %s  %s", terminal.Pad(fact.name, width), fact.value)
 		}
 	}
+}
+
+// shownChange is the result of "show change".
+type shownChange struct {
+	*models.ChangeDetail
+	Edits        []models.Edit        `json:"edits"`
+	Conversation []models.ChangeEvent `json:"conversation"`
 }
 
 // showChange reads the change before its edits. If it is edited in between, the version
@@ -64,51 +79,67 @@ func (r *remote) showChange(ctx context.Context, id int64) error {
 	if err != nil {
 		return err
 	}
-	edits, editsErr := during(r, "Reading", func() ([]models.Edit, error) { return client.Collect(r.Edits(ctx, id)) })
-	events, eventsErr := r.Conversation(ctx, id)
-	if err := errors.Join(editsErr, eventsErr); err != nil {
+	done := r.progress("Reading")
+	edits, err := client.Collect(r.Edits(ctx, id))
+	done()
+	if err != nil {
+		return err
+	}
+	events, err := r.Conversation(ctx, id)
+	if err != nil {
 		return err
 	}
 	rollout, err := r.Rollout(ctx, id)
 	if err != nil {
 		return err
 	}
-	return r.show(struct {
-		*models.ChangeDetail
-		Edits        []models.Edit        `json:"edits"`
-		Conversation []models.ChangeEvent `json:"conversation"`
-	}{change, edits, events}, func(p *printer) {
-		p.line("change %d  %s", id, change.Title)
-		p.quote(change.Description)
-		p.facts([][2]string{
-			{"version", fmt.Sprint(change.Version)}, {"authors", commas(change.Authors)},
-			{"approvers", commas(change.Approvers)}, {"teams", commas(change.Teams)},
-		})
-		p.line("")
-		p.edits(edits)
-		p.problems(change.Checks)
-		p.conflicts(change.Conflicts)
-		for _, event := range events {
-			p.line("%s  %s  %s", localTime(event.At), event.Actor, event.Type)
-			p.quote(event.Comment)
-		}
-		p.line("")
+	shown := shownChange{ChangeDetail: change, Edits: edits, Conversation: events}
+	return r.show(shown, func(p *printer) {
+		p.change(shown)
 		r.status(p, &change.Change)
 		if !rollout.StagingGap.IsZero() {
 			p.line("With --staged, %s.", rollout.StagingGap)
 		}
-		if p.blockers(change); change.Can.Review {
+		p.blockers(change)
+		if change.Can.Review {
 			p.line("To approve what you see: featreg approve %d --seen %d", id, change.Version)
 		}
 	})
 }
 
-func (p *printer) blockers(change *models.ChangeDetail) {
-	for _, blocker := range change.Blockers {
-		if change.Status.IsOpen() {
-			p.line("It cannot be published yet: %s.", blocker)
-		}
+func (p *printer) change(change shownChange) {
+	p.line("change %d  %s", change.ID, change.Title)
+	p.quote(change.Description)
+	p.facts([]fact{
+		{name: "version", value: fmt.Sprint(change.Version)},
+		{name: "authors", value: commas(change.Authors)},
+		{name: "approvers", value: commas(change.Approvers)},
+		{name: "teams", value: commas(change.Teams)},
+	})
+	p.line("")
+	p.edits(change.Edits)
+	p.problems(change.Checks)
+	p.conflicts(change.Conflicts)
+	for _, event := range change.Conversation {
+		p.line("%s  %s  %s", localTime(event.At), event.Actor, event.Type)
+		p.quote(event.Comment)
 	}
+	p.line("")
+}
+
+func (p *printer) blockers(change *models.ChangeDetail) {
+	if !change.Status.IsOpen() {
+		return
+	}
+	for _, blocker := range change.Blockers {
+		p.line("It cannot be published yet: %s.", blocker)
+	}
+}
+
+// shownRelease is the result of "show release".
+type shownRelease struct {
+	models.Release
+	Edits []models.Edit `json:"edits"`
 }
 
 func (r *remote) showRelease(ctx context.Context, revision int64) error {
@@ -116,18 +147,20 @@ func (r *remote) showRelease(ctx context.Context, revision int64) error {
 	if err != nil {
 		return err
 	}
-	edits, err := during(r, "Reading", func() ([]models.Edit, error) { return client.Collect(r.ReleaseEdits(ctx, revision)) })
+	done := r.progress("Reading")
+	edits, err := client.Collect(r.ReleaseEdits(ctx, revision))
+	done()
 	if err != nil {
 		return err
 	}
-	return r.show(struct {
-		models.Release
-		Edits []models.Edit `json:"edits"`
-	}{release, edits}, func(p *printer) {
+	return r.show(shownRelease{Release: release, Edits: edits}, func(p *printer) {
 		p.line("release %d  %s", revision, release.Title)
-		p.facts([][2]string{
-			{"published", localTime(release.At) + " by " + release.Publisher}, {"authors", commas(release.Authors)},
-			{"approvers", commas(release.Approvers)}, {"emergency", release.EmergencyReason}, {"signed off", release.SignedOffBy},
+		p.facts([]fact{
+			{name: "published", value: localTime(release.At) + " by " + release.Publisher},
+			{name: "authors", value: commas(release.Authors)},
+			{name: "approvers", value: commas(release.Approvers)},
+			{name: "emergency", value: release.EmergencyReason},
+			{name: "signed off", value: release.SignedOffBy},
 		})
 		p.line("")
 		p.edits(edits)

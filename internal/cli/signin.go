@@ -1,17 +1,12 @@
 package cli
 
 import (
-	"context"
 	"errors"
-	"fmt"
 	"time"
 
-	"github.com/featreg/featreg/auth"
 	"github.com/featreg/featreg/internal/accounts"
 	"github.com/featreg/featreg/internal/server"
-	"github.com/featreg/featreg/internal/services"
 	"github.com/featreg/featreg/internal/signin"
-	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/web"
 )
 
@@ -50,69 +45,64 @@ type ldapFlags struct {
 	Plaintext     bool          `help:"Do without StartTLS, and send passwords in clear."`
 }
 
-// providers returns the registry's terms, and the pages' OIDC provider, which may be nil.
-func (f signInFlags) providers(public server.PublicURL) (terms accounts.Providers, oidc *signin.OIDC, err error) {
-	terms = accounts.Providers{Session: f.SSOSession, RoleLifetime: f.SSORoleLifetime, RecheckInterval: f.LDAP.Recheck, SameNames: f.SSOSameNames}
-	switch {
-	case min(terms.Session, terms.RecheckInterval) <= 0 || terms.RoleLifetime < max(terms.Session, 2*terms.RecheckInterval):
-		return terms, nil, errors.New("--sso-session and --ldap-recheck must be positive, and --sso-role-lifetime at least one session and two rechecks long")
-	case f.OIDC.Issuer != "" && public == "":
-		return terms, nil, errors.New("OIDC needs --public-url, to which the provider sends people back")
+// providers returns how long outside sign-ins hold, and the LDAP directory if there is one.
+func (f signInFlags) providers() (accounts.Providers, error) {
+	arePositive := f.SSOSession > 0 && f.LDAP.Recheck > 0
+	rolesLastLongEnough := f.SSORoleLifetime >= max(f.SSOSession, 2*f.LDAP.Recheck)
+	if !arePositive || !rolesLastLongEnough {
+		return accounts.Providers{}, errors.New("--sso-session and --ldap-recheck must be positive, " +
+			"and --sso-role-lifetime at least one session and two rechecks long")
 	}
-	if o := f.OIDC; o.Issuer != "" || o.ClientID != "" {
-		oidc, err = signin.NewOIDC(signin.OIDCConfig{
-			Issuer: o.Issuer, CAFile: o.CA, ClientID: o.ClientID, ClientSecret: o.ClientSecret, RedirectURL: string(public) + web.OIDCCallback,
-			Scopes: o.Scopes, NameClaim: o.NameClaim, GroupsClaim: o.GroupsClaim, Rules: o.Role,
-		})
+	providers := accounts.Providers{
+		Session:         f.SSOSession,
+		RoleLifetime:    f.SSORoleLifetime,
+		RecheckInterval: f.LDAP.Recheck,
+		SameNames:       f.SSOSameNames,
 	}
-	if l := f.LDAP; err == nil && (l.URL != "" || l.UserBase != "") {
-		terms.LDAP, err = signin.NewLDAP(signin.LDAPConfig{
-			URL: l.URL, CAFile: l.CA, Plaintext: l.Plaintext, BindDN: l.BindDN, BindPassword: l.BindPassword,
-			UserBase: l.UserBase, UserFilter: l.UserFilter, NameAttribute: l.NameAttribute,
-			GroupBase: l.GroupBase, GroupFilter: l.GroupFilter, Rules: l.Role,
-		})
+	if f.LDAP.URL == "" && f.LDAP.UserBase == "" {
+		return providers, nil
 	}
-	return terms, oidc, err
+	directory, err := signin.NewLDAP(f.LDAP.config())
+	if err != nil {
+		return accounts.Providers{}, err
+	}
+	providers.LDAP = directory
+	return providers, nil
 }
 
-type accountArgs struct {
-	Name    string       `arg:"" help:"The person's name in featreg."`
-	Account auth.Account `arg:"" help:"The provider's account, as a refused sign-in shows it."`
-	databaseFlags
+func (f ldapFlags) config() signin.LDAPConfig {
+	return signin.LDAPConfig{
+		URL:           f.URL,
+		CAFile:        f.CA,
+		Plaintext:     f.Plaintext,
+		BindDN:        f.BindDN,
+		BindPassword:  f.BindPassword,
+		UserBase:      f.UserBase,
+		UserFilter:    f.UserFilter,
+		NameAttribute: f.NameAttribute,
+		GroupBase:     f.GroupBase,
+		GroupFilter:   f.GroupFilter,
+		Rules:         f.Role,
+	}
 }
 
-type userLinkCommand struct{ accountArgs }
-
-func (c *userLinkCommand) Run(ctx context.Context, con *console) error {
-	return c.withServices(ctx, services.Config{}, func(all *services.Set) error {
-		err := all.Accounts.LinkAccount(ctx, state.Operator(), c.Name, c.Account)
-		if err == nil {
-			fmt.Fprintf(con.out, "%s now signs in as %s.\n", c.Account, c.Name)
-		}
-		return err
-	})
-}
-
-type userUnlinkCommand struct{ accountArgs }
-
-func (c *userUnlinkCommand) Run(ctx context.Context, con *console) error {
-	return c.withServices(ctx, services.Config{}, func(all *services.Set) error {
-		err := all.Accounts.UnlinkAccount(ctx, state.Operator(), c.Name, c.Account)
-		if err == nil {
-			fmt.Fprintf(con.out, "Unlinked it, and ended the sessions of %s.\n", c.Name)
-		}
-		return err
-	})
-}
-
-type userLinksCommand struct{ databaseFlags }
-
-func (c *userLinksCommand) Run(ctx context.Context, con *console) error {
-	return c.withServices(ctx, services.Config{}, func(all *services.Set) error {
-		accounts, err := all.Accounts.Accounts(ctx, state.Operator())
-		for _, id := range accounts {
-			fmt.Fprintf(con.out, "%s\t%s\t%s\n", id.UserName, id.Account, id.Roles)
-		}
-		return err
+// provider returns the OIDC provider, or nil if the flags name none.
+func (f oidcFlags) provider(public server.PublicURL) (*signin.OIDC, error) {
+	if f.Issuer == "" && f.ClientID == "" {
+		return nil, nil
+	}
+	if f.Issuer != "" && public == "" {
+		return nil, errors.New("OIDC needs --public-url, to which the provider sends people back")
+	}
+	return signin.NewOIDC(signin.OIDCConfig{
+		Issuer:       f.Issuer,
+		CAFile:       f.CA,
+		ClientID:     f.ClientID,
+		ClientSecret: f.ClientSecret,
+		RedirectURL:  string(public) + web.OIDCCallback,
+		Scopes:       f.Scopes,
+		NameClaim:    f.NameClaim,
+		GroupsClaim:  f.GroupsClaim,
+		Rules:        f.Role,
 	})
 }

@@ -1,13 +1,11 @@
 package cli
 
 import (
-	"bufio"
 	"context"
-	"errors"
 	"fmt"
-	"time"
 
-	"github.com/featreg/featreg/internal/services"
+	"github.com/featreg/featreg/auth"
+	"github.com/featreg/featreg/internal/accounts"
 	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/models"
 )
@@ -28,19 +26,22 @@ type userAddCommand struct {
 	databaseFlags
 }
 
-func (c *userAddCommand) Run(ctx context.Context, con *console) (err error) {
+func (c *userAddCommand) Run(ctx context.Context, con *console) error {
 	request := models.NewUser{Name: c.Name, Roles: c.Role, Service: c.Service}
 	if c.PasswordStdin {
-		if request.Password, err = con.readPassword(); err != nil {
+		password, err := con.readPassword()
+		if err != nil {
 			return err
 		}
+		request.Password = password
 	}
-	return c.withServices(ctx, services.Config{}, func(all *services.Set) error {
-		user, err := all.Accounts.AddUser(ctx, state.Operator(), request)
-		if err == nil {
-			fmt.Fprintf(con.out, "Added %s with the roles %s.\n", user.Name, user.Roles)
+	return c.withAccounts(ctx, func(users *accounts.Service) error {
+		user, err := users.AddUser(ctx, state.Operator(), request)
+		if err != nil {
+			return err
 		}
-		return err
+		fmt.Fprintf(con.out, "Added %s with the roles %s.\n", user.Name, user.Roles)
+		return nil
 	})
 }
 
@@ -55,44 +56,57 @@ func (c *userPasswordCommand) Run(ctx context.Context, con *console) error {
 	if err != nil {
 		return err
 	}
-	return c.withServices(ctx, services.Config{}, func(all *services.Set) error {
-		user, err := all.Accounts.UpdateUser(ctx, state.Operator(), c.Name, models.UserUpdate{Password: &password})
-		if err == nil {
-			fmt.Fprintf(con.out, "Set the password of %s, and ended their sessions.\n", user.Name)
+	return c.withAccounts(ctx, func(users *accounts.Service) error {
+		user, err := users.UpdateUser(ctx, state.Operator(), c.Name, models.UserUpdate{Password: &password})
+		if err != nil {
+			return err
 		}
-		return err
+		fmt.Fprintf(con.out, "Set the password of %s, and ended their sessions.\n", user.Name)
+		return nil
 	})
 }
 
-func (con *console) readPassword() (string, error) {
-	lines := bufio.NewScanner(con.in)
-	if !lines.Scan() || lines.Text() == "" {
-		return "", errors.Join(errors.New("standard input holds no password"), lines.Err())
-	}
-	return lines.Text(), nil
-}
-
-type tokenCommands struct {
-	Add tokenAddCommand `cmd:"" help:"Make an API token, and print it."`
-}
-
-type tokenAddCommand struct {
-	Name      string        `arg:"" help:"The person or service account that it acts as."`
-	Label     string        `help:"What it is for."`
-	ExpiresIn time.Duration `placeholder:"720h" help:"How long it works. By default it works until it is revoked."`
+type accountArgs struct {
+	Name    string       `arg:"" help:"The person's name in featreg."`
+	Account auth.Account `arg:"" help:"The provider's account, as a refused sign-in shows it."`
 	databaseFlags
 }
 
-func (c *tokenAddCommand) Run(ctx context.Context, con *console) error {
-	return c.withServices(ctx, services.Config{}, func(all *services.Set) error {
-		request := models.NewToken{User: c.Name, Label: c.Label}
-		if c.ExpiresIn != 0 {
-			request.ExpiresAt = all.Replica.Now().Add(c.ExpiresIn)
+type userLinkCommand struct{ accountArgs }
+
+func (c *userLinkCommand) Run(ctx context.Context, con *console) error {
+	return c.withAccounts(ctx, func(users *accounts.Service) error {
+		if err := users.LinkAccount(ctx, state.Operator(), c.Name, c.Account); err != nil {
+			return err
 		}
-		token, err := all.Accounts.AddToken(ctx, state.Operator(), request)
-		if err == nil {
-			fmt.Fprintln(con.out, token.Secret)
+		fmt.Fprintf(con.out, "%s now signs in as %s.\n", c.Account, c.Name)
+		return nil
+	})
+}
+
+type userUnlinkCommand struct{ accountArgs }
+
+func (c *userUnlinkCommand) Run(ctx context.Context, con *console) error {
+	return c.withAccounts(ctx, func(users *accounts.Service) error {
+		if err := users.UnlinkAccount(ctx, state.Operator(), c.Name, c.Account); err != nil {
+			return err
 		}
-		return err
+		fmt.Fprintf(con.out, "Unlinked it, and ended the sessions of %s.\n", c.Name)
+		return nil
+	})
+}
+
+type userLinksCommand struct{ databaseFlags }
+
+func (c *userLinksCommand) Run(ctx context.Context, con *console) error {
+	return c.withAccounts(ctx, func(users *accounts.Service) error {
+		links, err := users.Accounts(ctx, state.Operator())
+		if err != nil {
+			return err
+		}
+		for _, link := range links {
+			fmt.Fprintf(con.out, "%s\t%s\t%s\n", link.UserName, link.Account, link.Roles)
+		}
+		return nil
 	})
 }

@@ -10,6 +10,7 @@ import (
 type versionCommand struct{}
 
 func (versionCommand) Run(con *console) error {
-	_, err := fmt.Fprintf(con.out, "featreg %s %s %s/%s\n", server.Version(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+	platform := runtime.GOOS + "/" + runtime.GOARCH
+	_, err := fmt.Fprintln(con.out, "featreg", server.Version(), runtime.Version(), platform)
 	return err
 }

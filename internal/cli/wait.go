@@ -6,10 +6,12 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/cenkalti/backoff/v5"
+
 	"github.com/featreg/featreg/models"
 )
 
-// outagePause is how long a wait leaves a registry alone that does not answer.
+// outagePause is the time between two tries while the registry does not answer.
 const outagePause = 2 * time.Second
 
 // waitFlags are for a command that opens a change.
@@ -21,7 +23,9 @@ type waitFlags struct {
 
 // open follows the change that a call opens.
 func (f *waitFlags) open(ctx context.Context, r *remote, call func() (*models.ChangeDetail, error)) error {
-	opened, err := during(r, "Opening the change", call)
+	done := r.progress("Opening the change")
+	opened, err := call()
+	done()
 	if err != nil {
 		return err
 	}
@@ -32,49 +36,45 @@ func (f *waitFlags) open(ctx context.Context, r *remote, call func() (*models.Ch
 	return f.follow(ctx, r, &opened.Change, &opened.Change)
 }
 
-// follow reports a change that was just opened, and waits for it if asked to. result is
-// what scripts get; it holds change, which follow keeps up to date.
+// follow reports a change that was just opened, and waits for it if asked to.
+// result is what --json prints. It must contain change, which follow keeps up to date.
 func (f *waitFlags) follow(ctx context.Context, r *remote, change *models.Change, result any) error {
-	var outcome error
-	if f.Wait || f.Publish {
-		r.tell(func(p *printer) { r.status(p, change) })
-		outcome = f.await(ctx, r, change)
-		if _, isOutcome := errors.AsType[exitError](outcome); outcome != nil && !isOutcome {
-			return outcome
-		}
+	printStatus := func(p *printer) { r.status(p, change) }
+	if !f.Wait && !f.Publish {
+		return r.show(result, printStatus)
 	}
-	if err := r.show(result, func(p *printer) { r.status(p, change) }); err != nil {
+	r.tell(printStatus)
+	outcome := f.await(ctx, r, change)
+	hasFailed := outcome != nil && !errors.Is(outcome, errDeclined) && !errors.Is(outcome, errTimedOut)
+	if hasFailed {
+		return outcome
+	}
+	if err := r.show(result, printStatus); err != nil {
 		return err
 	}
 	return outcome
 }
 
-// await outlasts restarts of the registry, since a review may take hours.
+// await waits until a change is closed. It outlasts restarts of the registry, since a review may take hours.
 func (f *waitFlags) await(ctx context.Context, r *remote, change *models.Change) error {
-	defer r.progress(fmt.Sprintf("Waiting for change %d", change.ID))()
+	done := r.progress(fmt.Sprintf("Waiting for change %d", change.ID))
+	defer done()
 	if f.Timeout > 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeoutCause(ctx, f.Timeout, errTimedOut)
 		defer cancel()
 	}
-	for told := ""; change.Status.IsOpen(); {
-		switch err := f.advance(ctx, r, change); {
+	for change.Status.IsOpen() {
+		err := r.retryThroughOutage(ctx, func() error { return f.advance(ctx, r, change) })
+		switch {
 		case err == nil:
+			continue
 		case errors.Is(context.Cause(ctx), errTimedOut):
 			return errTimedOut
 		case ctx.Err() != nil:
 			return fmt.Errorf("stopped waiting; change %d stays open", change.ID)
-		case !isOutage(err):
-			return err
 		default:
-			if err.Error() != told {
-				told = err.Error()
-				r.tell(func(p *printer) { p.line("Still waiting, despite: %s", err) })
-			}
-			select {
-			case <-ctx.Done():
-			case <-time.After(outagePause):
-			}
+			return err
 		}
 	}
 	if change.Status != models.Published {
@@ -83,24 +83,53 @@ func (f *waitFlags) await(ctx context.Context, r *remote, change *models.Change)
 	return nil
 }
 
+// retryThroughOutage repeats a call for as long as the registry does not answer it, and tells each new cause once.
+func (r *remote) retryThroughOutage(ctx context.Context, call func() error) error {
+	try := func() (struct{}, error) {
+		err := call()
+		if err != nil && !isOutage(err) {
+			return struct{}{}, backoff.Permanent(err)
+		}
+		return struct{}{}, err
+	}
+	lastCause := ""
+	tellCause := func(err error, _ time.Duration) {
+		if err.Error() != lastCause {
+			lastCause = err.Error()
+			r.tell(func(p *printer) { p.line("Still waiting, despite: %s", err) })
+		}
+	}
+	_, err := backoff.Retry(ctx, try,
+		backoff.WithBackOff(backoff.NewConstantBackOff(outagePause)),
+		backoff.WithMaxElapsedTime(0), // no limit
+		backoff.WithNotify(tellCause),
+	)
+	return err
+}
+
 // advance waits until a change is closed, or publishes it once that is due.
 func (f *waitFlags) advance(ctx context.Context, r *remote, change *models.Change) error {
 	_, err := r.AwaitChange(ctx, change.ID, func(current *models.ChangeDetail) bool {
 		*change = current.Change
-		return !change.Status.IsOpen() || f.Publish && change.Status == models.Approved
+		isDue := f.Publish && change.Status == models.Approved
+		return isDue || !change.Status.IsOpen()
 	})
-	if err != nil || !change.Status.IsOpen() {
+	if err != nil {
 		return err
 	}
-	_, refused := r.Publish(ctx, change.ID, models.Publication{Version: change.Version})
+	if !change.Status.IsOpen() {
+		return nil
+	}
+	_, publishErr := r.Publish(ctx, change.ID, models.Publication{Version: change.Version})
 	current, err := r.Change(ctx, change.ID)
 	if err != nil {
 		return err
 	}
-	if *change = current.Change; change.Status != models.Approved { // someone else may have been quicker
-		return nil
+	*change = current.Change
+	if change.Status != models.Approved {
+		return nil // it has moved on, even if someone else was quicker and this publish was refused
 	}
-	return refused
+	return publishErr
 }
 
 func isOutage(err error) bool {
@@ -114,5 +143,6 @@ func (r *remote) status(p *printer, change *models.Change) {
 		p.line("Change %d is published as revision %d.", change.ID, change.Revision)
 		return
 	}
-	p.line("Change %d is %s (%s): %s", change.ID, change.Status.Label(), tallyWords(change.Tally), r.changeURL(change.ID))
+	address := r.changeURL(change.ID)
+	p.line("Change %d is %s (%s): %s", change.ID, change.Status.Label(), tallyWords(change.Tally), address)
 }

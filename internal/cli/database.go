@@ -8,11 +8,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/alecthomas/kong"
-
+	"github.com/featreg/featreg/internal/accounts"
 	"github.com/featreg/featreg/internal/database"
 	"github.com/featreg/featreg/internal/services"
-	"github.com/featreg/featreg/models"
 )
 
 // passwordVariable has no flag, because others can read a command line.
@@ -27,24 +25,34 @@ type databaseFlags struct {
 
 // databaseURL returns --db with the password in it, wherever that was given.
 func (f databaseFlags) databaseURL() (string, error) {
-	password := os.Getenv(passwordVariable)
-	if f.DBPasswordFile != "" {
-		if password != "" {
-			return "", errors.New("both " + passwordVariable + " and --db-password-file are set; keep only one")
-		}
-		content, err := os.ReadFile(f.DBPasswordFile)
-		if err != nil {
-			return "", fmt.Errorf("read the database password: %w", err)
-		}
-		password = strings.TrimRight(string(content), "\r\n")
-		if password == "" {
-			return "", fmt.Errorf("read the database password: %s is empty", f.DBPasswordFile)
-		}
+	password, err := f.password()
+	if err != nil {
+		return "", err
 	}
 	if password == "" {
 		return f.DB, nil
 	}
 	return database.WithPassword(f.DB, password)
+}
+
+// password returns the password that was given outside the URL, if any was.
+func (f databaseFlags) password() (string, error) {
+	inVariable := os.Getenv(passwordVariable)
+	if f.DBPasswordFile == "" {
+		return inVariable, nil
+	}
+	if inVariable != "" {
+		return "", errors.New("both " + passwordVariable + " and --db-password-file are set; keep only one")
+	}
+	content, err := os.ReadFile(f.DBPasswordFile)
+	if err != nil {
+		return "", fmt.Errorf("read the database password: %w", err)
+	}
+	inFile := strings.TrimRight(string(content), "\r\n")
+	if inFile == "" {
+		return "", fmt.Errorf("read the database password: %s is empty", f.DBPasswordFile)
+	}
+	return inFile, nil
 }
 
 // withoutDatabaseURLs takes the URLs among args, with their passwords, out of a message that may quote them.
@@ -74,34 +82,13 @@ func (f databaseFlags) withServices(ctx context.Context, config services.Config,
 	return errors.Join(err, all.Close())
 }
 
+// withAccounts is withServices for a command that only manages users.
+func (f databaseFlags) withAccounts(ctx context.Context, work func(*accounts.Service) error) error {
+	return f.withServices(ctx, services.Config{}, func(all *services.Set) error { return work(all.Accounts) })
+}
+
 // tableFlags say where the three tables are.
 type tableFlags struct {
 	databaseFlags
 	RegisterSchema string `placeholder:"NAME" help:"The schema that holds t_feature_register, if it is another one on the same server. It is remembered."`
-}
-
-// assumptionFlags are the numbers that differ between sites.
-type assumptionFlags struct {
-	LocalFill      int64 `default:"${local_fill}" group:"Your site's numbers:" help:"The register_type of LOCAL_FILL."`
-	CompressNone   int64 `default:"${compress_none}" group:"Your site's numbers:" help:"The compressId of an uncompressed value."`
-	CompressGzip   int64 `default:"${compress_gzip}" group:"Your site's numbers:" help:"The compressId of gzip."`
-	CompressSnappy int64 `default:"${compress_snappy}" group:"Your site's numbers:" help:"The compressId of snappy."`
-}
-
-func assumptionDefaults() kong.Vars {
-	a := models.DefaultAssumptions()
-	return kong.Vars{
-		"local_fill": fmt.Sprint(a.LocalFill), "compress_none": fmt.Sprint(a.CompressNone),
-		"compress_gzip": fmt.Sprint(a.CompressGzip), "compress_snappy": fmt.Sprint(a.CompressSnappy),
-	}
-}
-
-func (f assumptionFlags) assumptions() (models.Assumptions, error) {
-	switch {
-	case f.LocalFill == models.TribeFeature:
-		return models.Assumptions{}, fmt.Errorf("--local-fill cannot be %d, which is TRIBE_FEATURE", models.TribeFeature)
-	case f.CompressNone == f.CompressGzip, f.CompressNone == f.CompressSnappy, f.CompressGzip == f.CompressSnappy:
-		return models.Assumptions{}, errors.New("--compress-none, --compress-gzip and --compress-snappy must be three different numbers")
-	}
-	return models.Assumptions(f), nil
 }
