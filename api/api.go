@@ -37,6 +37,9 @@ type server struct {
 func Mount(e *echo.Echo, all *services.Set, opts Options) *huma.OpenAPI {
 	s := &server{Set: all, opts: opts, log: cmp.Or(opts.Logger, slog.New(slog.DiscardHandler))}
 	s.budget = cmp.Or(opts.Budget, budget.OfProcess())
+	if err := budget.CheckTempDir(); err != nil {
+		s.log.Warn("large bodies and answers will fail; set TMPDIR to a folder that featreg can write", "error", err)
+	}
 	group := e.Group(Prefix)
 	s.api = humaecho.NewV4WithGroup(e, group, huma.Config{
 		OpenAPI:                      newDocument(opts),

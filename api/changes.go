@@ -38,7 +38,7 @@ type (
 	// changeWithOps is a change with the operations that a PUT would keep it the same with.
 	changeWithOps struct {
 		models.ChangeDetail
-		Ops editsAsOps `json:"ops,omitzero"`
+		Ops lazyList[models.Op] `json:"ops,omitzero"`
 	}
 	seenVersion struct {
 		Version int `json:"version"`
@@ -105,12 +105,21 @@ func (s *server) change(ctx context.Context, actor state.Actor, p *changeParams)
 	}
 	answer := changeWithOps{ChangeDetail: *detail}
 	if !p.Brief {
-		answer.Ops = detail.Edits
-		if answer.Ops == nil {
-			answer.Ops = editsAsOps{} // so that it is not left out
-		}
+		answer.Ops = opsOf(detail.Edits)
 	}
 	return answer, nil
+}
+
+// opsOf makes one operation at a time. The readers of a large change share its edits, but would each hold
+// their own operations.
+func opsOf(edits []models.Edit) lazyList[models.Op] {
+	return func(yield func(models.Op, error) bool) {
+		for _, edit := range edits {
+			if !yield(edit.Op(), nil) {
+				return
+			}
+		}
+	}
 }
 
 func (s *server) changeEdits(ctx context.Context, actor state.Actor, p *changeEditParams) (models.Page[editWithDiff], error) {

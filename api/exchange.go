@@ -106,7 +106,7 @@ func (x *exchange) receive(r *route) error {
 		return nil
 	}
 	var watch io.Writer = &x.gauge
-	if r.takesFiles {
+	if r.Body == uploadBody {
 		watch = io.Discard
 	}
 	return x.body.Receive(x.echo.Response().Writer, request, cmp.Or(r.MaxBody, maxSmallBody), watch)
@@ -129,8 +129,12 @@ func (x *exchange) run(r *route, handle func(huma.Context)) error {
 }
 
 func (x *exchange) awaitMemory(r *route) error {
-	if r.takesFiles {
+	switch r.Body {
+	case uploadBody:
 		return x.memory.AdmitUpload(x.ctx, x.body.Size())
+	case reportBody:
+		return x.memory.Admit(x.ctx, x.gauge.reportMemory())
+	default:
+		return x.memory.Admit(x.ctx, x.gauge.memory())
 	}
-	return x.memory.Admit(x.ctx, x.gauge.memory())
 }

@@ -107,7 +107,7 @@ func (s *server) feedRoutes() {
 	send(s, route{
 		Pattern: "POST /feed/report", ID: "report-router", Tag: tag, Summary: "Say what a router serves, or why it refused",
 		Needs:       auth.ReadFeed,
-		Description: "For the router role. A refusal of a canary aborts it.", Repeatable: true, MaxBody: maxReportBody,
+		Description: "For the router role. A refusal of a canary aborts it.", Repeatable: true, MaxBody: maxReportBody, Body: reportBody,
 	}, func(ctx context.Context, actor state.Actor, _ *none, report models.RouterReport) (none, error) {
 		return none{}, s.Registry.ReportRouter(ctx, actor, report)
 	})

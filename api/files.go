@@ -79,7 +79,8 @@ func (s *server) export(x *exchange, p *exportParams) (*none, error) {
 func receive[Answer any](
 	s *server, r route, run func(context.Context, state.Actor, []models.File, models.ImportOptions) (Answer, error),
 ) {
-	r.MaxBody, r.takesFiles = maxUpload, true
+	r.MaxBody = maxUpload
+	r.Body = uploadBody
 	operation := answerJSON(s, r, func(x *exchange, params *importParams) (answer Answer, err error) {
 		received := upload{options: params.options()}
 		if err := received.read(x.Header(echo.HeaderContentType), &x.body); err != nil {

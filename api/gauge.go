@@ -8,6 +8,7 @@ const (
 	separatorBytes = 32  // a colon or a comma: half a member of an object, or an element of a list
 	bracketBytes   = 128 // an object or a list
 	entryBytes     = 400 // what planning adds for an entry of a list such as ops
+	countsBytes    = 64  // an entry of a router's report, which is only decoded and summed up
 )
 
 // gauge sizes up a JSON body as it arrives. It refuses a million empty operations, or one with a million keys,
@@ -26,13 +27,17 @@ type gauge struct {
 	// partBytes counts from the start of the current field, or of its current entry.
 	partBytes int
 
-	bytes, structure int64
+	bytes, structure, allEntries int64
 }
 
 // listDepth is that of the entries in a field of the body, such as ops.
 const listDepth = 2
 
-func (g *gauge) memory() int64 { return textCopies*g.bytes + g.structure }
+// memory estimates what the body needs if it is planned as a change.
+func (g *gauge) memory() int64 { return textCopies*g.bytes + g.structure + entryBytes*g.allEntries }
+
+// reportMemory estimates what the body needs if it is a router's report.
+func (g *gauge) reportMemory() int64 { return textCopies*g.bytes + countsBytes*g.allEntries }
 
 func (g *gauge) Write(data []byte) (int, error) {
 	g.bytes += int64(len(data))
@@ -88,10 +93,13 @@ func (g *gauge) readStructure(c byte) {
 func (g *gauge) nextPart() {
 	switch {
 	case g.depth < listDepth:
-		g.field, g.inValue, g.entries, g.partBytes = g.field[:0], false, 0, 0
+		g.field = g.field[:0]
+		g.inValue = false
+		g.entries = 0
+		g.partBytes = 0
 	case g.depth == listDepth:
 		g.entries++
 		g.partBytes = 0
-		g.structure += entryBytes
+		g.allEntries++
 	}
 }

@@ -35,10 +35,17 @@ type route struct {
 	// Secret is set if the request or its answer holds a credential. What is stored under
 	// an Idempotency-Key is then of no use without the caller's token.
 	Secret bool
-
-	// takesFiles is set if the body is an upload, and not JSON.
-	takesFiles bool
+	// Body is what the request holds, which decides how much memory it reserves.
+	Body bodyKind
 }
+
+type bodyKind int
+
+const (
+	jsonBody   bodyKind = iota // any JSON, such as a change
+	reportBody                 // the JSON of a router's counts
+	uploadBody                 // files
+)
 
 func (r route) method() string {
 	method, _, _ := strings.Cut(r.Pattern, " ")

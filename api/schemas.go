@@ -19,7 +19,7 @@ func newSchemas() huma.Registry {
 	schemas.RegisterTypeAlias(reflect.TypeFor[models.Object](), reflect.TypeFor[map[string]json.RawMessage]())
 	schemas.RegisterTypeAlias(reflect.TypeFor[models.Message](), reflect.TypeFor[string]())
 	schemas.RegisterTypeAlias(reflect.TypeFor[models.Item](), reflect.TypeFor[item]())
-	schemas.RegisterTypeAlias(reflect.TypeFor[editsAsOps](), reflect.TypeFor[[]models.Op]())
+	schemas.RegisterTypeAlias(reflect.TypeFor[lazyList[models.Op]](), reflect.TypeFor[[]models.Op]())
 	return schemas
 }
 

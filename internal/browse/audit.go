@@ -39,7 +39,7 @@ func (s *Service) ExportAudit(ctx context.Context, actor state.Actor, filter Aud
 	if err := c.Require(auth.Manage, auth.Everywhere); err != nil {
 		return err
 	}
-	if err := budget.Reserve(ctx, auditPageBytes); err != nil {
+	if err := budget.ReserveBuffer(ctx, auditPageBytes); err != nil {
 		return err
 	}
 	return files.WriteAudit(out, store.AllAudit(c.DB, filter))

@@ -70,12 +70,12 @@ func TestACallerThatLeavesTheQueueHoldsNothing(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		b := budget.New(memory)
 		first, second := b.Request("first"), b.Request("second")
-		assert.NoError(t, first.AdmitUpload(t.Context(), 1))
+		assert.NoError(t, first.AdmitUpload(t.Context(), 10<<20))
 		impatient, cancel := context.WithTimeout(t.Context(), time.Second)
 		defer cancel()
-		assert.ErrorIs(t, second.AdmitUpload(impatient, 1), context.DeadlineExceeded)
+		assert.ErrorIs(t, second.AdmitUpload(impatient, 10<<20), context.DeadlineExceeded)
 		first.Release()
-		assert.NoError(t, second.AdmitUpload(t.Context(), 1))
+		assert.NoError(t, second.AdmitUpload(t.Context(), 10<<20))
 	})
 }
 
@@ -113,4 +113,18 @@ func TestASpoolKeepsItsBytesAtAnySizeAndLeavesNoFile(t *testing.T) {
 		assert.Len(t, assert.Must(os.ReadDir(folder))(t), 0)
 		spool.Close()
 	}
+}
+
+func TestARequestGrowsIntoFreeMemoryThoughOthersAreQueued(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		b := budget.New(memory)
+		reader := b.Request("reader")
+		assert.NoError(t, reader.Reserve(t.Context(), 100<<20))
+		finished := make(chan string)
+		working(t, b, "importer", 576<<20, finished)
+		err := reader.Reserve(t.Context(), 200<<20)
+		reader.Release()
+		<-finished
+		assert.NoError(t, err)
+	})
 }

@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"sync"
-
-	"golang.org/x/sync/semaphore"
 )
 
 var (
@@ -16,21 +14,21 @@ var (
 // pool is a number of bytes, of which one user can hold only a share.
 type pool struct {
 	share int64
-	all   *semaphore.Weighted
+	all   *quota
 
 	mu    sync.Mutex
-	users map[string]*semaphore.Weighted
+	users map[string]*quota
 }
 
 func newPool(capacity, share int64) *pool {
-	return &pool{share: share, all: semaphore.NewWeighted(capacity), users: map[string]*semaphore.Weighted{}}
+	return &pool{share: share, all: &quota{free: capacity}, users: map[string]*quota{}}
 }
 
-func (p *pool) shareOf(user string) *semaphore.Weighted {
+func (p *pool) shareOf(user string) *quota {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.users[user] == nil {
-		p.users[user] = semaphore.NewWeighted(p.share)
+		p.users[user] = &quota{free: p.share}
 	}
 	return p.users[user]
 }
@@ -39,24 +37,24 @@ func (p *pool) shareOf(user string) *semaphore.Weighted {
 // share of them is ahead of someone else's.
 func (p *pool) take(ctx context.Context, user string, bytes int64) error {
 	share := p.shareOf(user)
-	if err := share.Acquire(ctx, bytes); err != nil {
+	if err := share.take(ctx, bytes); err != nil {
 		return err
 	}
-	if err := p.all.Acquire(ctx, bytes); err != nil {
-		share.Release(bytes)
+	if err := p.all.take(ctx, bytes); err != nil {
+		share.give(bytes)
 		return err
 	}
 	return nil
 }
 
-// takeNow fails where take would wait.
+// takeNow never waits. It takes the bytes if they are free, whoever is queued.
 func (p *pool) takeNow(user string, bytes int64) error {
 	share := p.shareOf(user)
-	if !share.TryAcquire(bytes) {
+	if !share.takeNow(bytes) {
 		return errShareUsed
 	}
-	if !p.all.TryAcquire(bytes) {
-		share.Release(bytes)
+	if !p.all.takeNow(bytes) {
+		share.give(bytes)
 		return errPoolUsed
 	}
 	return nil
@@ -64,7 +62,7 @@ func (p *pool) takeNow(user string, bytes int64) error {
 
 func (p *pool) give(user string, bytes int64) {
 	if bytes > 0 {
-		p.all.Release(bytes)
-		p.shareOf(user).Release(bytes)
+		p.all.give(bytes)
+		p.shareOf(user).give(bytes)
 	}
 }

@@ -32,6 +32,9 @@ type Spool struct {
 	file   *os.File
 	toFile *bufio.Writer
 	onDisk int64 // what it has taken from Budget.disk
+
+	noFile     error // why a temporary file could not be made
+	overflowed int64 // what it has taken from Budget.overflow
 }
 
 // Spool returns an empty spool that counts towards the user's share.
@@ -43,24 +46,46 @@ func (s *Spool) Size() int64 { return s.size }
 // Write never waits for room, because what fills it may be a caller that stalls.
 func (s *Spool) Write(data []byte) (int, error) {
 	size := s.size + int64(len(data))
-	if s.file == nil && s.takeMemory(size) {
-		if s.buffer == nil {
-			s.buffer = bytebufferpool.Get()
-		}
-		s.size = size
-		return s.buffer.Write(data)
-	}
-	if err := s.takeDisk(size); err != nil {
+	if err := s.grow(size); err != nil {
 		return 0, err
 	}
-	if s.file == nil {
-		if err := s.moveToFile(); err != nil {
-			return 0, fmt.Errorf("start a temporary file: %w", err)
-		}
+	s.size = size
+	if s.file != nil {
+		return s.toFile.Write(data)
 	}
-	written, err := s.toFile.Write(data)
-	s.size += int64(written)
-	return written, err
+	if s.buffer == nil {
+		s.buffer = bytebufferpool.Get()
+	}
+	return s.buffer.Write(data)
+}
+
+// grow finds room for a size: in the buffer, or else in a file, or else in the memory that stands in for files.
+func (s *Spool) grow(size int64) error {
+	switch {
+	case s.file != nil:
+		return s.takeDisk(size)
+	case s.noFile != nil:
+		return s.takeOverflow(size)
+	case s.takeMemory(size):
+		return nil
+	}
+	file, err := createTemp()
+	if err != nil {
+		s.noFile = err
+		return s.takeOverflow(size)
+	}
+	if err := s.moveTo(file); err != nil {
+		return fmt.Errorf("start a temporary file: %w", err)
+	}
+	return s.takeDisk(size)
+}
+
+func (s *Spool) takeOverflow(size int64) error {
+	if err := s.budget.overflow.takeNow(s.user, size-s.overflowed); err != nil {
+		return fmt.Errorf("keep %d bytes without a temporary file: %w", size, s.noFile)
+	}
+	s.overflowed = size
+	return nil
 }
 
 // takeMemory reports whether the buffer may grow to a size.
@@ -83,22 +108,47 @@ func (s *Spool) takeDisk(size int64) error {
 			s.budget.disk.share>>20)
 	}
 	if err != nil {
-		return models.Refuse(models.Unavailable, "too many large uploads and downloads are under way; try again shortly")
+		return errTooManyTransfers()
 	}
 	s.onDisk = size
 	return nil
 }
 
-func (s *Spool) moveToFile() error {
-	file, err := os.CreateTemp("", "featreg-")
+func errTooManyTransfers() error {
+	return models.Refuse(models.Unavailable, "too many large uploads and downloads are under way; try again shortly")
+}
+
+// CheckTempDir returns why no temporary file can be made, or nil. Without them, large bodies and answers
+// share a little memory.
+func CheckTempDir() error {
+	file, err := createTemp()
 	if err != nil {
 		return err
 	}
-	// A body can hold secrets, so not even a crash may leave it behind. Windows refuses, and Close does it.
+	closeTemp(file)
+	return nil
+}
+
+func createTemp() (*os.File, error) {
+	file, err := os.CreateTemp("", "featreg-")
+	if err != nil {
+		return nil, err
+	}
+	// A body can hold secrets, so not even a crash may leave it behind. Windows refuses, and closeTemp does it.
 	_ = os.Remove(file.Name())
-	s.file, s.toFile = file, bufio.NewWriterSize(file, fileBufferBytes)
-	_, err = s.toFile.Write(s.bytesInMemory())
-	s.dropBuffer()
+	return file, nil
+}
+
+func closeTemp(file *os.File) {
+	_ = file.Close() // nothing in it is needed any more
+	_ = os.Remove(file.Name())
+}
+
+func (s *Spool) moveTo(file *os.File) error {
+	defer s.dropBuffer()
+	s.file = file
+	s.toFile = bufio.NewWriterSize(file, fileBufferBytes)
+	_, err := s.toFile.Write(s.bytesInMemory())
 	return err
 }
 
@@ -110,11 +160,15 @@ func (s *Spool) bytesInMemory() []byte {
 }
 
 func (s *Spool) dropBuffer() {
-	if s.buffer != nil {
-		bytebufferpool.Put(s.buffer)
-		s.budget.buffers.give(s.user, s.buffered)
-		s.buffer, s.buffered = nil, 0
+	if s.buffer == nil {
+		return
 	}
+	if s.overflowed == 0 { // or the pool would keep a very large buffer
+		bytebufferpool.Put(s.buffer)
+	}
+	s.budget.buffers.give(s.user, s.buffered)
+	s.buffer = nil
+	s.buffered = 0
 }
 
 // Reader reads the spool from its start. It is good until the spool is closed.
@@ -132,9 +186,9 @@ func (s *Spool) Reader() (io.ReadSeeker, error) {
 func (s *Spool) Close() {
 	s.dropBuffer()
 	if s.file != nil {
-		_ = s.file.Close() // nothing in it is needed any more
-		_ = os.Remove(s.file.Name())
+		closeTemp(s.file)
 	}
 	s.budget.disk.give(s.user, s.onDisk)
+	s.budget.overflow.give(s.user, s.overflowed)
 	*s = Spool{budget: s.budget, user: s.user}
 }

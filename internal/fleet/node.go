@@ -141,7 +141,7 @@ func (s *Service) Nodes(ctx context.Context, actor state.Actor) ([]models.Node, 
 }
 
 func (s *Service) AllNodes(ctx context.Context) ([]models.Node, error) {
-	return s.nodeList.Get(func() ([]models.Node, error) { return s.loadNodes(ctx) })
+	return s.nodeList.Get(ctx, func() ([]models.Node, error) { return s.loadNodes(ctx) })
 }
 
 func (s *Service) loadNodes(ctx context.Context) ([]models.Node, error) {

@@ -16,7 +16,7 @@ import (
 
 // Routers returns the whole fleet, the most worrying first, without BehindSince. Callers must not modify it.
 func (s *Service) Routers(ctx context.Context) ([]models.Router, error) {
-	return s.roster.routers.Get(func() ([]models.Router, error) { return s.describeFleet(ctx) })
+	return s.roster.routers.Get(ctx, func() ([]models.Router, error) { return s.describeFleet(ctx) })
 }
 
 func (s *Service) describeFleet(ctx context.Context) ([]models.Router, error) {

@@ -51,7 +51,7 @@ func (s *Service) Monitor(ctx context.Context, actor state.Actor) (*models.Monit
 	if _, err := s.replica.Read(ctx, actor); err != nil {
 		return nil, err
 	}
-	return s.monitor.shown.Get(func() (*models.Monitor, error) { return s.describeMonitor(ctx, s.replica.CallAs(ctx, state.System())) })
+	return s.monitor.shown.Get(ctx, func() (*models.Monitor, error) { return s.describeMonitor(ctx, s.replica.CallAs(ctx, state.System())) })
 }
 
 func (s *Service) describeMonitor(ctx context.Context, c *state.Call) (*models.Monitor, error) {

@@ -13,6 +13,9 @@ import (
 // Amend edits a change. That voids its approvals and makes the actor one of its authors.
 // A draft stays a draft; any other change goes back to review, so it must pass its checks.
 func (r *Registry) Amend(ctx context.Context, actor state.Actor, id int64, amendment models.Amendment) (*models.ChangeDetail, error) {
+	if err := r.loadAhead(ctx, actor, id); err != nil {
+		return nil, err
+	}
 	return r.writeChange(ctx, actor, func(tx *txn) (*models.ChangeDetail, error) {
 		change, edits, err := tx.openForEditing(id, amendment.Version)
 		if err != nil {
@@ -47,6 +50,9 @@ func without(edits []models.Edit, items map[models.Ref]int) []models.Edit {
 // Rebase settles a change's conflicts by making its edits again on the items as they are
 // now. Like any edit, it voids approvals. If the result fails its checks, it becomes a draft.
 func (r *Registry) Rebase(ctx context.Context, actor state.Actor, id int64, version int) (*models.ChangeDetail, error) {
+	if err := r.loadAhead(ctx, actor, id); err != nil {
+		return nil, err
+	}
 	return r.writeChange(ctx, actor, func(tx *txn) (*models.ChangeDetail, error) {
 		change, edits, err := tx.openForEditing(id, version)
 		if err != nil {

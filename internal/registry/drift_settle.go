@@ -45,6 +45,10 @@ func (r *Registry) settleDrift(ctx context.Context, actor state.Actor, items []m
 	for i, drift := range edits {
 		edits[i].Drift, edits[i].After = &models.Found{Item: drift.After}, outcome(drift)
 	}
+	awaitRoom := r.callAs(ctx, actor).RoomFor(len(edits))
+	if err := awaitRoom(); err != nil {
+		return nil, err
+	}
 	return writeValue(ctx, r, actor, func(tx *txn) (*models.ChangeDetail, error) {
 		waiting, err := store.PendingWith(tx.DB, store.NewContent(edits).Fingerprint)
 		if err != nil {

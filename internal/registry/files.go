@@ -30,7 +30,10 @@ func (r *Registry) readFiles(ctx context.Context, actor state.Actor, action auth
 	if len(inputs) == 0 {
 		return nil, models.RefuseField("file", "choose a file to import")
 	}
-	return files.Read(inputs, r.browse.DescribeForFiles(published), options, budget.Reserved(ctx))
+	described := r.browse.DescribeForFiles(published)
+	return budget.ReadUpload(ctx, func(memory int64) (*files.Import, error) {
+		return files.Read(inputs, described, options, memory)
+	})
 }
 
 // PlanFiles works out what files would do, and saves nothing. Whatever is wrong in

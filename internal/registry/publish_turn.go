@@ -32,6 +32,9 @@ var errAltered = errors.New("a table was altered during the publish")
 func (r *Registry) publishing(ctx context.Context, actor state.Actor, changeID int64,
 	work func(tx *txn) (models.Release, error),
 ) (models.Release, error) {
+	if err := r.loadAhead(ctx, actor, changeID); err != nil {
+		return models.Release{}, err
+	}
 	if err := r.awaitRows(ctx, actor, changeID); err != nil {
 		return models.Release{}, err
 	}

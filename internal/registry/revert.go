@@ -13,6 +13,9 @@ import (
 // Revert opens a change that undoes a release. Of an item that has changed again since,
 // it undoes only the fields that the release touched, and its description says so.
 func (r *Registry) Revert(ctx context.Context, actor state.Actor, revision int64) (*models.ChangeDetail, error) {
+	if err := r.reserveToUndo(ctx, actor, revision-1); err != nil {
+		return nil, err
+	}
 	return r.writeChange(ctx, actor, func(tx *txn) (*models.ChangeDetail, error) {
 		release, err := tx.LoadRelease(revision)
 		if err != nil {
@@ -58,6 +61,9 @@ func (tx *txn) undo(done []models.Edit) (edits []models.Edit, moved []string) {
 
 // RevertItem opens a change that takes one item back to what it was at a revision.
 func (r *Registry) RevertItem(ctx context.Context, actor state.Actor, ref models.Ref, revision int64) (*models.ChangeDetail, error) {
+	if err := r.reserveToUndo(ctx, actor, revision); err != nil {
+		return nil, err
+	}
 	return r.writeChange(ctx, actor, func(tx *txn) (*models.ChangeDetail, error) {
 		if _, err := tx.LoadRelease(revision); err != nil {
 			return nil, err

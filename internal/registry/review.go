@@ -89,6 +89,9 @@ func (r *Registry) Withdraw(ctx context.Context, actor state.Actor, id int64, co
 func (r *Registry) move(ctx context.Context, actor state.Actor, id int64, event models.EventType, comment string,
 	decide func(tx *txn, change *store.Change, edits []models.Edit) error,
 ) (*models.ChangeDetail, error) {
+	if err := r.loadAhead(ctx, actor, id); err != nil {
+		return nil, err
+	}
 	return writeValue(ctx, r, actor, func(tx *txn) (*models.ChangeDetail, error) {
 		change, edits, err := tx.LoadChange(id)
 		if err != nil {
