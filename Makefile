@@ -22,7 +22,7 @@ RACE_TEST := CGO_ENABLED=1 go test -race -exec 'env -u GOGC' \
 # Each test process starts the servers that it needs, and stops them.
 GO_TEST = $(RACE_TEST) -vet=off -count=1 -timeout=12m -json $(PACKAGES) | go run ./scripts/testreport
 
-.PHONY: build dist test test-deps test-mysql bench generate lint check-generated
+.PHONY: build dist test test-deps test-mysql test-faults bench generate lint check-generated
 
 build:
 	go build -o featreg .
@@ -46,6 +46,9 @@ test-mysql: test-deps build $(MYSQLD)
 		$$mysqld --version; \
 		FEATREG_TEST_MYSQL= FEATREG_TEST_MYSQLD=$$mysqld $(GO_TEST); \
 	done
+
+test-faults: test-deps build
+	go test ./internal/faults -count=1 -timeout=30m -full
 
 bench: test-deps build
 	cd bench && go test -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 2h

@@ -30,7 +30,7 @@ func (s *Service) Release(ctx context.Context, actor state.Actor, revision int64
 	if err != nil {
 		return models.Release{}, nil, err
 	}
-	room := c.RoomFor(release.Tally.Total())
+	room := c.RoomForReleases(revision-1, revision)
 	edits, err := state.CachedWithRoom(s.replica.Caches().Diffs, state.PartKey{Of: release.Stamp}, room, func() ([]models.Edit, error) {
 		edits, err := store.ReleaseEdits(c.DB, revision)
 		return models.MaskEdits(edits), err

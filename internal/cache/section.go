@@ -30,11 +30,6 @@ func (s *Section[K, V]) Put(key K, value V) V {
 	return s.Cache.add(s.entryKey(key), value, s.Weigh(value)).(V)
 }
 
-// LoadOnce is [GetOrCompute].
-func (s *Section[K, V]) LoadOnce(key K, load func() (V, error)) (V, error) {
-	return GetOrCompute(s, key, load)
-}
-
 // GetOrCompute returns a key's value, and computes it if the cache lacks it.
 //
 // A caller never waits for another that computes the same value, because the one may hold the write lock while

@@ -17,7 +17,11 @@ import (
 	"github.com/featreg/featreg/models"
 )
 
-const replicaBytes int64 = 1 << 30
+const (
+	replicaBytes int64 = 1 << 30
+	// slowestAllowed leaves a loaded machine time for a few large writes, behind which a small one must queue.
+	slowestAllowed = 90 * time.Second
+)
 
 func TestAReplicaWith1GiBServesOthersThroughEveryMemoryFaultAtOnce(t *testing.T) {
 	t.Parallel()
@@ -60,6 +64,7 @@ func TestAReplicaWith1GiBServesOthersThroughEveryMemoryFaultAtOnce(t *testing.T)
 	r.follow("late", false)
 	fleet.AwaitState(t, r.admin, "late", models.RouterCurrent)
 	t.Logf("the slowest small change reached the router in %s", slowest)
+	assert.True(t, slowest < slowestAllowed, "that is over %s", slowestAllowed)
 	r.checkPeakMemory("under all faults")
 }
 

@@ -58,7 +58,8 @@ func (r *Registry) ChangedSince(ctx context.Context, actor state.Actor, id int64
 		return nil, models.Refuse(models.NotFound, "change %s has no version %s", id, version)
 	}
 	key := state.PartKey{Of: fmt.Sprint(c.outcomeKey(change), " since ", id, version)}
-	return state.CachedWithRoom(r.replica.Caches().Diffs, key, c.RoomFor(2*len(edits)), func() ([]models.Edit, error) {
+	room := c.RoomForChange(id, version, 2*len(edits))
+	return state.CachedWithRoom(r.replica.Caches().Diffs, key, room, func() ([]models.Edit, error) {
 		earlier, err := store.ChangeEdits(c.DB, id, version)
 		if err != nil {
 			return nil, err

@@ -68,3 +68,33 @@ func TestAnUploadThatOutgrowsItsMemoryGetsMore(t *testing.T) {
 		return nil
 	})
 }
+
+// largeSource has a config of half a MiB.
+func largeSource(id int64, version int) models.Op {
+	config := fmt.Sprintf(`{"clientId": "c%d", "notes": %q}`, version, strings.Repeat("n ", 256<<10))
+	return site.Put(models.Datasource, id, `{"source_type": 3, "source_config": `+config+`}`)
+}
+
+func TestAColdReadOfAFewLargeItemsReservesTheirBytes(t *testing.T) {
+	t.Parallel()
+	s := site.New(t)
+	first := s.Published(largeSource(1, 1), largeSource(2, 1))
+	second := s.Published(largeSource(1, 2), largeSource(2, 2))
+	reads := map[string]func(context.Context) error{
+		"change": func(ctx context.Context) error {
+			return assert.ErrorOf(s.Change(ctx, s.Viewer, second.ChangeID))
+		},
+		"release": func(ctx context.Context) error {
+			_, _, err := s.Release(ctx, s.Viewer, second.Revision)
+			return err
+		},
+		"comparison": func(ctx context.Context) error {
+			return assert.ErrorOf(s.Compare(ctx, s.Viewer, first.Revision, second.Revision))
+		},
+	}
+	for name, read := range reads {
+		if reserved := reservedWhenCold(t, s, read); reserved < 2<<20 {
+			t.Errorf("to read a %s of 2 MiB, a request reserved %d bytes", name, reserved)
+		}
+	}
+}

@@ -161,11 +161,8 @@ func (r *Registry) Rollout(ctx context.Context, actor state.Actor, id int64) (*m
 func (r *Registry) rollOut(ctx context.Context, actor state.Actor, id int64,
 	work func(tx *txn, change *store.Change, edits []models.Edit) error,
 ) (*models.RolloutDetail, error) {
-	// A running canary's edits are in memory, and aborting it must not queue behind an import.
-	if r.replica.View().CanaryOf(id) == nil {
-		if err := r.loadAhead(ctx, actor, id); err != nil {
-			return nil, err
-		}
+	if err := r.loadAhead(ctx, actor, id); err != nil {
+		return nil, err
 	}
 	err := r.write(ctx, actor, func(tx *txn) error {
 		change, edits, err := tx.LoadChange(id)

@@ -23,15 +23,11 @@ func (c *Call) FindChange(id int64) (*store.Change, error) {
 
 // EditsOf returns a change's edits, unmasked. They are shared, and must not be modified.
 func (c *Call) EditsOf(change *store.Change) ([]models.Edit, error) {
-	key := PartKey{Of: change.Fingerprint}
-	if edits, found := c.r.caches.Edits.Get(key); found {
-		return edits, nil
+	if canary := c.r.View().CanaryOf(change.ID); canary != nil && canary.Fingerprint == change.Fingerprint {
+		return canary.Edits, nil // which stay in memory when the cache is emptied
 	}
-	awaitRoom := c.RoomFor(change.Tally.Total())
-	if err := awaitRoom(); err != nil {
-		return nil, err
-	}
-	return c.r.caches.Edits.LoadOnce(key, func() ([]models.Edit, error) {
+	room := c.RoomForChange(change.ID, change.Version, change.Tally.Total())
+	return CachedWithRoom(c.r.caches.Edits, PartKey{Of: change.Fingerprint}, room, func() ([]models.Edit, error) {
 		return store.ChangeEdits(c.DB, change.ID, change.Version)
 	})
 }

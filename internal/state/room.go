@@ -8,13 +8,19 @@ import (
 	"github.com/featreg/featreg/internal/store"
 )
 
-// loadedEditBytes is about what one edit takes while it is read from the database, masked and checked.
-const loadedEditBytes = 1500
+// What edits take while they are read from the database, masked and checked.
+const (
+	loadedEditBytes = 1500 // for each edit, beside its text
+	textCopies      = 2    // as it is decoded, and masked
+)
 
-// CachedWithRoom is [cached] for a value that can be as large as the catalog. On a miss it first waits for
-// memory, so that many readers of a large change do not each load it at once.
+// AwaitRoom reserves the request's memory for a piece of work, and waits until that is free.
+type AwaitRoom func() error
+
+// CachedWithRoom is [cache.GetOrCompute] for a value that can be as large as the catalog. On a miss it first
+// waits for memory, so that only as many readers load at once as there is room for.
 func CachedWithRoom[K cache.Key, V any](
-	section *cache.Section[K, V], key K, awaitRoom func() error, compute func() (V, error),
+	section *cache.Section[K, V], key K, awaitRoom AwaitRoom, compute func() (V, error),
 ) (value V, err error) {
 	if value, ok := section.Get(key); ok {
 		return value, nil
@@ -25,25 +31,58 @@ func CachedWithRoom[K cache.Key, V any](
 	return cache.GetOrCompute(section, key, compute) // another reader may have loaded it meanwhile
 }
 
-// RoomFor returns a function that reserves the request's memory for a number of edits.
-func (c *Call) RoomFor(edits int) func() error {
+// RoomFor is the room to work on a number of edits that are in memory already.
+func (c *Call) RoomFor(edits int) AwaitRoom {
+	return c.room(func() (int64, error) { return loadedBytes(edits, 0), nil })
+}
+
+// RoomForChange is the room to load a version of a change, and to work on a number of edits.
+func (c *Call) RoomForChange(id int64, version, edits int) AwaitRoom {
+	return c.room(func() (int64, error) {
+		stored, err := store.ChangeBytes(c.DB, id, version)
+		if err != nil {
+			return 0, fmt.Errorf("measure change %d: %w", id, err)
+		}
+		return loadedBytes(edits, stored), nil
+	})
+}
+
+// RoomForReleases is the room to load the releases that lead from one revision to another.
+func (c *Call) RoomForReleases(from, to int64) AwaitRoom {
+	return c.room(func() (int64, error) {
+		edits, err := store.CountEdits(c.DB, from, to)
+		if err != nil {
+			return 0, fmt.Errorf("count the edits since revision %d: %w", from, err)
+		}
+		stored, err := store.ReleasesBytes(c.DB, from, to)
+		if err != nil {
+			return 0, fmt.Errorf("measure the edits since revision %d: %w", from, err)
+		}
+		return loadedBytes(edits, stored), nil
+	})
+}
+
+// RoomSince is the room to load the releases that follow a revision.
+func (c *Call) RoomSince(revision int64) AwaitRoom {
+	return c.RoomForReleases(revision, c.Catalog.Revision)
+}
+
+func loadedBytes(edits int, storedBytes int64) int64 {
+	return int64(edits)*loadedEditBytes + textCopies*storedBytes
+}
+
+// room reserves nothing in a transaction, because the request that holds the memory may be waiting for the
+// write lock. A large write reserves before it takes that lock.
+func (c *Call) room(measure func() (int64, error)) AwaitRoom {
 	return func() error {
-		// Writes take turns anyway, and the request that holds the memory may be waiting for their lock.
 		if c.inTransaction() {
 			return nil
 		}
-		return budget.Reserve(c.DB.Statement.Context, int64(edits)*loadedEditBytes)
-	}
-}
-
-// RoomSince is roomFor the edits that were published after a revision.
-func (c *Call) RoomSince(revision int64) func() error {
-	return func() error {
-		edits, err := store.CountEdits(c.DB, revision, c.Catalog.Revision)
+		bytes, err := measure()
 		if err != nil {
-			return fmt.Errorf("count the edits since revision %d: %w", revision, err)
+			return err
 		}
-		return c.RoomFor(edits)()
+		return budget.Reserve(c.DB.Statement.Context, bytes)
 	}
 }
 
