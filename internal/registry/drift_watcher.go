@@ -88,7 +88,7 @@ func (w *driftWatcher) compareTables(ctx context.Context, scan *driftScan) (*cat
 		return nil, err
 	}
 	// A publish may have come between the snapshot and now.
-	published, err := w.r.browse.Catalog(ctx, state.Operator(), seen.Revision)
+	published, err := w.r.replica.CallAs(ctx, state.Operator()).CatalogAt(seen.Revision)
 	if err != nil {
 		return nil, err
 	}

@@ -9,21 +9,16 @@ import (
 
 	"github.com/featreg/featreg/auth"
 	"github.com/featreg/featreg/internal/budget"
-	"github.com/featreg/featreg/internal/catalog"
 	"github.com/featreg/featreg/internal/files"
 	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/models"
 )
 
-func (r *Registry) catalogForFiles(ctx context.Context, actor state.Actor, action auth.Action, revision int64) (*catalog.Catalog, error) {
+func (r *Registry) readFiles(ctx context.Context, actor state.Actor, action auth.Action, inputs []models.File, options models.ImportOptions) (*files.Import, error) {
 	if err := r.prepare(ctx, actor, action); err != nil {
 		return nil, err
 	}
-	return r.browse.Catalog(ctx, actor, revision)
-}
-
-func (r *Registry) readFiles(ctx context.Context, actor state.Actor, action auth.Action, inputs []models.File, options models.ImportOptions) (*files.Import, error) {
-	published, err := r.catalogForFiles(ctx, actor, action, state.Latest)
+	published, err := r.browse.Catalog(ctx, actor, state.Latest)
 	if err != nil {
 		return nil, err
 	}
