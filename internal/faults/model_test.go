@@ -33,6 +33,14 @@ type change struct {
 
 func (e edit) writesRow() bool { return e.found != nil || e.before.row != e.after.row }
 
+// expected is the row that the edit takes the table to hold.
+func (e edit) expected() row {
+	if e.found != nil {
+		return *e.found
+	}
+	return e.before.row
+}
+
 // stale reports whether an item has been published since the edits were made.
 func (m *model) stale(all edits) bool {
 	for ref, e := range all {
@@ -46,11 +54,7 @@ func (m *model) stale(all edits) bool {
 // overwrites reports whether the edits would write over a hand edit that they do not know of.
 func (m *model) overwrites(all edits) bool {
 	for ref, e := range all {
-		expected := &e.before.row
-		if e.found != nil {
-			expected = e.found
-		}
-		if e.writesRow() && m.tables[ref] != *expected {
+		if e.writesRow() && m.tables[ref] != e.expected() {
 			return true
 		}
 	}
@@ -75,6 +79,34 @@ func (m *model) orphans(all edits) (some, fresh bool) {
 		}
 	}
 	return some, fresh
+}
+
+// parentOf names the item that a row of a kind refers to.
+func (r row) parentOf(kind models.Kind) models.Ref {
+	return models.Ref{Kind: kind.Spec().Parent, ID: r.parent}
+}
+
+// breaksTables reports whether, because of a hand edit, the edits would leave a row in the tables without its
+// parent. The catalog alone shows neither of the two ways.
+func (m *model) breaksTables(all edits) bool {
+	for ref, e := range all {
+		// A row begins to refer to a published item whose row is gone.
+		parent := e.after.parentOf(ref.Kind)
+		_, isPublished := m.published[parent]
+		_, hasRow := m.tables[parent]
+		if e.after.parent != e.expected().parent && isPublished && !hasRow && !all[parent].writesRow() {
+			return true
+		}
+	}
+	for ref, stored := range m.tables {
+		// A row that was pointed at its parent by hand stays, and the parent goes.
+		parent := all[stored.parentOf(ref.Kind)]
+		parentGoes := parent.after == item{} && parent.expected() != row{}
+		if parentGoes && stored.parent != m.published[ref].parent && !all[ref].writesRow() {
+			return true
+		}
+	}
+	return false
 }
 
 func (m *model) publish(all edits) {

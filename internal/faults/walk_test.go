@@ -187,9 +187,15 @@ func (w *walk) track(what string, c *change, opened *models.ChangeDetail, err er
 	}
 }
 
-// passesChecks demands a refusal if an author makes an orphan, and allows one only if there would be an orphan.
+// passesChecks demands a refusal if an author makes an orphan, or if anyone would leave one in the tables
+// because of a hand edit. Otherwise it allows one only if there would be an orphan.
 func (w *walk) passesChecks(c *change, err error) bool {
 	w.t.Helper()
+	if w.breaksTables(c.edits) {
+		refused(w.t, err, models.Invalid, "fails its checks")
+		w.seen["refused by the tables' references"]++
+		return false
+	}
 	if some, fresh := w.orphans(c.edits); fresh && c.byAuthor || some && models.CodeOf(err) == models.Invalid {
 		refused(w.t, err, models.Invalid, "fails its checks")
 		w.seen["refused by checks"]++
