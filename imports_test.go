@@ -52,6 +52,19 @@ func TestImportsGoOneWay(t *testing.T) {
 	}
 }
 
+func TestViewsAndUseCasesDoNotImportEachOther(t *testing.T) {
+	for _, path := range dependencies(t, "internal/services") {
+		if strings.HasPrefix(path, "views") {
+			t.Errorf("a use case imports %s", path)
+		}
+	}
+	for _, path := range dependencies(t, "views/...") {
+		if path == "internal/state" || path == "internal/catalog" {
+			t.Errorf("a view imports %s", path)
+		}
+	}
+}
+
 func TestModelsImportNothingOfOursButTheDQLParser(t *testing.T) {
 	for _, path := range dependencies(t, "models") {
 		host, _, _ := strings.Cut(path, "/")

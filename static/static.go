@@ -10,6 +10,7 @@ import (
 	"crypto/sha256"
 	"embed"
 	"encoding/hex"
+	"fmt"
 	"io/fs"
 	"net/http"
 	"path"
@@ -35,28 +36,47 @@ type assets struct {
 }
 
 var load = sync.OnceValue(func() *assets {
-	all, hash := &assets{files: map[string][]byte{}}, sha256.New()
+	all, err := readAssets()
+	if err != nil {
+		panic(err) // the files are part of the binary
+	}
+	return all
+})
+
+func readAssets() (*assets, error) {
+	all := &assets{files: map[string][]byte{}}
+	hash := sha256.New()
 	err := fs.WalkDir(embedded, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err
 		}
 		content, err := embedded.ReadFile(name)
-		hash.Write(append([]byte(name), content...))
-		switch path.Dir(name) {
-		case "css":
-			name = stylesheet
-		case "js":
-			all.scripts = append(all.scripts, name)
+		if err != nil {
+			return err
 		}
-		all.files[name] = append(all.files[name], content...)
-		return err
+		hash.Write([]byte(name))
+		hash.Write(content)
+		all.add(name, content)
+		return nil
 	})
 	if err != nil {
-		panic(err) // the files are part of the binary
+		return nil, fmt.Errorf("read the embedded assets: %w", err)
 	}
 	all.root = Prefix + hex.EncodeToString(hash.Sum(nil)[:6]) + "/"
-	return all
-})
+	return all, nil
+}
+
+func (a *assets) add(name string, content []byte) {
+	switch path.Dir(name) {
+	case "css":
+		a.files[stylesheet] = append(a.files[stylesheet], content...)
+	case "js":
+		a.scripts = append(a.scripts, name)
+		a.files[name] = content
+	default:
+		a.files[name] = content
+	}
+}
 
 // URL returns the address of a file. It changes whenever any asset does.
 func URL(name string) string { return load().root + name }

@@ -21,8 +21,10 @@ func TestOnlyTheCurrentHashIsCached(t *testing.T) {
 	} {
 		answer := httptest.NewRecorder()
 		static.Serve(answer, httptest.NewRequestWithContext(t.Context(), http.MethodGet, test.url, nil))
-		if header := answer.Header(); answer.Code != test.status ||
-			!strings.Contains(header.Get("Cache-Control"), test.cache) || !strings.Contains(header.Get("Content-Type"), test.contentType) {
+		header := answer.Header()
+		if answer.Code != test.status ||
+			!strings.Contains(header.Get("Cache-Control"), test.cache) ||
+			!strings.Contains(header.Get("Content-Type"), test.contentType) {
 			t.Errorf("GET %s = %d %v", test.url, answer.Code, header)
 		}
 	}

@@ -1,8 +1,7 @@
-// Package views renders featreg's pages: templ components, the URLs that they link
-// to, and their words in each language. It does no I/O and holds no rules.
+// Package views holds the templ components that render featreg's pages. They do no I/O and hold no rules.
 //
-// What every page shares, such as the language and who is looking, travels in the
-// context as a [Frame]. docs/pages.md says how to add a page.
+// Each area of the product has a package below this one, and ui has what they all share. An area may use the parts
+// of another, as home shows rows of changes. docs/pages.md says how to add a page.
 package views
 
 //go:generate go tool templ generate

@@ -10,13 +10,15 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"github.com/featreg/featreg/api"
+	"github.com/featreg/featreg/internal/paths"
 	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/testkit/pages"
 	"github.com/featreg/featreg/internal/testkit/rest"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
 	"github.com/featreg/featreg/static"
-	"github.com/featreg/featreg/views"
+	"github.com/featreg/featreg/views/ui"
 	"github.com/featreg/featreg/web"
 )
 
@@ -61,7 +63,7 @@ func accessRules() map[string]accessRule {
 		"POST /fleet/forget": {least: anAdmin}, "POST /changes/:id/schedule": {fields: []string{"at", "2030-01-31 09:00"}},
 	}
 	for _, kind := range models.Kinds() {
-		list, bulk := views.ListURL(kind), accessRule{least: anOwner, fields: []string{"do", "owner", "all", "true"}}
+		list, bulk := paths.List(kind), accessRule{least: anOwner, fields: []string{"do", "owner", "all", "true"}}
 		for _, form := range []string{"/new", "/:id/edit", "/:id/delete"} {
 			rules["GET "+list+form] = accessRule{least: anOwner}
 		}
@@ -75,7 +77,7 @@ func accessRules() map[string]accessRule {
 
 func ruleFor(route *echo.Route) accessRule {
 	rule, usual := accessRules()[route.Method+" "+route.Path], aViewer
-	if strings.HasPrefix(route.Path, views.AdminURL) {
+	if strings.HasPrefix(route.Path, paths.Admin) {
 		usual = anAdmin
 	} else if route.Method != http.MethodGet {
 		usual = anOwner
@@ -98,7 +100,7 @@ var pathParameter = regexp.MustCompile(`[^/]+/:\w+`)
 // addressOf fills a route's parameters by the part of the path before them, with 1 for any that it does not know.
 func addressOf(route *echo.Route, changeID int64) string {
 	values := map[string]string{
-		"datasources": "12", "features": "100231", "registrations": "500231", "changes": views.ID(changeID),
+		"datasources": "12", "features": "100231", "registrations": "500231", "changes": ui.ID(changeID),
 		"people": "bystander", "services": "router", "teams": models.DefaultTeam, "api-reference": "changes",
 	}
 	return pathParameter.ReplaceAllStringFunc(route.Path, func(part string) string {
@@ -108,11 +110,13 @@ func addressOf(route *echo.Route, changeID int64) string {
 }
 
 // withEveryPage serves a site that has something at each address that [addressOf] gives.
-func withEveryPage(t *testing.T) *pages.Server {
-	api := rest.New(t)
-	api.Published(site.Clicks()...)
-	api.Person("bystander", "viewer")
-	return pages.Serve(t, api.Site, web.Options{OpenAPI: api.Document})
+func withEveryPage(t *testing.T) *pages.Server { return withEveryPageUnder(t, "") }
+
+func withEveryPageUnder(t *testing.T, basePath string) *pages.Server {
+	s := rest.Serve(t, site.New(t), api.Options{BasePath: basePath})
+	s.Published(site.Clicks()...)
+	s.Person("bystander", "viewer")
+	return pages.Serve(t, s.Site, web.Options{BasePath: basePath, OpenAPI: s.Document})
 }
 
 func TestEveryRouteAnswersOnlyTheRolesThatMayUseIt(t *testing.T) {
@@ -129,22 +133,22 @@ func TestEveryRouteAnswersOnlyTheRolesThatMayUseIt(t *testing.T) {
 			if visitors[who] == nil {
 				visitors[who] = s.As(actors[who])
 			}
-			if changeID == 0 || route.Method == http.MethodPost && strings.HasPrefix(route.Path, views.ChangesURL) && who != aViewer {
+			if changeID == 0 || route.Method == http.MethodPost && strings.HasPrefix(route.Path, paths.Changes) && who != aViewer {
 				changeID = changeBy(t, s, authorFor(s, name, actors[who])).ID
 			}
 			activity, address := s.Activity(), addressOf(route, changeID)
 			var page *pages.Page
 			if route.Method == http.MethodGet {
-				page = visitors[who].Get(views.With(address, rule.fields...))
+				page = visitors[who].Get(paths.With(address, rule.fields...))
 			} else {
-				page = visitors[who].Post(views.With(address, rule.fields...), rule.fields...)
+				page = visitors[who].Post(paths.With(address, rule.fields...), rule.fields...)
 			}
-			askedToSignIn := strings.HasPrefix(page.Path, views.SignInURL)
+			askedToSignIn := strings.HasPrefix(page.Path, paths.SignIn)
 			switch {
 			case page.Status >= http.StatusInternalServerError:
 				t.Errorf("%s fails for %q with %d", name, actors[who].Name, page.Status)
 			case rule.least == anonymous:
-			case route.Path == views.SignOutURL && who != anonymous:
+			case route.Path == paths.SignOut && who != anonymous:
 				delete(visitors, who)
 			case who >= rule.least && (askedToSignIn || page.Status == http.StatusForbidden):
 				t.Errorf("%s refuses %q (see accessRules): %s", name, actors[who].Name, page.Text("#refusal"))

@@ -8,14 +8,16 @@ import (
 	"github.com/a-h/templ"
 
 	"github.com/featreg/featreg/auth"
+	"github.com/featreg/featreg/internal/i18n"
+	"github.com/featreg/featreg/internal/paths"
 	"github.com/featreg/featreg/models"
-	"github.com/featreg/featreg/views"
+	"github.com/featreg/featreg/views/admin"
 )
 
 func (s *server) adminRoutes() {
-	s.get(views.AdminURL, s.forAdmins(auth.Anywhere, adminHome))
-	s.get(views.MapFuncsURL, s.forAdmins(auth.Everywhere, s.mapFuncs))
-	s.post(views.MapFuncsURL, auth.Manage, s.forAdmins(auth.Everywhere, s.saveMapFunc))
+	s.get(paths.Admin, s.forAdmins(auth.Anywhere, adminHome))
+	s.get(paths.MapFuncs, s.forAdmins(auth.Everywhere, s.mapFuncs))
+	s.post(paths.MapFuncs, auth.Manage, s.forAdmins(auth.Everywhere, s.saveMapFunc))
 	s.userRoutes(false)
 	s.userRoutes(true)
 	s.teamRoutes()
@@ -40,9 +42,9 @@ func (s *server) requiring(action auth.Action, scope auth.Scope, h handler) hand
 
 func adminHome(r *request) error {
 	if r.frame.CanAdminAll {
-		return r.redirect(views.PeopleURL)
+		return r.redirect(paths.People)
 	}
-	return r.redirect(views.TeamsURL)
+	return r.redirect(paths.Teams)
 }
 
 // nameInPath reads the name of a user or a team. echo leaves it escaped if the browser escaped it in an unusual way.
@@ -67,20 +69,20 @@ func (s *server) mapFuncs(r *request) error {
 		entry = all[at]
 	}
 	found := searched(r, all, func(f models.MapFunc) string { return f.Name + "\n" + f.Description })
-	return r.render(views.MapFuncsPage(numberedPage(r, found), entry, nil))
+	return r.render(admin.MapFuncsPage(numberedPage(r, found), entry, nil))
 }
 
 func (s *server) saveMapFunc(r *request) error {
 	entry := models.MapFunc{Name: r.FormValue("name"), Description: r.prose("description"), Retired: r.FormValue("retired") == "true"}
 	refused := s.Registry.SaveMapFunc(r.ctx, r.actor, entry)
 	if refused == nil {
-		return r.done(views.MapFuncsURL, views.T(r.ctx, "done.saved"))
+		return r.done(paths.MapFuncs, i18n.T(r.ctx, "Saved."))
 	}
 	all, err := s.Registry.MapFuncs(r.ctx, r.actor)
 	if err != nil {
 		return err
 	}
 	return r.refuse(refused, func(refusal *models.Error) templ.Component {
-		return views.MapFuncsPage(numberedPage(r, all), entry, refusal)
+		return admin.MapFuncsPage(numberedPage(r, all), entry, refusal)
 	})
 }

@@ -7,10 +7,12 @@ import (
 	"testing"
 	"time"
 
+	"github.com/featreg/featreg/internal/paths"
 	"github.com/featreg/featreg/internal/testkit/pages"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
-	"github.com/featreg/featreg/views"
+	"github.com/featreg/featreg/views/admin"
+	"github.com/featreg/featreg/views/ui"
 )
 
 func holderOf(t *testing.T, s *pages.Server, secret string) string {
@@ -23,16 +25,16 @@ func TestAnAdminSetsUpATeamAndItsPeople(t *testing.T) {
 	b := s.Browse(s.Admin)
 	pick := func(selector, value string) { b.On(selector+" option[value="+value+"]", "e.selected = true") }
 
-	b.Open(views.TeamsURL)
+	b.Open(paths.Teams)
 	b.Fill("name", "广告")
-	b.Fill(views.RiskyApprovalsField, "２")
+	b.Fill(admin.RiskyApprovalsField, "２")
 	b.Follow("#add")
 	b.Follow(`#teams a[href*="%E5"]`)
-	if got := b.Value(views.RiskyApprovalsField); got != "2" {
+	if got := b.Value(admin.RiskyApprovalsField); got != "2" {
 		t.Errorf("the team needs %s approvals for deletes", got)
 	}
 
-	b.Follow(`.tabs a[href="` + views.PeopleURL + `"]`)
+	b.Follow(`.tabs a[href="` + paths.People + `"]`)
 	b.Fill("name", "Analyst@Example.org")
 	pick("#role-1", "reviewer")
 	pick("#team-1", "广告")
@@ -41,7 +43,7 @@ func TestAnAdminSetsUpATeamAndItsPeople(t *testing.T) {
 	b.Await("#user", "reviewer@广告")
 	analystPage := b.Path()
 
-	b.Open(views.ServicesURL)
+	b.Open(paths.Services)
 	b.Fill("name", "ranking")
 	pick("#role-1", "router")
 	b.Follow("#add")
@@ -50,20 +52,20 @@ func TestAnAdminSetsUpATeamAndItsPeople(t *testing.T) {
 	if holderOf(t, s, routerToken) != "ranking" {
 		t.Fatalf("%q is not the service account's token", routerToken)
 	}
-	b.Open(views.TokensURL)
+	b.Open(paths.Tokens)
 	b.Follow("#tokens button.danger")
 	if holderOf(t, s, routerToken) != "" {
 		t.Error("a revoked token works")
 	}
 
-	b.Open(views.MapFuncsURL)
+	b.Open(paths.MapFuncs)
 	b.Follow("#map-funcs a.button")
 	b.Click("[name=retired]")
 	b.Follow("#save")
 	b.Await("#map-funcs", "double Retired")
 
 	b.SignIn("analyst@example.org", goodPassword)
-	b.Open(views.AccountURL)
+	b.Open(paths.Account)
 	b.Fill("current_password", goodPassword)
 	b.Fill("password", "another long password")
 	b.Fill("repeated", "another long password")
@@ -77,12 +79,12 @@ func TestAnAdminSetsUpATeamAndItsPeople(t *testing.T) {
 	}
 
 	s.As(s.Admin).Get(analystPage).Submit("#disable").Shows("#user", "Disabled")
-	if b.Open(views.AccountURL); !strings.HasPrefix(b.Path(), views.SignInURL) || holderOf(t, s, ownToken) != "" {
+	if b.Open(paths.Account); !strings.HasPrefix(b.Path(), paths.SignIn) || holderOf(t, s, ownToken) != "" {
 		t.Error("a disabled person still has a session or a token")
 	}
 
 	s.Become(b, s.Admin)
-	b.Open(views.AuditURL)
+	b.Open(paths.Audit)
 	b.Fill("actor", "Analyst@Example.org")
 	b.Fill("action", "token")
 	b.Follow("#filter")
@@ -93,7 +95,7 @@ func TestAnAdminSetsUpATeamAndItsPeople(t *testing.T) {
 
 func TestTheLastAdminCannotStepDown(t *testing.T) {
 	s := pages.New(t)
-	own := s.As(s.Admin).Get(views.UserURL("admin", false))
+	own := s.As(s.Admin).Get(paths.User("admin", false))
 	own.Submit("#disable").Is(http.StatusConflict).Shows("#refusal", "last admin")
 	refused := own.Submit("#save", "role", "viewer", "email", "typed@example.org").Is(http.StatusConflict)
 	if refused.Value("email") != "typed@example.org" || refused.Value("role") != "viewer" {
@@ -106,26 +108,26 @@ func TestTheLastAdminCannotStepDown(t *testing.T) {
 func TestATeamsAdminSetsOnlyItsOwnPolicy(t *testing.T) {
 	s := pages.New(t)
 	lead := s.As(s.Person("lead", "admin@ads"))
-	teams := lead.Get(views.AdminURL).Is(http.StatusOK)
+	teams := lead.Get(paths.Admin).Is(http.StatusOK)
 	if tabs, links := teams.Text("main .tabs a"), teams.Text("#teams a"); tabs != "Teams Freeze windows" || links != "ads" || teams.Has("#add") {
 		t.Errorf("is offered the tabs %q and the teams %q", tabs, links)
 	}
 	ads := teams.Follow("#teams a")
-	ads.Submit("#save", views.ApprovalsField, "3").Is(http.StatusUnprocessableEntity).Shows("#refusal", "from 3 to 10")
-	ads.Submit("#save", views.ApprovalsField, "two").Is(http.StatusUnprocessableEntity).Shows("#refusal", "whole number")
-	ads.Submit("#save", views.ApprovalsField, "2", views.RiskyApprovalsField, "3").Is(http.StatusOK)
-	lead.Post(views.TeamURL(models.DefaultTeam), views.ApprovalsField, "2", views.RiskyApprovalsField, "2").Is(http.StatusForbidden)
+	ads.Submit("#save", admin.ApprovalsField, "3").Is(http.StatusUnprocessableEntity).Shows("#refusal", "from 3 to 10")
+	ads.Submit("#save", admin.ApprovalsField, "two").Is(http.StatusUnprocessableEntity).Shows("#refusal", "whole number")
+	ads.Submit("#save", admin.ApprovalsField, "2", admin.RiskyApprovalsField, "3").Is(http.StatusOK)
+	lead.Post(paths.Team(models.DefaultTeam), admin.ApprovalsField, "2", admin.RiskyApprovalsField, "2").Is(http.StatusForbidden)
 
 	admin := s.As(s.Admin)
-	admin.Get(views.TeamsURL).Submit("#add", "name", "ADS").Shows("#refusal", "already").Shows("#teams tbody tr:first-child", "2", "3")
-	admin.Get(views.TeamURL("ads")).Submit("#delete").Is(http.StatusConflict).Shows("#refusal", "still in use")
-	admin.Get(views.TeamsURL).Submit("#add", "name", "spare").Follow(`a:contains("spare")`).Submit("#delete").Lacks("#teams", "spare")
+	admin.Get(paths.Teams).Submit("#add", "name", "ADS").Shows("#refusal", "already").Shows("#teams tbody tr:first-child", "2", "3")
+	admin.Get(paths.Team("ads")).Submit("#delete").Is(http.StatusConflict).Shows("#refusal", "still in use")
+	admin.Get(paths.Teams).Submit("#add", "name", "spare").Follow(`a:contains("spare")`).Submit("#delete").Lacks("#teams", "spare")
 }
 
 func TestATokensSecretIsShownOnceAndNeverCached(t *testing.T) {
 	s := pages.New(t)
 	viewer := s.As(s.Viewer)
-	minted := viewer.Get(views.AccountURL).Submit("#add-token", "label", "laptop", "days", "7")
+	minted := viewer.Get(paths.Account).Submit("#add-token", "label", "laptop", "days", "7")
 	secret := minted.Text("#secret")
 	if holderOf(t, s, secret) != "viewer" || minted.Header.Get("Cache-Control") != "no-store" {
 		t.Errorf("got %q with the headers %v", secret, minted.Header)
@@ -135,27 +137,27 @@ func TestATokensSecretIsShownOnceAndNeverCached(t *testing.T) {
 	if lifetime := tokens[0].ExpiresAt.Sub(tokens[0].CreatedAt).Round(time.Hour); lifetime != 7*24*time.Hour {
 		t.Errorf("the token lives for %s", lifetime)
 	}
-	s.As(s.Owner).Post(views.AccountURL+"/tokens/revoke", "token", views.ID(tokens[0].ID)).Is(http.StatusNotFound)
-	viewer.Get(views.AccountURL).Lacks("html", secret).Submit("#tokens button.danger").Shows("#tokens", "No tokens")
+	s.As(s.Owner).Post(paths.Account+"/tokens/revoke", "token", ui.ID(tokens[0].ID)).Is(http.StatusNotFound)
+	viewer.Get(paths.Account).Lacks("html", secret).Submit("#tokens button.danger").Shows("#tokens", "No tokens")
 }
 
 func TestAPasswordIsOnlyChangedWithTheCurrentOne(t *testing.T) {
 	s := pages.New(t)
-	s.As(s.Admin).Get(views.UserURL("owner", false)).Submit("#set-password", "password", goodPassword).Is(http.StatusOK)
-	elsewhere, account := s.As(s.Owner), s.As(s.Owner).Get(views.AccountURL)
+	s.As(s.Admin).Get(paths.User("owner", false)).Submit("#set-password", "password", goodPassword).Is(http.StatusOK)
+	elsewhere, account := s.As(s.Owner), s.As(s.Owner).Get(paths.Account)
 	change := func(current, repeated string) *pages.Page {
 		return account.Submit("#change-password", "current_password", current, "password", "the next password", "repeated", repeated)
 	}
 	change("wrong", "the next password").Shows("#refusal", "current password is wrong")
 	change(goodPassword, "a typo").Shows("#refusal", "differ")
-	elsewhere.Get(views.AccountURL).Shows("h1", "Account")
+	elsewhere.Get(paths.Account).Shows("h1", "Account")
 	change(goodPassword, "the next password").Shows("h1", "Account")
-	elsewhere.Get(views.AccountURL).Shows("h1", "Sign in")
+	elsewhere.Get(paths.Account).Shows("h1", "Sign in")
 }
 
 func TestTheAuditLogIsExportedAsItIsFiltered(t *testing.T) {
 	s := withClicks(t)
-	log := s.As(s.Admin).Get(views.AuditURL)
+	log := s.As(s.Admin).Get(paths.Audit)
 	day := func(offset int) string { return time.Now().AddDate(0, 0, offset).Format(time.DateOnly) }
 
 	export := log.Submit("#export", "action", "change", "from", day(-1), "to", day(0)).Is(http.StatusOK)
@@ -166,7 +168,7 @@ func TestTheAuditLogIsExportedAsItIsFiltered(t *testing.T) {
 	}
 	log.Submit("#filter", "to", day(-2)).Shows("#audit", "Nothing matches")
 	log.Submit("#filter", "from", "yesterday").Is(http.StatusUnprocessableEntity).Shows("#refusal", "not a date")
-	if refused := s.As(s.Reviewer).Get(views.AuditExportURL).Is(http.StatusForbidden); refused.Header.Get("Content-Disposition") != "" {
+	if refused := s.As(s.Reviewer).Get(paths.AuditExport).Is(http.StatusForbidden); refused.Header.Get("Content-Disposition") != "" {
 		t.Error("a refusal is offered as a download")
 	}
 }

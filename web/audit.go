@@ -10,14 +10,15 @@ import (
 
 	"github.com/featreg/featreg/auth"
 	"github.com/featreg/featreg/internal/browse"
+	"github.com/featreg/featreg/internal/paths"
 	"github.com/featreg/featreg/internal/stall"
 	"github.com/featreg/featreg/models"
-	"github.com/featreg/featreg/views"
+	"github.com/featreg/featreg/views/admin"
 )
 
 func (s *server) auditRoutes() {
-	s.get(views.AuditURL, s.forAdmins(auth.Everywhere, s.audit))
-	s.get(views.AuditExportURL, s.exportAudit)
+	s.get(paths.Audit, s.forAdmins(auth.Everywhere, s.audit))
+	s.get(paths.AuditExport, s.exportAudit)
 }
 
 func (r *request) auditFilter() (browse.AuditFilter, error) {
@@ -54,7 +55,7 @@ func (s *server) audit(r *request) error {
 	if err == nil {
 		entries, err = s.Browse.Audit(r.ctx, r.actor, filter, r.window())
 	}
-	return r.renderOrRefuse(err, func(refusal *models.Error) templ.Component { return views.AuditPage(entries, refusal) })
+	return r.renderOrRefuse(err, func(refusal *models.Error) templ.Component { return admin.AuditPage(entries, refusal) })
 }
 
 func (s *server) exportAudit(r *request) error {

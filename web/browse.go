@@ -6,7 +6,7 @@ import (
 	"github.com/featreg/featreg/internal/catalog"
 	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/models"
-	"github.com/featreg/featreg/views"
+	"github.com/featreg/featreg/views/items"
 )
 
 // shelf is the catalog that a page browses.
@@ -49,27 +49,36 @@ func (s *server) revisionAtEndOf(r *request, date string) (int64, error) {
 	return revision, err
 }
 
-func (sh shelf) row(item *models.Item) views.Row {
-	return views.Row{Item: item, Parent: sh.Parent(item), Problems: sh.Problems(item.Ref()), Dependents: sh.CountDependents(item.Ref())}
+func (sh shelf) row(item *models.Item) items.Row {
+	return items.Row{
+		Item:       item,
+		Parent:     sh.Parent(item),
+		Problems:   sh.Problems(item.Ref()),
+		Dependents: sh.CountDependents(item.Ref()),
+	}
 }
 
-func (sh shelf) rows(kind models.Kind, items []*models.Item, total int) views.Rows {
-	rows := views.Rows{Kind: kind, Total: total, Revision: sh.past}
-	for _, item := range items {
+func (sh shelf) rows(kind models.Kind, page []*models.Item, total int) items.Rows {
+	rows := items.Rows{Kind: kind, Total: total, Revision: sh.past}
+	for _, item := range page {
 		rows.Rows = append(rows.Rows, sh.row(item))
 	}
 	return rows
 }
 
-func (sh shelf) keyMatches(found models.KeyMatches) views.KeyMatches {
-	matches := views.KeyMatches{Total: found.Total}
+func (sh shelf) keyMatches(found models.KeyMatches) items.KeyMatches {
+	matches := items.KeyMatches{Total: found.Total}
 	for _, match := range found.Items {
-		matches.Matches = append(matches.Matches, views.KeyMatch{Row: sh.row(match.Registration), Input: match.Input, Read: match.Read})
+		matches.Matches = append(matches.Matches, items.KeyMatch{
+			Row:   sh.row(match.Registration),
+			Input: match.Input,
+			Read:  match.Read,
+		})
 	}
 	return matches
 }
 
-// pageNumber reads the parameter of [views.NumberedPager].
+// pageNumber reads the parameter of [ui.NumberedPager].
 func (r *request) pageNumber() (int, error) {
 	const beyondAnyList = 1 << 24
 	page, err := r.number("page")

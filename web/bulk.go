@@ -7,21 +7,22 @@ import (
 
 	"github.com/featreg/featreg/internal/catalog"
 	"github.com/featreg/featreg/models"
-	"github.com/featreg/featreg/views"
+	"github.com/featreg/featreg/views/editor"
 	"github.com/featreg/featreg/views/form"
+	"github.com/featreg/featreg/views/ui"
 )
 
 // bulk does one thing to the items that were ticked in a list, or to all that match its filters.
 func (s *server) bulk(r *request, kind models.Kind) error {
-	action := r.QueryParam(views.BulkActionField)
-	if !slices.ContainsFunc(views.BulkActions(r.ctx, kind), func(o views.Option) bool { return o.Value == action }) {
+	action := r.QueryParam(editor.BulkActionField)
+	if !slices.ContainsFunc(editor.BulkActions(r.ctx, kind), func(o ui.Option) bool { return o.Value == action }) {
 		return errNoPage()
 	}
 	return s.bulkForm(r, kind, action, r.QueryParams()["id"])
 }
 
 func (s *server) deleteItem(r *request, kind models.Kind) error {
-	return s.bulkForm(r, kind, views.BulkDelete, []string{r.Param("id")})
+	return s.bulkForm(r, kind, editor.BulkDelete, []string{r.Param("id")})
 }
 
 func (s *server) bulkForm(r *request, kind models.Kind, action string, ids []string) error {
@@ -29,9 +30,9 @@ func (s *server) bulkForm(r *request, kind models.Kind, action string, ids []str
 	if err != nil {
 		return err
 	}
-	page := &views.BulkForm{
+	page := &editor.BulkForm{
 		Submission: d.submission, Kind: kind, Action: action,
-		Value: r.FormValue(views.BulkValueField), Cascade: r.FormValue(views.BulkCascadeField) == "true",
+		Value: r.FormValue(editor.BulkValueField), Cascade: r.FormValue(editor.BulkCascadeField) == "true",
 	}
 	if action == models.ColSourceID {
 		page.Source = d.picker(models.Datasource, page.Value)
@@ -42,7 +43,7 @@ func (s *server) bulkForm(r *request, kind models.Kind, action string, ids []str
 	if err := d.selectItems(page, d.catalog, ids); err != nil {
 		return err
 	}
-	if action == views.BulkDelete && !r.isFragment() {
+	if action == editor.BulkDelete && !r.isFragment() {
 		if page.StillRead, err = s.Registry.StillRead(r.ctx, r.actor, slices.Concat(page.Items, page.Dependents)); err != nil {
 			return err
 		}
@@ -54,11 +55,11 @@ func (s *server) bulkForm(r *request, kind models.Kind, action string, ids []str
 			return err
 		}
 	}
-	return d.finish(&page.Submission, ops, nil, views.BulkPage(page), views.BulkFields(page))
+	return d.finish(&page.Submission, ops, nil, editor.BulkPage(page), editor.BulkFields(page))
 }
 
 // selectItems fills in the form's items, as a catalog has them, and what depends on those that it deletes.
-func (d *desk) selectItems(page *views.BulkForm, in *catalog.Catalog, ids []string) error {
+func (d *desk) selectItems(page *editor.BulkForm, in *catalog.Catalog, ids []string) error {
 	page.Items, page.Dependents = nil, nil
 	if d.r.QueryParam("all") == "true" {
 		query, err := d.r.listQuery(page.Kind)
@@ -81,7 +82,7 @@ func (d *desk) selectItems(page *views.BulkForm, in *catalog.Catalog, ids []stri
 	if len(page.Items) == 0 {
 		return models.Refuse(models.Invalid, "nothing is selected; go back and tick some rows")
 	}
-	if page.Action == views.BulkDelete {
+	if page.Action == editor.BulkDelete {
 		page.Dependents = descendants(in, page.Items)
 	}
 	return nil
@@ -109,7 +110,7 @@ func descendants(in *catalog.Catalog, items []*models.Item) []*models.Item {
 }
 
 // bulkOps acts on the items that the form showed when it was opened, not on any that have joined them since.
-func (d *desk) bulkOps(page views.BulkForm, ids []string) ([]models.Op, error) {
+func (d *desk) bulkOps(page editor.BulkForm, ids []string) ([]models.Op, error) {
 	seen, err := d.Browse.Catalog(d.r.ctx, d.r.actor, d.base)
 	if err != nil {
 		return nil, err
@@ -128,7 +129,7 @@ func (d *desk) bulkOps(page views.BulkForm, ids []string) ([]models.Op, error) {
 	}
 	ops := make([]models.Op, len(page.Items))
 	for i, item := range page.Items {
-		if ops[i] = models.DeleteOp(item.Ref()); page.Action != views.BulkDelete {
+		if ops[i] = models.DeleteOp(item.Ref()); page.Action != editor.BulkDelete {
 			ops[i] = models.PutOp(item.Ref(), models.Object{bulkField(page.Action, page.Value, cmp.Or(target.Item(item.Ref()), item))})
 		}
 		ops[i].Base = new(item.Revision)
@@ -139,9 +140,9 @@ func (d *desk) bulkOps(page views.BulkForm, ids []string) ([]models.Op, error) {
 // bulkField is the field that an action sets on an item.
 func bulkField(action, typed string, item *models.Item) models.Member {
 	switch action {
-	case views.BulkAddTags:
+	case editor.BulkAddTags:
 		return models.Member{Key: models.FieldTags, Value: form.TagList(slices.Concat(item.Meta.Tags, form.Tags(typed)))}
-	case views.BulkRemoveTags:
+	case editor.BulkRemoveTags:
 		unwanted := form.Tags(typed)
 		kept := slices.DeleteFunc(slices.Clone(item.Meta.Tags), func(tag string) bool { return slices.Contains(unwanted, tag) })
 		return models.Member{Key: models.FieldTags, Value: form.TagList(kept)}

@@ -7,16 +7,20 @@ import (
 	"github.com/a-h/templ"
 
 	"github.com/featreg/featreg/auth"
+	"github.com/featreg/featreg/internal/paths"
 	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/models"
-	"github.com/featreg/featreg/views"
+	"github.com/featreg/featreg/views/changes"
+	"github.com/featreg/featreg/views/edits"
+	"github.com/featreg/featreg/views/reads"
+	"github.com/featreg/featreg/views/ui"
 )
 
 // reviewersNamed is enough people to ask for an approval.
 const reviewersNamed = 5
 
 // changeTab answers with one part of a change's page.
-func (s *server) changeTab(tab views.ChangeTab, show func(*request, *views.ChangeView) (templ.Component, error)) handler {
+func (s *server) changeTab(tab paths.Tab, show func(*request, *changes.Change) (templ.Component, error)) handler {
 	return func(r *request) error {
 		view, err := s.changeView(r)
 		if err != nil {
@@ -39,8 +43,8 @@ func (s *server) changeInPath(r *request) (*models.ChangeDetail, error) {
 	return s.Registry.Change(r.ctx, r.actor, id)
 }
 
-func (s *server) changeView(r *request) (*views.ChangeView, error) {
-	view := &views.ChangeView{Activity: s.Replica.Activity()}
+func (s *server) changeView(r *request) (*changes.Change, error) {
+	view := &changes.Change{Activity: s.Replica.Activity()}
 	seen, err := r.number("seen")
 	if err != nil {
 		return nil, err
@@ -71,8 +75,8 @@ func (s *server) changeView(r *request) (*views.ChangeView, error) {
 }
 
 // changePanels adds the cards that other areas have for a change.
-func (s *server) changePanels(r *request, view *views.ChangeView) error {
-	return s.deliveryPanels(r, view)
+func (s *server) changePanels(r *request, view *changes.Change) error {
+	return s.rolloutPanels(r, view)
 }
 
 // reviewersOf names, for each team that has yet to approve, some people who could.
@@ -98,46 +102,48 @@ func (s *server) reviewersOf(r *request, change *models.ChangeDetail) (map[strin
 	return reviewers, err
 }
 
-func conversationTab(_ *request, view *views.ChangeView) (templ.Component, error) {
-	return views.ConversationPage(view), nil
+func conversationTab(_ *request, view *changes.Change) (templ.Component, error) {
+	return changes.ConversationPage(view), nil
 }
 
-func checksTab(r *request, view *views.ChangeView) (templ.Component, error) {
-	return views.ChecksPage(view, numberedPage(r, view.Checks)), nil
+func checksTab(r *request, view *changes.Change) (templ.Component, error) {
+	return changes.ChecksPage(view, numberedPage(r, view.Checks)), nil
 }
 
-func conflictsTab(r *request, view *views.ChangeView) (templ.Component, error) {
-	return views.ConflictsPage(view, numberedPage(r, view.Conflicts)), nil
+func conflictsTab(r *request, view *changes.Change) (templ.Component, error) {
+	return changes.ConflictsPage(view, numberedPage(r, view.Conflicts)), nil
 }
 
-func (s *server) diffTab(r *request, view *views.ChangeView) (templ.Component, error) {
+func (s *server) diffTab(r *request, view *changes.Change) (templ.Component, error) {
 	since, err := r.number("since")
 	if err != nil {
 		return nil, err
 	}
 	if since == 0 {
-		return views.DiffPage(view, view.EditList(r.editList(view.Edits).Paged), 0), nil
+		return changes.DiffPage(view, view.EditList(r.editList(view.Edits).Paged), 0), nil
 	}
 	unseen, err := s.Registry.ChangedSince(r.ctx, r.actor, view.ID, int(since))
-	return views.DiffPage(view, r.editList(unseen), int(since)), err
+	return changes.DiffPage(view, r.editList(unseen), int(since)), err
 }
 
-func (s *server) impactTab(r *request, view *views.ChangeView) (templ.Component, error) {
+func (s *server) impactTab(r *request, view *changes.Change) (templ.Component, error) {
 	sample := models.KeyInput{
-		Key: r.QueryParam(views.SampleKeyField), EntityType: r.QueryParam(views.SampleEntityTypeField), Bucket: r.QueryParam(views.SampleBucketField),
+		Key: r.QueryParam(reads.SampleKeyField), EntityType: r.QueryParam(
+			reads.SampleEntityTypeField,
+		), Bucket: r.QueryParam(reads.SampleBucketField),
 	}
 	impact, err := s.Registry.Impact(r.ctx, r.actor, view.ID, sample, r.window())
-	return views.ImpactPage(view, impact), err
+	return changes.ImpactPage(view, impact), err
 }
 
 // editList filters and pages edits as the address says.
-func (r *request) editList(edits []models.Edit) views.EditList {
-	filter := views.EditFilter{Kind: models.Kind(r.QueryParam("kind")), Does: r.QueryParam("does"), Text: r.QueryParam("q")}
-	return views.EditList{Paged: numberedPage(r, filter.Apply(edits)), Of: len(edits)}
+func (r *request) editList(all []models.Edit) edits.List {
+	filter := edits.Filter{Kind: models.Kind(r.QueryParam("kind")), Does: r.QueryParam("does"), Text: r.QueryParam("q")}
+	return edits.List{Paged: numberedPage(r, filter.Apply(all)), Unfiltered: len(all)}
 }
 
-// numberedPage is the page of a list that [views.NumberedPager] links to. What is no number gives the first.
-func numberedPage[T any](r *request, all []T) views.Paged[T] {
+// numberedPage is the page of a list that [ui.NumberedPager] links to. What is no number gives the first.
+func numberedPage[T any](r *request, all []T) ui.Paged[T] {
 	number, _ := r.number("page")
-	return views.PageOf(all, int(number))
+	return ui.PageOf(all, int(number))
 }

@@ -5,8 +5,10 @@ import (
 
 	"github.com/a-h/templ"
 
+	"github.com/featreg/featreg/internal/i18n"
+	"github.com/featreg/featreg/internal/paths"
 	"github.com/featreg/featreg/models"
-	"github.com/featreg/featreg/views"
+	"github.com/featreg/featreg/views/changes"
 	"github.com/featreg/featreg/views/form"
 )
 
@@ -24,16 +26,16 @@ func (s *server) changeAction(act func(r *request, id int64, version int) (flash
 		}
 		flash, refused := act(r, id, int(version))
 		if refused == nil {
-			return r.done(views.ChangeURL(id), flash)
+			return r.done(paths.Change(id), flash)
 		}
 		view, err := s.changeView(r)
 		if err != nil {
 			return err
 		}
-		view.Typed = views.Remarks{Comment: r.prose("comment"), Reason: r.prose("reason")}
-		return r.refuseAt(views.ChangeURL(id), refused, func(refusal *models.Error) templ.Component {
+		view.Typed = changes.Remarks{Comment: r.prose("comment"), Reason: r.prose("reason")}
+		return r.refuseAt(paths.Change(id), refused, func(refusal *models.Error) templ.Component {
 			view.Refusal = refusal
-			return views.ConversationPage(view)
+			return changes.ConversationPage(view)
 		})
 	}
 }
@@ -56,19 +58,19 @@ func (s *server) reviewChange(r *request, id int64, version int) (flash string, 
 	switch verdict := r.FormValue("verdict"); verdict {
 	case "approve":
 		_, err = s.Registry.Approve(r.ctx, r.actor, id, review)
-		return views.T(r.ctx, "done.approved"), err
+		return i18n.T(r.ctx, "You approved the change."), err
 	case "reject":
 		_, err = s.Registry.Reject(r.ctx, r.actor, id, review)
-		return views.T(r.ctx, "done.rejected"), err
+		return i18n.T(r.ctx, "You rejected the change. Its authors can edit it and submit it again."), err
 	case "comment":
 		_, err = s.Registry.Comment(r.ctx, r.actor, id, review.Comment)
-		return views.T(r.ctx, "done.commented"), err
+		return i18n.T(r.ctx, "Your comment is in the conversation."), err
 	case "sign-off":
 		change, err := s.Registry.Change(r.ctx, r.actor, id)
 		if err == nil {
 			_, err = s.Registry.SignOff(r.ctx, r.actor, change.Revision, review.Comment)
 		}
-		return views.T(r.ctx, "done.signed_off"), err
+		return i18n.T(r.ctx, "You signed the release off."), err
 	default:
 		return "", models.RefuseField("verdict", "%q is not a verdict; approve, reject or comment", verdict)
 	}
@@ -76,24 +78,24 @@ func (s *server) reviewChange(r *request, id int64, version int) (flash string, 
 
 func (s *server) submitChange(r *request, id int64, _ int) (string, error) {
 	_, err := s.Registry.Submit(r.ctx, r.actor, id)
-	return views.T(r.ctx, "done.submitted"), err
+	return i18n.T(r.ctx, "The change is in review."), err
 }
 
 func (s *server) withdrawChange(r *request, id int64, _ int) (string, error) {
 	_, err := s.Registry.Withdraw(r.ctx, r.actor, id, "")
-	return views.T(r.ctx, "done.withdrawn"), err
+	return i18n.T(r.ctx, "The change is withdrawn."), err
 }
 
 func (s *server) publishChange(r *request, id int64, version int) (string, error) {
 	release, err := s.Registry.Publish(r.ctx, r.actor, id, models.Publication{
 		Version: version, Emergency: r.FormValue("emergency") == "true", Reason: r.prose("reason"), Staged: r.FormValue("staged") == "true",
 	})
-	return views.T(r.ctx, "done.published", release.Revision), err
+	return i18n.T(r.ctx, "Published as revision %s.", release.Revision), err
 }
 
 func (s *server) rebaseChange(r *request, id int64, version int) (string, error) {
 	_, err := s.Registry.Rebase(r.ctx, r.actor, id, version)
-	return views.T(r.ctx, "done.rebased"), err
+	return i18n.T(r.ctx, "The change is up to date. Check its diff: it needs approval again."), err
 }
 
 func (s *server) dropFromChange(r *request, id int64, version int) (string, error) {
@@ -106,7 +108,7 @@ func (s *server) dropFromChange(r *request, id int64, version int) (string, erro
 		return "", models.RefuseField("kind", "kind must be datasource, feature or registration")
 	}
 	_, err = s.Registry.Amend(r.ctx, r.actor, id, models.Amendment{Version: version, Drop: []models.Ref{ref}})
-	return views.T(r.ctx, "done.dropped", ref), err
+	return i18n.T(r.ctx, "Dropped %s from the change.", ref), err
 }
 
 func (s *server) wordingForm(r *request) error {
@@ -117,7 +119,11 @@ func (s *server) wordingForm(r *request) error {
 	if !change.Can.Edit {
 		return models.Refuse(models.Forbidden, "%s cannot edit change %s, which is %s", r.actor.Name, change.ID, change.Status.Label())
 	}
-	return r.render(views.EditChangePage(&views.ChangeWording{Change: &change.Change, Title: change.Title, Description: change.Description}))
+	return r.render(changes.WordingPage(&changes.Wording{
+		Change:      &change.Change,
+		Title:       change.Title,
+		Description: change.Description,
+	}))
 }
 
 func (s *server) reword(r *request) error {
@@ -129,16 +135,16 @@ func (s *server) reword(r *request) error {
 	if err != nil {
 		return err
 	}
-	typed := views.ChangeWording{Change: &change.Change, Title: r.FormValue("title"), Description: r.prose("description")}
+	typed := changes.Wording{Change: &change.Change, Title: r.FormValue("title"), Description: r.prose("description")}
 	if typed.Title == change.Title && typed.Description == change.Description { // saving would void the approvals for nothing
-		return r.redirect(views.ChangeURL(change.ID))
+		return r.redirect(paths.Change(change.ID))
 	}
 	_, err = s.Registry.Amend(r.ctx, r.actor, change.ID, models.Amendment{Version: int(version), Title: typed.Title, Description: &typed.Description})
 	if err != nil {
 		return r.refuse(err, func(refusal *models.Error) templ.Component {
 			typed.Refusal = refusal
-			return views.EditChangePage(&typed)
+			return changes.WordingPage(&typed)
 		})
 	}
-	return r.done(views.ChangeURL(change.ID), views.T(r.ctx, "done.saved"))
+	return r.done(paths.Change(change.ID), i18n.T(r.ctx, "Saved."))
 }

@@ -4,11 +4,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/featreg/featreg/internal/paths"
 	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/testkit/pages"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
-	"github.com/featreg/featreg/views"
 )
 
 func publishedItem(t *testing.T, s *pages.Server, kind models.Kind, id int64) *models.Item {
@@ -22,7 +22,7 @@ func TestAChangeFollowsOthersWithoutLosingAComment(t *testing.T) {
 	s := withClicks(t)
 	change := s.Proposed(newPrefix("user:"))
 	b := s.Browse(s.Reviewer)
-	b.Open(views.ChangeURL(change.ID))
+	b.Open(paths.Change(change.ID))
 	const halfTyped = "Is the writer 已经"
 	b.Fill("comment", halfTyped)
 	stillTyping := func() {
@@ -61,7 +61,7 @@ func TestAChangeFollowsOthersWithoutLosingAComment(t *testing.T) {
 
 	_, err = s.Publish(t.Context(), s.Owner, change.ID, models.Publication{})
 	site.Check(t, err)
-	b.Await("#standing", "Published as revision 2")
+	b.Await("#status-panel", "Published as revision 2")
 	if verdicts := b.Text("#verdicts"); strings.Contains(verdicts, "Approve") {
 		t.Errorf("a published change offers %q", verdicts)
 	}
@@ -73,7 +73,7 @@ func TestARejectedDraftIsMendedAndReviewedAgain(t *testing.T) {
 		newPrefix("user:"), site.Put(models.Feature, 100231, `{"description": "Clicks"}`), site.Delete(models.Datasource, 12),
 	}})
 	site.Check(t, err)
-	address := views.ChangeURL(change.ID)
+	address := paths.Change(change.ID)
 	b := s.Browse(s.Owner)
 	as := func(actor state.Actor) {
 		s.Become(b, actor)
@@ -118,8 +118,8 @@ func TestAConflictIsBroughtUpToDateWithoutRetyping(t *testing.T) {
 	s := withClicks(t)
 	change := s.Approved(s.Proposed(site.Put(models.Registration, 500231, `{"key_prefix": "mine:", "register_config": {"default": "0"}}`)))
 	b := s.Browse(s.Owner)
-	b.Open(views.ChangeURL(change.ID))
-	b.Await("#standing", "Ready to publish")
+	b.Open(paths.Change(change.ID))
+	b.Await("#status-panel", "Ready to publish")
 
 	s.Published(site.Put(models.Registration, 500231, `{"key_prefix": "theirs:", "map_func": "long"}`))
 	b.Await("#blockers", "has changed since the author saw it")
@@ -131,7 +131,7 @@ func TestAConflictIsBroughtUpToDateWithoutRetyping(t *testing.T) {
 	b.Await("#status", "In review")
 
 	s.Become(b, s.Reviewer)
-	b.Open(views.ChangeURL(change.ID))
+	b.Open(paths.Change(change.ID))
 	b.Follow("#approve")
 	b.Follow("#publish")
 	item := publishedItem(t, s, models.Registration, 500231)
@@ -144,30 +144,30 @@ func TestAnEmergencyPublishIsSignedOffAndFoundInHistory(t *testing.T) {
 	s := withClicks(t)
 	change := s.Proposed(newPrefix("user:"))
 	b := s.Browse(s.Admin)
-	b.Open(views.ChangeURL(change.ID))
+	b.Open(paths.Change(change.ID))
 	b.Click("#emergency summary")
 	b.Fill("reason", "Ranking reads nothing")
 	b.Follow("#publish-now")
-	b.Await("#standing", "nobody has signed it off")
+	b.Await("#status-panel", "nobody has signed it off")
 	if verdicts := b.Text("#verdicts"); strings.Contains(verdicts, "Sign off") {
 		t.Error("the publisher is offered the sign-off")
 	}
 
 	s.Become(b, s.Reviewer)
-	b.Open(views.ReleasesURL)
+	b.Open(paths.Releases)
 	b.Follow(`.tabs a[href*=flagged]`)
 	b.Follow("#releases a.title")
 	b.Await("main", "Ranking reads nothing")
 	b.Follow("#sign-off")
 	b.Await("#signed-off", "reviewer signed it off")
 
-	b.Open(views.ReleasesURL)
+	b.Open(paths.Releases)
 	b.Fill("from", "２")
 	b.Fill("to", "1")
 	b.Follow("#compare button")
 	b.Await("#registration-500231 del", "user:")
 
-	b.Open(views.ReleasesURL)
+	b.Open(paths.Releases)
 	b.Fill("revision", "1")
 	b.Follow(`#browse button[formaction="/registrations"]`)
 	b.Await("#past", "as of revision 1")

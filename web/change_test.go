@@ -7,10 +7,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/featreg/featreg/internal/paths"
 	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
-	"github.com/featreg/featreg/views"
 )
 
 func newPrefix(prefix string) models.Op {
@@ -23,7 +23,7 @@ func TestADiffShowsBlanksNullsAndJSONKeys(t *testing.T) {
 		site.Put(models.Registration, 500231, `{"key_prefix": " u_ ", "key_suffix": null}`),
 		site.Put(models.Feature, 100231, `{"feature_config": {"ttl": 60, "field": "clk7"}}`))
 
-	page := s.As(s.Viewer).Get(views.ChangeTabURL(change.ID, views.DiffTab)).Is(http.StatusOK)
+	page := s.As(s.Viewer).Get(paths.ChangeTab(change.ID, paths.DiffTab)).Is(http.StatusOK)
 	for selector, want := range map[string][]string{
 		"#registration-500231 del": {"u_", "empty"},
 		"#registration-500231 ins": {"␣u_␣", "NULL"},
@@ -42,20 +42,20 @@ func TestWhatBlocksPublishingStandsBesideTheButton(t *testing.T) {
 	s := withClicks(t)
 	_, err := s.SaveTeam(t.Context(), s.Admin, models.Team{Name: models.DefaultTeam, Policy: models.Policy{Approvals: 1, RiskyApprovals: 2}})
 	site.Check(t, err)
-	address := views.ChangeURL(s.Approved(s.Proposed(newPrefix("user:"))).ID)
+	address := paths.Change(s.Approved(s.Proposed(newPrefix("user:"))).ID)
 
 	page := s.As(s.Owner).Get(address).Shows("#blockers", "has given 1 of the 2 approvals", "1 warning")
 	page.Shows("#approvals", "Approved by reviewer", "Can approve: admin", "changes a key").Shows("#key-warning", "the key of 1 registration")
 	page.Submit("#publish[disabled]").Is(http.StatusConflict).Shows("#refusal", "1 of the 2 approvals")
 
-	s.As(s.Admin).Get(address).Submit("#approve").Shows("#standing", "Ready to publish")
-	s.As(s.Owner).Get(address).Submit("#publish:not([disabled])").Shows("#standing", "Published as revision 2")
+	s.As(s.Admin).Get(address).Submit("#approve").Shows("#status-panel", "Ready to publish")
+	s.As(s.Owner).Get(address).Submit("#publish:not([disabled])").Shows("#status-panel", "Published as revision 2")
 }
 
 func TestARefusedFormKeepsWhatWasTyped(t *testing.T) {
 	s := withClicks(t)
 	change := s.Proposed(newPrefix("user:"))
-	page := s.As(s.Admin).Get(views.ChangeURL(change.ID))
+	page := s.As(s.Admin).Get(paths.Change(change.ID))
 
 	tooLong := strings.Repeat("长", models.MaxCommentChars+1)
 	for button, field := range map[string]string{"#approve": "comment", "#publish-now": "reason"} {
@@ -66,7 +66,7 @@ func TestARefusedFormKeepsWhatWasTyped(t *testing.T) {
 	page.Submit("#comment").Is(http.StatusUnprocessableEntity).Shows("#refusal", "The comment is empty").
 		Submit(`[name=language]`).Is(http.StatusOK).Shows("#status", "审核中")
 
-	wording := s.As(s.Owner).Get(views.ChangeURL(change.ID) + "/edit")
+	wording := s.As(s.Owner).Get(paths.Change(change.ID) + "/edit")
 	_, err := s.Amend(t.Context(), s.Owner, change.ID, models.Amendment{Version: 1, Title: "Meanwhile"})
 	site.Check(t, err)
 	refused := wording.Submit(mainButton, "title", "Mine", "description", "Two\r\nlines").Is(http.StatusConflict)
@@ -76,13 +76,13 @@ func TestARefusedFormKeepsWhatWasTyped(t *testing.T) {
 func TestSavingTheSameWordingKeepsTheApprovals(t *testing.T) {
 	s := withClicks(t)
 	change := s.Approved(s.Proposed(newPrefix("user:")))
-	s.As(s.Owner).Get(views.ChangeURL(change.ID)+"/edit").Submit(mainButton).Shows("#status", "Approved")
+	s.As(s.Owner).Get(paths.Change(change.ID)+"/edit").Submit(mainButton).Shows("#status", "Approved")
 }
 
 func TestALargeChangeIsPagedAndFiltered(t *testing.T) {
 	s := withClicks(t)
 	change := s.Proposed(append(site.Many(60), newPrefix("user:"))...)
-	page := s.As(s.Reviewer).Get(views.ChangeURL(change.ID))
+	page := s.As(s.Reviewer).Get(paths.Change(change.ID))
 	if cards := page.Texts(".edit h2"); len(cards) != 5 || !strings.Contains(cards[0], "500231") {
 		t.Errorf("the conversation should lead with the key change: %q", cards)
 	}
@@ -131,7 +131,7 @@ func TestChangesAreFilteredByTheAddress(t *testing.T) {
 		"": "Sketch Feed Ads 点击", "status=to_review": "Ads 点击", "status=published": "A change", "status=all&author=OWNER": "Sketch Ads 点击 A change",
 		"team=feed": "Sketch Feed", "q=点击": "Ads 点击", "status=nonsense": "",
 	} {
-		if got := reviewer.Get(views.ChangesURL + "?" + query).Is(http.StatusOK).Text("#changes .title"); got != want {
+		if got := reviewer.Get(paths.Changes + "?" + query).Is(http.StatusOK).Text("#changes .title"); got != want {
 			t.Errorf("%q lists %q, want %q", query, got, want)
 		}
 	}
@@ -155,5 +155,5 @@ func TestPuttingDriftBackShowsWhatIsOverwritten(t *testing.T) {
 	s.DB.Exec(t, "UPDATE t_feature_register SET key_prefix = 'by_hand_'")
 	change, err := s.PutBackDrift(t.Context(), s.Owner, nil)
 	site.Check(t, err)
-	s.As(s.Reviewer).Get(views.ChangeURL(change.ID)).Shows(".edit", "Publishing overwrites").Shows(".edit del", "by_hand_").Shows(".edit ins", "u_")
+	s.As(s.Reviewer).Get(paths.Change(change.ID)).Shows(".edit", "Publishing overwrites").Shows(".edit del", "by_hand_").Shows(".edit ins", "u_")
 }

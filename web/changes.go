@@ -8,25 +8,26 @@ import (
 	"time"
 
 	"github.com/featreg/featreg/auth"
+	"github.com/featreg/featreg/internal/paths"
 	service "github.com/featreg/featreg/internal/server"
 	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/models"
-	"github.com/featreg/featreg/views"
+	"github.com/featreg/featreg/views/changes"
 )
 
 // activityWait is well under the 60 seconds after which nginx, by default, gives up on an answer.
 const activityWait = 25 * time.Second
 
 func (s *server) changeRoutes() {
-	s.get(views.ChangesURL, s.changes)
-	s.get(views.ActivityURL, s.awaitActivity)
+	s.get(paths.Changes, s.changes)
+	s.get(paths.Activity, s.awaitActivity)
 
-	const change = views.ChangesURL + "/:id"
-	s.get(change, s.changeTab(views.ConversationTab, conversationTab))
-	s.get(change+string(views.DiffTab), s.changeTab(views.DiffTab, s.diffTab))
-	s.get(change+string(views.ChecksTab), s.changeTab(views.ChecksTab, checksTab))
-	s.get(change+string(views.ImpactTab), s.changeTab(views.ImpactTab, s.impactTab))
-	s.get(change+string(views.ConflictsTab), s.changeTab(views.ConflictsTab, conflictsTab))
+	const change = paths.Changes + "/:id"
+	s.get(change, s.changeTab(paths.ConversationTab, conversationTab))
+	s.get(change+string(paths.DiffTab), s.changeTab(paths.DiffTab, s.diffTab))
+	s.get(change+string(paths.ChecksTab), s.changeTab(paths.ChecksTab, checksTab))
+	s.get(change+string(paths.ImpactTab), s.changeTab(paths.ImpactTab, s.impactTab))
+	s.get(change+string(paths.ConflictsTab), s.changeTab(paths.ConflictsTab, conflictsTab))
 
 	s.get(change+"/edit", s.wordingForm)
 	s.post(change+"/edit", auth.Propose, s.reword)
@@ -39,7 +40,7 @@ func (s *server) changeRoutes() {
 }
 
 func (s *server) changes(r *request) error {
-	list := views.ChangeList{Activity: s.Replica.Activity()}
+	list := changes.List{Activity: s.Replica.Activity()}
 	awaiting, err := s.Registry.AwaitingReview(r.ctx, r.actor, r.window())
 	if err != nil {
 		return err
@@ -51,20 +52,20 @@ func (s *server) changes(r *request) error {
 	filter := state.ChangeFilter{
 		Author: asHandle(r.QueryParam("author")), Team: asHandle(r.QueryParam("team")), Text: strings.TrimSpace(r.QueryParam("q")),
 	}
-	switch status := cmp.Or(r.QueryParam("status"), views.ShowOpen); status {
-	case views.ShowToReview:
+	switch status := cmp.Or(r.QueryParam("status"), changes.ShowOpen); status {
+	case changes.ShowToReview:
 		list.Page = awaiting
-		return r.render(views.ChangesPage(&list))
-	case views.ShowOpen:
+		return r.render(changes.ListPage(&list))
+	case changes.ShowOpen:
 		filter.Statuses = models.OpenStatuses()
-	case views.ShowAll:
+	case changes.ShowAll:
 	default:
 		filter.Statuses = []models.Status{models.Status(status)}
 	}
 	if list.Page, err = s.Registry.Changes(r.ctx, r.actor, filter, r.window()); err != nil {
 		return err
 	}
-	return r.render(views.ChangesPage(&list))
+	return r.render(changes.ListPage(&list))
 }
 
 // asHandle spells a typed name as it is stored. What is no name stays as it is, and so matches nothing.

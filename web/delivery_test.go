@@ -10,12 +10,13 @@ import (
 
 	"github.com/featreg/featreg/api"
 	"github.com/featreg/featreg/client"
+	"github.com/featreg/featreg/internal/paths"
 	"github.com/featreg/featreg/internal/testkit/fleet"
 	"github.com/featreg/featreg/internal/testkit/pages"
 	"github.com/featreg/featreg/internal/testkit/rest"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
-	"github.com/featreg/featreg/views"
+	"github.com/featreg/featreg/views/ui"
 )
 
 func TestACanaryIsWatchedAndPromotedInTheBrowser(t *testing.T) {
@@ -33,11 +34,11 @@ func TestACanaryIsWatchedAndPromotedInTheBrowser(t *testing.T) {
 		return nil
 	}})
 	b := s.Browse(s.Owner)
-	b.Open(views.FleetURL)
+	b.Open(paths.Fleet)
 	b.Await(`#routers [data-router="east-1"]`, "Current")
 	b.Await(`#routers [data-router="east-2"]`, "Current")
 	startCanary := func(field string) {
-		b.Open(views.ChangeURL(s.Approved(s.Proposed(fleet.SetField(field))).ID))
+		b.Open(paths.Change(s.Approved(s.Proposed(fleet.SetField(field))).ID))
 		b.Click("#canary summary")
 		b.Fill("labels", "tier=canary")
 		b.Follow("#start-canary")
@@ -63,7 +64,7 @@ func TestPlannedTimesAreInTheBrowsersTimeZone(t *testing.T) {
 	b := s.Browse(s.Owner)
 	_, err := chromedp.Call(b.Context, emulation.SetTimezoneOverride, emulation.SetTimezoneOverrideParams{TimezoneID: "Asia/Shanghai"})
 	site.Check(t, err)
-	b.Open(views.ChangeURL(id))
+	b.Open(paths.Change(id))
 	b.Click("#schedule summary")
 	day := time.Now().AddDate(0, 0, 3).Format(time.DateOnly)
 	b.On("[name=at]", `e.value = "`+day+`T09:30"`)
@@ -84,19 +85,19 @@ func TestPlannedTimesAreInTheBrowsersTimeZone(t *testing.T) {
 func TestStagesAreAdvisedAndLeadToTheRestOfTheChange(t *testing.T) {
 	s := pages.New(t)
 	change := s.Approved(s.Proposed(site.Clicks()...))
-	s.As(s.Owner).Get(views.ChangeURL(change.ID)).
+	s.As(s.Owner).Get(paths.Change(change.ID)).
 		Shows("#staging-advice", "may load registration 500231 before its router has feature 100231").
 		Shows("#stages", "5 minutes apart").
 		Submit("#publish-staged").
 		Shows("#uptake", "No router that follows the feed is in contact", "will have it by").
 		Follow("#next-stage a").
 		Shows("h1", "(stage 2)").Shows("#rollout-state", "Scheduled").Shows("#edits", "500231").Lacks("#edits", "clk7")
-	s.As(s.Viewer).Get(views.FleetURL).Shows("#upcoming", "(stage 2)").Shows("#routers", "No router has reported yet")
+	s.As(s.Viewer).Get(paths.Fleet).Shows("#upcoming", "(stage 2)").Shows("#routers", "No router has reported yet")
 }
 
 func TestARefusedCanaryFormKeepsWhatWasTyped(t *testing.T) {
 	s := withClicks(t)
-	page := s.As(s.Owner).Get(views.ChangeURL(s.Approved(s.Proposed(fleet.SetField("clk14"))).ID)).
+	page := s.As(s.Owner).Get(paths.Change(s.Approved(s.Proposed(fleet.SetField("clk14"))).ID)).
 		Submit("#start-canary", "labels", "tier=canery", "percent", "10").Is(http.StatusUnprocessableEntity).
 		Shows("#canary[open] #f-canary-labels-notes", "no router in contact is among tier=canery 10%")
 	if got := page.Value("labels") + " " + page.Value("percent"); got != "tier=canery 10" {
@@ -106,9 +107,9 @@ func TestARefusedCanaryFormKeepsWhatWasTyped(t *testing.T) {
 
 func TestAnAdminFreezesPublishingWithoutScripts(t *testing.T) {
 	s := withClicks(t)
-	change := views.ChangeURL(s.Approved(s.Proposed(fleet.SetField("clk14"))).ID)
-	from, until := time.Now().Add(-time.Hour).Format(views.MomentLayout), time.Now().Add(time.Hour).Format(views.MomentLayout)
-	freezes := s.As(s.Admin).Get(views.FreezesURL).
+	change := paths.Change(s.Approved(s.Proposed(fleet.SetField("clk14"))).ID)
+	from, until := time.Now().Add(-time.Hour).Format(ui.MomentLayout), time.Now().Add(time.Hour).Format(ui.MomentLayout)
+	freezes := s.As(s.Admin).Get(paths.Freezes).
 		Submit("#add-freeze", "reason", "双十一", "from", until, "until", from).Is(http.StatusUnprocessableEntity).
 		Shows("#f-until-notes", "must end after it starts").
 		Submit("#add-freeze", "from", from, "until", until).

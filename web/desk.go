@@ -11,9 +11,11 @@ import (
 
 	"github.com/featreg/featreg/auth"
 	"github.com/featreg/featreg/internal/catalog"
+	"github.com/featreg/featreg/internal/i18n"
+	"github.com/featreg/featreg/internal/paths"
 	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/models"
-	"github.com/featreg/featreg/views"
+	"github.com/featreg/featreg/views/editor"
 )
 
 // form adds a page that posts to itself. It is shown again until it is posted with an intent.
@@ -34,7 +36,7 @@ type desk struct {
 	// base is the revision that was published when the form was opened.
 	base       int64
 	posted     bool
-	submission views.Submission
+	submission editor.Submission
 }
 
 func (s *server) openDesk(r *request) (*desk, error) {
@@ -45,17 +47,17 @@ func (s *server) openDesk(r *request) (*desk, error) {
 	if err != nil {
 		return nil, err
 	}
-	changeID, err := r.number(views.ChangeParam)
+	changeID, err := r.number(editor.ChangeParam)
 	if err != nil {
 		return nil, err
 	}
-	base, err := r.number(views.BaseField)
+	base, err := r.number(editor.BaseField)
 	if err != nil {
 		return nil, err
 	}
 	d := &desk{server: s, r: r, catalog: published, base: cmp.Or(base, published.Revision), posted: r.Request().Method == http.MethodPost}
-	d.submission = views.Submission{
-		Title: r.FormValue(views.TitleField), Description: r.prose(views.DescriptionField), Base: published.Revision,
+	d.submission = editor.Submission{
+		Title: r.FormValue(editor.TitleField), Description: r.prose(editor.DescriptionField), Base: published.Revision,
 	}
 	if changeID == 0 {
 		return d, nil
@@ -73,11 +75,11 @@ func (d *desk) intent() string {
 	if d.r.isFragment() {
 		return ""
 	}
-	return d.r.Request().PostForm.Get(views.IntentField)
+	return d.r.Request().PostForm.Get(editor.IntentField)
 }
 
 // finish answers a form. It checks the editors' operations as they are typed, and proposes them once that is asked for.
-func (d *desk) finish(sub *views.Submission, ops []models.Op, editors []*views.Editor, page, fields templ.Component) error {
+func (d *desk) finish(sub *editor.Submission, ops []models.Op, editors []*editor.Editor, page, fields templ.Component) error {
 	var problems []models.Problem
 	var err error
 	if sub.Refusal == nil && d.intent() != "" {
@@ -115,32 +117,32 @@ func (d *desk) checkSoFar(ops []models.Op) ([]models.Problem, error) {
 }
 
 // propose opens or amends the change, and redirects to where the work goes on.
-func (d *desk) propose(sub *views.Submission, ops []models.Op) error {
+func (d *desk) propose(sub *editor.Submission, ops []models.Op) error {
 	r := d.r
 	proposal := models.Proposal{Title: cmp.Or(strings.TrimSpace(sub.Title), sub.Suggested), Description: sub.Description, Ops: ops}
 	var change *models.ChangeDetail
 	var err error
-	flash := views.T(r.ctx, "form.saved")
+	flash := i18n.T(r.ctx, "Saved to the change.")
 	switch {
 	case d.amended != nil:
-		version, _ := r.number(views.VersionField) // the registry refuses 0
+		version, _ := r.number(editor.VersionField) // the registry refuses 0
 		change, err = d.Registry.Amend(r.ctx, r.actor, d.amended.ID, models.Amendment{Version: int(version), Ops: ops, Merge: true})
-	case d.intent() == views.IntentDraft:
+	case d.intent() == editor.IntentDraft:
 		change, err = d.Registry.AddToDraft(r.ctx, r.actor, proposal)
 	default:
 		change, err = d.Registry.Propose(r.ctx, r.actor, proposal)
-		flash = views.T(r.ctx, "form.submitted")
+		flash = i18n.T(r.ctx, "The change is waiting for review.")
 	}
 	if err != nil {
 		return err
 	}
 	d.proveChange(change)
-	return r.done(views.ChangeURL(change.ID), flash)
+	return r.done(paths.Change(change.ID), flash)
 }
 
 // target returns the catalog as the operations will find it: a draft that they join comes before them.
 func (d *desk) target() (*catalog.Catalog, error) {
-	if d.amended != nil || d.intent() != views.IntentDraft {
+	if d.amended != nil || d.intent() != editor.IntentDraft {
 		return d.catalog, nil
 	}
 	draft, err := d.Registry.Draft(d.r.ctx, d.r.actor)
@@ -152,7 +154,7 @@ func (d *desk) target() (*catalog.Catalog, error) {
 }
 
 // refuseTakenIDs keeps a form for a new item from editing an old one, which is what a put of its id would do.
-func (d *desk) refuseTakenIDs(editors []*views.Editor) error {
+func (d *desk) refuseTakenIDs(editors []*editor.Editor) error {
 	target, err := d.target()
 	if err != nil {
 		return err

@@ -7,14 +7,14 @@ import (
 
 	"github.com/featreg/featreg/internal/catalog"
 	"github.com/featreg/featreg/internal/files"
+	"github.com/featreg/featreg/internal/paths"
 	"github.com/featreg/featreg/models"
-	"github.com/featreg/featreg/views"
 )
 
 func (s *server) downloadRoutes() {
-	s.get(views.ExportURL, s.export)
+	s.get(paths.Export, s.export)
 	for _, kind := range models.Kinds() {
-		s.get(views.DownloadURL(kind), func(r *request) error { return s.downloadList(r, kind) })
+		s.get(paths.Download(kind), func(r *request) error { return s.downloadList(r, kind) })
 	}
 }
 

@@ -6,15 +6,17 @@ import (
 	"github.com/a-h/templ"
 
 	"github.com/featreg/featreg/auth"
+	"github.com/featreg/featreg/internal/i18n"
+	"github.com/featreg/featreg/internal/paths"
 	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/models"
-	"github.com/featreg/featreg/views"
+	"github.com/featreg/featreg/views/drift"
 )
 
 func (s *server) driftRoutes() {
-	s.get(views.DriftURL, s.drift)
-	s.post(views.AdoptDriftURL, auth.Propose, s.settleDrift(s.Registry.AdoptDrift))
-	s.post(views.PutBackDriftURL, auth.Propose, s.settleDrift(s.Registry.PutBackDrift))
+	s.get(paths.Drift, s.drift)
+	s.post(paths.AdoptDrift, auth.Propose, s.settleDrift(s.Registry.AdoptDrift))
+	s.post(paths.PutBackDrift, auth.Propose, s.settleDrift(s.Registry.PutBackDrift))
 }
 
 func (s *server) drift(r *request) error {
@@ -22,7 +24,7 @@ func (s *server) drift(r *request) error {
 	if err != nil {
 		return err
 	}
-	return r.render(views.DriftPage(numberedPage(r, drifts), nil))
+	return r.render(drift.Page(numberedPage(r, drifts), nil))
 }
 
 func (s *server) settleDrift(settle func(context.Context, state.Actor, []models.Ref) (*models.ChangeDetail, error)) handler {
@@ -37,14 +39,14 @@ func (s *server) settleDrift(settle func(context.Context, state.Actor, []models.
 		}
 		change, refused := settle(r.ctx, r.actor, items)
 		if refused == nil {
-			return r.done(views.ChangeURL(change.ID), views.T(r.ctx, "files.opened"))
+			return r.done(paths.Change(change.ID), i18n.T(r.ctx, "The change is in review."))
 		}
 		drifts, _, err := s.Registry.LastDrift(r.actor)
 		if err != nil {
 			return err
 		}
-		return r.refuseAt(views.DriftURL, refused, func(refusal *models.Error) templ.Component {
-			return views.DriftPage(numberedPage(r, drifts), refusal)
+		return r.refuseAt(paths.Drift, refused, func(refusal *models.Error) templ.Component {
+			return drift.Page(numberedPage(r, drifts), refusal)
 		})
 	}
 }

@@ -5,8 +5,9 @@ import (
 	"slices"
 
 	"github.com/featreg/featreg/auth"
+	"github.com/featreg/featreg/internal/paths"
 	"github.com/featreg/featreg/models"
-	"github.com/featreg/featreg/views"
+	"github.com/featreg/featreg/views/editor"
 	"github.com/featreg/featreg/views/form"
 )
 
@@ -15,7 +16,7 @@ func (s *server) newItem(r *request, kind models.Kind) error {
 	if err != nil {
 		return err
 	}
-	page := &views.ItemForm{Submission: d.submission}
+	page := &editor.ItemForm{Submission: d.submission}
 	if page.Editor, err = d.editor(d.blank(kind, "", d.parameter("copy", kind)), nil); err != nil {
 		return err
 	}
@@ -36,7 +37,7 @@ func (s *server) editItem(r *request, kind models.Kind) error {
 	if err != nil {
 		return err
 	}
-	page := &views.ItemForm{Submission: d.submission}
+	page := &editor.ItemForm{Submission: d.submission}
 	pending, err := s.openChanges(r, ref)
 	if err != nil {
 		return err
@@ -45,7 +46,7 @@ func (s *server) editItem(r *request, kind models.Kind) error {
 		switch {
 		case d.amended == nil && !d.posted && change.Status == models.Draft && change.Author == r.actor.Name:
 			// The form must start from the draft's values, or saving it would undo them.
-			return r.redirect(views.AmendItemURL(change.ID, ref))
+			return r.redirect(paths.AmendItem(change.ID, ref))
 		case d.amended == nil || change.ID != d.amended.ID:
 			page.Pending = append(page.Pending, change)
 		}
@@ -103,11 +104,17 @@ func (d *desk) lasting(f *form.Item) []models.Problem {
 	return slices.DeleteFunc(slices.Clone(old), func(p models.Problem) bool { return !slices.ContainsFunc(after, p.Same) })
 }
 
-func (d *desk) finishItem(page *views.ItemForm) error {
+func (d *desk) finishItem(page *editor.ItemForm) error {
 	sketch := page.Sketch()
 	page.Suggested = suggest(page.Heading(d.r.ctx), sketch.Meta.Name)
 	if sketch.Kind == models.Registration {
 		page.Preview = d.r.preview(sketch, page.Parent.Chosen, d.catalog.Parent(page.Parent.Chosen))
 	}
-	return d.finish(&page.Submission, []models.Op{page.Op()}, []*views.Editor{&page.Editor}, views.ItemFormPage(page), views.ItemFormFields(page))
+	return d.finish(
+		&page.Submission,
+		[]models.Op{page.Op()},
+		[]*editor.Editor{&page.Editor},
+		editor.ItemFormPage(page),
+		editor.ItemFormFields(page),
+	)
 }

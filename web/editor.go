@@ -5,8 +5,9 @@ import (
 
 	"github.com/featreg/featreg/internal/catalog"
 	"github.com/featreg/featreg/models"
-	"github.com/featreg/featreg/views"
+	"github.com/featreg/featreg/views/editor"
 	"github.com/featreg/featreg/views/form"
+	"github.com/featreg/featreg/views/ui"
 )
 
 const (
@@ -27,7 +28,7 @@ func (d *desk) blank(kind models.Kind, prefix string, copied *models.Item) *form
 	}
 	teams := []string{f.Text(models.FieldTeam)}
 	if parent := d.parameter("parent", kind.Spec().Parent); parent != nil {
-		f.Set(kind.Spec().ParentColumn, views.ID(parent.ID))
+		f.Set(kind.Spec().ParentColumn, ui.ID(parent.ID))
 		teams = append(teams, parent.Meta.Team)
 	}
 	allowed := d.Accounts.ProposableTeams(d.r.actor)
@@ -43,32 +44,32 @@ func (d *desk) blank(kind models.Kind, prefix string, copied *models.Item) *form
 
 // editor reads what was posted into a form, and finds what its controls offer. source is
 // the type of a source that the same page is adding, or nil.
-func (d *desk) editor(f *form.Item, source *models.SourceType) (editor views.Editor, err error) {
+func (d *desk) editor(f *form.Item, source *models.SourceType) (e editor.Editor, err error) {
 	f.Read(d.r.Request().PostForm)
-	editor = views.Editor{Item: f, Teams: d.Accounts.ProposableTeams(d.r.actor)}
+	e = editor.Editor{Item: f, Teams: d.Accounts.ProposableTeams(d.r.actor)}
 	spec := f.Table.Kind.Spec()
 	if spec.Parent != "" {
-		editor.Parent = d.picker(spec.Parent, f.Text(spec.ParentColumn))
+		e.Parent = d.picker(spec.Parent, f.Text(spec.ParentColumn))
 	}
 	switch f.Table.Kind {
 	case models.Datasource:
 		source = f.SourceType()
 	case models.Feature:
 		if source == nil {
-			source = editor.Parent.Chosen.SourceType()
+			source = e.Parent.Chosen.SourceType()
 		}
 	case models.Registration:
-		editor.MapFuncs, err = d.Registry.MapFuncs(d.r.ctx, d.r.actor)
+		e.MapFuncs, err = d.Registry.MapFuncs(d.r.ctx, d.r.actor)
 	}
 	f.UseSource(source)
 	if f.Original != nil && err == nil { // one may hand an item to a team that one is not in
-		editor.Teams, err = d.teamNames(d.r)
+		e.Teams, err = d.teamNames(d.r)
 	}
-	return editor, err
+	return e, err
 }
 
-func (d *desk) picker(kind models.Kind, typed string) views.Picker {
-	picker := views.Picker{Complete: kind == models.Datasource && d.catalog.Len(kind) <= sourcesListed}
+func (d *desk) picker(kind models.Kind, typed string) editor.Picker {
+	picker := editor.Picker{Complete: kind == models.Datasource && d.catalog.Len(kind) <= sourcesListed}
 	if id, isID := models.ParseID(typed); isID {
 		picker.Chosen = d.catalog.Item(models.Ref{Kind: kind, ID: id})
 	}

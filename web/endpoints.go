@@ -9,16 +9,18 @@ import (
 	"github.com/a-h/templ"
 
 	"github.com/featreg/featreg/auth"
+	"github.com/featreg/featreg/internal/i18n"
+	"github.com/featreg/featreg/internal/paths"
 	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/models"
-	"github.com/featreg/featreg/views"
+	"github.com/featreg/featreg/views/endpoints"
 )
 
 func (s *server) endpointRoutes() {
-	const endpoint = views.EndpointsURL + "/:id"
-	s.get(views.EndpointsURL, s.endpoints)
-	s.get(views.NewEndpointURL, s.forAdmins(auth.Everywhere, s.newEndpoint))
-	s.post(views.NewEndpointURL, auth.Manage, s.forAdmins(auth.Everywhere, s.addEndpoint))
+	const endpoint = paths.Endpoints + "/:id"
+	s.get(paths.Endpoints, s.endpoints)
+	s.get(paths.NewEndpoint, s.forAdmins(auth.Everywhere, s.newEndpoint))
+	s.post(paths.NewEndpoint, auth.Manage, s.forAdmins(auth.Everywhere, s.addEndpoint))
 	s.get(endpoint, s.onEndpoint(s.deliveryLog))
 	s.get(endpoint+"/edit", s.onEndpoint(func(r *request, e models.EndpointStatus) error { return s.showEndpointForm(r, e.Endpoint, nil) }))
 	s.post(endpoint+"/edit", auth.Manage, s.onEndpoint(s.editEndpoint))
@@ -33,7 +35,7 @@ func (s *server) endpoints(r *request) error {
 	if err != nil {
 		return err
 	}
-	return r.render(views.EndpointsPage(all))
+	return r.render(endpoints.ListPage(all))
 }
 
 // onEndpoint loads the endpoint in the path, masked.
@@ -70,7 +72,7 @@ func (s *server) showEndpointForm(r *request, endpoint models.Endpoint, refused 
 	// A team that has been deleted stays on the form, or saving would widen the filter unseen.
 	teams = slices.Compact(slices.Sorted(slices.Values(append(teams, endpoint.Teams...))))
 	return r.renderOrRefuse(refused, func(refusal *models.Error) templ.Component {
-		return views.EndpointFormPage(&views.EndpointForm{Endpoint: endpoint, AllTeams: teams, Refusal: refusal})
+		return endpoints.FormPage(&endpoints.Form{Endpoint: endpoint, AllTeams: teams, Refusal: refusal})
 	})
 }
 
@@ -96,7 +98,7 @@ func (s *server) addEndpoint(r *request) error {
 	if err != nil {
 		return s.showEndpointForm(r, typed, err)
 	}
-	return r.done(views.EndpointURL(added.ID), views.T(r.ctx, "endpoints.added"))
+	return r.done(paths.Endpoint(added.ID), i18n.T(r.ctx, "The endpoint is added. Send it a test message."))
 }
 
 func (s *server) editEndpoint(r *request, endpoint models.EndpointStatus) error {
@@ -104,14 +106,14 @@ func (s *server) editEndpoint(r *request, endpoint models.EndpointStatus) error 
 	if _, err := s.Notify.UpdateEndpoint(r.ctx, r.actor, endpoint.ID, typed); err != nil {
 		return s.showEndpointForm(r, typed, err)
 	}
-	return r.done(views.EndpointURL(endpoint.ID), views.T(r.ctx, "done.saved"))
+	return r.done(paths.Endpoint(endpoint.ID), i18n.T(r.ctx, "Saved."))
 }
 
 func (s *server) deleteEndpoint(r *request, endpoint models.EndpointStatus) error {
 	if err := s.Notify.DeleteEndpoint(r.ctx, r.actor, endpoint.ID); err != nil {
 		return err
 	}
-	return r.done(views.EndpointsURL, views.T(r.ctx, "done.deleted", endpoint.Name))
+	return r.done(paths.Endpoints, i18n.T(r.ctx, "Deleted %s.", endpoint.Name))
 }
 
 func (s *server) deliveryLog(r *request, endpoint models.EndpointStatus) error {
@@ -124,9 +126,9 @@ func (s *server) showDeliveryLog(r *request, endpoint models.EndpointStatus, ref
 		return err
 	}
 	if refused != nil {
-		r.showAt(views.EndpointURL(endpoint.ID))
+		r.showAt(paths.Endpoint(endpoint.ID))
 	}
-	return r.renderOrRefuse(refused, func(refusal *models.Error) templ.Component { return views.EndpointPage(endpoint, log, refusal) })
+	return r.renderOrRefuse(refused, func(refusal *models.Error) templ.Component { return endpoints.Page(endpoint, log, refusal) })
 }
 
 func (s *server) testEndpoint(r *request, endpoint models.EndpointStatus) error {
@@ -138,9 +140,9 @@ func (s *server) testEndpoint(r *request, endpoint models.EndpointStatus) error 
 		endpoint.Failed++
 		return s.showDeliveryLog(r, endpoint, models.Refuse(models.Conflicting, "the test message did not arrive: %s", delivery.Error))
 	case delivery.Status == models.DeliveryPending:
-		return r.done(views.EndpointURL(endpoint.ID), views.T(r.ctx, "deliveries.queued"))
+		return r.done(paths.Endpoint(endpoint.ID), i18n.T(r.ctx, "The message is in the queue."))
 	}
-	return r.done(views.EndpointURL(endpoint.ID), views.T(r.ctx, "endpoints.test_sent"))
+	return r.done(paths.Endpoint(endpoint.ID), i18n.T(r.ctx, "The receiver took the test message."))
 }
 
 func (s *server) onDelivery(act func(ctx context.Context, actor state.Actor, endpointID, id int64) (models.Delivery, error)) handler {
@@ -153,10 +155,10 @@ func (s *server) onDelivery(act func(ctx context.Context, actor state.Actor, end
 		if err != nil {
 			return s.showDeliveryLog(r, endpoint, err)
 		}
-		flash := views.T(r.ctx, "deliveries.queued")
+		flash := i18n.T(r.ctx, "The message is in the queue.")
 		if delivery.Status == models.DeliveryFailed {
-			flash = views.T(r.ctx, "deliveries.skipped")
+			flash = i18n.T(r.ctx, "The message is skipped. You can still send it again.")
 		}
-		return r.done(views.EndpointURL(endpoint.ID), flash)
+		return r.done(paths.Endpoint(endpoint.ID), flash)
 	})
 }

@@ -8,11 +8,11 @@ import (
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
 	"github.com/featreg/featreg/internal/notify"
+	"github.com/featreg/featreg/internal/paths"
 	"github.com/featreg/featreg/internal/testkit/pages"
 	"github.com/featreg/featreg/internal/testkit/receiver"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
-	"github.com/featreg/featreg/views"
 )
 
 func TestAnAdminSetsUpAWebhookInTheBrowser(t *testing.T) {
@@ -20,7 +20,7 @@ func TestAnAdminSetsUpAWebhookInTheBrowser(t *testing.T) {
 	s, hook := pages.New(t), receiver.New(t)
 	receiver.Notify(t, s.Services, notify.Config{})
 	b := s.Browse(s.Admin)
-	b.Open(views.EndpointsURL)
+	b.Open(paths.Endpoints)
 	b.Follow(`#new a[href$="webhook"]`)
 	secret := b.Value("secret")
 	b.Fill("name", "Deploy bot")
@@ -63,18 +63,18 @@ func TestAWaitingDeliveryCanBeSkippedByAdminsOnly(t *testing.T) {
 	added, err := s.AddEndpoint(t.Context(), s.Admin, receiver.New(t).Endpoint("hook"))
 	site.Check(t, err)
 	s.Proposed(site.Clicks()...)
-	page := views.EndpointURL(added.ID)
+	page := paths.Endpoint(added.ID)
 
 	other := s.As(s.Person("ads-admin", "admin@ads"))
-	for _, path := range []string{views.EndpointsURL, views.NewEndpointURL + "?channel=slack", page, page + "/edit"} {
+	for _, path := range []string{paths.Endpoints, paths.NewEndpoint + "?channel=slack", page, page + "/edit"} {
 		other.Get(path).Is(http.StatusForbidden)
 	}
-	for _, path := range []string{views.NewEndpointURL, page + "/edit", page + "/delete", page + "/test", page + "/deliveries/1/skip"} {
+	for _, path := range []string{paths.NewEndpoint, page + "/edit", page + "/delete", page + "/test", page + "/deliveries/1/skip"} {
 		other.Post(path).Is(http.StatusForbidden)
 	}
 
 	admin := s.As(s.Admin)
-	admin.Get(views.EndpointsURL).Shows("#endpoints", "hook", "1 waiting")
+	admin.Get(paths.Endpoints).Shows("#endpoints", "hook", "1 waiting")
 	admin.Get(page).Shows("#deliveries .rows", "Waiting", "A change").Submit(".give-up").Shows("#deliveries .rows", "Failed", "skipped by admin")
 	admin.Get(page+"?status=pending").Shows("#deliveries", "No deliveries here")
 }
@@ -82,7 +82,7 @@ func TestAWaitingDeliveryCanBeSkippedByAdminsOnly(t *testing.T) {
 func TestTheMailFormKeepsItsPasswordBehindTheMask(t *testing.T) {
 	t.Parallel()
 	s := pages.New(t) // nothing sends here
-	form := s.As(s.Admin).Get(views.NewEndpointURL+"?channel=email").Submit("#save", "name", "Mail", "url", "smtps://mail.example",
+	form := s.As(s.Admin).Get(paths.NewEndpoint+"?channel=email").Submit("#save", "name", "Mail", "url", "smtps://mail.example",
 		"mail.username", "featreg", "secret", "s3cret", "mail.from", "featreg@example.com", "mail.to", "a@example.com；b@example.com\n").
 		Shows("#settings", "a@example.com, b@example.com").Follow("#edit")
 	if got := form.Value("secret"); got != models.Mask {

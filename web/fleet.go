@@ -9,19 +9,21 @@ import (
 
 	"github.com/featreg/featreg/auth"
 	"github.com/featreg/featreg/internal/fleet"
+	"github.com/featreg/featreg/internal/i18n"
+	"github.com/featreg/featreg/internal/paths"
 	service "github.com/featreg/featreg/internal/server"
 	"github.com/featreg/featreg/models"
-	"github.com/featreg/featreg/views"
+	"github.com/featreg/featreg/views/routers"
 )
 
 func (s *server) fleetRoutes() {
-	s.get(views.FleetURL, s.fleet)
-	s.get(views.PulseURL, s.awaitPulse)
-	s.post(views.ForgetURL, auth.Manage, s.forgetRouter)
+	s.get(paths.Fleet, s.fleet)
+	s.get(paths.FleetVersion, s.awaitFleet)
+	s.post(paths.ForgetRouter, auth.Manage, s.forgetRouter)
 }
 
 func (s *server) fleet(r *request) error {
-	pulse, err := s.Fleet.Version(r.ctx, r.actor)
+	version, err := s.Fleet.Version(r.ctx, r.actor)
 	if err != nil {
 		return err
 	}
@@ -38,11 +40,16 @@ func (s *server) fleet(r *request) error {
 	if err != nil {
 		return err
 	}
-	return r.render(views.FleetPage(&views.FleetView{Fleet: fleet, Rollouts: rollouts, Freezes: freezes, Pulse: views.Pulse(pulse)}))
+	return r.render(routers.FleetPage(&routers.Fleet{
+		Fleet:        fleet,
+		Rollouts:     rollouts,
+		Freezes:      freezes,
+		FleetVersion: routers.Version(version),
+	}))
 }
 
-// awaitPulse is the long poll behind pages that show routers.
-func (s *server) awaitPulse(r *request) error {
+// awaitFleet is the long poll behind pages that show routers.
+func (s *server) awaitFleet(r *request) error {
 	activity, err := r.number("after")
 	if err != nil {
 		return err
@@ -71,15 +78,15 @@ func (s *server) forgetRouter(r *request) error {
 	if err := s.Fleet.ForgetRouter(r.ctx, r.actor, name); err != nil {
 		return err
 	}
-	return r.done(views.FleetURL, views.T(r.ctx, "done.forgotten", name))
+	return r.done(paths.Fleet, i18n.T(r.ctx, "%s is out of the fleet until it reports again.", name))
 }
 
-// uptakePanel also returns the pulse for its page to watch.
-func (s *server) uptakePanel(r *request, revision int64) (templ.Component, views.Pulse, error) {
-	pulse, err := s.Fleet.Version(r.ctx, r.actor)
+// uptakePanel also returns the version for its page to watch.
+func (s *server) uptakePanel(r *request, revision int64) (templ.Component, routers.Version, error) {
+	version, err := s.Fleet.Version(r.ctx, r.actor)
 	if err != nil {
-		return nil, views.Pulse{}, err
+		return nil, routers.Version{}, err
 	}
 	uptake, err := s.Fleet.Uptake(r.ctx, r.actor, revision)
-	return views.UptakePanel(uptake), views.Pulse(pulse), err
+	return routers.UptakePanel(uptake), routers.Version(version), err
 }

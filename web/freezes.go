@@ -6,15 +6,17 @@ import (
 	"github.com/a-h/templ"
 
 	"github.com/featreg/featreg/auth"
+	"github.com/featreg/featreg/internal/i18n"
+	"github.com/featreg/featreg/internal/paths"
 	"github.com/featreg/featreg/internal/registry"
 	"github.com/featreg/featreg/models"
-	"github.com/featreg/featreg/views"
+	"github.com/featreg/featreg/views/admin"
 )
 
 func (s *server) freezeRoutes() {
-	s.get(views.FreezesURL, s.forAdmins(auth.Anywhere, func(r *request) error { return s.showFreezes(r, nil) }))
-	s.post(views.FreezesURL, auth.Manage, s.forAdmins(auth.Anywhere, s.addFreeze))
-	s.post(views.FreezesURL+"/:id/delete", auth.Manage, s.forAdmins(auth.Anywhere, s.deleteFreeze))
+	s.get(paths.Freezes, s.forAdmins(auth.Anywhere, func(r *request) error { return s.showFreezes(r, nil) }))
+	s.post(paths.Freezes, auth.Manage, s.forAdmins(auth.Anywhere, s.addFreeze))
+	s.post(paths.Freezes+"/:id/delete", auth.Manage, s.forAdmins(auth.Anywhere, s.deleteFreeze))
 }
 
 func (s *server) showFreezes(r *request, refused error) error {
@@ -29,9 +31,14 @@ func (s *server) showFreezes(r *request, refused error) error {
 	teams = slices.DeleteFunc(append([]string{""}, teams...), func(team string) bool {
 		return s.Replica.Authorize(r.actor, auth.Manage, registry.FreezeScope(team)) != nil
 	})
-	r.showAt(views.FreezesURL)
+	r.showAt(paths.Freezes)
 	return r.renderOrRefuse(refused, func(refusal *models.Error) templ.Component {
-		return views.FreezesPage(&views.FreezeList{Freezes: freezes, Teams: teams, Typed: r.FormValue, Refusal: refusal})
+		return admin.FreezesPage(&admin.FreezeList{
+			Freezes: freezes,
+			Teams:   teams,
+			Typed:   r.FormValue,
+			Refusal: refusal,
+		})
 	})
 }
 
@@ -51,7 +58,7 @@ func (s *server) addFreeze(r *request) error {
 	if err != nil {
 		return s.showFreezes(r, err)
 	}
-	return r.done(views.FreezesURL, views.T(r.ctx, "done.frozen"))
+	return r.done(paths.Freezes, i18n.T(r.ctx, "The freeze window is set."))
 }
 
 func (s *server) deleteFreeze(r *request) error {
@@ -62,5 +69,5 @@ func (s *server) deleteFreeze(r *request) error {
 	if err := s.Registry.DeleteFreeze(r.ctx, r.actor, id); err != nil {
 		return s.showFreezes(r, err)
 	}
-	return r.done(views.FreezesURL, views.T(r.ctx, "done.lifted"))
+	return r.done(paths.Freezes, i18n.T(r.ctx, "The freeze window is lifted."))
 }

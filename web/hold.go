@@ -4,15 +4,17 @@ import (
 	"github.com/a-h/templ"
 
 	"github.com/featreg/featreg/auth"
+	"github.com/featreg/featreg/internal/i18n"
+	"github.com/featreg/featreg/internal/paths"
 	"github.com/featreg/featreg/models"
-	"github.com/featreg/featreg/views"
+	"github.com/featreg/featreg/views/admin"
 )
 
 func (s *server) holdRoutes() {
-	s.get(views.HoldURL, s.forAdmins(auth.Everywhere, func(r *request) error {
+	s.get(paths.Hold, s.forAdmins(auth.Everywhere, func(r *request) error {
 		return s.showHold(r, models.Resumption{}, nil)
 	}))
-	s.post(views.HoldURL, auth.Manage, s.forAdmins(auth.Everywhere, s.resume))
+	s.post(paths.Hold, auth.Manage, s.forAdmins(auth.Everywhere, s.resume))
 }
 
 // showHold keeps the ticks of a form that was refused.
@@ -22,7 +24,7 @@ func (s *server) showHold(r *request, sent models.Resumption, refused error) err
 		return err
 	}
 	return r.renderOrRefuse(refused, func(refusal *models.Error) templ.Component {
-		return views.HoldPage(hold, sent, refusal)
+		return admin.HoldPage(hold, sent, refusal)
 	})
 }
 
@@ -39,7 +41,7 @@ func (s *server) resume(r *request) error {
 	if err := s.Registry.Resume(r.ctx, r.actor, sent); err != nil {
 		return s.showHold(r, sent, err)
 	}
-	return r.done(views.HomeURL, views.T(r.ctx, "hold.resumed"))
+	return r.done(paths.Home, i18n.T(r.ctx, "Timed work and notifications are resumed."))
 }
 
 // tickedIDs reads the checkboxes that share a name.

@@ -6,13 +6,13 @@ import (
 	"testing"
 	"time"
 
+	"github.com/featreg/featreg/internal/paths"
 	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/fleet"
 	"github.com/featreg/featreg/internal/testkit/receiver"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
-	"github.com/featreg/featreg/views"
 )
 
 func TestAHoldShowsOnEveryPageUntilAnAdminResumesOrDropsWhatWaits(t *testing.T) {
@@ -24,11 +24,11 @@ func TestAHoldShowsOnEveryPageUntilAnAdminResumesOrDropsWhatWaits(t *testing.T) 
 	assert.NoError(t, s.SetHold(t.Context(), state.Operator()))
 
 	owner, admin := s.As(s.Owner), s.As(s.Admin)
-	owner.Get(views.ChangeURL(id)).Shows("#held", "not published until an admin resumes").
+	owner.Get(paths.Change(id)).Shows("#held", "not published until an admin resumes").
 		Shows("#hold-banner", "on hold").Lacks("#hold-banner", "See what is waiting")
-	owner.Get(views.FleetURL).Shows("main", "On hold")
+	owner.Get(paths.Fleet).Shows("main", "On hold")
 
-	page := admin.Get(views.HomeURL).Follow("#hold-banner a").Shows("#held-rollouts", "A change")
+	page := admin.Get(paths.Home).Follow("#hold-banner a").Shows("#held-rollouts", "A change")
 	s.Published(site.Put(models.Datasource, 12, `{"description": "Queues a notification"}`))
 	page = page.Submit("#resume", "drop_changes", fmt.Sprint(id)).Is(http.StatusConflict).
 		Shows("#refusal", "has changed since you looked").Shows("#held-queues", "Deploy bot", "1 notification").
@@ -36,7 +36,7 @@ func TestAHoldShowsOnEveryPageUntilAnAdminResumesOrDropsWhatWaits(t *testing.T) 
 	page = page.Submit("#resume", "drop_queues", "1").Is(http.StatusOK).Shows("main", "are resumed")
 	assert.Equal(t, page.Has("#hold-banner"), false)
 
-	owner.Get(views.ChangeURL(id)).Shows("#halted", "dropped it after a restore")
-	admin.Get(views.EndpointURL(1)).Shows("main", "dropped by admin after a restore")
-	admin.Get(views.HoldURL).Shows("main", "Nothing is on hold")
+	owner.Get(paths.Change(id)).Shows("#halted", "dropped it after a restore")
+	admin.Get(paths.Endpoint(1)).Shows("main", "dropped by admin after a restore")
+	admin.Get(paths.Hold).Shows("main", "Nothing is on hold")
 }

@@ -1,59 +1,60 @@
 package web
 
 import (
+	"github.com/featreg/featreg/internal/paths"
 	"github.com/featreg/featreg/internal/registry"
 	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/models"
-	"github.com/featreg/featreg/views"
+	"github.com/featreg/featreg/views/home"
 )
 
 // homeRows is how many lines each card of Home shows.
 const homeRows = 8
 
-func (s *server) homeRoutes() { s.get(views.HomeURL, s.home) }
+func (s *server) homeRoutes() { s.get(paths.Home, s.home) }
 
 func (s *server) home(r *request) error {
-	var home views.Home
-	for _, fill := range []func(*request, *views.Home) error{s.homeCatalog, s.homeChanges, s.homeReleases} {
-		if err := fill(r, &home); err != nil {
+	var summary home.Summary
+	for _, fill := range []func(*request, *home.Summary) error{s.homeCatalog, s.homeChanges, s.homeReleases} {
+		if err := fill(r, &summary); err != nil {
 			return err
 		}
 	}
-	return r.render(views.HomePage(&home))
+	return r.render(home.Page(&summary))
 }
 
-func (s *server) homeCatalog(r *request, home *views.Home) error {
+func (s *server) homeCatalog(r *request, summary *home.Summary) error {
 	published, err := s.Browse.Catalog(r.ctx, r.actor, state.Latest)
 	if err != nil {
 		return err
 	}
 	for i, kind := range models.Kinds() {
-		home.Counts[i] = published.Len(kind)
+		summary.Counts[i] = published.Len(kind)
 	}
-	if home.Problems, home.ProblemCount, err = s.problemRows(r, registry.ProblemFilter{}, 0, homeRows/2); err != nil {
+	if summary.Problems, summary.ProblemCount, err = s.problemRows(r, registry.ProblemFilter{}, 0, homeRows/2); err != nil {
 		return err
 	}
-	home.Drift, _, err = s.Registry.LastDrift(r.actor)
+	summary.Drift, _, err = s.Registry.LastDrift(r.actor)
 	return err
 }
 
-func (s *server) homeChanges(r *request, home *views.Home) error {
+func (s *server) homeChanges(r *request, summary *home.Summary) error {
 	awaiting, err := s.Registry.AwaitingReview(r.ctx, r.actor, state.Window{Limit: homeRows})
 	if err != nil {
 		return err
 	}
-	home.ToReview = awaiting
+	summary.ToReview = awaiting
 	mine := state.ChangeFilter{Author: r.actor.Name, Statuses: models.OpenStatuses()}
-	home.Mine, err = s.Registry.Changes(r.ctx, r.actor, mine, state.Window{Limit: homeRows})
+	summary.Mine, err = s.Registry.Changes(r.ctx, r.actor, mine, state.Window{Limit: homeRows})
 	return err
 }
 
-func (s *server) homeReleases(r *request, home *views.Home) error {
+func (s *server) homeReleases(r *request, summary *home.Summary) error {
 	recent, err := s.Browse.Releases(r.ctx, r.actor, false, state.Window{Limit: homeRows})
 	if err != nil {
 		return err
 	}
 	flagged, err := s.Browse.Releases(r.ctx, r.actor, true, state.Window{Limit: homeRows})
-	home.Releases, home.Flagged = recent.Items, flagged.Items
+	summary.Releases, summary.Flagged = recent.Items, flagged.Items
 	return err
 }

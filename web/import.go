@@ -10,19 +10,21 @@ import (
 
 	"github.com/featreg/featreg/auth"
 	"github.com/featreg/featreg/internal/files"
+	"github.com/featreg/featreg/internal/i18n"
+	"github.com/featreg/featreg/internal/paths"
 	"github.com/featreg/featreg/models"
-	"github.com/featreg/featreg/views"
+	"github.com/featreg/featreg/views/imports"
 )
 
 func (s *server) importRoutes() {
-	s.get(views.ImportURL, s.importPage)
+	s.get(paths.Import, s.importPage)
 	const otherFieldsBytes = 1 << 20
 	s.add(route{
-		method: http.MethodPost, path: views.ImportURL, needs: auth.Read,
+		method: http.MethodPost, path: paths.Import, needs: auth.Read,
 		takesFiles: true, maxBytes: files.MaxBytes + otherFieldsBytes,
 	}, s.planImport)
 	s.add(route{
-		method: http.MethodPost, path: views.OpenImportURL, needs: auth.Propose,
+		method: http.MethodPost, path: paths.OpenImport, needs: auth.Propose,
 		takesFiles: true, maxBytes: files.MaxPackedBytes + otherFieldsBytes,
 	}, s.openImport)
 }
@@ -31,11 +33,11 @@ func (s *server) importPage(r *request) error {
 	if err := s.Replica.Authorize(r.actor, auth.Read, auth.Anywhere); err != nil {
 		return err
 	}
-	return r.render(views.ImportPage(s.importForm(r)))
+	return r.render(imports.Page(s.importForm(r)))
 }
 
-func (s *server) importForm(r *request) *views.Import {
-	return &views.Import{Teams: s.Accounts.ProposableTeams(r.actor), Options: models.ImportOptions{
+func (s *server) importForm(r *request) *imports.Form {
+	return &imports.Form{Teams: s.Accounts.ProposableTeams(r.actor), Options: models.ImportOptions{
 		Scope: models.Scope{Team: r.FormValue("team"), Tag: r.FormValue("tag")},
 		Prune: r.FormValue("prune") == "true", Overwrite: r.FormValue("overwrite") == "true", Encoding: r.FormValue("encoding"),
 		Title: r.FormValue("title"), Description: r.prose("description"),
@@ -66,15 +68,15 @@ func readUpload(header *multipart.FileHeader) (models.File, error) {
 }
 
 func (s *server) openImport(r *request) error {
-	inputs, err := files.Unpack(r.FormValue(views.PackedField))
+	inputs, err := files.Unpack(r.FormValue(imports.PackedField))
 	if err != nil {
 		return err
 	}
 	imported, err := s.Registry.ImportFiles(r.ctx, r.actor, inputs, s.importForm(r).Options)
 	if err == nil && imported.Change != nil {
-		return r.done(views.ChangeURL(imported.Change.ID), views.T(r.ctx, "files.opened"))
+		return r.done(paths.Change(imported.Change.ID), i18n.T(r.ctx, "The change is in review."))
 	}
-	r.showAt(views.ImportURL)
+	r.showAt(paths.Import)
 	return s.showPlan(r, inputs, err)
 }
 
@@ -97,6 +99,6 @@ func (s *server) showPlan(r *request, inputs []models.File, refused error) error
 		if form.Plan == nil || !plan.Failed() { // or else its checks say the same, with their places
 			form.Refusal = refusal
 		}
-		return views.ImportPage(form)
+		return imports.Page(form)
 	})
 }

@@ -4,9 +4,13 @@ import (
 	"cmp"
 
 	"github.com/featreg/featreg/auth"
+	"github.com/featreg/featreg/internal/i18n"
+	"github.com/featreg/featreg/internal/paths"
 	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/models"
-	"github.com/featreg/featreg/views"
+	"github.com/featreg/featreg/views/items"
+	"github.com/featreg/featreg/views/reads"
+	"github.com/featreg/featreg/views/ui"
 )
 
 // How many lines each list on an item's page has.
@@ -27,7 +31,7 @@ func (s *server) item(r *request, kind models.Kind) error {
 	}
 	item := sh.Item(ref)
 	if r.isFragment() && item != nil && kind == models.Registration {
-		return r.render(views.ItemPreview(sh.preview(r, item)))
+		return r.render(reads.PreviewResult(sh.preview(r, item)))
 	}
 	history, err := s.Browse.Versions(r.ctx, r.actor, ref, state.Window{Cursor: r.QueryParam("cursor"), Limit: versionsShown})
 	if models.CodeOf(err) == models.NotFound {
@@ -35,7 +39,7 @@ func (s *server) item(r *request, kind models.Kind) error {
 	} else if err != nil {
 		return err
 	}
-	detail := &views.ItemDetail{Gone: item == nil, Revision: sh.past, Latest: sh.latest, History: history}
+	detail := &items.Detail{Gone: item == nil, Revision: sh.past, Latest: sh.latest, History: history}
 	switch {
 	case item != nil:
 		sh.describe(r, item, detail)
@@ -53,13 +57,13 @@ func (s *server) item(r *request, kind models.Kind) error {
 			return err
 		}
 	}
-	return r.render(views.ItemPage(detail))
+	return r.render(items.Page(detail))
 }
 
 // unpublishedItem leads to the drift or the open change that adds an item, if there is one.
 func (s *server) unpublishedItem(r *request, ref models.Ref, notFound error) error {
 	if drift, err := s.Registry.LastDriftOf(r.actor, ref); err == nil && drift != nil {
-		return r.redirect(views.DriftOfURL(ref))
+		return r.redirect(paths.DriftOf(ref))
 	}
 	changes, err := s.openChanges(r, ref)
 	if err != nil {
@@ -68,12 +72,12 @@ func (s *server) unpublishedItem(r *request, ref models.Ref, notFound error) err
 	if len(changes) == 0 {
 		return notFound
 	}
-	return r.done(views.With(views.ChangeURL(changes[0].ID)+string(views.DiffTab), "q", views.ID(ref.ID)),
-		views.Sentence(views.T(r.ctx, "item.unpublished", ref)))
+	return r.done(paths.With(paths.Change(changes[0].ID)+string(paths.DiffTab), "q", ui.ID(ref.ID)),
+		i18n.Capitalize(i18n.T(r.ctx, "%s is not published yet. This change adds it.", ref)))
 }
 
 // describe adds what the catalog says of an item.
-func (sh shelf) describe(r *request, item *models.Item, detail *views.ItemDetail) {
+func (sh shelf) describe(r *request, item *models.Item, detail *items.Detail) {
 	detail.Row, detail.Picture = sh.row(item), sh.picture(item)
 	for link := item; link != nil; link = sh.Parent(link) {
 		if link.Meta.Deprecated {
@@ -91,7 +95,7 @@ func (sh shelf) describe(r *request, item *models.Item, detail *views.ItemDetail
 }
 
 // addPresent adds what only the item as it is now has.
-func (s *server) addPresent(r *request, detail *views.ItemDetail) (err error) {
+func (s *server) addPresent(r *request, detail *items.Detail) (err error) {
 	if detail.Pending, err = s.openChanges(r, detail.Item.Ref()); err != nil {
 		return err
 	}
@@ -105,24 +109,28 @@ func (s *server) openChanges(r *request, ref models.Ref) ([]models.Change, error
 	return page.Items, err
 }
 
-func (sh shelf) preview(r *request, registration *models.Item) *views.Preview {
+func (sh shelf) preview(r *request, registration *models.Item) *reads.Preview {
 	feature := sh.Parent(registration)
 	return r.preview(registration, feature, sh.Parent(feature))
 }
 
 // preview works out the read of the sample key that the request holds, or of a made-up one.
-func (r *request) preview(registration, feature, source *models.Item) *views.Preview {
+func (r *request) preview(registration, feature, source *models.Item) *reads.Preview {
 	rule, input := registration.KeyRule(), models.SampleKey()
 	for _, name := range rule.Names() {
-		if typed, given := r.Request().Form[views.SampleField(rule, name)]; given {
+		if typed, given := r.Request().Form[reads.SampleField(rule, name)]; given {
 			rule.Set(&input, name, typed[0])
 		}
 	}
-	return &views.Preview{Rule: rule, Input: input, Read: models.PreviewRead(r.frame.Site, registration, feature, source, input)}
+	return &reads.Preview{
+		Rule:  rule,
+		Input: input,
+		Read:  models.PreviewRead(r.frame.Site, registration, feature, source, input),
+	}
 }
 
 // picture returns what an item reads through, and the first of what reads through it.
-func (sh shelf) picture(item *models.Item) views.Branch {
+func (sh shelf) picture(item *models.Item) items.Branch {
 	widths := []int{5} // how many children to show, by generation
 	if item.Kind == models.Datasource {
 		widths = []int{3, 1}
@@ -134,13 +142,19 @@ func (sh shelf) picture(item *models.Item) views.Branch {
 			break
 		}
 		item = sh.Item(ref)
-		branch = views.Branch{Ref: ref, Item: item, Problems: sh.Problems(ref), Children: []views.Branch{branch}, More: sh.CountDependents(ref) - 1}
+		branch = items.Branch{
+			Ref:      ref,
+			Item:     item,
+			Problems: sh.Problems(ref),
+			Children: []items.Branch{branch},
+			More:     sh.CountDependents(ref) - 1,
+		}
 	}
 	return branch
 }
 
-func (sh shelf) branch(item *models.Item, widths []int) views.Branch {
-	branch := views.Branch{Ref: item.Ref(), Item: item, Problems: sh.Problems(item.Ref())}
+func (sh shelf) branch(item *models.Item, widths []int) items.Branch {
+	branch := items.Branch{Ref: item.Ref(), Item: item, Problems: sh.Problems(item.Ref())}
 	if len(widths) > 0 {
 		for _, child := range sh.FirstDependents(item.Ref(), widths[0]) {
 			branch.Children = append(branch.Children, sh.branch(child, widths[1:]))
@@ -163,5 +177,5 @@ func (s *server) revertItem(r *request, kind models.Kind) error {
 	if err != nil {
 		return err
 	}
-	return r.done(views.ChangeURL(change.ID), views.T(r.ctx, "form.submitted"))
+	return r.done(paths.Change(change.ID), i18n.T(r.ctx, "The change is waiting for review."))
 }

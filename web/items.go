@@ -2,8 +2,8 @@ package web
 
 import (
 	"github.com/featreg/featreg/auth"
+	"github.com/featreg/featreg/internal/paths"
 	"github.com/featreg/featreg/models"
-	"github.com/featreg/featreg/views"
 )
 
 // itemRoutes adds the pages that each of the three kinds has.
@@ -12,16 +12,16 @@ func (s *server) itemRoutes() {
 		of := func(h func(*request, models.Kind) error) handler {
 			return func(r *request) error { return h(r, kind) }
 		}
-		item := views.ListURL(kind) + "/:id"
-		s.get(views.ListURL(kind), of(s.list))
+		item := paths.List(kind) + "/:id"
+		s.get(paths.List(kind), of(s.list))
 		s.get(item, of(s.item))
 		s.post(item+"/revert", auth.Propose, of(s.revertItem))
-		s.form(views.NewItemURL(kind), of(s.newItem))
+		s.form(paths.NewItem(kind), of(s.newItem))
 		s.form(item+"/edit", of(s.editItem))
 		s.form(item+"/delete", of(s.deleteItem))
-		s.form(views.BulkURL(kind), of(s.bulk))
+		s.form(paths.Bulk(kind), of(s.bulk))
 	}
-	s.form(views.RegisterURL, s.register)
-	s.get(views.SearchURL, s.search)
-	s.get(views.ProblemsURL, s.problems)
+	s.form(paths.Register, s.register)
+	s.get(paths.Search, s.search)
+	s.get(paths.Problems, s.problems)
 }

@@ -10,7 +10,7 @@ import (
 
 	"github.com/featreg/featreg/internal/catalog"
 	"github.com/featreg/featreg/models"
-	"github.com/featreg/featreg/views"
+	"github.com/featreg/featreg/views/items"
 )
 
 const (
@@ -26,8 +26,8 @@ func (s *server) list(r *request, kind models.Kind) error {
 		return err
 	}
 	facets := sh.Facets(kind)
-	list := &views.List{
-		Rows: views.Rows{Kind: kind}, PageSize: models.DefaultPageSize, Latest: sh.latest, Any: sh.Len(kind) > 0,
+	list := &items.List{
+		Rows: items.Rows{Kind: kind}, PageSize: models.DefaultPageSize, Latest: sh.latest, Any: sh.Len(kind) > 0,
 		Teams:  slices.Sorted(maps.Keys(facets.Teams)),
 		Owners: commonest(facets.Owners), Tags: commonest(facets.Tags), MapFuncs: commonest(facets.MapFuncs),
 	}
@@ -40,10 +40,10 @@ func (s *server) list(r *request, kind models.Kind) error {
 	} else if err != nil {
 		return err
 	}
-	return r.renderAs(status, views.ListPage(list))
+	return r.renderAs(status, items.ListPage(list))
 }
 
-func fillList(r *request, sh shelf, list *views.List) error {
+func fillList(r *request, sh shelf, list *items.List) error {
 	query, err := r.listQuery(list.Kind)
 	if err != nil {
 		return err
@@ -72,8 +72,8 @@ func (r *request) listQuery(kind models.Kind) (catalog.Query, error) {
 	query := catalog.Query{
 		Kind: kind, Text: r.QueryParam("q"), Key: r.QueryParam("key"),
 		Team: text("team"), Owner: text("owner"), Tag: text("tag"), MapFunc: r.QueryParam("map_func"),
-		WithProblems: only == views.OnlyProblems, Deprecated: only == views.OnlyDeprecated, Unused: only == views.OnlyUnused,
-		Unread: only == views.OnlyUnread,
+		WithProblems: only == items.OnlyProblems, Deprecated: only == items.OnlyDeprecated, Unused: only == items.OnlyUnused,
+		Unread: only == items.OnlyUnread,
 		Sort:   catalog.Sort(text("sort")), Descending: text("order") == "desc",
 	}
 	if why := models.CheckText("q", query.Text, models.MaxQueryChars); !why.IsZero() {

@@ -7,27 +7,30 @@ import (
 	"github.com/a-h/templ"
 
 	"github.com/featreg/featreg/auth"
+	"github.com/featreg/featreg/internal/paths"
 	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/models"
-	"github.com/featreg/featreg/views"
+	"github.com/featreg/featreg/views/changes"
+	"github.com/featreg/featreg/views/items"
+	"github.com/featreg/featreg/views/reads"
 )
 
 func (s *server) liveRoutes() {
 	// Any reader may post, because the page itself says why a read is refused.
 	tab := func(path string, h handler) {
-		s.get(path+"/:id"+string(views.LiveTab), h)
-		s.post(path+"/:id"+string(views.LiveTab), auth.Read, h)
+		s.get(path+"/:id"+string(paths.LiveTab), h)
+		s.post(path+"/:id"+string(paths.LiveTab), auth.Read, h)
 	}
-	tab(views.ChangesURL, s.changeTab(views.LiveTab, s.liveTab))
+	tab(paths.Changes, s.changeTab(paths.LiveTab, s.liveTab))
 	for _, kind := range models.Kinds() {
-		tab(views.ListURL(kind), func(r *request) error { return s.liveItem(r, kind) })
+		tab(paths.List(kind), func(r *request) error { return s.liveItem(r, kind) })
 	}
 }
 
 // sampleKeys reads only the body of a form, so that no key ends up in an address or a log.
 func (r *request) sampleKeys() (keys models.SampleKeys) {
 	for field, typed := range r.Request().PostForm {
-		if name, isKey := strings.CutPrefix(field, views.LiveKeyPrefix); isKey {
+		if name, isKey := strings.CutPrefix(field, reads.LiveKeyPrefix); isKey {
 			keys.Set(name, typed[0])
 		}
 	}
@@ -35,9 +38,13 @@ func (r *request) sampleKeys() (keys models.SampleKeys) {
 }
 
 // livePanel makes the read if its button was pressed.
-func (s *server) livePanel(r *request, target models.LiveTarget, needs models.LiveNeeds) (*views.LivePanel, error) {
-	panel := &views.LivePanel{LiveNeeds: needs, Typed: r.Request().PostForm, Compares: target.Change != 0 || target.Ops != nil}
-	if !panel.Typed.Has(views.LiveButton) {
+func (s *server) livePanel(r *request, target models.LiveTarget, needs models.LiveNeeds) (*reads.LivePanel, error) {
+	panel := &reads.LivePanel{
+		LiveNeeds: needs,
+		Typed:     r.Request().PostForm,
+		Compares:  target.Change != 0 || target.Ops != nil,
+	}
+	if !panel.Typed.Has(reads.LiveButton) {
 		return panel, nil
 	}
 	var err error
@@ -47,7 +54,7 @@ func (s *server) livePanel(r *request, target models.LiveTarget, needs models.Li
 	return panel, err
 }
 
-func (s *server) itemLivePanel(r *request, ref models.Ref) (*views.LivePanel, error) {
+func (s *server) itemLivePanel(r *request, ref models.Ref) (*reads.LivePanel, error) {
 	target := models.LiveTarget{Item: &ref}
 	needs, err := s.Registry.LiveNeeds(r.ctx, r.actor, target)
 	if err != nil {
@@ -69,11 +76,11 @@ func (s *server) liveItem(r *request, kind models.Kind) error {
 	if err != nil {
 		return err
 	}
-	return r.render(views.LiveItemPage(item, panel))
+	return r.render(reads.LivePage(item, panel))
 }
 
-func (s *server) liveTab(r *request, view *views.ChangeView) (templ.Component, error) {
-	version, err := r.number(views.LiveVersionField)
+func (s *server) liveTab(r *request, view *changes.Change) (templ.Component, error) {
+	version, err := r.number(reads.LiveVersionField)
 	if err != nil {
 		return nil, err
 	}
@@ -90,13 +97,13 @@ func (s *server) liveTab(r *request, view *views.ChangeView) (templ.Component, e
 		if view, err = s.changeView(r); err != nil {
 			return nil, err
 		}
-		view.Tab = views.LiveTab
+		view.Tab = paths.LiveTab
 	}
-	return views.LiveChangePage(view, panel), nil
+	return changes.LivePage(view, panel), nil
 }
 
 // addReads gives an item's page its live read and its usage.
-func (s *server) addReads(r *request, detail *views.ItemDetail) (err error) {
+func (s *server) addReads(r *request, detail *items.Detail) (err error) {
 	ref, readable := detail.Item.Ref(), detail.Source != nil
 	if readable && r.frame.CanPropose {
 		if detail.Live, err = s.itemLivePanel(r, ref); err != nil {
@@ -114,14 +121,14 @@ func (s *server) addReads(r *request, detail *views.ItemDetail) (err error) {
 	return err
 }
 
-func (s *server) addEvidence(r *request, view *views.ChangeView) error {
+func (s *server) addEvidence(r *request, view *changes.Change) error {
 	evidence, err := s.Registry.Evidence(r.ctx, r.actor, view.ID)
-	view.Panels = append(view.Panels, views.EvidencePanel(view, evidence))
+	view.Panels = append(view.Panels, changes.EvidencePanel(view, evidence))
 	return err
 }
 
 // guidedLivePanel asks for the keys that the form's registration takes, however unfinished the rest is.
-func (d *desk) guidedLivePanel(registration *models.Item, ops []models.Op) (*views.LivePanel, error) {
+func (d *desk) guidedLivePanel(registration *models.Item, ops []models.Op) (*reads.LivePanel, error) {
 	return d.livePanel(d.r, models.LiveTarget{Ops: ops}, d.Registry.LiveNeedsOf(registration))
 }
 

@@ -135,7 +135,7 @@ func TestAFeatureIsRegisteredReviewedPublishedAndReverted(t *testing.T) {
 			handOverTo("owner")
 			h.follow("#mine a.title")
 			h.follow("#publish")
-			b.Await("#standing", "Published as revision 2")
+			b.Await("#status-panel", "Published as revision 2")
 			if got, want := tables.readOf(t, "o:"), `3|{"clientId":"user-orders"}|{"field":"ord7"}|0|1|double|feed`; got != want {
 				t.Fatalf("a router reads %s, want %s", got, want)
 			}
@@ -146,7 +146,7 @@ func TestAFeatureIsRegisteredReviewedPublishedAndReverted(t *testing.T) {
 			h.follow("#to-review a.title")
 			h.follow("#approve")
 			h.follow("#publish")
-			b.Await("#standing", "Published as revision 3")
+			b.Await("#status-panel", "Published as revision 3")
 			untouched("after the revert")
 		})
 	}

@@ -2,26 +2,28 @@ package web
 
 import (
 	"github.com/featreg/featreg/auth"
-	"github.com/featreg/featreg/views"
+	"github.com/featreg/featreg/internal/i18n"
+	"github.com/featreg/featreg/internal/paths"
+	"github.com/featreg/featreg/views/monitor"
 )
 
 func (s *server) monitorRoutes() {
-	s.get(views.MonitorURL, s.monitor)
-	s.get(views.MonitorPulseURL, s.awaitMonitor)
-	s.post(views.BaselineURL, auth.Manage, s.setBaseline)
+	s.get(paths.Monitor, s.monitor)
+	s.get(paths.MonitorVersion, s.awaitMonitor)
+	s.post(paths.Baseline, auth.Manage, s.setBaseline)
 }
 
 func (s *server) monitor(r *request) error {
-	pulse, err := s.Health.AwaitMonitor(r.ctx, r.actor, "", nil)
+	version, err := s.Health.AwaitMonitor(r.ctx, r.actor, "", nil)
 	if err != nil {
 		return err
 	}
-	monitor, err := s.Health.Monitor(r.ctx, r.actor)
+	report, err := s.Health.Monitor(r.ctx, r.actor)
 	if err != nil {
 		return err
 	}
-	r.frame.HasMonitor = !monitor.IsEmpty()
-	return r.render(views.MonitorPage(monitor, pulse))
+	r.frame.HasMonitor = !report.IsEmpty()
+	return r.render(monitor.Page(report, version))
 }
 
 func (s *server) awaitMonitor(r *request) error {
@@ -36,5 +38,5 @@ func (s *server) setBaseline(r *request) error {
 	if err := s.Health.SetBaseline(r.ctx, r.actor, name, r.FormValue("load")); err != nil {
 		return err
 	}
-	return r.done(views.MonitorURL, views.T(r.ctx, "monitor.baseline_set", name))
+	return r.done(paths.Monitor, i18n.T(r.ctx, "%s has a new baseline.", name))
 }

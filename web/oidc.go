@@ -6,13 +6,13 @@ import (
 	"net/url"
 	"time"
 
+	"github.com/featreg/featreg/internal/paths"
 	"github.com/featreg/featreg/internal/signin"
 	"github.com/featreg/featreg/models"
-	"github.com/featreg/featreg/views"
 )
 
 // OIDCCallback is the path to which a provider sends people back.
-const OIDCCallback = views.OIDCURL + "/callback"
+const OIDCCallback = paths.OIDC + "/callback"
 
 const (
 	attemptCookie = "featreg_oidc"

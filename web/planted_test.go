@@ -10,11 +10,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/featreg/featreg/internal/paths"
 	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/testkit/pages"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
-	"github.com/featreg/featreg/views"
 )
 
 const (
@@ -89,7 +89,7 @@ func TestNoPageShowsASecretOrRunsUsersMarkup(t *testing.T) {
 	var queue []string
 	for _, route := range pageRoutes(s) {
 		if address := addressOf(route, change.ID); route.Method == http.MethodGet {
-			queue = append(queue, address, views.With(address, echoed...))
+			queue = append(queue, address, paths.With(address, echoed...))
 		}
 	}
 	seen, showing := map[string]bool{}, 0
@@ -116,7 +116,7 @@ func TestNoPageShowsASecretOrRunsUsersMarkup(t *testing.T) {
 	}
 
 	for _, route := range pageRoutes(s) {
-		if route.Method == http.MethodPost && route.Path != views.SignOutURL {
+		if route.Method == http.MethodPost && route.Path != paths.SignOut {
 			inspect(admin.Post(addressOf(route, change.ID), echoed...))
 		}
 	}

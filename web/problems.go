@@ -4,7 +4,7 @@ import (
 	"github.com/featreg/featreg/internal/registry"
 	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/models"
-	"github.com/featreg/featreg/views"
+	"github.com/featreg/featreg/views/problems"
 )
 
 func (s *server) problems(r *request) error {
@@ -31,13 +31,13 @@ func (s *server) problems(r *request) error {
 	if err != nil {
 		return err
 	}
-	return r.render(views.ProblemsPage(&views.ProblemList{
+	return r.render(problems.Page(&problems.List{
 		Rows: rows, Total: total, Errors: errs.Total, Warnings: warnings.Total,
 		Page: page, PageSize: models.DefaultPageSize, Teams: teams,
 	}))
 }
 
-func (s *server) problemRows(r *request, filter registry.ProblemFilter, offset, limit int) ([]views.ProblemRow, int, error) {
+func (s *server) problemRows(r *request, filter registry.ProblemFilter, offset, limit int) ([]problems.Row, int, error) {
 	page, err := s.Registry.Problems(r.ctx, r.actor, filter, offset, limit)
 	if err != nil {
 		return nil, 0, err
@@ -46,7 +46,7 @@ func (s *server) problemRows(r *request, filter registry.ProblemFilter, offset, 
 	if err != nil {
 		return nil, 0, err
 	}
-	rows := make([]views.ProblemRow, len(page.Items))
+	rows := make([]problems.Row, len(page.Items))
 	for i, problem := range page.Items {
 		if rows[i].Problem = problem; problem.Code != models.CodeUnusableID {
 			rows[i].Item = published.Item(problem.Ref())

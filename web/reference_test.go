@@ -8,19 +8,19 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/featreg/featreg/internal/paths"
 	"github.com/featreg/featreg/internal/testkit"
 	"github.com/featreg/featreg/internal/testkit/pages"
 	"github.com/featreg/featreg/internal/testkit/rest"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
-	"github.com/featreg/featreg/views"
 	"github.com/featreg/featreg/web"
 )
 
 func TestTheReferenceHasAnExampleForEveryOperation(t *testing.T) {
 	api := rest.New(t)
 	viewer := pages.Serve(t, api.Site, web.Options{OpenAPI: api.Document}).As(api.Viewer)
-	overview, types := viewer.Get(views.APIReferenceURL), viewer.Get(views.APITypesURL)
+	overview, types := viewer.Get(paths.APIReference), viewer.Get(paths.APITypes)
 	groups := map[string]*pages.Page{}
 	for _, link := range overview.Document.Find(".calls a").EachIter() {
 		address, id, _ := strings.Cut(link.AttrOr("href", ""), "#")
@@ -46,7 +46,7 @@ func TestTheReferencesExamplesPublishAFeature(t *testing.T) {
 	dir := t.TempDir()
 	run := func(token, id string) string {
 		t.Helper()
-		b.Open(views.APIReferenceURL)
+		b.Open(paths.APIReference)
 		b.Follow(`.calls a[href$="#` + id + `"]`)
 		shell := exec.CommandContext(t.Context(), "sh", "-c", b.Text("#curl-"+id)+" --silent --fail-with-body")
 		shell.Dir, shell.Env = dir, []string{"PATH=" + os.Getenv("PATH"), "FEATREG_URL=" + api.URL, "FEATREG_TOKEN=" + token}

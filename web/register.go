@@ -3,9 +3,11 @@ package web
 import (
 	"slices"
 
+	"github.com/featreg/featreg/internal/i18n"
 	"github.com/featreg/featreg/models"
-	"github.com/featreg/featreg/views"
+	"github.com/featreg/featreg/views/editor"
 	"github.com/featreg/featreg/views/form"
+	"github.com/featreg/featreg/views/ui"
 )
 
 // register is the guided page that adds a feature, its registration and perhaps its source.
@@ -14,7 +16,11 @@ func (s *server) register(r *request) error {
 	if err != nil {
 		return err
 	}
-	page := &views.RegisterForm{Submission: d.submission, Origin: d.origin(), Copied: d.parameter("copy", models.Feature)}
+	page := &editor.RegisterForm{
+		Submission: d.submission,
+		Origin:     d.origin(),
+		Copied:     d.parameter("copy", models.Feature),
+	}
 	if err := d.readRegister(page); err != nil {
 		return err
 	}
@@ -24,32 +30,32 @@ func (s *server) register(r *request) error {
 		ops[i] = editor.Op()
 	}
 	source := page.Feature.Parent.Chosen
-	if page.Origin == views.OriginNewSource {
+	if page.Origin == editor.OriginNewSource {
 		source = page.Source.Outline()
 	}
 	page.Preview = *r.preview(page.Registration.Sketch(), page.Feature.Outline(), source)
-	page.Suggested = suggest(views.T(r.ctx, "nav.register"), page.Feature.Sketch().Meta.Name)
+	page.Suggested = suggest(i18n.T(r.ctx, "Register a feature"), page.Feature.Sketch().Meta.Name)
 	if page.LookAlikes, err = d.lookAlikes(page.Feature.Item); err != nil {
 		return err
 	}
 	if page.Live, err = d.guidedLivePanel(page.Registration.Sketch(), ops); err != nil {
 		return err
 	}
-	return d.finish(&page.Submission, ops, editors, views.RegisterPage(page), views.RegisterFields(page))
+	return d.finish(&page.Submission, ops, editors, editor.RegisterPage(page), editor.RegisterFields(page))
 }
 
 // origin is where the feature's value comes from.
 func (d *desk) origin() string {
-	switch chosen := d.r.FormValue(views.OriginField); {
-	case slices.Contains([]string{views.OriginSource, views.OriginNewSource, views.OriginLocal}, chosen):
+	switch chosen := d.r.FormValue(editor.OriginField); {
+	case slices.Contains([]string{editor.OriginSource, editor.OriginNewSource, editor.OriginLocal}, chosen):
 		return chosen
 	case d.catalog.Len(models.Datasource) == 0:
-		return views.OriginNewSource
+		return editor.OriginNewSource
 	}
-	return views.OriginSource
+	return editor.OriginSource
 }
 
-func (d *desk) readRegister(page *views.RegisterForm) error {
+func (d *desk) readRegister(page *editor.RegisterForm) error {
 	var registration *models.Item
 	if page.Copied != nil {
 		if first := d.catalog.FirstDependents(page.Copied.Ref(), 1); len(first) > 0 {
@@ -63,7 +69,7 @@ func (d *desk) readRegister(page *views.RegisterForm) error {
 		return err
 	}
 	var newSource *models.SourceType
-	if page.Origin == views.OriginNewSource {
+	if page.Origin == editor.OriginNewSource {
 		newSource = page.Source.SourceType()
 	}
 	page.Feature, err = d.editor(blank(models.Feature, page.Copied), newSource)
@@ -75,27 +81,27 @@ func (d *desk) readRegister(page *views.RegisterForm) error {
 }
 
 // link ties the page's forms together, and returns those that its origin uses.
-func (d *desk) link(page *views.RegisterForm) []*views.Editor {
+func (d *desk) link(page *editor.RegisterForm) []*editor.Editor {
 	source, feature, registration := &page.Source, &page.Feature, &page.Registration
-	share := func(to *views.Editor, fields ...string) {
+	share := func(to *editor.Editor, fields ...string) {
 		for _, field := range fields {
 			to.Set(field, feature.Text(field))
 		}
 	}
 	share(registration, models.FieldName, models.FieldTeam, models.FieldOwner, models.FieldTags)
-	if page.Origin == views.OriginLocal { // there is no feature row, so the registration says what it is
+	if page.Origin == editor.OriginLocal { // there is no feature row, so the registration says what it is
 		share(registration, models.FieldDescription)
-		registration.Set(models.ColRegisterType, views.ID(d.r.frame.Site.LocalFill))
+		registration.Set(models.ColRegisterType, ui.ID(d.r.frame.Site.LocalFill))
 		if !registration.Table.Column(models.ColFeatureID).Nullable {
 			registration.Set(models.ColFeatureID, "0")
 		}
-		return []*views.Editor{registration}
+		return []*editor.Editor{registration}
 	}
 	registration.Set(models.ColFeatureID, feature.ID().Text())
-	if page.Origin == views.OriginSource {
-		return []*views.Editor{feature, registration}
+	if page.Origin == editor.OriginSource {
+		return []*editor.Editor{feature, registration}
 	}
 	share(source, models.FieldTeam, models.FieldOwner)
 	feature.Set(models.ColSourceID, source.ID().Text())
-	return []*views.Editor{source, feature, registration}
+	return []*editor.Editor{source, feature, registration}
 }

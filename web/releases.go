@@ -4,18 +4,20 @@ import (
 	"github.com/a-h/templ"
 
 	"github.com/featreg/featreg/auth"
+	"github.com/featreg/featreg/internal/i18n"
+	"github.com/featreg/featreg/internal/paths"
 	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/models"
-	"github.com/featreg/featreg/views"
+	"github.com/featreg/featreg/views/releases"
 )
 
 func (s *server) releaseRoutes() {
-	const release = views.ReleasesURL + "/:revision"
-	s.get(views.ReleasesURL, s.releases)
+	const release = paths.Releases + "/:revision"
+	s.get(paths.Releases, s.releases)
 	s.get(release, s.release)
 	s.post(release+"/revert", auth.Propose, s.releaseAction(s.revertRelease))
 	s.post(release+"/sign-off", auth.Review, s.releaseAction(s.signOff))
-	s.get(views.CompareURL, s.compare)
+	s.get(paths.Compare, s.compare)
 }
 
 func (s *server) latestRevision(r *request) (int64, error) {
@@ -31,14 +33,14 @@ func (s *server) releases(r *request) error {
 	if err != nil {
 		return err
 	}
-	list := views.ReleaseList{Flagged: flagged.Total}
+	list := releases.List{Flagged: flagged.Total}
 	if list.Latest, err = s.latestRevision(r); err != nil {
 		return err
 	}
 	if list.Page, err = s.Browse.Releases(r.ctx, r.actor, r.QueryParam("flagged") != "", r.window()); err != nil {
 		return err
 	}
-	return r.render(views.ReleasesPage(&list))
+	return r.render(releases.ListPage(&list))
 }
 
 func (s *server) release(r *request) error {
@@ -50,15 +52,19 @@ func (s *server) release(r *request) error {
 	if err != nil {
 		return err
 	}
-	return r.render(views.ReleasePage(view))
+	return r.render(releases.Page(view))
 }
 
-func (s *server) releaseView(r *request, revision int64) (*views.ReleaseView, error) {
+func (s *server) releaseView(r *request, revision int64) (*releases.Release, error) {
 	release, edits, err := s.Browse.Release(r.ctx, r.actor, revision)
 	if err != nil {
 		return nil, err
 	}
-	view := &views.ReleaseView{Release: release, Edits: r.editList(edits), CanSignOff: s.Registry.MaySignOff(r.actor, release) == nil}
+	view := &releases.Release{
+		Release:    release,
+		Edits:      r.editList(edits),
+		CanSignOff: s.Registry.MaySignOff(r.actor, release) == nil,
+	}
 	view.Edits.Revision = revision
 	if view.Latest, err = s.latestRevision(r); err != nil {
 		return nil, err
@@ -67,9 +73,9 @@ func (s *server) releaseView(r *request, revision int64) (*views.ReleaseView, er
 }
 
 // releasePanels adds the cards that other areas have for a release.
-func (s *server) releasePanels(r *request, view *views.ReleaseView) error {
-	uptake, pulse, err := s.uptakePanel(r, view.Revision)
-	view.Panels, view.Pulse = append(view.Panels, uptake), pulse
+func (s *server) releasePanels(r *request, view *releases.Release) error {
+	uptake, version, err := s.uptakePanel(r, view.Revision)
+	view.Panels, view.FleetVersion = append(view.Panels, uptake), version
 	return err
 }
 
@@ -88,9 +94,9 @@ func (s *server) releaseAction(act func(r *request, revision int64) error) handl
 		if err != nil {
 			return err
 		}
-		return r.refuseAt(views.ReleaseURL(revision), refused, func(refusal *models.Error) templ.Component {
+		return r.refuseAt(paths.Release(revision), refused, func(refusal *models.Error) templ.Component {
 			view.Refusal, view.Comment = refusal, r.prose("comment")
-			return views.ReleasePage(view)
+			return releases.Page(view)
 		})
 	}
 }
@@ -100,14 +106,17 @@ func (s *server) revertRelease(r *request, revision int64) error {
 	if err != nil {
 		return err
 	}
-	return r.done(views.ChangeURL(change.ID), views.T(r.ctx, "done.reverting", revision))
+	return r.done(
+		paths.Change(change.ID),
+		i18n.T(r.ctx, "This change undoes revision %s once it is approved and published.", revision),
+	)
 }
 
 func (s *server) signOff(r *request, revision int64) error {
 	if _, err := s.Registry.SignOff(r.ctx, r.actor, revision, r.prose("comment")); err != nil {
 		return err
 	}
-	return r.done(views.ReleaseURL(revision), views.T(r.ctx, "done.signed_off"))
+	return r.done(paths.Release(revision), i18n.T(r.ctx, "You signed the release off."))
 }
 
 func (s *server) compare(r *request) error {
@@ -115,18 +124,18 @@ func (s *server) compare(r *request) error {
 	if err != nil {
 		return err
 	}
-	var comparison views.Comparison
+	var comparison releases.Comparison
 	if err := s.fillComparison(r, &comparison, latest); err != nil {
 		return r.refuse(err, func(refusal *models.Error) templ.Component {
 			comparison.Refusal = refusal
-			return views.ComparePage(&comparison)
+			return releases.ComparePage(&comparison)
 		})
 	}
-	return r.render(views.ComparePage(&comparison))
+	return r.render(releases.ComparePage(&comparison))
 }
 
 // fillComparison ends at the latest revision, and starts just before its end, unless the address says otherwise.
-func (s *server) fillComparison(r *request, c *views.Comparison, latest int64) (err error) {
+func (s *server) fillComparison(r *request, c *releases.Comparison, latest int64) (err error) {
 	if c.To, err = r.revisionOr("to", latest); err != nil {
 		return err
 	}

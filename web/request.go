@@ -8,17 +8,18 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/featreg/featreg/internal/budget"
+	"github.com/featreg/featreg/internal/i18n"
 	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/models"
-	"github.com/featreg/featreg/views"
+	"github.com/featreg/featreg/views/ui"
 )
 
 // request is one request for a page. Its form has been parsed and its CSRF token checked.
 type request struct {
 	echo.Context
-	// ctx ends with the request and carries frame, so it serves both the registry and [views.T].
+	// ctx ends with the request and carries frame, so it serves both the registry and [i18n.T].
 	ctx   context.Context // a request is what a context belongs to
-	frame *views.Frame
+	frame *ui.Frame
 	actor state.Actor // without a name until someone signs in
 
 	memory budget.Request
@@ -31,13 +32,14 @@ type request struct {
 
 func (s *server) newRequest(c echo.Context) *request {
 	r := &request{Context: c, server: s}
-	r.frame = &views.Frame{
-		Locale: views.MatchLocale(r.cookie(languageCookie), c.Request().Header.Get("Accept-Language")),
+	r.frame = &ui.Frame{
+		Locale: i18n.Match(r.cookie(languageCookie), c.Request().Header.Get("Accept-Language")),
 		URL:    c.Request().URL, Now: s.Replica.Now().Local(), Site: s.Replica.Assumptions(), Personas: s.opts.Personas,
 		HasMonitor: s.Health.HasMonitor(),
+		BasePath:   s.opts.BasePath,
 	}
 	r.chargeTo("")
-	r.ctx = views.WithFrame(budget.With(c.Request().Context(), &r.memory), r.frame)
+	r.ctx = ui.WithFrame(budget.With(c.Request().Context(), &r.memory), r.frame)
 	return r
 }
 
@@ -72,5 +74,5 @@ func (r *request) number(name string) (int64, error) {
 	return number, nil
 }
 
-// window is the page of a list that [views.Pager] links to.
+// window is the page of a list that [ui.Pager] links to.
 func (r *request) window() state.Window { return state.Window{Cursor: r.QueryParam("cursor")} }

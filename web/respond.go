@@ -10,7 +10,7 @@ import (
 
 	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/models"
-	"github.com/featreg/featreg/views"
+	"github.com/featreg/featreg/views/ui"
 )
 
 const fragmentHeader = "X-Fragment"
@@ -37,7 +37,8 @@ func (r *request) renderAs(status int, view templ.Component) error {
 	header.Set(echo.HeaderCacheControl, "no-store") // or Back would show the page after signing out
 	header.Add(echo.HeaderVary, fragmentHeader)
 	r.status = status
-	return r.server.base.writeHTML(&r.answer, html.Bytes())
+	_, err := html.WriteTo(&r.answer)
+	return err
 }
 
 // refuse shows a form again, with what was typed and why it was refused. An outage
@@ -57,9 +58,10 @@ func (r *request) logFault(err error) {
 	r.server.opts.Logger.ErrorContext(r.ctx, "a page failed", "method", r.Request().Method, "route", r.Path(), "error", err)
 }
 
-// redirect sends the browser on. An address that came from the request needs [localAddress] first.
+// redirect sends the browser on to one of featreg's paths.
+// An address that came from the request needs [localAddress] first.
 func (r *request) redirect(address string) error {
-	return r.Redirect(http.StatusSeeOther, r.server.base.address(address))
+	return r.Redirect(http.StatusSeeOther, ui.Href(r.ctx, address))
 }
 
 // done redirects to a page that then says, once, what was done.
@@ -88,5 +90,5 @@ func (s *server) fail(r *request, err error) error {
 	if r.Response().Committed {
 		return nil
 	}
-	return r.renderAs(refusal.Code.Status(), views.ErrorPage(refusal))
+	return r.renderAs(refusal.Code.Status(), ui.ErrorPage(refusal))
 }

@@ -6,11 +6,11 @@ import (
 	"net/http/httptest"
 	"testing"
 
+	"github.com/featreg/featreg/internal/paths"
 	"github.com/featreg/featreg/internal/testkit/pages"
 	"github.com/featreg/featreg/internal/testkit/rest"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
-	"github.com/featreg/featreg/views"
 	"github.com/featreg/featreg/web"
 )
 
@@ -26,12 +26,12 @@ func BenchmarkReviewPages(b *testing.B) {
 		}
 		return ops
 	}
-	conflicting := views.ChangeURL(s.Proposed(prefixes(5000, "mine_")...).ID)
+	conflicting := paths.Change(s.Proposed(prefixes(5000, "mine_")...).ID)
 	s.Published(prefixes(5000, "theirs_")...)
 	edited, err := s.Amend(b.Context(), s.Owner, s.Proposed(prefixes(0, "first_")...).ID, models.Amendment{Version: 1, Ops: prefixes(0, "second_")})
 	site.Check(b, err)
-	large := views.ChangeURL(edited.ID)
-	small := views.ChangeURL(s.Proposed(site.Put(models.Datasource, site.FirstSource, `{"source_config": {"clientId": "moved"}}`)).ID)
+	large := paths.Change(edited.ID)
+	small := paths.Change(s.Proposed(site.Put(models.Datasource, site.FirstSource, `{"source_config": {"clientId": "moved"}}`)).ID)
 	for i := range int64(500) {
 		s.Proposed(site.Put(models.Feature, site.FirstFeature+i, `{"owner": "someone"}`))
 	}
@@ -62,18 +62,18 @@ func BenchmarkReviewPages(b *testing.B) {
 		{"release/whole catalog, filtered", "/releases/1?q=click_7d"},
 		{"compare/large", "/compare?from=1&to=2"},
 		{"compare/whole catalog", "/compare?from=0&to=2"},
-		{"admin/people", views.PeopleURL},
-		{"admin/person", views.UserURL("owner", false)},
-		{"admin/services", views.ServicesURL},
-		{"admin/teams", views.TeamsURL},
-		{"admin/team", views.TeamURL("team-3")},
-		{"admin/tokens", views.TokensURL},
-		{"admin/map_func", views.MapFuncsURL},
-		{"admin/audit", views.AuditURL + "?action=change"},
-		{"account", views.AccountURL},
-		{"reference", views.APIReferenceURL},
-		{"reference/changes", views.APIReferenceURL + "/changes"},
-		{"reference/types", views.APITypesURL},
+		{"admin/people", paths.People},
+		{"admin/person", paths.User("owner", false)},
+		{"admin/services", paths.Services},
+		{"admin/teams", paths.Teams},
+		{"admin/team", paths.Team("team-3")},
+		{"admin/tokens", paths.Tokens},
+		{"admin/map_func", paths.MapFuncs},
+		{"admin/audit", paths.Audit + "?action=change"},
+		{"account", paths.Account},
+		{"reference", paths.APIReference},
+		{"reference/changes", paths.APIReference + "/changes"},
+		{"reference/types", paths.APITypes},
 	} {
 		answer := func(b *testing.B) {
 			request := httptest.NewRequestWithContext(b.Context(), http.MethodGet, page[1], http.NoBody)

@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"github.com/featreg/featreg/internal/state"
-	"github.com/featreg/featreg/views"
+	"github.com/featreg/featreg/views/items"
 )
 
 // How many hits of each kind the search page and the jump box show.
@@ -14,9 +14,9 @@ const (
 )
 
 func (s *server) search(r *request) error {
-	limit, view := hitsShown, views.SearchPage
+	limit, view := hitsShown, items.SearchPage
 	if r.isFragment() {
-		limit, view = hitsSuggested, views.Suggestions
+		limit, view = hitsSuggested, items.Suggestions
 	}
 	text := r.QueryParam("q")
 	found, err := s.Browse.Search(r.ctx, r.actor, text, limit)
@@ -28,7 +28,7 @@ func (s *server) search(r *request) error {
 		return err
 	}
 	sh := shelf{Catalog: published}
-	search := &views.Search{Query: strings.TrimSpace(text), Keys: sh.keyMatches(found.Keys)}
+	search := &items.Search{Query: strings.TrimSpace(text), Keys: sh.keyMatches(found.Keys)}
 	for _, hits := range found.Kinds {
 		search.Kinds = append(search.Kinds, sh.rows(hits.Kind, hits.Items, hits.Total))
 	}

@@ -5,9 +5,9 @@ import (
 
 	"github.com/featreg/featreg/auth"
 	"github.com/featreg/featreg/internal/accounts"
+	"github.com/featreg/featreg/internal/paths"
 	service "github.com/featreg/featreg/internal/server"
 	"github.com/featreg/featreg/models"
-	"github.com/featreg/featreg/views"
 )
 
 // authenticate finds out who is asking. A session that has ended is no error, only nobody.
@@ -40,17 +40,17 @@ func (s *server) authenticate(r *request) error {
 // askToSignIn leads to the sign-in page, and from there back to the page that was wanted.
 func (r *request) askToSignIn() error {
 	next := r.frame.URL.RequestURI()
-	if r.Request().Method != http.MethodGet || next == views.HomeURL {
+	if r.Request().Method != http.MethodGet || next == paths.Home {
 		next = ""
 	}
-	return r.redirect(views.With(views.SignInURL, "next", next))
+	return r.redirect(paths.With(paths.SignIn, "next", next))
 }
 
 // enter hands the browser its session, and sends it on to an address that the request supplied.
 func (r *request) enter(session accounts.Session, next string) error {
 	r.setCookie(SessionCookie, session.Secret, session.ExpiresAt.Sub(r.frame.Now))
-	if next == views.SignInURL {
-		next = views.HomeURL
+	if next == paths.SignIn {
+		next = paths.Home
 	}
 	return r.redirect(localAddress(next))
 }

@@ -8,9 +8,11 @@ import (
 	"github.com/a-h/templ"
 
 	"github.com/featreg/featreg/auth"
+	"github.com/featreg/featreg/internal/i18n"
+	"github.com/featreg/featreg/internal/paths"
 	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/models"
-	"github.com/featreg/featreg/views"
+	"github.com/featreg/featreg/views/signin"
 )
 
 // maxPublicFormBytes bounds what someone who has not signed in can make the server read.
@@ -20,30 +22,30 @@ func (s *server) signInRoutes() {
 	public := func(method, path string, h handler) {
 		s.add(route{method: method, path: path, public: true, maxBytes: maxPublicFormBytes}, h)
 	}
-	public(http.MethodGet, views.SignInURL, s.signInForm)
-	public(http.MethodPost, views.SignInURL, s.signIn)
-	public(http.MethodGet, views.SetupURL, s.setupForm)
-	public(http.MethodPost, views.SetupURL, s.setup)
-	public(http.MethodPost, views.LanguageURL, s.chooseLanguage)
+	public(http.MethodGet, paths.SignIn, s.signInForm)
+	public(http.MethodPost, paths.SignIn, s.signIn)
+	public(http.MethodGet, paths.Setup, s.setupForm)
+	public(http.MethodPost, paths.Setup, s.setup)
+	public(http.MethodPost, paths.Language, s.chooseLanguage)
 	if len(s.opts.Personas) > 0 {
-		public(http.MethodPost, views.PersonaURL, s.becomePersona)
+		public(http.MethodPost, paths.Persona, s.becomePersona)
 	}
 	if s.opts.OIDC != nil {
-		public(http.MethodGet, views.OIDCURL, s.beginOIDC)
+		public(http.MethodGet, paths.OIDC, s.beginOIDC)
 		public(http.MethodGet, OIDCCallback, s.finishOIDC)
 	}
-	s.add(route{method: http.MethodPost, path: views.SignOutURL, maxBytes: maxPublicFormBytes}, s.signOut)
+	s.add(route{method: http.MethodPost, path: paths.SignOut, maxBytes: maxPublicFormBytes}, s.signOut)
 }
 
 func (s *server) signInForm(r *request) error {
-	return r.render(views.SignInPage(views.Credentials{}, r.QueryParam("next"), s.opts.OIDC != nil))
+	return r.render(signin.Page(signin.Credentials{}, r.QueryParam("next"), s.opts.OIDC != nil))
 }
 
 func (s *server) refuseSignIn(r *request, name, next string, err error) error {
 	// The page's own links must not lead back to an OIDC callback, whose code is used up.
-	r.frame.URL, _ = url.Parse(views.With(views.SignInURL, "next", next))
+	r.frame.URL, _ = url.Parse(paths.With(paths.SignIn, "next", next))
 	return r.refuse(err, func(refusal *models.Error) templ.Component {
-		return views.SignInPage(views.Credentials{Name: name, Refusal: refusal}, next, s.opts.OIDC != nil)
+		return signin.Page(signin.Credentials{Name: name, Refusal: refusal}, next, s.opts.OIDC != nil)
 	})
 }
 
@@ -61,14 +63,14 @@ func (s *server) signOut(r *request) error {
 		return err
 	}
 	r.clearCookie(SessionCookie)
-	return r.done(views.SignInURL, views.T(r.ctx, "signin.signed_out"))
+	return r.done(paths.SignIn, i18n.T(r.ctx, "You have signed out."))
 }
 
 func (s *server) setupForm(r *request) error {
 	if err := s.Accounts.CheckSetup(r.ctx, r.QueryParam("token")); err != nil {
 		return err
 	}
-	return r.render(views.SetupPage(views.Credentials{}, auth.MinPasswordChars))
+	return r.render(signin.SetupPage(signin.Credentials{}, auth.MinPasswordChars))
 }
 
 func (s *server) setup(r *request) error {
@@ -76,14 +78,14 @@ func (s *server) setup(r *request) error {
 	session, err := s.Accounts.Setup(r.ctx, r.QueryParam("token"), admin, r.actor.Address)
 	if err != nil {
 		return r.refuse(err, func(refusal *models.Error) templ.Component {
-			return views.SetupPage(views.Credentials{Name: admin.Name, Refusal: refusal}, auth.MinPasswordChars)
+			return signin.SetupPage(signin.Credentials{Name: admin.Name, Refusal: refusal}, auth.MinPasswordChars)
 		})
 	}
-	return r.enter(session, views.HomeURL)
+	return r.enter(session, paths.Home)
 }
 
 func (s *server) chooseLanguage(r *request) error {
-	r.setCookie(languageCookie, views.MatchLocale(r.FormValue("language"), "").Code, longCookieLifetime)
+	r.setCookie(languageCookie, i18n.Match(r.FormValue("language"), "").Code, longCookieLifetime)
 	return r.redirect(localAddress(r.FormValue("next")))
 }
 

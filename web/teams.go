@@ -7,18 +7,20 @@ import (
 	"github.com/a-h/templ"
 
 	"github.com/featreg/featreg/auth"
+	"github.com/featreg/featreg/internal/i18n"
+	"github.com/featreg/featreg/internal/paths"
 	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/models"
-	"github.com/featreg/featreg/views"
+	"github.com/featreg/featreg/views/admin"
 )
 
 func (s *server) teamRoutes() {
-	const team = views.TeamsURL + "/:name"
-	s.get(views.TeamsURL, s.forAdmins(auth.Anywhere, func(r *request) error {
+	const team = paths.Teams + "/:name"
+	s.get(paths.Teams, s.forAdmins(auth.Anywhere, func(r *request) error {
 		return s.showTeams(r, teamForm(models.Team{Policy: models.DefaultPolicy()}), nil)
 	}))
-	s.post(views.TeamsURL, auth.Manage, s.forAdmins(auth.Everywhere, s.addTeam))
-	s.get(team, s.onTeam(func(r *request, team views.TeamRow) error { return showTeam(r, team, teamForm(team.Team), nil) }))
+	s.post(paths.Teams, auth.Manage, s.forAdmins(auth.Everywhere, s.addTeam))
+	s.get(team, s.onTeam(func(r *request, team admin.TeamRow) error { return showTeam(r, team, teamForm(team.Team), nil) }))
 	s.post(team, auth.Manage, s.onTeam(s.editTeam))
 	s.post(team+"/delete", auth.Manage, s.onTeam(s.deleteTeam))
 }
@@ -32,7 +34,7 @@ func (s *server) teamNames(r *request) ([]string, error) {
 	return names, err
 }
 
-func (s *server) teamRows(r *request) ([]views.TeamRow, error) {
+func (s *server) teamRows(r *request) ([]admin.TeamRow, error) {
 	teams, err := s.Accounts.Teams(r.actor)
 	if err != nil {
 		return nil, err
@@ -53,9 +55,13 @@ func (s *server) teamRows(r *request) ([]views.TeamRow, error) {
 			}
 		}
 	}
-	rows := make([]views.TeamRow, len(teams))
+	rows := make([]admin.TeamRow, len(teams))
 	for i, team := range teams {
-		rows[i] = views.TeamRow{Team: team, Members: members[team.Name], CanEdit: s.Replica.Authorize(r.actor, auth.Manage, auth.In(team.Name)) == nil}
+		rows[i] = admin.TeamRow{
+			Team:    team,
+			Members: members[team.Name],
+			CanEdit: s.Replica.Authorize(r.actor, auth.Manage, auth.In(team.Name)) == nil,
+		}
 		for at, kind := range models.Kinds() {
 			rows[i].Items[at] = published.Facets(kind).Teams[team.Name]
 		}
@@ -63,28 +69,28 @@ func (s *server) teamRows(r *request) ([]views.TeamRow, error) {
 	return rows, nil
 }
 
-func teamForm(team models.Team) *views.TeamForm {
-	return &views.TeamForm{
+func teamForm(team models.Team) *admin.TeamForm {
+	return &admin.TeamForm{
 		Name: team.Name, Description: team.Description,
 		Approvals: strconv.Itoa(team.Policy.Approvals), RiskyApprovals: strconv.Itoa(team.Policy.RiskyApprovals),
 		LiveRead: strconv.FormatBool(team.Policy.LiveRead),
 	}
 }
 
-func (r *request) typedTeam(name string) *views.TeamForm {
-	return &views.TeamForm{
+func (r *request) typedTeam(name string) *admin.TeamForm {
+	return &admin.TeamForm{
 		Name: name, Description: r.prose("description"),
-		Approvals: r.FormValue(views.ApprovalsField), RiskyApprovals: r.FormValue(views.RiskyApprovalsField),
-		LiveRead: r.FormValue(views.LiveReadField),
+		Approvals: r.FormValue(admin.ApprovalsField), RiskyApprovals: r.FormValue(admin.RiskyApprovalsField),
+		LiveRead: r.FormValue(admin.LiveReadField),
 	}
 }
 
-func (s *server) saveTeam(r *request, typed *views.TeamForm) (models.Team, error) {
-	approvals, err := r.number(views.ApprovalsField)
+func (s *server) saveTeam(r *request, typed *admin.TeamForm) (models.Team, error) {
+	approvals, err := r.number(admin.ApprovalsField)
 	if err != nil {
 		return models.Team{}, err
 	}
-	risky, err := r.number(views.RiskyApprovalsField)
+	risky, err := r.number(admin.RiskyApprovalsField)
 	if err != nil {
 		return models.Team{}, err
 	}
@@ -94,14 +100,14 @@ func (s *server) saveTeam(r *request, typed *views.TeamForm) (models.Team, error
 	})
 }
 
-func (s *server) showTeams(r *request, form *views.TeamForm, refused error) error {
+func (s *server) showTeams(r *request, form *admin.TeamForm, refused error) error {
 	rows, err := s.teamRows(r)
 	if err != nil {
 		return err
 	}
 	return r.renderOrRefuse(refused, func(refusal *models.Error) templ.Component {
 		form.Refusal = refusal
-		return views.TeamsPage(numberedPage(r, rows), form)
+		return admin.TeamsPage(numberedPage(r, rows), form)
 	})
 }
 
@@ -118,11 +124,11 @@ func (s *server) addTeam(r *request) error {
 	if err != nil {
 		return s.showTeams(r, typed, err)
 	}
-	return r.done(views.TeamsURL, views.T(r.ctx, "done.added", team.Name))
+	return r.done(paths.Teams, i18n.T(r.ctx, "Added %s.", team.Name))
 }
 
 // onTeam loads the team in the path, for its admins.
-func (s *server) onTeam(act func(*request, views.TeamRow) error) handler {
+func (s *server) onTeam(act func(*request, admin.TeamRow) error) handler {
 	return func(r *request) error {
 		name := r.nameInPath()
 		if err := s.Replica.Authorize(r.actor, auth.Manage, auth.In(name)); err != nil {
@@ -132,33 +138,33 @@ func (s *server) onTeam(act func(*request, views.TeamRow) error) handler {
 		if err != nil {
 			return err
 		}
-		at := slices.IndexFunc(rows, func(row views.TeamRow) bool { return row.Name == name })
+		at := slices.IndexFunc(rows, func(row admin.TeamRow) bool { return row.Name == name })
 		if at < 0 {
 			return models.Refuse(models.NotFound, "there is no team %q", name)
 		}
-		r.showAt(views.TeamURL(name))
+		r.showAt(paths.Team(name))
 		return act(r, rows[at])
 	}
 }
 
-func showTeam(r *request, team views.TeamRow, form *views.TeamForm, refused error) error {
+func showTeam(r *request, team admin.TeamRow, form *admin.TeamForm, refused error) error {
 	return r.renderOrRefuse(refused, func(refusal *models.Error) templ.Component {
 		form.Refusal = refusal
-		return views.TeamPage(team, form)
+		return admin.TeamPage(team, form)
 	})
 }
 
-func (s *server) editTeam(r *request, team views.TeamRow) error {
+func (s *server) editTeam(r *request, team admin.TeamRow) error {
 	typed := r.typedTeam(team.Name)
 	if _, err := s.saveTeam(r, typed); err != nil {
 		return showTeam(r, team, typed, err)
 	}
-	return r.done(views.TeamURL(team.Name), views.T(r.ctx, "done.saved"))
+	return r.done(paths.Team(team.Name), i18n.T(r.ctx, "Saved."))
 }
 
-func (s *server) deleteTeam(r *request, team views.TeamRow) error {
+func (s *server) deleteTeam(r *request, team admin.TeamRow) error {
 	if err := s.Accounts.DeleteTeam(r.ctx, r.actor, team.Name); err != nil {
 		return showTeam(r, team, teamForm(team.Team), err)
 	}
-	return r.done(views.TeamsURL, views.T(r.ctx, "done.deleted", team.Name))
+	return r.done(paths.Teams, i18n.T(r.ctx, "Deleted %s.", team.Name))
 }

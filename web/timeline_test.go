@@ -4,13 +4,13 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/featreg/featreg/internal/paths"
 	"github.com/featreg/featreg/internal/services"
 	"github.com/featreg/featreg/internal/testkit"
 	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/pages"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
-	"github.com/featreg/featreg/views"
 	"github.com/featreg/featreg/web"
 )
 
@@ -23,7 +23,7 @@ func TestALongConversationIsShownAPartAtATime(t *testing.T) {
 			assert.Must(s.Comment(t.Context(), s.Reviewer, change.ID, fmt.Sprintf("remark %03d", i)))(t)
 		}
 
-		last := s.As(s.Reviewer).Get(views.ChangeURL(change.ID))
+		last := s.As(s.Reviewer).Get(paths.Change(change.ID))
 		last.Shows("#timeline", "remark 110", "remark 209").Lacks("#timeline", "remark 109")
 		last.Shows("main [aria-current]", "210")
 		assert.True(t, last.Has(`[href$="since=1"]`), "the reviewer is not told of the edit since their approval")

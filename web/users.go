@@ -8,21 +8,23 @@ import (
 	"github.com/a-h/templ"
 
 	"github.com/featreg/featreg/auth"
+	"github.com/featreg/featreg/internal/i18n"
+	"github.com/featreg/featreg/internal/paths"
 	"github.com/featreg/featreg/models"
-	"github.com/featreg/featreg/views"
+	"github.com/featreg/featreg/views/admin"
 )
 
 // userRoutes adds the pages of service accounts, or of people.
 func (s *server) userRoutes(service bool) {
-	list := views.UsersURL(service)
+	list := paths.Users(service)
 	user := list + "/:name"
 	s.get(list, s.forAdmins(auth.Everywhere, func(r *request) error { return s.showUsers(r, models.User{Service: service}, nil) }))
 	s.post(list, auth.Manage, s.forAdmins(auth.Everywhere, func(r *request) error { return s.addUser(r, service) }))
-	s.get(user, s.onUser(service, func(r *request, view *views.UserView) error { return r.render(views.UserPage(view)) }))
+	s.get(user, s.onUser(service, func(r *request, view *admin.UserDetail) error { return r.render(admin.UserPage(view)) }))
 	s.post(user, auth.Manage, s.onUser(service, s.saveProfile))
 	s.post(user+"/access", auth.Manage, s.onUser(service, s.setAccess))
-	s.post(user+"/tokens/revoke", auth.Manage, s.onUser(service, func(r *request, view *views.UserView) error {
-		return s.revokeToken(r, views.UserURL(view.Saved.Name, service))
+	s.post(user+"/tokens/revoke", auth.Manage, s.onUser(service, func(r *request, view *admin.UserDetail) error {
+		return s.revokeToken(r, paths.User(view.Saved.Name, service))
 	}))
 	if service {
 		s.post(user+"/tokens", auth.Manage, s.onUser(service, s.addServiceToken))
@@ -41,13 +43,13 @@ func (s *server) showUsers(r *request, typed models.User, refused error) error {
 		return fmt.Sprintln(user.Name, user.DisplayName, user.Email, user.AllRoles())
 	})
 	users = slices.DeleteFunc(users, func(user models.User) bool { return user.Service != typed.Service })
-	list := views.UserList{Paged: numberedPage(r, users), New: views.UserForm{User: typed}}
+	list := admin.UserList{Paged: numberedPage(r, users), New: admin.UserForm{User: typed}}
 	if list.New.Teams, err = s.teamNames(r); err != nil {
 		return err
 	}
 	return r.renderOrRefuse(refused, func(refusal *models.Error) templ.Component {
 		list.New.Refusal = refusal
-		return views.UsersPage(&list)
+		return admin.UsersPage(&list)
 	})
 }
 
@@ -83,11 +85,11 @@ func (s *server) addUser(r *request, service bool) error {
 	if err != nil {
 		return s.showUsers(r, typed, err)
 	}
-	return r.done(views.UserURL(user.Name, service), views.T(r.ctx, "done.added", user.Name))
+	return r.done(paths.User(user.Name, service), i18n.T(r.ctx, "Added %s.", user.Name))
 }
 
 // onUser loads the page of the user in the path, for act to show or to act on.
-func (s *server) onUser(service bool, act func(*request, *views.UserView) error) handler {
+func (s *server) onUser(service bool, act func(*request, *admin.UserDetail) error) handler {
 	return s.forAdmins(auth.Everywhere, func(r *request) error {
 		user, err := s.Accounts.User(r.ctx, r.actor, r.nameInPath())
 		if err != nil {
@@ -96,11 +98,11 @@ func (s *server) onUser(service bool, act func(*request, *views.UserView) error)
 		if user.Service != service {
 			return errNoPage()
 		}
-		view := views.UserView{Saved: user, Form: views.UserForm{User: user}}
+		view := admin.UserDetail{Saved: user, Form: admin.UserForm{User: user}}
 		if view.Form.Teams, err = s.teamNames(r); err != nil {
 			return err
 		}
-		address := views.UserURL(user.Name, service)
+		address := paths.User(user.Name, service)
 		if view.Tokens, err = s.tokenPanel(r, user.Name, address+"/tokens"); err != nil {
 			return err
 		}
@@ -112,42 +114,47 @@ func (s *server) onUser(service bool, act func(*request, *views.UserView) error)
 	})
 }
 
-func (s *server) updateUser(r *request, view *views.UserView, update models.UserUpdate, flash string) error {
+func (s *server) updateUser(r *request, view *admin.UserDetail, update models.UserUpdate, flash string) error {
 	user, err := s.Accounts.UpdateUser(r.ctx, r.actor, view.Saved.Name, update)
 	if err != nil {
 		return r.refuse(err, func(refusal *models.Error) templ.Component {
 			view.Form.Refusal = refusal
-			return views.UserPage(view)
+			return admin.UserPage(view)
 		})
 	}
 	if s.Replica.Authorize(r.actor, auth.Manage, auth.Everywhere) != nil { // an admin stepped down
-		return r.done(views.HomeURL, flash)
+		return r.done(paths.Home, flash)
 	}
-	return r.done(views.UserURL(user.Name, user.Service), flash)
+	return r.done(paths.User(user.Name, user.Service), flash)
 }
 
-func (s *server) saveProfile(r *request, view *views.UserView) error {
+func (s *server) saveProfile(r *request, view *admin.UserDetail) error {
 	typed := r.typedUser(view.Saved.Name, view.Saved.Service)
 	view.Form.User = typed
 	update := models.UserUpdate{DisplayName: &typed.DisplayName, Email: &typed.Email, Roles: typed.Roles}
-	return s.updateUser(r, view, update, views.T(r.ctx, "done.saved"))
+	return s.updateUser(r, view, update, i18n.T(r.ctx, "Saved."))
 }
 
-func (s *server) resetPassword(r *request, view *views.UserView) error {
-	return s.updateUser(r, view, models.UserUpdate{Password: new(r.FormValue("password"))}, views.T(r.ctx, "done.password_set"))
+func (s *server) resetPassword(r *request, view *admin.UserDetail) error {
+	return s.updateUser(
+		r,
+		view,
+		models.UserUpdate{Password: new(r.FormValue("password"))},
+		i18n.T(r.ctx, "The password is set, and that person's sessions have ended."),
+	)
 }
 
-func (s *server) setAccess(r *request, view *views.UserView) error {
-	disabled, flash := r.FormValue("disabled") == "true", views.T(r.ctx, "done.enabled", view.Saved.Name)
+func (s *server) setAccess(r *request, view *admin.UserDetail) error {
+	disabled, flash := r.FormValue("disabled") == "true", i18n.T(r.ctx, "%s is enabled.", view.Saved.Name)
 	if disabled {
-		flash = views.T(r.ctx, "done.disabled", view.Saved.Name)
+		flash = i18n.T(r.ctx, "%s is disabled, and has no sessions or tokens left.", view.Saved.Name)
 	}
 	return s.updateUser(r, view, models.UserUpdate{Disabled: &disabled}, flash)
 }
 
-func (s *server) addServiceToken(r *request, view *views.UserView) error {
+func (s *server) addServiceToken(r *request, view *admin.UserDetail) error {
 	return s.addToken(r, view.Saved.Name, &view.Tokens, func(refusal *models.Error) templ.Component {
 		view.Form.Refusal = refusal
-		return views.UserPage(view)
+		return admin.UserPage(view)
 	})
 }

@@ -18,7 +18,7 @@ import (
 	"github.com/featreg/featreg/internal/services"
 	"github.com/featreg/featreg/internal/stall"
 	"github.com/featreg/featreg/static"
-	"github.com/featreg/featreg/views"
+	"github.com/featreg/featreg/views/ui"
 )
 
 // maxFormBytes leaves room for three configs of the largest size, percent-encoded.
@@ -30,7 +30,6 @@ type server struct {
 	opts Options
 
 	echo *echo.Echo
-	base basePath
 	csrf echo.MiddlewareFunc
 }
 
@@ -39,10 +38,10 @@ func Mount(e *echo.Echo, all *services.Set, opts Options) {
 	opts.BasePath = strings.TrimSuffix(opts.BasePath, "/")
 	opts.Budget = cmp.Or(opts.Budget, budget.OfProcess())
 	opts.Logger = cmp.Or(opts.Logger, slog.New(slog.DiscardHandler))
-	s := &server{Set: all, opts: opts, echo: e, base: newBasePath(opts.BasePath)}
+	s := &server{Set: all, opts: opts, echo: e}
 	s.csrf = middleware.CSRFWithConfig(middleware.CSRFConfig{
-		TokenLookup: "form:" + views.CSRFField, ContextKey: views.CSRFField,
-		CookieName: csrfCookie, CookiePath: s.base.cookiePath(), CookieMaxAge: int(longCookieLifetime.Seconds()),
+		TokenLookup: "form:" + ui.CSRFField, ContextKey: ui.CSRFField,
+		CookieName: csrfCookie, CookiePath: s.cookiePath(), CookieMaxAge: int(longCookieLifetime.Seconds()),
 		CookieHTTPOnly: true, CookieSecure: opts.HTTPS, CookieSameSite: http.SameSiteLaxMode,
 	})
 	e.GET(static.Prefix+"*", echo.WrapHandler(http.HandlerFunc(static.Serve)), middleware.Gzip())
@@ -119,7 +118,7 @@ func (s *server) serve(r *request, at route, h handler) error {
 		return err
 	}
 	return s.csrf(func(c echo.Context) error {
-		r.frame.CSRFToken, _ = c.Get(views.CSRFField).(string)
+		r.frame.CSRFToken, _ = c.Get(ui.CSRFField).(string)
 		return h(r)
 	})(r.Context)
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/featreg/featreg/internal/notify/notifystore"
+	"github.com/featreg/featreg/internal/paths"
 	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/models"
 )
@@ -49,7 +50,13 @@ func (s *Service) TestEndpoint(ctx context.Context, actor state.Actor, id int64)
 		if len(recipients) == 0 {
 			return models.Delivery{}, models.Refuse(models.Conflicting, "there is nobody to send the test to; give your account an e-mail address")
 		}
-		n := models.Notification{Topic: models.TopicTest, At: tx.Now, Actor: actor.Name, Title: endpoint.Name, Path: "/"}
+		n := models.Notification{
+			Topic: models.TopicTest,
+			At:    tx.Now,
+			Actor: actor.Name,
+			Title: endpoint.Name,
+			Path:  paths.Home,
+		}
 		return enqueue(tx, endpoint, notifystore.NewDelivery(id, n, recipients[0]), "endpoint.tested")
 	})
 	if err != nil {

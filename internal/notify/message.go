@@ -1,13 +1,13 @@
 package notify
 
 import (
-	"context"
 	"strings"
 	"unicode"
 
+	"github.com/featreg/featreg/internal/i18n"
 	"github.com/featreg/featreg/internal/notify/notifystore"
+	"github.com/featreg/featreg/internal/paths"
 	"github.com/featreg/featreg/models"
-	"github.com/featreg/featreg/views"
 )
 
 // maxLineChars keeps a change that touches every team, or an essay of a comment, from filling a chat.
@@ -25,16 +25,16 @@ type message struct {
 	link   string
 }
 
-func compose(ctx context.Context, delivery *notifystore.Delivery, language, publicURL string) message {
-	ctx = views.WithFrame(ctx, &views.Frame{Locale: views.MatchLocale(language, "")})
+func compose(delivery *notifystore.Delivery, language, publicURL string) message {
+	locale := i18n.Match(language, "")
 	toLine := func(words models.Message) string {
-		return models.Clip(oneLine(views.M(ctx, words)), maxLineChars)
+		return models.Clip(oneLine(locale.Translate(words)), maxLineChars)
 	}
 	event := &delivery.Notification
 	m := message{
 		Delivery: delivery,
 		headline: "[featreg] " + toLine(headline(event)),
-		detail:   views.M(ctx, event.Detail.Message()),
+		detail:   locale.Translate(event.Detail.Message()),
 	}
 	for _, fact := range facts(event) {
 		m.lines = append(m.lines, toLine(fact))
@@ -93,11 +93,11 @@ func pathOf(n *models.Notification) string {
 	case n.Path != "":
 		return n.Path
 	case n.Revision != 0:
-		return views.ReleaseURL(n.Revision)
+		return paths.Release(n.Revision)
 	case n.ChangeID != 0:
-		return views.ChangeURL(n.ChangeID)
+		return paths.Change(n.ChangeID)
 	}
-	return views.HomeURL
+	return paths.Home
 }
 
 // oneLine drops line breaks, control characters and those that reverse the direction of text.

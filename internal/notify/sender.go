@@ -98,7 +98,7 @@ func (n *Notifier) attempt(ctx context.Context, endpoint models.Endpoint, delive
 func (n *Notifier) send(ctx context.Context, endpoint models.Endpoint, delivery *notifystore.Delivery) error {
 	ctx, cancel := context.WithTimeout(ctx, attemptTimeout)
 	defer cancel()
-	m := compose(ctx, delivery, endpoint.Language, n.publicURL)
+	m := compose(delivery, endpoint.Language, n.publicURL)
 	return n.channelOf(endpoint).send(ctx, endpoint, m)
 }
 

@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/featreg/featreg/internal/notify"
+	"github.com/featreg/featreg/internal/paths"
 	"github.com/featreg/featreg/internal/registry/registrystore"
 	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/models"
@@ -48,7 +49,7 @@ func (w *driftWatcher) watch(ctx context.Context) error {
 		if err := registrystore.SaveAnnouncedDrift(tx.DB, digests); err != nil || len(fresh) == 0 {
 			return err
 		}
-		n := models.Notification{Topic: models.TopicDrift, Tally: models.TallyOf(fresh), Path: "/drift"}
+		n := models.Notification{Topic: models.TopicDrift, Tally: models.TallyOf(fresh), Path: paths.Drift}
 		n.Teams, _ = teamsOf(fresh)
 		n.Detail = models.Say("Rows were edited with SQL, outside featreg.").Phrase()
 		for _, edit := range fresh[:min(len(fresh), maxNamedItems)] {

@@ -1,47 +1,65 @@
-// A form marked data-live-form is sent to the server as one types, and the parts of it
-// marked data-live are brought up to date.
+// A form marked data-live-form is sent to the server as one types, and its parts that are marked data-live are
+// brought up to date.
 import { fetchFragment, mergeLiveParts, whenTypingPauses } from "./lib/fragment.js";
 
 /**
- * @param {HTMLFormElement} form
+ * Controls stay in place, so that typing goes on. Only their error state and their placeholder are updated.
  * @param {DocumentFragment} fresh
  */
-function merge(form, fresh) {
-  mergeLiveParts(form, fresh);
+function updateControls(fresh) {
   for (const control of fresh.querySelectorAll("[aria-describedby]")) {
     const shown = document.getElementById(control.id);
-    shown?.setAttribute("aria-invalid", control.getAttribute("aria-invalid") ?? "false");
-    if (control.placeholder) shown?.setAttribute("placeholder", control.placeholder);
+    if (!shown) continue;
+    shown.setAttribute("aria-invalid", control.getAttribute("aria-invalid") ?? "false");
+    if (control.placeholder) {
+      shown.setAttribute("placeholder", control.placeholder);
+    }
   }
 }
 
 /**
+ * Sends a form as the browser would, but asks for its fields in place of a page.
  * @param {HTMLFormElement} form
+ * @param {HTMLButtonElement | null} pressed
  * @param {AbortSignal} signal
- * @param {HTMLButtonElement | null} button
+ * @returns {Promise<DocumentFragment | null>}
  */
-async function refresh(form, signal, button) {
-  const body = new URLSearchParams(new FormData(form));
-  if (button?.name) body.append(button.name, button.value);
+function send(form, pressed, signal) {
+  const fields = new URLSearchParams(new FormData(form));
+  if (pressed?.name) {
+    fields.append(pressed.name, pressed.value);
+  }
   const url = new URL(form.action);
-  const posts = form.method === "post";
-  if (!posts) url.search = body;
-  const fresh = await fetchFragment(url, posts ? { method: "POST", body, signal } : { signal });
-  if (fresh) merge(form, fresh);
+  if (form.method === "post") {
+    return fetchFragment(url, { method: "POST", body: fields, signal });
+  }
+  url.search = fields.toString();
+  return fetchFragment(url, { signal });
 }
 
-for (const form of document.querySelectorAll("form[data-live-form]")) {
+/** @param {HTMLFormElement} form */
+function makeLive(form) {
   /** @type {HTMLButtonElement | null} */
   let pressed = null;
-  const schedule = whenTypingPauses((signal) => refresh(form, signal, pressed));
+  const refreshSoon = whenTypingPauses(async (signal) => {
+    const fresh = await send(form, pressed, signal);
+    if (!fresh) return;
+    mergeLiveParts(form, fresh);
+    updateControls(fresh);
+  });
   form.addEventListener("input", () => {
     pressed = null;
-    schedule();
+    refreshSoon();
   });
+  // A button marked data-refresh only shows the form again, which needs no new page.
   form.addEventListener("submit", (event) => {
     if (!event.submitter?.hasAttribute("data-refresh")) return;
     event.preventDefault();
     pressed = event.submitter;
-    schedule();
+    refreshSoon();
   });
+}
+
+for (const form of document.querySelectorAll("form[data-live-form]")) {
+  makeLive(form);
 }

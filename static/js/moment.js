@@ -1,19 +1,36 @@
 // Planned times are shown and typed in the reader's time zone, which the server cannot know.
 
-// The text is in a shadow root, so that a live part still equals what the server sends.
-customElements.define(
-  "local-time",
-  class extends HTMLElement {
-    connectedCallback() {
-      const style = { year: "numeric", month: "short", day: "numeric", hour: "2-digit", minute: "2-digit", hourCycle: "h23", timeZoneName: "short" };
-      const root = this.shadowRoot ?? this.attachShadow({ mode: "open" });
-      root.textContent = new Date(this.getAttribute("datetime")).toLocaleString(document.documentElement.lang, style);
-    }
-  },
-);
+/** @type {Intl.DateTimeFormatOptions} */
+const timeFormat = {
+  year: "numeric",
+  month: "short",
+  day: "numeric",
+  hour: "2-digit",
+  minute: "2-digit",
+  hourCycle: "h23",
+  timeZoneName: "short",
+};
 
-document.addEventListener("formdata", ({ target, formData }) => {
-  for (const input of target.querySelectorAll("input[type=datetime-local]")) {
-    if (input.value) formData.set(`${input.name}_instant`, new Date(input.value).toISOString());
+// The text goes in a shadow root. A live part then still equals what the server sends, and is not redrawn in vain.
+class LocalTime extends HTMLElement {
+  connectedCallback() {
+    const root = this.shadowRoot ?? this.attachShadow({ mode: "open" });
+    const time = new Date(this.getAttribute("datetime"));
+    root.textContent = time.toLocaleString(document.documentElement.lang, timeFormat);
   }
-});
+}
+
+/**
+ * Sends each typed time also as an instant, in a second field.
+ * @param {FormDataEvent} event
+ */
+function addInstants(event) {
+  for (const input of event.target.querySelectorAll("input[type=datetime-local]")) {
+    if (input.value) {
+      event.formData.set(`${input.name}_instant`, new Date(input.value).toISOString());
+    }
+  }
+}
+
+customElements.define("local-time", LocalTime);
+document.addEventListener("formdata", addInstants);

@@ -1,35 +1,56 @@
-// Small comforts that any page can use. Listeners sit on the document, so they also cover fragments.
+// Small comforts that any page can use. Listeners sit on the document, so they also cover parts that are redrawn.
 
-// A relative time shows the exact local time on hover.
-document.addEventListener("mouseover", ({ target }) => {
-  if (target instanceof HTMLTimeElement) {
-    target.title = new Date(target.dateTime).toLocaleString(document.documentElement.lang, { dateStyle: "medium", timeStyle: "long" });
+/** @param {MouseEvent} event */
+function showExactTimeOnHover({ target }) {
+  if (!(target instanceof HTMLTimeElement)) return;
+  const time = new Date(target.dateTime);
+  target.title = time.toLocaleString(document.documentElement.lang, { dateStyle: "medium", timeStyle: "long" });
+}
+
+/** @param {MouseEvent} event */
+function closeMenusOnClickElsewhere({ target }) {
+  for (const menu of document.querySelectorAll("details.menu[open]")) {
+    menu.open = menu.contains(target);
   }
-});
+}
 
-// A menu closes on Escape, or on a click elsewhere.
-document.addEventListener("click", ({ target }) => {
-  for (const menu of document.querySelectorAll("details.menu[open]")) menu.open = menu.contains(target);
-});
-document.addEventListener("keydown", ({ key }) => {
+/** @param {KeyboardEvent} event */
+function closeMenuOnEscape({ key }) {
+  /** @type {HTMLDetailsElement | null} */
   const menu = document.querySelector("details.menu[open]");
   if (key === "Escape" && menu) {
     menu.open = false;
     menu.querySelector("summary").focus();
   }
-});
+}
 
-// A double click must not open two changes.
-const resubmitMilliseconds = 1500;
+const doubleClickMilliseconds = 1500;
 /** @type {WeakMap<HTMLFormElement, number>} */
 const submittedAt = new WeakMap();
-document.addEventListener("submit", (event) => {
-  const form = event.target;
-  if (event.defaultPrevented) return;
-  if (event.timeStamp - (submittedAt.get(form) ?? -Infinity) < resubmitMilliseconds) event.preventDefault();
-  else submittedAt.set(form, event.timeStamp);
-});
 
-// On a phone the navigation is one scrolling row.
-const current = document.querySelector(".sidebar [aria-current]");
-current?.closest("div").scrollTo({ left: current.offsetLeft - innerWidth / 3 });
+/**
+ * A double click must not open two changes.
+ * @param {SubmitEvent} event
+ */
+function ignoreSecondSubmit(event) {
+  if (event.defaultPrevented) return;
+  const form = event.target;
+  if (submittedAt.has(form) && event.timeStamp - submittedAt.get(form) < doubleClickMilliseconds) {
+    event.preventDefault();
+    return;
+  }
+  submittedAt.set(form, event.timeStamp);
+}
+
+// On a phone the navigation is one row that scrolls, so the current entry may be out of sight.
+function scrollToCurrentEntry() {
+  /** @type {HTMLAnchorElement | null} */
+  const current = document.querySelector(".sidebar [aria-current]");
+  current?.closest("div").scrollTo({ left: current.offsetLeft - innerWidth / 3 });
+}
+
+document.addEventListener("mouseover", showExactTimeOnHover);
+document.addEventListener("click", closeMenusOnClickElsewhere);
+document.addEventListener("keydown", closeMenuOnEscape);
+document.addEventListener("submit", ignoreSecondSubmit);
+scrollToCurrentEntry();

@@ -20,8 +20,11 @@ const (
 // Indent lays JSON out for reading. Other text, and JSON that is nested past the limit, stays as it is.
 func Indent(text string) string {
 	document := models.Text(text).Document()
+	if document.Depth() > models.MaxConfigDepth {
+		return text
+	}
 	var indented bytes.Buffer
-	if document.Depth() > models.MaxConfigDepth || json.Indent(&indented, []byte(document), "", "  ") != nil {
+	if err := json.Indent(&indented, []byte(document), "", "  "); err != nil {
 		return text
 	}
 	return indented.String()
@@ -43,11 +46,14 @@ func (f *Item) UseSource(sourceType *models.SourceType) {
 	}
 	after := before
 	for _, setting := range f.settings {
-		if text, posted := f.postedText(f.SettingField(setting.Key)); posted && text != shownText(before.Get(setting.Key).Text()) {
-			after = after.With(setting.Key, settingValue(setting, text, before.Get(setting.Key)))
+		old := before.Get(setting.Key)
+		text, posted := f.postedText(f.SettingField(setting.Key))
+		if posted && text != shownText(old.Text()) {
+			after = after.With(setting.Key, settingValue(setting, text, old))
 		}
 	}
-	if after = f.withoutLeftovers(after); !slices.Equal(before, after) {
+	after = f.withoutLeftovers(after)
+	if !slices.Equal(before, after) {
 		f.Set(f.Table.Kind.Spec().Config, Indent(string(after.JSON())))
 	}
 }
@@ -69,7 +75,8 @@ func (f *Item) withoutLeftovers(config models.Object) models.Object {
 func settingsOf(kind models.Kind, sourceType *models.SourceType) []models.Setting {
 	switch {
 	case kind == models.Registration:
-		return append([]models.Setting{{Key: models.KeyDyprefix, Type: models.SettingText}}, models.RegistrationSettings()...)
+		dyprefix := models.Setting{Key: models.KeyDyprefix, Type: models.SettingText}
+		return append([]models.Setting{dyprefix}, models.RegistrationSettings()...)
 	case sourceType == nil:
 		return nil
 	case kind == models.Datasource:
@@ -90,7 +97,9 @@ func settingValue(setting models.Setting, text string, old models.JSON) models.J
 		return models.Quote(string(models.Integer(number)))
 	case setting.Type == models.SettingInteger && isNumber:
 		return models.Integer(number)
-	case setting.Type == models.SettingBool && isBool, literal != "" && !old.IsNull() && !old.IsString():
+	case setting.Type == models.SettingBool && isBool:
+		return literal
+	case literal != "" && !old.IsNull() && !old.IsString(): // the old value was no string, and the text is JSON too
 		return literal
 	}
 	return models.Quote(text)
@@ -134,7 +143,7 @@ func (f *Item) MustBeRaw() bool {
 // Raw reports whether the JSON column is edited as text.
 func (f *Item) Raw() bool { return f.raw || f.MustBeRaw() }
 
-// Outline is [Item.Sketch] in which each required setting that is still empty stands by its name, as in {field}.
+// Outline is [Item.Sketch] with a placeholder, such as {field}, for each required setting that is still empty.
 func (f *Item) Outline() *models.Item {
 	item := f.Sketch()
 	config := item.Config()

@@ -20,10 +20,12 @@ type Item struct {
 	// Prefix starts the name of each control, so that several forms can share a page.
 	Prefix string
 
+	// start is what each control first showed, and typed is what it holds now.
 	start, typed map[string]string
 	posted       url.Values
 	settings     []models.Setting
-	raw          bool
+	// raw is set if the person chose to edit the JSON column as text.
+	raw bool
 }
 
 // Edit returns the form of an item that exists.
@@ -47,7 +49,7 @@ func New(table *models.Table, prefix string) *Item {
 	return f
 }
 
-// Copy fills the form from another item, apart from what makes that item itself.
+// Copy fills the form from another item, apart from its id, its deprecation and its NULL boxes.
 func (f *Item) Copy(item *models.Item) {
 	f.typed = textsOf(f.Table, item)
 	for _, field := range []string{f.Table.Kind.Spec().Key, models.FieldDeprecated, models.FieldReplacedBy} {
@@ -95,7 +97,8 @@ func (f *Item) ParentID() (int64, bool) {
 }
 
 func (f *Item) touched(field string) bool {
-	return f.typed[field] != f.start[field] || f.IsNull(field) != (f.start[NullBox(field)] == ticked)
+	wasNull := f.start[NullBox(field)] == ticked
+	return f.typed[field] != f.start[field] || f.IsNull(field) != wasNull
 }
 
 // Op returns the operation that the form asks for. A new item without an id goes by a placeholder.
@@ -142,14 +145,19 @@ func (f *Item) Sketch() *models.Item {
 // Rebase returns the form of a later version of the item, with what was typed into this one on top.
 func (f *Item) Rebase(current *models.Item) *Item {
 	next := Edit(f.Table, current)
-	next.settings, next.raw = f.settings, f.raw
+	next.settings = f.settings
+	next.raw = f.raw
 	for _, field := range f.Table.Fields() {
 		if f.touched(field) {
-			next.typed[field], next.typed[NullBox(field)] = f.typed[field], f.typed[NullBox(field)]
+			next.typed[field] = f.typed[field]
+			next.typed[NullBox(field)] = f.typed[NullBox(field)]
 		}
 	}
-	if column := f.Table.Kind.Spec().Config; f.touched(column) && !f.MustBeRaw() { // key by key, so that both sides' edits last
-		next.typed[column] = textsOf(f.Table, models.EditOf(f.Original, f.Sketch()).Rebase(current).After)[column]
+	// The JSON column is merged key by key, so that the edits of both sides last.
+	column := f.Table.Kind.Spec().Config
+	if f.touched(column) && !f.MustBeRaw() {
+		merged := models.EditOf(f.Original, f.Sketch()).Rebase(current).After
+		next.typed[column] = textsOf(f.Table, merged)[column]
 	}
 	return next
 }

@@ -20,13 +20,16 @@ func featureTable() *models.Table {
 }
 
 func TestAnOperationNamesOnlyWhatWasTouched(t *testing.T) {
-	const stored models.JSON = `{"feature_id":7,"source_id":3,"remark":null,"note":"a\r\nb\u0000","weight":5,"tags":["x","y"],"revision":4,
+	const stored models.JSON = `{"feature_id":7,"source_id":3,"remark":null,"note":"a\r\nb\u0000","weight":5,
+		"tags":["x","y"],"revision":4,
 		"feature_config":{"field":2,"bid":127525757991925097,"compressId":"1"}}`
 	for _, test := range []struct{ name, posted, want string }{
-		{"nothing", "remark=&null:remark=false&null:remark=true&note=a%0D%0Ab%EF%BF%BD&tags=x,+y&feature_config.field=2&deprecated=false", `{}`},
+		{"nothing", "remark=&null:remark=false&null:remark=true&note=a%0D%0Ab%EF%BF%BD" +
+			"&tags=x,+y&feature_config.field=2&deprecated=false", `{}`},
 		{"a setting keeps its type and its neighbours", "feature_config.field=9&feature_config.compressId=２",
 			`{"feature_config":{"field":9,"bid":127525757991925097,"compressId":"2"}}`},
-		{"an emptied setting goes", "feature_config.compressId=", `{"feature_config":{"field":2,"bid":127525757991925097}}`},
+		{"an emptied setting goes", "feature_config.compressId=",
+			`{"feature_config":{"field":2,"bid":127525757991925097}}`},
 		{"text overrides the NULL box", "remark=+hi+&null:remark=true", `{"remark":" hi "}`},
 		{"NULL becomes empty", "remark=&null:remark=false", `{"remark":""}`},
 		{"text becomes NULL", "null:note=true", `{"note":null}`},
@@ -52,7 +55,9 @@ func TestAnOperationNamesOnlyWhatWasTouched(t *testing.T) {
 func TestSettingsOfAStoreThatIsNoLongerChosenAreDropped(t *testing.T) {
 	f := form.New(featureTable(), "")
 	f.Read(url.Values{
-		"feature_config": {`{"field":"a","limit":5,"ttl":60}`}, "feature_config.field": {"b"}, "feature_config.limit": {"5"},
+		"feature_config":       {`{"field":"a","limit":5,"ttl":60}`},
+		"feature_config.field": {"b"},
+		"feature_config.limit": {"5"},
 	})
 	f.UseSource(models.SourceTypeOf(models.SourceRedis))
 	if got, want := f.Op().Value.Get(models.ColFeatureConfig), models.JSON(`{"field":"b","ttl":60}`); got != want {

@@ -10,6 +10,8 @@ import (
 const (
 	nullPrefix = "null:"
 	ticked     = "true"
+
+	null models.JSON = "null"
 )
 
 // NullBox names the checkbox that sets a text column to NULL, which an empty control cannot say.
@@ -34,7 +36,7 @@ func hasEmptyValue(table *models.Table, column *models.Column) bool {
 
 var browserText = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\x00", "\uFFFD")
 
-// Lines returns text with the one sort of line break, and without the NULs, that survive a browser.
+// Lines returns text as it survives a trip through a browser: each line break is "\n", and there is no NUL.
 func Lines(text string) string { return browserText.Replace(text) }
 
 // shownText is stored text as a browser would send it back untouched.
@@ -63,25 +65,35 @@ func textsOf(table *models.Table, item *models.Item) map[string]string {
 
 // value returns a field's text as an operation carries it.
 func (f *Item) value(field string) models.JSON {
-	const null models.JSON = "null"
-	text, column := f.typed[field], f.Table.Column(field)
-	switch {
-	case field == models.FieldTags:
-		return TagList(Tags(text))
-	case field == models.FieldReplacedBy:
-		if text = models.Narrow(strings.TrimSpace(text)); text == "" {
-			return null
-		}
-	case column == nil:
-		text = strings.TrimSpace(text)
-	case f.IsNull(field), !hasEmptyValue(f.Table, column) && strings.TrimSpace(text) == "":
+	text := f.typed[field]
+	column := f.Table.Column(field)
+	if column == nil {
+		return metadataValue(field, text)
+	}
+	isBlank := strings.TrimSpace(text) == ""
+	if f.IsNull(field) || (isBlank && !hasEmptyValue(f.Table, column)) {
 		return null
-	case field == f.Table.Kind.Spec().Config || column.Type == models.ColumnJSON:
+	}
+	if field == f.Table.Kind.Spec().Config || column.Type == models.ColumnJSON {
 		if document := models.Text(text).Document(); document != "" {
 			return document.Compact()
 		}
 	}
 	return models.Quote(text)
+}
+
+func metadataValue(field, text string) models.JSON {
+	if field == models.FieldTags {
+		return TagList(Tags(text))
+	}
+	text = strings.TrimSpace(text)
+	if field != models.FieldReplacedBy {
+		return models.Quote(text)
+	}
+	if text == "" {
+		return null
+	}
+	return models.Quote(models.Narrow(text))
 }
 
 // Tags reads tags that are separated by commas, Chinese ones included.

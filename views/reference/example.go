@@ -15,7 +15,7 @@ import (
 // Example is a request that an operation takes.
 type Example struct {
 	Method string
-	// Target is the path from the server's root, with the query.
+	// Target is the path from featreg's root, with the query.
 	Target string
 	// Body is JSON, or "".
 	Body models.JSON
@@ -25,9 +25,11 @@ type Example struct {
 
 // exampleOf uses the document's own examples, and otherwise makes up what is required.
 func exampleOf(schemas huma.Registry, prefix string, described *huma.Operation) Example {
-	example, query := Example{Method: described.Method, Target: prefix + described.Path}, url.Values{}
+	example := Example{Method: described.Method, Target: prefix + described.Path}
+	query := url.Values{}
 	for _, param := range described.Parameters {
-		switch value := sample(schemas, param.Name, param.Schema).Text(); {
+		value := sample(schemas, param.Name, param.Schema).Text()
+		switch {
 		case param.In == "path":
 			example.Target = strings.Replace(example.Target, "{"+param.Name+"}", url.PathEscape(value), 1)
 		case param.In == "query" && param.Required:
@@ -37,18 +39,22 @@ func exampleOf(schemas huma.Registry, prefix string, described *huma.Operation) 
 	if len(query) > 0 {
 		example.Target += "?" + query.Encode()
 	}
-	switch mediaType, body := bodyOf(schemas, described); {
-	case body == nil:
-	case mediaType == "multipart/form-data":
+	mediaType, body := bodyOf(schemas, described)
+	if body == nil {
+		return example
+	}
+	if mediaType == "multipart/form-data" {
 		example.Upload = body.Required[0]
-	default:
+	} else {
 		example.Body = sample(schemas, "", body)
 	}
 	return example
 }
 
+// sample makes up a value of a schema. A string without an example is its own name in capitals.
 func sample(schemas huma.Registry, name string, schema *huma.Schema) models.JSON {
-	switch schema = resolve(schemas, schema); {
+	schema = resolve(schemas, schema)
+	switch {
 	case len(schema.Examples) > 0:
 		encoded, _ := json.Marshal(schema.Examples[0]) // the document itself is JSON
 		return models.JSON(encoded)
@@ -61,7 +67,8 @@ func sample(schemas huma.Registry, name string, schema *huma.Schema) models.JSON
 	case huma.TypeObject:
 		object := models.Object{}
 		for _, member := range schema.Required {
-			object = append(object, models.Member{Key: member, Value: sample(schemas, member, schema.Properties[member])})
+			value := sample(schemas, member, schema.Properties[member])
+			object = append(object, models.Member{Key: member, Value: value})
 		}
 		return object.JSON()
 	case huma.TypeArray:

@@ -1,8 +1,8 @@
-// Package reference arranges an OpenAPI document for reading, and writes a curl example for each operation.
+// Package reference renders the API reference. It arranges the OpenAPI document for reading, and writes a curl
+// example for each operation.
 package reference
 
 import (
-	"cmp"
 	"fmt"
 	"iter"
 	"maps"
@@ -15,10 +15,11 @@ import (
 
 // Reference is a whole API.
 type Reference struct {
-	// Prefix starts the path of every operation.
-	Prefix, Version string
-	Groups          []Group
-	Types           []Type
+	// Prefix starts the path of every operation. Like any path it is from featreg's root, without a proxy's prefix.
+	Prefix  string
+	Version string
+	Groups  []Group
+	Types   []Type
 }
 
 // Group is the operations that share a tag.
@@ -67,13 +68,13 @@ type Shape struct {
 	Type string
 }
 
-// Of arranges a document. Nil gives an empty reference.
-func Of(document *huma.OpenAPI) *Reference {
+// Of arranges a document, whose server's address starts with basePath. Nil gives an empty reference.
+func Of(document *huma.OpenAPI, basePath string) *Reference {
 	if document == nil {
 		return &Reference{}
 	}
 	schemas := document.Components.Schemas
-	r := &Reference{Prefix: document.Servers[0].URL, Version: document.Info.Version}
+	r := &Reference{Prefix: strings.TrimPrefix(document.Servers[0].URL, basePath), Version: document.Info.Version}
 	byTag := map[string][]Operation{}
 	for _, item := range inOrder(document.Paths) {
 		for _, described := range []*huma.Operation{item.Get, item.Post, item.Put, item.Patch, item.Delete} {
@@ -83,7 +84,8 @@ func Of(document *huma.OpenAPI) *Reference {
 		}
 	}
 	for tag, operations := range inOrder(byTag) {
-		r.Groups = append(r.Groups, Group{Name: tag, Slug: strings.Join(strings.Fields(strings.ToLower(tag)), "-"), Operations: operations})
+		slug := strings.Join(strings.Fields(strings.ToLower(tag)), "-")
+		r.Groups = append(r.Groups, Group{Name: tag, Slug: slug, Operations: operations})
 	}
 	for name, schema := range inOrder(schemas.Map()) {
 		r.Types = append(r.Types, Type{Name: name, Description: schema.Description, Fields: fieldsOf(schema)})
@@ -112,25 +114,36 @@ func (r *Reference) Group(slug string) *Group {
 
 func operationOf(schemas huma.Registry, prefix string, described *huma.Operation) Operation {
 	op := Operation{
-		ID: described.OperationID, Method: described.Method, Path: described.Path, Summary: described.Summary, Description: described.Description,
-		Example: exampleOf(schemas, prefix, described),
+		ID:          described.OperationID,
+		Method:      described.Method,
+		Path:        described.Path,
+		Summary:     described.Summary,
+		Description: described.Description,
+		Example:     exampleOf(schemas, prefix, described),
 	}
 	for _, param := range described.Parameters {
 		op.Parameters = append(op.Parameters, Field{
-			Name: param.Name, Description: param.Description, In: param.In, Required: param.Required, Shape: shapeOf(param.Schema),
+			Name:        param.Name,
+			Description: param.Description,
+			In:          param.In,
+			Required:    param.Required,
+			Shape:       shapeOf(param.Schema),
 		})
 	}
 	if mediaType, body := bodyOf(schemas, described); body != nil {
-		op.BodyType, op.Body = mediaType, fieldsOf(body)
+		op.BodyType = mediaType
+		op.Body = fieldsOf(body)
 	}
 	for status, response := range inOrder(described.Responses) {
-		if status != "default" && len(response.Content) == 0 {
+		if status == "default" { // every operation refuses in the same way
+			continue
+		}
+		if len(response.Content) == 0 {
 			op.Answers = append(op.Answers, Answer{Status: status})
 		}
 		for mediaType, content := range inOrder(response.Content) {
-			if status != "default" { // every operation refuses in the same way
-				op.Answers = append(op.Answers, Answer{Status: status, MediaType: mediaType, Shape: shapeOf(content.Schema)})
-			}
+			answer := Answer{Status: status, MediaType: mediaType, Shape: shapeOf(content.Schema)}
+			op.Answers = append(op.Answers, answer)
 		}
 	}
 	return op
@@ -158,7 +171,12 @@ func resolve(schemas huma.Registry, schema *huma.Schema) *huma.Schema {
 func fieldsOf(object *huma.Schema) []Field {
 	var required, optional []Field
 	for name, member := range inOrder(object.Properties) {
-		field := Field{Name: name, Description: member.Description, Required: slices.Contains(object.Required, name), Shape: shapeOf(member)}
+		field := Field{
+			Name:        name,
+			Description: member.Description,
+			Required:    slices.Contains(object.Required, name),
+			Shape:       shapeOf(member),
+		}
 		if field.Required {
 			required = append(required, field)
 		} else {
@@ -169,31 +187,44 @@ func fieldsOf(object *huma.Schema) []Field {
 }
 
 func shapeOf(schema *huma.Schema) Shape {
-	var shape Shape
-	var choices []string
 	switch {
 	case schema == nil:
+		return Shape{}
 	case schema.Ref != "":
-		return Shape{Notation: path.Base(schema.Ref), Type: path.Base(schema.Ref)}
+		name := path.Base(schema.Ref)
+		return Shape{Notation: name, Type: name}
 	case len(schema.OneOf) > 0:
-		for _, choice := range schema.OneOf {
-			inner := shapeOf(choice)
-			shape.Type, choices = cmp.Or(shape.Type, inner.Type), append(choices, inner.Notation)
-		}
+		return shapeOfAlternatives(schema.OneOf)
 	case len(schema.Enum) > 0:
+		var values []string
 		for _, value := range schema.Enum {
-			choices = append(choices, fmt.Sprint(value))
+			values = append(values, fmt.Sprint(value))
 		}
+		return Shape{Notation: strings.Join(values, " | ")}
 	case schema.Type == huma.TypeArray:
-		if shape = shapeOf(schema.Items); strings.Contains(shape.Notation, " ") {
-			shape.Notation = "(" + shape.Notation + ")"
+		element := shapeOf(schema.Items)
+		if strings.Contains(element.Notation, " ") {
+			element.Notation = "(" + element.Notation + ")"
 		}
-		choices = []string{shape.Notation + "[]"}
-	case schema.Type == huma.TypeString:
-		choices = []string{cmp.Or(schema.Format, schema.Type)}
-	default:
-		choices = []string{cmp.Or(schema.Type, "any")}
+		return Shape{Notation: element.Notation + "[]", Type: element.Type}
+	case schema.Type == huma.TypeString && schema.Format != "":
+		return Shape{Notation: schema.Format}
+	case schema.Type == "":
+		return Shape{Notation: "any"}
 	}
-	shape.Notation = strings.Join(choices, " | ")
-	return shape
+	return Shape{Notation: schema.Type}
+}
+
+// shapeOfAlternatives links to the first of them that has a name.
+func shapeOfAlternatives(alternatives []*huma.Schema) Shape {
+	var notations []string
+	var firstType string
+	for _, alternative := range alternatives {
+		shape := shapeOf(alternative)
+		notations = append(notations, shape.Notation)
+		if firstType == "" {
+			firstType = shape.Type
+		}
+	}
+	return Shape{Notation: strings.Join(notations, " | "), Type: firstType}
 }

@@ -17,21 +17,37 @@ export async function fetchFragment(url, options = {}) {
 }
 
 /**
- * Brings the parts marked data-live up to date. A part that holds controls says in
- * data-live what decides its shape, and is left alone until that changes.
+ * A part that holds controls has a fingerprint in data-live. It is redrawn only when that changes, so that typing
+ * is not lost. Any other part is redrawn when its markup differs.
+ * @param {HTMLElement} part
+ * @param {HTMLElement} freshPart
+ * @returns {boolean}
+ */
+function needsRedrawing(part, freshPart) {
+  if (part.dataset.live) {
+    return part.dataset.live !== freshPart.dataset.live;
+  }
+  return part.innerHTML !== freshPart.innerHTML;
+}
+
+/**
+ * Brings the parts that are marked data-live up to date.
  * @param {HTMLElement} root
  * @param {DocumentFragment} fresh
  */
 export function mergeLiveParts(root, fresh) {
   const focused = document.activeElement;
   for (const part of root.querySelectorAll("[data-live]")) {
-    const next = part.isConnected && fresh.getElementById(part.id);
-    if (next && (part.dataset.live ? part.dataset.live !== next.dataset.live : part.innerHTML !== next.innerHTML)) {
-      part.dataset.live = next.dataset.live;
-      part.replaceChildren(...next.childNodes);
+    if (!part.isConnected) continue; // it was inside a part that has just been redrawn
+    const freshPart = fresh.getElementById(part.id);
+    if (freshPart && needsRedrawing(part, freshPart)) {
+      part.dataset.live = freshPart.dataset.live;
+      part.replaceChildren(...freshPart.childNodes);
     }
   }
-  if (!focused.isConnected) document.getElementById(focused.id)?.focus();
+  if (!focused.isConnected) {
+    document.getElementById(focused.id)?.focus();
+  }
 }
 
 /**
