@@ -13,38 +13,41 @@ import (
 // ByToken authenticates an API token, and holds it to its rate. While the database is
 // down it goes by the last tokens that it knew, which is enough to keep the feed running.
 func (s *Service) ByToken(ctx context.Context, secret, address string) (state.Actor, error) {
-	hash, now := auth.Hash(secret), s.replica.Now()
-	sync := s.replica.Sync
-	if s.isRouterToken(hash, now) {
-		sync = s.replica.SyncPromptly
-	}
-	stale := sync(ctx) != nil
+	hash := auth.Hash(secret)
+	now := s.replica.Now()
+	stale := s.syncFor(ctx, hash, now) != nil
 	user := s.replica.View().Directory.TokenHolder(hash, now)
-	switch {
-	case user != nil:
-		return state.WithToken(user.Name, address, hash, stale), s.spend(user.Name, hash, now)
-	case stale:
+	if user == nil && stale {
 		return state.Actor{}, state.ErrUnreachable()
 	}
-	return state.Actor{}, state.ErrBadToken()
-}
-
-func (s *Service) isRouterToken(hash string, now time.Time) bool {
-	user := s.replica.View().Directory.TokenHolder(hash, now)
-	return user != nil && slices.Contains(user.Roles, models.Grant(models.RoleRouter))
-}
-
-// Me returns the actor's own account. Every role may ask.
-func (s *Service) Me(actor state.Actor) (models.User, error) {
-	user := s.replica.View().Directory.User(actor.Name)
 	if user == nil {
-		return models.User{}, errNoUser(actor.Name)
+		return state.Actor{}, state.ErrBadToken()
 	}
-	return *user, nil
+	actor := state.WithToken(user.Name, address, hash, stale)
+	return actor, s.countRequest(user.Name, hash, now)
 }
 
-// ProposableTeams lists the teams in which the actor may propose changes.
-func (s *Service) ProposableTeams(actor state.Actor) []string {
-	c := state.Call{View: s.replica.View(), Actor: actor}
-	return c.ProposableTeams()
+// syncFor brings the replica up to date. For a router it waits less, so that a slow database does not hold up the feed.
+func (s *Service) syncFor(ctx context.Context, tokenHash string, now time.Time) error {
+	user := s.replica.View().Directory.TokenHolder(tokenHash, now)
+	if user != nil && slices.Contains(user.Roles, models.Grant(models.RoleRouter)) {
+		return s.replica.SyncPromptly(ctx)
+	}
+	return s.replica.Sync(ctx)
+}
+
+// BySession authenticates a browser.
+func (s *Service) BySession(ctx context.Context, secret, address string) (state.Actor, error) {
+	if err := s.replica.Sync(ctx); err != nil {
+		return state.Actor{}, state.ErrUnreachable()
+	}
+	db := s.replica.DB().WithContext(ctx)
+	session, err := auth.FindCredential(db, auth.PurposeSession, auth.Hash(secret), s.replica.Now())
+	if err != nil {
+		return state.Actor{}, err
+	}
+	if session == nil {
+		return state.Actor{}, models.Refuse(models.Unauthenticated, "sign in to continue")
+	}
+	return state.Actor{Name: session.UserName, Address: address}, nil
 }

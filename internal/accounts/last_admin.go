@@ -1,8 +1,6 @@
 package accounts
 
 import (
-	"fmt"
-
 	"github.com/featreg/featreg/auth"
 	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/models"
@@ -12,15 +10,15 @@ import (
 type adminAccess int
 
 const (
-	noAdmin adminAccess = iota
-	serviceAdmin
-	personAdmin // has no way to sign in yet
-	linkedAdmin // has an account that its provider has not confirmed lately
-	signInAdmin // has a password, or a confirmed account
+	noAdmin      adminAccess = iota
+	serviceAdmin             // is a service account
+	personAdmin              // has no way to sign in yet
+	linkedAdmin              // has an account that its provider has not confirmed lately
+	signInAdmin              // has a password, or a confirmed account
 )
 
-// keepingAnAdmin makes a change to a user, and refuses it if it leaves the admins with less
-// access than before. Access that was below guarded may be lost.
+// keepingAnAdmin makes a change to a user, and refuses it if the best access that any admin has
+// gets worse. If that access was worse than guarded to begin with, the change always passes.
 func (s *Service) keepingAnAdmin(tx *state.Tx, name string, guarded adminAccess, change func() error) error {
 	if !tx.Directory.Can(name, auth.Manage, auth.Everywhere) {
 		return change()
@@ -34,12 +32,13 @@ func (s *Service) keepingAnAdmin(tx *state.Tx, name string, guarded adminAccess,
 	}
 	changed, err := auth.Load(tx.DB)
 	if err != nil {
-		return fmt.Errorf("read the users: %w", err)
+		return err
 	}
 	after, err := s.bestAdminAccess(tx, changed)
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
+	}
+	switch {
 	case after >= before, before < guarded:
 		return nil
 	case before >= linkedAdmin:
@@ -74,11 +73,11 @@ func (s *Service) accessOf(tx *state.Tx, admin models.User) (adminAccess, error)
 	}
 	identities, err := auth.Identities(tx.DB, auth.Identity{UserName: admin.Name})
 	if err != nil {
-		return noAdmin, fmt.Errorf("read the accounts of %s: %w", admin.Name, err)
+		return noAdmin, err
 	}
 	access := personAdmin
 	for _, identity := range identities {
-		if identity.ConfirmedAt != 0 && !s.providerIsOff(tx, identity.Account.Provider()) {
+		if identity.ConfirmedAt != 0 && s.providerIsOn(tx, identity.Account.Provider()) {
 			return signInAdmin, nil
 		}
 		access = linkedAdmin
@@ -86,7 +85,7 @@ func (s *Service) accessOf(tx *state.Tx, admin models.User) (adminAccess, error)
 	return access, nil
 }
 
-// providerIsOff is false for the operator, whose commands are not told about providers.
-func (s *Service) providerIsOff(tx *state.Tx, provider auth.Provider) bool {
-	return !tx.Actor.IsOperator() && provider == auth.LDAP && s.config.Providers.LDAP == nil
+// providerIsOn is always true for the operator, whose commands are not told which providers the server has.
+func (s *Service) providerIsOn(tx *state.Tx, provider auth.Provider) bool {
+	return tx.Actor.IsOperator() || s.config.Providers.isOn(provider)
 }

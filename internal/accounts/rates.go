@@ -3,7 +3,6 @@ package accounts
 import (
 	"cmp"
 	"context"
-	"sync"
 	"time"
 
 	"golang.org/x/time/rate"
@@ -14,7 +13,7 @@ import (
 const (
 	// DefaultTokenRate is far above what a whole fleet asks of one replica with one token.
 	DefaultTokenRate = 100_000
-	// burstSeconds is how many seconds' worth of requests a rested token may make at once.
+	// burstSeconds is how many seconds' worth of requests a token that was idle may make at once.
 	burstSeconds = 10
 )
 
@@ -26,27 +25,31 @@ type TokenRates struct {
 	Of map[string]int
 }
 
-// buckets are by the hash of a valid token, so strangers cannot add any.
-type buckets struct{ sync.Map } // string → *rate.Limiter
-
-// spend counts one request against a user's token.
-func (s *Service) spend(user, token string, now time.Time) error {
-	found, known := s.buckets.Load(token)
-	if !known {
-		perSecond := cmp.Or(s.config.TokenRates.Of[user], s.config.TokenRates.Each, DefaultTokenRate)
-		found, _ = s.buckets.LoadOrStore(token, rate.NewLimiter(rate.Limit(perSecond), perSecond*burstSeconds))
-	}
-	if bucket := found.(*rate.Limiter); !bucket.AllowN(now, 1) {
-		return models.Refuse(models.Throttled, "this token is over its limit of %s requests a second; slow down", int(bucket.Limit()))
+// countRequest refuses a request with a user's token if the token is over its rate.
+func (s *Service) countRequest(user, tokenHash string, now time.Time) error {
+	limiter := s.limiterOf(user, tokenHash)
+	if !limiter.AllowN(now, 1) {
+		return models.Refuse(models.Throttled,
+			"this token is over its limit of %s requests a second; slow down", int(limiter.Limit()))
 	}
 	return nil
 }
 
-// dropFullBuckets forgets the tokens that are idle or revoked.
-func (s *Service) dropFullBuckets(context.Context) error {
-	for token, found := range s.buckets.Range {
-		if bucket := found.(*rate.Limiter); bucket.TokensAt(s.replica.Now()) >= float64(bucket.Burst()) {
-			s.buckets.Delete(token)
+func (s *Service) limiterOf(user, tokenHash string) *rate.Limiter {
+	if known, ok := s.limiters.Load(tokenHash); ok {
+		return known.(*rate.Limiter)
+	}
+	perSecond := cmp.Or(s.config.TokenRates.Of[user], s.config.TokenRates.Each, DefaultTokenRate)
+	limiter, _ := s.limiters.LoadOrStore(tokenHash, rate.NewLimiter(rate.Limit(perSecond), perSecond*burstSeconds))
+	return limiter.(*rate.Limiter)
+}
+
+// forgetIdleTokens drops each limiter that has its whole burst again, since a new one would be the same.
+func (s *Service) forgetIdleTokens(context.Context) error {
+	for tokenHash, value := range s.limiters.Range {
+		limiter := value.(*rate.Limiter)
+		if limiter.TokensAt(s.replica.Now()) >= float64(limiter.Burst()) {
+			s.limiters.Delete(tokenHash)
 		}
 	}
 	return nil

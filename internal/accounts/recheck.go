@@ -17,7 +17,7 @@ import (
 func (s *Service) RecheckGroups(ctx context.Context) error {
 	identities, err := auth.Identities(s.replica.DB().WithContext(ctx), auth.Identity{})
 	if err != nil {
-		return fmt.Errorf("list the providers' accounts: %w", err)
+		return err
 	}
 	answers, err := s.askLDAP(ctx, identities)
 	failures := []error{err}
@@ -94,11 +94,11 @@ func (s *Service) endGroupRoles(ctx context.Context, id auth.Identity, reason st
 // writeUnlessReconfirmed does nothing if a sign-in, or another replica, has changed the account since it was read.
 func (s *Service) writeUnlessReconfirmed(ctx context.Context, id auth.Identity, write func(tx *state.Tx) error) error {
 	return s.replica.Write(ctx, state.System(), func(tx *state.Tx) error {
-		current, err := auth.Identities(tx.DB, auth.Identity{Account: id.Account})
+		current, err := auth.FindIdentity(tx.DB, id.Account)
 		if err != nil {
-			return fmt.Errorf("read the account %s: %w", id.Account, err)
+			return err
 		}
-		if len(current) == 0 || current[0].ConfirmedAt != id.ConfirmedAt || current[0].UserName != id.UserName {
+		if current == nil || current.ConfirmedAt != id.ConfirmedAt || current.UserName != id.UserName {
 			return nil
 		}
 		return write(tx)

@@ -21,27 +21,34 @@ type Config struct {
 	TokenRates TokenRates
 }
 
-// Service is the use cases.
+// Service holds the use cases about people and their credentials.
 type Service struct {
 	config  Config
 	replica *state.Replica
 	fleet   *fleet.Service
 
 	guesses auth.Throttle
-	buckets buckets
-	hashing chan struct{} // holds a place for each password that is being checked
+	// limiters holds a *rate.Limiter by token hash. Only valid tokens get one, so strangers cannot add any.
+	limiters sync.Map
+	// hashing holds a place for each password that is being checked.
+	hashing chan struct{}
 }
 
 // New returns the service. It asks the fleet only whether a team's policy may require live reads.
 func New(replica *state.Replica, routers *fleet.Service, config Config) *Service {
 	config.Providers = config.Providers.withDefaults()
-	return &Service{config: config, replica: replica, fleet: routers, hashing: make(chan struct{}, concurrentPasswordChecks)}
+	return &Service{
+		config:  config,
+		replica: replica,
+		fleet:   routers,
+		hashing: make(chan struct{}, concurrentPasswordChecks),
+	}
 }
 
 // Run checks people's groups again, and forgets idle tokens, until ctx ends.
 func (s *Service) Run(ctx context.Context) {
 	var group sync.WaitGroup
-	group.Go(func() { s.replica.Every(ctx, time.Minute, nil, "forget idle tokens", s.dropFullBuckets) })
+	group.Go(func() { s.replica.Every(ctx, time.Minute, nil, "forget idle tokens", s.forgetIdleTokens) })
 	group.Go(func() {
 		s.replica.Every(ctx, s.config.Providers.RecheckInterval, nil, "check people's groups", s.RecheckGroups)
 	})

@@ -3,7 +3,6 @@ package accounts
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/featreg/featreg/auth"
 	"github.com/featreg/featreg/internal/fleet"
@@ -20,26 +19,32 @@ func (s *Service) Teams(actor state.Actor) ([]models.Team, error) {
 	return s.replica.View().Directory.Teams(), nil
 }
 
-// SaveTeam adds a team, or sets its description and review policy. Its own admins may.
+// SaveTeam adds a team, or sets its description and review policy. The team's own admins may do so too.
 func (s *Service) SaveTeam(ctx context.Context, actor state.Actor, team models.Team) (models.Team, error) {
-	return state.WriteValue(ctx, s.replica, actor, func(tx *state.Tx) (models.Team, error) {
-		name, ok := models.Handle(team.Name)
+	name, valid := models.Handle(team.Name)
+	saved := team
+	saved.Name = name
+	err := s.replica.Write(ctx, actor, func(tx *state.Tx) error {
 		if err := tx.Require(auth.Manage, auth.In(name)); err != nil {
-			return team, err
+			return err
 		}
-		if !ok {
-			return team, models.RefuseField("name", "%s", models.NotAHandle(team.Name))
+		if !valid {
+			return models.RefuseField("name", "%s", models.NotAHandle(team.Name))
 		}
-		if old, _ := tx.Directory.Team(name); team.Policy.LiveRead && !old.Policy.LiveRead && !s.fleet.HasLiveReads() {
-			return team, fleet.ErrNoRouter() // nobody could approve anything
+		old, _ := tx.Directory.Team(name)
+		if team.Policy.LiveRead && !old.Policy.LiveRead && !s.fleet.HasLiveReads() {
+			return fleet.ErrNoRouter() // nobody could approve anything
 		}
-		team.Name = name
+		if err := auth.SaveTeam(tx.DB, saved); err != nil {
+			return err
+		}
 		tx.AccessChanged()
-		if err := auth.SaveTeam(tx.DB, team); err != nil {
-			return team, err
-		}
-		return team, tx.Audit("team.saved", "team/"+name, fmt.Sprintf("%+v", team.Policy))
+		return tx.Audit("team.saved", teamSubject(name), fmt.Sprintf("%+v", team.Policy))
 	})
+	if err != nil {
+		return models.Team{}, err
+	}
+	return saved, nil
 }
 
 // DeleteTeam removes a team that has no items, no members and no change that may still be published.
@@ -53,7 +58,8 @@ func (s *Service) DeleteTeam(ctx context.Context, actor state.Actor, name string
 			return models.Refuse(models.NotFound, "there is no team %q", name)
 		}
 		if teamInUse(tx.Call, handle) {
-			return models.Refuse(models.Conflicting, "the team %s is still in use; move its items and members first", handle)
+			return models.Refuse(models.Conflicting,
+				"the team %s is still in use; move its items and members first", handle)
 		}
 		if err := requireNoOpenChange(tx.Call, handle); err != nil {
 			return err
@@ -62,7 +68,7 @@ func (s *Service) DeleteTeam(ctx context.Context, actor state.Actor, name string
 		if err := auth.DeleteTeam(tx.DB, handle); err != nil {
 			return err
 		}
-		return tx.Audit("team.deleted", "team/"+handle, "")
+		return tx.Audit("team.deleted", teamSubject(handle), "")
 	})
 }
 
@@ -77,22 +83,38 @@ func requireNoOpenChange(c *state.Call, team string) error {
 	if len(open.Items) == 0 {
 		return nil
 	}
-	users := models.Say("change %s", open.Items[0].ID)
+	changes := models.Say("change %s", open.Items[0].ID)
 	if open.Total > 1 {
-		users = models.Say("%s (and %s more)", users, open.Total-1)
+		changes = models.Say("%s (and %s more)", changes, open.Total-1)
 	}
 	return models.Refuse(models.Conflicting,
-		"the team %s is still in use by %s; publish or withdraw that first", team, users)
+		"the team %s is still in use by %s; publish or withdraw that first", team, changes)
 }
 
 func teamInUse(c *state.Call, name string) bool {
-	kinds := models.Kinds()
-	hasItems := func(kind models.Kind) bool { return c.Catalog.Facets(kind).Teams[name] > 0 }
-	isMember := func(user models.User) bool {
-		return slices.ContainsFunc(user.AllRoles(), func(grant models.Grant) bool {
-			_, team := grant.Split()
-			return team == name
-		})
+	if name == models.DefaultTeam {
+		return true
 	}
-	return name == models.DefaultTeam || slices.ContainsFunc(kinds[:], hasItems) || slices.ContainsFunc(c.Directory.Users(), isMember)
+	for _, kind := range models.Kinds() {
+		if c.Catalog.Facets(kind).Teams[name] > 0 {
+			return true
+		}
+	}
+	for _, user := range c.Directory.Users() {
+		for _, grant := range user.AllRoles() {
+			if _, team := grant.Split(); team == name {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// teamSubject names a team in the audit log.
+func teamSubject(name string) string { return "team/" + name }
+
+// ProposableTeams lists the teams in which the actor may propose changes.
+func (s *Service) ProposableTeams(actor state.Actor) []string {
+	c := state.Call{View: s.replica.View(), Actor: actor}
+	return c.ProposableTeams()
 }

@@ -19,15 +19,17 @@ const maxTokensPerUser = 1000
 // Tokens lists a user's API tokens, or everyone's for "". Only admins see others'.
 func (s *Service) Tokens(ctx context.Context, actor state.Actor, user string) ([]models.Token, error) {
 	c, err := s.replica.Read(ctx, actor)
-	handle, _ := models.Handle(user)
-	if err == nil && handle != actor.Name {
-		err = c.Require(auth.Manage, auth.Everywhere)
-	}
-	if err == nil && user != "" {
-		_, err = findUser(c, user)
-	}
 	if err != nil {
 		return nil, err
+	}
+	handle, _ := models.Handle(user)
+	if handle != actor.Name {
+		if err := c.Require(auth.Manage, auth.Everywhere); err != nil {
+			return nil, err
+		}
+	}
+	if user != "" && c.Directory.User(handle) == nil {
+		return nil, errNoUser(user)
 	}
 	return c.Directory.Tokens(handle), nil
 }
@@ -50,18 +52,28 @@ func (s *Service) AddToken(ctx context.Context, actor state.Actor, request model
 		if err := checkToken(tx.Call, user, request); err != nil {
 			return models.Token{}, err
 		}
-		credential := auth.Credential{
-			Purpose: auth.PurposeToken, UserName: user.Name, Label: request.Label,
-			CreatedAt: database.MillisOf(tx.Now), ExpiresAt: database.MillisOf(request.ExpiresAt),
-		}
-		secret, err := credential.Issue(tx.DB)
-		if err != nil {
-			return models.Token{}, err
-		}
-		token := credential.Token()
-		token.Secret = secret
-		return token, tokenChanged(tx, "token.added", token)
+		return issueToken(tx, user, request)
 	})
+}
+
+func issueToken(tx *state.Tx, user models.User, request models.NewToken) (models.Token, error) {
+	credential := auth.Credential{
+		Purpose:   auth.PurposeToken,
+		UserName:  user.Name,
+		Label:     request.Label,
+		CreatedAt: database.MillisOf(tx.Now),
+		ExpiresAt: database.MillisOf(request.ExpiresAt),
+	}
+	secret, err := credential.Issue(tx.DB)
+	if err != nil {
+		return models.Token{}, err
+	}
+	token := credential.Token()
+	if err := recordTokenChange(tx, "token.added", token); err != nil {
+		return models.Token{}, err
+	}
+	token.Secret = secret
+	return token, nil
 }
 
 func mayAddToken(c *state.Call, user models.User) error {
@@ -69,18 +81,21 @@ func mayAddToken(c *state.Call, user models.User) error {
 	case user.Service || c.Actor.IsOperator():
 		return c.Require(auth.Manage, auth.Everywhere)
 	case user.Name != c.Actor.Name:
-		return models.Refuse(models.Forbidden, "people make their own tokens; an admin can make them only for service accounts")
+		return models.Refuse(models.Forbidden,
+			"people make their own tokens; an admin can make them only for service accounts")
 	}
 	return nil
 }
 
 func checkToken(c *state.Call, user models.User, request models.NewToken) error {
-	limit := c.Directory.TokenExpiry(c.Actor.Token())
-	switch expires := request.ExpiresAt; {
+	expires := request.ExpiresAt
+	limit := c.Directory.TokenExpiry(c.Actor.Token()) // zero unless the actor came with a token that expires
+	switch {
 	case user.Disabled:
 		return models.Refuse(models.Conflicting, "%s is disabled", user.Name)
 	case len(c.Directory.Tokens(user.Name)) >= maxTokensPerUser:
-		return models.Refuse(models.Conflicting, "%s has %s tokens, which is the limit; revoke some", user.Name, maxTokensPerUser)
+		return models.Refuse(models.Conflicting,
+			"%s has %s tokens, which is the limit; revoke some", user.Name, maxTokensPerUser)
 	case !expires.IsZero() && !expires.After(c.Now):
 		return models.RefuseField("expires_at", "the expiry must be in the future")
 	case !limit.IsZero() && (expires.IsZero() || expires.After(limit)):
@@ -97,17 +112,19 @@ func (s *Service) RevokeToken(ctx context.Context, actor state.Actor, id int64) 
 		}
 		tokens := tx.Directory.Tokens("")
 		at := slices.IndexFunc(tokens, func(token models.Token) bool { return token.ID == id })
-		if at < 0 || tokens[at].User != actor.Name && !tx.Can(auth.Manage, auth.Everywhere) {
+		mayRevoke := at >= 0 && (tokens[at].User == actor.Name || tx.Can(auth.Manage, auth.Everywhere))
+		if !mayRevoke {
 			return models.Refuse(models.NotFound, "there is no token %s that you can revoke", id)
 		}
 		if err := auth.Revoke(tx.DB, auth.Credential{ID: id}); err != nil {
 			return err
 		}
-		return tokenChanged(tx, "token.revoked", tokens[at])
+		return recordTokenChange(tx, "token.revoked", tokens[at])
 	})
 }
 
-func tokenChanged(tx *state.Tx, action string, token models.Token) error {
+func recordTokenChange(tx *state.Tx, action string, token models.Token) error {
 	tx.AccessChanged()
-	return tx.Audit(action, "user/"+token.User, strings.TrimSpace(fmt.Sprintf("#%d %s", token.ID, token.Label)))
+	detail := strings.TrimSpace(fmt.Sprintf("#%d %s", token.ID, token.Label))
+	return tx.Audit(action, userSubject(token.User), detail)
 }

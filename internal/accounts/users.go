@@ -1,7 +1,6 @@
 package accounts
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 
@@ -25,6 +24,15 @@ func (s *Service) User(ctx context.Context, actor state.Actor, name string) (mod
 		return models.User{}, err
 	}
 	return findUser(c, name)
+}
+
+// Me returns the actor's own account. Every role may ask.
+func (s *Service) Me(actor state.Actor) (models.User, error) {
+	user := s.replica.View().Directory.User(actor.Name)
+	if user == nil {
+		return models.User{}, errNoUser(actor.Name)
+	}
+	return *user, nil
 }
 
 func findUser(c *state.Call, name string) (models.User, error) {
@@ -56,44 +64,64 @@ func addUser(tx *state.Tx, request models.NewUser) (models.User, error) {
 		return models.User{}, models.Refuse(models.Conflicting, "there is a user %q already", name)
 	}
 	user := models.User{
-		Name: name, DisplayName: request.DisplayName, Email: request.Email,
-		Service: request.Service, Roles: request.Roles, CreatedAt: tx.Now,
+		Name:        name,
+		DisplayName: request.DisplayName,
+		Email:       request.Email,
+		Service:     request.Service,
+		Roles:       request.Roles,
+		CreatedAt:   tx.Now,
 	}
-	err := saveUser(tx, &user, "user.added")
-	if err == nil && request.Password != "" {
-		err = setPassword(tx, user, request.Password)
+	if err := saveUser(tx, &user, "user.added"); err != nil {
+		return models.User{}, err
 	}
-	return user, err
+	if request.Password != "" {
+		if err := setPassword(tx, user, request.Password); err != nil {
+			return models.User{}, err
+		}
+	}
+	return user, nil
 }
 
 // UpdateUser changes a user. Users are never deleted, because history names them;
 // disabling one ends their sessions and tokens at once.
-func (s *Service) UpdateUser(ctx context.Context, actor state.Actor, name string, update models.UserUpdate) (models.User, error) {
+func (s *Service) UpdateUser(
+	ctx context.Context, actor state.Actor, name string, update models.UserUpdate,
+) (models.User, error) {
 	return state.WriteValue(ctx, s.replica, actor, func(tx *state.Tx) (models.User, error) {
 		if err := tx.Require(auth.Manage, auth.Everywhere); err != nil {
 			return models.User{}, err
 		}
 		user, err := findUser(tx.Call, name)
 		if err != nil {
-			return user, err
+			return models.User{}, err
 		}
-		user.DisplayName, user.Email = *cmp.Or(update.DisplayName, &user.DisplayName), *cmp.Or(update.Email, &user.Email)
-		user.Disabled = *cmp.Or(update.Disabled, &user.Disabled)
-		if update.Roles != nil {
-			user.Roles = update.Roles
+		err = s.keepingAnAdmin(tx, user.Name, serviceAdmin, func() error { return updateUser(tx, &user, update) })
+		if err != nil {
+			return models.User{}, err
 		}
-		err = s.keepingAnAdmin(tx, user.Name, serviceAdmin, func() error { return updateUser(tx, &user, update.Password) })
-		return user, err
+		return user, nil
 	})
 }
 
-// updateUser keeps the user's password if the new one is nil.
-func updateUser(tx *state.Tx, user *models.User, password *string) error {
+// updateUser changes what the update sets, and keeps the rest.
+func updateUser(tx *state.Tx, user *models.User, update models.UserUpdate) error {
+	if update.DisplayName != nil {
+		user.DisplayName = *update.DisplayName
+	}
+	if update.Email != nil {
+		user.Email = *update.Email
+	}
+	if update.Disabled != nil {
+		user.Disabled = *update.Disabled
+	}
+	if update.Roles != nil {
+		user.Roles = update.Roles
+	}
 	if err := saveUser(tx, user, "user.updated"); err != nil {
 		return err
 	}
-	if password != nil {
-		if err := setPassword(tx, *user, *password); err != nil {
+	if update.Password != nil {
+		if err := setPassword(tx, *user, *update.Password); err != nil {
 			return err
 		}
 	}
@@ -108,19 +136,9 @@ func saveUser(tx *state.Tx, user *models.User, action string) error {
 	if err := auth.SaveUser(tx.DB, user); err != nil {
 		return err
 	}
-	return tx.Audit(action, "user/"+user.Name, fmt.Sprintf("roles %v, service %t, disabled %t", user.Roles, user.Service, user.Disabled))
+	detail := fmt.Sprintf("roles %v, service %t, disabled %t", user.Roles, user.Service, user.Disabled)
+	return tx.Audit(action, userSubject(user.Name), detail)
 }
 
-// setPassword also signs the user out everywhere.
-func setPassword(tx *state.Tx, user models.User, password string) error {
-	if user.Service {
-		return models.RefuseField("password", "a service account has tokens, and no password")
-	}
-	if err := auth.SetPassword(tx.DB, user.Name, password); err != nil {
-		return err
-	}
-	if err := endSessions(tx, user.Name); err != nil {
-		return err
-	}
-	return tx.Audit("user.password_set", "user/"+user.Name, "")
-}
+// userSubject names a user in the audit log.
+func userSubject(name string) string { return "user/" + name }

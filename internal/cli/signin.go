@@ -54,6 +54,7 @@ func (f signInFlags) providers() (accounts.Providers, error) {
 			"and --sso-role-lifetime at least one session and two rechecks long")
 	}
 	providers := accounts.Providers{
+		OIDC:            f.OIDC.Issuer != "",
 		Session:         f.SSOSession,
 		RoleLifetime:    f.SSORoleLifetime,
 		RecheckInterval: f.LDAP.Recheck,
