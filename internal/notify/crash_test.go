@@ -12,28 +12,43 @@ import (
 	"github.com/featreg/featreg/client"
 	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/testkit"
+	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/receiver"
-	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
 )
 
+func publishSource(ctx context.Context, c *client.Client, id int64) error {
+	change, err := c.Propose(ctx, models.Proposal{Title: "A change", Ops: []models.Op{source(id, "ads")}})
+	if err != nil {
+		return err
+	}
+	_, err = c.Publish(ctx, change.ID, models.Publication{Emergency: true, Reason: "one call fewer"})
+	return err
+}
+
 func TestNothingIsLostOrReorderedWhenAReplicaIsKilled(t *testing.T) {
 	t.Parallel()
-	db, hook := testkit.MySQL(t), receiver.New(t)
+	db := testkit.MySQL(t)
+	hook := receiver.New(t)
 	f := idle(t, db) // it only sets the scene and reads the outcome
-	id, token := f.add(hook.Endpoint("releases", models.TopicPublished)), f.Token(f.Admin)
-	start := func() *testkit.Process { return testkit.Start(t, "serve", "--listen", "127.0.0.1:0", "--db", db.URL) }
+	id := f.add(hook.Endpoint("releases", models.TopicPublished))
+	token := f.Token(f.Admin)
+	start := func() *testkit.Process {
+		return testkit.Start(t, "serve", "--listen", "127.0.0.1:0", "--db", db.URL)
+	}
 
 	var lastSource atomic.Int64
 	publish := func(ctx context.Context, replica *testkit.Process, times int) error {
 		c, err := client.New(replica.URL, token)
-		for ; times > 0 && err == nil; times-- {
-			var change *models.ChangeDetail
-			if change, err = c.Propose(ctx, models.Proposal{Title: "A change", Ops: []models.Op{source(lastSource.Add(1), "ads")}}); err == nil {
-				_, err = c.Publish(ctx, change.ID, models.Publication{Emergency: true, Reason: "one call fewer"})
+		if err != nil {
+			return err
+		}
+		for range times {
+			if err := publishSource(ctx, c, lastSource.Add(1)); err != nil {
+				return err
 			}
 		}
-		return err
+		return nil
 	}
 	mustPublish := func(replica *testkit.Process, times int) {
 		if err := publish(t.Context(), replica, times); err != nil {
@@ -41,7 +56,7 @@ func TestNothingIsLostOrReorderedWhenAReplicaIsKilled(t *testing.T) {
 		}
 	}
 
-	// The receiver keeps the fifth request waiting until its sender dies. Being alone so far, victim is that sender.
+	// The receiver keeps the fifth request waiting until its sender dies. That is victim, the only replica so far.
 	const held = 5
 	var requests atomic.Int64
 	hook.Handle(func(_ http.ResponseWriter, r *http.Request) {
@@ -69,17 +84,18 @@ func TestNothingIsLostOrReorderedWhenAReplicaIsKilled(t *testing.T) {
 	publishing.Wait()
 
 	testkit.Eventually(t, func() error {
-		if status := must(f.Endpoint(t.Context(), f.Admin, id))(t); status.Pending > 0 {
+		if status := assert.Must(f.Endpoint(t.Context(), f.Admin, id))(t); status.Pending > 0 {
 			return fmt.Errorf("%d deliveries wait", status.Pending)
 		}
 		return nil
 	})
-	site.Check(t, f.Sync(t.Context())) // this replica does not follow the others by itself
+	assert.NoError(t, f.Sync(t.Context())) // this replica does not follow the others by itself
 	var committed []int64
-	for revision := range int64(must(f.Releases(t.Context(), f.Admin, false, state.Window{}))(t).Total) {
+	releases := assert.Must(f.Releases(t.Context(), f.Admin, false, state.Window{}))(t)
+	for revision := range int64(releases.Total) {
 		committed = append(committed, revision+1)
 	}
 	received := hook.Requests()
-	equal(t, slices.Compact(each(received, revisionOf)), committed)
-	equal(t, received[held].Header.Get("webhook-id"), received[held-1].Header.Get("webhook-id"))
+	assert.Equal(t, slices.Compact(each(received, revisionOf)), committed)
+	assert.Equal(t, received[held].Header.Get("webhook-id"), received[held-1].Header.Get("webhook-id"))
 }

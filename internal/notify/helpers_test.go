@@ -4,8 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"log/slog"
-	"reflect"
-	"strings"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -15,6 +14,7 @@ import (
 	"github.com/featreg/featreg/internal/services"
 	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/testkit"
+	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/receiver"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
@@ -26,70 +26,74 @@ const publicURL = "https://featreg.example/prod"
 type fixture struct {
 	*site.Site
 	t     *testing.T
-	ahead atomic.Int64
+	ahead atomic.Int64 // how far its clock is ahead, as a time.Duration
+	log   logBuffer
+}
 
-	mu  sync.Mutex
-	log bytes.Buffer
+// logBuffer can be read while a notifier writes to it.
+type logBuffer struct {
+	mu   sync.Mutex
+	text bytes.Buffer
+}
+
+func (b *logBuffer) Write(line []byte) (int, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.text.Write(line)
+}
+
+func (b *logBuffer) String() string {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.text.String()
 }
 
 // idle returns a replica that queues notifications and does not send them.
 func idle(t *testing.T, db *testkit.Database) *fixture {
 	f := &fixture{t: t}
-	f.Site = site.On(t, db, services.Config{Now: func() time.Time { return time.Now().Add(time.Duration(f.ahead.Load())) }})
+	now := func() time.Time { return time.Now().Add(time.Duration(f.ahead.Load())) }
+	f.Site = site.On(t, db, services.Config{Now: now})
 	return f
 }
 
+// sending returns a replica that sends notifications too.
 func sending(t *testing.T, db *testkit.Database) *fixture {
 	f := idle(t, db)
-	f.send()
+	logger := slog.New(slog.NewTextHandler(&f.log, nil))
+	receiver.Notify(t, f.Services, notify.Config{PublicURL: publicURL + "/", Logger: logger})
 	return f
-}
-
-func (f *fixture) send() {
-	receiver.Notify(f.t, f.Services, notify.Config{PublicURL: publicURL + "/", Logger: slog.New(slog.NewTextHandler(f, nil))})
-}
-
-func (f *fixture) Write(line []byte) (int, error) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	return f.log.Write(line)
-}
-
-func (f *fixture) logged() string {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	return f.log.String()
 }
 
 func (f *fixture) pass(d time.Duration) { f.ahead.Add(int64(d)) }
 
 func (f *fixture) add(endpoint models.Endpoint) int64 {
 	f.t.Helper()
-	return must(f.AddEndpoint(f.t.Context(), f.Admin, endpoint))(f.t).ID
+	return assert.Must(f.AddEndpoint(f.t.Context(), f.Admin, endpoint))(f.t).ID
 }
 
 func (f *fixture) test(endpoint int64) models.Delivery {
 	f.t.Helper()
-	return must(f.TestEndpoint(f.t.Context(), f.Admin, endpoint))(f.t)
+	return assert.Must(f.TestEndpoint(f.t.Context(), f.Admin, endpoint))(f.t)
 }
 
 func source(id int64, team string) models.Op {
-	return site.Put(models.Datasource, id, fmt.Sprintf(`{"team": %q, "source_type": 3, "source_config": {"clientId": "c%d"}}`, team, id))
+	value := fmt.Sprintf(`{"team": %q, "source_type": 3, "source_config": {"clientId": "c%d"}}`, team, id)
+	return site.Put(models.Datasource, id, value)
 }
 
 func (f *fixture) propose(title, description string, ops ...models.Op) *models.ChangeDetail {
 	f.t.Helper()
-	return must(f.Propose(f.t.Context(), f.Owner, models.Proposal{Title: title, Description: description, Ops: ops}))(f.t)
+	proposal := models.Proposal{Title: title, Description: description, Ops: ops}
+	return assert.Must(f.Propose(f.t.Context(), f.Owner, proposal))(f.t)
 }
 
 // deliveries returns an endpoint's log, oldest first.
 func (f *fixture) deliveries(endpoint int64) []models.Delivery {
 	f.t.Helper()
-	var log []models.Delivery
-	for _, delivery := range must(f.Deliveries(f.t.Context(), f.Admin, endpoint, "", state.Window{Limit: models.MaxPageSize}))(f.t).Items {
-		log = append([]models.Delivery{delivery}, log...)
-	}
-	return log
+	all := state.Window{Limit: models.MaxPageSize}
+	page := assert.Must(f.Deliveries(f.t.Context(), f.Admin, endpoint, "", all))(f.t)
+	slices.Reverse(page.Items)
+	return page.Items
 }
 
 // awaitLog waits until an endpoint's log has these statuses, oldest first.
@@ -97,7 +101,7 @@ func (f *fixture) awaitLog(endpoint int64, statuses string) (log []models.Delive
 	f.t.Helper()
 	testkit.Eventually(f.t, func() error {
 		log = f.deliveries(endpoint)
-		if got := fmt.Sprint(each(log, func(d models.Delivery) models.DeliveryStatus { return d.Status })); got != "["+statuses+"]" {
+		if fmt.Sprint(each(log, statusOf)) != "["+statuses+"]" {
 			return fmt.Errorf("the log is %+v, want %s", log, statuses)
 		}
 		return nil
@@ -109,7 +113,8 @@ func (f *fixture) awaitLog(endpoint int64, statuses string) (log []models.Delive
 func (f *fixture) attempted(endpoint int64, n int) (first models.Delivery) {
 	f.t.Helper()
 	testkit.Eventually(f.t, func() error {
-		if first = f.deliveries(endpoint)[0]; first.Attempts < n {
+		first = f.deliveries(endpoint)[0]
+		if first.Attempts < n {
 			return fmt.Errorf("%+v has not had %d attempts", first, n)
 		}
 		return nil
@@ -117,6 +122,7 @@ func (f *fixture) attempted(endpoint int64, n int) (first models.Delivery) {
 	return first
 }
 
+// each returns one part of each item.
 func each[T, U any](items []T, part func(T) U) []U {
 	parts := []U{}
 	for _, item := range items {
@@ -125,38 +131,6 @@ func each[T, U any](items []T, part func(T) U) []U {
 	return parts
 }
 
-func topicOf(d models.Delivery) models.Topic { return d.Topic }
-func revisionOf(r receiver.Request) int64    { return r.Event().Data.Revision }
-
-func must[T any](value T, err error) func(testing.TB) T {
-	return func(t testing.TB) T {
-		t.Helper()
-		site.Check(t, err)
-		return value
-	}
-}
-
-func equal[T any](t *testing.T, got, want T) {
-	t.Helper()
-	if !reflect.DeepEqual(got, want) {
-		t.Fatalf("got:\n%+v\nwant:\n%+v", got, want)
-	}
-}
-
-func holds(t *testing.T, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Fatalf("%q is not in:\n%s", part, text)
-		}
-	}
-}
-
-func lacks(t *testing.T, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if strings.Contains(text, part) {
-			t.Fatalf("%q is in:\n%s", part, text)
-		}
-	}
-}
+func statusOf(d models.Delivery) models.DeliveryStatus { return d.Status }
+func topicOf(d models.Delivery) models.Topic           { return d.Topic }
+func revisionOf(r receiver.Request) int64              { return r.Event().Data.Revision }
