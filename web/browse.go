@@ -11,7 +11,7 @@ import (
 
 // shelf is the catalog that a page browses.
 type shelf struct {
-	*catalog.Catalog
+	*catalog.Masked
 	// past is the revision that the address asks for, or 0 for now.
 	past, latest int64
 }
@@ -22,7 +22,7 @@ func (s *server) openShelf(r *request) (shelf, error) {
 	if err != nil {
 		return shelf{}, err
 	}
-	current := shelf{Catalog: now, latest: now.Revision}
+	current := shelf{Masked: now, latest: now.Revision}
 	revision, err := r.number("revision")
 	if date := r.FormValue("date"); err == nil && revision == 0 && date != "" {
 		revision, err = s.revisionAtEndOf(r, date)
@@ -34,7 +34,7 @@ func (s *server) openShelf(r *request) (shelf, error) {
 	if err != nil {
 		return current, err
 	}
-	return shelf{Catalog: then, past: revision, latest: now.Revision}, nil
+	return shelf{Masked: then, past: revision, latest: now.Revision}, nil
 }
 
 func (s *server) revisionAtEndOf(r *request, date string) (int64, error) {

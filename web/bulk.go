@@ -59,7 +59,7 @@ func (s *server) bulkForm(r *request, kind models.Kind, action string, ids []str
 }
 
 // selectItems fills in the form's items, as a catalog has them, and what depends on those that it deletes.
-func (d *desk) selectItems(page *editor.BulkForm, in *catalog.Catalog, ids []string) error {
+func (d *desk) selectItems(page *editor.BulkForm, in *catalog.Masked, ids []string) error {
 	page.Items, page.Dependents = nil, nil
 	if d.r.QueryParam("all") == "true" {
 		query, err := d.r.listQuery(page.Kind)
@@ -83,30 +83,9 @@ func (d *desk) selectItems(page *editor.BulkForm, in *catalog.Catalog, ids []str
 		return models.Refuse(models.Invalid, "nothing is selected; go back and tick some rows")
 	}
 	if page.Action == editor.BulkDelete {
-		page.Dependents = descendants(in, page.Items)
+		page.Dependents = in.Descendants(page.Items)
 	}
 	return nil
-}
-
-// descendants lists what reads through some items of one kind, directly or not.
-func descendants(in *catalog.Catalog, items []*models.Item) []*models.Item {
-	child := items[0].Kind.Spec().Child
-	if child == "" {
-		return nil
-	}
-	var ids []int64
-	for _, item := range items {
-		ids = slices.AppendSeq(ids, in.Dependents(item.Ref()))
-	}
-	if len(ids) == 0 {
-		return nil
-	}
-	slices.Sort(ids)
-	children := make([]*models.Item, len(ids))
-	for i, id := range ids {
-		children[i] = in.Item(models.Ref{Kind: child, ID: id})
-	}
-	return slices.Concat(children, descendants(in, children))
 }
 
 // bulkOps acts on the items that the form showed when it was opened, not on any that have joined them since.

@@ -30,7 +30,7 @@ type desk struct {
 	*server
 	r *request
 	// catalog is the published one, with the edits of amended if there is such a change.
-	catalog *catalog.Catalog
+	catalog *catalog.Masked
 	// amended is the change that the parameter "change" names, or nil.
 	amended *models.ChangeDetail
 	// base is the revision that was published when the form was opened.
@@ -66,7 +66,7 @@ func (s *server) openDesk(r *request) (*desk, error) {
 		return nil, err
 	}
 	d.submission.Amends = &d.amended.Change
-	_, d.catalog, err = s.Registry.Outcome(r.ctx, r.actor, changeID)
+	d.catalog, err = s.Registry.Outcome(r.ctx, r.actor, changeID)
 	return d, err
 }
 
@@ -141,7 +141,7 @@ func (d *desk) propose(sub *editor.Submission, ops []models.Op) error {
 }
 
 // target returns the catalog as the operations will find it: a draft that they join comes before them.
-func (d *desk) target() (*catalog.Catalog, error) {
+func (d *desk) target() (*catalog.Masked, error) {
 	if d.amended != nil || d.intent() != editor.IntentDraft {
 		return d.catalog, nil
 	}
@@ -149,8 +149,7 @@ func (d *desk) target() (*catalog.Catalog, error) {
 	if err != nil || draft == nil {
 		return d.catalog, err
 	}
-	_, after, err := d.Registry.Outcome(d.r.ctx, d.r.actor, draft.ID)
-	return after, err
+	return d.Registry.Outcome(d.r.ctx, d.r.actor, draft.ID)
 }
 
 // refuseTakenIDs keeps a form for a new item from editing an old one, which is what a put of its id would do.

@@ -100,7 +100,7 @@ func (d *desk) lasting(f *form.Item) []models.Problem {
 	if len(old) == 0 {
 		return nil
 	}
-	after := d.catalog.Apply(0, []models.Edit{models.EditOf(f.Original, f.Sketch())}).Problems(ref)
+	after := d.catalog.ProblemsAfter(models.EditOf(f.Original, f.Sketch()))
 	return slices.DeleteFunc(slices.Clone(old), func(p models.Problem) bool { return !slices.ContainsFunc(after, p.Same) })
 }
 

@@ -72,9 +72,7 @@ func TestAnEditCarriesUnknownKeysAndSecretsThrough(t *testing.T) {
 	}
 	s.Shipped(changeAt(t, s, form.Submit(forReview, "source_config.clientId", "b").Is(http.StatusOK).Path))
 
-	published, err := s.Catalog(t.Context(), s.Viewer, state.Latest)
-	site.Check(t, err)
-	got := published.Unmasked(models.Ref{Kind: models.Datasource, ID: 12}).Text(models.ColSourceConfig)
+	got := s.View().Catalog.Unmasked(models.Ref{Kind: models.Datasource, ID: 12}).Text(models.ColSourceConfig)
 	if want := `{"clientId":"b","bid":127525757991925097,"password":"hunter2"}`; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}

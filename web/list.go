@@ -22,7 +22,7 @@ const (
 
 func (s *server) list(r *request, kind models.Kind) error {
 	sh, err := s.openShelf(r)
-	if sh.Catalog == nil {
+	if sh.Masked == nil {
 		return err
 	}
 	facets := sh.Facets(kind)

@@ -11,7 +11,6 @@ import (
 	"testing"
 
 	"github.com/featreg/featreg/internal/paths"
-	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/testkit/pages"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
@@ -56,9 +55,7 @@ func plant(t *testing.T, s *pages.Server) *models.ChangeDetail {
 	_, driftErr := s.Drift(ctx, s.Admin)
 	site.Check(t, cmp.Or(amendErr, commentErr, publishErr, userErr, tokenErr, teamErr, draftErr, mapFuncErr, driftErr))
 
-	published, err := s.Catalog(ctx, s.Admin, state.Latest)
-	site.Check(t, err)
-	if !strings.Contains(published.Unmasked(models.Ref{Kind: models.Feature, ID: 100231}).Text(models.ColFeatureConfig), plantedSecret) {
+	if !strings.Contains(s.View().Catalog.Unmasked(models.Ref{Kind: models.Feature, ID: 100231}).Text(models.ColFeatureConfig), plantedSecret) {
 		t.Fatal("the secret was not planted")
 	}
 	return open

@@ -27,7 +27,7 @@ func (s *server) search(r *request) error {
 	if err != nil {
 		return err
 	}
-	sh := shelf{Catalog: published}
+	sh := shelf{Masked: published}
 	search := &items.Search{Query: strings.TrimSpace(text), Keys: sh.keyMatches(found.Keys)}
 	for _, hits := range found.Kinds {
 		search.Kinds = append(search.Kinds, sh.rows(hits.Kind, hits.Items, hits.Total))

@@ -49,7 +49,7 @@ func (s *Service) ExportList(
 	return files.Write(out, source, options)
 }
 
-func (s *Service) DescribeForFiles(published *catalog.Catalog) files.Catalog {
+func (s *Service) DescribeForFiles(published *catalog.Masked) files.Catalog {
 	return files.Catalog{
 		Registry: s.replica.Identity(), Revision: published.Revision, Schema: s.replica.Schema(), Site: s.replica.Assumptions(),
 		Get: published.Item,

@@ -13,15 +13,22 @@ import (
 )
 
 // Catalog returns the published state at a revision, or at [Latest].
-func (s *Service) Catalog(ctx context.Context, actor state.Actor, revision int64) (*catalog.Catalog, error) {
+func (s *Service) Catalog(ctx context.Context, actor state.Actor, revision int64) (*catalog.Masked, error) {
 	if revision == state.Latest { // the busiest read of all, so it sets up nothing
-		return s.replica.View().Catalog, s.replica.Authorize(actor, auth.Read, auth.Anywhere)
+		if err := s.replica.Authorize(actor, auth.Read, auth.Anywhere); err != nil {
+			return nil, err
+		}
+		return s.replica.View().Catalog.Masked(), nil
 	}
 	c, err := s.replica.Read(ctx, actor)
 	if err != nil {
 		return nil, err
 	}
-	return c.CatalogAt(revision)
+	past, err := c.CatalogAt(revision)
+	if err != nil {
+		return nil, err
+	}
+	return past.Masked(), nil
 }
 
 // Item returns an item at a revision, or at [Latest].

@@ -72,17 +72,21 @@ func (r *Registry) ChangedSince(ctx context.Context, actor state.Actor, id int64
 	})
 }
 
-// Outcome returns the catalog before and after a change, for showing what it affects.
-func (r *Registry) Outcome(ctx context.Context, actor state.Actor, id int64) (before, after *catalog.Catalog, err error) {
+// Outcome returns the catalog as a change leaves it.
+func (r *Registry) Outcome(ctx context.Context, actor state.Actor, id int64) (*catalog.Masked, error) {
 	c, err := r.read(ctx, actor)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	change, edits, err := c.LoadChange(id)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	return c.outcome(change, edits)
+	_, after, err := c.outcome(change, edits)
+	if err != nil {
+		return nil, err
+	}
+	return after.Masked(), nil
 }
 
 // outcomeKey names a change's content together with the catalog that it is applied to.
