@@ -18,7 +18,7 @@ type contact struct {
 	// RouterStatus is without the client files, which many routers have in common.
 	models.RouterStatus
 	Files filesRef `json:"files,omitzero"`
-	// Token is the hash of the one that the report came with.
+	// Token is the hash of the API token that the report came with.
 	Token       string          `json:"token,omitempty"`
 	FirstSeenAt database.Millis `json:"first_seen_at,omitempty"`
 
@@ -40,7 +40,7 @@ const (
 	stringOverhead  = 32
 )
 
-// newContact returns a report as the roster keeps it, and apart from it the client files.
+// newContact splits a report into what the roster keeps for each router, and the client files, which it shares.
 func newContact(status models.RouterStatus, token string, at database.Millis) (*contact, []string) {
 	c := &contact{RouterStatus: status, Token: token, FirstSeenAt: at, seenAt: at}
 	files := c.takeFiles()
@@ -58,6 +58,7 @@ func contactOf(row fleetstore.RouterRow) (*contact, []string, error) {
 	return c, files, nil
 }
 
+// takeFiles moves the client files out of the contact, and leaves their digest.
 func (c *contact) takeFiles() []string {
 	files := c.ClientFiles
 	if files == nil {
@@ -104,8 +105,8 @@ func (c *contact) isCountedOn(v *state.View) bool {
 	return !c.Stopped && v.CanaryCountingOn(&c.RouterStatus, c.seenAt.Time()) != nil
 }
 
-// keepsNameFrom reports whether another token is refused the router's name. A silent router keeps it
-// only for a canary, whose crashed router must not be spoken for.
+// keepsNameFrom reports whether a token must be refused the router's name. A silent router keeps its name
+// only during a canary, so that nobody can report in the place of a router that the canary has crashed.
 func (c *contact) keepsNameFrom(token string, v *state.View, now time.Time) bool {
 	return isAnotherValidToken(v, c.Token, token, now) && (c.isInContact(now) || c.isCountedOn(v))
 }
@@ -116,10 +117,11 @@ func isAnotherValidToken(v *state.View, holder, token string, now time.Time) boo
 
 func errNameTaken(name string) error {
 	return models.Refuse(models.Conflicting,
-		"the name %s belongs to another token; use another name, revoke that token, or wait until the name is out of use", name)
+		"the name %s belongs to another token; use another name, revoke that token, or wait until the name is out of use",
+		name)
 }
 
-// worth takes the bytes that the router is charged for.
+// worth says how late the router is forgotten when the fleet is full. bytes is the room that it is charged for.
 func (c *contact) worth(bytes int, v *state.View, now time.Time) worth {
 	const bulky = 16 * leastContactBytes
 	countedOn := c.isCountedOn(v)

@@ -7,7 +7,7 @@ import (
 	"github.com/featreg/featreg/internal/database"
 )
 
-// occupant is a router or a node, as far as the room that its report takes is concerned.
+// occupant is a router or a node whose report takes room.
 type occupant struct {
 	name   string
 	token  string
@@ -31,10 +31,12 @@ const (
 // room, so that a flood of names does not pay for a sort with each one.
 //
 // What a token has beyond half of the room goes first, then whoever is gone, and then what the
-// fullest tokens have. So a token that floods the room pushes out only its own names.
+// fullest tokens have. So a flood cannot push out the routers of a token that uses less than its even share.
 func crowdedOut(occupants []occupant, room int) []string {
 	slices.SortFunc(occupants, func(a, b occupant) int {
-		return cmp.Or(cmp.Compare(b.worth, a.worth), cmp.Compare(b.seenAt, a.seenAt), cmp.Compare(a.name, b.name))
+		byWorth := cmp.Compare(b.worth, a.worth)
+		byTime := cmp.Compare(b.seenAt, a.seenAt)
+		return cmp.Or(byWorth, byTime, cmp.Compare(a.name, b.name))
 	})
 	type place struct {
 		*occupant
@@ -42,7 +44,8 @@ func crowdedOut(occupants []occupant, room int) []string {
 		depth int
 	}
 	var beyondHalf, gone, rest []place
-	usedBy, used := map[string]int{}, 0
+	used := 0
+	usedBy := map[string]int{}
 	for i := range occupants {
 		o := &occupants[i]
 		used += o.bytes

@@ -3,6 +3,7 @@ package fleet
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strconv"
 	"time"
@@ -24,7 +25,8 @@ const (
 
 // FirstRouters returns a copy of up to most routers, or of fewer if they have very many client files.
 func FirstRouters(routers []*models.Router, most int) []models.Router {
-	first, bytes := []models.Router{}, 0
+	first := []models.Router{}
+	bytes := 0
 	for _, router := range routers {
 		if len(first) == most || bytes > listedFilesBytes {
 			break
@@ -57,15 +59,27 @@ func DateLag(c *state.Call, routers []models.Router) error {
 			continue
 		}
 		if _, known := since[router.Revision]; !known {
-			missed, err := fleetstore.FirstMissed(c.DB, router.Revision)
+			missed, err := firstMissedAt(c, router.Revision)
 			if err != nil {
 				return err
 			}
-			since[router.Revision] = cmp.Or(missed, &store.Release{}).PublishedAt.Time()
+			since[router.Revision] = missed
 		}
 		router.BehindSince = since[router.Revision]
 	}
 	return nil
+}
+
+// firstMissedAt returns when the first release that a router at a revision lacks was published, or the zero time.
+func firstMissedAt(c *state.Call, revision int64) (time.Time, error) {
+	missed, err := fleetstore.FirstMissed(c.DB, revision)
+	if err != nil {
+		return time.Time{}, fmt.Errorf("find the release after revision %d: %w", revision, err)
+	}
+	if missed == nil {
+		return time.Time{}, nil
+	}
+	return missed.PublishedAt.Time(), nil
 }
 
 // Fleet returns a page of the routers that follow the feed.
@@ -85,20 +99,27 @@ func (s *Service) Fleet(ctx context.Context, actor state.Actor, filter models.Ro
 	if err != nil {
 		return models.Fleet{}, err
 	}
-	fleet := models.Fleet{Revision: s.replica.View().Cursor.Revision, Counts: map[models.RouterState]int{}}
-	for _, state := range models.RouterStates() {
-		fleet.Counts[state] = 0
-	}
-	for i := range routers {
-		fleet.Counts[routers[i].State]++
-	}
+	fleet := models.Fleet{Revision: s.replica.View().Cursor.Revision, Counts: countByState(routers)}
 	matching := RoutersWhere(routers, filter.Matches)
 	start := min(int(offset), len(matching))
-	fleet.Items, fleet.Total = FirstRouters(matching[start:], w.Size()), len(matching)
+	fleet.Items = FirstRouters(matching[start:], w.Size())
+	fleet.Total = len(matching)
 	if end := start + len(fleet.Items); end < len(matching) {
 		fleet.Next = strconv.Itoa(end)
 	}
 	return fleet, DateLag(c, fleet.Items)
+}
+
+// countByState has an entry for every state, even if no router is in it.
+func countByState(routers []models.Router) map[models.RouterState]int {
+	counts := map[models.RouterState]int{}
+	for _, routerState := range models.RouterStates() {
+		counts[routerState] = 0
+	}
+	for i := range routers {
+		counts[routers[i].State]++
+	}
+	return counts
 }
 
 // ForgetRouter takes a router out of the fleet, until it reports again.
@@ -118,7 +139,7 @@ func (s *Service) ForgetRouter(ctx context.Context, actor state.Actor, name stri
 	gone.measure()
 	err = s.replica.Write(ctx, actor, func(tx *state.Tx) error {
 		if err := fleetstore.SaveRouters(tx.DB, []fleetstore.RouterRow{gone.row()}); err != nil {
-			return err
+			return fmt.Errorf("forget the router %s: %w", name, err)
 		}
 		return tx.Audit("router.forgotten", "router/"+name, "")
 	})

@@ -6,8 +6,8 @@ import (
 	"github.com/featreg/featreg/models"
 )
 
-// RoutersInContact goes by the reports in memory. Loading others' could wait for a save
-// that, on SQLite, waits for the caller's own transaction.
+// RoutersInContact lists the routers that have reported lately, going by the reports in memory. It makes no
+// query, so a write may call it: a load would wait for the roster's save, which on SQLite waits for that write.
 func (s *Service) RoutersInContact(now time.Time) (routers []*models.RouterStatus) {
 	s.roster.each(func(router *contact, files []string) {
 		if router.isInContact(now) {

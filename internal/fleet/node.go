@@ -29,13 +29,14 @@ func (s *Service) ReportNode(ctx context.Context, actor state.Actor, status mode
 		return err
 	}
 	status.Fault = presentable(status.Fault)
-	return s.replica.WriteAside(ctx, func(db *gorm.DB) error { return s.saveNode(db, nodeReport{NodeStatus: status, Token: actor.Token()}) })
+	report := nodeReport{NodeStatus: status, Token: actor.Token()}
+	return s.replica.WriteAside(ctx, func(db *gorm.DB) error { return s.saveNode(db, report) })
 }
 
 // nodeReport is what featreg_nodes holds as the status.
 type nodeReport struct {
 	models.NodeStatus
-	// Token is the hash of the one that the report came with.
+	// Token is the hash of the API token that the report came with.
 	Token string `json:"token,omitempty"`
 }
 
@@ -75,7 +76,7 @@ func (s *Service) saveNode(db *gorm.DB, report nodeReport) error {
 	}
 	encoded, err := json.Marshal(report)
 	if err != nil {
-		return err
+		return fmt.Errorf("encode the report of the node %s: %w", report.Name, err)
 	}
 	row := fleetstore.Node{Name: report.Name, Status: string(encoded), SeenAt: database.MillisOf(now)}
 	if err := fleetstore.SaveNode(db, row); err != nil {
@@ -109,10 +110,12 @@ func makeRoomForNodes(db *gorm.DB, now time.Time) error {
 		if err != nil {
 			return err
 		}
-		occupants[i] = occupant{name: row.Name, token: report.Token, bytes: nodeBytes(row), worth: worthSteady, seenAt: row.SeenAt}
+		node := occupant{name: row.Name, token: report.Token, bytes: nodeBytes(row), seenAt: row.SeenAt}
+		node.worth = worthSteady
 		if isSilent(row, now) {
-			occupants[i].worth = worthGone
+			node.worth = worthGone
 		}
+		occupants[i] = node
 	}
 	return fleetstore.DeleteNodes(db, crowdedOut(occupants, models.MaxNodesBytes)...)
 }
@@ -140,15 +143,17 @@ func (s *Service) Nodes(ctx context.Context, actor state.Actor) ([]models.Node, 
 	return s.AllNodes(ctx)
 }
 
+// AllNodes is [Service.Nodes] for other use cases, which have authorised their actor.
 func (s *Service) AllNodes(ctx context.Context) ([]models.Node, error) {
 	return s.nodeList.Get(ctx, func() ([]models.Node, error) { return s.loadNodes(ctx) })
 }
 
 func (s *Service) loadNodes(ctx context.Context) ([]models.Node, error) {
 	now := s.replica.Now()
-	rows, err := fleetstore.Nodes(s.replica.DB().WithContext(ctx), database.MillisOf(now.Add(-models.NodeMemory)))
+	since := database.MillisOf(now.Add(-models.NodeMemory))
+	rows, err := fleetstore.Nodes(s.replica.DB().WithContext(ctx), since)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("load nodes' reports: %w", err)
 	}
 	nodes := make([]models.Node, len(rows))
 	for i, row := range rows {
@@ -158,6 +163,8 @@ func (s *Service) loadNodes(ctx context.Context) ([]models.Node, error) {
 		}
 		nodes[i] = models.Node{NodeStatus: report.NodeStatus, LastContact: row.SeenAt.Time(), Silent: isSilent(row, now)}
 	}
-	slices.SortFunc(nodes, func(a, b models.Node) int { return cmp.Or(cmp.Compare(b.Lag, a.Lag), cmp.Compare(a.Name, b.Name)) })
+	slices.SortFunc(nodes, func(a, b models.Node) int {
+		return cmp.Or(cmp.Compare(b.Lag, a.Lag), cmp.Compare(a.Name, b.Name))
+	})
 	return nodes, nil
 }

@@ -18,7 +18,8 @@ type roster struct {
 	files map[string]*fileList // by digest
 	bytes int
 
-	unsaved  map[string]bool
+	unsaved map[string]bool
+	// haveNews is set if something unsaved should reach other replicas soon.
 	haveNews bool
 	// claims are the unsaved names that were free as far as this replica knew, each with the time
 	// of the report that it replaced. Another replica may have given the name away since then.
@@ -35,12 +36,15 @@ type roster struct {
 
 func newRoster() *roster {
 	return &roster{
-		known: map[string]*contact{}, files: map[string]*fileList{},
-		unsaved: map[string]bool{}, claims: map[string]database.Millis{}, forgotten: map[string]bool{},
+		known:     map[string]*contact{},
+		files:     map[string]*fileList{},
+		unsaved:   map[string]bool{},
+		claims:    map[string]database.Millis{},
+		forgotten: map[string]bool{},
 	}
 }
 
-// fileList is the client files of all the routers that have just these.
+// fileList is one list of client files, shared by all the routers that have it.
 type fileList struct {
 	names   []string // nil until they are loaded
 	routers int
@@ -68,7 +72,9 @@ func (ro *roster) note(c *contact, files []string, urgent bool, v *state.View) (
 	c.measure()
 	ro.put(c, files)
 	ro.unsaved[c.Name] = true
-	ro.haveNews = ro.haveNews || urgent || last == nil || last.sum != c.sum
+	if urgent || last == nil || last.sum != c.sum {
+		ro.haveNews = true
+	}
 
 	ro.makeRoom(v, now)
 	if ro.known[c.Name] == nil {
@@ -175,7 +181,8 @@ func (ro *roster) makeRoom(v *state.View, now time.Time) {
 		}
 		for _, name := range crowdedOut(occupants, models.MaxFleetBytes) {
 			replacedAt, claimed := ro.claims[name]
-			if neverStored := claimed && replacedAt == 0; !neverStored {
+			neverStored := claimed && replacedAt == 0
+			if !neverStored {
 				ro.forgotten[name] = true
 				ro.haveNews = true
 			}

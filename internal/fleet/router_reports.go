@@ -2,7 +2,6 @@ package fleet
 
 import (
 	"context"
-	"slices"
 	"strings"
 
 	"github.com/featreg/featreg/auth"
@@ -13,10 +12,11 @@ import (
 
 // Report is a router's report, checked and understood.
 type Report struct {
-	// View is the one by which it was understood.
+	// View is the state against which the report's cursors were read.
 	View   *state.View
 	Router string
-	// Sources and Usage are the router's counts. Usage has only known features, and is nil if the router does not count.
+	// Sources and Usage are the router's counts. Usage has only known features, and is nil for a router
+	// that does not count.
 	Sources []models.SourceCounts
 	Usage   map[int64]models.Counts
 
@@ -42,18 +42,21 @@ func (s *Service) Accept(ctx context.Context, actor state.Actor, report models.R
 	var refused models.Cursor
 	if status.Refused != nil {
 		refused, _ = models.ParseCursor(status.Refused.Cursor)
-		status.Refused = &models.RouterRefusal{Cursor: status.Refused.Cursor, Reason: presentable(status.Refused.Reason)}
+		reason := presentable(status.Refused.Reason)
+		status.Refused = &models.RouterRefusal{Cursor: status.Refused.Cursor, Reason: reason}
 	}
 	s.lookUpName(ctx, actor, status.Name, serving.Canary != 0 || refused.Canary != 0)
 
-	v, now := s.replica.View(), s.replica.Now()
+	v := s.replica.View()
+	now := s.replica.Now()
 	latest, files := newContact(status, actor.Token(), database.MillisOf(now))
 	// A canary's healthy time waits for signs of life from its routers.
 	last, err := s.roster.note(latest, files, serving.Canary != 0, v)
 	if err != nil {
 		return Report{}, err
 	}
-	accepted := Report{View: v, Router: status.Name, Sources: report.Sources, Canary: v.CanaryCountingOn(&status, now)}
+	canary := v.CanaryCountingOn(&status, now)
+	accepted := Report{View: v, Router: status.Name, Sources: report.Sources, Canary: canary}
 	if report.Usage != nil {
 		accepted.Usage = countsOfKnownFeatures(v, report.Usage, serving.Canary)
 	}
@@ -70,7 +73,7 @@ func (s *Service) Accept(ctx context.Context, actor state.Actor, report models.R
 	return accepted, nil
 }
 
-// presentable mends a refusal's reason. However it is worded, a refusal must get through.
+// presentable makes a router's text safe to store and show. It refuses none, because a refusal must get through.
 func presentable(reason string) string {
 	reason = strings.ToValidUTF8(strings.ReplaceAll(reason, "\x00", ""), "")
 	return models.Clip(models.MaskText(reason), models.MaxRefusalChars)
@@ -97,66 +100,6 @@ func (s *Service) lookUpName(ctx context.Context, actor state.Actor, name string
 	ctx, cancel := context.WithTimeout(ctx, state.ProbeTimeout)
 	defer cancel()
 	_ = s.loadRouters(ctx, name) // without the database, this replica goes by what it has heard
-}
-
-func checkReport(report *models.RouterReport) error {
-	if err := checkStatus(report.RouterStatus); err != nil {
-		return err
-	}
-	if err := checkReads(report); err != nil {
-		return err
-	}
-	return checkSources(report.Sources)
-}
-
-func checkStatus(status models.RouterStatus) error {
-	if _, ok := models.ParseCursor(status.Cursor); !ok && status.Cursor != "" {
-		return models.RefuseField("cursor", "%s must be a cursor that the feed gave", "cursor")
-	}
-	if status.Refused != nil {
-		if _, ok := models.ParseCursor(status.Refused.Cursor); !ok {
-			return models.RefuseField("refused.cursor", "%s must be a cursor that the feed gave", "refused.cursor")
-		}
-	}
-	if err := status.Check(); err != nil {
-		return err
-	}
-	return models.CheckField("version", status.Version, models.MaxRouterNameChars)
-}
-
-func checkReads(report *models.RouterReport) error {
-	if len(report.Usage) > models.MaxReportedFeatures || len(report.ClientFiles) > models.MaxClientFiles ||
-		len(report.Understands) > models.MaxLabels {
-		return models.Refuse(models.TooLarge, "a report can name %s features, %s client files and %s extensions",
-			models.MaxReportedFeatures, models.MaxClientFiles, models.MaxLabels)
-	}
-	for _, counts := range report.Usage {
-		if !counts.Valid() {
-			return models.RefuseField("usage", "the counts of feature %s do not add up", counts.FeatureID)
-		}
-	}
-	const maxFileChars = 255
-	for _, name := range slices.Concat(report.ClientFiles, report.Understands) {
-		if err := models.CheckField("client_files", name, maxFileChars); err != nil {
-			return err
-		}
-	}
-	if len(encodeFiles(report.ClientFiles)) > models.MaxClientFilesBytes {
-		return models.Refuse(models.TooLarge, "the names of a router's client files can take %s KiB", models.MaxClientFilesBytes>>10)
-	}
-	return nil
-}
-
-func checkSources(sources []models.SourceCounts) error {
-	if len(sources) > models.MaxMonitoredSources {
-		return models.Refuse(models.TooLarge, "a report can name %s data sources", models.MaxMonitoredSources)
-	}
-	for i := range sources {
-		if !sources[i].Valid() {
-			return models.RefuseField("sources", "the counts of data source %s do not add up", sources[i].SourceID)
-		}
-	}
-	return nil
 }
 
 // countsOfKnownFeatures sums up a report's usage of the features that are published, or in the router's canary.

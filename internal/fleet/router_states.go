@@ -46,7 +46,8 @@ func (s *Service) describeFleet(ctx context.Context) ([]models.Router, error) {
 	}
 	order := models.RouterStates()
 	slices.SortFunc(routers, func(a, b models.Router) int {
-		return cmp.Or(slices.Index(order, a.State)-slices.Index(order, b.State), strings.Compare(a.Name, b.Name))
+		byState := cmp.Compare(slices.Index(order, a.State), slices.Index(order, b.State))
+		return cmp.Or(byState, strings.Compare(a.Name, b.Name))
 	})
 	return routers, nil
 }
@@ -58,7 +59,7 @@ type feedStates struct {
 	published map[int64]models.Cursor
 }
 
-// statesNamedBy needs no query while every router is at the latest revision.
+// statesNamedBy looks up the revisions in routers' cursors. That needs no query while all are at the latest.
 func (s *Service) statesNamedBy(ctx context.Context, routers []models.Router) (feedStates, error) {
 	v := s.replica.View()
 	earlier := map[int64]bool{}
@@ -73,7 +74,8 @@ func (s *Service) statesNamedBy(ctx context.Context, routers []models.Router) (f
 			add(refusal.Cursor)
 		}
 	}
-	published, err := fleetstore.ReleaseCursors(s.replica.DB().WithContext(ctx), slices.Collect(maps.Keys(earlier)))
+	revisions := slices.Collect(maps.Keys(earlier))
+	published, err := fleetstore.ReleaseCursors(s.replica.DB().WithContext(ctx), revisions)
 	if err != nil {
 		return feedStates{}, fmt.Errorf("look up the revisions that routers serve: %w", err)
 	}
@@ -108,13 +110,15 @@ func (s feedStates) revisionOf(cursor models.Cursor) int64 {
 func (s feedStates) describe(router *models.Router, now time.Time) {
 	serving, _ := models.ParseCursor(router.Cursor)
 	router.Cursor = ""
-	router.Revision, router.Canary = s.revisionOf(serving), serving.Canary
+	router.Revision = s.revisionOf(serving)
+	router.Canary = serving.Canary
 	router.UnknownState = !s.has(serving)
 	router.Lag = s.Cursor.Revision - router.Revision
 	if router.Refused != nil {
 		refused, _ := models.ParseCursor(router.Refused.Cursor)
 		router.Refused = &models.RouterRefusal{Reason: router.Refused.Reason}
-		router.RefusedRevision, router.RefusedCanary = s.revisionOf(refused), refused.Canary
+		router.RefusedRevision = s.revisionOf(refused)
+		router.RefusedCanary = refused.Canary
 	}
 	switch {
 	case now.Sub(router.LastContact) > models.RouterSilence:

@@ -25,7 +25,7 @@ type Config struct {
 	Trier Trier
 }
 
-// Service is the use cases.
+// Service keeps the reports of routers and nodes, and answers questions about them.
 type Service struct {
 	config   Config
 	replica  *state.Replica

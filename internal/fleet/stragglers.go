@@ -2,6 +2,7 @@ package fleet
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -18,9 +19,6 @@ const (
 	fleetInterval = 5 * time.Second
 	// behindAfter is how long a router may lack a release before people are told.
 	behindAfter = time.Minute
-	// silentKept is how long a router that never said goodbye stays in the fleet.
-	silentKept  = 24 * time.Hour
-	stoppedKept = 10 * time.Minute
 	// stragglersNamed is as many names as a chat message should list.
 	stragglersNamed = 10
 )
@@ -47,8 +45,12 @@ func (s *Service) tendFleet(ctx context.Context) error {
 	late := slices.DeleteFunc(lagging, func(router models.Router) bool {
 		return router.BehindSince.IsZero() || c.Now.Sub(router.BehindSince) < behindAfter
 	})
-	if late, err = unannounced(c.DB, late); err != nil || len(late) == 0 {
+	late, err = unannounced(c.DB, late)
+	if err != nil {
 		return err
+	}
+	if len(late) == 0 {
+		return nil
 	}
 	// Being announced is noted in a router's row, so it must have one.
 	if err := s.saveRoster(ctx, true); err != nil {
@@ -63,36 +65,53 @@ func unannounced(db *gorm.DB, routers []models.Router) ([]models.Router, error) 
 		return nil, nil
 	}
 	announced, err := fleetstore.AnnouncedRouters(db)
+	if err != nil {
+		return nil, fmt.Errorf("list the routers that were announced: %w", err)
+	}
 	return slices.DeleteFunc(slices.Clone(routers), func(router models.Router) bool {
 		revision, told := announced[router.Name]
 		return told && revision == router.Revision
-	}), err
+	}), nil
 }
 
 // announceStragglers sends one notification for all the routers, unless another replica just has.
 func announceStragglers(tx *state.Tx, routers []models.Router) error {
 	routers, err := unannounced(tx.DB, routers)
-	if err != nil || len(routers) == 0 {
+	if err != nil {
 		return err
 	}
-	var names []string
+	if len(routers) == 0 {
+		return nil
+	}
 	byRevision := map[int64][]string{}
 	for _, router := range routers {
-		names, byRevision[router.Revision] = append(names, router.Name), append(byRevision[router.Revision], router.Name)
+		byRevision[router.Revision] = append(byRevision[router.Revision], router.Name)
 	}
-	for revision, stuck := range byRevision {
-		if err := fleetstore.MarkAnnounced(tx.DB, stuck, revision); err != nil {
-			return err
+	for revision, names := range byRevision {
+		if err := fleetstore.MarkAnnounced(tx.DB, names, revision); err != nil {
+			return fmt.Errorf("mark routers as announced: %w", err)
 		}
 	}
+	return notify.Enqueue(tx.Call, behindNotification(routers, tx.Cursor.Revision))
+}
+
+func behindNotification(routers []models.Router, latest int64) models.Notification {
+	var names []string
+	for _, router := range routers[:min(len(routers), stragglersNamed)] {
+		names = append(names, router.Name)
+	}
 	first := routers[0]
-	detail := models.Say("%s serves revision %s, and the latest is %s", first.Name, first.Revision, tx.Cursor.Revision)
+	detail := models.Say("%s serves revision %s, and the latest is %s", first.Name, first.Revision, latest)
 	if first.Refused != nil {
 		detail = models.Say("%s: %s", detail, first.Refused.Reason)
 	}
 	if len(routers) > 1 {
 		detail = models.Say("%s (and %s more)", detail, len(routers)-1)
 	}
-	title := strings.Join(names[:min(len(names), stragglersNamed)], ", ")
-	return notify.Enqueue(tx.Call, models.Notification{Topic: models.TopicRouterBehind, Title: title, Detail: detail.Phrase(), Path: "/fleet"})
+	return models.Notification{
+		Topic:  models.TopicRouterBehind,
+		Title:  strings.Join(names, ", "),
+		Detail: detail.Phrase(),
+		Path:   "/fleet",
+	}
 }

@@ -2,9 +2,6 @@ package fleet
 
 import (
 	"context"
-	"fmt"
-	"hash/fnv"
-	"strconv"
 	"time"
 
 	"github.com/featreg/featreg/internal/state"
@@ -19,8 +16,8 @@ func (s *Service) Uptake(ctx context.Context, actor state.Actor, revision int64)
 	return s.AwaitUptake(ctx, actor, revision, now)
 }
 
-// AwaitUptake is [Service.Uptake] once each router has applied or refused the release, or enough is closed.
-func (s *Service) AwaitUptake(ctx context.Context, actor state.Actor, revision int64, enough <-chan struct{}) (uptake models.Uptake, err error) {
+// AwaitUptake is [Service.Uptake] once each router has applied or refused the release, or stop is closed.
+func (s *Service) AwaitUptake(ctx context.Context, actor state.Actor, revision int64, stop <-chan struct{}) (uptake models.Uptake, err error) {
 	c, err := s.replica.Read(ctx, actor)
 	if err != nil {
 		return uptake, err
@@ -29,7 +26,7 @@ func (s *Service) AwaitUptake(ctx context.Context, actor state.Actor, revision i
 	if err != nil {
 		return uptake, err
 	}
-	err = s.awaitRouters(ctx, rosterInterval, enough, func(routers []models.Router) bool {
+	err = s.awaitRouters(ctx, rosterInterval, stop, func(routers []models.Router) bool {
 		uptake = s.uptakeOf(release, routers)
 		return uptake.Settled()
 	})
@@ -39,15 +36,19 @@ func (s *Service) AwaitUptake(ctx context.Context, actor state.Actor, revision i
 	return uptake, DateLag(c, uptake.Missing)
 }
 
-// awaitRouters polls, because reports to other replicas raise no signal here.
-func (s *Service) awaitRouters(ctx context.Context, interval time.Duration, enough <-chan struct{}, done func([]models.Router) bool) error {
+// awaitRouters returns once done says so of the fleet, or stop is closed. It polls, because reports to other
+// replicas raise no signal here.
+func (s *Service) awaitRouters(ctx context.Context, interval time.Duration, stop <-chan struct{}, done func([]models.Router) bool) error {
 	for {
 		routers, err := s.Routers(ctx)
-		if err != nil || done(routers) {
+		if err != nil {
 			return err
 		}
+		if done(routers) {
+			return nil
+		}
 		select {
-		case <-enough:
+		case <-stop:
 			return nil
 		case <-ctx.Done():
 			return ctx.Err()
@@ -66,50 +67,21 @@ func (s *Service) uptakeOf(release *store.Release, routers []models.Router) mode
 	uptake.Missing = FirstRouters(RoutersWhere(routers, lacks), RoutersShown)
 	for i := range routers {
 		router := &routers[i]
-		has, silent := !lacks(router), router.State == models.RouterSilent
-		if !silent {
-			uptake.Total++
+		if router.State == models.RouterSilent {
+			if lacks(router) {
+				uptake.Silent++
+			}
+			continue
 		}
+		uptake.Total++
+		// A refusal of an older release, or of a canary, may yet be lifted.
+		refusedIt := router.RefusedRevision >= needed && router.RefusedCanary == 0
 		switch {
-		case has && !silent:
+		case !lacks(router):
 			uptake.Applied++
-		case has:
-		case silent:
-			uptake.Silent++
-		case router.RefusedRevision >= needed && router.RefusedCanary == 0: // a refusal of an older release, or of a canary, may yet be lifted
+		case refusedIt:
 			uptake.Refused++
 		}
 	}
 	return uptake
-}
-
-// PageInterval is how late an open page hears of a router.
-const PageInterval = 500 * time.Millisecond
-
-// Version tells whether a page about the fleet is out of date. Take it before reading what the page shows.
-type Version struct {
-	Activity int64
-	// Fleet changes whenever a router's state does.
-	Fleet string
-}
-
-// Version returns the current one.
-func (s *Service) Version(ctx context.Context, actor state.Actor) (Version, error) {
-	return s.AwaitVersion(ctx, actor, Version{}, nil)
-}
-
-// AwaitVersion returns the pulse once it is no longer seen, or enough is closed.
-func (s *Service) AwaitVersion(ctx context.Context, actor state.Actor, seen Version, enough <-chan struct{}) (pulse Version, err error) {
-	if _, err := s.replica.Read(ctx, actor); err != nil {
-		return pulse, err
-	}
-	err = s.awaitRouters(ctx, PageInterval, enough, func(routers []models.Router) bool {
-		sum := fnv.New64a()
-		for i := range routers {
-			fmt.Fprintln(sum, routers[i].Name, routers[i].State, routers[i].Revision, routers[i].Canary)
-		}
-		pulse = Version{s.replica.Activity(), strconv.FormatUint(sum.Sum64(), 36)}
-		return pulse != seen
-	})
-	return pulse, err
 }

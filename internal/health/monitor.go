@@ -23,7 +23,7 @@ import (
 
 // MonitorConfig says what the monitor watches, and how.
 type MonitorConfig struct {
-	// Queue names the one from which this replica is given loaders' reports, if any.
+	// Queue names the message queue from which this replica takes loaders' reports, if any.
 	Queue string
 	// Thresholds default to [models.DefaultThresholds].
 	Thresholds *models.Thresholds
@@ -39,29 +39,31 @@ type monitorMemory struct {
 	shown cache.SharedLoad[*models.Monitor]
 
 	queueFault atomic.Pointer[string]
-	// heard is set if the last look found something to show.
-	heard atomic.Bool
+	// hasData is set if the monitor had something to show when it was last described.
+	hasData atomic.Bool
 }
 
 // HasMonitor reports, without a query, whether the monitor has anything to show.
-func (s *Service) HasMonitor() bool { return s.config.Queue != "" || s.monitor.heard.Load() }
+func (s *Service) HasMonitor() bool { return s.config.Queue != "" || s.monitor.hasData.Load() }
 
 // Monitor says how graph loads, feature nodes and routers' reads are doing. Callers must not modify it.
 func (s *Service) Monitor(ctx context.Context, actor state.Actor) (*models.Monitor, error) {
 	if _, err := s.replica.Read(ctx, actor); err != nil {
 		return nil, err
 	}
-	return s.monitor.shown.Get(ctx, func() (*models.Monitor, error) { return s.describeMonitor(ctx, s.replica.CallAs(ctx, state.System())) })
+	return s.monitor.shown.Get(ctx, func() (*models.Monitor, error) {
+		return s.describeMonitor(ctx, s.replica.CallAs(ctx, state.System()))
+	})
 }
 
 func (s *Service) describeMonitor(ctx context.Context, c *state.Call) (*models.Monitor, error) {
 	ingestion, err := ingestionSeries.Load(c.DB)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("read the history of graph loads: %w", err)
 	}
 	distributions, err := distributionSeries.Load(c.DB)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("read the distributions: %w", err)
 	}
 	sources, err := sourcesHealth(c)
 	if err != nil {
@@ -72,14 +74,18 @@ func (s *Service) describeMonitor(ctx context.Context, c *state.Call) (*models.M
 		return nil, err
 	}
 	m := &models.Monitor{
-		Thresholds: *cmp.Or(s.config.Thresholds, new(models.DefaultThresholds())), Queue: s.queueState(),
-		Ingestion: describeIngestion(ingestion[sole]), Distributions: []models.Distribution{}, Nodes: nodes, Sources: sources,
+		Thresholds:    *cmp.Or(s.config.Thresholds, new(models.DefaultThresholds())),
+		Queue:         s.queueState(),
+		Ingestion:     describeIngestion(ingestion[sole]),
+		Distributions: []models.Distribution{},
+		Nodes:         nodes,
+		Sources:       sources,
 	}
 	for _, name := range slices.Sorted(maps.Keys(distributions)) {
 		m.Distributions = append(m.Distributions, describeDistribution(name, distributions[name]))
 	}
 	m.Alerts = alertsOf(m, ingestion[sole], c.Now)
-	s.monitor.heard.Store(!m.IsEmpty())
+	s.monitor.hasData.Store(!m.IsEmpty())
 	return m, nil
 }
 
@@ -105,42 +111,54 @@ func (s *Service) queueState() *models.QueueState {
 	if s.config.Queue == "" {
 		return nil
 	}
-	return &models.QueueState{Name: s.config.Queue, Fault: *cmp.Or(s.monitor.queueFault.Load(), new(""))}
+	queue := &models.QueueState{Name: s.config.Queue}
+	if fault := s.monitor.queueFault.Load(); fault != nil {
+		queue.Fault = *fault
+	}
+	return queue
 }
 
-// AwaitMonitor returns a word that changes whenever the monitor has news, once it is no longer
-// seen or enough is closed. Take it before reading. It polls, because other replicas raise no signal here.
-func (s *Service) AwaitMonitor(ctx context.Context, actor state.Actor, seen string, enough <-chan struct{}) (string, error) {
+// AwaitMonitor returns the monitor's version once it differs from the one that was seen, or stop is closed.
+// Take the version before reading the monitor. It polls, because other replicas raise no signal here.
+func (s *Service) AwaitMonitor(ctx context.Context, actor state.Actor, seen string, stop <-chan struct{}) (string, error) {
 	for {
-		c, err := s.replica.Read(ctx, actor)
+		version, err := s.monitorVersion(ctx, actor)
 		if err != nil {
 			return "", err
 		}
-		stamps, err := healthstore.MonitorStamps(c.DB)
-		if err != nil {
-			return "", err
-		}
-		nodes, err := s.fleet.AllNodes(ctx)
-		if err != nil {
-			return "", err
-		}
-		sum := fnv.New64a()
-		fmt.Fprintln(sum, stamps, s.queueState())
-		for i := range nodes {
-			fmt.Fprintln(sum, nodes[i].NodeStatus, nodes[i].Silent)
-		}
-		pulse := strconv.FormatUint(sum.Sum64(), 36)
-		if pulse != seen {
-			return pulse, nil
+		if version != seen {
+			return version, nil
 		}
 		select {
-		case <-enough:
-			return pulse, nil
+		case <-stop:
+			return version, nil
 		case <-ctx.Done():
 			return "", ctx.Err()
 		case <-time.After(fleet.PageInterval):
 		}
 	}
+}
+
+// monitorVersion changes whenever the monitor has news.
+func (s *Service) monitorVersion(ctx context.Context, actor state.Actor) (string, error) {
+	c, err := s.replica.Read(ctx, actor)
+	if err != nil {
+		return "", err
+	}
+	stamps, err := healthstore.MonitorStamps(c.DB)
+	if err != nil {
+		return "", fmt.Errorf("read the monitor's stamps: %w", err)
+	}
+	nodes, err := s.fleet.AllNodes(ctx)
+	if err != nil {
+		return "", err
+	}
+	sum := fnv.New64a()
+	fmt.Fprintln(sum, stamps, s.queueState())
+	for i := range nodes {
+		fmt.Fprintln(sum, nodes[i].NodeStatus, nodes[i].Silent)
+	}
+	return strconv.FormatUint(sum.Sum64(), 36), nil
 }
 
 // SetBaseline makes one of a distribution's loads the one that others are compared with.
@@ -154,21 +172,30 @@ func (s *Service) SetBaseline(ctx context.Context, actor state.Actor, name, load
 		}
 		stored, err := distributionSeries.Load(tx.DB, name)
 		if err != nil {
-			return err
+			return fmt.Errorf("read the distribution %s: %w", name, err)
 		}
-		d := stored[name]
-		for _, load := range slices.Backward(d.Loads) {
-			if load.ID == loadID {
-				d.Baseline = load
-				err := distributionSeries.Save(tx.DB, map[string]models.Distribution{name: d}, database.MillisOf(tx.Now), models.MaxDistributions)
-				if err != nil {
-					return err
-				}
-				return tx.Audit("baseline.set", "distribution/"+name, loadID)
-			}
+		distribution := stored[name]
+		baseline, found := lastLoadNamed(distribution, loadID)
+		if !found {
+			shownID := models.Clip(loadID, models.MaxRouterNameChars)
+			return models.Refuse(models.NotFound, "the monitor has no load %q of a distribution %q", shownID, name)
 		}
-		return models.Refuse(models.NotFound, "the monitor has no load %q of a distribution %q", models.Clip(loadID, models.MaxRouterNameChars), name)
+		distribution.Baseline = baseline
+		edited := map[string]models.Distribution{name: distribution}
+		if err := distributionSeries.Save(tx.DB, edited, database.MillisOf(tx.Now), models.MaxDistributions); err != nil {
+			return fmt.Errorf("save the distribution %s: %w", name, err)
+		}
+		return tx.Audit("baseline.set", "distribution/"+name, loadID)
 	})
+}
+
+func lastLoadNamed(distribution models.Distribution, id string) (load models.Load, found bool) {
+	for _, load := range slices.Backward(distribution.Loads) {
+		if load.ID == id {
+			return load, true
+		}
+	}
+	return models.Load{}, false
 }
 
 // keepMonitor saves, judges and forgets until ctx ends.
@@ -176,7 +203,8 @@ func (s *Service) keepMonitor(ctx context.Context) {
 	var group sync.WaitGroup
 	defer group.Wait()
 	group.Go(func() { s.replica.Every(ctx, time.Hour, nil, "forget graph loaders' old reports", s.forgetReports) })
-	s.replica.Every(ctx, cmp.Or(s.config.Interval, usageInterval), nil, "keep the monitor", func(ctx context.Context) error {
+	interval := cmp.Or(s.config.Interval, usageInterval)
+	s.replica.Every(ctx, interval, nil, "keep the monitor", func(ctx context.Context) error {
 		if err := s.saveSources(ctx); err != nil {
 			return err
 		}

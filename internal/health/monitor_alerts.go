@@ -23,6 +23,7 @@ const (
 	alertRest = 10 * time.Minute
 )
 
+// above reports whether a value crosses a threshold. A threshold of 0 is turned off.
 func above[T int64 | float64](value, threshold T) bool { return threshold > 0 && value > threshold }
 
 func millis(micros int64) string { return strconv.FormatFloat(float64(micros)/1000, 'f', 1, 64) }
@@ -31,46 +32,78 @@ func percent(share float64) string { return fmt.Sprintf("%.1f%%", 100*share) }
 
 // alertsOf lists the thresholds that are crossed.
 func alertsOf(m *models.Monitor, ingestion timeline[batches], now time.Time) []models.Alert {
-	alerts, limit := []models.Alert{}, m.Thresholds
-	add := func(measure models.Measure, subject string, message models.Message) {
-		alerts = append(alerts, models.Alert{Measure: measure, Subject: subject, Message: message})
+	list := alertList{limits: m.Thresholds, alerts: []models.Alert{}}
+	list.checkBatches(ingestion, now)
+	for _, distribution := range m.Distributions {
+		list.checkDrift(distribution, now)
 	}
+	for _, node := range m.Nodes {
+		list.checkNode(node)
+	}
+	for _, source := range m.Sources {
+		list.checkSource(source)
+	}
+	return list.alerts
+}
+
+// alertList collects an alert for each threshold that a check finds crossed.
+type alertList struct {
+	limits models.Thresholds
+	alerts []models.Alert
+}
+
+func (l *alertList) add(measure models.Measure, subject string, message models.Message) {
+	l.alerts = append(l.alerts, models.Alert{Measure: measure, Subject: subject, Message: message})
+}
+
+func (l *alertList) checkBatches(ingestion timeline[batches], now time.Time) {
 	var recent batches
 	for _, at := range ingestion.since(minuteOf(now.Add(-models.MonitorWindow)) + 1) {
 		recent.add(*ingestion[at])
 	}
-	if took := recent.Times.Micros(p99); above(took, limit.BatchMicros) {
-		add(models.MeasureBatchTime, sole, models.Say("the p99 of graph batches is %s ms, above %s ms", millis(took), millis(limit.BatchMicros)))
+	if took, limit := recent.Times.Micros(p99), l.limits.BatchMicros; above(took, limit) {
+		message := models.Say("the p99 of graph batches is %s ms, above %s ms", millis(took), millis(limit))
+		l.add(models.MeasureBatchTime, sole, message)
 	}
-	for _, d := range m.Distributions {
-		load := d.Latest()
-		fair := load.Drift != nil && now.Sub(load.At) >= loadSettles && min(load.Total(), d.Baseline.Total()) >= models.MonitorSample
-		if fair && above(*load.Drift, limit.Drift) {
-			add(models.MeasureDrift, d.Name, models.Say("the distribution of %s has drifted %s from its baseline, above %s",
-				d.Name, fmt.Sprintf("%.3f", *load.Drift), limit.Drift))
-		}
-	}
-	for _, node := range m.Nodes {
-		if !node.Silent && above(node.Lag, limit.NodeLag) {
-			add(models.MeasureNodeLag, node.Name, models.Say("the node %s is %s messages behind, above %s", node.Name, node.Lag, limit.NodeLag))
-		}
-	}
-	for _, s := range m.Sources {
-		id, ref := strconv.FormatInt(s.SourceID, 10), models.Ref{Kind: models.Datasource, ID: s.SourceID}
-		if s.Calls >= models.MonitorSample && above(s.P99Micros, limit.ReadMicros) {
-			add(models.MeasureReadTime, id, models.Say("the p99 of %s is %s ms, above %s ms", ref, millis(s.P99Micros), millis(limit.ReadMicros)))
-		}
-		if s.Reads >= models.MonitorSample && above(s.MissRate, limit.MissRate) {
-			add(models.MeasureMissRate, id, models.Say("the miss rate of %s is %s, above %s", ref, percent(s.MissRate), percent(limit.MissRate)))
-		}
-	}
-	return alerts
 }
 
-// announcedAlerts holds those that people have been told of, with the time at which each ended, or 0 while it lasts.
+func (l *alertList) checkDrift(d models.Distribution, now time.Time) {
+	load := d.Latest()
+	if load.Drift == nil || now.Sub(load.At) < loadSettles {
+		return
+	}
+	enoughValues := min(load.Total(), d.Baseline.Total()) >= models.MonitorSample
+	if enoughValues && above(*load.Drift, l.limits.Drift) {
+		message := models.Say("the distribution of %s has drifted %s from its baseline, above %s",
+			d.Name, fmt.Sprintf("%.3f", *load.Drift), l.limits.Drift)
+		l.add(models.MeasureDrift, d.Name, message)
+	}
+}
+
+func (l *alertList) checkNode(node models.Node) {
+	if limit := l.limits.NodeLag; !node.Silent && above(node.Lag, limit) {
+		message := models.Say("the node %s is %s messages behind, above %s", node.Name, node.Lag, limit)
+		l.add(models.MeasureNodeLag, node.Name, message)
+	}
+}
+
+func (l *alertList) checkSource(source models.SourceHealth) {
+	id := strconv.FormatInt(source.SourceID, 10)
+	ref := models.Ref{Kind: models.Datasource, ID: source.SourceID}
+	if limit := l.limits.ReadMicros; source.Calls >= models.MonitorSample && above(source.P99Micros, limit) {
+		message := models.Say("the p99 of %s is %s ms, above %s ms", ref, millis(source.P99Micros), millis(limit))
+		l.add(models.MeasureReadTime, id, message)
+	}
+	if limit := l.limits.MissRate; source.Reads >= models.MonitorSample && above(source.MissRate, limit) {
+		message := models.Say("the miss rate of %s is %s, above %s", ref, percent(source.MissRate), percent(limit))
+		l.add(models.MeasureMissRate, id, message)
+	}
+}
+
+// announcedAlerts are the alerts that people have been told of, each with the time when it ended, or 0 while it lasts.
 type announcedAlerts map[string]database.Millis
 
-// after returns them once the alerts of the moment are announced too, and those of them that are news.
+// after adds the current alerts to the announced ones. It also returns those of them that people have not heard of.
 func (before announcedAlerts) after(alerts []models.Alert, now time.Time) (after announcedAlerts, news []models.Alert) {
 	after = announcedAlerts{}
 	for key, ended := range before {
@@ -98,8 +131,11 @@ func (s *Service) judgeThresholds(ctx context.Context) error {
 		return err
 	}
 	stored, err := alertSeries.Load(c.DB)
-	if after, _ := stored[sole].after(m.Alerts, c.Now); err != nil || maps.Equal(after, stored[sole]) {
-		return err
+	if err != nil {
+		return fmt.Errorf("read the announced alerts: %w", err)
+	}
+	if after, _ := stored[sole].after(m.Alerts, c.Now); maps.Equal(after, stored[sole]) {
+		return nil
 	}
 	return s.replica.Write(ctx, state.System(), func(tx *state.Tx) error { return announceAlerts(tx, m.Alerts) })
 }
@@ -108,7 +144,7 @@ func (s *Service) judgeThresholds(ctx context.Context) error {
 func announceAlerts(tx *state.Tx, alerts []models.Alert) error {
 	stored, err := alertSeries.Load(tx.DB)
 	if err != nil {
-		return err
+		return fmt.Errorf("read the announced alerts: %w", err)
 	}
 	after, news := stored[sole].after(alerts, tx.Now)
 	byMeasure := map[models.Measure][]models.Alert{}
@@ -133,7 +169,12 @@ func notificationOf(alerts []models.Alert) models.Notification {
 		detail = models.Say("%s (and %s more)", detail, len(alerts)-1)
 	}
 	title := string(alerts[0].Measure) + ": " + strings.Join(subjects, ", ")
-	return models.Notification{Topic: models.TopicThresholdCrossed, Title: title, Detail: detail.Phrase(), Path: "/monitor"}
+	return models.Notification{
+		Topic:  models.TopicThresholdCrossed,
+		Title:  title,
+		Detail: detail.Phrase(),
+		Path:   "/monitor",
+	}
 }
 
 // alertsNamed is as many alerts as a chat message should list.

@@ -43,10 +43,13 @@ func (t timeline[Sum]) since(first minute) []minute {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(t)), func(m minute) bool { return m < first })
 }
 
+// trim drops the minutes that are too long before the last one.
 func (t timeline[Sum]) trim() {
-	if all := t.since(0); len(all) > 0 {
-		maps.DeleteFunc(t, func(m minute, _ *Sum) bool { return m <= all[len(all)-1]-models.MonitorMinutes })
+	if len(t) == 0 {
+		return
 	}
+	last := slices.Max(slices.Collect(maps.Keys(t)))
+	maps.DeleteFunc(t, func(m minute, _ *Sum) bool { return m <= last-models.MonitorMinutes })
 }
 
 // batches sums up loaders' reports.
@@ -57,11 +60,15 @@ type batches struct {
 }
 
 func (b *batches) add(other batches) {
-	b.Records, b.Malformed = b.Records+other.Records, b.Malformed+other.Malformed
+	b.Records += other.Records
+	b.Malformed += other.Malformed
 	b.Times.Add(other.Times)
 }
 
-const median, p99 = 0.5, 0.99
+const (
+	median = 0.5
+	p99    = 0.99
+)
 
 func (b *batches) describe(m minute) models.IngestionMinute {
 	return models.IngestionMinute{
@@ -70,22 +77,27 @@ func (b *batches) describe(m minute) models.IngestionMinute {
 	}
 }
 
+// describeIngestion returns nil if no loader has reported.
 func describeIngestion(history timeline[batches]) *models.Ingestion {
-	var ingestion *models.Ingestion
+	reported := history.since(0)
+	if len(reported) == 0 {
+		return nil
+	}
 	var total batches
 	var minutes []models.IngestionMinute
-	for _, m := range history.since(0) {
+	for _, m := range reported {
 		total.add(*history[m])
 		minutes = append(minutes, history[m].describe(m))
-		ingestion = &models.Ingestion{IngestionMinute: total.describe(m), Minutes: minutes}
 	}
-	return ingestion
+	last := reported[len(reported)-1]
+	return &models.Ingestion{IngestionMinute: total.describe(last), Minutes: minutes}
 }
 
 func describeReads(counts *models.SourceCounts, m minute) models.SourceMinute {
 	return models.SourceMinute{
 		At: m.time(), Calls: counts.Times.Count(), Reads: counts.Reads,
-		MissRate: counts.Counts().MissRate(), ErrorRate: counts.Counts().ErrorRate(), P99Micros: counts.Times.Micros(p99),
+		MissRate: counts.Counts().MissRate(), ErrorRate: counts.Counts().ErrorRate(),
+		P99Micros: counts.Times.Micros(p99),
 	}
 }
 
@@ -93,7 +105,8 @@ func describeReads(counts *models.SourceCounts, m minute) models.SourceMinute {
 func describeSource(history timeline[models.SourceCounts], now time.Time) (source models.SourceHealth) {
 	var recent models.SourceCounts
 	for _, m := range history.since(minuteOf(now) - models.MonitorMinutes + 1) {
-		source.SourceID, source.Minutes = history[m].SourceID, append(source.Minutes, describeReads(history[m], m))
+		source.SourceID = history[m].SourceID
+		source.Minutes = append(source.Minutes, describeReads(history[m], m))
 		if m > minuteOf(now.Add(-models.MonitorWindow)) {
 			recent.Add(*history[m])
 		}
@@ -107,7 +120,8 @@ func withBatch(d models.Distribution, report *models.BatchReport, values models.
 	same := func(load models.Load) bool { return load.ID == report.LoadID && load.Comparable(values) }
 	at := slices.IndexFunc(d.Loads, same)
 	if at < 0 {
-		at, d.Loads = len(d.Loads), append(d.Loads, models.Load{ID: report.LoadID, Histogram: models.NewHistogram(values.Bounds...)})
+		at = len(d.Loads)
+		d.Loads = append(d.Loads, models.Load{ID: report.LoadID, Histogram: models.NewHistogram(values.Bounds...)})
 	}
 	load := &d.Loads[at]
 	for bucket, count := range values.Counts {

@@ -13,7 +13,7 @@ import (
 	"github.com/featreg/featreg/models"
 )
 
-// Service is the use cases.
+// Service sums up what routers, nodes and loaders report, and judges it.
 type Service struct {
 	config  MonitorConfig
 	replica *state.Replica
@@ -26,7 +26,9 @@ type Service struct {
 
 // New returns the service.
 func New(replica *state.Replica, routers *fleet.Service, config MonitorConfig) *Service {
-	return &Service{config: config, replica: replica, fleet: routers}
+	s := &Service{config: config, replica: replica, fleet: routers}
+	s.canaryWatches.byChange = map[int64]*canaryWatch{}
+	return s
 }
 
 // Run saves counts and judges thresholds until ctx ends.
@@ -49,7 +51,7 @@ func (s *Service) Count(ctx context.Context, report fleet.Report) (jump models.M
 	if !report.Serving {
 		return models.Message{}, nil
 	}
-	return s.watchCanary(ctx, report.View, report.Canary, report.Usage, report.ServedBefore)
+	return s.watchCanary(ctx, report)
 }
 
 // LastReads returns the last day on which each of some features was read, if it ever was.

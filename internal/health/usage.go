@@ -2,6 +2,7 @@ package health
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/featreg/featreg/internal/catalog"
@@ -29,11 +30,12 @@ func (s *Service) Usage(ctx context.Context, actor state.Actor, featureID int64)
 	}
 	add := func(day models.Day, _ int64, counts models.Counts) {
 		if at := int(day - window.first); at >= 0 && at < len(usage.Days) {
-			usage.Days[at].Counts, usage.Total = usage.Days[at].Plus(counts), usage.Total.Plus(counts)
+			usage.Days[at].Counts = usage.Days[at].Plus(counts)
+			usage.Total = usage.Total.Plus(counts)
 		}
 	}
 	if err := healthstore.EachUsage(c.DB, []int64{featureID}, window.first, window.today, add); err != nil {
-		return usage, err
+		return usage, fmt.Errorf("read the usage of feature %d: %w", featureID, err)
 	}
 	for day, counts := range s.intake.of(featureID) {
 		add(day, featureID, counts)
@@ -57,8 +59,11 @@ func usageState(c *state.Call, ref models.Ref, total models.Counts, window usage
 		return models.UsageUnknown, nil
 	}
 	then, err := catalogBefore(c, window.first)
-	if err != nil || then.Item(ref) == nil {
+	if err != nil {
 		return models.UsageUnknown, err
+	}
+	if then.Item(ref) == nil { // it is too new to be called unread
+		return models.UsageUnknown, nil
 	}
 	return models.UsageUnread, nil
 }
@@ -74,6 +79,9 @@ func (s *Service) usageWindow(c *state.Call) (w usageWindow, err error) {
 	w.today = models.DayOf(c.Now)
 	w.first = w.today - models.UsageDays
 	w.reported, err = healthstore.ReportedDays(c.DB)
+	if err != nil {
+		return w, fmt.Errorf("list the days on which routers reported: %w", err)
+	}
 	for day := range s.intake.of(0) { // any feature has all the days
 		w.reported[day] = true
 	}
@@ -82,13 +90,13 @@ func (s *Service) usageWindow(c *state.Call) (w usageWindow, err error) {
 			w.watched++
 		}
 	}
-	return w, err
+	return w, nil
 }
 
 func catalogBefore(c *state.Call, day models.Day) (*catalog.Catalog, error) {
 	revision, err := healthstore.RevisionBefore(c.DB, day)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("find the last revision before %s: %w", day, err)
 	}
 	return c.CatalogAt(min(revision, c.Catalog.Revision))
 }
@@ -111,16 +119,21 @@ func (s *Service) ResolveUnread(ctx context.Context, actor state.Actor, query *c
 		return err
 	}
 	if window.watched < models.UsageDays {
-		return models.Refuse(models.Conflicting, "which features are unread is unknown: routers reported on %s of the last %s days", window.watched, models.UsageDays)
+		return models.Refuse(models.Conflicting,
+			"which features are unread is unknown: routers reported on %s of the last %s days",
+			window.watched, models.UsageDays)
 	}
 	then, err := catalogBefore(c, window.first)
 	if err != nil {
 		return err
 	}
 	read, err := healthstore.ReadSince(c.DB, window.first)
+	if err != nil {
+		return fmt.Errorf("list the features that were read: %w", err)
+	}
 	query.Keep = func(entry *catalog.Entry) bool {
 		_, isRead := slices.BinarySearch(read, entry.ID)
 		return !isRead && s.intake.lastRead(entry.ID) < window.first && then.Item(entry.Item.Ref()) != nil
 	}
-	return err
+	return nil
 }

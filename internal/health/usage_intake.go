@@ -2,6 +2,7 @@ package health
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"sync"
@@ -21,8 +22,8 @@ type intake struct {
 	mu      sync.Mutex
 	unsaved map[models.Day]map[int64]models.Counts
 
-	saving sync.Mutex
-	purged models.Day
+	saving       sync.Mutex
+	purgedBefore models.Day
 }
 
 func (in *intake) add(day models.Day, counts map[int64]models.Counts) {
@@ -42,7 +43,8 @@ func (in *intake) add(day models.Day, counts map[int64]models.Counts) {
 func (in *intake) take() (unsaved map[models.Day]map[int64]models.Counts) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	unsaved, in.unsaved = in.unsaved, nil
+	unsaved = in.unsaved
+	in.unsaved = nil
 	return unsaved
 }
 
@@ -72,37 +74,41 @@ func (in *intake) lastRead(featureID int64) (last models.Day) {
 
 // SaveUsage stores the counts that this replica has been sent, as [Service.Run] does at
 // intervals. It keeps for the next time what it could not save.
-func (s *Service) SaveUsage(ctx context.Context) (err error) {
+func (s *Service) SaveUsage(ctx context.Context) error {
 	in := &s.intake
 	in.saving.Lock()
 	defer in.saving.Unlock()
-	unsaved, first := in.take(), models.DayOf(s.replica.Now())-models.UsageDays
+	unsaved := in.take()
 	if unsaved == nil {
 		return nil
 	}
-	err = s.replica.WriteAside(ctx, func(db *gorm.DB) error {
-		return db.Transaction(func(tx *gorm.DB) error {
-			for _, day := range slices.Sorted(maps.Keys(unsaved)) {
-				if err := healthstore.AddUsage(tx, day, unsaved[day]); err != nil {
-					return err
-				}
+	firstKept := models.DayOf(s.replica.Now()) - models.UsageDays
+	save := func(tx *gorm.DB) error {
+		for _, day := range slices.Sorted(maps.Keys(unsaved)) {
+			if err := healthstore.AddUsage(tx, day, unsaved[day]); err != nil {
+				return err
 			}
-			if in.purged == first {
-				return nil
-			}
-			return healthstore.PurgeUsage(tx, first)
-		})
-	})
-	if err == nil {
-		in.purged = first
-		return nil
+		}
+		if in.purgedBefore == firstKept {
+			return nil
+		}
+		return healthstore.PurgeUsage(tx, firstKept)
 	}
+	if err := s.replica.WriteAside(ctx, func(db *gorm.DB) error { return db.Transaction(save) }); err != nil {
+		in.putBack(unsaved, firstKept)
+		return fmt.Errorf("save usage: %w", err)
+	}
+	in.purgedBefore = firstKept
+	return nil
+}
+
+// putBack keeps counts for the next save, but for days that are too old, which a long outage would pile up.
+func (in *intake) putBack(unsaved map[models.Day]map[int64]models.Counts, firstKept models.Day) {
 	for day, counts := range unsaved {
-		if day >= first { // or a long outage would keep every day
+		if day >= firstKept {
 			in.add(day, counts)
 		}
 	}
-	return err
 }
 
 // keepUsage saves counts until ctx ends, and once more then.

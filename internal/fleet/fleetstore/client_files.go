@@ -19,7 +19,8 @@ func ClientFilesDigests(tx *gorm.DB) (digests []string, err error) {
 // MissingClientFiles returns those of the digests whose lists are not stored.
 func MissingClientFiles(tx *gorm.DB, digests []string) ([]string, error) {
 	stored := map[string]bool{}
-	err := store.EachAmong(tx, "SELECT digest FROM featreg_client_files WHERE digest IN", digests, func(row []sql.RawBytes) error {
+	const query = "SELECT digest FROM featreg_client_files WHERE digest IN"
+	err := store.EachAmong(tx, query, digests, func(row []sql.RawBytes) error {
 		stored[string(row[0])] = true
 		return nil
 	})

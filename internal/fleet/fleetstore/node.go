@@ -21,7 +21,8 @@ func FindNode(tx *gorm.DB, name string) (*Node, error) {
 
 // SaveNode stores a node's report, whether or not it has a row.
 func SaveNode(tx *gorm.DB, node Node) error {
-	insert := "INSERT INTO featreg_nodes (name, status, seen_at) VALUES (?, ?, ?) " + store.Upsert(tx, "name", "NEW", "status", "seen_at")
+	onConflict := store.Upsert(tx, "name", "NEW", "status", "seen_at")
+	insert := "INSERT INTO featreg_nodes (name, status, seen_at) VALUES (?, ?, ?) " + onConflict
 	return database.Exec(tx, insert, node.Name, node.Status, int64(node.SeenAt))
 }
 

@@ -33,7 +33,8 @@ const (
 // SaveRouters stores reports. Give them in order of name, so that replicas lock rows in one order.
 func SaveRouters(tx *gorm.DB, routers []RouterRow) error {
 	rows := database.NewInserter(tx, "featreg_routers (name, status, seen_at, stopped)")
-	if rows.OnConflict = keepNewerSQLite; tx.Name() == string(database.MySQL) {
+	rows.OnConflict = keepNewerSQLite
+	if tx.Name() == string(database.MySQL) {
 		rows.OnConflict = keepNewerMySQL
 	}
 	for _, router := range routers {
@@ -75,7 +76,8 @@ func DeleteRouters(tx *gorm.DB, names []string) error {
 
 // PurgeRouters deletes the routers that fell silent before one time, or stopped before another.
 func PurgeRouters(tx *gorm.DB, silentBefore, stoppedBefore database.Millis) error {
-	return database.Exec(tx, "DELETE FROM featreg_routers WHERE seen_at < ? OR stopped AND seen_at < ?", int64(silentBefore), int64(stoppedBefore))
+	const purge = "DELETE FROM featreg_routers WHERE seen_at < ? OR stopped AND seen_at < ?"
+	return database.Exec(tx, purge, int64(silentBefore), int64(stoppedBefore))
 }
 
 // AnnouncedRouters returns, by name, the revision at which each router was last announced as being behind.
@@ -91,8 +93,9 @@ func AnnouncedRouters(tx *gorm.DB) (map[string]int64, error) {
 
 // MarkAnnounced notes that people have been told of routers that are stuck at a revision.
 func MarkAnnounced(tx *gorm.DB, names []string, revision int64) error {
+	const update = "UPDATE featreg_routers SET announced_revision = ? WHERE name IN ?"
 	for batch := range slices.Chunk(names, database.BatchArgs(tx)) {
-		if err := tx.Exec("UPDATE featreg_routers SET announced_revision = ? WHERE name IN ?", revision, batch).Error; err != nil {
+		if err := tx.Exec(update, revision, batch).Error; err != nil {
 			return err
 		}
 	}
@@ -101,13 +104,15 @@ func MarkAnnounced(tx *gorm.DB, names []string, revision int64) error {
 
 // FirstMissed returns the first release after a revision that changed a row, or nil.
 func FirstMissed(tx *gorm.DB, revision int64) (*store.Release, error) {
-	return store.First[store.Release](tx.Where("revision > ? AND metadata_only = ?", revision, false).Order("revision"))
+	later := tx.Where("revision > ? AND metadata_only = ?", revision, false)
+	return store.First[store.Release](later.Order("revision"))
 }
 
 // ReleaseCursors returns the feed's cursor at each of some revisions that changed a row.
 func ReleaseCursors(tx *gorm.DB, revisions []int64) (map[int64]models.Cursor, error) {
 	cursors := map[int64]models.Cursor{}
-	err := store.EachAmong(tx, "SELECT feed_cursor FROM featreg_releases WHERE revision IN", revisions, func(row []sql.RawBytes) error {
+	const query = "SELECT feed_cursor FROM featreg_releases WHERE revision IN"
+	err := store.EachAmong(tx, query, revisions, func(row []sql.RawBytes) error {
 		cursor, _ := models.ParseCursor(string(row[0]))
 		cursors[cursor.Revision] = cursor
 		return nil

@@ -24,7 +24,8 @@ func (s Series[History]) Load(tx *gorm.DB, names ...string) (map[string]History,
 
 // Each is [Series.Load] with only one history in memory at a time.
 func (s Series[History]) Each(tx *gorm.DB, names []string, visit func(name string, history History)) error {
-	query, args := "SELECT name, history FROM featreg_monitor WHERE series = ?", []any{string(s)}
+	query := "SELECT name, history FROM featreg_monitor WHERE series = ?"
+	args := []any{string(s)}
 	if len(names) > 0 {
 		query += " AND name IN " + database.Placeholders(len(names))
 	}
@@ -41,7 +42,7 @@ func (s Series[History]) Each(tx *gorm.DB, names []string, visit func(name strin
 	})
 }
 
-// Save stores some histories, and forgets all but the most subjects that were saved last.
+// Save stores some histories. If the series then has more than most subjects, it forgets those saved longest ago.
 func (s Series[History]) Save(tx *gorm.DB, histories map[string]History, now database.Millis, most int) error {
 	rows := database.NewInserter(tx, "featreg_monitor (series, name, history, saved_at, stamp)")
 	rows.OnConflict = store.Upsert(tx, "series, name", "NEW", "history", "saved_at", "stamp")
@@ -58,10 +59,17 @@ func (s Series[History]) Save(tx *gorm.DB, histories map[string]History, now dat
 	if err := rows.Flush(); err != nil {
 		return err
 	}
+	return s.keepNewest(tx, most)
+}
+
+func (s Series[History]) keepNewest(tx *gorm.DB, most int) error {
+	const query = "SELECT name FROM featreg_monitor WHERE series = ? ORDER BY saved_at DESC, name"
 	var names []string
-	err := tx.Raw("SELECT name FROM featreg_monitor WHERE series = ? ORDER BY saved_at DESC, name", string(s)).Scan(&names).Error
-	if err != nil || len(names) <= most {
+	if err := tx.Raw(query, string(s)).Scan(&names).Error; err != nil {
 		return err
+	}
+	if len(names) <= most {
+		return nil
 	}
 	return tx.Exec("DELETE FROM featreg_monitor WHERE series = ? AND name IN ?", string(s), names[most:]).Error
 }
@@ -75,7 +83,8 @@ func MonitorStamps(tx *gorm.DB) (stamps []string, err error) {
 // ClaimReports notes the digests of loaders' reports, and returns those that are new. The state must be locked.
 func ClaimReports(tx *gorm.DB, digests []string, now database.Millis) (fresh []string, err error) {
 	var seen []string
-	if err := tx.Raw("SELECT digest FROM featreg_batch_reports WHERE digest IN ?", digests).Scan(&seen).Error; err != nil {
+	const query = "SELECT digest FROM featreg_batch_reports WHERE digest IN ?"
+	if err := tx.Raw(query, digests).Scan(&seen).Error; err != nil {
 		return nil, err
 	}
 	rows := database.NewInserter(tx, "featreg_batch_reports (digest, taken_at)")
@@ -93,10 +102,10 @@ func ClaimReports(tx *gorm.DB, digests []string, now database.Millis) (fresh []s
 
 // PurgeReports forgets the digests from before a time, and those beyond the newest most.
 func PurgeReports(tx *gorm.DB, before database.Millis, most int) error {
-	var oldestKept []int64
-	err := tx.Raw("SELECT taken_at FROM featreg_batch_reports ORDER BY taken_at DESC LIMIT 1 OFFSET ?", most).Scan(&oldestKept).Error
-	if err != nil {
+	const query = "SELECT taken_at FROM featreg_batch_reports ORDER BY taken_at DESC LIMIT 1 OFFSET ?"
+	var oldestKept int64 // stays 0 if there are not that many
+	if err := tx.Raw(query, most).Scan(&oldestKept).Error; err != nil {
 		return err
 	}
-	return database.Exec(tx, "DELETE FROM featreg_batch_reports WHERE taken_at < ?", slices.Max(append(oldestKept, int64(before))))
+	return database.Exec(tx, "DELETE FROM featreg_batch_reports WHERE taken_at < ?", max(oldestKept, int64(before)))
 }

@@ -20,7 +20,8 @@ func AddUsage(tx *gorm.DB, day models.Day, counts map[int64]models.Counts) error
 	days := database.NewInserter(tx, "featreg_usage_days (day)")
 	days.OnConflict = store.Upsert(tx, "day", "OLD", "day")
 	usage := database.NewInserter(tx, "featreg_usage (day, feature_id, read_count, misses, errors, calls, micros)")
-	usage.OnConflict = store.Upsert(tx, "day, feature_id", "OLD + NEW", "read_count", "misses", "errors", "calls", "micros")
+	usage.OnConflict = store.Upsert(tx, "day, feature_id", "OLD + NEW",
+		"read_count", "misses", "errors", "calls", "micros")
 	last := database.NewInserter(tx, "featreg_last_reads (feature_id, day)")
 	last.OnConflict = store.Upsert(tx, "feature_id", "CASE WHEN NEW > OLD THEN NEW ELSE OLD END", "day")
 
@@ -82,8 +83,13 @@ func eachOfFeatures(tx *gorm.DB, query string, ids []int64, visit func(row []int
 	return nil
 }
 
+// numberList spells numbers for SQL's IN, without the limit that placeholders have.
 func numberList(numbers []int64) string {
-	return " (" + strings.Join(strings.Fields(strings.Trim(fmt.Sprint(numbers), "[]")), ",") + ")"
+	texts := make([]string, len(numbers))
+	for i, number := range numbers {
+		texts[i] = strconv.FormatInt(number, 10)
+	}
+	return " (" + strings.Join(texts, ",") + ")"
 }
 
 // EachUsage visits the counts of some features on each day from one to another.
@@ -92,37 +98,46 @@ func EachUsage(tx *gorm.DB, ids []int64, from, to models.Day, visit func(models.
 	for day := from; day <= to; day++ {
 		days = append(days, int64(day))
 	}
-	query := "SELECT day, feature_id, read_count, misses, errors, calls, micros FROM featreg_usage WHERE day IN" + numberList(days) + " AND feature_id IN"
+	query := "SELECT day, feature_id, read_count, misses, errors, calls, micros FROM featreg_usage" +
+		" WHERE day IN" + numberList(days) + " AND feature_id IN"
 	return eachOfFeatures(tx, query, ids, func(row []int64) {
-		visit(models.Day(row[0]), row[1], models.Counts{Reads: row[2], Misses: row[3], Errors: row[4], Calls: row[5], Micros: row[6]})
+		counts := models.Counts{Reads: row[2], Misses: row[3], Errors: row[4], Calls: row[5], Micros: row[6]}
+		visit(models.Day(row[0]), row[1], counts)
 	})
 }
 
 // ReportedDays returns the days on which routers reported.
 func ReportedDays(tx *gorm.DB) (map[models.Day]bool, error) {
 	days := map[models.Day]bool{}
-	return days, eachOfNumbers(tx, "SELECT day FROM featreg_usage_days", func(row []int64) { days[models.Day(row[0])] = true })
+	const query = "SELECT day FROM featreg_usage_days"
+	err := eachOfNumbers(tx, query, func(row []int64) { days[models.Day(row[0])] = true })
+	return days, err
 }
 
 // LastReads returns the last day on which each of some features was read, if it ever was.
 func LastReads(tx *gorm.DB, ids []int64) (map[int64]models.Day, error) {
 	last := map[int64]models.Day{}
-	return last, eachOfFeatures(tx, "SELECT feature_id, day FROM featreg_last_reads WHERE feature_id IN", ids,
-		func(row []int64) { last[row[0]] = models.Day(row[1]) })
+	const query = "SELECT feature_id, day FROM featreg_last_reads WHERE feature_id IN"
+	err := eachOfFeatures(tx, query, ids, func(row []int64) { last[row[0]] = models.Day(row[1]) })
+	return last, err
 }
 
 // ReadSince lists, in order, the features that were read on a day or after it.
 func ReadSince(tx *gorm.DB, day models.Day) (ids []int64, err error) {
-	err = eachOfNumbers(tx, fmt.Sprintf("SELECT feature_id FROM featreg_last_reads WHERE day >= %d ORDER BY feature_id", day),
-		func(row []int64) { ids = append(ids, row[0]) })
+	query := fmt.Sprintf("SELECT feature_id FROM featreg_last_reads WHERE day >= %d ORDER BY feature_id", day)
+	err = eachOfNumbers(tx, query, func(row []int64) { ids = append(ids, row[0]) })
 	return ids, err
 }
 
 // RevisionBefore returns the last revision that was published before a day, or 0.
 func RevisionBefore(tx *gorm.DB, day models.Day) (int64, error) {
-	release, err := store.First[store.Release](tx.Where("published_at < ?", database.MillisOf(day.Time())).Order("published_at DESC, revision DESC"))
-	if release == nil {
+	earlier := tx.Where("published_at < ?", database.MillisOf(day.Time()))
+	release, err := store.First[store.Release](earlier.Order("published_at DESC, revision DESC"))
+	if err != nil {
 		return 0, err
 	}
-	return release.Revision, err
+	if release == nil {
+		return 0, nil
+	}
+	return release.Revision, nil
 }

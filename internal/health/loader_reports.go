@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"time"
 
 	"gorm.io/gorm"
@@ -23,12 +22,13 @@ const (
 	reportsRemembered = 1_000_000
 )
 
-// writeHistory takes the lock on the state, but is no activity: only the monitor's page need follow it.
+// writeHistory runs work under the lock on the state. It does not count as activity, which would reload every
+// open page: only the monitor's page follows it.
 func (s *Service) writeHistory(ctx context.Context, work func(tx *gorm.DB) error) error {
 	return s.replica.WriteAside(ctx, func(db *gorm.DB) error {
 		return db.Transaction(func(tx *gorm.DB) error {
 			if _, err := store.LockState(tx); err != nil {
-				return err
+				return fmt.Errorf("lock the state: %w", err)
 			}
 			return work(tx)
 		})
@@ -45,16 +45,21 @@ func (s *Service) TakeReports(ctx context.Context, bodies [][]byte) error {
 	return s.writeHistory(ctx, func(tx *gorm.DB) error {
 		now := s.replica.Now()
 		fresh, err := healthstore.ClaimReports(tx, digests, database.MillisOf(now))
-		if err != nil || len(fresh) == 0 {
-			return err
+		if err != nil {
+			return fmt.Errorf("claim loaders' reports: %w", err)
+		}
+		if len(fresh) == 0 {
+			return nil
 		}
 		var reports []models.BatchReport
 		for _, digest := range fresh {
-			if report, err := models.ParseBatchReport(bodies[slices.Index(digests, digest)], now); err != nil {
+			body := bodies[slices.Index(digests, digest)]
+			report, err := models.ParseBatchReport(body, now)
+			if err != nil {
 				s.replica.Log().WarnContext(ctx, "skipped a malformed report from a graph loader", "error", err)
-			} else {
-				reports = append(reports, report)
+				continue
 			}
+			reports = append(reports, report)
 		}
 		if err := addIngestion(tx, reports, len(fresh)-len(reports), now); err != nil {
 			return err
@@ -71,7 +76,8 @@ func addIngestion(tx *gorm.DB, reports []models.BatchReport, malformed int, now 
 	history := timeline[batches]{}
 	maps.Copy(history, stored[sole])
 	for _, report := range reports {
-		history.at(minuteOf(report.At)).add(batches{Records: report.Records, Times: models.Latencies{models.LatencyBucket(report.Took()): 1}})
+		times := models.Latencies{models.LatencyBucket(report.Took()): 1}
+		history.at(minuteOf(report.At)).add(batches{Records: report.Records, Times: times})
 	}
 	if malformed > 0 {
 		history.at(minuteOf(now)).Malformed += int64(malformed)
@@ -106,8 +112,9 @@ func (s *Service) forgetReports(ctx context.Context) error {
 	if s.config.Queue == "" {
 		return nil
 	}
+	before := database.MillisOf(s.replica.Now().Add(-reportMemory))
 	return s.replica.WriteAside(ctx, func(db *gorm.DB) error {
-		return healthstore.PurgeReports(db, database.MillisOf(s.replica.Now().Add(-reportMemory)), reportsRemembered)
+		return healthstore.PurgeReports(db, before, reportsRemembered)
 	})
 }
 
@@ -117,65 +124,12 @@ func (s *Service) NoteQueue(ctx context.Context, fault error) {
 	if fault != nil {
 		why = models.Clip(models.MaskText(fault.Error()), models.MaxRefusalChars)
 	}
-	switch before := s.monitor.queueFault.Swap(&why); {
-	case why != "" && (before == nil || *before == ""):
+	before := s.monitor.queueFault.Swap(&why)
+	wasFailing := before != nil && *before != ""
+	switch {
+	case why != "" && !wasFailing:
 		s.replica.Log().ErrorContext(ctx, "cannot take graph loaders' reports", "error", why)
 	case why == "":
 		s.replica.Log().InfoContext(ctx, "taking graph loaders' reports", "queue", s.config.Queue)
 	}
-}
-
-// takeSources sums up routers' counts between saves, so the database's work does not grow with the fleet.
-func (s *Service) takeSources(sources []models.SourceCounts) {
-	published, m := s.replica.View().Catalog, &s.monitor
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if m.unsaved == nil {
-		m.unsaved = map[string]*models.SourceCounts{}
-	}
-	for _, counts := range sources {
-		if published.Item(models.Ref{Kind: models.Datasource, ID: counts.SourceID}) == nil {
-			continue
-		}
-		name := strconv.FormatInt(counts.SourceID, 10)
-		if m.unsaved[name] == nil {
-			if len(m.unsaved) == models.MaxMonitoredSources { // no more would be stored
-				continue
-			}
-			m.unsaved[name] = &models.SourceCounts{}
-		}
-		m.unsaved[name].Add(counts)
-	}
-}
-
-// saveSources drops what it cannot save, which would otherwise count in the wrong minute.
-func (s *Service) saveSources(ctx context.Context) error {
-	s.monitor.mu.Lock()
-	unsaved := s.monitor.unsaved
-	s.monitor.unsaved = nil
-	s.monitor.mu.Unlock()
-	// A few at a time, because one history can take half a MiB, and other writes wait for the lock.
-	const sourcesASave = 50
-	for names := range slices.Chunk(slices.Sorted(maps.Keys(unsaved)), sourcesASave) {
-		err := s.writeHistory(ctx, func(tx *gorm.DB) error { return addToSources(tx, names, unsaved, s.replica.Now()) })
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func addToSources(tx *gorm.DB, names []string, counts map[string]*models.SourceCounts, now time.Time) error {
-	histories, err := sourceSeries.Load(tx, names...)
-	if err != nil {
-		return err
-	}
-	for _, name := range names {
-		if histories[name] == nil {
-			histories[name] = timeline[models.SourceCounts]{}
-		}
-		histories[name].at(minuteOf(now)).Add(*counts[name])
-		histories[name].trim()
-	}
-	return sourceSeries.Save(tx, histories, database.MillisOf(now), models.MaxMonitoredSources)
 }

@@ -1,0 +1,68 @@
+package fleet
+
+import (
+	"slices"
+
+	"github.com/featreg/featreg/models"
+)
+
+func checkReport(report *models.RouterReport) error {
+	if err := checkStatus(report.RouterStatus); err != nil {
+		return err
+	}
+	if err := checkReads(report); err != nil {
+		return err
+	}
+	return checkSources(report.Sources)
+}
+
+func checkStatus(status models.RouterStatus) error {
+	if _, ok := models.ParseCursor(status.Cursor); !ok && status.Cursor != "" {
+		return models.RefuseField("cursor", "%s must be a cursor that the feed gave", "cursor")
+	}
+	if status.Refused != nil {
+		if _, ok := models.ParseCursor(status.Refused.Cursor); !ok {
+			return models.RefuseField("refused.cursor", "%s must be a cursor that the feed gave", "refused.cursor")
+		}
+	}
+	if err := status.Check(); err != nil {
+		return err
+	}
+	return models.CheckField("version", status.Version, models.MaxRouterNameChars)
+}
+
+func checkReads(report *models.RouterReport) error {
+	if len(report.Usage) > models.MaxReportedFeatures || len(report.ClientFiles) > models.MaxClientFiles ||
+		len(report.Understands) > models.MaxLabels {
+		return models.Refuse(models.TooLarge, "a report can name %s features, %s client files and %s extensions",
+			models.MaxReportedFeatures, models.MaxClientFiles, models.MaxLabels)
+	}
+	for _, counts := range report.Usage {
+		if !counts.Valid() {
+			return models.RefuseField("usage", "the counts of feature %s do not add up", counts.FeatureID)
+		}
+	}
+	const maxFileChars = 255
+	for _, name := range slices.Concat(report.ClientFiles, report.Understands) {
+		if err := models.CheckField("client_files", name, maxFileChars); err != nil {
+			return err
+		}
+	}
+	if len(encodeFiles(report.ClientFiles)) > models.MaxClientFilesBytes {
+		return models.Refuse(models.TooLarge, "the names of a router's client files can take %s KiB",
+			models.MaxClientFilesBytes>>10)
+	}
+	return nil
+}
+
+func checkSources(sources []models.SourceCounts) error {
+	if len(sources) > models.MaxMonitoredSources {
+		return models.Refuse(models.TooLarge, "a report can name %s data sources", models.MaxMonitoredSources)
+	}
+	for i := range sources {
+		if !sources[i].Valid() {
+			return models.RefuseField("sources", "the counts of data source %s do not add up", sources[i].SourceID)
+		}
+	}
+	return nil
+}
