@@ -1,5 +1,5 @@
 // Package api is featreg's REST interface. A handler decodes a request, calls one use
-// case of the registry, and encodes the result; who may do what is the registry's to say.
+// case, and encodes the result. The use case decides who may do what.
 //
 // Each area has a file with its routes, written with [get], [send] or [raw], and a line
 // in [server.routes]. Every request takes the path of [server.serve]. The OpenAPI document
@@ -35,8 +35,12 @@ type server struct {
 
 // Mount adds the API to e. It returns the OpenAPI document, which callers must not modify.
 func Mount(e *echo.Echo, all *services.Set, opts Options) *huma.OpenAPI {
-	s := &server{Set: all, opts: opts, log: cmp.Or(opts.Logger, slog.New(slog.DiscardHandler))}
-	s.budget = cmp.Or(opts.Budget, budget.OfProcess())
+	s := &server{
+		Set:    all,
+		opts:   opts,
+		log:    cmp.Or(opts.Logger, slog.New(slog.DiscardHandler)),
+		budget: cmp.Or(opts.Budget, budget.OfProcess()),
+	}
 	if err := budget.CheckTempDir(); err != nil {
 		s.log.Warn("large bodies and answers will fail; set TMPDIR to a folder that featreg can write", "error", err)
 	}
@@ -76,6 +80,7 @@ func (s *server) routes() {
 	s.fleetRoutes()
 	s.monitorRoutes()
 	s.rolloutRoutes()
+	s.freezeRoutes()
 	s.holdRoutes()
 	s.readRoutes()
 	s.nodeRoutes()
@@ -86,7 +91,8 @@ func (s *server) routes() {
 func (s *server) authenticate(c echo.Context) (state.Actor, error) {
 	token := bearerToken(c)
 	if token == "" {
-		return state.Actor{}, models.Refuse(models.Unauthenticated, "send an API token, as in \"Authorization: Bearer TOKEN\"")
+		return state.Actor{},
+			models.Refuse(models.Unauthenticated, "send an API token, as in \"Authorization: Bearer TOKEN\"")
 	}
 	actor, err := s.Accounts.ByToken(c.Request().Context(), token, c.RealIP())
 	service.SetUser(c.Request().Context(), actor.Name)

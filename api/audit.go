@@ -31,12 +31,20 @@ type auditParams struct {
 
 func (s *server) auditRoutes() {
 	const tag = "Audit"
-	get(s, route{Pattern: "GET /audit", ID: "list-audit", Tag: tag, Summary: "List what people did, newest first"},
-		func(ctx context.Context, actor state.Actor, p *auditParams) (models.Page[models.AuditEntry], error) {
-			return s.Browse.Audit(ctx, actor, browse.AuditFilter(p.AuditFilter), p.window())
-		})
+	get(s, route{
+		Pattern: "GET /audit",
+		ID:      "list-audit",
+		Tag:     tag,
+		Summary: "List what people did, newest first",
+	}, func(ctx context.Context, actor state.Actor, p *auditParams) (models.Page[models.AuditEntry], error) {
+		return s.Browse.Audit(ctx, actor, browse.AuditFilter(p.AuditFilter), p.window())
+	})
 	export := register(s, route{
-		Pattern: "GET /audit.csv", ID: "export-audit", Tag: tag, Summary: "Download the audit log", Status: http.StatusOK,
+		Pattern: "GET /audit.csv",
+		ID:      "export-audit",
+		Tag:     tag,
+		Summary: "Download the audit log",
+		Status:  http.StatusOK,
 	}, s.exportAudit)
 	describeAnswer[string](s, export, http.StatusOK, mimeCSV)
 }
@@ -46,7 +54,7 @@ func (s *server) exportAudit(x *exchange, filter *AuditFilter) (*none, error) {
 	x.SetHeader(echo.HeaderContentType, mimeCSV+"; charset=utf-8")
 	x.SetHeader(echo.HeaderContentDisposition, `attachment; filename="audit.csv"`)
 	response := x.echo.Response()
-	err := s.Browse.ExportAudit(x.ctx, x.actor, browse.AuditFilter(*filter), stall.ResponseWriter(response))
+	err := s.Browse.ExportAudit(x.Context(), x.actor, browse.AuditFilter(*filter), stall.ResponseWriter(response))
 	if err != nil && response.Committed {
 		s.refuse(x.echo, err)       // only logs, by now
 		panic(http.ErrAbortHandler) // so that half a log does not pass for all of it

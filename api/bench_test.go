@@ -3,7 +3,6 @@ package api_test
 import (
 	"bufio"
 	"bytes"
-	"cmp"
 	"fmt"
 	"io"
 	"net"
@@ -19,6 +18,7 @@ import (
 	"github.com/featreg/featreg/api"
 	"github.com/featreg/featreg/internal/services"
 	"github.com/featreg/featreg/internal/testkit"
+	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/rest"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/internal/wire"
@@ -37,13 +37,16 @@ func BenchmarkREST(b *testing.B) {
 			}
 			read("get", func(i int) string { return "/features/" + strconv.Itoa(site.FirstFeature+i*7919%features) })
 			read("list", func(i int) string { return "/features?cursor=1." + strconv.Itoa(i*7919%(features-50)) })
-			read("search", func(i int) string { return "/features?q=" + url.QueryEscape(fmt.Sprintf("点击 _%dd", i%18*5+1)) })
+			read("search", func(i int) string {
+				return "/features?q=" + url.QueryEscape(fmt.Sprintf("点击 _%dd", i%18*5+1))
+			})
 			edits := 0
 			b.Run("propose, approve and publish", func(b *testing.B) {
 				b.ReportAllocs()
 				for b.Loop() {
 					edits++
-					c.ship(b, c.propose(b, site.Put(models.Feature, site.FirstFeature, fmt.Sprintf(`{"feature_config":{"field":"e%d"}}`, edits))))
+					c.ship(b, c.propose(b, site.Put(models.Feature, site.FirstFeature,
+						fmt.Sprintf(`{"feature_config":{"field":"e%d"}}`, edits))))
 				}
 			})
 		})
@@ -68,7 +71,11 @@ func load(b *testing.B, s *rest.Server, path func(i int) string) {
 		defer conn.Close()
 		for answers := bufio.NewReader(conn); pb.Next(); {
 			_, err := io.WriteString(conn, "GET "+api.Prefix+path(int(sent.Add(1)))+tail)
-			if err = cmp.Or(err, skipAnswer(answers)); err != nil {
+			if err != nil {
+				b.Error(err)
+				return
+			}
+			if err := skipAnswer(answers); err != nil {
 				b.Error(err)
 				return
 			}
@@ -79,8 +86,11 @@ func load(b *testing.B, s *rest.Server, path func(i int) string) {
 
 func skipAnswer(answers *bufio.Reader) error {
 	status, err := answers.ReadSlice('\n')
-	if err != nil || !bytes.HasPrefix(status, []byte("HTTP/1.1 200")) {
-		return cmp.Or(err, fmt.Errorf("answered %s", status))
+	if err != nil {
+		return err
+	}
+	if !bytes.HasPrefix(status, []byte("HTTP/1.1 200")) {
+		return fmt.Errorf("answered %s", status)
 	}
 	for length := 0; ; {
 		line, err := answers.ReadSlice('\n')
@@ -102,17 +112,18 @@ func BenchmarkDecode(b *testing.B) {
 	s := rest.New(b)
 	token := s.Token(s.Owner)
 	for _, ops := range []int{10_000, 100_000} {
-		body := got(wire.Request(models.Proposal{Title: "Many", Ops: site.Many(ops / 2)})).ok(b)
+		body := assert.Must(wire.Request(models.Proposal{Title: "Many", Ops: site.Many(ops / 2)}))(b)
 		body = append(body[:len(body)-1], `,"stray":1}`...)
 		b.Run(strconv.Itoa(ops), func(b *testing.B) {
 			b.SetBytes(int64(len(body)))
 			b.ReportAllocs()
 			for b.Loop() {
-				request := httptest.NewRequestWithContext(b.Context(), http.MethodPost, api.Prefix+"/changes", bytes.NewReader(body))
+				request := httptest.NewRequestWithContext(b.Context(), http.MethodPost, api.Prefix+"/changes",
+					bytes.NewReader(body))
 				request.Header.Set("Authorization", "Bearer "+token)
 				answer := httptest.NewRecorder()
 				s.Echo.ServeHTTP(answer, request)
-				expect(b, "status", answer.Code, http.StatusUnprocessableEntity)
+				assert.Equal(b, answer.Code, http.StatusUnprocessableEntity)
 			}
 		})
 	}

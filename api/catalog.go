@@ -43,25 +43,50 @@ func (s *server) catalogRoutes() {
 		s.itemRoutes(kind)
 	}
 	const tag = "Catalog"
-	get(s, route{Pattern: "GET /registry", ID: "get-registry", Tag: tag, Summary: "Show the latest revision, and the site's tables and columns"}, s.info)
-	get(s, route{Pattern: "GET /facets", ID: "get-facets", Tag: tag, Summary: "Count items by team, owner, tag and map_func"}, s.facets)
 	get(s, route{
-		Pattern: "GET /problems", ID: "list-problems", Tag: tag, Summary: "List what is wrong with the published catalog",
+		Pattern: "GET /registry",
+		ID:      "get-registry",
+		Tag:     tag,
+		Summary: "Show the latest revision, and the site's tables and columns",
+	}, s.info)
+	get(s, route{
+		Pattern: "GET /facets",
+		ID:      "get-facets",
+		Tag:     tag,
+		Summary: "Count items by team, owner, tag and map_func",
+	}, s.facets)
+	get(s, route{
+		Pattern:     "GET /problems",
+		ID:          "list-problems",
+		Tag:         tag,
+		Summary:     "List what is wrong with the published catalog",
 		Description: "Without a limit it lists them all.",
 	}, s.problems)
 	get(s, route{
-		Pattern: "GET /activity", ID: "get-activity", Tag: tag, Summary: "Wait for the next write",
-		Description: "The number changes with every write on any replica. Get it, read what interests you, then wait for it to change.",
+		Pattern: "GET /activity",
+		ID:      "get-activity",
+		Tag:     tag,
+		Summary: "Wait for the next write",
+		Description: "The number changes with every write on any replica. Get it, read what interests you, " +
+			"then wait for it to change.",
 	}, s.activity)
-	get(s, route{Pattern: "GET /map-funcs", ID: "list-map-funcs", Tag: tag, Summary: "List the map_func names that are in use or in the catalogue"},
-		func(ctx context.Context, actor state.Actor, _ *none) (models.Page[models.MapFunc], error) {
-			return whole(s.Registry.MapFuncs(ctx, actor))
-		})
+	get(s, route{
+		Pattern: "GET /map-funcs",
+		ID:      "list-map-funcs",
+		Tag:     tag,
+		Summary: "List the map_func names that are in use or in the catalogue",
+	}, func(ctx context.Context, actor state.Actor, _ *none) (models.Page[models.MapFunc], error) {
+		return whole(s.Registry.MapFuncs(ctx, actor))
+	})
 	send(s, route{
-		Pattern: "POST /map-funcs", ID: "save-map-func", Tag: tag, Needs: auth.Manage,
+		Pattern: "POST /map-funcs",
+		ID:      "save-map-func",
+		Tag:     tag,
 		Summary: "Add a map_func name to the catalogue, describe it or retire it",
+		Needs:   auth.Manage,
 	}, func(ctx context.Context, actor state.Actor, _ *none, entry mapFuncEntry) (none, error) {
-		return none{}, s.Registry.SaveMapFunc(ctx, actor, models.MapFunc{Name: entry.Name, Description: entry.Description, Retired: entry.Retired})
+		mapFunc := models.MapFunc{Name: entry.Name, Description: entry.Description, Retired: entry.Retired}
+		return none{}, s.Registry.SaveMapFunc(ctx, actor, mapFunc)
 	})
 }
 
@@ -84,13 +109,16 @@ func (s *server) facets(ctx context.Context, actor state.Actor, p *facetParams) 
 	return models.Facets(*published.Facets(p.Kind)), nil
 }
 
-func (s *server) problems(ctx context.Context, actor state.Actor, p *problemParams) (models.Page[models.Problem], error) {
+func (s *server) problems(
+	ctx context.Context, actor state.Actor, p *problemParams,
+) (models.Page[models.Problem], error) {
 	offset, err := p.offset()
 	if err != nil {
 		return models.Page[models.Problem]{}, err
 	}
 	filter := registry.ProblemFilter{Kind: p.Kind, Severity: p.Severity, Team: p.Team}
-	return s.Registry.Problems(ctx, actor, filter, offset, cmp.Or(p.Limit, math.MaxInt))
+	limit := cmp.Or(p.Limit, math.MaxInt)
+	return s.Registry.Problems(ctx, actor, filter, offset, limit)
 }
 
 func (s *server) activity(ctx context.Context, actor state.Actor, p *activityParams) (activity, error) {
@@ -99,5 +127,5 @@ func (s *server) activity(ctx context.Context, actor state.Actor, p *activityPar
 	ctx, cancel := context.WithTimeout(ctx, time.Duration(p.Wait)*time.Second)
 	defer cancel()
 	_, err := s.Replica.AwaitActivity(ctx, actor, p.After)
-	return activity{s.Replica.Activity()}, err
+	return activity{Activity: s.Replica.Activity()}, err
 }

@@ -35,7 +35,7 @@ type (
 	operations struct {
 		Ops []models.Op `json:"ops"`
 	}
-	// changeWithOps is a change with the operations that a PUT would keep it the same with.
+	// changeWithOps is a change with its operations, which a PUT can send back as they are.
 	changeWithOps struct {
 		models.ChangeDetail
 		Ops lazyList[models.Op] `json:"ops,omitzero"`
@@ -47,48 +47,92 @@ type (
 
 func (s *server) changeRoutes() {
 	const tag = "Changes"
-	get(s, route{Pattern: "GET /changes", ID: "list-changes", Tag: tag, Summary: "List changes, newest first"}, s.changes)
+	get(s, route{
+		Pattern: "GET /changes",
+		ID:      "list-changes",
+		Tag:     tag,
+		Summary: "List changes, newest first",
+	}, s.changes)
 	send(s, route{
-		Pattern: "POST /changes", ID: "propose-change", Tag: tag, Summary: "Open a change", Status: http.StatusCreated, MaxBody: maxLargeBody,
-		Needs:       auth.Propose,
+		Pattern:     "POST /changes",
+		ID:          "propose-change",
+		Tag:         tag,
+		Summary:     "Open a change",
 		Description: "The change goes to review, or is refused if a check fails. With draft it is saved either way.",
-	}, func(ctx context.Context, actor state.Actor, p *proposeParams, proposal models.Proposal) (*models.ChangeDetail, error) {
+		Status:      http.StatusCreated,
+		MaxBody:     maxLargeBody,
+		Needs:       auth.Propose,
+	}, func(
+		ctx context.Context, actor state.Actor, p *proposeParams, proposal models.Proposal,
+	) (*models.ChangeDetail, error) {
 		if p.Import {
 			return s.Registry.Import(ctx, actor, proposal)
 		}
 		return s.Registry.Propose(ctx, actor, proposal)
 	})
 	send(s, route{
-		Pattern: "POST /plan", ID: "plan-change", Tag: tag, Summary: "Show what operations would do, and save nothing",
-		MaxBody: maxLargeBody, Repeatable: true,
+		Pattern:    "POST /plan",
+		ID:         "plan-change",
+		Tag:        tag,
+		Summary:    "Show what operations would do, and save nothing",
+		MaxBody:    maxLargeBody,
+		Repeatable: true,
 	}, func(ctx context.Context, actor state.Actor, _ *none, body operations) (models.Plan, error) {
 		return s.Registry.Plan(ctx, actor, body.Ops)
 	})
-	get(s, route{Pattern: "GET /changes/{id}", ID: "get-change", Tag: tag, Summary: "Get a change with its operations, checks and approvals"}, s.change)
+	get(s, route{
+		Pattern: "GET /changes/{id}",
+		ID:      "get-change",
+		Tag:     tag,
+		Summary: "Get a change with its operations, checks and approvals",
+	}, s.change)
 	send(s, route{
-		Pattern: "PUT /changes/{id}", ID: "amend-change", Tag: tag, Summary: "Edit a change", MaxBody: maxLargeBody,
-		Needs:       auth.Propose,
+		Pattern:     "PUT /changes/{id}",
+		ID:          "amend-change",
+		Tag:         tag,
+		Summary:     "Edit a change",
 		Description: "An edit voids the change's approvals. What is left out stays as it is.",
+		MaxBody:     maxLargeBody,
+		Needs:       auth.Propose,
 	}, func(ctx context.Context, actor state.Actor, p *ByID, amendment models.Amendment) (*models.ChangeDetail, error) {
 		return s.Registry.Amend(ctx, actor, p.ID, amendment)
 	})
-	get(s, route{Pattern: "GET /changes/{id}/edits", ID: "list-change-edits", Tag: tag, Summary: "List each item of a change, before and after"}, s.changeEdits)
+	get(s, route{
+		Pattern: "GET /changes/{id}/edits",
+		ID:      "list-change-edits",
+		Tag:     tag,
+		Summary: "List each item of a change, before and after",
+	}, s.changeEdits)
 	send(s, route{
-		Pattern: "POST /changes/{id}/rebase", ID: "rebase-change", Tag: tag, Needs: auth.Propose,
+		Pattern: "POST /changes/{id}/rebase",
+		ID:      "rebase-change",
+		Tag:     tag,
 		Summary: "Make a change's edits again on the items as they are now",
+		Needs:   auth.Propose,
 	}, func(ctx context.Context, actor state.Actor, p *ByID, seen seenVersion) (*models.ChangeDetail, error) {
 		return s.Registry.Rebase(ctx, actor, p.ID, seen.Version)
 	})
-	get(s, route{Pattern: "GET /draft", ID: "get-draft", Tag: tag, Summary: "Get your newest draft"}, s.draft)
+	get(s, route{
+		Pattern: "GET /draft",
+		ID:      "get-draft",
+		Tag:     tag,
+		Summary: "Get your newest draft",
+	}, s.draft)
 	send(s, route{
-		Pattern: "POST /draft", ID: "add-to-draft", Tag: tag, Needs: auth.Propose,
-		Summary: "Add operations to your newest draft, or start one", MaxBody: maxLargeBody,
+		Pattern: "POST /draft",
+		ID:      "add-to-draft",
+		Tag:     tag,
+		Summary: "Add operations to your newest draft, or start one",
+		Needs:   auth.Propose,
+		MaxBody: maxLargeBody,
 	}, func(ctx context.Context, actor state.Actor, _ *none, proposal models.Proposal) (*models.ChangeDetail, error) {
 		return s.Registry.AddToDraft(ctx, actor, proposal)
 	})
 }
 
-func (s *server) changes(ctx context.Context, actor state.Actor, p *changeListParams) (models.Page[models.Change], error) {
+func (s *server) changes(
+	ctx context.Context, actor state.Actor, p *changeListParams,
+) (models.Page[models.Change], error) {
 	filter := state.ChangeFilter{Statuses: p.Statuses, Author: p.Author, Team: p.Team, Text: p.Text}
 	if p.Kind != "" {
 		filter.Item = &models.Ref{Kind: p.Kind, ID: p.ID}
@@ -122,21 +166,24 @@ func opsOf(edits []models.Edit) lazyList[models.Op] {
 	}
 }
 
-func (s *server) changeEdits(ctx context.Context, actor state.Actor, p *changeEditParams) (models.Page[editWithDiff], error) {
+func (s *server) changeEdits(ctx context.Context, actor state.Actor, p *changeEditParams) (editPage, error) {
 	if p.Since != 0 {
 		return p.edits(s.Registry.ChangedSince(ctx, actor, p.ID, p.Since))
 	}
 	detail, err := s.Registry.Change(ctx, actor, p.ID)
 	if err != nil {
-		return p.edits(nil, err)
+		return editPage{}, err
 	}
 	return p.edits(detail.Edits, nil)
 }
 
 func (s *server) draft(ctx context.Context, actor state.Actor, _ *none) (*models.Change, error) {
 	draft, err := s.Registry.Draft(ctx, actor)
-	if err == nil && draft == nil {
-		err = models.Refuse(models.NotFound, "you have no draft")
+	if err != nil {
+		return nil, err
 	}
-	return draft, err
+	if draft == nil {
+		return nil, models.Refuse(models.NotFound, "you have no draft")
+	}
+	return draft, nil
 }

@@ -23,7 +23,7 @@ const (
 	maxPartBytes = 8 << 20
 )
 
-func errBodyTooLarge(limit int64) error {
+func errBodyTooLarge(limit int64) *models.Error {
 	return models.Refuse(models.TooLarge, "the body of this request can have up to %s bytes", limit)
 }
 

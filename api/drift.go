@@ -20,30 +20,42 @@ type (
 
 func (s *server) driftRoutes() {
 	const tag = "Drift"
-	get(s, route{Pattern: "GET /drift", ID: "get-drift", Tag: tag, Summary: "Compare the three tables with the catalog"}, s.drift)
+	get(s, route{
+		Pattern: "GET /drift",
+		ID:      "get-drift",
+		Tag:     tag,
+		Summary: "Compare the three tables with the catalog",
+	}, s.drift)
 	send(s, route{
-		Pattern: "POST /drift/adopt", ID: "adopt-drift", Tag: tag, Status: http.StatusCreated, MaxBody: maxLargeBody,
-		Needs:   auth.Propose,
+		Pattern: "POST /drift/adopt",
+		ID:      "adopt-drift",
+		Tag:     tag,
 		Summary: "Open a change that makes the catalog say what the tables hold",
+		Status:  http.StatusCreated,
+		MaxBody: maxLargeBody,
+		Needs:   auth.Propose,
 	}, func(ctx context.Context, actor state.Actor, _ *none, body driftedItems) (*models.ChangeDetail, error) {
 		return s.Registry.AdoptDrift(ctx, actor, body.Items)
 	})
 	send(s, route{
-		Pattern: "POST /drift/put-back", ID: "put-back-drift", Tag: tag, Status: http.StatusCreated, MaxBody: maxLargeBody,
-		Needs:   auth.Propose,
+		Pattern: "POST /drift/put-back",
+		ID:      "put-back-drift",
+		Tag:     tag,
 		Summary: "Open a change that makes the tables hold what the catalog says",
+		Status:  http.StatusCreated,
+		MaxBody: maxLargeBody,
+		Needs:   auth.Propose,
 	}, func(ctx context.Context, actor state.Actor, _ *none, body driftedItems) (*models.ChangeDetail, error) {
 		return s.Registry.PutBackDrift(ctx, actor, body.Items)
 	})
 }
 
-func (s *server) drift(ctx context.Context, actor state.Actor, p *driftParams) (report models.DriftReport, err error) {
+func (s *server) drift(ctx context.Context, actor state.Actor, p *driftParams) (models.DriftReport, error) {
 	if p.Last {
-		report.Items, report.CheckedAt, err = s.Registry.LastDrift(actor)
-	} else {
-		report.CheckedAt = s.Replica.Now()
-		report.Items, err = s.Registry.Drift(ctx, actor)
+		items, checkedAt, err := s.Registry.LastDrift(actor)
+		return models.DriftReport{Items: items, Total: len(items), CheckedAt: checkedAt}, err
 	}
-	report.Total = len(report.Items)
-	return report, err
+	checkedAt := s.Replica.Now()
+	items, err := s.Registry.Drift(ctx, actor)
+	return models.DriftReport{Items: items, Total: len(items), CheckedAt: checkedAt}, err
 }

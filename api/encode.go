@@ -25,7 +25,7 @@ func answerFormats() map[string]huma.Format {
 // encodeAnswer keeps a failure from huma, which would panic. Nothing has been sent yet, so it can still be
 // answered with a problem document.
 func encodeAnswer(out io.Writer, answer any) error {
-	x := out.(*exchange) // as its BodyWriter says
+	x := out.(*exchange) // which is what exchange.BodyWriter gave huma
 	x.encodeErr = wire.WriteAnswer(x, answer)
 	return nil
 }

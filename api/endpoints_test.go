@@ -8,25 +8,29 @@ import (
 	"github.com/featreg/featreg/client"
 	"github.com/featreg/featreg/internal/notify"
 	"github.com/featreg/featreg/internal/state"
+	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/receiver"
 	"github.com/featreg/featreg/internal/testkit/rest"
-	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
 )
 
 func TestOnlyAnAdminOfAllTeamsManagesEndpoints(t *testing.T) {
 	t.Parallel()
-	s, hook, ctx := rest.New(t), receiver.New(t), t.Context()
+	s := rest.New(t)
+	hook := receiver.New(t)
+	ctx := t.Context()
 	settings := hook.Endpoint("hook")
 	added, err := s.Client(s.Admin).AddEndpoint(ctx, settings)
-	site.Check(t, err)
-	failure := func(_ any, err error) error { return err }
+	assert.NoError(t, err)
 	for _, actor := range []state.Actor{s.Reviewer, s.Router, s.Person("ads-admin", "admin@ads")} {
 		c := s.Client(actor)
 		for i, err := range []error{
-			failure(c.Endpoints(ctx)), failure(c.Endpoint(ctx, added.ID)), failure(c.AddEndpoint(ctx, settings)),
-			failure(c.UpdateEndpoint(ctx, added.ID, settings)), c.DeleteEndpoint(ctx, added.ID), failure(c.TestEndpoint(ctx, added.ID)),
-			failure(c.Deliveries(ctx, added.ID, "", client.Window{})), failure(c.Redeliver(ctx, added.ID, 1)), failure(c.SkipDelivery(ctx, added.ID, 1)),
+			assert.ErrorOf(c.Endpoints(ctx)), assert.ErrorOf(c.Endpoint(ctx, added.ID)),
+			assert.ErrorOf(c.AddEndpoint(ctx, settings)),
+			assert.ErrorOf(c.UpdateEndpoint(ctx, added.ID, settings)), c.DeleteEndpoint(ctx, added.ID),
+			assert.ErrorOf(c.TestEndpoint(ctx, added.ID)),
+			assert.ErrorOf(c.Deliveries(ctx, added.ID, "", client.Window{})),
+			assert.ErrorOf(c.Redeliver(ctx, added.ID, 1)), assert.ErrorOf(c.SkipDelivery(ctx, added.ID, 1)),
 		} {
 			if models.CodeOf(err) != models.Forbidden {
 				t.Errorf("call %d by %s: %v", i, actor.Name, err)
@@ -37,7 +41,9 @@ func TestOnlyAnAdminOfAllTeamsManagesEndpoints(t *testing.T) {
 
 func TestAnEndpointsLifeOverREST(t *testing.T) {
 	t.Parallel()
-	s, hook, ctx := rest.New(t), receiver.New(t), t.Context()
+	s := rest.New(t)
+	hook := receiver.New(t)
+	ctx := t.Context()
 	receiver.Notify(t, s.Services, notify.Config{})
 	c := s.Client(s.Admin)
 	added, err := c.AddEndpoint(ctx, hook.Endpoint("hook"))
@@ -53,7 +59,7 @@ func TestAnEndpointsLifeOverREST(t *testing.T) {
 	}
 	added.Teams, added.Language = nil, "zh"
 	_, err = c.UpdateEndpoint(ctx, added.ID, added)
-	site.Check(t, err)
+	assert.NoError(t, err)
 
 	hook.Answer(http.StatusBadGateway, "down")
 	failed, err := c.TestEndpoint(ctx, added.ID)
@@ -62,21 +68,22 @@ func TestAnEndpointsLifeOverREST(t *testing.T) {
 	}
 	hook.Answer(http.StatusOK, "")
 	_, err = c.Redeliver(ctx, added.ID, failed.ID)
-	site.Check(t, err)
+	assert.NoError(t, err)
 	if got := hook.Await(2)[1].Event().Data; !strings.Contains(got.Text, "测试消息") || got.URL != "" {
 		t.Fatalf("received %+v", got)
 	}
 	if _, err := c.SkipDelivery(ctx, added.ID, failed.ID); models.CodeOf(err) != models.Conflicting {
 		t.Fatalf("skipping what has failed: %v", err)
 	}
-	if log, err := c.Deliveries(ctx, added.ID, models.DeliveryFailed, client.Window{}); err != nil || log.Total != 1 || log.Items[0].ID != failed.ID {
+	if log, err := c.Deliveries(ctx, added.ID, models.DeliveryFailed, client.Window{}); err != nil || log.Total != 1 ||
+		log.Items[0].ID != failed.ID {
 		t.Fatalf("the failures: %+v, %v", log, err)
 	}
 	if all, err := c.Endpoints(ctx); err != nil || len(all) != 1 || all[0].Failed != 1 {
 		t.Fatalf("the list: %+v, %v", all, err)
 	}
 
-	site.Check(t, c.DeleteEndpoint(ctx, added.ID))
+	assert.NoError(t, c.DeleteEndpoint(ctx, added.ID))
 	if _, err := c.Endpoint(ctx, added.ID); models.CodeOf(err) != models.NotFound {
 		t.Fatalf("after the delete: %v", err)
 	}

@@ -9,9 +9,12 @@ import (
 // addExamples gives an example to each request whose required fields alone would not show how it is used.
 func addExamples(schemas huma.Registry) {
 	const ops = `"ops": [
-		{"op": "put", "kind": "datasource", "id": "$store", "value": {"source_type": 3, "source_config": {"clientId": "user-profile"}}},
-		{"op": "put", "kind": "feature", "id": "$clicks", "value": {"name": "clicks_7d", "source_id": "$store", "feature_config": {"field": "clk7"}}},
-		{"op": "put", "kind": "registration", "value": {"feature_id": "$clicks", "key_type": 1, "key_prefix": "u_", "map_func": "double"}}]`
+		{"op": "put", "kind": "datasource", "id": "$store",
+			"value": {"source_type": 3, "source_config": {"clientId": "user-profile"}}},
+		{"op": "put", "kind": "feature", "id": "$clicks",
+			"value": {"name": "clicks_7d", "source_id": "$store", "feature_config": {"field": "clk7"}}},
+		{"op": "put", "kind": "registration",
+			"value": {"feature_id": "$clicks", "key_type": 1, "key_prefix": "u_", "map_func": "double"}}]`
 	for name, example := range map[string]models.JSON{
 		"Proposal":    `{"title": "Add 7-day clicks", ` + ops + `}`,
 		"Operations":  `{` + ops + `}`,

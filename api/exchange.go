@@ -23,7 +23,7 @@ type humaContext = huma.Context
 // a spool until the request has given its memory back.
 type exchange struct {
 	humaContext
-	ctx   context.Context
+	ctx   exchangeContext
 	echo  echo.Context
 	actor state.Actor
 
@@ -36,11 +36,15 @@ type exchange struct {
 	err, encodeErr error
 }
 
-type exchangeKey struct{}
+// exchangeContext is the context that huma passes to a handler, which finds its exchange in it.
+type exchangeContext struct {
+	context.Context
+	exchange *exchange
+}
 
-func exchangeOf(ctx context.Context) *exchange { return ctx.Value(exchangeKey{}).(*exchange) }
+func exchangeOf(ctx context.Context) *exchange { return ctx.(*exchangeContext).exchange }
 
-func (x *exchange) Context() context.Context       { return x.ctx }
+func (x *exchange) Context() context.Context       { return &x.ctx }
 func (x *exchange) SetStatus(status int)           { x.status = status }
 func (x *exchange) Status() int                    { return x.status }
 func (x *exchange) BodyWriter() io.Writer          { return x }
@@ -59,8 +63,9 @@ func (s *server) serve(r *route, ctx huma.Context, handle func(huma.Context)) {
 	unescapeParams(c)
 
 	x := &exchange{humaContext: ctx, echo: c, actor: actor, memory: s.budget.Request(actor.Name)}
-	x.ctx = context.WithValue(budget.With(ctx.Context(), &x.memory), exchangeKey{}, x)
-	x.body, x.answer = x.memory.Spool(), x.memory.Spool()
+	x.ctx = exchangeContext{Context: budget.With(ctx.Context(), &x.memory), exchange: x}
+	x.body = x.memory.Spool()
+	x.answer = x.memory.Spool()
 	defer x.answer.Close()
 	err = s.work(r, x, handle)
 	if err == nil && !c.Response().Committed {
@@ -131,10 +136,10 @@ func (x *exchange) run(r *route, handle func(huma.Context)) error {
 func (x *exchange) awaitMemory(r *route) error {
 	switch r.Body {
 	case uploadBody:
-		return x.memory.AdmitUpload(x.ctx, x.body.Size())
+		return x.memory.AdmitUpload(x.Context(), x.body.Size())
 	case reportBody:
-		return x.memory.Admit(x.ctx, x.gauge.reportMemory())
+		return x.memory.Admit(x.Context(), x.gauge.reportMemory())
 	default:
-		return x.memory.Admit(x.ctx, x.gauge.memory())
+		return x.memory.Admit(x.Context(), x.gauge.memory())
 	}
 }

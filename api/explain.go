@@ -21,7 +21,8 @@ func explain(err error) error {
 		if errors.Is(err, jsontext.ErrDuplicateName) {
 			return models.RefuseField(path, "%s is given twice", path)
 		}
-		return models.RefuseField(path, "the JSON is malformed at byte %s, in %s: %s", syntax.ByteOffset, path, syntax.Err)
+		return models.RefuseField(path, "the JSON is malformed at byte %s, in %s: %s", syntax.ByteOffset, path,
+			syntax.Err)
 	}
 	meaning, ok := errors.AsType[*json.SemanticError](err)
 	if !ok {
@@ -31,7 +32,8 @@ func explain(err error) error {
 	if errors.Is(err, json.ErrUnknownName) {
 		refusal := models.RefuseField(path, "there is no field %q", path)
 		if known := jsonFields(meaning.GoType); len(known) > 0 {
-			refusal = models.RefuseField(path, "there is no field %q; the fields are %s", path, strings.Join(known, ", "))
+			fields := strings.Join(known, ", ")
+			refusal = models.RefuseField(path, "there is no field %q; the fields are %s", path, fields)
 		}
 		refusal.Problems[0].Code = models.CodeUnknownField
 		return refusal
@@ -39,7 +41,9 @@ func explain(err error) error {
 	return models.RefuseField(path, "%s", wantedType(path, meaning.GoType))
 }
 
-func errBodyBroke() error { return models.RefuseField(wholeBody, "the body broke off before its end") }
+func errBodyBroke() *models.Error {
+	return models.RefuseField(wholeBody, "the body broke off before its end")
+}
 
 const (
 	wholeBody = "body"
@@ -68,7 +72,8 @@ func pathOf(pointer jsontext.Pointer) string {
 }
 
 func wantedType(path string, wanted reflect.Type) models.Message {
-	switch zero := reflect.Zero(wanted); {
+	zero := reflect.Zero(wanted)
+	switch {
 	case wanted == reflect.TypeFor[time.Time]():
 		return models.Say("%s must be a time such as 2030-01-31T09:00:00Z", path)
 	case wanted.Kind() == reflect.String:

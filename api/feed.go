@@ -30,7 +30,7 @@ type Follower struct {
 	Labels []string `query:"label,explode" doc:"A label of the router's, as key=value."`
 }
 
-func (p Follower) as(actor state.Actor) (feed.Router, error) {
+func (p Follower) router(actor state.Actor) (feed.Router, error) {
 	router := feed.Router{Actor: actor}
 	if p.Router == "" && len(p.Labels) == 0 {
 		return router, nil
@@ -81,11 +81,15 @@ type (
 func (s *server) feedRoutes() {
 	const tag = "Feed"
 	snapshot := raw(s, route{
-		Pattern: "GET /feed/snapshot", ID: "get-snapshot", Tag: tag, Summary: "Get every row of the three tables",
-		Needs:       auth.ReadFeed,
-		Description: "For the router role. Table columns only, secrets included. With If-None-Match it answers 304 while nothing has changed.",
+		Pattern: "GET /feed/snapshot",
+		ID:      "get-snapshot",
+		Tag:     tag,
+		Summary: "Get every row of the three tables",
+		Description: "For the router role. Table columns only, secrets included. " +
+			"With If-None-Match it answers 304 while nothing has changed.",
+		Needs: auth.ReadFeed,
 	}, func(c echo.Context, actor state.Actor, p *Follower) error {
-		router, err := p.as(actor)
+		router, err := p.router(actor)
 		if err != nil {
 			return err
 		}
@@ -95,26 +99,35 @@ func (s *server) feedRoutes() {
 	describeAnswer[none](s, snapshot, http.StatusNotModified, "")
 
 	watch := raw(s, route{
-		Pattern: "GET /feed/watch", ID: "watch-feed", Tag: tag, Summary: "Wait for what changes after a cursor",
-		Needs: auth.ReadFeed,
+		Pattern: "GET /feed/watch",
+		ID:      "watch-feed",
+		Tag:     tag,
+		Summary: "Wait for what changes after a cursor",
 		Description: "For the router role. 204 when nothing came, and 410 for a cursor that it cannot continue from. " +
 			"With Accept: text/event-stream it sends an event for each release.",
+		Needs: auth.ReadFeed,
 	}, s.watch)
 	describeAnswer[feedDelta](s, watch, http.StatusOK, mimeJSON)
 	describeAnswer[string](s, watch, http.StatusOK, mimeEvents)
 	describeAnswer[none](s, watch, http.StatusNoContent, "")
 
 	send(s, route{
-		Pattern: "POST /feed/report", ID: "report-router", Tag: tag, Summary: "Say what a router serves, or why it refused",
+		Pattern:     "POST /feed/report",
+		ID:          "report-router",
+		Tag:         tag,
+		Summary:     "Say what a router serves, or why it refused",
+		Description: "For the router role. A refusal of a canary aborts it.",
 		Needs:       auth.ReadFeed,
-		Description: "For the router role. A refusal of a canary aborts it.", Repeatable: true, MaxBody: maxReportBody, Body: reportBody,
+		Repeatable:  true,
+		MaxBody:     maxReportBody,
+		Body:        reportBody,
 	}, func(ctx context.Context, actor state.Actor, _ *none, report models.RouterReport) (none, error) {
 		return none{}, s.Registry.ReportRouter(ctx, actor, report)
 	})
 }
 
 func (s *server) watch(c echo.Context, actor state.Actor, p *watchParams) error {
-	router, err := p.as(actor)
+	router, err := p.router(actor)
 	if err != nil {
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/featreg/featreg/api"
 	"github.com/featreg/featreg/internal/services"
 	"github.com/featreg/featreg/internal/testkit"
+	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/rest"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
@@ -31,9 +32,12 @@ func bulkFile(format models.Format, features int) models.File {
 			data = fmt.Appendf(data, "clicks_%d,用户近%d天点击次数,%d,f%[1]d,uid,u%[3]d_,double\n", i, i%90+1, source)
 			continue
 		}
-		data = fmt.Appendf(data, "  - feature_id: %d\n    name: clicks_%d\n    description: 用户近%d天点击次数\n    source_id: %d\n    feature_config: {field: f%[2]d}\n",
+		data = fmt.Appendf(data,
+			"  - feature_id: %d\n    name: clicks_%d\n    description: 用户近%d天点击次数\n    source_id: %d\n    "+
+				"feature_config: {field: f%[2]d}\n",
 			site.FirstFeature+i, i, i%90+1, source)
-		registrations = fmt.Appendf(registrations, "  - register_id: %d\n    feature_id: %d\n    key_type: 1\n    key_prefix: u%d_\n    map_func: double\n",
+		registrations = fmt.Appendf(registrations,
+			"  - register_id: %d\n    feature_id: %d\n    key_type: 1\n    key_prefix: u%d_\n    map_func: double\n",
 			site.FirstRegistration+i, site.FirstFeature+i, source)
 	}
 	return models.File{Name: "bulk." + string(format), Data: append(data, registrations...)}
@@ -64,7 +68,7 @@ func importInBulk(b *testing.B, format models.Format, features int) {
 	b.StartTimer()
 	last := time.Now()
 	lap := func(step string, err error) {
-		site.Check(b, err)
+		assert.NoError(b, err)
 		b.ReportMetric(float64(time.Since(last).Milliseconds()), step+"-ms")
 		last = time.Now()
 	}
@@ -80,7 +84,8 @@ func importInBulk(b *testing.B, format models.Format, features int) {
 
 	b.StopTimer()
 	var joined int
-	site.Check(b, s.DB.SQL.QueryRowContext(ctx, "SELECT COUNT(*) FROM t_feature_register JOIN t_feature_config USING (feature_id)").Scan(&joined))
+	assert.NoError(b, s.DB.SQL.QueryRowContext(ctx,
+		"SELECT COUNT(*) FROM t_feature_register JOIN t_feature_config USING (feature_id)").Scan(&joined))
 	if joined != features || len(plan.Edits) != 2*features {
 		b.Fatalf("the plan had %d edits, and the tables hold %d features", len(plan.Edits), joined)
 	}

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/featreg/featreg/client"
+	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/rest"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
@@ -19,20 +20,24 @@ func TestFilesKeepTheirNamesHoweverManyThereAre(t *testing.T) {
 	var folder []models.File
 	for i := range 1500 {
 		folder = append(folder, models.File{
-			Name: fmt.Sprintf(`团队/"%d".csv`, i), Data: fmt.Appendf(nil, "source_id,field,key_type,map_func\n12,f%d,uid,double\n", i),
+			Name: fmt.Sprintf(`团队/"%d".csv`, i),
+			Data: fmt.Appendf(nil, "source_id,field,key_type,map_func\n12,f%d,uid,double\n", i),
 		})
 	}
 	owner := s.Client(s.Owner)
 
-	imported, err := owner.ApplyFiles(t.Context(), folder, models.ImportOptions{Title: "Many", Description: "In\ntwo lines"})
-	site.Check(t, err)
-	if change := imported.Change; change.Tally.Added != 3000 || change.Title != "Many" || change.Description != "In\ntwo lines" {
+	imported, err := owner.ApplyFiles(t.Context(), folder, models.ImportOptions{
+		Title: "Many", Description: "In\ntwo lines",
+	})
+	assert.NoError(t, err)
+	if change := imported.Change; change.Tally.Added != 3000 || change.Title != "Many" ||
+		change.Description != "In\ntwo lines" {
 		t.Errorf("%+v", change)
 	}
 
 	folder[1499].Data = []byte("source_id,field,key_type,map_func\n13,lost,uid,double\n")
 	plan, err := owner.PlanFiles(t.Context(), folder, models.ImportOptions{})
-	site.Check(t, err)
+	assert.NoError(t, err)
 	if want := (models.Place{File: `团队/"1499".csv`, Row: 2, Column: "source_id"}); plan.Checks[0].Place != want {
 		t.Errorf("%+v", plan.Checks[0])
 	}
@@ -44,9 +49,9 @@ func TestFilesAreExportedUnderANameAndPlanToNothing(t *testing.T) {
 	viewer := s.Client(s.Viewer)
 	for _, format := range models.Formats() {
 		file, err := viewer.Export(t.Context(), models.ExportOptions{Format: format})
-		site.Check(t, err)
+		assert.NoError(t, err)
 		plan, err := viewer.PlanFiles(t.Context(), []models.File{file}, models.ImportOptions{Prune: true})
-		site.Check(t, err)
+		assert.NoError(t, err)
 		if file.Name != "featreg-r1."+string(format) || len(plan.Edits)+len(plan.Checks) > 0 {
 			t.Errorf("%s: %+v", file.Name, plan)
 		}
@@ -58,10 +63,12 @@ func TestFilesOfAFilteredListHoldOnlyItAndCannotPrune(t *testing.T) {
 	s.Published(site.Many(40)...)
 	viewer := s.Client(s.Viewer)
 
-	file, err := viewer.ExportList(t.Context(), client.ItemQuery{Kind: models.Feature, Parent: site.FirstSource}, models.CSV)
-	site.Check(t, err)
+	file, err := viewer.ExportList(t.Context(), client.ItemQuery{
+		Kind: models.Feature, Parent: site.FirstSource,
+	}, models.CSV)
+	assert.NoError(t, err)
 	plan, err := viewer.PlanFiles(t.Context(), []models.File{file}, models.ImportOptions{Prune: true})
-	site.Check(t, err)
+	assert.NoError(t, err)
 
 	if strings.Count(string(file.Data), "\n") != 3 || !plan.Failed() {
 		t.Errorf("%s\n%+v", file.Data, plan)
@@ -70,18 +77,22 @@ func TestFilesOfAFilteredListHoldOnlyItAndCannotPrune(t *testing.T) {
 
 func TestFilesThatArriveBadlyAreRefusedWhole(t *testing.T) {
 	s := rest.New(t)
-	const form, part = "multipart/form-data; boundary=b", "--b\r\nContent-Disposition: form-data; name=%q; filename=a.yaml\r\n\r\nfeatures: []\r\n"
+	const form, part = "multipart/form-data; boundary=b",
+		"--b\r\nContent-Disposition: form-data; name=%q; filename=a.yaml\r\n\r\nfeatures: []\r\n"
 	for _, test := range []struct{ contentType, body, want string }{
 		{"text/csv", "a,b", "curl -F"},
 		{form, "--b--\r\n", "choose a file"},
 		{form, fmt.Sprintf(part, "file"), "broke off"},
 		{form, fmt.Sprintf(part, "upload") + "--b--\r\n", "the fields are file"},
 	} {
-		request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, s.URL+"/api/v1/files/plan", strings.NewReader(test.body))
-		site.Check(t, err)
-		request.Header = http.Header{"Content-Type": {test.contentType}, "Authorization": {"Bearer " + s.Token(s.Owner)}}
+		request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, s.URL+"/api/v1/files/plan",
+			strings.NewReader(test.body))
+		assert.NoError(t, err)
+		request.Header = http.Header{
+			"Content-Type": {test.contentType}, "Authorization": {"Bearer " + s.Token(s.Owner)},
+		}
 		response, err := http.DefaultClient.Do(request)
-		site.Check(t, err)
+		assert.NoError(t, err)
 		answer, _ := io.ReadAll(response.Body)
 		response.Body.Close()
 		if response.StatusCode != http.StatusUnprocessableEntity || !strings.Contains(string(answer), test.want) {

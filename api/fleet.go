@@ -26,26 +26,38 @@ type uptakeParams struct {
 
 func (s *server) fleetRoutes() {
 	const tag = "Fleet"
-	get(s, route{Pattern: "GET /fleet", ID: "list-routers", Tag: tag, Summary: "List the routers that follow the feed, the most worrying first"},
-		func(ctx context.Context, actor state.Actor, p *fleetParams) (models.Fleet, error) {
-			return s.Fleet.Fleet(ctx, actor, models.RouterFilter{State: models.RouterState(p.State), Text: p.Text}, p.window())
-		})
 	get(s, route{
-		Pattern: "DELETE /fleet/{name}", ID: "forget-router", Tag: tag, Needs: auth.Manage,
+		Pattern: "GET /fleet",
+		ID:      "list-routers",
+		Tag:     tag,
+		Summary: "List the routers that follow the feed, the most worrying first",
+	}, func(ctx context.Context, actor state.Actor, p *fleetParams) (models.Fleet, error) {
+		filter := models.RouterFilter{State: models.RouterState(p.State), Text: p.Text}
+		return s.Fleet.Fleet(ctx, actor, filter, p.window())
+	})
+	get(s, route{
+		Pattern: "DELETE /fleet/{name}",
+		ID:      "forget-router",
+		Tag:     tag,
 		Summary: "Take a router out of the fleet until it reports again",
+		Needs:   auth.Manage,
 	}, func(ctx context.Context, actor state.Actor, p *routerParams) (none, error) {
 		return none{}, s.Fleet.ForgetRouter(ctx, actor, p.Name)
 	})
-	get(s, route{Pattern: "GET /releases/{revision}/uptake", ID: "get-uptake", Tag: tag, Summary: "Show which routers have a release"},
-		func(ctx context.Context, actor state.Actor, p *uptakeParams) (models.Uptake, error) {
-			wait, err := parseWait(p.Wait)
-			if err != nil {
-				return models.Uptake{}, err
-			}
-			waiting, cancel := service.UntilShutdown(ctx)
-			defer cancel()
-			waiting, cancel = context.WithTimeout(waiting, wait)
-			defer cancel()
-			return s.Fleet.AwaitUptake(ctx, actor, p.Revision, waiting.Done())
-		})
+	get(s, route{
+		Pattern: "GET /releases/{revision}/uptake",
+		ID:      "get-uptake",
+		Tag:     tag,
+		Summary: "Show which routers have a release",
+	}, func(ctx context.Context, actor state.Actor, p *uptakeParams) (models.Uptake, error) {
+		wait, err := parseWait(p.Wait)
+		if err != nil {
+			return models.Uptake{}, err
+		}
+		untilShutdown, stop := service.UntilShutdown(ctx)
+		defer stop()
+		waiting, cancel := context.WithTimeout(untilShutdown, wait)
+		defer cancel()
+		return s.Fleet.AwaitUptake(ctx, actor, p.Revision, waiting.Done())
+	})
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/featreg/featreg/client"
 	"github.com/featreg/featreg/internal/services"
 	"github.com/featreg/featreg/internal/testkit"
+	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/rest"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
@@ -22,14 +23,14 @@ func selectAll(t *testing.T, db *testkit.Database, registerTable string) []strin
 	t.Helper()
 	var all []string
 	for _, table := range []string{"t_feature_datasource", "t_feature_config", registerTable} {
-		rows := got(db.SQL.QueryContext(t.Context(), "SELECT * FROM "+table)).ok(t)
-		columns := got(rows.Columns()).ok(t)
+		rows := assert.Must(db.SQL.QueryContext(t.Context(), "SELECT * FROM "+table))(t)
+		columns := assert.Must(rows.Columns())(t)
 		cells := make([]any, len(columns))
 		for i := range cells {
 			cells[i] = new(sql.NullString)
 		}
 		for rows.Next() {
-			site.Check(t, rows.Scan(cells...))
+			assert.NoError(t, rows.Scan(cells...))
 			var row []string
 			for i, column := range columns {
 				if cell := cells[i].(*sql.NullString); cell.Valid && column != "id" && column != "update_time" {
@@ -38,7 +39,7 @@ func selectAll(t *testing.T, db *testkit.Database, registerTable string) []strin
 			}
 			all = append(all, strings.Join(row, " "))
 		}
-		site.Check(t, rows.Err())
+		assert.NoError(t, rows.Err())
 	}
 	slices.Sort(all)
 	return all
@@ -50,12 +51,16 @@ func hasRow(rows []string, start string) bool {
 
 // sqliteLegacy holds some of the rows of [testkit.Legacy], which is written for MySQL.
 const sqliteLegacy = `
-CREATE TABLE t_feature_datasource (id INTEGER PRIMARY KEY, source_id INT NOT NULL UNIQUE, source_type INT NOT NULL, source_config TEXT, remark TEXT);
-CREATE TABLE t_feature_config (feature_id INT PRIMARY KEY, source_id INT NOT NULL, feature_config TEXT, feature_desc TEXT NOT NULL DEFAULT '');
-CREATE TABLE t_feature_register (register_id INT PRIMARY KEY, feature_id INT, register_type INT NOT NULL DEFAULT 1, key_type INT NOT NULL,
+CREATE TABLE t_feature_datasource (id INTEGER PRIMARY KEY, source_id INT NOT NULL UNIQUE,
+  source_type INT NOT NULL, source_config TEXT, remark TEXT);
+CREATE TABLE t_feature_config (feature_id INT PRIMARY KEY, source_id INT NOT NULL,
+  feature_config TEXT, feature_desc TEXT NOT NULL DEFAULT '');
+CREATE TABLE t_feature_register (register_id INT PRIMARY KEY, feature_id INT, register_type INT NOT NULL DEFAULT 1,
+  key_type INT NOT NULL,
   key_prefix TEXT, key_suffix TEXT, map_func TEXT, register_config TEXT, scene TEXT NOT NULL DEFAULT 'feed');
 INSERT INTO t_feature_datasource VALUES (1, 2, 3, '{ "clientId" : "item-stat",  "timeout" : 50 }', '帖子统计');
-INSERT INTO t_feature_config VALUES (200003, 2, '{ "field": "price_band" }', '价格带'), (800001, 42, '{"field":"score"}', '');
+INSERT INTO t_feature_config VALUES (200003, 2, '{ "field": "price_band" }', '价格带'),
+  (800001, 42, '{"field":"score"}', '');
 INSERT INTO t_feature_register VALUES (500012, 200003, 0, 9, 'item_', NULL, 'string', '{"default":"未知"}', 'detail');`
 
 func TestFromALegacyDatabaseToAReleaseAndBack(t *testing.T) {
@@ -76,45 +81,46 @@ func wholeFlow(t *testing.T, db *testkit.Database, config services.Config, regis
 	ctx, tables := t.Context(), func() []string { return selectAll(t, db, registerTable) }
 	original := tables()
 	c := teamOf(rest.Serve(t, site.On(t, db, config), api.Options{}))
-	expect(t, "the tables once adopted", tables(), original)
+	assert.Equal(t, tables(), original)
 	var reported []int64
-	for _, problem := range gotAll(c.viewer.Problems(ctx, client.ProblemFilter{})).ok(t) {
+	for _, problem := range assert.Must(client.Collect(c.viewer.Problems(ctx, client.ProblemFilter{})))(t) {
 		reported = append(reported, problem.ID)
 	}
-	expect(t, "items with problems", slices.Compact(reported), faulty)
+	assert.Equal(t, slices.Compact(reported), faulty)
 
 	change := c.propose(t, site.Clicks()...)
 	review := models.Review{Version: change.Version}
-	got(c.owner.Approve(ctx, change.ID, review)).refused(t, models.Forbidden)
-	got(c.owner.Publish(ctx, change.ID, models.Publication{})).refused(t, models.Conflicting)
-	expect(t, "status", got(c.reviewer.Approve(ctx, change.ID, review)).ok(t).Status, models.Approved)
-	expect(t, "the tables before the publish", tables(), original)
-	got(c.viewer.Item(ctx, clicksFeature)).refused(t, models.NotFound)
+	assert.Refused(t, assert.ErrorOf(c.owner.Approve(ctx, change.ID, review)), models.Forbidden)
+	assert.Refused(t, assert.ErrorOf(c.owner.Publish(ctx, change.ID, models.Publication{})), models.Conflicting)
+	assert.Equal(t, assert.Must(c.reviewer.Approve(ctx, change.ID, review))(t).Status, models.Approved)
+	assert.Equal(t, tables(), original)
+	assert.Refused(t, assert.ErrorOf(c.viewer.Item(ctx, clicksFeature)), models.NotFound)
 
-	added := got(c.owner.Publish(ctx, change.ID, models.Publication{})).ok(t)
-	expect(t, "revision", added.Revision, 2)
+	added := assert.Must(c.owner.Publish(ctx, change.ID, models.Publication{}))(t)
+	assert.Equal(t, added.Revision, 2)
 	withClicks := tables()
 	for _, row := range []string{
 		`source_id=<12> source_type=<3> source_config=<{"clientId":"user-clicks"}>`,
 		`feature_id=<100231> source_id=<12> feature_config=<{"field":"clk7"}>`,
-		`register_id=<500231> feature_id=<100231> register_type=<0> key_type=<1> key_prefix=<u_> key_suffix=<> map_func=<double> register_config=<{}>`,
+		`register_id=<500231> feature_id=<100231> register_type=<0> key_type=<1> ` +
+			`key_prefix=<u_> key_suffix=<> map_func=<double> register_config=<{}>`,
 	} {
-		expect(t, row, hasRow(withClicks, row), true)
+		assert.True(t, hasRow(withClicks, row), "the tables lack the row %s", row)
 	}
-	expect(t, "name", got(c.viewer.Item(ctx, clicksFeature)).ok(t).Meta.Name, "clicks_7d")
+	assert.Equal(t, assert.Must(c.viewer.Item(ctx, clicksFeature))(t).Meta.Name, "clicks_7d")
 
 	pruned := c.ship(t, c.propose(t,
 		site.Put(models.Datasource, 2, `{"source_config":{"clientId":"item-stat-2"},"remark":null}`),
 		site.Delete(models.Feature, 200003), site.Delete(models.Registration, 500012)))
 	after := tables()
-	expect(t, "rows", len(after), len(withClicks)-2)
-	expect(t, "the edit", hasRow(after, `source_id=<2> source_type=<3> source_config=<{"clientId":"item-stat-2"}>`), true)
+	assert.Equal(t, len(after), len(withClicks)-2)
+	assert.Equal(t, hasRow(after, `source_id=<2> source_type=<3> source_config=<{"clientId":"item-stat-2"}>`), true)
 
-	c.ship(t, got(c.owner.Revert(ctx, pruned.Revision)).ok(t))
-	expect(t, "the tables after one revert", tables(), withClicks)
-	c.ship(t, got(c.owner.Revert(ctx, added.Revision)).ok(t))
-	expect(t, "the tables after both", tables(), original)
-	expect(t, "drift", len(got(c.viewer.Drift(ctx)).ok(t)), 0)
+	c.ship(t, assert.Must(c.owner.Revert(ctx, pruned.Revision))(t))
+	assert.Equal(t, tables(), withClicks)
+	c.ship(t, assert.Must(c.owner.Revert(ctx, added.Revision))(t))
+	assert.Equal(t, tables(), original)
+	assert.Equal(t, len(assert.Must(c.viewer.Drift(ctx))(t)), 0)
 }
 
 // Scripts depend on these paths, statuses and names, so this test spells them out.
@@ -123,34 +129,89 @@ func TestTheRoutesThatScriptsRelyOn(t *testing.T) {
 	s := rest.New(t)
 	owner, reviewer := s.Token(s.Owner), s.Token(s.Reviewer)
 	const ops = `"ops": [
-	  {"op": "put", "kind": "datasource", "id": 12, "value": {"source_type": 3, "source_config": {"clientId": "user-profile"}}},
-	  {"op": "put", "kind": "feature", "id": 100231, "value": {"name": "clicks_7d", "source_id": 12, "feature_config": {"field": "clk7"}}},
-	  {"op": "put", "kind": "registration", "id": 500231, "value": {"feature_id": 100231, "register_type": 0, "key_type": 1,
+	  {"op": "put", "kind": "datasource", "id": 12,
+	   "value": {"source_type": 3, "source_config": {"clientId": "user-profile"}}},
+	  {"op": "put", "kind": "feature", "id": 100231,
+	   "value": {"name": "clicks_7d", "source_id": 12, "feature_config": {"field": "clk7"}}},
+	  {"op": "put", "kind": "registration", "id": 500231,
+	   "value": {"feature_id": 100231, "register_type": 0, "key_type": 1,
 	    "key_prefix": "u_", "key_suffix": "", "map_func": "double", "register_config": {}}}]`
-	const orphan = `"ops": [{"op": "put", "kind": "feature", "id": 1, "value": {"source_id": 99, "feature_config": {"field": "f"}}}]`
+	const orphan = `"ops": [{"op": "put", "kind": "feature", "id": 1,
+	  "value": {"source_id": 99, "feature_config": {"field": "f"}}}]`
 	for _, step := range []struct {
 		token, line, body string
 		status            int
 		holds             []string
 	}{
-		{owner, "POST /changes", `{"title": "Add 7-day clicks", ` + ops + `}`, 201, []string{`"id":1,"version":1,"status":"in_review"`, `"checks":[`}},
-		{reviewer, "POST /changes/1/reject", `{"version": 1, "comment": "Not yet"}`, 200, []string{`"status":"rejected"`}},
-		{owner, "PUT /changes/1", `{"version": 1, "title": "Clicks", ` + ops + `}`, 200, []string{`"version":2,"status":"in_review","title":"Clicks"`}},
+		{
+			owner,
+			"POST /changes",
+			`{"title": "Add 7-day clicks", ` + ops + `}`,
+			201,
+			[]string{`"id":1,"version":1,"status":"in_review"`, `"checks":[`},
+		},
+		{
+			reviewer,
+			"POST /changes/1/reject",
+			`{"version": 1, "comment": "Not yet"}`,
+			200,
+			[]string{`"status":"rejected"`},
+		},
+		{
+			owner,
+			"PUT /changes/1",
+			`{"version": 1, "title": "Clicks", ` + ops + `}`,
+			200,
+			[]string{`"version":2,"status":"in_review","title":"Clicks"`},
+		},
 		{owner, "GET /changes/1", "", 200, []string{`"ops":[{"op":"put","kind":"datasource","id":12,"value":{`}},
 		{reviewer, "POST /changes/1/approve", `{"version": 1}`, 409, nil},
-		{reviewer, "POST /changes/1/approve", `{"version": 2, "comment": "Good"}`, 200, []string{`"status":"approved"`}},
+		{
+			reviewer,
+			"POST /changes/1/approve",
+			`{"version": 2, "comment": "Good"}`,
+			200,
+			[]string{`"status":"approved"`},
+		},
 		{owner, "POST /changes/1/publish", "", 200, []string{`"revision":1`}},
 		{owner, "POST /changes/1/publish", "{}", 409, nil},
-		{owner, "GET /features?q=&limit=&cursor=&revision=", "", 200, []string{`{"items":[{"feature_id":100231,`, `"total":1,"next":""}`}},
+		{
+			owner,
+			"GET /features?q=&limit=&cursor=&revision=",
+			"",
+			200,
+			[]string{`{"items":[{"feature_id":100231,`, `"total":1,"next":""}`},
+		},
 		{owner, "GET /registrations?revision=0", "", 200, []string{`{"items":[],"total":0`}},
-		{owner, "GET /datasources/12", "", 200, []string{`"source_type":3,"source_config":{"clientId":"user-profile"},"name":"","description":"","team":"default","owner":"owner","tags":[]`}},
+		{
+			owner,
+			"GET /datasources/12",
+			"",
+			200,
+			[]string{
+				`"source_type":3,"source_config":{"clientId":"user-profile"},` +
+					`"name":"","description":"","team":"default","owner":"owner","tags":[]`,
+			},
+		},
 		{owner, "GET /features/1", "", 404, nil},
 		{owner, "GET /releases", "", 200, []string{`{"items":[{"revision":1,`}},
 		{owner, "GET /releases/1", "", 200, []string{`{"revision":1,`, `"before":null,"after":{"source_id":12,`}},
 		{owner, "POST /releases/1/revert", "", 201, []string{`"id":2,"version":1,"status":"in_review"`}},
 		{owner, "POST /changes/2/withdraw", "", 200, []string{`"status":"withdrawn"`}},
-		{owner, "POST /changes", `{"title": "Orphan", ` + orphan + `}`, 422, []string{`"path":"ops[0].value.source_id"`}},
-		{owner, "POST /changes", `{"title": "Orphan", "draft": true, ` + orphan + `}`, 201, []string{`"status":"draft"`, `"code":"missing_reference"`}},
+		{
+			owner,
+			"POST /changes",
+			`{"title": "Orphan", ` + orphan + `}`,
+			422,
+			[]string{`"path":"ops[0].value.source_id"`},
+		},
+		{
+			owner,
+			"POST /changes",
+			`{"title": "Orphan", "draft": true, ` + orphan + `}`,
+			201,
+			[]string{`"status":"draft"`, `"code":"missing_reference"`},
+		},
 		{owner, "GET /problems", "", 200, []string{`"items":[],"total":0`}},
 		{owner, "GET /drift", "", 200, []string{`"items":[],"total":0`}},
 	} {
@@ -163,18 +224,28 @@ func TestValuesStayExact(t *testing.T) {
 	t.Parallel()
 	const (
 		id     = 127525757991925097
-		config = `{"clientId":"a<b>&\u00e9","bid":127525757991925097,"huge":123456789012345678901234567890,"ratio":1.10,"z":"","a":null}`
+		config = `{"clientId":"a<b>&\u00e9","bid":127525757991925097,` +
+			`"huge":123456789012345678901234567890,"ratio":1.10,"z":"","a":null}`
 	)
 	c := teamOf(rest.New(t))
-	c.ship(t, c.propose(t, site.Put(models.Datasource, id, `{"source_type":3,"description":" 😀 ","source_config":`+config+`}`)))
+	c.ship(t, c.propose(t,
+		site.Put(models.Datasource, id, `{"source_type":3,"description":" 😀 ","source_config":`+config+`}`)))
 
 	var stored string
-	site.Check(t, c.DB.SQL.QueryRowContext(t.Context(), "SELECT source_config FROM t_feature_datasource WHERE source_id = ?", id).Scan(&stored))
-	expect(t, "stored", stored, config)
-	item := got(c.viewer.Item(t.Context(), models.Ref{Kind: models.Datasource, ID: id})).ok(t)
-	expect(t, "read", []any{item.ID, item.Text(models.ColSourceConfig), item.Meta.Description}, []any{int64(id), config, " 😀 "})
+	assert.NoError(t, c.DB.SQL.QueryRowContext(t.Context(),
+		"SELECT source_config FROM t_feature_datasource WHERE source_id = ?", id).Scan(&stored))
+	assert.Equal(t, stored, config)
+	item := assert.Must(c.viewer.Item(t.Context(), models.Ref{Kind: models.Datasource, ID: id}))(t)
+	assert.Equal(t, []any{item.ID, item.Text(models.ColSourceConfig), item.Meta.Description},
+		[]any{int64(id), config, " 😀 "})
 	token := c.Token(c.Viewer)
-	for _, path := range []string{"/datasources", fmt.Sprint("/datasources/", id), fmt.Sprint("/datasources/", id, "?revision=1"), "/changes/1", "/releases/1"} {
+	for _, path := range []string{
+		"/datasources",
+		fmt.Sprint("/datasources/", id),
+		fmt.Sprint("/datasources/", id, "?revision=1"),
+		"/changes/1",
+		"/releases/1",
+	} {
 		curl(t, c.Server, token, "GET "+path, "").is(t, http.StatusOK).holds(t, config, fmt.Sprint(id))
 	}
 }

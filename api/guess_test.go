@@ -9,6 +9,7 @@ import (
 
 	"github.com/featreg/featreg/internal/services"
 	"github.com/featreg/featreg/internal/state"
+	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/rest"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
@@ -40,16 +41,19 @@ func (g *guesser) ask(line, body string) {
 
 // upload sends a file that gives source 12 a config, to be planned and then applied.
 func (g *guesser) upload(config string) {
-	data := `{"datasources": [{"source_id": 12, "source_config": ` + strings.ReplaceAll(config, "GUESS", g.guess) + `}]}`
+	data := `{"datasources": [{"source_id": 12, "source_config": ` + strings.ReplaceAll(config, "GUESS",
+		g.guess) + `}]}`
 	files := []models.File{{Name: "sources.json", Data: []byte(data)}}
 	plan, planErr := g.Client(g.actor).PlanFiles(g.t.Context(), files, models.ImportOptions{})
 	imported, importErr := g.ImportFiles(g.t.Context(), g.actor, files, models.ImportOptions{})
-	text := got(json.Marshal([]any{plan, imported})).ok(g.t)
-	g.answers = append(g.answers, fmt.Sprintln("upload =>", moment.ReplaceAllString(string(text), "TIME"), planErr, importErr))
+	text := assert.Must(json.Marshal([]any{plan, imported}))(g.t)
+	g.answers = append(g.answers,
+		fmt.Sprintln("upload =>", moment.ReplaceAllString(string(text), "TIME"), planErr, importErr))
 }
 
 func sourceOp(id int, config string) string {
-	return fmt.Sprintf(`{"op": "put", "kind": "datasource", "id": %d, "value": {"source_type": 3, "source_config": %s}}`, id, config)
+	return fmt.Sprintf(`{"op": "put", "kind": "datasource", "id": %d,
+		"value": {"source_type": 3, "source_config": %s}}`, id, config)
 }
 
 func (g *guesser) publishSource(config string) {
@@ -60,7 +64,7 @@ func (g *guesser) publishSource(config string) {
 // draftAs opens a draft for someone else, who knows the secret.
 func (g *guesser) draftAs(actor state.Actor, config string) *models.ChangeDetail {
 	op := site.Put(models.Datasource, 12, `{"source_config": `+strings.ReplaceAll(config, "GUESS", rightGuess)+`}`)
-	return got(g.Import(g.t.Context(), actor, models.Proposal{Title: "Rotate", Ops: []models.Op{op}})).ok(g.t)
+	return assert.Must(g.Import(g.t.Context(), actor, models.Proposal{Title: "Rotate", Ops: []models.Op{op}}))(g.t)
 }
 
 func (g *guesser) lookAtChange(id int) {
@@ -91,7 +95,8 @@ var guessingDoors = []struct {
 		for _, path := range []string{"/search?q=", "/datasources?q=", "/look-alikes?field=", "/key-matches?key="} {
 			g.ask("GET "+path+"GUESS", "")
 		}
-		g.ask("POST /preview", `{"registration": {"register_id": 500231}, "datasource": {"source_config": `+plainSecret+`}}`)
+		g.ask("POST /preview",
+			`{"registration": {"register_id": 500231}, "datasource": {"source_config": `+plainSecret+`}}`)
 	}},
 	{"files", plainSecret, func(g *guesser) { g.upload(plainSecret) }},
 	{"a change", plainSecret, func(g *guesser) {
@@ -113,15 +118,21 @@ var guessingDoors = []struct {
 		g.ask("PUT /changes/3", `{"version": 1, "ops": [`+sourceOp(12, plainSecret)+`]}`)
 		g.lookAtChange(3)
 	}},
-	{"one of two secrets in a text", `{"clientId": "c", "url": "redis://app:first@cache?token=GUESS"}`, func(g *guesser) {
-		g.ask("POST /plan", `{"ops": [`+sourceOp(12, `{"clientId": "c", "url": "redis://app:********@cache?token=GUESS"}`)+`]}`)
-	}},
-	{"a plain value that becomes a secret", `{"clientId": "c", "env": [{"name": "PASSWORD", "value": "GUESS"}]}`, func(g *guesser) {
-		for _, pair := range []string{`{"name": "COLOUR", "value": "GUESS"}`, `{"name": "PASSWORD", "value": "********"}`} {
-			g.ask("POST /draft", `{"title": "t", "ops": [`+sourceOp(12, `{"clientId": "c", "env": [`+pair+`]}`)+`]}`)
-			g.lookAtChange(3)
-		}
-	}},
+	{"one of two secrets in a text", `{"clientId": "c", "url": "redis://app:first@cache?token=GUESS"}`,
+		func(g *guesser) {
+			g.ask("POST /plan",
+				`{"ops": [`+sourceOp(12, `{"clientId": "c", "url": "redis://app:********@cache?token=GUESS"}`)+`]}`)
+		}},
+	{"a plain value that becomes a secret", `{"clientId": "c", "env": [{"name": "PASSWORD", "value": "GUESS"}]}`,
+		func(g *guesser) {
+			for _, pair := range []string{
+				`{"name": "COLOUR", "value": "GUESS"}`, `{"name": "PASSWORD", "value": "********"}`,
+			} {
+				g.ask("POST /draft",
+					`{"title": "t", "ops": [`+sourceOp(12, `{"clientId": "c", "env": [`+pair+`]}`)+`]}`)
+				g.lookAtChange(3)
+			}
+		}},
 	{"broken JSON that is repaired", plainSecret, func(g *guesser) {
 		for _, config := range []string{`"{'password': 'GUESS',}"`, maskedSecret} {
 			g.ask("POST /draft", `{"title": "t", "ops": [`+sourceOp(12, config)+`]}`)
@@ -159,19 +170,20 @@ func TestASecretThatIsTypedAgainIsReviewedAndPublishedAsANewOne(t *testing.T) {
 	s := rest.New(t)
 	hosts := func(first, second string) models.Op {
 		return site.Put(models.Datasource, 12, fmt.Sprintf(
-			`{"source_type": 3, "source_config": {"clientId": "c", "hosts": [{"pwd": %q}, {"pwd": %q}]}}`, first, second))
+			`{"source_type": 3, "source_config": {"clientId": "c", "hosts": [{"pwd": %q}, {"pwd": %q}]}}`, first,
+			second))
 	}
 	s.Published(hosts("one", "two"))
 	proposal := models.Proposal{Title: "Again", Ops: []models.Op{hosts(models.Mask, "two")}}
-	change := got(s.Import(t.Context(), s.Owner, proposal)).ok(t)
-	expect(t, "the same import", got(s.Import(t.Context(), s.Owner, proposal)).ok(t).ID, change.ID)
+	change := assert.Must(s.Import(t.Context(), s.Owner, proposal))(t)
+	assert.Equal(t, assert.Must(s.Import(t.Context(), s.Owner, proposal))(t).ID, change.ID)
 
 	replica := site.On(t, s.DB, services.Config{})
-	diff := got(replica.Change(t.Context(), s.Viewer, change.ID)).ok(t).Edits[0].Diff()
-	expect(t, "diff", diff[0].After, `[{"pwd":"********"},{"pwd":"********(changed)"}]`)
+	diff := assert.Must(replica.Change(t.Context(), s.Viewer, change.ID))(t).Edits[0].Diff()
+	assert.Equal(t, diff[0].After, `[{"pwd":"********"},{"pwd":"********(changed)"}]`)
 
 	replica.Shipped(change)
 	curl(t, s, s.Token(s.Router), "GET /feed/snapshot", "").holds(t, `[{"pwd":"one"},{"pwd":"two"}]`)
-	plan := got(replica.Plan(t.Context(), s.Owner, []models.Op{hosts(models.Mask, models.Mask)})).ok(t)
-	expect(t, "edits of a plan with masks", len(plan.Edits), 0)
+	plan := assert.Must(replica.Plan(t.Context(), s.Owner, []models.Op{hosts(models.Mask, models.Mask)}))(t)
+	assert.Equal(t, len(plan.Edits), 0)
 }

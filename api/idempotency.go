@@ -33,8 +33,11 @@ func (r route) takesKey() bool { return !r.Repeatable && r.method() != http.Meth
 
 func describeKey(operation *huma.Operation) {
 	operation.Parameters = append(operation.Parameters, &huma.Param{
-		Name: headerIdempotencyKey, In: "header", Schema: &huma.Schema{Type: huma.TypeString, MaxLength: new(maxKeyChars)},
-		Description: "For 24 hours, a repeat of the request with the same key gets the first answer and changes nothing.",
+		Name: headerIdempotencyKey, In: "header", Schema: &huma.Schema{
+			Type: huma.TypeString, MaxLength: new(maxKeyChars),
+		},
+		Description: "For 24 hours, a repeat of the request with the same key gets the first answer and changes " +
+			"nothing.",
 	})
 }
 
@@ -55,15 +58,18 @@ func (s *server) once(r *route, x *exchange, key string, handle func(huma.Contex
 	if err != nil {
 		return err
 	}
-	first, err := s.Replica.Once(x.ctx, x.actor, key, fingerprint, func(actor state.Actor) (state.Answer, error) {
+	first, err := s.Replica.Once(x.Context(), x.actor, key, fingerprint, func(actor state.Actor) (state.Answer, error) {
 		x.actor = actor
 		if err := x.run(r, handle); err != nil {
 			return state.Answer{}, err
 		}
 		return x.sealAnswer(seal)
 	})
-	if err != nil || first == nil {
+	if err != nil {
 		return err
+	}
+	if first == nil { // so this request was the first, and has its own answer
+		return nil
 	}
 	return x.replay(seal, first)
 }
@@ -82,7 +88,7 @@ func (x *exchange) sealAnswer(seal *seal) (state.Answer, error) {
 		return state.Answer{}, fmt.Errorf("read the answer back: %w", err)
 	}
 	contentType := x.echo.Response().Header().Get(echo.HeaderContentType)
-	return state.Answer{Status: x.status, ContentType: contentType, Body: seal.close(body)}, nil
+	return state.Answer{Status: x.status, ContentType: contentType, Body: seal.encrypt(body)}, nil
 }
 
 func (x *exchange) replay(seal *seal, first *state.Answer) error {
@@ -94,7 +100,7 @@ func (x *exchange) replay(seal *seal, first *state.Answer) error {
 	if err != nil {
 		return fmt.Errorf("measure the first answer: %w", err)
 	}
-	if err := x.memory.Reserve(x.ctx, int64(size)); err != nil {
+	if err := x.memory.Reserve(x.Context(), int64(size)); err != nil {
 		return err
 	}
 	body, err := s2.Decode(nil, packed)
@@ -129,7 +135,10 @@ func newSeal(key, secret string) (*seal, error) {
 		return nil, err
 	}
 	aead, err := cipher.NewGCMWithRandomNonce(block)
-	return &seal{macKey: keys[:size], cipher: aead}, err
+	if err != nil {
+		return nil, err
+	}
+	return &seal{macKey: keys[:size], cipher: aead}, nil
 }
 
 func (s *seal) fingerprint(request *http.Request, body *budget.Spool) (string, error) {
@@ -145,6 +154,6 @@ func (s *seal) fingerprint(request *http.Request, body *budget.Spool) (string, e
 	return hex.EncodeToString(mac.Sum(nil)), nil
 }
 
-func (s *seal) close(answer []byte) []byte {
+func (s *seal) encrypt(answer []byte) []byte {
 	return s.cipher.Seal(nil, nil, s2.Encode(nil, answer), nil)
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/featreg/featreg/client"
 	"github.com/featreg/featreg/internal/services"
 	"github.com/featreg/featreg/internal/testkit"
+	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/rest"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
@@ -23,7 +24,7 @@ const keyHeader = "Idempotency-Key"
 
 func countRows(t *testing.T, db *testkit.Database, table string) (n int) {
 	t.Helper()
-	site.Check(t, db.SQL.QueryRowContext(t.Context(), "SELECT COUNT(*) FROM "+table).Scan(&n))
+	assert.NoError(t, db.SQL.QueryRowContext(t.Context(), "SELECT COUNT(*) FROM "+table).Scan(&n))
 	return n
 }
 
@@ -40,7 +41,8 @@ func TestRepeatsOnTwoReplicasTakeEffectOnce(t *testing.T) {
 			var group sync.WaitGroup
 			for i := range 8 {
 				group.Go(func() {
-					if number, err := write(client.WithIdempotencyKey(t.Context(), key), owners[i%2]); err != nil || number != 1 {
+					if number, err := write(client.WithIdempotencyKey(t.Context(), key), owners[i%2]); err != nil ||
+						number != 1 {
 						t.Errorf("%s: got %d, %v", key, number, err)
 					}
 				})
@@ -54,12 +56,12 @@ func TestRepeatsOnTwoReplicasTakeEffectOnce(t *testing.T) {
 			}
 			return change.ID, nil
 		})
-		s.Approved(got(owners[0].Change(t.Context(), 1)).ok(t))
+		s.Approved(assert.Must(owners[0].Change(t.Context(), 1))(t))
 		together("publish", func(ctx context.Context, owner *client.Client) (int64, error) {
 			release, err := owner.Publish(ctx, 1, models.Publication{})
 			return release.Revision, err
 		})
-		expect(t, "changes and releases", []int{countRows(t, db, "featreg_changes"), countRows(t, db, "featreg_releases")}, []int{1, 1})
+		assert.Equal(t, []int{countRows(t, db, "featreg_changes"), countRows(t, db, "featreg_releases")}, []int{1, 1})
 	})
 }
 
@@ -76,12 +78,16 @@ func TestAKeyBelongsToOneRequestOfOneActorForADay(t *testing.T) {
 		propose(owner, `{"title":"Refused, so the key stays free"}`).is(t, http.StatusUnprocessableEntity)
 		first := propose(owner, draft).is(t, http.StatusCreated)
 		again := propose(owner, draft).is(t, http.StatusCreated)
-		expect(t, "repeat", again.body, first.body)
-		expect(t, "marks", []string{first.header.Get("Idempotent-Replayed"), again.header.Get("Idempotent-Replayed")}, []string{"", "true"})
+		assert.Equal(t, again.body, first.body)
+		assert.Equal(t, []string{
+			first.header.Get("Idempotent-Replayed"), again.header.Get("Idempotent-Replayed"),
+		}, []string{"", "true"})
 
-		propose(owner, `{"title":"Another","draft":true}`).is(t, http.StatusUnprocessableEntity).holds(t, "different request")
+		propose(owner, `{"title":"Another","draft":true}`).is(t, http.StatusUnprocessableEntity).holds(t,
+			"different request")
 		curl(t, s, owner, "POST /draft", draft, keyHeader, "k").is(t, http.StatusUnprocessableEntity)
-		curl(t, s, owner, "POST /draft", draft, keyHeader, strings.Repeat("k", 256)).is(t, http.StatusUnprocessableEntity).holds(t, "255")
+		curl(t, s, owner, "POST /draft", draft, keyHeader, strings.Repeat("k", 256)).is(t,
+			http.StatusUnprocessableEntity).holds(t, "255")
 		propose(admin, draft).is(t, http.StatusCreated).holds(t, `"id":2,`)
 
 		ahead.Store(int64(23 * time.Hour))
@@ -103,17 +109,17 @@ func TestAStoredAnswerGivesANewTokenOnlyToTheTokenThatAsked(t *testing.T) {
 	t.Parallel()
 	s := rest.New(t)
 	owner, ctx := s.Client(s.Owner), client.WithIdempotencyKey(t.Context(), "k")
-	token := got(owner.AddToken(ctx, models.NewToken{})).ok(t)
-	expect(t, "repeat", got(owner.AddToken(ctx, models.NewToken{})).ok(t), token)
-	got(s.Client(s.Owner).AddToken(ctx, models.NewToken{})).refused(t, models.Invalid)
+	token := assert.Must(owner.AddToken(ctx, models.NewToken{}))(t)
+	assert.Equal(t, assert.Must(owner.AddToken(ctx, models.NewToken{}))(t), token)
+	assert.Refused(t, assert.ErrorOf(s.Client(s.Owner).AddToken(ctx, models.NewToken{})), models.Invalid)
 
 	var stored []byte
-	site.Check(t, s.DB.SQL.QueryRowContext(ctx, "SELECT body FROM featreg_requests").Scan(&stored))
+	assert.NoError(t, s.DB.SQL.QueryRowContext(ctx, "SELECT body FROM featreg_requests").Scan(&stored))
 	if tail := token.Secret[len(token.Secret)-8:]; len(stored) == 0 || strings.Contains(string(stored), tail) {
 		t.Errorf("stored %q", stored)
 	}
 	for range 2 { // an answer without a body is repeated too
-		site.Check(t, owner.RevokeToken(client.WithIdempotencyKey(ctx, "revoke"), token.ID))
+		assert.NoError(t, owner.RevokeToken(client.WithIdempotencyKey(ctx, "revoke"), token.ID))
 	}
 }
 
@@ -122,8 +128,8 @@ func TestARequestWhoseAnswerWasLostIsNotRunAgain(t *testing.T) {
 	s := rest.New(t)
 	owner, ctx := s.Client(s.Owner), client.WithIdempotencyKey(t.Context(), "k")
 	proposal := models.Proposal{Title: "Clicks", Ops: site.Clicks()}
-	got(owner.Propose(ctx, proposal)).ok(t)
+	assert.Must(owner.Propose(ctx, proposal))(t)
 	s.DB.Exec(t, "UPDATE featreg_requests SET status = 0, body = NULL")
-	got(owner.Propose(ctx, proposal)).refused(t, models.Conflicting)
-	expect(t, "changes", countRows(t, s.DB, "featreg_changes"), 1)
+	assert.Refused(t, assert.ErrorOf(owner.Propose(ctx, proposal)), models.Conflicting)
+	assert.Equal(t, countRows(t, s.DB, "featreg_changes"), 1)
 }

@@ -17,9 +17,14 @@ type impactParams struct {
 
 func (s *server) impactRoutes() {
 	get(s, route{
-		Pattern: "GET /changes/{id}/impact", ID: "get-impact", Tag: reviewTag, Summary: "List the features and registrations that a change affects",
-		Description: "Each comes with the read of a sample key before and after. Those whose key changes come first, then those that are deleted.",
+		Pattern: "GET /changes/{id}/impact",
+		ID:      "get-impact",
+		Tag:     reviewTag,
+		Summary: "List the features and registrations that a change affects",
+		Description: "Each comes with the read of a sample key before and after. " +
+			"Those whose key changes come first, then those that are deleted.",
 	}, func(ctx context.Context, actor state.Actor, p *impactParams) (models.Impact, error) {
-		return s.Registry.Impact(ctx, actor, p.ID, models.KeyInput{Key: p.Key, EntityType: p.EntityType, Bucket: p.Bucket}, p.window())
+		sample := models.KeyInput{Key: p.Key, EntityType: p.EntityType, Bucket: p.Bucket}
+		return s.Registry.Impact(ctx, actor, p.ID, sample, p.window())
 	})
 }

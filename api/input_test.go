@@ -13,6 +13,7 @@ import (
 
 	"github.com/featreg/featreg/api"
 	"github.com/featreg/featreg/client"
+	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/rest"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
@@ -42,9 +43,21 @@ func TestBadInputNamesItsFieldAndChangesNothing(t *testing.T) {
 		{"unknown field of an item", propose, value(`"nmae":"n"`), "ops[1].value.nmae", "there is no field"},
 		{"field where none is taken", "POST /releases/1/revert", `{"force":true}`, "force", "there is no field"},
 		{"repeated key", propose, `{"title":"a","title":"b"}`, "title", "given twice"},
-		{"repeated key in a config", propose, value(`"feature_config":{"field":"a","fi\u0065ld":"b"}`), "ops[1].value.feature_config.field", "given twice"},
+		{
+			"repeated key in a config",
+			propose,
+			value(`"feature_config":{"field":"a","fi\u0065ld":"b"}`),
+			"ops[1].value.feature_config.field",
+			"given twice",
+		},
 		{"invalid UTF-8", propose, "{\"title\":\"\xff\"}", "title", "invalid UTF-8"},
-		{"invalid UTF-8 in a config", propose, value("\"feature_config\":{\"field\":\"\xc3\"}"), "ops[1].value.feature_config.field", "invalid UTF-8"},
+		{
+			"invalid UTF-8 in a config",
+			propose,
+			value("\"feature_config\":{\"field\":\"\xc3\"}"),
+			"ops[1].value.feature_config.field",
+			"invalid UTF-8",
+		},
 		{"half a surrogate pair", propose, value(`"name":"\ud83d"`), "ops[1].value.name", "surrogate"},
 		{"NUL", propose, value(`"name":"\u0000"`), "ops[1].value.name", "not text"},
 		{"number for text", propose, `{"title":1}`, "title", "must be text"},
@@ -54,10 +67,34 @@ func TestBadInputNamesItsFieldAndChangesNothing(t *testing.T) {
 		{"null for an operation", propose, `{"title":"t","ops":[null]}`, "ops[0].kind", "kind must be"},
 		{"list for a value", propose, op(`"value":[]`), "ops[1].value", "must be a JSON object"},
 		{"unknown op", propose, op(`"op":"patch","kind":"feature","id":1`), "ops[1].op", "put or delete"},
-		{"id past 64 bits", propose, op(`"op":"put","kind":"feature","id":9223372036854775808`), "ops[1].id", "whole number"},
-		{"text for a column's number", propose, value(`"source_id":"twelve"`), "ops[1].value.source_id", "whole number"},
-		{"deep config", propose, value(`"feature_config":` + strings.Repeat("[", 33) + strings.Repeat("]", 33)), "ops[1].value.feature_config", "32 levels"},
-		{"endless nest", propose, value(`"feature_config":` + strings.Repeat("[", 20_000)), "ops[1].value.feature_config[0]", "max depth"},
+		{
+			"id past 64 bits",
+			propose,
+			op(`"op":"put","kind":"feature","id":9223372036854775808`),
+			"ops[1].id",
+			"whole number",
+		},
+		{
+			"text for a column's number",
+			propose,
+			value(`"source_id":"twelve"`),
+			"ops[1].value.source_id",
+			"whole number",
+		},
+		{
+			"deep config",
+			propose,
+			value(`"feature_config":` + strings.Repeat("[", 33) + strings.Repeat("]", 33)),
+			"ops[1].value.feature_config",
+			"32 levels",
+		},
+		{
+			"endless nest",
+			propose,
+			value(`"feature_config":` + strings.Repeat("[", 20_000)),
+			"ops[1].value.feature_config[0]",
+			"max depth",
+		},
 		{"long title", propose, `{"title":"` + strings.Repeat("长", 201) + `"}`, "title", "the limit is 200"},
 		{"fraction for a version", "POST /changes/1/approve", `{"version":1.5}`, "version", "whole number"},
 		{"day for a time", "POST /tokens", `{"expires_at":"tomorrow"}`, "expires_at", "must be a time"},
@@ -80,12 +117,13 @@ func TestBadInputNamesItsFieldAndChangesNothing(t *testing.T) {
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			before := c.Activity()
-			problem := curl(t, c.Server, token, test.line, test.body).is(t, http.StatusUnprocessableEntity).refusal(t).Errors[0]
+			problem := curl(t, c.Server, token, test.line, test.body).is(t,
+				http.StatusUnprocessableEntity).refusal(t).Errors[0]
 			deeper := strings.HasPrefix(problem.Path, test.path+"[")
 			if problem.Path != test.path && !deeper || !strings.Contains(problem.Message.String(), test.says) {
 				t.Errorf("%s: %s", problem.Path, problem.Message)
 			}
-			expect(t, "activity", c.Activity(), before)
+			assert.Equal(t, c.Activity(), before)
 		})
 	}
 }
@@ -122,13 +160,15 @@ func TestABodyPastALimitIsRefusedWithoutBeingReadToItsEnd(t *testing.T) {
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			filler := &endless{text: test.filler}
-			request := httptest.NewRequestWithContext(t.Context(), http.MethodPost, api.Prefix+test.path, io.MultiReader(strings.NewReader(test.start), filler))
+			request := httptest.NewRequestWithContext(t.Context(), http.MethodPost, api.Prefix+test.path,
+				io.MultiReader(strings.NewReader(test.start), filler))
 			request.ContentLength = test.declared
 			request.Header.Set("Authorization", "Bearer "+token)
 			request.Header.Set("Idempotency-Key", test.key)
 			answer := httptest.NewRecorder()
 			s.Echo.ServeHTTP(answer, request)
-			reply{answer.Code, answer.Header(), answer.Body.String()}.is(t, http.StatusRequestEntityTooLarge).holds(t, test.says).refusal(t)
+			reply{answer.Code, answer.Header(), answer.Body.String()}.is(t, http.StatusRequestEntityTooLarge).holds(t,
+				test.says).refusal(t)
 			if filler.read > test.mostRead {
 				t.Errorf("read %d bytes", filler.read)
 			}
@@ -141,10 +181,12 @@ func TestALongRefusalIsCutAndSaysSo(t *testing.T) {
 	c := teamOf(rest.New(t))
 	ops := make([]models.Op, 1005)
 	for i := range ops {
-		ops[i] = site.Put(models.Feature, int64(i+1), fmt.Sprintf(`{"source_id":99,"feature_config":{"field":"f%d"}}`, i))
+		ops[i] = site.Put(models.Feature, int64(i+1),
+			fmt.Sprintf(`{"source_id":99,"feature_config":{"field":"f%d"}}`, i))
 	}
-	refusal := got(c.owner.Propose(t.Context(), models.Proposal{Title: "Orphans", Ops: ops})).refused(t, models.Invalid)
-	expect(t, "listed and omitted", []int{len(refusal.Errors), refusal.Omitted}, []int{1000, 5})
+	refusal := refusalOf(t, assert.ErrorOf(c.owner.Propose(t.Context(), models.Proposal{Title: "Orphans", Ops: ops})),
+		models.Invalid)
+	assert.Equal(t, []int{len(refusal.Errors), refusal.Omitted}, []int{1000, 5})
 }
 
 func TestAnUnknownPathOrMethodIsAProblemDocument(t *testing.T) {
@@ -155,7 +197,7 @@ func TestAnUnknownPathOrMethodIsAProblemDocument(t *testing.T) {
 	}
 	answer := curl(t, s, "", "DELETE /changes/1", "").is(t, http.StatusMethodNotAllowed)
 	answer.refusal(t)
-	expect(t, "Allow", answer.header.Get("Allow"), "GET, PUT")
+	assert.Equal(t, answer.header.Get("Allow"), "GET, PUT")
 }
 
 func TestAFaultIsLoggedAndNotShown(t *testing.T) {
@@ -164,19 +206,22 @@ func TestAFaultIsLoggedAndNotShown(t *testing.T) {
 	s := rest.Serve(t, site.New(t), api.Options{Logger: slog.New(slog.NewTextHandler(&log, nil))})
 	viewer := s.Client(s.Viewer, client.WithAttempts(1))
 	s.DB.Exec(t, "ALTER TABLE featreg_changes RENAME TO moved")
-	fault := gotAll(viewer.Changes(t.Context(), client.ChangeFilter{})).refused(t, "")
-	if fault.Status != http.StatusInternalServerError || strings.Contains(fault.Error(), "featreg_changes") || !strings.Contains(log.String(), "featreg_changes") {
+	fault := refusalOf(t, assert.ErrorOf(client.Collect(viewer.Changes(t.Context(), client.ChangeFilter{}))), "")
+	if fault.Status != http.StatusInternalServerError || strings.Contains(fault.Error(), "featreg_changes") ||
+		!strings.Contains(log.String(), "featreg_changes") {
 		t.Errorf("answered %v, and logged %s", fault, &log)
 	}
 
 	s.DB.Exec(t, "ALTER TABLE featreg_state RENAME TO gone")
-	expect(t, "wait", got(viewer.Item(t.Context(), clicksFeature)).refused(t, models.Unavailable).RetryAfter, time.Second)
+	assert.Equal(t, refusalOf(t, assert.ErrorOf(viewer.Item(t.Context(), clicksFeature)),
+		models.Unavailable).RetryAfter, time.Second)
 }
 
 func TestABodyMayStartWithAByteOrderMark(t *testing.T) {
 	t.Parallel()
 	s := rest.New(t)
-	curl(t, s, s.Token(s.Owner), "POST /changes", "\ufeff{\r\n\"title\": \"From Notepad\", \"draft\": true}\r\n").is(t, http.StatusCreated)
+	curl(t, s, s.Token(s.Owner), "POST /changes", "\ufeff{\r\n\"title\": \"From Notepad\", \"draft\": true}\r\n").is(t,
+		http.StatusCreated)
 }
 
 func TestAFaultKeepsItsPathWhereverItFallsInTheBody(t *testing.T) {
@@ -184,7 +229,9 @@ func TestAFaultKeepsItsPathWhereverItFallsInTheBody(t *testing.T) {
 	s := rest.New(t)
 	token := s.Token(s.Viewer)
 	for padding := 0; padding < 9000; padding += 97 {
-		body := `{"ops":[` + strings.Repeat(" ", padding) + `{"value":{"feature_config":{"filter":"` + strings.Repeat("x", 300) + `","a":1,"a":2}}}]}`
-		expect(t, "path", curl(t, s, token, "POST /plan", body).refusal(t).Errors[0].Path, "ops[0].value.feature_config.a")
+		body := `{"ops":[` + strings.Repeat(" ",
+			padding) + `{"value":{"feature_config":{"filter":"` + strings.Repeat("x", 300) + `","a":1,"a":2}}}]}`
+		assert.Equal(t, curl(t, s, token, "POST /plan", body).refusal(t).Errors[0].Path,
+			"ops[0].value.feature_config.a")
 	}
 }

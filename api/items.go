@@ -10,7 +10,7 @@ import (
 	"github.com/featreg/featreg/models"
 )
 
-// ByID is the path parameter of an item, a change or a token.
+// ByID is the path parameter of whatever has a number, such as an item or a change. It is exported, like [Paging].
 type ByID struct {
 	ID int64 `path:"id"`
 }
@@ -40,9 +40,20 @@ type ItemFilter struct {
 
 func (f ItemFilter) query(kind models.Kind) catalog.Query {
 	query := catalog.Query{
-		Kind: kind, Text: f.Text, Team: f.Team, Owner: f.Owner, Tag: f.Tag, MapFunc: f.MapFunc, SourceType: f.SourceType,
-		Unused: f.Unused, Key: f.Key,
-		WithProblems: f.WithProblems, Deprecated: f.Deprecated, Unread: f.Unread, Sort: catalog.Sort(f.Sort), Descending: f.Descending,
+		Kind:         kind,
+		Text:         f.Text,
+		Team:         f.Team,
+		Owner:        f.Owner,
+		Tag:          f.Tag,
+		MapFunc:      f.MapFunc,
+		SourceType:   f.SourceType,
+		Unused:       f.Unused,
+		Key:          f.Key,
+		WithProblems: f.WithProblems,
+		Deprecated:   f.Deprecated,
+		Unread:       f.Unread,
+		Sort:         catalog.Sort(f.Sort),
+		Descending:   f.Descending,
 	}
 	if f.Parent != 0 {
 		query.Parent = &f.Parent
@@ -71,38 +82,57 @@ type (
 )
 
 func (s *server) itemRoutes(kind models.Kind) {
-	plural, noun := kind.Spec().Plural, kind.Noun().String()
+	plural := kind.Spec().Plural
+	noun := kind.Noun().String()
 	tag := [...]string{"Data sources", "Features", "Registrations"}[kind.Index()]
 	one := "/" + plural + "/{id}"
 	ref := func(p ByID) models.Ref { return models.Ref{Kind: kind, ID: p.ID} }
 
 	get(s, route{
-		Pattern: "GET /" + plural, ID: "list-" + plural, Tag: tag, Summary: "List and search " + noun + "s",
+		Pattern:     "GET /" + plural,
+		ID:          "list-" + plural,
+		Tag:         tag,
+		Summary:     "List and search " + noun + "s",
 		Description: "A cursor keeps to the revision of its first page, so a publish between pages skips nothing.",
 	}, func(ctx context.Context, actor state.Actor, p *listParams) (models.Page[*models.Item], error) {
 		return s.Browse.List(ctx, actor, p.query(kind), p.Revision, p.window())
 	})
-	get(s, route{Pattern: "GET " + one, ID: "get-" + string(kind), Tag: tag, Summary: "Get a " + noun},
-		func(ctx context.Context, actor state.Actor, p *itemParams) (*models.Item, error) {
-			return s.Browse.Item(ctx, actor, ref(p.ByID), p.Revision)
-		})
-	get(s, route{Pattern: "GET " + one + "/problems", ID: "list-" + string(kind) + "-problems", Tag: tag, Summary: "List a " + noun + "'s problems"},
-		func(ctx context.Context, actor state.Actor, p *itemParams) (models.Page[models.Problem], error) {
-			published, err := s.Browse.Catalog(ctx, actor, p.Revision)
-			if err != nil {
-				return models.Page[models.Problem]{}, err
-			}
-			_, err = s.Browse.Item(ctx, actor, ref(p.ByID), published.Revision)
-			return whole(published.Problems(ref(p.ByID)), err)
-		})
-	get(s, route{Pattern: "GET " + one + "/versions", ID: "list-" + string(kind) + "-versions", Tag: tag, Summary: "List what each release did to a " + noun},
-		func(ctx context.Context, actor state.Actor, p *pagedByID) (models.Page[models.ItemVersion], error) {
-			return s.Browse.Versions(ctx, actor, ref(p.ByID), p.window())
-		})
+	get(s, route{
+		Pattern: "GET " + one,
+		ID:      "get-" + string(kind),
+		Tag:     tag,
+		Summary: "Get a " + noun,
+	}, func(ctx context.Context, actor state.Actor, p *itemParams) (*models.Item, error) {
+		return s.Browse.Item(ctx, actor, ref(p.ByID), p.Revision)
+	})
+	get(s, route{
+		Pattern: "GET " + one + "/problems",
+		ID:      "list-" + string(kind) + "-problems",
+		Tag:     tag,
+		Summary: "List a " + noun + "'s problems",
+	}, func(ctx context.Context, actor state.Actor, p *itemParams) (models.Page[models.Problem], error) {
+		published, err := s.Browse.Catalog(ctx, actor, p.Revision)
+		if err != nil {
+			return models.Page[models.Problem]{}, err
+		}
+		_, err = s.Browse.Item(ctx, actor, ref(p.ByID), published.Revision)
+		return whole(published.Problems(ref(p.ByID)), err)
+	})
+	get(s, route{
+		Pattern: "GET " + one + "/versions",
+		ID:      "list-" + string(kind) + "-versions",
+		Tag:     tag,
+		Summary: "List what each release did to a " + noun,
+	}, func(ctx context.Context, actor state.Actor, p *pagedByID) (models.Page[models.ItemVersion], error) {
+		return s.Browse.Versions(ctx, actor, ref(p.ByID), p.window())
+	})
 	send(s, route{
-		Pattern: "POST " + one + "/revert", ID: "revert-" + string(kind), Tag: tag, Status: http.StatusCreated,
-		Needs:   auth.Propose,
+		Pattern: "POST " + one + "/revert",
+		ID:      "revert-" + string(kind),
+		Tag:     tag,
 		Summary: "Open a change that takes a " + noun + " back to a revision",
+		Status:  http.StatusCreated,
+		Needs:   auth.Propose,
 	}, func(ctx context.Context, actor state.Actor, p *ByID, to atRevision) (*models.ChangeDetail, error) {
 		if to.Revision < 1 {
 			return nil, models.RefuseField("revision", "%s is required", "revision")

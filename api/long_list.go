@@ -67,7 +67,9 @@ func longList[Params paged, Item any](
 }
 
 // readLongList reads the first page now. If the window has no limit, the others follow as the answer is encoded.
-func readLongList[Item any](w state.Window, read func(state.Window) (models.Page[Item], error)) (lazyPage[Item], error) {
+func readLongList[Item any](
+	w state.Window, read func(state.Window) (models.Page[Item], error),
+) (lazyPage[Item], error) {
 	toTheEnd := w.Limit == 0
 	if toTheEnd {
 		w.Limit = streamedPageSize

@@ -23,7 +23,8 @@ func TestALongConversationComesInPagesOrAsAStream(t *testing.T) {
 		assert.Must(s.Comment(t.Context(), s.Owner, id, comment))(t)
 	}
 	read := func(query string) (models.Page[models.ChangeEvent], int) {
-		return getPage[models.ChangeEvent](t, fmt.Sprintf("%s/api/v1/changes/%d/conversation?%s", s.URL, id, query), token)
+		return getPage[models.ChangeEvent](t, fmt.Sprintf("%s/api/v1/changes/%d/conversation?%s", s.URL, id, query),
+			token)
 	}
 
 	whole, _ := read("")
@@ -37,7 +38,8 @@ func TestALongConversationComesInPagesOrAsAStream(t *testing.T) {
 	assert.Equal(t, first.Total, whole.Total)
 	second, _ := read("limit=1000&cursor=" + first.Next)
 	assert.Equal(t, second.Items[0], whole.Items[3])
-	assert.True(t, len(second.Items) < 50 && second.Next != "", "a page holds %d of the longest comments", len(second.Items))
+	assert.True(t, len(second.Items) < 50 && second.Next != "", "a page holds %d of the longest comments",
+		len(second.Items))
 
 	_, status = read("cursor=yesterday")
 	assert.Equal(t, status, http.StatusUnprocessableEntity)

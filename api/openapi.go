@@ -19,14 +19,17 @@ func newDocument(opts Options) *huma.OpenAPI {
 		OpenAPI: "3.1.0",
 		Info: &huma.Info{
 			Title: "featreg", Version: cmp.Or(opts.Version, "dev"),
-			Description: "Read the catalog of data sources, features and registrations, and change it through review. " +
+			Description: "Read the catalog of data sources, features and registrations, " +
+				"and change it through review. " +
 				"Errors are RFC 9457 problem documents.",
 		},
 		Servers:  []*huma.Server{{URL: opts.BasePath + Prefix}},
 		Security: []map[string][]string{{"token": {}}},
 		Components: &huma.Components{
-			Schemas:         newSchemas(),
-			SecuritySchemes: map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer", Description: "An API token."}},
+			Schemas: newSchemas(),
+			SecuritySchemes: map[string]*huma.SecurityScheme{
+				"token": {Type: "http", Scheme: "bearer", Description: "An API token."},
+			},
 		},
 	}
 }
@@ -65,12 +68,14 @@ func describeAnswer[Answer any](s *server, operation *huma.Operation, status int
 	key := strconv.Itoa(status)
 	response := cmp.Or(operation.Responses[key], &huma.Response{Description: http.StatusText(status)})
 	operation.Responses[key] = response
-	if answer := reflect.TypeFor[Answer](); answer != reflect.TypeFor[none]() {
-		if response.Content == nil {
-			response.Content = map[string]*huma.MediaType{}
-		}
-		response.Content[contentType] = &huma.MediaType{Schema: s.schemaOf(answer, operation.OperationID+"-answer")}
+	answer := reflect.TypeFor[Answer]()
+	if answer == reflect.TypeFor[none]() {
+		return
 	}
+	if response.Content == nil {
+		response.Content = map[string]*huma.MediaType{}
+	}
+	response.Content[contentType] = &huma.MediaType{Schema: s.schemaOf(answer, operation.OperationID+"-answer")}
 }
 
 // describeRefusals replaces huma's own error model, which the API never sends.
@@ -79,6 +84,8 @@ func (s *server) describeRefusals(operation *huma.Operation) {
 	delete(operation.Responses, "500")
 	operation.Responses["default"] = &huma.Response{
 		Description: "A refusal or a fault",
-		Content:     map[string]*huma.MediaType{mimeProblem: {Schema: s.schemaOf(reflect.TypeFor[models.Refusal](), "")}},
+		Content: map[string]*huma.MediaType{
+			mimeProblem: {Schema: s.schemaOf(reflect.TypeFor[models.Refusal](), "")},
+		},
 	}
 }

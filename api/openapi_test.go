@@ -13,8 +13,8 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
+	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/rest"
-	"github.com/featreg/featreg/internal/testkit/site"
 )
 
 // contract checks requests and answers against the served OpenAPI document, with a
@@ -30,7 +30,8 @@ func loadContract(t *testing.T, s *rest.Server) contract {
 	served := curl(t, s, "", "GET /openapi.json", "").is(t, http.StatusOK)
 	c := contract{operations: map[string]*huma.Operation{}, schemas: jsonschema.NewCompiler()}
 	c.schemas.AssertFormat()
-	site.Check(t, c.schemas.AddResource(documentName, got(jsonschema.UnmarshalJSON(strings.NewReader(served.body))).ok(t)))
+	assert.NoError(t,
+		c.schemas.AddResource(documentName, assert.Must(jsonschema.UnmarshalJSON(strings.NewReader(served.body)))(t)))
 	for path, item := range s.Document.Paths {
 		for _, operation := range []*huma.Operation{item.Get, item.Post, item.Put, item.Patch, item.Delete} {
 			if operation != nil {
@@ -49,7 +50,7 @@ func (c contract) takesJSON(pattern string) bool {
 func (c contract) checkRequest(t *testing.T, pattern string, request asked) {
 	t.Helper()
 	if request.body != "" && request.contentType == "" {
-		site.Check(t, c.validate(t, pattern, request.body, "requestBody", "content", "application/json"))
+		assert.NoError(t, c.validate(t, pattern, request.body, "requestBody", "content", "application/json"))
 	}
 }
 
@@ -83,7 +84,8 @@ func (c contract) validate(t *testing.T, pattern, body string, place ...string) 
 	for _, token := range slices.Concat([]string{"paths", path, strings.ToLower(method)}, place, []string{"schema"}) {
 		location = append(location, url.PathEscape(strings.ReplaceAll(token, "/", "~1")))
 	}
-	return got(c.schemas.Compile(strings.Join(location, "/"))).ok(t).Validate(got(jsonschema.UnmarshalJSON(strings.NewReader(body))).ok(t))
+	return assert.Must(c.schemas.Compile(strings.Join(location,
+		"/")))(t).Validate(assert.Must(jsonschema.UnmarshalJSON(strings.NewReader(body)))(t))
 }
 
 func TestTheDocumentNamesEachOperationAndRulesOutWrongBodies(t *testing.T) {
@@ -94,7 +96,9 @@ func TestTheDocumentNamesEachOperationAndRulesOutWrongBodies(t *testing.T) {
 			t.Errorf("%s needs an id, a summary and a tag", pattern)
 		}
 	}
-	for _, wrong := range []string{`{"ops":[]}`, `{"title":"t","ops":[{"op":"put","kind":"table"}]}`, `{"title":"t","ops":[],"more":1}`} {
+	for _, wrong := range []string{
+		`{"ops":[]}`, `{"title":"t","ops":[{"op":"put","kind":"table"}]}`, `{"title":"t","ops":[],"more":1}`,
+	} {
 		if c.validate(t, "POST /changes", wrong, "requestBody", "content", "application/json") == nil {
 			t.Errorf("the document allows %s", wrong)
 		}

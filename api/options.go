@@ -7,9 +7,9 @@ import (
 	"github.com/featreg/featreg/internal/feed"
 )
 
-// Options is what the API needs beside the registry. The zero value works, except for the feed.
+// Options is what the API needs beside the services. The zero value works, except for the feed.
 type Options struct {
-	// Logger hears of the faults whose cause callers are not told.
+	// Logger gets the causes of faults, which callers are not told.
 	Logger *slog.Logger
 	// Version is featreg's, for the OpenAPI document.
 	Version string
@@ -17,6 +17,6 @@ type Options struct {
 	BasePath string
 	// Feed serves the routes under /feed. Whoever gives it runs it.
 	Feed *feed.Feed
-	// Budget is the memory that requests share with those of the pages. It defaults to one of their own.
+	// Budget is the memory that REST shares with the pages. By default REST has a budget of its own.
 	Budget *budget.Budget
 }

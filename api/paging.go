@@ -36,11 +36,14 @@ func whole[T any](items []T, err error) (models.Page[T], error) {
 // pageOf cuts a page from a list that is in memory.
 func pageOf[T any](items []T, p Paging) (models.Page[T], error) {
 	offset, err := p.offset()
+	if err != nil {
+		return models.Page[T]{}, err
+	}
 	start := min(offset, len(items))
 	end := min(start+p.window().Size(), len(items))
 	page := models.Page[T]{Items: items[start:end], Total: len(items)}
 	if end < len(items) {
 		page.Next = strconv.Itoa(end)
 	}
-	return page, err
+	return page, nil
 }

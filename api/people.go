@@ -25,37 +25,67 @@ type (
 
 func (s *server) peopleRoutes() {
 	const tag = "People and teams"
-	get(s, route{Pattern: "GET /users", ID: "list-users", Tag: tag, Summary: "List people and service accounts"},
-		func(_ context.Context, actor state.Actor, _ *none) (models.Page[models.User], error) {
-			return whole(s.Accounts.Users(actor))
-		})
+	get(s, route{
+		Pattern: "GET /users",
+		ID:      "list-users",
+		Tag:     tag,
+		Summary: "List people and service accounts",
+	}, func(_ context.Context, actor state.Actor, _ *none) (models.Page[models.User], error) {
+		return whole(s.Accounts.Users(actor))
+	})
 	send(s, route{
-		Pattern: "POST /users", ID: "add-user", Tag: tag, Needs: auth.Manage,
-		Summary: "Add a person or a service account", Status: http.StatusCreated, Secret: true,
+		Pattern: "POST /users",
+		ID:      "add-user",
+		Tag:     tag,
+		Summary: "Add a person or a service account",
+		Needs:   auth.Manage,
+		Status:  http.StatusCreated,
+		Secret:  true,
 	}, func(ctx context.Context, actor state.Actor, _ *none, user models.NewUser) (models.User, error) {
 		return s.Accounts.AddUser(ctx, actor, user)
 	})
-	get(s, route{Pattern: "GET /users/{name}", ID: "get-user", Tag: tag, Summary: "Get a person or a service account"},
-		func(ctx context.Context, actor state.Actor, p *byName) (models.User, error) {
-			return s.Accounts.User(ctx, actor, p.Name)
-		})
+	get(s, route{
+		Pattern: "GET /users/{name}",
+		ID:      "get-user",
+		Tag:     tag,
+		Summary: "Get a person or a service account",
+	}, func(ctx context.Context, actor state.Actor, p *byName) (models.User, error) {
+		return s.Accounts.User(ctx, actor, p.Name)
+	})
 	send(s, route{
-		Pattern: "PATCH /users/{name}", ID: "update-user", Tag: tag, Summary: "Change a user's details, roles or password, or disable them", Secret: true,
-		Needs:       auth.Manage,
-		Description: "Disabling a user ends their sessions and tokens at once. Users are never deleted, because history names them.",
+		Pattern: "PATCH /users/{name}",
+		ID:      "update-user",
+		Tag:     tag,
+		Summary: "Change a user's details, roles or password, or disable them",
+		Description: "Disabling a user ends their sessions and tokens at once. Users are never deleted, " +
+			"because history names them.",
+		Secret: true,
+		Needs:  auth.Manage,
 	}, func(ctx context.Context, actor state.Actor, p *byName, update models.UserUpdate) (models.User, error) {
 		return s.Accounts.UpdateUser(ctx, actor, p.Name, update)
 	})
-	get(s, route{Pattern: "GET /teams", ID: "list-teams", Tag: tag, Summary: "List teams with their review policies"}, s.teams)
+	get(s, route{
+		Pattern: "GET /teams",
+		ID:      "list-teams",
+		Tag:     tag,
+		Summary: "List teams with their review policies",
+	}, s.teams)
 	send(s, route{
-		Pattern: "PUT /teams/{name}", ID: "save-team", Tag: tag, Needs: auth.Manage,
+		Pattern: "PUT /teams/{name}",
+		ID:      "save-team",
+		Tag:     tag,
 		Summary: "Add a team, or set its description and review policy",
+		Needs:   auth.Manage,
 	}, func(ctx context.Context, actor state.Actor, p *byName, body teamSettings) (models.Team, error) {
-		return s.Accounts.SaveTeam(ctx, actor, models.Team{Name: p.Name, Description: body.Description, Policy: body.Policy})
+		team := models.Team{Name: p.Name, Description: body.Description, Policy: body.Policy}
+		return s.Accounts.SaveTeam(ctx, actor, team)
 	})
 	get(s, route{
-		Pattern: "DELETE /teams/{name}", ID: "delete-team", Tag: tag, Needs: auth.Manage,
+		Pattern: "DELETE /teams/{name}",
+		ID:      "delete-team",
+		Tag:     tag,
 		Summary: "Delete a team that has no items and no members",
+		Needs:   auth.Manage,
 	}, func(ctx context.Context, actor state.Actor, p *byName) (none, error) {
 		return none{}, s.Accounts.DeleteTeam(ctx, actor, p.Name)
 	})

@@ -23,25 +23,31 @@ const maxListed = 1000
 // refuse is the one place where an error becomes an HTTP answer. Only a [models.Error]
 // is safe to show; any other goes to the log.
 func (s *server) refuse(c echo.Context, err error) {
-	if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
-		err = errBodyTooLarge(tooLarge.Limit)
-	}
-	if errors.Is(err, budget.ErrBodyBroke) {
-		err = errBodyBroke()
-	}
-	request := c.Request()
-	refusal, ok := errors.AsType[*models.Error](err)
-	switch {
-	case ok:
-	case request.Context().Err() != nil: // the caller has gone, or the server is stopping
-		refusal = models.Refuse(models.Unavailable, "the request was cancelled")
-	default:
-		s.log.ErrorContext(request.Context(), "request failed", "method", request.Method, "route", c.Path(), "error", err)
-		refusal = cmp.Or(state.Outage(err), models.Refuse("", "featreg could not finish the request; its log has the cause"))
-	}
+	refusal := s.refusalOf(c, err)
 	if !c.Response().Committed {
 		writeRefusal(c, documentOf(refusal))
 	}
+}
+
+func (s *server) refusalOf(c echo.Context, err error) *models.Error {
+	if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
+		return errBodyTooLarge(tooLarge.Limit)
+	}
+	if errors.Is(err, budget.ErrBodyBroke) {
+		return errBodyBroke()
+	}
+	if refusal, ok := errors.AsType[*models.Error](err); ok {
+		return refusal
+	}
+	request := c.Request()
+	if request.Context().Err() != nil { // the caller has gone, or the server is stopping
+		return models.Refuse(models.Unavailable, "the request was cancelled")
+	}
+	s.log.ErrorContext(request.Context(), "request failed", "method", request.Method, "route", c.Path(), "error", err)
+	if outage := state.Outage(err); outage != nil {
+		return outage
+	}
+	return models.Refuse("", "featreg could not finish the request; its log has the cause")
 }
 
 func writeRefusal(c echo.Context, document models.Refusal) {
@@ -85,9 +91,11 @@ func refuseParameters(_ huma.Context, _ string, answer any) (any, error) {
 		_, name, _ := strings.Cut(detail.Location, ".")
 		one := models.RefuseField(name, "%s: %s", name, detail.Message)
 		if strings.HasPrefix(detail.Message, "invalid date/time") { // huma goes on to quote a Go layout
-			one = models.RefuseField(name, "%s must be a time such as 2030-01-31T09:00:00Z; in a URL, write + as %s", name, "%2B")
+			one = models.RefuseField(name, "%s must be a time such as 2030-01-31T09:00:00Z; in a URL, write + as %s",
+				name, "%2B")
 		}
-		refusal.Message, refusal.Problems = one.Message, append(one.Problems, refusal.Problems...)
+		refusal.Message = one.Message
+		refusal.Problems = append(one.Problems, refusal.Problems...)
 	}
 	return documentOf(refusal), nil
 }
@@ -95,21 +103,32 @@ func refuseParameters(_ huma.Context, _ string, answer any) (any, error) {
 // noRoute answers for the paths under [Prefix] that no route takes, which would otherwise get a page.
 func noRoute(e *echo.Echo) echo.HandlerFunc {
 	return func(c echo.Context) error {
-		request := c.Request()
-		var allowed []string
-		for _, method := range []string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete} {
-			probe := e.NewContext(request, nil)
-			if e.Router().Find(method, echo.GetPath(request), probe); probe.Path() != c.Path() {
-				allowed = append(allowed, method)
-			}
+		allowed := strings.Join(allowedMethods(e, c), ", ")
+		if allowed == "" {
+			refusal := models.Refuse(models.NotFound, "there is no such route; %s lists them all",
+				Prefix+"/openapi.json")
+			writeRefusal(c, documentOf(refusal))
+			return nil
 		}
-		document := documentOf(models.Refuse(models.NotFound, "there is no such route; %s lists them all", Prefix+"/openapi.json"))
-		if len(allowed) > 0 {
-			c.Response().Header().Set(echo.HeaderAllow, strings.Join(allowed, ", "))
-			document = documentOf(models.Refuse(models.Invalid, "this route takes %s", strings.Join(allowed, ", ")))
-			document.Status, document.Title = http.StatusMethodNotAllowed, http.StatusText(http.StatusMethodNotAllowed)
-		}
+		c.Response().Header().Set(echo.HeaderAllow, allowed)
+		document := documentOf(models.Refuse(models.Invalid, "this route takes %s", allowed))
+		document.Status = http.StatusMethodNotAllowed
+		document.Title = http.StatusText(document.Status)
 		writeRefusal(c, document)
 		return nil
 	}
+}
+
+// allowedMethods lists the methods with which the request's path would have found a route.
+func allowedMethods(e *echo.Echo, c echo.Context) []string {
+	var allowed []string
+	methods := []string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete}
+	for _, method := range methods {
+		probe := e.NewContext(c.Request(), nil)
+		e.Router().Find(method, echo.GetPath(c.Request()), probe)
+		if probe.Path() != c.Path() {
+			allowed = append(allowed, method)
+		}
+	}
+	return allowed
 }

@@ -22,12 +22,17 @@ type eventPage = models.Page[models.ChangeEvent]
 
 func (s *server) reviewRoutes() {
 	longList(s, route{
-		Pattern: "GET /reviews", ID: "list-reviews", Tag: reviewTag, Summary: "List the changes that wait for your review",
+		Pattern: "GET /reviews",
+		ID:      "list-reviews",
+		Tag:     reviewTag,
+		Summary: "List the changes that wait for your review",
 	}, func(ctx context.Context, actor state.Actor, _ *Paging, w state.Window) (models.Page[models.Change], error) {
 		return s.Registry.AwaitingReview(ctx, actor, w)
 	})
 	longList(s, route{
-		Pattern: "GET /changes/{id}/conversation", ID: "get-conversation", Tag: reviewTag,
+		Pattern: "GET /changes/{id}/conversation",
+		ID:      "get-conversation",
+		Tag:     reviewTag,
 		Summary: "List what has happened to a change, oldest first",
 	}, func(ctx context.Context, actor state.Actor, p *conversationParams, w state.Window) (eventPage, error) {
 		return s.Registry.Conversation(ctx, actor, p.ID, w)
@@ -57,8 +62,13 @@ func step[Body, Answer any](
 	s *server, verb string, needs auth.Action, summary string,
 	run func(context.Context, state.Actor, int64, Body) (Answer, error),
 ) {
-	send(s, route{Pattern: "POST /changes/{id}/" + verb, ID: verb + "-change", Tag: reviewTag, Summary: summary, Needs: needs},
-		func(ctx context.Context, actor state.Actor, p *ByID, body Body) (Answer, error) {
-			return run(ctx, actor, p.ID, body)
-		})
+	send(s, route{
+		Pattern: "POST /changes/{id}/" + verb,
+		ID:      verb + "-change",
+		Tag:     reviewTag,
+		Summary: summary,
+		Needs:   needs,
+	}, func(ctx context.Context, actor state.Actor, p *ByID, body Body) (Answer, error) {
+		return run(ctx, actor, p.ID, body)
+	})
 }

@@ -9,74 +9,109 @@ import (
 	"github.com/featreg/featreg/models"
 )
 
-type rolloutParams struct {
-	Change int64 `path:"id"`
-}
-
-type freezeParams struct {
-	ID int64 `path:"id"`
-}
+// rolloutsTag keeps the name that generated clients know.
+const rolloutsTag = "Delivery"
 
 type abortRequest struct {
 	Comment string `json:"comment,omitempty"`
 }
 
 func (s *server) rolloutRoutes() {
-	const tag = "Delivery"
-	get(s, route{Pattern: "GET /rollouts", ID: "list-rollouts", Tag: tag, Summary: "List canaries and scheduled changes"},
-		func(_ context.Context, actor state.Actor, _ *none) (models.Page[models.Rollout], error) {
-			return whole(s.Registry.Rollouts(actor))
-		})
-	get(s, route{Pattern: "GET /changes/{id}/rollout", ID: "get-rollout", Tag: tag, Summary: "Show a change's canary or schedule, and its stages"},
-		func(ctx context.Context, actor state.Actor, p *rolloutParams) (*models.RolloutDetail, error) {
-			return s.Registry.Rollout(ctx, actor, p.Change)
-		})
-	send(s, route{
-		Pattern: "POST /changes/{id}/canary", ID: "start-canary", Tag: tag, Summary: "Send an approved change to some routers first",
-		Needs:       auth.Propose,
-		Description: "The tables stay as they are. On a running canary it sets another audience, and starts the healthy time again.",
-	}, func(ctx context.Context, actor state.Actor, p *rolloutParams, request models.NewCanary) (*models.RolloutDetail, error) {
-		return s.Registry.StartCanary(ctx, actor, p.Change, request)
+	const tag = rolloutsTag
+	get(s, route{
+		Pattern: "GET /rollouts",
+		ID:      "list-rollouts",
+		Tag:     tag,
+		Summary: "List canaries and scheduled changes",
+	}, func(_ context.Context, actor state.Actor, _ *none) (models.Page[models.Rollout], error) {
+		return whole(s.Registry.Rollouts(actor))
 	})
 	get(s, route{
-		Pattern: "POST /changes/{id}/canary/promote", ID: "promote-canary", Tag: tag, Needs: auth.Propose,
+		Pattern: "GET /changes/{id}/rollout",
+		ID:      "get-rollout",
+		Tag:     tag,
+		Summary: "Show a change's canary or schedule, and its stages",
+	}, func(ctx context.Context, actor state.Actor, p *ByID) (*models.RolloutDetail, error) {
+		return s.Registry.Rollout(ctx, actor, p.ID)
+	})
+	send(s, route{
+		Pattern: "POST /changes/{id}/canary",
+		ID:      "start-canary",
+		Tag:     tag,
+		Summary: "Send an approved change to some routers first",
+		Description: "The tables stay as they are. On a running canary it sets another audience, " +
+			"and starts the healthy time again.",
+		Needs: auth.Propose,
+	}, func(ctx context.Context, actor state.Actor, p *ByID, request models.NewCanary) (*models.RolloutDetail, error) {
+		return s.Registry.StartCanary(ctx, actor, p.ID, request)
+	})
+	get(s, route{
+		Pattern: "POST /changes/{id}/canary/promote",
+		ID:      "promote-canary",
+		Tag:     tag,
 		Summary: "Publish a change whose canary is running",
-	}, func(ctx context.Context, actor state.Actor, p *rolloutParams) (models.Release, error) {
-		return s.Registry.PromoteCanary(ctx, actor, p.Change)
+		Needs:   auth.Propose,
+	}, func(ctx context.Context, actor state.Actor, p *ByID) (models.Release, error) {
+		return s.Registry.PromoteCanary(ctx, actor, p.ID)
 	})
 	send(s, route{
-		Pattern: "POST /changes/{id}/canary/abort", ID: "abort-canary", Tag: tag, Needs: auth.Propose,
+		Pattern: "POST /changes/{id}/canary/abort",
+		ID:      "abort-canary",
+		Tag:     tag,
 		Summary: "Take a canary back from its routers",
-	}, func(ctx context.Context, actor state.Actor, p *rolloutParams, request abortRequest) (*models.RolloutDetail, error) {
-		return s.Registry.AbortCanary(ctx, actor, p.Change, request.Comment)
+		Needs:   auth.Propose,
+	}, func(ctx context.Context, actor state.Actor, p *ByID, request abortRequest) (*models.RolloutDetail, error) {
+		return s.Registry.AbortCanary(ctx, actor, p.ID, request.Comment)
 	})
 	send(s, route{
-		Pattern: "POST /changes/{id}/schedule", ID: "schedule-change", Tag: tag, Needs: auth.Propose,
+		Pattern: "POST /changes/{id}/schedule",
+		ID:      "schedule-change",
+		Tag:     tag,
 		Summary: "Publish an approved change at a time",
-	}, func(ctx context.Context, actor state.Actor, p *rolloutParams, request models.NewSchedule) (*models.RolloutDetail, error) {
-		return s.Registry.Schedule(ctx, actor, p.Change, request)
+		Needs:   auth.Propose,
+	}, func(
+		ctx context.Context, actor state.Actor, p *ByID, request models.NewSchedule,
+	) (*models.RolloutDetail, error) {
+		return s.Registry.Schedule(ctx, actor, p.ID, request)
 	})
 	get(s, route{
-		Pattern: "DELETE /changes/{id}/schedule", ID: "unschedule-change", Tag: tag, Needs: auth.Propose,
+		Pattern: "DELETE /changes/{id}/schedule",
+		ID:      "unschedule-change",
+		Tag:     tag,
 		Summary: "Cancel a change's schedule",
-	}, func(ctx context.Context, actor state.Actor, p *rolloutParams) (*models.RolloutDetail, error) {
-		return s.Registry.Unschedule(ctx, actor, p.Change)
+		Needs:   auth.Propose,
+	}, func(ctx context.Context, actor state.Actor, p *ByID) (*models.RolloutDetail, error) {
+		return s.Registry.Unschedule(ctx, actor, p.ID)
 	})
+}
 
-	get(s, route{Pattern: "GET /freezes", ID: "list-freezes", Tag: tag, Summary: "List the freeze windows that hold now or will later"},
-		func(ctx context.Context, actor state.Actor, _ *none) (models.Page[models.Freeze], error) {
-			return whole(s.Registry.Freezes(ctx, actor))
-		})
+func (s *server) freezeRoutes() {
+	const tag = rolloutsTag
+	get(s, route{
+		Pattern: "GET /freezes",
+		ID:      "list-freezes",
+		Tag:     tag,
+		Summary: "List the freeze windows that hold now or will later",
+	}, func(ctx context.Context, actor state.Actor, _ *none) (models.Page[models.Freeze], error) {
+		return whole(s.Registry.Freezes(ctx, actor))
+	})
 	send(s, route{
-		Pattern: "POST /freezes", ID: "add-freeze", Tag: tag, Needs: auth.Manage,
-		Summary: "Set a freeze window", Status: http.StatusCreated,
+		Pattern: "POST /freezes",
+		ID:      "add-freeze",
+		Tag:     tag,
+		Summary: "Set a freeze window",
+		Needs:   auth.Manage,
+		Status:  http.StatusCreated,
 	}, func(ctx context.Context, actor state.Actor, _ *none, request models.NewFreeze) (models.Freeze, error) {
 		return s.Registry.AddFreeze(ctx, actor, request)
 	})
 	get(s, route{
-		Pattern: "DELETE /freezes/{id}", ID: "delete-freeze", Tag: tag, Needs: auth.Manage,
+		Pattern: "DELETE /freezes/{id}",
+		ID:      "delete-freeze",
+		Tag:     tag,
 		Summary: "Lift a freeze window",
-	}, func(ctx context.Context, actor state.Actor, p *freezeParams) (none, error) {
+		Needs:   auth.Manage,
+	}, func(ctx context.Context, actor state.Actor, p *ByID) (none, error) {
 		return none{}, s.Registry.DeleteFreeze(ctx, actor, p.ID)
 	})
 }

@@ -55,7 +55,8 @@ func (r route) method() string {
 // none stands for no parameters, no body or no answer.
 type none struct{}
 
-// get adds a route that takes no body. The fields of Params have huma's tags: path, query, doc and so on.
+// get adds a route that takes no body, whatever its method.
+// The fields of Params have huma's tags: path, query, doc and so on.
 func get[Params, Answer any](s *server, r route, run func(context.Context, state.Actor, *Params) (Answer, error)) {
 	send(s, r, func(ctx context.Context, actor state.Actor, params *Params, _ none) (Answer, error) {
 		return run(ctx, actor, params)
@@ -72,7 +73,7 @@ func send[Params, Body, Answer any](
 		if err := readJSON(&x.body, &body); err != nil {
 			return answer, err
 		}
-		return run(x.ctx, x.actor, params, body)
+		return run(x.Context(), x.actor, params, body)
 	})
 	s.describeBody(operation, reflect.TypeFor[Body]())
 }
@@ -107,8 +108,10 @@ func raw[Params any](s *server, r route, run func(echo.Context, state.Actor, *Pa
 // register is the one way in which a route reaches huma. [server.serve] runs around each handler.
 func register[Params, Output any](s *server, r route, run func(*exchange, *Params) (*Output, error)) *huma.Operation {
 	method, path, _ := strings.Cut(r.Pattern, " ")
+	// huma.Register does not return the operation that it adds to the document, so a hook catches it.
 	var operation *huma.Operation
-	s.api.OpenAPI().OnAddOperation = []huma.AddOpFunc{func(_ *huma.OpenAPI, added *huma.Operation) { operation = added }}
+	catch := func(_ *huma.OpenAPI, added *huma.Operation) { operation = added }
+	s.api.OpenAPI().OnAddOperation = []huma.AddOpFunc{catch}
 	serve := func(ctx huma.Context, handle func(huma.Context)) { s.serve(&r, ctx, handle) }
 	huma.Register(s.api, huma.Operation{
 		Method: method, Path: path, OperationID: r.ID, Tags: []string{r.Tag}, Summary: r.Summary,

@@ -6,6 +6,7 @@ import (
 	"mime/multipart"
 
 	"github.com/featreg/featreg/internal/state"
+	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
 )
@@ -26,7 +27,7 @@ func catalogCases() []routeCase {
 		{"POST /releases/{revision}/revert", owners, just("/releases/2/revert", "")},
 		{"POST /releases/{revision}/sign-off", reviewers, func(w *world) asked {
 			emergency := models.Publication{Emergency: true, Reason: "An outage"}
-			release := got(w.Publish(w.t.Context(), w.Person("on-call", "admin"), w.open().ID, emergency)).ok(w.t)
+			release := assert.Must(w.Publish(w.t.Context(), w.Person("on-call", "admin"), w.open().ID, emergency))(w.t)
 			return asked{path: fmt.Sprintf("/releases/%d/sign-off", release.Revision), body: `{"comment":"Seen"}`}
 		}},
 		{"GET /drift", readers, drifted("/drift")},
@@ -52,14 +53,16 @@ func catalogCases() []routeCase {
 // drifted adds a row with SQL, to a source that no other case uses.
 func drifted(path string) func(*world) asked {
 	return func(w *world) asked {
-		w.DB.Exec(w.t, "REPLACE INTO t_feature_datasource (source_id, source_type, source_config) VALUES (13, 3, ?)", w.secretConfig())
+		w.DB.Exec(w.t, "REPLACE INTO t_feature_datasource (source_id, source_type, source_config) VALUES (13, 3, ?)",
+			w.secretConfig())
 		return asked{path: path}
 	}
 }
 
 // newSource is an operation that conflicts with no other, and holds a secret.
 func (w *world) newSource() models.Op {
-	return site.Put(models.Datasource, 1000+w.next(), fmt.Sprintf(`{"source_type":3,"source_config":{"clientId":"c%d","password":%q}}`, w.next(), plantedSecret))
+	return site.Put(models.Datasource, 1000+w.next(),
+		fmt.Sprintf(`{"source_type":3,"source_config":{"clientId":"c%d","password":%q}}`, w.next(), plantedSecret))
 }
 
 // open returns a new change by the owner.
@@ -71,7 +74,9 @@ func (w *world) draft() *models.ChangeDetail {
 	if author == w.Viewer || author == w.Router {
 		author = w.Owner
 	}
-	return got(w.Propose(w.t.Context(), author, models.Proposal{Title: "A draft", Draft: true, Ops: []models.Op{w.newSource()}})).ok(w.t)
+	return assert.Must(w.Propose(w.t.Context(), author, models.Proposal{
+		Title: "A draft", Draft: true, Ops: []models.Op{w.newSource()},
+	}))(w.t)
 }
 
 func (w *world) approved() *models.ChangeDetail { return w.Approved(w.open()) }
@@ -84,7 +89,8 @@ func onChange(change func(*world) *models.ChangeDetail, below, body string) func
 }
 
 func changeCases() []routeCase {
-	const ops = `"ops":[{"op":"put","kind":"datasource","id":12,"value":{"source_config":{"clientId":"c","password":"` + plantedSecret + `"}}}]`
+	const ops = `"ops":[{"op":"put","kind":"datasource","id":12,` +
+		`"value":{"source_config":{"clientId":"c","password":"` + plantedSecret + `"}}}]`
 	return []routeCase{
 		{"GET /changes", readers, nil},
 		{"POST /changes", owners, just("/changes", `{"title":"A change",`+ops+`}`)},
@@ -107,7 +113,7 @@ func changeCases() []routeCase {
 			if w.caller == w.Viewer { // who was an owner once
 				w.setRoles("owner")
 				defer w.setRoles("viewer")
-				got(w.AddToDraft(w.t.Context(), w.caller, models.Proposal{Title: "A draft"})).ok(w.t)
+				assert.Must(w.AddToDraft(w.t.Context(), w.caller, models.Proposal{Title: "A draft"}))(w.t)
 			}
 			w.draft()
 			return asked{path: "/draft"}
@@ -116,7 +122,7 @@ func changeCases() []routeCase {
 }
 
 func (w *world) setRoles(roles ...models.Grant) {
-	got(w.UpdateUser(w.t.Context(), state.Operator(), w.caller.Name, models.UserUpdate{Roles: roles})).ok(w.t)
+	assert.Must(w.UpdateUser(w.t.Context(), state.Operator(), w.caller.Name, models.UserUpdate{Roles: roles}))(w.t)
 }
 
 func accessCases() []routeCase {
@@ -125,14 +131,19 @@ func accessCases() []routeCase {
 		{"GET /me", everyone, nil},
 		{"PUT /me/password", readers, func(w *world) asked {
 			if w.caller != w.Router {
-				got(w.UpdateUser(w.t.Context(), state.Operator(), w.caller.Name, models.UserUpdate{Password: new("the old " + plantedSecret)})).ok(w.t)
+				assert.Must(w.UpdateUser(w.t.Context(), state.Operator(), w.caller.Name, models.UserUpdate{
+					Password: new("the old " + plantedSecret),
+				}))(w.t)
 			}
-			return asked{path: "/me/password", body: `{"current_password":"the old ` + plantedSecret + `","password":"the new ` + plantedSecret + `"}`}
+			return asked{
+				path: "/me/password",
+				body: `{"current_password":"the old ` + plantedSecret + `","password":"the new ` + plantedSecret + `"}`,
+			}
 		}},
 		{"GET /tokens", readers, nil},
 		{"POST /tokens", readers, just("/tokens", `{"label":"CI","expires_at":"2100-01-01T00:00:00Z"}`)},
 		{"DELETE /tokens/{id}", readers, func(w *world) asked {
-			token := got(w.AddToken(w.t.Context(), state.Operator(), models.NewToken{User: w.caller.Name})).ok(w.t)
+			token := assert.Must(w.AddToken(w.t.Context(), state.Operator(), models.NewToken{User: w.caller.Name}))(w.t)
 			return asked{path: fmt.Sprintf("/tokens/%d", token.ID)}
 		}},
 		{"GET /users", readers, nil},
@@ -142,7 +153,9 @@ func accessCases() []routeCase {
 		{"GET /teams", readers, nil},
 		{"PUT /teams/{name}", admins, just("/teams/ads", policy)},
 		{"DELETE /teams/{name}", admins, func(w *world) asked {
-			got(w.SaveTeam(w.t.Context(), w.Admin, models.Team{Name: "empty", Policy: models.DefaultPolicy()})).ok(w.t)
+			assert.Must(w.SaveTeam(w.t.Context(), w.Admin, models.Team{
+				Name: "empty", Policy: models.DefaultPolicy(),
+			}))(w.t)
 			return asked{path: "/teams/empty"}
 		}},
 		{"GET /audit", admins, just("/audit?limit=1000", "")},
@@ -155,8 +168,9 @@ func fileCases() []routeCase {
 		return func(w *world) asked {
 			var body bytes.Buffer
 			form := multipart.NewWriter(&body)
-			fmt.Fprintf(got(form.CreateFormFile("file", "sources.json")).ok(w.t), `{"datasources":[{"source_id":12,"source_config":%s}]}`, w.secretConfig())
-			site.Check(w.t, form.Close())
+			fmt.Fprintf(assert.Must(form.CreateFormFile("file", "sources.json"))(w.t),
+				`{"datasources":[{"source_id":12,"source_config":%s}]}`, w.secretConfig())
+			assert.NoError(w.t, form.Close())
 			return asked{path, body.String(), form.FormDataContentType()}
 		}
 	}

@@ -1,17 +1,22 @@
 package api_test
 
-import "github.com/featreg/featreg/internal/testkit/site"
+import "github.com/featreg/featreg/internal/testkit/assert"
 
 func monitorCases() []routeCase {
 	reported := func(path, body string) func(*world) asked {
 		return func(w *world) asked {
-			site.Check(w.t, w.TakeReports(w.t.Context(), [][]byte{[]byte(`{"batch_id": 1, "records_ingested": 3, "duration_ms": 20,
+			assert.NoError(w.t,
+				w.TakeReports(w.t.Context(), [][]byte{[]byte(`{"batch_id": 1, "records_ingested": 3, "duration_ms": 20,
 				"load_id": "monday", "distributions": {"count": {"bounds": [1], "counts": [2, 1]}}}`)}))
 			return just(path, body)(w)
 		}
 	}
 	return []routeCase{
 		{"GET /monitor", readers, reported("/monitor", "")},
-		{"POST /monitor/baseline", admins, reported("/monitor/baseline", `{"distribution": "count", "load": "monday"}`)},
+		{
+			"POST /monitor/baseline",
+			admins,
+			reported("/monitor/baseline", `{"distribution": "count", "load": "monday"}`),
+		},
 	}
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/featreg/featreg/internal/notify"
 	"github.com/featreg/featreg/internal/state"
+	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/receiver"
 	"github.com/featreg/featreg/internal/wire"
 	"github.com/featreg/featreg/models"
@@ -18,13 +19,13 @@ func (w *world) endpointSettings() models.Endpoint {
 
 // endpoint adds one for the length of the case.
 func (w *world) endpoint() (id int64, path string) {
-	id = got(w.AddEndpoint(w.t.Context(), w.Admin, w.endpointSettings())).ok(w.t).ID
+	id = assert.Must(w.AddEndpoint(w.t.Context(), w.Admin, w.endpointSettings()))(w.t).ID
 	w.t.Cleanup(func() { _ = w.DeleteEndpoint(context.Background(), w.Admin, id) }) // unless the case did
 	return id, fmt.Sprint("/endpoints/", id)
 }
 
 func notifyCases() []routeCase {
-	settings := func(w *world) string { return string(got(wire.Request(w.endpointSettings())).ok(w.t)) }
+	settings := func(w *world) string { return string(assert.Must(wire.Request(w.endpointSettings()))(w.t)) }
 	below := func(rest string) func(*world) asked {
 		return func(w *world) asked {
 			_, path := w.endpoint()
@@ -36,7 +37,7 @@ func notifyCases() []routeCase {
 		return func(w *world) asked {
 			id, path := w.endpoint()
 			w.open()
-			queued := got(w.Deliveries(w.t.Context(), w.Admin, id, "", state.Window{})).ok(w.t).Items[0]
+			queued := assert.Must(w.Deliveries(w.t.Context(), w.Admin, id, "", state.Window{}))(w.t).Items[0]
 			return asked{path: fmt.Sprintf("%s/deliveries/%d/%s", path, queued.ID, verb)}
 		}
 	}

@@ -11,7 +11,9 @@ import (
 func echoingRouter(_ context.Context, trial models.Trial) (answer models.TrialAnswer, err error) {
 	sent, err := wire.Request(trial)
 	for range trial.Chains {
-		answer.Readings = append(answer.Readings, []models.TrialReading{{Reading: models.Reading{Outcome: models.ReadFound, Raw: string(sent)}}})
+		answer.Readings = append(answer.Readings, []models.TrialReading{
+			{Reading: models.Reading{Outcome: models.ReadFound, Raw: string(sent)}},
+		})
 	}
 	return answer, err
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/featreg/featreg/internal/services"
 	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/testkit"
+	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/rest"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
@@ -73,7 +74,10 @@ type world struct {
 }
 
 func newWorld(t *testing.T) *world {
-	w := &world{Server: rest.Serve(t, site.On(t, testkit.SQLite(t), services.Config{Trier: echoingRouter}), api.Options{}), t: t}
+	w := &world{
+		Server: rest.Serve(t, site.On(t, testkit.SQLite(t), services.Config{Trier: echoingRouter}), api.Options{}),
+		t:      t,
+	}
 	w.Published(append(site.Clicks()[1:], w.newPassword())...)
 	w.Published(w.newPassword())
 	w.Proposed(w.newPassword())
@@ -119,7 +123,8 @@ func TestEveryRoute(t *testing.T) {
 					request = route.ask(w)
 				}
 				call := func(token string, request asked) reply {
-					answer := curl(t, w.Server, token, method+" "+request.path, request.body, "Content-Type", request.contentType)
+					answer := curl(t, w.Server, token, method+" "+request.path, request.body, "Content-Type",
+						request.contentType)
 					contract.checkAnswer(t, route.pattern, answer)
 					if actor != w.Router && strings.Contains(answer.body, plantedSecret) {
 						t.Errorf("%s was shown a secret: %s", actor.Name, answer.body)
@@ -130,7 +135,7 @@ func TestEveryRoute(t *testing.T) {
 					t.Helper()
 					before := w.Activity()
 					call(token, request).is(t, status).refusal(t)
-					expect(t, "activity after a refusal", w.Activity(), before)
+					assert.Equal(t, w.Activity(), before)
 				}
 				if actor == w.Router {
 					refused("", request, http.StatusUnauthorized)

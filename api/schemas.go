@@ -58,28 +58,38 @@ func refineSchemas(schemas huma.Registry) {
 	delete(schemas.Map(), "ErrorModel")
 	delete(schemas.Map(), "ErrorDetail")
 	op := schemas.Map()["Op"].Properties
-	op["id"].Description = `A whole number. For the next free id, leave it out, or give a placeholder such as "$clicks" for other operations to use.`
+	op["id"].Description = `A whole number. For the next free id, leave it out, ` +
+		`or give a placeholder such as "$clicks" for other operations to use.`
 	op["value"].Description = "Has an item's shape. Each field given replaces the old one whole, and the others stay."
-	op["base_revision"].Description = "The revision that you read. If the item has changed since, that is a conflict. 0 insists that it is new."
+	op["base_revision"].Description = "The revision that you read. If the item has changed since, " +
+		"that is a conflict. 0 insists that it is new."
 	kinds := models.Kinds()
+	statuses := append(models.OpenStatuses(), models.Published, models.Rejected, models.Withdrawn)
 	enums := map[reflect.Type][]any{
 		reflect.TypeFor[models.Kind]():     enumOf(kinds[:]...),
 		reflect.TypeFor[models.Action]():   enumOf(models.Put, models.Delete),
 		reflect.TypeFor[models.Severity](): enumOf(models.SeverityError, models.SeverityWarning),
-		reflect.TypeFor[models.Status]():   enumOf(append(models.OpenStatuses(), models.Published, models.Rejected, models.Withdrawn)...),
+		reflect.TypeFor[models.Status]():   enumOf(statuses...),
 	}
 	for name, schema := range schemas.Map() {
 		for _, field := range reflect.VisibleFields(schemas.TypeFromRef(schemaPrefix + name)) {
-			switch property := schema.Properties[jsonName(field)]; {
-			case property == nil:
-			case property.Type == huma.TypeArray:
-				property.Nullable = false
-			case property.Ref != "" && field.Type.Kind() == reflect.Pointer && !strings.Contains(field.Tag.Get("json"), ",omit"):
-				property.OneOf, property.Ref = []*huma.Schema{{Ref: property.Ref}, {Type: "null"}}, ""
-			case enums[field.Type] != nil:
-				property.Enum = enums[field.Type]
+			if property := schema.Properties[jsonName(field)]; property != nil {
+				refineProperty(property, field, enums[field.Type])
 			}
 		}
+	}
+}
+
+func refineProperty(property *huma.Schema, field reflect.StructField, enum []any) {
+	mayBeNull := field.Type.Kind() == reflect.Pointer && !strings.Contains(field.Tag.Get("json"), ",omit")
+	switch {
+	case property.Type == huma.TypeArray:
+		property.Nullable = false
+	case property.Ref != "" && mayBeNull:
+		property.OneOf = []*huma.Schema{{Ref: property.Ref}, {Type: "null"}}
+		property.Ref = ""
+	case enum != nil:
+		property.Enum = enum
 	}
 }
 

@@ -34,27 +34,43 @@ type lookAlikeParams struct {
 
 func (s *server) searchRoutes() {
 	get(s, route{
-		Pattern: "GET /search", ID: "search", Tag: searchTag, Summary: "Search all kinds at once",
-		Description: "Gives the best hits of each kind, and the registrations that could have built the text as a store key.",
+		Pattern: "GET /search",
+		ID:      "search",
+		Tag:     searchTag,
+		Summary: "Search all kinds at once",
+		Description: "Gives the best hits of each kind, and the registrations that could have built the text as a " +
+			"store key.",
 	}, func(ctx context.Context, actor state.Actor, p *searchParams) (models.Search, error) {
 		return s.Browse.Search(ctx, actor, p.Q, p.Limit)
 	})
 	get(s, route{
-		Pattern: "GET /key-matches", ID: "match-key", Tag: searchTag, Summary: "Find the registrations that could have built a store key",
-		Description: "Those whose prefix and suffix account for most of the key come first. Those with neither count only if no other matches.",
+		Pattern: "GET /key-matches",
+		ID:      "match-key",
+		Tag:     searchTag,
+		Summary: "Find the registrations that could have built a store key",
+		Description: "Those whose prefix and suffix account for most of the key come first. " +
+			"Those with neither count only if no other matches.",
 	}, func(ctx context.Context, actor state.Actor, p *keyParams) (models.KeyMatches, error) {
 		return s.Browse.MatchKey(ctx, actor, p.Key, p.Limit)
 	})
 	get(s, route{
-		Pattern: "GET /look-alikes", ID: "list-look-alikes", Tag: searchTag, Summary: "Find the features that a new one may repeat",
+		Pattern: "GET /look-alikes",
+		ID:      "list-look-alikes",
+		Tag:     searchTag,
+		Summary: "Find the features that a new one may repeat",
 	}, func(ctx context.Context, actor state.Actor, p *lookAlikeParams) (models.Page[models.LookAlike], error) {
 		like := models.Likeness{Name: p.Name, Description: p.Description, SourceID: p.SourceID, Field: p.Field}
 		return whole(s.Browse.LookAlikes(ctx, actor, like, p.Limit))
 	})
 	send(s, route{
-		Pattern: "POST /preview", ID: "preview-read", Tag: searchTag, Summary: "Work out the id and the read for a sample key", Repeatable: true,
-		Description: "No store is called. Each value has an item's shape, and goes on top of the published item whose id it holds. " +
+		Pattern: "POST /preview",
+		ID:      "preview-read",
+		Tag:     searchTag,
+		Summary: "Work out the id and the read for a sample key",
+		Description: "No store is called. Each value has an item's shape, " +
+			"and goes on top of the published item whose id it holds. " +
 			"A feature or a source that is left out is the published one that is referred to.",
+		Repeatable: true,
 	}, func(ctx context.Context, actor state.Actor, _ *none, sketch models.Sketch) (models.Read, error) {
 		return s.Browse.Preview(ctx, actor, sketch)
 	})

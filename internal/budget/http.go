@@ -33,16 +33,28 @@ func (s *Spool) Receive(w http.ResponseWriter, request *http.Request, limit int6
 // Send answers with the spool's content, and drops a reader that stalls. It returns an error only before it
 // has written anything: after that, an answer that is shorter than its Content-Length tells the reader.
 func (s *Spool) Send(w http.ResponseWriter, status int) error {
-	if s.size == 0 {
-		w.WriteHeader(status)
-		return nil
+	if s.file != nil {
+		return s.sendFile(w, status)
 	}
+	s.writeHeader(w, status)
+	_, _ = stall.ResponseWriter(w).Write(s.bytesInMemory())
+	return nil
+}
+
+func (s *Spool) sendFile(w http.ResponseWriter, status int) error {
 	content, err := s.Reader()
 	if err != nil {
 		return err
 	}
-	w.Header().Set("Content-Length", strconv.FormatInt(s.size, 10))
-	w.WriteHeader(status)
+	s.writeHeader(w, status)
 	_, _ = io.Copy(stall.ResponseWriter(w), content)
 	return nil
+}
+
+func (s *Spool) writeHeader(w http.ResponseWriter, status int) {
+	const measuredByServer = 1 << 10 // net/http gives so short an answer its length, at no cost
+	if s.size > measuredByServer {
+		w.Header().Set("Content-Length", strconv.FormatInt(s.size, 10))
+	}
+	w.WriteHeader(status)
 }

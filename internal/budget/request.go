@@ -8,8 +8,9 @@ import (
 
 // Request is one request's part of a budget. It is for one goroutine.
 type Request struct {
-	budget *Budget
-	user   string
+	budget  *Budget
+	user    string
+	context requestContext
 
 	// These are what it holds of each pool.
 	small, large, buffers int64

@@ -5,60 +5,16 @@ import (
 	"maps"
 	"runtime"
 	"slices"
-	"strconv"
 	"sync/atomic"
 
 	"github.com/maypok86/otter/v2"
 
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/models"
 )
 
-// frame is a delta, encoded once for all watchers.
-type frame struct {
-	to    models.Cursor
-	event []byte // for a stream
-	body  []byte // the JSON inside event, for a long poll
-}
-
-func encodeDelta(to models.Cursor, edits []models.Edit) *frame {
-	out := []byte("id: " + to.String() + "\ndata: ")
-	start := len(out)
-	out = append(appendHead(out, to), `,"ops":[`...)
-	for i, edit := range edits {
-		if i > 0 {
-			out = append(out, ',')
-		}
-		out = appendOp(out, edit)
-	}
-	out = append(out, "]}\n\n"...)
-	return &frame{to: to, event: out, body: out[start : len(out)-1]}
-}
-
-// appendHead opens a snapshot or a delta.
-func appendHead(out []byte, cursor models.Cursor) []byte {
-	out = strconv.AppendInt(append(out, `{"revision":`...), cursor.Revision, 10)
-	out = append(out, `,"cursor":"`+cursor.String()+`"`...)
-	if cursor.Canary != 0 {
-		out = strconv.AppendInt(append(out, `,"canary":`...), cursor.Canary, 10)
-	}
-	return out
-}
-
-func appendOp(out []byte, edit models.Edit) []byte {
-	action := models.Put
-	if edit.After == nil {
-		action = models.Delete
-	}
-	out = append(append(out, `{"op":"`...), action...)
-	out = append(append(out, `","kind":"`...), edit.Kind...)
-	out = strconv.AppendInt(append(out, `","id":`...), edit.ID, 10)
-	if edit.After != nil {
-		out = edit.After.AppendColumns(append(out, `,"value":`...))
-	}
-	return append(out, '}')
-}
-
-// span names a delta. Cursors name states, so it means the same whatever happens to the database.
+// span names a leap: a delta that is made for the routers at one cursor, because it covers several releases or
+// leads into or out of a canary. Cursors name states, so a span means the same whatever happens to the database.
 type span struct{ from, to models.Cursor }
 
 // pace says how far one delta may take a watcher that has missed several releases.
@@ -79,14 +35,15 @@ func (f *Feed) deltaFor(s *served, router *Router, cursor models.Cursor, pace pa
 	switch {
 	case !known && router.Actor.Stale() && cursor.Revision > wanted.cursor.Revision:
 		// Another replica saw more before the database went away. A snapshot from here would be a step back.
-		return nil, models.Refuse(models.Unavailable, "featreg cannot reach its database; try again shortly")
+		return nil, state.ErrUnreachable()
 	case !known:
 		return nil, errGone()
 	case had == nil && wanted.overlay == nil && (pace == oneRelease || len(missed) == 1):
 		return missed[0].delta(), nil
 	}
-	return f.leaps.Get(context.Background(), span{cursor, wanted.cursor}, otter.LoaderFunc[span, *frame](
-		func(context.Context, span) (*frame, error) { return f.leapIfRoom(missed, had, wanted) }))
+	load := func(context.Context, span) (*frame, error) { return f.leapIfRoom(missed, had, wanted) }
+	return f.leaps.Get(context.Background(), span{from: cursor, to: wanted.cursor},
+		otter.LoaderFunc[span, *frame](load))
 }
 
 func errGone() error {
@@ -100,7 +57,8 @@ const (
 	smallLeapBytes = 64 << 10
 )
 
-// leapIfRoom sends a router for a snapshot, which all share, while too many have large leaps of their own.
+// leapIfRoom makes a leap, unless large ones take too much memory already. The router then takes a snapshot,
+// whose bytes all routers share.
 func (f *Feed) leapIfRoom(missed []*step, had *overlay, wanted *edition) (*frame, error) {
 	var most int64
 	for _, step := range missed {
@@ -125,7 +83,7 @@ func (f *Feed) leapIfRoom(missed []*step, had *overlay, wanted *edition) (*frame
 	return delta, nil
 }
 
-// leap sends, as the wanted edition has it, each item that may differ from what the router has.
+// leap encodes each item that may differ from what the router has, as it is in the wanted edition.
 func leap(missed []*step, had *overlay, wanted *edition) *frame {
 	touched := map[models.Ref]bool{}
 	touch := func(edits []models.Edit) {

@@ -32,7 +32,8 @@ func (d *downloads) start(current *edition, body pieces, reader *stall.Writer) (
 	if at < 0 {
 		d.dropOutdated(current.cursor.Revision, shared)
 		at = len(d.all)
-		d.all = append(d.all, &download{revision: current.cursor.Revision, body: body, readers: map[*stall.Writer]bool{}})
+		first := &download{revision: current.cursor.Revision, body: body, readers: map[*stall.Writer]bool{}}
+		d.all = append(d.all, first)
 	}
 	joined := d.all[at]
 	joined.readers[reader] = true
@@ -52,7 +53,8 @@ func (d *downloads) leave(left *download, reader *stall.Writer) {
 // Pieces that the current snapshot shares cost nothing.
 func (d *downloads) dropOutdated(revision int64, current pieces) {
 	counted := map[*byte]bool{}
-	uncounted := func(body pieces) (bytes int) {
+	// count returns the size of the pieces that it has not seen before.
+	count := func(body pieces) (bytes int) {
 		for _, piece := range body {
 			if len(piece) > 0 && !counted[&piece[0]] {
 				counted[&piece[0]] = true
@@ -61,13 +63,13 @@ func (d *downloads) dropOutdated(revision int64, current pieces) {
 		}
 		return bytes
 	}
-	uncounted(current)
+	count(current)
 	held := 0
 	for _, earlier := range slices.Backward(d.all) {
 		if earlier.revision == revision {
 			continue
 		}
-		held += uncounted(earlier.body)
+		held += count(earlier.body)
 		if held > maxOutdatedBytes {
 			for reader := range earlier.readers {
 				reader.Drop()

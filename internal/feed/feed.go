@@ -38,13 +38,14 @@ type Feed struct {
 	recalling sync.Mutex
 }
 
-// New returns the feed of a loaded registry. It serves at once; [Feed.Run] adds heartbeats and the shutdown.
+// New returns the feed of a loaded replica. It serves at once; [Feed.Run] adds heartbeats and the shutdown.
 func New(replica *state.Replica) *Feed {
-	f := &Feed{replica: replica, leapsBytes: new(atomic.Int64), leaps: otter.Must(&otter.Options[span, *frame]{
+	leaps := otter.Must(&otter.Options[span, *frame]{
 		MaximumWeight:    2 * maxHistoryBytes,
 		Weigher:          func(_ span, delta *frame) uint32 { return uint32(cap(delta.event)) }, // history is bounded
 		ExpiryCalculator: otter.ExpiryCreating[span, *frame](time.Minute),
-	})}
+	})
+	f := &Feed{replica: replica, leaps: leaps, leapsBytes: new(atomic.Int64)}
 	f.streams.open = map[net.Conn]bool{}
 	f.current.Store(&served{replaced: make(chan struct{})})
 	replica.Observe(func(advance state.Advance) { f.replace(func(s *served) { s.follow(advance) }) })
@@ -76,7 +77,7 @@ func (f *Feed) replace(change func(*served)) {
 	previous := f.current.Load()
 	next := *previous
 	change(&next)
-	if next.looksLike(previous) {
+	if next.isSameToWatchers(previous) {
 		f.current.Store(&next)
 		return
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/featreg/featreg/internal/feed"
 	"github.com/featreg/featreg/internal/services"
 	"github.com/featreg/featreg/internal/testkit"
+	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/fleet"
 	"github.com/featreg/featreg/internal/testkit/rest"
 	"github.com/featreg/featreg/internal/testkit/site"
@@ -24,21 +25,24 @@ func TestASnapshotHoldsExactColumnsAndSecretsButNoMetadata(t *testing.T) {
 	t.Parallel()
 	s := rest.New(t)
 	r := routerOf(t, s)
-	equal(t, r.get("snapshot").text, `{"revision":0,"cursor":"0-0000000000000000","datasources":[],"features":[],"registrations":[]}`+"\n")
+	assert.Equal(t, r.get("snapshot").text,
+		`{"revision":0,"cursor":"0-0000000000000000","datasources":[],"features":[],"registrations":[]}`+"\n")
 
 	s.Published(site.Put(models.Datasource, 127525757991925097,
 		`{"name": "profile", "source_type": 3, "source_config": {"clientId": "用户\n<a>", "password": "hunter2"}}`))
 	snapshot := r.get("snapshot")
-	const row = `{"source_id":127525757991925097,"source_type":3,"source_config":{"clientId":"用户\n<a>","password":"hunter2"}}`
+	const row = `{"source_id":127525757991925097,"source_type":3,` +
+		`"source_config":{"clientId":"用户\n<a>","password":"hunter2"}}`
 	cursor := models.Cursor{Revision: 1, Digest: models.DigestOf(models.Datasource, []byte(row))}
-	equal(t, snapshot.text, fmt.Sprintf(`{"revision":1,"cursor":%q,"datasources":[%s],"features":[],"registrations":[]}`+"\n", cursor, row))
+	assert.Equal(t, snapshot.text,
+		fmt.Sprintf(`{"revision":1,"cursor":%q,"datasources":[%s],"features":[],"registrations":[]}`+"\n", cursor, row))
 
 	unzipped, err := gzip.NewReader(strings.NewReader(r.get("snapshot", "Accept-Encoding", "br, gzip;q=0.5").text))
-	site.Check(t, err)
+	assert.NoError(t, err)
 	plain, err := io.ReadAll(unzipped)
-	site.Check(t, err)
-	equal(t, string(plain), snapshot.text)
-	equal(t, r.get("snapshot", "Accept-Encoding", "gzip;q=0").text, snapshot.text)
+	assert.NoError(t, err)
+	assert.Equal(t, string(plain), snapshot.text)
+	assert.Equal(t, r.get("snapshot", "Accept-Encoding", "gzip;q=0").text, snapshot.text)
 }
 
 func TestTheETagChangesWithRowsAndMetadataWakesNoRouter(t *testing.T) {
@@ -50,12 +54,12 @@ func TestTheETagChangesWithRowsAndMetadataWakesNoRouter(t *testing.T) {
 	events := r.stream("after=" + first.Cursor)
 
 	s.Published(site.Put(models.Feature, 100231, `{"description": "Clicks in the last week"}`))
-	equal(t, r.get("snapshot", "If-None-Match", first.header.Get("ETag")).status, http.StatusNotModified)
-	equal(t, r.get("watch?wait=10ms&after="+first.Cursor).status, http.StatusNoContent)
+	assert.Equal(t, r.get("snapshot", "If-None-Match", first.header.Get("ETag")).status, http.StatusNotModified)
+	assert.Equal(t, r.get("watch?wait=10ms&after="+first.Cursor).status, http.StatusNoContent)
 
 	s.Published(fleet.SetField("clk30"))
-	equal(t, r.get("snapshot", "If-None-Match", first.header.Get("ETag")).Revision, 3)
-	equal(t, events.next().Revision, 3)
+	assert.Equal(t, r.get("snapshot", "If-None-Match", first.header.Get("ETag")).Revision, 3)
+	assert.Equal(t, events.next().Revision, 3)
 }
 
 func TestOnlyTheRouterRoleReadsTheFeed(t *testing.T) {
@@ -63,11 +67,13 @@ func TestOnlyTheRouterRoleReadsTheFeed(t *testing.T) {
 	s := rest.New(t)
 	r := routerOf(t, s)
 	cursor := r.get("snapshot").Cursor
-	for token, want := range map[string]int{s.Token(s.Admin): http.StatusForbidden, "featreg_wrong": http.StatusUnauthorized} {
+	for token, want := range map[string]int{
+		s.Token(s.Admin): http.StatusForbidden, "featreg_wrong": http.StatusUnauthorized,
+	} {
 		r.token = token
-		equal(t, r.get("snapshot").status, want)
-		equal(t, r.get("watch?after="+cursor).status, want)
-		equal(t, r.get("watch?after="+cursor, "Accept", "text/event-stream").status, want)
+		assert.Equal(t, r.get("snapshot").status, want)
+		assert.Equal(t, r.get("watch?after="+cursor).status, want)
+		assert.Equal(t, r.get("watch?after="+cursor, "Accept", "text/event-stream").status, want)
 	}
 }
 
@@ -107,14 +113,15 @@ func TestALongPollWaitsAndThenSendsEverythingMissedAsOneDelta(t *testing.T) {
 	awaitWatchers(t, f, 1)
 	s.Published(site.Clicks()...)
 	first := <-waiting
-	equal(t, first.summary(), "put datasource 12, put feature 100231, put registration 500231")
+	assert.Equal(t, first.summary(), "put datasource 12, put feature 100231, put registration 500231")
 
 	s.Published(fleet.SetField("clk14"))
 	s.Published(fleet.SetField("clk30"), site.Delete(models.Registration, 500231))
 	missed := r.get("watch?after=" + first.Cursor)
-	equal(t, missed.summary(), "put feature 100231, delete registration 500231")
-	equal(t, missed.Ops[0].Value.JSON(), `{"feature_id":100231,"source_id":12,"feature_config":{"field":"clk30"}}`)
-	equal(t, missed.Cursor, r.get("snapshot").Cursor)
+	assert.Equal(t, missed.summary(), "put feature 100231, delete registration 500231")
+	assert.Equal(t, missed.Ops[0].Value.JSON(),
+		`{"feature_id":100231,"source_id":12,"feature_config":{"field":"clk30"}}`)
+	assert.Equal(t, missed.Cursor, r.get("snapshot").Cursor)
 }
 
 func TestAStreamSendsAnEventForEachReleaseOnBothVersionsOfHTTP(t *testing.T) {
@@ -135,11 +142,11 @@ func TestAStreamSendsAnEventForEachReleaseOnBothVersionsOfHTTP(t *testing.T) {
 	resumed := plain.stream("after="+empty, "Last-Event-ID", first.Cursor)
 	s.Published(site.Delete(models.Registration, 500231))
 	for _, events := range streams {
-		equal(t, events.next().text+"\n", first.text)
-		equal(t, events.next().summary(), "put feature 100231")
-		equal(t, events.next().summary(), "delete registration 500231")
+		assert.Equal(t, events.next().text+"\n", first.text)
+		assert.Equal(t, events.next().summary(), "put feature 100231")
+		assert.Equal(t, events.next().summary(), "delete registration 500231")
 	}
-	equal(t, resumed.next().Revision, 2)
+	assert.Equal(t, resumed.next().Revision, 2)
 }
 
 func TestBadParametersAndUnknownCursorsAreRefused(t *testing.T) {
@@ -180,9 +187,9 @@ func TestAReplicaThatHasJustStartedContinuesFromOlderCursors(t *testing.T) {
 
 		r.url = rest.Serve(t, site.On(t, db, services.Config{}), api.Options{}).URL
 		old.Published(site.Delete(models.Registration, 500231))
-		equal(t, r.get("watch?after="+first).summary(), "put feature 100231, delete registration 500231")
+		assert.Equal(t, r.get("watch?after="+first).summary(), "put feature 100231, delete registration 500231")
 		events := r.stream("after=" + empty)
-		equal(t, fmt.Sprint(events.next().Revision, events.next().Revision, events.next().Revision), "1 3 4")
+		assert.Equal(t, fmt.Sprint(events.next().Revision, events.next().Revision, events.next().Revision), "1 3 4")
 	})
 }
 
@@ -191,17 +198,17 @@ func TestRevokingATokenEndsItsWatchersBeforeTheNextRelease(t *testing.T) {
 	s, f, _ := served(t, site.New(t))
 	kept, revoked := routerOf(t, s), routerOf(t, s)
 	token, err := s.AddToken(t.Context(), s.Admin, models.NewToken{User: s.Router.Name})
-	site.Check(t, err)
+	assert.NoError(t, err)
 	revoked.token = token.Secret
 	after := "after=" + kept.get("snapshot").Cursor
 	goesOn, ends, poll := kept.stream(after), revoked.stream(after), revoked.later("watch?wait=2m&"+after)
 	awaitWatchers(t, f, 3)
 
-	site.Check(t, s.RevokeToken(t.Context(), s.Admin, token.ID))
-	equal(t, ends.rest(), "the token is missing, unknown, expired or revoked")
-	equal(t, (<-poll).status, http.StatusUnauthorized)
+	assert.NoError(t, s.RevokeToken(t.Context(), s.Admin, token.ID))
+	assert.Equal(t, ends.rest(), "the token is missing, unknown, expired or revoked")
+	assert.Equal(t, (<-poll).status, http.StatusUnauthorized)
 	s.Published(site.Clicks()...)
-	equal(t, goesOn.next().Revision, 1)
+	assert.Equal(t, goesOn.next().Revision, 1)
 }
 
 func TestShuttingDownEndsStreamsAndAnswersLongPolls(t *testing.T) {
@@ -212,8 +219,8 @@ func TestShuttingDownEndsStreamsAndAnswersLongPolls(t *testing.T) {
 	events, poll := r.stream(after), r.later("watch?wait=2m&"+after)
 	awaitWatchers(t, f, 2)
 	stop()
-	equal(t, events.rest(), "this replica is shutting down")
-	equal(t, (<-poll).status, http.StatusNoContent)
-	equal(t, r.get("watch?"+after).status, http.StatusServiceUnavailable)
+	assert.Equal(t, events.rest(), "this replica is shutting down")
+	assert.Equal(t, (<-poll).status, http.StatusNoContent)
+	assert.Equal(t, r.get("watch?"+after).status, http.StatusServiceUnavailable)
 	awaitWatchers(t, f, 0)
 }

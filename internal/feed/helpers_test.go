@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/rest"
-	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
 )
 
@@ -22,20 +22,21 @@ type router struct {
 }
 
 func routerOf(t testing.TB, s *rest.Server) *router {
-	return &router{t, s.URL, s.Token(s.Router), &http.Client{Transport: &http.Transport{DisableCompression: true}}}
+	plain := &http.Client{Transport: &http.Transport{DisableCompression: true}}
+	return &router{t: t, url: s.URL, token: s.Token(s.Router), http: plain}
 }
 
 // open takes headers as name, value, name, value.
 func (r *router) open(path string, headers ...string) *http.Response {
 	r.t.Helper()
 	request, err := http.NewRequest(http.MethodGet, r.url+"/api/v1/feed/"+path, nil)
-	site.Check(r.t, err)
+	assert.NoError(r.t, err)
 	request.Header.Set("Authorization", "Bearer "+r.token)
 	for i := 0; i < len(headers); i += 2 {
 		request.Header.Set(headers[i], headers[i+1])
 	}
 	response, err := r.http.Do(request)
-	site.Check(r.t, err)
+	assert.NoError(r.t, err)
 	r.t.Cleanup(func() { _ = response.Body.Close() })
 	return response
 }
@@ -57,10 +58,10 @@ func (r *router) get(path string, headers ...string) message {
 	response := r.open(path, headers...)
 	defer response.Body.Close()
 	body, err := io.ReadAll(response.Body)
-	site.Check(r.t, err)
+	assert.NoError(r.t, err)
 	m := message{status: response.StatusCode, header: response.Header, text: string(body)}
 	if m.status == http.StatusOK && m.header.Get("Content-Encoding") == "" {
-		site.Check(r.t, json.Unmarshal(body, &m))
+		assert.NoError(r.t, json.Unmarshal(body, &m))
 	}
 	return m
 }
@@ -81,23 +82,26 @@ type stream struct {
 
 func (r *router) stream(query string, headers ...string) *stream {
 	r.t.Helper()
-	response := r.open("watch?"+query, append(headers, "Accept", "text/event-stream")...) //nolint:bodyclose // when the test ends
-	equal(r.t, response.Status+" "+response.Header.Get("Content-Type"), "200 OK text/event-stream")
-	return &stream{r.t, bufio.NewReader(response.Body)}
+	headers = append(headers, "Accept", "text/event-stream")
+	response := r.open("watch?"+query, headers...) //nolint:bodyclose // when the test ends
+	assert.Equal(r.t, response.Status+" "+response.Header.Get("Content-Type"), "200 OK text/event-stream")
+	return &stream{t: r.t, lines: bufio.NewReader(response.Body)}
 }
 
 func (s *stream) next() (m message) {
 	s.t.Helper()
-	for id := ""; ; {
+	id := ""
+	for {
 		line, err := s.lines.ReadString('\n')
-		site.Check(s.t, err)
-		switch field, value, _ := strings.Cut(strings.TrimSuffix(line, "\n"), ": "); field {
+		assert.NoError(s.t, err)
+		field, value, _ := strings.Cut(strings.TrimSuffix(line, "\n"), ": ")
+		switch field {
 		case "id":
 			id = value
 		case "data":
 			m.text = value
-			site.Check(s.t, json.Unmarshal([]byte(value), &m))
-			equal(s.t, id, m.Cursor)
+			assert.NoError(s.t, json.Unmarshal([]byte(value), &m))
+			assert.Equal(s.t, id, m.Cursor)
 			return m
 		}
 	}
@@ -107,13 +111,6 @@ func (s *stream) next() (m message) {
 func (s *stream) rest() string {
 	s.t.Helper()
 	left, err := io.ReadAll(s.lines)
-	site.Check(s.t, err)
+	assert.NoError(s.t, err)
 	return strings.Trim(string(left), ":\n ")
-}
-
-func equal[T comparable](t testing.TB, got, want T) {
-	t.Helper()
-	if got != want {
-		t.Fatalf("got:\n%v\nwant:\n%v", got, want)
-	}
 }

@@ -75,7 +75,8 @@ func (h history) extended(releases []state.Released, end models.Cursor) history 
 	h.steps = slices.Clone(h.steps)
 	for i := range releases {
 		if to := releases[i].Release.Cursor(); to != h.end {
-			h.steps, h.end = append(h.steps, newStep(h.end, to, releases[i].Edits)), to
+			h.steps = append(h.steps, newStep(h.end, to, releases[i].Edits))
+			h.end = to
 		}
 	}
 	if h.end != end {
@@ -84,7 +85,7 @@ func (h history) extended(releases []state.Released, end models.Cursor) history 
 	return h.trimmed()
 }
 
-// trimmed drops the oldest steps, but never the last. Its steps must be its own.
+// trimmed drops the oldest steps, but never the last. It modifies h.steps, which must not be shared.
 func (h history) trimmed() history {
 	bytes := 0
 	for i, step := range slices.Backward(h.steps) {
@@ -108,7 +109,8 @@ func (h history) since(revision int64) (models.Cursor, []*step, bool) {
 	if revision == h.end.Revision {
 		return h.end, nil, true
 	}
-	at, found := slices.BinarySearchFunc(h.steps, revision, func(s *step, revision int64) int { return cmp.Compare(s.from.Revision, revision) })
+	byRevision := func(s *step, revision int64) int { return cmp.Compare(s.from.Revision, revision) }
+	at, found := slices.BinarySearchFunc(h.steps, revision, byRevision)
 	if !found {
 		return models.Cursor{}, nil, false
 	}
@@ -132,11 +134,13 @@ func (f *Feed) recall(ctx context.Context, revision int64) {
 	defer cancel()
 	start := known.start()
 	// After an error there are no releases, and routers take a snapshot as if there had been too many.
-	from, releases, _ := f.replica.ReleasesUpTo(ctx, start.Revision, maxHistoryReleases, maxRecalledEdits, maxRecalledBytes)
+	from, releases, _ := f.replica.ReleasesUpTo(ctx, start.Revision, maxHistoryReleases, maxRecalledEdits,
+		maxRecalledBytes)
 	earlier := history{end: from}.extended(releases, start)
 	f.replace(func(s *served) {
 		if s.history.start() == start {
-			s.history = history{steps: slices.Concat(earlier.steps, s.history.steps), end: s.history.end, full: true}.trimmed()
+			steps := slices.Concat(earlier.steps, s.history.steps)
+			s.history = history{steps: steps, end: s.history.end, full: true}.trimmed()
 		}
 	})
 }

@@ -14,6 +14,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/fleet"
 	"github.com/featreg/featreg/internal/testkit/rest"
 	"github.com/featreg/featreg/internal/testkit/site"
@@ -23,10 +24,12 @@ import (
 // dial opens a stream on a bare connection, which costs the test little and reads only when told to.
 func (r *router) dial(cursor string) net.Conn {
 	conn, err := net.Dial("tcp", strings.TrimPrefix(r.url, "http://"))
-	site.Check(r.t, err)
+	assert.NoError(r.t, err)
 	r.t.Cleanup(func() { _ = conn.Close() })
-	_, err = fmt.Fprintf(conn, "GET /api/v1/feed/watch?after=%s HTTP/1.1\r\nHost: featreg\r\nAccept: text/event-stream\r\nAuthorization: Bearer %s\r\n\r\n", cursor, r.token)
-	site.Check(r.t, err)
+	_, err = fmt.Fprintf(conn,
+		"GET /api/v1/feed/watch?after=%s HTTP/1.1\r\nHost: featreg\r\nAccept: text/event-stream\r\nAuthorization: "+
+			"Bearer %s\r\n\r\n", cursor, r.token)
+	assert.NoError(r.t, err)
 	return conn
 }
 
@@ -43,15 +46,16 @@ func TestAStuckWatcherDelaysNobodyAndHasNothingQueuedForIt(t *testing.T) {
 	// More than the feed's history and a socket's buffers hold together.
 	const releases = 32
 	for n := range releases {
-		release := s.Published(site.Put(models.Feature, fleet.Clicks().ID, fmt.Sprintf(`{"padding": "x%0*d"}`, 1_000_000, n)))
-		equal(t, quick.next().Revision, release.Revision)
+		release := s.Published(site.Put(models.Feature, fleet.Clicks().ID,
+			fmt.Sprintf(`{"padding": "x%0*d"}`, 1_000_000, n)))
+		assert.Equal(t, quick.next().Revision, release.Revision)
 	}
 	late, err := io.ReadAll(stuck)
-	site.Check(t, err)
+	assert.NoError(t, err)
 	if sent := strings.Count(string(late), "\ndata: "); sent >= releases/2 {
 		t.Errorf("once it read again, it got %d of %d releases", sent, releases)
 	}
-	equal(t, r.get("watch?after="+start).status, http.StatusGone)
+	assert.Equal(t, r.get("watch?after="+start).status, http.StatusGone)
 }
 
 // listeners opens streams, and returns a function that waits until each has had one more event.
@@ -60,7 +64,7 @@ func listeners(b *testing.B, r *router, cursor string, count int) (expect func()
 	for range count {
 		lines := bufio.NewReaderSize(r.dial(cursor), 512)
 		_, err := lines.ReadSlice('\n')
-		site.Check(b, err)
+		assert.NoError(b, err)
 		go func() {
 			for line, err := lines.ReadSlice('\n'); err == nil; line, err = lines.ReadSlice('\n') {
 				if len(line) > 5 && string(line[:5]) == "data:" {
@@ -107,7 +111,7 @@ func BenchmarkFanOut(b *testing.B) {
 				id := s.Approved(s.Proposed(fleet.SetField(fmt.Sprint("f", n)))).ID
 				return func() {
 					_, err := s.Publish(b.Context(), s.Owner, id, models.Publication{})
-					site.Check(b, err)
+					assert.NoError(b, err)
 				}
 			})
 		})
@@ -147,7 +151,7 @@ func BenchmarkSnapshot(b *testing.B) {
 			for b.Loop() {
 				response := r.open("snapshot", "Accept-Encoding", encoding)
 				size, err := io.Copy(io.Discard, response.Body)
-				site.Check(b, cmp.Or(err, response.Body.Close()))
+				assert.NoError(b, cmp.Or(err, response.Body.Close()))
 				b.SetBytes(size)
 			}
 		})
@@ -155,7 +159,7 @@ func BenchmarkSnapshot(b *testing.B) {
 	b.Run("decoded", func(b *testing.B) {
 		for c := s.Client(s.Router); b.Loop(); {
 			_, err := c.Snapshot(b.Context())
-			site.Check(b, err)
+			assert.NoError(b, err)
 		}
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/heap"
 	"github.com/featreg/featreg/internal/testkit/rest"
 	"github.com/featreg/featreg/internal/testkit/site"
@@ -28,7 +29,8 @@ func TestRoutersThatStallAtManyCursorsTakeBoundedMemory(t *testing.T) {
 	var cursors []string
 	for id := range int64(25) {
 		cursors = append(cursors, r.get("snapshot").Cursor)
-		s.Published(site.Put(models.Datasource, id+1, fmt.Sprintf(`{"source_type": 3, "source_config": {"clientId": "s%d"}}`, id)))
+		s.Published(site.Put(models.Datasource, id+1,
+			fmt.Sprintf(`{"source_type": 3, "source_config": {"clientId": "s%d"}}`, id)))
 	}
 	s.Published(largeSources(240, "a")...)
 
@@ -38,6 +40,6 @@ func TestRoutersThatStallAtManyCursorsTakeBoundedMemory(t *testing.T) {
 		statuses[r.open("watch?after="+cursor).StatusCode] = true //nolint:bodyclose // when the test ends
 	}
 	heap.WantGrowthWithin(t, before, 128)
-	equal(t, fmt.Sprint(statuses), fmt.Sprint(map[int]bool{http.StatusOK: true, http.StatusGone: true}))
-	equal(t, r.get("snapshot").status, http.StatusOK)
+	assert.Equal(t, fmt.Sprint(statuses), fmt.Sprint(map[int]bool{http.StatusOK: true, http.StatusGone: true}))
+	assert.Equal(t, r.get("snapshot").status, http.StatusOK)
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/featreg/featreg/internal/services"
 	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/testkit"
+	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/fleet"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
@@ -37,17 +38,24 @@ type cluster struct {
 }
 
 func newCluster(t testing.TB, db *testkit.Database) *cluster {
-	c := &cluster{t: t, db: db, tokens: map[models.Role]string{}, http: &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 500}}}
+	c := &cluster{
+		t:      t,
+		db:     db,
+		tokens: map[models.Role]string{},
+		http:   &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 500}},
+	}
 	reg, err := services.Open(t.Context(), services.Config{DatabaseURL: db.URL})
-	site.Check(t, err)
+	assert.NoError(t, err)
 	for _, role := range models.Roles() {
-		_, err := reg.Accounts.AddUser(t.Context(), state.Operator(), models.NewUser{Name: string(role), Roles: []models.Grant{models.Grant(role)}})
-		site.Check(t, err)
+		_, err := reg.Accounts.AddUser(t.Context(), state.Operator(), models.NewUser{
+			Name: string(role), Roles: []models.Grant{models.Grant(role)},
+		})
+		assert.NoError(t, err)
 		token, err := reg.Accounts.AddToken(t.Context(), state.Operator(), models.NewToken{User: string(role)})
-		site.Check(t, err)
+		assert.NoError(t, err)
 		c.tokens[role] = token.Secret
 	}
-	site.Check(t, reg.Close())
+	assert.NoError(t, reg.Close())
 	for i := range c.replicas {
 		c.ports[i] = testkit.FreePort(t)
 		c.start(i)
@@ -57,13 +65,15 @@ func newCluster(t testing.TB, db *testkit.Database) *cluster {
 }
 
 func (c *cluster) start(replica int) {
-	c.replicas[replica] = testkit.Start(c.t, "serve", "--db", c.db.URL, "--listen", "127.0.0.1:"+c.ports[replica], "--log-requests", "none")
+	c.replicas[replica] = testkit.Start(c.t, "serve", "--db", c.db.URL, "--listen", "127.0.0.1:"+c.ports[replica],
+		"--log-requests", "none")
 }
 
 // as outlasts a replica's restart. Its writes carry an Idempotency-Key, so each takes effect once.
 func (c *cluster) as(role models.Role, replica int) *client.Client {
-	caller, err := client.New("http://127.0.0.1:"+c.ports[replica%2], c.tokens[role], client.WithHTTPClient(c.http), client.WithAttempts(12))
-	site.Check(c.t, err)
+	caller, err := client.New("http://127.0.0.1:"+c.ports[replica%2], c.tokens[role], client.WithHTTPClient(c.http),
+		client.WithAttempts(12))
+	assert.NoError(c.t, err)
 	return caller
 }
 
@@ -72,7 +82,8 @@ func (c *cluster) approve(replica int, ops ...models.Op) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
-	_, err = c.as(models.RoleReviewer, replica+1).Approve(c.t.Context(), change.ID, models.Review{Version: change.Version})
+	_, err = c.as(models.RoleReviewer, replica+1).Approve(c.t.Context(), change.ID,
+		models.Review{Version: change.Version})
 	return change.ID, err
 }
 
@@ -87,7 +98,7 @@ func (c *cluster) publish(replica int, ops ...models.Op) (models.Release, error)
 func (c *cluster) published(replica int, ops ...models.Op) models.Release {
 	c.t.Helper()
 	release, err := c.publish(replica, ops...)
-	site.Check(c.t, err)
+	assert.NoError(c.t, err)
 	return release
 }
 
@@ -116,12 +127,13 @@ func (c *cluster) converge(followers []*fleet.Follower) (agreed *client.Catalog)
 
 func (c *cluster) stored(query string) (answer string) {
 	c.t.Helper()
-	site.Check(c.t, c.db.SQL.QueryRowContext(c.t.Context(), query).Scan(&answer))
+	assert.NoError(c.t, c.db.SQL.QueryRowContext(c.t.Context(), query).Scan(&answer))
 	return answer
 }
 
 func newFeature(n int) models.Op {
-	return site.Put(models.Feature, int64(200_000+n), fmt.Sprintf(`{"source_id": 12, "feature_config": {"field": "f%d"}}`, n))
+	return site.Put(models.Feature, int64(200_000+n),
+		fmt.Sprintf(`{"source_id": 12, "feature_config": {"field": "f%d"}}`, n))
 }
 
 func TestFollowersOfTwoReplicasAgreeThroughCrashesOutagesAndARestore(t *testing.T) {
@@ -153,7 +165,7 @@ func TestFollowersOfTwoReplicasAgreeThroughCrashesOutagesAndARestore(t *testing.
 	db.Stop()
 	for replica := range c.replicas {
 		newcomer := fleet.Follow(t, c.as(models.RoleRouter, replica), client.FollowOptions{Name: "newcomer"})
-		equal(t, newcomer.Current().Cursor, original)
+		assert.Equal(t, newcomer.Current().Cursor, original)
 		newcomer.Stop()
 	}
 	db.Start()
@@ -163,30 +175,33 @@ func TestFollowersOfTwoReplicasAgreeThroughCrashesOutagesAndARestore(t *testing.
 	t.Log("publishes go on while replicas are killed")
 	c.publishThroughKills(size.publishes, size.kills)
 	agreed := c.converge(followers)
-	equal(t, fmt.Sprint(agreed.Cursor.Revision, agreed.Len(models.Feature)), fmt.Sprint(size.publishes+1, size.publishes+1))
-	equal(t, c.stored("SELECT COUNT(*) FROM t_feature_config"), fmt.Sprint(size.publishes+1))
+	assert.Equal(t, fmt.Sprint(agreed.Cursor.Revision, agreed.Len(models.Feature)),
+		fmt.Sprint(size.publishes+1, size.publishes+1))
+	assert.Equal(t, c.stored("SELECT COUNT(*) FROM t_feature_config"), fmt.Sprint(size.publishes+1))
 
 	t.Log("a refused canary reaches neither the tables nor other routers")
 	id, err := c.approve(0, fleet.SetField("bad"))
-	site.Check(t, err)
+	assert.NoError(t, err)
 	_, err = c.as(models.RoleOwner, 0).StartCanary(t.Context(), id, models.NewCanary{
 		Audience: models.Audience{Labels: models.Labels{"canary": "true"}}, PromoteAfterSeconds: 1,
 	})
-	site.Check(t, err)
-	_, err = c.as(models.RoleViewer, 1).AwaitChange(t.Context(), id, func(change *models.ChangeDetail) bool { return change.Status != models.Approved })
-	site.Check(t, err)
-	equal(t, c.converge(followers).Cursor, agreed.Cursor)
-	equal(t, c.stored("SELECT COUNT(*) FROM t_feature_config WHERE feature_config LIKE '%bad%'"), "0")
+	assert.NoError(t, err)
+	_, err = c.as(models.RoleViewer, 1).AwaitChange(t.Context(), id, func(change *models.ChangeDetail) bool {
+		return change.Status != models.Approved
+	})
+	assert.NoError(t, err)
+	assert.Equal(t, c.converge(followers).Cursor, agreed.Cursor)
+	assert.Equal(t, c.stored("SELECT COUNT(*) FROM t_feature_config WHERE feature_config LIKE '%bad%'"), "0")
 	for offered := range offeredBad.Range {
-		equal(t, offered.(int) < 2, true)
+		assert.Equal(t, offered.(int) < 2, true)
 	}
 
 	t.Log("after a restore every follower goes back, and then forward on the new history")
 	db.Restore(backup)
-	equal(t, c.converge(followers).Cursor, original)
+	assert.Equal(t, c.converge(followers).Cursor, original)
 	c.published(1, fleet.SetField("restored"))
 	agreed = c.converge(followers)
-	equal(t, fmt.Sprint(agreed.Cursor.Revision, agreed.Len(models.Feature), followers[0].Field()), "2 1restored")
+	assert.Equal(t, fmt.Sprint(agreed.Cursor.Revision, agreed.Len(models.Feature), followers[0].Field()), "2 1restored")
 }
 
 // publishThroughKills also checks that each release is announced once, and a rolled-back one never.
@@ -202,11 +217,13 @@ func (c *cluster) publishThroughKills(publishes, kills int) {
 	defer receiver.Close()
 	admin := c.as(models.RoleAdmin, 0)
 	endpoint, err := admin.AddEndpoint(t.Context(), models.Endpoint{
-		Name: "hook", Channel: models.Webhook, URL: receiver.URL, Secret: "whsec_" + strings.Repeat("A", 32), Topics: []models.Topic{models.TopicPublished},
+		Name: "hook", Channel: models.Webhook, URL: receiver.URL, Secret: "whsec_" + strings.Repeat("A", 32),
+		Topics: []models.Topic{models.TopicPublished},
 	})
-	site.Check(t, err)
+	assert.NoError(t, err)
 
-	c.db.Exec(t, "CREATE TRIGGER spoil BEFORE UPDATE ON featreg_state FOR EACH ROW IF NEW.revision > OLD.revision THEN SIGNAL SQLSTATE '45000'; END IF")
+	c.db.Exec(t, "CREATE TRIGGER spoil BEFORE UPDATE ON featreg_state FOR EACH ROW IF NEW.revision > OLD.revision "+
+		"THEN SIGNAL SQLSTATE '45000'; END IF")
 	if _, err := c.publish(0, newFeature(0)); err == nil {
 		t.Fatal("a publish passed whose last statement fails")
 	}
@@ -226,7 +243,7 @@ func (c *cluster) publishThroughKills(publishes, kills int) {
 		}
 	}()
 	for n, every := 1, publishes/(kills+1); n <= publishes; n++ {
-		site.Check(t, <-done)
+		assert.NoError(t, <-done)
 		if victim := n / every; n%every == 0 && victim <= kills {
 			c.replicas[victim%2].Kill()
 			c.start(victim % 2)
@@ -234,8 +251,8 @@ func (c *cluster) publishThroughKills(publishes, kills int) {
 	}
 
 	queued, err := admin.Deliveries(t.Context(), endpoint.ID, "", client.Window{})
-	site.Check(t, err)
-	equal(t, queued.Total, publishes)
+	assert.NoError(t, err)
+	assert.Equal(t, queued.Total, publishes)
 	if *full { // a killed sender's claim takes a while to lapse
 		testkit.Eventually(t, func() error {
 			if got := heard.Load(); got != int64(publishes) {
@@ -246,31 +263,34 @@ func (c *cluster) publishThroughKills(publishes, kills int) {
 	}
 }
 
-// BenchmarkAcrossReplicas times a publish call on one process until the last of 200 followers of the other has applied it.
+// BenchmarkAcrossReplicas times a publish call on one process until the last of 200 followers
+// of the other has applied it.
 func BenchmarkAcrossReplicas(b *testing.B) {
 	const followers = 200
 	c := newCluster(b, testkit.MySQL(b))
 	var pending sync.WaitGroup
 	pending.Add(followers)
 	for i := range followers {
-		fleet.Follow(b, c.as(models.RoleRouter, 1), client.FollowOptions{Name: fmt.Sprint("router-", i), Apply: func(client.Update) error {
-			pending.Done()
-			return nil
-		}})
+		fleet.Follow(b, c.as(models.RoleRouter, 1),
+			client.FollowOptions{Name: fmt.Sprint("router-", i), Apply: func(client.Update) error {
+				pending.Done()
+				return nil
+			}})
 	}
 	owner := c.as(models.RoleOwner, 0)
 	var took []time.Duration
 	for n := 0; b.Loop(); n++ {
 		b.StopTimer()
-		_, err := c.as(models.RoleViewer, 0).Uptake(b.Context(), int64(n+1), time.Minute) // so that the reports of one release do not slow the next
-		site.Check(b, err)
+		// So that the reports of one release do not slow the next.
+		_, err := c.as(models.RoleViewer, 0).Uptake(b.Context(), int64(n+1), time.Minute)
+		assert.NoError(b, err)
 		id, err := c.approve(0, newFeature(n))
-		site.Check(b, err)
+		assert.NoError(b, err)
 		pending.Add(followers)
 		b.StartTimer()
 		began := time.Now()
 		_, err = owner.Publish(b.Context(), id, models.Publication{})
-		site.Check(b, err)
+		assert.NoError(b, err)
 		pending.Wait()
 		took = append(took, time.Since(began))
 	}

@@ -19,8 +19,8 @@ type served struct {
 	published *edition
 	history   history
 
-	running []*state.Canary
-	trials  []*edition // one for each running canary
+	running        []*state.Canary
+	canaryEditions []*edition // one for each running canary
 	// overlays are those of the running canaries, and then of the last ones to end.
 	overlays []*overlay
 
@@ -63,7 +63,8 @@ type overlay struct {
 
 func newOverlay(canary *state.Canary, published *catalog.Catalog) *overlay {
 	over := &overlay{
-		change: canary.Change, fingerprint: canary.Fingerprint, edits: rowEdits(canary.Edits), digest: canary.Digest(published),
+		change: canary.Change, fingerprint: canary.Fingerprint,
+		edits: rowEdits(canary.Edits), digest: canary.Digest(published),
 	}
 	for _, edit := range over.edits {
 		over.bytes += max(sizeOf(edit), sizeOf(models.Edit{After: published.Unmasked(edit.Ref())}))
@@ -83,21 +84,22 @@ func (o *overlay) onto(published models.Cursor) models.Cursor {
 	return models.Cursor{Revision: published.Revision, Digest: published.Digest + o.digest, Canary: o.change}
 }
 
-// follow brings a copy of the state up to the registry's.
+// follow brings a copy of the state up to the replica's.
 func (s *served) follow(advance state.Advance) {
 	s.access = advance.Access
 	if s.published == nil || s.published.cursor != advance.Cursor {
 		s.history = s.history.extended(advance.Releases, advance.Cursor)
 		s.published = newEdition(advance.Cursor, advance.Catalog, nil)
 		if len(advance.Releases) == 0 { // loaded afresh, so the canaries' items may be others too
-			s.trials = nil
+			s.canaryEditions = nil
 		}
 	}
-	var trials []*edition
+	var canaryEditions []*edition
 	var overlays []*overlay
 	for _, canary := range advance.Canaries {
-		trial := s.trialOf(canary, advance)
-		trials, overlays = append(trials, trial), append(overlays, trial.overlay)
+		e := s.editionWith(canary, advance)
+		canaryEditions = append(canaryEditions, e)
+		overlays = append(overlays, e.overlay)
 	}
 	endedBytes := 0
 	for _, over := range s.overlays {
@@ -105,36 +107,39 @@ func (s *served) follow(advance state.Advance) {
 			continue
 		}
 		endedBytes += over.bytes
-		if len(overlays) < len(trials)+endedCanaries && endedBytes <= maxHistoryBytes {
+		if len(overlays) < len(canaryEditions)+endedCanaries && endedBytes <= maxHistoryBytes {
 			overlays = append(overlays, over)
 		}
 	}
-	s.running, s.trials, s.overlays = advance.Canaries, trials, overlays
+	s.running = advance.Canaries
+	s.canaryEditions = canaryEditions
+	s.overlays = overlays
 }
 
-// trialOf keeps what it can of the canary's last edition.
-func (s *served) trialOf(canary *state.Canary, advance state.Advance) *edition {
-	for _, trial := range s.trials {
-		switch over := trial.overlay; {
-		case over.change != canary.Change || over.fingerprint != canary.Fingerprint:
-		case trial.cursor == over.onto(advance.Cursor):
-			return trial
-		default:
-			return newEdition(advance.Cursor, advance.Catalog, over)
+// editionWith returns the edition for a canary's routers. It reuses what it can of the last one.
+func (s *served) editionWith(canary *state.Canary, advance state.Advance) *edition {
+	for _, e := range s.canaryEditions {
+		over := e.overlay
+		if over.change != canary.Change || over.fingerprint != canary.Fingerprint {
+			continue
 		}
+		if e.cursor == over.onto(advance.Cursor) {
+			return e
+		}
+		return newEdition(advance.Cursor, advance.Catalog, over)
 	}
 	return newEdition(advance.Cursor, advance.Catalog, newOverlay(canary, advance.Catalog))
 }
 
-// looksLike reports whether no watcher would do anything about the difference between two states.
-func (s *served) looksLike(other *served) bool {
+// isSameToWatchers reports whether two states differ in nothing that a watcher would act on.
+func (s *served) isSameToWatchers(other *served) bool {
 	return s.published == other.published && slices.Equal(s.running, other.running) &&
 		s.access == other.access && s.beats == other.beats && s.closed == other.closed
 }
 
 func (s *served) editionFor(router *Router) *edition {
 	if at := state.CanaryFor(s.running, router.RouterIdentity); at >= 0 {
-		return s.trials[at]
+		return s.canaryEditions[at]
 	}
 	return s.published
 }

@@ -18,12 +18,14 @@ import (
 type pieces [][]byte
 
 func encodeSnapshot(cursor models.Cursor, items *catalog.Catalog) pieces {
-	body, comma := pieces{appendHead(nil, cursor)}, []byte(",")
+	body := pieces{appendHead(nil, cursor)}
+	comma := []byte(",")
 	for _, kind := range models.Kinds() {
 		separator := []byte(nil)
 		body = append(body, []byte(`,"`+kind.Spec().Plural+`":[`))
 		for run := range items.UnmaskedColumns(kind) {
-			body, separator = append(body, separator, run), comma
+			body = append(body, separator, run)
+			separator = comma
 		}
 		body = append(body, []byte("]"))
 	}

@@ -11,15 +11,18 @@ import (
 
 // resume reads the cursor that a router wants to continue from.
 func (f *Feed) resume(ctx context.Context, router *Router, after string) (models.Cursor, error) {
+	if _, err := f.admit(router); err != nil {
+		return models.Cursor{}, err
+	}
+	if after == "" {
+		return models.Cursor{}, models.RefuseField("after",
+			"after is required: it is the cursor of a snapshot, or of the last delta")
+	}
 	cursor, ok := models.ParseCursor(after)
-	switch _, err := f.admit(router); {
-	case err != nil:
-		return cursor, err
-	case after == "":
-		return cursor, models.RefuseField("after", "after is required: it is the cursor of a snapshot, or of the last delta")
-	case !ok:
-		return cursor, errGone()
-	case !router.Actor.Stale():
+	if !ok {
+		return models.Cursor{}, errGone()
+	}
+	if !router.Actor.Stale() {
 		f.recall(ctx, cursor.Revision)
 	}
 	return cursor, nil
@@ -73,10 +76,11 @@ func (f *Feed) next(s *served, router *Router, cursor models.Cursor, pace pace) 
 // Such a stream outlives ctx, and ends with [Feed.Run].
 func (f *Feed) Stream(ctx context.Context, w http.ResponseWriter, router Router, after string) error {
 	cursor, err := f.resume(ctx, &router, after)
-	if err == nil {
-		_, err = f.next(f.current.Load(), &router, cursor, oneRelease) // while a refusal can still have its status
-	}
 	if err != nil {
+		return err
+	}
+	// Find out now whether the cursor is refused, while the refusal can still have its status.
+	if _, err := f.next(f.current.Load(), &router, cursor, oneRelease); err != nil {
 		return err
 	}
 	header := w.Header()
@@ -86,7 +90,8 @@ func (f *Feed) Stream(ctx context.Context, w http.ResponseWriter, router Router,
 	header.Set("Transfer-Encoding", "identity") // on HTTP/1 the body then ends by closing, so events need no framing
 	w.WriteHeader(http.StatusOK)
 	response := http.NewResponseController(w)
-	if conn, _, err := response.Hijack(); err == nil {
+	conn, _, err := response.Hijack()
+	if err == nil { // it fails on HTTP/2
 		out := stall.NewWriter(conn, conn)
 		f.streams.serve(conn, func(gone <-chan struct{}) {
 			f.stream(gone, &router, cursor, func(event []byte) error {
@@ -108,24 +113,29 @@ func (f *Feed) Stream(ctx context.Context, w http.ResponseWriter, router Router,
 
 const heartbeat = ":\n\n"
 
-// stream ends with a comment that says why. The router learns the status when it connects again.
+// stream sends deltas and heartbeats until the router is gone or refused. After a refusal it sends a comment
+// that says why, and the router learns the status when it connects again.
 func (f *Feed) stream(gone <-chan struct{}, router *Router, cursor models.Cursor, send func([]byte) error) {
 	f.watchers.Add(1)
 	defer f.watchers.Add(-1)
-	for beats := -1; ; {
+	beats := -1 // so that the stream opens with a heartbeat
+	for {
 		s := f.current.Load()
 		delta, err := f.next(s, router, cursor, oneRelease)
-		switch {
-		case s.closed:
+		if s.closed {
 			err = errClosed
-			fallthrough
-		case err != nil:
-			_ = send([]byte(": " + err.Error() + "\n\n"))
+		}
+		if err != nil {
+			_ = send([]byte(": " + err.Error() + "\n\n")) // the stream ends either way
 			return
+		}
+		switch {
 		case delta != nil:
-			cursor, err = delta.to, send(delta.event)
+			cursor = delta.to
+			err = send(delta.event)
 		case beats != s.beats:
-			beats, err = s.beats, send([]byte(heartbeat))
+			beats = s.beats
+			err = send([]byte(heartbeat))
 		default:
 			select {
 			case <-s.replaced:

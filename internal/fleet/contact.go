@@ -117,7 +117,8 @@ func isAnotherValidToken(v *state.View, holder, token string, now time.Time) boo
 
 func errNameTaken(name string) error {
 	return models.Refuse(models.Conflicting,
-		"the name %s belongs to another token; use another name, revoke that token, or wait until the name is out of use",
+		"the name %s belongs to another token; use another name, revoke that token, "+
+			"or wait until the name is out of use",
 		name)
 }
 

@@ -83,7 +83,9 @@ func firstMissedAt(c *state.Call, revision int64) (time.Time, error) {
 }
 
 // Fleet returns a page of the routers that follow the feed.
-func (s *Service) Fleet(ctx context.Context, actor state.Actor, filter models.RouterFilter, w state.Window) (models.Fleet, error) {
+func (s *Service) Fleet(
+	ctx context.Context, actor state.Actor, filter models.RouterFilter, w state.Window,
+) (models.Fleet, error) {
 	c, err := s.replica.Read(ctx, actor)
 	if err != nil {
 		return models.Fleet{}, err

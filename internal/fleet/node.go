@@ -161,7 +161,9 @@ func (s *Service) loadNodes(ctx context.Context) ([]models.Node, error) {
 		if err != nil {
 			return nil, err
 		}
-		nodes[i] = models.Node{NodeStatus: report.NodeStatus, LastContact: row.SeenAt.Time(), Silent: isSilent(row, now)}
+		nodes[i] = models.Node{
+			NodeStatus: report.NodeStatus, LastContact: row.SeenAt.Time(), Silent: isSilent(row, now),
+		}
 	}
 	slices.SortFunc(nodes, func(a, b models.Node) int {
 		return cmp.Or(cmp.Compare(b.Lag, a.Lag), cmp.Compare(a.Name, b.Name))

@@ -17,7 +17,9 @@ func (s *Service) Uptake(ctx context.Context, actor state.Actor, revision int64)
 }
 
 // AwaitUptake is [Service.Uptake] once each router has applied or refused the release, or stop is closed.
-func (s *Service) AwaitUptake(ctx context.Context, actor state.Actor, revision int64, stop <-chan struct{}) (uptake models.Uptake, err error) {
+func (s *Service) AwaitUptake(
+	ctx context.Context, actor state.Actor, revision int64, stop <-chan struct{},
+) (uptake models.Uptake, err error) {
 	c, err := s.replica.Read(ctx, actor)
 	if err != nil {
 		return uptake, err
@@ -38,7 +40,9 @@ func (s *Service) AwaitUptake(ctx context.Context, actor state.Actor, revision i
 
 // awaitRouters returns once done says so of the fleet, or stop is closed. It polls, because reports to other
 // replicas raise no signal here.
-func (s *Service) awaitRouters(ctx context.Context, interval time.Duration, stop <-chan struct{}, done func([]models.Router) bool) error {
+func (s *Service) awaitRouters(
+	ctx context.Context, interval time.Duration, stop <-chan struct{}, done func([]models.Router) bool,
+) error {
 	for {
 		routers, err := s.Routers(ctx)
 		if err != nil {

@@ -27,7 +27,9 @@ func (s *Service) Version(ctx context.Context, actor state.Actor) (Version, erro
 }
 
 // AwaitVersion returns the version once it differs from the one that was seen, or stop is closed.
-func (s *Service) AwaitVersion(ctx context.Context, actor state.Actor, seen Version, stop <-chan struct{}) (version Version, err error) {
+func (s *Service) AwaitVersion(
+	ctx context.Context, actor state.Actor, seen Version, stop <-chan struct{},
+) (version Version, err error) {
 	if _, err := s.replica.Read(ctx, actor); err != nil {
 		return version, err
 	}

@@ -120,7 +120,9 @@ func (s *Service) queueState() *models.QueueState {
 
 // AwaitMonitor returns the monitor's version once it differs from the one that was seen, or stop is closed.
 // Take the version before reading the monitor. It polls, because other replicas raise no signal here.
-func (s *Service) AwaitMonitor(ctx context.Context, actor state.Actor, seen string, stop <-chan struct{}) (string, error) {
+func (s *Service) AwaitMonitor(
+	ctx context.Context, actor state.Actor, seen string, stop <-chan struct{},
+) (string, error) {
 	for {
 		version, err := s.monitorVersion(ctx, actor)
 		if err != nil {
@@ -182,7 +184,8 @@ func (s *Service) SetBaseline(ctx context.Context, actor state.Actor, name, load
 		}
 		distribution.Baseline = baseline
 		edited := map[string]models.Distribution{name: distribution}
-		if err := distributionSeries.Save(tx.DB, edited, database.MillisOf(tx.Now), models.MaxDistributions); err != nil {
+		if err := distributionSeries.Save(tx.DB, edited, database.MillisOf(tx.Now),
+			models.MaxDistributions); err != nil {
 			return fmt.Errorf("save the distribution %s: %w", name, err)
 		}
 		return tx.Audit("baseline.set", "distribution/"+name, loadID)

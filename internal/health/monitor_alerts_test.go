@@ -16,7 +16,8 @@ func TestMonitorTellsOfAFlappingValueAgainOnlyAfterARest(t *testing.T) {
 		news   int
 	}{{0, crossed, 1}, {30, crossed, 0}, {31, nil, 0}, {40, crossed, 0}, {41, nil, 0}, {45, nil, 0}, {52, crossed, 1}} {
 		var news []models.Alert
-		if told, news = told.after(step.alerts, start.Add(time.Duration(step.minute)*time.Minute)); len(news) != step.news {
+		if told, news = told.after(step.alerts,
+			start.Add(time.Duration(step.minute)*time.Minute)); len(news) != step.news {
 			t.Errorf("minute %d: got %v", step.minute, news)
 		}
 	}

@@ -18,8 +18,10 @@ func NewEcho(ready func(context.Context) error) *echo.Echo {
 	e.IPExtractor = echo.ExtractIPDirect()
 	e.GET(healthPath, func(c echo.Context) error { return c.String(http.StatusOK, "ok\n") })
 	e.GET(readyPath, func(c echo.Context) error {
-		if ctx := c.Request().Context(); isDraining(ctx) || ready(ctx) != nil {
-			return c.String(http.StatusServiceUnavailable, "not ready\n") // the cause is in the log, and not for strangers
+		ctx := c.Request().Context()
+		if isDraining(ctx) || ready(ctx) != nil {
+			// The cause is in the log, and not for strangers.
+			return c.String(http.StatusServiceUnavailable, "not ready\n")
 		}
 		return c.String(http.StatusOK, "ready\n")
 	})

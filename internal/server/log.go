@@ -36,11 +36,13 @@ func (h logHandler) WithGroup(name string) slog.Handler {
 	return logHandler{Handler: h.Handler.WithGroup(name)}
 }
 
-// withErrorsMasked is for the errors of databases and other services, which quote what they were sent.
+// withErrorsMasked hides secrets in a line's errors. Databases and other services quote what they were sent.
 func withErrorsMasked(line slog.Record) slog.Record {
 	mayHaveError := false
 	for attr := range line.Attrs {
-		mayHaveError = mayHaveError || attr.Value.Kind() == slog.KindAny
+		if attr.Value.Kind() == slog.KindAny {
+			mayHaveError = true
+		}
 	}
 	if !mayHaveError {
 		return line

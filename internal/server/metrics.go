@@ -18,7 +18,8 @@ type requestMetrics struct {
 }
 
 func newRequestMetrics(registry *prometheus.Registry) *requestMetrics {
-	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	registry.MustRegister(collectors.NewGoCollector())
+	registry.MustRegister(collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	add := promauto.With(registry)
 	add.NewGauge(prometheus.GaugeOpts{
 		Name: "featreg_build_info", Help: "Always 1.", ConstLabels: prometheus.Labels{"version": Version()},
@@ -31,7 +32,8 @@ func newRequestMetrics(registry *prometheus.Registry) *requestMetrics {
 			Name: "featreg_http_requests_total", Help: "Requests answered, by route and status.",
 		}, []string{"op", "status"}),
 		durations: add.NewHistogramVec(prometheus.HistogramOpts{
-			Name: "featreg_http_request_duration_seconds", Help: "Time to answer, by route. That of a watch is how long it was held open.",
+			Name:    "featreg_http_request_duration_seconds",
+			Help:    "Time to answer, by route. That of a watch is how long it was held open.",
 			Buckets: []float64{.0005, .001, .0025, .005, .01, .025, .1, .25, 1, 5, 30},
 		}, []string{"op"}),
 	}
@@ -46,7 +48,8 @@ func (m *requestMetrics) record(op string, status int, took time.Duration) {
 const concurrentScrapes = 4
 
 func metricsHandler(registry *prometheus.Registry) http.Handler {
+	options := promhttp.HandlerOpts{MaxRequestsInFlight: concurrentScrapes}
 	mux := http.NewServeMux()
-	mux.Handle("GET /metrics", promhttp.HandlerFor(registry, promhttp.HandlerOpts{MaxRequestsInFlight: concurrentScrapes}))
+	mux.Handle("GET /metrics", promhttp.HandlerFor(registry, options))
 	return mux
 }

@@ -62,7 +62,8 @@ type observer struct {
 
 func (o *observer) observe(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
-		start, request := time.Now(), c.Request()
+		start := time.Now()
+		request := c.Request()
 		x := &exchange{Context: request.Context(), id: o.requestID(request)}
 		c.SetRequest(request.WithContext(x))
 		c.Response().Header()[echo.HeaderXRequestID] = []string{x.id}
@@ -91,7 +92,8 @@ func (o *observer) recovered(c echo.Context, cause any) (cutOff bool) {
 	if err, _ := cause.(error); errors.Is(err, http.ErrAbortHandler) {
 		return true
 	}
-	o.log.ErrorContext(c.Request().Context(), "panic", "error", fmt.Errorf("%v", cause), "stack", string(debug.Stack()))
+	err := fmt.Errorf("%v", cause) // an error, so that the log masks it
+	o.log.ErrorContext(c.Request().Context(), "panic", "error", err, "stack", string(debug.Stack()))
 	cutOff = c.Response().Committed
 	c.Error(echo.ErrInternalServerError)
 	return cutOff
@@ -101,7 +103,8 @@ func (o *observer) recovered(c echo.Context, cause any) (cutOff bool) {
 var plainID = regexp.MustCompile(`^[\w.-]{1,64}$`)
 
 func (o *observer) requestID(request *http.Request) string {
-	if given := request.Header[echo.HeaderXRequestID]; len(given) == 1 && comesFrom(request, o.proxies) && plainID.MatchString(given[0]) {
+	given := request.Header[echo.HeaderXRequestID]
+	if len(given) == 1 && comesFrom(request, o.proxies) && plainID.MatchString(given[0]) {
 		return given[0]
 	}
 	var id [8]byte
@@ -110,15 +113,16 @@ func (o *observer) requestID(request *http.Request) string {
 }
 
 func (o *observer) record(c echo.Context, x *exchange, start time.Time) {
-	took, status, op := time.Since(start), c.Response().Status, operation(c)
+	took := time.Since(start)
+	status := c.Response().Status
+	op := operation(c)
 	if x.Err() != nil && (!c.Response().Committed || status >= http.StatusInternalServerError) {
 		status = statusCallerGone
 	}
 	if o.metrics != nil {
 		o.metrics.record(op, status, took)
 	}
-	isCheck := c.Path() == healthPath || c.Path() == readyPath
-	if o.which == LogNone || status < http.StatusBadRequest && (o.which == LogErrors || isCheck) {
+	if !o.logs(c.Path(), status) {
 		return
 	}
 	level := slog.LevelInfo
@@ -134,6 +138,20 @@ func (o *observer) record(c echo.Context, x *exchange, start time.Time) {
 			slog.String("user", x.user), slog.String("address", c.RealIP()),
 		)
 		_ = handler.Handle(context.Background(), line) // there is nowhere to report a log's failure
+	}
+}
+
+// logs reports whether a request gets a line in the log.
+func (o *observer) logs(path string, status int) bool {
+	switch {
+	case o.which == LogNone:
+		return false
+	case status >= http.StatusBadRequest:
+		return true
+	case o.which == LogErrors:
+		return false
+	default:
+		return path != healthPath && path != readyPath
 	}
 }
 

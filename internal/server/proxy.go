@@ -23,13 +23,27 @@ var plainPath = regexp.MustCompile(`^(/[\w~-][\w.~-]*)*$`)
 // UnmarshalText checks an operator's flag.
 func (p *PublicURL) UnmarshalText(text []byte) error {
 	given := strings.TrimRight(string(text), "/")
-	address, err := url.Parse(given)
-	if given != "" && (err != nil || address.Scheme != "http" && address.Scheme != "https" || address.Hostname() == "" ||
-		!plainPath.MatchString(address.Path) || given != address.Scheme+"://"+address.Host+address.Path) {
-		return errors.New("give http:// or https://, a host and at most a plain path, as in https://tools.example.com/featreg")
+	if given != "" && !isPlainURL(given) {
+		return errors.New(
+			"give http:// or https://, a host and at most a plain path, as in https://tools.example.com/featreg")
 	}
 	*p = PublicURL(given)
 	return nil
+}
+
+// isPlainURL reports whether a URL has a web scheme, a host, a plain path and nothing else.
+func isPlainURL(text string) bool {
+	address, err := url.Parse(text)
+	if err != nil {
+		return false
+	}
+	if address.Scheme != "http" && address.Scheme != "https" {
+		return false
+	}
+	if address.Hostname() == "" || !plainPath.MatchString(address.Path) {
+		return false
+	}
+	return text == address.Scheme+"://"+address.Host+address.Path
 }
 
 // Prefix is the path under which a reverse proxy shows the service, or "".
@@ -50,7 +64,8 @@ func (p PublicURL) mount(e *echo.Echo) error {
 	}
 	for _, route := range e.Routes() {
 		if _, clashes := cutPath(route.Path, prefix); clashes {
-			return fmt.Errorf("--public-url cannot end in %s, which is one of featreg's own paths; choose another, such as /featreg", prefix)
+			return fmt.Errorf("--public-url cannot end in %s, which is one of featreg's own paths; choose another, "+
+				"such as /featreg", prefix)
 		}
 	}
 	e.Pre(func(next echo.HandlerFunc) echo.HandlerFunc {
@@ -68,24 +83,28 @@ func (p PublicURL) mount(e *echo.Echo) error {
 func cutPath(path, prefix string) (rest string, found bool) {
 	if path == prefix {
 		return "/", true
-	} else if rest, found = strings.CutPrefix(path, prefix); found && rest[0] == '/' {
-		return rest, true
 	}
-	return path, false
+	rest, found = strings.CutPrefix(path, prefix)
+	if !found || rest[0] != '/' {
+		return path, false
+	}
+	return rest, true
 }
 
 // Network is one IP address, or a range in CIDR notation.
 type Network struct{ netip.Prefix }
 
 // UnmarshalText checks an operator's flag.
-func (n *Network) UnmarshalText(text []byte) (err error) {
+func (n *Network) UnmarshalText(text []byte) error {
 	if address, err := netip.ParseAddr(string(text)); err == nil {
 		n.Prefix = netip.PrefixFrom(address, address.BitLen())
 		return nil
 	}
-	if n.Prefix, err = netip.ParsePrefix(string(text)); err != nil {
+	prefix, err := netip.ParsePrefix(string(text))
+	if err != nil {
 		return fmt.Errorf("%q is neither an IP address nor a range such as 10.0.0.0/8", text)
 	}
+	n.Prefix = prefix
 	return nil
 }
 
@@ -106,5 +125,8 @@ func addressExtractor(proxies []Network) echo.IPExtractor {
 
 func comesFrom(request *http.Request, proxies []Network) bool {
 	peer, err := netip.ParseAddrPort(request.RemoteAddr)
-	return err == nil && slices.ContainsFunc(proxies, func(proxy Network) bool { return proxy.Contains(peer.Addr().Unmap()) })
+	if err != nil {
+		return false
+	}
+	return slices.ContainsFunc(proxies, func(proxy Network) bool { return proxy.Contains(peer.Addr().Unmap()) })
 }

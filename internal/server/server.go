@@ -6,12 +6,10 @@ import (
 	"cmp"
 	"context"
 	"crypto/tls"
-	"errors"
 	"fmt"
 	"log/slog"
 	"net"
 	"net/http"
-	"sync/atomic"
 	"time"
 
 	"github.com/labstack/echo/v4"
@@ -55,21 +53,26 @@ type Listener struct {
 }
 
 // Listen opens the ports, so that a service fails on a wrong address before it does any work.
-func Listen(config Config) (l *Listener, err error) {
-	l = &Listener{config: config, Metrics: prometheus.NewRegistry()}
+func Listen(config Config) (*Listener, error) {
+	var err error
+	l := &Listener{config: config, Metrics: prometheus.NewRegistry()}
 	scheme := "http"
 	if config.CertFile != "" || config.KeyFile != "" {
 		scheme = "https"
-		if l.tls, err = renewingTLS(config.CertFile, config.KeyFile); err != nil {
+		l.tls, err = renewingTLS(config.CertFile, config.KeyFile)
+		if err != nil {
 			return nil, err
 		}
 	}
-	if l.port, err = net.Listen("tcp", config.Address); err != nil {
+	l.port, err = net.Listen("tcp", config.Address)
+	if err != nil {
 		return nil, fmt.Errorf("%w; choose another address with --listen", err)
 	}
 	if config.MetricsAddress != "" {
-		if l.metricsPort, err = net.Listen("tcp", config.MetricsAddress); err != nil {
-			return nil, errors.Join(fmt.Errorf("%w; choose another address with --metrics-listen", err), l.port.Close())
+		l.metricsPort, err = net.Listen("tcp", config.MetricsAddress)
+		if err != nil {
+			l.Close()
+			return nil, fmt.Errorf("%w; choose another address with --metrics-listen", err)
 		}
 	}
 	l.URL = scheme + "://" + reachable(l.port)
@@ -113,7 +116,8 @@ func (l *Listener) Serve(ctx context.Context, e *echo.Echo, log *slog.Logger) er
 	phase := &phase{stopping: stopping}
 	server := newHTTPServer(e, log)
 	server.TLSConfig = l.tls
-	server.BaseContext = func(net.Listener) context.Context { return context.WithValue(context.Background(), phaseKey{}, phase) }
+	base := context.WithValue(context.Background(), phaseKey{}, phase)
+	server.BaseContext = func(net.Listener) context.Context { return base }
 	defer server.Close()
 
 	failed := make(chan error, 2)
@@ -144,7 +148,7 @@ func (l *Listener) Serve(ctx context.Context, e *echo.Echo, log *slog.Logger) er
 	server.RegisterOnShutdown(endStreams) // once the port is closed, so that watchers go elsewhere
 	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownGrace)
 	defer cancel()
-	if server.Shutdown(grace) != nil {
+	if err := server.Shutdown(grace); err != nil {
 		log.WarnContext(ctx, "cutting off the requests that did not finish", "waited", shutdownGrace.String())
 	}
 	return nil
@@ -152,35 +156,8 @@ func (l *Listener) Serve(ctx context.Context, e *echo.Echo, log *slog.Logger) er
 
 func newHTTPServer(handler http.Handler, log *slog.Logger) *http.Server {
 	return &http.Server{
-		Handler: handler, ReadHeaderTimeout: readHeaderTimeout, IdleTimeout: idleTimeout, MaxHeaderBytes: maxHeaderBytes,
-		ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn),
+		Handler: handler, ReadHeaderTimeout: readHeaderTimeout, IdleTimeout: idleTimeout,
+		MaxHeaderBytes: maxHeaderBytes,
+		ErrorLog:       slog.NewLogLogger(log.Handler(), slog.LevelWarn),
 	}
-}
-
-// phase tells requests how far a shutdown has come.
-type phase struct {
-	draining atomic.Bool
-	stopping context.Context // it is a signal, not a request's scope
-}
-
-type phaseKey struct{}
-
-// UntilShutdown returns a request's context, which now also ends when the server shuts
-// down. It is for streams and long polls; other requests are left to finish.
-func UntilShutdown(ctx context.Context) (context.Context, context.CancelFunc) {
-	ctx, cancel := context.WithCancel(ctx)
-	phase, served := ctx.Value(phaseKey{}).(*phase)
-	if !served {
-		return ctx, cancel
-	}
-	forget := context.AfterFunc(phase.stopping, cancel)
-	return ctx, func() {
-		forget()
-		cancel()
-	}
-}
-
-func isDraining(ctx context.Context) bool {
-	phase, served := ctx.Value(phaseKey{}).(*phase)
-	return served && phase.draining.Load()
 }

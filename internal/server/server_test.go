@@ -21,14 +21,8 @@ import (
 
 	"github.com/featreg/featreg/internal/server"
 	"github.com/featreg/featreg/internal/testkit"
+	"github.com/featreg/featreg/internal/testkit/assert"
 )
-
-func check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 type service struct {
 	*server.Listener
@@ -42,7 +36,7 @@ func serve(t *testing.T, config server.Config, routes func(*echo.Echo, *slog.Log
 	t.Helper()
 	config.Address = "127.0.0.1:0"
 	listener, err := server.Listen(config)
-	check(t, err)
+	assert.NoError(t, err)
 	var out bytes.Buffer
 	log := server.NewLogger(&out, true, slog.LevelInfo)
 	e := server.NewEcho(func(context.Context) error { return nil })
@@ -76,25 +70,16 @@ type answer struct {
 func (s *service) do(method, path string, headers ...string) answer {
 	s.t.Helper()
 	request, err := http.NewRequestWithContext(s.t.Context(), method, s.URL+path, nil)
-	check(s.t, err)
+	assert.NoError(s.t, err)
 	for i := 0; i < len(headers); i += 2 {
 		request.Header.Set(headers[i], headers[i+1])
 	}
 	response, err := s.client.Do(request)
-	check(s.t, err)
+	assert.NoError(s.t, err)
 	defer response.Body.Close()
 	body, err := io.ReadAll(response.Body)
-	check(s.t, err)
+	assert.NoError(s.t, err)
 	return answer{response.StatusCode, response.Header.Get("X-Request-Id"), string(body)}
-}
-
-func holds(t *testing.T, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Errorf("no %s in:\n%s", part, text)
-		}
-	}
 }
 
 func TestARequestIsLoggedByItsRouteAndNeverItsSecrets(t *testing.T) {
@@ -121,10 +106,11 @@ func TestARequestIsLoggedByItsRouteAndNeverItsSecrets(t *testing.T) {
 			ID            string   `json:"request_id"`
 			Duration      *float64 `json:"duration_ms"`
 		}
-		check(t, json.Unmarshal([]byte(text), &line))
+		assert.NoError(t, json.Unmarshal([]byte(text), &line))
 		seen = append(seen, fmt.Sprintln(line.ID, line.Msg, line.Op, line.Status, line.User, line.Duration != nil))
 	}
-	holds(t, strings.Join(seen, ""), found.id+" request GET /who/:id 200 viewer true", failed.id+" failed", failed.id+" panic",
+	assert.Contains(t, strings.Join(seen, ""), found.id+" request GET /who/:id 200 viewer true", failed.id+" failed",
+		failed.id+" panic",
 		failed.id+" request GET /fail 500", "request OTHER /* 404")
 }
 
@@ -139,7 +125,7 @@ func TestOnlyFailuresAreLoggedIfAsked(t *testing.T) {
 func networks(t *testing.T, texts ...string) []server.Network {
 	parsed := make([]server.Network, len(texts))
 	for i, text := range texts {
-		check(t, parsed[i].UnmarshalText([]byte(text)))
+		assert.NoError(t, parsed[i].UnmarshalText([]byte(text)))
 	}
 	return parsed
 }
@@ -165,7 +151,9 @@ func TestOnlyATrustedProxyIsBelieved(t *testing.T) {
 
 func TestAPrefixIsOptionalInRequests(t *testing.T) {
 	s := serve(t, server.Config{PublicURL: "https://example.com/tools/featreg"}, nil)
-	for path, status := range map[string]int{"/who/1": 200, "/tools/featreg/who/a%2Fb": 200, "/tools/featregwho/1": 404} {
+	for path, status := range map[string]int{
+		"/who/1": 200, "/tools/featreg/who/a%2Fb": 200, "/tools/featregwho/1": 404,
+	} {
 		if got := s.do("GET", path); got.status != status {
 			t.Errorf("%s: %+v", path, got)
 		}
@@ -174,16 +162,26 @@ func TestAPrefixIsOptionalInRequests(t *testing.T) {
 
 func TestAPublicURLIsChecked(t *testing.T) {
 	var public server.PublicURL
-	for _, bad := range []string{"example.com", "ftp://a", "https://", "https://u:p@a", "https://a/?x", "https://a/#x", `https://a/"x`, "https://a//x", "https://a/../x"} {
+	for _, bad := range []string{
+		"example.com",
+		"ftp://a",
+		"https://",
+		"https://u:p@a",
+		"https://a/?x",
+		"https://a/#x",
+		`https://a/"x`,
+		"https://a//x",
+		"https://a/../x",
+	} {
 		if public.UnmarshalText([]byte(bad)) == nil {
 			t.Errorf("%s passed", bad)
 		}
 	}
-	check(t, public.UnmarshalText([]byte("https://example.com:8443/healthz/")))
+	assert.NoError(t, public.UnmarshalText([]byte("https://example.com:8443/healthz/")))
 	listener, err := server.Listen(server.Config{Address: "127.0.0.1:0", PublicURL: public})
-	check(t, err)
+	assert.NoError(t, err)
 	defer listener.Close()
-	holds(t, fmt.Sprint(listener.Serve(t.Context(), server.NewEcho(nil), nil)), "cannot end in /healthz")
+	assert.Contains(t, fmt.Sprint(listener.Serve(t.Context(), server.NewEcho(nil), nil)), "cannot end in /healthz")
 }
 
 func TestMetricsAreOnTheirOwnPortWithBoundedLabels(t *testing.T) {
@@ -197,8 +195,9 @@ func TestMetricsAreOnTheirOwnPortWithBoundedLabels(t *testing.T) {
 		t.Fatal("the main port serves metrics")
 	}
 	s.URL = "http://" + address
-	holds(t, s.do("GET", "/metrics").body,
-		`featreg_http_requests_total{op="GET /who/:id",status="200"} 3`, `featreg_http_requests_total{op="OTHER /*",status="404"} 3`,
+	assert.Contains(t, s.do("GET", "/metrics").body,
+		`featreg_http_requests_total{op="GET /who/:id",status="200"} 3`,
+		`featreg_http_requests_total{op="OTHER /*",status="404"} 3`,
 		`featreg_http_request_duration_seconds_count{op="GET /who/:id"} 3`, "go_goroutines")
 }
 
@@ -224,31 +223,33 @@ func TestShutdownEndsStreamsAndLetsOtherRequestsFinish(t *testing.T) {
 	<-begun
 	<-begun
 	go s.stop()
-	holds(t, (<-stream).body, "goodbye")
+	assert.Contains(t, (<-stream).body, "goodbye")
 	close(finish)
-	holds(t, (<-slow).body, "cancelled: <nil>")
+	assert.Contains(t, (<-slow).body, "cancelled: <nil>")
 }
 
 func TestDuringTheShutdownDelayItServesButIsNotReady(t *testing.T) {
 	s := serve(t, server.Config{ShutdownDelay: 2 * time.Second}, nil)
-	holds(t, s.do("GET", "/readyz").body, "ready")
+	assert.Contains(t, s.do("GET", "/readyz").body, "ready")
 	go s.stop()
 	for s.do("GET", "/readyz").status != http.StatusServiceUnavailable {
 		time.Sleep(time.Millisecond)
 	}
-	holds(t, s.do("GET", "/who/1").body, "127.0.0.1")
+	assert.Contains(t, s.do("GET", "/who/1").body, "127.0.0.1")
 }
 
 func TestTLS(t *testing.T) {
 	certificate := testkit.NewCertificate(t)
 	s := serve(t, server.Config{CertFile: certificate.File, KeyFile: certificate.KeyFile}, nil)
-	s.client = &http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: certificate.Pool}, DisableKeepAlives: true}}
-	holds(t, s.URL+s.do("GET", "/healthz").body, "https://", "ok")
+	s.client = &http.Client{
+		Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: certificate.Pool}, DisableKeepAlives: true},
+	}
+	assert.Contains(t, s.URL+s.do("GET", "/healthz").body, "https://", "ok")
 
 	_, err := server.Listen(server.Config{CertFile: certificate.File})
-	holds(t, fmt.Sprint(err), "--tls-key")
+	assert.Contains(t, fmt.Sprint(err), "--tls-key")
 	_, err = server.Listen(server.Config{CertFile: certificate.File, KeyFile: testkit.NewCertificate(t).KeyFile})
-	holds(t, fmt.Sprint(err), "does not match")
+	assert.Contains(t, fmt.Sprint(err), "does not match")
 }
 
 // BenchmarkRequest shows what the log and the metrics add to a request, without the network.
@@ -258,17 +259,17 @@ func BenchmarkRequest(b *testing.B) {
 	} {
 		b.Run(name, func(b *testing.B) {
 			file, err := os.Create(b.TempDir() + "/log")
-			check(b, err)
+			assert.NoError(b, err)
 			defer file.Close()
 			log := server.NewLogger(file, true, slog.LevelInfo)
 			e := server.NewEcho(nil)
 			e.GET("/features/:id", func(c echo.Context) error { return c.NoContent(http.StatusOK) })
 			config.Address = "127.0.0.1:0"
 			listener, err := server.Listen(config)
-			check(b, err)
+			assert.NoError(b, err)
 			ended, cancel := context.WithCancel(b.Context())
 			cancel()
-			check(b, listener.Serve(ended, e, log)) // leaves its middleware on e
+			assert.NoError(b, listener.Serve(ended, e, log)) // leaves its middleware on e
 			request, response := httptest.NewRequest(http.MethodGet, "/features/1", nil), httptest.NewRecorder()
 			b.ReportAllocs()
 			for b.Loop() {

@@ -21,7 +21,8 @@ func renewingTLS(certFile, keyFile string) (*tls.Config, error) {
 		return nil, fmt.Errorf("load the TLS certificate: %w", err)
 	}
 	var mu sync.Mutex
-	current, loaded := &first, time.Now()
+	current := &first
+	loaded := time.Now()
 	return &tls.Config{
 		MinVersion: tls.VersionTLS12,
 		GetCertificate: func(*tls.ClientHelloInfo) (*tls.Certificate, error) {

@@ -50,9 +50,9 @@ func (r *Reader) Read(buffer []byte) (int, error) {
 	}
 	patience := min(Timeout, time.Until(r.end))
 	_ = r.connection.SetReadDeadline(time.Now().Add(patience)) // on a closed connection the read fails too
-	var read int
-	read, r.err = r.body.Read(buffer)
-	return read, r.err
+	read, err := r.body.Read(buffer)
+	r.err = err
+	return read, err
 }
 
 // Failed reports whether a read has failed before the body's end.
@@ -82,7 +82,8 @@ func (w *Writer) Write(data []byte) (int, error) {
 	total := 0
 	for piece := range slices.Chunk(data, pieceBytes) {
 		_ = w.connection.SetWriteDeadline(time.Now().Add(Timeout)) // on a closed connection the write fails too
-		if w.dropped.Load() {                                      // after the deadline is set, so that it cannot undo that of Drop
+		// Only now, or the line above could undo the deadline that Drop has just set.
+		if w.dropped.Load() {
 			return total, os.ErrDeadlineExceeded
 		}
 		written, err := w.out.Write(piece)

@@ -25,7 +25,8 @@ type RouterRow struct {
 // MySQL assigns from left to right, so seen_at comes last.
 const (
 	keepNewerMySQL = `ON DUPLICATE KEY UPDATE status = IF(VALUES(seen_at) >= seen_at, VALUES(status), status),
-		stopped = IF(VALUES(seen_at) >= seen_at, VALUES(stopped), stopped), seen_at = GREATEST(VALUES(seen_at), seen_at)`
+		stopped = IF(VALUES(seen_at) >= seen_at, VALUES(stopped), stopped),
+		seen_at = GREATEST(VALUES(seen_at), seen_at)`
 	keepNewerSQLite = `ON CONFLICT (name) DO UPDATE SET status = excluded.status, stopped = excluded.stopped,
 		seen_at = excluded.seen_at WHERE excluded.seen_at >= seen_at`
 )
@@ -64,7 +65,10 @@ func asRouter(visit func(RouterRow) error) func([]sql.RawBytes) error {
 			return err
 		}
 		return visit(RouterRow{
-			Name: string(row[0]), Status: string(row[1]), SeenAt: database.Millis(seenAt), Stopped: string(row[3]) != "0",
+			Name:    string(row[0]),
+			Status:  string(row[1]),
+			SeenAt:  database.Millis(seenAt),
+			Stopped: string(row[3]) != "0",
 		})
 	}
 }

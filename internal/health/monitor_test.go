@@ -1,4 +1,4 @@
-package registry_test
+package health_test
 
 import (
 	"fmt"
@@ -12,7 +12,7 @@ import (
 	"github.com/featreg/featreg/internal/services"
 	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/testkit"
-	"github.com/featreg/featreg/internal/testkit/graph"
+	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/receiver"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
@@ -25,16 +25,21 @@ func monitored(t *testing.T, db *testkit.Database) *site.Site {
 
 func batchReport(load string, at time.Time, low, high int) []byte {
 	return fmt.Appendf(nil, `{"batch_id": %d, "records_ingested": %d, "duration_ms": 100, "load_id": %q, "at": %q,
-		"distributions": {"count": {"bounds": [1], "counts": [%d, %d]}}}`, at.Unix(), low+high, load, at.Format(time.RFC3339), low, high)
+		"distributions": {"count": {"bounds": [1], "counts": [%d, %d]}}}`, at.Unix(), low+high, load,
+		at.Format(time.RFC3339), low, high)
 }
 
 func awaitMonitor(t *testing.T, s *site.Site, done func(*models.Monitor) bool) (m *models.Monitor) {
 	t.Helper()
 	testkit.Eventually(t, func() (err error) {
-		if m, err = s.Monitor(t.Context(), s.Viewer); err == nil && !done(m) {
+		m, err = s.Monitor(t.Context(), s.Viewer)
+		if err != nil {
+			return err
+		}
+		if !done(m) {
 			return fmt.Errorf("the monitor shows %+v", m)
 		}
-		return err
+		return nil
 	})
 	return m
 }
@@ -42,80 +47,84 @@ func awaitMonitor(t *testing.T, s *site.Site, done func(*models.Monitor) bool) (
 func TestMonitorCountsAReportOnceOnAnyReplicaAndKeepsABoundedHistory(t *testing.T) {
 	testkit.EachDatabase(t, func(t *testing.T, db *testkit.Database) {
 		a, b := monitored(t, db), monitored(t, db)
-		if awaitMonitor(t, a, (*models.Monitor).IsEmpty); a.HasMonitor() {
+		awaitMonitor(t, a, (*models.Monitor).IsEmpty)
+		if a.HasMonitor() {
 			t.Error("an empty monitor is offered")
 		}
-		bodies, now := [][]byte{
-			[]byte(`{"batch_id": "least", "records_ingested": 7, "duration_ms": 100, "host": "x"}`), []byte(`{"batch_id": 1}`), []byte("\xff"),
-			[]byte(`{"batch_id": 1, "records_ingested": 1, "duration_ms": 1, "distributions": {"count": {"bounds": [1], "counts": [1]}}}`),
-		}, time.Now()
-		for i := 90; i > 0; i-- { // half of them within the hour, whenever the minute turns
-			bodies = append(bodies, batchReport(fmt.Sprint("load", i), now.Add(-time.Duration(i+i/46*60)*time.Minute), 9, 1))
+		now := time.Now()
+		bodies := [][]byte{
+			[]byte(`{"batch_id": "least", "records_ingested": 7, "duration_ms": 100, "host": "x"}`),
+			[]byte(`{"batch_id": 1}`), []byte("\xff"),
+			[]byte(`{"batch_id": 1, "records_ingested": 1, "duration_ms": 1,
+				"distributions": {"count": {"bounds": [1], "counts": [1]}}}`),
 		}
-		site.Check(t, a.TakeReports(t.Context(), slices.Concat(bodies[:50], bodies[:5])))
-		site.Check(t, b.TakeReports(t.Context(), bodies))
+		for i := 90; i > 0; i-- { // half of them within the hour, whenever the minute turns
+			bodies = append(bodies,
+				batchReport(fmt.Sprint("load", i), now.Add(-time.Duration(i+i/46*60)*time.Minute), 9, 1))
+		}
+		assert.NoError(t, a.TakeReports(t.Context(), slices.Concat(bodies[:50], bodies[:5])))
+		assert.NoError(t, b.TakeReports(t.Context(), bodies))
 
 		m := awaitMonitor(t, a, func(*models.Monitor) bool { return true })
-		if in := m.Ingestion; in.Records != 457 || in.Batches != 46 || in.Malformed != 3 || in.P99Micros < 100_000 || in.P99Micros > 109_000 {
+		if in := m.Ingestion; in.Records != 457 || in.Batches != 46 || in.Malformed != 3 || in.P99Micros < 100_000 ||
+			in.P99Micros > 109_000 {
 			t.Errorf("got %+v", in.IngestionMinute)
 		}
-		if d := m.Distributions[0]; len(d.Loads) != models.MonitorLoads || d.Baseline.ID != "load90" || d.Latest().ID != "load1" || d.Latest().Total() != 10 || !a.HasMonitor() {
+		if d := m.Distributions[0]; len(d.Loads) != models.MonitorLoads || d.Baseline.ID != "load90" ||
+			d.Latest().ID != "load1" || d.Latest().Total() != 10 || !a.HasMonitor() {
 			t.Errorf("got %+v", d)
 		}
 	})
 }
 
 func TestMonitorNotifiesOfEachCrossingOnceAcrossReplicas(t *testing.T) {
-	db, hook := testkit.SQLite(t), receiver.New(t)
+	db := testkit.SQLite(t)
+	hook := receiver.New(t)
 	a, b := monitored(t, db), monitored(t, db)
 	a.Published(site.Clicks()...)
 	endpoint, err := a.AddEndpoint(t.Context(), a.Admin, hook.Endpoint("alerts", models.TopicThresholdCrossed))
-	site.Check(t, err)
-	site.Check(t, b.Sync(t.Context()))
+	assert.NoError(t, err)
+	assert.NoError(t, b.Sync(t.Context()))
 	receiver.Notify(t, a.Services, notify.Config{})
 
 	earlier := time.Now().Add(-2 * time.Minute)
-	site.Check(t, a.TakeReports(t.Context(), [][]byte{
+	assert.NoError(t, a.TakeReports(t.Context(), [][]byte{
 		batchReport("monday", earlier.Add(-time.Minute), 90, 10), batchReport("tuesday", earlier, 50, 50),
 		[]byte(`{"batch_id": 1, "records_ingested": 1, "duration_ms": 60000}`),
 	}))
-	site.Check(t, a.ReportNode(t.Context(), a.Router, models.NodeStatus{Name: "node-1", Lag: 100_001}))
+	assert.NoError(t, a.ReportNode(t.Context(), a.Router, models.NodeStatus{Name: "node-1", Lag: 100_001}))
 	for _, s := range []*site.Site{a, b} { // neither has enough reads alone
 		times := models.Latencies{models.LatencyBucket(time.Millisecond): 48, models.LatencyBucket(time.Second): 2}
-		report := models.RouterReport{Sources: []models.SourceCounts{{SourceID: 12, Reads: 50, Misses: 40, Times: times}, {SourceID: 99, Reads: 1}}}
+		report := models.RouterReport{
+			Sources: []models.SourceCounts{
+				{SourceID: 12, Reads: 50, Misses: 40, Times: times}, {SourceID: 99, Reads: 1},
+			},
+		}
 		report.Name = "router-1"
-		site.Check(t, s.ReportRouter(t.Context(), s.Router, report))
+		assert.NoError(t, s.ReportRouter(t.Context(), s.Router, report))
 	}
 	var details []string
 	for _, request := range hook.Await(5) {
 		details = append(details, request.Event().Data.Detail)
 	}
-	for _, want := range []string{"count has drifted 0.879", "p99 of graph batches", "node-1 is 100001 messages", "p99 of data source 12", "data source 12 is 80.0%"} {
+	for _, want := range []string{
+		"count has drifted 0.879",
+		"p99 of graph batches",
+		"node-1 is 100001 messages",
+		"p99 of data source 12",
+		"data source 12 is 80.0%",
+	} {
 		if !strings.Contains(strings.Join(details, "\n"), want) {
 			t.Errorf("%q lacks %q", details, want)
 		}
 	}
 
-	site.Check(t, a.SetBaseline(t.Context(), a.Admin, "count", "tuesday"))
-	if m := awaitMonitor(t, b, func(m *models.Monitor) bool { return len(m.Alerts) == 4 }); len(m.Sources) != 1 || m.Sources[0].Calls != 100 {
+	assert.NoError(t, a.SetBaseline(t.Context(), a.Admin, "count", "tuesday"))
+	m := awaitMonitor(t, b, func(m *models.Monitor) bool { return len(m.Alerts) == 4 })
+	if len(m.Sources) != 1 || m.Sources[0].Calls != 100 {
 		t.Errorf("got %+v", m.Sources)
 	}
 	if sent, err := a.Deliveries(t.Context(), a.Admin, endpoint.ID, "", state.Window{}); err != nil || sent.Total != 5 {
 		t.Errorf("got %+v, %v", sent, err)
 	}
-}
-
-func TestAGraphFeatureIsCheckedBeforeReview(t *testing.T) {
-	s := site.New(t)
-	ops := func(path string) []models.Op {
-		return []models.Op{
-			site.Put(models.Datasource, 1, `{"source_type": 6, "source_config": {"clientId": "social"}}`),
-			site.Put(models.Feature, 1, fmt.Sprintf(`{"source_id": 1, "feature_config": {"query": %s, "field": %q}}`, models.Quote(graph.RiskQuery), path)),
-		}
-	}
-	_, err := s.Propose(t.Context(), s.Owner, models.Proposal{Title: "Risk", Ops: ops("risk_score")})
-	if err == nil || !strings.Contains(err.Error(), "the query's blocks are risky") {
-		t.Errorf("got %v", err)
-	}
-	s.Published(ops("risky.risk_score")...)
 }

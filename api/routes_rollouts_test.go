@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/models"
 )
 
@@ -13,7 +14,8 @@ func deliveryCases() []routeCase {
 	return []routeCase{
 		{"GET /feed/snapshot", "router", just("/feed/snapshot?router=r1&label=zone%3Da&label=tier%3Db", "")},
 		{"GET /feed/watch", "router", just("/feed/watch?after="+models.Cursor{}.String(), "")},
-		{"POST /feed/report", "router", just("/feed/report", `{"name":"r1","labels":{"zone":"a"},"cursor":"1-00000000000000ff",
+		{"POST /feed/report", "router",
+			just("/feed/report", `{"name":"r1","labels":{"zone":"a"},"cursor":"1-00000000000000ff",
 			"refused":{"cursor":"2-00000000000000ff","reason":"cannot use {\"password\":\"`+plantedSecret+`\"}"}}`)},
 		{"GET /fleet", readers, nil},
 		{"DELETE /fleet/{name}", admins, func(w *world) asked { return asked{path: "/fleet/" + w.newRouter().Name} }},
@@ -27,18 +29,24 @@ func deliveryCases() []routeCase {
 		{"POST /changes/{id}/canary/promote", owners, inCanary("canary/promote", "")},
 		{"POST /changes/{id}/canary/abort", owners, inCanary("canary/abort", `{"comment":"Too slow"}`)},
 		{"POST /changes/{id}/schedule", owners, func(w *world) asked {
-			return asked{path: fmt.Sprintf("/changes/%d/schedule", w.Approved(w.open()).ID), body: fmt.Sprintf(`{"at":%q}`, tomorrow.Format(time.RFC3339))}
+			return asked{
+				path: fmt.Sprintf("/changes/%d/schedule", w.Approved(w.open()).ID),
+				body: fmt.Sprintf(`{"at":%q}`, tomorrow.Format(time.RFC3339)),
+			}
 		}},
 		{"DELETE /changes/{id}/schedule", owners, func(w *world) asked {
 			id := w.Approved(w.open()).ID
-			got(w.Schedule(w.t.Context(), w.Owner, id, models.NewSchedule{At: tomorrow})).ok(w.t)
+			assert.Must(w.Schedule(w.t.Context(), w.Owner, id, models.NewSchedule{At: tomorrow}))(w.t)
 			return asked{path: fmt.Sprintf("/changes/%d/schedule", id)}
 		}},
-		{"POST /freezes", admins, just("/freezes", fmt.Sprintf(`{"reason":"A sale","from":%q,"until":%q,"repeat":"weekly"}`,
-			window.From.Format(time.RFC3339), window.Until.Format(time.RFC3339)))},
+		{"POST /freezes", admins,
+			just("/freezes", fmt.Sprintf(`{"reason":"A sale","from":%q,"until":%q,"repeat":"weekly"}`,
+				window.From.Format(time.RFC3339), window.Until.Format(time.RFC3339)))},
 		{"GET /freezes", readers, nil},
 		{"DELETE /freezes/{id}", admins, func(w *world) asked {
-			return asked{path: fmt.Sprintf("/freezes/%d", got(w.AddFreeze(w.t.Context(), w.Admin, window)).ok(w.t).ID)}
+			return asked{
+				path: fmt.Sprintf("/freezes/%d", assert.Must(w.AddFreeze(w.t.Context(), w.Admin, window))(w.t).ID),
+			}
 		}},
 	}
 }
@@ -47,7 +55,9 @@ func deliveryCases() []routeCase {
 func (w *world) newRouter() models.RouterIdentity {
 	name := fmt.Sprint("router-", w.next())
 	id := models.RouterIdentity{Name: name, Labels: models.Labels{"host": name}}
-	if err := w.ReportRouter(w.t.Context(), w.Router, models.RouterReport{RouterStatus: models.RouterStatus{RouterIdentity: id}}); err != nil {
+	if err := w.ReportRouter(w.t.Context(), w.Router, models.RouterReport{
+		RouterStatus: models.RouterStatus{RouterIdentity: id},
+	}); err != nil {
 		w.t.Fatal(err)
 	}
 	return id
@@ -56,7 +66,9 @@ func (w *world) newRouter() models.RouterIdentity {
 func inCanary(action, body string) func(*world) asked {
 	return func(w *world) asked {
 		id := w.Approved(w.open()).ID
-		got(w.StartCanary(w.t.Context(), w.Owner, id, models.NewCanary{Audience: models.Audience{Labels: w.newRouter().Labels}})).ok(w.t)
+		assert.Must(w.StartCanary(w.t.Context(), w.Owner, id, models.NewCanary{
+			Audience: models.Audience{Labels: w.newRouter().Labels},
+		}))(w.t)
 		return asked{path: fmt.Sprintf("/changes/%d/%s", id, action), body: body}
 	}
 }

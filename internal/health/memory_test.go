@@ -1,4 +1,4 @@
-package registry_test
+package health_test
 
 import (
 	"encoding/json"
@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/heap"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
@@ -40,13 +41,15 @@ func TestTheMonitorHoldsOneSourcesHistoryAtATime(t *testing.T) {
 	}
 	var ops []models.Op
 	for id := int64(1); id <= sources; id++ {
-		ops = append(ops, site.Put(models.Datasource, id, fmt.Sprintf(`{"source_type": 3, "source_config": {"clientId": "c%d"}}`, id)))
+		ops = append(ops, site.Put(models.Datasource, id,
+			fmt.Sprintf(`{"source_type": 3, "source_config": {"clientId": "c%d"}}`, id)))
 		history := map[int64]models.SourceCounts{}
 		for ago := range int64(models.MonitorMinutes) {
 			history[s.Now().Unix()/60-ago] = models.SourceCounts{SourceID: id, Reads: 1, Times: times}
 		}
-		s.DB.Exec(t, fmt.Sprintf("INSERT INTO featreg_monitor (series, name, history, saved_at, stamp) VALUES ('source', '%d', '%s', 1, 's')",
-			id, must(json.Marshal(history))(t)))
+		s.DB.Exec(t, fmt.Sprintf("INSERT INTO featreg_monitor (series, name, history, saved_at, "+
+			"stamp) VALUES ('source', '%d', '%s', 1, 's')",
+			id, assert.Must(json.Marshal(history))(t)))
 	}
 	s.Published(ops...)
 
@@ -54,9 +57,26 @@ func TestTheMonitorHoldsOneSourcesHistoryAtATime(t *testing.T) {
 	var monitor *models.Monitor
 	var err error
 	peak := peakLiveMiB(func() { monitor, err = s.Monitor(t.Context(), s.Viewer) })
-	site.Check(t, err)
-	equal(t, len(monitor.Sources), sources)
+	assert.NoError(t, err)
+	assert.Equal(t, len(monitor.Sources), sources)
 	if peak-before > 25 {
 		t.Errorf("it took %d MiB", peak-before)
 	}
+}
+
+func TestHugeCountsDoNotKeepOthersFromBeingSaved(t *testing.T) {
+	t.Parallel()
+	s := site.New(t)
+	s.Published(site.Clicks()...)
+	usage := make([]models.FeatureCounts, models.MaxReportedFeatures)
+	for i := range usage {
+		usage[i] = models.FeatureCounts{FeatureID: 100231, Counts: models.Counts{Reads: models.MaxCount}}
+	}
+	report := models.RouterReport{Usage: usage}
+	report.Name = "r1"
+	for range 2 {
+		assert.NoError(t, s.ReportRouter(t.Context(), s.Router, report))
+		assert.NoError(t, s.SaveUsage(t.Context()))
+	}
+	assert.Equal(t, assert.Must(s.Usage(t.Context(), s.Viewer, 100231))(t).State, models.UsageRead)
 }

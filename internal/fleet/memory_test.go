@@ -1,4 +1,4 @@
-package registry_test
+package fleet_test
 
 import (
 	"encoding/json"
@@ -9,8 +9,8 @@ import (
 
 	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/testkit"
+	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/heap"
-	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
 )
 
@@ -23,24 +23,25 @@ func clientFiles(count int, prefix string) []string {
 }
 
 func (s *timedSite) countRouters(text string) int {
-	return must(s.Fleet(s.t.Context(), s.Viewer, models.RouterFilter{Text: text}, state.Window{}))(s.t).Total
+	return assert.Must(s.Fleet(s.t.Context(), s.Viewer, models.RouterFilter{Text: text}, state.Window{}))(s.t).Total
 }
 
 func TestLongListsOfClientFilesTakeBoundedMemoryAndComeInShortPages(t *testing.T) {
 	s := newTimedSite(t, testkit.SQLite(t))
-	token, published := s.withToken(), cursorOf(t, s.Site, 0)
-	s.report(token, serving("real", "a", published))
+	token := s.withToken()
+	published := s.latestCursor()
+	s.report(token, serving("real", published))
 	before := heap.LiveMiB()
 	for i := range 120 {
-		report := serving(fmt.Sprint("flood-", i), "a", published)
+		report := serving(fmt.Sprint("flood-", i), published)
 		report.ClientFiles = clientFiles(models.MaxClientFiles, fmt.Sprint(i, strings.Repeat("f", 230)))
 		if err := s.ReportRouter(t.Context(), token, report); models.CodeOf(err) != models.TooLarge {
-			site.Check(t, err)
+			assert.NoError(t, err)
 		}
 	}
-	equal(t, s.countRouters("real"), 1)
-	page := must(s.Fleet(t.Context(), s.Viewer, models.RouterFilter{}, state.Window{Limit: 1000}))(t)
-	if size := len(must(json.Marshal(page))(t)); size > 8<<20 || page.Next == "" {
+	assert.Equal(t, s.countRouters("real"), 1)
+	page := assert.Must(s.Fleet(t.Context(), s.Viewer, models.RouterFilter{}, state.Window{Limit: 1000}))(t)
+	if size := len(assert.Must(json.Marshal(page))(t)); size > 8<<20 || page.Next == "" {
 		t.Errorf("a page of %d routers takes %d bytes, and its next is %q", len(page.Items), size, page.Next)
 	}
 	heap.WantGrowthWithin(t, before, 100)
@@ -48,21 +49,22 @@ func TestLongListsOfClientFilesTakeBoundedMemoryAndComeInShortPages(t *testing.T
 
 func TestAFloodOfNamesLocksNoRouterOut(t *testing.T) {
 	s := newTimedSite(t, testkit.SQLite(t))
-	ours, theirs, published := s.withToken(), s.withToken(), cursorOf(t, s.Site, 0)
-	s.report(ours, serving("real-silent", "a", published))
+	ours, theirs := s.withToken(), s.withToken()
+	published := s.latestCursor()
+	s.report(ours, serving("real-silent", published))
 	s.pass(2 * time.Minute)
-	s.report(ours, serving("real-old", "a", published))
+	s.report(ours, serving("real-old", published))
 	for range 2 {
-		s.report(theirs, serving("real-of-the-same-token", "a", published))
+		s.report(theirs, serving("real-of-the-same-token", published))
 		s.pass(time.Second)
 	}
 	for i := range models.MaxRouters + 100 {
-		_ = s.ReportRouter(t.Context(), theirs, serving(fmt.Sprint("flood-", i), "a", published)) // what counts is below
+		_ = s.ReportRouter(t.Context(), theirs, serving(fmt.Sprint("flood-", i), published)) // what counts is below
 	}
 	s.pass(time.Second)
-	s.report(ours, serving("real-new", "a", published))
-	s.report(theirs, serving("real-new-of-the-same-token", "a", published))
-	equal(t, s.countRouters("real"), 5)
+	s.report(ours, serving("real-new", published))
+	s.report(theirs, serving("real-new-of-the-same-token", published))
+	assert.Equal(t, s.countRouters("real"), 5)
 	if all := s.countRouters(""); all > models.MaxRouters {
 		t.Errorf("the fleet has %d routers", all)
 	}
@@ -71,11 +73,12 @@ func TestAFloodOfNamesLocksNoRouterOut(t *testing.T) {
 func TestALargeFleetOnOneTokenOutlivesItsDeploys(t *testing.T) {
 	const pods, deploys = 5000, 11
 	s := newTimedSite(t, testkit.SQLite(t))
-	token, published := s.withToken(), cursorOf(t, s.Site, 0)
+	token := s.withToken()
+	published := s.latestCursor()
 	for deploy := range deploys {
 		s.pass(2 * time.Minute) // the pods before were killed without a goodbye
 		for pod := range pods {
-			report := serving(fmt.Sprintf("deploy%d-pod%d", deploy, pod), "a", published)
+			report := serving(fmt.Sprintf("deploy%d-pod%d", deploy, pod), published)
 			if deploy == deploys-1 {
 				report.ClientFiles = clientFiles(400, "a-client-file-of-the-ranking-team-")
 			}
@@ -83,7 +86,7 @@ func TestALargeFleetOnOneTokenOutlivesItsDeploys(t *testing.T) {
 		}
 	}
 	current := models.RouterFilter{State: models.RouterCurrent}
-	equal(t, must(s.Fleet(t.Context(), s.Viewer, current, state.Window{}))(t).Total, pods)
+	assert.Equal(t, assert.Must(s.Fleet(t.Context(), s.Viewer, current, state.Window{}))(t).Total, pods)
 }
 
 func TestClientFilesReachOtherReplicasAndAreStoredOnce(t *testing.T) {
@@ -94,20 +97,21 @@ func TestClientFilesReachOtherReplicasAndAreStoredOnce(t *testing.T) {
 		db.Exec(t, fmt.Sprintf(`INSERT INTO featreg_routers (name, status, seen_at, stopped)
 			VALUES ('r0', '{"name":"r0","client_files":["b.json","a.json"]}', %d, 0)`, s.Now().UnixMilli()))
 		for name, files := range map[string][]string{"r1": {"b.json", "a.json"}, "r2": {}, "r3": nil} {
-			report := serving(name, "a", models.Cursor{})
+			report := serving(name, models.Cursor{})
 			report.ClientFiles = files
 			s.report(s.Router, report)
 		}
 		other := s.replica()
 		becomes(t, `[["b.json","a.json"],["b.json","a.json"],[],null]`, func() string {
 			var lists [][]string
-			for _, router := range must(other.Fleet(t.Context(), s.Viewer, models.RouterFilter{}, state.Window{}))(t).Items {
+			for _, router := range assert.Must(other.Fleet(t.Context(), s.Viewer, models.RouterFilter{},
+				state.Window{}))(t).Items {
 				lists = append(lists, router.ClientFiles)
 			}
-			return string(must(json.Marshal(lists))(t))
+			return string(assert.Must(json.Marshal(lists))(t))
 		})
-		countLists := func() string { return rows(t, db, "SELECT COUNT(*) FROM featreg_client_files") }
-		equal(t, countLists(), "2")
+		countLists := func() string { return queryValue(t, db, "SELECT COUNT(*) FROM featreg_client_files") }
+		assert.Equal(t, countLists(), "2")
 
 		s.pass(25 * time.Hour)
 		becomes(t, "0", func() string {
@@ -122,31 +126,17 @@ func TestAFloodOfNodesLocksNoNodeOut(t *testing.T) {
 	testkit.EachDatabase(t, func(t *testing.T, db *testkit.Database) {
 		s := newTimedSite(t, db)
 		ours, theirs := s.withToken(), s.withToken()
-		site.Check(t, s.ReportNode(t.Context(), ours, models.NodeStatus{Name: "real-old"}))
-		site.Check(t, s.ReportNode(t.Context(), theirs, models.NodeStatus{Name: "flood"}))
+		assert.NoError(t, s.ReportNode(t.Context(), ours, models.NodeStatus{Name: "real-old"}))
+		assert.NoError(t, s.ReportNode(t.Context(), theirs, models.NodeStatus{Name: "flood"}))
 		const digits = "(SELECT 0 n UNION SELECT 1 UNION SELECT 2 UNION SELECT 3 UNION SELECT 4 UNION " +
 			"SELECT 5 UNION SELECT 6 UNION SELECT 7 UNION SELECT 8 UNION SELECT 9)"
 		db.Exec(t, fmt.Sprintf(`INSERT INTO featreg_nodes (name, status, seen_at)
 			SELECT a.n * 1000 + b.n * 100 + c.n * 10 + d.n, status, seen_at
 			FROM featreg_nodes, %[1]s a, %[1]s b, %[1]s c, %[1]s d WHERE name = 'flood'`, digits))
-		site.Check(t, s.ReportNode(t.Context(), ours, models.NodeStatus{Name: "real-new"}))
-		equal(t, rows(t, db, "SELECT COUNT(*) FROM featreg_nodes WHERE name LIKE 'real%'"), "2")
-		if listed := len(must(s.Nodes(t.Context(), s.Viewer))(t)); listed > models.MaxNodes {
+		assert.NoError(t, s.ReportNode(t.Context(), ours, models.NodeStatus{Name: "real-new"}))
+		assert.Equal(t, queryValue(t, db, "SELECT COUNT(*) FROM featreg_nodes WHERE name LIKE 'real%'"), "2")
+		if listed := len(assert.Must(s.Nodes(t.Context(), s.Viewer))(t)); listed > models.MaxNodes {
 			t.Errorf("%d nodes are listed", listed)
 		}
 	})
-}
-
-func TestHugeCountsDoNotKeepOthersFromBeingSaved(t *testing.T) {
-	t.Parallel()
-	s := newTimedSite(t, testkit.SQLite(t))
-	usage := make([]models.FeatureCounts, models.MaxReportedFeatures)
-	for i := range usage {
-		usage[i] = models.FeatureCounts{FeatureID: 100231, Counts: models.Counts{Reads: models.MaxCount}}
-	}
-	for range 2 {
-		reportReads(t, s.Site, models.Cursor{}, usage...)
-		site.Check(t, s.SaveUsage(t.Context()))
-	}
-	equal(t, must(s.Usage(t.Context(), s.Viewer, 100231))(t).State, models.UsageRead)
 }
