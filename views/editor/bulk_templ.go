@@ -32,7 +32,7 @@ type BulkForm struct {
 	// Dependents are the items that read through Items, directly or not. Cascade deletes them too.
 	Dependents []*models.Item
 	Cascade    bool
-	// StillRead warns of those to be deleted that routers read.
+	// StillRead has a warning for each item that would be deleted while routers still read it.
 	StillRead []models.Problem
 }
 

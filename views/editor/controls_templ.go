@@ -912,19 +912,15 @@ func (e *Editor) key() templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = e.column(
-			e.field(ctx, models.ColKeyPrefix).WithHelp(i18n.T(ctx, "Kept exactly, case and blanks included.")),
-			models.ColKeyPrefix,
-		).Render(ctx, templ_7745c5c3_Buffer)
+		prefix := e.field(ctx, models.ColKeyPrefix)
+		prefix.Help = i18n.T(ctx, "Kept exactly, case and blanks included.")
+		templ_7745c5c3_Err = e.column(prefix, models.ColKeyPrefix).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = e.column(
-			e.field(ctx, models.ColKeySuffix).WithHelp(i18n.T(ctx,
-				"With a nid, “%s” builds the id from a bucket.", models.BucketSuffix,
-			)),
-			models.ColKeySuffix,
-		).Render(ctx, templ_7745c5c3_Buffer)
+		suffix := e.field(ctx, models.ColKeySuffix)
+		suffix.Help = i18n.T(ctx, "With a nid, “%s” builds the id from a bucket.", models.BucketSuffix)
+		templ_7745c5c3_Err = e.column(suffix, models.ColKeySuffix).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -940,6 +936,7 @@ func (e *Editor) key() templ.Component {
 	})
 }
 
+// identity edits the name and, of a new item, the id.
 func (e *Editor) identity() templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
@@ -1090,15 +1087,13 @@ func (e *Editor) deprecation() templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = ui.Checkbox(e.field(ctx, models.FieldDeprecated).WithHelp(i18n.T(ctx,
-			"Warns whoever uses it next. Routers still read it.",
-		))).Render(ctx, templ_7745c5c3_Buffer)
+		deprecated := e.field(ctx, models.FieldDeprecated)
+		templ_7745c5c3_Err = ui.Checkbox(deprecated.WithHelp(i18n.T(ctx, "Warns whoever uses it next. Routers still read it."))).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = ui.Input(e.field(ctx, models.FieldReplacedBy).WithHelp(i18n.T(ctx,
-			"The id of the %s to use instead.", e.kind().Noun(),
-		))).Render(ctx, templ_7745c5c3_Buffer)
+		replacedBy := e.field(ctx, models.FieldReplacedBy)
+		templ_7745c5c3_Err = ui.Input(replacedBy.WithHelp(i18n.T(ctx, "The id of the %s to use instead.", e.kind().Noun()))).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -1164,7 +1159,7 @@ func lookAlikes(found []models.LookAlike) templ.Component {
 					var templ_7745c5c3_Var46 string
 					templ_7745c5c3_Var46, templ_7745c5c3_Err = templ.JoinStringErrs(i18n.Sentence(ctx, alike.Reason))
 					if templ_7745c5c3_Err != nil {
-						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/editor/controls.templ`, Line: 253, Col: 62}
+						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/editor/controls.templ`, Line: 248, Col: 62}
 					}
 					_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var46))
 					if templ_7745c5c3_Err != nil {
@@ -1182,7 +1177,7 @@ func lookAlikes(found []models.LookAlike) templ.Component {
 					),
 					).ResolveURL(ctx)
 					if templ_7745c5c3_Err != nil {
-						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/editor/controls.templ`, Line: 263, Col: 8}
+						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/editor/controls.templ`, Line: 258, Col: 8}
 					}
 					_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var47)
 					if templ_7745c5c3_Err != nil {
@@ -1195,7 +1190,7 @@ func lookAlikes(found []models.LookAlike) templ.Component {
 					var templ_7745c5c3_Var48 string
 					templ_7745c5c3_Var48, templ_7745c5c3_Err = templ.JoinStringErrs(i18n.T(ctx, "Use it"))
 					if templ_7745c5c3_Err != nil {
-						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/editor/controls.templ`, Line: 265, Col: 31}
+						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/editor/controls.templ`, Line: 260, Col: 31}
 					}
 					_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var48))
 					if templ_7745c5c3_Err != nil {

@@ -121,9 +121,8 @@ func choiceOptions(ctx context.Context, choices []models.Choice) []ui.Option {
 }
 
 func (e *Editor) mapFuncField(ctx context.Context) ui.Field {
-	f := e.field(ctx, models.ColMapFunc).WithHelp(i18n.T(ctx,
-		"Turns the string into a typed value. For LOCAL_FILL, the loader class.",
-	))
+	f := e.field(ctx, models.ColMapFunc)
+	f.Help = i18n.T(ctx, "Turns the string into a typed value. For LOCAL_FILL, the loader class.")
 	for _, mapFunc := range e.MapFuncs {
 		if mapFunc.Retired {
 			continue

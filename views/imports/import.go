@@ -38,12 +38,8 @@ func (im *Form) field(name, label, help, value string) ui.Field {
 }
 
 func (im *Form) fileField(ctx context.Context) ui.Field {
-	field := im.field(
-		"file",
-		i18n.T(ctx, "Files"),
-		i18n.T(ctx, "Excel (.xlsx), CSV, YAML or JSON. Several files make one change."),
-		"",
-	).AsRequired()
+	help := i18n.T(ctx, "Excel (.xlsx), CSV, YAML or JSON. Several files make one change.")
+	field := im.field("file", i18n.T(ctx, "Files"), help, "").AsRequired()
 	field.Type = "file"
 	field.Attrs = templ.Attributes{"multiple": true, "accept": ".xlsx,.csv,.tsv,.yaml,.yml,.json"}
 	return field
