@@ -71,11 +71,10 @@ func TestUsersAndTeamsAreManaged(t *testing.T) {
 	assert.Must(c.admin.SaveTeam(ctx, ads))(t)
 	teams := assert.Must(c.viewer.Teams(ctx))(t)
 	assert.Equal(t, teams[len(teams)-1], ads)
-	// Lower case, unlike Go.
+	// The escapes are in lower case, and Go would write them in upper case.
 	curl(t, c.Server, c.Token(c.Admin), "DELETE /teams/%e5%b9%bf%e5%91%8a", "").is(t, http.StatusNoContent)
 	assert.Equal(t, models.CodeOf(c.admin.DeleteTeam(ctx, ads.Name)), models.NotFound)
-	assert.Equal(t, models.CodeOf(c.owner.ChangePassword(ctx, "not the password", "a long new password")),
-		models.Invalid)
+	assert.Refused(t, c.owner.ChangePassword(ctx, "not the password", "a long new password"), models.Invalid)
 }
 
 func TestTheAuditLogIsFilteredAndItsExportRunsNoFormula(t *testing.T) {
@@ -111,8 +110,8 @@ func TestTheAuditLogIsFilteredAndItsExportRunsNoFormula(t *testing.T) {
 	assert.Equal(t, len(rows), 1+entries)
 	for i, formula := range formulas {
 		for _, column := range []int{2, 3, 5, 6} {
-			if cell := rows[1+i][column]; !strings.HasPrefix(cell, `"`) || strings.Contains(cell, ";") ||
-				models.JSON(cell).Text() != formula {
+			cell := rows[1+i][column]
+			if !strings.HasPrefix(cell, `"`) || strings.Contains(cell, ";") || models.JSON(cell).Text() != formula {
 				t.Errorf("%s holds %q for %q", rows[0][column], cell, formula)
 			}
 		}

@@ -78,7 +78,8 @@ func TestFromALegacyDatabaseToAReleaseAndBack(t *testing.T) {
 }
 
 func wholeFlow(t *testing.T, db *testkit.Database, config services.Config, registerTable string, faulty []int64) {
-	ctx, tables := t.Context(), func() []string { return selectAll(t, db, registerTable) }
+	ctx := t.Context()
+	tables := func() []string { return selectAll(t, db, registerTable) }
 	original := tables()
 	c := teamOf(rest.Serve(t, site.On(t, db, config), api.Options{}))
 	assert.Equal(t, tables(), original)

@@ -41,8 +41,8 @@ func TestRepeatsOnTwoReplicasTakeEffectOnce(t *testing.T) {
 			var group sync.WaitGroup
 			for i := range 8 {
 				group.Go(func() {
-					if number, err := write(client.WithIdempotencyKey(t.Context(), key), owners[i%2]); err != nil ||
-						number != 1 {
+					number, err := write(client.WithIdempotencyKey(t.Context(), key), owners[i%2])
+					if err != nil || number != 1 {
 						t.Errorf("%s: got %d, %v", key, number, err)
 					}
 				})
@@ -79,15 +79,14 @@ func TestAKeyBelongsToOneRequestOfOneActorForADay(t *testing.T) {
 		first := propose(owner, draft).is(t, http.StatusCreated)
 		again := propose(owner, draft).is(t, http.StatusCreated)
 		assert.Equal(t, again.body, first.body)
-		assert.Equal(t, []string{
-			first.header.Get("Idempotent-Replayed"), again.header.Get("Idempotent-Replayed"),
-		}, []string{"", "true"})
+		assert.Equal(t, first.header.Get("Idempotent-Replayed"), "")
+		assert.Equal(t, again.header.Get("Idempotent-Replayed"), "true")
 
-		propose(owner, `{"title":"Another","draft":true}`).is(t, http.StatusUnprocessableEntity).holds(t,
-			"different request")
+		propose(owner, `{"title":"Another","draft":true}`).is(t, http.StatusUnprocessableEntity).
+			holds(t, "different request")
 		curl(t, s, owner, "POST /draft", draft, keyHeader, "k").is(t, http.StatusUnprocessableEntity)
-		curl(t, s, owner, "POST /draft", draft, keyHeader, strings.Repeat("k", 256)).is(t,
-			http.StatusUnprocessableEntity).holds(t, "255")
+		curl(t, s, owner, "POST /draft", draft, keyHeader, strings.Repeat("k", 256)).
+			is(t, http.StatusUnprocessableEntity).holds(t, "255")
 		propose(admin, draft).is(t, http.StatusCreated).holds(t, `"id":2,`)
 
 		ahead.Store(int64(23 * time.Hour))
@@ -108,7 +107,8 @@ func TestAKeyBelongsToOneRequestOfOneActorForADay(t *testing.T) {
 func TestAStoredAnswerGivesANewTokenOnlyToTheTokenThatAsked(t *testing.T) {
 	t.Parallel()
 	s := rest.New(t)
-	owner, ctx := s.Client(s.Owner), client.WithIdempotencyKey(t.Context(), "k")
+	owner := s.Client(s.Owner)
+	ctx := client.WithIdempotencyKey(t.Context(), "k")
 	token := assert.Must(owner.AddToken(ctx, models.NewToken{}))(t)
 	assert.Equal(t, assert.Must(owner.AddToken(ctx, models.NewToken{}))(t), token)
 	assert.Refused(t, assert.ErrorOf(s.Client(s.Owner).AddToken(ctx, models.NewToken{})), models.Invalid)
@@ -126,7 +126,8 @@ func TestAStoredAnswerGivesANewTokenOnlyToTheTokenThatAsked(t *testing.T) {
 func TestARequestWhoseAnswerWasLostIsNotRunAgain(t *testing.T) {
 	t.Parallel()
 	s := rest.New(t)
-	owner, ctx := s.Client(s.Owner), client.WithIdempotencyKey(t.Context(), "k")
+	owner := s.Client(s.Owner)
+	ctx := client.WithIdempotencyKey(t.Context(), "k")
 	proposal := models.Proposal{Title: "Clicks", Ops: site.Clicks()}
 	assert.Must(owner.Propose(ctx, proposal))(t)
 	s.DB.Exec(t, "UPDATE featreg_requests SET status = 0, body = NULL")

@@ -117,8 +117,8 @@ func TestBadInputNamesItsFieldAndChangesNothing(t *testing.T) {
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			before := c.Activity()
-			problem := curl(t, c.Server, token, test.line, test.body).is(t,
-				http.StatusUnprocessableEntity).refusal(t).Errors[0]
+			answer := curl(t, c.Server, token, test.line, test.body).is(t, http.StatusUnprocessableEntity)
+			problem := answer.refusal(t).Errors[0]
 			deeper := strings.HasPrefix(problem.Path, test.path+"[")
 			if problem.Path != test.path && !deeper || !strings.Contains(problem.Message.String(), test.says) {
 				t.Errorf("%s: %s", problem.Path, problem.Message)
@@ -167,8 +167,8 @@ func TestABodyPastALimitIsRefusedWithoutBeingReadToItsEnd(t *testing.T) {
 			request.Header.Set("Idempotency-Key", test.key)
 			answer := httptest.NewRecorder()
 			s.Echo.ServeHTTP(answer, request)
-			reply{answer.Code, answer.Header(), answer.Body.String()}.is(t, http.StatusRequestEntityTooLarge).holds(t,
-				test.says).refusal(t)
+			refused := reply{status: answer.Code, header: answer.Header(), body: answer.Body.String()}
+			refused.is(t, http.StatusRequestEntityTooLarge).holds(t, test.says).refusal(t)
 			if filler.read > test.mostRead {
 				t.Errorf("read %d bytes", filler.read)
 			}
@@ -184,8 +184,8 @@ func TestALongRefusalIsCutAndSaysSo(t *testing.T) {
 		ops[i] = site.Put(models.Feature, int64(i+1),
 			fmt.Sprintf(`{"source_id":99,"feature_config":{"field":"f%d"}}`, i))
 	}
-	refusal := refusalOf(t, assert.ErrorOf(c.owner.Propose(t.Context(), models.Proposal{Title: "Orphans", Ops: ops})),
-		models.Invalid)
+	_, err := c.owner.Propose(t.Context(), models.Proposal{Title: "Orphans", Ops: ops})
+	refusal := refusalOf(t, err, models.Invalid)
 	assert.Equal(t, []int{len(refusal.Errors), refusal.Omitted}, []int{1000, 5})
 }
 
@@ -213,15 +213,15 @@ func TestAFaultIsLoggedAndNotShown(t *testing.T) {
 	}
 
 	s.DB.Exec(t, "ALTER TABLE featreg_state RENAME TO gone")
-	assert.Equal(t, refusalOf(t, assert.ErrorOf(viewer.Item(t.Context(), clicksFeature)),
-		models.Unavailable).RetryAfter, time.Second)
+	_, err := viewer.Item(t.Context(), clicksFeature)
+	assert.Equal(t, refusalOf(t, err, models.Unavailable).RetryAfter, time.Second)
 }
 
 func TestABodyMayStartWithAByteOrderMark(t *testing.T) {
 	t.Parallel()
 	s := rest.New(t)
-	curl(t, s, s.Token(s.Owner), "POST /changes", "\ufeff{\r\n\"title\": \"From Notepad\", \"draft\": true}\r\n").is(t,
-		http.StatusCreated)
+	curl(t, s, s.Token(s.Owner), "POST /changes", "\ufeff{\r\n\"title\": \"From Notepad\", \"draft\": true}\r\n").
+		is(t, http.StatusCreated)
 }
 
 func TestAFaultKeepsItsPathWhereverItFallsInTheBody(t *testing.T) {
@@ -229,9 +229,9 @@ func TestAFaultKeepsItsPathWhereverItFallsInTheBody(t *testing.T) {
 	s := rest.New(t)
 	token := s.Token(s.Viewer)
 	for padding := 0; padding < 9000; padding += 97 {
-		body := `{"ops":[` + strings.Repeat(" ",
-			padding) + `{"value":{"feature_config":{"filter":"` + strings.Repeat("x", 300) + `","a":1,"a":2}}}]}`
-		assert.Equal(t, curl(t, s, token, "POST /plan", body).refusal(t).Errors[0].Path,
-			"ops[0].value.feature_config.a")
+		op := `{"value":{"feature_config":{"filter":"` + strings.Repeat("x", 300) + `","a":1,"a":2}}}`
+		body := `{"ops":[` + strings.Repeat(" ", padding) + op + `]}`
+		refusal := curl(t, s, token, "POST /plan", body).refusal(t)
+		assert.Equal(t, refusal.Errors[0].Path, "ops[0].value.feature_config.a")
 	}
 }

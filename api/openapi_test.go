@@ -30,8 +30,8 @@ func loadContract(t *testing.T, s *rest.Server) contract {
 	served := curl(t, s, "", "GET /openapi.json", "").is(t, http.StatusOK)
 	c := contract{operations: map[string]*huma.Operation{}, schemas: jsonschema.NewCompiler()}
 	c.schemas.AssertFormat()
-	assert.NoError(t,
-		c.schemas.AddResource(documentName, assert.Must(jsonschema.UnmarshalJSON(strings.NewReader(served.body)))(t)))
+	document := assert.Must(jsonschema.UnmarshalJSON(strings.NewReader(served.body)))(t)
+	assert.NoError(t, c.schemas.AddResource(documentName, document))
 	for path, item := range s.Document.Paths {
 		for _, operation := range []*huma.Operation{item.Get, item.Post, item.Put, item.Patch, item.Delete} {
 			if operation != nil {
@@ -84,8 +84,9 @@ func (c contract) validate(t *testing.T, pattern, body string, place ...string) 
 	for _, token := range slices.Concat([]string{"paths", path, strings.ToLower(method)}, place, []string{"schema"}) {
 		location = append(location, url.PathEscape(strings.ReplaceAll(token, "/", "~1")))
 	}
-	return assert.Must(c.schemas.Compile(strings.Join(location,
-		"/")))(t).Validate(assert.Must(jsonschema.UnmarshalJSON(strings.NewReader(body)))(t))
+	schema := assert.Must(c.schemas.Compile(strings.Join(location, "/")))(t)
+	value := assert.Must(jsonschema.UnmarshalJSON(strings.NewReader(body)))(t)
+	return schema.Validate(value)
 }
 
 func TestTheDocumentNamesEachOperationAndRulesOutWrongBodies(t *testing.T) {

@@ -171,7 +171,7 @@ func fileCases() []routeCase {
 			fmt.Fprintf(assert.Must(form.CreateFormFile("file", "sources.json"))(w.t),
 				`{"datasources":[{"source_id":12,"source_config":%s}]}`, w.secretConfig())
 			assert.NoError(w.t, form.Close())
-			return asked{path, body.String(), form.FormDataContentType()}
+			return asked{path: path, body: body.String(), contentType: form.FormDataContentType()}
 		}
 	}
 	return []routeCase{

@@ -8,7 +8,7 @@ import (
 	"github.com/featreg/featreg/models"
 )
 
-func deliveryCases() []routeCase {
+func rolloutCases() []routeCase {
 	window := models.NewFreeze{Reason: "A sale", From: time.Now().AddDate(1, 0, 0), Until: time.Now().AddDate(1, 0, 1)}
 	tomorrow := time.Now().AddDate(0, 0, 1)
 	return []routeCase{
@@ -44,9 +44,8 @@ func deliveryCases() []routeCase {
 				window.From.Format(time.RFC3339), window.Until.Format(time.RFC3339)))},
 		{"GET /freezes", readers, nil},
 		{"DELETE /freezes/{id}", admins, func(w *world) asked {
-			return asked{
-				path: fmt.Sprintf("/freezes/%d", assert.Must(w.AddFreeze(w.t.Context(), w.Admin, window))(w.t).ID),
-			}
+			freeze := assert.Must(w.AddFreeze(w.t.Context(), w.Admin, window))(w.t)
+			return asked{path: fmt.Sprintf("/freezes/%d", freeze.ID)}
 		}},
 	}
 }
@@ -55,11 +54,8 @@ func deliveryCases() []routeCase {
 func (w *world) newRouter() models.RouterIdentity {
 	name := fmt.Sprint("router-", w.next())
 	id := models.RouterIdentity{Name: name, Labels: models.Labels{"host": name}}
-	if err := w.ReportRouter(w.t.Context(), w.Router, models.RouterReport{
-		RouterStatus: models.RouterStatus{RouterIdentity: id},
-	}); err != nil {
-		w.t.Fatal(err)
-	}
+	report := models.RouterReport{RouterStatus: models.RouterStatus{RouterIdentity: id}}
+	assert.NoError(w.t, w.ReportRouter(w.t.Context(), w.Router, report))
 	return id
 }
 

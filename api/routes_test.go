@@ -27,7 +27,7 @@ func routeCases() []routeCase {
 		changeCases(),
 		accessCases(),
 		fileCases(),
-		deliveryCases(),
+		rolloutCases(),
 		holdCases(),
 		notifyCases(),
 		searchCases(),
@@ -165,7 +165,7 @@ func spoilt(good asked, takesJSON bool) []asked {
 	if strings.Contains(good.path, "?") {
 		joint = "&"
 	}
-	bad := []asked{{good.path + joint + "no_such_parameter=1", good.body, good.contentType}}
+	bad := []asked{{path: good.path + joint + "no_such_parameter=1", body: good.body, contentType: good.contentType}}
 	if takesJSON {
 		for _, body := range []string{`{"no_such_field":1}`, `{`, `[]`, `{}{}`} {
 			bad = append(bad, asked{path: good.path, body: body})

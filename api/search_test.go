@@ -35,9 +35,8 @@ func TestSearchKeysAndLookAlikesThroughTheClient(t *testing.T) {
 	assert.Equal(t, alike.Reason.String(), "it reads the same field of the same source")
 	count := func(query client.ItemQuery) int { return len(assert.Must(client.Collect(c.Items(ctx, query)))(t)) }
 	assert.Equal(t, []int{
-		count(client.ItemQuery{Kind: models.Registration, Key: "u_1"}), count(client.ItemQuery{
-			Kind: models.Registration, Key: "v_1",
-		}),
+		count(client.ItemQuery{Kind: models.Registration, Key: "u_1"}),
+		count(client.ItemQuery{Kind: models.Registration, Key: "v_1"}),
 		count(client.ItemQuery{Kind: models.Feature, Unused: true}),
 	}, []int{1, 0, 0})
 	assert.Refused(t, assert.ErrorOf(c.MatchKey(ctx, "", 0)), models.Invalid)
@@ -71,8 +70,8 @@ func TestAPreviewMixesWhatIsPublishedWithWhatIsNot(t *testing.T) {
 			"ask FaceTagADSvc for clk7 of wimei9",
 		},
 	} {
-		assert.Equal(t, assert.Must(preview(test.registration, test.feature, test.source))(t).Description.String(),
-			test.want)
+		read := assert.Must(preview(test.registration, test.feature, test.source))(t)
+		assert.Equal(t, read.Description.String(), test.want)
 	}
 	assert.Refused(t, assert.ErrorOf(preview(`{"prefix":"u_"}`, "", "")), models.Invalid)
 }

@@ -77,7 +77,7 @@ func TestOnlyTheRouterRoleReadsTheFeed(t *testing.T) {
 	}
 }
 
-// served also returns the feed, and a function that shuts it down.
+// served serves a site over REST. It also returns the feed, and a function that shuts it down.
 func served(t testing.TB, s *site.Site) (*rest.Server, *feed.Feed, func()) {
 	f := feed.New(s.Replica)
 	ctx, stop := context.WithCancel(t.Context())
@@ -132,7 +132,7 @@ func TestAStreamSendsAnEventForEachReleaseOnBothVersionsOfHTTP(t *testing.T) {
 	http2.StartTLS()
 	t.Cleanup(http2.Close)
 	plain := routerOf(t, s)
-	secure := &router{t, http2.URL, plain.token, http2.Client()}
+	secure := &router{t: t, url: http2.URL, token: plain.token, http: http2.Client()}
 
 	empty := plain.get("snapshot").Cursor
 	s.Published(site.Clicks()...)
@@ -201,7 +201,8 @@ func TestRevokingATokenEndsItsWatchersBeforeTheNextRelease(t *testing.T) {
 	assert.NoError(t, err)
 	revoked.token = token.Secret
 	after := "after=" + kept.get("snapshot").Cursor
-	goesOn, ends, poll := kept.stream(after), revoked.stream(after), revoked.later("watch?wait=2m&"+after)
+	goesOn, ends := kept.stream(after), revoked.stream(after)
+	poll := revoked.later("watch?wait=2m&" + after)
 	awaitWatchers(t, f, 3)
 
 	assert.NoError(t, s.RevokeToken(t.Context(), s.Admin, token.ID))
@@ -216,7 +217,8 @@ func TestShuttingDownEndsStreamsAndAnswersLongPolls(t *testing.T) {
 	s, f, stop := served(t, site.New(t))
 	r := routerOf(t, s)
 	after := "after=" + r.get("snapshot").Cursor
-	events, poll := r.stream(after), r.later("watch?wait=2m&"+after)
+	events := r.stream(after)
+	poll := r.later("watch?wait=2m&" + after)
 	awaitWatchers(t, f, 2)
 	stop()
 	assert.Equal(t, events.rest(), "this replica is shutting down")

@@ -27,7 +27,8 @@ func TestTheJavaExampleReloadsOnEachReleaseAndReportsBack(t *testing.T) {
 
 	s := rest.New(t)
 	s.Published(site.Clicks()...)
-	viewer, broken := s.Client(s.Viewer), filepath.Join(classes, "broken")
+	viewer := s.Client(s.Viewer)
+	broken := filepath.Join(classes, "broken")
 	java := testkit.Background(t, exec.Command(testkit.Program(t, "java"), "-XX:TieredStopAtLevel=1", "-cp", classes,
 		"FileRouter", s.URL, s.Token(s.Router), broken))
 	java.Await("reload 1")

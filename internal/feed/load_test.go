@@ -2,7 +2,6 @@ package feed_test
 
 import (
 	"bufio"
-	"cmp"
 	"fmt"
 	"io"
 	"net"
@@ -26,9 +25,9 @@ func (r *router) dial(cursor string) net.Conn {
 	conn, err := net.Dial("tcp", strings.TrimPrefix(r.url, "http://"))
 	assert.NoError(r.t, err)
 	r.t.Cleanup(func() { _ = conn.Close() })
-	_, err = fmt.Fprintf(conn,
-		"GET /api/v1/feed/watch?after=%s HTTP/1.1\r\nHost: featreg\r\nAccept: text/event-stream\r\nAuthorization: "+
-			"Bearer %s\r\n\r\n", cursor, r.token)
+	const request = "GET /api/v1/feed/watch?after=%s HTTP/1.1\r\nHost: featreg\r\n" +
+		"Accept: text/event-stream\r\nAuthorization: Bearer %s\r\n\r\n"
+	_, err = fmt.Fprintf(conn, request, cursor, r.token)
 	assert.NoError(r.t, err)
 	return conn
 }
@@ -96,7 +95,8 @@ func BenchmarkFanOut(b *testing.B) {
 			expect := listeners(b, r, cursor, watchers)
 			for n := 0; b.Loop(); n++ {
 				b.StopTimer()
-				publish, await := prepare(n), expect()
+				publish := prepare(n)
+				await := expect()
 				b.StartTimer()
 				publish()
 				await()
@@ -151,13 +151,15 @@ func BenchmarkSnapshot(b *testing.B) {
 			for b.Loop() {
 				response := r.open("snapshot", "Accept-Encoding", encoding)
 				size, err := io.Copy(io.Discard, response.Body)
-				assert.NoError(b, cmp.Or(err, response.Body.Close()))
+				assert.NoError(b, err)
+				assert.NoError(b, response.Body.Close())
 				b.SetBytes(size)
 			}
 		})
 	}
 	b.Run("decoded", func(b *testing.B) {
-		for c := s.Client(s.Router); b.Loop(); {
+		c := s.Client(s.Router)
+		for b.Loop() {
 			_, err := c.Snapshot(b.Context())
 			assert.NoError(b, err)
 		}

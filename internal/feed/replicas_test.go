@@ -1,7 +1,6 @@
 package feed_test
 
 import (
-	"errors"
 	"flag"
 	"fmt"
 	"net/http"
@@ -16,8 +15,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/featreg/featreg/client"
-	"github.com/featreg/featreg/internal/services"
-	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/testkit"
 	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/fleet"
@@ -27,110 +24,6 @@ import (
 
 var full = flag.Bool("full", false, "run the test of two replicas with 200 followers and 1,000 publishes")
 
-// cluster is two featreg processes on one database.
-type cluster struct {
-	t        testing.TB
-	db       *testkit.Database
-	ports    [2]string
-	replicas [2]*testkit.Process
-	tokens   map[models.Role]string
-	http     *http.Client
-}
-
-func newCluster(t testing.TB, db *testkit.Database) *cluster {
-	c := &cluster{
-		t:      t,
-		db:     db,
-		tokens: map[models.Role]string{},
-		http:   &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 500}},
-	}
-	reg, err := services.Open(t.Context(), services.Config{DatabaseURL: db.URL})
-	assert.NoError(t, err)
-	for _, role := range models.Roles() {
-		_, err := reg.Accounts.AddUser(t.Context(), state.Operator(), models.NewUser{
-			Name: string(role), Roles: []models.Grant{models.Grant(role)},
-		})
-		assert.NoError(t, err)
-		token, err := reg.Accounts.AddToken(t.Context(), state.Operator(), models.NewToken{User: string(role)})
-		assert.NoError(t, err)
-		c.tokens[role] = token.Secret
-	}
-	assert.NoError(t, reg.Close())
-	for i := range c.replicas {
-		c.ports[i] = testkit.FreePort(t)
-		c.start(i)
-	}
-	c.published(0, site.Clicks()...)
-	return c
-}
-
-func (c *cluster) start(replica int) {
-	c.replicas[replica] = testkit.Start(c.t, "serve", "--db", c.db.URL, "--listen", "127.0.0.1:"+c.ports[replica],
-		"--log-requests", "none")
-}
-
-// as outlasts a replica's restart. Its writes carry an Idempotency-Key, so each takes effect once.
-func (c *cluster) as(role models.Role, replica int) *client.Client {
-	caller, err := client.New("http://127.0.0.1:"+c.ports[replica%2], c.tokens[role], client.WithHTTPClient(c.http),
-		client.WithAttempts(12))
-	assert.NoError(c.t, err)
-	return caller
-}
-
-func (c *cluster) approve(replica int, ops ...models.Op) (int64, error) {
-	change, err := c.as(models.RoleOwner, replica).Propose(c.t.Context(), models.Proposal{Title: "A change", Ops: ops})
-	if err != nil {
-		return 0, err
-	}
-	_, err = c.as(models.RoleReviewer, replica+1).Approve(c.t.Context(), change.ID,
-		models.Review{Version: change.Version})
-	return change.ID, err
-}
-
-func (c *cluster) publish(replica int, ops ...models.Op) (models.Release, error) {
-	id, err := c.approve(replica, ops...)
-	if err != nil {
-		return models.Release{}, err
-	}
-	return c.as(models.RoleOwner, replica).Publish(c.t.Context(), id, models.Publication{})
-}
-
-func (c *cluster) published(replica int, ops ...models.Op) models.Release {
-	c.t.Helper()
-	release, err := c.publish(replica, ops...)
-	assert.NoError(c.t, err)
-	return release
-}
-
-// converge waits until each follower has what both replicas serve, and the fleet knows it.
-func (c *cluster) converge(followers []*fleet.Follower) (agreed *client.Catalog) {
-	c.t.Helper()
-	testkit.Eventually(c.t, func() error {
-		first, firstErr := c.as(models.RoleRouter, 0).Snapshot(c.t.Context())
-		second, secondErr := c.as(models.RoleRouter, 1).Snapshot(c.t.Context())
-		routers, err := c.as(models.RoleViewer, 1).Fleet(c.t.Context(), models.RouterFilter{}, client.Window{})
-		switch err = errors.Join(firstErr, secondErr, err); {
-		case err != nil:
-			return err
-		case first.Cursor != second.Cursor:
-			return fmt.Errorf("the replicas are at %s and %s", first.Cursor, second.Cursor)
-		case slices.ContainsFunc(followers, func(f *fleet.Follower) bool { return f.Current().Cursor != first.Cursor }):
-			return fmt.Errorf("a follower is not at %s", first.Cursor)
-		case routers.Counts[models.RouterCurrent] != len(followers):
-			return fmt.Errorf("the fleet is %v", routers.Counts)
-		}
-		agreed = first
-		return nil
-	})
-	return agreed
-}
-
-func (c *cluster) stored(query string) (answer string) {
-	c.t.Helper()
-	assert.NoError(c.t, c.db.SQL.QueryRowContext(c.t.Context(), query).Scan(&answer))
-	return answer
-}
-
 func newFeature(n int) models.Op {
 	return site.Put(models.Feature, int64(200_000+n),
 		fmt.Sprintf(`{"source_id": 12, "feature_config": {"field": "f%d"}}`, n))
@@ -138,7 +31,7 @@ func newFeature(n int) models.Op {
 
 func TestFollowersOfTwoReplicasAgreeThroughCrashesOutagesAndARestore(t *testing.T) {
 	t.Parallel()
-	size := struct{ followers, publishes, kills int }{12, 60, 2}
+	size := struct{ followers, publishes, kills int }{followers: 12, publishes: 60, kills: 2}
 	if *full {
 		size.followers, size.publishes, size.kills = 200, 1000, 8
 	}
@@ -242,7 +135,8 @@ func (c *cluster) publishThroughKills(publishes, kills int) {
 			})
 		}
 	}()
-	for n, every := 1, publishes/(kills+1); n <= publishes; n++ {
+	every := publishes / (kills + 1)
+	for n := 1; n <= publishes; n++ {
 		assert.NoError(t, <-done)
 		if victim := n / every; n%every == 0 && victim <= kills {
 			c.replicas[victim%2].Kill()

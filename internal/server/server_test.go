@@ -79,7 +79,7 @@ func (s *service) do(method, path string, headers ...string) answer {
 	defer response.Body.Close()
 	body, err := io.ReadAll(response.Body)
 	assert.NoError(s.t, err)
-	return answer{response.StatusCode, response.Header.Get("X-Request-Id"), string(body)}
+	return answer{status: response.StatusCode, id: response.Header.Get("X-Request-Id"), body: string(body)}
 }
 
 func TestARequestIsLoggedByItsRouteAndNeverItsSecrets(t *testing.T) {
@@ -109,9 +109,13 @@ func TestARequestIsLoggedByItsRouteAndNeverItsSecrets(t *testing.T) {
 		assert.NoError(t, json.Unmarshal([]byte(text), &line))
 		seen = append(seen, fmt.Sprintln(line.ID, line.Msg, line.Op, line.Status, line.User, line.Duration != nil))
 	}
-	assert.Contains(t, strings.Join(seen, ""), found.id+" request GET /who/:id 200 viewer true", failed.id+" failed",
+	assert.Contains(t, strings.Join(seen, ""),
+		found.id+" request GET /who/:id 200 viewer true",
+		failed.id+" failed",
 		failed.id+" panic",
-		failed.id+" request GET /fail 500", "request OTHER /* 404")
+		failed.id+" request GET /fail 500",
+		"request OTHER /* 404",
+	)
 }
 
 func TestOnlyFailuresAreLoggedIfAsked(t *testing.T) {
