@@ -36,22 +36,24 @@ func Up(ctx context.Context, db *database.DB) error {
 		return err
 	}
 	if err := db.Alone(ctx, run); err != nil {
-		return fmt.Errorf("migrate featreg's tables (if this account cannot run DDL, run `featreg migrate` with one that can): %w", err)
+		return fmt.Errorf("migrate featreg's tables "+
+			"(if this account cannot run DDL, run `featreg migrate` with one that can): %w", err)
 	}
 	return nil
 }
 
-var errBehind = errors.New("the database is at an older version than this featreg: use the binary that serves it, or run `featreg migrate`")
+var errBehind = errors.New("the database is at an older version than this featreg: " +
+	"use the binary that serves it, or run `featreg migrate`")
 
 // RequireCurrent returns an error unless the database is at this binary's version.
 func RequireCurrent(ctx context.Context, db *database.DB) error {
 	steps, err := iofs.New(files, string(db.Dialect))
 	if err != nil {
-		return err
+		return fmt.Errorf("read the migrations: %w", err)
 	}
 	latest, err := latestVersion(steps)
 	if err != nil {
-		return err
+		return fmt.Errorf("find the latest migration: %w", err)
 	}
 	var version uint
 	var dirty bool
@@ -59,7 +61,8 @@ func RequireCurrent(ctx context.Context, db *database.DB) error {
 	err = db.SQL.QueryRowContext(ctx, "SELECT version, dirty FROM "+VersionTable).Scan(&version, &dirty)
 	switch {
 	case version > latest:
-		return fmt.Errorf("the database was migrated by a newer featreg (to version %d; this one knows %d): upgrade this binary", version, latest)
+		return fmt.Errorf("the database was migrated by a newer featreg (to version %d; this one knows %d): "+
+			"upgrade this binary", version, latest)
 	case err != nil || version < latest || dirty:
 		return errBehind
 	}
@@ -68,14 +71,19 @@ func RequireCurrent(ctx context.Context, db *database.DB) error {
 
 func latestVersion(steps source.Driver) (uint, error) {
 	version, err := steps.First()
-	for err == nil {
-		var next uint
-		if next, err = steps.Next(version); errors.Is(err, fs.ErrNotExist) {
+	if err != nil {
+		return 0, err
+	}
+	for {
+		next, err := steps.Next(version)
+		if errors.Is(err, fs.ErrNotExist) {
 			return version, nil
+		}
+		if err != nil {
+			return 0, err
 		}
 		version = next
 	}
-	return 0, err
 }
 
 // run migrates on tx, whose lock keeps other processes waiting. golang-migrate's own lock
@@ -83,24 +91,25 @@ func latestVersion(steps source.Driver) (uint, error) {
 func run(tx *gorm.DB) error {
 	steps, err := iofs.New(files, tx.Name())
 	if err != nil {
-		return err
+		return fmt.Errorf("read the migrations: %w", err)
 	}
 	driver, err := driverFor(tx)
 	if err != nil {
-		return err
+		return fmt.Errorf("prepare %s: %w", VersionTable, err)
 	}
 	migrator, err := migrate.NewWithInstance("iofs", steps, tx.Name(), driver)
 	if err != nil {
-		return err
+		return fmt.Errorf("start migrating: %w", err)
 	}
 	err = migrator.Up()
 	if dirty, ok := errors.AsType[migrate.ErrDirty](err); ok {
 		err = resume(migrator, steps, uint(dirty.Version)) // versions are small and positive
 	}
-	if failure, ok := errors.AsType[migratedb.Error](err); ok {
-		return failure.OrigErr // the rest is the whole of the statement
-	} else if errors.Is(err, migrate.ErrNoChange) {
+	if errors.Is(err, migrate.ErrNoChange) {
 		return nil
+	}
+	if failure, ok := errors.AsType[migratedb.Error](err); ok {
+		return failure.OrigErr // the outer error would print the whole statement
 	}
 	return err
 }
@@ -112,14 +121,19 @@ func resume(migrator *migrate.Migrate, steps source.Driver, interrupted uint) er
 		version = int(previous) // versions are small
 	}
 	if err := migrator.Force(version); err != nil {
-		return err
+		return fmt.Errorf("go back to before the interrupted step %d: %w", interrupted, err)
 	}
 	return migrator.Up()
 }
 
 func driverFor(tx *gorm.DB) (migratedb.Driver, error) {
 	if conn, isMySQL := tx.Statement.ConnPool.(*sql.Conn); isMySQL {
-		return mysql.WithConnection(tx.Statement.Context, conn, &mysql.Config{MigrationsTable: VersionTable, NoLock: true})
+		config := &mysql.Config{MigrationsTable: VersionTable, NoLock: true}
+		return mysql.WithConnection(tx.Statement.Context, conn, config)
 	}
-	return sqliteDriver{tx: tx}, database.Exec(tx, "CREATE TABLE IF NOT EXISTS "+VersionTable+" (version INTEGER NOT NULL, dirty BOOLEAN NOT NULL)")
+	const create = "CREATE TABLE IF NOT EXISTS " + VersionTable + " (version INTEGER NOT NULL, dirty BOOLEAN NOT NULL)"
+	if err := database.Exec(tx, create); err != nil {
+		return nil, err
+	}
+	return sqliteDriver{tx: tx}, nil
 }

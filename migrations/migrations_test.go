@@ -4,13 +4,13 @@ import (
 	"context"
 	"errors"
 	"net/url"
-	"strings"
 	"sync"
 	"testing"
 
 	"github.com/featreg/featreg/internal/services"
 	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/testkit"
+	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/site"
 )
 
@@ -20,7 +20,9 @@ func start(ctx context.Context, databaseURL string) (identity string, err error)
 	if err != nil {
 		return "", err
 	}
-	return reg.Replica.Identity(), errors.Join(reg.Load(ctx), reg.Close())
+	identity = reg.Replica.Identity()
+	err = reg.Load(ctx)
+	return identity, errors.Join(err, reg.Close())
 }
 
 func startTogether(t *testing.T, db *testkit.Database) {
@@ -32,11 +34,9 @@ func startTogether(t *testing.T, db *testkit.Database) {
 		starting.Go(func() { identities[i], failures[i] = start(t.Context(), db.URL) })
 	}
 	starting.Wait()
-	site.Check(t, errors.Join(failures[:]...))
+	assert.NoError(t, errors.Join(failures[:]...))
 	for _, identity := range identities {
-		if identity != identities[0] {
-			t.Fatal("the replicas belong to different registries:", identities)
-		}
+		assert.True(t, identity == identities[0], "the replicas belong to different registries: %v", identities)
 	}
 }
 
@@ -52,9 +52,8 @@ func TestReplicasThatStartTogetherAdoptOnce(t *testing.T) {
 	db.Exec(t, "RENAME TABLE "+schema+".t_feature_register TO t_feature_register")
 	startTogether(t, db)
 	result, err := site.On(t, db, services.Config{}).Verify(t.Context(), state.Operator())
-	if err != nil || result.Releases != 1 || result.Faults > 0 {
-		t.Fatalf("%+v, %v", result, err)
-	}
+	assert.NoError(t, err)
+	assert.True(t, result.Releases == 1 && result.Faults == 0, "%+v", result)
 }
 
 func TestAnInterruptedMigrationIsResumed(t *testing.T) {
@@ -69,9 +68,8 @@ func TestANewerDatabaseIsRefused(t *testing.T) {
 	db := testkit.SQLite(t)
 	startTogether(t, db)
 	db.Exec(t, "UPDATE featreg_migrations SET version = 9999")
-	if _, err := start(t.Context(), db.URL); err == nil || !strings.Contains(err.Error(), "upgrade this binary") {
-		t.Fatal(err)
-	}
+	_, err := start(t.Context(), db.URL)
+	assert.ErrorContains(t, err, "upgrade this binary")
 }
 
 func TestAnAccountWithoutDDLServesOnceMigrated(t *testing.T) {
@@ -82,23 +80,22 @@ func TestAnAccountWithoutDDLServesOnceMigrated(t *testing.T) {
 		db.Exec(t, "GRANT SELECT, INSERT, UPDATE, DELETE ON "+db.Schema+".* TO "+account)
 		t.Cleanup(func() {
 			_, err := db.SQL.ExecContext(context.Background(), "DROP USER "+account)
-			site.Check(t, err)
+			assert.NoError(t, err)
 		})
 	}
 	address, err := url.Parse(db.URL)
-	site.Check(t, err)
+	assert.NoError(t, err)
 	address.User = url.UserPassword(db.Schema, "example")
 	limited := &testkit.Database{URL: address.String()}
 
-	if _, err := start(t.Context(), limited.URL); err == nil || !strings.Contains(err.Error(), "run `featreg migrate`") {
-		t.Fatal("before migrating:", err)
-	}
+	_, err = start(t.Context(), limited.URL)
+	assert.ErrorContains(t, err, "run `featreg migrate`")
 	_, err = start(t.Context(), db.URL)
-	site.Check(t, err)
+	assert.NoError(t, err)
 
 	s := site.On(t, limited, services.Config{})
 	s.Published(site.Clicks()...)
-	if result, err := s.Verify(t.Context(), state.Operator()); err != nil || result.Items != 3 || result.Faults > 0 {
-		t.Fatalf("%+v, %v", result, err)
-	}
+	result, err := s.Verify(t.Context(), state.Operator())
+	assert.NoError(t, err)
+	assert.True(t, result.Items == 3 && result.Faults == 0, "%+v", result)
 }

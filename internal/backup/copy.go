@@ -23,13 +23,16 @@ func ownTables(tx *gorm.DB) ([]string, error) {
 		query = "SHOW TABLES"
 	}
 	var names []string
-	err := tx.Raw(query).Scan(&names).Error
+	if err := tx.Raw(query).Scan(&names).Error; err != nil {
+		return nil, fmt.Errorf("list the database's tables: %w", err)
+	}
 	return slices.DeleteFunc(names, func(name string) bool {
 		return !strings.HasPrefix(name, "featreg_") || name == migrations.VersionTable
-	}), err
+	}), nil
 }
 
-// requireUnused allows for the state row, which `featreg migrate` leaves, and the time zone, which a start records.
+// requireUnused refuses a database in which featreg's tables have rows. It allows the state row,
+// which `featreg migrate` leaves, and the time zone, which a start records.
 func requireUnused(tx *gorm.DB) error {
 	names, err := ownTables(tx)
 	if err != nil {
@@ -39,10 +42,13 @@ func requireUnused(tx *gorm.DB) error {
 		if name == stateTable || name == store.TimeZoneTable {
 			continue
 		}
-		if used, err := database.HasRows(tx, database.Quote(name)); err != nil {
-			return err
-		} else if used {
-			return fmt.Errorf("the database holds a registry already (%s has rows); restore into an empty schema", name)
+		used, err := database.HasRows(tx, database.Quote(name))
+		if err != nil {
+			return fmt.Errorf("read %s: %w", name, err)
+		}
+		if used {
+			return fmt.Errorf("the database holds a registry already (%s has rows); restore into an empty schema",
+				name)
 		}
 	}
 	return nil
@@ -52,21 +58,21 @@ func requireUnused(tx *gorm.DB) error {
 func copyOwnTables(to, from *gorm.DB, registerSchema string) error {
 	// Deleting the state first takes the lock that every write of a running replica needs.
 	if err := database.Exec(to, "DELETE FROM "+stateTable); err != nil {
-		return err
+		return fmt.Errorf("clear %s: %w", stateTable, err)
 	}
 	if err := requireUnused(to); err != nil {
 		return err
 	}
 	if err := database.Exec(to, "DELETE FROM "+store.TimeZoneTable); err != nil {
-		return err
+		return fmt.Errorf("clear %s: %w", store.TimeZoneTable, err)
 	}
-	// Tables come in no useful order, and their references held where they come from.
+	// A table may be copied before one that it refers to. The source has checked those references already.
 	unchecked := "PRAGMA defer_foreign_keys = ON"
 	if to.Name() == string(database.MySQL) {
 		unchecked = "SET foreign_key_checks = 0"
 	}
 	if err := database.Exec(to, unchecked); err != nil {
-		return err
+		return fmt.Errorf("suspend the checks of foreign keys: %w", err)
 	}
 	names, err := ownTables(from)
 	if err != nil {
@@ -77,7 +83,10 @@ func copyOwnTables(to, from *gorm.DB, registerSchema string) error {
 			return fmt.Errorf("copy %s: %w", name, err)
 		}
 	}
-	return database.Exec(to, "UPDATE "+stateTable+" SET register_schema = ?", registerSchema)
+	if err := database.Exec(to, "UPDATE "+stateTable+" SET register_schema = ?", registerSchema); err != nil {
+		return fmt.Errorf("record the register's schema: %w", err)
+	}
+	return nil
 }
 
 // copyOwnTable passes values as text, which both databases convert by the column's type,
@@ -117,8 +126,10 @@ func columnsOf(tx *gorm.DB, table string) (names []string, binary map[string]boo
 	}
 	binary = map[string]bool{}
 	for _, column := range columns {
-		name, sqlType := database.Quote(column.Name()), column.DatabaseTypeName()
-		names, binary[name] = append(names, name), strings.HasSuffix(sqlType, "BLOB") || strings.HasSuffix(sqlType, "BINARY")
+		name := database.Quote(column.Name())
+		sqlType := column.DatabaseTypeName()
+		names = append(names, name)
+		binary[name] = strings.HasSuffix(sqlType, "BLOB") || strings.HasSuffix(sqlType, "BINARY")
 	}
 	return names, binary, rows.Err()
 }
@@ -144,4 +155,12 @@ func copyThreeTables(to *gorm.DB, target *tables.Tables, from *gorm.DB, source *
 		}
 	}
 	return nil
+}
+
+func describe(tx *gorm.DB, registerSchema string) (*tables.Tables, error) {
+	located, err := tables.At(database.Dialect(tx.Name()), registerSchema)
+	if err != nil {
+		return nil, err
+	}
+	return located.Describe(tx)
 }

@@ -11,7 +11,6 @@ import (
 
 	"github.com/featreg/featreg/internal/database"
 	"github.com/featreg/featreg/internal/store"
-	"github.com/featreg/featreg/internal/tables"
 	"github.com/featreg/featreg/migrations"
 )
 
@@ -62,7 +61,7 @@ func Restore(ctx context.Context, path string, target Target) error {
 // older featreg's. It also has the hold, so the target never has the backup's rows without that.
 func prepareCopy(ctx context.Context, original *database.DB, path string) (err error) {
 	if err := vacuumInto(ctx, original, path); err != nil {
-		return fmt.Errorf("copy %s: %w", original.Location, err)
+		return err
 	}
 	file, err := database.Open(ctx, "sqlite:"+path)
 	if err != nil {
@@ -83,10 +82,13 @@ func restoreFile(ctx context.Context, original, db *database.DB, target Target) 
 	if target.KeepTables || target.RegisterSchema != "" {
 		return errors.New("--keep-tables and --register-schema need a MySQL database")
 	}
-	if used, err := database.HasRows(db.WithContext(ctx), "sqlite_master"); err != nil {
-		return err
-	} else if used {
-		return fmt.Errorf("%s holds a database already; stop featreg and move it aside, or restore to another path", db.Location)
+	used, err := database.HasRows(db.WithContext(ctx), "sqlite_master")
+	if err != nil {
+		return fmt.Errorf("read %s: %w", db.Location, err)
+	}
+	if used {
+		return fmt.Errorf("%s holds a database already; stop featreg and move it aside, or restore to another path",
+			db.Location)
 	}
 	if err := db.Close(); err != nil {
 		return err
@@ -95,34 +97,36 @@ func restoreFile(ctx context.Context, original, db *database.DB, target Target) 
 		if err := prepareCopy(ctx, original, scratch); err != nil {
 			return err
 		}
-		return publish(scratch, db.Location)
+		return moveIntoPlace(scratch, db.Location)
 	})
 }
 
 func restoreMySQL(db, file *gorm.DB, target Target) error {
-	copyTables := func(*gorm.DB) error { return nil }
-	if !target.KeepTables {
-		source, err := describe(file, "")
-		if err != nil {
-			return err
-		}
-		definitions, err := definitionsIn(file)
-		if err != nil {
-			return err
-		}
-		var created *tables.Tables
-		if err = requireUnused(db); err == nil { // before any DDL, which cannot be rolled back
-			created, err = createThreeTables(db, target.RegisterSchema, definitions)
-		}
-		if err != nil {
-			return err
-		}
-		copyTables = func(tx *gorm.DB) error { return copyThreeTables(tx, created, file, source) }
+	if target.KeepTables {
+		return db.Transaction(func(tx *gorm.DB) error {
+			return copyOwnTables(tx, file, target.RegisterSchema)
+		})
+	}
+	source, err := describe(file, "")
+	if err != nil {
+		return err
+	}
+	definitions, err := definitionsIn(file)
+	if err != nil {
+		return err
+	}
+	// Copying checks this too, but by then tables would have been created, which cannot be rolled back.
+	if err := requireUnused(db); err != nil {
+		return err
+	}
+	created, err := createThreeTables(db, target.RegisterSchema, definitions)
+	if err != nil {
+		return err
 	}
 	return db.Transaction(func(tx *gorm.DB) error {
 		if err := copyOwnTables(tx, file, target.RegisterSchema); err != nil {
 			return err
 		}
-		return copyTables(tx)
+		return copyThreeTables(tx, created, file, source)
 	})
 }

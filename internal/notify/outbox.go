@@ -8,7 +8,6 @@ import (
 	"github.com/featreg/featreg/internal/database"
 	"github.com/featreg/featreg/internal/notify/notifystore"
 	"github.com/featreg/featreg/internal/state"
-	"github.com/featreg/featreg/internal/store"
 	"github.com/featreg/featreg/models"
 )
 
@@ -30,7 +29,7 @@ func (o Outbox) Ready(ctx context.Context) ([]int64, error) {
 	if len(v.Endpoints) == 0 || v.IsHeld() {
 		return nil, nil
 	}
-	ids, err := store.ReadyEndpoints(o.replica.DB().WithContext(ctx), database.MillisOf(o.replica.Now()))
+	ids, err := notifystore.ReadyEndpoints(o.replica.DB().WithContext(ctx), database.MillisOf(o.replica.Now()))
 	return slices.DeleteFunc(ids, func(id int64) bool {
 		endpoint, _ := v.FindEndpoint(id)
 		return endpoint.Disabled
@@ -39,7 +38,7 @@ func (o Outbox) Ready(ctx context.Context) ([]int64, error) {
 
 // Lease keeps other senders from an endpoint for a term from now, unless one of them has it.
 func (o Outbox) Lease(ctx context.Context, endpointID int64, holder string, term time.Duration) (granted bool, err error) {
-	return store.LeaseEndpoint(o.replica.DB().WithContext(ctx), endpointID, holder, term)
+	return notifystore.LeaseEndpoint(o.replica.DB().WithContext(ctx), endpointID, holder, term)
 }
 
 // Next returns the delivery that an endpoint is due, or nil, with the endpoint as it is now.

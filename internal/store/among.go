@@ -2,6 +2,7 @@ package store
 
 import (
 	"database/sql"
+	"fmt"
 	"slices"
 
 	"gorm.io/gorm"
@@ -13,17 +14,17 @@ import (
 func EachAmong[T any](tx *gorm.DB, query string, values []T, visit func(row []sql.RawBytes) error) error {
 	for batch := range slices.Chunk(values, batchOfNames(tx)) {
 		if err := database.Each(tx, query+" "+database.Placeholders(len(batch)), arguments(batch), visit); err != nil {
-			return err
+			return fmt.Errorf("run %q: %w", query, err)
 		}
 	}
 	return nil
 }
 
-// ExecAmong is [eachAmong] for a statement that returns no rows.
+// ExecAmong is [EachAmong] for a statement that returns no rows.
 func ExecAmong[T any](tx *gorm.DB, statement string, values []T) error {
 	for batch := range slices.Chunk(values, batchOfNames(tx)) {
 		if err := database.Exec(tx, statement+" "+database.Placeholders(len(batch)), arguments(batch)...); err != nil {
-			return err
+			return fmt.Errorf("run %q: %w", statement, err)
 		}
 	}
 	return nil

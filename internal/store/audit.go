@@ -32,9 +32,10 @@ func (AuditEntry) TableName() string { return "featreg_audit" }
 type AuditFilter struct {
 	Actor string
 	// Action is one action, such as "change.approved", or a group, such as "change".
-	Action       string
-	Subject      string
-	Since, Until time.Time // Until is excluded
+	Action  string
+	Subject string
+	Since   time.Time
+	Until   time.Time // excluded
 }
 
 // Audit pages through the entries that match.
@@ -44,16 +45,18 @@ func Audit(tx *gorm.DB, filter AuditFilter, w Window) (models.Page[models.AuditE
 
 // AllAudit yields the entries that match, newest first. It holds no connection between pages.
 func AllAudit(tx *gorm.DB, filter AuditFilter) iter.Seq2[models.AuditEntry, error] {
-	uncounted := new(int64) // counting for each page would make the whole quadratic
+	// A total is given so that it is not counted for each page, which would make the whole walk quadratic.
+	unusedTotal := new(int64)
 	return models.AllPages(func(cursor string) (models.Page[models.AuditEntry], error) {
-		return auditPage(tx, filter, Window{Cursor: cursor, Limit: models.MaxPageSize}, uncounted)
+		return auditPage(tx, filter, Window{Cursor: cursor, Limit: models.MaxPageSize}, unusedTotal)
 	})
 }
 
 func auditPage(tx *gorm.DB, filter AuditFilter, w Window, total *int64) (models.Page[models.AuditEntry], error) {
 	query := tx.Where(&AuditEntry{Actor: filter.Actor, Subject: filter.Subject})
 	if filter.Action != "" {
-		query = query.Where("action >= ? AND action < ?", filter.Action, filter.Action+"/") // "/" follows "."
+		// "/" sorts just after ".", so this range holds the action and all of its group.
+		query = query.Where("action >= ? AND action < ?", filter.Action, filter.Action+"/")
 	}
 	if !filter.Since.IsZero() {
 		query = query.Where("at >= ?", database.MillisOf(filter.Since))
@@ -63,7 +66,13 @@ func auditPage(tx *gorm.DB, filter AuditFilter, w Window, total *int64) (models.
 	}
 	return ReadPage(query, "id", w, total, func(e *AuditEntry) (models.AuditEntry, int64) {
 		return models.AuditEntry{
-			ID: e.ID, At: e.At.Time(), Actor: e.Actor, Address: e.Address, Action: e.Action, Subject: e.Subject, Detail: e.Detail,
+			ID:      e.ID,
+			At:      e.At.Time(),
+			Actor:   e.Actor,
+			Address: e.Address,
+			Action:  e.Action,
+			Subject: e.Subject,
+			Detail:  e.Detail,
 		}, e.ID
 	})
 }

@@ -1,8 +1,6 @@
 package store
 
 import (
-	"database/sql"
-	"encoding/json"
 	"fmt"
 	"slices"
 
@@ -80,63 +78,11 @@ func Changes(tx *gorm.DB, filter ChangeFilter, w Window, statusOf StatusFunc) (m
 	return ReadPage(query, "id", w, &total, show)
 }
 
-// idsInWindow keeps those of some ids, newest first, that can be on a page or be the first of the next.
+// idsInWindow takes ids, newest first. It keeps those that can be on the page,
+// and one more to show whether another page follows.
 func idsInWindow(ids []int64, w Window) []int64 {
 	if below, ok := models.ParseID(w.Cursor); ok {
 		ids = slices.DeleteFunc(slices.Clone(ids), func(id int64) bool { return id >= below })
 	}
 	return ids[:min(len(ids), w.Size()+1)]
-}
-
-// PendingIDs sorts the changes that are in review or approved into those two statuses, newest first.
-// It ignores the filter's Statuses.
-func PendingIDs(tx *gorm.DB, filter ChangeFilter, statusOf StatusFunc) (map[models.Status][]int64, error) {
-	rows, err := filter.query(tx).Select("id, approvers, teams, risky_teams").
-		Where("status IN ?", pendingStatuses()).Order("id DESC").Rows()
-	if err != nil {
-		return nil, fmt.Errorf("list pending changes: %w", err)
-	}
-	defer rows.Close()
-	ids := map[models.Status][]int64{}
-	// Many changes have the same teams and approvers, so each combination is worked out once.
-	statuses := map[reviewColumns]models.Status{}
-	for rows.Next() {
-		var id int64
-		var review reviewColumns
-		if err := rows.Scan(&id, &review.approvers, &review.teams, &review.riskyTeams); err != nil {
-			return nil, fmt.Errorf("list pending changes: %w", err)
-		}
-		status, known := statuses[review]
-		if !known {
-			change, err := review.decode()
-			if err != nil {
-				return nil, fmt.Errorf("read change %d: %w", id, err)
-			}
-			status = statusOf(change)
-			statuses[review] = status
-		}
-		ids[status] = append(ids[status], id)
-	}
-	return ids, rows.Err()
-}
-
-// reviewColumns are the JSON lists that decide whether a pending change is approved.
-type reviewColumns struct {
-	approvers, teams, riskyTeams sql.NullString
-}
-
-func (r reviewColumns) decode() (*Change, error) {
-	change := &Change{Status: models.InReview}
-	columns := map[*[]string]sql.NullString{
-		&change.Approvers: r.approvers, &change.Teams: r.teams, &change.RiskyTeams: r.riskyTeams,
-	}
-	for names, column := range columns {
-		if column.String == "" {
-			continue
-		}
-		if err := json.Unmarshal([]byte(column.String), names); err != nil {
-			return nil, err
-		}
-	}
-	return change, nil
 }

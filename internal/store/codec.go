@@ -2,7 +2,6 @@ package store
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"unique"
 
@@ -43,9 +42,17 @@ func encodeItem(item *models.Item) []byte {
 	}
 	meta := &item.Meta
 	stored := storedItem{
-		Cells: make([]string, 0, 2*len(item.Row)), Types: make([]byte, 0, len(item.Row)),
-		Name: meta.Name, Description: meta.Description, Team: meta.Team, Owner: meta.Owner, Tags: meta.Tags,
-		Deprecated: meta.Deprecated, ReplacedBy: meta.ReplacedBy, Revision: item.Revision, Copies: item.Copies,
+		Cells:       make([]string, 0, 2*len(item.Row)),
+		Types:       make([]byte, 0, len(item.Row)),
+		Name:        meta.Name,
+		Description: meta.Description,
+		Team:        meta.Team,
+		Owner:       meta.Owner,
+		Tags:        meta.Tags,
+		Deprecated:  meta.Deprecated,
+		ReplacedBy:  meta.ReplacedBy,
+		Revision:    item.Revision,
+		Copies:      item.Copies,
 	}
 	size := 64 + len(meta.Name) + len(meta.Description)
 	for _, cell := range item.Row {
@@ -71,31 +78,39 @@ func decodeItem(ref models.Ref, data []byte) (*models.Item, error) {
 		return nil, nil
 	}
 	var stored storedItem
-	err := msgpack.Unmarshal(data, &stored)
-	if err == nil && len(stored.Cells) != 2*len(stored.Types) {
-		err = errors.New("its columns and types differ in number")
-	}
-	if err != nil {
+	if err := msgpack.Unmarshal(data, &stored); err != nil {
 		return nil, fmt.Errorf("the stored %s is damaged: %w", ref.Message(), err)
 	}
+	if len(stored.Cells) != 2*len(stored.Types) {
+		return nil, fmt.Errorf("the stored %s is damaged: its columns and types differ in number", ref.Message())
+	}
 	item := &models.Item{
-		Kind: ref.Kind, ID: ref.ID, Revision: stored.Revision, Copies: stored.Copies, Row: make(models.Row, len(stored.Types)),
+		Kind:     ref.Kind,
+		ID:       ref.ID,
+		Revision: stored.Revision,
+		Copies:   stored.Copies,
+		Row:      make(models.Row, len(stored.Types)),
 		Meta: models.Meta{
-			Name: stored.Name, Description: stored.Description, Team: shared(stored.Team), Owner: stored.Owner,
-			Tags: stored.Tags, Deprecated: stored.Deprecated, ReplacedBy: stored.ReplacedBy,
+			Name:        stored.Name,
+			Description: stored.Description,
+			Team:        intern(stored.Team),
+			Owner:       stored.Owner,
+			Tags:        stored.Tags,
+			Deprecated:  stored.Deprecated,
+			ReplacedBy:  stored.ReplacedBy,
 		},
 	}
 	for i, valueType := range stored.Types {
 		item.Row[i] = models.Cell{
-			Column: shared(stored.Cells[2*i]),
+			Column: intern(stored.Cells[2*i]),
 			Value:  models.Value{Text: stored.Cells[2*i+1], Type: models.ValueType(valueType)},
 		}
 	}
 	return item, nil
 }
 
-// shared returns the one copy of a text that most items repeat.
-func shared(text string) string { return unique.Make(text).Value() }
+// intern saves memory on a text that most items repeat, by returning one copy for all of them.
+func intern(text string) string { return unique.Make(text).Value() }
 
 func encodeEdit(edit models.Edit) []byte {
 	stored := storedEdit{Before: encodeItem(edit.Before), After: encodeItem(edit.After), Drifted: edit.Drift != nil}
@@ -107,39 +122,63 @@ func encodeEdit(edit models.Edit) []byte {
 }
 
 func decodeEdit(ref models.Ref, data []byte) (models.Edit, error) {
-	var stored storedEdit
-	var typings []storedTyping
-	rest, decoder := bytes.NewReader(data), msgpack.GetDecoder()
-	defer msgpack.PutDecoder(decoder)
-	decoder.Reset(rest)
-	err := decoder.Decode(&stored)
-	if err == nil && rest.Len() > 0 {
-		err = decoder.Decode(&typings)
-	}
+	stored, typings, err := unmarshalEdit(data)
 	if err != nil {
 		return models.Edit{}, fmt.Errorf("the stored edit of %s is damaged: %w", ref.Message(), err)
 	}
 	edit, err := decodeSides(ref, stored.Before, stored.After)
+	if err != nil {
+		return models.Edit{}, err
+	}
 	if edit.After != nil && len(typings) > 0 {
 		edit.After.Typed = typingsOf(typings)
 	}
-	if err == nil && stored.Drifted {
-		edit.Drift = &models.Found{}
-		edit.Drift.Item, err = decodeItem(ref, stored.Found)
+	if stored.Drifted {
+		found, err := decodeItem(ref, stored.Found)
+		if err != nil {
+			return models.Edit{}, err
+		}
+		edit.Drift = &models.Found{Item: found}
 	}
-	return edit, err
+	return edit, nil
 }
 
-func decodeSides(ref models.Ref, before, after []byte) (edit models.Edit, err error) {
-	edit.Kind, edit.ID = ref.Kind, ref.ID
-	if edit.Before, err = decodeItem(ref, before); err == nil {
-		edit.After, err = decodeItem(ref, after)
+// unmarshalEdit reads an edit, and the typings that may follow it.
+func unmarshalEdit(data []byte) (storedEdit, []storedTyping, error) {
+	unread := bytes.NewReader(data)
+	decoder := msgpack.GetDecoder()
+	defer msgpack.PutDecoder(decoder)
+	decoder.Reset(unread)
+
+	var stored storedEdit
+	if err := decoder.Decode(&stored); err != nil {
+		return storedEdit{}, nil, err
 	}
-	return edit, err
+	if unread.Len() == 0 {
+		return stored, nil, nil
+	}
+	var typings []storedTyping
+	if err := decoder.Decode(&typings); err != nil {
+		return storedEdit{}, nil, err
+	}
+	return stored, typings, nil
+}
+
+// decodeSides makes an edit of an item as it was stored before and after.
+func decodeSides(ref models.Ref, storedBefore, storedAfter []byte) (models.Edit, error) {
+	before, err := decodeItem(ref, storedBefore)
+	if err != nil {
+		return models.Edit{}, err
+	}
+	after, err := decodeItem(ref, storedAfter)
+	if err != nil {
+		return models.Edit{}, err
+	}
+	return models.Edit{Kind: ref.Kind, ID: ref.ID, Before: before, After: after}, nil
 }
 
 // refOf reads the kind and item_id columns.
 func refOf(kind, id []byte) models.Ref {
 	n, _ := models.Text(string(id)).Int()
-	return models.Ref{Kind: models.Kind(shared(string(kind))), ID: n}
+	return models.Ref{Kind: models.Kind(intern(string(kind))), ID: n}
 }

@@ -24,7 +24,12 @@ func encodeTypings(item *models.Item) []byte {
 	}
 	stored := make([]storedTyping, 0, len(item.Typed))
 	for field, typing := range item.Typed {
-		stored = append(stored, storedTyping{Column: field.Column, Key: field.Key, Stamp: typing.Stamp, Kept: typing.Kept})
+		stored = append(stored, storedTyping{
+			Column: field.Column,
+			Key:    field.Key,
+			Stamp:  typing.Stamp,
+			Kept:   typing.Kept,
+		})
 	}
 	slices.SortFunc(stored, func(a, b storedTyping) int {
 		return cmp.Or(strings.Compare(a.Column, b.Column), strings.Compare(a.Key, b.Key))
@@ -35,7 +40,8 @@ func encodeTypings(item *models.Item) []byte {
 func typingsOf(stored []storedTyping) map[models.SecretField]models.Typing {
 	typed := make(map[models.SecretField]models.Typing, len(stored))
 	for _, entry := range stored {
-		typed[models.SecretField{Column: entry.Column, Key: entry.Key}] = models.Typing{Stamp: entry.Stamp, Kept: entry.Kept}
+		field := models.SecretField{Column: entry.Column, Key: entry.Key}
+		typed[field] = models.Typing{Stamp: entry.Stamp, Kept: entry.Kept}
 	}
 	return typed
 }

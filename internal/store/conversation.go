@@ -1,6 +1,7 @@
 package store
 
 import (
+	"fmt"
 	"math"
 	"slices"
 
@@ -24,7 +25,7 @@ type Event struct {
 // TableName tells gorm where events are stored.
 func (Event) TableName() string { return "featreg_change_events" }
 
-// pageCommentBytes ends a page of a conversation early.
+// pageCommentBytes is the size of comments at which a page of a conversation ends, even if it has room for more events.
 const pageCommentBytes = 1 << 20
 
 func eventsOf(tx *gorm.DB, changeID int64) *gorm.DB {
@@ -39,8 +40,9 @@ func readEvents(query *gorm.DB, most int) (events []models.ChangeEvent, more boo
 	}
 	defer rows.Close()
 	events = []models.ChangeEvent{}
-	for bytes := 0; rows.Next(); {
-		if len(events) == most || bytes >= pageCommentBytes {
+	commentBytes := 0
+	for rows.Next() {
+		if len(events) == most || commentBytes >= pageCommentBytes {
 			return events, true, nil
 		}
 		var event models.ChangeEvent
@@ -50,7 +52,7 @@ func readEvents(query *gorm.DB, most int) (events []models.ChangeEvent, more boo
 		}
 		event.At = at.Time()
 		events = append(events, event)
-		bytes += len(event.Comment)
+		commentBytes += len(event.Comment)
 	}
 	return events, false, rows.Err()
 }
@@ -64,48 +66,61 @@ func Events(tx *gorm.DB, changeID int64, w Window) (models.Page[models.ChangeEve
 	}
 	events, more, err := readEvents(eventsOf(tx, changeID).Where("id > ?", after).Order("id"), w.Size())
 	if err != nil {
-		return page, err
+		return page, fmt.Errorf("read the conversation of change %d: %w", changeID, err)
 	}
 	var total int64
 	if err := eventsOf(tx, changeID).Count(&total).Error; err != nil {
-		return page, err
+		return page, fmt.Errorf("count the events of change %d: %w", changeID, err)
 	}
-	page.Items, page.Total = events, int(total)
+	page.Items = events
+	page.Total = int(total)
 	if more {
 		page.Next = models.Int(events[len(events)-1].ID).Text
 	}
 	return page, nil
 }
 
-// EventsBefore returns, oldest first, the last events before one, or of all for 0. It also counts those before them.
-func EventsBefore(tx *gorm.DB, changeID, before int64, most int) (events []models.ChangeEvent, earlier int64, err error) {
+// EventsBefore returns the events just before the one with an id, oldest first, and how many came earlier still.
+// With an id of 0 it returns the last events of the conversation.
+func EventsBefore(tx *gorm.DB, changeID, before int64, most int) ([]models.ChangeEvent, int64, error) {
 	if before == 0 {
 		before = math.MaxInt64
 	}
 	events, more, err := readEvents(eventsOf(tx, changeID).Where("id < ?", before).Order("id DESC"), most)
 	if err != nil {
-		return nil, 0, err
+		return nil, 0, fmt.Errorf("read the conversation of change %d: %w", changeID, err)
 	}
 	slices.Reverse(events)
 	if !more {
 		return events, 0, nil
 	}
-	err = eventsOf(tx, changeID).Where("id < ?", events[0].ID).Count(&earlier).Error
-	return events, earlier, err
+	var earlier int64
+	if err := eventsOf(tx, changeID).Where("id < ?", events[0].ID).Count(&earlier).Error; err != nil {
+		return nil, 0, fmt.Errorf("count the events of change %d: %w", changeID, err)
+	}
+	return events, earlier, nil
 }
 
 // CountRemarks counts the events of a change in which something was said.
-func CountRemarks(tx *gorm.DB, changeID int64) (remarks int64, err error) {
-	err = eventsOf(tx, changeID).Where("LENGTH(comment) > 0 AND type NOT IN ?", models.EventsWithoutRemark()).Count(&remarks).Error
-	return remarks, err
+func CountRemarks(tx *gorm.DB, changeID int64) (int64, error) {
+	var count int64
+	remarks := eventsOf(tx, changeID).Where("LENGTH(comment) > 0 AND type NOT IN ?", models.EventsWithoutRemark())
+	if err := remarks.Count(&count).Error; err != nil {
+		return 0, fmt.Errorf("count the remarks on change %d: %w", changeID, err)
+	}
+	return count, nil
 }
 
 // LastVersionSeen returns the version that someone last reviewed, wrote or commented on, or 0.
 // A comment on the current version does not count, because it is no review of it.
-func LastVersionSeen(tx *gorm.DB, change *Change, actor string) (version int, err error) {
+func LastVersionSeen(tx *gorm.DB, change *Change, actor string) (int, error) {
+	var version int
 	seeing := []models.EventType{models.EventApproved, models.EventRejected, models.EventEdited, models.EventRebased}
-	err = eventsOf(tx, change.ID).Where("actor = ?", actor).
+	err := eventsOf(tx, change.ID).Where("actor = ?", actor).
 		Where("(type IN ? OR type = ? AND version < ?)", seeing, models.EventCommented, change.Version).
 		Order("id DESC").Limit(1).Select("version").Scan(&version).Error
-	return version, err
+	if err != nil {
+		return 0, fmt.Errorf("find the version of change %d that %s last saw: %w", change.ID, actor, err)
+	}
+	return version, nil
 }

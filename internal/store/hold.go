@@ -1,13 +1,15 @@
 package store
 
 import (
+	"fmt"
+
 	"gorm.io/gorm"
-	"gorm.io/gorm/clause"
 
 	"github.com/featreg/featreg/internal/database"
 )
 
-// Hold is the one row of featreg_hold. Replicas load it when the state's DeliveryStamp changes.
+// Hold is the one row of featreg_hold. While it exists, timed work and notifications wait.
+// Replicas load it when the state's DeliveryStamp changes.
 type Hold struct {
 	ID        int64 `gorm:"primaryKey;autoIncrement:false"`
 	HeldSince database.Millis
@@ -23,11 +25,19 @@ func FindHold(tx *gorm.DB) (*Hold, error) { return First[Hold](tx) }
 
 // SaveHold starts a hold, in place of any earlier one.
 func SaveHold(tx *gorm.DB, since database.Millis) error {
-	return tx.Clauses(clause.OnConflict{UpdateAll: true}).Create(&Hold{ID: holdID, HeldSince: since}).Error
+	if err := Replace(tx, &Hold{ID: holdID, HeldSince: since}); err != nil {
+		return fmt.Errorf("start the hold: %w", err)
+	}
+	return nil
 }
 
 // DeleteHold ends the hold.
-func DeleteHold(tx *gorm.DB) error { return tx.Delete(&Hold{ID: holdID}).Error }
+func DeleteHold(tx *gorm.DB) error {
+	if err := tx.Delete(&Hold{ID: holdID}).Error; err != nil {
+		return fmt.Errorf("end the hold: %w", err)
+	}
+	return nil
+}
 
 // HoldRestored starts a hold in a database that no replica serves yet. It adds no audit entry,
 // so that the restored log ends at the same anchor as the backup's.
@@ -35,5 +45,8 @@ func HoldRestored(tx *gorm.DB, since database.Millis) error {
 	if err := SaveHold(tx, since); err != nil {
 		return err
 	}
-	return database.Exec(tx, "UPDATE featreg_state SET delivery_stamp = ? WHERE id = 1", NewStamp())
+	if err := database.Exec(tx, "UPDATE featreg_state SET delivery_stamp = ? WHERE id = 1", NewStamp()); err != nil {
+		return fmt.Errorf("renew the state's stamp: %w", err)
+	}
+	return nil
 }

@@ -1,6 +1,8 @@
 package store
 
 import (
+	"fmt"
+
 	"gorm.io/gorm"
 
 	"github.com/featreg/featreg/models"
@@ -25,15 +27,17 @@ func ErrBadCursor() error {
 	return models.RefuseField("cursor", "the cursor is not one that this list gave; start again without it")
 }
 
-// ReadPage reads a window of query, by descending key, and counts all that match unless
-// the caller knows the total.
-func ReadPage[R, T any](query *gorm.DB, key string, w Window, total *int64, show func(*R) (T, int64)) (models.Page[T], error) {
+// ReadPage reads one page of a query, by descending key. It counts all that match, unless total is given.
+// show turns a record into the page's item, and also returns the record's key.
+func ReadPage[R, T any](
+	query *gorm.DB, key string, w Window, total *int64, show func(*R) (T, int64),
+) (models.Page[T], error) {
 	page := models.Page[T]{Items: []T{}}
 	query = query.Model(new(R)).Session(&gorm.Session{})
 	if total == nil {
 		total = new(int64)
-		if err := query.Count(total).Error; err != nil {
-			return page, err
+		if result := query.Count(total); result.Error != nil {
+			return page, fmt.Errorf("count the rows of %s: %w", result.Statement.Table, result.Error)
 		}
 	}
 	page.Total = int(*total)
@@ -44,25 +48,18 @@ func ReadPage[R, T any](query *gorm.DB, key string, w Window, total *int64, show
 		}
 		query = query.Where(key+" < ?", below)
 	}
-	var records []R
-	if err := query.Order(key + " DESC").Limit(w.Size() + 1).Find(&records).Error; err != nil {
+	// One record more than the page holds shows whether another page follows.
+	records, err := find[R](query.Order(key + " DESC").Limit(w.Size() + 1))
+	if err != nil {
 		return page, err
 	}
-	for i := range records[:min(len(records), w.Size())] {
+	hasNext := len(records) > w.Size()
+	for i := range min(len(records), w.Size()) {
 		item, position := show(&records[i])
 		page.Items = append(page.Items, item)
-		if len(records) > w.Size() {
+		if hasNext {
 			page.Next = models.Int(position).Text
 		}
 	}
 	return page, nil
-}
-
-// First returns the record that query finds, or nil.
-func First[R any](query *gorm.DB) (*R, error) {
-	var records []R
-	if err := query.Limit(1).Find(&records).Error; err != nil || len(records) == 0 {
-		return nil, err
-	}
-	return &records[0], nil
 }

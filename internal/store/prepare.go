@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"fmt"
 
 	"gorm.io/gorm"
 
@@ -21,7 +22,7 @@ func Prepare(ctx context.Context, db *database.DB) error {
 			return err
 		}
 	}
-	return EnsureState(tx)
+	return ensureState(tx)
 }
 
 // requireTransactions refuses one of featreg's own tables that has been given an engine that cannot
@@ -31,7 +32,15 @@ func requireTransactions(tx *gorm.DB) error {
 		FROM information_schema.TABLES t JOIN information_schema.ENGINES e ON e.ENGINE = t.ENGINE
 		WHERE t.TABLE_SCHEMA = DATABASE() AND t.TABLE_NAME LIKE 'featreg\_%' AND t.TABLE_NAME <> 'featreg_migrations'
 			AND e.TRANSACTIONS <> 'YES'`
-	return database.Each(tx, query, nil, func(row []sql.RawBytes) error {
-		return models.RefuseEngine(database.Quote(string(row[0])), string(row[1]))
+	var refusal error
+	err := database.Each(tx, query, nil, func(row []sql.RawBytes) error {
+		if refusal == nil {
+			refusal = models.RefuseEngine(database.Quote(string(row[0])), string(row[1]))
+		}
+		return nil
 	})
+	if err != nil {
+		return fmt.Errorf("read the engines of featreg's tables: %w", err)
+	}
+	return refusal
 }

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"fmt"
 	"time"
 
 	"gorm.io/gorm"
@@ -60,10 +61,13 @@ func (r *Release) Cursor() models.Cursor {
 // AddRelease records a release and its edits, and returns their seal for the audit log.
 func AddRelease(tx *gorm.DB, release *Release, edits []models.Edit) (seal string, err error) {
 	if err := tx.Create(release).Error; err != nil {
-		return "", err
+		return "", fmt.Errorf("add release %d: %w", release.Revision, err)
 	}
 	versions, err := addVersions(tx, release.Revision, edits)
-	return release.seal(versions), err
+	if err != nil {
+		return "", fmt.Errorf("save the edits of release %d: %w", release.Revision, err)
+	}
+	return release.seal(versions), nil
 }
 
 // FindRelease returns a release, or nil.
@@ -72,26 +76,26 @@ func FindRelease(tx *gorm.DB, revision int64) (*Release, error) {
 }
 
 // ReleasesFrom lists up to limit releases, oldest first, starting with the given one.
-func ReleasesFrom(tx *gorm.DB, revision int64, limit int) (releases []Release, err error) {
-	err = tx.Where("revision >= ?", revision).Order("revision").Limit(limit).Find(&releases).Error
-	return releases, err
+func ReleasesFrom(tx *gorm.DB, revision int64, limit int) ([]Release, error) {
+	return find[Release](tx.Where("revision >= ?", revision).Order("revision").Limit(limit))
 }
 
 // Releases pages through all releases up to latest, or through the flagged ones.
 func Releases(tx *gorm.DB, latest int64, flaggedOnly bool, w Window) (models.Page[models.Release], error) {
-	total := &latest // revisions have no gaps
+	show := func(r *Release) (models.Release, int64) { return r.Model(), r.Revision }
+	query := tx.Where("revision <= ?", latest)
 	if flaggedOnly {
-		tx, total = tx.Where("flagged = ?", true), nil
+		return ReadPage(query.Where("flagged = ?", true), "revision", w, nil, show)
 	}
-	return ReadPage(tx.Where("revision <= ?", latest), "revision", w, total, func(r *Release) (models.Release, int64) {
-		return r.Model(), r.Revision
-	})
+	// Revisions have no gaps, so the latest is also their number.
+	return ReadPage(query, "revision", w, &latest, show)
 }
 
 // RevisionAt returns the last revision published by a time, or 0.
 func RevisionAt(tx *gorm.DB, at time.Time) (int64, error) {
-	release, err := First[Release](tx.Where("published_at <= ?", database.MillisOf(at)).Order("published_at DESC, revision DESC"))
-	if release == nil {
+	published := tx.Where("published_at <= ?", database.MillisOf(at))
+	release, err := First[Release](published.Order("published_at DESC, revision DESC"))
+	if err != nil || release == nil {
 		return 0, err
 	}
 	return release.Revision, nil
@@ -99,6 +103,21 @@ func RevisionAt(tx *gorm.DB, at time.Time) (int64, error) {
 
 // SignOff clears a release's emergency flag.
 func SignOff(tx *gorm.DB, release *Release, by string) error {
-	release.Flagged, release.SignedOffBy = false, by
-	return tx.Select("flagged", "signed_off_by").Updates(release).Error
+	release.Flagged = false
+	release.SignedOffBy = by
+	if err := tx.Select("flagged", "signed_off_by").Updates(release).Error; err != nil {
+		return fmt.Errorf("sign off release %d: %w", release.Revision, err)
+	}
+	return nil
+}
+
+// CountEdits counts the edits of the releases that lead from one revision to another.
+func CountEdits(tx *gorm.DB, from, to int64) (int, error) {
+	var count int
+	releases := tx.Model(&Release{}).Where("revision > ? AND revision <= ?", from, to)
+	err := releases.Select("COALESCE(SUM(added + changed + deleted), 0)").Scan(&count).Error
+	if err != nil {
+		return 0, fmt.Errorf("count the edits from revision %d to %d: %w", from, to, err)
+	}
+	return count, nil
 }

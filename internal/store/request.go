@@ -1,8 +1,9 @@
 package store
 
 import (
+	"fmt"
+
 	"gorm.io/gorm"
-	"gorm.io/gorm/clause"
 
 	"github.com/featreg/featreg/internal/database"
 )
@@ -30,25 +31,32 @@ func (Request) TableName() string { return "featreg_requests" }
 
 // FindRequest returns the request with an id, or nil if there is none since oldest.
 func FindRequest(tx *gorm.DB, id string, oldest database.Millis) (*Request, error) {
-	var found []Request
-	if err := tx.Where("id = ? AND created_at >= ?", id, oldest).Find(&found).Error; err != nil || len(found) == 0 {
-		return nil, err
-	}
-	return &found[0], nil
+	return First[Request](tx.Where("id = ? AND created_at >= ?", id, oldest))
 }
 
 // AddRequest stores a request, in place of an expired one with its id.
 func AddRequest(tx *gorm.DB, request Request) error {
-	return tx.Clauses(clause.OnConflict{UpdateAll: true}).Create(&request).Error
+	if err := Replace(tx, &request); err != nil {
+		return fmt.Errorf("record the request's idempotency key: %w", err)
+	}
+	return nil
 }
 
 // EndRequest stores a request's answer. It does nothing if the request was rolled back.
 func EndRequest(tx *gorm.DB, request Request, answer Answer) error {
-	return database.Exec(tx, "UPDATE featreg_requests SET ended = ?, status = ?, content_type = ?, body = ? WHERE id = ? AND attempt = ?",
-		true, answer.Status, answer.ContentType, answer.Body, request.ID, request.Attempt)
+	const update = `UPDATE featreg_requests SET ended = ?, status = ?, content_type = ?, body = ?
+		WHERE id = ? AND attempt = ?`
+	err := database.Exec(tx, update, true, answer.Status, answer.ContentType, answer.Body, request.ID, request.Attempt)
+	if err != nil {
+		return fmt.Errorf("save the request's answer: %w", err)
+	}
+	return nil
 }
 
 // DeleteRequestsBefore forgets the requests that have expired.
 func DeleteRequestsBefore(tx *gorm.DB, oldest database.Millis) error {
-	return database.Exec(tx, "DELETE FROM featreg_requests WHERE created_at < ?", oldest)
+	if err := database.Exec(tx, "DELETE FROM featreg_requests WHERE created_at < ?", oldest); err != nil {
+		return fmt.Errorf("delete expired requests: %w", err)
+	}
+	return nil
 }

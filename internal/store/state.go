@@ -1,6 +1,3 @@
-// Package store reads and writes featreg's own record of the registry: its state,
-// changes, releases and audit log. It decides nothing; each function runs on the
-// caller's transaction.
 package store
 
 import (
@@ -8,6 +5,7 @@ import (
 	"crypto/rand"
 	"database/sql"
 	"errors"
+	"fmt"
 
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
@@ -21,7 +19,7 @@ type State struct {
 	// Identity tells this registry from others, such as test from production.
 	Identity      string
 	Revision      int64
-	ReleaseStamp  string // that of the release with that revision
+	ReleaseStamp  string // the Stamp of the latest release
 	AccessStamp   string // new whenever users, teams, tokens or endpoints change
 	DeliveryStamp string // new whenever a canary, a schedule or a freeze window changes
 	// Activity rises with every write.
@@ -35,12 +33,18 @@ type State struct {
 func NewStamp() string { return rand.Text() }
 
 // The WHERE clause matters: without it MySQL 5.7 locks a gap too, and deadlocks.
-const selectState = `SELECT identity, revision, release_stamp, access_stamp, delivery_stamp, activity, register_schema, audit_id, audit_hash
+const selectState = `SELECT identity, revision, release_stamp, access_stamp, delivery_stamp, activity,
+		register_schema, audit_id, audit_hash
 	FROM featreg_state WHERE id = 1`
 
-func scanState(row *sql.Row) (s State, err error) {
-	err = row.Scan(&s.Identity, &s.Revision, &s.ReleaseStamp, &s.AccessStamp, &s.DeliveryStamp, &s.Activity, &s.RegisterSchema, &s.Audit.ID, &s.Audit.Hash)
-	return s, err
+func scanState(row *sql.Row) (State, error) {
+	var s State
+	err := row.Scan(&s.Identity, &s.Revision, &s.ReleaseStamp, &s.AccessStamp, &s.DeliveryStamp, &s.Activity,
+		&s.RegisterSchema, &s.Audit.ID, &s.Audit.Hash)
+	if err != nil {
+		return State{}, fmt.Errorf("read the registry's state: %w", err)
+	}
+	return s, nil
 }
 
 // Probe reads the state for every request, so it is prepared once and goes around gorm.
@@ -49,7 +53,10 @@ type Probe struct{ statement *sql.Stmt }
 // NewProbe prepares a probe, which lasts as long as the pool.
 func NewProbe(ctx context.Context, pool *sql.DB) (Probe, error) {
 	statement, err := pool.PrepareContext(ctx, selectState)
-	return Probe{statement}, err
+	if err != nil {
+		return Probe{}, fmt.Errorf("prepare to read the registry's state: %w", err)
+	}
+	return Probe{statement: statement}, nil
 }
 
 // Read reads the state.
@@ -73,20 +80,29 @@ func LockState(tx *gorm.DB) (State, error) {
 
 // SaveState writes the locked state.
 func SaveState(tx *gorm.DB, s State) error {
-	return database.Exec(tx,
-		`UPDATE featreg_state SET revision = ?, release_stamp = ?, access_stamp = ?, delivery_stamp = ?, activity = ?, register_schema = ?,
-			audit_id = ?, audit_hash = ? WHERE id = 1`,
-		s.Revision, s.ReleaseStamp, s.AccessStamp, s.DeliveryStamp, s.Activity, s.RegisterSchema, s.Audit.ID, s.Audit.Hash)
+	const update = `UPDATE featreg_state SET revision = ?, release_stamp = ?, access_stamp = ?, delivery_stamp = ?,
+			activity = ?, register_schema = ?, audit_id = ?, audit_hash = ?
+		WHERE id = 1`
+	err := database.Exec(tx, update, s.Revision, s.ReleaseStamp, s.AccessStamp, s.DeliveryStamp,
+		s.Activity, s.RegisterSchema, s.Audit.ID, s.Audit.Hash)
+	if err != nil {
+		return fmt.Errorf("save the registry's state: %w", err)
+	}
+	return nil
 }
 
-// EnsureState gives a new database its state row.
-func EnsureState(db *gorm.DB) error {
+// ensureState gives a new database its state row.
+func ensureState(db *gorm.DB) error {
 	if _, err := ReadState(db.Statement.Context, db.Statement.ConnPool); !errors.Is(err, sql.ErrNoRows) {
 		return err
 	}
 	row := struct {
 		ID int
 		State
-	}{1, State{Identity: NewStamp(), AccessStamp: NewStamp()}}
-	return db.Table("featreg_state").Clauses(clause.OnConflict{DoNothing: true}).Create(&row).Error
+	}{ID: 1, State: State{Identity: NewStamp(), AccessStamp: NewStamp()}}
+	// Another replica may be starting too, and the first row stays.
+	if err := db.Table("featreg_state").Clauses(clause.OnConflict{DoNothing: true}).Create(&row).Error; err != nil {
+		return fmt.Errorf("create the registry's state: %w", err)
+	}
+	return nil
 }

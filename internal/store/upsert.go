@@ -5,20 +5,29 @@ import (
 	"strings"
 
 	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
 
 	"github.com/featreg/featreg/internal/database"
 )
 
-// Upsert returns the clause that settles a row which is there already. In each assignment
-// NEW stands for the value that was to be inserted into that column.
-func Upsert(tx *gorm.DB, key, assignment string, columns ...string) string {
-	clause, incoming := "ON CONFLICT ("+key+") DO UPDATE SET ", "excluded.%s"
+// Upsert returns the end of an INSERT that updates a row whose key is there already. Each column is set to
+// expression, in which OLD stands for the column's stored value and NEW for the one that was to be inserted.
+func Upsert(tx *gorm.DB, key, expression string, columns ...string) string {
+	onConflict := "ON CONFLICT (" + key + ") DO UPDATE SET "
+	incoming := "excluded.%s"
 	if tx.Name() == string(database.MySQL) {
-		clause, incoming = "ON DUPLICATE KEY UPDATE ", "VALUES(%s)"
+		onConflict = "ON DUPLICATE KEY UPDATE "
+		incoming = "VALUES(%s)"
 	}
 	assignments := make([]string, len(columns))
 	for i, column := range columns {
-		assignments[i] = column + " = " + strings.NewReplacer("OLD", column, "NEW", fmt.Sprintf(incoming, column)).Replace(assignment)
+		values := strings.NewReplacer("OLD", column, "NEW", fmt.Sprintf(incoming, column))
+		assignments[i] = column + " = " + values.Replace(expression)
 	}
-	return clause + strings.Join(assignments, ", ")
+	return onConflict + strings.Join(assignments, ", ")
+}
+
+// Replace inserts a record, or overwrites the row that has its primary key.
+func Replace[R any](tx *gorm.DB, record *R) error {
+	return tx.Clauses(clause.OnConflict{UpdateAll: true}).Create(record).Error
 }

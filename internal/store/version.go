@@ -2,6 +2,7 @@ package store
 
 import (
 	"database/sql"
+	"fmt"
 	"slices"
 
 	"gorm.io/gorm"
@@ -28,41 +29,61 @@ func readEdits(tx *gorm.DB, query string, args ...any) ([]models.Edit, error) {
 	var edits []models.Edit
 	err := database.Each(tx, query, args, func(row []sql.RawBytes) error {
 		edit, err := decodeSides(refOf(row[0], row[1]), row[2], row[3])
+		if err != nil {
+			return err
+		}
 		edits = append(edits, edit)
-		return err
+		return nil
 	})
 	return edits, err
 }
 
 // ReleaseEdits returns what a release did, by kind and id.
 func ReleaseEdits(tx *gorm.DB, revision int64) ([]models.Edit, error) {
-	edits, err := readEdits(tx, "SELECT kind, item_id, item_before, item_after FROM featreg_versions WHERE revision = ?", revision)
+	edits, err := readEdits(tx, selectReleaseEdits, revision)
+	if err != nil {
+		return nil, fmt.Errorf("read the edits of release %d: %w", revision, err)
+	}
 	slices.SortFunc(edits, func(a, b models.Edit) int { return a.Ref().Compare(b.Ref()) })
-	return edits, err
+	return edits, nil
 }
 
 // LatestItems returns the edits that fill an empty catalog with every published item.
 func LatestItems(tx *gorm.DB) ([]models.Edit, error) {
-	return readEdits(tx, `SELECT v.kind, v.item_id, NULL, v.item_after FROM featreg_versions v
+	const query = `SELECT v.kind, v.item_id, NULL, v.item_after FROM featreg_versions v
 		WHERE v.item_after IS NOT NULL AND NOT EXISTS (
 			SELECT 1 FROM featreg_versions later
-			WHERE later.kind = v.kind AND later.item_id = v.item_id AND later.revision > v.revision)`)
+			WHERE later.kind = v.kind AND later.item_id = v.item_id AND later.revision > v.revision)`
+	edits, err := readEdits(tx, query)
+	if err != nil {
+		return nil, fmt.Errorf("read the published items: %w", err)
+	}
+	return edits, nil
 }
 
 // Undo returns the edits that take the catalog from one revision back to an earlier one.
 func Undo(tx *gorm.DB, from, backTo int64) ([]models.Edit, error) {
-	return readEdits(tx, `SELECT v.kind, v.item_id, NULL, v.item_before FROM featreg_versions v
+	const query = `SELECT v.kind, v.item_id, NULL, v.item_before FROM featreg_versions v
 		JOIN (SELECT kind, item_id, MIN(revision) AS revision FROM featreg_versions
 			WHERE revision > ? AND revision <= ? GROUP BY kind, item_id) earliest
-		ON earliest.kind = v.kind AND earliest.item_id = v.item_id AND earliest.revision = v.revision`, backTo, from)
+		ON earliest.kind = v.kind AND earliest.item_id = v.item_id AND earliest.revision = v.revision`
+	edits, err := readEdits(tx, query, backTo, from)
+	if err != nil {
+		return nil, fmt.Errorf("read the items as of revision %d: %w", backTo, err)
+	}
+	return edits, nil
 }
 
 // ItemAt returns an item as it was at a revision, or nil if it did not exist then.
 func ItemAt(tx *gorm.DB, ref models.Ref, revision int64) (*models.Item, error) {
-	edits, err := readEdits(tx, `SELECT kind, item_id, NULL, item_after FROM featreg_versions
-		WHERE kind = ? AND item_id = ? AND revision <= ? ORDER BY revision DESC LIMIT 1`, string(ref.Kind), ref.ID, revision)
-	if err != nil || len(edits) == 0 {
-		return nil, err
+	const query = `SELECT kind, item_id, NULL, item_after FROM featreg_versions
+		WHERE kind = ? AND item_id = ? AND revision <= ? ORDER BY revision DESC LIMIT 1`
+	edits, err := readEdits(tx, query, string(ref.Kind), ref.ID, revision)
+	if err != nil {
+		return nil, fmt.Errorf("read %s as of revision %d: %w", ref.Message(), revision, err)
+	}
+	if len(edits) == 0 {
+		return nil, nil
 	}
 	return edits[0].After, nil
 }
@@ -76,40 +97,55 @@ func (versionRecord) TableName() string { return "featreg_versions" }
 
 // Versions pages through the releases that touched an item. Its secrets are masked.
 func Versions(tx *gorm.DB, ref models.Ref, w Window) (models.Page[models.ItemVersion], error) {
-	var revisions []int64
-	var damage error
-	page, err := ReadPage(tx.Where("kind = ? AND item_id = ?", ref.Kind, ref.ID), "revision", w, nil,
-		func(v *versionRecord) (models.ItemVersion, int64) {
-			edit, err := decodeSides(ref, v.ItemBefore, v.ItemAfter)
-			if err != nil {
-				damage = err
-			}
-			edit, revisions = edit.Masked(), append(revisions, v.Revision)
-			return models.ItemVersion{Before: edit.Before, After: edit.After}, v.Revision
-		})
-	if err != nil || len(revisions) == 0 {
-		return page, err
+	query := tx.Where("kind = ? AND item_id = ?", ref.Kind, ref.ID)
+	records, err := ReadPage(query, "revision", w, nil, func(v *versionRecord) (*versionRecord, int64) {
+		return v, v.Revision
+	})
+	if err != nil {
+		return models.Page[models.ItemVersion]{}, err
 	}
-	var releases []Release
-	if err := tx.Where("revision IN ?", revisions).Order("revision DESC").Find(&releases).Error; err != nil {
-		return page, err
+	page := models.Page[models.ItemVersion]{Items: []models.ItemVersion{}, Total: records.Total, Next: records.Next}
+	if len(records.Items) == 0 {
+		return page, nil
+	}
+	var revisions []int64
+	for _, record := range records.Items {
+		edit, err := decodeSides(ref, record.ItemBefore, record.ItemAfter)
+		if err != nil {
+			return models.Page[models.ItemVersion]{}, fmt.Errorf("read release %d: %w", record.Revision, err)
+		}
+		masked := edit.Masked()
+		page.Items = append(page.Items, models.ItemVersion{Before: masked.Before, After: masked.After})
+		revisions = append(revisions, record.Revision)
+	}
+	releases, err := find[Release](tx.Where("revision IN ?", revisions).Order("revision DESC"))
+	if err != nil {
+		return models.Page[models.ItemVersion]{}, err
 	}
 	for i := range releases {
 		page.Items[i].Release = releases[i].Model()
 	}
-	return page, damage
+	return page, nil
 }
 
 // HighestID returns the largest id that was ever published, or that an open change wants.
 // Ids are not reused, because callers may still hold the old one.
 func HighestID(tx *gorm.DB, kind models.Kind) (int64, error) {
-	var published, wanted int64
-	err := tx.Raw("SELECT COALESCE(MAX(item_id), 0) FROM featreg_versions WHERE kind = ?", kind).Scan(&published).Error
-	if err != nil {
-		return 0, err
+	const highestPublished = "SELECT COALESCE(MAX(item_id), 0) FROM featreg_versions WHERE kind = ?"
+	var published int64
+	if err := tx.Raw(highestPublished, kind).Scan(&published).Error; err != nil {
+		return 0, fmt.Errorf("find the highest published %s id: %w", kind, err)
 	}
-	err = tx.Raw(`SELECT COALESCE(MAX(e.item_id), 0) FROM featreg_change_edits e JOIN featreg_changes c ON c.id = e.change_id
-		WHERE e.kind = ? AND e.item_id > ? AND c.status NOT IN ?`,
-		kind, published, []models.Status{models.Published, models.Withdrawn}).Scan(&wanted).Error
-	return max(published, wanted), err
+
+	const highestWanted = `SELECT COALESCE(MAX(e.item_id), 0)
+		FROM featreg_change_edits e JOIN featreg_changes c ON c.id = e.change_id
+		WHERE e.kind = ? AND e.item_id > ? AND c.status NOT IN ?`
+	closed := []models.Status{models.Published, models.Withdrawn}
+	var wanted int64
+	if err := tx.Raw(highestWanted, kind, published, closed).Scan(&wanted).Error; err != nil {
+		return 0, fmt.Errorf("find the highest %s id in open changes: %w", kind, err)
+	}
+	return max(published, wanted), nil
 }
+
+const selectReleaseEdits = "SELECT kind, item_id, item_before, item_after FROM featreg_versions WHERE revision = ?"

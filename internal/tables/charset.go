@@ -11,17 +11,21 @@ import (
 	"github.com/featreg/featreg/internal/database"
 )
 
-// charsets holds, by MySQL's name for a character set, a [models.Column.RuneBytes].
+// charsets holds the [models.Column.RuneBytes] of each character set that has been read, by MySQL's name for it.
 type charsets map[string]func(rune) int
 
 func (c charsets) clone() charsets { return maps.Clone(c) }
 
+// firstAstral is the first character beyond Unicode's basic plane.
 const firstAstral = 0x10000
 
 // load asks the server which characters a charset holds, since only its own tables say
 // what it would replace with "?". One emoji stands for all characters beyond the basic plane.
 func (c charsets) load(tx *gorm.DB, name string) (func(rune) int, error) {
-	if known, ok := c[name]; ok || name == "" || name == "utf8mb4" {
+	if name == "" || name == "utf8mb4" {
+		return nil, nil // the column is not text, or holds every character
+	}
+	if known, ok := c[name]; ok {
 		return known, nil
 	}
 	sample := []rune{'😀'}
@@ -35,17 +39,20 @@ func (c charsets) load(tx *gorm.DB, name string) (func(rune) int, error) {
 	var survivors []rune
 	var narrow, wide int
 	err := database.Each(tx, query, []any{string(sample), "a", "中"}, func(row []sql.RawBytes) error {
-		survivors, narrow, wide = []rune(string(row[0])), int(row[1][0]-'0'), int(row[2][0]-'0')
+		survivors = []rune(string(row[0]))
+		// Each length is one digit.
+		narrow = int(row[1][0] - '0')
+		wide = int(row[2][0] - '0')
 		return nil
 	})
 	if err != nil {
 		return nil, fmt.Errorf("read the character set %s: %w", name, err)
 	}
 	widths := make([]uint8, firstAstral+1)
-	widths[0] = uint8(narrow) // one digit
+	widths[0] = uint8(narrow)
 	for i, r := range survivors[:min(len(survivors), len(sample))] {
 		if r == sample[i] {
-			widths[min(r, firstAstral)] = uint8(runeWidth(r, narrow, wide)) // one digit
+			widths[min(r, firstAstral)] = uint8(runeWidth(r, narrow, wide))
 		}
 	}
 	c[name] = func(r rune) int { return int(widths[min(r, firstAstral)]) }

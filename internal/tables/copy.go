@@ -26,13 +26,7 @@ func (t *Tables) Definition(tx *gorm.DB, kind models.Kind) (string, error) {
 func (t *Tables) StandIn(kind models.Kind) string {
 	var columns []string
 	for _, column := range t.Schema.Table(kind).Columns {
-		sqlType := "TEXT"
-		if column.Type == models.ColumnBinary {
-			sqlType = "BLOB"
-		} else if column.Type == models.ColumnInteger && (!column.Unsigned || column.Bits < 64) {
-			sqlType = "BIGINT"
-		}
-		columns = append(columns, database.Quote(column.SQLName)+" "+sqlType)
+		columns = append(columns, database.Quote(column.SQLName)+" "+standInType(column))
 	}
 	return "(" + strings.Join(columns, ", ") + ")"
 }
@@ -51,28 +45,48 @@ func (t *Tables) CreateAs(db *gorm.DB, kind models.Kind, definition string) erro
 // CopyFrom fills an empty table with every row of another database's, including the
 // rows and columns that featreg does not manage. Both must have been described.
 func (t *Tables) CopyFrom(tx *gorm.DB, kind models.Kind, source *Tables, sourceTx *gorm.DB) error {
-	if filled, err := database.HasRows(tx, t.name(kind)); err != nil {
-		return err
-	} else if filled {
-		return fmt.Errorf("%s has rows already, and featreg overwrites none; to leave the three tables as they are, pass --keep-tables", t.name(kind))
+	filled, err := database.HasRows(tx, t.name(kind))
+	if err != nil {
+		return fmt.Errorf("read %s: %w", t.name(kind), err)
+	}
+	if filled {
+		return fmt.Errorf("%s has rows already, and featreg overwrites none; "+
+			"to leave the three tables as they are, pass --keep-tables", t.name(kind))
 	}
 	var selected, names []string
 	var targets []*models.Column
 	for _, from := range source.Schema.Table(kind).Columns {
 		to := t.Schema.Table(kind).Column(from.Name)
 		if to == nil {
-			return fmt.Errorf("%s has no column %s, whose values would be lost; add it, then try again", t.name(kind), from.SQLName)
+			return fmt.Errorf("%s has no column %s, whose values would be lost; add it, then try again",
+				t.name(kind), from.SQLName)
 		}
-		if !to.Generated {
-			selected, names, targets = append(selected, source.selection(&from)), append(names, database.Quote(to.SQLName)), append(targets, to)
+		if to.Generated {
+			continue
 		}
+		selected = append(selected, source.selection(&from))
+		names = append(names, database.Quote(to.SQLName))
+		targets = append(targets, to)
 	}
+	query := "SELECT " + strings.Join(selected, ", ") + " FROM " + source.name(kind)
 	rows := database.NewInserter(tx, t.name(kind)+" ("+strings.Join(names, ", ")+")")
-	err := rows.AddAll(sourceTx, "SELECT "+strings.Join(selected, ", ")+" FROM "+source.name(kind), func(i int, text string) any {
+	err = rows.AddAll(sourceTx, query, func(i int, text string) any {
 		return t.argument(targets[i], models.Text(text))
 	})
 	if err != nil {
 		return fmt.Errorf("copy %s: %w", t.name(kind), err)
 	}
 	return nil
+}
+
+func standInType(column models.Column) string {
+	fitsInt64 := !column.Unsigned || column.Bits < 64
+	switch {
+	case column.Type == models.ColumnBinary:
+		return "BLOB"
+	case column.Type == models.ColumnInteger && fitsInt64:
+		return "BIGINT"
+	default:
+		return "TEXT"
+	}
 }

@@ -10,8 +10,9 @@ import (
 	"github.com/featreg/featreg/models"
 )
 
-// definitions are valid in both dialects. JSON goes in text columns, which keep its bytes.
-var definitions = [3]string{
+// defaultColumns are those of the tables that featreg creates, in the order of [models.Kinds].
+// They are valid in both dialects. JSON goes in text columns, which keep its bytes.
+var defaultColumns = [3]string{
 	`source_id BIGINT NOT NULL PRIMARY KEY,
 	source_type INT NOT NULL,
 	source_config MEDIUMTEXT`,
@@ -36,13 +37,16 @@ var definitions = [3]string{
 func (t *Tables) Create(db *gorm.DB, evenIfSomeExist bool) error {
 	var missing []models.Kind
 	for _, kind := range models.Kinds() {
-		if _, err := t.describe(db, kind); errors.Is(err, errMissing) {
+		_, err := t.describe(db, kind)
+		if errors.Is(err, errMissing) {
 			missing = append(missing, kind)
-		} else if err != nil {
+			continue
+		}
+		if err != nil {
 			return err
 		}
 	}
-	if len(missing) < len(definitions) && !evenIfSomeExist {
+	if len(missing) < len(defaultColumns) && !evenIfSomeExist {
 		return nil
 	}
 	for _, kind := range missing {
@@ -55,7 +59,8 @@ func (t *Tables) Create(db *gorm.DB, evenIfSomeExist bool) error {
 
 // createDefault indexes the table's reference, by which a delete finds what still uses an item.
 func (t *Tables) createDefault(db *gorm.DB, kind models.Kind) error {
-	columns, spec := definitions[kind.Index()], kind.Spec()
+	spec := kind.Spec()
+	columns := defaultColumns[kind.Index()]
 	if t.dialect == database.MySQL {
 		if spec.ParentColumn != "" {
 			columns += ", KEY (" + spec.ParentColumn + ")"
@@ -77,7 +82,8 @@ func (t *Tables) createDefault(db *gorm.DB, kind models.Kind) error {
 
 func (t *Tables) create(db *gorm.DB, kind models.Kind, definition string) error {
 	if err := database.Exec(db, "CREATE TABLE IF NOT EXISTS "+t.name(kind)+" "+definition); err != nil {
-		return fmt.Errorf("create %s (if this account cannot run DDL, run `featreg migrate` with one that can): %w", t.name(kind), err)
+		return fmt.Errorf("create %s (if this account cannot run DDL, run `featreg migrate` with one that can): %w",
+			t.name(kind), err)
 	}
 	return nil
 }

@@ -3,6 +3,7 @@ package tables
 import (
 	"cmp"
 	"database/sql"
+	"fmt"
 	"regexp"
 	"strconv"
 	"strings"
@@ -34,26 +35,32 @@ func (t *Tables) describeMySQL(tx *gorm.DB, kind models.Kind) ([]models.Column, 
 	})
 	if database.IsMissingTable(err) {
 		return nil, errMissing
-	} else if err != nil {
-		return nil, err
+	}
+	if err != nil {
+		return nil, fmt.Errorf("read the columns of %s: %w", t.name(kind), err)
 	}
 	for i := range columns {
-		if columns[i].RuneBytes, err = t.charsets.load(tx, columns[i].Charset); err != nil {
+		columns[i].RuneBytes, err = t.charsets.load(tx, columns[i].Charset)
+		if err != nil {
 			return nil, err
 		}
 	}
 	return columns, t.checkEngine(tx, kind)
 }
 
+// checkEngine refuses a table on which a publish could not be rolled back.
 func (t *Tables) checkEngine(tx *gorm.DB, kind models.Kind) error {
 	const query = `SELECT t.ENGINE, e.TRANSACTIONS
 		FROM information_schema.TABLES t LEFT JOIN information_schema.ENGINES e ON e.ENGINE = t.ENGINE
 		WHERE t.TABLE_SCHEMA = COALESCE(NULLIF(?, ''), DATABASE()) AND t.TABLE_NAME = ?`
 	return database.Each(tx, query, []any{t.schemaOf(kind), kind.Spec().Table}, func(row []sql.RawBytes) error {
-		switch engine := string(row[0]); {
+		engine := string(row[0])
+		canRollBack := string(row[1]) == "YES"
+		switch {
 		case engine == "":
-			return models.Refuse(models.Unavailable, "%s is a view. Point featreg at the schema that holds the table itself", t.name(kind))
-		case string(row[1]) != "YES":
+			return models.Refuse(models.Unavailable,
+				"%s is a view. Point featreg at the schema that holds the table itself", t.name(kind))
+		case !canRollBack:
 			return models.RefuseEngine(t.name(kind), engine)
 		}
 		return nil
@@ -62,8 +69,11 @@ func (t *Tables) checkEngine(tx *gorm.DB, kind models.Kind) error {
 
 func mysqlColumn(row []sql.RawBytes) models.Column {
 	column := models.Column{
-		SQLName: string(row[showField]), SQLType: string(row[showType]), Comment: string(row[showComment]),
-		Nullable: string(row[showNull]) == "YES", HasDefault: row[showDefault] != nil,
+		SQLName:    string(row[showField]),
+		SQLType:    string(row[showType]),
+		Comment:    string(row[showComment]),
+		Nullable:   string(row[showNull]) == "YES",
+		HasDefault: row[showDefault] != nil,
 	}
 	column.Charset, _, _ = strings.Cut(string(row[showCollation]), "_")
 	extra := strings.ToLower(string(row[showExtra]))
@@ -87,6 +97,7 @@ var (
 	largeBytes = map[string]int64{"tiny": 1<<8 - 1, "": 1<<16 - 1, "medium": 1<<24 - 1, "long": 1<<32 - 1}
 )
 
+// setMySQLType fills in what a column can hold, from its SQLType.
 func setMySQLType(c *models.Column) {
 	parts := typeSyntax.FindStringSubmatch(c.SQLType)
 	name := strings.ToLower(parts[1])
@@ -95,25 +106,42 @@ func setMySQLType(c *models.Column) {
 	c.Unsigned = strings.Contains(c.SQLType, " unsigned")
 	switch name {
 	case "tinyint", "smallint", "mediumint", "int", "bigint":
-		c.Type, c.Bits = models.ColumnInteger, integerBits[name]
+		c.Type = models.ColumnInteger
+		c.Bits = integerBits[name]
 	case "bit":
-		c.Type, c.Bits, c.Unsigned = models.ColumnInteger, cmp.Or(length, 1), true
+		c.Type = models.ColumnInteger
+		c.Bits = cmp.Or(length, 1)
+		c.Unsigned = true
 	case "decimal":
-		c.Type, c.Digits, c.Scale = models.ColumnDecimal, length, scale
+		c.Type = models.ColumnDecimal
+		c.Digits = length
+		c.Scale = scale
 	case "float":
-		c.Type, c.Bits, c.Digits, c.Scale = models.ColumnFloat, 32, length, scale
+		c.Type = models.ColumnFloat
+		c.Bits = 32
+		c.Digits = length
+		c.Scale = scale
 	case "double":
-		c.Type, c.Bits, c.Digits, c.Scale = models.ColumnFloat, 64, length, scale
+		c.Type = models.ColumnFloat
+		c.Bits = 64
+		c.Digits = length
+		c.Scale = scale
 	case "char", "varchar":
-		c.Type, c.MaxChars, c.TrimsBlanks = models.ColumnText, int64(length), name == "char"
+		c.Type = models.ColumnText
+		c.MaxChars = int64(length)
+		c.TrimsBlanks = name == "char"
 	case "tinytext", "text", "mediumtext", "longtext":
-		c.Type, c.MaxBytes = models.ColumnText, largeBytes[strings.TrimSuffix(name, "text")]
+		c.Type = models.ColumnText
+		c.MaxBytes = largeBytes[strings.TrimSuffix(name, "text")]
 	case "binary", "varbinary":
-		c.Type, c.MaxBytes = models.ColumnBinary, int64(length)
+		c.Type = models.ColumnBinary
+		c.MaxBytes = int64(length)
 	case "tinyblob", "blob", "mediumblob", "longblob":
-		c.Type, c.MaxBytes = models.ColumnBinary, largeBytes[strings.TrimSuffix(name, "blob")]
+		c.Type = models.ColumnBinary
+		c.MaxBytes = largeBytes[strings.TrimSuffix(name, "blob")]
 	case "json":
-		c.Type, c.RoundsNumbers = models.ColumnJSON, true
+		c.Type = models.ColumnJSON
+		c.RoundsNumbers = true
 	case "enum":
 		c.Type = models.ColumnEnum
 		for _, option := range enumOption.FindAllStringSubmatch(c.SQLType, -1) {
@@ -122,7 +150,8 @@ func setMySQLType(c *models.Column) {
 	case "date":
 		c.Type = models.ColumnDate
 	case "datetime", "timestamp":
-		c.Type, c.Scale = models.ColumnDateTime, length
+		c.Type = models.ColumnDateTime
+		c.Scale = length
 	default:
 		c.Type = models.ColumnOther
 	}

@@ -2,6 +2,7 @@ package tables
 
 import (
 	"database/sql"
+	"fmt"
 	"strings"
 
 	"gorm.io/gorm"
@@ -18,31 +19,47 @@ func describeSQLite(tx *gorm.DB, kind models.Kind) ([]models.Column, error) {
 		FROM pragma_table_xinfo(?) ORDER BY cid`
 	var columns []models.Column
 	err := database.Each(tx, query, []any{kind.Spec().Table}, func(row []sql.RawBytes) error {
-		column := models.Column{
-			SQLName: string(row[0]), SQLType: string(row[1]), Type: models.ColumnText,
-			Nullable: string(row[2]) == "0", HasDefault: row[3] != nil,
-		}
-		switch {
-		case string(row[4]) == "1": // generated, or the rowid
-			column.Upkeep = models.Always
-		case strings.EqualFold(string(row[3]), "current_timestamp"):
-			column.Upkeep = models.OnInsert
-		}
-		switch column.SQLType {
-		case "integer", "boolean":
-			column.Type, column.Bits = models.ColumnInteger, 64
-		case "real", "numeric":
-			column.Type, column.Bits = models.ColumnFloat, 64
-		case "", "text":
-		default:
-			setMySQLType(&column)
-			column.TrimsBlanks, column.RoundsNumbers = false, false
-		}
-		columns = append(columns, column)
+		columns = append(columns, sqliteColumn(row))
 		return nil
 	})
-	if err == nil && len(columns) == 0 {
+	if err != nil {
+		return nil, fmt.Errorf("read the columns of %s: %w", kind.Spec().Table, err)
+	}
+	if len(columns) == 0 {
 		return nil, errMissing
 	}
-	return columns, err
+	return columns, nil
+}
+
+func sqliteColumn(row []sql.RawBytes) models.Column {
+	name, sqlType, notNull, defaultValue, generatedOrRowID := row[0], row[1], row[2], row[3], row[4]
+	column := models.Column{
+		SQLName:    string(name),
+		SQLType:    string(sqlType),
+		Type:       models.ColumnText,
+		Nullable:   string(notNull) == "0",
+		HasDefault: defaultValue != nil,
+	}
+	switch {
+	case string(generatedOrRowID) == "1":
+		column.Upkeep = models.Always
+	case strings.EqualFold(string(defaultValue), "current_timestamp"):
+		column.Upkeep = models.OnInsert
+	}
+	switch column.SQLType {
+	case "integer", "boolean":
+		column.Type = models.ColumnInteger
+		column.Bits = 64
+	case "real", "numeric":
+		column.Type = models.ColumnFloat
+		column.Bits = 64
+	case "", "text":
+	// Text of any length.
+	default:
+		setMySQLType(&column)
+		// SQLite stores a value as it is given, whatever the declared type.
+		column.TrimsBlanks = false
+		column.RoundsNumbers = false
+	}
+	return column
 }

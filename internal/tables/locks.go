@@ -14,9 +14,9 @@ import (
 // keep. conn must not be in a transaction, so that it holds no lock afterwards.
 func (t *Tables) AwaitUnlocked(conn *gorm.DB, kind models.Kind, ids []int64) error {
 	for batch := range slices.Chunk(ids, idsPerStatement) {
-		err := t.touch(conn, kind, batch)
+		err := t.lockBriefly(conn, kind, batch)
 		if database.IsLockTimeout(err) && len(batch) > 1 {
-			err = t.touchEach(conn, kind, batch) // to learn which it is
+			err = t.lockEachBriefly(conn, kind, batch) // to learn which it is
 		}
 		if err != nil {
 			return err
@@ -25,17 +25,17 @@ func (t *Tables) AwaitUnlocked(conn *gorm.DB, kind models.Kind, ids []int64) err
 	return nil
 }
 
-func (t *Tables) touchEach(conn *gorm.DB, kind models.Kind, ids []int64) error {
+func (t *Tables) lockEachBriefly(conn *gorm.DB, kind models.Kind, ids []int64) error {
 	for _, id := range ids {
-		if err := t.touch(conn, kind, []int64{id}); err != nil {
+		if err := t.lockBriefly(conn, kind, []int64{id}); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// touch takes the locks on some rows.
-func (t *Tables) touch(conn *gorm.DB, kind models.Kind, ids []int64) error {
+// lockBriefly takes the locks on some rows. Outside a transaction they end with the statement.
+func (t *Tables) lockBriefly(conn *gorm.DB, kind models.Kind, ids []int64) error {
 	where, args := t.whereIDs(kind, ids)
 	err := database.Exec(conn, "SELECT 1 FROM "+t.name(kind)+where+" FOR UPDATE", args...)
 	return ExplainLock(err, kind, ids)
@@ -57,7 +57,7 @@ func ExplainLock(err error, kind models.Kind, ids []int64) error {
 	return fmt.Errorf("%w: %w", refusal, err)
 }
 
-// IDsOf returns the ids of the items that edits are of.
+// IDsOf returns the ids of the edited items.
 func IDsOf(edits []models.Edit) []int64 {
 	ids := make([]int64, len(edits))
 	for i, edit := range edits {

@@ -32,7 +32,10 @@ func (t *Tables) ReadAll(tx *gorm.DB, kind models.Kind) (Rows, error) {
 // itself, and must not be modified. So a table without drift takes little memory.
 func (t *Tables) ReadAgainst(tx *gorm.DB, kind models.Kind, known func(models.Ref) *models.Item) (Rows, error) {
 	rows := Rows{Items: map[int64]*models.Item{}, known: known}
-	return rows, t.read(tx, kind, "", nil, &rows)
+	if err := t.read(tx, kind, "", nil, &rows); err != nil {
+		return Rows{}, err
+	}
+	return rows, nil
 }
 
 // Read reads the rows with the given ids.
@@ -52,9 +55,12 @@ func (t *Tables) Lock(tx *gorm.DB, kind models.Kind, ids []int64) (map[int64]*mo
 // idsPerStatement stays below the length at which MariaDB turns IN into a join, and scans.
 const idsPerStatement = 900
 
+// batchOfIDs is how many ids one statement takes.
+func batchOfIDs(tx *gorm.DB) int { return min(idsPerStatement, database.BatchArgs(tx)) }
+
 func (t *Tables) readIDs(tx *gorm.DB, kind models.Kind, ids []int64, suffix string) (map[int64]*models.Item, error) {
 	rows := Rows{Items: make(map[int64]*models.Item, len(ids))}
-	for batch := range slices.Chunk(ids, min(idsPerStatement, database.BatchArgs(tx))) {
+	for batch := range slices.Chunk(ids, batchOfIDs(tx)) {
 		where, args := t.whereIDs(kind, batch)
 		if err := t.read(tx, kind, where+suffix, args, &rows); err != nil {
 			return nil, err
@@ -74,11 +80,13 @@ func (t *Tables) whereIDs(kind models.Kind, ids []int64) (string, []any) {
 }
 
 func (t *Tables) read(tx *gorm.DB, kind models.Kind, where string, args []any, into *Rows) error {
-	table, spec := t.Schema.Table(kind), kind.Spec()
-	selected, numeric := make([]string, len(table.Columns)), make([]bool, len(table.Columns))
+	table := t.Schema.Table(kind)
+	selected := make([]string, len(table.Columns))
+	numeric := make([]bool, len(table.Columns))
 	for i := range table.Columns {
 		column := &table.Columns[i]
-		selected[i], numeric[i] = t.selection(column), column.IsNumeric() || slices.Contains(spec.Integers, column.Name)
+		selected[i] = t.selection(column)
+		numeric[i] = column.IsNumeric() || slices.Contains(kind.Spec().Integers, column.Name)
 	}
 	query := "SELECT " + strings.Join(selected, ", ") + " FROM " + t.name(kind) + where
 	row := make(models.Row, len(table.Columns))
@@ -95,7 +103,7 @@ func (t *Tables) read(tx *gorm.DB, kind models.Kind, where string, args []any, i
 	return nil
 }
 
-// add keeps no hold on row.
+// add files a row as an item, a copy of one or a stray. The caller may reuse row afterwards.
 func (r *Rows) add(kind models.Kind, row models.Row) {
 	key := row.Get(kind.Spec().Key)
 	id, ok := key.Int()
@@ -153,5 +161,8 @@ func (t *Tables) HighestID(tx *gorm.DB, kind models.Kind) (int64, error) {
 		highest, _ = models.Text(string(row[0])).Int()
 		return nil
 	})
-	return highest, err
+	if err != nil {
+		return 0, fmt.Errorf("find the highest id in %s: %w", t.name(kind), err)
+	}
+	return highest, nil
 }

@@ -15,7 +15,8 @@ import (
 // Referring returns the rows of a table that name one of some parents, also those that share an id or
 // have no usable one. Each has only its key and the columns that [models.Item.Parent] goes by.
 func (t *Tables) Referring(tx *gorm.DB, kind models.Kind, parents []int64) ([]*models.Item, error) {
-	table, spec := t.Schema.Table(kind), kind.Spec()
+	table := t.Schema.Table(kind)
+	spec := kind.Spec()
 	names := []string{spec.ParentColumn, spec.Key}
 	if kind == models.Registration {
 		names = append(names, models.ColRegisterType)
@@ -28,7 +29,7 @@ func (t *Tables) Referring(tx *gorm.DB, kind models.Kind, parents []int64) ([]*m
 
 	// Without an index each statement scans the table, so many parents get one scan and not one a batch.
 	var args []any
-	if len(parents) <= min(idsPerStatement, database.BatchArgs(tx)) {
+	if len(parents) <= batchOfIDs(tx) {
 		column := table.Column(spec.ParentColumn)
 		for _, id := range parents {
 			args = append(args, t.argument(column, models.Int(id)))
@@ -60,7 +61,7 @@ func (t *Tables) Referring(tx *gorm.DB, kind models.Kind, parents []int64) ([]*m
 func (t *Tables) Missing(tx *gorm.DB, kind models.Kind, ids []int64) (map[int64]bool, error) {
 	missing := setOf(ids)
 	key := t.Schema.Table(kind).Column(kind.Spec().Key)
-	for batch := range slices.Chunk(ids, min(idsPerStatement, database.BatchArgs(tx))) {
+	for batch := range slices.Chunk(ids, batchOfIDs(tx)) {
 		where, args := t.whereIDs(kind, batch)
 		query := "SELECT " + t.selection(key) + " FROM " + t.name(kind) + where
 		err := database.Each(tx, query, args, func(row []sql.RawBytes) error {

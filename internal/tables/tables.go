@@ -44,7 +44,8 @@ func (t *Tables) Describe(tx *gorm.DB) (*Tables, error) {
 		err := next.describeIfAltered(tx, kind)
 		if errors.Is(err, errMissing) {
 			return nil, models.Refuse(models.Unavailable,
-				"the table %s does not exist. If it is in another schema, pass --register-schema; to create it, run `featreg migrate --create-missing`",
+				"the table %s does not exist. If it is in another schema, pass --register-schema; "+
+					"to create it, run `featreg migrate --create-missing`",
 				t.name(kind))
 		}
 		if err != nil {
@@ -74,7 +75,8 @@ func (t *Tables) describeIfAltered(tx *gorm.DB, kind models.Kind) error {
 	if err := checkColumns(&table); err != nil {
 		return err
 	}
-	t.Schema[kind.Index()], t.definitions[kind.Index()] = table, definition
+	t.Schema[kind.Index()] = table
+	t.definitions[kind.Index()] = definition
 	return nil
 }
 
@@ -89,13 +91,14 @@ func (t *Tables) describe(tx *gorm.DB, kind models.Kind) ([]models.Column, error
 func nameColumns(kind models.Kind, columns []models.Column) []models.Column {
 	for i := range columns {
 		column := &columns[i]
-		if lower := strings.ToLower(column.SQLName); !kind.Spec().IsExtra(lower) {
-			column.Name = lower
-			if lower == kind.Spec().Key {
-				column.Upkeep = "" // featreg gives ids, even if the column could count by itself
-			}
-		} else {
+		lower := strings.ToLower(column.SQLName)
+		if kind.Spec().IsExtra(lower) {
 			column.Name = models.FieldForColumn(column.SQLName)
+			continue
+		}
+		column.Name = lower
+		if lower == kind.Spec().Key {
+			column.Upkeep = "" // featreg gives ids, even if the column could count by itself
 		}
 	}
 	return columns
@@ -106,11 +109,13 @@ func checkColumns(table *models.Table) error {
 		switch column := table.Column(name); {
 		case column == nil:
 			return models.Refuse(models.Unavailable,
-				"the table %s has no column %s, which routers read. featreg never alters your tables: add it with ALTER TABLE, or check that this is the right schema",
+				"the table %s has no column %s, which routers read. featreg never alters your tables: "+
+					"add it with ALTER TABLE, or check that this is the right schema",
 				table.Name, name)
 		case column.Upkeep != "":
 			return models.Refuse(models.Unavailable,
-				"the database computes %s.%s itself, so featreg cannot write it. Make it an ordinary column", table.Name, name)
+				"the database computes %s.%s itself, so featreg cannot write it. Make it an ordinary column",
+				table.Name, name)
 		}
 	}
 	return nil

@@ -15,7 +15,8 @@ import (
 // session's, unless most of those values differ from their rows by one offset: then the server's
 // zone has changed since they were recorded. A single value that differs is likelier to be drift.
 func (t *Tables) TimeZoneOf(tx *gorm.DB, published func(models.Ref) *models.Item) (string, error) {
-	total, byOtherZone := 0, map[string]int{}
+	total := 0
+	byOtherZone := map[string]int{}
 	for _, kind := range models.Kinds() {
 		for _, column := range t.Schema.Table(kind).Columns {
 			if !strings.HasPrefix(column.SQLType, "timestamp") {

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"gorm.io/gorm"
 
@@ -19,7 +18,8 @@ func (t *Tables) Write(tx *gorm.DB, edits []models.Edit) (map[models.Ref]*models
 	var puts [3][]models.Edit
 	var deletes [3][]int64
 	for _, edit := range edits {
-		if i := edit.Kind.Index(); edit.After != nil {
+		i := edit.Kind.Index()
+		if edit.After != nil {
 			puts[i] = append(puts[i], edit)
 		} else {
 			deletes[i] = append(deletes[i], edit.ID)
@@ -48,67 +48,14 @@ func (t *Tables) Write(tx *gorm.DB, edits []models.Edit) (map[models.Ref]*models
 }
 
 func (t *Tables) delete(tx *gorm.DB, kind models.Kind, ids []int64) error {
-	return t.explain(kind, ids, t.forIDs(tx, kind, "DELETE FROM "+t.name(kind), nil, ids))
+	err := t.execForIDs(tx, kind, "DELETE FROM "+t.name(kind), nil, ids)
+	return t.explain(kind, ids, err)
 }
 
-func (t *Tables) forIDs(tx *gorm.DB, kind models.Kind, statement string, args []any, ids []int64) error {
-	for batch := range slices.Chunk(ids, min(idsPerStatement, database.BatchArgs(tx))) {
+func (t *Tables) execForIDs(tx *gorm.DB, kind models.Kind, statement string, args []any, ids []int64) error {
+	for batch := range slices.Chunk(ids, batchOfIDs(tx)) {
 		where, keys := t.whereIDs(kind, batch)
 		if err := database.Exec(tx, statement+where, slices.Concat(args, keys)...); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// update sets the same values on several rows, as a bulk action does.
-type update struct {
-	statement string
-	args      []any
-	ids       []int64
-}
-
-func (t *Tables) put(tx *gorm.DB, kind models.Kind, edits []models.Edit) error {
-	table := t.Schema.Table(kind)
-	var updates []*update
-	sameUpdate := map[string]*update{}
-	var inserts []*database.Inserter
-	sameColumns := map[string]*database.Inserter{}
-	for _, edit := range edits {
-		writes := table.Writes(edit.Before, edit.After)
-		if len(writes) == 0 {
-			continue
-		}
-		names, args := make([]string, len(writes)), make([]any, len(writes))
-		for i, cell := range writes {
-			column := table.Column(cell.Column)
-			names[i], args[i] = database.Quote(column.SQLName), t.argument(column, cell.Value)
-		}
-		if edit.Before != nil {
-			key := fmt.Sprintf("%#v", writes)
-			if sameUpdate[key] == nil {
-				sameUpdate[key] = &update{statement: "UPDATE " + t.name(kind) + " SET " + strings.Join(names, " = ?, ") + " = ?", args: args}
-				updates = append(updates, sameUpdate[key])
-			}
-			sameUpdate[key].ids = append(sameUpdate[key].ids, edit.ID)
-			continue
-		}
-		columns := strings.Join(names, ", ")
-		if sameColumns[columns] == nil {
-			sameColumns[columns] = database.NewInserter(tx, t.name(kind)+" ("+columns+")")
-			inserts = append(inserts, sameColumns[columns])
-		}
-		if err := sameColumns[columns].Add(args...); err != nil {
-			return err
-		}
-	}
-	for _, u := range updates {
-		if err := t.forIDs(tx, kind, u.statement, u.args, u.ids); err != nil {
-			return err
-		}
-	}
-	for _, inserter := range inserts {
-		if err := inserter.Flush(); err != nil {
 			return err
 		}
 	}
@@ -125,11 +72,14 @@ func (t *Tables) verify(tx *gorm.DB, kind models.Kind, edits []models.Edit, writ
 	for _, edit := range edits {
 		row := rows[edit.ID]
 		if row == nil || row.Copies != edit.After.Copies {
-			return models.Refuse(models.Conflicting, "%s: the table does not hold exactly one such row after writing it, so nothing was published", edit.Ref())
+			return models.Refuse(models.Conflicting,
+				"%s: the table does not hold exactly one such row after writing it, so nothing was published",
+				edit.Ref())
 		}
 		for _, cell := range table.Writes(edit.Before, edit.After) {
 			if !table.Same(table.Column(cell.Column), cell.Value, row.Row.Get(cell.Column)) {
-				return models.Refuse(models.Invalid, "%s: the database would alter the value of %s, so nothing was published", edit.Ref(), cell.Column)
+				return models.Refuse(models.Invalid,
+					"%s: the database would alter the value of %s, so nothing was published", edit.Ref(), cell.Column)
 			}
 		}
 		written[edit.Ref()] = row
@@ -137,6 +87,7 @@ func (t *Tables) verify(tx *gorm.DB, kind models.Kind, edits []models.Edit, writ
 	return nil
 }
 
+// argument returns a value as the driver must get it to write that column exactly.
 func (t *Tables) argument(column *models.Column, value models.Value) any {
 	switch {
 	case value.IsNull():
@@ -157,8 +108,10 @@ func (t *Tables) argument(column *models.Column, value models.Value) any {
 // explain turns a lock, or the refusal of a site's own constraint, into an error that the author may see.
 func (t *Tables) explain(kind models.Kind, ids []int64, err error) error {
 	if database.IsRefusedData(err) {
-		return models.Refuse(models.Invalid, "%s refused the rows, so nothing was published: %s", kind.Spec().Table, models.MaskText(err.Error()))
-	} else if err != nil {
+		return models.Refuse(models.Invalid, "%s refused the rows, so nothing was published: %s",
+			kind.Spec().Table, models.MaskText(err.Error()))
+	}
+	if err != nil {
 		return fmt.Errorf("write %s: %w", kind.Spec().Table, ExplainLock(err, kind, ids))
 	}
 	return nil

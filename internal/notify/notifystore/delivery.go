@@ -1,6 +1,7 @@
 package notifystore
 
 import (
+	"fmt"
 	"time"
 
 	"gorm.io/gorm"
@@ -10,7 +11,7 @@ import (
 	"github.com/featreg/featreg/models"
 )
 
-// The lanes of an endpoint's queue. A test passes whatever is stuck in the other.
+// An endpoint's queue has two lanes, so that a test message goes ahead of whatever is stuck in the ordered one.
 const (
 	testLane = iota
 	orderedLane
@@ -38,8 +39,13 @@ func (Delivery) TableName() string { return "featreg_deliveries" }
 // NewDelivery returns a delivery that waits to be sent.
 func NewDelivery(endpointID int64, n models.Notification, recipient string) Delivery {
 	delivery := Delivery{
-		EndpointID: endpointID, MessageID: "msg_" + store.NewStamp(), Notification: n, Recipient: recipient,
-		Lane: orderedLane, Status: models.DeliveryPending, CreatedAt: database.MillisOf(n.At),
+		EndpointID:   endpointID,
+		MessageID:    "msg_" + store.NewStamp(),
+		Notification: n,
+		Recipient:    recipient,
+		Lane:         orderedLane,
+		Status:       models.DeliveryPending,
+		CreatedAt:    database.MillisOf(n.At),
 	}
 	if n.Topic == models.TopicTest {
 		delivery.Lane = testLane
@@ -50,23 +56,27 @@ func NewDelivery(endpointID int64, n models.Notification, recipient string) Deli
 // Again returns a new delivery of the same message.
 func (d *Delivery) Again(now time.Time) Delivery {
 	again := NewDelivery(d.EndpointID, d.Notification, d.Recipient)
-	again.MessageID, again.CreatedAt = d.MessageID, database.MillisOf(now)
+	again.MessageID = d.MessageID
+	again.CreatedAt = database.MillisOf(now)
 	return again
 }
 
 // Model returns the delivery as admins see it.
 func (d *Delivery) Model() models.Delivery {
 	return models.Delivery{
-		ID: d.ID, Endpoint: d.EndpointID, MessageID: d.MessageID, Topic: d.Notification.Topic, Title: d.Notification.Title,
-		Recipient: d.Recipient, Status: d.Status, Attempts: d.Attempts, Error: d.Error,
-		CreatedAt: d.CreatedAt.Time(), AttemptedAt: d.AttemptedAt.Time(), RetryAt: d.RetryAt.Time(),
+		ID:          d.ID,
+		Endpoint:    d.EndpointID,
+		MessageID:   d.MessageID,
+		Topic:       d.Notification.Topic,
+		Title:       d.Notification.Title,
+		Recipient:   d.Recipient,
+		Status:      d.Status,
+		Attempts:    d.Attempts,
+		Error:       d.Error,
+		CreatedAt:   d.CreatedAt.Time(),
+		AttemptedAt: d.AttemptedAt.Time(),
+		RetryAt:     d.RetryAt.Time(),
 	}
-}
-
-// Enqueue adds deliveries to the ends of their queues, and gives them their ids. tx must hold the state's lock.
-func Enqueue(tx *gorm.DB, deliveries []Delivery) error {
-	const rowsPerStatement = 16
-	return tx.CreateInBatches(deliveries, rowsPerStatement).Error
 }
 
 // FindDelivery returns one of an endpoint's deliveries, or nil.
@@ -75,61 +85,11 @@ func FindDelivery(tx *gorm.DB, endpointID, id int64) (*Delivery, error) {
 }
 
 // Deliveries pages through an endpoint's log. A status of "" does not filter.
-func Deliveries(tx *gorm.DB, endpointID int64, status models.DeliveryStatus, w store.Window) (models.Page[models.Delivery], error) {
+func Deliveries(
+	tx *gorm.DB, endpointID int64, status models.DeliveryStatus, w store.Window,
+) (models.Page[models.Delivery], error) {
 	query := tx.Where(&Delivery{EndpointID: endpointID, Status: status})
 	return store.ReadPage(query, "id", w, nil, func(d *Delivery) (models.Delivery, int64) { return d.Model(), d.ID })
-}
-
-func queueOf(tx *gorm.DB, endpointID int64) *gorm.DB {
-	return tx.Model(&Delivery{}).Where("endpoint_id = ? AND status = ?", endpointID, models.DeliveryPending)
-}
-
-// NextDelivery returns the first in an endpoint's queue, due or not, or nil.
-func NextDelivery(tx *gorm.DB, endpointID int64) (*Delivery, error) {
-	return store.First[Delivery](queueOf(tx, endpointID).Order("lane, id"))
-}
-
-// SaveOutcome stores what became of a delivery, unless it has left the queue meanwhile.
-func SaveOutcome(tx *gorm.DB, d *Delivery) error {
-	return tx.Where("status = ?", models.DeliveryPending).Select("status", "attempts", "error", "attempted_at", "retry_at").Updates(d).Error
-}
-
-// RetryNow ends the back-off of an endpoint's queue.
-func RetryNow(tx *gorm.DB, endpointID int64) error {
-	first, err := store.First[Delivery](queueOf(tx, endpointID).Where("lane = ?", orderedLane).Order("id"))
-	if first == nil {
-		return err
-	}
-	return tx.Model(first).Update("retry_at", 0).Error
-}
-
-// QueueCount is how many of an endpoint's deliveries have one status.
-type QueueCount struct {
-	EndpointID int64
-	Status     models.DeliveryStatus
-	Count      int
-	Error      string // of a queue, only the first has one
-}
-
-// CountQueues counts the pending and the failed deliveries of endpoints.
-func CountQueues(tx *gorm.DB, endpointIDs []int64) (counts []QueueCount, err error) {
-	err = tx.Model(&Delivery{}).Select("endpoint_id, status, COUNT(*) AS count, MAX(error) AS error").
-		Where("endpoint_id IN ? AND status IN ?", endpointIDs, []models.DeliveryStatus{models.DeliveryPending, models.DeliveryFailed}).
-		Group("endpoint_id, status").Scan(&counts).Error
-	return counts, err
-}
-
-// ExpireDeliveries gives up on those that were queued before a time.
-func ExpireDeliveries(tx *gorm.DB, endpointID int64, before database.Millis, why string) error {
-	last, err := store.First[Delivery](queueOf(tx, endpointID).Where("created_at < ?", before).Order("id DESC"))
-	if last == nil {
-		return err
-	}
-	queue := func() *gorm.DB { return queueOf(tx, endpointID).Where("id <= ?", last.ID) }
-	if err := queue().Where("error = ''").Update("error", why).Error; err != nil {
-		return err
-	}
-	return queue().Select("status", "retry_at").Updates(&Delivery{Status: models.DeliveryFailed}).Error
 }
 
 // PruneDeliveries deletes the finished deliveries that were queued before a time, or are not
@@ -138,18 +98,15 @@ func PruneDeliveries(tx *gorm.DB, endpointID int64, before database.Millis, keep
 	finished := tx.Where("endpoint_id = ? AND status <> ?", endpointID, models.DeliveryPending).Session(&gorm.Session{})
 	for _, unwanted := range []*gorm.DB{finished.Offset(keep), finished.Where("created_at < ?", before)} {
 		last, err := store.First[Delivery](unwanted.Order("id DESC"))
-		if last != nil {
-			err = finished.Where("id <= ?", last.ID).Delete(&Delivery{}).Error
-		}
 		if err != nil {
 			return err
 		}
+		if last == nil {
+			continue
+		}
+		if err := finished.Where("id <= ?", last.ID).Delete(&Delivery{}).Error; err != nil {
+			return fmt.Errorf("prune the deliveries of endpoint %d: %w", endpointID, err)
+		}
 	}
 	return nil
-}
-
-// DropQueue gives up on all that an endpoint has waiting.
-func DropQueue(tx *gorm.DB, endpointID int64, why string) error {
-	dropped := &Delivery{Status: models.DeliveryFailed, Error: why}
-	return queueOf(tx, endpointID).Select("status", "error", "retry_at").Updates(dropped).Error
 }

@@ -1,2 +1,3 @@
-// Package notifystore reads and writes the queues of deliveries. It decides nothing.
+// Package notifystore reads and writes the queues of deliveries, and the leases by which one sender at a time
+// has an endpoint. It decides nothing.
 package notifystore

@@ -2,9 +2,9 @@ package registrystore
 
 import (
 	"encoding/binary"
+	"fmt"
 
 	"gorm.io/gorm"
-	"gorm.io/gorm/clause"
 
 	"github.com/featreg/featreg/internal/store"
 	"github.com/featreg/featreg/models"
@@ -30,14 +30,14 @@ const digestBytes = 8
 // ReadAnnouncedDrift returns what was last saved, which may be nothing.
 func ReadAnnouncedDrift(tx *gorm.DB) (AnnouncedDrift, error) {
 	record, err := store.First[announcedDriftRecord](tx)
-	if record == nil {
+	if err != nil || record == nil {
 		return AnnouncedDrift{}, err
 	}
-	announced := AnnouncedDrift{Stamp: record.Stamp, Digests: make(map[models.Digest]bool, len(record.Digests)/digestBytes)}
+	digests := make(map[models.Digest]bool, len(record.Digests)/digestBytes)
 	for rest := record.Digests; len(rest) >= digestBytes; rest = rest[digestBytes:] {
-		announced.Digests[models.Digest(binary.BigEndian.Uint64(rest))] = true
+		digests[models.Digest(binary.BigEndian.Uint64(rest))] = true
 	}
-	return announced, nil
+	return AnnouncedDrift{Stamp: record.Stamp, Digests: digests}, nil
 }
 
 // SaveAnnouncedDrift replaces the announced drift.
@@ -46,5 +46,8 @@ func SaveAnnouncedDrift(tx *gorm.DB, digests []models.Digest) error {
 	for _, digest := range digests {
 		record.Digests = binary.BigEndian.AppendUint64(record.Digests, uint64(digest))
 	}
-	return tx.Clauses(clause.OnConflict{UpdateAll: true}).Create(&record).Error
+	if err := store.Replace(tx, &record); err != nil {
+		return fmt.Errorf("save the announced drift: %w", err)
+	}
+	return nil
 }

@@ -1,8 +1,11 @@
 package registrystore
 
 import (
+	"fmt"
+
 	"gorm.io/gorm"
-	"gorm.io/gorm/clause"
+
+	"github.com/featreg/featreg/internal/store"
 )
 
 // MapFunc is a row of featreg_map_funcs.
@@ -18,15 +21,20 @@ func (MapFunc) TableName() string { return "featreg_map_funcs" }
 // MapFuncs returns the listed names.
 func MapFuncs(tx *gorm.DB) (map[string]MapFunc, error) {
 	var records []MapFunc
-	err := tx.Find(&records).Error
+	if err := tx.Find(&records).Error; err != nil {
+		return nil, fmt.Errorf("list the map_func names: %w", err)
+	}
 	listed := make(map[string]MapFunc, len(records))
 	for _, record := range records {
 		listed[record.Name] = record
 	}
-	return listed, err
+	return listed, nil
 }
 
 // SaveMapFunc lists a name, or updates its entry.
 func SaveMapFunc(tx *gorm.DB, entry MapFunc) error {
-	return tx.Clauses(clause.OnConflict{UpdateAll: true}).Create(&entry).Error
+	if err := store.Replace(tx, &entry); err != nil {
+		return fmt.Errorf("save the map_func %q: %w", entry.Name, err)
+	}
+	return nil
 }
