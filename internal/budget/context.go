@@ -8,23 +8,9 @@ import (
 
 type requestKey struct{}
 
-// With returns a context through which use cases reach the request's account. Call it once for a request.
+// With returns a context through which use cases reach the request's account.
 func With(ctx context.Context, r *Request) context.Context {
-	r.context = requestContext{Context: ctx, request: r}
-	return &r.context
-}
-
-// requestContext is what context.WithValue would make, as a part of the Request and so without an allocation.
-type requestContext struct {
-	context.Context
-	request *Request
-}
-
-func (c *requestContext) Value(key any) any {
-	if key == (requestKey{}) {
-		return c.request
-	}
-	return c.Context.Value(key)
+	return context.WithValue(ctx, requestKey{}, r)
 }
 
 // Reserve is [Request.Reserve] for the request that ctx belongs to, if any. It may wait for another

@@ -8,9 +8,8 @@ import (
 
 // Request is one request's part of a budget. It is for one goroutine.
 type Request struct {
-	budget  *Budget
-	user    string
-	context requestContext
+	budget *Budget
+	user   string
 
 	// These are what it holds of each pool.
 	small, large, buffers int64
