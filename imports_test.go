@@ -65,18 +65,20 @@ func TestViewsAndUseCasesDoNotImportEachOther(t *testing.T) {
 	}
 }
 
-func TestModelsImportNothingOfOursButTheDQLParser(t *testing.T) {
+// Package models may use a well-kept library. Of our own packages it uses only some that know nothing of items.
+func TestModelsImportOnlyLeafPackagesOfOurs(t *testing.T) {
+	leaves := []string{"internal/decimal", "internal/graph/dql", "internal/secrets"}
 	for _, path := range dependencies(t, "models") {
 		host, _, _ := strings.Cut(path, "/")
 		isOurs := !strings.Contains(host, ".")
-		if isOurs && path != "internal/graph/dql" {
+		if isOurs && !slices.Contains(leaves, path) {
 			t.Errorf("models imports %s", path)
 		}
 	}
 }
 
 func TestPublicPackagesLeaveTheServersLibrariesOut(t *testing.T) {
-	for _, pattern := range []string{"client", "router", "router/caller", "router/service"} {
+	for _, pattern := range []string{"models", "client", "router", "router/caller", "router/service"} {
 		for _, path := range dependencies(t, pattern) {
 			for _, banned := range []string{"gorm.io/", "labstack/echo", "go-sql-driver/", "modernc.org/", "casbin"} {
 				if strings.Contains(path, banned) {

@@ -27,17 +27,17 @@ type Choice struct {
 // RegisterTypes lists the values of register_type.
 func (a Assumptions) RegisterTypes() []Choice {
 	return []Choice{
-		{TribeFeature, "TRIBE_FEATURE", Say("read through the router")},
-		{a.LocalFill, "LOCAL_FILL", Say("filled by the calling app")},
+		{Number: TribeFeature, Code: "TRIBE_FEATURE", Label: Say("read through the router")},
+		{Number: a.LocalFill, Code: "LOCAL_FILL", Label: Say("filled by the calling app")},
 	}
 }
 
 // Compressions lists the values of compressId.
 func (a Assumptions) Compressions() []Choice {
 	return []Choice{
-		{a.CompressNone, "none", Say("not compressed")},
-		{a.CompressGzip, "gzip", Verbatim("gzip")},
-		{a.CompressSnappy, "snappy", Verbatim("snappy")},
+		{Number: a.CompressNone, Code: "none", Label: Say("not compressed")},
+		{Number: a.CompressGzip, Code: "gzip", Label: Verbatim("gzip")},
+		{Number: a.CompressSnappy, Code: "snappy", Label: Verbatim("snappy")},
 	}
 }
 
@@ -47,11 +47,12 @@ func (a Assumptions) Choices(column string) []Choice {
 	case ColRegisterType:
 		return a.RegisterTypes()
 	case ColKeyType:
-		return KeyTypes()
+		return keyTypes
 	case ColSourceType:
 		var choices []Choice
 		for _, sourceType := range SourceTypes() {
-			choices = append(choices, Choice{sourceType.Number, sourceType.Code, Verbatim(sourceType.Name)})
+			choice := Choice{Number: sourceType.Number, Code: sourceType.Code, Label: Verbatim(sourceType.Name)}
+			choices = append(choices, choice)
 		}
 		return choices
 	}

@@ -7,14 +7,11 @@ import (
 	"time"
 )
 
-// ReportQueue is the RabbitMQ queue to which graph loaders report.
-const ReportQueue = "dgraph_ingest_metrics"
-
 // Limits on loaders' reports.
 const (
-	MaxBatchReportBytes = 256 << 10
+	maxBatchReportBytes = 256 << 10
 	MaxDistributions    = 100
-	maxBatchTime        = 24 * time.Hour
+	maxBatchMillis      = float64(24 * time.Hour / time.Millisecond)
 )
 
 // BatchReport is what a graph loader says of one batch. Only the first three fields are required.
@@ -32,9 +29,9 @@ type BatchReport struct {
 
 // ParseBatchReport reads a message from the queue. It ignores keys that it does not know.
 func ParseBatchReport(body []byte, now time.Time) (BatchReport, error) {
-	report := BatchReport{Records: -1, Millis: -1}
-	if len(body) > MaxBatchReportBytes {
-		return report, fmt.Errorf("it takes %d bytes, and the limit is %d", len(body), MaxBatchReportBytes)
+	report := BatchReport{Records: -1, Millis: -1} // so that check notices a key that is left out
+	if len(body) > maxBatchReportBytes {
+		return report, fmt.Errorf("it takes %d bytes, and the limit is %d", len(body), maxBatchReportBytes)
 	}
 	if err := json.Unmarshal(body, &report); err != nil {
 		return report, err
@@ -42,7 +39,8 @@ func ParseBatchReport(body []byte, now time.Time) (BatchReport, error) {
 	if report.At.IsZero() || report.At.After(now) {
 		report.At = now
 	}
-	if report.At = report.At.UTC(); report.LoadID == "" {
+	report.At = report.At.UTC()
+	if report.LoadID == "" {
 		report.LoadID = DayOf(report.At).String()
 	}
 	return report, report.check()
@@ -52,15 +50,16 @@ func (r BatchReport) check() error {
 	switch {
 	case r.BatchID.Text() == "", r.Records < 0, r.Millis < 0:
 		return errors.New("it needs batch_id, records_ingested and duration_ms, and none can be negative")
-	case r.Records > MaxCount, r.Millis > float64(maxBatchTime.Milliseconds()), len(r.Distributions) > MaxDistributions:
+	case r.Records > MaxCount, r.Millis > maxBatchMillis, len(r.Distributions) > MaxDistributions:
 		return errors.New("its records, duration or distributions are past the limit")
-	case !isRouterWord(r.LoadID):
+	case !isPlainName(r.LoadID):
 		return fmt.Errorf("load_id must be up to %d letters, digits and . _ - : @", MaxRouterNameChars)
 	}
 	for name, histogram := range r.Distributions {
-		if !isRouterWord(name) || !histogram.valid() {
-			return fmt.Errorf("the distribution %q needs a plain name, 1 to %d rising bounds, and one count more than bounds",
-				Clip(name, MaxRouterNameChars), MaxHistogramBounds)
+		if !isPlainName(name) || !histogram.valid() {
+			return fmt.Errorf(
+				"the distribution %q needs a plain name, 1 to %d rising bounds, and one count more than bounds",
+				Clip(name, MaxRouterNameChars), maxHistogramBounds)
 		}
 	}
 	return nil

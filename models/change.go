@@ -27,8 +27,12 @@ func (s Status) IsOpen() bool { return slices.Contains(OpenStatuses(), s) }
 // Label names the status in words.
 func (s Status) Label() Message {
 	return map[Status]Message{
-		Draft: Say("a draft"), InReview: Say("in review"), Approved: Say("approved"),
-		Published: Say("published"), Rejected: Say("rejected"), Withdrawn: Say("withdrawn"),
+		Draft:     Say("a draft"),
+		InReview:  Say("in review"),
+		Approved:  Say("approved"),
+		Published: Say("published"),
+		Rejected:  Say("rejected"),
+		Withdrawn: Say("withdrawn"),
 	}[s]
 }
 
@@ -101,7 +105,7 @@ type Publication struct {
 	// Emergency publishes without approval. It takes an admin and a Reason.
 	Emergency bool   `json:"emergency,omitempty"`
 	Reason    string `json:"reason,omitempty"`
-	// Staged publishes only the first of the change's [Stages] now, and each other a reload interval later.
+	// Staged publishes only the change's first [Stage] now, and each other a reload interval later.
 	Staged bool `json:"staged,omitempty"`
 }
 

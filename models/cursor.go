@@ -9,13 +9,16 @@ import (
 )
 
 // Digest sums up what routers see of a catalog. It is the sum, modulo 2^64, of each
-// item's own digest, so an edit updates it without a look at the other items.
+// item's own digest, so an edit updates it without reading the other items.
 type Digest uint64
 
 // DigestOf returns the digest of one item, given its bytes in the feed: the first
 // eight bytes, big-endian, of the SHA-256 of its kind followed by those bytes.
 func DigestOf(kind Kind, columns []byte) Digest {
-	sum := sha256.Sum256(append(append(make([]byte, 0, 512), kind...), columns...))
+	data := make([]byte, 0, typicalItemBytes)
+	data = append(data, kind...)
+	data = append(data, columns...)
+	sum := sha256.Sum256(data)
 	return Digest(binary.BigEndian.Uint64(sum[:]))
 }
 
@@ -24,7 +27,7 @@ func (it *Item) Digest() Digest {
 	if it == nil {
 		return 0
 	}
-	return DigestOf(it.Kind, it.AppendColumns(make([]byte, 0, 512)))
+	return DigestOf(it.Kind, it.AppendColumns(make([]byte, 0, typicalItemBytes)))
 }
 
 // Cursor names a state of the three tables: the last revision that changed a row,
@@ -36,6 +39,7 @@ type Cursor struct {
 	Canary int64
 }
 
+// String returns the cursor as the feed writes it.
 func (c Cursor) String() string {
 	text := fmt.Sprintf("%d-%016x", c.Revision, uint64(c.Digest))
 	if c.Canary != 0 {
@@ -44,8 +48,7 @@ func (c Cursor) String() string {
 	return text
 }
 
-// maxCursorBytes is the length of the longest cursor.
-const maxCursorBytes = 19 + 1 + 16 + 2 + 19
+const maxCursorBytes = len("9223372036854775807-ffffffffffffffff-c9223372036854775807")
 
 // ParseCursor is the inverse of [Cursor.String].
 func ParseCursor(text string) (Cursor, bool) {

@@ -1,9 +1,6 @@
 package models
 
-import (
-	"cmp"
-	"slices"
-)
+import "slices"
 
 // Edit is one item before and after. Changes, releases and comparisons are all lists of edits.
 type Edit struct {
@@ -22,7 +19,10 @@ type Found struct {
 
 // EditOf pairs two versions of an item. One of them may be nil.
 func EditOf(before, after *Item) Edit {
-	item := cmp.Or(after, before)
+	item := after
+	if item == nil {
+		item = before
+	}
 	return Edit{Kind: item.Kind, ID: item.ID, Before: before, After: after}
 }
 
@@ -38,15 +38,25 @@ func (e Edit) Stored() *Item {
 }
 
 // Item returns the latest version that the edit knows, for naming it.
-func (e Edit) Item() *Item { return cmp.Or(e.After, e.Before, e.Stored()) }
+func (e Edit) Item() *Item {
+	switch {
+	case e.After != nil:
+		return e.After
+	case e.Before != nil:
+		return e.Before
+	}
+	return e.Stored()
+}
 
 // Masked hides the edit's secrets, while still showing which of them it changes.
 func (e Edit) Masked() Edit {
-	e.After, e.Before = e.After.maskedAgainst(e.Before), e.Before.Masked()
+	masked := e
+	masked.Before = e.Before.Masked()
+	masked.After = e.After.maskedAgainst(e.Before)
 	if e.Drift != nil {
-		e.Drift = &Found{e.Drift.Item.Masked()}
+		masked.Drift = &Found{Item: e.Drift.Item.Masked()}
 	}
-	return e
+	return masked
 }
 
 // MaskEdits returns a masked copy of each edit.
@@ -68,7 +78,24 @@ func (e Edit) Teams() []string {
 
 // TouchesRow reports whether routers would see the edit.
 func (e Edit) TouchesRow() bool {
-	return e.Before == nil || e.After == nil || !slices.Equal(e.Before.Row, e.After.Row) || e.RetypesSecret()
+	if e.Before == nil || e.After == nil {
+		return true
+	}
+	return !slices.Equal(e.Before.Row, e.After.Row) || e.RetypesSecret()
+}
+
+// ChangesRead reports whether the edit touches a column that routers read, and not
+// only metadata or the site's own columns.
+func (e Edit) ChangesRead() bool {
+	if e.Before == nil || e.After == nil {
+		return e.Before != e.After
+	}
+	for _, column := range e.Kind.Spec().Columns {
+		if !e.Kind.sameCell(column, e.Before.Row.Get(column), e.After.Row.Get(column)) {
+			return true
+		}
+	}
+	return e.RetypesSecretIn(e.Kind.Spec().Config)
 }
 
 // ChangesKey reports whether a registration will build other ids than it did.
@@ -87,7 +114,7 @@ func (e Edit) Op() Op {
 		var value Object
 		for _, field := range e.changedFields() {
 			if after := e.After.Field(field); after != "" {
-				value = append(value, Member{field, after})
+				value = append(value, Member{Key: field, Value: after})
 			}
 		}
 		op = PutOp(e.Ref(), value)
@@ -139,8 +166,12 @@ type Conflict struct {
 // ConflictOf describes, with secrets masked, an edit that met current instead of what it expected.
 func ConflictOf(edit Edit, current *Item, drifted bool) Conflict {
 	return Conflict{
-		Kind: edit.Kind, ID: edit.ID, Drifted: drifted, Base: edit.Before.Masked(),
-		Current: current.maskedAgainst(edit.Before), Proposed: edit.After.maskedAgainst(edit.Before),
+		Kind:     edit.Kind,
+		ID:       edit.ID,
+		Drifted:  drifted,
+		Base:     edit.Before.Masked(),
+		Current:  current.maskedAgainst(edit.Before),
+		Proposed: edit.After.maskedAgainst(edit.Before),
 	}
 }
 

@@ -1,9 +1,9 @@
 package models
 
 import (
-	"net/url"
+	"crypto/rand"
+	"encoding/base64"
 	"slices"
-	"strings"
 )
 
 // Channel is the service that an endpoint speaks to.
@@ -50,21 +50,24 @@ type Mail struct {
 
 // Hears reports whether the endpoint is sent a topic. An emergency publish is a publish too.
 func (e *Endpoint) Hears(topic Topic) bool {
-	return !e.Disabled && (len(e.Topics) == 0 || slices.Contains(e.Topics, topic) ||
-		topic == TopicEmergency && slices.Contains(e.Topics, TopicPublished))
-}
-
-// Wants reports whether a notification passes the endpoint's filters.
-func (e *Endpoint) Wants(n *Notification) bool {
-	chosen := func(team string) bool { return slices.Contains(e.Teams, team) }
-	return e.Hears(n.Topic) && (len(e.Teams) == 0 || len(n.Teams) == 0 || slices.ContainsFunc(n.Teams, chosen))
+	switch {
+	case e.Disabled:
+		return false
+	case len(e.Topics) == 0, slices.Contains(e.Topics, topic):
+		return true
+	}
+	return topic == TopicEmergency && slices.Contains(e.Topics, TopicPublished)
 }
 
 // Label names the channel in words.
 func (c Channel) Label() Message {
 	return map[Channel]Message{
-		Webhook: Say("Webhook"), DingTalk: Say("DingTalk"), Feishu: Say("Feishu"),
-		WeCom: Say("WeCom"), Slack: Say("Slack"), Email: Say("E-mail"),
+		Webhook:  Say("Webhook"),
+		DingTalk: Say("DingTalk"),
+		Feishu:   Say("Feishu"),
+		WeCom:    Say("WeCom"),
+		Slack:    Say("Slack"),
+		Email:    Say("E-mail"),
 	}[c]
 }
 
@@ -80,37 +83,19 @@ type EndpointStatus struct {
 	Error string `json:"error,omitempty"`
 }
 
-// Masked returns the endpoint without its secret, and without the part of its URL that may hold a token.
-func (e Endpoint) Masked() Endpoint {
-	if e.Secret != "" {
-		e.Secret = Mask
-	}
-	if origin := originOf(e.URL); strings.TrimSuffix(e.URL, "/") != origin {
-		e.URL = origin + "/" + Mask
-	}
-	return e
-}
+// The schemes of a mail server's URL.
+const (
+	SchemeStartTLS  = "smtp"
+	SchemeSMTPS     = "smtps"
+	SchemePlainSMTP = "smtp+insecure"
+)
 
-// Unmask puts the stored URL and secret back where e has their masks. A secret does not
-// follow the endpoint to another server, or whoever may edit it could collect it there.
-func (e *Endpoint) Unmask(stored Endpoint) error {
-	if e.URL == stored.Masked().URL {
-		e.URL = stored.URL
-	}
-	if e.Secret != Mask {
-		return nil
-	}
-	if originOf(e.URL) != originOf(stored.URL) {
-		return RefuseField("secret", "the server has changed, so enter the secret again")
-	}
-	e.Secret = stored.Secret
-	return nil
-}
+// WebhookSecretPrefix starts a webhook's secret, as Standard Webhooks has it. The key follows, in base64.
+const WebhookSecretPrefix = "whsec_"
 
-func originOf(address string) string {
-	parsed, err := url.Parse(address)
-	if err != nil {
-		return ""
-	}
-	return parsed.Scheme + "://" + parsed.Host
+// NewWebhookSecret returns a random secret for signing webhooks.
+func NewWebhookSecret() string {
+	key := make([]byte, 32)
+	rand.Read(key)
+	return WebhookSecretPrefix + base64.StdEncoding.EncodeToString(key)
 }

@@ -38,9 +38,8 @@ func Refuse(code ErrorCode, format string, args ...any) *Error {
 // RefuseField builds an [Invalid] error about one field of a request.
 func RefuseField(field, format string, args ...any) *Error {
 	message := Say(format, args...)
-	return &Error{Code: Invalid, Message: message, Problems: []Problem{
-		{Severity: SeverityError, Code: CodeInvalid, Field: field, Path: field, Message: message},
-	}}
+	problem := Problem{Severity: SeverityError, Code: CodeInvalid, Field: field, Path: field, Message: message}
+	return &Error{Code: Invalid, Message: message, Problems: []Problem{problem}}
 }
 
 // problemsInErrorText keeps the text of a large change's refusal readable.

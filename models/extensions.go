@@ -1,9 +1,6 @@
 package models
 
-import (
-	"slices"
-	"strings"
-)
+import "slices"
 
 // The keys that featreg's router adds to the JSON columns. Other routers ignore them.
 const (
@@ -45,78 +42,50 @@ func RegistrationSettings() []Setting { return registrationSettings }
 
 var registrationSettings = []Setting{
 	{
-		Key: KeyKeyTemplate, Type: SettingText, Label: Say("Key template"),
+		Key:   KeyKeyTemplate,
+		Type:  SettingText,
+		Label: Say("Key template"),
 		Help:  Say("Builds the key from several values of the request, as in {did}_{departCityId}."),
 		check: func(value JSON) Message { return Template(value.Text()).Check() },
 	},
 	{
-		Key: KeyOperators, Type: SettingText, Label: Say("Operators"),
-		Help: Say("Rework a list, as in: distinct cityId | filter cityId != {departCityId} | sort score desc | limit 10"),
-		check: func(value JSON) Message {
-			_, why := ParseOperators(value.Text())
-			return why
-		},
+		Key:   KeyOperators,
+		Type:  SettingText,
+		Label: Say("Operators"),
+		Help: Say(
+			"Rework a list, as in: distinct cityId | filter cityId != {departCityId} | sort score desc | limit 10"),
+		check: checkOperators,
 	},
 }
 
-var rowFieldsSetting = Setting{
-	Key: KeyRowFields, Type: SettingText, Label: Say("Row fields"),
-	Help: Say("Several fields, separated by commas, to read the rows as JSON. Older routers still read the one field above."),
-	check: func(value JSON) Message {
-		fields := splitFields(value.Text())
-		if len(fields) > MaxRowFields || slices.Contains(fields, "") || len(appendNew(nil, fields...)) < len(fields) {
-			return Say("rowFields must be up to %s different names, separated by commas", MaxRowFields)
-		}
-		return Message{}
-	},
+func checkOperators(value JSON) Message {
+	_, why := ParseOperators(value.Text())
+	return why
 }
 
-// RowFields lists the fields of a WList feature that is read as JSON rows, or nil.
-func RowFields(feature Object) []string { return splitFields(feature.Get(KeyRowFields).Text()) }
-
-func splitFields(text string) []string {
-	if text == "" {
-		return nil
-	}
-	fields := strings.SplitN(text, ",", MaxRowFields+1)
-	for i := range fields {
-		fields[i] = strings.TrimSpace(fields[i])
-	}
-	return fields
-}
-
-// extensions checks a registration's template and operators, each alone and against its key.
-func (c *checker) extensions(config Object, rule KeyRule) {
+// checkExtensions checks a registration's template and operators, each alone and against its key.
+func (c *checker) checkExtensions(config Object, rule KeyRule) {
 	checkSettings(&c.Report, c.site, config, registrationSettings, nil)
-	own := rule.KeyName()
-	if own == "" {
+	keyName := rule.KeyName()
+	if keyName == "" {
 		return
 	}
-	if rule.Template != "" && rule.Template.Check().IsZero() && !slices.Contains(rule.Template.Names(), own) {
-		c.Fail(CodeInvalid, ColRegisterConfig+"."+KeyKeyTemplate, Say("keyTemplate must hold %s, the key that key_type names", "{"+own+"}"))
+	templateNames := rule.Template.Names()
+	if rule.Template != "" && rule.Template.Check().IsZero() && !slices.Contains(templateNames, keyName) {
+		why := Say("keyTemplate must hold %s, the key that key_type names", "{"+keyName+"}")
+		c.Fail(CodeInvalid, ColRegisterConfig+"."+KeyKeyTemplate, why)
 	}
+	c.checkSingleValued(KeyKeyTemplate, templateNames, keyName)
 	operators, _ := ParseOperators(config.Get(KeyOperators).Text())
-	for i, names := range [][]string{rule.Template.Names(), operators.Names()} {
-		for _, name := range names {
-			if name != own && (name == VarNID || name == VarBucket) {
-				c.Fail(CodeInvalid, ColRegisterConfig+"."+registrationSettings[i].Key,
-					Say("a request has many values of %s, so only a registration keyed by it can use it", "{"+name+"}"))
-			}
-		}
-	}
+	c.checkSingleValued(KeyOperators, operators.Names(), keyName)
 }
 
-// checkListFields checks that a WList feature gives the fields that operators look at.
-func checkListFields(report *Report, registration, feature, _ *Item) {
-	operators, _ := ParseOperators(registration.Config().Get(KeyOperators).Text())
-	given := RowFields(feature.Config())
-	if given == nil {
-		given = []string{ListField}
-	}
-	for _, field := range operators.Fields() {
-		if !slices.Contains(given, field) {
-			report.Fail(CodeInvalid, ColRegisterConfig+"."+KeyOperators,
-				Say("the operators use the field %q, but the feature's rows have only %s", field, strings.Join(given, ", ")))
+// checkSingleValued checks that each name that a setting takes from the request has one value for each key.
+func (c *checker) checkSingleValued(setting string, names []string, keyName string) {
+	for _, name := range names {
+		if name != keyName && (name == VarNID || name == VarBucket) {
+			why := Say("a request has many values of %s, so only a registration keyed by it can use it", "{"+name+"}")
+			c.Fail(CodeInvalid, ColRegisterConfig+"."+setting, why)
 		}
 	}
 }

@@ -30,7 +30,9 @@ type Scope struct {
 
 // Holds reports whether the item is in the team and has the tag.
 func (s Scope) Holds(item *Item) bool {
-	return (s.Team == "" || item.Meta.Team == s.Team) && (s.Tag == "" || slices.Contains(item.Meta.Tags, s.Tag))
+	inTeam := s.Team == "" || item.Meta.Team == s.Team
+	hasTag := s.Tag == "" || slices.Contains(item.Meta.Tags, s.Tag)
+	return inTeam && hasTag
 }
 
 // ExportOptions say what to export, and how.

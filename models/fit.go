@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 	"unicode/utf8"
+
+	"github.com/featreg/featreg/internal/decimal"
 )
 
 // CheckFit returns why the table could not store exactly what an edit writes.
@@ -18,7 +20,7 @@ func (t *Table) CheckFit(edit Edit) []Problem {
 	}
 	if stored != nil && edit.RetypesSecret() { // such a column is checked even if it holds the same
 		stored = stored.Clone()
-		stored.Row = slices.DeleteFunc(stored.Row, func(cell Cell) bool { return edit.retypes(cell.Column) })
+		stored.Row = slices.DeleteFunc(stored.Row, func(cell Cell) bool { return edit.RetypesSecretIn(cell.Column) })
 	}
 	for _, cell := range t.Writes(stored, edit.After) {
 		if why := t.Column(cell.Column).Refuses(cell.Value); !why.IsZero() {
@@ -84,13 +86,13 @@ func (c *Column) outOfRange(text, lowest, highest string) Message {
 const floatDigits = 6
 
 func (c *Column) refusesFraction(text string) Message {
-	number := parseDecimal(text)
-	fits := !number.negative || !c.Unsigned
+	number := decimal.Parse(text)
+	fits := !number.Negative || !c.Unsigned
 	if c.Digits > 0 {
-		fits = fits && -number.exponent <= c.Scale && len(number.digits)+number.exponent <= c.Digits-c.Scale
+		fits = fits && -number.Exponent <= c.Scale && len(number.Digits)+number.Exponent <= c.Digits-c.Scale
 	}
 	if c.Type == ColumnFloat {
-		fits = fits && fitsFloat(text, c.Bits) && (c.Bits == 64 || len(number.digits) <= floatDigits)
+		fits = fits && fitsFloat(text, c.Bits) && (c.Bits == 64 || len(number.Digits) <= floatDigits)
 	}
 	if !fits {
 		return Say("%s is %s, which its column, %s, cannot hold exactly", c.Name, text, c.SQLType)
@@ -100,7 +102,7 @@ func (c *Column) refusesFraction(text string) Message {
 
 func fitsFloat(text string, bits int) bool {
 	float, err := strconv.ParseFloat(text, bits)
-	return err == nil && parseDecimal(strconv.FormatFloat(float, 'e', -1, bits)) == parseDecimal(text)
+	return err == nil && decimal.Parse(strconv.FormatFloat(float, 'e', -1, bits)) == decimal.Parse(text)
 }
 
 func (c *Column) refusesTime(text string) Message {
@@ -122,18 +124,25 @@ func (c *Column) refusesJSON(text string) Message {
 	if err != nil {
 		return Say("%s is not valid JSON: %s", c.Name, err)
 	}
-	rounded := false
-	document.walk(func(value JSON) {
-		if c.RoundsNumbers && value.IsNumber() {
-			_, signed := value.Int()
-			_, notUnsigned := strconv.ParseUint(string(value), 10, 64)
-			rounded = rounded || !signed && notUnsigned != nil && !fitsFloat(string(value), 64)
-		}
-	})
-	if rounded {
+	if c.RoundsNumbers && holdsRoundedNumber(document) {
 		return Say("%s holds a number that its JSON column would round; write it as a string", c.Name)
 	}
 	return c.refusesText(text)
+}
+
+// holdsRoundedNumber reports whether a number anywhere in a value is neither a 64-bit integer nor a double.
+func holdsRoundedNumber(value JSON) bool {
+	if value.IsNumber() {
+		_, signedErr := strconv.ParseInt(string(value), 10, 64)
+		_, unsignedErr := strconv.ParseUint(string(value), 10, 64)
+		return signedErr != nil && unsignedErr != nil && !fitsFloat(string(value), 64)
+	}
+	for element := range value.Elements() {
+		if holdsRoundedNumber(element) {
+			return true
+		}
+	}
+	return false
 }
 
 func (c *Column) refusesText(text string) Message {

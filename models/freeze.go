@@ -19,7 +19,13 @@ const (
 )
 
 func (r Repeat) period() time.Duration {
-	return map[Repeat]time.Duration{Daily: 24 * time.Hour, Weekly: 7 * 24 * time.Hour}[r]
+	switch r {
+	case Daily:
+		return 24 * time.Hour
+	case Weekly:
+		return 7 * 24 * time.Hour
+	}
+	return 0
 }
 
 // NewFreeze is a time in which only an emergency can change what routers read.
@@ -41,10 +47,11 @@ type Freeze struct {
 
 // Check returns why the window cannot be set now, or nil.
 func (f NewFreeze) Check(now time.Time) error {
-	if why := CheckText("reason", f.Reason, MaxTitleChars); !why.IsZero() {
-		return RefuseField("reason", "%s", why)
+	if err := CheckField("reason", f.Reason, MaxTitleChars); err != nil {
+		return err
 	}
-	switch period := f.Repeat.period(); {
+	period := f.Repeat.period()
+	switch {
 	case f.Reason == "":
 		return RefuseField("reason", "%s is required", "reason")
 	case f.From.Unix() <= 0:

@@ -22,20 +22,3 @@ type Effect struct {
 	Before *Read `json:"before,omitempty"`
 	After  *Read `json:"after,omitempty"`
 }
-
-// AnyID stands for the id in a feature's read, since only a registration builds one.
-const AnyID = "{id}"
-
-// ChangesRead reports whether the edit touches a column that routers read, and not
-// only metadata or the site's own columns.
-func (e Edit) ChangesRead() bool {
-	if e.Before == nil || e.After == nil {
-		return e.Before != e.After
-	}
-	for _, column := range e.Kind.Spec().Columns {
-		if !e.Kind.sameCell(column, e.Before.Row.Get(column), e.After.Row.Get(column)) {
-			return true
-		}
-	}
-	return e.retypes(e.Kind.Spec().Config)
-}

@@ -1,10 +1,8 @@
 package models
 
 import (
-	"cmp"
-	"errors"
 	"slices"
-	"strconv"
+	"strings"
 )
 
 // DefaultTeam holds adopted rows, and new items that name no team.
@@ -72,79 +70,6 @@ func (k Kind) sameCell(column string, a, b Value) bool {
 	return a.Equal(b)
 }
 
-// Field returns a column or a metadata field as REST shows it, or "" if the item,
-// which may be nil, has no such field.
-func (it *Item) Field(name string) JSON {
-	if it == nil {
-		return ""
-	}
-	if field := metaFieldNamed(name); field != nil {
-		return field.get(&it.Meta)
-	}
-	value, ok := it.Row.Lookup(name)
-	if !ok {
-		return ""
-	}
-	return JSON(value.appendJSON(nil, name == it.Kind.Spec().Config))
-}
-
-// AppendColumns writes the item as the feed does: an object of its table columns.
-// The feed's digest is taken over these bytes, so they must never change for a stored item.
-func (it *Item) AppendColumns(out []byte) []byte {
-	return append(it.appendOpenColumns(out), '}')
-}
-
-func (it *Item) appendOpenColumns(out []byte) []byte {
-	config := it.Kind.Spec().Config
-	out = append(out, '{')
-	for _, cell := range it.Row {
-		out = cell.Value.appendJSON(appendKey(out, cell.Column), cell.Column == config)
-	}
-	return out
-}
-
-// AppendJSON writes the item as REST does: its columns, then its metadata.
-func (it *Item) AppendJSON(out []byte) []byte {
-	out = it.appendOpenColumns(out)
-	for i := range metaFields {
-		out = metaFields[i].appendTo(appendKey(out, metaFields[i].name), &it.Meta)
-	}
-	return append(strconv.AppendInt(appendKey(out, FieldRevision), it.Revision, 10), '}')
-}
-
-// MarshalJSON implements [json.Marshaler] with [Item.AppendJSON].
-func (it *Item) MarshalJSON() ([]byte, error) { return it.AppendJSON(make([]byte, 0, 384)), nil }
-
-// UnmarshalJSON reads an item from REST or the feed. Its kind shows in its columns.
-func (it *Item) UnmarshalJSON(data []byte) error {
-	object := JSON(data).Object()
-	kinds := Kinds()
-	for _, kind := range slices.Backward(kinds[:]) {
-		if spec := kind.Spec(); object.Get(spec.Key) != "" && object.Get(spec.Config) != "" {
-			*it = *ItemOf(kind, object)
-			return nil
-		}
-	}
-	return errors.New("not a data source, a feature or a registration")
-}
-
-// ItemOf builds an item from the object that a server sent. It checks nothing.
-func ItemOf(kind Kind, object Object) *Item {
-	spec := kind.Spec()
-	item := &Item{Kind: kind, Row: make(Row, 0, len(spec.Columns))}
-	for _, member := range object {
-		if field := metaFieldNamed(member.Key); field != nil {
-			field.set(&item.Meta, member.Value)
-		} else if member.Key == FieldRevision {
-			item.Revision, _ = member.Value.Int()
-		} else {
-			item.Row = append(item.Row, Cell{member.Key, valueOf(member.Value, member.Key == spec.Config)})
-		}
-	}
-	item.ID = item.Int(spec.Key)
-	return item
-}
-
 // Title is the best short name for an item: its own, or else what it reads or does.
 func (it *Item) Title() string {
 	if it.Meta.Name != "" {
@@ -152,14 +77,36 @@ func (it *Item) Title() string {
 	}
 	switch it.Kind {
 	case Datasource:
-		config := it.Config()
-		if sourceType := it.SourceType(); sourceType != nil {
-			return cmp.Or(config.Get(KeyClientID).Text(), sourceType.Name)
+		clientID := clientIDOf(it.Config())
+		if sourceType := it.SourceType(); clientID == "" && sourceType != nil {
+			return sourceType.Name
 		}
-		return config.Get(KeyClientID).Text()
+		return clientID
 	case Feature:
-		return it.Config().Get(KeyField).Text()
+		return fieldOf(it.Config())
 	default:
 		return it.Text(ColMapFunc)
 	}
+}
+
+// remarkColumns are parts of the names that sites give to a column that describes its row, the best first.
+var remarkColumns = []string{"name", "title", "desc", "remark", "comment", "memo", "note"}
+
+// Remark is what the site's own columns say of an item, or "".
+func (it *Item) Remark() string {
+	spec := it.Kind.Spec()
+	remark := ""
+	better := remarkColumns // than the column that remark is from
+	for _, cell := range it.Row {
+		if cell.Value.Type != TypeText || strings.TrimSpace(cell.Value.Text) == "" || !spec.IsExtra(cell.Column) {
+			continue
+		}
+		column := strings.ToLower(cell.Column)
+		rank := slices.IndexFunc(better, func(part string) bool { return strings.Contains(column, part) })
+		if rank >= 0 {
+			remark = cell.Value.Text
+			better = better[:rank]
+		}
+	}
+	return remark
 }

@@ -2,12 +2,15 @@ package models
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
-	"iter"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/featreg/featreg/internal/decimal"
 )
 
 // JSON is the text of one valid JSON value, or "" for none. It stays text because
@@ -20,8 +23,9 @@ const jsonBlanks = " \t\r\n"
 
 // ParseJSON checks that text is one JSON value.
 func ParseJSON(text string) (JSON, error) {
-	if data := []byte(text); !json.Valid(data) {
-		return "", json.Unmarshal(data, new(json.RawMessage))
+	if !isValidJSON(text) {
+		// Problems quote the error, and are told apart by their words, so it stays that of encoding/json.
+		return "", json.Unmarshal([]byte(text), new(json.RawMessage))
 	}
 	return JSON(strings.Trim(text, jsonBlanks)), nil
 }
@@ -32,9 +36,13 @@ func Quote(text string) JSON { return JSON(appendQuoted(nil, text)) }
 // Integer returns n as a JSON number.
 func Integer(n int64) JSON { return JSON(strconv.FormatInt(n, 10)) }
 
+// appendQuoted writes text as a JSON string. The feed's digests are taken over these bytes, so it cannot
+// be jsontext.AppendQuote, which spells U+2028, U+2029 and invalid UTF-8 differently.
 func appendQuoted(out []byte, text string) []byte {
-	if isPlain(text) {
-		return append(append(append(out, '"'), text...), '"')
+	if !strings.ContainsFunc(text, needsEscape) {
+		out = append(out, '"')
+		out = append(out, text...)
+		return append(out, '"')
 	}
 	buffer := bytes.NewBuffer(out)
 	encoder := json.NewEncoder(buffer)
@@ -43,17 +51,10 @@ func appendQuoted(out []byte, text string) []byte {
 	return bytes.TrimSuffix(buffer.Bytes(), []byte("\n"))
 }
 
-// isPlain reports whether text can stand between quotes as it is.
-func isPlain(text string) bool {
-	for _, r := range text {
-		if r < ' ' || r == '"' || r == '\\' || r == '\uFFFD' {
-			return false
-		}
-	}
-	return true
-}
+func needsEscape(r rune) bool { return r < ' ' || r == '"' || r == '\\' || r == utf8.RuneError }
 
 func (j JSON) startsWith(chars string) bool { return j != "" && strings.IndexByte(chars, j[0]) >= 0 }
+func (j JSON) isContainer() bool            { return j.startsWith("{[") }
 
 // IsObject reports whether j is an object.
 func (j JSON) IsObject() bool { return j.startsWith("{") }
@@ -80,9 +81,8 @@ func (j JSON) Text() string {
 	case !strings.Contains(string(j), `\`):
 		return string(j[1 : len(j)-1])
 	}
-	var text string
-	_ = json.Unmarshal([]byte(j), &text) // j is valid
-	return text
+	text, _ := jsontext.AppendUnquote(nil, j) // it fails only at invalid UTF-8, for which it puts U+FFFD
+	return string(text)
 }
 
 // Int reads a whole number, written as a number or as a string.
@@ -102,70 +102,23 @@ func (j JSON) Compact() JSON {
 	if !strings.ContainsAny(string(j), jsonBlanks) {
 		return j
 	}
-	var buffer bytes.Buffer
-	_ = json.Compact(&buffer, []byte(j)) // j is valid
-	return JSON(buffer.String())
+	value := jsontext.Value(j)
+	_ = value.Compact() // j is valid
+	return JSON(value)
 }
 
 // MarshalJSON writes j as it is.
-func (j JSON) MarshalJSON() ([]byte, error) { return []byte(cmp.Or(j, jsonNull)), nil }
+func (j JSON) MarshalJSON() ([]byte, error) {
+	if j == "" {
+		return []byte(jsonNull), nil
+	}
+	return []byte(j), nil
+}
 
 // UnmarshalJSON keeps the text of any value.
 func (j *JSON) UnmarshalJSON(data []byte) error {
 	*j = JSON(data)
 	return nil
-}
-
-// punctuation yields the position of each bracket, comma and colon outside strings,
-// with the number of brackets around it, its own included.
-func (j JSON) punctuation() iter.Seq2[int, int] {
-	return func(yield func(at, depth int) bool) {
-		depth, inString := 0, false
-		for i := 0; i < len(j); i++ {
-			switch c := j[i]; {
-			case c == '\\':
-				i++
-			case c == '"':
-				inString = !inString
-			case inString:
-			case c == '{', c == '[', c == ',', c == ':', c == '}', c == ']':
-				if c == '{' || c == '[' {
-					depth++
-				}
-				if !yield(i, depth) {
-					return
-				}
-				if c == '}' || c == ']' {
-					depth--
-				}
-			}
-		}
-	}
-}
-
-// Depth is how deeply arrays and objects nest in j.
-func (j JSON) Depth() int {
-	deepest := 0
-	for _, depth := range j.punctuation() {
-		deepest = max(deepest, depth)
-	}
-	return deepest
-}
-
-// Elements yields an array's elements, or an object's keys and values in turn.
-func (j JSON) Elements() iter.Seq[JSON] {
-	return func(yield func(JSON) bool) {
-		start := 1
-		for at, depth := range j.punctuation() {
-			if depth > 1 || at == 0 {
-				continue
-			}
-			part := JSON(strings.Trim(string(j[start:at]), jsonBlanks))
-			if start = at + 1; part != "" && !yield(part) {
-				return
-			}
-		}
-	}
 }
 
 // Array joins elements into a JSON array.
@@ -182,6 +135,9 @@ func Array(elements []JSON) JSON {
 
 // Canonical returns one spelling for all the ways to write the same value: keys
 // sorted, no blanks, strings and numbers normalised. It is for comparing, not storing.
+//
+// jsontext's Canonicalize would call different values equal. It rounds 127525757991925097 to a
+// float64, and reorders the values of a repeated key, of which routers take the last.
 func (j JSON) Canonical() JSON {
 	switch {
 	case j.IsObject():
@@ -200,52 +156,10 @@ func (j JSON) Canonical() JSON {
 	case j.IsString():
 		return Quote(j.Text())
 	case j.IsNumber():
-		return JSON(parseDecimal(string(j)).String())
+		return JSON(decimal.Parse(string(j)).String())
 	}
 	return j
 }
 
 // Equal reports whether two texts spell the same value.
 func (j JSON) Equal(other JSON) bool { return j == other || j.Canonical() == other.Canonical() }
-
-// walk yields j and every value inside it.
-func (j JSON) walk(visit func(JSON)) {
-	visit(j)
-	if j.IsObject() || j.IsArray() {
-		for element := range j.Elements() {
-			element.walk(visit)
-		}
-	}
-}
-
-// decimal is a number of any precision: digits × 10^exponent, with no zero at either end of digits.
-type decimal struct {
-	negative bool
-	digits   string
-	exponent int
-}
-
-// parseDecimal reads a number in JSON's or SQL's notation.
-func parseDecimal(text string) decimal {
-	text, negative := strings.CutPrefix(strings.ToLower(text), "-")
-	mantissa, power, _ := strings.Cut(text, "e")
-	whole, fraction, _ := strings.Cut(mantissa, ".")
-	exponent, _ := strconv.ParseInt(cmp.Or(power, "0"), 10, 32) // out of range gives the nearest
-	digits := strings.TrimLeft(whole+fraction, "0")
-	significant := strings.TrimRight(digits, "0")
-	if significant == "" {
-		return decimal{}
-	}
-	return decimal{negative, significant, int(exponent) - len(fraction) + len(digits) - len(significant)}
-}
-
-func (d decimal) String() string {
-	if d.digits == "" {
-		return "0"
-	}
-	text := d.digits + "e" + strconv.Itoa(d.exponent)
-	if d.negative {
-		return "-" + text
-	}
-	return text
-}

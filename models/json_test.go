@@ -2,35 +2,34 @@ package models_test
 
 import (
 	"encoding/json"
-	"reflect"
 	"strings"
 	"testing"
 	"unicode/utf8"
 
+	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/models"
 )
 
 func TestJSONEqualIgnoresSpellingButNotValues(t *testing.T) {
-	for _, c := range []struct {
+	for _, pair := range []struct {
 		a, b  models.JSON
 		equal bool
 	}{
-		{`{"a":1,"b":[true,null]}`, "{ \"b\" : [ true, null ],\r\n \"a\": 1 }", true},
-		{`"中\/"`, `"\u4e2d/"`, true},
-		{`1.50`, `15e-1`, true},
-		{`-0`, `0.0`, true},
-		{`127525757991925097`, `127525757991925096`, false},
-		{`1`, `"1"`, false},
-		{`[1,2]`, `[2,1]`, false},
-		{`{"a":null}`, `{}`, false},
+		{a: `{"a":1,"b":[true,null]}`, b: "{ \"b\" : [ true, null ],\r\n \"a\": 1 }", equal: true},
+		{a: `"中\/"`, b: `"\u4e2d/"`, equal: true},
+		{a: `1.50`, b: `15e-1`, equal: true},
+		{a: `-0`, b: `0.0`, equal: true},
+		{a: `127525757991925097`, b: `127525757991925096`},
+		{a: `1`, b: `"1"`},
+		{a: `[1,2]`, b: `[2,1]`},
+		{a: `{"a":null}`, b: `{}`},
+		{a: `{"a":1,"a":2}`, b: `{"a":2,"a":1}`},
 	} {
-		if c.a.Equal(c.b) != c.equal {
-			t.Errorf("%s equals %s: got %t", c.a, c.b, !c.equal)
-		}
+		assert.True(t, pair.a.Equal(pair.b) == pair.equal, "%s equals %s: got %t", pair.a, pair.b, !pair.equal)
 	}
 }
 
-// rebuild takes a value apart and puts it together again with our own scanner.
+// rebuild takes a value apart and puts it together again.
 func rebuild(value models.JSON) models.JSON {
 	switch {
 	case value.IsObject():
@@ -52,29 +51,29 @@ func rebuild(value models.JSON) models.JSON {
 }
 
 func FuzzJSONAgreesWithTheStandardLibrary(f *testing.F) {
-	for _, seed := range []string{
-		`{"a":"}\\\",","b":[[],{},""],"a":2}`, ` [ 1 , -2.5e+3 , "\ud83d\ude00" ] `, `{"":{"":null}}`, `"\u0000"`, `{`, `127525757991925097`,
-	} {
-		f.Add(seed)
-	}
+	f.Add(`{"a":"}\\\",","b":[[],{},""],"a":2}`)
+	f.Add(` [ 1 , -2.5e+3 , "\ud83d\ude00" ] `)
+	f.Add(`{"":{"":null}}`)
+	f.Add(`"\u0000"`)
+	f.Add(`{`)
+	f.Add(`127525757991925097`)
 	f.Fuzz(func(t *testing.T, text string) {
 		value, err := models.ParseJSON(text)
+		assert.Equal(t, err == nil, json.Valid([]byte(text)))
 		if err != nil || !utf8.ValidString(text) {
 			return
 		}
-		decode := func(value models.JSON) (decoded any) {
-			decoder := json.NewDecoder(strings.NewReader(string(value)))
-			decoder.UseNumber()
-			if err := decoder.Decode(&decoded); err != nil {
-				t.Fatalf("%s: %v", value, err)
-			}
-			return decoded
-		}
-		if rebuilt := rebuild(value); !reflect.DeepEqual(decode(rebuilt), decode(value)) {
-			t.Errorf("%s became %s", value, rebuilt)
-		}
-		if canonical := value.Canonical(); !json.Valid([]byte(canonical)) || !value.Compact().Equal(value) {
-			t.Errorf("%s has the canonical form %s", value, canonical)
-		}
+		assert.Equal(t, decode(t, rebuild(value)), decode(t, value))
+		assert.True(t, json.Valid([]byte(value.Canonical())), "%s has the canonical form %s", value, value.Canonical())
+		assert.True(t, value.Compact().Equal(value), "%s has the compact form %s", value, value.Compact())
 	})
+}
+
+func decode(t *testing.T, value models.JSON) any {
+	t.Helper()
+	decoder := json.NewDecoder(strings.NewReader(string(value)))
+	decoder.UseNumber()
+	var decoded any
+	assert.NoError(t, decoder.Decode(&decoded))
+	return decoded
 }

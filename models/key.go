@@ -18,14 +18,11 @@ const (
 )
 
 var keyTypes = []Choice{
-	{KeyTypeUID, "uid", Say("user id")},
-	{KeyTypeDID, "did", Say("device id")},
-	{KeyTypeUniqueID, "uniqueID", Say("unique id")},
-	{KeyTypeNID, "nid", Say("item id")},
+	{Number: KeyTypeUID, Code: VarUID, Label: Say("user id")},
+	{Number: KeyTypeDID, Code: VarDID, Label: Say("device id")},
+	{Number: KeyTypeUniqueID, Code: VarUniqueID, Label: Say("unique id")},
+	{Number: KeyTypeNID, Code: VarNID, Label: Say("item id")},
 }
-
-// KeyTypes lists the values of key_type. Callers must not modify it.
-func KeyTypes() []Choice { return keyTypes }
 
 // KeyRule is how a registration turns a key into the id that is read. Two
 // registrations build the same ids exactly when their rules are equal.
@@ -59,6 +56,9 @@ func (it *Item) KeyRule() KeyRule {
 // ByBucket reports whether the id is built from a bucket number, not from the nid.
 func (r KeyRule) ByBucket() bool { return r.Type == KeyTypeNID && r.Suffix == BucketSuffix }
 
+// startsWithEntityType is ByEntityType, except that an id that is built from a bucket never has one.
+func (r KeyRule) startsWithEntityType() bool { return r.ByEntityType && !r.ByBucket() }
+
 // KeyName is the name of the rule's key in a request, or "" if its type is unknown.
 func (r KeyRule) KeyName() string {
 	if r.ByBucket() {
@@ -75,7 +75,7 @@ func (r KeyRule) KeyName() string {
 // Names lists what a request must hold for the rule to build its ids.
 func (r KeyRule) Names() []string {
 	names := []string{r.KeyName()}
-	if r.ByEntityType && !r.ByBucket() {
+	if r.startsWithEntityType() {
 		names = append(names, VarEntityType)
 	}
 	return appendNew(names, r.Template.Names()...)
@@ -111,7 +111,7 @@ func (r KeyRule) Build(input KeyInput) string {
 	case r.ByBucket():
 		key = input.Bucket
 	}
-	if r.ByEntityType && !r.ByBucket() {
+	if r.startsWithEntityType() {
 		return input.EntityType + "_" + r.Prefix + key + r.Suffix
 	}
 	return r.Prefix + key + r.Suffix
@@ -123,7 +123,7 @@ func (r KeyRule) Parse(id string) (KeyInput, bool) {
 	var input KeyInput
 	rest, hasSuffix := strings.CutSuffix(id, r.Suffix)
 	var hasPrefix bool
-	if r.ByEntityType && !r.ByBucket() {
+	if r.startsWithEntityType() {
 		input.EntityType, rest, hasPrefix = strings.Cut(rest, "_"+r.Prefix)
 		hasPrefix = hasPrefix && input.EntityType != ""
 	} else {

@@ -3,12 +3,9 @@ package models_test
 import (
 	"testing"
 
+	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/models"
 )
-
-func item(kind models.Kind, fields models.JSON) *models.Item {
-	return models.ItemOf(kind, fields.Object())
-}
 
 func TestARegistrationBuildsTheIDThatCallersBuild(t *testing.T) {
 	request := models.KeyInput{Key: "42", EntityType: "3", Bucket: "7"}
@@ -19,13 +16,18 @@ func TestARegistrationBuildsTheIDThatCallersBuild(t *testing.T) {
 		`{"key_type":1,"key_prefix":"u_","register_config":{"dyprefix":"entitytype1_"}}`: "u_42",
 		`{"key_type":9,"key_prefix":"e_","key_suffix":"vector"}`:                         "e_7vector",
 	} {
-		rule := item(models.Registration, fields).KeyRule()
-		id := rule.Build(request)
-		if id != want {
-			t.Errorf("%s builds %q, want %q", fields, id, want)
-		}
-		if input, ok := rule.Parse(id); !ok || rule.Build(input) != id {
-			t.Errorf("%s reads %q back as %+v", fields, id, input)
-		}
+		rule := models.ItemOf(models.Registration, fields.Object()).KeyRule()
+		assert.Equal(t, rule.Build(request), want)
+
+		input, ok := rule.Parse(want)
+		assert.True(t, ok, "%s cannot read %q back", fields, want)
+		assert.Equal(t, rule.Build(input), want)
 	}
+}
+
+func TestATemplateIsFilledOnceAndShowsWhatItLacks(t *testing.T) {
+	rule := models.KeyRule{Type: models.KeyTypeDID, Prefix: "c_", Template: "{did}_{city}_{uid}"}
+	request := &models.KeyRequest{UID: "7", Context: map[string]string{"city": "{uid}"}}
+	assert.Equal(t, rule.Build(rule.Input(request, "d")), "c_d_{uid}_7")
+	assert.Equal(t, rule.Build(models.SampleKey()), "c_42_{city}_{uid}")
 }

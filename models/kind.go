@@ -52,34 +52,43 @@ type KindSpec struct {
 
 var kindSpecs = [3]KindSpec{
 	{
-		Plural: "datasources", Table: "t_feature_datasource",
-		Key: ColSourceID, Config: ColSourceConfig,
+		Plural:   "datasources",
+		Table:    "t_feature_datasource",
+		Key:      ColSourceID,
+		Config:   ColSourceConfig,
 		Columns:  []string{ColSourceID, ColSourceType, ColSourceConfig},
 		Integers: []string{ColSourceID, ColSourceType},
 		Child:    Feature,
 	},
 	{
-		Plural: "features", Table: "t_feature_config",
-		Key: ColFeatureID, Config: ColFeatureConfig,
-		Columns:  []string{ColFeatureID, ColSourceID, ColFeatureConfig},
-		Integers: []string{ColFeatureID, ColSourceID},
-		Parent:   Datasource, ParentColumn: ColSourceID, Child: Registration,
+		Plural:       "features",
+		Table:        "t_feature_config",
+		Key:          ColFeatureID,
+		Config:       ColFeatureConfig,
+		Columns:      []string{ColFeatureID, ColSourceID, ColFeatureConfig},
+		Integers:     []string{ColFeatureID, ColSourceID},
+		Parent:       Datasource,
+		ParentColumn: ColSourceID,
+		Child:        Registration,
 	},
 	{
-		Plural: "registrations", Table: "t_feature_register",
-		Key: ColRegisterID, Config: ColRegisterConfig,
+		Plural: "registrations",
+		Table:  "t_feature_register",
+		Key:    ColRegisterID,
+		Config: ColRegisterConfig,
 		Columns: []string{
 			ColRegisterID, ColFeatureID, ColRegisterType, ColKeyType,
 			ColKeyPrefix, ColKeySuffix, ColMapFunc, ColRegisterConfig,
 		},
-		Integers: []string{ColRegisterID, ColFeatureID, ColRegisterType, ColKeyType},
-		Parent:   Feature, ParentColumn: ColFeatureID,
+		Integers:     []string{ColRegisterID, ColFeatureID, ColRegisterType, ColKeyType},
+		Parent:       Feature,
+		ParentColumn: ColFeatureID,
 	},
 }
 
 // Index is the kind's position in [Kinds], or -1 if it is not one.
 func (k Kind) Index() int {
-	switch k { // every rule asks, and a switch costs a fraction of a search
+	switch k { // every rule calls this, and a switch is much faster than slices.Index
 	case Datasource:
 		return 0
 	case Feature:

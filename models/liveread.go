@@ -78,8 +78,9 @@ type ChangeEvidence struct {
 	Version int `json:"version"`
 	// Items are the first [DefaultPageSize], those without a value first.
 	Items []Evidence `json:"items"`
-	// Proven of the Readable items have given a value. Owed of the others must, by their team's
-	// policy. All are 0 for a change that was published without a live read.
+	// Readable counts the items that a live read can go through, and Proven those that have given a value.
+	// Owed counts those that have not, though their team's policy requires it. All are 0 for a change
+	// that was published without a live read.
 	Readable int `json:"readable"`
 	Proven   int `json:"proven"`
 	Owed     int `json:"owed"`
@@ -91,20 +92,12 @@ func (it *Item) ForRouter(sourceType *SourceType) *Item {
 	if it == nil {
 		return nil
 	}
-	var settings []Setting
-	switch {
-	case it.Kind == Registration:
-		settings = append([]Setting{{Key: KeyDyprefix}}, registrationSettings...)
-	case sourceType == nil:
-	case it.Kind == Feature:
-		settings = sourceType.FeatureSettings
-	default:
-		settings = sourceType.SourceSettings
+	config := it.Config()
+	known := Object{}
+	for _, setting := range settingsRead(it.Kind, sourceType) {
+		known = known.With(setting.Key, config.Get(setting.Key))
 	}
-	spec, config, known := it.Kind.Spec(), it.Config(), Object{}
-	for i := range settings {
-		known = known.With(settings[i].Key, config.Get(settings[i].Key))
-	}
+	spec := it.Kind.Spec()
 	bare := &Item{Kind: it.Kind, ID: it.ID}
 	for _, column := range spec.Columns {
 		bare.Row = bare.Row.set(column, it.Row.Get(column))
@@ -113,19 +106,33 @@ func (it *Item) ForRouter(sourceType *SourceType) *Item {
 	return bare
 }
 
+// settingsRead lists the settings that a router reads in a kind's JSON column. The source type may be nil.
+func settingsRead(kind Kind, sourceType *SourceType) []Setting {
+	switch {
+	case kind == Registration:
+		return append([]Setting{{Key: KeyDyprefix}}, registrationSettings...)
+	case sourceType == nil:
+		return nil
+	case kind == Feature:
+		return sourceType.FeatureSettings
+	}
+	return sourceType.SourceSettings
+}
+
 // Place is equal for two data sources that read the same data, however they spell their settings.
 func (it *Item) Place() string {
-	sourceType, config := it.SourceType(), it.Config()
+	sourceType := it.SourceType()
 	if sourceType == nil {
 		return ""
 	}
-	place := []string{sourceType.Code}
-	for i := range sourceType.SourceSettings {
-		value := config.Get(sourceType.SourceSettings[i].Key)
+	config := it.Config()
+	parts := []string{sourceType.Code}
+	for _, setting := range sourceType.SourceSettings {
+		value := config.Get(setting.Key)
 		if n, ok := value.Int(); ok {
 			value = Integer(n)
 		}
-		place = append(place, strings.ToLower(value.Text())) // some file systems ignore case
+		parts = append(parts, strings.ToLower(value.Text())) // some file systems ignore case
 	}
-	return strings.Join(place, "/")
+	return strings.Join(parts, "/")
 }

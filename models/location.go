@@ -23,7 +23,8 @@ func (c Chain) IDs(keys *SampleKeys) []string {
 // IDsWith lists the ids that a chain's registration would read if it had another prefix and suffix.
 func (c Chain) IDsWith(affixes Affixes, keys *SampleKeys) []string {
 	rule := c.Registration.KeyRule()
-	rule.Prefix, rule.Suffix = affixes.Prefix, affixes.Suffix
+	rule.Prefix = affixes.Prefix
+	rule.Suffix = affixes.Suffix
 	return buildIDs(rule, keys)
 }
 

@@ -3,6 +3,8 @@ package models
 import (
 	"encoding/json"
 	"fmt"
+
+	"github.com/featreg/featreg/internal/secrets"
 )
 
 // Message is a sentence that can be shown in any language. Its English format is
@@ -61,4 +63,32 @@ func (m Message) MarshalJSON() ([]byte, error) { return appendQuoted(nil, m.Stri
 func (m *Message) UnmarshalJSON(data []byte) error {
 	*m = Message{}
 	return json.Unmarshal(data, &m.verbatim)
+}
+
+// Phrase is a [Message] that can be stored, and still be translated afterwards.
+type Phrase struct {
+	Format string   `json:"format,omitempty"`
+	Args   []Phrase `json:"args,omitempty"`
+	Text   string   `json:"text,omitempty"`
+}
+
+// maxPhraseChars is more of a comment or an error than any message shows.
+const maxPhraseChars = 2000
+
+// Phrase readies the message for a notification: its secrets are masked, and long text is cut.
+func (m Message) Phrase() Phrase {
+	phrase := Phrase{Format: m.format, Text: Clip(secrets.MaskText(m.verbatim), maxPhraseChars)}
+	for _, arg := range m.args {
+		phrase.Args = append(phrase.Args, arg.Phrase())
+	}
+	return phrase
+}
+
+// Message is the inverse of [Message.Phrase].
+func (p Phrase) Message() Message {
+	message := Message{format: p.Format, verbatim: p.Text}
+	for _, arg := range p.Args {
+		message.args = append(message.args, arg.Message())
+	}
+	return message
 }

@@ -4,8 +4,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 )
 
 // Meta is what featreg knows about an item beyond its row. Routers never see it.
@@ -43,11 +41,11 @@ func (f *metaField) get(m *Meta) JSON { return JSON(f.appendTo(nil, m)) }
 var metaFields = []metaField{
 	textField(FieldName, MaxNameChars, func(m *Meta) *string { return &m.Name }),
 	textField(FieldDescription, MaxDescriptionChars, func(m *Meta) *string { return &m.Description }),
-	{FieldTeam, func(out []byte, m *Meta) []byte { return appendQuoted(out, m.Team) }, setTeam},
+	{name: FieldTeam, appendTo: appendTeam, set: setTeam},
 	textField(FieldOwner, MaxNameChars, func(m *Meta) *string { return &m.Owner }),
-	{FieldTags, appendTags, setTags},
-	{FieldDeprecated, func(out []byte, m *Meta) []byte { return strconv.AppendBool(out, m.Deprecated) }, setDeprecated},
-	{FieldReplacedBy, appendReplacedBy, setReplacedBy},
+	{name: FieldTags, appendTo: appendTags, set: setTags},
+	{name: FieldDeprecated, appendTo: appendDeprecated, set: setDeprecated},
+	{name: FieldReplacedBy, appendTo: appendReplacedBy, set: setReplacedBy},
 }
 
 // MetaFields lists the names of the metadata fields that a change can set.
@@ -84,25 +82,6 @@ func (m Meta) Equal(other Meta) bool {
 		m.Deprecated == other.Deprecated && m.ReplacedBy == other.ReplacedBy
 }
 
-// CheckText returns why text cannot go in a field of featreg's own, or the zero Message.
-func CheckText(field, text string, maxChars int) Message {
-	if !utf8.ValidString(text) || strings.ContainsRune(text, 0) {
-		return Say("%s holds bytes that are not text", field)
-	}
-	if chars := utf8.RuneCountInString(text); chars > maxChars {
-		return Say("%s has %s characters, and the limit is %s", field, chars, maxChars)
-	}
-	return Message{}
-}
-
-// CheckField is [CheckText] as a refusal of the field, or nil.
-func CheckField(field, text string, maxChars int) error {
-	if why := CheckText(field, text, maxChars); !why.IsZero() {
-		return RefuseField(field, "%s", why)
-	}
-	return nil
-}
-
 func textField(name string, maxChars int, in func(*Meta) *string) metaField {
 	return metaField{
 		name:     name,
@@ -117,38 +96,7 @@ func textField(name string, maxChars int, in func(*Meta) *string) metaField {
 	}
 }
 
-// Handle returns the one spelling of a person's, service account's or team's name,
-// so that Alice and alice are the same on every database.
-func Handle(name string) (string, bool) {
-	name = strings.ToLower(strings.ToUpper(Narrow(strings.TrimSpace(name))))
-	for i, r := range name {
-		if !unicode.IsLetter(r) && !unicode.IsDigit(r) && (i == 0 || !strings.ContainsRune("._-@", r)) {
-			return "", false
-		}
-	}
-	return name, name != "" && utf8.RuneCountInString(name) <= MaxHandleChars
-}
-
-// NotAHandle says why [Handle] refused a name.
-func NotAHandle(name string) Message {
-	return Say("%q is not a name: use up to %s letters, digits and . _ - @, starting with a letter or digit", name, MaxHandleChars)
-}
-
-// Narrow turns the full-width letters, digits and signs of a Chinese keyboard into ASCII.
-func Narrow(text string) string {
-	return strings.Map(func(r rune) rune {
-		if r >= '！' && r <= '～' {
-			return r - '！' + '!'
-		}
-		return r
-	}, text)
-}
-
-// ParseID reads a whole number as people type it: with stray blanks or full-width digits.
-func ParseID(text string) (int64, bool) {
-	id, err := strconv.ParseInt(Narrow(strings.TrimSpace(text)), 10, 64)
-	return id, err == nil
-}
+func appendTeam(out []byte, m *Meta) []byte { return appendQuoted(out, m.Team) }
 
 func setTeam(m *Meta, value JSON) Message {
 	if !value.IsString() && !value.IsNull() {
@@ -201,6 +149,8 @@ func setTags(m *Meta, value JSON) Message {
 	}
 	return Message{}
 }
+
+func appendDeprecated(out []byte, m *Meta) []byte { return strconv.AppendBool(out, m.Deprecated) }
 
 func setDeprecated(m *Meta, value JSON) Message {
 	deprecated, ok := value.Bool()

@@ -9,8 +9,6 @@ const (
 	MaxMonitoredSources = 1000
 	// MonitorWindow is how far back a source's p99 and miss rate, and batch times, are judged.
 	MonitorWindow = 5 * time.Minute
-	// MonitorSample is the fewest calls, reads or values by which a threshold is judged.
-	MonitorSample = 100
 )
 
 // SourceCounts is what a router reports of one data source.
@@ -25,16 +23,19 @@ type SourceCounts struct {
 
 // Add adds other counts of the same source to these.
 func (c *SourceCounts) Add(other SourceCounts) {
-	c.SourceID, c.Reads, c.Misses, c.Errors = other.SourceID, c.Reads+other.Reads, c.Misses+other.Misses, c.Errors+other.Errors
+	c.SourceID = other.SourceID
+	c.Reads += other.Reads
+	c.Misses += other.Misses
+	c.Errors += other.Errors
 	c.Times.Add(other.Times)
 }
 
-// Counts leaves out the times.
+// Counts returns the reads, misses and errors, without the times.
 func (c *SourceCounts) Counts() Counts {
 	return Counts{Reads: c.Reads, Misses: c.Misses, Errors: c.Errors}
 }
 
-// Valid reports whether reads can have given the counts.
+// Valid reports whether real reads could have given these counts.
 func (c *SourceCounts) Valid() bool { return c.Counts().Valid() && c.Times.valid() }
 
 // Thresholds are the values above which people are told. Zero turns one off.
@@ -97,7 +98,7 @@ type QueueState struct {
 // Ingestion is the hour of graph loading that ends with the last report.
 type Ingestion struct {
 	IngestionMinute
-	// Minutes has those in which there were reports, the oldest first.
+	// Minutes lists the minutes in which there were reports, the oldest first.
 	Minutes []IngestionMinute `json:"minutes"`
 }
 
@@ -138,12 +139,12 @@ type Load struct {
 	Drift *float64 `json:"drift,omitempty"`
 }
 
-// SourceHealth is how routers have found a source in the last [MonitorWindow].
+// SourceHealth is how routers' reads of a source have gone in the last [MonitorWindow].
 type SourceHealth struct {
 	SourceID int64  `json:"source_id"`
 	Title    string `json:"title"`
 	SourceMinute
-	// Minutes has those of the last hour in which it was read, the oldest first.
+	// Minutes lists the minutes of the last hour in which it was read, the oldest first.
 	Minutes []SourceMinute `json:"minutes"`
 }
 

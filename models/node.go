@@ -2,25 +2,8 @@ package models
 
 import "time"
 
-// Limits on feature nodes.
-const (
-	MaxNodes         = 10_000
-	MaxNodesBytes    = 8 << 20 // all nodes' last reports, as JSON
-	MaxNodeBatchKeys = 1000    // in one request to a node
-	// NodeMemory is how long a node that has fallen silent stays listed.
-	NodeMemory = 24 * time.Hour
-)
-
-var nodeType = SourceType{
-	Number: SourceNode, Code: "NODE", Name: "Node", UnknownToJava: true,
-	Summary:         Say("A field of the JSON object that a feature node keeps under the id."),
-	SourceSettings:  []Setting{clientIDSetting},
-	FeatureSettings: []Setting{fieldSetting(Say("Field"), Say("The field of the object that holds the value."))},
-	clientFile:      "node_{}.properties",
-	describeRead: func(id string, source, feature Object) Message {
-		return Say("get key %s, field %s, from the node %s", id, feature.Get(KeyField).Text(), source.Get(KeyClientID).Text())
-	},
-}
+// MaxNodeBatchKeys is how many keys one request to a feature node may ask for.
+const MaxNodeBatchKeys = 1000
 
 // NodeStatus is what a feature node says of itself.
 type NodeStatus struct {

@@ -32,12 +32,17 @@ func Topics() []Topic {
 // Label names the topic in words.
 func (t Topic) Label() Message {
 	return map[Topic]Message{
-		TopicReviewRequested: Say("Review requested"), TopicReviewDecided: Say("Review decided"),
-		TopicPublished: Say("Release published"), TopicEmergency: Say("Emergency publish"),
-		TopicCanaryAborted: Say("Canary aborted"), TopicScheduleSuspended: Say("Scheduled change suspended"),
-		TopicScheduleDelayed: Say("Scheduled change delayed"),
-		TopicRouterBehind:    Say("Router behind"), TopicDrift: Say("Drift found"),
-		TopicThresholdCrossed: Say("Threshold crossed"), TopicTest: Say("Test message"),
+		TopicReviewRequested:   Say("Review requested"),
+		TopicReviewDecided:     Say("Review decided"),
+		TopicPublished:         Say("Release published"),
+		TopicEmergency:         Say("Emergency publish"),
+		TopicCanaryAborted:     Say("Canary aborted"),
+		TopicScheduleSuspended: Say("Scheduled change suspended"),
+		TopicScheduleDelayed:   Say("Scheduled change delayed"),
+		TopicRouterBehind:      Say("Router behind"),
+		TopicDrift:             Say("Drift found"),
+		TopicThresholdCrossed:  Say("Threshold crossed"),
+		TopicTest:              Say("Test message"),
 	}[t]
 }
 
@@ -64,42 +69,6 @@ type Notification struct {
 	Tally    Tally  `json:"tally,omitzero"`
 	// Items are the first few of those that it is about.
 	Items []Ref `json:"items,omitempty"`
-}
-
-// Phrase is a [Message] that can be stored, and still be translated afterwards.
-type Phrase struct {
-	Format string   `json:"format,omitempty"`
-	Args   []Phrase `json:"args,omitempty"`
-	Text   string   `json:"text,omitempty"`
-}
-
-// maxPhraseChars is more of a comment or an error than any message shows.
-const maxPhraseChars = 2000
-
-// Phrase readies the message for a notification: its secrets are masked, and long text is cut.
-func (m Message) Phrase() Phrase {
-	phrase := Phrase{Format: m.format, Text: Clip(MaskText(m.verbatim), maxPhraseChars)}
-	for _, arg := range m.args {
-		phrase.Args = append(phrase.Args, arg.Phrase())
-	}
-	return phrase
-}
-
-// Message is the inverse of [Message.Phrase].
-func (p Phrase) Message() Message {
-	message := Message{format: p.Format, verbatim: p.Text}
-	for _, arg := range p.Args {
-		message.args = append(message.args, arg.Message())
-	}
-	return message
-}
-
-// Clip shortens a text that featreg composed or passes on. What users save is refused, never cut.
-func Clip(text string, maxChars int) string {
-	if runes := []rune(text); len(runes) > maxChars {
-		return string(runes[:maxChars-1]) + "…"
-	}
-	return text
 }
 
 // DeliveryStatus is how far a delivery has come.

@@ -20,14 +20,16 @@ func (j JSON) Object() Object {
 	if !j.IsObject() {
 		return nil
 	}
-	object, isKey := make(Object, 0, min(strings.Count(string(j), ":"), 32)), true
+	likelyMembers := min(strings.Count(string(j), ":"), 32)
+	object := make(Object, 0, likelyMembers)
+	var key JSON
 	for element := range j.Elements() {
-		if isKey {
-			object = append(object, Member{Key: element.Text()})
-		} else {
-			object[len(object)-1].Value = element
+		if key == "" {
+			key = element
+			continue
 		}
-		isKey = !isKey
+		object = append(object, Member{Key: key.Text(), Value: element})
+		key = ""
 	}
 	return object
 }
@@ -53,7 +55,7 @@ func (o Object) With(key string, value JSON) Object {
 	if value == "" {
 		return rest
 	}
-	return slices.Insert(rest, at, Member{key, value})
+	return slices.Insert(rest, at, Member{Key: key, Value: value})
 }
 
 // byKey indexes the object, for code that looks up every key of a large one.
@@ -84,7 +86,8 @@ func (o Object) repeatedKey() (string, bool) {
 func (o Object) JSON() JSON {
 	out := append(make([]byte, 0, 32*len(o)+2), '{')
 	for _, member := range o {
-		out = append(appendKey(out, member.Key), member.Value...)
+		out = appendKey(out, member.Key)
+		out = append(out, member.Value...)
 	}
 	return JSON(append(out, '}'))
 }

@@ -12,7 +12,7 @@ const (
 	MaxOperators      = 8
 	MaxOperatorsChars = 1000
 	MaxRows           = 10_000 // in one list
-	MaxRowFields      = 32
+	maxRowFields      = 32
 )
 
 const (
@@ -29,7 +29,7 @@ type Operators []Operator
 // Operator is one step of [Operators].
 type Operator struct {
 	Name string // distinct, filter, sort or limit
-	// Field is what it looks at in each row. A limit has none.
+	// Field is the one that it uses of each row. A limit has none.
 	Field string
 
 	Comparison string   // of a filter, such as "!="
@@ -114,7 +114,7 @@ func unquote(word string) string {
 	return word
 }
 
-// Fields lists the fields of a row that the operators look at.
+// Fields lists the fields of a row that the operators use.
 func (o Operators) Fields() []string {
 	var fields []string
 	for _, op := range o {

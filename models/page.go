@@ -14,10 +14,12 @@ type Page[T any] struct {
 // is "" for the first. The sequence ends after an error.
 func AllPages[T any](fetch func(cursor string) (Page[T], error)) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
-		for cursor := ""; ; {
+		cursor := ""
+		for {
 			page, err := fetch(cursor)
 			if err != nil {
-				yield(*new(T), err)
+				var none T
+				yield(none, err)
 				return
 			}
 			for _, item := range page.Items {
@@ -25,9 +27,10 @@ func AllPages[T any](fetch func(cursor string) (Page[T], error)) iter.Seq2[T, er
 					return
 				}
 			}
-			if cursor = page.Next; cursor == "" {
+			if page.Next == "" {
 				return
 			}
+			cursor = page.Next
 		}
 	}
 }

@@ -80,16 +80,6 @@ func (p Problem) IsError() bool { return p.Severity == SeverityError }
 // HasError reports whether any of the problems is an error.
 func HasError(problems []Problem) bool { return slices.ContainsFunc(problems, Problem.IsError) }
 
-// WithCode returns those of the problems that one rule found.
-func WithCode(problems []Problem, code ProblemCode) (found []Problem) {
-	for _, problem := range problems {
-		if problem.Code == code {
-			found = append(found, problem)
-		}
-	}
-	return found
-}
-
 // Report collects the problems of one item.
 type Report struct {
 	Ref      Ref
@@ -107,7 +97,15 @@ func (r *Report) Warn(code ProblemCode, field string, message Message) {
 }
 
 func (r *Report) add(severity Severity, code ProblemCode, field string, message Message) {
-	r.Problems = append(r.Problems, Problem{
-		Kind: r.Ref.Kind, ID: r.Ref.ID, Severity: severity, Code: code, Field: field, Message: message,
-	})
+	problem := Problem{Kind: r.Ref.Kind, ID: r.Ref.ID, Severity: severity, Code: code, Field: field, Message: message}
+	r.Problems = append(r.Problems, problem)
+}
+
+func (r *Report) firstError() Message {
+	for _, problem := range r.Problems {
+		if problem.IsError() {
+			return problem.Message
+		}
+	}
+	return Message{}
 }

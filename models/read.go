@@ -14,8 +14,11 @@ type Read struct {
 func PreviewRead(site Assumptions, registration, feature, source *Item, input KeyInput) Read {
 	read := Read{ID: registration.KeyRule().Build(input)}
 	if registration.IsLocalFill(site) {
-		read.Description = Say("the calling app runs the loader %s; the router is not called", registration.Text(ColMapFunc))
-	} else if sourceType := source.SourceType(); sourceType != nil && feature != nil {
+		loader := registration.Text(ColMapFunc)
+		read.Description = Say("the calling app runs the loader %s; the router is not called", loader)
+		return read
+	}
+	if sourceType := source.SourceType(); sourceType != nil && feature != nil {
 		read.Description = sourceType.DescribeRead(read.ID, source.Config(), feature.Config())
 		read.ClientFile = sourceType.ClientFile(source.Config())
 	}

@@ -17,18 +17,23 @@ type Recipe struct {
 
 // Recipe reads a registration.
 func (it *Item) Recipe(site Assumptions) *Recipe {
-	r := &Recipe{
-		ID: it.ID, FeatureID: it.Int(ColFeatureID), LocalFill: it.IsLocalFill(site),
-		Rule: it.KeyRule(), MapFunc: it.Text(ColMapFunc), Config: it.Config(),
+	recipe := &Recipe{
+		ID:        it.ID,
+		FeatureID: it.Int(ColFeatureID),
+		LocalFill: it.IsLocalFill(site),
+		Rule:      it.KeyRule(),
+		MapFunc:   it.Text(ColMapFunc),
+		Config:    it.Config(),
 	}
-	r.Operators, _ = ParseOperators(r.Config.Get(KeyOperators).Text())
-	r.Needs = appendNew(r.Rule.Names(), r.Operators.Names()...)
-	check := checker{Report: Report{Ref: it.Ref()}, site: site, item: it}
-	check.choice(ColRegisterType)
-	check.choice(ColKeyType)
-	check.extensions(r.Config, r.Rule)
-	r.Fault = check.firstError()
-	return r
+	recipe.Operators, _ = ParseOperators(recipe.Config.Get(KeyOperators).Text()) // checkExtensions says why not
+	recipe.Needs = appendNew(recipe.Rule.Names(), recipe.Operators.Names()...)
+
+	c := checker{Report: Report{Ref: it.Ref()}, site: site, item: it}
+	c.checkChoice(ColRegisterType)
+	c.checkChoice(ColKeyType)
+	c.checkExtensions(recipe.Config, recipe.Rule)
+	recipe.Fault = c.firstError()
+	return recipe
 }
 
 // SettingsFault says why a router cannot act on a source's or a feature's config, given
@@ -44,13 +49,4 @@ func SettingsFault(site Assumptions, ref Ref, config Object, settings []Setting)
 		}
 	}
 	return report.firstError()
-}
-
-func (r *Report) firstError() Message {
-	for _, problem := range r.Problems {
-		if problem.IsError() {
-			return problem.Message
-		}
-	}
-	return Message{}
 }

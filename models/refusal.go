@@ -3,7 +3,7 @@ package models
 import "net/http"
 
 // Refusal is an [Error] as REST sends it: an RFC 9457 problem document. Its type is the
-// default, "about:blank", so its title is that of its status.
+// default, "about:blank", so codeStatus title is that of codeStatus status.
 type Refusal struct {
 	Status int    `json:"status"`
 	Title  string `json:"title"`
@@ -38,8 +38,8 @@ func (c ErrorCode) Status() int {
 
 // CodeOfStatus is the inverse of [ErrorCode.Status].
 func CodeOfStatus(status int) ErrorCode {
-	for code, its := range statuses {
-		if its == status {
+	for code, codeStatus := range statuses {
+		if codeStatus == status {
 			return code
 		}
 	}

@@ -20,11 +20,3 @@ type Facets struct {
 	Tags     map[string]int `json:"tags"`
 	MapFuncs map[string]int `json:"map_funcs"`
 }
-
-// DriftReport is one comparison of the three tables with the catalog.
-type DriftReport struct {
-	Items []Drift `json:"items"`
-	Total int     `json:"total"`
-	// CheckedAt is zero if a replica that has just started was asked for its last comparison.
-	CheckedAt time.Time `json:"checked_at,omitzero"`
-}

@@ -24,7 +24,7 @@ const (
 	RolloutSchedule RolloutKind = "schedule"
 )
 
-// RolloutState is how a rollout stands.
+// RolloutState says whether a rollout is going ahead.
 type RolloutState string
 
 // The states.
@@ -76,7 +76,7 @@ func (a Audience) Check() error {
 }
 
 // Includes reports whether a router is in a change's audience. The answer is the same on
-// every replica, a larger percentage only adds routers, and each change draws its own.
+// every replica, a larger percentage only adds routers, and each change picks other routers.
 func (a Audience) Includes(change int64, router RouterIdentity) bool {
 	if router.Name == "" || !router.Labels.Include(a.Labels) {
 		return false
@@ -85,7 +85,7 @@ func (a Audience) Includes(change int64, router RouterIdentity) bool {
 	return a.Percent == 0 || int(binary.BigEndian.Uint32(sum[:])%100) < a.Percent
 }
 
-// Summary is the audience in signs that need no translation, as in "zone=east 10%".
+// Summary is the audience in a form that needs no translation, as in "zone=east 10%".
 func (a Audience) Summary() string {
 	words := a.Labels.Pairs()
 	if a.Percent > 0 {
@@ -119,10 +119,10 @@ type Stage struct {
 	Tally Tally  `json:"tally"`
 }
 
-// RolloutDetail is all the ways in which a change can be delivered, and how the chosen one stands.
+// RolloutDetail is all the ways in which a change can be rolled out, and how far the chosen one has come.
 type RolloutDetail struct {
 	Rollout *Rollout `json:"rollout"`
-	// Chosen counts a running canary's routers, and Serving those that have it. Routers are the first of them.
+	// Chosen counts a running canary's routers, and Serving those that have it. Routers lists the first few chosen.
 	Chosen  int      `json:"chosen"`
 	Serving int      `json:"serving"`
 	Routers []Router `json:"routers"`
@@ -140,7 +140,7 @@ type RolloutDetail struct {
 	Can RolloutAbilities `json:"can"`
 }
 
-// RolloutAbilities says what the person looking at a change may do about its delivery now.
+// RolloutAbilities says what the person looking at a change may do about its rollout now.
 type RolloutAbilities struct {
 	Canary   bool `json:"canary"`
 	Schedule bool `json:"schedule"`

@@ -5,14 +5,11 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode"
 	"unicode/utf8"
 )
 
-// Limits on the fleet. docs/delivery.md lists them.
+// Limits on what a router says of itself. docs/delivery.md lists them.
 const (
-	MaxRouters         = 50_000
-	MaxFleetBytes      = 64 << 20 // what a replica spends on all routers' last reports
 	MaxLabels          = 20
 	MaxRouterNameChars = 128 // also a label's key or value, and a version
 	MaxRefusalChars    = 1000
@@ -62,22 +59,18 @@ func (l Labels) Check() error {
 		return RefuseField("labels", "there can be up to %s labels", MaxLabels)
 	}
 	for key, value := range l {
-		if !isRouterWord(key) || !isRouterWord(value) {
-			return RefuseField("labels", "%q is not a label: write key=value, each with up to %s letters, digits and . _ - : @",
+		if !isPlainName(key) || !isPlainName(value) {
+			return RefuseField("labels",
+				"%q is not a label: write key=value, each with up to %s letters, digits and . _ - : @",
 				Clip(key+"="+value, MaxRouterNameChars), MaxRouterNameChars)
 		}
 	}
 	return nil
 }
 
-// isRouterWord admits host and pod names, and nothing that a URL's path would change.
-func isRouterWord(text string) bool {
-	for i, r := range text {
-		if !unicode.IsLetter(r) && !unicode.IsDigit(r) && (i == 0 || !strings.ContainsRune("._-:@", r)) {
-			return false
-		}
-	}
-	return text != "" && utf8.RuneCountInString(text) <= MaxRouterNameChars
+// isPlainName admits host and pod names, and nothing that a URL's path would change.
+func isPlainName(text string) bool {
+	return text != "" && isWord(text, "._-:@") && utf8.RuneCountInString(text) <= MaxRouterNameChars
 }
 
 // RouterIdentity is what a canary chooses routers by.
@@ -88,8 +81,9 @@ type RouterIdentity struct {
 
 // Check returns why a router cannot go by the identity, or nil.
 func (id RouterIdentity) Check() error {
-	if !isRouterWord(id.Name) {
-		return RefuseField("name", "%q is not a router's name: use up to %s letters, digits and . _ - : @, starting with a letter or digit",
+	if !isPlainName(id.Name) {
+		return RefuseField("name",
+			"%q is not a router's name: use up to %s letters, digits and . _ - : @, starting with a letter or digit",
 			Clip(id.Name, MaxRouterNameChars), MaxRouterNameChars)
 	}
 	return id.Labels.Check()
@@ -108,7 +102,7 @@ type RouterStatus struct {
 	ClientFiles []string `json:"client_files,omitzero"`
 	// Understands lists those of [Understood] that it acts on.
 	Understands []string `json:"understands,omitempty"`
-	// ReadsTables is set if it takes only its cue from the feed, and so can be in no canary.
+	// ReadsTables is set if it loads the tables with SQL, and the feed only tells it when. It can be in no canary.
 	ReadsTables bool `json:"reads_tables,omitempty"`
 	// Stopped is set in a router's last report, which takes it out of the fleet.
 	Stopped bool `json:"stopped,omitempty"`
@@ -178,9 +172,12 @@ func (f RouterFilter) Matches(router *Router) bool {
 	if f.State != "" && f.State != router.State {
 		return false
 	}
-	return f.Text == "" || slices.ContainsFunc(append(router.Labels.Pairs(), router.Name, router.Version), func(text string) bool {
-		return strings.Contains(strings.ToLower(text), strings.ToLower(f.Text))
-	})
+	if f.Text == "" {
+		return true
+	}
+	wanted := strings.ToLower(f.Text)
+	texts := append(router.Labels.Pairs(), router.Name, router.Version)
+	return slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(strings.ToLower(text), wanted) })
 }
 
 // Fleet is a page of routers, the most worrying first.
@@ -195,7 +192,7 @@ type Fleet struct {
 // Uptake is how far a release has spread.
 type Uptake struct {
 	Revision int64 `json:"revision"`
-	// Applied of Total routers serve it, or a later one. Silent routers are in neither.
+	// Total counts the routers that are not silent, and Applied those of them that serve it or a later one.
 	Applied int `json:"applied"`
 	Total   int `json:"total"`
 	// Refused counts those of the others that will not apply it.

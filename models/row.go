@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/featreg/featreg/internal/decimal"
 )
 
 // ValueType tells NULL from text from a number.
@@ -44,7 +46,8 @@ func (v Value) Int() (int64, bool) {
 
 // Document returns the JSON object or array that the value holds, or "".
 func (v Value) Document() JSON {
-	if start := JSON(strings.TrimLeft(v.Text, jsonBlanks)); !start.IsObject() && !start.IsArray() || !utf8.ValidString(v.Text) {
+	start := JSON(strings.TrimLeft(v.Text, jsonBlanks))
+	if !start.isContainer() || !utf8.ValidString(v.Text) {
 		return ""
 	}
 	document, _ := ParseJSON(v.Text)
@@ -56,7 +59,7 @@ func (v Value) Equal(other Value) bool {
 	if v.Text == other.Text {
 		return v.IsNull() == other.IsNull()
 	}
-	return v.Type == TypeNumber && other.Type == TypeNumber && parseDecimal(v.Text) == parseDecimal(other.Text)
+	return v.Type == TypeNumber && other.Type == TypeNumber && decimal.Parse(v.Text) == decimal.Parse(other.Text)
 }
 
 // equalAsJSON is Equal, except that a reformatted document is the same document.
@@ -84,7 +87,8 @@ func (v Value) appendJSON(out []byte, inJSONColumn bool) []byte {
 			return append(out, document.Compact()...)
 		}
 	case !utf8.ValidString(v.Text):
-		return append(out, Object{{base64Key, Quote(base64.StdEncoding.EncodeToString([]byte(v.Text)))}}.JSON()...)
+		encoded := base64.StdEncoding.EncodeToString([]byte(v.Text))
+		return append(out, Object{{Key: base64Key, Value: Quote(encoded)}}.JSON()...)
 	}
 	return appendQuoted(out, v.Text)
 }
@@ -99,13 +103,24 @@ func valueOf(j JSON, inJSONColumn bool) Value {
 	case j.IsString():
 		return Text(j.Text())
 	case !inJSONColumn:
-		if object := j.Object(); len(object) == 1 && object[0].Key == base64Key {
-			if data, err := base64.StdEncoding.DecodeString(object[0].Value.Text()); err == nil {
-				return Text(string(data))
-			}
+		if value, ok := bytesOf(j); ok {
+			return value
 		}
 	}
 	return Text(string(j.Compact()))
+}
+
+// bytesOf reads a value that is written as {"base64": "…"}.
+func bytesOf(j JSON) (Value, bool) {
+	object := j.Object()
+	if len(object) != 1 || object[0].Key != base64Key {
+		return Value{}, false
+	}
+	data, err := base64.StdEncoding.DecodeString(object[0].Value.Text())
+	if err != nil {
+		return Value{}, false
+	}
+	return Text(string(data)), true
 }
 
 // Cell is one column of a [Row].
@@ -138,6 +153,7 @@ func (r Row) With(column string, value Value) Row {
 	return slices.Clone(r).set(column, value)
 }
 
+// set is With for a row that nobody else holds: it may modify it.
 func (r Row) set(column string, value Value) Row {
 	for i := range r {
 		if r[i].Column == column {
@@ -145,5 +161,5 @@ func (r Row) set(column string, value Value) Row {
 			return r
 		}
 	}
-	return append(r, Cell{column, value})
+	return append(r, Cell{Column: column, Value: value})
 }

@@ -145,8 +145,9 @@ func (t *Table) Writes(from, to *Item) Row {
 		if !given || column.Upkeep == Always {
 			continue
 		}
-		if from == nil || column.Upkeep == "" && !t.Same(column, from.Row.Get(column.Name), value) {
-			writes = append(writes, Cell{column.Name, value})
+		isInsert := from == nil
+		if isInsert || (column.Upkeep == "" && !t.Same(column, from.Row.Get(column.Name), value)) {
+			writes = append(writes, Cell{Column: column.Name, Value: value})
 		}
 	}
 	return writes

@@ -32,16 +32,20 @@ type Setting struct {
 	check func(JSON) Message
 }
 
-// checkSettings judges a JSON column by its settings. Other keys are the site's business.
-func checkSettings(report *Report, site Assumptions, config Object, settings []Setting, whyRequired func(key string) Message) {
+// checkSettings checks the keys of a JSON column that are among the settings. Other keys are the site's business.
+func checkSettings(
+	report *Report, site Assumptions, config Object, settings []Setting, whyRequired func(key string) Message,
+) {
 	column := report.Ref.Kind.Spec().Config
 	for i := range settings {
 		setting := &settings[i]
-		value := config.Get(setting.Key)
-		if value.Text() != "" {
+		if value := config.Get(setting.Key); value.Text() != "" {
 			setting.checkValue(report, site, column, value)
-		} else if misspelt := misspelling(config, setting.Key); misspelt != "" {
-			report.Fail(CodeMisspeltKey, column+"."+setting.Key, Say("it has %q where %q is meant", misspelt, setting.Key))
+			continue
+		}
+		if misspelt := misspelling(config, setting.Key); misspelt != "" {
+			why := Say("it has %q where %q is meant", misspelt, setting.Key)
+			report.Fail(CodeMisspeltKey, column+"."+setting.Key, why)
 		} else if setting.Required {
 			report.Fail(CodeRequired, column+"."+setting.Key, whyRequired(setting.Key))
 		}
@@ -51,7 +55,8 @@ func checkSettings(report *Report, site Assumptions, config Object, settings []S
 // misspelling finds a key that differs from the wanted one only in case, blanks or underscores.
 func misspelling(config Object, wanted string) string {
 	for _, member := range config {
-		if member.Key != wanted && strings.EqualFold(strings.ReplaceAll(strings.TrimSpace(member.Key), "_", ""), wanted) {
+		bare := strings.ReplaceAll(strings.TrimSpace(member.Key), "_", "")
+		if member.Key != wanted && strings.EqualFold(bare, wanted) {
 			return member.Key
 		}
 	}
@@ -65,10 +70,13 @@ func (s *Setting) checkValue(report *Report, site Assumptions, column string, va
 	}
 	if !why.IsZero() {
 		report.Fail(CodeInvalid, column+"."+s.Key, why)
-	} else if s.Type == SettingText {
-		if why := suspectText(Verbatim(s.Key), value.Text()); !why.IsZero() {
-			report.Warn(CodeSuspectText, column+"."+s.Key, why)
-		}
+		return
+	}
+	if s.Type != SettingText {
+		return
+	}
+	if why := suspectText(Verbatim(s.Key), value.Text()); !why.IsZero() {
+		report.Warn(CodeSuspectText, column+"."+s.Key, why)
 	}
 }
 

@@ -74,15 +74,18 @@ type Template string
 
 var templateName = regexp.MustCompile(`\{[A-Za-z_][A-Za-z0-9_]*\}`)
 
+func unbraced(name string) string { return name[1 : len(name)-1] }
+
 // Names lists the names that the template fills, each once.
 func (t Template) Names() []string {
 	var names []string
 	for _, braced := range templateName.FindAllString(string(t), -1) {
-		names = appendNew(names, braced[1:len(braced)-1])
+		names = appendNew(names, unbraced(braced))
 	}
 	return names
 }
 
+// appendNew appends those of more that are not yet among the names.
 func appendNew(names []string, more ...string) []string {
 	for _, name := range more {
 		if !slices.Contains(names, name) {
@@ -95,7 +98,7 @@ func appendNew(names []string, more ...string) []string {
 // Fill replaces each name. One without a value stays, which is what a preview shows.
 func (t Template) Fill(value func(name string) string) string {
 	return templateName.ReplaceAllStringFunc(string(t), func(braced string) string {
-		if text := value(braced[1 : len(braced)-1]); text != "" {
+		if text := value(unbraced(braced)); text != "" {
 			return text
 		}
 		return braced

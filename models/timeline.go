@@ -3,8 +3,10 @@ package models
 // Timeline is the part of a change's conversation that its page shows to one reader.
 type Timeline struct {
 	Events []ChangeEvent // oldest first
-	// Earlier counts the events before them, and Remarks all those in which something was said.
-	Earlier, Remarks int
+	// Earlier counts the events before them.
+	Earlier int
+	// Remarks counts the events, shown or not, in which someone wrote something.
+	Remarks int
 	// UnseenSince is the version that the reader last reviewed, if someone else edited the change after that.
 	UnseenSince int
 }

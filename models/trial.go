@@ -8,8 +8,8 @@ import (
 
 // Limits on one live read.
 const (
-	MaxSampleKeys    = 10  // of each sort
-	MaxSampleChars   = 200 // in one key
+	maxSampleKeys    = 10  // of each sort
+	maxSampleChars   = 200 // in one key
 	MaxLiveSubjects  = 50
 	MaxShownChars    = 2000 // of a value
 	MaxMissAffixes   = 12
@@ -27,26 +27,33 @@ type SampleKeys struct {
 // Set takes what was typed under one of the names that a read needs. Lists are separated by commas.
 func (k *SampleKeys) Set(name, typed string) {
 	typed = strings.TrimSpace(typed)
-	lists := map[string]*[]string{VarIDs: &k.IDs, VarNID: &k.NIDs, VarBucket: &k.Buckets}
-	singles := map[string]*string{VarUID: &k.UID, VarDID: &k.DID, VarUniqueID: &k.UniqueID, VarEntityType: &k.EntityType}
-	switch {
-	case lists[name] != nil:
-		for key := range strings.FieldsFuncSeq(typed, func(r rune) bool { return r == ',' || r == '，' }) {
-			*lists[name] = append(*lists[name], strings.TrimSpace(key))
-		}
-	case singles[name] != nil:
-		*singles[name] = typed
-	case k.Context == nil:
-		k.Context = map[string]string{name: typed}
+	switch name {
+	case VarIDs:
+		k.IDs = appendTyped(k.IDs, typed)
+	case VarNID:
+		k.NIDs = appendTyped(k.NIDs, typed)
+	case VarBucket:
+		k.Buckets = appendTyped(k.Buckets, typed)
+	case VarEntityType:
+		k.EntityType = typed
 	default:
-		k.Context[name] = typed
+		k.set(name, typed)
 	}
+}
+
+func appendTyped(keys []string, typed string) []string {
+	isComma := func(r rune) bool { return r == ',' || r == '，' }
+	for key := range strings.FieldsFuncSeq(typed, isComma) {
+		keys = append(keys, strings.TrimSpace(key))
+	}
+	return keys
 }
 
 // Check refuses keys that are past the limits, or that are none at all.
 func (k *SampleKeys) Check() error {
-	if max(len(k.IDs), len(k.NIDs), len(k.Buckets)) > MaxSampleKeys || len(k.Context) > maxSampleContext {
-		return RefuseField("keys", "a live read takes up to %s keys of each sort and %s context values", MaxSampleKeys, maxSampleContext)
+	if max(len(k.IDs), len(k.NIDs), len(k.Buckets)) > maxSampleKeys || len(k.Context) > maxSampleContext {
+		return RefuseField("keys", "a live read takes up to %s keys of each sort and %s context values",
+			maxSampleKeys, maxSampleContext)
 	}
 	texts := slices.Concat(k.IDs, k.NIDs, k.Buckets, []string{k.UID, k.DID, k.UniqueID})
 	if strings.Join(texts, "") == "" {
@@ -56,8 +63,8 @@ func (k *SampleKeys) Check() error {
 		texts = append(texts, name, value)
 	}
 	for _, text := range append(texts, k.EntityType) {
-		if why := CheckText("keys", text, MaxSampleChars); !why.IsZero() {
-			return RefuseField("keys", "%s", why)
+		if err := CheckField("keys", text, maxSampleChars); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -115,8 +122,11 @@ const (
 // Label names the outcome in words.
 func (o ReadOutcome) Label() Message {
 	return map[ReadOutcome]Message{
-		ReadFound: Say("found"), ReadUnconvertible: Say("cannot be converted"), ReadMissing: Say("no value"),
-		ReadFailed: Say("read failed"), ReadSkipped: Say("not read"),
+		ReadFound:         Say("found"),
+		ReadUnconvertible: Say("cannot be converted"),
+		ReadMissing:       Say("no value"),
+		ReadFailed:        Say("read failed"),
+		ReadSkipped:       Say("not read"),
 	}[o]
 }
 

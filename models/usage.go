@@ -8,8 +8,7 @@ const (
 	// Limits on one report.
 	MaxReportedFeatures = 250_000
 	MaxClientFiles      = 5000
-	MaxClientFilesBytes = 1536 << 10 // their names, as JSON
-	MaxCount            = 1 << 45    // which keeps a day's sum far from overflowing
+	MaxCount            = 1 << 45 // which keeps a day's sum far from overflowing
 )
 
 // Counts sums up reads. One read is one feature of one id.
@@ -24,14 +23,23 @@ type Counts struct {
 
 // Plus returns the sum.
 func (c Counts) Plus(other Counts) Counts {
-	return Counts{c.Reads + other.Reads, c.Misses + other.Misses, c.Errors + other.Errors, c.Calls + other.Calls, c.Micros + other.Micros}
+	return Counts{
+		Reads:  c.Reads + other.Reads,
+		Misses: c.Misses + other.Misses,
+		Errors: c.Errors + other.Errors,
+		Calls:  c.Calls + other.Calls,
+		Micros: c.Micros + other.Micros,
+	}
 }
 
 // Capped holds each count to [MaxCount]. No real fleet gets there between two saves.
 func (c Counts) Capped() Counts {
 	return Counts{
-		Reads: min(c.Reads, MaxCount), Misses: min(c.Misses, MaxCount), Errors: min(c.Errors, MaxCount),
-		Calls: min(c.Calls, MaxCount), Micros: min(c.Micros, MaxCount),
+		Reads:  min(c.Reads, MaxCount),
+		Misses: min(c.Misses, MaxCount),
+		Errors: min(c.Errors, MaxCount),
+		Calls:  min(c.Calls, MaxCount),
+		Micros: min(c.Micros, MaxCount),
 	}
 }
 
@@ -52,23 +60,28 @@ func (c Counts) Latency() time.Duration {
 	return time.Duration(c.Micros/max(c.Calls, 1)) * time.Microsecond
 }
 
-// Valid reports whether reads can have given the counts.
+// Valid reports whether real reads could have given these counts.
 func (c Counts) Valid() bool {
-	return min(c.Misses, c.Errors, c.Calls, c.Micros) >= 0 && max(c.Reads, c.Misses, c.Errors, c.Calls, c.Micros) <= MaxCount &&
-		c.Reads > 0 && c.Misses+c.Errors <= c.Reads
+	for _, count := range [...]int64{c.Reads, c.Misses, c.Errors, c.Calls, c.Micros} {
+		if count < 0 || count > MaxCount {
+			return false
+		}
+	}
+	return c.Reads > 0 && c.Misses+c.Errors <= c.Reads
 }
 
 // Day counts days from 1970, in UTC.
 type Day int
 
-const secondsADay = 24 * 60 * 60
+const secondsPerDay = 24 * 60 * 60
 
 // DayOf returns the day of a time.
-func DayOf(t time.Time) Day { return Day(t.Unix() / secondsADay) }
+func DayOf(t time.Time) Day { return Day(t.Unix() / secondsPerDay) }
 
 // Time returns the day's start.
-func (d Day) Time() time.Time { return time.Unix(int64(d)*secondsADay, 0).UTC() }
+func (d Day) Time() time.Time { return time.Unix(int64(d)*secondsPerDay, 0).UTC() }
 
+// String returns the day's date, as in 2030-01-02.
 func (d Day) String() string { return d.Time().Format(time.DateOnly) }
 
 // UsageState says whether a feature is read. Routers that load the tables with SQL report

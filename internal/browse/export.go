@@ -49,8 +49,8 @@ func (s *Service) ExportList(
 	return files.Write(out, source, options)
 }
 
-func (s *Service) DescribeForFiles(published *catalog.Masked) files.Catalog {
-	return files.Catalog{
+func (s *Service) DescribeForFiles(published *catalog.Masked) files.Published {
+	return files.Published{
 		Registry: s.replica.Identity(), Revision: published.Revision, Schema: s.replica.Schema(), Site: s.replica.Assumptions(),
 		Get: published.Item,
 		All: func(kind models.Kind) iter.Seq[*models.Item] { return itemsOf(published.All(kind)) },

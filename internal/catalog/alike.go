@@ -9,15 +9,15 @@ import (
 	"github.com/featreg/featreg/models"
 )
 
-// grams is the set of the pairs of adjacent letters in a text, hashed to a bit each. Pairs
+// letterPairs is the set of the pairs of adjacent letters in a text, hashed to a bit each. Pairs
 // work for Chinese as for English, and two sets compare in a few instructions.
-type grams struct {
+type letterPairs struct {
 	bits  [4]uint64
 	count int
 }
 
-// gramLetters keeps a long description from setting so many bits that it resembles everything.
-const gramLetters = 48
+// maxPairedLetters keeps a long description from setting so many bits that it resembles everything.
+const maxPairedLetters = 48
 
 // letters returns a text's letters and digits, folded.
 func letters(text string) string {
@@ -29,37 +29,36 @@ func letters(text string) string {
 	}, fold(text))
 }
 
-func gramsOf(text string) grams {
+func pairsOf(text string) letterPairs {
 	const scatter = 0x9E3779B97F4A7C15 // Fibonacci hashing
-	var g grams
-	var pair uint64
-	seen := 0
-	for _, r := range letters(text) {
-		pair = pair<<32 | uint64(r) // a letter is never negative
-		if seen++; seen > gramLetters {
-			break
-		}
-		if bit := pair * scatter >> 56; seen > 1 && g.bits[bit/64]&(1<<(bit%64)) == 0 {
-			g.bits[bit/64] |= 1 << (bit % 64)
-			g.count++
-		}
+	var pairs letterPairs
+	runes := []rune(letters(text))
+	for i := 1; i < min(len(runes), maxPairedLetters); i++ {
+		pair := uint64(runes[i-1])<<32 | uint64(runes[i])
+		hash := pair * scatter >> 56
+		pairs.bits[hash/64] |= 1 << (hash % 64)
 	}
-	return g
+	for _, word := range pairs.bits {
+		pairs.count += bits.OnesCount64(word)
+	}
+	return pairs
 }
 
-// resemblance is Dice's coefficient, in percent. Texts of under three pairs say too little.
-func (g *grams) resemblance(other *grams) int {
-	if min(g.count, other.count) < 3 {
+// resemblance is Dice's coefficient, in percent, or 0 if that is below leastResemblance.
+// Texts of under three pairs say too little to resemble anything.
+func (p *letterPairs) resemblance(other *letterPairs) int {
+	if min(p.count, other.count) < 3 {
 		return 0
 	}
 	shared := 0
-	for i := range g.bits {
-		shared += bits.OnesCount64(g.bits[i] & other.bits[i])
+	for i := range p.bits {
+		shared += bits.OnesCount64(p.bits[i] & other.bits[i])
 	}
-	if 200*shared < leastResemblance*(g.count+other.count) {
+	total := p.count + other.count
+	if 100*2*shared < leastResemblance*total { // multiplied out, since most fail here and dividing is slow
 		return 0
 	}
-	return 200 * shared / (g.count + other.count)
+	return 100 * 2 * shared / total
 }
 
 // What a likeness is worth. A resemblance of words is worth its percentage.
@@ -72,7 +71,7 @@ const (
 
 // traits is what a feature is recognised by.
 type traits struct {
-	name, prose grams
+	name, prose letterPairs
 	spelling    string // the letters of its name
 	field       string
 }
@@ -84,8 +83,10 @@ func traitsOf(c *entryChunk) []traits {
 			item := c.values[i].Item
 			field := item.Config().Get(models.KeyField).Text()
 			all[i] = traits{
-				name: gramsOf(cmp.Or(item.Meta.Name, field)), prose: gramsOf(cmp.Or(item.Meta.Description, item.Remark())),
-				spelling: letters(item.Meta.Name), field: field,
+				name:     pairsOf(cmp.Or(item.Meta.Name, field)),
+				prose:    pairsOf(cmp.Or(item.Meta.Description, item.Remark())),
+				spelling: letters(item.Meta.Name),
+				field:    field,
 			}
 		}
 		return all
@@ -103,16 +104,21 @@ func (want *traits) rate(have *traits, sameSource bool) int {
 	case sameField:
 		return scoreSameField
 	}
-	return want.words(have)
+	return max(
+		want.name.resemblance(&have.name),
+		want.name.resemblance(&have.prose),
+		want.prose.resemblance(&have.prose),
+	)
 }
 
-func (want *traits) words(have *traits) int {
-	return max(want.name.resemblance(&have.name), want.name.resemblance(&have.prose), want.prose.resemblance(&have.prose))
-}
-
-// LookAlikes returns the features that a new one may be a repeat of, the likeliest first.
+// LookAlikes returns the features that a new one may be a duplicate of, the likeliest first.
 func (c *Catalog) LookAlikes(like models.Likeness, limit int) []models.LookAlike {
-	want := traits{name: gramsOf(like.Name), prose: gramsOf(like.Description), spelling: letters(like.Name), field: like.Field}
+	want := traits{
+		name:     pairsOf(like.Name),
+		prose:    pairsOf(like.Description),
+		spelling: letters(like.Name),
+		field:    like.Field,
+	}
 	found := []models.LookAlike{}
 	if want == (traits{}) {
 		return found
@@ -121,8 +127,10 @@ func (c *Catalog) LookAlikes(like models.Likeness, limit int) []models.LookAlike
 	for _, chunk := range c.entries[models.Feature.Index()].chunks {
 		all := traitsOf(chunk)
 		for i := range all {
-			if score := want.rate(&all[i], chunk.values[i].link.parent == like.SourceID); score > 0 {
-				best.add(scored(&chunk.values[i], score))
+			entry := &chunk.values[i]
+			sameSource := entry.link.parent == like.SourceID
+			if score := want.rate(&all[i], sameSource); score > 0 {
+				best.add(scored(entry, score))
 			}
 		}
 	}

@@ -15,26 +15,27 @@ func (c *Catalog) Apply(revision int64, edits []models.Edit) *Catalog {
 	return next
 }
 
-// apply also returns the items whose problems are not what they were.
-func (c *Catalog) apply(revision int64, edits []models.Edit) (*Catalog, []models.Ref) {
-	next := &Catalog{Revision: revision, site: c.site, entries: c.entries, links: c.links, problems: c.problems}
+// apply is [Catalog.Apply] that also returns the items whose problems have changed.
+func (c *Catalog) apply(revision int64, edits []models.Edit) (next *Catalog, changedProblems []models.Ref) {
+	next = &Catalog{Revision: revision, site: c.site, entries: c.entries, links: c.links, problemCount: c.problemCount}
 	var byKind [3][]*models.Edit
 	for i := range edits {
 		at := edits[i].Kind.Index()
 		byKind[at] = append(byKind[at], &edits[i])
 	}
-	var rejudged []models.Ref
-	var moved []int64 // items of the previous kind whose dependents must be checked again
+	// An item is affected if its row changes, or that of an item that it reads through.
+	var affectedParents []int64
 	for i, kind := range models.Kinds() {
-		var below []int64
-		for _, id := range moved {
-			below = slices.AppendSeq(below, c.Dependents(models.Ref{Kind: kind.Spec().Parent, ID: id}))
+		affected, duplicates := next.putEdits(c, kind, byKind[i])
+		for _, id := range affectedParents {
+			affected = slices.AppendSeq(affected, c.Dependents(models.Ref{Kind: kind.Spec().Parent, ID: id}))
 		}
-		edited, twins := next.place(c, kind, byKind[i])
-		moved = sortedSet(append(below, edited...))
-		rejudged = append(rejudged, next.judge(kind, sortedSet(append(twins, moved...)))...)
+		affected = sortedSet(affected)
+		toCheck := sortedSet(append(duplicates, affected...))
+		changedProblems = append(changedProblems, next.recheck(kind, toCheck)...)
+		affectedParents = affected
 	}
-	return next, rejudged
+	return next, changedProblems
 }
 
 func sortedSet(ids []int64) []int64 {
@@ -42,43 +43,60 @@ func sortedSet(ids []int64) []int64 {
 	return slices.Compact(ids)
 }
 
-// place puts the edits of one kind into c, which is still under construction. It returns
+// putEdits puts the edits of one kind into c, which is still being built from old. It returns
 // the items whose rows changed, and those that may have gained or lost a duplicate.
-func (c *Catalog) place(old *Catalog, kind models.Kind, edits []*models.Edit) (edited, twins []int64) {
+func (c *Catalog) putEdits(old *Catalog, kind models.Kind, edits []*models.Edit) (changedRows, duplicates []int64) {
 	entries := make([]update[Entry], len(edits))
 	inParallel(len(edits), func(i int) {
 		entries[i] = update[Entry]{value: c.newEntry(edits[i]), drop: edits[i].After == nil}
 	})
 	var links []update[link]
-	groups := map[link]bool{}
-	relink := func(l link, drop bool) {
-		links = append(links, update[link]{l, drop})
-		if group := (link{parent: l.parent, signature: l.signature}); old.Len(kind) > 0 && !groups[group] {
-			groups[group] = true
-			twins = slices.AppendSeq(twins, old.twins(kind, l))
-		}
-	}
 	for i, edit := range edits {
-		entry, was := &entries[i].value, old.Entry(edit.Ref())
-		if was != nil && edit.After != nil {
-			entry.Problems = was.Problems // until judge says otherwise
+		entry := &entries[i].value
+		was := old.Entry(edit.Ref())
+		existed := was != nil
+		exists := edit.After != nil
+		switch {
+		case existed && exists:
+			entry.Problems = was.Problems // until it is checked again
 			if slices.Equal(was.stored.Row, edit.After.Row) && was.stored.Copies == edit.After.Copies {
 				continue
 			}
-		} else if was != nil {
-			c.problems -= len(was.Problems)
+		case existed:
+			c.problemCount -= len(was.Problems)
 		}
-		edited = append(edited, edit.ID)
-		if was != nil && was.link != entry.link {
-			relink(was.link, true)
+		changedRows = append(changedRows, edit.ID)
+		if existed && was.link == entry.link {
+			continue
 		}
-		if edit.After != nil && (was == nil || was.link != entry.link) {
-			relink(entry.link, false)
+		if existed {
+			links = append(links, update[link]{value: was.link, drop: true})
+		}
+		if exists {
+			links = append(links, update[link]{value: entry.link})
 		}
 	}
 	at := kind.Index()
-	c.entries[at], c.links[at] = c.entries[at].with(entries), c.links[at].with(links)
-	return edited, twins
+	c.entries[at] = c.entries[at].with(entries)
+	c.links[at] = c.links[at].with(links)
+	return changedRows, old.duplicatesOfAll(kind, links)
+}
+
+// duplicatesOfAll lists the items that have the parent and the signature of any of the links.
+func (c *Catalog) duplicatesOfAll(kind models.Kind, links []update[link]) []int64 {
+	if c.Len(kind) == 0 {
+		return nil
+	}
+	var ids []int64
+	listed := map[link]bool{}
+	for _, changed := range links {
+		group := link{parent: changed.value.parent, signature: changed.value.signature}
+		if !listed[group] {
+			listed[group] = true
+			ids = slices.AppendSeq(ids, c.duplicates(kind, group))
+		}
+	}
+	return ids
 }
 
 func (c *Catalog) newEntry(edit *models.Edit) Entry {
@@ -89,32 +107,34 @@ func (c *Catalog) newEntry(edit *models.Edit) Entry {
 	// The signature leaves secrets out, or a warning about a duplicate would confirm a guess at one.
 	masked := item.Masked()
 	entry := Entry{ID: edit.ID, Item: masked, stored: item}
-	entry.link = link{parent: noParent, signature: masked.Signature(), id: edit.ID}
+	entry.link = link{parent: noParent, signature: signatureOf(masked), id: edit.ID}
 	if parent, ok := item.Parent(c.site); ok {
 		entry.link.parent = parent.ID
 	}
 	return entry
 }
 
-// judge runs the rules on some items of c, which is still under construction. They see
-// masked items, so no message can quote a secret.
-func (c *Catalog) judge(kind models.Kind, ids []int64) []models.Ref {
-	entries, verdicts := make([]*Entry, len(ids)), make([][]models.Problem, len(ids))
+// recheck runs the rules on some items of c, which is still being built, and returns those whose
+// problems have changed. The rules see masked items, so no message can quote a secret.
+func (c *Catalog) recheck(kind models.Kind, ids []int64) []models.Ref {
+	entries := make([]*Entry, len(ids))
+	problems := make([][]models.Problem, len(ids))
 	inParallel(len(ids), func(i int) {
-		if entries[i] = c.Entry(models.Ref{Kind: kind, ID: ids[i]}); entries[i] != nil {
-			verdicts[i] = models.Check(c, c.site, entries[i].Item)
+		entries[i] = c.Entry(models.Ref{Kind: kind, ID: ids[i]})
+		if entries[i] != nil {
+			problems[i] = models.Check(c, c.site, entries[i].Item)
 		}
 	})
 	var updates []update[Entry]
 	var changed []models.Ref
 	for i, entry := range entries {
-		if entry == nil || slices.EqualFunc(entry.Problems, verdicts[i], models.Problem.Same) {
+		if entry == nil || slices.EqualFunc(entry.Problems, problems[i], models.Problem.Same) {
 			continue
 		}
-		c.problems += len(verdicts[i]) - len(entry.Problems)
-		judged := *entry
-		judged.Problems = verdicts[i]
-		updates = append(updates, update[Entry]{value: judged})
+		c.problemCount += len(problems[i]) - len(entry.Problems)
+		checked := *entry
+		checked.Problems = problems[i]
+		updates = append(updates, update[Entry]{value: checked})
 		changed = append(changed, entry.Item.Ref())
 	}
 	c.entries[kind.Index()] = c.entries[kind.Index()].with(updates)
@@ -124,15 +144,15 @@ func (c *Catalog) judge(kind models.Kind, ids []int64) []models.Ref {
 // inParallel calls do for each index below n, on all cores if there are enough to be worth it.
 func inParallel(n int, do func(i int)) {
 	workers := min(runtime.GOMAXPROCS(0), n/chunkSize+1)
-	share := func(worker int) {
+	doShare := func(worker int) {
 		for i := worker * n / workers; i < (worker+1)*n/workers; i++ {
 			do(i)
 		}
 	}
 	var group sync.WaitGroup
 	for worker := 1; worker < workers; worker++ {
-		group.Go(func() { share(worker) })
+		group.Go(func() { doShare(worker) })
 	}
-	share(0)
+	doShare(0)
 	group.Wait()
 }

@@ -10,53 +10,100 @@ import (
 	"testing"
 
 	"github.com/featreg/featreg/internal/catalog"
+	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/models"
 )
 
-// world is the plain model that a catalog must agree with.
-type world map[models.Ref]*models.Item
+// plainItems is the simplest way to hold items, with which a catalog must agree.
+type plainItems map[models.Ref]*models.Item
+
+func pick[T any](random *rand.Rand, values ...T) T { return values[random.IntN(len(values))] }
+
+// idRanges bounds the random ids of each kind.
+var idRanges = map[models.Kind]int64{models.Datasource: 40, models.Feature: 900, models.Registration: 900}
 
 // randomItem draws from few values, so that duplicates and dangling references are common.
 func randomItem(random *rand.Rand, kind models.Kind, id int64) *models.Item {
-	pick := func(values ...string) string { return values[random.IntN(len(values))] }
-	fields := fmt.Sprintf(`{%q:%d,"name":%q,"team":%q,`, kind.Spec().Key, id, pick("clicks", "Clicks_7d", "点击", "orders", ""), pick("ads", "feed"))
+	name := pick(random, "clicks", "Clicks_7d", "点击", "orders", "")
+	team := pick(random, "ads", "feed")
+	var columns string
 	switch kind {
 	case models.Datasource:
-		fields += fmt.Sprintf(`"source_type":%s,"source_config":{"clientId":%q}}`, pick("3", "3", "2", "17"), pick("a", "b", "c"))
+		columns = fmt.Sprintf(`"source_type":%d,"source_config":{"clientId":%q}`,
+			pick(random, 3, 3, 2, 17), pick(random, "a", "b", "c"))
 	case models.Feature:
-		fields += fmt.Sprintf(`"source_id":%d,"feature_config":{"field":%q}}`, random.IntN(40), pick("x", "y", "z", ""))
+		columns = fmt.Sprintf(`"source_id":%d,"feature_config":{"field":%q}`,
+			random.Int64N(idRanges[models.Datasource]), pick(random, "x", "y", "z", ""))
 	default:
-		fields += fmt.Sprintf(`"feature_id":%d,"register_type":%s,"key_type":1,"key_prefix":%q,"map_func":"double"}`, random.IntN(900), pick("0", "0", "1"), pick("u_", "u_ "))
+		columns = fmt.Sprintf(`"feature_id":%d,"register_type":%d,"key_type":1,"key_prefix":%q,"map_func":"double"`,
+			random.Int64N(idRanges[models.Feature]), pick(random, 0, 0, 1), pick(random, "u_", "u_ "))
 	}
-	return models.ItemOf(kind, models.JSON(fields).Object())
+	return itemOf(kind, id, fmt.Sprintf(`"name":%q,"team":%q,%s`, name, team, columns))
+}
+
+// itemOf builds an item from the members of a JSON object.
+func itemOf(kind models.Kind, id int64, members string) *models.Item {
+	object := models.JSON(fmt.Sprintf(`{%q:%d,%s}`, kind.Spec().Key, id, members)).Object()
+	return models.ItemOf(kind, object)
 }
 
 // edit changes up to n random items, and returns the edits.
-func (w world) edit(random *rand.Rand, n int) []models.Edit {
+func (p plainItems) edit(random *rand.Rand, n int) []models.Edit {
 	edits := map[models.Ref]models.Edit{}
 	for range n {
-		at := random.IntN(3)
-		ref := models.Ref{Kind: models.Kinds()[at], ID: random.Int64N([]int64{40, 900, 900}[at])}
-		if w[ref] != nil && random.IntN(3) == 0 {
-			edits[ref] = models.EditOf(w[ref], nil)
+		kind := pick(random, models.Datasource, models.Feature, models.Registration)
+		ref := models.Ref{Kind: kind, ID: random.Int64N(idRanges[kind])}
+		if p[ref] != nil && random.IntN(3) == 0 {
+			edits[ref] = models.EditOf(p[ref], nil)
 		} else {
-			edits[ref] = models.EditOf(w[ref], randomItem(random, ref.Kind, ref.ID))
+			edits[ref] = models.EditOf(p[ref], randomItem(random, kind, ref.ID))
 		}
 	}
 	for ref, edit := range edits {
-		if w[ref] = edit.After; edit.After == nil {
-			delete(w, ref)
+		if edit.After == nil {
+			delete(p, ref)
+		} else {
+			p[ref] = edit.After
 		}
 	}
 	return slices.Collect(maps.Values(edits))
 }
 
-func (w world) catalog() *catalog.Catalog {
+func (p plainItems) catalog() *catalog.Catalog {
 	var edits []models.Edit
-	for _, item := range w {
+	for _, item := range p {
 		edits = append(edits, models.EditOf(nil, item))
 	}
 	return catalog.Empty(models.DefaultAssumptions()).Apply(1, edits)
+}
+
+// find returns the ids of all the items that match a query's kind, team and text, in its order.
+func (p plainItems) find(q catalog.Query) []int64 {
+	words := strings.Fields(strings.ToLower(models.Narrow(q.Text)))
+	var found []*models.Item
+	for _, item := range p {
+		lacks := func(word string) bool { return !strings.Contains(strings.ToLower(item.Meta.Name), word) }
+		inTeam := q.Team == "" || q.Team == item.Meta.Team
+		if item.Kind == q.Kind && inTeam && !slices.ContainsFunc(words, lacks) {
+			found = append(found, item)
+		}
+	}
+	slices.SortFunc(found, func(a, b *models.Item) int { return cmp.Compare(a.ID, b.ID) })
+	if q.Sort == catalog.ByTeam {
+		slices.SortStableFunc(found, func(a, b *models.Item) int { return strings.Compare(a.Meta.Team, b.Meta.Team) })
+	}
+	if q.Descending {
+		slices.Reverse(found)
+	}
+	return idsOf(found)
+}
+
+func idsOf(items []*models.Item) []int64 {
+	ids := make([]int64, len(items))
+	for i, item := range items {
+		ids[i] = item.ID
+	}
+	return ids
 }
 
 func describe(c *catalog.Catalog) string {
@@ -73,70 +120,57 @@ func describe(c *catalog.Catalog) string {
 }
 
 func TestACatalogBuiltStepByStepEqualsOneBuiltAtOnce(t *testing.T) {
-	random, w := rand.New(rand.NewPCG(1, 2)), world{}
-	current := w.catalog()
-	for step := range 25 {
-		previous, frozen := current, describe(current)
-		current = current.Apply(int64(step), w.edit(random, []int{1500, 1, 3, 60, 1}[step%5]))
-		want := describe(w.catalog())
-		if describe(current) != want {
-			t.Fatalf("step %d: the catalogs differ", step)
-		}
-		if describe(previous) != frozen {
-			t.Fatalf("step %d changed the catalog before it", step)
-		}
-		if describe(previous.Apply(0, catalog.Diff(previous, current))) != want {
-			t.Fatalf("step %d: the diff does not lead to it", step)
-		}
+	random := rand.New(rand.NewPCG(1, 2))
+	items := plainItems{}
+	current := items.catalog()
+	for step, size := range slices.Repeat([]int{1500, 1, 3, 60, 1}, 5) {
+		previous := current
+		before := describe(previous)
+		current = previous.Apply(int64(step), items.edit(random, size))
+
+		want := describe(items.catalog())
+		assert.True(t, describe(current) == want, "step %d: the catalogs differ", step)
+		assert.True(t, describe(previous) == before, "step %d changed the catalog before it", step)
+		byDiff := previous.Apply(0, catalog.Diff(previous, current))
+		assert.True(t, describe(byDiff) == want, "step %d: the diff does not lead to it", step)
 	}
 }
 
 func TestFindAgreesWithFilteringAndSortingEverything(t *testing.T) {
-	random, w := rand.New(rand.NewPCG(3, 4)), world{}
-	w.edit(random, 4000)
-	c := w.catalog()
+	random := rand.New(rand.NewPCG(3, 4))
+	items := plainItems{}
+	items.edit(random, 4000)
+	c := items.catalog()
 	for range 200 {
 		q := catalog.Query{
-			Kind: models.Feature, Text: []string{"", "ＣＬＩＣＫ", "点", "7d clicks", "absent"}[random.IntN(5)], Team: []string{"", "ads"}[random.IntN(2)],
-			Sort: []catalog.Sort{catalog.ByID, catalog.ByTeam}[random.IntN(2)], Descending: random.IntN(2) == 0,
-			Offset: []int{0, 30, 300, 5000}[random.IntN(4)], Limit: 40,
+			Kind:       models.Feature,
+			Text:       pick(random, "", "ＣＬＩＣＫ", "点", "7d clicks", "absent"),
+			Team:       pick(random, "", "ads"),
+			Sort:       pick(random, catalog.ByID, catalog.ByTeam),
+			Descending: pick(random, true, false),
+			Offset:     pick(random, 0, 30, 300, 5000),
+			Limit:      40,
 		}
-		var want []*models.Item
-		for _, item := range w {
-			lacks := func(word string) bool { return !strings.Contains(strings.ToLower(item.Meta.Name), word) }
-			if item.Kind == q.Kind && cmp.Or(q.Team, item.Meta.Team) == item.Meta.Team &&
-				!slices.ContainsFunc(strings.Fields(strings.ToLower(models.Narrow(q.Text))), lacks) {
-				want = append(want, item)
-			}
-		}
-		slices.SortFunc(want, func(a, b *models.Item) int { return cmp.Compare(a.ID, b.ID) })
-		if q.Sort == catalog.ByTeam {
-			slices.SortStableFunc(want, func(a, b *models.Item) int { return strings.Compare(a.Meta.Team, b.Meta.Team) })
-		}
-		if q.Descending {
-			slices.Reverse(want)
-		}
-		got, page := c.Find(q), want[min(q.Offset, len(want)):min(q.Offset+q.Limit, len(want))]
-		if got.Total != len(want) || !slices.EqualFunc(got.Entries, page, func(e *catalog.Entry, item *models.Item) bool { return e.ID == item.ID }) {
-			t.Fatalf("%+v: got %d of %d, want %d of %d", q, len(got.Entries), got.Total, len(page), len(want))
-		}
+		all := items.find(q)
+		page := all[min(q.Offset, len(all)):min(q.Offset+q.Limit, len(all))]
+		got := c.Find(q)
+		assert.True(t, got.Total == len(all), "%+v: got %d in all, want %d", q, got.Total, len(all))
+		assert.True(t, slices.Equal(idsOf(got.Items()), page), "%+v: got %v, want %v", q, idsOf(got.Items()), page)
 	}
 }
 
 func TestSearchRanksAnIDThenNamesThenFieldsThenProse(t *testing.T) {
-	w := world{}
-	for _, fields := range []models.JSON{
-		`{"feature_id":1,"description":"about 77"}`, `{"feature_id":2,"feature_config":{"field":"f77"}}`,
-		`{"feature_id":3,"name":"77_days"}`, `{"feature_id":4,"name":"77"}`, `{"feature_id":77}`,
+	items := plainItems{}
+	for id, members := range map[int64]string{
+		1:  `"description":"about 77"`,
+		2:  `"feature_config":{"field":"f77"}`,
+		3:  `"name":"77_days"`,
+		4:  `"name":"77"`,
+		77: `"name":""`,
 	} {
-		item := models.ItemOf(models.Feature, fields.Object())
-		w[item.Ref()] = item
+		item := itemOf(models.Feature, id, members)
+		items[item.Ref()] = item
 	}
-	var ids []int64
-	for _, entry := range w.catalog().Find(catalog.Query{Kind: models.Feature, Text: "77", Limit: 9}).Entries {
-		ids = append(ids, entry.ID)
-	}
-	if !slices.Equal(ids, []int64{77, 4, 3, 2, 1}) {
-		t.Errorf("got %v", ids)
-	}
+	found := items.catalog().Find(catalog.Query{Kind: models.Feature, Text: "77", Limit: 9})
+	assert.Equal(t, idsOf(found.Items()), []int64{77, 4, 3, 2, 1})
 }

@@ -10,8 +10,11 @@ import (
 // ChainOf returns what a feature or a registration reads through. It fails for one that is
 // missing, is LOCAL_FILL, or refers to something that is missing.
 func (c *Catalog) ChainOf(ref models.Ref) (chain models.Chain, ok bool) {
-	if chain.Feature = c.Item(ref); ref.Kind == models.Registration {
-		chain.Registration, chain.Feature = chain.Feature, c.Parent(chain.Feature)
+	if ref.Kind == models.Registration {
+		chain.Registration = c.Item(ref)
+		chain.Feature = c.Parent(chain.Registration)
+	} else {
+		chain.Feature = c.Item(ref)
 	}
 	chain.Source = c.Parent(chain.Feature)
 	return chain, chain.Source != nil
@@ -33,30 +36,34 @@ func (c *Catalog) ReadersOf(ref models.Ref, limit int) (readers []models.Ref) {
 	return readers
 }
 
-// neighboursAsked bounds the look at a source's other registrations.
-const neighboursAsked = 200
+// maxNeighbours is how many of a source's other registrations [Catalog.AffixesNear] considers.
+const maxNeighbours = 200
 
-// AffixesNear lists prefixes and suffixes that a chain's author may have meant: its own, mended,
-// and those of other registrations of the same source.
-func (c *Catalog) AffixesNear(chain models.Chain) (near []models.Affixes) {
+// AffixesNear lists prefixes and suffixes that a chain's author may have meant: its own with common
+// slips corrected, and those of other registrations of the same source.
+func (c *Catalog) AffixesNear(chain models.Chain) []models.Affixes {
 	if chain.Registration == nil {
 		return nil
 	}
 	rule := chain.Registration.KeyRule()
+	own := models.Affixes{Prefix: rule.Prefix, Suffix: rule.Suffix}
+	var near []models.Affixes
 	add := func(prefix, suffix string) {
 		affixes := models.Affixes{Prefix: prefix, Suffix: suffix}
-		if len(near) < models.MaxMissAffixes && !slices.Contains(near, affixes) && (prefix != rule.Prefix || suffix != rule.Suffix) {
+		if len(near) < models.MaxMissAffixes && affixes != own && !slices.Contains(near, affixes) {
 			near = append(near, affixes)
 		}
 	}
-	for _, mend := range []func(string) string{strings.TrimSpace, models.Narrow, strings.ToLower, strings.ToUpper} {
-		add(mend(rule.Prefix), mend(rule.Suffix))
+	corrections := []func(string) string{strings.TrimSpace, models.Narrow, strings.ToLower, strings.ToUpper}
+	for _, correct := range corrections {
+		add(correct(own.Prefix), correct(own.Suffix))
 	}
-	add("", rule.Suffix)
-	add(rule.Prefix, "")
-	add(rule.Prefix+"_", rule.Suffix)
-	for _, ref := range c.ReadersOf(chain.Source.Ref(), neighboursAsked) {
-		if other := c.Item(ref); ref.Kind == models.Registration && other.Int(models.ColKeyType) == rule.Type {
+	add("", own.Suffix)
+	add(own.Prefix, "")
+	add(own.Prefix+"_", own.Suffix)
+	for _, ref := range c.ReadersOf(chain.Source.Ref(), maxNeighbours) {
+		other := c.Item(ref)
+		if ref.Kind == models.Registration && other.Int(models.ColKeyType) == rule.Type {
 			add(other.Text(models.ColKeyPrefix), other.Text(models.ColKeySuffix))
 		}
 	}

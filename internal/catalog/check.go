@@ -12,10 +12,11 @@ import (
 // would add. Problems that are there already do not count. wasThere is asked about each
 // new error: one that a revert only brings back becomes a warning.
 func (c *Catalog) Check(edits []models.Edit, wasThere func(models.Problem) bool) (*Catalog, []models.Problem) {
-	next, rejudged := c.apply(c.Revision, edits)
+	next, changedProblems := c.apply(c.Revision, edits)
 	var added []models.Problem
+	// Items that lose their parent are reported once, as a problem of the delete.
 	orphans := map[models.Ref][]int64{}
-	for _, ref := range rejudged {
+	for _, ref := range changedProblems {
 		entry := next.Entry(ref)
 		for _, problem := range entry.Problems {
 			if slices.ContainsFunc(c.Problems(ref), problem.Same) {
@@ -37,7 +38,7 @@ func (c *Catalog) Check(edits []models.Edit, wasThere func(models.Problem) bool)
 		if ids := orphans[edit.Ref()]; len(ids) > 0 {
 			report.Fail(models.CodeInUse, "", inUse(edit.Kind, ids))
 		}
-		next.advise(&report, edit)
+		next.checkEdit(&report, edit)
 		added = append(added, report.Problems...)
 	}
 	return next, added
@@ -65,40 +66,58 @@ func inUse(kind models.Kind, ids []int64) models.Message {
 	return models.Say("it cannot be deleted while these registrations use it: %s", ListIDs(ids))
 }
 
-// advise adds what is worth saying of an edit, though not of the state that it leaves, which is c.
-func (c *Catalog) advise(report *models.Report, edit models.Edit) {
-	before, after := edit.Before, edit.After
-	if after == nil {
+// checkEdit reports what only the step from before to after shows. c is the catalog after it.
+func (c *Catalog) checkEdit(report *models.Report, edit models.Edit) {
+	if edit.After == nil {
 		return
 	}
 	if edit.ChangesKey() {
-		report.Warn(models.CodeKeyChange, models.ColKeyPrefix, keyChange(before.KeyRule(), after.KeyRule()))
+		report.Warn(models.CodeKeyChange, models.ColKeyPrefix, keyChange(edit.Before.KeyRule(), edit.After.KeyRule()))
+	}
+	c.checkNewParent(report, edit)
+	c.checkNewReplacement(report, edit)
+}
+
+func (c *Catalog) checkNewParent(report *models.Report, edit models.Edit) {
+	parent := c.Parent(edit.After)
+	if parent == nil || !parent.Meta.Deprecated {
+		return
 	}
 	column := edit.Kind.Spec().ParentColumn
-	if parent := c.Parent(after); parent != nil && parent.Meta.Deprecated && (before == nil || before.Int(column) != parent.ID) {
-		report.Warn(models.CodeDeprecated, column, Deprecation(parent))
+	if edit.Before == nil || edit.Before.Int(column) != parent.ID {
+		report.Warn(models.CodeDeprecated, column, deprecation(parent))
 	}
-	if id := after.Meta.ReplacedBy; id != 0 && (before == nil || before.Meta.ReplacedBy != id) {
-		if replacement := (models.Ref{Kind: edit.Kind, ID: id}); id == edit.ID {
-			report.Fail(models.CodeInvalid, models.FieldReplacedBy, models.Say("it cannot replace itself"))
-		} else if c.Entry(replacement) == nil {
-			report.Fail(models.CodeMissingParent, models.FieldReplacedBy, models.Say("it refers to %s, which does not exist", replacement))
-		}
+}
+
+func (c *Catalog) checkNewReplacement(report *models.Report, edit models.Edit) {
+	replacement := models.Ref{Kind: edit.Kind, ID: edit.After.Meta.ReplacedBy}
+	isUnchanged := edit.Before != nil && edit.Before.Meta.ReplacedBy == replacement.ID
+	if replacement.ID == 0 || isUnchanged {
+		return
+	}
+	switch {
+	case replacement == edit.Ref():
+		report.Fail(models.CodeInvalid, models.FieldReplacedBy, models.Say("it cannot replace itself"))
+	case c.Entry(replacement) == nil:
+		why := models.Say("it refers to %s, which does not exist", replacement)
+		report.Fail(models.CodeMissingParent, models.FieldReplacedBy, why)
 	}
 }
 
 func keyChange(before, after models.KeyRule) models.Message {
 	if before.Type != after.Type {
-		return models.Say("its key_type changes from %s to %s, so it reads nothing until the store has the new keys", before.Type, after.Type)
+		return models.Say("its key_type changes from %s to %s, so it reads nothing until the store has the new keys",
+			before.Type, after.Type)
 	}
 	return models.Say("its key changes from %q to %q, so it reads nothing until the store has the new keys",
 		before.Build(models.SampleKey()), after.Build(models.SampleKey()))
 }
 
-// Deprecation warns whoever is about to use a deprecated item.
-func Deprecation(item *models.Item) models.Message {
+// deprecation warns whoever is about to use a deprecated item.
+func deprecation(item *models.Item) models.Message {
 	if item.Meta.ReplacedBy == 0 {
 		return models.Say("%s is deprecated", item.Ref())
 	}
-	return models.Say("%s is deprecated; use %s instead", item.Ref(), models.Ref{Kind: item.Kind, ID: item.Meta.ReplacedBy})
+	replacement := models.Ref{Kind: item.Kind, ID: item.Meta.ReplacedBy}
+	return models.Say("%s is deprecated; use %s instead", item.Ref(), replacement)
 }

@@ -1,46 +1,53 @@
 package catalog
 
 import (
-	"math"
 	"slices"
 
 	"github.com/featreg/featreg/models"
 )
 
-// rulesOut reports whether a chunk's summaries show that none of it matches.
+// rulesOut reports whether what is known of a chunk as a whole shows that none of it matches.
 func (q *Query) rulesOut(c *entryChunk) bool {
-	return q.Team != "" && facetsOf(c).Teams[q.Team] == 0 || q.Owner != "" && facetsOf(c).Owners[q.Owner] == 0 ||
-		q.Tag != "" && facetsOf(c).Tags[q.Tag] == 0 || q.MapFunc != "" && facetsOf(c).MapFuncs[q.MapFunc] == 0 ||
-		q.WithProblems && len(problemsOf(c)) == 0
+	switch {
+	case q.Team != "" && facetsOf(c).Teams[q.Team] == 0,
+		q.Owner != "" && facetsOf(c).Owners[q.Owner] == 0,
+		q.Tag != "" && facetsOf(c).Tags[q.Tag] == 0,
+		q.MapFunc != "" && facetsOf(c).MapFuncs[q.MapFunc] == 0,
+		q.WithProblems && len(problemsOf(c)) == 0:
+		return true
+	}
+	return false
 }
 
-// filter judges an entry, given what its chunk keeps at hand about it.
-type filter func(*Entry, *digest) bool
+// filter reports whether to keep an entry.
+type filter func(*Entry, *summary) bool
 
 func (c *Catalog) filters(q *Query) []filter {
 	var filters []filter
-	add := func(wanted bool, keep filter) {
-		if wanted {
+	addIf := func(asked bool, keep filter) {
+		if asked {
 			filters = append(filters, keep)
 		}
 	}
-	add(q.Parent != nil, func(e *Entry, _ *digest) bool { return e.link.parent == *q.Parent })
-	add(q.WithProblems, func(e *Entry, _ *digest) bool { return len(e.Problems) > 0 })
-	add(q.Team != "", func(_ *Entry, d *digest) bool { return d.team == q.Team })
-	add(q.Owner != "", func(_ *Entry, d *digest) bool { return d.owner == q.Owner })
-	add(q.Tag != "", func(_ *Entry, d *digest) bool { return slices.Contains(d.tags, q.Tag) })
-	add(q.Deprecated, func(_ *Entry, d *digest) bool { return d.deprecated })
-	add(q.MapFunc != "", func(_ *Entry, d *digest) bool { return d.mapFunc == q.MapFunc })
+	addIf(q.Parent != nil, func(e *Entry, _ *summary) bool { return e.link.parent == *q.Parent })
+	addIf(q.WithProblems, func(e *Entry, _ *summary) bool { return len(e.Problems) > 0 })
+	addIf(q.Team != "", func(_ *Entry, s *summary) bool { return s.team == q.Team })
+	addIf(q.Owner != "", func(_ *Entry, s *summary) bool { return s.owner == q.Owner })
+	addIf(q.Tag != "", func(_ *Entry, s *summary) bool { return slices.Contains(s.tags, q.Tag) })
+	addIf(q.Deprecated, func(_ *Entry, s *summary) bool { return s.deprecated })
+	addIf(q.MapFunc != "", func(_ *Entry, s *summary) bool { return s.mapFunc == q.MapFunc })
 	if q.SourceType != 0 {
-		keep := c.readsFrom(q.Kind, func(source *models.Item) bool { return source.Int(models.ColSourceType) == q.SourceType })
-		filters = append(filters, func(e *Entry, _ *digest) bool { return keep(e) })
+		isOfType := func(source *models.Item) bool { return source.Int(models.ColSourceType) == q.SourceType }
+		keep := c.readsFrom(q.Kind, isOfType)
+		filters = append(filters, func(e *Entry, _ *summary) bool { return keep(e) })
 	}
 	if q.Unused {
-		used := c.usedIDs(q.Kind)
-		filters = append(filters, func(e *Entry, _ *digest) bool { return !used.has(e.ID) })
+		used := &idSet{ids: c.usedIDs(q.Kind)}
+		filters = append(filters, func(e *Entry, _ *summary) bool { return !used.has(e.ID) })
 	}
-	add(q.Unread && q.Keep == nil, func(*Entry, *digest) bool { return false }) // or a bulk delete would take everything
-	add(q.Keep != nil, func(e *Entry, _ *digest) bool { return q.Keep(e) })
+	// If nobody has said which items are unread, none is. Otherwise a bulk delete of them would take everything.
+	addIf(q.Unread && q.Keep == nil, func(*Entry, *summary) bool { return false })
+	addIf(q.Keep != nil, func(e *Entry, _ *summary) bool { return q.Keep(e) })
 	return filters
 }
 
@@ -60,65 +67,40 @@ func (c *Catalog) readsFrom(kind models.Kind, wanted func(source *models.Item) b
 	return func(e *Entry) bool { return parents.has(e.link.parent) }
 }
 
-// usedIDs returns the ids, of a kind, that other items refer to.
-func (c *Catalog) usedIDs(kind models.Kind) *idSet {
-	return &idSet{ids: c.used[kind.Index()].get(func() (ids []int64) {
-		if child := kind.Spec().Child; child != "" {
-			for l := range c.links[child.Index()].from(0, 0) {
-				if len(ids) == 0 || ids[len(ids)-1] != l.parent {
-					ids = append(ids, l.parent)
-				}
+// usedIDs returns, in order, the ids of a kind that other items refer to.
+func (c *Catalog) usedIDs(kind models.Kind) []int64 {
+	child := kind.Spec().Child
+	if child == "" {
+		return nil
+	}
+	return c.used[kind.Index()].get(func() []int64 {
+		var ids []int64
+		for l := range c.links[child.Index()].from(0, 0) {
+			if len(ids) == 0 || ids[len(ids)-1] != l.parent {
+				ids = append(ids, l.parent)
 			}
 		}
 		return ids
-	})}
+	})
 }
 
-// idSet is sorted ids. A scan mostly asks in order, so it looks beside the last answer first.
+// idSet is sorted ids. A scan mostly asks for them in order, so it tries the place after
+// the last answer before it searches.
 type idSet struct {
 	ids []int64
-	at  int
+	at  int // where the last id asked for is, or would be
 }
 
 func (s *idSet) has(id int64) bool {
-	if s.at < len(s.ids) && s.ids[s.at] < id {
+	if s.isBelow(s.at, id) {
 		s.at++
 	}
-	if s.at < len(s.ids) && s.ids[s.at] < id || s.at > 0 && s.ids[s.at-1] >= id {
+	isFurther := s.isBelow(s.at, id)
+	isEarlier := s.at > 0 && !s.isBelow(s.at-1, id)
+	if isFurther || isEarlier {
 		s.at, _ = slices.BinarySearch(s.ids, id)
 	}
 	return s.at < len(s.ids) && s.ids[s.at] == id
 }
 
-// CountDependents counts a source's features, or a feature's registrations.
-func (c *Catalog) CountDependents(ref models.Ref) int {
-	child := ref.Kind.Spec().Child
-	if child == "" {
-		return 0
-	}
-	links := &c.links[child.Index()]
-	firstChunk, first := links.seek(link{parent: ref.ID, id: math.MinInt64})
-	lastChunk, last := links.seek(link{ref.ID, math.MaxUint64, math.MaxInt64})
-	count := last - first
-	for _, chunk := range links.chunks[firstChunk:lastChunk] {
-		count += len(chunk.values)
-	}
-	return count
-}
-
-// FirstDependents returns those of an item's dependents that have the lowest ids.
-func (c *Catalog) FirstDependents(ref models.Ref, limit int) []*models.Item {
-	var ids []int64
-	for id := range c.Dependents(ref) {
-		if len(ids) < limit || id < ids[limit-1] {
-			at, _ := slices.BinarySearch(ids, id)
-			ids = slices.Insert(ids, at, id)
-			ids = ids[:min(len(ids), limit)]
-		}
-	}
-	items := make([]*models.Item, len(ids))
-	for i, id := range ids {
-		items[i] = c.Item(models.Ref{Kind: ref.Kind.Spec().Child, ID: id})
-	}
-	return items
-}
+func (s *idSet) isBelow(at int, id int64) bool { return at < len(s.ids) && s.ids[at] < id }

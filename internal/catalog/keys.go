@@ -9,48 +9,55 @@ import (
 // keyRules is how a chunk's registrations build their ids. Most share a rule, so each is tried once.
 type keyRules struct {
 	distinct []models.KeyRule
-	of       []int // for each entry, its place in distinct
+	// ofEntry gives, for each entry, the index of its rule in distinct.
+	ofEntry []int
 }
 
 func keyRulesOf(c *entryChunk) *keyRules {
 	return c.memo.keyRules.get(func() *keyRules {
-		rules, places := &keyRules{of: make([]int, len(c.values))}, map[models.KeyRule]int{}
+		rules := &keyRules{ofEntry: make([]int, len(c.values))}
+		indexes := map[models.KeyRule]int{}
 		for i := range c.values {
 			rule := c.values[i].Item.KeyRule()
-			place, seen := places[rule]
-			if !seen {
-				place = len(rules.distinct)
-				places[rule], rules.distinct = place, append(rules.distinct, rule)
+			if _, seen := indexes[rule]; !seen {
+				indexes[rule] = len(rules.distinct)
+				rules.distinct = append(rules.distinct, rule)
 			}
-			rules.of[i] = place
+			rules.ofEntry[i] = indexes[rule]
 		}
 		return rules
 	})
 }
 
-// scoreBareKey is the score of a rule that adds nothing to its key, and so could have built anything.
-const scoreBareKey = 1
+// A rule that could have built a store key scores one, and one more for each byte of it that the rule supplies.
+const (
+	// scoreBareKey is that of a rule without a prefix or a suffix, which could have built any key.
+	scoreBareKey = 1
+	// scoreAffixedKey is the least that any other rule scores.
+	scoreAffixedKey = scoreBareKey + 1
+)
 
 // keySearch rates registrations by how much of a store key they account for.
 type keySearch struct {
 	key string
-	// personaID is the key without the prefix that one persona service adds itself, and
-	// viaPersona is nil unless the key has that prefix.
-	personaID  string
-	viaPersona func(*Entry) bool
-	least      int
+	// leastScore is the lowest that counts as a match.
+	leastScore int
+	// One persona service puts a prefix of its own before each id. If the key has that prefix, personaID is
+	// the rest, and readsPersona finds the registrations that read from that service. Otherwise it is nil.
+	personaID    string
+	readsPersona func(*Entry) bool
 
-	direct, persona []int // the current chunk's scores, by rule
-	rules           *keyRules
+	// The current chunk's rules, and each one's score for the key and for personaID.
+	rules         *keyRules
+	keyScores     []int
+	personaScores []int
 }
 
-func (c *Catalog) newKeySearch(key string, telling bool) *keySearch {
-	s := &keySearch{key: key, least: scoreBareKey}
-	if telling {
-		s.least++
-	}
+func (c *Catalog) newKeySearch(key string, leastScore int) *keySearch {
+	s := &keySearch{key: key, leastScore: leastScore}
 	if id, ok := strings.CutPrefix(key, models.PersonaPrefix); ok {
-		s.personaID, s.viaPersona = id, c.readsFrom(models.Registration, addsPersonaPrefix)
+		s.personaID = id
+		s.readsPersona = c.readsFrom(models.Registration, addsPersonaPrefix)
 	}
 	return s
 }
@@ -62,17 +69,22 @@ func addsPersonaPrefix(source *models.Item) bool {
 
 // enter readies the search for a chunk, and reports whether anything in it may match.
 func (s *keySearch) enter(c *entryChunk) bool {
-	s.rules, s.direct, s.persona = keyRulesOf(c), s.direct[:0], s.persona[:0]
+	s.rules = keyRulesOf(c)
+	s.keyScores = s.keyScores[:0]
+	s.personaScores = s.personaScores[:0]
 	best := 0
 	for i := range s.rules.distinct {
-		rule, persona := &s.rules.distinct[i], 0
-		if s.viaPersona != nil {
-			persona = rateKey(rule, s.personaID, len(models.PersonaPrefix))
+		rule := &s.rules.distinct[i]
+		keyScore := rateKey(rule, s.key, 0)
+		personaScore := 0
+		if s.readsPersona != nil {
+			personaScore = rateKey(rule, s.personaID, len(models.PersonaPrefix))
 		}
-		s.direct, s.persona = append(s.direct, rateKey(rule, s.key, 0)), append(s.persona, persona)
-		best = max(best, s.direct[i], persona)
+		s.keyScores = append(s.keyScores, keyScore)
+		s.personaScores = append(s.personaScores, personaScore)
+		best = max(best, keyScore, personaScore)
 	}
-	return best >= s.least
+	return best >= s.leastScore
 }
 
 func rateKey(rule *models.KeyRule, id string, bonus int) int {
@@ -87,12 +99,12 @@ func rateKey(rule *models.KeyRule, id string, bonus int) int {
 
 // score rates an entry of the current chunk. It is 0 for no match.
 func (s *keySearch) score(entry *Entry, at int) int {
-	rule := s.rules.of[at]
-	score := s.direct[rule]
-	if s.persona[rule] > score && s.viaPersona(entry) {
-		score = s.persona[rule]
+	rule := s.rules.ofEntry[at]
+	score := s.keyScores[rule]
+	if s.personaScores[rule] > score && s.readsPersona(entry) {
+		score = s.personaScores[rule]
 	}
-	if score < s.least {
+	if score < s.leastScore {
 		return 0
 	}
 	return score
@@ -106,30 +118,43 @@ func (c *Catalog) MatchKey(key string, limit int) models.KeyMatches {
 
 func (c *Catalog) keyMatches(key string, found Result) models.KeyMatches {
 	matches := models.KeyMatches{Items: []models.KeyMatch{}, Total: found.Total}
-	for _, entry := range found.Entries {
-		rule := entry.Item.KeyRule()
-		input, _, _ := rule.Match(key)
-		id, prefixed := strings.CutPrefix(key, models.PersonaPrefix)
-		if source := c.Parent(c.Parent(entry.Item)); prefixed && source != nil && addsPersonaPrefix(source) {
-			if bare, _, ok := rule.Match(id); ok {
-				input = bare
-			}
-		}
-		matches.Items = append(matches.Items, models.KeyMatch{Registration: entry.Item, Input: input, Read: *c.ReadOf(entry.Item, input)})
+	for _, registration := range found.Items() {
+		input := c.inputThatBuilds(key, registration)
+		match := models.KeyMatch{Registration: registration, Input: input, Read: *c.ReadOf(registration, input)}
+		matches.Items = append(matches.Items, match)
 	}
 	return matches
+}
+
+// inputThatBuilds returns the request from which a registration that matches a store key builds it.
+func (c *Catalog) inputThatBuilds(key string, registration *models.Item) models.KeyInput {
+	rule := registration.KeyRule()
+	source := c.Parent(c.Parent(registration))
+	personaID, hasPersonaPrefix := strings.CutPrefix(key, models.PersonaPrefix)
+	if hasPersonaPrefix && source != nil && addsPersonaPrefix(source) {
+		if input, _, ok := rule.Match(personaID); ok {
+			return input
+		}
+	}
+	input, _, _ := rule.Match(key)
+	return input
 }
 
 // SearchKey is [Catalog.MatchKey] for what was typed into a search box, which may be no key at
 // all. hasHits says whether the same text was found as words.
 func (c *Catalog) SearchKey(text string, hasHits bool, limit int) models.KeyMatches {
-	trimmed := strings.TrimSpace(text)
-	found := c.find(Query{Kind: models.Registration, Key: text, Limit: limit}, true)
-	if found.Total == 0 && trimmed != text {
+	query := Query{Kind: models.Registration, Key: text, Limit: limit}
+	found := c.find(query, scoreAffixedKey)
+	if found.Total > 0 {
+		return c.keyMatches(text, found)
+	}
+	if trimmed := strings.TrimSpace(text); trimmed != text {
 		return c.SearchKey(trimmed, hasHits, limit)
 	}
-	if looksLikeID := strings.ContainsAny(text, "0123456789") && !strings.Contains(text, " "); found.Total == 0 && !hasHits && looksLikeID {
-		found = c.find(Query{Kind: models.Registration, Key: text, Limit: limit}, false)
+	// Registrations without a prefix or a suffix match any text, so they are shown only for a likely id.
+	looksLikeID := strings.ContainsAny(text, "0123456789") && !strings.Contains(text, " ")
+	if looksLikeID && !hasHits {
+		found = c.find(query, scoreBareKey)
 	}
 	return c.keyMatches(text, found)
 }

@@ -6,8 +6,8 @@ import (
 	"sort"
 )
 
-// chunkSize balances what an edit copies (one chunk, and one pointer a chunk) against
-// what a scan gains from long runs of adjacent memory.
+// chunkSize balances what an edit copies (one chunk, and a pointer for each of the others)
+// against what a scan gains from long runs of adjacent memory.
 const chunkSize = 256
 
 type ordered[T any] interface{ compare(T) int }
@@ -52,7 +52,7 @@ func (l *list[T, M]) atOrAfter(key T) *T {
 	return &l.chunks[chunkAt].values[valueAt]
 }
 
-// from yields the values from a place on.
+// from yields the values from a place on. valueAt may run past its chunk, into the following ones.
 func (l *list[T, M]) from(chunkAt, valueAt int) iter.Seq[*T] {
 	return func(yield func(*T) bool) {
 		for _, c := range l.chunks[chunkAt:] {
@@ -72,34 +72,43 @@ func (l *list[T, M]) with(updates []update[T]) list[T, M] {
 		return *l
 	}
 	slices.SortFunc(updates, func(a, b update[T]) int { return a.value.compare(b.value) })
+	if len(l.chunks) == 0 {
+		values := merge(nil, updates)
+		return list[T, M]{chunks: appendChunks[T, M](nil, values), size: len(values)}
+	}
 	next := list[T, M]{chunks: make([]*chunk[T, M], 0, len(l.chunks)+1), size: l.size}
-	rest := l.chunks
+	done := 0 // how many of the old chunks have been shared or replaced
 	for len(updates) > 0 {
-		var old []T
-		count := len(updates)
-		if len(rest) > 0 {
-			at, _ := (&list[T, M]{chunks: rest}).seek(updates[0].value)
-			at = min(at, len(rest)-1) // the last chunk takes whatever lies beyond it
-			next.chunks = append(next.chunks, rest[:at]...)
-			old, rest = rest[at].values, rest[at+1:]
-		}
-		if len(rest) > 0 {
-			count = sort.Search(count, func(i int) bool { return updates[i].value.compare(old[len(old)-1]) > 0 })
-		}
+		at, count := l.nextTouched(updates)
+		old := l.chunks[at].values
 		merged := merge(old, updates[:count])
-		next.size += len(merged) - len(old)
+		next.chunks = append(next.chunks, l.chunks[done:at]...)
 		next.chunks = appendChunks(next.chunks, merged)
+		next.size += len(merged) - len(old)
+		done = at + 1
 		updates = updates[count:]
 	}
-	next.chunks = append(next.chunks, rest...)
+	next.chunks = append(next.chunks, l.chunks[done:]...)
 	return next
+}
+
+// nextTouched finds the chunk that the first of some sorted updates goes into, and how many of them do.
+func (l *list[T, M]) nextTouched(updates []update[T]) (chunkAt, count int) {
+	chunkAt, _ = l.seek(updates[0].value)
+	if last := len(l.chunks) - 1; chunkAt >= last {
+		return last, len(updates) // it also takes whatever lies beyond it
+	}
+	values := l.chunks[chunkAt].values
+	highest := values[len(values)-1]
+	return chunkAt, sort.Search(len(updates), func(i int) bool { return updates[i].value.compare(highest) > 0 })
 }
 
 func merge[T ordered[T]](old []T, updates []update[T]) []T {
 	merged := make([]T, 0, len(old)+len(updates))
 	for i := range updates {
 		at, found := slices.BinarySearchFunc(old, updates[i].value, T.compare)
-		merged, old = append(merged, old[:at]...), old[at:]
+		merged = append(merged, old[:at]...)
+		old = old[at:]
 		if found {
 			old = old[1:]
 		}

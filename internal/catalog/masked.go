@@ -86,7 +86,7 @@ func (m *Masked) MatchKey(key string, limit int) models.KeyMatches {
 	return m.full.MatchKey(key, limit)
 }
 
-// LookAlikes lists the features that a new one may be a repeat of.
+// LookAlikes lists the features that a new one may be a duplicate of.
 func (m *Masked) LookAlikes(like models.Likeness, limit int) []models.LookAlike {
 	return m.full.LookAlikes(like, limit)
 }

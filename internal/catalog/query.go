@@ -36,7 +36,8 @@ type Query struct {
 	Unused bool
 	// Key keeps the registrations that could have built a store key, as [Catalog.MatchKey] does.
 	Key string
-	// Unread is for the registry, which turns it into Keep.
+	// Unread keeps the features that no router reads. The catalog does not know which they are,
+	// so its caller must say that in Keep.
 	Unread bool
 	// Keep is a filter on what the catalog itself does not know.
 	Keep func(*Entry) bool
@@ -66,40 +67,40 @@ func (r Result) Items() []*models.Item {
 
 // Find runs a query.
 func (c *Catalog) Find(q Query) Result {
-	result := c.find(q, true)
+	result := c.find(q, scoreAffixedKey)
 	if q.Key != "" && result.Total == 0 {
-		return c.find(q, false)
+		return c.find(q, scoreBareKey)
 	}
 	return result
 }
 
-// find is Find. With telling, a key does not match the registrations that add nothing to it.
-func (c *Catalog) find(q Query, telling bool) Result {
+// find runs a query. If it has a Key, only the registrations that score at least leastKeyScore match.
+func (c *Catalog) find(q Query, leastKeyScore int) Result {
+	if q.Key != "" && q.Kind != models.Registration {
+		return Result{}
+	}
 	entries := &c.entries[q.Kind.Index()]
-	s := scan{Query: &q, words: parseSearch(q.Text), filters: c.filters(&q)}
-	if q.Key != "" {
-		if q.Kind != models.Registration {
-			return Result{}
-		}
-		s.key = c.newKeySearch(q.Key, telling)
-	}
 	q.Offset = min(q.Offset, entries.size)
-	ranked := len(s.words.terms) > 0 || s.key != nil
-	if !ranked && len(s.filters) == 0 && (q.Sort == "" || q.Sort == ByID) {
-		return page(entries, &q)
+	s := scan{Query: &q, words: newWordSearch(q.Text), filters: c.filters(&q)}
+	if q.Key != "" {
+		s.key = c.newKeySearch(q.Key, leastKeyScore)
 	}
+	keepsAll := len(s.words.terms) == 0 && s.key == nil && len(s.filters) == 0
+	if keepsAll && (q.Sort == "" || q.Sort == ByID) {
+		return pageByID(entries, &q)
+	}
+
 	s.best = newRanking(q.Offset, q.Limit, entries.size, q.Descending)
 	for i := range entries.chunks {
-		if q.Descending { // meet the likely winners first, so that the rest lose at one comparison
-			i = len(entries.chunks) - 1 - i
-		}
-		if chunk := entries.chunks[i]; !q.rulesOut(chunk) {
+		chunk := entries.chunks[s.inOrder(i, len(entries.chunks))]
+		if !q.rulesOut(chunk) {
 			s.visit(chunk)
 		}
 	}
 	result := Result{Total: s.best.total}
 	for _, h := range s.best.page() {
-		result.Entries, result.topScore = append(result.Entries, h.entry), max(result.topScore, h.score())
+		result.Entries = append(result.Entries, h.entry)
+		result.topScore = max(result.topScore, h.score())
 	}
 	return result
 }
@@ -107,44 +108,54 @@ func (c *Catalog) find(q Query, telling bool) Result {
 // scan is one pass over the entries of a kind.
 type scan struct {
 	*Query
-	words   search
-	key     *keySearch // nil if there is none
+	words   wordSearch
+	key     *keySearch // nil if the query has no Key
 	filters []filter
 	best    *ranking
 
-	chunk   *entryChunk
-	digests []digest
+	// The chunk that is being visited, and its summaries if they are needed.
+	chunk     *entryChunk
+	summaries []summary
+}
+
+// inOrder returns the index of the i-th of n things to visit. Going in the query's direction
+// meets the likely winners first, so that the rest lose at one comparison.
+func (s *scan) inOrder(i, n int) int {
+	if s.Descending {
+		return n - 1 - i
+	}
+	return i
 }
 
 func (s *scan) visit(c *entryChunk) {
 	if s.key != nil && !s.key.enter(c) {
 		return
 	}
-	if s.chunk = c; len(s.filters) > 0 || s.Sort != "" {
-		s.digests = digestsOf(c)
+	s.chunk = c
+	if len(s.filters) > 0 || s.Sort != "" {
+		s.summaries = summariesOf(c)
 	}
 	if len(s.words.terms) > 0 {
 		s.words.scan(c, s.consider)
 		return
 	}
 	for i := range c.values {
-		if s.Descending {
-			i = len(c.values) - 1 - i
-		}
-		s.consider(i, 0)
+		s.consider(s.inOrder(i, len(c.values)), 0)
 	}
 }
 
+// consider ranks an entry of the current chunk, if it passes the filters. score is that of its words.
 func (s *scan) consider(at, score int) {
 	entry := &s.chunk.values[at]
 	if s.key != nil {
 		keyScore := s.key.score(entry, at)
-		if score += keyScore; keyScore == 0 {
+		if keyScore == 0 {
 			return
 		}
+		score += keyScore
 	}
 	for _, keep := range s.filters {
-		if !keep(entry, &s.digests[at]) {
+		if !keep(entry, &s.summaries[at]) {
 			return
 		}
 	}
@@ -153,20 +164,20 @@ func (s *scan) consider(at, score int) {
 	case "":
 		h = scored(entry, score)
 	case ByName:
-		h.text = s.digests[at].name
+		h.text = s.summaries[at].name
 	case ByTeam:
-		h.text = s.digests[at].team
+		h.text = s.summaries[at].team
 	case ByOwner:
-		h.text = s.digests[at].owner
+		h.text = s.summaries[at].owner
 	case ByUpdated:
-		h.number = s.digests[at].revision
+		h.number = s.summaries[at].revision
 	case ByID:
 	}
 	s.best.add(h)
 }
 
-// page reads an unfiltered page straight from its place in the list.
-func page(entries *list[Entry, entryMemo], q *Query) Result {
+// pageByID reads an unfiltered page straight from its place in the list.
+func pageByID(entries *entryList, q *Query) Result {
 	count := min(q.Limit, entries.size-q.Offset)
 	first := q.Offset
 	if q.Descending {

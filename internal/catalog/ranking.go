@@ -36,11 +36,12 @@ func (h *hit) score() int { return int(-h.number) }
 
 // ranking finds one page of hits in time that grows with their number alone, however deep the page is.
 type ranking struct {
-	direction     int
+	direction     int // 1, or -1 for descending
 	offset, limit int
-	hits          []hit
-	worst         *hit // the one to beat, once there are enough
-	total         int
+	// hits are the candidates, in no order. Whenever it is full, only the best offset+limit stay.
+	hits  []hit
+	worst *hit // of those that stayed the last time; nil before that
+	total int
 }
 
 // newRanking makes room for twice the hits that are wanted, or for all of at most size.
@@ -60,17 +61,25 @@ func (r *ranking) add(h hit) {
 	if r.worst != nil && r.before(r.worst, &h) {
 		return
 	}
-	if r.hits = append(r.hits, h); len(r.hits) == cap(r.hits) {
-		wanted := r.offset + r.limit
-		r.settle(r.hits, wanted-1)
-		r.hits, r.worst = r.hits[:wanted], &r.hits[wanted-1]
+	r.hits = append(r.hits, h)
+	if len(r.hits) < cap(r.hits) {
+		return
 	}
+	wanted := r.offset + r.limit
+	r.quickselect(r.hits, wanted-1)
+	r.hits = r.hits[:wanted]
+	r.worst = &r.hits[wanted-1]
 }
 
-// settle is quickselect: it puts the right hit at one place, with the better ones before it.
-func (r *ranking) settle(hits []hit, place int) {
-	for low, high := 0, len(hits)-1; low < high && place < len(hits); {
-		pivot, i, j := hits[low+rand.IntN(high-low+1)], low, high // any pivot gives the same answer
+// quickselect puts at one place the hit that sorting would, with the better ones before it in any order.
+func (r *ranking) quickselect(hits []hit, place int) {
+	if place >= len(hits) {
+		return
+	}
+	low, high := 0, len(hits)-1
+	for low < high {
+		pivot := hits[low+rand.IntN(high-low+1)] // any pivot gives the same answer
+		i, j := low, high
 		for i <= j {
 			for r.before(&hits[i], &pivot) {
 				i++
@@ -80,7 +89,8 @@ func (r *ranking) settle(hits []hit, place int) {
 			}
 			if i <= j {
 				hits[i], hits[j] = hits[j], hits[i]
-				i, j = i+1, j-1
+				i++
+				j--
 			}
 		}
 		switch {
@@ -97,10 +107,10 @@ func (r *ranking) settle(hits []hit, place int) {
 // page returns the wanted hits, in order.
 func (r *ranking) page() []hit {
 	if r.offset > 0 {
-		r.settle(r.hits, r.offset)
+		r.quickselect(r.hits, r.offset)
 	}
 	hits := r.hits[min(r.offset, len(r.hits)):]
-	r.settle(hits, r.limit)
+	r.quickselect(hits, r.limit)
 	hits = hits[:min(len(hits), r.limit)]
 	slices.SortFunc(hits, func(a, b hit) int { return r.direction * a.compare(&b) })
 	return hits

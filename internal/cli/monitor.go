@@ -36,7 +36,7 @@ type monitorFlags struct {
 func monitorDefaults() kong.Vars {
 	defaults := models.DefaultThresholds()
 	return kong.Vars{
-		"report_queue":     models.ReportQueue,
+		"report_queue":     reports.DefaultQueue,
 		"alert_drift":      fmt.Sprint(defaults.Drift),
 		"alert_node_lag":   fmt.Sprint(defaults.NodeLag),
 		"alert_miss_rate":  fmt.Sprint(defaults.MissRate),

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/featreg/featreg/internal/files"
+	"github.com/featreg/featreg/internal/notify"
 	"github.com/featreg/featreg/internal/testkit"
 	"github.com/featreg/featreg/internal/testkit/receiver"
 	"github.com/featreg/featreg/internal/testkit/site"
@@ -157,7 +158,7 @@ func (r *rig) largeExcesses() []excess {
 	return []excess{
 		{"endpoints", "at most 200", func() string {
 			var err error
-			for i := 0; err == nil && i <= models.MaxEndpoints; i++ {
+			for i := 0; err == nil && i <= notify.MaxEndpoints; i++ {
 				_, err = r.admin.AddEndpoint(r.t.Context(), hook.Endpoint(fmt.Sprint("e", i), models.TopicDrift))
 			}
 			return fmt.Sprint(err)

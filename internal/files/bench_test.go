@@ -5,15 +5,20 @@ import (
 	"testing"
 
 	"github.com/featreg/featreg/internal/files"
+	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/models"
 )
 
-func largeCatalog(features int) files.Catalog {
+func largeCatalog(features int) files.Published {
+	const (
+		feature      = `{"feature_id":%d,"source_id":12,"feature_config":{"field":"f%[1]d"},"name":"feature_%[1]d"}`
+		registration = `{"register_id":%d,"feature_id":%[1]d,"register_type":0,"key_type":1,
+			"key_prefix":"u_","key_suffix":"","map_func":"double","register_config":{}}`
+	)
 	var items []*models.Item
-	for i := range features {
-		items = append(items,
-			item(models.Feature, fmt.Sprintf(`{"feature_id":%d,"source_id":12,"feature_config":{"field":"f%[1]d"},"name":"feature_%[1]d"}`, i)),
-			item(models.Registration, fmt.Sprintf(`{"register_id":%d,"feature_id":%[1]d,"register_type":0,"key_type":1,"key_prefix":"u_","key_suffix":"","map_func":"double","register_config":{}}`, i)))
+	for id := range features {
+		items = append(items, item(models.Feature, fmt.Sprintf(feature, id)))
+		items = append(items, item(models.Registration, fmt.Sprintf(registration, id)))
 	}
 	return catalogOf(items...)
 }
@@ -21,15 +26,14 @@ func largeCatalog(features int) files.Catalog {
 // BenchmarkFormats reads and writes features, each with a registration.
 func BenchmarkFormats(b *testing.B) {
 	for _, features := range []int{10_000, 100_000} {
-		for _, format := range formats {
+		for _, format := range models.Formats() {
 			options := models.ExportOptions{Format: format}
 			b.Run(fmt.Sprintf("read/%s/%d", format, features), func(b *testing.B) {
 				exported := write(b, largeCatalog(features), options)
 				b.ReportAllocs()
 				for b.Loop() {
-					if imported := read(b, catalogOf(), models.ImportOptions{}, exported); len(imported.Ops) != 2*features {
-						b.Fatal(findings(imported))
-					}
+					imported := read(b, catalogOf(), plain, exported)
+					assert.True(b, len(imported.Ops) == 2*features, "%s", findings(imported))
 				}
 			})
 			b.Run(fmt.Sprintf("write/%s/%d", format, features), func(b *testing.B) {

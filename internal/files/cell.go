@@ -5,9 +5,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 	"unicode"
 	"unicode/utf16"
+	"unicode/utf8"
 
 	"github.com/featreg/featreg/models"
 )
@@ -22,17 +22,25 @@ func (r row) isEmpty() bool {
 	return !slices.ContainsFunc(r.cells, func(c cell) bool { return !c.isBlank() })
 }
 
+// lastColumn is that of the row's last cell, or -1 if it has none.
+func (r row) lastColumn() int {
+	if len(r.cells) == 0 {
+		return -1
+	}
+	return r.cells[len(r.cells)-1].column
+}
+
 // cell is a cell of CSV, which is always text, or of xlsx.
 type cell struct {
 	column int
 	text   string
-	sort   cellSort
+	typ    cellType
 }
 
-type cellSort uint8
+type cellType uint8
 
 const (
-	cellText    cellSort = iota
+	cellText    cellType = iota
 	cellNumber           // which a spreadsheet keeps to 15 digits
 	cellDate             // its text is in time.DateTime's layout
 	cellFailure          // #N/A and the like, or a formula that was never calculated
@@ -59,18 +67,19 @@ func isFailure(text string) bool {
 func (t *target) fromCell(c cell) (models.JSON, models.Message) {
 	text := strings.TrimSpace(c.text)
 	switch {
-	case c.sort == cellFailure, isFailure(text):
-		return "", models.Say("%s is %s, a formula without a result; type the value, or recalculate and save", t.label(), clip(text))
-	case c.sort == cellDate:
+	case c.typ == cellFailure, isFailure(text):
+		return "", models.Say("%s is %s, a formula without a result; type the value, or recalculate and save",
+			t.label(), clip(text))
+	case c.typ == cellDate:
 		return t.fromDate(text)
-	case c.sort == cellNumber && len(strings.TrimLeft(strings.Replace(text, ".", "", 1), "-0")) > exactDigits,
-		t.shape != shapeFraction && t.shape != shapeWhole && strings.Contains(text, "E+") && scientific.MatchString(text):
+	case t.isRounded(c.typ, text):
 		return "", t.lostDigits(text)
 	case isNullCell(text):
 		return "null", models.Message{}
 	}
 	if strings.HasPrefix(text, `"`) || strings.HasPrefix(text, binaryLead) || t.shape == shapeDocument {
-		switch value, _ := models.ParseJSON(text); {
+		value, _ := models.ParseJSON(text) // what is not JSON is taken as plain text, below
+		switch {
 		case value.IsString():
 			return t.fromText(value.Text())
 		case value.IsObject(), value.IsArray():
@@ -79,20 +88,36 @@ func (t *target) fromCell(c cell) (models.JSON, models.Message) {
 	}
 	switch {
 	case t.shape == shapeAffix:
-		text = c.text // the rules flag its blanks
+		return t.fromText(c.text) // with its blanks, which the rules warn of
 	case text == "":
 		return "", models.Message{}
 	}
 	return t.fromText(text)
 }
 
-func (t *target) fromDate(text string) (models.JSON, models.Message) {
-	if t.shape != shapeTime {
-		return "", models.Say("a spreadsheet has turned %s into the date %s; format the column as text and type it again", t.label(), text)
+// isRounded reports whether a cell holds a long number whose last digits a spreadsheet has dropped.
+func (t *target) isRounded(typ cellType, text string) bool {
+	if typ == cellNumber {
+		digits := strings.TrimLeft(strings.Replace(text, ".", "", 1), "-0")
+		if len(digits) > exactDigits {
+			return true
+		}
 	}
-	if t.column.Type == models.ColumnDate {
-		text = strings.TrimSuffix(text, time.Time{}.Format(" "+time.TimeOnly))
-	} else if t.column.Scale > 0 {
+	if t.shape == shapeFraction || t.shape == shapeWhole {
+		return false // for them 1.2E+01 is an ordinary way to write a number
+	}
+	return strings.Contains(text, "E+") && scientific.MatchString(text)
+}
+
+func (t *target) fromDate(text string) (models.JSON, models.Message) {
+	switch {
+	case t.shape != shapeTime:
+		return "", models.Say(
+			"a spreadsheet has turned %s into the date %s; format the column as text and type it again",
+			t.label(), text)
+	case t.column.Type == models.ColumnDate:
+		text = strings.TrimSuffix(text, " 00:00:00")
+	case t.column.Scale > 0:
 		text += "." + strings.Repeat("0", t.column.Scale)
 	}
 	return models.Quote(text), models.Message{}
@@ -102,7 +127,7 @@ func (t *target) fromDate(text string) (models.JSON, models.Message) {
 func (t *target) toCell(value models.JSON) string {
 	text := value.Text()
 	switch {
-	case value == "", t.column == nil && (text == "" || value == "false" || value == "[]"), t.shape == shapeAffix && value == `""`:
+	case t.isWrittenBlank(value):
 		return ""
 	case value.IsNull():
 		return nullCell
@@ -123,6 +148,15 @@ func (t *target) toCell(value models.JSON) string {
 	return text
 }
 
+// isWrittenBlank reports whether a blank cell stands for the value. In most columns it cannot,
+// because NULL and the empty text must stay apart.
+func (t *target) isWrittenBlank(value models.JSON) bool {
+	if t.column == nil { // metadata or a setting
+		return value.Text() == "" || value == "false" || value == "[]"
+	}
+	return value == "" || (t.shape == shapeAffix && value == `""`)
+}
+
 // isShortInteger reports whether a spreadsheet shows and saves a number as it is.
 // From twelve digits on it writes 1.23457E+11.
 func isShortInteger(text string) bool {
@@ -140,9 +174,11 @@ var (
 // needsQuotes reports whether text would not come back the same from a plain cell, or would run as a formula.
 func needsQuotes(text string) bool {
 	switch {
-	case text == "", text != strings.TrimSpace(text), isNullCell(text), isFailure(text), strings.HasPrefix(text, binaryLead):
+	case text == "", text != strings.TrimSpace(text):
 		return true
-	case strings.IndexAny(models.Narrow(text[:min(len(text), len("＝"))]), `=+-@"'`) == 0:
+	case isNullCell(text), isFailure(text), strings.HasPrefix(text, binaryLead):
+		return true
+	case startsFormulaOrQuote(text):
 		return true
 	case strings.ContainsFunc(text, func(r rune) bool { return r != '\n' && isUnprintable(r) }):
 		return true
@@ -152,7 +188,15 @@ func needsQuotes(text string) bool {
 	return !isShortInteger(text) && numberLike.MatchString(text)
 }
 
-func isUnprintable(r rune) bool { return !unicode.IsGraphic(r) && r != '\u200d' }
+func startsFormulaOrQuote(text string) bool {
+	_, size := utf8.DecodeRuneInString(text)
+	return strings.ContainsAny(models.Narrow(text[:size]), `=+-@"'`)
+}
+
+// zeroWidthJoiner is invisible, but a part of some emoji.
+const zeroWidthJoiner = '\u200d'
+
+func isUnprintable(r rune) bool { return !unicode.IsGraphic(r) && r != zeroWidthJoiner }
 
 // quoteCell writes text as a JSON string, which no spreadsheet evaluates or converts.
 func quoteCell(text string) string {

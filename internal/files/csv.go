@@ -10,6 +10,9 @@ import (
 	"github.com/featreg/featreg/models"
 )
 
+// maxCSVLineBytes is needed because encoding/csv holds a whole row in memory, however many cells it has.
+const maxCSVLineBytes = 2 * models.MaxConfigBytes
+
 // dialect is how a CSV file separates its cells.
 type dialect struct {
 	separator rune
@@ -21,60 +24,84 @@ func (r *reader) readCSV(name, text string) {
 	if !strings.Contains(text, "\n") {
 		text = strings.ReplaceAll(text, "\r", "\n") // Excel's "CSV (Macintosh)"
 	}
-	// encoding/csv holds a whole row in memory, however many cells it has.
 	for line := range strings.Lines(text) {
-		if len(line) > 2*models.MaxConfigBytes {
-			r.exceed(models.Refuse(models.TooLarge, "a line of CSV can have up to %s MiB", 2*models.MaxConfigBytes>>20))
+		if len(line) > maxCSVLineBytes {
+			r.exceed(models.Refuse(models.TooLarge, "a line of CSV can have up to %s MiB", maxCSVLineBytes>>20))
 			return
 		}
 	}
-	src := r.newSource(name)
-	src.headings = []string{}
+	sec := r.newSection(name)
+	sec.headings = []string{}
 	var rows []row
 	for next, err := range r.dialectOf(text).rows(text) {
 		if err != nil {
-			r.fail(src.place(next.number), models.Say("a quote is out of place; a cell that holds quotes must stand in quotes itself, with each inner one doubled"))
+			r.fail(sec.place(next.number), strayQuote())
 			return
 		}
-		if !r.spend(len(next.cells), 0) || !r.hold(0, rowBytes+len(next.cells)*cellBytes) {
+		r.keep(len(next.cells), 0)
+		r.reserve(rowBytes + len(next.cells)*cellBytes)
+		if r.exceeded != nil {
 			return
 		}
 		rows = append(rows, next)
 	}
-	if len(rows) > 0 && !r.readTable(src, rows) {
-		r.fail(src.place(0), noHeader())
+	hasHeader := r.readTable(sec, rows)
+	if !hasHeader && len(rows) > 0 {
+		r.fail(sec.place(0), noHeader())
 	}
 }
 
-// dialectOf picks the separator under which the header makes most sense.
+func strayQuote() models.Message {
+	return models.Say(
+		"a quote is out of place; a cell that holds quotes must stand in quotes itself, with each inner one doubled")
+}
+
+// dialectOf picks the separator under which the header names the most fields.
 func (r *reader) dialectOf(text string) dialect {
-	best, bestScore := dialect{separator: ','}, 0
+	best := dialect{separator: ','}
+	mostNamed := 0
 	for _, separator := range ",;\t" {
-		var top []row
-		for next, err := range (dialect{separator: separator}).rows(text) {
-			if err != nil || len(top) == headerSearchRows {
-				break
-			}
-			top = append(top, next)
-		}
-		if at, score := r.findHeader(top); score > bestScore {
-			padded := separator != '\t'
-			for _, heading := range top[at].cells[1:] {
-				padded = padded && strings.HasPrefix(heading.text, " ")
-			}
-			best, bestScore = dialect{separator, padded}, score
+		top := dialect{separator: separator}.topRows(text)
+		at, named := r.findHeader(top)
+		if named > mostNamed {
+			best = dialect{separator: separator, padded: separator != '\t' && isPadded(top[at])}
+			mostNamed = named
 		}
 	}
 	return best
+}
+
+// topRows returns the rows among which the header must be.
+func (d dialect) topRows(text string) []row {
+	var top []row
+	for next, err := range d.rows(text) {
+		if err != nil || len(top) == headerSearchRows {
+			break
+		}
+		top = append(top, next)
+	}
+	return top
+}
+
+// isPadded reports whether each heading but the first starts with a blank.
+func isPadded(header row) bool {
+	for _, heading := range header.cells[1:] {
+		if !strings.HasPrefix(heading.text, " ") {
+			return false
+		}
+	}
+	return true
 }
 
 // rows yields the rows that hold anything, numbered as a spreadsheet shows them. It ends after an error.
 func (d dialect) rows(text string) iter.Seq2[row, error] {
 	return func(yield func(row, error) bool) {
 		records := csv.NewReader(strings.NewReader(text))
-		records.Comma, records.TrimLeadingSpace = d.separator, d.padded
-		records.FieldsPerRecord, records.ReuseRecord = -1, true
-		breaksInCells := 0
+		records.Comma = d.separator
+		records.TrimLeadingSpace = d.padded
+		records.FieldsPerRecord = -1 // rows may differ in length
+		records.ReuseRecord = true
+		breaksInCells := 0 // these start a line of the file, but not a row
 		for {
 			record, err := records.Read()
 			if errors.Is(err, io.EOF) {

@@ -19,10 +19,11 @@ type node interface {
 }
 
 // readDocument reads a mapping from the kinds' plurals to lists of items.
-func (r *reader) readDocument(src *source, root node) {
+func (r *reader) readDocument(sec *section, root node) {
 	members := root.members()
 	if members == nil {
-		r.fail(src.place(root.line()), models.Say("expected the lists datasources, features and registrations, each under its name"))
+		why := models.Say("expected the lists datasources, features and registrations, each under its name")
+		r.fail(sec.place(root.line()), why)
 		return
 	}
 	for key, value := range members {
@@ -31,21 +32,21 @@ func (r *reader) readDocument(src *source, root node) {
 		case r.stopped():
 			return
 		case isList:
-			r.readList(src, kind, value)
-		case key == stampKey:
-			r.readStamp(src, value.json().Object(), src.place(value.line()))
+			r.readList(sec, kind, value)
+		case key == noteKey:
+			r.readNote(sec, value.json().Object(), sec.place(value.line()))
 		case !strings.HasPrefix(key, "x-"): // a place for YAML anchors, as in Compose files
-			r.fail(src.place(value.line()), models.Say("%q is not datasources, features or registrations", clip(key)))
+			r.fail(sec.place(value.line()), models.Say("%q is not datasources, features or registrations", clip(key)))
 		}
 	}
 }
 
-func (r *reader) readList(src *source, kind models.Kind, list node) {
-	src.lists[kind.Index()] = true
+func (r *reader) readList(sec *section, kind models.Kind, list node) {
+	sec.lists[kind.Index()] = true
 	elements := list.elements()
 	if elements == nil {
 		if !list.json().IsNull() {
-			r.fail(src.place(list.line()), models.Say("%s must be a list", kind.Spec().Plural))
+			r.fail(sec.place(list.line()), models.Say("%s must be a list", kind.Spec().Plural))
 		}
 		return
 	}
@@ -53,14 +54,14 @@ func (r *reader) readList(src *source, kind models.Kind, list node) {
 		if r.stopped() {
 			return
 		}
-		r.readItem(&entry{kind: kind, source: src, row: element.line()}, element)
+		r.readItem(&entry{kind: kind, section: sec, row: element.line()}, element)
 	}
 }
 
 func (r *reader) readItem(e *entry, item node) {
 	members := item.members()
 	if members == nil {
-		r.fail(e.source.place(e.row), models.Say("expected an item's fields, each under its name"))
+		r.fail(e.section.place(e.row), models.Say("expected an item's fields, each under its name"))
 		return
 	}
 	targets := r.targets[e.kind.Index()]
@@ -68,27 +69,28 @@ func (r *reader) readItem(e *entry, item node) {
 	hasSurrogate := false
 	for key, given := range members {
 		t := targets[key]
+		place := e.section.place(given.line())
 		hasSurrogate = hasSurrogate || key == surrogateID
 		switch {
 		case t == nil, t.setting != nil:
 			fields := strings.Join(r.catalog.Schema.Table(e.kind).Fields(), ", ")
-			r.fail(e.source.place(given.line()), models.Say("there is no field %q; the fields are %s", clip(key), fields))
+			r.fail(place, models.Say("there is no field %q; the fields are %s", clip(key), fields))
 			return
 		case t.shape == shapeIgnored:
 			continue
 		}
 		if e.field(key) != nil {
-			r.fail(e.source.place(given.line()), models.Say("%s is given twice", key))
+			r.fail(place, models.Say("%s is given twice", key))
 			return
 		}
 		value, why := t.fromDocument(given.json())
 		if !why.IsZero() {
-			r.fail(e.source.place(given.line()), why)
+			r.fail(place, why)
 		}
 		e.fields = append(e.fields, field{target: t, value: value, at: given.line()})
 	}
 	if key := e.kind.Spec().Key; hasSurrogate && e.field(key) == nil {
-		r.fail(e.source.place(e.row), notTheKey(key))
+		r.fail(e.section.place(e.row), notTheKey(key))
 	}
 	r.add(e)
 }

@@ -7,18 +7,18 @@ import (
 	"github.com/featreg/featreg/models"
 )
 
-// source is one table or document: a CSV or JSON file, a sheet, or a YAML document.
-type source struct {
+// section is one table or document: a CSV or JSON file, a sheet, or a YAML document.
+type section struct {
 	file, sheet string
-	// headings is nil unless the source is a table.
+	// headings is nil unless the section is a table.
 	headings []string
-	stamp    *stamp
-	// lists says, by kind, whether the source is a list of that kind, for pruning.
+	note     *exportNote
+	// lists says, by kind, whether the section is a list of that kind, for pruning.
 	lists [3]bool
 }
 
 // place names a table's row, or a document's line.
-func (s *source) place(row int) models.Place {
+func (s *section) place(row int) models.Place {
 	if s.headings == nil {
 		return models.Place{File: s.file, Line: row}
 	}
@@ -26,9 +26,10 @@ func (s *source) place(row int) models.Place {
 }
 
 // cell names a column of a table's row.
-func (s *source) cell(row, column int) models.Place {
+func (s *section) cell(row, column int) models.Place {
 	place := s.place(row)
-	if place.Column = columnLetters(column); column < len(s.headings) && s.headings[column] != "" {
+	place.Column = columnLetters(column)
+	if column < len(s.headings) && s.headings[column] != "" {
 		place.Column = s.headings[column]
 	}
 	return place
@@ -36,13 +37,13 @@ func (s *source) cell(row, column int) models.Place {
 
 // entry is what a file says about one item.
 type entry struct {
-	kind   models.Kind
-	source *source
-	row    int
+	kind    models.Kind
+	section *section
+	row     int
 	// id is a number, a placeholder, or "".
 	id     models.JSON
 	fields []field
-	// repeatable is set for the feature on a row that also holds a registration. A
+	// repeatable is set for a feature in a table that also holds registrations. There a
 	// feature with two registrations is on two rows.
 	repeatable bool
 	// current is the published item, once matched. It is nil for a new one.
@@ -78,23 +79,26 @@ func (e *entry) place(name string) models.Place {
 	}
 	switch {
 	case found == nil, found.at == noColumn:
-		return e.source.place(e.row)
-	case e.source.headings == nil:
-		return e.source.place(found.at)
+		return e.section.place(e.row)
+	case e.section.headings == nil:
+		return e.section.place(found.at)
 	}
-	return e.source.cell(e.row, found.at)
+	return e.section.cell(e.row, found.at)
 }
 
 // value returns the fields that the entry sets on its current item.
 func (e *entry) value() models.Object {
-	spec := e.kind.Spec()
+	idColumn := e.kind.Spec().Key
 	value := make(models.Object, 0, len(e.fields))
 	for _, f := range e.fields {
+		if f.setting != nil || f.name == idColumn || (f.onlyIfNew && e.current != nil) {
+			continue
+		}
 		given := f.value
 		if given == "" {
 			given = e.blank(f.target)
 		}
-		if given != "" && f.setting == nil && f.name != spec.Key && (!f.onlyIfNew || e.current == nil) {
+		if given != "" {
 			value = append(value, models.Member{Key: f.name, Value: given})
 		}
 	}
@@ -106,7 +110,7 @@ func (e *entry) value() models.Object {
 // made by hand it is only a value that the author did not give.
 func (e *entry) blank(t *target) models.JSON {
 	switch {
-	case e.current == nil || e.source.stamp == nil:
+	case e.current == nil || e.section.note == nil:
 		return ""
 	case t.shape == shapeAffix:
 		return `""`
@@ -130,11 +134,13 @@ func (e *entry) withSettings(value models.Object) models.Object {
 	} else if given.IsString() && given.Text() != "" {
 		return value // broken JSON, which the registry will report
 	}
-	config, changed := given.Object(), false
+	config := given.Object()
+	changed := false
 	for _, f := range e.fields {
 		// Routers read 2 and "2" alike, and a cell cannot tell them apart.
 		if f.setsSetting() && config.Get(f.setting.Key).Text() != f.value.Text() {
-			config, changed = config.With(f.setting.Key, f.value), true
+			config = config.With(f.setting.Key, f.value)
+			changed = true
 		}
 	}
 	if !changed {

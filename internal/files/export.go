@@ -2,6 +2,7 @@ package files
 
 import (
 	"bufio"
+	"fmt"
 	"io"
 	"iter"
 	"slices"
@@ -13,37 +14,44 @@ const exportBufferBytes = 32 << 10
 
 // export holds the state of one export.
 type export struct {
-	catalog Catalog
+	catalog Published
 	options models.ExportOptions
 	kinds   []models.Kind
-	stamp   *stamp // nil for a template
+	note    *exportNote // nil for a template
 }
 
-// Write exports a catalog's items, with secrets masked, and returns the file's name. It holds one item at a
-// time, but for xlsx. The same items always give the same text. The caller applies the options' Revision and
-// Query, by its choice of catalog.
-func Write(out io.Writer, catalog Catalog, options models.ExportOptions) (name string, err error) {
+// Write exports a catalog's items, with secrets masked, and returns the file's name. The same items always
+// give the same bytes. It streams them, except to xlsx.
+//
+// It ignores the options' Revision and Query: the caller applies those, by its choice of catalog.
+func Write(out io.Writer, catalog Published, options models.ExportOptions) (name string, err error) {
 	x, err := newExport(catalog, options)
 	if err != nil {
 		return "", err
 	}
 	buffered := bufio.NewWriterSize(out, exportBufferBytes)
-	switch x.options.Format {
-	case models.YAML:
-		err = x.writeYAML(buffered)
-	case models.JSONFile:
-		err = x.writeJSON(buffered)
-	case models.CSV:
-		err = x.writeCSV(buffered)
-	case models.XLSX:
-		err = x.writeXLSX(buffered)
-	default:
-		err = models.RefuseField("format", "%q is not a format; use yaml, json, csv or xlsx", clip(string(options.Format)))
-	}
-	if err != nil {
+	if err := x.write(buffered); err != nil {
 		return "", err
 	}
-	return x.name(), buffered.Flush()
+	if err := buffered.Flush(); err != nil {
+		return "", fmt.Errorf("finish %s: %w", x.name(), err)
+	}
+	return x.name(), nil
+}
+
+func (x *export) write(out *bufio.Writer) error {
+	switch x.options.Format {
+	case models.YAML:
+		return x.writeYAML(out)
+	case models.JSONFile:
+		return x.writeJSON(out)
+	case models.CSV:
+		return x.writeCSV(out)
+	case models.XLSX:
+		return x.writeXLSX(out)
+	}
+	unknown := clip(string(x.options.Format))
+	return models.RefuseField("format", "%q is not a format; use yaml, json, csv or xlsx", unknown)
 }
 
 // WriteMemory estimates the most memory that [Write] holds for a number of items.
@@ -61,30 +69,59 @@ func WriteMemory(items int, options models.ExportOptions) int64 {
 	return int64(items) * listedBytes
 }
 
-func newExport(catalog Catalog, options models.ExportOptions) (*export, error) {
-	kinds := models.Kinds()
-	options.Sheet = options.Sheet || options.Template && options.Kind == ""
-	x := &export{catalog: catalog, options: options, kinds: kinds[:]}
-	var err error
-	if x.options.Scope, err = cleanScope(options.Scope); err != nil {
+func newExport(catalog Published, options models.ExportOptions) (*export, error) {
+	scope, err := cleanScope(options.Scope)
+	if err != nil {
 		return nil, err
 	}
-	tabular := options.Sheet || options.Template
-	if options.Format == "" {
-		x.options.Format = map[bool]models.Format{false: models.YAML, true: models.XLSX}[tabular]
+	options.Scope = scope
+	if options.Template && options.Kind == "" {
+		options.Sheet = true
 	}
-	switch {
-	case tabular && (options.Format == models.YAML || options.Format == models.JSONFile):
-		return nil, models.RefuseField("format", "a template, or a sheet with one row a feature, is written as csv or xlsx")
-	case options.Kind.Valid():
-		x.kinds = []models.Kind{options.Kind}
-	case options.Kind != "":
-		return nil, models.RefuseField("kind", "%q is not datasource, feature or registration", clip(string(options.Kind)))
+	options.Format, err = exportFormat(options)
+	if err != nil {
+		return nil, err
 	}
+	kinds, err := exportKinds(options.Kind)
+	if err != nil {
+		return nil, err
+	}
+	x := &export{catalog: catalog, options: options, kinds: kinds}
 	if !options.Template {
-		x.stamp = &stamp{catalog.Registry, catalog.Revision, x.options.Scope, options.Sheet || catalog.Partial}
+		x.note = &exportNote{
+			Registry: catalog.Registry,
+			Revision: catalog.Revision,
+			Scope:    scope,
+			Partial:  options.Sheet || catalog.Partial,
+		}
 	}
 	return x, nil
+}
+
+// exportFormat returns the format that the options name, or else the default for them.
+func exportFormat(options models.ExportOptions) (models.Format, error) {
+	needsTable := options.Sheet || options.Template
+	switch {
+	case options.Format == "" && needsTable:
+		return models.XLSX, nil
+	case options.Format == "":
+		return models.YAML, nil
+	case needsTable && (options.Format == models.YAML || options.Format == models.JSONFile):
+		return "", models.RefuseField("format",
+			"a template, or a sheet with one row a feature, is written as csv or xlsx")
+	}
+	return options.Format, nil
+}
+
+func exportKinds(chosen models.Kind) ([]models.Kind, error) {
+	if chosen == "" {
+		all := models.Kinds()
+		return all[:], nil
+	}
+	if !chosen.Valid() {
+		return nil, models.RefuseField("kind", "%q is not datasource, feature or registration", clip(string(chosen)))
+	}
+	return []models.Kind{chosen}, nil
 }
 
 func (x *export) name() string {
@@ -98,7 +135,7 @@ func (x *export) name() string {
 	if x.options.Template {
 		return name + "-template." + string(x.options.Format)
 	}
-	return name + "-r" + string(models.Integer(x.catalog.Revision)) + "." + string(x.options.Format)
+	return fmt.Sprintf("%s-r%d.%s", name, x.catalog.Revision, x.options.Format)
 }
 
 // items yields the exported items of a kind, masked.
@@ -121,10 +158,10 @@ func (x *export) fieldsOf(kind models.Kind) []string {
 	spec := kind.Spec()
 	fields := slices.Concat([]string{spec.Key, models.FieldName}, spec.Columns)
 	fields = append(fields, x.catalog.Schema.Table(kind).Fields()...)
-	return unique(fields)
+	return withoutRepeats(fields)
 }
 
-func unique(names []string) []string {
+func withoutRepeats(names []string) []string {
 	var kept []string
 	for _, name := range names {
 		if !slices.Contains(kept, name) {
@@ -134,7 +171,7 @@ func unique(names []string) []string {
 	return kept
 }
 
-// objects yields a kind's items as documents hold them.
+// objects yields a kind's items as documents hold them. The slice is reused.
 func (x *export) objects(kind models.Kind) iter.Seq[models.Object] {
 	fields := x.fieldsOf(kind)
 	return func(yield func(models.Object) bool) {

@@ -1,8 +1,6 @@
 package files
 
 import (
-	"encoding/csv"
-	"io"
 	"iter"
 	"slices"
 
@@ -46,55 +44,55 @@ func fill(cells []string, targets []*target, item *models.Item) {
 
 // itemGrid has a row for each item of some kinds. With several, its first column tells them apart.
 func (x *export) itemGrid(kinds []models.Kind) grid {
-	g := grid{name: kinds[0].Spec().Plural, headings: x.fieldsOf(kinds[0])}
+	headings := x.fieldsOf(kinds[0])
 	if len(kinds) > 1 {
-		g.headings = []string{kindHeading, models.ColSourceID, models.ColFeatureID, models.ColRegisterID, models.FieldName}
-		for _, kind := range kinds {
-			g.headings = append(g.headings, kind.Spec().Columns...)
-		}
-		for _, kind := range kinds {
-			g.headings = append(g.headings, x.fieldsOf(kind)...)
-		}
-		g.headings = unique(g.headings)
+		headings = x.mixedHeadings(kinds)
 	}
-	g.targets = x.columnsOf(kinds[0], g.headings)
-	g.rows = func(yield func(models.Ref, []string) bool) {
+	rows := func(yield func(models.Ref, []string) bool) {
 		for _, kind := range kinds {
-			targets, cells := x.columnsOf(kind, g.headings), make([]string, len(g.headings))
-			cells[0] = string(kind) // unless the first column is the id
+			targets := x.columnsOf(kind, headings)
+			cells := make([]string, len(headings))
+			if len(kinds) > 1 {
+				cells[0] = string(kind)
+			}
 			for item := range x.items(kind) {
-				if fill(cells, targets, item); !yield(item.Ref(), cells) {
+				fill(cells, targets, item)
+				if !yield(item.Ref(), cells) {
 					return
 				}
 			}
 		}
 	}
-	return g
+	return grid{name: kinds[0].Spec().Plural, headings: headings, targets: x.columnsOf(kinds[0], headings), rows: rows}
+}
+
+// mixedHeadings head a table of several kinds: ids and name, then what routers read, then the rest.
+func (x *export) mixedHeadings(kinds []models.Kind) []string {
+	headings := []string{kindHeading, models.ColSourceID, models.ColFeatureID, models.ColRegisterID, models.FieldName}
+	for _, kind := range kinds {
+		headings = append(headings, kind.Spec().Columns...)
+	}
+	for _, kind := range kinds {
+		headings = append(headings, x.fieldsOf(kind)...)
+	}
+	return withoutRepeats(headings)
 }
 
 // featureGrid has a row for each feature, or one for each of its registrations if it has several.
 func (x *export) featureGrid() grid {
-	g := grid{name: models.Feature.Spec().Plural, headings: []string{
-		models.ColFeatureID, models.FieldName, models.ColSourceID, models.KeyField,
-		models.ColRegisterID, models.ColKeyType, models.ColKeyPrefix, models.ColKeySuffix, models.ColMapFunc,
-	}}
-	for _, kind := range []models.Kind{models.Feature, models.Registration} {
-		for _, column := range x.catalog.Schema.Table(kind).Extras() {
-			if column.Required() {
-				g.headings = append(g.headings, column.Name)
-			}
-		}
-	}
-	g.headings = unique(append(g.headings, models.FieldDescription, models.FieldTeam, models.FieldOwner, models.FieldTags))
-	ofFeature, ofRegistration := x.columnsOf(models.Feature, g.headings), x.columnsOf(models.Registration, g.headings)
-	g.targets = slices.Clone(ofRegistration)
+	headings := x.featureHeadings()
+	ofFeature := x.columnsOf(models.Feature, headings)
+	ofRegistration := x.columnsOf(models.Registration, headings)
+	targets := slices.Clone(ofRegistration)
 	for i, t := range ofFeature {
-		if t != nil {
-			g.targets[i], ofRegistration[i] = t, nil
+		if t != nil { // a field that both have is the feature's
+			targets[i] = t
+			ofRegistration[i] = nil
 		}
 	}
-	g.rows = func(yield func(models.Ref, []string) bool) {
-		registrations, cells := x.registrationsByFeature(), make([]string, len(g.headings))
+	rows := func(yield func(models.Ref, []string) bool) {
+		registrations := x.registrationsByFeature()
+		cells := make([]string, len(headings))
 		for feature := range x.items(models.Feature) {
 			clear(cells)
 			fill(cells, ofFeature, feature)
@@ -102,13 +100,31 @@ func (x *export) featureGrid() grid {
 				return
 			}
 			for _, registration := range registrations[feature.ID] {
-				if fill(cells, ofRegistration, registration); !yield(feature.Ref(), cells) {
+				fill(cells, ofRegistration, registration)
+				if !yield(feature.Ref(), cells) {
 					return
 				}
 			}
 		}
 	}
-	return g
+	return grid{name: models.Feature.Spec().Plural, headings: headings, targets: targets, rows: rows}
+}
+
+// featureHeadings are the usual fields of a feature and its registration, with the site's required columns.
+func (x *export) featureHeadings() []string {
+	headings := []string{
+		models.ColFeatureID, models.FieldName, models.ColSourceID, models.KeyField,
+		models.ColRegisterID, models.ColKeyType, models.ColKeyPrefix, models.ColKeySuffix, models.ColMapFunc,
+	}
+	for _, kind := range []models.Kind{models.Feature, models.Registration} {
+		for _, column := range x.catalog.Schema.Table(kind).Extras() {
+			if column.Required() {
+				headings = append(headings, column.Name)
+			}
+		}
+	}
+	headings = append(headings, models.FieldDescription, models.FieldTeam, models.FieldOwner, models.FieldTags)
+	return withoutRepeats(headings)
 }
 
 func (x *export) registrationsByFeature() map[int64][]*models.Item {
@@ -121,33 +137,10 @@ func (x *export) registrationsByFeature() map[int64][]*models.Item {
 	return byFeature
 }
 
+// header is a grid's first row: its headings, and then the export's note.
 func (x *export) header(g grid) []string {
-	if x.stamp == nil {
+	if x.note == nil {
 		return g.headings
 	}
-	return append(slices.Clone(g.headings), x.stamp.heading())
-}
-
-func (x *export) writeCSV(out io.Writer) error {
-	g := x.itemGrid(x.kinds)
-	if x.options.Sheet {
-		g = x.featureGrid()
-	}
-	// Without the mark, Excel reads UTF-8 in the system's code page.
-	if _, err := io.WriteString(out, byteOrderMark); err != nil {
-		return err
-	}
-	records, header := csv.NewWriter(out), x.header(g)
-	if err := records.Write(header); err != nil {
-		return err
-	}
-	record := make([]string, len(header))
-	for _, cells := range g.rows {
-		copy(record, cells)
-		if err := records.Write(record); err != nil {
-			return err
-		}
-	}
-	records.Flush()
-	return records.Error()
+	return append(slices.Clone(g.headings), x.note.heading())
 }

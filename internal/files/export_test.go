@@ -12,6 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/featreg/featreg/internal/files"
+	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/models"
 )
 
@@ -38,87 +39,119 @@ features:
     deprecated: false
     replaced_by: null
 `
-	if string(got.Data) != want || got.Name != "features-r5.yaml" {
-		t.Errorf("%s:\n%s", got.Name, got.Data)
-	}
+
+	assert.Equal(t, got.Name, "features-r5.yaml")
+	assert.Equal(t, string(got.Data), want)
 }
 
 func TestExportsAreStableAndHoldNoSecret(t *testing.T) {
-	for _, format := range formats {
-		first := write(t, sample(), models.ExportOptions{Format: format})
-		if second := write(t, sample(), models.ExportOptions{Format: format}); !bytes.Equal(first.Data, second.Data) {
-			t.Errorf("two %s exports differ", format)
-		}
-		config := read(t, catalogOf(), models.ImportOptions{}, first).Ops[0].Value.Get(models.ColSourceConfig)
-		if got := config.Object().Get("password").Text(); got != models.Mask {
-			t.Errorf("%s holds the password %q", format, got)
-		}
+	for _, format := range models.Formats() {
+		t.Run(string(format), func(t *testing.T) {
+			first := write(t, sample(), models.ExportOptions{Format: format})
+			second := write(t, sample(), models.ExportOptions{Format: format})
+			assert.True(t, bytes.Equal(first.Data, second.Data), "two exports differ")
+
+			config := read(t, catalogOf(), plain, first).Ops[0].Value.Get(models.ColSourceConfig)
+			assert.Equal(t, config.Object().Get("password").Text(), models.Mask)
+		})
 	}
 }
 
 // awkwardTexts are what spreadsheets, CSV, XML or YAML would each read as something else.
 var awkwardTexts = []string{
-	"", " ", "u_ ", " u", "NULL", "null", `\N`, "~", "=1+1", "+86", "-v2", "@cmd", "＝1", "a;=1+1", "'quoted", `"quoted"`, `""`,
-	"007", "1e5", "1.0", "1.27526E+17", "127525757991925097", "2024-01-02", "1-2", "12:30", "TRUE", "no", "0x1F", "<<", "*a", "a: b", "# c", "#N/A",
-	"a\r\nb", "a\nb", "a\tb", "\x1b[31m", "\u0085", "\u2028", "\ufeff", "\ufffd", "\uffff", "_x000D_", "点击 👩‍🔬", `{"base64":"AA=="}`, "$x", "[]", "a,b",
+	// Blanks and nulls.
+	"", " ", "u_ ", " u", "NULL", "null", `\N`, "~",
+	// Formulas and quotes.
+	"=1+1", "+86", "-v2", "@cmd", "＝1", "a;=1+1", "#N/A", "'quoted", `"quoted"`, `""`,
+	// Numbers, dates and truth values.
+	"007", "1e5", "1.0", "1.27526E+17", "127525757991925097", "2024-01-02", "1-2", "12:30", "TRUE", "no", "0x1F",
+	// The syntax of YAML, CSV and our own cells.
+	"<<", "*a", "a: b", "# c", "[]", "a,b", `{"base64":"AA=="}`, "$x",
+	// Characters that need escapes.
+	"a\r\nb", "a\nb", "a\tb", "\x1b[31m", "\u0085", "\u2028", "\ufeff", "\ufffd", "\uffff", "_x000D_",
+	"点击 👩\u200d🔬",
 }
 
 func anyText() *rapid.Generator[string] {
-	return rapid.OneOf(rapid.SampledFrom(awkwardTexts), rapid.StringN(0, 12, -1).Filter(func(s string) bool { return !strings.Contains(s, "\x00") }))
+	hasNoNUL := func(text string) bool { return !strings.Contains(text, "\x00") }
+	return rapid.OneOf(rapid.SampledFrom(awkwardTexts), rapid.StringN(0, 12, -1).Filter(hasNoNUL))
+}
+
+var awkwardLiterals = []models.JSON{
+	"null", "true", "-0", "1.50", "1E400", "127525757991925097", "123456789012345678901234567890", "{}", "[]",
 }
 
 func anyJSON(t *rapid.T, depth int) models.JSON {
-	switch choice := rapid.IntRange(0, 3).Draw(t, "sort"); {
-	case choice == 0:
-		return rapid.SampledFrom([]models.JSON{"null", "true", "-0", "1.50", "1E400", "127525757991925097", "123456789012345678901234567890", "{}", "[]"}).Draw(t, "literal")
-	case choice == 1 || depth == 0:
+	sort := rapid.SampledFrom([]string{"literal", "text", "array", "object"}).Draw(t, "sort")
+	switch {
+	case sort == "literal":
+		return rapid.SampledFrom(awkwardLiterals).Draw(t, "literal")
+	case sort == "text", depth == 0:
 		return models.Quote(anyText().Draw(t, "text"))
-	case choice == 2:
+	case sort == "array":
 		return models.Array([]models.JSON{anyJSON(t, depth-1), anyJSON(t, depth-1)})
 	}
-	return models.Object{{Key: anyText().Draw(t, "key"), Value: anyJSON(t, depth-1)}, {Key: anyText().Draw(t, "key"), Value: anyJSON(t, depth-1)}}.JSON()
+	return models.Object{
+		{Key: anyText().Draw(t, "key"), Value: anyJSON(t, depth-1)},
+		{Key: anyText().Draw(t, "key"), Value: anyJSON(t, depth-1)},
+	}.JSON()
 }
 
-func awkwardItems(text models.JSON, config models.JSON, id int64) []*models.Item {
+// awkwardItems are a feature with a config and a registration, which have one text in each column that takes any.
+func awkwardItems(text, config models.JSON, id int64) []*models.Item {
+	const (
+		feature = `{"feature_id":%d,"source_id":null,"feature_config":%s,"remark":%s,"expires":"2030-01-02",
+			"description":%[3]s,"deprecated":true,"replaced_by":3,"tags":["-a","007"]}`
+		registration = `{"register_id":%d,"feature_id":0,"register_type":1,"key_type":2,
+			"key_prefix":%s,"key_suffix":%[2]s,"map_func":%[2]s,"register_config":%[2]s,"scene":%[2]s}`
+	)
 	return []*models.Item{
-		item(models.Feature, fmt.Sprintf(`{"feature_id":%d,"source_id":null,"feature_config":%s,"remark":%s,"expires":"2030-01-02","description":%[3]s,"deprecated":true,"replaced_by":3,"tags":["-a","007"]}`, id, config, text)),
-		item(models.Registration, fmt.Sprintf(`{"register_id":%d,"feature_id":0,"register_type":1,"key_type":2,"key_prefix":%s,"key_suffix":%[2]s,"map_func":%[2]s,"register_config":%[2]s,"scene":%[2]s}`, id, text)),
+		item(models.Feature, fmt.Sprintf(feature, id, config, text)),
+		item(models.Registration, fmt.Sprintf(registration, id, text)),
 	}
 }
 
-// expectRoundTrip checks an export against its own catalog, and as new items in an empty one.
-func expectRoundTrip(t *testing.T, fail func(string, ...any), items []*models.Item) {
+// roundTrip imports an export in each format into its own catalog, and as new items into an empty one.
+// It returns what does not come back the same, so that rapid can fail its own test and shrink the input.
+func roundTrip(t *testing.T, items []*models.Item) error {
 	catalog := catalogOf(items...)
-	for _, format := range formats {
+	for _, format := range models.Formats() {
 		exported := write(t, catalog, models.ExportOptions{Format: format})
-		if got := effect(catalog, read(t, catalog, models.ImportOptions{Prune: true}, exported)); got != "" {
-			fail("%s of %s changes it: %s", format, items[0].AppendJSON(nil), got)
-			continue
+		if changes := effect(catalog, read(t, catalog, pruning, exported)); changes != "" {
+			return fmt.Errorf("%s of %s changes it: %s", format, items[0].AppendJSON(nil), changes)
 		}
-		for i, op := range read(t, catalogOf(), models.ImportOptions{}, exported).Ops {
-			table, want := catalog.Schema.Table(op.Kind), items[i].Masked()
-			blank := table.NewItem(want.ID, models.Meta{})
-			got, problems := table.Patch(blank, want, op.Value)
+		for i, op := range read(t, catalogOf(), plain, exported).Ops {
+			table := catalog.Schema.Table(op.Kind)
+			want := items[i].Masked()
+			got, problems := table.Patch(table.NewItem(want.ID, models.Meta{}), want, op.Value)
 			if problems != nil || len(got.Row) != len(want.Row) || !table.SameItem(got, want) {
-				fail("%s makes %s of %s: %v", format, got.AppendJSON(nil), want.AppendJSON(nil), problems)
+				return fmt.Errorf("%s makes %s of %s: %v", format, got.AppendJSON(nil), want.AppendJSON(nil), problems)
 			}
 		}
 	}
+	return nil
 }
 
 func TestAwkwardValuesRoundTrip(t *testing.T) {
-	expectRoundTrip(t, t.Errorf, awkwardItems("null", "null", -1))
-	expectRoundTrip(t, t.Errorf, awkwardItems(`"x"`, `{"a":1,"a":2}`, 127525757991925097))
-	expectRoundTrip(t, t.Errorf, []*models.Item{item(models.Feature, `{"feature_id":1,"source_id":1,"feature_config":"{'a':1}","remark":{"base64":"/w=="},"expires":null}`)})
+	assert.NoError(t, roundTrip(t, awkwardItems("null", "null", -1)))
+	assert.NoError(t, roundTrip(t, awkwardItems(`"x"`, `{"a":1,"a":2}`, 127525757991925097)))
+	broken := item(models.Feature,
+		`{"feature_id":1,"source_id":1,"feature_config":"{'a':1}","remark":{"base64":"/w=="},"expires":null}`)
+	assert.NoError(t, roundTrip(t, []*models.Item{broken}))
 	for _, text := range awkwardTexts {
-		expectRoundTrip(t, t.Errorf, awkwardItems(models.Quote(text), models.Object{{Key: text, Value: models.Quote(text)}}.JSON(), 1))
+		config := models.Object{{Key: text, Value: models.Quote(text)}}.JSON()
+		assert.NoError(t, roundTrip(t, awkwardItems(models.Quote(text), config, 1)))
 	}
 }
 
 func TestAnyValueRoundTrips(t *testing.T) {
 	rapid.Check(t, func(rt *rapid.T) {
 		config := models.Object{{Key: "any", Value: anyJSON(rt, 3)}}.JSON()
-		expectRoundTrip(t, rt.Fatalf, awkwardItems(models.Quote(anyText().Draw(rt, "text")), config, rapid.Int64().Draw(rt, "id")))
+		text := models.Quote(anyText().Draw(rt, "text"))
+		id := rapid.Int64().Draw(rt, "id")
+		if err := roundTrip(t, awkwardItems(text, config, id)); err != nil {
+			rt.Fatal(err)
+		}
 	})
 }
 
@@ -127,49 +160,46 @@ func TestNoExportedCellIsAFormula(t *testing.T) {
 	for i, text := range awkwardTexts {
 		items = append(items, awkwardItems(models.Quote(text), "null", int64(i))...)
 	}
-	text := write(t, catalogOf(items...), models.ExportOptions{Format: models.CSV}).Data
-	rows, err := csv.NewReader(bytes.NewReader(text)).ReadAll()
-	if err != nil || len(rows) != len(items)+1 || bytes.Contains(text, []byte(";=")) {
-		t.Fatalf("%d rows, %v:\n%s", len(rows), err, text)
-	}
-	book, err := excelize.OpenReader(bytes.NewReader(write(t, catalogOf(items...), models.ExportOptions{Format: models.XLSX}).Data))
-	if err != nil {
-		t.Fatal(err)
-	}
-	inBook, err := book.GetRows("registrations")
-	if err != nil || len(inBook) != len(awkwardTexts)+1 {
-		t.Fatalf("%d rows, %v", len(inBook), err)
-	}
-	for _, row := range append(rows, inBook...) {
+	asCSV := write(t, catalogOf(items...), models.ExportOptions{Format: models.CSV}).Data
+	csvRows := assert.Must(csv.NewReader(bytes.NewReader(asCSV)).ReadAll())(t)
+	assert.Len(t, csvRows, len(items)+1)
+	assert.NotContains(t, string(asCSV), ";=")
+
+	asXLSX := write(t, catalogOf(items...), models.ExportOptions{Format: models.XLSX}).Data
+	book := assert.Must(excelize.OpenReader(bytes.NewReader(asXLSX)))(t)
+	sheetRows := assert.Must(book.GetRows("registrations"))(t)
+	assert.Len(t, sheetRows, len(awkwardTexts)+1)
+
+	for _, row := range append(csvRows, sheetRows...) {
 		for _, cell := range row {
-			if strings.IndexAny(cell, "=+-@＝\t\r ") == 0 {
-				t.Errorf("the cell %q would run", cell)
-			}
+			assert.True(t, strings.IndexAny(cell, "=+-@＝\t\r ") != 0, "the cell %q would run", cell)
 		}
 	}
 }
 
 func TestXLSXRefusesWhatACellCannotHold(t *testing.T) {
-	long := awkwardItems(`"x"`, models.Object{{Key: "a", Value: models.Quote(strings.Repeat("x", 40_000))}}.JSON(), 4)
-	_, err := files.Write(io.Discard, catalogOf(long...), models.ExportOptions{Format: models.XLSX})
-	if err == nil || !strings.Contains(err.Error(), "feature 4: feature_config is longer") {
-		t.Error(err)
-	}
+	config := models.Object{{Key: "a", Value: models.Quote(strings.Repeat("x", 40_000))}}.JSON()
+	catalog := catalogOf(awkwardItems(`"x"`, config, 4)...)
+	_, err := files.Write(io.Discard, catalog, models.ExportOptions{Format: models.XLSX})
+	assert.ErrorContains(t, err, "feature 4: feature_config is longer")
 }
 
 func TestFeatureSheetRoundTripsAndEditsBothItems(t *testing.T) {
 	catalog := sample(
-		item(models.Registration, `{"register_id":10,"feature_id":7,"register_type":0,"key_type":2,"key_prefix":null,"key_suffix":"","map_func":"double","register_config":{},"scene":"push"}`),
-		item(models.Feature, `{"feature_id":8,"source_id":12,"feature_config":{"field":2},"remark":"","expires":null}`))
-	expectEffect(t, catalog, models.ImportOptions{}, write(t, catalog, models.ExportOptions{Sheet: true}))
+		item(models.Registration, `{"register_id":10,"feature_id":7,"register_type":0,"key_type":2,
+			"key_prefix":null,"key_suffix":"","map_func":"double","register_config":{},"scene":"push"}`),
+		item(models.Feature, `{"feature_id":8,"source_id":12,"feature_config":{"field":2},
+			"remark":"","expires":null}`))
+	assertEffect(t, catalog, plain, write(t, catalog, models.ExportOptions{Sheet: true}))
 	sheet := write(t, catalog, models.ExportOptions{Sheet: true, Format: models.CSV})
-	expectEffect(t, catalog, models.ImportOptions{}, edited(t, edited(t, sheet, ",12,2,", ",12,3,"), "u_,", "user_,"),
+	assertEffect(t, catalog, plain, edited(t, edited(t, sheet, ",12,2,", ",12,3,"), "u_,", "user_,"),
 		`set feature 8 feature_config.field="3"`, `set registration 9 key_prefix="user_"`)
 }
 
 func TestAFilledTemplateImports(t *testing.T) {
 	template := write(t, sample(), models.ExportOptions{Template: true, Sheet: true, Format: models.CSV})
-	expectEffect(t, sample(), models.ImportOptions{}, file(template.Name, string(template.Data)+",views,12,pv7,,uid,u_,,double\n"),
+	filled := file(template.Name, string(template.Data)+",views,12,pv7,,uid,u_,,double\n")
+	assertEffect(t, sample(), plain, filled,
 		`add feature $row-1 {"feature_config":{"field":"pv7"},"name":"views","source_id":12}`,
 		`add registration  {"feature_id":"$row-1","key_prefix":"u_","key_type":1,"map_func":"double"}`)
 }

@@ -17,18 +17,30 @@ const (
 // footprint estimates the memory that an import needs.
 type footprint struct {
 	limit int64
-	// files is their size as sent. text is that of their values, which zip and aliases can make far larger.
-	files, text int64
-	structure   int64
+	// files is their size as sent.
+	files int64
+	// text is the size of their values, which zip and aliases can make far larger.
+	text int64
+	// structure is all that is not text: entries, rows, cells and YAML trees.
+	structure int64
 }
 
-// hold adds to the import's footprint, and reports whether to go on.
-func (r *reader) hold(text, structure int) bool {
-	f := &r.footprint
-	f.text += int64(text)
-	f.structure += int64(structure)
-	if f.files+textCopies*max(f.files, f.text)+f.structure > f.limit {
-		r.exceed(budget.ErrTooLarge(f.limit))
+func (f *footprint) bytes() int64 { return f.files + textCopies*max(f.files, f.text) + f.structure }
+
+// reserve adds memory that is not text to the import's footprint. A negative size gives it back.
+func (r *reader) reserve(size int) {
+	r.footprint.structure += int64(size)
+	r.checkFootprint()
+}
+
+// reserveText adds the text of values to the import's footprint.
+func (r *reader) reserveText(size int) {
+	r.footprint.text += int64(size)
+	r.checkFootprint()
+}
+
+func (r *reader) checkFootprint() {
+	if r.footprint.bytes() > r.footprint.limit {
+		r.exceed(budget.ErrTooLarge(r.footprint.limit))
 	}
-	return r.exceeded == nil
 }

@@ -12,6 +12,8 @@ const (
 	kindHeading = "item_kind"
 	// headerSearchRows is how many rows of titles and notes may stand above a header.
 	headerSearchRows = 50
+	// leastHeadings keeps a title such as "Name" from passing for a header.
+	leastHeadings = 2
 )
 
 // otherHeadings lists what people call each field, besides its own name.
@@ -42,7 +44,7 @@ var otherHeadings = map[string][]string{
 }
 
 // headingNames indexes field names by the headings that stand for them. A
-// site's own columns win over other fields' nicknames.
+// site's own columns win over [otherHeadings].
 func headingNames(targets [3]map[string]*target) map[string]string {
 	names := map[string]string{fold(kindHeading): kindHeading}
 	for name, others := range otherHeadings {
@@ -75,8 +77,8 @@ func (r *reader) nameOf(heading string) string {
 	return r.names[bare]
 }
 
-// findHeader returns the row near the top that names the most fields, and how many.
-func (r *reader) findHeader(rows []row) (at, score int) {
+// findHeader returns the row near the top that names the most fields, and how many. That is 0 if none is a header.
+func (r *reader) findHeader(rows []row) (at, mostNamed int) {
 	for i, candidate := range rows[:min(len(rows), headerSearchRows)] {
 		named := 0
 		for _, c := range candidate.cells[:min(len(candidate.cells), maxColumns)] {
@@ -84,11 +86,12 @@ func (r *reader) findHeader(rows []row) (at, score int) {
 				named++
 			}
 		}
-		if named > max(score, 1) {
-			at, score = i, named
+		if named >= leastHeadings && named > mostNamed {
+			at = i
+			mostNamed = named
 		}
 	}
-	return at, score
+	return at, mostNamed
 }
 
 func noHeader() models.Message {
@@ -99,7 +102,8 @@ func noHeader() models.Message {
 func kindNamed(name string) (models.Kind, bool) {
 	chinese := [...]string{"数据源", "特征", "注册项"}
 	for i, kind := range models.Kinds() {
-		if name == string(kind) || slices.Contains([]string{string(kind), kind.Spec().Plural, chinese[i]}, fold(name)) {
+		spellings := []string{string(kind), kind.Spec().Plural, chinese[i]}
+		if name == string(kind) || slices.Contains(spellings, fold(name)) {
 			return kind, true
 		}
 	}
@@ -114,7 +118,8 @@ type layout struct {
 	kinds []models.Kind
 }
 
-func (l layout) has(names ...string) bool {
+// hasAny reports whether there is a column for any of the fields.
+func (l layout) hasAny(names ...string) bool {
 	return slices.ContainsFunc(names, func(name string) bool {
 		_, has := l.columns[name]
 		return has
@@ -123,19 +128,19 @@ func (l layout) has(names ...string) bool {
 
 // inferKinds tells what a table holds from its headings.
 func (l layout) inferKinds() []models.Kind {
-	reads := l.has(models.KeyField, models.ColFeatureConfig)
-	registers := l.has(models.ColRegisterID, models.ColRegisterType, models.ColKeyType,
+	reads := l.hasAny(models.KeyField, models.ColFeatureConfig)
+	registers := l.hasAny(models.ColRegisterID, models.ColRegisterType, models.ColKeyType,
 		models.ColKeyPrefix, models.ColKeySuffix, models.ColMapFunc, models.ColRegisterConfig)
 	switch {
-	case l.has(kindHeading):
+	case l.hasAny(kindHeading):
 		return []models.Kind{models.Datasource, models.Feature, models.Registration}
-	case registers && (reads || l.has(models.ColSourceID)):
+	case registers && (reads || l.hasAny(models.ColSourceID)):
 		return []models.Kind{models.Feature, models.Registration}
 	case registers:
 		return []models.Kind{models.Registration}
-	case reads, l.has(models.ColFeatureID):
+	case reads, l.hasAny(models.ColFeatureID):
 		return []models.Kind{models.Feature}
-	case l.has(models.ColSourceID, models.ColSourceType, models.ColSourceConfig):
+	case l.hasAny(models.ColSourceID, models.ColSourceType, models.ColSourceConfig):
 		return []models.Kind{models.Datasource}
 	}
 	return nil

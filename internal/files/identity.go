@@ -12,7 +12,7 @@ import (
 // applying a file twice does not register everything twice. An item is known by
 // what it does for routers: its columns, and as much of its JSON as the entry gives.
 type identityIndex struct {
-	catalog Catalog
+	catalog Published
 	// items holds an index for each criterion that an entry has needed.
 	items map[criterion]map[string][]*models.Item
 }
@@ -21,14 +21,15 @@ type identityIndex struct {
 type criterion struct {
 	kind        models.Kind
 	wholeConfig bool
-	settings    string // keys of the JSON column, with blanks between
-	name        bool
+	settings    string // keys of the JSON column, joined with blanks so that a criterion can be a map's key
+	withName    bool
 }
 
 // find returns an entry's identity and the items that have it. The identity is ""
 // if the entry says too little to have one.
 func (x *identityIndex) find(e *entry) (string, []*models.Item) {
-	by, item := criterionOf(e), models.ItemOf(e.kind, e.value())
+	by := criterionOf(e)
+	item := models.ItemOf(e.kind, e.value())
 	config := item.Text(e.kind.Spec().Config)
 	if config == "" && e.kind != models.Registration {
 		return "", nil
@@ -39,7 +40,7 @@ func (x *identityIndex) find(e *entry) (string, []*models.Item) {
 	identity := by.identity(item)
 	found := x.index(by)[identity]
 	if len(found) > 1 && item.Meta.Name != "" {
-		by.name = true
+		by.withName = true
 		if named := x.index(by)[by.identity(item)]; len(named) > 0 {
 			found = named
 		}
@@ -53,7 +54,7 @@ func criterionOf(e *entry) criterion {
 		by.wholeConfig = true
 		return by
 	}
-	// These tell one store or value from the next, so a blank one counts too.
+	// These settings say what is read, so they are compared even if the entry leaves them out.
 	keys := map[models.Kind][]string{
 		models.Datasource:   {models.KeyClientID, models.KeyTableID, models.KeyPersonasType},
 		models.Feature:      {models.KeyField},
@@ -105,7 +106,7 @@ func (by criterion) identity(item *models.Item) string {
 			parts = append(parts, key, config.Get(key).Text())
 		}
 	}
-	if by.name {
+	if by.withName {
 		parts = append(parts, item.Meta.Name)
 	}
 	return strings.Join(parts, "\x00")

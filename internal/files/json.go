@@ -10,16 +10,17 @@ import (
 )
 
 func (r *reader) readJSON(name, text string) {
-	src := r.newSource(name)
+	sec := r.newSection(name)
 	if strings.TrimSpace(text) == "" {
 		return
 	}
-	if !r.hold(0, strings.Count(text, ":")*valueBytes) {
+	r.reserve(strings.Count(text, ":") * valueBytes)
+	if r.exceeded != nil {
 		return
 	}
 	document, err := models.ParseJSON(text)
 	if err != nil {
-		place := src.place(0)
+		place := sec.place(0)
 		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 			place.Line = 1 + strings.Count(text[:max(syntax.Offset-1, 0)], "\n")
 		}
@@ -27,7 +28,7 @@ func (r *reader) readJSON(name, text string) {
 		return
 	}
 	leading, _, _ := strings.Cut(text, string(document[:1]))
-	r.readDocument(src, &jsonNode{document, 1 + strings.Count(leading, "\n")})
+	r.readDocument(sec, &jsonNode{value: document, start: 1 + strings.Count(leading, "\n")})
 }
 
 // jsonNode is valid JSON with the line on which it starts.
@@ -39,9 +40,10 @@ type jsonNode struct {
 func (n *jsonNode) line() int         { return n.start }
 func (n *jsonNode) json() models.JSON { return n.value }
 
-// parts yields an array's elements, or an object's keys and values in turn.
+// parts yields an array's elements, or an object's keys and values in turn, each with its line.
 func (n *jsonNode) parts(yield func(models.JSON, int) bool) {
-	rest, line := string(n.value[1:]), n.start
+	rest := string(n.value[1:])
+	line := n.start
 	for part := range n.value.Elements() {
 		gap := strings.IndexByte(rest, part[0]) // only blanks, a comma or a colon come before it
 		line += strings.Count(rest[:gap], "\n")
@@ -64,7 +66,7 @@ func (n *jsonNode) members() iter.Seq2[string, node] {
 				key = part
 				continue
 			}
-			if !yield(key.Text(), &jsonNode{part, line}) {
+			if !yield(key.Text(), &jsonNode{value: part, start: line}) {
 				return
 			}
 			key = ""
@@ -78,7 +80,7 @@ func (n *jsonNode) elements() iter.Seq[node] {
 	}
 	return func(yield func(node) bool) {
 		for part, line := range n.parts {
-			if !yield(&jsonNode{part, line}) {
+			if !yield(&jsonNode{value: part, start: line}) {
 				return
 			}
 		}

@@ -1,6 +1,7 @@
 package files
 
 import (
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -41,11 +42,15 @@ func Load(roots ...string) ([]models.File, error) {
 }
 
 func filesUnder(root string) ([]string, error) {
-	if info, err := os.Stat(root); err != nil || !info.IsDir() {
-		return []string{root}, err
+	info, err := os.Stat(root)
+	if err != nil {
+		return nil, err // it names the path and the operation
+	}
+	if !info.IsDir() {
+		return []string{root}, nil
 	}
 	var paths []string
-	err := fs.WalkDir(os.DirFS(root), ".", func(path string, entry fs.DirEntry, err error) error {
+	err = fs.WalkDir(os.DirFS(root), ".", func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || path == "." {
 			return err
 		}
@@ -58,8 +63,11 @@ func filesUnder(root string) ([]string, error) {
 		}
 		return nil
 	})
-	if err == nil && len(paths) == 0 {
-		err = models.Refuse(models.Invalid, "%s holds no YAML, JSON, CSV or xlsx file", root)
+	if err != nil {
+		return nil, fmt.Errorf("list the files in %s: %w", root, err)
 	}
-	return paths, err
+	if len(paths) == 0 {
+		return nil, models.Refuse(models.Invalid, "%s holds no YAML, JSON, CSV or xlsx file", root)
+	}
+	return paths, nil
 }

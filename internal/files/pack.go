@@ -25,7 +25,9 @@ func Pack(files []models.File) string {
 		_ = archive.WriteHeader(&tar.Header{Typeflag: tar.TypeReg, Name: file.Name, Size: int64(len(file.Data))})
 		_, _ = archive.Write(file.Data)
 	}
-	_ = errors.Join(archive.Close(), compressed.Close(), text.Close())
+	_ = archive.Close()
+	_ = compressed.Close()
+	_ = text.Close()
 	return packed.String()
 }
 
@@ -38,14 +40,16 @@ func Unpack(packed string) ([]models.File, error) {
 	}
 	var files []models.File
 	var size int64
-	for archive := tar.NewReader(io.LimitReader(compressed, MaxPackedBytes)); ; {
+	archive := tar.NewReader(io.LimitReader(compressed, MaxPackedBytes))
+	for {
 		header, err := archive.Next()
 		if errors.Is(err, io.EOF) {
 			return files, nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, damaged
 		}
-		size += min(header.Size, MaxBytes+1)
+		size += min(header.Size, MaxBytes+1) // so that a made-up size cannot overflow the sum
 		if err := CheckSize(len(files)+1, size); err != nil {
 			return nil, err
 		}

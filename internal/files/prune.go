@@ -8,10 +8,10 @@ import (
 	"github.com/featreg/featreg/models"
 )
 
-// claim is a source's word that it lists every item of a kind in a scope.
-type claim struct {
+// fullList is a section that lists every item of a kind in a scope, so that pruning may delete the others.
+type fullList struct {
 	scope models.Scope
-	// seen is the revision that the source's author saw, or nil if that is not known.
+	// seen is the revision that the section's author saw, or nil if that is not known.
 	seen *int64
 }
 
@@ -23,57 +23,78 @@ func (s *resolver) prune() []models.Op {
 	var deletes []models.Op
 	kinds := models.Kinds()
 	for _, kind := range slices.Backward(kinds[:]) {
-		claims := s.claims(kind)
-		if claims == nil {
-			continue
-		}
-		for item := range s.catalog.All(kind) {
-			if s.byRef[item.Ref()] != nil || !s.options.Holds(item) {
-				continue
-			}
-			at := slices.IndexFunc(claims, func(c claim) bool { return c.scope.Holds(item) })
-			switch {
-			case at < 0:
-			case claims[at].seen != nil && item.Revision > *claims[at].seen:
-				s.warn(models.Place{}, models.Say("%s is not pruned, because it was added or changed after the export", item.Ref()))
-			default:
-				op := models.DeleteOp(item.Ref())
-				op.Base = claims[at].seen
-				deletes = append(deletes, op)
-			}
-		}
+		deletes = append(deletes, s.pruneKind(kind)...)
 	}
 	return deletes
 }
 
-// claims returns the oldest claim for each scope in which a source lists a kind, oldest first.
-func (s *resolver) claims(kind models.Kind) []claim {
-	var claims []claim
-	for _, src := range s.sources {
-		switch {
-		case !src.lists[kind.Index()]:
-		case src.stamp == nil:
-			claims = append(claims, claim{})
-		case src.stamp.Partial:
-			src.lists = [3]bool{} // say it once
-			s.fail(src.place(0), models.Say("this export holds only some items, so it cannot say which to prune; use an export of a whole team or tag"))
-		default:
-			claims = append(claims, claim{src.stamp.Scope, s.base(src)})
-		}
+func (s *resolver) pruneKind(kind models.Kind) []models.Op {
+	lists := s.fullLists(kind)
+	if lists == nil {
+		return nil
 	}
-	slices.SortStableFunc(claims, func(a, b claim) int { return cmp.Compare(a.age(), b.age()) })
-	known := map[models.Scope]bool{}
-	return slices.DeleteFunc(claims, func(c claim) bool {
-		repeated := known[c.scope]
-		known[c.scope] = true
-		return repeated
-	})
+	var deletes []models.Op
+	for item := range s.catalog.All(kind) {
+		isListed := s.result.byRef[item.Ref()] != nil
+		if isListed || !s.options.Holds(item) {
+			continue
+		}
+		at := slices.IndexFunc(lists, func(list fullList) bool { return list.scope.Holds(item) })
+		if at < 0 {
+			continue
+		}
+		seen := lists[at].seen
+		if seen != nil && item.Revision > *seen {
+			why := models.Say("%s is not pruned, because it was added or changed after the export", item.Ref())
+			s.warn(models.Place{}, why)
+			continue
+		}
+		op := models.DeleteOp(item.Ref())
+		op.Base = seen
+		deletes = append(deletes, op)
+	}
+	return deletes
 }
 
-// age orders claims so that one which protects newer items comes before one that does not.
-func (c claim) age() int64 {
-	if c.seen == nil {
+// fullLists returns the oldest list of a kind for each scope. The oldest come first, because they prune least.
+func (s *resolver) fullLists(kind models.Kind) []fullList {
+	var lists []fullList
+	for _, sec := range s.sections {
+		if !sec.lists[kind.Index()] {
+			continue
+		}
+		switch {
+		case sec.note == nil:
+			lists = append(lists, fullList{})
+		case sec.note.Partial:
+			sec.lists = [3]bool{} // so that it is not reported again for the next kind
+			s.fail(sec.place(0), partialExport())
+		default:
+			lists = append(lists, fullList{scope: sec.note.Scope, seen: s.base(sec)})
+		}
+	}
+	slices.SortStableFunc(lists, func(a, b fullList) int { return cmp.Compare(a.revision(), b.revision()) })
+
+	var oldest []fullList
+	hasScope := map[models.Scope]bool{}
+	for _, list := range lists {
+		if !hasScope[list.scope] {
+			hasScope[list.scope] = true
+			oldest = append(oldest, list)
+		}
+	}
+	return oldest
+}
+
+func partialExport() models.Message {
+	return models.Say(
+		"this export holds only some items, so it cannot say which to prune; use an export of a whole team or tag")
+}
+
+// revision is the one that the list was made at. If that is not known, it counts as the newest.
+func (l fullList) revision() int64 {
+	if l.seen == nil {
 		return math.MaxInt64
 	}
-	return *c.seen
+	return *l.seen
 }

@@ -13,19 +13,20 @@ import (
 	"github.com/featreg/featreg/models"
 )
 
-// reader holds the state of one import.
+// reader holds the state of one import. Its methods return no errors: they add to findings, or set exceeded.
 type reader struct {
-	catalog  Catalog
+	catalog  Published
 	options  models.ImportOptions
 	encoding encoding.Encoding
-	targets  [3]map[string]*target
-	names    map[string]string // of fields, by heading
+	targets  [3]map[string]*target // by kind and name
+	names    map[string]string     // of fields, by heading
 
-	sources  []*source
-	entries  [3][]*entry
+	sections []*section
+	entries  [3][]*entry // by kind
 	findings []models.Finding
 
-	values, bytes int
+	valueCount    int
+	expandedBytes int
 	footprint     footprint
 	// exceeded is the first limit that was passed. It ends the import.
 	exceeded error
@@ -35,7 +36,7 @@ type reader struct {
 // among the result's findings. An error means bad options or a limit passed.
 //
 // memory is the most that reading the files and planning their operations may take.
-func Read(files []models.File, catalog Catalog, options models.ImportOptions, memory int64) (*Import, error) {
+func Read(files []models.File, catalog Published, options models.ImportOptions, memory int64) (*Import, error) {
 	r, err := newReader(catalog, options)
 	if err != nil {
 		return nil, err
@@ -48,39 +49,49 @@ func Read(files []models.File, catalog Catalog, options models.ImportOptions, me
 		return nil, err
 	}
 	r.footprint = footprint{limit: memory, files: size}
-	r.hold(0, 0)
+	r.checkFootprint()
 	for _, file := range files {
 		if !r.stopped() {
 			r.readFile(file)
 		}
 	}
 	imported := r.resolve()
-	if r.exceeded != nil {
-		return nil, r.exceeded
-	}
 	pruned := max(len(imported.Ops)-r.entryCount(), 0)
-	if !r.hold(0, pruned*itemBytes) {
+	r.reserve(pruned * itemBytes)
+	if r.exceeded != nil {
 		return nil, r.exceeded
 	}
 	return imported, nil
 }
 
-func newReader(catalog Catalog, options models.ImportOptions) (*reader, error) {
-	r := &reader{catalog: catalog, options: options, encoding: unicode.UTF8}
-	var err error
-	if r.options.Scope, err = cleanScope(options.Scope); err != nil {
+func newReader(catalog Published, options models.ImportOptions) (*reader, error) {
+	scope, err := cleanScope(options.Scope)
+	if err != nil {
 		return nil, err
 	}
-	if options.Encoding != "" {
-		if r.encoding, err = htmlindex.Get(options.Encoding); err != nil {
-			return nil, models.RefuseField("encoding", "%q is not an encoding; use a name such as utf-8, gb18030 or utf-16le", clip(options.Encoding))
-		}
+	options.Scope = scope
+	textEncoding, err := encodingNamed(options.Encoding)
+	if err != nil {
+		return nil, err
 	}
+	r := &reader{catalog: catalog, options: options, encoding: textEncoding}
 	for i := range r.targets {
 		r.targets[i] = targetsOf(&catalog.Schema[i], catalog.Site)
 	}
 	r.names = headingNames(r.targets)
 	return r, nil
+}
+
+func encodingNamed(name string) (encoding.Encoding, error) {
+	if name == "" {
+		return unicode.UTF8, nil
+	}
+	named, err := htmlindex.Get(name)
+	if err != nil {
+		return nil, models.RefuseField("encoding",
+			"%q is not an encoding; use a name such as utf-8, gb18030 or utf-16le", clip(name))
+	}
+	return named, nil
 }
 
 // cleanScope spells a scope as items do.
@@ -99,29 +110,49 @@ func (r *reader) readFile(file models.File) {
 		r.fail(place, models.Say("the name must end in .yaml, .yml, .json, .csv, .tsv or .xlsx"))
 		return
 	}
-	sources, findings, entries := len(r.sources), len(r.findings), r.entryCount()
+	sectionsBefore := len(r.sections)
+	findingsBefore := len(r.findings)
+	entriesBefore := r.entryCount()
 	if format == models.XLSX {
 		r.readXLSX(file)
-	} else if text, ok := r.decode(file); ok {
-		map[models.Format]func(name, text string){
-			models.YAML: r.readYAML, models.JSONFile: r.readJSON, models.CSV: r.readCSV,
-		}[format](file.Name, text)
+	} else {
+		r.readText(file, format)
 	}
 	// Only an export is empty on purpose. Any other empty file is a download or a save that failed.
-	exported := slices.ContainsFunc(r.sources[sources:], func(s *source) bool { return s.stamp != nil })
-	if r.entryCount() == entries && !exported && !hasError(r.findings[findings:]) {
+	isEmpty := r.entryCount() == entriesBefore
+	isExport := slices.ContainsFunc(r.sections[sectionsBefore:], func(s *section) bool { return s.note != nil })
+	if isEmpty && !isExport && !hasError(r.findings[findingsBefore:]) {
 		r.fail(place, models.Say("the file holds no data source, feature or registration"))
 	}
 }
 
+func (r *reader) readText(file models.File, format models.Format) {
+	text, ok := r.decode(file)
+	if !ok {
+		return
+	}
+	switch format {
+	case models.YAML:
+		r.readYAML(file.Name, text)
+	case models.JSONFile:
+		r.readJSON(file.Name, text)
+	case models.CSV:
+		r.readCSV(file.Name, text)
+	}
+}
+
+// decode returns a file's text as UTF-8, or reports why it cannot.
 func (r *reader) decode(file models.File) (string, bool) {
 	data, err := r.encoding.NewDecoder().Bytes(file.Data)
 	// Decoders put U+FFFD for what they cannot read. Valid UTF-8 may hold that character itself.
-	bad := bytes.IndexRune(data, utf8.RuneError)
-	if err != nil || bad >= 0 && (r.encoding != unicode.UTF8 || !utf8.Valid(file.Data)) {
+	firstBad := bytes.IndexRune(data, utf8.RuneError)
+	isGarbled := firstBad >= 0 && (r.encoding != unicode.UTF8 || !utf8.Valid(file.Data))
+	if err != nil || isGarbled {
+		line := 1 + bytes.Count(data[:max(firstBad, 0)], []byte("\n"))
 		name, _ := htmlindex.Name(r.encoding)
-		r.fail(models.Place{File: file.Name, Line: 1 + bytes.Count(data[:max(bad, 0)], []byte("\n"))},
-			models.Say("the text is not valid %s; name its encoding with the encoding option, such as gb18030 for Excel on Chinese Windows", name))
+		r.fail(models.Place{File: file.Name, Line: line}, models.Say(
+			"the text is not valid %s; name its encoding with the encoding option, such as gb18030 for Excel on Chinese Windows",
+			name))
 		return "", false
 	}
 	return strings.TrimPrefix(string(data), byteOrderMark), true
@@ -129,10 +160,10 @@ func (r *reader) decode(file models.File) (string, bool) {
 
 const byteOrderMark = "\uFEFF"
 
-func (r *reader) newSource(file string) *source {
-	src := &source{file: file}
-	r.sources = append(r.sources, src)
-	return src
+func (r *reader) newSection(file string) *section {
+	sec := &section{file: file}
+	r.sections = append(r.sections, sec)
+	return sec
 }
 
 func (r *reader) add(e *entry) {
@@ -143,46 +174,17 @@ func (r *reader) add(e *entry) {
 	if r.entryCount() > models.MaxOps {
 		r.exceed(models.Refuse(models.TooLarge, "an import can have up to %s items; split it", models.MaxOps))
 	}
-	r.hold(0, itemBytes)
+	r.reserve(itemBytes)
 }
 
 func (r *reader) entryCount() int { return len(r.entries[0]) + len(r.entries[1]) + len(r.entries[2]) }
 
-// spend counts values and bytes that are held in memory, and reports whether to go on.
-// Aliases, shared strings and zip all let a small file stand for a huge one.
-func (r *reader) spend(values, bytes int) bool {
-	return r.count(values, bytes) && r.hold(bytes, values*valueBytes)
-}
-
-// count is spend for what is read and then let go.
-func (r *reader) count(values, bytes int) bool {
-	r.values, r.bytes = r.values+values, r.bytes+bytes
-	switch {
-	case r.exceeded != nil:
-	case r.values > maxValues:
-		r.exceed(tooManyValues())
-	case r.bytes > maxExpandedBytes:
-		r.exceed(tooLargeExpanded())
-	}
-	return r.exceeded == nil
-}
-
-func tooManyValues() error {
-	return models.Refuse(models.TooLarge, "an import can have up to %s cells or values, counting each use of a YAML alias; split it", maxValues)
-}
-
-func tooLargeExpanded() error {
-	return models.Refuse(models.TooLarge, "an import can have up to %s MiB once unzipped or with its YAML aliases written out; split it", maxExpandedBytes>>20)
-}
-
-func (r *reader) exceed(err error) {
-	if r.exceeded == nil {
-		r.exceeded = err
-	}
-}
-
+// stopped reports whether to read no further, because a limit was passed or there are too many errors.
 func (r *reader) stopped() bool {
-	return r.exceeded != nil || len(r.findings) > maxFindings && hasError(r.findings[maxFindings:])
+	if r.exceeded != nil {
+		return true
+	}
+	return len(r.findings) > maxFindings && hasError(r.findings[maxFindings:])
 }
 
 func (r *reader) fail(place models.Place, message models.Message) {
@@ -199,9 +201,8 @@ func (r *reader) warn(place models.Place, message models.Message) {
 }
 
 func (r *reader) report(severity models.Severity, place models.Place, message models.Message) {
-	r.findings = append(r.findings, models.Finding{
-		Problem: models.Problem{Severity: severity, Code: models.CodeInvalid, Message: message}, Place: place,
-	})
+	problem := models.Problem{Severity: severity, Code: models.CodeInvalid, Message: message}
+	r.findings = append(r.findings, models.Finding{Problem: problem, Place: place})
 }
 
 func hasError(findings []models.Finding) bool {

@@ -8,30 +8,32 @@ import (
 	"github.com/featreg/featreg/models"
 )
 
-// table reads the rows below one header.
-type table struct {
+// tableReader reads the rows below one header.
+type tableReader struct {
 	*reader
 	layout
-	source *source
-	// targets gives, by kind and column, what a cell sets. It is nil where that is nothing.
-	targets [3][]*target
-	// warned marks the columns that are known to be ignored.
+	section *section
+	// columnTargets gives, by kind and column, what a cell sets. It is nil where that is nothing.
+	columnTargets [3][]*target
+	// warned marks the columns that have been reported as ignored.
 	warned map[int]bool
 	// cells is the current row, by column.
 	cells []cell
 }
 
 // readTable reads rows as CSV and xlsx both have them. It reports whether they have a header.
-func (r *reader) readTable(src *source, rows []row) bool {
-	at, score := r.findHeader(rows)
-	if score == 0 {
+func (r *reader) readTable(sec *section, rows []row) (hasHeader bool) {
+	at, named := r.findHeader(rows)
+	if named == 0 {
 		return false
 	}
-	t := &table{reader: r, source: src, layout: layout{columns: map[string]int{}}, warned: map[int]bool{}}
-	if !t.readHeader(rows[at]) {
-		return true
+	t := &tableReader{reader: r, section: sec, layout: layout{columns: map[string]int{}}, warned: map[int]bool{}}
+	ok := t.readHeader(rows[at])
+	if !ok {
+		return true // it has a header, whose fault has been reported
 	}
-	if t.kinds = t.inferKinds(); t.kinds == nil {
+	t.kinds = t.inferKinds()
+	if t.kinds == nil {
 		return false
 	}
 	t.assignColumns(rows[at].number)
@@ -44,22 +46,25 @@ func (r *reader) readTable(src *source, rows []row) bool {
 	return true
 }
 
-func (t *table) readHeader(header row) bool {
-	width := header.cells[len(header.cells)-1].column + 1
+func (t *tableReader) readHeader(header row) bool {
+	width := header.lastColumn() + 1
 	if width > maxColumns {
 		t.exceed(models.Refuse(models.TooLarge, "a table can have up to %s columns", maxColumns))
 		return false
 	}
-	t.source.headings, t.cells = make([]string, width), make([]cell, width)
+	t.section.headings = make([]string, width)
+	t.cells = make([]cell, width)
 	for _, c := range header.cells {
-		if object, found := stampInHeading(c.text); found {
-			t.readStamp(t.source, object, t.source.cell(header.number, c.column))
+		if object, found := noteInHeading(c.text); found {
+			t.readNote(t.section, object, t.section.cell(header.number, c.column))
 			continue
 		}
-		t.source.headings[c.column] = clip(strings.TrimSpace(c.text))
+		t.section.headings[c.column] = clip(strings.TrimSpace(c.text))
 		name := t.nameOf(c.text)
 		if earlier, twice := t.columns[name]; twice {
-			t.fail(t.source.place(header.number), models.Say("columns %s and %s both hold %s; remove one", columnLetters(earlier), columnLetters(c.column), name))
+			why := models.Say("columns %s and %s both hold %s; remove one",
+				columnLetters(earlier), columnLetters(c.column), name)
+			t.fail(t.section.place(header.number), why)
 			return false
 		}
 		if name != "" {
@@ -69,23 +74,25 @@ func (t *table) readHeader(header row) bool {
 	return true
 }
 
-func (t *table) assignColumns(headerRow int) {
+func (t *tableReader) assignColumns(headerRow int) {
 	for _, kind := range t.kinds {
 		targets := make([]*target, len(t.cells))
 		for name, column := range t.columns {
-			targets[column] = t.reader.targets[kind.Index()][name]
+			targets[column] = t.targets[kind.Index()][name]
 		}
-		t.targets[kind.Index()] = targets
+		t.columnTargets[kind.Index()] = targets
+		// A table of mixed kinds counts as a list only of those whose id and JSON column it has.
 		spec := kind.Spec()
-		t.source.lists[kind.Index()] = !t.has(kindHeading) || t.has(spec.Key) && t.has(spec.Config)
+		t.section.lists[kind.Index()] = !t.hasAny(kindHeading) || (t.hasAny(spec.Key) && t.hasAny(spec.Config))
 	}
 	key := t.kinds[0].Spec().Key
-	if !t.has(key) && slices.ContainsFunc(t.source.headings, func(heading string) bool { return fold(heading) == surrogateID }) {
-		t.fail(t.source.place(headerRow), notTheKey(key))
+	isSurrogate := func(heading string) bool { return fold(heading) == surrogateID }
+	if !t.hasAny(key) && slices.ContainsFunc(t.section.headings, isSurrogate) {
+		t.fail(t.section.place(headerRow), notTheKey(key))
 	}
 }
 
-func (t *table) readRow(next row) {
+func (t *tableReader) readRow(next row) {
 	clear(t.cells)
 	for _, c := range next.cells {
 		if c.column < len(t.cells) {
@@ -96,7 +103,7 @@ func (t *table) readRow(next row) {
 		}
 	}
 	switch {
-	case t.has(kindHeading):
+	case t.hasAny(kindHeading):
 		t.readMixedRow(next.number)
 	case len(t.kinds) == 1:
 		t.add(t.entryOf(t.kinds[0], next.number, nil))
@@ -105,54 +112,72 @@ func (t *table) readRow(next row) {
 	}
 }
 
-func (t *table) isRead(column int) bool {
+// isRead reports whether a column means something for any of the table's kinds.
+func (t *tableReader) isRead(column int) bool {
+	if column >= len(t.cells) {
+		return false
+	}
 	if at, has := t.columns[kindHeading]; has && at == column {
 		return true
 	}
-	return column < len(t.cells) && slices.ContainsFunc(t.kinds, func(kind models.Kind) bool { return t.targets[kind.Index()][column] != nil })
+	isTargetOf := func(kind models.Kind) bool { return t.columnTargets[kind.Index()][column] != nil }
+	return slices.ContainsFunc(t.kinds, isTargetOf)
 }
 
 // ignore reports a cell that sets nothing. People keep notes in columns of their own,
 // but a cell under no heading was usually pushed there by a stray separator.
-func (t *table) ignore(number, column int) {
-	switch place := t.source.cell(number, column); {
-	case column >= len(t.cells) || t.source.headings[column] == "":
-		t.fail(place, models.Say("this cell is under no heading; give its column one, or put quotes around a value that holds the separator"))
-	case !t.warned[column]:
-		t.warned[column], place.Row = true, 0
+func (t *tableReader) ignore(number, column int) {
+	place := t.section.cell(number, column)
+	if column >= len(t.cells) || t.section.headings[column] == "" {
+		why := models.Say(
+			"this cell is under no heading; give its column one, or put quotes around a value that holds the separator")
+		t.fail(place, why)
+		return
+	}
+	if !t.warned[column] {
+		t.warned[column] = true
+		place.Row = 0 // it is about the whole column
 		t.warn(place, models.Say("this column is not a field of these items, so it is ignored"))
 	}
 }
 
-// entryOf reads the current row's cells for a kind, leaving out those that skip picks.
-func (t *table) entryOf(kind models.Kind, number int, skip func(column int) bool) *entry {
-	e := &entry{kind: kind, source: t.source, row: number, fields: make([]field, 0, min(len(t.columns), 16))}
-	for column, target := range t.targets[kind.Index()] {
-		if target == nil || target.shape == shapeIgnored || skip != nil && skip(column) {
+// entryOf reads the current row's cells for a kind. skip, which may be nil, picks columns to leave out.
+func (t *tableReader) entryOf(kind models.Kind, number int, skip func(column int) bool) *entry {
+	e := &entry{kind: kind, section: t.section, row: number, fields: make([]field, 0, min(len(t.columns), 16))}
+	for column, target := range t.columnTargets[kind.Index()] {
+		if target == nil || target.shape == shapeIgnored || (skip != nil && skip(column)) {
 			continue
 		}
-		f := field{target: target, at: column}
-		if c := t.cells[column]; c.text != "" {
-			var why models.Message
-			if f.value, why = target.fromCell(c); !why.IsZero() {
-				t.fail(t.source.cell(number, column), why)
-			}
-		}
-		e.fields = append(e.fields, f)
+		e.fields = append(e.fields, field{target: target, value: t.readCell(number, column, target), at: column})
 	}
 	return e
 }
 
-func (t *table) readMixedRow(number int) {
+// readCell returns the value of a cell of the current row. It is "" if the cell is blank or faulty.
+func (t *tableReader) readCell(number, column int, target *target) models.JSON {
+	if t.cells[column].text == "" {
+		return ""
+	}
+	value, why := target.fromCell(t.cells[column])
+	if !why.IsZero() {
+		t.fail(t.section.cell(number, column), why)
+	}
+	return value
+}
+
+func (t *tableReader) readMixedRow(number int) {
 	at := t.columns[kindHeading]
 	kind, ok := kindNamed(t.cells[at].text)
 	if !ok {
-		t.fail(t.source.cell(number, at), models.Say("%q is not datasource, feature or registration", clip(t.cells[at].text)))
+		why := models.Say("%q is not datasource, feature or registration", clip(t.cells[at].text))
+		t.fail(t.section.cell(number, at), why)
 		return
 	}
 	for column, c := range t.cells {
-		if t.targets[kind.Index()][column] == nil && column != at && !c.isBlank() && t.isRead(column) {
-			t.fail(t.source.cell(number, column), models.Say("a %s has no such field; leave the cell blank", kind.Noun()))
+		isOfOtherKind := column != at && t.columnTargets[kind.Index()][column] == nil
+		if isOfOtherKind && !c.isBlank() && t.isRead(column) {
+			why := models.Say("a %s has no such field; leave the cell blank", kind.Noun())
+			t.fail(t.section.cell(number, column), why)
 		}
 	}
 	t.add(t.entryOf(kind, number, nil))
@@ -160,15 +185,9 @@ func (t *table) readMixedRow(number int) {
 
 // readFeatureRow reads a feature and its registration. A field that both have is the
 // feature's. A row may lack either: a LOCAL_FILL registration has no feature.
-func (t *table) readFeatureRow(number int) {
-	ofFeature, ofRegistration := t.targets[models.Feature.Index()], t.targets[models.Registration.Index()]
-	var hasFeature, hasRegistration bool
-	for column, c := range t.cells {
-		if !c.isBlank() {
-			hasFeature = hasFeature || ofFeature[column] != nil && ofRegistration[column] == nil
-			hasRegistration = hasRegistration || ofRegistration[column] != nil && ofFeature[column] == nil
-		}
-	}
+func (t *tableReader) readFeatureRow(number int) {
+	hasFeature := t.fillsOwnColumn(models.Feature, models.Registration)
+	hasRegistration := t.fillsOwnColumn(models.Registration, models.Feature)
 	if hasRegistration && !hasFeature {
 		t.add(t.entryOf(models.Registration, number, nil))
 		return
@@ -182,18 +201,41 @@ func (t *table) readFeatureRow(number int) {
 	if feature.id == "" {
 		feature.id = models.Quote("$row-" + strconv.Itoa(t.entryCount()))
 	}
-	registration := t.entryOf(models.Registration, number, func(column int) bool { return ofFeature[column] != nil })
-	parent := field{target: t.reader.targets[models.Registration.Index()][models.ColFeatureID], value: feature.id, at: noColumn}
+	t.add(t.registrationOf(feature, number))
+}
+
+// fillsOwnColumn reports whether the current row has a value in a column of one kind that another lacks.
+func (t *tableReader) fillsOwnColumn(kind, other models.Kind) bool {
+	ofKind := t.columnTargets[kind.Index()]
+	ofOther := t.columnTargets[other.Index()]
+	for column, c := range t.cells {
+		if ofKind[column] != nil && ofOther[column] == nil && !c.isBlank() {
+			return true
+		}
+	}
+	return false
+}
+
+// registrationOf reads the registration on a feature's row. A new one gets the feature's team, owner and tags.
+func (t *tableReader) registrationOf(feature *entry, number int) *entry {
+	isFeatures := func(column int) bool { return t.columnTargets[models.Feature.Index()][column] != nil }
+	registration := t.entryOf(models.Registration, number, isFeatures)
+
+	parentTarget := t.targets[models.Registration.Index()][models.ColFeatureID]
+	parent := field{target: parentTarget, value: feature.id, at: noColumn}
 	if at, has := t.columns[models.ColFeatureID]; has {
 		parent.at = at
 	}
 	registration.fields = append(registration.fields, parent)
+
 	for _, name := range []string{models.FieldTeam, models.FieldOwner, models.FieldTags} {
-		if inherited := feature.field(name); inherited != nil {
-			registration.fields = append(registration.fields, field{inherited.target, inherited.value, inherited.at, true})
+		if given := feature.field(name); given != nil {
+			inherited := *given
+			inherited.onlyIfNew = true
+			registration.fields = append(registration.fields, inherited)
 		}
 	}
-	t.add(registration)
+	return registration
 }
 
 // noColumn is the position of a field that the row implies without a cell for it.

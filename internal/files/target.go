@@ -1,12 +1,8 @@
 package files
 
 import (
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-
-	"golang.org/x/text/unicode/norm"
 
 	"github.com/featreg/featreg/models"
 )
@@ -37,20 +33,30 @@ type target struct {
 	choices []models.Choice
 }
 
+// The shapes of the settings and the metadata fields that are not text.
+var (
+	settingShapes = map[models.SettingType]shape{
+		models.SettingInteger: shapeWhole,
+		models.SettingBool:    shapeFlag,
+	}
+	metaShapes = map[string]shape{
+		models.FieldTeam:       shapeHandle,
+		models.FieldTags:       shapeTags,
+		models.FieldDeprecated: shapeFlag,
+		models.FieldReplacedBy: shapeWhole,
+	}
+)
+
 // targetsOf indexes what files can set on a table's items. A setting is under its bare key.
 func targetsOf(table *models.Table, site models.Assumptions) map[string]*target {
 	spec := table.Kind.Spec()
 	targets := map[string]*target{models.FieldRevision: {name: models.FieldRevision, shape: shapeIgnored}}
 	for _, setting := range settingsOf(table.Kind) {
-		t := &target{name: spec.Config + "." + setting.Key, setting: &setting}
-		t.shape = map[models.SettingType]shape{models.SettingInteger: shapeWhole, models.SettingBool: shapeFlag}[setting.Type]
+		t := &target{name: spec.Config + "." + setting.Key, shape: settingShapes[setting.Type], setting: &setting}
 		if setting.Choices != nil {
 			t.choices = setting.Choices(site)
 		}
 		targets[setting.Key] = t
-	}
-	metaShapes := map[string]shape{
-		models.FieldTeam: shapeHandle, models.FieldTags: shapeTags, models.FieldDeprecated: shapeFlag, models.FieldReplacedBy: shapeWhole,
 	}
 	for _, name := range models.MetaFields() {
 		targets[name] = &target{name: name, shape: metaShapes[name]}
@@ -68,7 +74,8 @@ func targetsOf(table *models.Table, site models.Assumptions) map[string]*target 
 
 func settingsOf(kind models.Kind) []models.Setting {
 	if kind == models.Registration {
-		return append([]models.Setting{{Key: models.KeyDyprefix, Type: models.SettingText}}, models.RegistrationSettings()...)
+		dyprefix := models.Setting{Key: models.KeyDyprefix, Type: models.SettingText}
+		return append([]models.Setting{dyprefix}, models.RegistrationSettings()...)
 	}
 	var settings []models.Setting
 	for _, sourceType := range models.SourceTypes() {
@@ -109,113 +116,6 @@ func (t *target) label() string {
 	return t.name
 }
 
-var (
-	// wholeWithPoint stops at two zeros, since 100.000 is a hundred thousand in some locales.
-	wholeWithPoint = regexp.MustCompile(`^(-?\d+)(?:\.00?)?$`)
-	scientific     = regexp.MustCompile(`^(-?\d)(?:[.,](\d+))?[eE]\+(\d+)$`)
-)
-
-// whole reads a whole number as people and spreadsheets write it, or the name of one of the choices.
-func (t *target) whole(text string) (models.JSON, models.Message) {
-	if n, ok := models.ParseID(text); ok {
-		return models.Integer(n), models.Message{}
-	}
-	text = models.Narrow(strings.TrimSpace(text))
-	if match := wholeWithPoint.FindStringSubmatch(text); match != nil {
-		if n, ok := models.ParseID(match[1]); ok {
-			return models.Integer(n), models.Message{}
-		}
-		return models.Quote(match[1]), models.Message{} // the registry knows the column's range
-	}
-	if strings.HasPrefix(text, "$") && t.setting == nil {
-		return models.Quote(text), models.Message{}
-	}
-	if match := scientific.FindStringSubmatch(text); match != nil {
-		// 1.00231E+05 still shows every digit, and 1.27526E+17 does not.
-		fraction := match[2]
-		power, err := strconv.Atoi(match[3])
-		if err != nil || power > len(fraction) {
-			return "", t.lostDigits(text)
-		}
-		if strings.Trim(fraction[power:], "0") == "" {
-			return t.whole(match[1] + fraction[:power])
-		}
-	}
-	if t.choices == nil {
-		return "", models.Say("%s is %q, which is not a whole number; write only its digits", t.label(), clip(text))
-	}
-	codes := make([]string, len(t.choices))
-	for i, choice := range t.choices {
-		if name := fold(text); name == fold(choice.Code) || name == fold(choice.Label.String()) || choiceAliases[name] == choice.Code {
-			return models.Integer(choice.Number), models.Message{}
-		}
-		codes[i] = choice.Code
-	}
-	return "", models.Say("%s is %q; use a number or one of %s", t.label(), clip(text), strings.Join(codes, ", "))
-}
-
-func (t *target) lostDigits(text string) models.Message {
-	return models.Say("%s is %s, a number whose last digits a spreadsheet has dropped; format the column as text and type it again", t.label(), clip(text))
-}
-
-// choiceAliases gives the code for the names that Chinese sheets use.
-var choiceAliases = map[string]string{
-	"画像": "FACETAGADSVC", "用户": "uid", "用户id": "uid", "设备": "did", "设备id": "did", "唯一id": "uniqueID",
-	"物品": "nid", "物品id": "nid", "本地填充": "LOCAL_FILL", "特征路由": "TRIBE_FEATURE", "不压缩": "none",
-}
-
-func (t *target) flag(text string) (models.JSON, models.Message) {
-	switch fold(text) {
-	case "true", "yes", "y", "1", "是":
-		return "true", models.Message{}
-	case "false", "no", "n", "0", "否":
-		return "false", models.Message{}
-	}
-	return "", models.Say("%s must be true or false", t.label())
-}
-
-func tagList(text string) models.JSON {
-	var tags []models.JSON
-	for tag := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ',' || r == '，' }) {
-		tags = append(tags, models.Quote(strings.TrimSpace(tag)))
-	}
-	return models.Array(tags)
-}
-
-// fromText reads a value that a file gives as text.
-func (t *target) fromText(text string) (models.JSON, models.Message) {
-	switch t.shape {
-	case shapeWhole:
-		return t.whole(text)
-	case shapeFlag:
-		return t.flag(text)
-	case shapeTags:
-		return tagList(text), models.Message{}
-	case shapeHandle:
-		text = norm.NFC.String(text) // macOS may write é as e and an accent
-	}
-	return models.Quote(text), models.Message{}
-}
-
-// fromDocument reads a value of YAML or JSON. A bare 12 where text belongs is the text "12".
-func (t *target) fromDocument(value models.JSON) (models.JSON, models.Message) {
-	switch {
-	case value.IsArray() && t.shape == shapeTags:
-		tags := slices.Collect(value.Elements())
-		for i, tag := range tags {
-			if tag.IsNumber() {
-				tags[i] = models.Quote(tag.Text())
-			}
-		}
-		return models.Array(tags), models.Message{}
-	case value.IsNull(), value.IsObject(), value.IsArray(), t.shape == shapeDocument:
-		return value, models.Message{}
-	case value.IsString() && (t.shape == shapeText || t.shape == shapeAffix):
-		return value, models.Message{}
-	}
-	return t.fromText(value.Text())
-}
-
 // fold spells a name without the differences of case, width and separators.
 func fold(name string) string {
 	return strings.Map(func(r rune) rune {
@@ -228,12 +128,13 @@ func fold(name string) string {
 
 // clip shortens a file's own text for a message.
 func clip(text string) string {
-	const shown = 60
-	count := 0
+	const shownChars = 60
+	chars := 0
 	for at := range text {
-		if count++; count > shown {
+		if chars == shownChars {
 			return text[:at] + "…"
 		}
+		chars++
 	}
 	return text
 }

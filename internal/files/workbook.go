@@ -4,7 +4,6 @@ import (
 	"archive/zip"
 	"bytes"
 	"encoding/xml"
-	"errors"
 	"io"
 	"io/fs"
 	"path"
@@ -22,10 +21,11 @@ import (
 type workbook struct {
 	*reader
 	archive *zip.Reader
-	// strings holds the texts that cells share.
-	strings []string
+	// sharedTexts are those that cells refer to by number.
+	sharedTexts []string
 	// isDate says, by cell style, whether it shows numbers as dates.
-	isDate   []bool
+	isDate []bool
+	// from1904 is set if dates count from that year, as in old workbooks from a Mac.
 	from1904 bool
 }
 
@@ -64,20 +64,22 @@ func (w *workbook) read(file string) error {
 	hasTable := false
 	var skipped []models.Place
 	for _, sheet := range book.Sheets {
-		src := w.newSource(file)
-		src.sheet, src.headings = clip(sheet.Name), []string{}
+		sec := w.newSection(file)
+		sec.sheet = clip(sheet.Name)
+		sec.headings = []string{}
 		if sheet.State != "" && sheet.State != "visible" {
-			w.warn(src.place(0), models.Say("this sheet is hidden, so it is ignored"))
+			w.warn(sec.place(0), models.Say("this sheet is hidden, so it is ignored"))
 			continue
 		}
 		rows, err := w.readSheet(parts[sheet.Part])
 		if err != nil || w.stopped() {
 			return err
 		}
-		if w.readTable(src, rows) {
+		hasHeader := w.readTable(sec, rows)
+		if hasHeader {
 			hasTable = true
 		} else if len(rows) > 0 {
-			skipped = append(skipped, src.place(0))
+			skipped = append(skipped, sec.place(0))
 		}
 	}
 	for _, place := range skipped {
@@ -123,12 +125,10 @@ func (w *workbook) readParts() (map[string]string, error) {
 	return paths, nil
 }
 
-var (
-	// formatLiterals matches the parts of a number format that are shown as they are.
-	formatLiterals = regexp.MustCompile(`"[^"]*"|\[[^\]]*\]|[\\_*].|(?i:general)`)
-	errLimit       = errors.New("a limit was passed")
-)
+// formatLiterals matches the parts of a number format that are shown as they are.
+var formatLiterals = regexp.MustCompile(`"[^"]*"|\[[^\]]*\]|[\\_*].|(?i:general)`)
 
+// readStyles finds out which cell styles show numbers as dates.
 func (w *workbook) readStyles(name string) error {
 	type format struct {
 		ID   int    `xml:"numFmtId,attr"`
@@ -146,12 +146,16 @@ func (w *workbook) readStyles(name string) error {
 		codes[custom.ID] = formatLiterals.ReplaceAllString(custom.Code, "")
 	}
 	for _, style := range styles.Cells {
-		// The built-in dates and times, with the East Asian ones: ECMA-376 part 1, 18.8.30.
-		builtIn := style.ID >= 14 && style.ID <= 22 || style.ID >= 27 && style.ID <= 36 ||
-			style.ID >= 45 && style.ID <= 47 || style.ID >= 50 && style.ID <= 58
-		w.isDate = append(w.isDate, builtIn || strings.ContainsAny(codes[style.ID], "ymdhsYMDHS"))
+		isCustomDate := strings.ContainsAny(codes[style.ID], "ymdhsYMDHS")
+		w.isDate = append(w.isDate, isCustomDate || isBuiltInDate(style.ID))
 	}
 	return nil
+}
+
+// isBuiltInDate knows the date and time formats of ECMA-376 part 1, 18.8.30, with the East Asian ones.
+func isBuiltInDate(format int) bool {
+	within := func(first, last int) bool { return format >= first && format <= last }
+	return within(14, 22) || within(27, 36) || within(45, 47) || within(50, 58)
 }
 
 // maxIndexBytes bounds the parts that are decoded whole. Real ones have kilobytes.
@@ -166,19 +170,17 @@ func (w *workbook) unmarshal(name string, into any) error {
 	return xml.NewDecoder(io.LimitReader(part, maxIndexBytes)).Decode(into)
 }
 
-// open trusts a part's stated size, because archive/zip fails a part that outgrows it.
+// open counts a part's stated size towards the import's limit. That size can be trusted, because
+// archive/zip fails a part that outgrows it.
 func (w *workbook) open(name string) (fs.File, error) {
-	part, err := w.archive.Open(name)
+	info, err := fs.Stat(w.archive, name)
 	if err != nil {
 		return nil, err
 	}
-	info, err := part.Stat()
-	if err == nil && !w.count(0, int(min(uint64(info.Size()), maxExpandedBytes+1))) {
-		err = errLimit
+	size := min(uint64(info.Size()), maxExpandedBytes+1) // a made-up size may be past what an int holds
+	w.count(0, int(size))
+	if w.exceeded != nil {
+		return nil, w.exceeded
 	}
-	if err != nil {
-		_ = part.Close()
-		return nil, err
-	}
-	return part, nil
+	return w.archive.Open(name)
 }

@@ -2,131 +2,23 @@ package files
 
 import (
 	"encoding/xml"
-	"errors"
 	"fmt"
-	"io"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/xuri/excelize/v2"
-
-	"github.com/featreg/featreg/models"
 )
-
-// maxTokenBytes has room for the largest value, with its characters escaped.
-const maxTokenBytes = 8 * models.MaxConfigBytes
-
-// scan streams a part. It calls start for each element, and end with the text of
-// each cell or shared string.
-func (w *workbook) scan(name string, start func(xml.StartElement) error, end func(text string) error) error {
-	part, err := w.open(name)
-	if err != nil {
-		return err
-	}
-	defer part.Close()
-	// encoding/xml holds a whole tag or text in memory, however long it is.
-	limited := &io.LimitedReader{R: part}
-	decoder := xml.NewDecoder(limited)
-	var text cellContent
-	for {
-		limited.N = maxTokenBytes
-		token, err := decoder.RawToken()
-		if limited.N == 0 || len(text.bytes) > maxTokenBytes {
-			w.exceed(models.Refuse(models.TooLarge, "a cell of a workbook can have up to %s MiB", maxTokenBytes>>20))
-			return errLimit
-		}
-		if errors.Is(err, io.EOF) {
-			return nil
-		}
-		if err != nil {
-			return err
-		}
-		switch token := token.(type) {
-		case xml.StartElement:
-			text.enter(token.Name.Local)
-			err = start(token)
-		case xml.CharData:
-			text.add(token)
-		case xml.EndElement:
-			text.leave(token.Name.Local)
-			if holdsText(token.Name.Local) {
-				err = end(unescape(string(text.bytes)))
-			}
-		}
-		if err != nil {
-			return err
-		}
-	}
-}
-
-// holdsText reports whether an element is a cell or a shared string.
-func holdsText(element string) bool { return element == "c" || element == "si" }
-
-// cellContent collects the text of a cell or a shared string, from its <v> or its runs of <t>.
-type cellContent struct {
-	bytes  []byte
-	wanted bool
-	// phonetic is set inside <rPh>, whose <t> is a reading aid for East Asian text and not part of it.
-	phonetic bool
-}
-
-func (c *cellContent) enter(element string) {
-	if holdsText(element) {
-		c.bytes = c.bytes[:0]
-	}
-	if element == "rPh" {
-		c.phonetic = true
-	}
-	c.wanted = element == "v" || element == "t" && !c.phonetic
-}
-
-func (c *cellContent) add(text []byte) {
-	if c.wanted {
-		c.bytes = append(c.bytes, text...)
-	}
-}
-
-func (c *cellContent) leave(element string) {
-	c.wanted = false
-	if element == "rPh" {
-		c.phonetic = false
-	}
-}
-
-var escapedCharacter = regexp.MustCompile(`_x[0-9a-fA-F]{4}_`)
-
-// unescape undoes the _x000D_ with which xlsx writes characters that XML cannot carry.
-func unescape(text string) string {
-	if !strings.Contains(text, "_x") {
-		return text
-	}
-	return escapedCharacter.ReplaceAllStringFunc(text, func(escaped string) string {
-		code, _ := strconv.ParseUint(escaped[2:6], 16, 16)
-		return string(rune(code))
-	})
-}
-
-func (w *workbook) readStrings(name string) error {
-	return w.scan(name, func(xml.StartElement) error { return nil }, func(text string) error {
-		w.strings = append(w.strings, text)
-		if !w.spend(1, 0) || !w.hold(0, len(text)) {
-			return errLimit
-		}
-		return nil
-	})
-}
 
 // sheetScan collects one worksheet's cells.
 type sheetScan struct {
 	*workbook
 	rows   []row
 	merges []string
-	// The cell being read. Rows and cells may leave their position out, to mean the next one.
+	// The rest is about the cell being read. Rows and cells may leave their position out, to mean the next one.
 	row, column          int
-	cellType, style      string
+	typeCode, style      string // its attributes t and s
 	hasFormula, hasValue bool
 }
 
@@ -156,8 +48,10 @@ func (s *sheetScan) start(element xml.StartElement) error {
 	case "row":
 		return s.startRow(attribute(element, "r"))
 	case "c":
-		s.cellType, s.style = attribute(element, "t"), attribute(element, "s")
-		s.hasFormula, s.hasValue = false, false
+		s.typeCode = attribute(element, "t")
+		s.style = attribute(element, "s")
+		s.hasFormula = false
+		s.hasValue = false
 		return s.moveToCell(attribute(element, "r"))
 	case "f":
 		s.hasFormula = true
@@ -165,9 +59,8 @@ func (s *sheetScan) start(element xml.StartElement) error {
 		s.hasValue = true
 	case "mergeCell":
 		s.merges = append(s.merges, attribute(element, "ref"))
-		if !s.spend(1, 0) {
-			return errLimit
-		}
+		s.keep(1, 0)
+		return s.exceeded
 	}
 	return nil
 }
@@ -195,42 +88,54 @@ func (s *sheetScan) moveToCell(position string) error {
 
 func (s *sheetScan) endCell(text string) error {
 	c, err := s.cellOf(text)
-	if err != nil || c.text == "" {
+	if err != nil {
 		return err
 	}
-	if !s.spend(1, len(c.text)) || !s.hold(0, cellBytes) {
-		return errLimit
+	if c.text == "" {
+		return nil
+	}
+	s.keep(1, len(c.text))
+	s.reserve(cellBytes)
+	if s.exceeded != nil {
+		return s.exceeded
 	}
 	if len(s.rows) == 0 || s.rows[len(s.rows)-1].number != s.row {
 		s.rows = append(s.rows, row{number: s.row})
 	}
-	cells := &s.rows[len(s.rows)-1].cells
-	if c.column < 0 || len(*cells) > 0 && c.column <= (*cells)[len(*cells)-1].column {
+	current := &s.rows[len(s.rows)-1]
+	if c.column <= current.lastColumn() {
 		return fmt.Errorf("the cells of row %d are out of order", s.row)
 	}
-	*cells = append(*cells, c)
+	current.cells = append(current.cells, c)
 	return nil
 }
 
+// cellOf reads a cell's text by its type: ECMA-376 part 1, 18.18.11.
 func (s *sheetScan) cellOf(text string) (cell, error) {
 	c := cell{column: s.column, text: text}
-	switch {
-	case text == "" && s.hasFormula && (s.cellType != "str" || !s.hasValue):
-		c.text, c.sort = "=…", cellFailure
-	case text == "":
-	case s.cellType == "s":
+	if text == "" {
+		resultIsEmptyText := s.typeCode == "str" && s.hasValue
+		if s.hasFormula && !resultIsEmptyText {
+			c.text = "=…"
+			c.typ = cellFailure
+		}
+		return c, nil
+	}
+	switch s.typeCode {
+	case "s": // a shared text
 		index, err := strconv.Atoi(text)
-		if err != nil || index < 0 || index >= len(s.strings) {
+		if err != nil || index < 0 || index >= len(s.sharedTexts) {
 			return c, fmt.Errorf("row %d refers to a text that is missing", s.row)
 		}
-		c.text = s.strings[index]
-	case s.cellType == "b":
+		c.text = s.sharedTexts[index]
+	case "b": // true or false
 		c.text = strconv.FormatBool(text == "1")
-	case s.cellType == "e":
-		c.sort = cellFailure
-	case s.cellType == "d":
-		c.text, c.sort = strings.Replace(strings.TrimSuffix(text, "Z"), "T", " ", 1), cellDate
-	case s.cellType == "" || s.cellType == "n":
+	case "e": // an error, such as #N/A
+		c.typ = cellFailure
+	case "d": // a date, in ISO 8601
+		c.text = strings.Replace(strings.TrimSuffix(text, "Z"), "T", " ", 1)
+		c.typ = cellDate
+	case "n", "":
 		return s.numberCell(text)
 	}
 	return c, nil
@@ -243,9 +148,12 @@ func (s *sheetScan) numberCell(text string) (cell, error) {
 	}
 	if style, _ := strconv.Atoi(s.style); style >= 0 && style < len(s.isDate) && s.isDate[style] {
 		date, err := excelize.ExcelDateToTime(number, s.from1904)
-		return cell{column: s.column, text: date.Round(time.Second).Format(time.DateTime), sort: cellDate}, err
+		if err != nil {
+			return cell{}, err
+		}
+		return cell{column: s.column, text: date.Round(time.Second).Format(time.DateTime), typ: cellDate}, nil
 	}
-	return cell{column: s.column, text: strconv.FormatFloat(number, 'f', -1, 64), sort: cellNumber}, nil
+	return cell{column: s.column, text: strconv.FormatFloat(number, 'f', -1, 64), typ: cellNumber}, nil
 }
 
 // fillDown gives every row under a merged cell the value that it shows, which only the top one stores.
@@ -264,7 +172,8 @@ func (s *sheetScan) fillDown(area string) {
 	}
 	shown := s.rows[first].cells[at]
 	for i := first + 1; i < len(s.rows) && s.rows[i].number <= bottom; i++ {
-		if !s.spend(1, len(shown.text)) {
+		s.keep(1, len(shown.text))
+		if s.exceeded != nil {
 			return
 		}
 		if place, taken := slices.BinarySearchFunc(s.rows[i].cells, column-1, byColumn); !taken {

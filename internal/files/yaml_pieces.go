@@ -13,7 +13,7 @@ import (
 // that tree alone was measured at 1,156 MiB. So a large file is handed to the library in pieces.
 const pieceBytes = 64 << 10
 
-// maxPieceBytes is passed only by a file that is no plain list. That must meet the limits on a whole file.
+// maxPieceBytes is passed only if a file cannot be cut between items. It is then read whole.
 const maxPieceBytes = 16 * pieceBytes
 
 // piece is a run of lines that starts with the file, or with an item of a list.
@@ -34,21 +34,22 @@ func (r *reader) readYAMLInPieces(name, text string) bool {
 		return false
 	}
 	before := *r
-	src := r.newSource(name)
+	sec := r.newSection(name)
 	var previous *yaml.Node
 	for _, p := range pieces {
 		treeBytes := countYAMLMarks(p.text) * yamlMarkBytes
-		if !r.hold(0, treeBytes) {
+		r.reserve(treeBytes)
+		if r.exceeded != nil {
 			break
 		}
 		root := p.parse()
-		if root == nil || previous != nil && !p.continues(previous) {
+		if root == nil || (previous != nil && !p.continues(previous)) {
 			*r = before
 			return false
 		}
-		r.readDocument(src, &yamlNode{reader: r, source: src, node: root})
+		r.readDocument(sec, &yamlNode{reader: r, section: sec, node: root})
 		previous = root
-		r.hold(0, -treeBytes)
+		r.reserve(-treeBytes)
 		if r.stopped() {
 			break
 		}
@@ -64,7 +65,8 @@ func splitYAML(text string) []piece {
 	// start is the offset of the current piece, and at that of the line.
 	var start, at, linesBefore int
 	// list is the key of the list that the line is in. indent is negative until its first item.
-	list, indent := "", -1
+	list := ""
+	indent := -1
 	for line := range strings.Lines(text) {
 		content := strings.TrimLeft(line, " ")
 		depth := len(line) - len(content)
@@ -80,7 +82,8 @@ func splitYAML(text string) []piece {
 				start = at
 			}
 		case depth == 0 && opensBlock(line):
-			list, indent = listOpenedBy(line), -1
+			list = listOpenedBy(line)
+			indent = -1
 		}
 		at += len(line)
 		linesBefore++
@@ -106,7 +109,8 @@ func listOpenedBy(line string) string {
 
 // parse returns the piece's tree, with the file's line numbers. It is nil unless the piece is one document.
 func (p *piece) parse() *yaml.Node {
-	text, shift := p.text, p.linesBefore
+	text := p.text
+	shift := p.linesBefore
 	if p.list != "" {
 		text = p.list + ":\n" + text
 		shift--
@@ -132,7 +136,8 @@ func (p *piece) continues(previous *yaml.Node) bool {
 	if previous.Kind != yaml.MappingNode || len(previous.Content) < 2 {
 		return false
 	}
-	key, value := previous.Content[len(previous.Content)-2], previous.Content[len(previous.Content)-1]
+	key := previous.Content[len(previous.Content)-2]
+	value := previous.Content[len(previous.Content)-1]
 	isBlockList := value.Kind == yaml.SequenceNode && value.Style == 0
 	return key.Value == p.list && isBlockList && value.Column == p.indent+1
 }

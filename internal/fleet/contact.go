@@ -82,7 +82,7 @@ func (c *contact) encode() []byte {
 }
 
 // measure completes a contact, which is not modified after that. Even the smallest counts
-// for enough bytes that no more than [models.MaxRouters] fit into the fleet.
+// for enough bytes that no more than [MaxRouters] fit into the fleet.
 func (c *contact) measure() {
 	encoded := c.encode()
 	texts := 2*len(c.Labels) + len(c.Understands)
@@ -90,7 +90,7 @@ func (c *contact) measure() {
 	c.bytes = max(contactOverhead+len(encoded)+stringOverhead*texts, leastContactBytes)
 }
 
-const leastContactBytes = models.MaxFleetBytes / models.MaxRouters
+const leastContactBytes = maxFleetBytes / MaxRouters
 
 func (c *contact) row() fleetstore.RouterRow {
 	return fleetstore.RouterRow{Name: c.Name, Status: string(c.encode()), SeenAt: c.seenAt, Stopped: c.Stopped}

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/featreg/featreg/internal/fleet"
 	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/testkit"
 	"github.com/featreg/featreg/internal/testkit/assert"
@@ -58,14 +59,14 @@ func TestAFloodOfNamesLocksNoRouterOut(t *testing.T) {
 		s.report(theirs, serving("real-of-the-same-token", published))
 		s.pass(time.Second)
 	}
-	for i := range models.MaxRouters + 100 {
+	for i := range fleet.MaxRouters + 100 {
 		_ = s.ReportRouter(t.Context(), theirs, serving(fmt.Sprint("flood-", i), published)) // what counts is below
 	}
 	s.pass(time.Second)
 	s.report(ours, serving("real-new", published))
 	s.report(theirs, serving("real-new-of-the-same-token", published))
 	assert.Equal(t, s.countRouters("real"), 5)
-	if all := s.countRouters(""); all > models.MaxRouters {
+	if all := s.countRouters(""); all > fleet.MaxRouters {
 		t.Errorf("the fleet has %d routers", all)
 	}
 }
@@ -135,7 +136,7 @@ func TestAFloodOfNodesLocksNoNodeOut(t *testing.T) {
 			FROM featreg_nodes, %[1]s a, %[1]s b, %[1]s c, %[1]s d WHERE name = 'flood'`, digits))
 		assert.NoError(t, s.ReportNode(t.Context(), ours, models.NodeStatus{Name: "real-new"}))
 		assert.Equal(t, queryValue(t, db, "SELECT COUNT(*) FROM featreg_nodes WHERE name LIKE 'real%'"), "2")
-		if listed := len(assert.Must(s.Nodes(t.Context(), s.Viewer))(t)); listed > models.MaxNodes {
+		if listed := len(assert.Must(s.Nodes(t.Context(), s.Viewer))(t)); listed > fleet.MaxNodes {
 			t.Errorf("%d nodes are listed", listed)
 		}
 	})

@@ -47,8 +47,8 @@ func nodeReportOf(row fleetstore.Node) (report nodeReport, err error) {
 	return report, nil
 }
 
-// leastNodeBytes is what even the shortest report counts for, so that no more than [models.MaxNodes] fit.
-const leastNodeBytes = models.MaxNodesBytes / models.MaxNodes
+// leastNodeBytes is what even the shortest report counts for, so that no more than [MaxNodes] fit.
+const leastNodeBytes = maxNodesBytes / MaxNodes
 
 func nodeBytes(row fleetstore.Node) int { return max(len(row.Status), leastNodeBytes) }
 
@@ -90,14 +90,14 @@ func (s *Service) saveNode(db *gorm.DB, report nodeReport) error {
 
 // makeRoomForNodes forgets those that are long gone, and then others until the rest fit.
 func makeRoomForNodes(db *gorm.DB, now time.Time) error {
-	if err := fleetstore.PurgeNodes(db, database.MillisOf(now.Add(-models.NodeMemory))); err != nil {
+	if err := fleetstore.PurgeNodes(db, database.MillisOf(now.Add(-silentNodeListed))); err != nil {
 		return fmt.Errorf("forget nodes that are gone: %w", err)
 	}
 	bytes, err := fleetstore.NodesBytes(db, leastNodeBytes)
 	if err != nil {
 		return fmt.Errorf("measure nodes' reports: %w", err)
 	}
-	if bytes <= models.MaxNodes*leastNodeBytes {
+	if bytes <= MaxNodes*leastNodeBytes {
 		return nil
 	}
 	rows, err := fleetstore.Nodes(db, 0)
@@ -117,7 +117,7 @@ func makeRoomForNodes(db *gorm.DB, now time.Time) error {
 		}
 		occupants[i] = node
 	}
-	return fleetstore.DeleteNodes(db, crowdedOut(occupants, models.MaxNodesBytes)...)
+	return fleetstore.DeleteNodes(db, crowdedOut(occupants, maxNodesBytes)...)
 }
 
 func checkNodeStatus(status models.NodeStatus) error {
@@ -150,7 +150,7 @@ func (s *Service) AllNodes(ctx context.Context) ([]models.Node, error) {
 
 func (s *Service) loadNodes(ctx context.Context) ([]models.Node, error) {
 	now := s.replica.Now()
-	since := database.MillisOf(now.Add(-models.NodeMemory))
+	since := database.MillisOf(now.Add(-silentNodeListed))
 	rows, err := fleetstore.Nodes(s.replica.DB().WithContext(ctx), since)
 	if err != nil {
 		return nil, fmt.Errorf("load nodes' reports: %w", err)

@@ -48,9 +48,9 @@ func checkReads(report *models.RouterReport) error {
 			return err
 		}
 	}
-	if len(encodeFiles(report.ClientFiles)) > models.MaxClientFilesBytes {
+	if len(encodeFiles(report.ClientFiles)) > maxClientFilesBytes {
 		return models.Refuse(models.TooLarge, "the names of a router's client files can take %s KiB",
-			models.MaxClientFilesBytes>>10)
+			maxClientFilesBytes>>10)
 	}
 	return nil
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/featreg/featreg/models"
 )
 
-// roster holds each router's last report, in up to [models.MaxFleetBytes]. Those that came to this
+// roster holds each router's last report, in up to maxFleetBytes. Those that came to this
 // replica are saved together, and those that came to others are loaded when someone asks.
 type roster struct {
 	mu    sync.Mutex
@@ -80,7 +80,7 @@ func (ro *roster) note(c *contact, files []string, urgent bool, v *state.View) (
 	if ro.known[c.Name] == nil {
 		return nil, models.Refuse(models.TooLarge,
 			"the fleet has room for %s routers or %s MiB of reports, and this token has used up its share",
-			models.MaxRouters, models.MaxFleetBytes>>20)
+			MaxRouters, maxFleetBytes>>20)
 	}
 	return last, nil
 }
@@ -168,7 +168,7 @@ func (ro *roster) release(c *contact) {
 // makeRoom forgets routers until the others fit. It may need several rounds, because a list
 // of client files is freed only with the last router that has it.
 func (ro *roster) makeRoom(v *state.View, now time.Time) {
-	for ro.bytes > models.MaxRouters*leastContactBytes {
+	for ro.bytes > MaxRouters*leastContactBytes {
 		occupants := make([]occupant, 0, len(ro.known))
 		for _, c := range ro.known {
 			bytes := c.bytes
@@ -179,7 +179,7 @@ func (ro *roster) makeRoom(v *state.View, now time.Time) {
 				name: c.Name, token: c.Token, bytes: bytes, worth: c.worth(bytes, v, now), seenAt: c.seenAt,
 			})
 		}
-		for _, name := range crowdedOut(occupants, models.MaxFleetBytes) {
+		for _, name := range crowdedOut(occupants, maxFleetBytes) {
 			replacedAt, claimed := ro.claims[name]
 			neverStored := claimed && replacedAt == 0
 			if !neverStored {

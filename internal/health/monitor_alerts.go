@@ -61,7 +61,7 @@ func (l *alertList) checkBatches(ingestion timeline[batches], now time.Time) {
 	for _, at := range ingestion.since(minuteOf(now.Add(-models.MonitorWindow)) + 1) {
 		recent.add(*ingestion[at])
 	}
-	if took, limit := recent.Times.Micros(p99), l.limits.BatchMicros; above(took, limit) {
+	if took, limit := quantileMicros(recent.Times, p99), l.limits.BatchMicros; above(took, limit) {
 		message := models.Say("the p99 of graph batches is %s ms, above %s ms", millis(took), millis(limit))
 		l.add(models.MeasureBatchTime, sole, message)
 	}
@@ -72,7 +72,7 @@ func (l *alertList) checkDrift(d models.Distribution, now time.Time) {
 	if load.Drift == nil || now.Sub(load.At) < loadSettles {
 		return
 	}
-	enoughValues := min(load.Total(), d.Baseline.Total()) >= models.MonitorSample
+	enoughValues := min(load.Total(), d.Baseline.Total()) >= leastSample
 	if enoughValues && above(*load.Drift, l.limits.Drift) {
 		message := models.Say("the distribution of %s has drifted %s from its baseline, above %s",
 			d.Name, fmt.Sprintf("%.3f", *load.Drift), l.limits.Drift)
@@ -90,11 +90,11 @@ func (l *alertList) checkNode(node models.Node) {
 func (l *alertList) checkSource(source models.SourceHealth) {
 	id := strconv.FormatInt(source.SourceID, 10)
 	ref := models.Ref{Kind: models.Datasource, ID: source.SourceID}
-	if limit := l.limits.ReadMicros; source.Calls >= models.MonitorSample && above(source.P99Micros, limit) {
+	if limit := l.limits.ReadMicros; source.Calls >= leastSample && above(source.P99Micros, limit) {
 		message := models.Say("the p99 of %s is %s ms, above %s ms", ref, millis(source.P99Micros), millis(limit))
 		l.add(models.MeasureReadTime, id, message)
 	}
-	if limit := l.limits.MissRate; source.Reads >= models.MonitorSample && above(source.MissRate, limit) {
+	if limit := l.limits.MissRate; source.Reads >= leastSample && above(source.MissRate, limit) {
 		message := models.Say("the miss rate of %s is %s, above %s", ref, percent(source.MissRate), percent(limit))
 		l.add(models.MeasureMissRate, id, message)
 	}

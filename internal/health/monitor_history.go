@@ -73,7 +73,7 @@ const (
 func (b *batches) describe(m minute) models.IngestionMinute {
 	return models.IngestionMinute{
 		At: m.time(), Batches: b.Times.Count(), Records: b.Records, Malformed: b.Malformed,
-		P50Micros: b.Times.Micros(median), P99Micros: b.Times.Micros(p99),
+		P50Micros: quantileMicros(b.Times, median), P99Micros: quantileMicros(b.Times, p99),
 	}
 }
 
@@ -97,7 +97,7 @@ func describeReads(counts *models.SourceCounts, m minute) models.SourceMinute {
 	return models.SourceMinute{
 		At: m.time(), Calls: counts.Times.Count(), Reads: counts.Reads,
 		MissRate: counts.Counts().MissRate(), ErrorRate: counts.Counts().ErrorRate(),
-		P99Micros: counts.Times.Micros(p99),
+		P99Micros: quantileMicros(counts.Times, p99),
 	}
 }
 
@@ -117,7 +117,7 @@ func describeSource(history timeline[models.SourceCounts], now time.Time) (sourc
 
 // withBatch adds a batch's values to its load. The first load is the baseline, until someone chooses another.
 func withBatch(d models.Distribution, report *models.BatchReport, values models.Histogram) models.Distribution {
-	same := func(load models.Load) bool { return load.ID == report.LoadID && load.Comparable(values) }
+	same := func(load models.Load) bool { return load.ID == report.LoadID && sameBuckets(load.Histogram, values) }
 	at := slices.IndexFunc(d.Loads, same)
 	if at < 0 {
 		at = len(d.Loads)
@@ -141,8 +141,8 @@ func withBatch(d models.Distribution, report *models.BatchReport, values models.
 func describeDistribution(name string, d models.Distribution) models.Distribution {
 	d.Name = name
 	for i := range d.Loads {
-		if load := &d.Loads[i]; load.Comparable(d.Baseline.Histogram) {
-			load.Drift = new(load.Histogram.Drift(d.Baseline.Histogram))
+		if load := &d.Loads[i]; sameBuckets(load.Histogram, d.Baseline.Histogram) {
+			load.Drift = new(stabilityIndex(load.Histogram, d.Baseline.Histogram))
 		}
 	}
 	return d

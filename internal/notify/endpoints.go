@@ -41,7 +41,7 @@ func (s *Service) Endpoint(ctx context.Context, actor state.Actor, id int64) (mo
 func StatusOf(c *state.Call, endpoints ...models.Endpoint) ([]models.EndpointStatus, error) {
 	statuses, ids := make([]models.EndpointStatus, len(endpoints)), make([]int64, len(endpoints))
 	for i, endpoint := range endpoints {
-		statuses[i].Endpoint, ids[i] = endpoint.Masked(), endpoint.ID
+		statuses[i].Endpoint, ids[i] = maskEndpoint(endpoint), endpoint.ID
 	}
 	counts, err := notifystore.CountQueues(c.DB, ids)
 	for _, count := range counts {
@@ -73,8 +73,8 @@ func (s *Service) AddEndpoint(ctx context.Context, actor state.Actor, endpoint m
 		if err := tx.Require(auth.Manage, auth.Everywhere); err != nil {
 			return models.Endpoint{}, err
 		}
-		if len(tx.Endpoints) >= models.MaxEndpoints {
-			return models.Endpoint{}, models.Refuse(models.TooLarge, "there can be at most %s endpoints", models.MaxEndpoints)
+		if len(tx.Endpoints) >= MaxEndpoints {
+			return models.Endpoint{}, models.Refuse(models.TooLarge, "there can be at most %s endpoints", MaxEndpoints)
 		}
 		return saveEndpoint(tx, endpoint, "endpoint.added")
 	})
@@ -92,7 +92,7 @@ func (s *Service) UpdateEndpoint(ctx context.Context, actor state.Actor, id int6
 		if endpoint.Channel != stored.Channel {
 			return models.Endpoint{}, models.RefuseField("channel", "an endpoint keeps its channel; add another endpoint instead")
 		}
-		if err := endpoint.Unmask(stored); err != nil {
+		if err := unmaskEndpoint(&endpoint, stored); err != nil {
 			return models.Endpoint{}, err
 		}
 		if err := notifystore.RetryNow(tx.DB, id); err != nil {
@@ -103,7 +103,7 @@ func (s *Service) UpdateEndpoint(ctx context.Context, actor state.Actor, id int6
 }
 
 func saveEndpoint(tx *state.Tx, endpoint models.Endpoint, action string) (saved models.Endpoint, err error) {
-	if err := endpoint.Check(); err != nil {
+	if err := checkEndpoint(&endpoint); err != nil {
 		return saved, err
 	}
 	if slices.ContainsFunc(tx.Endpoints, func(e models.Endpoint) bool { return e.ID != endpoint.ID && strings.EqualFold(e.Name, endpoint.Name) }) {
@@ -120,11 +120,11 @@ func storeEndpoint(tx *state.Tx, endpoint models.Endpoint, action string) (model
 	if err := store.SaveEndpoint(tx.DB, &endpoint); err != nil {
 		return models.Endpoint{}, err
 	}
-	settings, err := json.Marshal(endpoint.Masked())
+	settings, err := json.Marshal(maskEndpoint(endpoint))
 	if err != nil {
 		return models.Endpoint{}, err
 	}
-	return endpoint.Masked(), tx.Audit(action, EndpointSubject(endpoint.ID), string(settings))
+	return maskEndpoint(endpoint), tx.Audit(action, EndpointSubject(endpoint.ID), string(settings))
 }
 
 // existingTeams refuses a misspelt team, which would silence an endpoint without a sign.

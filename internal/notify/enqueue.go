@@ -40,7 +40,7 @@ func EnqueueForChange(c *state.Call, change *store.Change, topic models.Topic, d
 
 // recipients has one entry for each delivery that an endpoint gets: an address for e-mail, or else "".
 func recipients(c *state.Call, endpoint *models.Endpoint, n *models.Notification) []string {
-	wanted := endpoint.Wants(n)
+	wanted := wants(endpoint, n)
 	var addresses []string
 	switch {
 	case wanted && endpoint.Channel != models.Email:

@@ -16,8 +16,6 @@ import (
 	"strconv"
 	"syscall"
 	"time"
-
-	"github.com/featreg/featreg/models"
 )
 
 const maxAnswerBytes = 16 << 10
@@ -29,7 +27,7 @@ func newDialer() *net.Dialer {
 		if err != nil {
 			return err
 		}
-		return models.CheckDestination(resolved.Addr())
+		return checkDestination(resolved.Addr())
 	}
 	return &net.Dialer{Timeout: attemptTimeout, Control: checkAddress}
 }

@@ -51,7 +51,7 @@ func declareQuorumQueue(t *testing.T, queue reports.Queue) (deliveryLimit int64)
 func TestADatabaseOutageLosesNoReportOfAQuorumQueue(t *testing.T) {
 	// The outage also outlasts the time for which the broker lets a consumer hold a message.
 	broker := testkit.RabbitMQ(t, "consumer_timeout = 2000")
-	queue := reports.Queue{URL: broker.URL, Name: models.ReportQueue}
+	queue := reports.Queue{URL: broker.URL, Name: reports.DefaultQueue}
 	deliveryLimit := declareQuorumQueue(t, queue)
 	mysql := testkit.OwnMySQL(t)
 	s := site.On(t, mysql.Database, services.Config{Monitor: health.MonitorConfig{Queue: queue.Name}})

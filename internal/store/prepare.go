@@ -8,7 +8,6 @@ import (
 	"gorm.io/gorm"
 
 	"github.com/featreg/featreg/internal/database"
-	"github.com/featreg/featreg/models"
 )
 
 // Prepare readies a migrated database for use.
@@ -35,7 +34,7 @@ func requireTransactions(tx *gorm.DB) error {
 	var refusal error
 	err := database.Each(tx, query, nil, func(row []sql.RawBytes) error {
 		if refusal == nil {
-			refusal = models.RefuseEngine(database.Quote(string(row[0])), string(row[1]))
+			refusal = database.RefuseEngine(database.Quote(string(row[0])), string(row[1]))
 		}
 		return nil
 	})

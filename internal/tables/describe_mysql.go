@@ -61,7 +61,7 @@ func (t *Tables) checkEngine(tx *gorm.DB, kind models.Kind) error {
 			return models.Refuse(models.Unavailable,
 				"%s is a view. Point featreg at the schema that holds the table itself", t.name(kind))
 		case !canRollBack:
-			return models.RefuseEngine(t.name(kind), engine)
+			return database.RefuseEngine(t.name(kind), engine)
 		}
 		return nil
 	})

@@ -413,7 +413,7 @@ func StillReadWarning(problems []models.Problem) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		if read := models.WithCode(problems, models.CodeStillRead); len(read) > 0 {
+		if read := stillRead(problems); len(read) > 0 {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 19, "<div id=\"still-read\" class=\"key-warning\">")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -464,6 +464,17 @@ func StillReadWarning(problems []models.Problem) templ.Component {
 		}
 		return nil
 	})
+}
+
+// stillRead picks the warnings that routers still read an item.
+func stillRead(problems []models.Problem) []models.Problem {
+	var found []models.Problem
+	for _, problem := range problems {
+		if problem.Code == models.CodeStillRead {
+			found = append(found, problem)
+		}
+	}
+	return found
 }
 
 var _ = templruntime.GeneratedTemplate

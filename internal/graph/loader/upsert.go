@@ -2,6 +2,7 @@ package loader
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -81,9 +82,9 @@ func distributionsOf(rows []row) map[string]models.Histogram {
 	counts := models.NewHistogram(1, 2, 3, 5, 10, 20, 50, 100, 1000)
 	risks := models.NewHistogram(0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1, 10, 25, 50, 75)
 	for _, r := range rows {
-		counts.Observe(float64(r.count))
+		observe(counts, float64(r.count))
 		if risk, err := strconv.ParseFloat(string(r.risk), 64); err == nil {
-			risks.Observe(risk)
+			observe(risks, risk)
 		}
 	}
 	distributions := map[string]models.Histogram{colCount.String(): counts}
@@ -91,4 +92,10 @@ func distributionsOf(rows []row) map[string]models.Histogram {
 		distributions[colRisk.String()] = risks
 	}
 	return distributions
+}
+
+// observe counts a value in its bucket.
+func observe(histogram models.Histogram, value float64) {
+	bucket, _ := slices.BinarySearch(histogram.Bounds, value)
+	histogram.Counts[bucket]++
 }
