@@ -12,7 +12,9 @@ import (
 )
 
 // Releases lists releases, newest first: all, or only emergencies that await their review.
-func (s *Service) Releases(ctx context.Context, actor state.Actor, flaggedOnly bool, w state.Window) (models.Page[models.Release], error) {
+func (s *Service) Releases(
+	ctx context.Context, actor state.Actor, flaggedOnly bool, w state.Window,
+) (models.Page[models.Release], error) {
 	c, err := s.replica.Read(ctx, actor)
 	if err != nil {
 		return models.Page[models.Release]{}, err
@@ -21,7 +23,9 @@ func (s *Service) Releases(ctx context.Context, actor state.Actor, flaggedOnly b
 }
 
 // Release returns a release with each item before and after. Callers must not modify the edits.
-func (s *Service) Release(ctx context.Context, actor state.Actor, revision int64) (models.Release, []models.Edit, error) {
+func (s *Service) Release(
+	ctx context.Context, actor state.Actor, revision int64,
+) (models.Release, []models.Edit, error) {
 	c, err := s.replica.Read(ctx, actor)
 	if err != nil {
 		return models.Release{}, nil, err
@@ -31,11 +35,18 @@ func (s *Service) Release(ctx context.Context, actor state.Actor, revision int64
 		return models.Release{}, nil, err
 	}
 	room := c.RoomForReleases(revision-1, revision)
-	edits, err := state.CachedWithRoom(s.replica.Caches().Diffs, state.PartKey{Of: release.Stamp}, room, func() ([]models.Edit, error) {
+	key := state.PartKey{Of: release.Stamp}
+	masked, err := state.CachedWithRoom(s.replica.Caches().Diffs, key, room, func() ([]models.Edit, error) {
 		edits, err := store.ReleaseEdits(c.DB, revision)
-		return models.MaskEdits(edits), err
+		if err != nil {
+			return nil, err
+		}
+		return models.MaskEdits(edits), nil
 	})
-	return release.Model(), edits, err
+	if err != nil {
+		return models.Release{}, nil, err
+	}
+	return release.Model(), masked, nil
 }
 
 // ReleaseSummary is [Service.Release] without the items.
@@ -52,19 +63,24 @@ func (s *Service) ReleaseSummary(ctx context.Context, actor state.Actor, revisio
 }
 
 // Versions lists what each release did to an item, newest first. The item may be deleted by now.
-func (s *Service) Versions(ctx context.Context, actor state.Actor, ref models.Ref, w state.Window) (models.Page[models.ItemVersion], error) {
+func (s *Service) Versions(
+	ctx context.Context, actor state.Actor, ref models.Ref, w state.Window,
+) (models.Page[models.ItemVersion], error) {
 	c, err := s.replica.Read(ctx, actor)
 	if err != nil {
 		return models.Page[models.ItemVersion]{}, err
 	}
 	page, err := store.Versions(c.DB, ref, w)
-	if err == nil && page.Total == 0 {
-		err = state.ErrNoItem(ref)
+	if err != nil {
+		return models.Page[models.ItemVersion]{}, err
 	}
-	return page, err
+	if page.Total == 0 {
+		return models.Page[models.ItemVersion]{}, state.ErrNoItem(ref)
+	}
+	return page, nil
 }
 
-// Compare returns the edits that lead from one revision to another, which may be [Latest].
+// Compare returns the edits that lead from one revision to another, which may be [state.Latest].
 // Callers must not modify them.
 func (s *Service) Compare(ctx context.Context, actor state.Actor, from, to int64) ([]models.Edit, error) {
 	c, err := s.replica.Read(ctx, actor)
@@ -78,7 +94,8 @@ func (s *Service) Compare(ctx context.Context, actor state.Actor, from, to int64
 		}
 	}
 	key := state.PartKey{Of: fmt.Sprint(c.Stamp, " between ", from, to)}
-	return state.CachedWithRoom(s.replica.Caches().Diffs, key, c.RoomSince(earliest), func() ([]models.Edit, error) {
+	room := c.RoomSince(earliest)
+	return state.CachedWithRoom(s.replica.Caches().Diffs, key, room, func() ([]models.Edit, error) {
 		before, err := c.CatalogAt(from)
 		if err != nil {
 			return nil, err
@@ -98,5 +115,8 @@ func (s *Service) RevisionAt(ctx context.Context, actor state.Actor, at time.Tim
 		return 0, err
 	}
 	revision, err := store.RevisionAt(c.DB, at)
-	return min(revision, c.Catalog.Revision), err
+	if err != nil {
+		return 0, err
+	}
+	return min(revision, c.Catalog.Revision), nil
 }

@@ -12,9 +12,9 @@ import (
 	"github.com/featreg/featreg/models"
 )
 
-// Catalog returns the published state at a revision, or at [Latest].
+// Catalog returns the published state at a revision, or at [state.Latest].
 func (s *Service) Catalog(ctx context.Context, actor state.Actor, revision int64) (*catalog.Masked, error) {
-	if revision == state.Latest { // the busiest read of all, so it sets up nothing
+	if revision == state.Latest { // the busiest read of all, so it does without a state.Call
 		if err := s.replica.Authorize(actor, auth.Read, auth.Anywhere); err != nil {
 			return nil, err
 		}
@@ -31,7 +31,7 @@ func (s *Service) Catalog(ctx context.Context, actor state.Actor, revision int64
 	return past.Masked(), nil
 }
 
-// Item returns an item at a revision, or at [Latest].
+// Item returns an item at a revision, or at [state.Latest].
 func (s *Service) Item(ctx context.Context, actor state.Actor, ref models.Ref, revision int64) (*models.Item, error) {
 	published, err := s.Catalog(ctx, actor, revision)
 	if err != nil {
@@ -46,32 +46,56 @@ func (s *Service) Item(ctx context.Context, actor state.Actor, ref models.Ref, r
 
 // List returns a page of the items that match a query, whose Offset and Limit come from
 // the window. A cursor keeps to its revision, so a publish between pages skips nothing.
-func (s *Service) List(ctx context.Context, actor state.Actor, query catalog.Query, revision int64, w state.Window) (models.Page[*models.Item], error) {
-	page := models.Page[*models.Item]{Items: []*models.Item{}}
+func (s *Service) List(
+	ctx context.Context, actor state.Actor, query catalog.Query, revision int64, w state.Window,
+) (models.Page[*models.Item], error) {
+	var none models.Page[*models.Item]
 	if err := models.CheckField("q", query.Text, models.MaxQueryChars); err != nil {
-		return page, err
+		return none, err
 	}
-	query.Offset, query.Limit = 0, w.Size()
+	start := listCursor{revision: revision}
 	if w.Cursor != "" {
-		revisionText, offsetText, _ := strings.Cut(w.Cursor, ".")
-		pinned, revisionErr := strconv.ParseUint(revisionText, 10, 63)
-		offset, offsetErr := strconv.ParseUint(offsetText, 10, 31)
-		if revisionErr != nil || offsetErr != nil {
-			return page, store.ErrBadCursor()
+		parsed, err := parseListCursor(w.Cursor)
+		if err != nil {
+			return none, err
 		}
-		revision, query.Offset = int64(pinned), int(offset)
+		start = parsed
 	}
-	published, err := s.Catalog(ctx, actor, revision)
+	published, err := s.Catalog(ctx, actor, start.revision)
 	if err != nil {
-		return page, err
+		return none, err
 	}
 	if err := s.health.ResolveUnread(ctx, actor, &query); err != nil {
-		return page, err
+		return none, err
 	}
+
+	query.Offset = start.offset
+	query.Limit = w.Size()
 	result := published.Find(query)
-	page.Items = result.Items()
-	if page.Total = result.Total; query.Offset+query.Limit < page.Total {
-		page.Next = strconv.FormatInt(published.Revision, 10) + "." + strconv.Itoa(query.Offset+query.Limit)
+	page := models.Page[*models.Item]{Items: result.Items(), Total: result.Total}
+	next := listCursor{revision: published.Revision, offset: query.Offset + query.Limit}
+	if next.offset < result.Total {
+		page.Next = next.String()
 	}
 	return page, nil
+}
+
+// listCursor is where a page of a list starts. It is written as REVISION.OFFSET.
+type listCursor struct {
+	revision int64
+	offset   int
+}
+
+func (c listCursor) String() string {
+	return strconv.FormatInt(c.revision, 10) + "." + strconv.Itoa(c.offset)
+}
+
+func parseListCursor(text string) (listCursor, error) {
+	revisionText, offsetText, _ := strings.Cut(text, ".")
+	revision, revisionErr := strconv.ParseUint(revisionText, 10, 63)
+	offset, offsetErr := strconv.ParseUint(offsetText, 10, 31)
+	if revisionErr != nil || offsetErr != nil {
+		return listCursor{}, store.ErrBadCursor()
+	}
+	return listCursor{revision: int64(revision), offset: int(offset)}, nil
 }

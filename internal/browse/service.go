@@ -7,7 +7,7 @@ import (
 	"github.com/featreg/featreg/internal/state"
 )
 
-// Service is the use cases.
+// Service holds the use cases that read the published state.
 type Service struct {
 	replica *state.Replica
 	health  *health.Service
