@@ -2,6 +2,7 @@ package store
 
 import (
 	"fmt"
+	"reflect"
 
 	"gorm.io/gorm"
 
@@ -48,18 +49,62 @@ func ReadPage[R, T any](
 		}
 		query = query.Where(key+" < ?", below)
 	}
-	// One record more than the page holds shows whether another page follows.
-	records, err := find[R](query.Order(key + " DESC").Limit(w.Size() + 1))
+	records, hasNext, err := readUpTo[R](query.Order(key+" DESC"), w.Size())
 	if err != nil {
-		return page, err
+		return page, fmt.Errorf("read a page: %w", err)
 	}
-	hasNext := len(records) > w.Size()
-	for i := range min(len(records), w.Size()) {
-		item, position := show(&records[i])
+	for _, record := range records {
+		item, position := show(record)
 		page.Items = append(page.Items, item)
 		if hasNext {
 			page.Next = models.Int(position).Text
 		}
 	}
 	return page, nil
+}
+
+// PageBytes is how much text ends a page early, so that its size does not depend on how large its items are.
+const PageBytes = 1 << 20
+
+// readUpTo reads a query's first records, until it has most of them or [PageBytes] of text.
+func readUpTo[R any](query *gorm.DB, most int) (records []*R, hasMore bool, err error) {
+	rows, err := query.Limit(most + 1).Rows() // one more shows whether another page follows
+	if err != nil {
+		return nil, false, err
+	}
+	defer rows.Close()
+	bytes := 0
+	for rows.Next() {
+		if len(records) == most || bytes >= PageBytes {
+			return records, true, nil
+		}
+		record := new(R)
+		if err := query.ScanRows(rows, record); err != nil {
+			return nil, false, err
+		}
+		records = append(records, record)
+		bytes += textBytes(reflect.ValueOf(record).Elem())
+	}
+	return records, false, rows.Err()
+}
+
+// textBytes sums up the strings and byte slices in a record. It goes by reflection so that no column is forgotten.
+func textBytes(value reflect.Value) int {
+	bytes := 0
+	switch value.Kind() {
+	case reflect.String:
+		return value.Len()
+	case reflect.Struct:
+		for i := range value.NumField() {
+			bytes += textBytes(value.Field(i))
+		}
+	case reflect.Slice:
+		if value.Type().Elem().Kind() == reflect.Uint8 {
+			return value.Len()
+		}
+		for i := range value.Len() {
+			bytes += textBytes(value.Index(i))
+		}
+	}
+	return bytes
 }
