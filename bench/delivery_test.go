@@ -15,28 +15,33 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/featreg/featreg/internal/testkit"
+	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
 )
 
+// nextWrite waits until a watcher has the data of the next write.
+type nextWrite = func() ([]byte, error)
+
 // broadcaster is a server that tells its watchers of each write.
 type broadcaster struct {
 	process *testkit.Process
-	// watch connects one watcher. next waits for the data of a write.
-	watch func(ctx context.Context) (next func() ([]byte, error), err error)
+	// watch connects one watcher.
+	watch func(ctx context.Context) (next nextWrite, err error)
 	// prepare does all that comes before the call that writes a feature with that field.
 	prepare func(field string) (write func())
 }
 
 func featureJSON(field string) string {
-	return fmt.Sprintf(`{"feature_id":%d,"source_id":%d,"feature_config":{"field":%q}}`, site.FirstFeature, site.FirstSource, field)
+	const feature = `{"feature_id":%d,"source_id":%d,"feature_config":{"field":%q}}`
+	return fmt.Sprintf(feature, site.FirstFeature, site.FirstSource, field)
 }
 
 func (f *featreg) broadcaster() broadcaster {
 	stream := f.rest(models.RoleRouter, "/feed/watch?after="+f.snapshot().Cursor, "Accept: text/event-stream")
 	return broadcaster{
 		process: f.Process,
-		watch:   func(ctx context.Context) (func() ([]byte, error), error) { return watchEvents(ctx, stream) },
+		watch:   func(ctx context.Context) (nextWrite, error) { return watchEvents(ctx, stream) },
 		prepare: func(field string) func() { return f.approved(editField(field)) },
 	}
 }
@@ -45,7 +50,7 @@ func (f *floor) broadcaster() broadcaster {
 	stream := endpointAt(f.b, f.URL+"/watch")
 	return broadcaster{
 		process: f.Process,
-		watch:   func(ctx context.Context) (func() ([]byte, error), error) { return watchEvents(ctx, stream) },
+		watch:   func(ctx context.Context) (nextWrite, error) { return watchEvents(ctx, stream) },
 		prepare: func(field string) func() { return func() { f.put(strings.NewReader(featureJSON(field))) } },
 	}
 }
@@ -53,7 +58,7 @@ func (f *floor) broadcaster() broadcaster {
 func (e *etcd) broadcaster(b *testing.B) broadcaster {
 	return broadcaster{
 		process: e.Process,
-		watch: func(ctx context.Context) (func() ([]byte, error), error) {
+		watch: func(ctx context.Context) (nextWrite, error) {
 			client, err := e.connect(ctx)
 			if err != nil {
 				return nil, err
@@ -68,9 +73,10 @@ func (e *etcd) broadcaster(b *testing.B) broadcaster {
 			}, created.Err()
 		},
 		prepare: func(field string) func() {
+			key := etcdKey(models.Ref{Kind: models.Feature, ID: site.FirstFeature})
 			return func() {
-				_, err := e.Put(b.Context(), etcdKey(models.Ref{Kind: models.Feature, ID: site.FirstFeature}), featureJSON(field))
-				site.Check(b, err)
+				_, err := e.Put(b.Context(), key, featureJSON(field))
+				assert.NoError(b, err)
 			}
 		},
 	}
@@ -87,7 +93,8 @@ const (
 
 func roundField(round int) string { return fmt.Sprintf("round-%d.", round) }
 
-type delivery struct {
+// fanOut is what was measured of one server with some number of watchers.
+type fanOut struct {
 	latency time.Duration // from the start of the write call until the last watcher has the data
 	memory  float64
 	// These are for all watchers leaving, and then connecting again at once.
@@ -96,27 +103,28 @@ type delivery struct {
 }
 
 // connect opens watchers, some at a time.
-func (s broadcaster) connect(ctx context.Context, watchers, atOnce int, listen func(next func() ([]byte, error))) error {
+func (s broadcaster) connect(ctx context.Context, watchers, atOnce int, listen func(nextWrite)) error {
 	var connecting errgroup.Group
 	connecting.SetLimit(atOnce)
 	for range watchers {
 		connecting.Go(func() error {
 			next, err := s.watch(ctx)
-			if err == nil {
-				go listen(next)
+			if err != nil {
+				return err
 			}
-			return err
+			go listen(next)
+			return nil
 		})
 	}
 	return connecting.Wait()
 }
 
 // deliver measures a server, and ends it.
-func (s broadcaster) deliver(b *testing.B, watchers int) (result delivery) {
+func (s broadcaster) deliver(b *testing.B, watchers int) (result fanOut) {
 	ctx, cancel := context.WithCancel(b.Context())
 	defer cancel()
 	var waiting sync.WaitGroup
-	listen := func(next func() ([]byte, error)) {
+	listen := func(next nextWrite) {
 		for round := 0; ; round++ {
 			data, err := next()
 			if round > deliveryRounds {
@@ -125,12 +133,13 @@ func (s broadcaster) deliver(b *testing.B, watchers int) (result delivery) {
 			if err != nil || !bytes.Contains(data, []byte(roundField(round))) {
 				b.Errorf("round %d: a watcher got %q, %v", round, data, err)
 			}
-			if waiting.Done(); err != nil {
+			waiting.Done()
+			if err != nil {
 				return
 			}
 		}
 	}
-	site.Check(b, s.connect(ctx, watchers, connectingAtOnce, listen))
+	assert.NoError(b, s.connect(ctx, watchers, connectingAtOnce, listen))
 	round := 0
 	result.latency = median(deliveryRounds, func() time.Duration {
 		if b.Failed() {
@@ -151,21 +160,25 @@ func (s broadcaster) deliver(b *testing.B, watchers int) (result delivery) {
 	time.Sleep(time.Second) // for the sockets to close
 	ctx, cancel = context.WithCancel(b.Context())
 	defer cancel()
-	result.reconnect = timed(func() { site.Check(b, s.connect(ctx, watchers, watchers, func(func() ([]byte, error)) {})) })
+	ignore := func(nextWrite) {}
+	result.reconnect = timed(func() { assert.NoError(b, s.connect(ctx, watchers, watchers, ignore)) })
 	result.reconnectMemory = peakMemory(b, s.process)
 	s.process.Kill()
 	return result
 }
 
 func BenchmarkDelivery(b *testing.B) {
-	row := table("Watchers", "Server", "Publish to the last watcher", "etcd ÷ this", "This ÷ floor", "Peak memory", "All reconnect at once")
+	row := table("Watchers", "Server", "Publish to the last watcher", "etcd ÷ this", "This ÷ floor",
+		"Peak memory", "All reconnect at once")
 	for _, watchers := range []int{1000, 5000, 15_000} {
 		if watchers > *maxWatchers {
 			break
 		}
-		floor, peer := startFloor(b).broadcaster().deliver(b, watchers), startEtcd(b).broadcaster(b).deliver(b, watchers)
-		show := func(server string, d delivery) {
-			row(fmt.Sprint(watchers), server, millis(d.latency), ratio(peer.latency, d.latency), ratio(d.latency, floor.latency),
+		floor := startFloor(b).broadcaster().deliver(b, watchers)
+		peer := startEtcd(b).broadcaster(b).deliver(b, watchers)
+		show := func(server string, d fanOut) {
+			row(fmt.Sprint(watchers), server, millis(d.latency),
+				ratio(peer.latency, d.latency), ratio(d.latency, floor.latency),
 				mebibytes(d.memory), millis(d.reconnect)+", "+mebibytes(d.reconnectMemory))
 		}
 		show("floor", floor)

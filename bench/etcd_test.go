@@ -12,7 +12,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/featreg/featreg/internal/testkit"
-	"github.com/featreg/featreg/internal/testkit/site"
+	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/models"
 )
 
@@ -33,24 +33,27 @@ func etcdKey(ref models.Ref) string { return fmt.Sprint(etcdPrefix, ref.Kind, "/
 
 func startEtcd(b *testing.B) *etcd {
 	binary, err := exec.Command("go", "tool", "-n", "go.etcd.io/etcd/server/v3").Output()
-	site.Check(b, err)
-	address, peer := "http://127.0.0.1:"+testkit.FreePort(b), "http://127.0.0.1:"+testkit.FreePort(b)
-	e := &etcd{address: address, Process: testkit.Background(b, exec.Command(strings.TrimSpace(string(binary)),
+	assert.NoError(b, err)
+	address := "http://127.0.0.1:" + testkit.FreePort(b)
+	peer := "http://127.0.0.1:" + testkit.FreePort(b)
+	command := exec.Command(strings.TrimSpace(string(binary)),
 		"--data-dir", b.TempDir(), "--listen-client-urls", address, "--advertise-client-urls", address,
-		"--listen-peer-urls", peer, "--initial-advertise-peer-urls", peer, "--initial-cluster", "default="+peer))}
+		"--listen-peer-urls", peer, "--initial-advertise-peer-urls", peer, "--initial-cluster", "default="+peer)
+	e := &etcd{address: address, Process: testkit.Background(b, command)}
 	e.Await("serving client traffic")
 	e.Client, err = e.connect(b.Context())
-	site.Check(b, err)
+	assert.NoError(b, err)
 	return e
 }
 
 // connect makes a client with a connection of its own, until ctx ends.
 func (e *etcd) connect(ctx context.Context) (*clientv3.Client, error) {
 	client, err := clientv3.New(clientv3.Config{Endpoints: []string{e.address}, Logger: zap.NewNop()})
-	if err == nil {
-		context.AfterFunc(ctx, func() { _ = client.Close() })
+	if err != nil {
+		return nil, err
 	}
-	return client, err
+	context.AfterFunc(ctx, func() { _ = client.Close() })
+	return client, nil
 }
 
 // store puts each item under its key, as the bytes that featreg's feed has for it.
@@ -61,6 +64,6 @@ func (e *etcd) store(b *testing.B, items []*models.Item) {
 			puts[i] = clientv3.OpPut(etcdKey(item.Ref()), string(item.AppendColumns(nil)))
 		}
 		_, err := e.Txn(b.Context()).Then(puts...).Commit()
-		site.Check(b, err)
+		assert.NoError(b, err)
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/featreg/featreg/internal/services"
 	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/testkit"
+	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
 	"github.com/featreg/featreg/web"
@@ -22,7 +23,7 @@ type database struct {
 }
 
 func databases() []database {
-	return []database{{"MariaDB", durableMySQL}, {"SQLite", testkit.SQLite}}
+	return []database{{name: "MariaDB", open: durableMySQL}, {name: "SQLite", open: testkit.SQLite}}
 }
 
 func durableMySQL(b testing.TB) *testkit.Database {
@@ -47,7 +48,8 @@ func startFeatreg(b *testing.B, on database, ops []models.Op) *featreg {
 	f := &featreg{b: b, db: on.open(b), tokens: map[models.Role]string{}}
 	f.addAccounts()
 	f.start()
-	f.approved(ops...)()
+	publish := f.approved(ops...)
+	publish()
 	f.Stop()
 	f.start()
 	return f
@@ -56,28 +58,30 @@ func startFeatreg(b *testing.B, on database, ops []models.Op) *featreg {
 func (f *featreg) addAccounts() {
 	ctx := f.b.Context()
 	reg, err := services.Open(ctx, services.Config{DatabaseURL: f.db.URL})
-	site.Check(f.b, err)
+	assert.NoError(f.b, err)
 	defer reg.Close()
 	for _, role := range models.Roles() {
-		_, err := reg.Accounts.AddUser(ctx, state.Operator(), models.NewUser{Name: string(role), Roles: []models.Grant{models.Grant(role)}})
-		site.Check(f.b, err)
+		user := models.NewUser{Name: string(role), Roles: []models.Grant{models.Grant(role)}}
+		_, err := reg.Accounts.AddUser(ctx, state.Operator(), user)
+		assert.NoError(f.b, err)
 		token, err := reg.Accounts.AddToken(ctx, state.Operator(), models.NewToken{User: string(role)})
-		site.Check(f.b, err)
+		assert.NoError(f.b, err)
 		f.tokens[role] = token.Secret
 	}
 	session, err := reg.Accounts.StartSession(ctx, state.As(string(models.RoleAdmin)))
-	site.Check(f.b, err)
+	assert.NoError(f.b, err)
 	f.session = session.Secret
 }
 
 func (f *featreg) start() {
 	f.Process = testkit.Start(f.b, "serve", "--listen", "127.0.0.1:0", "--db", f.db.URL)
-	f.owner, f.reviewer = f.client(models.RoleOwner), f.client(models.RoleReviewer)
+	f.owner = f.client(models.RoleOwner)
+	f.reviewer = f.client(models.RoleReviewer)
 }
 
 func (f *featreg) client(role models.Role) *client.Client {
 	c, err := client.New(f.URL, f.tokens[role])
-	site.Check(f.b, err)
+	assert.NoError(f.b, err)
 	return c
 }
 
@@ -85,12 +89,12 @@ func (f *featreg) client(role models.Role) *client.Client {
 func (f *featreg) approved(ops ...models.Op) (publish func()) {
 	ctx := f.b.Context()
 	change, err := f.owner.Propose(ctx, models.Proposal{Title: "A change", Ops: ops})
-	site.Check(f.b, err)
+	assert.NoError(f.b, err)
 	_, err = f.reviewer.Approve(ctx, change.ID, models.Review{Version: change.Version})
-	site.Check(f.b, err)
+	assert.NoError(f.b, err)
 	return func() {
 		_, err := f.owner.Publish(ctx, change.ID, models.Publication{})
-		site.Check(f.b, err)
+		assert.NoError(f.b, err)
 	}
 }
 
@@ -103,7 +107,9 @@ func (f *featreg) page(path string) endpoint {
 }
 
 func (f *featreg) command(role models.Role, exitCode int, args ...string) {
-	if outcome := testkit.Run(f.b, testkit.Command(f.b, append(args, "--url", f.URL, "--token", f.tokens[role])...)); outcome.Code != exitCode {
+	args = append(args, "--url", f.URL, "--token", f.tokens[role])
+	outcome := testkit.Run(f.b, testkit.Command(f.b, args...))
+	if outcome.Code != exitCode {
 		f.b.Fatalf("%v exited with %d: %s", args, outcome.Code, outcome.Stderr)
 	}
 }
@@ -115,7 +121,7 @@ type snapshot struct {
 }
 
 func (f *featreg) snapshot() (s snapshot) {
-	site.Check(f.b, json.Unmarshal(getter(f.b, f.rest(models.RoleRouter, "/feed/snapshot"))(), &s))
+	assert.NoError(f.b, json.Unmarshal(getter(f.b, f.rest(models.RoleRouter, "/feed/snapshot"))(), &s))
 	return s
 }
 
@@ -129,7 +135,7 @@ func (s snapshot) items(b *testing.B) []*models.Item {
 
 func decodeItem(b *testing.B, data []byte) *models.Item {
 	var item models.Item
-	site.Check(b, item.UnmarshalJSON(data))
+	assert.NoError(b, item.UnmarshalJSON(data))
 	return &item
 }
 

@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/featreg/featreg/internal/testkit"
-	"github.com/featreg/featreg/internal/testkit/site"
+	"github.com/featreg/featreg/internal/testkit/assert"
 )
 
 const floorVariable = "FEATREG_BENCH_FLOOR"
@@ -48,10 +48,15 @@ func serveFloor() error {
 		close(old.replaced)
 	})
 	mux.HandleFunc("GET /watch", func(w http.ResponseWriter, r *http.Request) {
-		for at := current.Load(); http.NewResponseController(w).Flush() == nil; at = at.next {
+		at := current.Load()
+		for {
+			if err := http.NewResponseController(w).Flush(); err != nil {
+				return
+			}
 			select {
 			case <-at.replaced:
-				_, _ = w.Write(at.next.event)
+				at = at.next
+				_, _ = w.Write(at.event)
 			case <-r.Context().Done():
 				return
 			}
@@ -65,6 +70,7 @@ func serveFloor() error {
 	return http.Serve(listener, mux)
 }
 
+// floor is a bare net/http server, which shows the least that any Go server could take.
 type floor struct {
 	*testkit.Process
 	b *testing.B
@@ -73,11 +79,11 @@ type floor struct {
 func startFloor(b *testing.B) *floor {
 	command := exec.Command(os.Args[0])
 	command.Env = append(os.Environ(), floorVariable+"=1")
-	return &floor{testkit.StartWith(b, command), b}
+	return &floor{Process: testkit.StartWith(b, command), b: b}
 }
 
 func (f *floor) put(value io.Reader) {
 	response, err := http.Post(f.URL, "application/json", value)
-	site.Check(f.b, err)
-	site.Check(f.b, response.Body.Close())
+	assert.NoError(f.b, err)
+	assert.NoError(f.b, response.Body.Close())
 }

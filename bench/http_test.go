@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/featreg/featreg/internal/testkit/site"
+	"github.com/featreg/featreg/internal/testkit/assert"
 )
 
 // endpoint is a GET, ready to be sent many times.
@@ -23,14 +23,14 @@ type endpoint struct {
 // endpointAt takes headers as "Name: value".
 func endpointAt(b *testing.B, url string, headers ...string) endpoint {
 	request, err := http.NewRequestWithContext(b.Context(), http.MethodGet, url, nil)
-	site.Check(b, err)
+	assert.NoError(b, err)
 	for _, header := range headers {
 		name, value, _ := strings.Cut(header, ": ")
 		request.Header.Set(name, value)
 	}
 	var wire bytes.Buffer
-	site.Check(b, request.Write(&wire))
-	return endpoint{request.URL.Host, wire.Bytes()}
+	assert.NoError(b, request.Write(&wire))
+	return endpoint{address: request.URL.Host, request: wire.Bytes()}
 }
 
 // connection is one keep-alive connection. It parses answers with net/http, but leaves out
@@ -70,20 +70,21 @@ func (c *connection) open(e endpoint) (io.Reader, error) {
 // get returns the body of a 200, which is valid until the next call.
 func (c *connection) get(e endpoint) ([]byte, error) {
 	body, err := c.open(e)
-	if err == nil {
-		c.body.Reset()
-		_, err = c.body.ReadFrom(body)
+	if err != nil {
+		return nil, err
 	}
+	c.body.Reset()
+	_, err = c.body.ReadFrom(body)
 	return c.body.Bytes(), err
 }
 
 // getter returns a function that sends a GET over a connection of its own.
 func getter(b *testing.B, e endpoint) func() []byte {
 	conn, err := dial(b.Context(), e.address)
-	site.Check(b, err)
+	assert.NoError(b, err)
 	return func() []byte {
 		body, err := conn.get(e)
-		site.Check(b, err)
+		assert.NoError(b, err)
 		return body
 	}
 }

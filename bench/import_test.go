@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
 )
@@ -20,7 +21,7 @@ func sheet(b *testing.B, n int) (path string) {
 		fmt.Fprintf(&rows, "orders_%d,用户近%d天下单次数,%d,o%d,uid,u_,double\n", i, i%90+1, site.FirstSource+i%20, i)
 	}
 	path = filepath.Join(b.TempDir(), "features.csv")
-	site.Check(b, os.WriteFile(path, []byte(rows.String()), 0o600))
+	assert.NoError(b, os.WriteFile(path, []byte(rows.String()), 0o600))
 	return path
 }
 
@@ -28,11 +29,14 @@ func sheet(b *testing.B, n int) (path string) {
 func BenchmarkImport(b *testing.B) {
 	row := table("Features", "`plan`", "`apply`", "`approve`", "`publish`", "In all")
 	for _, features := range []int{10_000, 100_000} {
-		f, file := startFeatreg(b, databases()[0], site.Many(0)), sheet(b, features)
-		cells, total := []string{fmt.Sprint(features)}, time.Duration(0)
+		f := startFeatreg(b, databases()[0], site.Many(0))
+		file := sheet(b, features)
+		cells := []string{fmt.Sprint(features)}
+		var total time.Duration
 		step := func(role models.Role, exitCode int, args ...string) {
 			took := timed(func() { f.command(role, exitCode, args...) })
-			cells, total = append(cells, millis(took)), total+took
+			cells = append(cells, millis(took))
+			total += took
 		}
 		step(models.RoleOwner, 2, "plan", file)
 		step(models.RoleOwner, 0, "apply", file)

@@ -10,6 +10,7 @@ import (
 	clientv3 "go.etcd.io/etcd/client/v3"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
 )
@@ -31,14 +32,16 @@ func readsPerSecond(b *testing.B, connect func() (read func(feature int) error))
 		var readers errgroup.Group
 		start := time.Now()
 		for _, read := range reads {
-			readers.Go(func() (err error) {
-				for err == nil && time.Since(start) < time.Second {
-					err = read(int(count.Add(1) % readFeatures))
+			readers.Go(func() error {
+				for time.Since(start) < time.Second {
+					if err := read(int(count.Add(1) % readFeatures)); err != nil {
+						return err
+					}
 				}
-				return err
+				return nil
 			})
 		}
-		site.Check(b, readers.Wait())
+		assert.NoError(b, readers.Wait())
 		return float64(count.Load()) / time.Since(start).Seconds()
 	})
 }
@@ -50,7 +53,7 @@ func httpReadsPerSecond(b *testing.B, endpointOf func(id int) endpoint) float64 
 	}
 	return readsPerSecond(b, func() func(int) error {
 		conn, err := dial(b.Context(), endpoints[0].address)
-		site.Check(b, err)
+		assert.NoError(b, err)
 		return func(feature int) error {
 			_, err := conn.get(endpoints[feature])
 			return err
@@ -61,14 +64,17 @@ func httpReadsPerSecond(b *testing.B, endpointOf func(id int) endpoint) float64 
 func (e *etcd) readsPerSecond(b *testing.B) float64 {
 	return readsPerSecond(b, func() func(int) error {
 		client, err := e.connect(b.Context())
-		site.Check(b, err)
+		assert.NoError(b, err)
 		return func(feature int) error {
 			key := etcdKey(models.Ref{Kind: models.Feature, ID: int64(site.FirstFeature + feature)})
 			response, err := client.Get(b.Context(), key)
-			if err == nil && response.Count != 1 {
-				err = fmt.Errorf("etcd lacks %s", key)
+			if err != nil {
+				return err
 			}
-			return err
+			if response.Count != 1 {
+				return fmt.Errorf("etcd lacks %s", key)
+			}
+			return nil
 		}
 	})
 }
@@ -86,15 +92,17 @@ func sameCatalog(b *testing.B) (ours []*featreg, peer *etcd) {
 func BenchmarkGetOneFeature(b *testing.B) {
 	ours, peer := sameCatalog(b)
 	bare := startFloor(b)
-	bare.put(bytes.NewReader(getter(b, ours[0].rest(models.RoleViewer, fmt.Sprint("/features/", site.FirstFeature)))()))
+	getFeature := getter(b, ours[0].rest(models.RoleViewer, fmt.Sprint("/features/", site.FirstFeature)))
+	bare.put(bytes.NewReader(getFeature()))
 
-	row, theirs := table("Server", "Reads a second", "This ÷ etcd"), peer.readsPerSecond(b)
+	row := table("Server", "Reads a second", "This ÷ etcd")
+	theirs := peer.readsPerSecond(b)
 	show := func(server string, rate float64) { row(server, fmt.Sprintf("%.0f", rate), ratio(rate, theirs)) }
 	show("floor", httpReadsPerSecond(b, func(int) endpoint { return endpointAt(b, bare.URL) }))
 	show("etcd", theirs)
 	for i, f := range ours {
-		show("featreg, "+databases()[i].name,
-			httpReadsPerSecond(b, func(id int) endpoint { return f.rest(models.RoleViewer, fmt.Sprint("/features/", id)) }))
+		feature := func(id int) endpoint { return f.rest(models.RoleViewer, fmt.Sprint("/features/", id)) }
+		show("featreg, "+databases()[i].name, httpReadsPerSecond(b, feature))
 	}
 }
 
@@ -103,10 +111,11 @@ func BenchmarkSnapshot(b *testing.B) {
 	ours, peer := sameCatalog(b)
 	readAll := func() *clientv3.GetResponse {
 		response, err := peer.Get(b.Context(), etcdPrefix, clientv3.WithPrefix())
-		site.Check(b, err)
+		assert.NoError(b, err)
 		return response
 	}
-	theirFetch, theirDecode := medianTime(rounds, func() { readAll() }), medianTime(rounds, func() {
+	theirFetch := medianTime(rounds, func() { readAll() })
+	theirDecode := medianTime(rounds, func() {
 		for _, pair := range readAll().Kvs {
 			decodeItem(b, pair.Value)
 		}
@@ -117,10 +126,11 @@ func BenchmarkSnapshot(b *testing.B) {
 	}
 	show("etcd", theirFetch, theirDecode)
 	for i, f := range ours {
-		fetch, router := getter(b, f.rest(models.RoleRouter, "/feed/snapshot")), f.client(models.RoleRouter)
+		fetch := getter(b, f.rest(models.RoleRouter, "/feed/snapshot"))
+		router := f.client(models.RoleRouter)
 		show("featreg, "+databases()[i].name, medianTime(rounds, func() { fetch() }), medianTime(rounds, func() {
 			_, err := router.Snapshot(b.Context())
-			site.Check(b, err)
+			assert.NoError(b, err)
 		}))
 	}
 }

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/featreg/featreg/internal/testkit"
-	"github.com/featreg/featreg/internal/testkit/site"
+	"github.com/featreg/featreg/internal/testkit/assert"
 )
 
 // table prints a benchmark's results as Markdown, a row as soon as it is known.
@@ -62,10 +62,10 @@ func medianTime(rounds int, work func()) time.Duration {
 // peakMemory is the most that a process has had resident, in MiB. It needs Linux.
 func peakMemory(b *testing.B, p *testkit.Process) float64 {
 	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.PID()))
-	site.Check(b, err)
+	assert.NoError(b, err)
 	_, figure, _ := strings.Cut(string(status), "VmHWM:")
 	var kibibytes float64
 	_, err = fmt.Sscan(figure, &kibibytes)
-	site.Check(b, err)
+	assert.NoError(b, err)
 	return kibibytes / 1024
 }

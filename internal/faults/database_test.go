@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/featreg/featreg/internal/testkit"
+	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
 )
@@ -20,8 +21,8 @@ const patiently = "innodb_lock_wait_timeout=50"
 
 // hold runs a statement in a transaction that stays open, as a person's forgotten one would.
 func (r *rig) hold(statement string) *sql.Tx {
-	tx := must(r.witness.DB.SQL.BeginTx(r.t.Context(), nil))(r.t)
-	must(tx.ExecContext(r.t.Context(), statement))(r.t)
+	tx := assert.Must(r.witness.DB.SQL.BeginTx(r.t.Context(), nil))(r.t)
+	assert.Must(tx.ExecContext(r.t.Context(), statement))(r.t)
 	return tx
 }
 
@@ -37,7 +38,8 @@ func (s *series) closeGate() *sql.Tx {
 
 // awaitStatement waits until another connection is running a statement that is LIKE the pattern.
 func (r *rig) awaitStatement(pattern string) {
-	const query = "SELECT id FROM information_schema.processlist WHERE db = DATABASE() AND id <> CONNECTION_ID() AND info LIKE ?"
+	const query = `SELECT id FROM information_schema.processlist
+		WHERE db = DATABASE() AND id <> CONNECTION_ID() AND info LIKE ?`
 	testkit.Eventually(r.t, func() error {
 		return r.witness.DB.SQL.QueryRowContext(r.t.Context(), query, pattern).Scan(new(int64))
 	})
@@ -50,13 +52,14 @@ func TestAPublishThatLosesADeadlockStartsAgain(t *testing.T) {
 	db := testkit.MySQL(t)
 	s := newSeries(t, db, db.URL+"?"+patiently)
 	db.Exec(t, "CREATE TABLE ballast (n INT) ENGINE = InnoDB")
-	id, rival := s.next(), s.closeGate()
+	id := s.next()
+	rival := s.closeGate()
 	// InnoDB rolls back whichever transaction has written less.
-	must(rival.ExecContext(t.Context(), "INSERT INTO ballast VALUES (0)"+strings.Repeat(", (0)", 1000)))(t)
+	assert.Must(rival.ExecContext(t.Context(), "INSERT INTO ballast VALUES (0)"+strings.Repeat(", (0)", 1000)))(t)
 	answer := s.publishAside(id)
 	s.awaitPublishAtGate()
-	must(rival.ExecContext(t.Context(), lockStatement(models.Datasource)))(t) // the publish holds it
-	site.Check(t, rival.Rollback())
+	assert.Must(rival.ExecContext(t.Context(), lockStatement(models.Datasource)))(t) // the publish holds it
+	assert.NoError(t, rival.Rollback())
 	s.acknowledged(id, answer())
 	s.allAgree()
 }
@@ -65,9 +68,10 @@ func TestAPublishThatWaitsTooLongForALockIsRefused(t *testing.T) {
 	t.Parallel()
 	db := testkit.MySQL(t)
 	s := newSeries(t, db, db.URL)
-	id, blocker := s.next(), s.closeGate()
+	id := s.next()
+	blocker := s.closeGate()
 	s.unavailable(s.publish(id), "another transaction holds a lock")
-	site.Check(t, blocker.Rollback())
+	assert.NoError(t, blocker.Rollback())
 	s.acknowledged(id, s.publish(id))
 	s.allAgree()
 }
@@ -77,7 +81,8 @@ func TestAPublishIsRefusedWhileTheDiskIsFull(t *testing.T) {
 		s := newSeries(t, db, db.URL)
 		// A test cannot fill a disk. SQLite has its writes refused by the kernel, and
 		// MySQL gives its error for a full disk once two of the tables are written.
-		fill, free := func() { s.limit("fsize", "0") }, func() { s.limit("fsize", "unlimited") }
+		fill := func() { s.limit("fsize", "0") }
+		free := func() { s.limit("fsize", "unlimited") }
 		if db.Schema != "" {
 			fill = func() {
 				db.Exec(t, `CREATE TRIGGER no_room BEFORE UPDATE ON t_feature_register FOR EACH ROW
@@ -102,7 +107,8 @@ func TestTheLargestValueCanBeReplaced(t *testing.T) {
 		r := newRig(t, db, db.URL)
 		for _, name := range []string{"first", "second"} {
 			config := fmt.Sprintf(`{"clientId":%q,"quotes":"%s"}`, name, strings.Repeat("'", models.MaxConfigBytes-40))
-			site.Check(t, r.publish(r.approved(r.propose(site.Put(models.Datasource, 1, `{"source_type":3,"source_config":`+config+`}`)))))
+			source := site.Put(models.Datasource, 1, `{"source_type":3,"source_config":`+config+`}`)
+			assert.NoError(t, r.publish(r.approved(r.propose(source))))
 		}
 		r.verify(2)
 	})

@@ -9,16 +9,19 @@ import (
 
 func TestAKillDuringAPublishLeavesAllOfItOrNone(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, db *testkit.Database) {
-		s, dice := newSeries(t, db, db.URL), dice(t)
+		s := newSeries(t, db, db.URL)
+		random := dice(t)
 		var before, unanswered, answered int
-		// The window follows the time that a publish takes on this machine, so that kills fall on both sides of the commit.
-		id, began := s.next(), time.Now()
+		// Each kill comes at a random time within a window. The window follows how long a publish takes
+		// on this machine, so that kills fall on both sides of the commit.
+		id := s.next()
+		began := time.Now()
 		s.acknowledged(id, s.publish(id))
 		window := float64(time.Since(began))
 		for range scaled(10, 200) {
 			id := s.next()
 			answer := s.publishAside(id)
-			time.Sleep(time.Duration(dice.Float64() * window))
+			time.Sleep(time.Duration(random.Float64() * window))
 			s.kill()
 			err := answer()
 			landed := s.landed()
@@ -26,16 +29,19 @@ func TestAKillDuringAPublishLeavesAllOfItOrNone(t *testing.T) {
 			case err == nil && !landed:
 				t.Fatalf("the publish of change %d was acknowledged, and is lost", id)
 			case err == nil:
-				answered, window = answered+1, window*0.7
+				answered++
+				window *= 0.7
 			case landed:
 				unanswered++
 			default:
-				before, window = before+1, window*1.2
+				before++
+				window *= 1.2
 			}
 			s.start()
 			s.finish(id)
 		}
-		t.Logf("killed %d times before the commit, %d between it and the answer, and %d after the answer", before, unanswered, answered)
+		t.Logf("killed %d times before the commit, %d between it and the answer, and %d after the answer",
+			before, unanswered, answered)
 		s.allAgree()
 	})
 }

@@ -35,7 +35,7 @@ func (r *rig) caller(name string, role models.Grant) caller {
 }
 
 func (c caller) client() *client.Client {
-	return assert.Must(client.New(rigURL, c.token, client.WithHTTPClient(c.http), client.WithAttempts(1)))(c.t)
+	return c.clientWith(c.token)
 }
 
 // send waits for the start of the answer, and leaves the rest unread until the test ends.
@@ -85,11 +85,14 @@ func denseOps() string {
 }
 
 func (r *rig) largeBodies() []func() {
-	const json, form = "application/json", "application/x-www-form-urlencoded"
+	const json = "application/json"
+	const form = "application/x-www-form-urlencoded"
 	ops := denseOps()
 	body := func(mebibytes int) io.Reader { return repeated(`{"ops":[`, ops, mebibytes, `{}]}`) }
-	proposer, planner := r.caller("proposer", "viewer"), r.caller("planner", "viewer")
-	typist, typed := r.caller("typist", "owner"), strings.Repeat("a", 1<<20)
+	proposer := r.caller("proposer", "viewer")
+	planner := r.caller("planner", "viewer")
+	typist := r.caller("typist", "owner")
+	typed := strings.Repeat("a", 1<<20)
 	return slices.Concat(
 		times(3, func() {
 			// The refusal does not wait for the body, so its sender may only see the connection close.
@@ -99,7 +102,8 @@ func (r *rig) largeBodies() []func() {
 			}
 		}),
 		times(scaled(1, 3), func() {
-			planner.expect(http.MethodPost, "/api/v1/plan", json, body(scaled(40, 126)), http.StatusRequestEntityTooLarge)
+			tooLarge := body(scaled(40, 126))
+			planner.expect(http.MethodPost, "/api/v1/plan", json, tooLarge, http.StatusRequestEntityTooLarge)
 		}),
 		times(3, func() { // as large as a replica of this size takes
 			planner.expect(http.MethodPost, "/api/v1/plan", json, body(scaled(1, 32)), http.StatusUnprocessableEntity)
@@ -120,7 +124,8 @@ func (r *rig) largeUploads() []func() {
 		return repeated(header, commas, 4, "]\r\n--end--\r\n")
 	}
 	uploader := r.caller("uploader", "viewer")
-	importer, items := r.caller("importer", "owner").client(), scaled(2000, 100_000)
+	importer := r.caller("importer", "owner").client()
+	items := scaled(2000, 100_000)
 	return slices.Concat(
 		times(3, func() {
 			uploader.expect(http.MethodPost, "/api/v1/files/plan", multipart, bomb(), http.StatusRequestEntityTooLarge)
@@ -137,7 +142,8 @@ func (r *rig) largeUploads() []func() {
 
 // stalledSenders send most of a body, and then nothing until the test ends.
 func (r *rig) stalledSenders() []func() {
-	staller, ops := r.caller("staller", "viewer"), denseOps()
+	staller := r.caller("staller", "viewer")
+	ops := denseOps()
 	return times(scaled(4, 20), func() {
 		body, sender := io.Pipe()
 		r.t.Cleanup(func() { _ = sender.Close() }) // a pipe always closes

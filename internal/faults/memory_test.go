@@ -56,7 +56,8 @@ func TestAReplicaWith1GiBServesOthersThroughEveryMemoryFaultAtOnce(t *testing.T)
 			lastOne = true
 		case <-time.After(200 * time.Millisecond):
 		}
-		start, field := time.Now(), fmt.Sprint("field", writes)
+		start := time.Now()
+		field := fmt.Sprint("field", writes)
 		assert.NoError(t, r.publish(r.approved(r.propose(fleet.SetField(field)))))
 		router.AwaitField(field)
 		slowest = max(slowest, time.Since(start))

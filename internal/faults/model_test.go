@@ -75,7 +75,8 @@ func (m *model) orphans(all edits) (some, fresh bool) {
 	}
 	for ref := range after {
 		if after.orphan(ref) {
-			some, fresh = true, fresh || !m.published.orphan(ref)
+			some = true
+			fresh = fresh || !m.published.orphan(ref)
 		}
 	}
 	return some, fresh
@@ -111,7 +112,8 @@ func (m *model) breaksTables(all edits) bool {
 
 func (m *model) publish(all edits) {
 	for ref, e := range all {
-		if set(m.published, ref, e.after); e.writesRow() {
+		set(m.published, ref, e.after)
+		if e.writesRow() {
 			set(m.tables, ref, e.after.row)
 		}
 	}
@@ -122,15 +124,16 @@ func (m *model) publish(all edits) {
 func (m *model) revert(revision int) edits {
 	undo := edits{}
 	for ref, was := range m.releases[revision-1] {
-		current, after := m.published[ref], was.before
-		switch none := (item{}); {
+		var none item
+		current := m.published[ref]
+		after := was.before
+		switch {
 		case was.before == none && was.after == none, current == none && was.after != none:
 			continue
 		case was.before != none && was.after != none:
-			after = item{
-				row{undone(was.before.parent, was.after.parent, current.parent), undone(was.before.text, was.after.text, current.text)},
-				undone(was.before.name, was.after.name, current.name),
-			}
+			after.parent = undone(was.before.parent, was.after.parent, current.parent)
+			after.text = undone(was.before.text, was.after.text, current.text)
+			after.name = undone(was.before.name, was.after.name, current.name)
 		}
 		if after != current {
 			undo[ref] = edit{before: current, after: after}
@@ -139,6 +142,7 @@ func (m *model) revert(revision int) edits {
 	return undo
 }
 
+// undone returns what a revert makes of one field: it stays current unless the release changed it.
 func undone[T comparable](before, after, current T) T {
 	if before == after {
 		return current
@@ -152,10 +156,12 @@ func (m *model) settle(adopt bool) edits {
 	either := m.published.rows()
 	maps.Copy(either, m.tables)
 	for ref := range either {
-		published, found := m.published[ref], m.tables[ref]
+		published := m.published[ref]
+		found := m.tables[ref]
 		e := edit{before: published, after: published, found: &found}
 		if adopt {
-			if e.after.row = found; found == (row{}) {
+			e.after.row = found
+			if found == (row{}) {
 				e.after = item{}
 			}
 		}

@@ -2,6 +2,7 @@ package faults_test
 
 import (
 	"bytes"
+	"context"
 	"encoding/binary"
 	"io"
 	"net"
@@ -10,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/featreg/featreg/internal/testkit"
+	"github.com/featreg/featreg/internal/testkit/assert"
 )
 
 // mishap is what befalls one statement on its way to MySQL and back.
@@ -22,7 +24,7 @@ const (
 	serverLost    mishap = "the answer is lost, and nothing gets through afterwards"
 )
 
-// trap waits in the transaction of the next REST write.
+// trap makes a mishap befall one statement in the transaction of the next REST write.
 type trap struct {
 	mishap mishap
 	// skip is how many statements pass first. It springs on the COMMIT at the latest.
@@ -44,9 +46,9 @@ type proxy struct {
 }
 
 func newProxy(t *testing.T, db *testkit.Database) *proxy {
-	listener := must(new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0"))(t)
+	listener := assert.Must(new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0"))(t)
 	t.Cleanup(func() { _ = listener.Close() })
-	address := must(url.Parse(db.URL))(t)
+	address := assert.Must(url.Parse(db.URL))(t)
 	p := &proxy{}
 	p.server.Store(new(address.Host))
 	address.Host = listener.Addr().String()
@@ -57,16 +59,21 @@ func newProxy(t *testing.T, db *testkit.Database) *proxy {
 			if err != nil {
 				return
 			}
-			go func() {
-				defer caller.Close()
-				if server, err := new(net.Dialer).DialContext(t.Context(), "tcp", *p.server.Load()); err == nil {
-					defer server.Close()
-					p.relay(caller, server)
-				}
-			}()
+			go p.serve(t.Context(), caller)
 		}
 	}()
 	return p
+}
+
+// serve connects one of featreg's connections to the server, until either ends.
+func (p *proxy) serve(ctx context.Context, caller net.Conn) {
+	defer caller.Close()
+	server, err := new(net.Dialer).DialContext(ctx, "tcp", *p.server.Load())
+	if err != nil {
+		return
+	}
+	defer server.Close()
+	p.relay(caller, server)
 }
 
 func (p *proxy) arm(what mishap, skip int) *trap {
@@ -90,7 +97,8 @@ func (p *proxy) relay(caller, server net.Conn) {
 		}
 		if armed != nil {
 			isCommit := string(packet[4:]) == "\x03COMMIT"
-			if armed.skip--; armed.skip < 0 || isCommit {
+			armed.skip--
+			if armed.skip < 0 || isCommit {
 				armed.onCommit.Store(isCommit)
 				armed.sprung.Store(true)
 				if armed.mishap == statementLost {
@@ -111,7 +119,8 @@ func (p *proxy) relay(caller, server net.Conn) {
 
 func (p *proxy) relayAnswers(caller, server net.Conn, fate *atomic.Value) {
 	defer caller.Close()
-	for buffer := make([]byte, 64<<10); ; {
+	buffer := make([]byte, 64<<10)
+	for {
 		n, err := server.Read(buffer)
 		switch fate := fate.Load(); {
 		case fate == serverLost:

@@ -17,6 +17,7 @@ import (
 	"github.com/featreg/featreg/internal/services"
 	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/testkit"
+	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/fleet"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
@@ -27,6 +28,7 @@ var (
 	seed = flag.Uint64("seed", 1, "the seed of random choices")
 )
 
+// scaled picks a size: the quick one, or the long one under -full.
 func scaled(quick, long int) int {
 	if *full {
 		return long
@@ -34,6 +36,7 @@ func scaled(quick, long int) int {
 	return quick
 }
 
+// dice returns random numbers that a run with the same -seed repeats.
 func dice(t *testing.T) *rand.Rand {
 	t.Logf("-seed %d", *seed)
 	return rand.New(rand.NewPCG(*seed, 0))
@@ -42,7 +45,7 @@ func dice(t *testing.T) *rand.Rand {
 func must[T any](value T, err error) func(*testing.T) T {
 	return func(t *testing.T) T {
 		t.Helper()
-		site.Check(t, err)
+		assert.NoError(t, err)
 		return value
 	}
 }
@@ -75,19 +78,27 @@ type rig struct {
 // newRig has the binary reach db through dbURL.
 func newRig(t *testing.T, db *testkit.Database, dbURL string) *rig {
 	r := &rig{t: t, witness: site.On(t, db, services.Config{}), dbURL: dbURL}
-	r.http = &http.Client{Transport: &http.Transport{DialContext: func(ctx context.Context, network, _ string) (net.Conn, error) {
-		address := r.address.Load().(string)
-		if address == "" {
-			return nil, errors.New("featreg is not running")
-		}
-		return new(net.Dialer).DialContext(ctx, network, address)
-	}}}
-	as := func(actor state.Actor) *client.Client {
-		return must(client.New(rigURL, r.witness.Token(actor), client.WithHTTPClient(r.http), client.WithAttempts(1)))(t)
-	}
-	r.owner, r.reviewer, r.admin, r.router = as(r.witness.Owner), as(r.witness.Reviewer), as(r.witness.Admin), as(r.witness.Router)
+	r.http = &http.Client{Transport: &http.Transport{DialContext: r.dial}}
+	r.owner = r.clientWith(r.witness.Token(r.witness.Owner))
+	r.reviewer = r.clientWith(r.witness.Token(r.witness.Reviewer))
+	r.admin = r.clientWith(r.witness.Token(r.witness.Admin))
+	r.router = r.clientWith(r.witness.Token(r.witness.Router))
 	r.start()
 	return r
+}
+
+// dial connects to wherever the binary listens now.
+func (r *rig) dial(ctx context.Context, network, _ string) (net.Conn, error) {
+	address := r.address.Load().(string)
+	if address == "" {
+		return nil, errors.New("featreg is not running")
+	}
+	return new(net.Dialer).DialContext(ctx, network, address)
+}
+
+// clientWith returns a client that tries each request once.
+func (r *rig) clientWith(token string) *client.Client {
+	return assert.Must(client.New(rigURL, token, client.WithHTTPClient(r.http), client.WithAttempts(1)))(r.t)
 }
 
 func (r *rig) start() {
@@ -104,7 +115,8 @@ func (r *rig) kill() {
 // limit sets a soft resource limit of the running binary, such as "fsize".
 func (r *rig) limit(resource, value string) {
 	r.t.Helper()
-	prlimit := exec.Command(testkit.Program(r.t, "prlimit"), "--pid", strconv.Itoa(r.process.PID()), "--"+resource+"="+value+":")
+	pid := strconv.Itoa(r.process.PID())
+	prlimit := exec.Command(testkit.Program(r.t, "prlimit"), "--pid", pid, "--"+resource+"="+value+":")
 	if outcome := testkit.Run(r.t, prlimit); outcome.Code != 0 {
 		r.t.Fatal(outcome.Stderr)
 	}
@@ -121,8 +133,8 @@ func (r *rig) propose(ops ...models.Op) (*models.ChangeDetail, error) {
 // approved returns the id of a change that has just been opened, once it is approved.
 func (r *rig) approved(change *models.ChangeDetail, err error) int64 {
 	r.t.Helper()
-	site.Check(r.t, err)
-	return must(r.reviewer.Approve(r.t.Context(), change.ID, models.Review{Version: change.Version}))(r.t).ID
+	assert.NoError(r.t, err)
+	return assert.Must(r.reviewer.Approve(r.t.Context(), change.ID, models.Review{Version: change.Version}))(r.t).ID
 }
 
 func (r *rig) publish(id int64) error {
@@ -133,7 +145,7 @@ func (r *rig) publish(id int64) error {
 // verify does what `featreg verify` does, and counts the releases.
 func (r *rig) verify(releases int) {
 	r.t.Helper()
-	found := must(r.witness.Verify(r.t.Context(), state.Operator()))(r.t)
+	found := assert.Must(r.witness.Verify(r.t.Context(), state.Operator()))(r.t)
 	if found.Faults > 0 || found.Releases != releases {
 		r.t.Fatalf("there are %d releases, want %d; the faults are %q", found.Releases, releases, found.Findings)
 	}

@@ -14,7 +14,8 @@ import (
 
 func (r *rig) addFreeze() (models.Freeze, error) {
 	tomorrow := time.Now().Add(24 * time.Hour)
-	return r.admin.AddFreeze(r.t.Context(), models.NewFreeze{Reason: "A sale", From: tomorrow, Until: tomorrow.Add(time.Hour)})
+	freeze := models.NewFreeze{Reason: "A sale", From: tomorrow, Until: tomorrow.Add(time.Hour)}
+	return r.admin.AddFreeze(r.t.Context(), freeze)
 }
 
 func (r *rig) audited(action string) (entries []models.AuditEntry) {
@@ -44,7 +45,12 @@ func strandAuditEntry(t *testing.T, url string) {
 	db := assert.Must(database.Open(t.Context(), url))(t)
 	defer db.Close()
 	state := assert.Must(store.ReadState(t.Context(), db.SQL))(t)
-	entry := store.AuditEntry{At: database.MillisOf(time.Now()), Actor: "admin", Action: "freeze.deleted", Subject: "freeze/1"}
+	entry := store.AuditEntry{
+		At:      database.MillisOf(time.Now()),
+		Actor:   "admin",
+		Action:  "freeze.deleted",
+		Subject: "freeze/1",
+	}
 	assert.Must(store.AppendAudit(db.WithContext(t.Context()), state.Audit, entry))(t)
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"github.com/featreg/featreg/client"
 	"github.com/featreg/featreg/internal/testkit"
+	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/receiver"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
@@ -19,7 +20,9 @@ import (
 func TestAPlantedSecretIsInNoExportLogOrNotification(t *testing.T) {
 	t.Parallel()
 	const secret = "pl4nted"
-	db, hook, ctx := testkit.MySQL(t), receiver.New(t), t.Context()
+	ctx := t.Context()
+	db := testkit.MySQL(t)
+	hook := receiver.New(t)
 	r := newRig(t, db, db.URL)
 	lacksIt := func(what, text string) {
 		t.Helper()
@@ -31,19 +34,20 @@ func TestAPlantedSecretIsInNoExportLogOrNotification(t *testing.T) {
 		return site.Put(models.Datasource, 12, fmt.Sprintf(
 			`{"source_config": {"password": "%s%d", "clientId": "c", "url": "redis://app:%[1]s@cache"}}`, secret, n))
 	}
-	must(r.admin.AddEndpoint(ctx, hook.Endpoint("everything")))(t)
-	site.Check(t, r.publish(r.approved(r.propose(site.Clicks()...))))
-	site.Check(t, r.publish(r.approved(r.propose(rotate(1)))))
+	assert.Must(r.admin.AddEndpoint(ctx, hook.Endpoint("everything")))(t)
+	assert.NoError(t, r.publish(r.approved(r.propose(site.Clicks()...))))
+	assert.NoError(t, r.publish(r.approved(r.propose(rotate(1)))))
 
 	// It comes in by hand, in broken JSON, and is adopted.
 	db.Exec(t, "UPDATE t_feature_register SET register_config = ?", `{'token': '`+secret+`',}`)
-	site.Check(t, r.publish(r.approved(r.owner.AdoptDrift(ctx, nil))))
+	assert.NoError(t, r.publish(r.approved(r.owner.AdoptDrift(ctx, nil))))
 
 	// The database quotes it, first in a refusal and then in a fault.
 	id := r.approved(r.propose(rotate(2)))
 	for _, state := range []string{"45000", "HY000"} {
 		db.Exec(t, `CREATE TRIGGER quoting BEFORE UPDATE ON t_feature_datasource FOR EACH ROW
-			BEGIN SET @quoted = LEFT(NEW.source_config, 120); SIGNAL SQLSTATE '`+state+`' SET MESSAGE_TEXT = @quoted; END`)
+			BEGIN SET @quoted = LEFT(NEW.source_config, 120);
+			SIGNAL SQLSTATE '`+state+`' SET MESSAGE_TEXT = @quoted; END`)
 		err := r.publish(id)
 		if err == nil {
 			t.Fatal("the trigger let the publish through")
@@ -55,26 +59,35 @@ func TestAPlantedSecretIsInNoExportLogOrNotification(t *testing.T) {
 
 	// People paste it.
 	pasted := "It was password=" + secret
-	must(r.reviewer.Reject(ctx, id, models.Review{Version: 1, Comment: pasted}))(t)
-	urgent := must(r.admin.Propose(ctx, models.Proposal{Title: pasted, Description: pasted, Ops: []models.Op{rotate(3)}}))(t)
-	must(r.admin.Publish(ctx, urgent.ID, models.Publication{Emergency: true, Reason: pasted}))(t)
+	assert.Must(r.reviewer.Reject(ctx, id, models.Review{Version: 1, Comment: pasted}))(t)
+	proposal := models.Proposal{Title: pasted, Description: pasted, Ops: []models.Op{rotate(3)}}
+	urgent := assert.Must(r.admin.Propose(ctx, proposal))(t)
+	assert.Must(r.admin.Publish(ctx, urgent.ID, models.Publication{Emergency: true, Reason: pasted}))(t)
 
-	exports := []models.ExportOptions{{Format: models.CSV, Sheet: true}, {Format: models.XLSX, Sheet: true}, {Revision: 2}}
+	exports := []models.ExportOptions{
+		{Format: models.CSV, Sheet: true},
+		{Format: models.XLSX, Sheet: true},
+		{Revision: 2},
+	}
 	for _, format := range models.Formats() {
-		exports = append(exports, models.ExportOptions{Format: format, Kind: models.Datasource}, models.ExportOptions{Format: format, Kind: models.Registration})
+		exports = append(exports,
+			models.ExportOptions{Format: format, Kind: models.Datasource},
+			models.ExportOptions{Format: format, Kind: models.Registration})
 	}
 	for _, options := range exports {
-		text := unzipped(t, must(r.owner.Export(ctx, options))(t).Data)
-		if lacksIt(fmt.Sprintf("the export %+v", options), text); !options.Sheet && !strings.Contains(text, models.Mask) {
+		text := unzipped(t, assert.Must(r.owner.Export(ctx, options))(t).Data)
+		lacksIt(fmt.Sprintf("the export %+v", options), text)
+		if !options.Sheet && !strings.Contains(text, models.Mask) {
 			t.Errorf("the export %+v has no mask", options)
 		}
 	}
 	var audit strings.Builder
-	site.Check(t, r.admin.ExportAudit(ctx, client.AuditFilter{}, &audit))
+	assert.NoError(t, r.admin.ExportAudit(ctx, client.AuditFilter{}, &audit))
 	lacksIt("the audit log", audit.String())
 
+	isLast := func(sent receiver.Request) bool { return sent.Event().Type == models.TopicEmergency }
 	testkit.Eventually(t, func() error {
-		if !slices.ContainsFunc(hook.Requests(), func(sent receiver.Request) bool { return sent.Event().Type == models.TopicEmergency }) {
+		if !slices.ContainsFunc(hook.Requests(), isLast) {
 			return fmt.Errorf("none of %d notifications is the last", len(hook.Requests()))
 		}
 		return nil
@@ -82,7 +95,8 @@ func TestAPlantedSecretIsInNoExportLogOrNotification(t *testing.T) {
 	for _, sent := range hook.Requests() {
 		lacksIt("a notification", string(sent.Body))
 	}
-	if lacksIt("the log", r.process.Output()); strings.Contains(r.process.Output(), receiver.Token) {
+	lacksIt("the log", r.process.Output())
+	if strings.Contains(r.process.Output(), receiver.Token) {
 		t.Error("the log has the webhook's token")
 	}
 }
@@ -95,7 +109,7 @@ func unzipped(t *testing.T, data []byte) string {
 	}
 	var text strings.Builder
 	for _, file := range archive.File {
-		must(io.Copy(&text, must(file.Open())(t)))(t)
+		assert.Must(io.Copy(&text, assert.Must(file.Open())(t)))(t)
 	}
 	return text.String()
 }

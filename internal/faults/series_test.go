@@ -5,8 +5,8 @@ import (
 	"testing"
 
 	"github.com/featreg/featreg/internal/testkit"
+	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/fleet"
-	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
 )
 
@@ -56,14 +56,14 @@ func (s *series) landed() bool {
 	if differ("", found, generation(s.done+1).rows()) == nil {
 		return true
 	}
-	site.Check(s.t, differ("a partial publish", found, generation(s.done).rows()))
+	assert.NoError(s.t, differ("a partial publish", found, generation(s.done).rows()))
 	return false
 }
 
 // unavailable checks that a publish was refused with a 503 and left nothing behind.
 func (s *series) unavailable(err error, words string) {
 	s.t.Helper()
-	refused(s.t, err, models.Unavailable, words)
+	assert.Refused(s.t, err, models.Unavailable, words)
 	if s.landed() {
 		s.t.Fatalf("the change was published, but the caller was told: %v", err)
 	}
@@ -73,10 +73,12 @@ func (s *series) unavailable(err error, words string) {
 func (s *series) finish(id int64) {
 	s.t.Helper()
 	if err := s.publish(id); err != nil {
-		refused(s.t, err, models.Conflicting, "published")
+		assert.Refused(s.t, err, models.Conflicting, "published")
 	}
-	if change := must(s.owner.Change(s.t.Context(), id))(s.t); !s.landed() || change.Revision != int64(s.done+1) {
-		s.t.Fatalf("change %d is %s at revision %d, want it in the tables as revision %d", id, change.Status, change.Revision, s.done+1)
+	change := assert.Must(s.owner.Change(s.t.Context(), id))(s.t)
+	if !s.landed() || change.Revision != int64(s.done+1) {
+		s.t.Fatalf("change %d is %s at revision %d, want it in the tables as revision %d",
+			id, change.Status, change.Revision, s.done+1)
 	}
 	s.done++
 }
@@ -84,7 +86,8 @@ func (s *series) finish(id int64) {
 // acknowledged checks that a publish succeeded and is in the tables.
 func (s *series) acknowledged(id int64, err error) {
 	s.t.Helper()
-	if site.Check(s.t, err); !s.landed() {
+	assert.NoError(s.t, err)
+	if !s.landed() {
 		s.t.Fatalf("the publish of change %d was acknowledged, and is lost", id)
 	}
 	s.finish(id)

@@ -9,8 +9,8 @@ import (
 	"github.com/featreg/featreg/client"
 	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/testkit"
+	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/fleet"
-	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
 )
 
@@ -34,9 +34,11 @@ type (
 // set stores a value, or removes the entry if that is zero.
 func set[V comparable](m map[models.Ref]V, ref models.Ref, value V) {
 	var none V
-	if m[ref] = value; value == none {
+	if value == none {
 		delete(m, ref)
+		return
 	}
+	m[ref] = value
 }
 
 func (all items) rows() rows {
@@ -60,8 +62,12 @@ func (r row) cells(kind models.Kind) map[string]any {
 	case models.Datasource:
 		cells["source_type"] = 3
 	case models.Registration:
-		maps.Copy(cells, map[string]any{"register_type": 0, "key_type": 1, "key_prefix": r.text, "key_suffix": "", "map_func": "double"})
-		fallthrough
+		cells[spec.ParentColumn] = r.parent
+		cells["register_type"] = 0
+		cells["key_type"] = 1
+		cells["key_prefix"] = r.text
+		cells["key_suffix"] = ""
+		cells["map_func"] = "double"
 	case models.Feature:
 		cells[spec.ParentColumn] = r.parent
 	}
@@ -90,18 +96,22 @@ func (r row) writeByHand(t *testing.T, db *testkit.Database, ref models.Ref) {
 		db.Exec(t, "DELETE FROM "+spec.Table+" WHERE "+spec.Key+" = ?", ref.ID)
 		return
 	}
-	columns, values := spec.Key, []any{ref.ID}
+	columns := spec.Key
+	values := []any{ref.ID}
 	for column, cell := range r.cells(ref.Kind) {
-		columns, values = columns+", "+column, append(values, cell)
+		columns += ", " + column
+		values = append(values, cell)
 	}
-	db.Exec(t, "REPLACE INTO "+spec.Table+" ("+columns+") VALUES (?"+strings.Repeat(", ?", len(values)-1)+")", values...)
+	placeholders := "?" + strings.Repeat(", ?", len(values)-1)
+	db.Exec(t, "REPLACE INTO "+spec.Table+" ("+columns+") VALUES ("+placeholders+")", values...)
 }
 
 func itemOf(it *models.Item) item {
 	if it == nil {
 		return item{}
 	}
-	return item{row{it.Int(it.Kind.Spec().ParentColumn), it.Config().Get(textKey(it.Kind)).Text()}, it.Meta.Name}
+	stored := row{parent: it.Int(it.Kind.Spec().ParentColumn), text: it.Config().Get(textKey(it.Kind)).Text()}
+	return item{row: stored, name: it.Meta.Name}
 }
 
 // tables reads the three tables in one statement, and so at one moment, without featreg.
@@ -109,23 +119,25 @@ func (r *rig) tables() rows {
 	r.t.Helper()
 	var selects []string
 	for _, kind := range models.Kinds() {
-		spec, parent := kind.Spec(), "0"
+		spec := kind.Spec()
+		parent := "0"
 		if spec.Parent != "" {
 			parent = spec.ParentColumn
 		}
-		selects = append(selects, fmt.Sprintf("SELECT '%s', %s, %s, %s FROM %s", string(kind), spec.Key, parent, spec.Config, spec.Table))
+		query := fmt.Sprintf("SELECT '%s', %s, %s, %s FROM %s", string(kind), spec.Key, parent, spec.Config, spec.Table)
+		selects = append(selects, query)
 	}
-	result := must(r.witness.DB.SQL.QueryContext(r.t.Context(), strings.Join(selects, " UNION ALL ")))(r.t)
+	result := assert.Must(r.witness.DB.SQL.QueryContext(r.t.Context(), strings.Join(selects, " UNION ALL ")))(r.t)
 	defer result.Close()
 	found := rows{}
 	for result.Next() {
 		var ref models.Ref
 		var parent int64
 		var config string
-		site.Check(r.t, result.Scan(&ref.Kind, &ref.ID, &parent, &config))
-		found[ref] = row{parent, models.JSON(config).Object().Get(textKey(ref.Kind)).Text()}
+		assert.NoError(r.t, result.Scan(&ref.Kind, &ref.ID, &parent, &config))
+		found[ref] = row{parent: parent, text: models.JSON(config).Object().Get(textKey(ref.Kind)).Text()}
 	}
-	site.Check(r.t, result.Err())
+	assert.NoError(r.t, result.Err())
 	return found
 }
 
@@ -139,19 +151,20 @@ func differ[M ~map[models.Ref]V, V comparable](what string, got, want M) error {
 // catalogsHold checks both replicas. Neither gets time to catch up: a read is never stale.
 func (r *rig) catalogsHold(want items) {
 	r.t.Helper()
-	site.Check(r.t, r.witness.Sync(r.t.Context()))
-	catalog := must(r.witness.Catalog(r.t.Context(), r.witness.Viewer, state.Latest))(r.t)
+	assert.NoError(r.t, r.witness.Sync(r.t.Context()))
+	catalog := assert.Must(r.witness.Catalog(r.t.Context(), r.witness.Viewer, state.Latest))(r.t)
 	served, witnessed := items{}, items{}
 	for _, kind := range models.Kinds() {
-		for _, it := range must(client.Collect(r.owner.Items(r.t.Context(), client.ItemQuery{Kind: kind})))(r.t) {
+		listed := r.owner.Items(r.t.Context(), client.ItemQuery{Kind: kind})
+		for _, it := range assert.Must(client.Collect(listed))(r.t) {
 			served[it.Ref()] = itemOf(it)
 		}
 		for entry := range catalog.All(kind) {
 			witnessed[entry.Item.Ref()] = itemOf(entry.Item)
 		}
 	}
-	site.Check(r.t, differ("the catalog", served, want))
-	site.Check(r.t, differ("the other replica's catalog", witnessed, want))
+	assert.NoError(r.t, differ("the catalog", served, want))
+	assert.NoError(r.t, differ("the other replica's catalog", witnessed, want))
 }
 
 // historyLeadsTo replays every release, each of which must start from what the ones before it left.
@@ -159,14 +172,15 @@ func (r *rig) historyLeadsTo(want items, releases int) {
 	r.t.Helper()
 	replayed := items{}
 	for revision := int64(1); revision <= int64(releases); revision++ {
-		for _, edit := range must(client.Collect(r.owner.ReleaseEdits(r.t.Context(), revision)))(r.t) {
+		for _, edit := range assert.Must(client.Collect(r.owner.ReleaseEdits(r.t.Context(), revision)))(r.t) {
 			if before := itemOf(edit.Before); before != replayed[edit.Ref()] {
-				r.t.Fatalf("release %d finds %v as %v, but it was %v", revision, edit.Ref(), before, replayed[edit.Ref()])
+				r.t.Fatalf("release %d finds %v as %v, but it was %v",
+					revision, edit.Ref(), before, replayed[edit.Ref()])
 			}
 			set(replayed, edit.Ref(), itemOf(edit.After))
 		}
 	}
-	site.Check(r.t, differ("history", replayed, want))
+	assert.NoError(r.t, differ("history", replayed, want))
 }
 
 func rowsOf(catalog *client.Catalog) rows {

@@ -8,39 +8,47 @@ import (
 	"testing"
 
 	"github.com/featreg/featreg/internal/testkit"
+	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/fleet"
-	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
 )
 
 func TestRandomWorkAgreesWithTheModel(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, db *testkit.Database) {
-		w := &walk{rig: newRig(t, db, db.URL), dice: dice(t), model: model{published: items{}, tables: rows{}}, seen: map[string]int{}}
+		w := &walk{
+			rig:   newRig(t, db, db.URL),
+			dice:  dice(t),
+			model: model{published: items{}, tables: rows{}},
+			seen:  map[string]int{},
+		}
 		w.followers = []*fleet.Follower{w.follow("stream", false), w.follow("poll", true)}
 		defer func() { t.Log(w.seen) }()
 
-		var steps []func()
-		for _, step := range []struct {
-			weight int
-			take   func()
-		}{{10, w.proposeSome}, {22, w.moveOne}, {3, w.revertOne}, {2, w.editByHand}, {2, w.settleSome}} {
-			steps = append(steps, slices.Repeat([]func(){step.take}, step.weight)...)
-		}
+		// The more often a step is in the list, the likelier it is to be taken.
+		steps := slices.Concat(
+			times(10, w.proposeSome),
+			times(22, w.moveOne),
+			times(3, w.revertOne),
+			times(2, w.editByHand),
+			times(2, w.settleSome),
+		)
 		for i := range scaled(200, 3000) {
 			step := steps[w.dice.IntN(len(steps))]
 			if len(w.open) > maxOpen {
 				step = w.moveOne
 			}
-			if step(); i%40 == 20 {
+			step()
+			if i%40 == 20 {
 				w.restart()
 			}
-			site.Check(t, differ(fmt.Sprint("the tables after step ", i), w.rig.tables(), w.model.tables))
-			if w.catalogsHold(w.published); i%100 == 99 {
+			assert.NoError(t, differ(fmt.Sprint("the tables after step ", i), w.rig.tables(), w.model.tables))
+			w.catalogsHold(w.published)
+			if i%100 == 99 {
 				w.othersAgree()
 			}
 		}
 		if drift := w.settle(true); len(drift) > 0 {
-			site.Check(t, w.rig.publish(w.approved(w.owner.AdoptDrift(t.Context(), nil))))
+			assert.NoError(t, w.rig.publish(w.approved(w.owner.AdoptDrift(t.Context(), nil))))
 			w.model.publish(drift)
 		}
 		w.othersAgree()
@@ -66,13 +74,14 @@ type walk struct {
 	seen map[string]int
 }
 
+// othersAgree checks history, the followers and the report of drift against the model.
 func (w *walk) othersAgree() {
 	w.historyLeadsTo(w.published, len(w.releases))
 	for _, follower := range w.followers {
 		awaitRows(w.t, follower, w.published.rows())
 	}
 	var drifted []models.Ref
-	for _, drift := range must(w.owner.Drift(w.t.Context()))(w.t) {
+	for _, drift := range assert.Must(w.owner.Drift(w.t.Context()))(w.t) {
 		drifted = append(drifted, drift.Ref())
 	}
 	if want := slices.SortedFunc(maps.Keys(w.settle(true)), models.Ref.Compare); !slices.Equal(drifted, want) {
@@ -98,7 +107,8 @@ func (w *walk) newText() string {
 func (w *walk) vary(ref models.Ref, it item) item {
 	switch roll := w.dice.IntN(6); {
 	case it == item{}, roll == 0:
-		if it.text = w.newText(); ref.Kind != models.Datasource {
+		it.text = w.newText()
+		if ref.Kind != models.Datasource {
 			it.parent = w.anyID()
 		}
 	case roll == 1:
@@ -132,7 +142,7 @@ func (w *walk) revertOne() {
 	revision := len(w.releases) - w.dice.IntN(min(5, len(w.releases)))
 	opened, err := w.owner.Revert(w.t.Context(), int64(revision))
 	if undo := w.revert(revision); len(undo) == 0 {
-		refused(w.t, err, models.Invalid, "would change nothing")
+		assert.Refused(w.t, err, models.Invalid, "would change nothing")
 	} else {
 		w.track("revert", &change{edits: undo}, opened, err)
 	}
@@ -147,13 +157,16 @@ func (w *walk) editByHand() {
 }
 
 func (w *walk) settleSome() {
-	adopt, what, open := true, "adoption", w.owner.AdoptDrift
-	if w.dice.IntN(2) == 0 {
-		adopt, what, open = false, "putting back", w.owner.PutBackDrift
+	adopt := w.dice.IntN(2) != 0
+	what := "adoption"
+	open := w.owner.AdoptDrift
+	if !adopt {
+		what = "putting back"
+		open = w.owner.PutBackDrift
 	}
 	opened, err := open(w.t.Context(), nil)
 	if drift := w.settle(adopt); len(drift) == 0 {
-		refused(w.t, err, models.Conflicting, "nothing has drifted")
+		assert.Refused(w.t, err, models.Conflicting, "nothing has drifted")
 	} else {
 		w.track(what, &change{edits: drift}, opened, err)
 	}
@@ -173,15 +186,17 @@ func (w *walk) track(what string, c *change, opened *models.ChangeDetail, err er
 	}
 	got, want := items{}, items{}
 	for e, err := range w.owner.Edits(w.t.Context(), opened.ID) {
-		site.Check(w.t, err)
+		assert.NoError(w.t, err)
 		got[e.Ref()] = itemOf(e.After)
 	}
 	for ref, e := range c.edits {
 		want[ref] = e.after
 	}
-	site.Check(w.t, differ("the edits of the "+what, got, want))
+	assert.NoError(w.t, differ("the edits of the "+what, got, want))
 	if !slices.ContainsFunc(w.open, func(other *change) bool { return other.id == opened.ID }) {
-		c.id, c.version, c.status = opened.ID, opened.Version, models.InReview
+		c.id = opened.ID
+		c.version = opened.Version
+		c.status = models.InReview
 		w.open = append(w.open, c)
 		w.seen[what]++
 	}
@@ -192,16 +207,16 @@ func (w *walk) track(what string, c *change, opened *models.ChangeDetail, err er
 func (w *walk) passesChecks(c *change, err error) bool {
 	w.t.Helper()
 	if w.breaksTables(c.edits) {
-		refused(w.t, err, models.Invalid, "fails its checks")
+		assert.Refused(w.t, err, models.Invalid, "fails its checks")
 		w.seen["refused by the tables' references"]++
 		return false
 	}
 	if some, fresh := w.orphans(c.edits); fresh && c.byAuthor || some && models.CodeOf(err) == models.Invalid {
-		refused(w.t, err, models.Invalid, "fails its checks")
+		assert.Refused(w.t, err, models.Invalid, "fails its checks")
 		w.seen["refused by checks"]++
 		return false
 	}
-	site.Check(w.t, err)
+	assert.NoError(w.t, err)
 	return true
 }
 
@@ -210,25 +225,28 @@ func (w *walk) moveOne() {
 	if len(w.open) == 0 {
 		return
 	}
-	at, ctx := w.dice.IntN(len(w.open)), w.t.Context()
-	c, roll := w.open[at], w.dice.IntN(10)
-	switch review := (models.Review{Version: c.version, Comment: "Seen"}); {
+	ctx := w.t.Context()
+	at := w.dice.IntN(len(w.open))
+	c := w.open[at]
+	roll := w.dice.IntN(10)
+	review := models.Review{Version: c.version, Comment: "Seen"}
+	switch {
 	case c.status == models.Approved:
 		if !w.publishApproved(c) {
-			must(w.owner.Withdraw(ctx, c.id, ""))(w.t)
-			refused(w.t, w.rig.publish(c.id), models.Conflicting, "withdrawn")
+			assert.Must(w.owner.Withdraw(ctx, c.id, ""))(w.t)
+			assert.Refused(w.t, w.rig.publish(c.id), models.Conflicting, "withdrawn")
 		}
 		w.open = slices.Delete(w.open, at, at+1)
 	case roll == 0:
-		refused(w.t, w.rig.publish(c.id), models.Conflicting, "")
+		assert.Refused(w.t, w.rig.publish(c.id), models.Conflicting, "")
 		w.seen["refused without approval"]++
 	case roll == 1:
-		must(w.reviewer.Reject(ctx, c.id, review))(w.t)
-		refused(w.t, w.rig.publish(c.id), models.Conflicting, "rejected")
+		assert.Must(w.reviewer.Reject(ctx, c.id, review))(w.t)
+		assert.Refused(w.t, w.rig.publish(c.id), models.Conflicting, "rejected")
 		w.open = slices.Delete(w.open, at, at+1)
 		w.seen["rejection"]++
 	default:
-		must(w.reviewer.Approve(ctx, c.id, review))(w.t)
+		assert.Must(w.reviewer.Approve(ctx, c.id, review))(w.t)
 		c.status = models.Approved
 	}
 }
@@ -237,14 +255,14 @@ func (w *walk) publishApproved(c *change) (published bool) {
 	err := w.rig.publish(c.id)
 	switch {
 	case w.stale(c.edits):
-		refused(w.t, err, models.Conflicting, "has changed since")
+		assert.Refused(w.t, err, models.Conflicting, "has changed since")
 		w.seen["refused as stale"]++
 	case w.overwrites(c.edits) && models.CodeOf(err) != models.Invalid:
-		refused(w.t, err, models.Conflicting, "edited with SQL")
+		assert.Refused(w.t, err, models.Conflicting, "edited with SQL")
 		w.seen["refused over a hand edit"]++
 	case w.passesChecks(c, err):
 		w.model.publish(c.edits)
-		refused(w.t, w.rig.publish(c.id), models.Conflicting, "published")
+		assert.Refused(w.t, w.rig.publish(c.id), models.Conflicting, "published")
 		w.seen["release"]++
 		return true
 	}

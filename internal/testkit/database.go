@@ -79,7 +79,8 @@ var (
 // server. legacy/README.md lists their faults.
 func Legacy(t testing.TB) (db *Database, registerSchema string) {
 	t.Helper()
-	db, register := MySQL(t), MySQL(t)
+	db = MySQL(t)
+	register := MySQL(t)
 	db.Exec(t, legacyRouterTables)
 	register.Exec(t, legacyRegisterTable)
 	return db, register.Schema
@@ -94,7 +95,8 @@ func newSchema(t testing.TB, server string) (db *Database, admin *sql.DB) {
 	config := mysql.NewConfig()
 	config.User = address.User.Username()
 	config.Passwd, _ = address.User.Password()
-	config.Net, config.Addr = "tcp", address.Host
+	config.Net = "tcp"
+	config.Addr = address.Host
 	config.MultiStatements = true
 
 	schema := "featreg_test_" + strings.ToLower(rand.Text()[:12])
@@ -103,7 +105,8 @@ func newSchema(t testing.TB, server string) (db *Database, admin *sql.DB) {
 	_, err = admin.ExecContext(t.Context(), "CREATE DATABASE "+schema+" CHARACTER SET utf8mb4")
 	check(t, err)
 
-	config.DBName, address.Path = schema, "/"+schema
+	config.DBName = schema
+	address.Path = "/" + schema
 	return &Database{URL: address.String(), Schema: schema, SQL: open(t, "mysql", config.FormatDSN())}, admin
 }
 

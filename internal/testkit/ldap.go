@@ -45,10 +45,17 @@ type LDAPServer struct {
 // LDAP starts a server with no people and no groups.
 func LDAP(t testing.TB) *LDAPServer {
 	t.Helper()
-	s := &LDAPServer{PlainURL: "ldap://127.0.0.1:" + FreePort(t), SecureURL: "ldaps://127.0.0.1:" + FreePort(t), Certificate: NewCertificate(t)}
-	config := filepath.Join(t.TempDir(), "slapd.conf")
-	check(t, os.WriteFile(config, fmt.Appendf(nil, slapdConfig, s.Certificate.File, s.Certificate.KeyFile, t.TempDir(), LDAPBindDN, LDAPBindPassword), 0o600))
-	s.Process = Background(t, exec.Command(Program(t, "slapd", "/usr/sbin/slapd"), "-f", config, "-h", s.PlainURL+" "+s.SecureURL, "-d", "none"))
+	s := &LDAPServer{
+		PlainURL:    "ldap://127.0.0.1:" + FreePort(t),
+		SecureURL:   "ldaps://127.0.0.1:" + FreePort(t),
+		Certificate: NewCertificate(t),
+	}
+	config := fmt.Appendf(nil, slapdConfig,
+		s.Certificate.File, s.Certificate.KeyFile, t.TempDir(), LDAPBindDN, LDAPBindPassword)
+	configFile := filepath.Join(t.TempDir(), "slapd.conf")
+	check(t, os.WriteFile(configFile, config, 0o600))
+	slapd := Program(t, "slapd", "/usr/sbin/slapd")
+	s.Process = Background(t, exec.Command(slapd, "-f", configFile, "-h", s.PlainURL+" "+s.SecureURL, "-d", "none"))
 	s.Await("slapd starting")
 	Eventually(t, func() (err error) {
 		s.admin, err = ldap.DialURL(s.PlainURL)
@@ -76,7 +83,12 @@ func (s *LDAPServer) add(dn, class string, attributes map[string][]string) {
 func (s *LDAPServer) AddPerson(uid, password string) (dn string) {
 	s.t.Helper()
 	dn = "cn=" + uid + " (test)," + LDAPPeople
-	s.add(dn, "inetOrgPerson", map[string][]string{"uid": {uid}, "sn": {uid}, "mail": {uid + "@example.com"}, "userPassword": {password}})
+	s.add(dn, "inetOrgPerson", map[string][]string{
+		"uid":          {uid},
+		"sn":           {uid},
+		"mail":         {uid + "@example.com"},
+		"userPassword": {password},
+	})
 	return dn
 }
 

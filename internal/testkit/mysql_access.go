@@ -24,10 +24,3 @@ func (d *Database) AddAccount(t testing.TB, password string) string {
 	}
 	return name
 }
-
-// NewSchema returns another empty schema on the server.
-func (s *MySQLServer) NewSchema(t testing.TB) *Database {
-	t.Helper()
-	db, _ := newSchema(t, s.URL)
-	return db
-}

@@ -4,6 +4,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -115,12 +116,22 @@ func installMySQL(t testing.TB, mysqld, dir string) (server string, command []st
 		options = append(options, "--user=root")
 	}
 	if strings.Contains(mustRun(t, exec.Command(mysqld, "--version")), "MariaDB") {
-		mustRun(t, exec.Command(Program(t, "mariadb-install-db"), append(options, "--auth-root-authentication-method=normal", "--skip-test-db")...))
+		install := append(options, "--auth-root-authentication-method=normal", "--skip-test-db")
+		mustRun(t, exec.Command(Program(t, "mariadb-install-db"), install...))
 	} else {
 		mustRun(t, exec.Command(mysqld, append(options, "--initialize-insecure")...))
 	}
 	port := FreePort(t)
-	return "mysql://root@127.0.0.1:" + port, append(append([]string{mysqld}, options...),
-		"--bind-address=127.0.0.1", "--port="+port, "--socket="+filepath.Join(dir, "socket"),
-		"--max-connections=1000", "--skip-log-bin", "--loose-mysqlx=OFF")
+	serving := []string{
+		"--bind-address=127.0.0.1", "--port=" + port, "--socket=" + filepath.Join(dir, "socket"),
+		"--max-connections=1000", "--skip-log-bin", "--loose-mysqlx=OFF",
+	}
+	return "mysql://root@127.0.0.1:" + port, slices.Concat([]string{mysqld}, options, serving)
+}
+
+// NewSchema returns another empty schema on the server.
+func (s *MySQLServer) NewSchema(t testing.TB) *Database {
+	t.Helper()
+	db, _ := newSchema(t, s.URL)
+	return db
 }

@@ -26,7 +26,8 @@ func Nginx(t testing.TB, address string, certificate Certificate, locations stri
 	t.Helper()
 	dir := t.TempDir()
 	config := filepath.Join(dir, "nginx.conf")
-	check(t, os.WriteFile(config, fmt.Appendf(nil, nginxConfig, address, certificate.File, certificate.KeyFile, locations), 0o600))
+	text := fmt.Appendf(nil, nginxConfig, address, certificate.File, certificate.KeyFile, locations)
+	check(t, os.WriteFile(config, text, 0o600))
 	Background(t, exec.Command(Program(t, "nginx", "/usr/sbin/nginx"), "-p", dir, "-c", config, "-e", "stderr"))
 	awaitListener(t, address)
 }

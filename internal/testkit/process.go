@@ -11,10 +11,6 @@ import (
 	"time"
 )
 
-// patience is how long a program may take to start, stop or print something.
-// It is generous because the race detector and parallel packages share the CPU.
-const patience = 90 * time.Second
-
 // Process is a running program whose standard output and error are captured.
 type Process struct {
 	// URL is where the program listens. Only Start and StartWith set it.
@@ -31,12 +27,11 @@ type Process struct {
 func Background(t testing.TB, cmd *exec.Cmd) *Process {
 	t.Helper()
 	p := &Process{t: t, cmd: cmd, output: &transcript{grown: make(chan struct{})}, exited: make(chan struct{})}
-	cmd.Stdout, cmd.Stderr = p.output, p.output
-	if err := cmd.Start(); err != nil {
-		t.Fatal(err)
-	}
+	cmd.Stdout = p.output
+	cmd.Stderr = p.output
+	check(t, cmd.Start())
 	go func() {
-		_ = cmd.Wait() // Wait reads the outcome from ProcessState
+		_ = cmd.Wait() // Process.Wait reads the outcome from ProcessState
 		close(p.exited)
 	}()
 	t.Cleanup(func() {
@@ -139,22 +134,6 @@ func Program(t testing.TB, names ...string) string {
 	}
 	t.Skipf("%s is not installed; `make test` installs it", names[0])
 	return ""
-}
-
-// Impatience fires once a test has waited too long for an event.
-func Impatience() <-chan time.Time { return time.After(patience) }
-
-// Eventually polls until attempt succeeds. It is for other programs' state,
-// where there is no event to wait on.
-func Eventually(t testing.TB, attempt func() error) {
-	t.Helper()
-	deadline := time.Now().Add(patience)
-	for err := attempt(); err != nil; err = attempt() {
-		if time.Now().After(deadline) {
-			t.Fatalf("still after %v: %v", patience, err)
-		}
-		time.Sleep(20 * time.Millisecond)
-	}
 }
 
 func check(t testing.TB, err error) {

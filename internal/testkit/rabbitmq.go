@@ -23,7 +23,9 @@ type RabbitServer struct {
 // system's. Each setting is a line of rabbitmq.conf.
 func RabbitMQ(t testing.TB, settings ...string) *RabbitServer {
 	t.Helper()
-	dir, port, mapperPort := t.TempDir(), FreePort(t), FreePort(t)
+	dir := t.TempDir()
+	port := FreePort(t)
+	mapperPort := FreePort(t)
 	path := os.Getenv("PATH")
 	server := os.Getenv("FEATREG_TEST_RABBITMQ")
 	mapper := "epmd"
@@ -42,9 +44,11 @@ func RabbitMQ(t testing.TB, settings ...string) *RabbitServer {
 	s := &RabbitServer{URL: "amqp://guest:guest@127.0.0.1:" + port + "/", t: t, server: server, env: []string{
 		"PATH=" + path, "HOME=" + dir, "LANG=C.UTF-8",
 		"ERL_EPMD_ADDRESS=127.0.0.1", "ERL_EPMD_PORT=" + mapperPort, "ERL_CRASH_DUMP_SECONDS=0",
-		"ERL_FLAGS=-start_epmd false -kernel inet_dist_use_interface {127,0,0,1} +S 1:1 +sbwt none +sbwtdcpu none +sbwtdio none",
+		"ERL_FLAGS=-start_epmd false -kernel inet_dist_use_interface {127,0,0,1} " +
+			"+S 1:1 +sbwt none +sbwtdcpu none +sbwtdio none",
 		"RABBITMQ_NODENAME=test@localhost", "RABBITMQ_DIST_PORT=" + FreePort(t), "RABBITMQ_CONFIG_FILE=" + config,
-		"RABBITMQ_CONF_ENV_FILE=" + filepath.Join(dir, "none"), "RABBITMQ_ENABLED_PLUGINS_FILE=" + filepath.Join(dir, "plugins"),
+		"RABBITMQ_CONF_ENV_FILE=" + filepath.Join(dir, "none"),
+		"RABBITMQ_ENABLED_PLUGINS_FILE=" + filepath.Join(dir, "plugins"),
 		"RABBITMQ_MNESIA_BASE=" + filepath.Join(dir, "data"), "RABBITMQ_LOG_BASE=" + dir, "RABBITMQ_LOGS=-",
 		// By default the broker looks for a consumer's timeout only once a minute.
 		"RABBITMQ_SERVER_ADDITIONAL_ERL_ARGS=-rabbit channel_tick_interval 250",

@@ -39,7 +39,8 @@ func (s *RedisServer) Do(command ...string) string {
 // when each of them reports the cluster as working.
 func RedisCluster(t testing.TB) []*RedisServer {
 	t.Helper()
-	const size, slots = 3, 16384
+	const size = 3
+	const slots = 16384
 	nodes := make([]*RedisServer, size)
 	for i := range nodes {
 		// The default bus port, 10000 above the client port, may be taken or out of range.

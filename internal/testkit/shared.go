@@ -47,7 +47,8 @@ func (s *shared) get(t testing.TB, prepare func(dir string) (value string, comma
 	lifeline, err := cmd.StdinPipe()
 	check(t, err)
 	check(t, cmd.Start())
-	s.value, s.lifeline = value, lifeline
+	s.value = value
+	s.lifeline = lifeline
 	return value
 }
 

@@ -6,13 +6,12 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/featreg/featreg/internal/testkit"
+	"github.com/featreg/featreg/internal/testkit/assert"
 )
 
 func count(t *testing.T, db *testkit.Database, table string) (n int) {
 	t.Helper()
-	if err := db.SQL.QueryRowContext(t.Context(), "SELECT COUNT(*) FROM "+table).Scan(&n); err != nil {
-		t.Fatal(err)
-	}
+	assert.NoError(t, db.SQL.QueryRowContext(t.Context(), "SELECT COUNT(*) FROM "+table).Scan(&n))
 	return n
 }
 
@@ -22,7 +21,12 @@ func TestLegacyTablesAreInTwoSchemas(t *testing.T) {
 	if registerSchema == db.Schema {
 		t.Error("both schemas are", db.Schema)
 	}
-	for table, want := range map[string]int{"t_feature_datasource": 11, "t_feature_config": 20, registerSchema + ".t_feature_register": 18} {
+	rowsByTable := map[string]int{
+		"t_feature_datasource":                 11,
+		"t_feature_config":                     20,
+		registerSchema + ".t_feature_register": 18,
+	}
+	for table, want := range rowsByTable {
 		if got := count(t, db, table); got != want {
 			t.Errorf("%s has %d rows, want %d", table, got, want)
 		}
@@ -36,9 +40,7 @@ func TestRestoreForgetsWritesAfterTheDump(t *testing.T) {
 	backup := server.Dump()
 	server.Exec(t, "INSERT INTO t VALUES (2)")
 	server.Restore(backup)
-	if got := count(t, server.Database, "t"); got != 1 {
-		t.Errorf("%d rows after the restore, want 1", got)
-	}
+	assert.Equal(t, count(t, server.Database, "t"), 1)
 }
 
 func TestEveryClusterNodeLeadsToAKey(t *testing.T) {
@@ -54,7 +56,7 @@ func TestEveryClusterNodeLeadsToAKey(t *testing.T) {
 
 func TestBrowserRunsScripts(t *testing.T) {
 	t.Parallel()
-	if got, err := chromedp.Run(testkit.Browser(t), chromedp.Evaluate[int]("6 * 7")); got != 42 {
-		t.Errorf("got %d, %v", got, err)
-	}
+	got, err := chromedp.Run(testkit.Browser(t), chromedp.Evaluate[int]("6 * 7"))
+	assert.NoError(t, err)
+	assert.Equal(t, got, 42)
 }

@@ -68,7 +68,8 @@ func (s *story) administer() {
 	admin.do(http.MethodPut, "/teams/ads", `{"description": "广告", "policy": {"approvals": 1, "risky_approvals": 1}}`)
 	admin.do(http.MethodPut, "/teams/risk", `{"policy": {"approvals": 2, "risky_approvals": 3}}`)
 	admin.do(http.MethodPut, "/teams/billing", `{"policy": {"approvals": 1, "risky_approvals": 2}}`)
-	admin.do(http.MethodPatch, "/users/leaver", `{"disabled": true, "display_name": "离职", "email": "leaver@example.com"}`)
+	admin.do(http.MethodPatch, "/users/leaver",
+		`{"disabled": true, "display_name": "离职", "email": "leaver@example.com"}`)
 	admin.post("/map-funcs", `{"name": "old_bucket", "description": "Replaced by double", "retired": true}`)
 }
 
@@ -93,7 +94,8 @@ func put(kind string, id int64, value string) string {
 }
 
 func feature(id int64, team, field string) string {
-	return put("feature", id, fmt.Sprintf(`{"team": %q, "source_id": 12, "feature_config": {"field": %q}}`, team, field))
+	value := fmt.Sprintf(`{"team": %q, "source_id": 12, "feature_config": {"field": %q}}`, team, field)
+	return put("feature", id, value)
 }
 
 func registration(id, featureID int64) string {
@@ -102,7 +104,8 @@ func registration(id, featureID int64) string {
 }
 
 func (s *story) publishHistory() {
-	owner, admin := s.as("owner"), s.as("admin")
+	owner := s.as("owner")
+	admin := s.as("admin")
 	hook := receiver.New(s.t)
 	endpoint := func(address string, disabled bool) string {
 		return fmt.Sprintf(`{"name": "Deploy bot", "channel": "webhook", "language": "zh", "url": %q, "secret": %q,
@@ -120,7 +123,8 @@ func (s *story) publishHistory() {
 
 	s.publish(s.propose("metadata", put("feature", 100231,
 		`{"name": "clicks_7d", "description": "近7天点击 🙂 <&> \u2028", "owner": "owner", "tags": ["ctr", "user"]}`)))
-	mistake := s.publish(s.propose("reverted", put("registration", 500231, `{"key_prefix": " U_", "key_suffix": null}`)))
+	wrongKey := put("registration", 500231, `{"key_prefix": " U_", "key_suffix": null}`)
+	mistake := s.publish(s.propose("reverted", wrongKey))
 	s.publish(changePath(fieldsOf(s.t, owner.post(fmt.Sprintf("/releases/%d/revert", mistake), "")).ID))
 
 	// An endpoint that is off keeps its queue, and nobody who opens the fixture dials it.
@@ -136,7 +140,8 @@ func (s *story) publishHistory() {
 }
 
 func (s *story) leaveChangesOpen() {
-	owner, reviewer := s.as("owner"), s.as("reviewer")
+	owner := s.as("owner")
+	reviewer := s.as("reviewer")
 	draft := owner.post("/changes", `{"title": "A draft", "draft": true, "ops": [`+feature(100233, "ads", "draft")+`]}`)
 	s.Changes["draft"] = fieldsOf(s.t, draft).ID
 	repeated := owner.do(http.MethodPost, "/changes", repeatedProposal, "Idempotency-Key", idempotencyKey)
@@ -154,7 +159,8 @@ func (s *story) leaveChangesOpen() {
 }
 
 func (s *story) startTimedWork() {
-	owner, router := s.as("owner"), s.as("router")
+	owner := s.as("owner")
+	router := s.as("router")
 	staged := s.approved(s.propose("staged", feature(100238, "ads", "staged")+","+registration(500238, 100238)))
 	owner.post(staged+"/publish", `{"staged": true}`)
 	s.Changes["waiting stage"] = fieldsOf(s.t, owner.get(staged+"/rollout")).NextStage

@@ -127,7 +127,8 @@ func (s *story) recordCacheFile(folder string) {
 }
 
 func (s *story) recordAnswers() {
-	admin, router := s.as("admin"), s.as("router")
+	admin := s.as("admin")
+	router := s.as("router")
 	paths := []string{
 		"/datasources", "/features", "/registrations", "/features?revision=2", "/changes", "/releases", "/drift",
 		"/datasources/12/versions", "/features/100231/versions", "/registrations/500231/versions",

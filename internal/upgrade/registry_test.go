@@ -10,7 +10,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -163,7 +162,8 @@ func (u *upgraded) checkFeed() {
 		Cursor string
 		Ops    []json.RawMessage
 	}
-	got, want := decode[delta](u.t, router.get("/feed/watch?after="+u.OldCursor)), decode[delta](u.t, u.Delta)
+	got := decode[delta](u.t, router.get("/feed/watch?after="+u.OldCursor))
+	want := decode[delta](u.t, u.Delta)
 	for _, ops := range [][]json.RawMessage{got.Ops, want.Ops} { // their order means nothing
 		slices.SortFunc(ops, func(a, b json.RawMessage) int { return bytes.Compare(a, b) })
 	}
@@ -232,7 +232,9 @@ func (u *upgraded) checkQueuedMessagesAreSent() {
 }
 
 func (u *upgraded) checkOpenChangesGoOn() {
-	owner, reviewer, router := u.as("owner"), u.as("reviewer"), u.as("router")
+	owner := u.as("owner")
+	reviewer := u.as("reviewer")
+	router := u.as("router")
 	cursor := fieldsOf(u.t, []byte(u.Snapshot)).Cursor
 
 	status, _ := owner.send(http.MethodPost, u.change("half approved")+"/publish", "")
@@ -263,32 +265,4 @@ func (u *upgraded) checkTimedWorkGoesOn() {
 		u.as("owner").await(u.change(part)+"?brief=true", `"status":"published"`)
 	}
 	assert.Contains(u.t, string(u.as("owner").get("/registrations/500238")), `"feature_id":100238`)
-}
-
-// workedOut are the fields of an answer that are not stored: today's rules work them out for each request.
-var workedOut = []string{"checks", "blockers", "can", "checked_at"}
-
-// assertKeeps fails unless today's answer has all that the recorded one had. It may have more fields.
-func assertKeeps(t *testing.T, path string, today, recorded []byte) {
-	t.Helper()
-	switch {
-	case bytes.HasPrefix(recorded, []byte("{")) && bytes.HasPrefix(today, []byte("{")):
-		fields := decode[map[string]json.RawMessage](t, today)
-		for name, value := range decode[map[string]json.RawMessage](t, recorded) {
-			if !slices.Contains(workedOut, name) {
-				assertKeeps(t, path+" ."+name, fields[name], value)
-			}
-		}
-	case bytes.HasPrefix(recorded, []byte("[")) && bytes.HasPrefix(today, []byte("[")):
-		got, want := decode[[]json.RawMessage](t, today), decode[[]json.RawMessage](t, recorded)
-		if len(got) != len(want) {
-			t.Errorf("%s has %d elements, and had %d:\n%s", path, len(got), len(want), today)
-			return
-		}
-		for i := range want {
-			assertKeeps(t, fmt.Sprintf("%s[%d]", path, i), got[i], want[i])
-		}
-	case strings.TrimSpace(string(today)) != string(recorded):
-		t.Errorf("%s is %s, and was %s", path, today, recorded)
-	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/featreg/featreg/client"
 	"github.com/featreg/featreg/internal/testkit"
+	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
 )
@@ -51,7 +52,7 @@ type Follower struct {
 func Follow(t testing.TB, c *client.Client, options client.FollowOptions) *Follower {
 	t.Helper()
 	follower, err := c.Follow(options)
-	site.Check(t, err)
+	assert.NoError(t, err)
 	ctx, cancel := context.WithCancel(t.Context())
 	ended := make(chan struct{})
 	go func() {
@@ -90,8 +91,12 @@ func AwaitState(t testing.TB, viewer *client.Client, name string, state models.R
 	t.Helper()
 	testkit.Eventually(t, func() error {
 		for router, err := range viewer.Routers(t.Context(), models.RouterFilter{State: state, Text: name}) {
-			if found = router; err != nil || router.Name == name {
+			if err != nil {
 				return err
+			}
+			if router.Name == name {
+				found = router
+				return nil
 			}
 		}
 		return fmt.Errorf("%s is not %s", name, state)

@@ -68,7 +68,7 @@ func New(t testing.TB) *Receiver {
 			return // its sender was killed
 		}
 		r.mu.Lock()
-		r.requests = append(r.requests, Request{time.Now(), request.URL, request.Header, body})
+		r.requests = append(r.requests, Request{At: time.Now(), URL: request.URL, Header: request.Header, Body: body})
 		handler := r.handler
 		r.mu.Unlock()
 		handler(w, request)
@@ -83,7 +83,13 @@ func New(t testing.TB) *Receiver {
 
 // Endpoint returns the settings of a webhook to this receiver.
 func (r *Receiver) Endpoint(name string, topics ...models.Topic) models.Endpoint {
-	return models.Endpoint{Name: name, Channel: models.Webhook, URL: r.URL, Secret: models.NewWebhookSecret(), Topics: topics}
+	return models.Endpoint{
+		Name:    name,
+		Channel: models.Webhook,
+		URL:     r.URL,
+		Secret:  models.NewWebhookSecret(),
+		Topics:  topics,
+	}
 }
 
 // Handle decides the answers from now on.

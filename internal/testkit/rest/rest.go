@@ -13,6 +13,7 @@ import (
 	"github.com/featreg/featreg/client"
 	"github.com/featreg/featreg/internal/feed"
 	"github.com/featreg/featreg/internal/state"
+	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/site"
 )
 
@@ -53,6 +54,6 @@ func Serve(t testing.TB, s *site.Site, options api.Options) *Server {
 func (s *Server) Client(actor state.Actor, options ...client.Option) *client.Client {
 	s.t.Helper()
 	c, err := client.New(s.URL, s.Token(actor), options...)
-	site.Check(s.t, err)
+	assert.NoError(s.t, err)
 	return c
 }

@@ -26,21 +26,34 @@ const (
 
 // Many registers n features, each with one registration, on 20 Redis sources and in 10 teams.
 func Many(n int) []models.Op {
-	const sources, teams = 20, 10
-	subjects := [][2]string{{"click", "点击"}, {"order", "下单"}, {"view", "浏览"}, {"trip", "行程"}, {"search", "搜索"}}
+	const sources = 20
+	const teams = 10
+	const sourceJSON = `{"source_type":3,"source_config":{"clientId":"store-%d"}}`
+	const featureJSON = `{"name":"%s_%dd_%d","description":"用户近%d天%s次数","team":"team-%d","tags":["%s"],` +
+		`"source_id":%d,"feature_config":{"field":"f%d"}}`
+	const registrationJSON = `{"team":"team-%d","feature_id":%d,"key_type":1,"key_prefix":"u%d_",` +
+		`"map_func":"double","register_config":{}}`
+	subjects := []struct{ english, chinese string }{
+		{english: "click", chinese: "点击"},
+		{english: "order", chinese: "下单"},
+		{english: "view", chinese: "浏览"},
+		{english: "trip", chinese: "行程"},
+		{english: "search", chinese: "搜索"},
+	}
 	ops := make([]models.Op, 0, sources+2*n)
 	for i := range int64(sources) {
-		ops = append(ops, Put(models.Datasource, FirstSource+i, fmt.Sprintf(`{"source_type":3,"source_config":{"clientId":"store-%d"}}`, i)))
+		ops = append(ops, Put(models.Datasource, FirstSource+i, fmt.Sprintf(sourceJSON, i)))
 	}
 	for i := range int64(n) {
-		subject, days, team := subjects[i%int64(len(subjects))], i%90+1, i%teams
+		subject := subjects[i%int64(len(subjects))]
+		days := i%90 + 1
+		team := i % teams
+		feature := fmt.Sprintf(featureJSON,
+			subject.english, days, i, days, subject.chinese, team, subject.english, FirstSource+i%sources, i)
+		registration := fmt.Sprintf(registrationJSON, team, FirstFeature+i, i%sources)
 		ops = append(ops,
-			Put(models.Feature, FirstFeature+i, fmt.Sprintf(
-				`{"name":"%s_%dd_%d","description":"用户近%d天%s次数","team":"team-%d","tags":["%s"],"source_id":%d,"feature_config":{"field":"f%d"}}`,
-				subject[0], days, i, days, subject[1], team, subject[0], FirstSource+i%sources, i)),
-			Put(models.Registration, FirstRegistration+i, fmt.Sprintf(
-				`{"team":"team-%d","feature_id":%d,"key_type":1,"key_prefix":"u%d_","map_func":"double","register_config":{}}`,
-				team, FirstFeature+i, i%sources)))
+			Put(models.Feature, FirstFeature+i, feature),
+			Put(models.Registration, FirstRegistration+i, registration))
 	}
 	return ops
 }

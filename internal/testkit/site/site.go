@@ -17,6 +17,7 @@ import (
 	"github.com/featreg/featreg/internal/services"
 	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/testkit"
+	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/models"
 )
 
@@ -64,15 +65,15 @@ func On(t testing.TB, db *testkit.Database, config services.Config) *Site {
 	t.Helper()
 	config.DatabaseURL = db.URL
 	all, err := services.Open(t.Context(), config)
-	Check(t, err)
+	assert.NoError(t, err)
 	ctx, stop := context.WithCancel(context.Background())
 	var running sync.WaitGroup
 	t.Cleanup(func() {
 		stop()
 		running.Wait()
-		Check(t, all.Close())
+		assert.NoError(t, all.Close())
 	})
-	Check(t, all.Load(ctx))
+	assert.NoError(t, all.Load(ctx))
 	running.Go(func() { all.Run(ctx) })
 
 	s := &Site{
@@ -87,8 +88,11 @@ func On(t testing.TB, db *testkit.Database, config services.Config) *Site {
 		DB:              db,
 		t:               t,
 	}
-	s.Viewer, s.Owner, s.Reviewer = s.Person("viewer", "viewer"), s.Person("owner", "owner"), s.Person("reviewer", "reviewer")
-	s.Admin, s.Router = s.Person("admin", "admin"), s.Service("router", "router")
+	s.Viewer = s.Person("viewer", "viewer")
+	s.Owner = s.Person("owner", "owner")
+	s.Reviewer = s.Person("reviewer", "reviewer")
+	s.Admin = s.Person("admin", "admin")
+	s.Router = s.Service("router", "router")
 	return s
 }
 
@@ -115,7 +119,7 @@ func (s *Site) Service(name string, roles ...models.Grant) state.Actor {
 func (s *Site) add(user models.NewUser) state.Actor {
 	s.t.Helper()
 	if _, err := s.AddUser(s.t.Context(), state.Operator(), user); models.CodeOf(err) != models.Conflicting {
-		Check(s.t, err)
+		assert.NoError(s.t, err)
 	}
 	return state.As(user.Name)
 }
@@ -124,7 +128,7 @@ func (s *Site) add(user models.NewUser) state.Actor {
 func (s *Site) Token(actor state.Actor) string {
 	s.t.Helper()
 	token, err := s.AddToken(s.t.Context(), state.Operator(), models.NewToken{User: actor.Name})
-	Check(s.t, err)
+	assert.NoError(s.t, err)
 	return token.Secret
 }
 
@@ -132,7 +136,7 @@ func (s *Site) Token(actor state.Actor) string {
 func (s *Site) Proposed(ops ...models.Op) *models.ChangeDetail {
 	s.t.Helper()
 	change, err := s.Propose(s.t.Context(), s.Owner, models.Proposal{Title: "A change", Ops: ops})
-	Check(s.t, err)
+	assert.NoError(s.t, err)
 	return change
 }
 
@@ -140,7 +144,7 @@ func (s *Site) Proposed(ops ...models.Op) *models.ChangeDetail {
 func (s *Site) Approved(change *models.ChangeDetail) *models.ChangeDetail {
 	s.t.Helper()
 	change, err := s.Approve(s.t.Context(), s.Reviewer, change.ID, models.Review{Version: change.Version})
-	Check(s.t, err)
+	assert.NoError(s.t, err)
 	return change
 }
 
@@ -148,11 +152,11 @@ func (s *Site) Approved(change *models.ChangeDetail) *models.ChangeDetail {
 func (s *Site) Shipped(change *models.ChangeDetail) models.Release {
 	s.t.Helper()
 	release, err := s.Publish(s.t.Context(), s.Owner, s.Approved(change).ID, models.Publication{})
-	Check(s.t, err)
+	assert.NoError(s.t, err)
 	return release
 }
 
-// Published takes operations all the way.
+// Published proposes operations as a change, and has it approved and published.
 func (s *Site) Published(ops ...models.Op) models.Release {
 	s.t.Helper()
 	return s.Shipped(s.Proposed(ops...))
