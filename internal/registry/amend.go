@@ -16,7 +16,7 @@ func (r *Registry) Amend(ctx context.Context, actor state.Actor, id int64, amend
 	if err := r.loadAhead(ctx, actor, id); err != nil {
 		return nil, err
 	}
-	return r.writeChange(ctx, actor, func(tx *txn) (*models.ChangeDetail, error) {
+	return r.writeChange(ctx, actor, func(tx *txn) (*assessment, error) {
 		change, edits, err := tx.openForEditing(id, amendment.Version)
 		if err != nil {
 			return nil, err
@@ -53,7 +53,7 @@ func (r *Registry) Rebase(ctx context.Context, actor state.Actor, id int64, vers
 	if err := r.loadAhead(ctx, actor, id); err != nil {
 		return nil, err
 	}
-	return r.writeChange(ctx, actor, func(tx *txn) (*models.ChangeDetail, error) {
+	return r.writeChange(ctx, actor, func(tx *txn) (*assessment, error) {
 		change, edits, err := tx.openForEditing(id, version)
 		if err != nil {
 			return nil, err
@@ -68,6 +68,10 @@ func (r *Registry) Rebase(ctx context.Context, actor state.Actor, id int64, vers
 			}
 		}
 		verdict, err := tx.judgeEdits(rebased, change.Restores)
+		if err != nil {
+			return nil, err
+		}
+		verdict, err = tx.withBrokenReferences(verdict, rebased)
 		if err != nil {
 			return nil, err
 		}

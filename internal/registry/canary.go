@@ -83,6 +83,9 @@ func (r *Registry) StartCanary(ctx context.Context, actor state.Actor, id int64,
 		if err := tx.mayStartCanary(change, edits); err != nil {
 			return err
 		}
+		if err := tx.requireSound(change, edits, nil); err != nil {
+			return err
+		}
 		if err := requireVersion(change, cmp.Or(request.Version, change.Version)); err != nil {
 			return err
 		}
@@ -146,7 +149,8 @@ func errNoCanary(id int64) error {
 
 // PromoteCanary publishes a change, unless its canary has been aborted.
 func (r *Registry) PromoteCanary(ctx context.Context, actor state.Actor, id int64) (models.Release, error) {
-	return r.publishing(ctx, actor, id, func(tx *txn) (models.Release, error) {
+	turn := publishTurn{r: r, actor: actor, changeID: id}
+	return turn.take(ctx, func(tx *txn) (models.Release, error) {
 		change, edits, err := tx.LoadChange(id)
 		if err != nil {
 			return models.Release{}, err

@@ -23,44 +23,46 @@ type verdict struct {
 	references references
 }
 
-// judge checks a change's edits against the call's catalog, and their references against the tables.
+// judge checks a change's edits against the call's catalog. It never reads the three tables, so none of the
+// site's locks can hold it up; a [referenceCheck] does that.
 func (c *call) judge(change *store.Change, edits []models.Edit) (*verdict, error) {
-	key := verdictKey{change.Fingerprint, change.Restores, c.Stamp, c.r.replica.Tables()}
-	v, err := state.CachedWithRoom(c.r.verdicts, key, c.RoomFor(len(edits)), func() (*verdict, error) {
-		return c.judgeByCatalog(edits, change.Restores)
+	key := verdictKey{
+		fingerprint: change.Fingerprint, restores: change.Restores, stamp: c.Stamp, tables: c.r.replica.Tables(),
+	}
+	return state.CachedWithRoom(c.r.verdicts, key, c.RoomFor(len(edits)), func() (*verdict, error) {
+		return c.judgeEdits(edits, change.Restores)
 	})
-	if err != nil {
-		return nil, err
-	}
-	return c.withBrokenReferences(v, edits)
 }
 
-// judgeEdits is judge for edits that have not been saved.
-func (c *call) judgeEdits(edits []models.Edit, restores int64) (*verdict, error) {
-	v, err := c.judgeByCatalog(edits, restores)
+// requireSound refuses edits that cannot go to review or be published, by the catalog or by the tables as they are.
+// positions says which operation of the request is about each item, and may be nil.
+func (tx *txn) requireSound(change *store.Change, edits []models.Edit, positions map[models.Ref]int) error {
+	v, err := tx.judge(change, edits)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return c.withBrokenReferences(v, edits)
+	v, err = tx.withBrokenReferences(v, edits)
+	if err != nil {
+		return err
+	}
+	return v.refusal(positions)
 }
 
-// withBrokenReferences returns v, or another verdict if SQL has broken a reference that the edits rely on.
+// withBrokenReferences returns a verdict that also fails for each reference that SQL has broken.
 // That is never cached, because the tables can change at any time.
-func (c *call) withBrokenReferences(v *verdict, edits []models.Edit) (*verdict, error) {
-	broken, err := c.brokenReferences(v.references, edits)
+func (tx *txn) withBrokenReferences(v *verdict, edits []models.Edit) (*verdict, error) {
+	broken, err := tx.referenceCheck(v, edits).run(tx.DB)
 	if err != nil {
 		return nil, err
 	}
 	if len(broken) == 0 {
 		return v, nil
 	}
-	return &verdict{
-		masked: v.masked, checks: firstOfEach(slices.Concat(v.checks, broken)), conflicts: v.conflicts,
-		mapFuncs: v.mapFuncs, demands: v.demands, references: v.references,
-	}, nil
+	return &verdict{masked: v.masked, checks: firstOfEach(slices.Concat(v.checks, broken)), conflicts: v.conflicts}, nil
 }
 
-func (c *call) judgeByCatalog(edits []models.Edit, restores int64) (*verdict, error) {
+// judgeEdits is judge for edits that have not been saved. restores is the revision that a revert goes back to, or 0.
+func (c *call) judgeEdits(edits []models.Edit, restores int64) (*verdict, error) {
 	restored, err := c.CatalogAt(restores)
 	if err != nil {
 		return nil, err
@@ -72,7 +74,7 @@ func (c *call) judgeByCatalog(edits []models.Edit, restores int64) (*verdict, er
 		return slices.ContainsFunc(restored.Problems(p.Ref()), p.Same) || slices.ContainsFunc(drifted().Problems(p.Ref()), p.Same)
 	})
 	v.checks, v.demands = checks, demandsOf(c.Catalog, after, edits)
-	v.references = c.referencesOf(edits)
+	v.references = referencesOf(edits, c.Catalog, c.r.replica.Schema(), c.r.replica.Assumptions())
 	schema := c.r.replica.Schema()
 	positions := make(map[models.Ref]int, len(edits))
 	for i, edit := range edits {

@@ -49,16 +49,20 @@ func (r *Registry) settleDrift(ctx context.Context, actor state.Actor, items []m
 	if err := awaitRoom(); err != nil {
 		return nil, err
 	}
-	return writeValue(ctx, r, actor, func(tx *txn) (*models.ChangeDetail, error) {
+	assessed, err := writeValue(ctx, r, actor, func(tx *txn) (*assessment, error) {
 		waiting, err := store.PendingWith(tx.DB, store.NewContent(edits).Fingerprint)
 		if err != nil {
 			return nil, err
 		}
 		if waiting != nil {
-			return tx.detail(waiting)
+			return tx.assess(waiting)
 		}
 		return tx.saveVersion(&store.Change{Status: models.InReview, Origin: models.OriginDrift, Title: title}, edits, nil, models.EventCreated)
 	})
+	if err != nil {
+		return nil, err
+	}
+	return assessed.finish(ctx), nil
 }
 
 // pick returns a copy of the edits of some items, or of all if none is named.

@@ -151,7 +151,7 @@ func (tx *txn) resumeOrDrop(ro *state.Rollout, drop bool) error {
 	}
 	record := ro.Rollout
 	if record.Kind == models.RolloutCanary {
-		record.DueAt = 0 // no router served it during the hold, so its healthy time starts again
+		record = withoutHealthyTime(record) // no router served it during the hold
 	}
 	// Saving gives it a new stamp, so a round of timed work that met the hold cannot suspend it for that.
 	return tx.saveRollout(record)

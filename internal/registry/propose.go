@@ -33,7 +33,11 @@ func (r *Registry) Plan(ctx context.Context, actor state.Actor, ops []models.Op)
 		return models.Plan{}, err
 	}
 	checks, err := c.allChecks(verdict)
-	return models.Plan{Revision: c.Catalog.Revision, Edits: verdict.masked, Checks: locate(checks, resolver.positions)}, err
+	if err != nil {
+		return models.Plan{}, err
+	}
+	checks = c.referenceCheck(verdict, edits).preview(ctx, checks)
+	return models.Plan{Revision: c.Catalog.Revision, Edits: verdict.masked, Checks: locate(checks, resolver.positions)}, nil
 }
 
 // prepare makes sure that operations will be judged by the tables as they are now.
@@ -45,11 +49,15 @@ func (r *Registry) prepare(ctx context.Context, actor state.Actor, action auth.A
 }
 
 // writeChange runs a use case that gives a change new content.
-func (r *Registry) writeChange(ctx context.Context, actor state.Actor, work func(tx *txn) (*models.ChangeDetail, error)) (*models.ChangeDetail, error) {
+func (r *Registry) writeChange(ctx context.Context, actor state.Actor, work func(tx *txn) (*assessment, error)) (*models.ChangeDetail, error) {
 	if err := r.prepare(ctx, actor, auth.Propose); err != nil {
 		return nil, err
 	}
-	return writeValue(ctx, r, actor, work)
+	assessed, err := writeValue(ctx, r, actor, work)
+	if err != nil {
+		return nil, err
+	}
+	return assessed.finish(ctx), nil
 }
 
 // Propose opens a change, in review unless it is a draft.
@@ -64,7 +72,7 @@ func (r *Registry) Import(ctx context.Context, actor state.Actor, proposal model
 }
 
 func (r *Registry) propose(ctx context.Context, actor state.Actor, proposal models.Proposal, origin models.Origin) (*models.ChangeDetail, error) {
-	return r.writeChange(ctx, actor, func(tx *txn) (*models.ChangeDetail, error) {
+	return r.writeChange(ctx, actor, func(tx *txn) (*assessment, error) {
 		change := &store.Change{Status: models.InReview, Title: proposal.Title, Description: proposal.Description, Origin: origin}
 		if proposal.Draft {
 			change.Status = models.Draft
@@ -85,7 +93,7 @@ func (r *Registry) propose(ctx context.Context, actor state.Actor, proposal mode
 
 // saveVersion makes edits the next version of a change, which may be new. It is the one
 // way in for content, so it is here that authors are recorded and approvals voided.
-func (tx *txn) saveVersion(change *store.Change, edits []models.Edit, positions map[models.Ref]int, event models.EventType) (*models.ChangeDetail, error) {
+func (tx *txn) saveVersion(change *store.Change, edits []models.Edit, positions map[models.Ref]int, event models.EventType) (*assessment, error) {
 	if err := tx.RequireIn(auth.Propose, holdersOf(edits)); err != nil {
 		return nil, err
 	}
@@ -97,13 +105,9 @@ func (tx *txn) saveVersion(change *store.Change, edits []models.Edit, positions 
 	}
 	content := store.NewContent(edits)
 	change.Fingerprint = content.Fingerprint
-	verdict, err := tx.judge(change, edits)
-	if err != nil {
-		return nil, err
-	}
 	if change.Status != models.Draft {
 		change.Status = models.InReview
-		if err := verdict.refusal(positions); err != nil {
+		if err := tx.requireSound(change, edits, positions); err != nil {
 			return nil, err
 		}
 	}
@@ -113,7 +117,7 @@ func (tx *txn) saveVersion(change *store.Change, edits []models.Edit, positions 
 	if err := tx.addVersion(change, content, event, ""); err != nil {
 		return nil, err
 	}
-	return tx.detail(change)
+	return tx.assess(change)
 }
 
 // addVersion stores content as the next version of a change.

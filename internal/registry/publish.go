@@ -18,7 +18,9 @@ import (
 
 // Publish writes an approved change to the three tables, all of it or none.
 func (r *Registry) Publish(ctx context.Context, actor state.Actor, id int64, request models.Publication) (models.Release, error) {
-	return r.publishing(ctx, actor, id, func(tx *txn) (models.Release, error) {
+	isAdmin := r.replica.Authorize(actor, auth.Manage, auth.Anywhere) == nil
+	turn := publishTurn{r: r, actor: actor, changeID: id, urgent: request.Emergency && isAdmin}
+	return turn.take(ctx, func(tx *txn) (models.Release, error) {
 		change, edits, err := tx.LoadChange(id)
 		if err != nil {
 			return models.Release{}, err
@@ -63,11 +65,7 @@ func (tx *txn) permitPublish(change *store.Change, edits []models.Edit, request 
 
 // publish checks a change again, now under the lock, writes its rows and records the release.
 func (tx *txn) publish(change *store.Change, edits []models.Edit, emergencyReason string) (models.Release, error) {
-	verdict, err := tx.judge(change, edits)
-	if err != nil {
-		return models.Release{}, err
-	}
-	if err := verdict.refusal(nil); err != nil {
+	if err := tx.requireSound(change, edits, nil); err != nil {
 		return models.Release{}, err
 	}
 	done, err := tx.writeRows(edits)
@@ -124,7 +122,7 @@ func (tx *txn) lockRows(edits []models.Edit) ([]models.Edit, error) {
 	var conflicts []models.Conflict
 	for _, kind := range models.Kinds() {
 		table := tables.Schema.Table(kind)
-		mine := rowEdits(table, edits)
+		mine := rowEdits(&tables.Schema, kind, edits)
 		if len(mine) == 0 {
 			continue
 		}

@@ -3,6 +3,8 @@ package registry
 import (
 	"context"
 	"errors"
+	"fmt"
+	"slices"
 	"time"
 
 	"gorm.io/gorm"
@@ -28,47 +30,67 @@ const (
 // errAltered stops a publish that finds a column added or dropped, so that it can start again.
 var errAltered = errors.New("a table was altered during the publish")
 
-// publishing runs a use case that writes a change to the three tables.
-func (r *Registry) publishing(ctx context.Context, actor state.Actor, changeID int64,
-	work func(tx *txn) (models.Release, error),
-) (models.Release, error) {
-	if err := r.loadAhead(ctx, actor, changeID); err != nil {
+// publishTurn takes one change through the queue of writes to the three tables.
+type publishTurn struct {
+	r        *Registry
+	actor    state.Actor
+	changeID int64
+	// urgent is set for an emergency, which never steps aside.
+	urgent bool
+}
+
+// publishWork is the part of a use case that publishes under the lock.
+type publishWork func(tx *txn) (models.Release, error)
+
+// take waits for the change's rows and for the lock, and does the work. If a table was altered, it follows
+// the new columns and tries once more.
+func (turn publishTurn) take(ctx context.Context, work publishWork) (models.Release, error) {
+	if err := turn.r.loadAhead(ctx, turn.actor, turn.changeID); err != nil {
 		return models.Release{}, err
 	}
-	if err := r.awaitRows(ctx, actor, changeID); err != nil {
+	if err := turn.awaitRows(ctx); err != nil {
 		return models.Release{}, err
 	}
-	var release models.Release
-	publish := func(tx *txn) (err error) {
-		release, err = work(tx)
-		return err
-	}
-	err := r.writeYielding(ctx, actor, publish)
+	release, err := turn.write(ctx, work)
 	if !errors.Is(err, errAltered) {
 		return release, err
 	}
-	if err := r.syncColumns(ctx); err != nil {
+	if err := turn.r.syncColumns(ctx); err != nil {
 		return models.Release{}, err
 	}
-	err = r.writeYielding(ctx, actor, publish)
+	release, err = turn.write(ctx, work)
+	if errors.Is(err, errAltered) {
+		refusal := models.Refuse(models.Unavailable,
+			"a table is being altered, so nothing was published; try again shortly")
+		return models.Release{}, fmt.Errorf("%w: %w", refusal, err)
+	}
 	return release, err
 }
 
-// awaitRows waits for the site's locks on a change's rows before the publish queues. Its only
+// siteCanLock reports whether the site's own transactions can lock rows. SQLite has no such locks.
+func (turn publishTurn) siteCanLock() bool { return turn.r.replica.DB().Dialect == database.MySQL }
+
+// awaitRows waits for the site's locks on the rows that the publish will lock, before it queues. Its only
 // refusal is of a lock: the publish itself meets any other fault, and says it in the right order.
-func (r *Registry) awaitRows(ctx context.Context, actor state.Actor, changeID int64) error {
-	if r.replica.DB().Dialect != database.MySQL {
-		return nil // SQLite has no lock on a row
+func (turn publishTurn) awaitRows(ctx context.Context) error {
+	if !turn.siteCanLock() {
+		return nil
 	}
-	c := r.callAs(ctx, actor)
-	change, edits, err := c.LoadChange(changeID)
+	c := turn.r.callAs(ctx, turn.actor)
+	change, edits, err := c.LoadChange(turn.changeID)
 	if err != nil || !change.Status.IsOpen() || !c.CanInAny(auth.Propose, change.Teams) {
 		return nil
 	}
-	site := r.replica.Tables()
+	earlier, err := c.EarlierStagesOf(change)
+	if err != nil {
+		return nil
+	}
+	site := turn.r.replica.Tables()
 	for _, kind := range models.Kinds() {
-		ids := tables.IDsOf(rowEdits(site.Schema.Table(kind), edits))
-		err := r.replica.DB().TryLocks(ctx, func(conn *gorm.DB) error { return site.AwaitUnlocked(conn, kind, ids) })
+		locked := slices.Concat(rowEdits(&site.Schema, kind, edits), editsOfKind(kind, earlier.Edits))
+		err := turn.r.replica.DB().TryLocks(ctx, func(conn *gorm.DB) error {
+			return site.AwaitUnlocked(conn, kind, tables.IDsOf(locked))
+		})
 		if database.IsLockTimeout(err) {
 			return err
 		}
@@ -76,27 +98,37 @@ func (r *Registry) awaitRows(ctx context.Context, actor state.Actor, changeID in
 	return nil
 }
 
-// writeYielding is for locks that awaitRows cannot see, such as one on the place of a new row.
+// write allows for locks that awaitRows cannot see, such as one on the place of a new row.
 // Publishes that each wait a second for it must not run back to back, so one that has waited
 // long for its turn goes to the end of the queue.
-func (r *Registry) writeYielding(ctx context.Context, actor state.Actor, work func(tx *txn) error) error {
+func (turn publishTurn) write(ctx context.Context, work publishWork) (release models.Release, err error) {
+	if turn.urgent || !turn.siteCanLock() {
+		return writeValue(ctx, turn.r, turn.actor, work)
+	}
 	for range maxStepsAside {
-		err := r.replica.WriteIfPrompt(ctx, actor, longWait, func(tx *state.Tx) error { return work(txnOf(r, tx)) })
-		if !errors.Is(err, state.ErrLate) {
+		err := turn.r.replica.WriteIfPrompt(ctx, turn.actor, longWait, func(tx *state.Tx) (err error) {
+			release, err = work(txnOf(turn.r, tx))
 			return err
+		})
+		if !errors.Is(err, state.ErrLate) {
+			return release, err
 		}
 		time.Sleep(stepAsidePause)
 	}
-	return r.write(ctx, actor, work)
+	return writeValue(ctx, turn.r, turn.actor, work)
 }
 
-// rowEdits returns the edits that write to a table.
-func rowEdits(table *models.Table, edits []models.Edit) []models.Edit {
-	var writes []models.Edit
+// rowEdits returns the edits that write to the table of a kind.
+func rowEdits(schema *models.Schema, kind models.Kind, edits []models.Edit) []models.Edit {
+	return slices.DeleteFunc(editsOfKind(kind, edits), func(edit models.Edit) bool { return !writesRow(schema, edit) })
+}
+
+func editsOfKind(kind models.Kind, edits []models.Edit) []models.Edit {
+	var ofKind []models.Edit
 	for _, edit := range edits {
-		if edit.Kind == table.Kind && (edit.Drift != nil || !table.SameRow(edit.Before, edit.After)) {
-			writes = append(writes, edit)
+		if edit.Kind == kind {
+			ofKind = append(ofKind, edit)
 		}
 	}
-	return writes
+	return ofKind
 }

@@ -12,6 +12,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/featreg/featreg/internal/browse"
 	"github.com/featreg/featreg/internal/cache"
 	"github.com/featreg/featreg/internal/catalog"
@@ -39,7 +41,9 @@ type Registry struct {
 	fleet   *fleet.Service
 	health  *health.Service
 
-	drift    *driftWatcher
+	drift *driftWatcher
+	// previews limits the checks of references that run outside a write.
+	previews *semaphore.Weighted
 	verdicts *cache.Section[verdictKey, *verdict]
 	reaches  *cache.Section[state.PartKey, *catalog.Reach]
 }
@@ -52,6 +56,7 @@ func New(replica *state.Replica, config Config) *Registry {
 		browse:   config.Browse,
 		fleet:    config.Fleet,
 		health:   config.Health,
+		previews: semaphore.NewWeighted(maxPreviews),
 		verdicts: &cache.Section[verdictKey, *verdict]{Cache: memory, Weigh: weighVerdict},
 		reaches:  &cache.Section[state.PartKey, *catalog.Reach]{Cache: memory, Weigh: weighReach},
 	}

@@ -13,7 +13,7 @@ const maxEarlierImports = 5
 // findSameChange returns the waiting change that ops would repeat, or nil. Items that were given
 // the next free id got other numbers that time, so each likely change is tried by
 // resolving ops again with its numbers.
-func (tx *txn) findSameChange(ops []models.Op, resolved *resolver, edits []models.Edit) (*models.ChangeDetail, error) {
+func (tx *txn) findSameChange(ops []models.Op, resolved *resolver, edits []models.Edit) (*assessment, error) {
 	candidates, err := store.PendingImports(tx.DB, models.TallyOf(edits), maxEarlierImports)
 	if err != nil {
 		return nil, err
@@ -28,7 +28,7 @@ func (tx *txn) findSameChange(ops []models.Op, resolved *resolver, edits []model
 		again.numberFrom = firstNumbers(resolved, edits, theirs)
 		mine, err := again.resolve(ops)
 		if err == nil && tx.repeats(mine, candidate, theirs) {
-			return tx.detail(candidate)
+			return tx.assess(candidate)
 		}
 	}
 	return nil, nil

@@ -16,7 +16,7 @@ func (r *Registry) Revert(ctx context.Context, actor state.Actor, revision int64
 	if err := r.reserveToUndo(ctx, actor, revision-1); err != nil {
 		return nil, err
 	}
-	return r.writeChange(ctx, actor, func(tx *txn) (*models.ChangeDetail, error) {
+	return r.writeChange(ctx, actor, func(tx *txn) (*assessment, error) {
 		release, err := tx.LoadRelease(revision)
 		if err != nil {
 			return nil, err
@@ -64,7 +64,7 @@ func (r *Registry) RevertItem(ctx context.Context, actor state.Actor, ref models
 	if err := r.reserveToUndo(ctx, actor, revision); err != nil {
 		return nil, err
 	}
-	return r.writeChange(ctx, actor, func(tx *txn) (*models.ChangeDetail, error) {
+	return r.writeChange(ctx, actor, func(tx *txn) (*assessment, error) {
 		if _, err := tx.LoadRelease(revision); err != nil {
 			return nil, err
 		}

@@ -19,12 +19,8 @@ func (r *Registry) Submit(ctx context.Context, actor state.Actor, id int64) (*mo
 		if err := tx.maySubmit(change, edits); err != nil {
 			return err
 		}
-		verdict, err := tx.judge(change, edits)
-		if err != nil {
-			return err
-		}
 		change.Status = models.InReview
-		return verdict.refusal(nil)
+		return tx.requireSound(change, edits, nil)
 	})
 }
 
@@ -92,7 +88,7 @@ func (r *Registry) move(ctx context.Context, actor state.Actor, id int64, event 
 	if err := r.loadAhead(ctx, actor, id); err != nil {
 		return nil, err
 	}
-	return writeValue(ctx, r, actor, func(tx *txn) (*models.ChangeDetail, error) {
+	assessed, err := writeValue(ctx, r, actor, func(tx *txn) (*assessment, error) {
 		change, edits, err := tx.LoadChange(id)
 		if err != nil {
 			return nil, err
@@ -103,8 +99,12 @@ func (r *Registry) move(ctx context.Context, actor state.Actor, id int64, event 
 		if err := tx.record(change, event, comment); err != nil {
 			return nil, err
 		}
-		return tx.detail(change)
+		return tx.assess(change)
 	})
+	if err != nil {
+		return nil, err
+	}
+	return assessed.finish(ctx), nil
 }
 
 // record saves a change, with what just happened to it, in its conversation, the outbox and the audit log.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -24,36 +25,49 @@ type rolloutClock struct{ r *Registry }
 
 // tick does the timed work. Every replica runs it: all that it goes by is in the
 // database, and each step is taken under the lock, so it survives restarts and happens once.
-func (clock rolloutClock) tick(ctx context.Context) (err error) {
-	v := clock.r.replica.View()
-	if v.IsHeld() {
+func (clock rolloutClock) tick(ctx context.Context) error {
+	view := clock.r.replica.View()
+	if view.IsHeld() {
 		return nil
 	}
-	var routers []models.Router
-	if slices.ContainsFunc(v.Rollouts, func(ro *state.Rollout) bool { return ro.IsActive(models.RolloutCanary) && ro.PromoteAfterSeconds > 0 }) {
-		if routers, err = clock.r.fleet.Routers(ctx); err != nil {
-			return err
-		}
-	}
-	active := slices.DeleteFunc(slices.Clone(v.Rollouts), func(ro *state.Rollout) bool { return ro.State != models.RolloutActive })
+	active := slices.DeleteFunc(slices.Clone(view.Rollouts), func(ro *state.Rollout) bool {
+		return ro.State != models.RolloutActive
+	})
 	slices.SortStableFunc(active, func(a, b *state.Rollout) int { return cmp.Compare(a.DueAt, b.DueAt) })
-	now := clock.r.replica.Now() // one for the round, or a later schedule could fall due after an earlier one was passed over
+	routers, err := clock.routersFor(ctx, active)
+	if err != nil {
+		return fmt.Errorf("list the routers: %w", err)
+	}
+	// The round has one time, or a later schedule could fall due after an earlier one was passed over.
+	now := clock.r.replica.Now()
+	var failures []error
 	for _, ro := range active {
-		if failure := clock.advanceOrHalt(ctx, ro, routers, now); !errors.Is(failure, errOvertaken) {
-			err = errors.Join(err, failure)
+		err := clock.advanceOrHalt(ctx, ro, routers, now)
+		if err != nil && !errors.Is(err, errOvertaken) {
+			failures = append(failures, fmt.Errorf("change %d: %w", ro.ChangeID, err))
 		}
 	}
-	return err
+	return errors.Join(failures...)
 }
 
-// advanceOrHalt halts a rollout that is refused. After a fault, such as a lost connection, the next round tries again.
-func (clock rolloutClock) advanceOrHalt(ctx context.Context, ro *state.Rollout, routers []models.Router, now time.Time) error {
+// routersFor lists the routers only if some canary is to be promoted by their reports.
+func (clock rolloutClock) routersFor(ctx context.Context, active []*state.Rollout) ([]models.Router, error) {
+	for _, ro := range active {
+		if ro.Kind == models.RolloutCanary && ro.PromoteAfterSeconds > 0 {
+			return clock.r.fleet.Routers(ctx)
+		}
+	}
+	return nil, nil
+}
+
+// advanceOrHalt halts a rollout that is refused, and so needs a person. After a fault, such as a
+// lost connection, the next round tries again.
+func (clock rolloutClock) advanceOrHalt(
+	ctx context.Context, ro *state.Rollout, routers []models.Router, now time.Time,
+) error {
 	err := clock.advance(ctx, ro, routers, now)
 	refusal, refused := errors.AsType[*models.Error](err)
-	if refused && database.IsLockTimeout(err) {
-		return clock.delay(ctx, ro, refusal.Message)
-	}
-	if !refused || refusal.Code == models.Unavailable {
+	if !refused {
 		return err
 	}
 	reason := refusal.Message
@@ -70,20 +84,22 @@ func (clock rolloutClock) advanceOrHalt(ctx context.Context, ro *state.Rollout, 
 }
 
 // advance takes a rollout's next step, if it has one. It takes no lock otherwise.
-func (clock rolloutClock) advance(ctx context.Context, ro *state.Rollout, routers []models.Router, now time.Time) error {
+func (clock rolloutClock) advance(
+	ctx context.Context, ro *state.Rollout, routers []models.Router, now time.Time,
+) error {
 	c := clock.r.callAs(ctx, state.As(ro.StartedBy))
 	edits, err := c.EditsOf(ro.Change)
-	if err == nil {
-		err = c.mayRollOut(ro.Change, edits)
-	}
 	if err != nil {
+		return err
+	}
+	if err := c.mayRollOut(ro.Change, edits); err != nil {
 		return err
 	}
 	due := ro.DueAt != 0 && !now.Before(ro.DueAt.Time())
 	if ro.Kind == models.RolloutCanary {
 		chosen := routersOf(c.View, ro, routers)
 		healthy := ro.PromoteAfterSeconds > 0 && len(chosen) > 0 && countServing(ro.ChangeID, chosen) == len(chosen)
-		if healthy != (ro.DueAt != 0) {
+		if wasHealthy := ro.DueAt != 0; healthy != wasHealthy {
 			return clock.setHealthy(ctx, ro, healthy)
 		}
 		// A router that crashed a moment ago is not yet silent, so each must be heard from once the time is up.
@@ -93,13 +109,22 @@ func (clock rolloutClock) advance(ctx context.Context, ro *state.Rollout, router
 	if !due {
 		return nil
 	}
-	_, err = clock.r.publishing(ctx, c.Actor, ro.ChangeID, func(tx *txn) (models.Release, error) {
+	return clock.publishOrDelay(ctx, ro, edits)
+}
+
+// publishOrDelay publishes a rollout that is due, in the name of whoever started it.
+func (clock rolloutClock) publishOrDelay(ctx context.Context, ro *state.Rollout, edits []models.Edit) error {
+	turn := publishTurn{r: clock.r, actor: state.As(ro.StartedBy), changeID: ro.ChangeID}
+	_, err := turn.take(ctx, func(tx *txn) (models.Release, error) {
 		change, err := tx.changeIfStill(ro)
 		if err != nil {
 			return models.Release{}, err
 		}
 		return tx.publishAsAsked(change, edits, models.Publication{Version: ro.Change.Version, Staged: ro.Staged})
 	})
+	if reason, passes := passingObstacle(err); passes {
+		return clock.delay(ctx, ro, reason)
+	}
 	return err
 }
 
@@ -109,12 +134,19 @@ func (clock rolloutClock) setHealthy(ctx context.Context, ro *state.Rollout, hea
 		if _, err := tx.changeIfStill(ro); err != nil {
 			return err
 		}
-		record := ro.Rollout
-		if record.DueAt = 0; healthy {
+		record := withoutHealthyTime(ro.Rollout)
+		if healthy {
 			record.DueAt = database.MillisOf(tx.Now.Add(time.Duration(ro.PromoteAfterSeconds) * time.Second))
 		}
 		return tx.saveRollout(record)
 	})
+}
+
+// withoutHealthyTime returns a canary that is not due, and so is no longer put off either.
+func withoutHealthyTime(canary store.Rollout) store.Rollout {
+	canary.DueAt = 0
+	canary.Reason = models.Phrase{}
+	return canary
 }
 
 // changeIfStill returns a copy of a rollout's change, provided that nobody has touched the rollout

@@ -68,6 +68,7 @@ func (tx *txn) keepRolloutTrue(change *store.Change, event models.EventType) err
 }
 
 // mayRollOut is mayPublish for a publish at another time, when other things may stand in its way.
+// The clock asks it several times a second, so it does not read the three tables.
 func (c *call) mayRollOut(change *store.Change, edits []models.Edit) error {
 	if err := c.requireApproved(change, edits); err != nil {
 		return err
@@ -137,9 +138,9 @@ func (r *Registry) Rollout(ctx context.Context, actor state.Actor, id int64) (*m
 	detail.Stages = append(detail.Stages, staging.stages...)
 	detail.StagingAdvice, detail.StagingGap = staging.advice, staging.gap
 	ro := c.RolloutOf(id)
-	detail.Can = models.RolloutAbilities{
-		Canary: c.mayStartCanary(change, edits) == nil, Schedule: c.maySchedule(change, edits) == nil,
-		Stop: ro != nil && ro.State == models.RolloutActive && c.mayStop(change) == nil,
+	detail.Can, err = c.rolloutAbilities(ctx, change, edits)
+	if err != nil {
+		return nil, err
 	}
 	if ro != nil {
 		detail.Rollout = new(c.DescribeRollout(ro))
@@ -155,6 +156,28 @@ func (r *Registry) Rollout(ctx context.Context, actor state.Actor, id int64) (*m
 	detail.Chosen, detail.Serving = len(chosen), countServing(id, chosen)
 	detail.Routers = fleet.FirstRouters(fleet.RoutersWhere(chosen, new(models.RouterFilter).Matches), fleet.RoutersShown)
 	return detail, fleet.DateLag(c.Call, detail.Routers)
+}
+
+func (c *call) rolloutAbilities(
+	ctx context.Context, change *store.Change, edits []models.Edit,
+) (models.RolloutAbilities, error) {
+	ro := c.RolloutOf(change.ID)
+	can := models.RolloutAbilities{
+		Canary:   c.mayStartCanary(change, edits) == nil,
+		Schedule: c.maySchedule(change, edits) == nil,
+		Stop:     ro != nil && ro.State == models.RolloutActive && c.mayStop(change) == nil,
+	}
+	if !can.Canary && !can.Schedule {
+		return can, nil
+	}
+	verdict, err := c.judge(change, edits)
+	if err != nil {
+		return models.RolloutAbilities{}, err
+	}
+	if broken := c.referenceCheck(verdict, edits).preview(ctx, nil); models.HasError(broken) {
+		return models.RolloutAbilities{Stop: can.Stop}, nil
+	}
+	return can, nil
 }
 
 // rollOut runs a use case on a change's rollout, and returns how that then stands.

@@ -25,6 +25,9 @@ func (r *Registry) Schedule(ctx context.Context, actor state.Actor, id int64, re
 		if err := tx.maySchedule(change, edits); err != nil {
 			return err
 		}
+		if err := tx.requireSound(change, edits, nil); err != nil {
+			return err
+		}
 		if err := requireVersion(change, cmp.Or(request.Version, change.Version)); err != nil {
 			return err
 		}

@@ -2,6 +2,7 @@ package registry
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/featreg/featreg/internal/database"
@@ -16,7 +17,18 @@ const (
 	maxRolloutDelay = 5 * time.Minute
 )
 
-// delay puts off a rollout whose rows are locked, and tells its authors the first time.
+// passingObstacle says what stopped a publish, if that is the site's work on its tables, which ends by itself.
+func passingObstacle(err error) (reason models.Message, passes bool) {
+	if !database.IsBusy(err) && !errors.Is(err, errAltered) {
+		return models.Message{}, false
+	}
+	if refusal, refused := errors.AsType[*models.Error](err); refused {
+		return refusal.Message, true
+	}
+	return state.Outage(err).Message, true
+}
+
+// delay puts off a rollout that met a lock, and tells its authors the first time.
 func (clock rolloutClock) delay(ctx context.Context, ro *state.Rollout, reason models.Message) error {
 	return clock.r.write(ctx, state.System(), func(tx *txn) error {
 		change, err := tx.changeIfStill(ro)
@@ -31,9 +43,9 @@ func (clock rolloutClock) delay(ctx context.Context, ro *state.Rollout, reason m
 				return err
 			}
 		}
-		// The change was last updated by the first delay. Waiting as long again doubles the pause each time.
+		// The change was last updated by the first delay. So the pauses are 5, 10, 20 seconds and so on.
 		delayedFor := tx.Now.Sub(change.UpdatedAt.Time())
-		pause := min(max(delayedFor, minRolloutDelay), maxRolloutDelay)
+		pause := min(max(delayedFor, 0)+minRolloutDelay, maxRolloutDelay)
 		record := ro.Rollout
 		record.DueAt = database.MillisOf(tx.Now.Add(pause))
 		record.Reason = reason.Phrase()

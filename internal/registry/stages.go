@@ -87,6 +87,9 @@ func (tx *txn) publishFirstStage(change *store.Change, edits []models.Edit) (mod
 	if err := tx.mayRollOut(change, edits); err != nil {
 		return models.Release{}, err
 	}
+	if err := tx.requireSound(change, edits, nil); err != nil {
+		return models.Release{}, err
+	}
 	if err := tx.checkStaging(change, edits, true); err != nil {
 		return models.Release{}, err
 	}

@@ -1,8 +1,6 @@
 package registry
 
 import (
-	"slices"
-
 	"github.com/featreg/featreg/internal/catalog"
 	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/store"
@@ -90,8 +88,7 @@ func (tx *txn) requireStagesTogether(change *store.Change, edits []models.Edit) 
 		return &models.Error{Code: models.Conflicting, Message: blocker}
 	}
 	for _, kind := range models.Kinds() {
-		ofKind := slices.DeleteFunc(slices.Clone(earlier.Edits), func(e models.Edit) bool { return e.Kind != kind })
-		if err := tx.requireRowsHold(kind, ofKind); err != nil {
+		if err := tx.requireRowsHold(kind, editsOfKind(kind, earlier.Edits)); err != nil {
 			return err
 		}
 	}
