@@ -5,24 +5,29 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/featreg/featreg/auth"
 	"github.com/featreg/featreg/internal/state"
-	"github.com/featreg/featreg/internal/store"
 	"github.com/featreg/featreg/models"
 )
 
+// adopter records in history what the site has done to its tables without a change: the rows that
+// they held at the start, and the columns that were added or dropped since.
+type adopter struct{ r *Registry }
+
 // adoptRows records the rows that the tables hold as revision 1, unless there is history already.
-func adoptRows(ctx context.Context, r *Registry) error {
-	if state := r.replica.View().State; state.Revision > 0 && state.RegisterSchema == r.replica.RegisterSchema() {
+func (a adopter) adoptRows(ctx context.Context) error {
+	replica := a.r.replica
+	if stored := replica.View().State; stored.Revision > 0 && stored.RegisterSchema == replica.RegisterSchema() {
 		return nil
 	}
-	return r.write(ctx, state.System(), func(tx *txn) error {
-		tx.Next.RegisterSchema = r.replica.RegisterSchema()
+	return a.r.write(ctx, state.System(), func(tx *txn) error {
+		tx.Next.RegisterSchema = replica.RegisterSchema()
 		if tx.State.Revision > 0 {
 			return nil
 		}
 		var edits []models.Edit
 		for _, kind := range models.Kinds() {
-			rows, err := r.replica.Tables().ReadAll(tx.DB, kind)
+			rows, err := replica.Tables().ReadAll(tx.DB, kind)
 			if err != nil {
 				return err
 			}
@@ -35,35 +40,48 @@ func adoptRows(ctx context.Context, r *Registry) error {
 	})
 }
 
+// syncColumnsFor makes sure that an actor's operations will be judged by the tables as they are now.
+// Someone who may not take the action costs the database nothing.
+func (a adopter) syncColumnsFor(ctx context.Context, actor state.Actor, action auth.Action) error {
+	if err := a.r.replica.Authorize(actor, action, auth.Anywhere); err != nil {
+		return err
+	}
+	return a.syncColumns(ctx)
+}
+
 // syncColumns reads the tables' definition again. If the site has added or dropped a
 // column, it records that as a release, so that items always have their table's columns.
-func (r *Registry) syncColumns(ctx context.Context) error {
-	described, err := r.replica.DescribeTables(r.replica.DB().WithContext(ctx))
+func (a adopter) syncColumns(ctx context.Context) error {
+	replica := a.r.replica
+	described, err := replica.DescribeTables(replica.DB().WithContext(ctx))
 	if err != nil {
 		return err
 	}
-	if len(reshaped(r.replica.View(), &described.Schema)) == 0 {
+	if len(reshaped(replica.View(), &described.Schema)) == 0 {
 		return nil
 	}
-	return r.write(ctx, state.System(), func(tx *txn) error {
-		// Under the lock, so that a replica with an older description cannot undo this.
-		described, err := r.replica.DescribeTables(tx.DB)
+	return a.r.write(ctx, state.System(), a.releaseNewColumns)
+}
+
+func (a adopter) releaseNewColumns(tx *txn) error {
+	// The tables are described again under the lock, so that a replica with an older description cannot undo this.
+	described, err := a.r.replica.DescribeTables(tx.DB)
+	if err != nil {
+		return err
+	}
+	var edits []models.Edit
+	for _, kind := range reshaped(tx.View, &described.Schema) {
+		rows, err := described.ReadAll(tx.DB, kind)
 		if err != nil {
 			return err
 		}
-		var edits []models.Edit
-		for _, kind := range reshaped(tx.View, &described.Schema) {
-			rows, err := described.ReadAll(tx.DB, kind)
-			if err != nil {
-				return err
-			}
-			for entry := range tx.Catalog.All(kind) {
-				published := tx.Catalog.Unmasked(entry.Item.Ref())
-				edits = append(edits, models.EditOf(published, reshape(described.Schema.Table(kind), published, rows.Items[entry.ID])))
-			}
+		for entry := range tx.Catalog.All(kind) {
+			published := tx.Catalog.Unmasked(entry.Item.Ref())
+			withNewColumns := reshape(described.Schema.Table(kind), published, rows.Items[entry.ID])
+			edits = append(edits, models.EditOf(published, withNewColumns))
 		}
-		return tx.releaseOwn(models.OriginColumns, "Follow the tables' new columns", edits)
-	})
+	}
+	return tx.releaseOwn(models.OriginColumns, "Follow the tables' new columns", edits)
 }
 
 // reshaped lists the kinds whose items do not have their table's columns.
@@ -93,17 +111,4 @@ func reshape(table *models.Table, published, stored *models.Item) *models.Item {
 		item.Row[i] = models.Cell{Column: name, Value: value}
 	}
 	return &item
-}
-
-// releaseOwn records what featreg found in the tables. It writes nothing to them.
-func (tx *txn) releaseOwn(origin models.Origin, title string, edits []models.Edit) error {
-	if len(edits) == 0 {
-		return nil
-	}
-	teams, _ := teamsOf(edits)
-	release := store.Release{Title: title, Origin: origin, Teams: teams, Tally: models.TallyOf(edits)}
-	if err := tx.release(&release, edits); err != nil {
-		return err
-	}
-	return tx.Audit("release."+string(origin), releaseSubject(release.Revision), title)
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/featreg/featreg/internal/catalog"
 	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/store"
 	"github.com/featreg/featreg/models"
@@ -12,8 +13,10 @@ import (
 
 // Amend edits a change. That voids its approvals and makes the actor one of its authors.
 // A draft stays a draft; any other change goes back to review, so it must pass its checks.
-func (r *Registry) Amend(ctx context.Context, actor state.Actor, id int64, amendment models.Amendment) (*models.ChangeDetail, error) {
-	if err := r.loadAhead(ctx, actor, id); err != nil {
+func (r *Registry) Amend(
+	ctx context.Context, actor state.Actor, id int64, amendment models.Amendment,
+) (*models.ChangeDetail, error) {
+	if err := r.callAs(ctx, actor).loadAhead(id); err != nil {
 		return nil, err
 	}
 	return r.writeChange(ctx, actor, func(tx *txn) (*assessment, error) {
@@ -22,7 +25,9 @@ func (r *Registry) Amend(ctx context.Context, actor state.Actor, id int64, amend
 			return nil, err
 		}
 		change.Title = cmp.Or(amendment.Title, change.Title)
-		change.Description = *cmp.Or(amendment.Description, &change.Description)
+		if amendment.Description != nil {
+			change.Description = *amendment.Description
+		}
 		resolver := tx.newResolver(edits, amendment.Merge)
 		resolved, err := resolver.resolve(amendment.Ops)
 		if err != nil {
@@ -40,6 +45,7 @@ func (r *Registry) Amend(ctx context.Context, actor state.Actor, id int64, amend
 	})
 }
 
+// without returns a copy of edits, less those of the items that are keys of the map.
 func without(edits []models.Edit, items map[models.Ref]int) []models.Edit {
 	return slices.DeleteFunc(slices.Clone(edits), func(edit models.Edit) bool {
 		_, named := items[edit.Ref()]
@@ -50,7 +56,7 @@ func without(edits []models.Edit, items map[models.Ref]int) []models.Edit {
 // Rebase settles a change's conflicts by making its edits again on the items as they are
 // now. Like any edit, it voids approvals. If the result fails its checks, it becomes a draft.
 func (r *Registry) Rebase(ctx context.Context, actor state.Actor, id int64, version int) (*models.ChangeDetail, error) {
-	if err := r.loadAhead(ctx, actor, id); err != nil {
+	if err := r.callAs(ctx, actor).loadAhead(id); err != nil {
 		return nil, err
 	}
 	return r.writeChange(ctx, actor, func(tx *txn) (*assessment, error) {
@@ -58,15 +64,7 @@ func (r *Registry) Rebase(ctx context.Context, actor state.Actor, id int64, vers
 		if err != nil {
 			return nil, err
 		}
-		var rebased []models.Edit
-		for _, edit := range edits {
-			if current := tx.Catalog.Unmasked(edit.Ref()); !r.replica.Schema().Table(edit.Kind).SameItem(edit.Before, current) {
-				edit = edit.Rebase(current)
-			}
-			if !changesNothing(r.replica.Schema(), edit) {
-				rebased = append(rebased, edit)
-			}
-		}
+		rebased := rebaseEdits(edits, tx.Catalog, r.replica.Schema())
 		verdict, err := tx.judgeEdits(rebased, change.Restores)
 		if err != nil {
 			return nil, err
@@ -82,28 +80,49 @@ func (r *Registry) Rebase(ctx context.Context, actor state.Actor, id int64, vers
 	})
 }
 
+// rebaseEdits leaves out the edits that no longer change anything.
+func rebaseEdits(edits []models.Edit, published *catalog.Catalog, schema *models.Schema) []models.Edit {
+	var rebased []models.Edit
+	for _, edit := range edits {
+		if current := published.Unmasked(edit.Ref()); !schema.Table(edit.Kind).SameItem(edit.Before, current) {
+			edit = edit.Rebase(current)
+		}
+		if !changesNothing(schema, edit) {
+			rebased = append(rebased, edit)
+		}
+	}
+	return rebased
+}
+
+// openForEditing loads a change that the actor may edit, and that is still at the version that they saw.
 func (tx *txn) openForEditing(id int64, version int) (*store.Change, []models.Edit, error) {
 	change, edits, err := tx.LoadChange(id)
 	if err != nil {
 		return nil, nil, err
 	}
 	if err := tx.mayEdit(change, edits); err != nil {
-		return change, edits, err
+		return nil, nil, err
 	}
 	return change, edits, requireVersion(change, version)
 }
 
 // Draft returns the actor's newest draft, or nil.
 func (r *Registry) Draft(ctx context.Context, actor state.Actor) (*models.Change, error) {
-	page, err := r.Changes(ctx, actor, state.ChangeFilter{Author: actor.Name, Statuses: []models.Status{models.Draft}}, state.Window{Limit: 1})
-	if err != nil || len(page.Items) == 0 {
+	drafts := state.ChangeFilter{Author: actor.Name, Statuses: []models.Status{models.Draft}}
+	page, err := r.Changes(ctx, actor, drafts, state.Window{Limit: 1})
+	if err != nil {
 		return nil, err
+	}
+	if len(page.Items) == 0 {
+		return nil, nil
 	}
 	return &page.Items[0], nil
 }
 
 // AddToDraft adds a proposal's operations to the actor's newest draft, or saves it as a new one.
-func (r *Registry) AddToDraft(ctx context.Context, actor state.Actor, proposal models.Proposal) (*models.ChangeDetail, error) {
+func (r *Registry) AddToDraft(
+	ctx context.Context, actor state.Actor, proposal models.Proposal,
+) (*models.ChangeDetail, error) {
 	draft, err := r.Draft(ctx, actor)
 	if err != nil {
 		return nil, err

@@ -1,8 +1,6 @@
 package registry
 
 import (
-	"slices"
-
 	"github.com/featreg/featreg/internal/notify"
 	"github.com/featreg/featreg/internal/store"
 	"github.com/featreg/featreg/models"
@@ -10,16 +8,24 @@ import (
 
 // announce notifies of those events in a change's conversation that others wait for.
 func (tx *txn) announce(change *store.Change, event models.EventType, comment string) error {
-	asks := []models.EventType{models.EventCreated, models.EventSubmitted, models.EventEdited, models.EventRebased}
-	switch {
-	case slices.Contains(asks, event) && change.Status == models.InReview:
-		return notify.EnqueueForChange(tx.Call, change, models.TopicReviewRequested, models.Verbatim(change.Description))
-	case event == models.EventRejected, event == models.EventApproved && tx.ChangeStatus(change) == models.Approved:
-		return notify.EnqueueForChange(tx.Call, change, models.TopicReviewDecided, models.Verbatim(comment))
-	case event == models.EventPublished:
-		return notify.EnqueueForChange(tx.Call, change, models.TopicPublished, models.Verbatim(comment))
-	case event == models.EventEmergency:
-		return notify.EnqueueForChange(tx.Call, change, models.TopicEmergency, models.Verbatim(comment))
+	enqueue := func(topic models.Topic, detail string) error {
+		return notify.EnqueueForChange(tx.Call, change, topic, models.Verbatim(detail))
+	}
+	switch event {
+	case models.EventCreated, models.EventSubmitted, models.EventEdited, models.EventRebased:
+		if change.Status == models.InReview {
+			return enqueue(models.TopicReviewRequested, change.Description)
+		}
+	case models.EventApproved:
+		if tx.ChangeStatus(change) == models.Approved {
+			return enqueue(models.TopicReviewDecided, comment)
+		}
+	case models.EventRejected:
+		return enqueue(models.TopicReviewDecided, comment)
+	case models.EventPublished:
+		return enqueue(models.TopicPublished, comment)
+	case models.EventEmergency:
+		return enqueue(models.TopicEmergency, comment)
 	}
 	return nil
 }

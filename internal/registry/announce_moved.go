@@ -33,7 +33,8 @@ func announceMovedChanges(tx, next *state.Call) error {
 		topic := models.TopicReviewDecided
 		why := models.Say("after a change of roles or policy, its approvals are enough")
 		if missing := state.MissingApprovals(next.Approvals(change)); len(missing) > 0 {
-			topic, why = models.TopicReviewRequested, models.Say("after a change of roles or policy, %s", missing[0])
+			topic = models.TopicReviewRequested
+			why = models.Say("after a change of roles or policy, %s", missing[0])
 		}
 		if err := notify.EnqueueForChange(next, change, topic, why); err != nil {
 			return err

@@ -12,7 +12,9 @@ import (
 )
 
 // AwaitingReview lists, newest first, the changes that the actor's approval would help along.
-func (r *Registry) AwaitingReview(ctx context.Context, actor state.Actor, w state.Window) (models.Page[models.Change], error) {
+func (r *Registry) AwaitingReview(
+	ctx context.Context, actor state.Actor, w state.Window,
+) (models.Page[models.Change], error) {
 	page := models.Page[models.Change]{Items: []models.Change{}}
 	c, err := r.read(ctx, actor)
 	if err != nil {
@@ -30,8 +32,10 @@ func (r *Registry) AwaitingReview(ctx context.Context, actor state.Actor, w stat
 			return
 		}
 		page.Total++
+		if w.Cursor != "" && change.ID >= below {
+			return // it was on an earlier page
+		}
 		switch {
-		case w.Cursor != "" && change.ID >= below:
 		case len(page.Items) < w.Size():
 			page.Items = append(page.Items, change.Model(c.ChangeStatus(change)))
 		case page.Next == "":

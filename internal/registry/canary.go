@@ -1,9 +1,7 @@
 package registry
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -14,29 +12,9 @@ import (
 	"github.com/featreg/featreg/models"
 )
 
-// routersOf picks the routers of a canary.
-func routersOf(d *state.View, ro *state.Rollout, routers []models.Router) (chosen []models.Router) {
-	for i := range routers {
-		canary := d.CanaryCountingOn(&routers[i].RouterStatus, routers[i].LastContact)
-		if canary != nil && canary.Change == ro.ChangeID {
-			chosen = append(chosen, routers[i])
-		}
-	}
-	return chosen
-}
-
-func countServing(change int64, routers []models.Router) (serving int) {
-	for _, router := range routers {
-		if router.Canary == change && !router.UnknownState && router.State != models.RouterSilent && router.Refused == nil {
-			serving++
-		}
-	}
-	return serving
-}
-
 // heldByCanary says which other change's canary has one of the items, or nothing.
-func heldByCanary(d *state.View, change *store.Change, edits []models.Edit) models.Message {
-	for _, canary := range d.Canaries {
+func heldByCanary(view *state.View, change *store.Change, edits []models.Edit) models.Message {
+	for _, canary := range view.Canaries {
 		if canary.Change == change.ID {
 			continue
 		}
@@ -64,14 +42,17 @@ func (c *call) mayStartCanary(change *store.Change, edits []models.Edit) error {
 	case c.RolloutOf(change.ID).IsActive(models.RolloutSchedule):
 		return models.Refuse(models.Conflicting, "change %s is scheduled; cancel that first", change.ID)
 	case !slices.ContainsFunc(edits, models.Edit.TouchesRow):
-		return models.Refuse(models.Conflicting, "the change alters nothing that routers read, so there is nothing to try on them")
+		return models.Refuse(models.Conflicting,
+			"the change alters nothing that routers read, so there is nothing to try on them")
 	}
 	return nil
 }
 
 // StartCanary sends an approved change to some routers, or gives its running canary another
 // audience and starts its healthy time again.
-func (r *Registry) StartCanary(ctx context.Context, actor state.Actor, id int64, request models.NewCanary) (*models.RolloutDetail, error) {
+func (r *Registry) StartCanary(
+	ctx context.Context, actor state.Actor, id int64, request models.NewCanary,
+) (*models.RolloutDetail, error) {
 	if _, err := r.read(ctx, actor); err != nil {
 		return nil, err
 	}
@@ -86,7 +67,7 @@ func (r *Registry) StartCanary(ctx context.Context, actor state.Actor, id int64,
 		if err := tx.requireSound(change, edits, nil); err != nil {
 			return err
 		}
-		if err := requireVersion(change, cmp.Or(request.Version, change.Version)); err != nil {
+		if err := requireVersionIfGiven(change, request.Version); err != nil {
 			return err
 		}
 		if err := checkCanary(request); err != nil {
@@ -103,8 +84,14 @@ func (r *Registry) StartCanary(ctx context.Context, actor state.Actor, id int64,
 			return err
 		}
 		record := store.Rollout{
-			ChangeID: id, Kind: models.RolloutCanary, State: models.RolloutActive, StartedBy: actor.Name, StartedAt: database.MillisOf(tx.Now),
-			Staged: request.Staged, Audience: request.Audience, PromoteAfterSeconds: request.PromoteAfterSeconds,
+			ChangeID:            id,
+			Kind:                models.RolloutCanary,
+			State:               models.RolloutActive,
+			StartedBy:           actor.Name,
+			StartedAt:           database.MillisOf(tx.Now),
+			Staged:              request.Staged,
+			Audience:            request.Audience,
+			PromoteAfterSeconds: request.PromoteAfterSeconds,
 		}
 		if running := tx.RolloutOf(id); running.IsActive(models.RolloutCanary) {
 			record.StartedAt = running.StartedAt // it keeps its routers from younger canaries
@@ -117,30 +104,11 @@ func (r *Registry) StartCanary(ctx context.Context, actor state.Actor, id int64,
 }
 
 func checkCanary(request models.NewCanary) error {
-	if most := int64(models.MaxHealthyTime / time.Second); request.PromoteAfterSeconds < 0 || request.PromoteAfterSeconds > most {
+	most := int64(models.MaxHealthyTime / time.Second)
+	if request.PromoteAfterSeconds < 0 || request.PromoteAfterSeconds > most {
 		return models.RefuseField("promote_after_seconds", "the healthy time can be up to %s seconds", most)
 	}
 	return request.Check()
-}
-
-// checkReach refuses an audience with nobody in it, as a mistyped label gives.
-func checkReach(d *state.View, change, firstStage int64, audience models.Audience, routers []models.Router) error {
-	older := d.Canaries
-	if at := slices.Index(older, d.CanaryOf(change)); at >= 0 {
-		older = older[:at]
-	}
-	refusal := models.RefuseField("labels", "no router in contact is among %s; see the fleet for their labels, or raise the percentage", audience.Summary())
-	for _, router := range routers {
-		if router.State == models.RouterSilent || router.ReadsTables || !audience.Includes(firstStage, router.RouterIdentity) {
-			continue
-		}
-		at := state.CanaryFor(older, router.RouterIdentity)
-		if at < 0 {
-			return nil
-		}
-		refusal = models.Refuse(models.Conflicting, "those routers are busy with the canary of change %s; choose others, or wait for it", older[at].Change)
-	}
-	return refusal
 }
 
 func errNoCanary(id int64) error {
@@ -167,7 +135,9 @@ func (r *Registry) PromoteCanary(ctx context.Context, actor state.Actor, id int6
 }
 
 // AbortCanary takes a change back from its routers. It stays approved.
-func (r *Registry) AbortCanary(ctx context.Context, actor state.Actor, id int64, comment string) (*models.RolloutDetail, error) {
+func (r *Registry) AbortCanary(
+	ctx context.Context, actor state.Actor, id int64, comment string,
+) (*models.RolloutDetail, error) {
 	return r.rollOut(ctx, actor, id, func(tx *txn, change *store.Change, _ []models.Edit) error {
 		if err := tx.mayStop(change); err != nil {
 			return err
@@ -180,60 +150,9 @@ func (r *Registry) AbortCanary(ctx context.Context, actor state.Actor, id int64,
 			return errNoCanary(id)
 		}
 		reason := models.Say("%s aborted it", actor.Name)
-		if comment = strings.TrimSpace(comment); comment != "" {
-			reason = models.Say("%s: %s", reason, comment)
+		if why := strings.TrimSpace(comment); why != "" {
+			reason = models.Say("%s: %s", reason, why)
 		}
 		return tx.halt(ro, change, reason)
 	})
-}
-
-// failCanary aborts a canary, if it is still running, because of what it did to a router.
-// That voids its approvals, which were given without knowing this.
-func (r *Registry) failCanary(ctx context.Context, canary *state.Canary, reason models.Message) error {
-	err := r.write(ctx, state.System(), func(tx *txn) error {
-		running := tx.CanaryOf(canary.Change)
-		if running == nil || running.Fingerprint != canary.Fingerprint {
-			return errOvertaken
-		}
-		ro := tx.RolloutOf(canary.Change)
-		change := *ro.Change
-		change.Approvers, change.Status = nil, models.InReview
-		return tx.halt(ro, &change, reason)
-	})
-	if errors.Is(err, errOvertaken) {
-		return nil
-	}
-	return err
-}
-
-// abortCanariesBrokenBy keeps from routers the mix of a release and a canary that it makes
-// unsound, as by deleting a source that the canary's new feature needs.
-func (tx *txn) abortCanariesBrokenBy(release *store.Release, edits []models.Edit) error {
-	others := slices.DeleteFunc(slices.Clone(tx.Canaries), func(c *state.Canary) bool { return c.Change == release.ChangeID })
-	if len(others) == 0 {
-		return nil
-	}
-	after := tx.Catalog.Apply(release.Revision, edits)
-	for _, canary := range others {
-		ro := tx.RolloutOf(canary.Change)
-		item, overlaps := canary.SharedItem(edits)
-		reason := models.Say("release %s changed %s", release.Revision, item)
-		if undone := undoneIn(ro.Earlier, after); !undone.IsZero() {
-			reason = undone
-		} else if !overlaps {
-			verdict, err := tx.judge(ro.Change, canary.Edits)
-			if err != nil {
-				return err
-			}
-			_, problem := verdict.checkPart(after, canary.Edits)
-			if problem == nil {
-				continue
-			}
-			reason = models.Say("after release %s it fails its checks: %s", release.Revision, problem.Sentence())
-		}
-		if err := tx.halt(ro, new(*ro.Change), reason); err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -69,34 +69,46 @@ func (c *call) judgeEdits(edits []models.Edit, restores int64) (*verdict, error)
 	}
 	// A problem is no news if the revision being restored had it, or the tables have it now.
 	drifted := sync.OnceValue(func() *catalog.Catalog { return c.Catalog.Apply(0, foundRows(edits)) })
-	v := &verdict{masked: models.MaskEdits(edits)}
-	after, checks := c.Catalog.Check(edits, func(p models.Problem) bool {
-		return slices.ContainsFunc(restored.Problems(p.Ref()), p.Same) || slices.ContainsFunc(drifted().Problems(p.Ref()), p.Same)
-	})
-	v.checks, v.demands = checks, demandsOf(c.Catalog, after, edits)
-	v.references = referencesOf(edits, c.Catalog, c.r.replica.Schema(), c.r.replica.Assumptions())
+	isOld := func(p models.Problem) bool {
+		return slices.ContainsFunc(restored.Problems(p.Ref()), p.Same) ||
+			slices.ContainsFunc(drifted().Problems(p.Ref()), p.Same)
+	}
+	after, checks := c.Catalog.Check(edits, isOld)
 	schema := c.r.replica.Schema()
+	v := &verdict{
+		masked:     models.MaskEdits(edits),
+		demands:    demandsOf(c.Catalog, after, edits),
+		references: referencesOf(edits, c.Catalog, schema, c.r.replica.Assumptions()),
+	}
 	positions := make(map[models.Ref]int, len(edits))
 	for i, edit := range edits {
 		table := schema.Table(edit.Kind)
 		positions[edit.Ref()] = i
-		v.checks = append(v.checks, table.CheckFit(edit)...)
-		stored := edit.Stored()
-		if stored != nil && stored.Copies > 0 && (edit.RetypesSecret() || !table.SameRow(stored, edit.After)) {
-			report := models.Report{Ref: edit.Ref()}
-			report.Fail(models.CodeSharedID, "", models.SharedID(stored))
-			v.checks = append(v.checks, report.Problems...)
-		}
+		checks = append(checks, table.CheckFit(edit)...)
+		checks = append(checks, checkSharedID(table, edit)...)
 		if current := c.Catalog.Unmasked(edit.Ref()); current != edit.Before && !table.SameItem(edit.Before, current) {
 			v.conflicts = append(v.conflicts, models.ConflictOf(edit, current, false))
 		}
-		if edit.Kind == models.Registration && edit.After != nil && edit.After.Text(models.ColMapFunc) != "" &&
-			(edit.Before == nil || edit.Before.Text(models.ColMapFunc) != edit.After.Text(models.ColMapFunc)) {
+		if takesUpMapFunc(edit) {
 			v.mapFuncs = append(v.mapFuncs, edit)
 		}
 	}
-	v.checks = locate(firstOfEach(v.checks), positions)
+	v.checks = locate(firstOfEach(checks), positions)
 	return v, nil
+}
+
+// checkSharedID refuses to write a row whose id other rows have too.
+func checkSharedID(table *models.Table, edit models.Edit) []models.Problem {
+	stored := edit.Stored()
+	if stored == nil || stored.Copies == 0 {
+		return nil
+	}
+	if !edit.RetypesSecret() && table.SameRow(stored, edit.After) {
+		return nil
+	}
+	report := models.Report{Ref: edit.Ref()}
+	report.Fail(models.CodeSharedID, "", models.SharedID(stored))
+	return report.Problems
 }
 
 // foundRows returns the edits that put the drift that edits settle into a catalog.
@@ -120,10 +132,14 @@ func firstOfEach(problems []models.Problem) []models.Problem {
 	seen := map[place]bool{}
 	var errs, warnings []models.Problem
 	for _, problem := range problems {
-		if at := (place{problem.Ref(), problem.Field}); !problem.IsError() {
+		if !problem.IsError() {
 			warnings = append(warnings, problem)
-		} else if !seen[at] {
-			seen[at], errs = true, append(errs, problem)
+			continue
+		}
+		at := place{Ref: problem.Ref(), field: problem.Field}
+		if !seen[at] {
+			seen[at] = true
+			errs = append(errs, problem)
 		}
 	}
 	return append(errs, warnings...)
@@ -165,7 +181,11 @@ func (v *verdict) refusal(positions map[models.Ref]int) error {
 		refusal.Problems[0].Code = models.CodeNoChange
 		return refusal
 	case models.HasError(v.checks):
-		return &models.Error{Code: models.Invalid, Message: models.Say("the change fails its checks"), Problems: locate(v.checks, positions)}
+		return &models.Error{
+			Code:     models.Invalid,
+			Message:  models.Say("the change fails its checks"),
+			Problems: locate(v.checks, positions),
+		}
 	}
 	return nil
 }
@@ -175,16 +195,25 @@ func conflictError(conflicts []models.Conflict) error {
 	if len(conflicts) == 0 {
 		return nil
 	}
-	return &models.Error{Code: models.Conflicting, Message: conflictMessage(conflicts), Conflicts: conflicts[:min(len(conflicts), maxReported)]}
+	return &models.Error{
+		Code:      models.Conflicting,
+		Message:   conflictMessage(conflicts),
+		Conflicts: conflicts[:min(len(conflicts), maxReported)],
+	}
 }
 
 func conflictMessage(conflicts []models.Conflict) models.Message {
-	subject := conflicts[0].Ref().Message()
-	if len(conflicts) > 1 {
-		subject = models.Say("%s (and %s more)", subject, len(conflicts)-1)
-	}
+	subject := firstOfMany(conflicts[0].Ref().Message(), len(conflicts))
 	if conflicts[0].Drifted {
 		return models.Say("%s was edited with SQL; adopt that drift or put it back first", subject)
 	}
 	return models.Say("%s has changed since the author saw it; bring the change up to date", subject)
+}
+
+// firstOfMany names the first of count things, and says how many more there are.
+func firstOfMany(first models.Message, count int) models.Message {
+	if count == 1 {
+		return first
+	}
+	return models.Say("%s (and %s more)", first, count-1)
 }

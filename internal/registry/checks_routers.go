@@ -3,6 +3,7 @@ package registry
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/featreg/featreg/internal/catalog"
@@ -29,39 +30,37 @@ type deletion struct {
 	featureID int64
 }
 
-func appendDeletion(deleted []deletion, published *catalog.Catalog, ref models.Ref) []deletion {
-	if chain, _ := published.ChainOf(ref); ref.Kind != models.Datasource && chain.Feature != nil {
-		return append(deleted, deletion{ref, chain.Feature.ID})
+// noteDeletion notes the feature whose readers would miss an item, if there is one.
+func (d *demands) noteDeletion(published *catalog.Catalog, ref models.Ref) {
+	chain, _ := published.ChainOf(ref)
+	if ref.Kind != models.Datasource && chain.Feature != nil {
+		d.deleted = append(d.deleted, deletion{ref: ref, featureID: chain.Feature.ID})
 	}
-	return deleted
 }
 
-func demandsOf(before, after *catalog.Catalog, edits []models.Edit) (d demands) {
+func demandsOf(before, after *catalog.Catalog, edits []models.Edit) demands {
+	var d demands
 	seen := map[string]bool{}
 	add := func(list *[]demand, ref models.Ref, name string) {
 		if name != "" && !seen[name] {
-			seen[name], *list = true, append(*list, demand{ref, name})
+			seen[name] = true
+			*list = append(*list, demand{ref: ref, name: name})
 		}
 	}
-	files := map[*models.Item]string{} // by source, which thousands of features may share
-	fileOf := func(in *catalog.Catalog, item *models.Item) string {
-		item = sourceOf(in, item)
-		if _, known := files[item]; !known && item.SourceType() != nil {
-			files[item] = item.SourceType().RouterFile(item.Config())
-		}
-		return files[item]
-	}
+	files := clientFiles{}
 	for _, edit := range edits {
 		if edit.After == nil {
-			d.deleted = appendDeletion(d.deleted, before, edit.Ref())
+			d.noteDeletion(before, edit.Ref())
 			continue
 		}
 		if edit.Kind != models.Registration {
-			if file := fileOf(after, edit.After); file != fileOf(before, edit.Before) {
+			oldSource, newSource := sourceOf(before, edit.Before), sourceOf(after, edit.After)
+			if file := files.of(newSource); file != files.of(oldSource) {
 				add(&d.files, edit.Ref(), file)
 			}
-			if is := sourceOf(after, edit.After).SourceType(); is != nil && is.UnknownToJava && is != sourceOf(before, edit.Before).SourceType() {
-				add(&d.sourceTypes, edit.Ref(), is.Code)
+			newType := newSource.SourceType()
+			if newType != nil && newType.UnknownToJava && newType != oldSource.SourceType() {
+				add(&d.sourceTypes, edit.Ref(), newType.Code)
 			}
 		}
 		for _, key := range edit.After.Extensions() {
@@ -71,6 +70,16 @@ func demandsOf(before, after *catalog.Catalog, edits []models.Edit) (d demands) 
 		}
 	}
 	return d
+}
+
+// clientFiles remembers which file a router needs for each source, since thousands of features may share one.
+type clientFiles map[*models.Item]string
+
+func (files clientFiles) of(source *models.Item) string {
+	if _, known := files[source]; !known && source.SourceType() != nil {
+		files[source] = source.SourceType().RouterFile(source.Config())
+	}
+	return files[source]
 }
 
 // sourceOf returns a feature's data source, or a data source itself.
@@ -83,39 +92,62 @@ func sourceOf(in *catalog.Catalog, item *models.Item) *models.Item {
 
 // checkDemands only warns: a file may be about to be deployed, and a caller about to be retired.
 func (c *call) checkDemands(d demands) ([]models.Problem, error) {
-	var report models.Report
-	err := c.checkDeletions(&report, d.deleted)
+	stillRead, err := c.checkDeletions(d.deleted)
+	if err != nil {
+		return nil, err
+	}
 	if len(d.files)+len(d.extensions)+len(d.sourceTypes) == 0 {
-		return report.Problems, err
+		return stillRead, nil
 	}
-	routers := c.r.fleet.RoutersInContact(c.Now)
+	check := fleetCheck{routers: c.r.fleet.RoutersInContact(c.Now), hasSQLRouters: c.r.fleet.HasSQLRouters()}
 	for _, file := range d.files {
-		report.Ref = file.ref
-		lacking := those(routers, func(r *models.RouterStatus) bool {
-			return r.ClientFiles != nil && !slices.Contains(r.ClientFiles, file.name)
-		})
-		if !lacking.IsZero() {
-			report.Warn(models.CodeNoClientFile, cmp.Or(file.ref.Kind.Spec().ParentColumn, models.ColSourceConfig+"."+models.KeyClientID),
-				models.Say("it needs the client file %s, which is missing on the router %s; deploy it before publishing", file.name, lacking))
-		}
-	}
-	checkUnderstood := func(need demand, field string, bySQLRouters models.Message) {
-		report.Ref = need.ref
-		if old := those(routers, func(r *models.RouterStatus) bool { return !slices.Contains(r.Understands, need.name) }); !old.IsZero() {
-			report.Warn(models.CodeNotUnderstood, field, models.Say("it relies on %s, which the router %s does not understand", need.name, old))
-		} else if c.r.fleet.HasSQLRouters() {
-			report.Warn(models.CodeNotUnderstood, field, bySQLRouters)
-		}
+		check.hasFile(file)
 	}
 	for _, key := range d.extensions {
-		checkUnderstood(key, key.ref.Kind.Spec().Config+"."+key.name,
+		check.understands(key, key.ref.Kind.Spec().Config+"."+key.name,
 			models.Say("it relies on %s, which routers and apps that read the tables with SQL ignore", key.name))
 	}
 	for _, code := range d.sourceTypes {
-		checkUnderstood(code, cmp.Or(code.ref.Kind.Spec().ParentColumn, models.ColSourceType),
-			models.Say("the source type %s is unknown to the Java router; only featreg's router can read it", code.name))
+		check.understands(code, cmp.Or(code.ref.Kind.Spec().ParentColumn, models.ColSourceType), models.Say(
+			"the source type %s is unknown to the Java router; only featreg's router can read it", code.name))
 	}
-	return report.Problems, err
+	return append(stillRead, check.report.Problems...), nil
+}
+
+// fleetCheck collects a warning for each demand that some router cannot meet.
+type fleetCheck struct {
+	routers       []*models.RouterStatus
+	hasSQLRouters bool
+	report        models.Report
+}
+
+func (check *fleetCheck) hasFile(file demand) {
+	lacking := nameRouters(check.routers, func(router *models.RouterStatus) bool {
+		return router.ClientFiles != nil && !slices.Contains(router.ClientFiles, file.name)
+	})
+	if lacking.IsZero() {
+		return
+	}
+	field := cmp.Or(file.ref.Kind.Spec().ParentColumn, models.ColSourceConfig+"."+models.KeyClientID)
+	check.report.Ref = file.ref
+	check.report.Warn(models.CodeNoClientFile, field, models.Say(
+		"it needs the client file %s, which is missing on the router %s; deploy it before publishing",
+		file.name, lacking))
+}
+
+// understands falls back on the warning about routers that read the tables, since those report nothing.
+func (check *fleetCheck) understands(need demand, field string, aboutSQLRouters models.Message) {
+	old := nameRouters(check.routers, func(router *models.RouterStatus) bool {
+		return !slices.Contains(router.Understands, need.name)
+	})
+	check.report.Ref = need.ref
+	switch {
+	case !old.IsZero():
+		why := models.Say("it relies on %s, which the router %s does not understand", need.name, old)
+		check.report.Warn(models.CodeNotUnderstood, field, why)
+	case check.hasSQLRouters:
+		check.report.Warn(models.CodeNotUnderstood, field, aboutSQLRouters)
+	}
 }
 
 // StillRead returns the warnings that deleting some items would give, because routers read them.
@@ -126,32 +158,40 @@ func (r *Registry) StillRead(ctx context.Context, actor state.Actor, items []*mo
 	}
 	var d demands
 	for _, item := range items {
-		d.deleted = appendDeletion(d.deleted, c.Catalog, item.Ref())
+		d.noteDeletion(c.Catalog, item.Ref())
 	}
-	return c.checkDemands(d)
+	return c.checkDeletions(d.deleted)
 }
 
-func (c *call) checkDeletions(report *models.Report, deleted []deletion) error {
+// checkDeletions warns of each deleted item whose feature was read lately.
+func (c *call) checkDeletions(deleted []deletion) ([]models.Problem, error) {
 	ids := make([]int64, len(deleted))
 	for i := range deleted {
 		ids[i] = deleted[i].featureID
 	}
-	last, err := c.r.health.LastReads(c.Call, ids)
-	for _, d := range deleted {
-		day := last[d.featureID]
-		switch report.Ref = d.ref; {
-		case day < models.DayOf(c.Now)-models.UsageDays:
-		case d.ref.Kind == models.Feature:
-			report.Warn(models.CodeStillRead, "", models.Say("it is still being read, last on %s; its callers will get errors", day))
-		default:
-			report.Warn(models.CodeStillRead, "", models.Say("its feature is still being read, last on %s; make sure that no caller uses this registration", day))
-		}
+	lastReads, err := c.r.health.LastReads(c.Call, ids)
+	if err != nil {
+		return nil, fmt.Errorf("find when the deleted features were last read: %w", err)
 	}
-	return err
+	var report models.Report
+	for _, d := range deleted {
+		day := lastReads[d.featureID]
+		if day < models.DayOf(c.Now)-models.UsageDays {
+			continue
+		}
+		why := models.Say("it is still being read, last on %s; its callers will get errors", day)
+		if d.ref.Kind != models.Feature {
+			why = models.Say(
+				"its feature is still being read, last on %s; make sure that no caller uses this registration", day)
+		}
+		report.Ref = d.ref
+		report.Warn(models.CodeStillRead, "", why)
+	}
+	return report.Problems, nil
 }
 
-// those names the routers that match, or nothing.
-func those(routers []*models.RouterStatus, match func(*models.RouterStatus) bool) models.Message {
+// nameRouters names the routers that match, or nothing.
+func nameRouters(routers []*models.RouterStatus, match func(*models.RouterStatus) bool) models.Message {
 	var names []string
 	for _, router := range routers {
 		if match(router) {

@@ -13,7 +13,9 @@ import (
 const timelineEvents = 100
 
 // Conversation returns a page of what has happened to a change, oldest first.
-func (r *Registry) Conversation(ctx context.Context, actor state.Actor, id int64, w state.Window) (models.Page[models.ChangeEvent], error) {
+func (r *Registry) Conversation(
+	ctx context.Context, actor state.Actor, id int64, w state.Window,
+) (models.Page[models.ChangeEvent], error) {
 	c, err := r.read(ctx, actor)
 	if err != nil {
 		return models.Page[models.ChangeEvent]{}, err

@@ -2,6 +2,7 @@ package registry
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -21,9 +22,10 @@ type driftWatcher struct {
 	interval time.Duration
 	last     atomic.Pointer[driftScan]
 	// turn lets one scan run at a time, since each holds all three tables in memory.
-	turn  chan struct{}
+	turn chan struct{}
+	// begun counts the scans that have started.
 	begun atomic.Int64
-	// wake has the next scan made before it is due.
+	// wake starts the next scan before it is due.
 	wake chan struct{}
 }
 
@@ -31,7 +33,7 @@ func newDriftWatcher(r *Registry, interval time.Duration) *driftWatcher {
 	return &driftWatcher{r: r, interval: interval, turn: make(chan struct{}, 1), wake: make(chan struct{}, 1)}
 }
 
-// rescan has the next comparison made now, and not when it is due.
+// rescan asks for the next comparison now, and does not wait for it.
 func (w *driftWatcher) rescan() {
 	select {
 	case w.wake <- struct{}{}:
@@ -66,23 +68,28 @@ func (w *driftWatcher) scan(ctx context.Context) (*driftScan, error) {
 
 // compareTables fills a scan, and returns the catalog that it went by.
 func (w *driftWatcher) compareTables(ctx context.Context, scan *driftScan) (*catalog.Catalog, error) {
-	if err := w.r.syncColumns(ctx); err != nil {
+	if err := w.r.adopter.syncColumns(ctx); err != nil {
 		return nil, err
 	}
-	described, latest := w.r.replica.Tables(), w.r.replica.View().Catalog
+	described := w.r.replica.Tables()
+	latest := w.r.replica.View().Catalog
 	var seen store.State
 	var rows [3]tables.Rows
 	err := w.r.replica.DB().Snapshot(ctx, func(tx *gorm.DB) (err error) {
 		seen, err = store.ReadState(ctx, tx.Statement.ConnPool)
+		if err != nil {
+			return err
+		}
 		for i, kind := range models.Kinds() {
-			if err == nil {
-				rows[i], err = described.ReadAgainst(tx, kind, latest.Unmasked)
+			rows[i], err = described.ReadAgainst(tx, kind, latest.Unmasked)
+			if err != nil {
+				return err
 			}
 		}
-		return err
+		return nil
 	})
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("read the tables: %w", err)
 	}
 	if err := w.r.replica.Sync(ctx); err != nil {
 		return nil, err
@@ -131,4 +138,16 @@ func (w *driftWatcher) conflictsWith(edits []models.Edit) []models.Conflict {
 		}
 	}
 	return conflicts
+}
+
+// warningsFor names the edits that could not be published, going by the last scan.
+func (w *driftWatcher) warningsFor(edits []models.Edit) []models.Problem {
+	var problems []models.Problem
+	for _, conflict := range w.conflictsWith(edits) {
+		report := models.Report{Ref: conflict.Ref()}
+		report.Warn(models.CodeDrifted, "",
+			models.Say("its row was edited with SQL; adopt that drift or put it back before publishing"))
+		problems = append(problems, report.Problems...)
+	}
+	return problems
 }

@@ -1,8 +1,8 @@
 package registry
 
 import (
-	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -18,7 +18,7 @@ import (
 func (tx *txn) attachEvidence(live *liveRead, result *models.LiveResult) error {
 	known, err := registrystore.EvidenceOf(tx.DB, live.change)
 	if err != nil {
-		return err
+		return fmt.Errorf("read the evidence of change %d: %w", live.change.ID, err)
 	}
 	for i, s := range live.subjects {
 		outcome := models.OutcomeOf(result.Subjects[i].After)
@@ -26,17 +26,22 @@ func (tx *txn) attachEvidence(live *liveRead, result *models.LiveResult) error {
 			continue
 		}
 		for _, item := range []*models.Item{s.after.Registration, s.after.Feature, s.after.Source} {
-			if item == nil || known[item.Ref()].Outcome == models.ReadFound ||
-				!slices.ContainsFunc(live.edits, func(e models.Edit) bool { return e.Ref() == item.Ref() && e.ChangesRead() }) {
+			if item == nil || known[item.Ref()].Outcome == models.ReadFound || !changesReadOf(live.edits, item.Ref()) {
 				continue
 			}
-			known[item.Ref()] = models.Evidence{Ref: item.Ref(), Outcome: outcome, Actor: tx.Actor.Name, At: tx.Now}
-			if err := registrystore.SaveEvidence(tx.DB, live.change, known[item.Ref()]); err != nil {
-				return err
+			evidence := models.Evidence{Ref: item.Ref(), Outcome: outcome, Actor: tx.Actor.Name, At: tx.Now}
+			if err := registrystore.SaveEvidence(tx.DB, live.change, evidence); err != nil {
+				return fmt.Errorf("save the evidence of change %d: %w", live.change.ID, err)
 			}
+			known[item.Ref()] = evidence
 		}
 	}
 	return nil
+}
+
+// changesReadOf reports whether edits alter what routers read of an item.
+func changesReadOf(edits []models.Edit, ref models.Ref) bool {
+	return slices.ContainsFunc(edits, func(edit models.Edit) bool { return edit.Ref() == ref && edit.ChangesRead() })
 }
 
 // Evidence says what live reads have shown of a change's current version.
@@ -53,25 +58,48 @@ func (r *Registry) Evidence(ctx context.Context, actor state.Actor, id int64) (m
 	return evidence, err
 }
 
-// weighEvidence also returns the first edit for which a read is owed.
-func (c *call) weighEvidence(change *store.Change, edits []models.Edit) (sum models.ChangeEvidence, owed *models.Edit, err error) {
+// weighEvidence sums up a change's evidence, and returns the first edit for which a read is owed, or nil.
+func (c *call) weighEvidence(change *store.Change, edits []models.Edit) (models.ChangeEvidence, *models.Edit, error) {
+	sum := models.ChangeEvidence{Version: change.Version}
 	known, err := registrystore.EvidenceOf(c.DB, change)
-	if err != nil || len(known) == 0 && change.Status == models.Published { // not worth rebuilding a past catalog for
-		return models.ChangeEvidence{Version: change.Version}, nil, err
+	if err != nil {
+		return sum, nil, fmt.Errorf("read the evidence of change %d: %w", change.ID, err)
+	}
+	if len(known) == 0 && change.Status == models.Published {
+		return sum, nil, nil // counting its readable edits is not worth rebuilding a past catalog
 	}
 	readable, err := c.readableEdits(change, edits)
-	sum = models.ChangeEvidence{Version: change.Version, Readable: len(readable)}
+	if err != nil {
+		return sum, nil, err
+	}
+	sum.Readable = len(readable)
+	var firstOwed *models.Edit
 	for i, edit := range readable {
-		if known[edit.Ref()].Outcome == models.ReadFound {
+		switch {
+		case known[edit.Ref()].Outcome == models.ReadFound:
 			sum.Proven++
-		} else if change.Status.IsOpen() && slices.ContainsFunc(edit.Teams(), c.requiresLiveRead) {
-			sum.Owed, owed = sum.Owed+1, cmp.Or(owed, &readable[i])
+		case change.Status.IsOpen() && slices.ContainsFunc(edit.Teams(), c.requiresLiveRead):
+			sum.Owed++
+			if firstOwed == nil {
+				firstOwed = &readable[i]
+			}
 		}
 	}
-	found := func(e models.Evidence) int { return map[bool]int{true: 1}[e.Outcome == models.ReadFound] }
-	sum.Items = slices.SortedFunc(maps.Values(known), func(a, b models.Evidence) int { return cmp.Or(found(a)-found(b), a.Compare(b.Ref)) })
+	sum.Items = slices.SortedFunc(maps.Values(known), unprovenFirst)
 	sum.Items = sum.Items[:min(len(sum.Items), models.DefaultPageSize)]
-	return sum, owed, err
+	return sum, firstOwed, nil
+}
+
+// unprovenFirst orders evidence by item, with the reads that found a value last.
+func unprovenFirst(a, b models.Evidence) int {
+	aFound, bFound := a.Outcome == models.ReadFound, b.Outcome == models.ReadFound
+	switch {
+	case aFound == bFound:
+		return a.Compare(b.Ref)
+	case aFound:
+		return 1
+	}
+	return -1
 }
 
 // readableEdits leaves out deletes, LOCAL_FILL, sources without features, and edits that alter no read.
@@ -79,12 +107,15 @@ func (c *call) readableEdits(change *store.Change, edits []models.Edit) ([]model
 	key := state.PartKey{Of: change.Fingerprint, Part: "readable " + c.outcomeKey(change)}
 	return cache.GetOrCompute(c.r.replica.Caches().Edits, key, func() (readable []models.Edit, err error) {
 		_, after, err := c.outcome(change, edits)
-		for i := 0; err == nil && i < len(edits); i++ {
-			if edits[i].After != nil && edits[i].ChangesRead() && after.ReadersOf(edits[i].Ref(), 1) != nil {
-				readable = append(readable, edits[i])
+		if err != nil {
+			return nil, err
+		}
+		for _, edit := range edits {
+			if edit.After != nil && edit.ChangesRead() && after.ReadersOf(edit.Ref(), 1) != nil {
+				readable = append(readable, edit)
 			}
 		}
-		return readable, err
+		return readable, nil
 	})
 }
 
@@ -99,20 +130,23 @@ func (c *call) owedLiveRead(change *store.Change, edits []models.Edit) (models.M
 		return models.Message{}, nil
 	}
 	sum, owed, err := c.weighEvidence(change, edits)
-	if owed == nil {
+	if err != nil {
 		return models.Message{}, err
 	}
-	subject := owed.Ref().Message()
-	if sum.Owed > 1 {
-		subject = models.Say("%s (and %s more)", subject, sum.Owed-1)
+	if owed == nil {
+		return models.Message{}, nil
 	}
-	return models.Say("before approval, team policy needs a live read that finds a value for %s", subject), err
+	subject := firstOfMany(owed.Ref().Message(), sum.Owed)
+	return models.Say("before approval, team policy needs a live read that finds a value for %s", subject), nil
 }
 
 func (c *call) requireLiveRead(change *store.Change, edits []models.Edit) error {
 	why, err := c.owedLiveRead(change, edits)
-	if err == nil && !why.IsZero() {
+	if err != nil {
+		return err
+	}
+	if !why.IsZero() {
 		return &models.Error{Code: models.Conflicting, Message: why}
 	}
-	return err
+	return nil
 }

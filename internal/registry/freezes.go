@@ -18,12 +18,13 @@ import (
 
 // frozen says which window keeps a change from being published at a time, or nothing.
 // Metadata can change, since routers do not see it, but no item can leave a frozen team.
-func frozen(d *state.View, change *store.Change, edits []models.Edit, at time.Time) models.Message {
+func frozen(view *state.View, change *store.Change, edits []models.Edit, at time.Time) models.Message {
 	isHeld := func(edit models.Edit) bool { return edit.TouchesRow() || edit.Drift != nil || len(edit.Teams()) > 1 }
-	for _, freeze := range d.Freezes {
+	for _, freeze := range view.Freezes {
 		if freeze.Holds(at) && freeze.Concerns(change.Teams) && slices.ContainsFunc(edits, isHeld) {
 			_, until := freeze.Next(at)
-			return models.Say("publishing is frozen until %s: %s", until.UTC().Format("2006-01-02 15:04 UTC"), freeze.Reason)
+			end := until.UTC().Format("2006-01-02 15:04 UTC")
+			return models.Say("publishing is frozen until %s: %s", end, freeze.Reason)
 		}
 	}
 	return models.Message{}
@@ -31,11 +32,13 @@ func frozen(d *state.View, change *store.Change, edits []models.Edit, at time.Ti
 
 // holds lists what keeps even an approved change from being published now.
 func (c *call) holds(change *store.Change, edits []models.Edit) []models.Message {
-	return slices.DeleteFunc([]models.Message{frozen(c.View, change, edits, c.Now), heldByCanary(c.View, change, edits)}, models.Message.IsZero)
+	holds := []models.Message{frozen(c.View, change, edits, c.Now), heldByCanary(c.View, change, edits)}
+	return slices.DeleteFunc(holds, models.Message.IsZero)
 }
 
 func (c *call) comingFreezes() []models.Freeze {
-	return slices.DeleteFunc(append([]models.Freeze{}, c.Freezes...), func(f models.Freeze) bool { return f.Over(c.Now) })
+	freezes := append([]models.Freeze{}, c.Freezes...) // never nil, since it is sent as a list
+	return slices.DeleteFunc(freezes, func(f models.Freeze) bool { return f.Over(c.Now) })
 }
 
 // Freezes lists the windows that hold now or will later.
@@ -58,7 +61,9 @@ func FreezeScope(team string) auth.Scope {
 // AddFreeze sets a freeze window. A team's own admins may set one for it.
 func (r *Registry) AddFreeze(ctx context.Context, actor state.Actor, request models.NewFreeze) (models.Freeze, error) {
 	freeze := models.Freeze{NewFreeze: request, By: actor.Name}
-	freeze.Reason, freeze.From, freeze.Until = strings.TrimSpace(request.Reason), storedTime(request.From), storedTime(request.Until)
+	freeze.Reason = strings.TrimSpace(request.Reason)
+	freeze.From = storedTime(request.From)
+	freeze.Until = storedTime(request.Until)
 	if handle, ok := models.Handle(request.Team); ok {
 		freeze.Team = handle
 	}
@@ -77,13 +82,14 @@ func (r *Registry) AddFreeze(ctx context.Context, actor state.Actor, request mod
 		}
 		tx.TimetableChanged()
 		if err := store.AddFreeze(tx.DB, &freeze, database.MillisOf(tx.Now)); err != nil {
-			return err
+			return fmt.Errorf("add a freeze window: %w", err)
 		}
 		return tx.auditFreeze("freeze.added", freeze)
 	})
 	return freeze, err
 }
 
+// storedTime rounds a time as the database does.
 func storedTime(t time.Time) time.Time { return database.MillisOf(t).Time() }
 
 // DeleteFreeze lifts a freeze window.
@@ -101,7 +107,7 @@ func (r *Registry) DeleteFreeze(ctx context.Context, actor state.Actor, id int64
 		}
 		tx.TimetableChanged()
 		if err := store.DeleteFreeze(tx.DB, id); err != nil {
-			return err
+			return fmt.Errorf("lift freeze %d: %w", id, err)
 		}
 		return tx.auditFreeze("freeze.deleted", tx.Freezes[at])
 	})

@@ -31,6 +31,7 @@ func noHold() models.Hold {
 	return models.Hold{Rollouts: []models.Rollout{}, Queues: []models.HeldQueue{}}
 }
 
+// describeHold lists what waits. Its Seen is a digest of that, by which Resume notices that the list has changed.
 func describeHold(c *state.Call) (models.Hold, error) {
 	hold := noHold()
 	if !c.IsHeld() {
@@ -60,7 +61,8 @@ func describeHold(c *state.Call) (models.Hold, error) {
 			Disabled: endpoint.Disabled, Pending: endpoint.Pending,
 		}
 		hold.Queues = append(hold.Queues, queue)
-		fmt.Fprintln(seen, queue, endpoint.Failed) // with Failed, a skipped message and a new one do not cancel out
+		// Failed is in it so that a skipped message and a new one do not cancel out.
+		fmt.Fprintln(seen, queue, endpoint.Failed)
 	}
 	hold.Seen = fmt.Sprintf("%.8x", seen.Sum(nil))
 	return hold, nil
@@ -123,10 +125,12 @@ func checkResumption(hold models.Hold, request models.Resumption) error {
 		return models.Refuse(models.Conflicting, "nothing is on hold")
 	}
 	if request.Seen != "" && request.Seen != hold.Seen {
-		return models.Refuse(models.Conflicting, "what is waiting has changed since you looked; look again, then resume")
+		return models.Refuse(models.Conflicting,
+			"what is waiting has changed since you looked; look again, then resume")
 	}
 	for _, id := range request.DropChanges {
-		if !slices.ContainsFunc(hold.Rollouts, func(waiting models.Rollout) bool { return waiting.ChangeID == id }) {
+		isNamed := func(waiting models.Rollout) bool { return waiting.ChangeID == id }
+		if !slices.ContainsFunc(hold.Rollouts, isNamed) {
 			return models.RefuseField("drop_changes", "change %s has no schedule or canary waiting", id)
 		}
 	}
@@ -139,10 +143,12 @@ func checkResumption(hold models.Hold, request models.Resumption) error {
 }
 
 func (tx *txn) dropQueue(queue models.HeldQueue) error {
-	if err := notifystore.DropQueue(tx.DB, queue.EndpointID, "dropped by "+tx.Actor.Name+" after a restore"); err != nil {
+	why := "dropped by " + tx.Actor.Name + " after a restore"
+	if err := notifystore.DropQueue(tx.DB, queue.EndpointID, why); err != nil {
 		return fmt.Errorf("drop the queue of endpoint %d: %w", queue.EndpointID, err)
 	}
-	return tx.Audit("endpoint.dropped", notify.EndpointSubject(queue.EndpointID), fmt.Sprint("notifications: ", queue.Pending))
+	detail := fmt.Sprint("notifications: ", queue.Pending)
+	return tx.Audit("endpoint.dropped", notify.EndpointSubject(queue.EndpointID), detail)
 }
 
 func (tx *txn) resumeOrDrop(ro *state.Rollout, drop bool) error {

@@ -14,7 +14,9 @@ import (
 // Impact lists the features and registrations that a change affects, each with the read
 // of a sample key before and after. Empty parts of the sample are made up. The window's
 // cursor is the number of items to skip.
-func (r *Registry) Impact(ctx context.Context, actor state.Actor, id int64, sample models.KeyInput, w state.Window) (models.Impact, error) {
+func (r *Registry) Impact(
+	ctx context.Context, actor state.Actor, id int64, sample models.KeyInput, w state.Window,
+) (models.Impact, error) {
 	c, err := r.read(ctx, actor)
 	if err != nil {
 		return models.Impact{}, err
@@ -50,7 +52,9 @@ func (r *Registry) Impact(ctx context.Context, actor state.Actor, id int64, samp
 	}
 	usual := models.SampleKey()
 	sample = models.KeyInput{
-		Key: cmp.Or(sample.Key, usual.Key), EntityType: cmp.Or(sample.EntityType, usual.EntityType), Bucket: cmp.Or(sample.Bucket, usual.Bucket),
+		Key:        cmp.Or(sample.Key, usual.Key),
+		EntityType: cmp.Or(sample.EntityType, usual.EntityType),
+		Bucket:     cmp.Or(sample.Bucket, usual.Bucket),
 	}
 	impact := reach.Impact(before, after, sample, int(offset), w.Size())
 	if end := int(offset) + len(impact.Items); end < impact.Total {

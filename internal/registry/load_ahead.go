@@ -1,9 +1,7 @@
 package registry
 
 import (
-	"context"
-
-	"github.com/featreg/featreg/internal/state"
+	"github.com/featreg/featreg/auth"
 	"github.com/featreg/featreg/models"
 )
 
@@ -11,15 +9,14 @@ import (
 // something large. So a write whose request is small and whose work is large calls one of these first.
 
 // loadAhead brings a change's edits into the cache.
-func (r *Registry) loadAhead(ctx context.Context, actor state.Actor, changeID int64) error {
-	_, _, err := r.callAs(ctx, actor).LoadChange(changeID)
+func (c *call) loadAhead(changeID int64) error {
+	_, _, err := c.LoadChange(changeID)
 	return onlyIfUnavailable(err)
 }
 
 // reserveToUndo reserves the memory to read and undo the releases that follow a revision.
-func (r *Registry) reserveToUndo(ctx context.Context, actor state.Actor, revision int64) error {
-	c, err := r.read(ctx, actor)
-	if err != nil {
+func (c *call) reserveToUndo(revision int64) error {
+	if err := c.Require(auth.Read, auth.Anywhere); err != nil {
 		return onlyIfUnavailable(err)
 	}
 	if _, err := c.LoadRelease(max(revision, 1)); err != nil {

@@ -2,6 +2,7 @@ package registry
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -24,7 +25,7 @@ func (r *Registry) MapFuncs(ctx context.Context, actor state.Actor) ([]models.Ma
 	}
 	listed, err := registrystore.MapFuncs(c.DB)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("list the map_funcs: %w", err)
 	}
 	uses := c.Catalog.Facets(models.Registration).MapFuncs
 	names := slices.AppendSeq(slices.Collect(maps.Keys(uses)), maps.Keys(listed))
@@ -32,12 +33,14 @@ func (r *Registry) MapFuncs(ctx context.Context, actor state.Actor) ([]models.Ma
 	all := []models.MapFunc{}
 	for _, name := range slices.Compact(names) {
 		entry, isListed := listed[name]
-		all = append(all, models.MapFunc{Name: name, Description: entry.Description, Listed: isListed, Retired: entry.Retired, Uses: uses[name]})
+		all = append(all, models.MapFunc{
+			Name: name, Description: entry.Description, Listed: isListed, Retired: entry.Retired, Uses: uses[name],
+		})
 	}
 	return all, nil
 }
 
-// SaveMapFunc lists a name in the catalogue, or sets its Description and Retired.
+// SaveMapFunc lists a map_func name, or sets its Description and Retired.
 func (r *Registry) SaveMapFunc(ctx context.Context, actor state.Actor, entry models.MapFunc) error {
 	return r.write(ctx, actor, func(tx *txn) error {
 		name := strings.TrimSpace(entry.Name)
@@ -53,8 +56,9 @@ func (r *Registry) SaveMapFunc(ctx context.Context, actor state.Actor, entry mod
 		if name == "" {
 			return models.RefuseField("name", "%s is required", "name")
 		}
-		if err := registrystore.SaveMapFunc(tx.DB, registrystore.MapFunc{Name: name, Description: entry.Description, Retired: entry.Retired}); err != nil {
-			return err
+		record := registrystore.MapFunc{Name: name, Description: entry.Description, Retired: entry.Retired}
+		if err := registrystore.SaveMapFunc(tx.DB, record); err != nil {
+			return fmt.Errorf("save the map_func %q: %w", name, err)
 		}
 		return tx.Audit("map_func.saved", "map_func/"+name, "retired: "+strconv.FormatBool(entry.Retired))
 	})
@@ -66,20 +70,35 @@ func (c *call) checkMapFuncs(edits []models.Edit) ([]models.Problem, error) {
 		return nil, nil
 	}
 	listed, err := registrystore.MapFuncs(c.DB)
+	if err != nil {
+		return nil, fmt.Errorf("list the map_funcs: %w", err)
+	}
 	var report models.Report
-	seen := map[string]bool{} // once a name is enough for an import of thousands
+	seen := map[string]bool{} // one warning for a name is enough, even in an import of thousands
 	for _, edit := range edits {
 		name := edit.After.Text(models.ColMapFunc)
+		if seen[name] {
+			continue
+		}
+		seen[name] = true
 		report.Ref = edit.Ref()
-		switch entry, isListed := listed[name]; {
-		case seen[name]:
+		entry, isListed := listed[name]
+		switch {
 		case entry.Retired:
 			report.Warn(models.CodeUnlistedMapFunc, models.ColMapFunc, models.Say("the map_func %q is retired", name))
 		case !isListed && !c.Catalog.UsesMapFunc(name):
 			report.Warn(models.CodeUnlistedMapFunc, models.ColMapFunc,
 				models.Say("no registration uses the map_func %q yet; make sure that the calling app knows it", name))
 		}
-		seen[name] = true
 	}
-	return report.Problems, err
+	return report.Problems, nil
+}
+
+// takesUpMapFunc reports whether an edit gives a registration a map_func that it did not have.
+func takesUpMapFunc(edit models.Edit) bool {
+	if edit.Kind != models.Registration || edit.After == nil {
+		return false
+	}
+	name := edit.After.Text(models.ColMapFunc)
+	return name != "" && (edit.Before == nil || edit.Before.Text(models.ColMapFunc) != name)
 }

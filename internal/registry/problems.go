@@ -15,32 +15,38 @@ type ProblemFilter struct {
 	Team     string
 }
 
+func (f ProblemFilter) matchesKindAndSeverity(problem models.Problem) bool {
+	return (f.Kind == "" || f.Kind == problem.Kind) && (f.Severity == "" || f.Severity == problem.Severity)
+}
+
 // Problems lists what is wrong with the published catalog, by kind and id, and then the
 // rows that cannot be items at all. It skips offset problems, and returns up to limit.
-func (r *Registry) Problems(ctx context.Context, actor state.Actor, filter ProblemFilter, offset, limit int) (models.Page[models.Problem], error) {
+func (r *Registry) Problems(
+	ctx context.Context, actor state.Actor, filter ProblemFilter, offset, limit int,
+) (models.Page[models.Problem], error) {
 	page := models.Page[models.Problem]{Items: []models.Problem{}}
 	c, err := r.read(ctx, actor)
 	if err != nil {
 		return page, err
 	}
-	add := func(problem models.Problem, team string) {
-		if filter.Kind != "" && problem.Kind != filter.Kind || filter.Severity != "" && problem.Severity != filter.Severity || team != filter.Team {
-			return
-		}
-		if page.Total++; page.Total > offset && len(page.Items) < limit {
+	add := func(problem models.Problem) {
+		page.Total++
+		if page.Total > offset && len(page.Items) < limit {
 			page.Items = append(page.Items, problem)
 		}
 	}
 	for problem := range c.Catalog.AllProblems() {
-		team := ""
-		if filter.Team != "" {
-			team = c.Catalog.Item(problem.Ref()).Meta.Team
+		inTeam := filter.Team == "" || c.Catalog.Item(problem.Ref()).Meta.Team == filter.Team
+		if inTeam && filter.matchesKindAndSeverity(problem) {
+			add(problem)
 		}
-		add(problem, team)
 	}
-	if scan := r.drift.last.Load(); scan != nil {
+	// A row that is no item has no team.
+	if scan := r.drift.last.Load(); scan != nil && filter.Team == "" {
 		for _, problem := range scan.strays {
-			add(problem, "")
+			if filter.matchesKindAndSeverity(problem) {
+				add(problem)
+			}
 		}
 	}
 	if end := offset + len(page.Items); end < page.Total {

@@ -45,7 +45,7 @@ type publishWork func(tx *txn) (models.Release, error)
 // take waits for the change's rows and for the lock, and does the work. If a table was altered, it follows
 // the new columns and tries once more.
 func (turn publishTurn) take(ctx context.Context, work publishWork) (models.Release, error) {
-	if err := turn.r.loadAhead(ctx, turn.actor, turn.changeID); err != nil {
+	if err := turn.r.callAs(ctx, turn.actor).loadAhead(turn.changeID); err != nil {
 		return models.Release{}, err
 	}
 	if err := turn.awaitRows(ctx); err != nil {
@@ -55,7 +55,7 @@ func (turn publishTurn) take(ctx context.Context, work publishWork) (models.Rele
 	if !errors.Is(err, errAltered) {
 		return release, err
 	}
-	if err := turn.r.syncColumns(ctx); err != nil {
+	if err := turn.r.adopter.syncColumns(ctx); err != nil {
 		return models.Release{}, err
 	}
 	release, err = turn.write(ctx, work)
@@ -116,19 +116,4 @@ func (turn publishTurn) write(ctx context.Context, work publishWork) (release mo
 		time.Sleep(stepAsidePause)
 	}
 	return writeValue(ctx, turn.r, turn.actor, work)
-}
-
-// rowEdits returns the edits that write to the table of a kind.
-func rowEdits(schema *models.Schema, kind models.Kind, edits []models.Edit) []models.Edit {
-	return slices.DeleteFunc(editsOfKind(kind, edits), func(edit models.Edit) bool { return !writesRow(schema, edit) })
-}
-
-func editsOfKind(kind models.Kind, edits []models.Edit) []models.Edit {
-	var ofKind []models.Edit
-	for _, edit := range edits {
-		if edit.Kind == kind {
-			ofKind = append(ofKind, edit)
-		}
-	}
-	return ofKind
 }

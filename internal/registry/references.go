@@ -69,8 +69,3 @@ func refersTo(item *models.Item, parent models.Ref, site models.Assumptions) boo
 	found, refers := item.Parent(site)
 	return refers && found == parent
 }
-
-// writesRow reports whether a publish locks the edit's row, and so refuses it unless it is as expected.
-func writesRow(schema *models.Schema, edit models.Edit) bool {
-	return edit.Drift != nil || !schema.Table(edit.Kind).SameRow(edit.Before, edit.After)
-}

@@ -3,6 +3,9 @@
 // transaction with its audit entry, so the browser, REST and the command line cannot differ.
 //
 // Everything that it returns has its secrets masked.
+//
+// To follow a change from start to end, read propose.go, review.go and publish.go. The rules of who may do
+// what are in workflow.go, and the ways to read and write in call.go.
 package registry
 
 import (
@@ -34,14 +37,16 @@ type Config struct {
 	Health *health.Service
 }
 
-// Registry is the use cases.
+// Registry has a method for each use case.
 type Registry struct {
 	replica *state.Replica
 	browse  *browse.Service
 	fleet   *fleet.Service
 	health  *health.Service
 
-	drift *driftWatcher
+	adopter  adopter
+	rollouts rolloutRunner
+	drift    *driftWatcher
 	// previews limits the checks of references that run outside a write.
 	previews *semaphore.Weighted
 	verdicts *cache.Section[verdictKey, *verdict]
@@ -60,6 +65,8 @@ func New(replica *state.Replica, config Config) *Registry {
 		verdicts: &cache.Section[verdictKey, *verdict]{Cache: memory, Weigh: weighVerdict},
 		reaches:  &cache.Section[state.PartKey, *catalog.Reach]{Cache: memory, Weigh: weighReach},
 	}
+	r.rollouts = rolloutRunner{r: r}
+	r.adopter = adopter{r: r}
 	r.drift = newDriftWatcher(r, cmp.Or(config.DriftInterval, defaultDriftInterval))
 	replica.Observe(r.drift.forgetSettled)
 	replica.OnAccessChange(announceMovedChanges)
@@ -69,18 +76,16 @@ func New(replica *state.Replica, config Config) *Registry {
 // Adopt records the rows that the tables hold as revision 1, unless there is history already, and
 // follows any columns that the site has added since. The replica must be loaded.
 func (r *Registry) Adopt(ctx context.Context) error {
-	if err := adoptRows(ctx, r); err != nil {
+	if err := r.adopter.adoptRows(ctx); err != nil {
 		return fmt.Errorf("adopt the tables: %w", err)
 	}
-	return r.syncColumns(ctx)
+	return r.adopter.syncColumns(ctx)
 }
 
 // Run watches for drift, and runs canaries and schedules, until ctx ends.
 func (r *Registry) Run(ctx context.Context) {
 	var group sync.WaitGroup
 	group.Go(func() { r.replica.Every(ctx, r.drift.interval, r.drift.wake, "look for drift", r.drift.watch) })
-	group.Go(func() {
-		r.replica.Every(ctx, rolloutInterval, nil, "run canaries and schedules", rolloutClock{r: r}.tick)
-	})
+	group.Go(func() { r.replica.Every(ctx, rolloutInterval, nil, "run canaries and schedules", r.rollouts.tick) })
 	group.Wait()
 }

@@ -2,6 +2,7 @@ package registry
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -23,9 +24,11 @@ type resolver struct {
 	// numberFrom is, by kind, the first id for items that have none. It is found when needed.
 	numberFrom [3]int64
 
+	// placeholders are the new items that operations call by a name, such as "$clicks".
 	placeholders map[string]models.Ref
 	// positions says which operation is about each item.
 	positions map[models.Ref]int
+	// newMeta is the metadata that a new item starts with.
 	newMeta   models.Meta
 	problems  []models.Problem
 	conflicts []models.Conflict
@@ -33,14 +36,19 @@ type resolver struct {
 
 func (c *call) newResolver(earlier []models.Edit, merge bool) *resolver {
 	rs := &resolver{
-		call: c, schema: c.r.replica.Schema(), merge: merge, earlier: make(map[models.Ref]models.Edit, len(earlier)),
-		placeholders: map[string]models.Ref{}, positions: map[models.Ref]int{},
+		call:         c,
+		schema:       c.r.replica.Schema(),
+		earlier:      make(map[models.Ref]models.Edit, len(earlier)),
+		merge:        merge,
+		placeholders: map[string]models.Ref{},
+		positions:    map[models.Ref]int{},
 	}
 	for _, edit := range earlier {
 		rs.earlier[edit.Ref()] = edit
 	}
 	// A new item goes to the author's only team, or else to the default one if that is allowed.
-	if teams := c.ProposableTeams(); len(teams) == 1 {
+	teams := c.ProposableTeams()
+	if len(teams) == 1 {
 		rs.newMeta.Team = teams[0]
 	} else if len(teams) == 0 || slices.Contains(teams, models.DefaultTeam) {
 		rs.newMeta.Team = models.DefaultTeam
@@ -61,9 +69,12 @@ func (rs *resolver) resolve(ops []models.Op) ([]models.Edit, error) {
 		return nil, err
 	}
 	edits := make([]models.Edit, 0, len(ops))
-	for i := 0; i < len(ops) && len(rs.problems)+len(rs.conflicts) < maxReported; i++ {
+	for i := range ops {
+		if len(rs.problems)+len(rs.conflicts) >= maxReported {
+			break
+		}
 		if refs[i].Kind == "" {
-			continue
+			continue // identify has refused it
 		}
 		edit, ok, err := rs.resolveOp(i, refs[i], ops[i])
 		if err != nil {
@@ -74,7 +85,9 @@ func (rs *resolver) resolve(ops []models.Op) ([]models.Edit, error) {
 		}
 	}
 	if len(rs.problems) > 0 {
-		return nil, &models.Error{Code: models.Invalid, Message: models.Say("the operations are not valid"), Problems: rs.problems}
+		refusal := models.Refuse(models.Invalid, "the operations are not valid")
+		refusal.Problems = rs.problems
+		return nil, refusal
 	}
 	return edits, conflictError(rs.conflicts)
 }
@@ -87,6 +100,7 @@ func changesNothing(schema *models.Schema, edit models.Edit) bool {
 	return edit.Drift == nil && !edit.RetypesSecret() && schema.Table(edit.Kind).SameItem(edit.Before, edit.After)
 }
 
+// refuse notes what is wrong with a part of an operation, such as "id" or "value.team".
 func (rs *resolver) refuse(index int, ref models.Ref, part string, why models.Message) {
 	if len(rs.problems) < maxReported {
 		rs.problems = append(rs.problems, models.Problem{
@@ -94,77 +108,6 @@ func (rs *resolver) refuse(index int, ref models.Ref, part string, why models.Me
 			Field: strings.TrimPrefix(part, "value."), Path: models.OpPath(index, "") + "." + part, Message: why,
 		})
 	}
-}
-
-// identify returns each operation's item, or the zero Ref for one that it refused.
-func (rs *resolver) identify(ops []models.Op) ([]models.Ref, error) {
-	refs := make([]models.Ref, len(ops))
-	var unnumbered []int
-	var highest [3]int64
-	for i, op := range ops {
-		if !op.Kind.Valid() {
-			rs.refuse(i, models.Ref{}, "kind", models.Say("kind must be datasource, feature or registration"))
-			continue
-		}
-		id := idOf(op)
-		_, isPlaceholder := models.Placeholder(id)
-		switch number, isNumber := models.ParseID(id.Text()); {
-		case op.Action != models.Put && op.Action != models.Delete:
-			rs.refuse(i, models.Ref{}, "op", models.Say("op must be put or delete"))
-		case isNumber:
-			refs[i] = rs.claim(i, models.Ref{Kind: op.Kind, ID: number})
-			highest[op.Kind.Index()] = max(highest[op.Kind.Index()], number)
-		case op.Action == models.Put && (isPlaceholder || id.IsNull()):
-			unnumbered = append(unnumbered, i)
-		default:
-			rs.refuse(i, models.Ref{}, "id", models.Say("id must be a whole number, or for a new item a placeholder such as \"$clicks\""))
-		}
-	}
-	var given [3]int64
-	for _, i := range unnumbered {
-		kind, at := ops[i].Kind, ops[i].Kind.Index()
-		if rs.numberFrom[at] == 0 {
-			taken, err := rs.highestID(kind)
-			if err != nil {
-				return nil, err
-			}
-			rs.numberFrom[at] = max(highest[at], taken) + 1
-		}
-		refs[i] = rs.claim(i, models.Ref{Kind: kind, ID: rs.numberFrom[at] + given[at]})
-		given[at]++
-		if name, ok := models.Placeholder(idOf(ops[i])); ok {
-			if _, taken := rs.placeholders[name]; taken {
-				rs.refuse(i, models.Ref{}, "id", models.Say("the placeholder %s names two items", name))
-			}
-			rs.placeholders[name] = refs[i]
-		}
-	}
-	return refs, nil
-}
-
-func idOf(op models.Op) models.JSON {
-	if op.ID.IsNull() {
-		return op.Value.Get(op.Kind.Spec().Key)
-	}
-	return op.ID
-}
-
-func (rs *resolver) claim(index int, ref models.Ref) models.Ref {
-	if first, taken := rs.positions[ref]; taken {
-		rs.refuse(index, ref, "id", models.Say("%s is about it too; an item can stand once in a change", models.OpPath(first, "")))
-		return models.Ref{}
-	}
-	rs.positions[ref] = index
-	return ref
-}
-
-func (c *call) highestID(kind models.Kind) (int64, error) {
-	known, err := store.HighestID(c.DB, kind)
-	if err != nil {
-		return 0, err
-	}
-	inTable, err := c.r.replica.Tables().HighestID(c.DB, kind)
-	return max(known, inTable), err
 }
 
 // resolveOp reports false if it refused the operation.
@@ -178,12 +121,14 @@ func (rs *resolver) resolveOp(index int, ref models.Ref, op models.Op) (edit mod
 	// conflict stays one until the change is rebased.
 	earlier, had := rs.earlier[ref]
 	continues := had && (rs.merge || base != nil && *base == *earlier.Op().Base)
-	from := edit.Before
+	from := edit.Before // the item that the operation's fields are put on
 	if continues {
-		if same := earlier.Masked().Op(); !rs.merge && same.Action == op.Action && same.Value.JSON().Equal(op.Value.JSON()) {
+		if !rs.merge && sameOp(earlier.Masked().Op(), op) {
 			return earlier, true, nil
 		}
-		edit.Before, edit.Drift, from = earlier.Before, earlier.Drift, earlier.Before
+		edit.Before = earlier.Before
+		edit.Drift = earlier.Drift
+		from = earlier.Before
 		if rs.merge {
 			from = cmp.Or(earlier.After, from)
 		}
@@ -207,6 +152,10 @@ func (rs *resolver) resolveOp(index int, ref models.Ref, op models.Op) (edit mod
 	return edit, true, err
 }
 
+func sameOp(a, b models.Op) bool {
+	return a.Action == b.Action && a.Value.JSON().Equal(b.Value.JSON())
+}
+
 // visible returns the published item. Someone who may only plan a change to it gets it
 // masked, so that not even the length of a secret shows in a check.
 func (rs *resolver) visible(ref models.Ref) *models.Item {
@@ -217,10 +166,13 @@ func (rs *resolver) visible(ref models.Ref) *models.Item {
 	return item
 }
 
+// patch puts fields on an item, which is nil if it is new. shown is the item as the author was shown it,
+// from which a masked secret gets its value.
 func (rs *resolver) patch(index int, ref models.Ref, from, shown *models.Item, fields models.Object) *models.Item {
 	table := rs.schema.Table(ref.Kind)
 	if from == nil {
-		if from = table.NewItem(ref.ID, rs.newMeta); ref.ID <= 0 {
+		from = table.NewItem(ref.ID, rs.newMeta)
+		if ref.ID <= 0 {
 			rs.refuse(index, ref, "id", models.Say("a new item's id must be above 0"))
 		}
 	}
@@ -230,54 +182,38 @@ func (rs *resolver) patch(index int, ref models.Ref, from, shown *models.Item, f
 		rs.problems = append(rs.problems, problem)
 	}
 	if item.Meta.Team == "" {
-		rs.refuse(index, ref, "value."+models.FieldTeam, models.Say("say which team it belongs to: %s", strings.Join(rs.ProposableTeams(), ", ")))
+		why := models.Say("say which team it belongs to: %s", strings.Join(rs.ProposableTeams(), ", "))
+		rs.refuse(index, ref, "value."+models.FieldTeam, why)
 	}
 	return item
-}
-
-func (rs *resolver) fillPlaceholders(index int, ref models.Ref, fields models.Object) models.Object {
-	spec := ref.Kind.Spec()
-	for _, field := range [...]string{spec.Key, spec.ParentColumn, models.FieldReplacedBy} {
-		name, ok := models.Placeholder(fields.Get(field))
-		if !ok {
-			continue
-		}
-		wanted := ref.Kind
-		if field == spec.ParentColumn {
-			wanted = cmp.Or(spec.Parent, wanted)
-		}
-		if target := rs.placeholders[name]; target.Kind == wanted {
-			fields = fields.With(field, models.Integer(target.ID))
-		} else {
-			rs.refuse(index, ref, "value."+field, models.Say("no %s in this change has the id %s", wanted.Noun(), name))
-			fields = fields.With(field, "")
-		}
-	}
-	return fields
 }
 
 // checkBase notes a conflict if the item is not what it was at the author's revision.
 func (rs *resolver) checkBase(edit models.Edit, base int64) error {
 	current := rs.Catalog.Unmasked(edit.Ref())
-	var seen *models.Item
-	switch {
-	case base >= rs.Catalog.Revision, current != nil && current.Revision <= base:
+	if base >= rs.Catalog.Revision || (current != nil && current.Revision <= base) {
 		return nil
-	case current != nil:
-		var err error
-		if seen, err = store.ItemAt(rs.DB, edit.Ref(), base); err != nil {
-			return err
-		}
-	default: // most such items are simply new, and one old catalog answers for them all
-		past, err := rs.CatalogAt(max(base, 0))
-		if err != nil {
-			return err
-		}
-		seen = past.Unmasked(edit.Ref())
+	}
+	seen, err := rs.itemAt(edit.Ref(), base)
+	if err != nil {
+		return fmt.Errorf("read %s at revision %d: %w", edit.Ref().Message(), base, err)
 	}
 	if !rs.schema.Table(edit.Kind).SameItem(seen, current) {
 		edit.Before = seen
 		rs.conflicts = append(rs.conflicts, models.ConflictOf(edit, current, false))
 	}
 	return nil
+}
+
+// itemAt returns an item as it was at a revision, or nil.
+func (rs *resolver) itemAt(ref models.Ref, revision int64) (*models.Item, error) {
+	if rs.Catalog.Unmasked(ref) != nil {
+		return store.ItemAt(rs.DB, ref, revision)
+	}
+	// Most items that are not published are simply new, and one old catalog answers for them all.
+	past, err := rs.CatalogAt(max(revision, 0))
+	if err != nil {
+		return nil, err
+	}
+	return past.Unmasked(ref), nil
 }

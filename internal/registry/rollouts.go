@@ -6,66 +6,10 @@ import (
 
 	"github.com/featreg/featreg/auth"
 	"github.com/featreg/featreg/internal/fleet"
-	"github.com/featreg/featreg/internal/notify"
 	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/store"
 	"github.com/featreg/featreg/models"
 )
-
-func (tx *txn) saveRollout(record store.Rollout) error {
-	tx.TimetableChanged()
-	return store.SaveRollout(tx.DB, record)
-}
-
-func (tx *txn) deleteRollout(change int64) error {
-	tx.TimetableChanged()
-	return store.DeleteRollout(tx.DB, change)
-}
-
-// halt aborts a canary or suspends a schedule, and tells people why.
-func (tx *txn) halt(ro *state.Rollout, change *store.Change, reason models.Message) error {
-	event, topic := models.EventSuspended, models.TopicScheduleSuspended
-	if ro.Kind == models.RolloutCanary {
-		event, topic = models.EventCanaryAborted, models.TopicCanaryAborted
-	}
-	record := ro.Rollout
-	record.State, record.Reason = models.RolloutHalted, reason.Phrase()
-	if err := tx.saveRollout(record); err != nil {
-		return err
-	}
-	if err := tx.record(change, event, models.Clip(record.Reason.Message().String(), models.MaxCommentChars)); err != nil {
-		return err
-	}
-	return notify.EnqueueForChange(tx.Call, change, topic, reason)
-}
-
-// keepRolloutTrue follows each event of a change. A rollout is of one approved version, so it ends with that.
-func (tx *txn) keepRolloutTrue(change *store.Change, event models.EventType) error {
-	ro := tx.RolloutOf(change.ID)
-	if ro == nil {
-		return nil
-	}
-	var why models.Message
-	switch event {
-	case models.EventApproved, models.EventSubmitted:
-		tx.TimetableChanged() // the view holds a copy of the change
-		return nil
-	case models.EventPublished, models.EventEmergency:
-		return tx.deleteRollout(change.ID)
-	case models.EventEdited, models.EventRebased:
-		why = models.Say("the change was edited")
-	case models.EventRejected, models.EventWithdrawn:
-		why = models.Say("the change was %s", change.Status.Label())
-	default:
-		return nil
-	}
-	if ro.State == models.RolloutActive {
-		if err := tx.halt(ro, change, why); err != nil {
-			return err
-		}
-	}
-	return tx.deleteRollout(change.ID)
-}
 
 // mayRollOut is mayPublish for a publish at another time, when other things may stand in its way.
 // The clock asks it several times a second, so it does not read the three tables.
@@ -114,7 +58,7 @@ func (r *Registry) Rollouts(actor state.Actor) ([]models.Rollout, error) {
 	return rollouts, nil
 }
 
-// Rollout says how a change can be delivered, and how its canary or schedule stands.
+// Rollout says how a change can be rolled out, and how its canary or schedule stands.
 func (r *Registry) Rollout(ctx context.Context, actor state.Actor, id int64) (*models.RolloutDetail, error) {
 	c, err := r.read(ctx, actor)
 	if err != nil {
@@ -136,7 +80,8 @@ func (r *Registry) Rollout(ctx context.Context, actor state.Actor, id int64) (*m
 		return nil, err
 	}
 	detail.Stages = append(detail.Stages, staging.stages...)
-	detail.StagingAdvice, detail.StagingGap = staging.advice, staging.gap
+	detail.StagingAdvice = staging.advice
+	detail.StagingGap = staging.gap
 	ro := c.RolloutOf(id)
 	detail.Can, err = c.rolloutAbilities(ctx, change, edits)
 	if err != nil {
@@ -153,8 +98,10 @@ func (r *Registry) Rollout(ctx context.Context, actor state.Actor, id int64) (*m
 		return nil, err
 	}
 	chosen := routersOf(c.View, ro, routers)
-	detail.Chosen, detail.Serving = len(chosen), countServing(id, chosen)
-	detail.Routers = fleet.FirstRouters(fleet.RoutersWhere(chosen, new(models.RouterFilter).Matches), fleet.RoutersShown)
+	detail.Chosen = len(chosen)
+	detail.Serving = countServing(id, chosen)
+	listed := fleet.RoutersWhere(chosen, new(models.RouterFilter).Matches)
+	detail.Routers = fleet.FirstRouters(listed, fleet.RoutersShown)
 	return detail, fleet.DateLag(c.Call, detail.Routers)
 }
 
@@ -181,10 +128,11 @@ func (c *call) rolloutAbilities(
 }
 
 // rollOut runs a use case on a change's rollout, and returns how that then stands.
-func (r *Registry) rollOut(ctx context.Context, actor state.Actor, id int64,
+func (r *Registry) rollOut(
+	ctx context.Context, actor state.Actor, id int64,
 	work func(tx *txn, change *store.Change, edits []models.Edit) error,
 ) (*models.RolloutDetail, error) {
-	if err := r.loadAhead(ctx, actor, id); err != nil {
+	if err := r.callAs(ctx, actor).loadAhead(id); err != nil {
 		return nil, err
 	}
 	err := r.write(ctx, actor, func(tx *txn) error {

@@ -1,7 +1,6 @@
 package registry
 
 import (
-	"cmp"
 	"context"
 	"time"
 
@@ -12,15 +11,19 @@ import (
 )
 
 func (c *call) maySchedule(change *store.Change, edits []models.Edit) error {
-	err := c.mayRollOut(change, edits)
-	if err == nil && c.RolloutOf(change.ID).IsActive(models.RolloutCanary) {
+	if err := c.mayRollOut(change, edits); err != nil {
+		return err
+	}
+	if c.RolloutOf(change.ID).IsActive(models.RolloutCanary) {
 		return models.Refuse(models.Conflicting, "change %s is in a canary; promote or abort that first", change.ID)
 	}
-	return err
+	return nil
 }
 
 // Schedule has an approved change published at a time, in place of any that was set before.
-func (r *Registry) Schedule(ctx context.Context, actor state.Actor, id int64, request models.NewSchedule) (*models.RolloutDetail, error) {
+func (r *Registry) Schedule(
+	ctx context.Context, actor state.Actor, id int64, request models.NewSchedule,
+) (*models.RolloutDetail, error) {
 	return r.rollOut(ctx, actor, id, func(tx *txn, change *store.Change, edits []models.Edit) error {
 		if err := tx.maySchedule(change, edits); err != nil {
 			return err
@@ -28,7 +31,7 @@ func (r *Registry) Schedule(ctx context.Context, actor state.Actor, id int64, re
 		if err := tx.requireSound(change, edits, nil); err != nil {
 			return err
 		}
-		if err := requireVersion(change, cmp.Or(request.Version, change.Version)); err != nil {
+		if err := requireVersionIfGiven(change, request.Version); err != nil {
 			return err
 		}
 		if err := tx.checkStaging(change, edits, request.Staged); err != nil {
@@ -44,7 +47,8 @@ func (r *Registry) Schedule(ctx context.Context, actor state.Actor, id int64, re
 	})
 }
 
-// schedule takes over the routers of a running canary, which may be nil, so that they keep what they serve.
+// schedule saves a schedule. If canary is not nil, the schedule takes over its routers, so that they keep
+// what they serve.
 func (tx *txn) schedule(change *store.Change, at time.Time, staged bool, canary *state.Rollout) error {
 	record := store.Rollout{
 		ChangeID: change.ID, Kind: models.RolloutSchedule, State: models.RolloutActive, StartedBy: tx.Actor.Name,

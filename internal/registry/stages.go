@@ -29,29 +29,31 @@ func (c *call) stagingOf(change *store.Change, edits []models.Edit) (*staging, e
 		return nil, err
 	}
 	s := &verdict.staging
-	s.once.Do(func() {
-		stages, published := models.Stages(edits), c.Catalog
-		if len(stages) == 1 {
+	s.once.Do(func() { s.workOut(verdict, edits, c.Catalog, c.r.replica.Assumptions()) })
+	return s, nil
+}
+
+// workOut leaves the staging empty if the edits make only one stage.
+func (s *staging) workOut(v *verdict, edits []models.Edit, published *catalog.Catalog, site models.Assumptions) {
+	stages := models.Stages(edits)
+	if len(stages) == 1 {
+		return
+	}
+	catalogs := []*catalog.Catalog{published} // before the first stage, and after each but the last
+	for i, stage := range stages[:len(stages)-1] {
+		next, problem := v.checkPart(catalogs[i], stage)
+		if problem != nil {
+			s.unsound = models.RefuseField("staged",
+				"it cannot be published in stages, because stage %s fails its checks: %s", i+1, problem.Sentence())
 			return
 		}
-		var afterFirst *catalog.Catalog
-		for i, stage := range stages[:len(stages)-1] {
-			var problem *models.Problem
-			if published, problem = verdict.checkPart(published, stage); problem != nil {
-				s.unsound = models.RefuseField("staged", "it cannot be published in stages, because stage %s fails its checks: %s", i+1, problem.Sentence())
-				return
-			}
-			if i == 0 {
-				afterFirst = published
-			}
-		}
-		for _, stage := range stages {
-			s.stages = append(s.stages, models.StageOf(stage))
-		}
-		s.advice = models.StagingAdvice(edits, c.r.replica.Assumptions())
-		s.gap = stagingGap(c.Catalog, afterFirst, stages[1])
-	})
-	return s, nil
+		catalogs = append(catalogs, next)
+	}
+	for _, stage := range stages {
+		s.stages = append(s.stages, models.StageOf(stage))
+	}
+	s.advice = models.StagingAdvice(edits, site)
+	s.gap = stagingGap(published, catalogs[1], stages[1])
 }
 
 // checkPart applies some of a verdict's edits to another catalog, and returns an error that they
@@ -61,13 +63,15 @@ func (v *verdict) checkPart(onto *catalog.Catalog, part []models.Edit) (*catalog
 	for _, check := range v.checks {
 		passed[check.Ref()] = append(passed[check.Ref()], check)
 	}
-	next, problems := onto.Check(part, func(p models.Problem) bool { return slices.ContainsFunc(passed[p.Ref()], p.Same) })
+	isOld := func(p models.Problem) bool { return slices.ContainsFunc(passed[p.Ref()], p.Same) }
+	next, problems := onto.Check(part, isOld)
 	if at := slices.IndexFunc(problems, models.Problem.IsError); at >= 0 {
 		return next, &problems[at]
 	}
 	return next, nil
 }
 
+// checkStaging refuses a staged publish if the tables would be unsound between two stages.
 func (c *call) checkStaging(change *store.Change, edits []models.Edit, staged bool) error {
 	if !staged {
 		return nil
@@ -97,25 +101,31 @@ func (tx *txn) publishFirstStage(change *store.Change, edits []models.Edit) (mod
 	if len(stages) == 1 {
 		return tx.publish(change, edits, "")
 	}
-	later, due := slices.Concat(stages[1:]...), tx.Now.Add(tx.r.fleet.ReloadInterval())
+	later := slices.Concat(stages[1:]...)
+	due := tx.Now.Add(tx.r.fleet.ReloadInterval())
 	if frozen := frozen(tx.View, change, later, due); !frozen.IsZero() {
 		return models.Release{}, models.Refuse(models.Conflicting, "the next stage could not follow: %s", frozen)
 	}
 	rest := *change
-	rest.ID, rest.Version, rest.CreatedAt = 0, 0, database.MillisOf(tx.Now)
+	rest.ID = 0
+	rest.Version = 0
+	rest.CreatedAt = database.MillisOf(tx.Now)
 	rest.Title = nextStageTitle(change.Title)
-	if err := tx.addVersion(&rest, store.NewContent(later), models.EventSplit, "#"+strconv.FormatInt(change.ID, 10)); err != nil {
+	if err := tx.addVersion(&rest, store.NewContent(later), models.EventSplit, mention(change)); err != nil {
 		return models.Release{}, err
 	}
 	if err := tx.schedule(&rest, due, true, tx.RunningCanary(change.ID)); err != nil {
 		return models.Release{}, err
 	}
 	change.NextStage = rest.ID
-	if err := tx.addVersion(change, store.NewContent(stages[0]), models.EventSplit, "#"+strconv.FormatInt(rest.ID, 10)); err != nil {
+	if err := tx.addVersion(change, store.NewContent(stages[0]), models.EventSplit, mention(&rest)); err != nil {
 		return models.Release{}, err
 	}
 	return tx.publish(change, stages[0], "")
 }
+
+// mention is how a conversation refers to another change.
+func mention(change *store.Change) string { return "#" + strconv.FormatInt(change.ID, 10) }
 
 func nextStageTitle(title string) string {
 	stage := 1

@@ -7,11 +7,11 @@ import (
 	"github.com/featreg/featreg/models"
 )
 
-// undoneIn says which edit a catalog no longer holds, or nothing.
-func undoneIn(e state.EarlierStages, published *catalog.Catalog) models.Message {
-	for _, edit := range e.Edits {
+// undoneIn says which edit of the earlier stages a catalog no longer holds, or nothing.
+func undoneIn(earlier state.EarlierStages, published *catalog.Catalog) models.Message {
+	for _, edit := range earlier.Edits {
 		current := published.Unmasked(edit.Ref())
-		untouched := current != nil && current.Revision == e.Revisions[edit.Ref()]
+		untouched := current != nil && current.Revision == earlier.Revisions[edit.Ref()]
 		if !untouched && isUndone(edit, current) {
 			return stageUndone(edit)
 		}
@@ -19,9 +19,9 @@ func undoneIn(e state.EarlierStages, published *catalog.Catalog) models.Message 
 	return models.Message{}
 }
 
-// undoneWithSQL says which edit the last comparison did not find in the tables, or nothing. The scan may be nil.
-func undoneWithSQL(e state.EarlierStages, scan *driftScan) models.Message {
-	for _, edit := range e.Edits {
+// undoneWithSQL is undoneIn for the tables, as a drift scan found them. The scan may be nil.
+func undoneWithSQL(earlier state.EarlierStages, scan *driftScan) models.Message {
+	for _, edit := range earlier.Edits {
 		if at, drifted := scan.find(edit.Ref()); drifted && isUndone(edit, scan.edits[at].After) {
 			return stageUndone(edit)
 		}

@@ -1,8 +1,6 @@
 package registry
 
 import (
-	"cmp"
-
 	"github.com/featreg/featreg/internal/catalog"
 	"github.com/featreg/featreg/models"
 )
@@ -24,17 +22,16 @@ func stagingGap(before, between *catalog.Catalog, secondStage []models.Edit) mod
 		placeMoves := meanwhile != describe(before, old).String()
 		keyMoves := edit.ChangesKey() || meanwhile != describe(between, edit.After).String()
 		if placeMoves && keyMoves {
-			first = cmp.Or(first, old)
+			if first == nil {
+				first = old
+			}
 			count++
 		}
 	}
 	if count == 0 {
 		return models.Message{}
 	}
-	subject := first.Ref().Message()
-	if count > 1 {
-		subject = models.Say("%s (and %s more)", subject, count-1)
-	}
+	subject := firstOfMany(first.Ref().Message(), count)
 	return models.Say(
 		"stages open a gap in which reads find nothing: until stage 2, %s has its old key with the new field or store, as in %s",
 		subject, describe(between, first))

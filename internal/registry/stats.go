@@ -50,7 +50,7 @@ func (r *Registry) Stats(ctx context.Context) (Stats, error) {
 	stats.FlaggedEmergencies = flagged.Total
 	pending, err := store.PendingIDs(db, state.ChangeFilter{}, current.ChangeStatus)
 	if err != nil {
-		return stats, err
+		return stats, fmt.Errorf("count the pending changes: %w", err)
 	}
 	stats.Changes[models.InReview] = len(pending[models.InReview])
 	stats.Changes[models.Approved] = len(pending[models.Approved])

@@ -39,19 +39,22 @@ func (c *call) mayReview(change *store.Change) error {
 
 // requireSecondPerson is the four-eyes rule. Admins are bound by it too.
 func (c *call) requireSecondPerson(involved, teams []string) error {
-	switch user := c.Directory.User(c.Actor.Name); {
+	user := c.Directory.User(c.Actor.Name)
+	switch {
 	case user != nil && user.Service:
 		return models.Refuse(models.Forbidden, "service accounts cannot review")
 	case slices.Contains(involved, c.Actor.Name):
 		return models.Refuse(models.Forbidden, "nobody can review a change that they wrote any part of")
 	case len(teams) > 0 && !c.CanInAny(auth.Review, teams):
-		return models.Refuse(models.Forbidden, "%s lacks the role %s in the team %s", c.Actor.Name, models.RoleReviewer, strings.Join(teams, " / "))
+		return models.Refuse(models.Forbidden, "%s lacks the role %s in the team %s",
+			c.Actor.Name, models.RoleReviewer, strings.Join(teams, " / "))
 	}
 	return c.Require(auth.Review, auth.Anywhere)
 }
 
 func (c *call) mayWithdraw(change *store.Change) error {
-	if !slices.Contains(change.Authors, c.Actor.Name) && (!c.Can(auth.Manage, auth.Anywhere) || !c.CanInAll(auth.Manage, change.Teams)) {
+	isAdmin := c.Can(auth.Manage, auth.Anywhere) && c.CanInAll(auth.Manage, change.Teams)
+	if !isAdmin && !slices.Contains(change.Authors, c.Actor.Name) {
 		return models.Refuse(models.Forbidden, "only its authors and admins can withdraw a change")
 	}
 	if err := c.Require(auth.Read, auth.Anywhere); err != nil {
@@ -92,7 +95,8 @@ func (c *call) mayPublishInEmergency(change *store.Change) error {
 
 func (c *call) requireStatus(change *store.Change, allowed ...models.Status) error {
 	if status := c.ChangeStatus(change); !slices.Contains(allowed, status) {
-		return models.Refuse(models.Conflicting, "that cannot be done to change %s, which is %s", change.ID, status.Label())
+		return models.Refuse(models.Conflicting, "that cannot be done to change %s, which is %s",
+			change.ID, status.Label())
 	}
 	return nil
 }
@@ -102,7 +106,16 @@ func requireVersion(change *store.Change, version int) error {
 		return models.RefuseField("version", "version is required: it names the version of the change that you saw")
 	}
 	if version != change.Version {
-		return models.Refuse(models.Conflicting, "change %s is at version %s, not %s; look at it again", change.ID, change.Version, version)
+		return models.Refuse(models.Conflicting, "change %s is at version %s, not %s; look at it again",
+			change.ID, change.Version, version)
 	}
 	return nil
+}
+
+// requireVersionIfGiven is requireVersion for a request in which the version is optional.
+func requireVersionIfGiven(change *store.Change, version int) error {
+	if version == 0 {
+		return nil
+	}
+	return requireVersion(change, version)
 }

@@ -29,8 +29,8 @@ func passingObstacle(err error) (reason models.Message, passes bool) {
 }
 
 // delay puts off a rollout that met a lock, and tells its authors the first time.
-func (clock rolloutClock) delay(ctx context.Context, ro *state.Rollout, reason models.Message) error {
-	return clock.r.write(ctx, state.System(), func(tx *txn) error {
+func (runner rolloutRunner) delay(ctx context.Context, ro *state.Rollout, reason models.Message) error {
+	return runner.r.write(ctx, state.System(), func(tx *txn) error {
 		change, err := tx.changeIfStill(ro)
 		if err != nil {
 			return err

@@ -20,13 +20,14 @@ const rolloutInterval = 250 * time.Millisecond
 // errOvertaken rolls back work on a rollout that a person or another replica has dealt with meanwhile.
 var errOvertaken = errors.New("the rollout has moved on")
 
-// rolloutClock publishes schedules and promotes canaries when their time has come.
-type rolloutClock struct{ r *Registry }
+// rolloutRunner does to rollouts what no person asks for: it publishes schedules and promotes canaries
+// when their time has come, and halts those that fail.
+type rolloutRunner struct{ r *Registry }
 
 // tick does the timed work. Every replica runs it: all that it goes by is in the
 // database, and each step is taken under the lock, so it survives restarts and happens once.
-func (clock rolloutClock) tick(ctx context.Context) error {
-	view := clock.r.replica.View()
+func (runner rolloutRunner) tick(ctx context.Context) error {
+	view := runner.r.replica.View()
 	if view.IsHeld() {
 		return nil
 	}
@@ -34,15 +35,15 @@ func (clock rolloutClock) tick(ctx context.Context) error {
 		return ro.State != models.RolloutActive
 	})
 	slices.SortStableFunc(active, func(a, b *state.Rollout) int { return cmp.Compare(a.DueAt, b.DueAt) })
-	routers, err := clock.routersFor(ctx, active)
+	routers, err := runner.routersFor(ctx, active)
 	if err != nil {
 		return fmt.Errorf("list the routers: %w", err)
 	}
 	// The round has one time, or a later schedule could fall due after an earlier one was passed over.
-	now := clock.r.replica.Now()
+	now := runner.r.replica.Now()
 	var failures []error
 	for _, ro := range active {
-		err := clock.advanceOrHalt(ctx, ro, routers, now)
+		err := runner.advanceOrHalt(ctx, ro, routers, now)
 		if err != nil && !errors.Is(err, errOvertaken) {
 			failures = append(failures, fmt.Errorf("change %d: %w", ro.ChangeID, err))
 		}
@@ -51,10 +52,10 @@ func (clock rolloutClock) tick(ctx context.Context) error {
 }
 
 // routersFor lists the routers only if some canary is to be promoted by their reports.
-func (clock rolloutClock) routersFor(ctx context.Context, active []*state.Rollout) ([]models.Router, error) {
+func (runner rolloutRunner) routersFor(ctx context.Context, active []*state.Rollout) ([]models.Router, error) {
 	for _, ro := range active {
 		if ro.Kind == models.RolloutCanary && ro.PromoteAfterSeconds > 0 {
-			return clock.r.fleet.Routers(ctx)
+			return runner.r.fleet.Routers(ctx)
 		}
 	}
 	return nil, nil
@@ -62,10 +63,10 @@ func (clock rolloutClock) routersFor(ctx context.Context, active []*state.Rollou
 
 // advanceOrHalt halts a rollout that is refused, and so needs a person. After a fault, such as a
 // lost connection, the next round tries again.
-func (clock rolloutClock) advanceOrHalt(
+func (runner rolloutRunner) advanceOrHalt(
 	ctx context.Context, ro *state.Rollout, routers []models.Router, now time.Time,
 ) error {
-	err := clock.advance(ctx, ro, routers, now)
+	err := runner.advance(ctx, ro, routers, now)
 	refusal, refused := errors.AsType[*models.Error](err)
 	if !refused {
 		return err
@@ -74,7 +75,7 @@ func (clock rolloutClock) advanceOrHalt(
 	if at := slices.IndexFunc(refusal.Problems, models.Problem.IsError); at >= 0 && refusal.Problems[at].Kind != "" {
 		reason = refusal.Problems[at].Sentence()
 	}
-	return clock.r.write(ctx, state.System(), func(tx *txn) error {
+	return runner.r.write(ctx, state.System(), func(tx *txn) error {
 		change, err := tx.changeIfStill(ro)
 		if err != nil {
 			return err
@@ -84,10 +85,10 @@ func (clock rolloutClock) advanceOrHalt(
 }
 
 // advance takes a rollout's next step, if it has one. It takes no lock otherwise.
-func (clock rolloutClock) advance(
+func (runner rolloutRunner) advance(
 	ctx context.Context, ro *state.Rollout, routers []models.Router, now time.Time,
 ) error {
-	c := clock.r.callAs(ctx, state.As(ro.StartedBy))
+	c := runner.r.callAs(ctx, state.As(ro.StartedBy))
 	edits, err := c.EditsOf(ro.Change)
 	if err != nil {
 		return err
@@ -100,7 +101,7 @@ func (clock rolloutClock) advance(
 		chosen := routersOf(c.View, ro, routers)
 		healthy := ro.PromoteAfterSeconds > 0 && len(chosen) > 0 && countServing(ro.ChangeID, chosen) == len(chosen)
 		if wasHealthy := ro.DueAt != 0; healthy != wasHealthy {
-			return clock.setHealthy(ctx, ro, healthy)
+			return runner.setHealthy(ctx, ro, healthy)
 		}
 		// A router that crashed a moment ago is not yet silent, so each must be heard from once the time is up.
 		unheard := func(router models.Router) bool { return router.LastContact.Before(ro.DueAt.Time()) }
@@ -109,12 +110,12 @@ func (clock rolloutClock) advance(
 	if !due {
 		return nil
 	}
-	return clock.publishOrDelay(ctx, ro, edits)
+	return runner.publishOrDelay(ctx, ro, edits)
 }
 
 // publishOrDelay publishes a rollout that is due, in the name of whoever started it.
-func (clock rolloutClock) publishOrDelay(ctx context.Context, ro *state.Rollout, edits []models.Edit) error {
-	turn := publishTurn{r: clock.r, actor: state.As(ro.StartedBy), changeID: ro.ChangeID}
+func (runner rolloutRunner) publishOrDelay(ctx context.Context, ro *state.Rollout, edits []models.Edit) error {
+	turn := publishTurn{r: runner.r, actor: state.As(ro.StartedBy), changeID: ro.ChangeID}
 	_, err := turn.take(ctx, func(tx *txn) (models.Release, error) {
 		change, err := tx.changeIfStill(ro)
 		if err != nil {
@@ -123,14 +124,14 @@ func (clock rolloutClock) publishOrDelay(ctx context.Context, ro *state.Rollout,
 		return tx.publishAsAsked(change, edits, models.Publication{Version: ro.Change.Version, Staged: ro.Staged})
 	})
 	if reason, passes := passingObstacle(err); passes {
-		return clock.delay(ctx, ro, reason)
+		return runner.delay(ctx, ro, reason)
 	}
 	return err
 }
 
 // setHealthy starts or stops a canary's healthy time.
-func (clock rolloutClock) setHealthy(ctx context.Context, ro *state.Rollout, healthy bool) error {
-	return clock.r.write(ctx, state.System(), func(tx *txn) error {
+func (runner rolloutRunner) setHealthy(ctx context.Context, ro *state.Rollout, healthy bool) error {
+	return runner.r.write(ctx, state.System(), func(tx *txn) error {
 		if _, err := tx.changeIfStill(ro); err != nil {
 			return err
 		}

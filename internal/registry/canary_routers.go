@@ -1,0 +1,56 @@
+package registry
+
+import (
+	"slices"
+
+	"github.com/featreg/featreg/internal/state"
+	"github.com/featreg/featreg/models"
+)
+
+// routersOf picks the routers of a canary.
+func routersOf(view *state.View, ro *state.Rollout, routers []models.Router) (chosen []models.Router) {
+	for i := range routers {
+		canary := view.CanaryCountingOn(&routers[i].RouterStatus, routers[i].LastContact)
+		if canary != nil && canary.Change == ro.ChangeID {
+			chosen = append(chosen, routers[i])
+		}
+	}
+	return chosen
+}
+
+// countServing counts the routers that are in contact and serve a change's canary.
+func countServing(change int64, routers []models.Router) (serving int) {
+	for _, router := range routers {
+		hasCanary := router.Canary == change && !router.UnknownState
+		if hasCanary && router.State != models.RouterSilent && router.Refused == nil {
+			serving++
+		}
+	}
+	return serving
+}
+
+// checkReach refuses an audience with no router in it, as a mistyped label gives, or with only those that
+// older canaries have.
+func checkReach(view *state.View, change, firstStage int64, audience models.Audience, routers []models.Router) error {
+	older := view.Canaries
+	if at := slices.Index(older, view.CanaryOf(change)); at >= 0 {
+		older = older[:at]
+	}
+	refusal := models.RefuseField("labels",
+		"no router in contact is among %s; see the fleet for their labels, or raise the percentage", audience.Summary())
+	for _, router := range routers {
+		if router.State == models.RouterSilent || router.ReadsTables {
+			continue
+		}
+		if !audience.Includes(firstStage, router.RouterIdentity) {
+			continue
+		}
+		at := state.CanaryFor(older, router.RouterIdentity)
+		if at < 0 {
+			return nil
+		}
+		refusal = models.Refuse(models.Conflicting,
+			"those routers are busy with the canary of change %s; choose others, or wait for it", older[at].Change)
+	}
+	return refusal
+}
