@@ -2,6 +2,7 @@ package registry
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strconv"
 
@@ -15,16 +16,16 @@ import (
 // maxNamedItems is how many of its items a notification lists.
 const maxNamedItems = 10
 
-// watch compares the tables with the catalog, and announces the drift that no replica
-// has announced yet. A row that is edited again, or drifts anew after it was settled, counts as new.
+// watch compares the tables with the catalog, and announces the drift that no replica has announced yet.
 func (w *driftWatcher) watch(ctx context.Context) error {
-	if !slices.ContainsFunc(w.r.replica.View().Endpoints, func(e models.Endpoint) bool { return e.Hears(models.TopicDrift) }) {
+	hearsOfDrift := func(endpoint models.Endpoint) bool { return endpoint.Hears(models.TopicDrift) }
+	if !slices.ContainsFunc(w.r.replica.View().Endpoints, hearsOfDrift) {
 		_, err := w.scan(ctx)
 		return err
 	}
 	announced, err := registrystore.ReadAnnouncedDrift(w.r.replica.DB().WithContext(ctx))
 	if err != nil {
-		return err
+		return fmt.Errorf("read what drift was announced: %w", err)
 	}
 	scan, err := w.scan(ctx)
 	if err != nil {
@@ -33,7 +34,7 @@ func (w *driftWatcher) watch(ctx context.Context) error {
 	var fresh []models.Edit
 	digests := make([]models.Digest, len(scan.edits))
 	for i, edit := range scan.edits {
-		digests[i] = models.DigestOf(edit.Kind, strconv.AppendInt(nil, edit.ID, 10)) + edit.After.Digest()
+		digests[i] = driftDigest(edit)
 		if !announced.Digests[digests[i]] {
 			fresh = append(fresh, edit)
 		}
@@ -42,19 +43,39 @@ func (w *driftWatcher) watch(ctx context.Context) error {
 		return nil
 	}
 	return w.r.write(ctx, state.System(), func(tx *txn) error {
-		// If another replica has saved since this scan began, its scan may be the newer one.
-		if current, err := registrystore.ReadAnnouncedDrift(tx.DB); err != nil || current.Stamp != announced.Stamp {
-			return err
+		current, err := registrystore.ReadAnnouncedDrift(tx.DB)
+		if err != nil {
+			return fmt.Errorf("read what drift was announced: %w", err)
 		}
-		if err := registrystore.SaveAnnouncedDrift(tx.DB, digests); err != nil || len(fresh) == 0 {
-			return err
+		if current.Stamp != announced.Stamp {
+			return nil // another replica has saved since this scan began, and its scan may be the newer one
 		}
-		n := models.Notification{Topic: models.TopicDrift, Tally: models.TallyOf(fresh), Path: paths.Drift}
-		n.Teams, _ = teamsOf(fresh)
-		n.Detail = models.Say("Rows were edited with SQL, outside featreg.").Phrase()
-		for _, edit := range fresh[:min(len(fresh), maxNamedItems)] {
-			n.Items = append(n.Items, edit.Ref())
+		if err := registrystore.SaveAnnouncedDrift(tx.DB, digests); err != nil {
+			return fmt.Errorf("save what drift was announced: %w", err)
 		}
-		return notify.Enqueue(tx.Call, n)
+		if len(fresh) == 0 {
+			return nil
+		}
+		return notify.Enqueue(tx.Call, driftNotification(fresh))
 	})
+}
+
+// driftDigest stands for an item together with the row that was found, so a row that is edited again is news again.
+func driftDigest(drift models.Edit) models.Digest {
+	return models.DigestOf(drift.Kind, strconv.AppendInt(nil, drift.ID, 10)) + drift.After.Digest()
+}
+
+func driftNotification(drifts []models.Edit) models.Notification {
+	teams, _ := teamsOf(drifts)
+	notification := models.Notification{
+		Topic:  models.TopicDrift,
+		Teams:  teams,
+		Tally:  models.TallyOf(drifts),
+		Detail: models.Say("Rows were edited with SQL, outside featreg.").Phrase(),
+		Path:   paths.Drift,
+	}
+	for _, drift := range drifts[:min(len(drifts), maxNamedItems)] {
+		notification.Items = append(notification.Items, drift.Ref())
+	}
+	return notification
 }
