@@ -20,7 +20,8 @@ func TestAnInvisibleColumnIsLikeAnyOther(t *testing.T) {
 	}
 	ownTables(t, db, ", note VARCHAR(9)"+invisible)
 	s := site.On(t, db, services.Config{})
-	s.Published(site.Put(models.Datasource, 1, `{"source_type": 3, "source_config": {"clientId": "a"}, "note": "kept"}`))
+	const withNote = `{"source_type": 3, "source_config": {"clientId": "a"}, "note": "kept"}`
+	s.Published(site.Put(models.Datasource, 1, withNote))
 
 	deletion := s.Approved(s.Proposed(site.Delete(models.Datasource, 1)))
 	db.Exec(t, "ALTER TABLE t_feature_datasource ADD later VARCHAR(9)"+invisible)

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/heap"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
@@ -19,7 +20,7 @@ func TestChangesWithLargeValuesTakeBoundedMemory(t *testing.T) {
 			fields := models.Object{{Key: "description", Value: models.Quote(description)}}
 			ops[i] = models.PutOp(models.Ref{Kind: models.Datasource, ID: int64(1 + 1000*change + i)}, fields)
 		}
-		must(s.Propose(t.Context(), s.Owner, models.Proposal{Title: "Large", Ops: ops, Draft: true}))(t)
+		assert.Must(s.Propose(t.Context(), s.Owner, models.Proposal{Title: "Large", Ops: ops, Draft: true}))(t)
 	}
 	heap.WantGrowthWithin(t, before, 230)
 }
@@ -28,7 +29,9 @@ func TestAChangeDoesNotKeepTheRequestThatItCameIn(t *testing.T) {
 	s := site.New(t)
 	before := heap.LiveMiB()
 	for id := range int64(4) {
-		padded := `{"name": "a", "tags": ["t"], "source_type": 3, "source_config": {"clientId":"c"}` + strings.Repeat(" ", 8<<20) + `}`
+		padding := strings.Repeat(" ", 8<<20)
+		padded := `{"name": "a", "tags": ["t"], "source_type": 3, "source_config": {"clientId":"c"}` +
+			padding + `}`
 		s.Proposed(site.Put(models.Datasource, id+1, padded))
 	}
 	heap.WantGrowthWithin(t, before, 8)

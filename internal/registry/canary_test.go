@@ -8,6 +8,7 @@ import (
 	"github.com/featreg/featreg/api"
 	"github.com/featreg/featreg/client"
 	"github.com/featreg/featreg/internal/testkit"
+	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/fleet"
 	"github.com/featreg/featreg/internal/testkit/rest"
 	"github.com/featreg/featreg/internal/testkit/site"
@@ -36,19 +37,22 @@ func TestACanaryReachesOnlyItsRoutersUntilItIsPromoted(t *testing.T) {
 		followers := s.followed("canary", "stable")
 		canary, stable := followers[0], followers[1]
 		id := s.ready(fleet.SetField("clk14"))
-		equal(t, must(s.StartCanary(t.Context(), s.Owner, id, onTier("canary")))(t).Chosen, 1)
+		assert.Equal(t, assert.Must(s.StartCanary(t.Context(), s.Owner, id, onTier("canary")))(t).Chosen, 1)
 		canary.AwaitField("clk14")
 
-		refusal(s.Publish(t.Context(), s.Owner, s.ready(fleet.SetField("clk30")), models.Publication{}))(t, models.Conflicting, "in the canary of change 2")
+		_, err := s.Publish(t.Context(), s.Owner, s.ready(fleet.SetField("clk30")), models.Publication{})
+		assert.Refused(t, err, models.Conflicting, "in the canary of change 2")
 		meanwhile := s.Published(orders())
-		equal(t, must(s.AwaitUptake(t.Context(), s.Viewer, meanwhile.Revision, nil))(t).Applied, 2)
-		equal(t, fmt.Sprintln(canary.Field(), canary.Current().Len(models.Feature), stable.Field(), storedField(t, db)), "clk14 2 clk7 clk7\n")
-		equal(t, must(s.Rollout(t.Context(), s.Viewer, id))(t).Serving, 1)
+		assert.Equal(t, assert.Must(s.AwaitUptake(t.Context(), s.Viewer, meanwhile.Revision, nil))(t).Applied, 2)
+		served := fmt.Sprintln(canary.Field(), canary.Current().Len(models.Feature), stable.Field(), storedField(t, db))
+		assert.Equal(t, served, "clk14 2 clk7 clk7\n")
+		assert.Equal(t, assert.Must(s.Rollout(t.Context(), s.Viewer, id))(t).Serving, 1)
 
-		release := must(s.PromoteCanary(t.Context(), s.Owner, id))(t)
-		equal(t, must(s.AwaitUptake(t.Context(), s.Viewer, release.Revision, nil))(t).Applied, 2)
-		equal(t, canary.Current().Cursor, stable.Current().Cursor)
-		equal(t, fmt.Sprintln(stable.Field(), storedField(t, db), s.stands(id), s.told()), "clk14 clk14 published \n")
+		release := assert.Must(s.PromoteCanary(t.Context(), s.Owner, id))(t)
+		assert.Equal(t, assert.Must(s.AwaitUptake(t.Context(), s.Viewer, release.Revision, nil))(t).Applied, 2)
+		assert.Equal(t, canary.Current().Cursor, stable.Current().Cursor)
+		promoted := fmt.Sprintln(stable.Field(), storedField(t, db), s.stands(id), s.told())
+		assert.Equal(t, promoted, "clk14 clk14 published \n")
 	})
 }
 
@@ -62,18 +66,27 @@ func TestAnAbortedOrEditedCanaryIsTakenBackFromItsRouters(t *testing.T) {
 		by   func()
 		want string
 	}{
-		{func() { must(s.AbortCanary(t.Context(), s.Owner, id, "too slow"))(t) }, "approved, canary halted owner aborted it: too slow"},
-		{func() { must(s.Amend(t.Context(), s.Owner, id, models.Amendment{Version: 1, Title: "Reworded"}))(t) }, "in_review"},
+		{
+			by:   func() { assert.Must(s.AbortCanary(t.Context(), s.Owner, id, "too slow"))(t) },
+			want: "approved, canary halted owner aborted it: too slow",
+		},
+		{
+			by: func() {
+				assert.Must(s.Amend(t.Context(), s.Owner, id, models.Amendment{Version: 1, Title: "Reworded"}))(t)
+			},
+			want: "in_review",
+		},
 	} {
-		must(s.StartCanary(t.Context(), s.Owner, id, onTier("canary")))(t)
+		assert.Must(s.StartCanary(t.Context(), s.Owner, id, onTier("canary")))(t)
 		canary.AwaitField("clk14")
 		end.by()
 		canary.AwaitField("clk7")
-		equal(t, canary.Current().Cursor, published)
-		equal(t, s.stands(id), end.want)
-		refusal(s.PromoteCanary(t.Context(), s.Owner, id))(t, models.Conflicting, "no running canary")
+		assert.Equal(t, canary.Current().Cursor, published)
+		assert.Equal(t, s.stands(id), end.want)
+		_, err := s.PromoteCanary(t.Context(), s.Owner, id)
+		assert.Refused(t, err, models.Conflicting, "no running canary")
 	}
-	equal(t, s.told(), "canary.aborted A change\ncanary.aborted Reworded")
+	assert.Equal(t, s.told(), "canary.aborted A change\ncanary.aborted Reworded")
 }
 
 func TestARefusalAbortsACanaryAndVoidsItsApprovals(t *testing.T) {
@@ -81,11 +94,12 @@ func TestARefusalAbortsACanaryAndVoidsItsApprovals(t *testing.T) {
 	s := newTimedSite(t, testkit.SQLite(t))
 	canary := s.followed("canary")[0]
 	id := s.ready(fleet.SetField("bad"))
-	must(s.StartCanary(t.Context(), s.Owner, id, onTier("canary")))(t)
+	assert.Must(s.StartCanary(t.Context(), s.Owner, id, onTier("canary")))(t)
 	s.await(id, "in_review, canary halted the router canary refused it: the field is bad")
-	refusal(s.Publish(t.Context(), s.Owner, id, models.Publication{}))(t, models.Conflicting, "0 of the 1 approvals")
+	_, err := s.Publish(t.Context(), s.Owner, id, models.Publication{})
+	assert.Refused(t, err, models.Conflicting, "0 of the 1 approvals")
 	becomes(t, "current", func() string { return s.fleetLine("state") })
-	equal(t, fmt.Sprintln(canary.Field(), storedField(t, s.DB), s.told()), "clk7 clk7 canary.aborted A change\n")
+	assert.Equal(t, fmt.Sprintln(canary.Field(), storedField(t, s.DB), s.told()), "clk7 clk7 canary.aborted A change\n")
 }
 
 func TestAReleaseThatWouldBreakACanaryAbortsIt(t *testing.T) {
@@ -96,15 +110,19 @@ func TestAReleaseThatWouldBreakACanaryAbortsIt(t *testing.T) {
 	s.Published(site.Put(models.Datasource, 13, `{"source_type": 3, "source_config": {"clientId": "other"}}`))
 	needsSource := s.ready(site.Put(models.Feature, 7, `{"source_id": 13, "feature_config": {"field": "f"}}`))
 	sharesItem := s.ready(fleet.SetField("clk14"))
-	must(s.StartCanary(t.Context(), s.Owner, needsSource, onTier("a")))(t)
-	refusal(s.StartCanary(t.Context(), s.Owner, sharesItem, onTier("a")))(t, models.Conflicting, "busy with the canary of change 3")
-	must(s.StartCanary(t.Context(), s.Owner, sharesItem, onTier("b")))(t)
+	assert.Must(s.StartCanary(t.Context(), s.Owner, needsSource, onTier("a")))(t)
+	_, err := s.StartCanary(t.Context(), s.Owner, sharesItem, onTier("a"))
+	assert.Refused(t, err, models.Conflicting, "busy with the canary of change 3")
+	assert.Must(s.StartCanary(t.Context(), s.Owner, sharesItem, onTier("b")))(t)
 
 	s.Published(site.Delete(models.Datasource, 13))
-	equal(t, s.stands(needsSource), "approved, canary halted after release 3 it fails its checks: feature 7: it refers to data source 13, which does not exist")
-	equal(t, s.stands(sharesItem), "approved, canary active")
-	must(s.Publish(t.Context(), s.Admin, s.ready(fleet.SetField("clk30")), models.Publication{Emergency: true, Reason: "An outage"}))(t)
-	equal(t, s.stands(sharesItem), "approved, canary halted release 4 changed feature 100231")
+	assert.Equal(t, s.stands(needsSource),
+		"approved, canary halted after release 3 it fails its checks: "+
+			"feature 7: it refers to data source 13, which does not exist")
+	assert.Equal(t, s.stands(sharesItem), "approved, canary active")
+	emergency := models.Publication{Emergency: true, Reason: "An outage"}
+	assert.Must(s.Publish(t.Context(), s.Admin, s.ready(fleet.SetField("clk30")), emergency))(t)
+	assert.Equal(t, s.stands(sharesItem), "approved, canary halted release 4 changed feature 100231")
 }
 
 func TestACanaryNeedsApprovalAndAnAudience(t *testing.T) {
@@ -114,14 +132,19 @@ func TestACanaryNeedsApprovalAndAnAudience(t *testing.T) {
 	start := func(id int64, canary models.NewCanary) (*models.RolloutDetail, error) {
 		return s.StartCanary(t.Context(), s.Owner, id, canary)
 	}
-	refusal(start(s.Proposed(orders()).ID, onTier("canary")))(t, models.Conflicting, "approvals")
-	refusal(start(s.ready(site.Put(models.Feature, 100231, `{"owner": "ads"}`)), onTier("canary")))(t, models.Conflicting, "nothing that routers read")
+	assert.Refused(t, assert.ErrorOf(start(s.Proposed(orders()).ID, onTier("canary"))), models.Conflicting, "approvals")
+	_, err := start(s.ready(site.Put(models.Feature, 100231, `{"owner": "ads"}`)), onTier("canary"))
+	assert.Refused(t, err, models.Conflicting, "nothing that routers read")
 	id := s.ready(orders())
-	refusal(start(id, onTier("canery")))(t, models.Invalid, "no router in contact is among tier=canery")
-	refusal(start(id, models.NewCanary{}))(t, models.Invalid, "labels, a percentage or both")
-	refusal(start(id, models.NewCanary{Audience: models.Audience{Percent: 101}}))(t, models.Invalid, "1 to 100")
-	refusal(start(id, models.NewCanary{Version: 2, Audience: models.Audience{Percent: 100}}))(t, models.Conflicting, "version 1, not 2")
-	refusal(s.StartCanary(t.Context(), s.Person("outsider", "owner@ads"), id, onTier("canary")))(t, models.Forbidden)
+	_, err = start(id, onTier("canery"))
+	assert.Refused(t, err, models.Invalid, "no router in contact is among tier=canery")
+	assert.Refused(t, assert.ErrorOf(start(id, models.NewCanary{})), models.Invalid, "labels, a percentage or both")
+	_, err = start(id, models.NewCanary{Audience: models.Audience{Percent: 101}})
+	assert.Refused(t, err, models.Invalid, "1 to 100")
+	_, err = start(id, models.NewCanary{Version: 2, Audience: models.Audience{Percent: 100}})
+	assert.Refused(t, err, models.Conflicting, "version 1, not 2")
+	_, err = s.StartCanary(t.Context(), s.Person("outsider", "owner@ads"), id, onTier("canary"))
+	assert.Refused(t, err, models.Forbidden)
 }
 
 func TestACanaryIsPromotedOnlyWhenAllItsRoutersOutliveTheHealthyTime(t *testing.T) {
@@ -131,9 +154,9 @@ func TestACanaryIsPromotedOnlyWhenAllItsRoutersOutliveTheHealthyTime(t *testing.
 	s.serves("r2", 0, "tier=canary")
 	id, request := s.ready(fleet.SetField("clk14")), onTier("canary")
 	request.PromoteAfterSeconds = 60
-	must(s.StartCanary(t.Context(), s.Owner, id, request))(t)
+	assert.Must(s.StartCanary(t.Context(), s.Owner, id, request))(t)
 	counting := func() string {
-		return fmt.Sprint(!must(s.Rollout(t.Context(), s.Viewer, id))(t).Rollout.DueAt.IsZero())
+		return fmt.Sprint(!assert.Must(s.Rollout(t.Context(), s.Viewer, id))(t).Rollout.DueAt.IsZero())
 	}
 	report := func(names ...string) {
 		for _, name := range names {
@@ -143,14 +166,14 @@ func TestACanaryIsPromotedOnlyWhenAllItsRoutersOutliveTheHealthyTime(t *testing.
 
 	report("r1")
 	s.tick()
-	equal(t, counting(), "false") // r2 does not have it yet
+	assert.Equal(t, counting(), "false") // r2 does not have it yet
 	report("r2")
 	becomes(t, "true", counting)
 
 	s.pass(61 * time.Second)
 	report("r1")
 	s.tick()
-	equal(t, s.stands(id), "approved, canary active") // r2 may have crashed
+	assert.Equal(t, s.stands(id), "approved, canary active") // r2 may have crashed
 	s.pass(40 * time.Second)
 	becomes(t, "false", counting) // and now it is silent
 
@@ -159,7 +182,7 @@ func TestACanaryIsPromotedOnlyWhenAllItsRoutersOutliveTheHealthyTime(t *testing.
 	s.pass(61 * time.Second)
 	report("r1", "r2")
 	s.await(id, "published")
-	equal(t, storedField(t, s.DB), "clk14")
+	assert.Equal(t, storedField(t, s.DB), "clk14")
 }
 
 func TestAPercentageIsStableAndOnlyGrows(t *testing.T) {
@@ -172,7 +195,7 @@ func TestAPercentageIsStableAndOnlyGrows(t *testing.T) {
 			continue
 		}
 		chosen++
-		equal(t, models.Audience{Percent: 25}.Includes(7, router), true)
+		assert.Equal(t, models.Audience{Percent: 25}.Includes(7, router), true)
 		if (models.Audience{Percent: 10}).Includes(8, router) {
 			chosenTwice++
 		}
@@ -180,5 +203,5 @@ func TestAPercentageIsStableAndOnlyGrows(t *testing.T) {
 	if chosen < 160 || chosen > 240 || chosenTwice > chosen/4 {
 		t.Errorf("10%% of %d routers is %d, and %d of them are in another change's too", routers, chosen, chosenTwice)
 	}
-	equal(t, models.Audience{Percent: 100}.Includes(7, models.RouterIdentity{}), false)
+	assert.Equal(t, models.Audience{Percent: 100}.Includes(7, models.RouterIdentity{}), false)
 }

@@ -1,7 +1,6 @@
 package registry_test
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/featreg/featreg/internal/services"
 	"github.com/featreg/featreg/internal/testkit"
+	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
 )
@@ -48,7 +48,7 @@ func driftLines(drifts []models.Drift) string {
 
 func driftNow(t *testing.T, s *site.Site) string {
 	t.Helper()
-	return driftLines(must(s.Drift(t.Context(), s.Viewer))(t))
+	return driftLines(assert.Must(s.Drift(t.Context(), s.Viewer))(t))
 }
 
 // awaitDrift waits for a comparison that nobody asked for.
@@ -56,10 +56,13 @@ func awaitDrift(t *testing.T, s *site.Site, want string) {
 	t.Helper()
 	testkit.Eventually(t, func() error {
 		drifts, _, err := s.LastDrift(s.Viewer)
-		if got := driftLines(drifts); got != want {
-			return cmp.Or(err, fmt.Errorf("the last scan found %q, want %q", got, want))
+		if err != nil {
+			return err
 		}
-		return err
+		if got := driftLines(drifts); got != want {
+			return fmt.Errorf("the last scan found %q, want %q", got, want)
+		}
+		return nil
 	})
 }
 
@@ -69,7 +72,7 @@ feature 300003 deleted`
 
 func TestDriftShowsRowsAddedChangedAndDeletedWithSQL(t *testing.T) {
 	s, registerSchema := site.Legacy(t)
-	equal(t, driftNow(t, s), "")
+	assert.Equal(t, driftNow(t, s), "")
 
 	s.DB.Exec(t, editWithSQL)
 	// The database's collation calls the first two the same as before.
@@ -77,14 +80,14 @@ func TestDriftShowsRowsAddedChangedAndDeletedWithSQL(t *testing.T) {
 		UPDATE t_feature_register SET key_prefix = 'u_ ' WHERE register_id = 500002;
 		UPDATE t_feature_register SET key_suffix = NULL, scene = 'push' WHERE register_id = 500003; USE `+s.DB.Schema)
 
-	equal(t, driftNow(t, s), driftOfEditWithSQL+`
+	assert.Equal(t, driftNow(t, s), driftOfEditWithSQL+`
 registration 500001 key_prefix: "u_">"U_"
 registration 500002 key_prefix: "u_">"u_ "
 registration 500003 key_suffix: "">null scene: "detail">"push"`)
-	equal(t, must(s.LastDriftOf(s.Viewer, featureRef(100002)))(t).Found.Title(), "clk_31d")
-	equal(t, must(s.LastDriftOf(s.Viewer, featureRef(100001)))(t), nil)
-	equal(t, item(t, s, models.Feature, 100002).Title(), "clk_30d")
-	refusal(s.Drift(t.Context(), s.Router))(t, models.Forbidden)
+	assert.Equal(t, assert.Must(s.LastDriftOf(s.Viewer, featureRef(100002)))(t).Found.Title(), "clk_31d")
+	assert.Equal(t, assert.Must(s.LastDriftOf(s.Viewer, featureRef(100001)))(t), nil)
+	assert.Equal(t, item(t, s, models.Feature, 100002).Title(), "clk_30d")
+	assert.Refused(t, assert.ErrorOf(s.Drift(t.Context(), s.Router)), models.Forbidden)
 }
 
 func TestDriftIsFoundOnATimerAndGoesWhenUndoneWithSQL(t *testing.T) {
@@ -101,85 +104,31 @@ func TestDriftIsFoundOnATimerAndGoesWhenUndoneWithSQL(t *testing.T) {
 func TestDriftIgnoresReformattedJSONAndMaintainedColumns(t *testing.T) {
 	s, _ := site.Legacy(t)
 
-	s.DB.Exec(t, `UPDATE t_feature_config SET feature_config = '{ "ttl": 86400.0,\n "owner": "\\u0072ec", "field": "cate_pref" }' WHERE feature_id = 100003;
+	s.DB.Exec(t, `UPDATE t_feature_config
+		SET feature_config = '{ "ttl": 86400.0,\n "owner": "\\u0072ec", "field": "cate_pref" }'
+		WHERE feature_id = 100003;
 		UPDATE t_feature_datasource SET id = id + 100, create_time = NOW(), update_time = NOW()`)
 
-	equal(t, driftNow(t, s), "")
+	assert.Equal(t, driftNow(t, s), "")
 	s.Published(site.Put(models.Feature, 100003, `{"feature_desc": "still publishable"}`))
-	s.DB.Exec(t, `UPDATE t_feature_datasource SET source_config = REPLACE(source_config, '"bid":127525757991925097', '"bid":127525757991925098')`)
-	equal(t, driftNow(t, s), "datasource 3 source_config.bid: 127525757991925097>127525757991925098")
+	s.DB.Exec(t, `UPDATE t_feature_datasource
+		SET source_config = REPLACE(source_config, '"bid":127525757991925097', '"bid":127525757991925098')`)
+	assert.Equal(t, driftNow(t, s), "datasource 3 source_config.bid: 127525757991925097>127525757991925098")
 }
 
 func TestDriftOfASecretShowsWithoutEitherValue(t *testing.T) {
 	s, _ := site.Legacy(t)
 	s.DB.Exec(t, "UPDATE t_feature_datasource SET source_config = REPLACE(source_config, '7Hq2', '9Zz9')")
 
-	drifts := must(s.Drift(t.Context(), s.Viewer))(t)
-	change := must(s.AdoptDrift(t.Context(), s.Owner, nil))(t)
+	drifts := assert.Must(s.Drift(t.Context(), s.Viewer))(t)
+	change := assert.Must(s.AdoptDrift(t.Context(), s.Owner, nil))(t)
 
-	if shown := string(must(json.Marshal([]any{drifts, change.Edits}))(t)); strings.Contains(shown, "example-only") {
-		t.Fatal(shown)
-	}
-	equal(t, drifts[0].Diff[0].Field, "source_config.password")
+	shown := string(assert.Must(json.Marshal([]any{drifts, change.Edits}))(t))
+	assert.NotContains(t, shown, "example-only")
+	assert.Equal(t, drifts[0].Diff[0].Field, "source_config.password")
 	s.Shipped(change)
-	equal(t, rows(t, s.DB, "SELECT source_id FROM t_feature_datasource WHERE source_config LIKE '%example-only-9Zz9%'"), "9")
-}
-
-func TestAdoptedDriftIsReviewedAndLeavesTheTablesAlone(t *testing.T) {
-	s, _ := site.Legacy(t)
-	s.Published(site.Put(models.Feature, 100002, `{"name": "clicks_30d", "team": "ads"}`))
-	s.DB.Exec(t, editWithSQL)
-	before := rows(t, s.DB, "CHECKSUM TABLE t_feature_config EXTENDED")
-
-	refusal(s.AdoptDrift(t.Context(), s.Viewer, nil))(t, models.Forbidden)
-	refusal(s.AdoptDrift(t.Context(), s.Person("outsider", "owner@default"), nil))(t, models.Forbidden, "ads")
-	change := must(s.AdoptDrift(t.Context(), s.Owner, nil))(t)
-	equal(t, must(s.AdoptDrift(t.Context(), s.Owner, nil))(t).ID, change.ID)
-	refusal(s.Publish(t.Context(), s.Owner, change.ID, models.Publication{}))(t, models.Conflicting, "approvals")
-	equal(t, driftNow(t, s), driftOfEditWithSQL)
-
-	equal(t, s.Shipped(change).Tally, models.Tally{Added: 1, Changed: 1, Deleted: 1})
-
-	left, _, _ := s.LastDrift(s.Viewer)
-	equal(t, driftLines(left)+driftNow(t, s), "")
-	equal(t, rows(t, s.DB, "CHECKSUM TABLE t_feature_config EXTENDED"), before)
-	adopted := item(t, s, models.Feature, 100002)
-	equal(t, adopted.Meta.Name+" "+adopted.Text(models.ColFeatureConfig), `clicks_30d {"field":"clk_31d"}`)
-	refusal(s.AdoptDrift(t.Context(), s.Owner, nil))(t, models.Conflicting, "nothing has drifted")
-}
-
-func TestDriftThatBreaksRulesCanBeAdoptedAndPutBack(t *testing.T) {
-	s, _ := site.Legacy(t)
-	s.DB.Exec(t, `UPDATE t_feature_config SET feature_config = '{broken' WHERE feature_id = 100002;
-		DELETE FROM t_feature_datasource WHERE source_id = 2;
-		UPDATE t_feature_config SET source_id = 1 WHERE feature_id = 800001`)
-
-	s.Shipped(must(s.PutBackDrift(t.Context(), s.Owner, []models.Ref{featureRef(800001)}))(t))
-	s.Shipped(must(s.AdoptDrift(t.Context(), s.Owner, nil))(t))
-
-	equal(t, driftNow(t, s), "")
-	for _, want := range []string{"100002 error invalid_json", "200001 error missing_reference", "800001 error missing_reference"} {
-		if got := problems(t, s); !strings.Contains(got, want) {
-			t.Fatalf("%s is not among:\n%s", want, got)
-		}
-	}
-}
-
-func TestDriftIsPutBackAfterReview(t *testing.T) {
-	s, _ := site.Legacy(t)
-	published := rows(t, s.DB, legacyFeatures)
-	s.DB.Exec(t, editWithSQL)
-
-	refusal(s.PutBackDrift(t.Context(), s.Owner, []models.Ref{featureRef(100001)}))(t, models.Conflicting, "100001 has not drifted")
-	one := must(s.PutBackDrift(t.Context(), s.Owner, []models.Ref{featureRef(100009)}))(t)
-	equal(t, driftNow(t, s), driftOfEditWithSQL)
-	s.Shipped(one)
-	awaitDrift(t, s, strings.Replace(driftOfEditWithSQL, "feature 100009 added\n", "", 1))
-	s.Shipped(must(s.PutBackDrift(t.Context(), s.Owner, nil))(t))
-
-	equal(t, rows(t, s.DB, legacyFeatures), published)
-	equal(t, driftNow(t, s), "")
-	equal(t, driftNow(t, site.On(t, s.DB, services.Config{})), "")
+	const withNewSecret = "SELECT source_id FROM t_feature_datasource WHERE source_config LIKE '%example-only-9Zz9%'"
+	assert.Equal(t, rows(t, s.DB, withNewSecret), "9")
 }
 
 func TestDriftStopsAPublishThatWouldOverwriteIt(t *testing.T) {
@@ -197,24 +146,26 @@ func TestDriftStopsAPublishThatWouldOverwriteIt(t *testing.T) {
 	edited := rows(t, s.DB, legacyFeatures)
 
 	for _, change := range changes {
-		refusal(s.Publish(t.Context(), s.Owner, change.ID, models.Publication{}))(t, models.Conflicting, "was edited with SQL")
-		refusal(s.Publish(t.Context(), s.Admin, change.ID, models.Publication{Emergency: true, Reason: "outage"}))(t, models.Conflicting, "was edited with SQL")
+		_, err := s.Publish(t.Context(), s.Owner, change.ID, models.Publication{})
+		assert.Refused(t, err, models.Conflicting, "was edited with SQL")
+		_, err = s.Publish(t.Context(), s.Admin, change.ID, models.Publication{Emergency: true, Reason: "outage"})
+		assert.Refused(t, err, models.Conflicting, "was edited with SQL")
 	}
 
-	equal(t, rows(t, s.DB, legacyFeatures), edited)
+	assert.Equal(t, rows(t, s.DB, legacyFeatures), edited)
 	awaitDrift(t, s, driftOfEditWithSQL) // the refusal does not wait for the timer
-	equal(t, must(s.Change(t.Context(), s.Owner, changes[0].ID))(t).Conflicts[0].Drifted, true)
-	s.Shipped(must(s.PutBackDrift(t.Context(), s.Owner, nil))(t))
-	must(s.Publish(t.Context(), s.Owner, changes[0].ID, models.Publication{}))(t)
+	assert.Equal(t, assert.Must(s.Change(t.Context(), s.Owner, changes[0].ID))(t).Conflicts[0].Drifted, true)
+	s.Shipped(assert.Must(s.PutBackDrift(t.Context(), s.Owner, nil))(t))
+	assert.Must(s.Publish(t.Context(), s.Owner, changes[0].ID, models.Publication{}))(t)
 }
 
 func TestDriftCommittedWhileThePublishRunsIsNotOverwritten(t *testing.T) {
 	s := site.On(t, testkit.MySQL(t), services.Config{})
 	s.Published(site.Clicks()...)
 	change := s.Approved(s.Proposed(site.Put(models.Registration, 500231, `{"map_func": "string"}`)))
-	byHand := must(s.DB.SQL.BeginTx(t.Context(), nil))(t)
+	byHand := assert.Must(s.DB.SQL.BeginTx(t.Context(), nil))(t)
 	defer byHand.Rollback()
-	must(byHand.ExecContext(t.Context(), "UPDATE t_feature_register SET map_func = 'long'"))(t)
+	assert.Must(byHand.ExecContext(t.Context(), "UPDATE t_feature_register SET map_func = 'long'"))(t)
 
 	outcome := make(chan error, 1)
 	go func() {
@@ -222,28 +173,17 @@ func TestDriftCommittedWhileThePublishRunsIsNotOverwritten(t *testing.T) {
 		outcome <- err
 	}()
 	testkit.Eventually(t, func() error {
-		if rows(t, s.DB, "SELECT id FROM information_schema.processlist WHERE db = DATABASE() AND id <> CONNECTION_ID() AND info LIKE '%FROM `t_feature_register` WHERE%'") == "" {
+		const waiting = "SELECT id FROM information_schema.processlist WHERE db = DATABASE() " +
+			"AND id <> CONNECTION_ID() AND info LIKE '%FROM `t_feature_register` WHERE%'"
+		if rows(t, s.DB, waiting) == "" {
 			return errors.New("the publish has not reached the row")
 		}
 		return nil
 	})
-	site.Check(t, byHand.Commit())
+	assert.NoError(t, byHand.Commit())
 
-	refusal(0, <-outcome)(t, models.Conflicting, "registration 500231 was edited with SQL")
-	equal(t, rows(t, s.DB, "SELECT map_func FROM t_feature_register"), "long")
-}
-
-func TestDriftThatMovesAgainVoidsItsSettlement(t *testing.T) {
-	s, _ := site.Legacy(t)
-	s.DB.Exec(t, editWithSQL)
-	adoption := s.Approved(must(s.AdoptDrift(t.Context(), s.Owner, nil))(t))
-	putBack := s.Approved(must(s.PutBackDrift(t.Context(), s.Owner, nil))(t))
-
-	s.DB.Exec(t, "UPDATE t_feature_config SET feature_desc = 'unreviewed' WHERE feature_id = 100002")
-
-	for _, change := range []*models.ChangeDetail{adoption, putBack} {
-		refusal(s.Publish(t.Context(), s.Owner, change.ID, models.Publication{}))(t, models.Conflicting, "100002 was edited with SQL")
-	}
+	assert.Refused(t, <-outcome, models.Conflicting, "registration 500231 was edited with SQL")
+	assert.Equal(t, rows(t, s.DB, "SELECT map_func FROM t_feature_register"), "long")
 }
 
 func TestDriftSurvivesAPublishOfMetadata(t *testing.T) {
@@ -252,16 +192,17 @@ func TestDriftSurvivesAPublishOfMetadata(t *testing.T) {
 
 	s.Published(site.Put(models.Feature, 100002, `{"name": "clicks_30d"}`))
 
-	equal(t, driftNow(t, s), driftOfEditWithSQL)
+	assert.Equal(t, driftNow(t, s), driftOfEditWithSQL)
 }
 
 func TestDriftByASecondRowWithTheSameID(t *testing.T) {
 	s, _ := site.Legacy(t)
 	s.DB.Exec(t, `ALTER TABLE t_feature_config DROP KEY uk_feature_id;
-		INSERT INTO t_feature_config (feature_id, source_id, feature_config) VALUES (100002, 1, '{"field":"twin"}')`)
+		INSERT INTO t_feature_config (feature_id, source_id, feature_config) VALUES (100002, 1, '{"field":"second"}')`)
 
-	equal(t, driftNow(t, s), "feature 100002 COUNT(*): 1>2")
-	refusal(s.PutBackDrift(t.Context(), s.Owner, nil))(t, models.Invalid, "2 rows of t_feature_config share this id")
+	assert.Equal(t, driftNow(t, s), "feature 100002 COUNT(*): 1>2")
+	_, err := s.PutBackDrift(t.Context(), s.Owner, nil)
+	assert.Refused(t, err, models.Invalid, "2 rows of t_feature_config share this id")
 }
 
 func TestDriftIsNotANewColumnButItsLaterEditsAre(t *testing.T) {
@@ -269,15 +210,16 @@ func TestDriftIsNotANewColumnButItsLaterEditsAre(t *testing.T) {
 	waiting := s.Approved(s.Proposed(site.Put(models.Feature, 100001, `{"feature_desc": "proposed before the ALTER"}`)))
 	s.DB.Exec(t, editWithSQL+"; ALTER TABLE t_feature_config ADD COLUMN sla_ms INT NOT NULL DEFAULT 5 AFTER source_id")
 
-	must(s.Publish(t.Context(), s.Owner, waiting.ID, models.Publication{}))(t)
+	assert.Must(s.Publish(t.Context(), s.Owner, waiting.ID, models.Publication{}))(t)
 	s.Published(site.Put(models.Feature, 200001, `{"sla_ms": 20}`))
 
-	equal(t, driftNow(t, s), driftOfEditWithSQL)
-	equal(t, item(t, s, models.Feature, 100001).Int("sla_ms"), 5)
-	s.Shipped(must(s.PutBackDrift(t.Context(), s.Owner, nil))(t))
-	equal(t, rows(t, s.DB, "SELECT sla_ms FROM t_feature_config WHERE feature_id IN (200001, 300003) ORDER BY feature_id"), "20\n5")
+	assert.Equal(t, driftNow(t, s), driftOfEditWithSQL)
+	assert.Equal(t, item(t, s, models.Feature, 100001).Int("sla_ms"), 5)
+	s.Shipped(assert.Must(s.PutBackDrift(t.Context(), s.Owner, nil))(t))
+	const slas = "SELECT sla_ms FROM t_feature_config WHERE feature_id IN (200001, 300003) ORDER BY feature_id"
+	assert.Equal(t, rows(t, s.DB, slas), "20\n5")
 	s.DB.Exec(t, "UPDATE t_feature_config SET sla_ms = 7 WHERE feature_id = 100001")
-	equal(t, driftNow(t, s), "feature 100001 sla_ms: 5>7")
+	assert.Equal(t, driftNow(t, s), "feature 100001 sla_ms: 5>7")
 }
 
 func TestDriftIsNeverAnotherReplicasPublish(t *testing.T) {

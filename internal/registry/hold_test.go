@@ -57,7 +57,8 @@ func TestAHoldKeepsSchedulesAndStagesWaitingOnEveryReplica(t *testing.T) {
 		assert.Equal(t, s.stands(dropped), "approved, schedule halted admin dropped it after a restore")
 		assert.Equal(t, storedField(t, db), "clk7")
 		assert.Equal(t, s.told(), "schedule.suspended A change")
-		entries := assert.Must(s.Audit(t.Context(), s.Admin, browse.AuditFilter{Subject: "hold"}, state.Window{}))(t).Items
+		filter := browse.AuditFilter{Subject: "hold"}
+		entries := assert.Must(s.Audit(t.Context(), s.Admin, filter, state.Window{}))(t).Items
 		assert.Len(t, entries, 2)
 		assert.Equal(t, fmt.Sprintln(entries[1].Actor, entries[1].Action, entries[0].Actor, entries[0].Action),
 			"(operator) hold.set admin hold.resumed\n")

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/featreg/featreg/internal/state"
+	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
 )
@@ -34,39 +35,42 @@ func effectLines(impact models.Impact) string {
 func TestImpactFollowsEditsDownToEveryRegistration(t *testing.T) {
 	s := site.New(t)
 	s.Published(append(site.Clicks(),
-		site.Put(models.Registration, 500232, `{"feature_id": 100231, "key_type": 2, "key_prefix": "d_", "map_func": "double"}`),
+		site.Put(models.Registration, 500232,
+			`{"feature_id": 100231, "key_type": 2, "key_prefix": "d_", "map_func": "double"}`),
 		site.Put(models.Registration, 500233, `{"feature_id": 100231, "key_type": 3, "map_func": "double"}`))...)
 
 	for name, test := range map[string]struct {
 		ops  []models.Op
 		want string
 	}{
-		"metadata reaches no reader": {[]models.Op{site.Put(models.Datasource, 12, `{"name": "clicks"}`)}, ""},
+		"metadata reaches no reader": {ops: []models.Op{site.Put(models.Datasource, 12, `{"name": "clicks"}`)}},
 		"key changes come first, then deletes": {
-			[]models.Op{
+			ops: []models.Op{
 				site.Put(models.Datasource, 12, `{"source_config": {"clientId": "new"}}`),
 				site.Put(models.Registration, 500233, `{"key_suffix": "_v2"}`),
 				site.Delete(models.Registration, 500232),
 			},
-			`registration 500233: HGET 7 clk7 on user-clicks -> HGET 7_v2 clk7 on new, KEY
+			want: `registration 500233: HGET 7 clk7 on user-clicks -> HGET 7_v2 clk7 on new, KEY
 registration 500232: HGET d_7 clk7 on user-clicks -> nothing
 feature 100231: HGET {id} clk7 on user-clicks -> HGET {id} clk7 on new, through data source 12
 registration 500231: HGET u_7 clk7 on user-clicks -> HGET u_7 clk7 on new, through data source 12`,
 		},
 		"a registration that moves is listed once": {
-			[]models.Op{
+			ops: []models.Op{
 				site.Put(models.Feature, 100232, `{"source_id": 12, "feature_config": {"field": "clk30"}}`),
 				site.Put(models.Registration, 500231, `{"feature_id": 100232}`),
 			},
-			`feature 100232: nothing -> HGET {id} clk30 on user-clicks
+			want: `feature 100232: nothing -> HGET {id} clk30 on user-clicks
 registration 500231: HGET u_7 clk7 on user-clicks -> HGET u_7 clk30 on user-clicks`,
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			impact := must(s.Impact(t.Context(), s.Viewer, s.Proposed(test.ops...).ID, models.KeyInput{Key: "7"}, state.Window{}))(t)
-			equal(t, effectLines(impact), test.want)
-			equal(t, impact.KeyChanges, strings.Count(test.want, "KEY"))
-			equal(t, impact.Features+impact.Registrations, len(impact.Items))
+			change := s.Proposed(test.ops...)
+			sample := models.KeyInput{Key: "7"}
+			impact := assert.Must(s.Impact(t.Context(), s.Viewer, change.ID, sample, state.Window{}))(t)
+			assert.Equal(t, effectLines(impact), test.want)
+			assert.Equal(t, impact.KeyChanges, strings.Count(test.want, "KEY"))
+			assert.Equal(t, impact.Features+impact.Registrations, len(impact.Items))
 		})
 	}
 }
@@ -78,14 +82,15 @@ func TestImpactIsPagedAndStaysWhatItWasOncePublished(t *testing.T) {
 	impactAt := func(actor state.Actor, cursor string) (models.Impact, error) {
 		return s.Impact(t.Context(), actor, change.ID, models.KeyInput{}, state.Window{Cursor: cursor, Limit: 4})
 	}
-	first := must(impactAt(s.Viewer, ""))(t)
-	last := must(impactAt(s.Viewer, first.Next))(t)
-	equal(t, fmt.Sprint(first.Features, first.Registrations, len(first.Items), len(last.Items), last.Next), "3 3 4 2")
+	first := assert.Must(impactAt(s.Viewer, ""))(t)
+	last := assert.Must(impactAt(s.Viewer, first.Next))(t)
+	counts := fmt.Sprint(first.Features, first.Registrations, len(first.Items), len(last.Items), last.Next)
+	assert.Equal(t, counts, "3 3 4 2")
 
 	s.Shipped(change)
 	s.Published(site.Put(models.Registration, site.FirstRegistration, `{"key_prefix": "later_"}`))
-	equal(t, effectLines(must(impactAt(s.Viewer, ""))(t)), effectLines(first))
+	assert.Equal(t, effectLines(assert.Must(impactAt(s.Viewer, ""))(t)), effectLines(first))
 
-	refusal(impactAt(s.Viewer, "-1"))(t, models.Invalid, "cursor")
-	refusal(impactAt(s.Router, ""))(t, models.Forbidden)
+	assert.Refused(t, assert.ErrorOf(impactAt(s.Viewer, "-1")), models.Invalid, "cursor")
+	assert.Refused(t, assert.ErrorOf(impactAt(s.Router, "")), models.Forbidden)
 }

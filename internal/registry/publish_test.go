@@ -2,13 +2,13 @@ package registry_test
 
 import (
 	"fmt"
-	"strings"
 	"sync"
 	"testing"
 
 	"github.com/featreg/featreg/internal/services"
 	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/testkit"
+	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
 )
@@ -22,7 +22,8 @@ func TestAFailedPublishLeavesNothingBehind(t *testing.T) {
 			fail = "SIGNAL SQLSTATE '45000' SET MESSAGE_TEXT = 'closed for stocktaking'"
 		}
 		const everything = `SELECT (SELECT COUNT(*) FROM t_feature_datasource), (SELECT COUNT(*) FROM t_feature_config),
-			(SELECT COUNT(*) FROM t_feature_register), (SELECT COUNT(*) FROM featreg_releases), (SELECT COUNT(*) FROM featreg_versions),
+			(SELECT COUNT(*) FROM t_feature_register), (SELECT COUNT(*) FROM featreg_releases),
+			(SELECT COUNT(*) FROM featreg_versions),
 			(SELECT COUNT(*) FROM featreg_audit WHERE action = 'change.published')`
 		heard := 0
 		s.Observe(func(a state.Advance) { heard += len(a.Releases) })
@@ -31,17 +32,15 @@ func TestAFailedPublishLeavesNothingBehind(t *testing.T) {
 		for _, table := range []string{"t_feature_register", "featreg_audit"} {
 			db.Exec(t, "CREATE TRIGGER closed BEFORE INSERT ON "+table+" FOR EACH ROW "+fail)
 			_, err := s.Publish(t.Context(), s.Owner, change.ID, models.Publication{})
-			if err == nil || !strings.Contains(err.Error(), "stocktaking") {
-				t.Fatalf("with %s closed: %v", table, err)
-			}
-			equal(t, rows(t, db, everything), "0|0|0|0|0|0")
-			equal(t, heard, 0)
+			assert.ErrorContains(t, err, "stocktaking")
+			assert.Equal(t, rows(t, db, everything), "0|0|0|0|0|0")
+			assert.Equal(t, heard, 0)
 			db.Exec(t, "DROP TRIGGER closed")
 		}
 
-		equal(t, must(s.Publish(t.Context(), s.Owner, change.ID, models.Publication{}))(t).Revision, 1)
-		equal(t, rows(t, db, everything), "1|1|1|1|3|1")
-		equal(t, heard, 1)
+		assert.Equal(t, assert.Must(s.Publish(t.Context(), s.Owner, change.ID, models.Publication{}))(t).Revision, 1)
+		assert.Equal(t, rows(t, db, everything), "1|1|1|1|3|1")
+		assert.Equal(t, heard, 1)
 	})
 }
 
@@ -65,16 +64,17 @@ func TestRevisionsHaveNoGapsAndFollowCommitOrderAcrossReplicas(t *testing.T) {
 		for i, id := range changes { // each pair wants one id, so half of them fail
 			group.Go(func() {
 				s := replicas[i%2]
-				if _, err := s.Publish(t.Context(), s.Owner, id, models.Publication{}); err != nil && models.CodeOf(err) != models.Conflicting {
+				_, err := s.Publish(t.Context(), s.Owner, id, models.Publication{})
+				if err != nil && models.CodeOf(err) != models.Conflicting {
 					t.Error(err)
 				}
 			})
 		}
 		group.Wait()
 
-		site.Check(t, replicas[0].Sync(t.Context()))
-		equal(t, fmt.Sprint(heard), "[1 2 3 4 5 6 7]")
-		equal(t, rows(t, db, "SELECT COUNT(*), MAX(revision) FROM featreg_releases"), "7|7")
+		assert.NoError(t, replicas[0].Sync(t.Context()))
+		assert.Equal(t, fmt.Sprint(heard), "[1 2 3 4 5 6 7]")
+		assert.Equal(t, rows(t, db, "SELECT COUNT(*), MAX(revision) FROM featreg_releases"), "7|7")
 	})
 }
 
@@ -85,8 +85,10 @@ func TestAReadAfterAPublishSeesItOnEveryReplica(t *testing.T) {
 	for i := range 20 {
 		clientID := fmt.Sprint("client-", i)
 		writer.Published(source(1, clientID))
-		actor := must(reader.ByToken(t.Context(), token, ""))(t)
-		equal(t, must(reader.Item(t.Context(), actor, models.Ref{Kind: models.Datasource, ID: 1}, state.Latest))(t).Title(), clientID)
+		actor := assert.Must(reader.ByToken(t.Context(), token, ""))(t)
+		ref := models.Ref{Kind: models.Datasource, ID: 1}
+		seen := assert.Must(reader.Item(t.Context(), actor, ref, state.Latest))(t)
+		assert.Equal(t, seen.Title(), clientID)
 	}
 }
 
@@ -94,19 +96,20 @@ func TestTheLaterOfTwoEditsIsAConflictWithBothSides(t *testing.T) {
 	s := site.New(t)
 	s.Published(site.Clicks()...)
 	first := s.Approved(s.Proposed(site.Put(models.Feature, 100231, `{"feature_config": {"field": "clk14"}}`)))
-	second := s.Approved(s.Proposed(site.Put(models.Feature, 100231, `{"feature_config": {"field": "clk7", "ttl": 60}}`)))
-	must(s.Publish(t.Context(), s.Owner, first.ID, models.Publication{}))(t)
+	addTTL := site.Put(models.Feature, 100231, `{"feature_config": {"field": "clk7", "ttl": 60}}`)
+	second := s.Approved(s.Proposed(addTTL))
+	assert.Must(s.Publish(t.Context(), s.Owner, first.ID, models.Publication{}))(t)
 
 	_, err := s.Publish(t.Context(), s.Owner, second.ID, models.Publication{})
-	refusal(0, err)(t, models.Conflicting, "feature 100231")
-	conflict := must(s.Change(t.Context(), s.Owner, second.ID))(t).Conflicts[0]
-	equal(t, conflict.Current.Text(models.ColFeatureConfig), `{"field":"clk14"}`)
-	equal(t, conflict.Proposed.Text(models.ColFeatureConfig), `{"field":"clk7","ttl":60}`)
+	assert.Refused(t, err, models.Conflicting, "feature 100231")
+	conflict := assert.Must(s.Change(t.Context(), s.Owner, second.ID))(t).Conflicts[0]
+	assert.Equal(t, conflict.Current.Text(models.ColFeatureConfig), `{"field":"clk14"}`)
+	assert.Equal(t, conflict.Proposed.Text(models.ColFeatureConfig), `{"field":"clk7","ttl":60}`)
 
-	rebased := must(s.Rebase(t.Context(), s.Owner, second.ID, second.Version))(t)
-	equal(t, rebased.Status, models.InReview)
+	rebased := assert.Must(s.Rebase(t.Context(), s.Owner, second.ID, second.Version))(t)
+	assert.Equal(t, rebased.Status, models.InReview)
 	s.Shipped(rebased)
-	equal(t, rows(t, s.DB, "SELECT feature_config FROM t_feature_config"), `{"field":"clk14","ttl":60}`)
+	assert.Equal(t, rows(t, s.DB, "SELECT feature_config FROM t_feature_config"), `{"field":"clk14","ttl":60}`)
 }
 
 func TestAnOperationOnAnOlderRevisionIsAConflictAtOnce(t *testing.T) {
@@ -114,7 +117,7 @@ func TestAnOperationOnAnOlderRevisionIsAConflictAtOnce(t *testing.T) {
 	s.Published(site.Clicks()...)
 	s.Published(site.Put(models.Registration, 500231, `{"map_func": "long"}`))
 	stale := site.Put(models.Registration, 500231, `{"map_func": "string", "revision": 1}`)
-	refusal(propose(t, s, s.Owner, stale))(t, models.Conflicting, "registration 500231")
+	assert.Refused(t, assert.ErrorOf(propose(t, s, s.Owner, stale)), models.Conflicting, "registration 500231")
 }
 
 func TestChecksRunAgainAtThePublish(t *testing.T) {
@@ -122,13 +125,15 @@ func TestChecksRunAgainAtThePublish(t *testing.T) {
 	s.Published(source(1, "soon-gone"))
 	change := s.Approved(s.Proposed(site.Put(models.Feature, 7, `{"source_id": 1, "feature_config": {"field": "f"}}`)))
 	s.Published(site.Delete(models.Datasource, 1))
-	refusal(s.Publish(t.Context(), s.Owner, change.ID, models.Publication{}))(t, models.Invalid, "feature 7", "does not exist")
+	_, err := s.Publish(t.Context(), s.Owner, change.ID, models.Publication{})
+	assert.Refused(t, err, models.Invalid, "feature 7", "does not exist")
 }
 
 func TestAChangeIsPublishedOnce(t *testing.T) {
 	s := site.New(t)
 	release := s.Published(site.Clicks()...)
-	refusal(s.Publish(t.Context(), s.Owner, release.ChangeID, models.Publication{}))(t, models.Conflicting, "published")
+	_, err := s.Publish(t.Context(), s.Owner, release.ChangeID, models.Publication{})
+	assert.Refused(t, err, models.Conflicting, "published")
 }
 
 func TestAMetadataReleaseLeavesTheRowsAndTheCursorAlone(t *testing.T) {
@@ -139,24 +144,26 @@ func TestAMetadataReleaseLeavesTheRowsAndTheCursorAlone(t *testing.T) {
 
 	release := s.Published(site.Put(models.Feature, 100001, `{"description": "Clicks 😀", "tags": ["core"]}`))
 
-	equal(t, release.MetadataOnly, true)
-	equal(t, rows(t, s.DB, "SELECT * FROM t_feature_config"), before)
-	equal(t, cursors[1], cursors[0])
-	equal(t, item(t, s, models.Feature, 100001).Meta.Description, "Clicks 😀")
+	assert.Equal(t, release.MetadataOnly, true)
+	assert.Equal(t, rows(t, s.DB, "SELECT * FROM t_feature_config"), before)
+	assert.Equal(t, cursors[1], cursors[0])
+	assert.Equal(t, item(t, s, models.Feature, 100001).Meta.Description, "Clicks 😀")
 }
 
 func TestAnEmergencyPublishStaysFlaggedUntilSomeoneElseReviewsIt(t *testing.T) {
 	s := site.New(t)
-	ctx, change := t.Context(), s.Proposed(site.Clicks()...)
+	ctx := t.Context()
+	change := s.Proposed(site.Clicks()...)
 	emergency := models.Publication{Emergency: true, Reason: "The model is blind"}
-	refusal(s.Publish(ctx, s.Reviewer, change.ID, emergency))(t, models.Forbidden)
-	refusal(s.Publish(ctx, s.Admin, change.ID, models.Publication{Emergency: true, Reason: " "}))(t, models.Invalid, "reason")
+	assert.Refused(t, assert.ErrorOf(s.Publish(ctx, s.Reviewer, change.ID, emergency)), models.Forbidden)
+	_, err := s.Publish(ctx, s.Admin, change.ID, models.Publication{Emergency: true, Reason: " "})
+	assert.Refused(t, err, models.Invalid, "reason")
 
-	release := must(s.Publish(ctx, s.Admin, change.ID, emergency))(t)
-	equal(t, must(s.Releases(ctx, s.Viewer, true, state.Window{}))(t).Total, 1)
-	refusal(s.SignOff(ctx, s.Admin, release.Revision, ""))(t, models.Forbidden)
-	equal(t, must(s.SignOff(ctx, s.Reviewer, release.Revision, "Fine"))(t).SignedOffBy, "reviewer")
-	equal(t, must(s.Releases(ctx, s.Viewer, true, state.Window{}))(t).Total, 0)
+	release := assert.Must(s.Publish(ctx, s.Admin, change.ID, emergency))(t)
+	assert.Equal(t, assert.Must(s.Releases(ctx, s.Viewer, true, state.Window{}))(t).Total, 1)
+	assert.Refused(t, assert.ErrorOf(s.SignOff(ctx, s.Admin, release.Revision, "")), models.Forbidden)
+	assert.Equal(t, assert.Must(s.SignOff(ctx, s.Reviewer, release.Revision, "Fine"))(t).SignedOffBy, "reviewer")
+	assert.Equal(t, assert.Must(s.Releases(ctx, s.Viewer, true, state.Window{}))(t).Total, 0)
 }
 
 // source puts a Redis source.

@@ -37,7 +37,8 @@ func TestReferencesAreCheckedAgainstTheTablesAsTheyAre(t *testing.T) {
 			says: "rows of t_feature_register that were written with SQL use it: 900",
 		},
 		"a feature was moved": {
-			sql: "UPDATE t_feature_config SET source_id = 13 WHERE feature_id = 7", op: site.Delete(models.Datasource, 13),
+			sql:  "UPDATE t_feature_config SET source_id = 13 WHERE feature_id = 7",
+			op:   site.Delete(models.Datasource, 13),
 			says: "rows of t_feature_config that were written with SQL use it: 7",
 		},
 		"the feature of a new registration was deleted": {

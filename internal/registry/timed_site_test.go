@@ -11,6 +11,7 @@ import (
 	"github.com/featreg/featreg/internal/services"
 	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/testkit"
+	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/fleet"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
@@ -28,9 +29,12 @@ type timedSite struct {
 func newTimedSite(t *testing.T, db *testkit.Database) *timedSite {
 	s := (&timedSite{Site: &site.Site{DB: db}, clock: &clock{}, t: t}).replica()
 	s.Published(site.Clicks()...)
-	s.endpoint = must(s.AddEndpoint(t.Context(), s.Admin, models.Endpoint{
-		Name: "on-call", Channel: models.Webhook, URL: "http://127.0.0.1:" + testkit.FreePort(t), Secret: "whsec_" + strings.Repeat("A", 32),
-		Topics: []models.Topic{models.TopicCanaryAborted, models.TopicScheduleSuspended, models.TopicRouterBehind},
+	s.endpoint = assert.Must(s.AddEndpoint(t.Context(), s.Admin, models.Endpoint{
+		Name:    "on-call",
+		Channel: models.Webhook,
+		URL:     "http://127.0.0.1:" + testkit.FreePort(t),
+		Secret:  "whsec_" + strings.Repeat("A", 32),
+		Topics:  []models.Topic{models.TopicCanaryAborted, models.TopicScheduleSuspended, models.TopicRouterBehind},
 	}))(t).ID
 	return s
 }
@@ -47,7 +51,8 @@ func (s *timedSite) ready(ops ...models.Op) int64 { return s.Approved(s.Proposed
 // told lists the notifications so far, oldest first.
 func (s *timedSite) told() string {
 	var lines []string
-	for _, delivery := range slices.Backward(must(s.Deliveries(s.t.Context(), s.Admin, s.endpoint, "", state.Window{}))(s.t).Items) {
+	page := assert.Must(s.Deliveries(s.t.Context(), s.Admin, s.endpoint, "", state.Window{}))(s.t)
+	for _, delivery := range slices.Backward(page.Items) {
 		lines = append(lines, string(delivery.Topic)+" "+delivery.Title)
 	}
 	return strings.Join(lines, "\n")
@@ -57,16 +62,17 @@ func (s *timedSite) told() string {
 func (s *timedSite) serves(name string, canary int64, labels ...string) {
 	s.t.Helper()
 	cursor := cursorOf(s.t, s.Site, canary)
-	site.Check(s.t, s.ReportRouter(s.t.Context(), s.Router, models.RouterReport{RouterStatus: models.RouterStatus{
-		RouterIdentity: models.RouterIdentity{Name: name, Labels: must(models.ParseLabels(labels))(s.t)}, Cursor: cursor.String(),
+	assert.NoError(s.t, s.ReportRouter(s.t.Context(), s.Router, models.RouterReport{RouterStatus: models.RouterStatus{
+		RouterIdentity: models.RouterIdentity{Name: name, Labels: assert.Must(models.ParseLabels(labels))(s.t)},
+		Cursor:         cursor.String(),
 	}}))
 }
 
 // stands says in a few words where a change is, and why it halted.
 func (s *timedSite) stands(id int64) string {
-	site.Check(s.t, s.Sync(s.t.Context()))
-	words := string(must(s.Change(s.t.Context(), s.Viewer, id))(s.t).Status)
-	if rollout := must(s.Rollout(s.t.Context(), s.Viewer, id))(s.t).Rollout; rollout != nil {
+	assert.NoError(s.t, s.Sync(s.t.Context()))
+	words := string(assert.Must(s.Change(s.t.Context(), s.Viewer, id))(s.t).Status)
+	if rollout := assert.Must(s.Rollout(s.t.Context(), s.Viewer, id))(s.t).Rollout; rollout != nil {
 		words = strings.TrimSpace(fmt.Sprintf("%s, %s %s %s", words, rollout.Kind, rollout.State, rollout.Reason))
 	}
 	return words
@@ -93,7 +99,7 @@ func (s *timedSite) tick() {
 	s.t.Helper()
 	for range 2 {
 		id := s.ready(site.Put(models.Datasource, 12, fmt.Sprintf(`{"description": "%d"}`, s.passed.Load())))
-		must(s.Schedule(s.t.Context(), s.Owner, id, models.NewSchedule{At: s.Now().Add(time.Millisecond)}))(s.t)
+		assert.Must(s.Schedule(s.t.Context(), s.Owner, id, models.NewSchedule{At: s.Now().Add(time.Millisecond)}))(s.t)
 		s.pass(time.Millisecond)
 		s.await(id, "published")
 	}
@@ -101,7 +107,8 @@ func (s *timedSite) tick() {
 
 // storedField is what a router that reads the tables sees.
 func storedField(t *testing.T, db *testkit.Database) string {
-	return models.JSON(rows(t, db, fmt.Sprint("SELECT feature_config FROM t_feature_config WHERE feature_id = ", fleet.Clicks().ID))).Object().Get("field").Text()
+	query := fmt.Sprint("SELECT feature_config FROM t_feature_config WHERE feature_id = ", fleet.Clicks().ID)
+	return models.JSON(rows(t, db, query)).Object().Get("field").Text()
 }
 
 // orders adds a feature to the source of [site.Clicks].
