@@ -40,7 +40,11 @@ func (r *Registry) Change(ctx context.Context, actor state.Actor, id int64) (*mo
 	if err != nil {
 		return nil, err
 	}
-	return c.detail(change)
+	assessed, err := c.assess(change)
+	if err != nil {
+		return nil, err
+	}
+	return assessed.finish(ctx), nil
 }
 
 // ChangedSince compares what an earlier version of a change would have left with what the
@@ -110,66 +114,4 @@ func (c *call) baseOf(change *store.Change) (*catalog.Catalog, error) {
 		return c.CatalogAt(min(change.Revision-1, c.Catalog.Revision))
 	}
 	return c.Catalog, nil
-}
-
-func (c *call) detail(change *store.Change) (*models.ChangeDetail, error) {
-	edits, err := c.EditsOf(change)
-	if err != nil {
-		return nil, err
-	}
-	detail := &models.ChangeDetail{
-		Change: change.Model(c.ChangeStatus(change)), Approvals: c.Approvals(change),
-		Checks: []models.Problem{}, Conflicts: []models.Conflict{}, Blockers: []models.Message{},
-	}
-	if change.Status == models.Published || change.Status == models.Withdrawn {
-		detail.Edits, err = c.MaskedEdits(change.Fingerprint, edits)
-		return detail, err
-	}
-	verdict, err := c.judge(change, edits)
-	if err != nil {
-		return nil, err
-	}
-	if detail.Checks, err = c.allChecks(verdict); err != nil {
-		return nil, err
-	}
-	detail.Edits = verdict.masked
-	detail.Conflicts = append(append(detail.Conflicts, verdict.conflicts...), c.r.drift.conflictsWith(edits)...)
-	detail.Blockers = append(append(detail.Blockers, blockers(detail)...), c.holds(change, edits)...)
-	stageBlocker, err := c.stageBlocker(change, edits)
-	if err != nil {
-		return nil, err
-	}
-	if !stageBlocker.IsZero() {
-		detail.Blockers = append(detail.Blockers, stageBlocker)
-	}
-	if owed, err := c.owedLiveRead(change, edits); err != nil {
-		return nil, err
-	} else if !owed.IsZero() {
-		detail.Blockers = append(detail.Blockers, owed)
-	}
-	sound := len(edits) > 0 && len(detail.Conflicts) == 0 && !models.HasError(detail.Checks)
-	detail.Can = models.Abilities{
-		Edit: c.mayEdit(change, edits) == nil, Submit: sound && c.maySubmit(change, edits) == nil,
-		Review: c.mayReview(change) == nil, Withdraw: c.mayWithdraw(change) == nil,
-		Publish: sound && stageBlocker.IsZero() && c.mayPublish(change, edits) == nil,
-	}
-	detail.Can.PublishEmergency = sound && !detail.Can.Publish && c.mayPublishInEmergency(change) == nil
-	return detail, nil
-}
-
-func blockers(detail *models.ChangeDetail) []models.Message {
-	var blockers []models.Message
-	if len(detail.Conflicts) > 0 {
-		blockers = append(blockers, conflictMessage(detail.Conflicts))
-	}
-	if models.HasError(detail.Checks) {
-		blockers = append(blockers, models.Say("the change fails its checks"))
-	}
-	if len(detail.Edits) == 0 {
-		blockers = append(blockers, models.Say("the change would change nothing"))
-	}
-	if detail.Status == models.Draft || detail.Status == models.Rejected {
-		return append(blockers, models.Say("it is %s, and must be submitted for review", detail.Status.Label()))
-	}
-	return append(blockers, state.MissingApprovals(detail.Approvals)...)
 }
