@@ -48,7 +48,7 @@ func soon(t *testing.T) context.Context {
 
 // registerClicksAgain begins to refer to a published feature, so its checks read t_feature_config.
 func registerClicksAgain(id int64) models.Op {
-	value := fmt.Sprintf(`{"feature_id": 100231, "key_type": 1, "key_prefix": "r%d_"}`, id)
+	value := fmt.Sprintf(`{"feature_id": 100231, "key_type": 1, "key_prefix": "r%d_", "map_func": "double"}`, id)
 	return site.Put(models.Registration, id, value)
 }
 
