@@ -12,7 +12,7 @@ import (
 
 	"github.com/featreg/featreg/internal/database"
 	"github.com/featreg/featreg/internal/health/healthstore"
-	"github.com/featreg/featreg/internal/store"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/models"
 )
 
@@ -25,13 +25,9 @@ const (
 // writeHistory runs work under the lock on the state. It does not count as activity, which would reload every
 // open page: only the monitor's page follows it.
 func (s *Service) writeHistory(ctx context.Context, work func(tx *gorm.DB) error) error {
-	return s.replica.WriteAside(ctx, func(db *gorm.DB) error {
-		return db.Transaction(func(tx *gorm.DB) error {
-			if _, err := store.LockState(tx); err != nil {
-				return fmt.Errorf("lock the state: %w", err)
-			}
-			return work(tx)
-		})
+	return s.replica.Write(ctx, state.System(), func(tx *state.Tx) error {
+		tx.Quietly()
+		return work(tx.DB)
 	})
 }
 
