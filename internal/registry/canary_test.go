@@ -51,7 +51,7 @@ func TestACanaryReachesOnlyItsRoutersUntilItIsPromoted(t *testing.T) {
 		release := assert.Must(s.PromoteCanary(t.Context(), s.Owner, id))(t)
 		assert.Equal(t, assert.Must(s.AwaitUptake(t.Context(), s.Viewer, release.Revision, nil))(t).Applied, 2)
 		assert.Equal(t, canary.Current().Cursor, stable.Current().Cursor)
-		promoted := fmt.Sprintln(stable.Field(), storedField(t, db), s.stands(id), s.told())
+		promoted := fmt.Sprintln(stable.Field(), storedField(t, db), s.summary(id), s.told())
 		assert.Equal(t, promoted, "clk14 clk14 published \n")
 	})
 }
@@ -82,7 +82,7 @@ func TestAnAbortedOrEditedCanaryIsTakenBackFromItsRouters(t *testing.T) {
 		end.by()
 		canary.AwaitField("clk7")
 		assert.Equal(t, canary.Current().Cursor, published)
-		assert.Equal(t, s.stands(id), end.want)
+		assert.Equal(t, s.summary(id), end.want)
 		_, err := s.PromoteCanary(t.Context(), s.Owner, id)
 		assert.Refused(t, err, models.Conflicting, "no running canary")
 	}
@@ -116,13 +116,13 @@ func TestAReleaseThatWouldBreakACanaryAbortsIt(t *testing.T) {
 	assert.Must(s.StartCanary(t.Context(), s.Owner, sharesItem, onTier("b")))(t)
 
 	s.Published(site.Delete(models.Datasource, 13))
-	assert.Equal(t, s.stands(needsSource),
+	assert.Equal(t, s.summary(needsSource),
 		"approved, canary halted after release 3 it fails its checks: "+
 			"feature 7: it refers to data source 13, which does not exist")
-	assert.Equal(t, s.stands(sharesItem), "approved, canary active")
+	assert.Equal(t, s.summary(sharesItem), "approved, canary active")
 	emergency := models.Publication{Emergency: true, Reason: "An outage"}
 	assert.Must(s.Publish(t.Context(), s.Admin, s.ready(fleet.SetField("clk30")), emergency))(t)
-	assert.Equal(t, s.stands(sharesItem), "approved, canary halted release 4 changed feature 100231")
+	assert.Equal(t, s.summary(sharesItem), "approved, canary halted release 4 changed feature 100231")
 }
 
 func TestACanaryNeedsApprovalAndAnAudience(t *testing.T) {
@@ -173,7 +173,7 @@ func TestACanaryIsPromotedOnlyWhenAllItsRoutersOutliveTheHealthyTime(t *testing.
 	s.pass(61 * time.Second)
 	report("r1")
 	s.tick()
-	assert.Equal(t, s.stands(id), "approved, canary active") // r2 may have crashed
+	assert.Equal(t, s.summary(id), "approved, canary active") // r2 may have crashed
 	s.pass(40 * time.Second)
 	becomes(t, "false", counting) // and now it is silent
 

@@ -50,7 +50,7 @@ func TestAFreezeStopsAllButEmergenciesMetadataAndOtherTeams(t *testing.T) {
 		assert.Refused(t, err, models.Conflicting, "2027-01-16 10:00")
 		assert.NoError(t, s.DeleteFreeze(t.Context(), s.Admin, freeze.ID))
 		assert.Must(s.Publish(t.Context(), s.Owner, caught, models.Publication{}))(t)
-		assert.Equal(t, s.stands(caught), "published")
+		assert.Equal(t, s.summary(caught), "published")
 	})
 }
 

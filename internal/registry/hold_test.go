@@ -48,13 +48,13 @@ func TestAHoldKeepsSchedulesAndStagesWaitingOnEveryReplica(t *testing.T) {
 		s.pass(2 * time.Hour)
 		letRoundsPass()
 		for _, id := range []int64{dropped, stage} {
-			assert.Equal(t, other.stands(id), "approved, schedule active")
+			assert.Equal(t, other.summary(id), "approved, schedule active")
 			assert.Equal(t, assert.Must(other.Rollout(t.Context(), s.Viewer, id))(t).Rollout.Held, true)
 		}
 
 		assert.NoError(t, other.Resume(t.Context(), s.Admin, models.Resumption{DropChanges: []int64{dropped}}))
 		s.await(stage, "published")
-		assert.Equal(t, s.stands(dropped), "approved, schedule halted admin dropped it after a restore")
+		assert.Equal(t, s.summary(dropped), "approved, schedule halted admin dropped it after a restore")
 		assert.Equal(t, storedField(t, db), "clk7")
 		assert.Equal(t, s.told(), "schedule.suspended A change")
 		filter := browse.AuditFilter{Subject: "hold"}
@@ -84,7 +84,7 @@ func TestAHeldCanaryReachesNoRouterAndThenStartsItsHealthyTimeAgain(t *testing.T
 	s.pass(time.Minute)
 	router.AwaitField("clk7")
 	letRoundsPass()
-	assert.Equal(t, s.stands(id), "approved, canary active")
+	assert.Equal(t, s.summary(id), "approved, canary active")
 
 	assert.NoError(t, s.Resume(t.Context(), s.Admin, models.Resumption{}))
 	router.AwaitField("clk14")

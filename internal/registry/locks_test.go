@@ -117,7 +117,7 @@ func TestAScheduleHasItsReferencesCheckedWhenItIsSetAndWhenItIsDue(t *testing.T)
 	// A script of the site's deletes the row and inserts it again, long before the schedule is due.
 	s.DB.Exec(t, remove)
 	s.tick()
-	assert.Equal(t, s.stands(id), "approved, schedule active")
+	assert.Equal(t, s.summary(id), "approved, schedule active")
 	_, err := s.Schedule(t.Context(), s.Owner, unscheduled, models.NewSchedule{At: s.Now().Add(time.Hour)})
 	assert.Refused(t, err, models.Invalid, gone)
 	_, err = s.StartCanary(t.Context(), s.Owner, unscheduled, onTier("canary"))
@@ -125,7 +125,7 @@ func TestAScheduleHasItsReferencesCheckedWhenItIsSetAndWhenItIsDue(t *testing.T)
 	assert.Equal(t, assert.Must(s.Rollout(t.Context(), s.Owner, unscheduled))(t).Can, models.RolloutAbilities{})
 	s.DB.Exec(t, putBack)
 	s.tick()
-	assert.Equal(t, s.stands(id), "approved, schedule active")
+	assert.Equal(t, s.summary(id), "approved, schedule active")
 
 	s.DB.Exec(t, remove)
 	s.pass(time.Hour)
@@ -168,7 +168,7 @@ func TestAScheduleIsSuspendedByATableThatCannotBeWrittenSafely(t *testing.T) {
 	s.DB.Exec(t, "ALTER TABLE t_feature_config ENGINE = MyISAM")
 	s.pass(time.Hour)
 	becomes(t, "schedule.suspended A change", s.told)
-	assert.Contains(t, s.stands(id), "approved, schedule halted", "InnoDB")
+	assert.Contains(t, s.summary(id), "approved, schedule halted", "InnoDB")
 }
 
 func TestACanaryForgetsItsDelayWhenItsHealthyTimeStartsAgain(t *testing.T) {
@@ -197,7 +197,7 @@ func TestACanaryForgetsItsDelayWhenItsHealthyTimeStartsAgain(t *testing.T) {
 			delayedUntil := s.rollout(id).DueAt
 			restart(s)
 			becomes(t, "false", func() string { return fmt.Sprint(s.rollout(id).DueAt.Equal(delayedUntil)) })
-			assert.Equal(t, s.stands(id), "approved, canary active")
+			assert.Equal(t, s.summary(id), "approved, canary active")
 		})
 	}
 }

@@ -8,15 +8,17 @@ import (
 
 	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/testkit"
+	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/fleet"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
 )
 
-// cursorOf works out, as docs/feed.md does, the cursor of the latest revision with a running canary, or with none for 0.
+// cursorOf works out, as docs/feed.md does, the cursor of the latest revision
+// with a running canary, or with none for 0.
 func cursorOf(t *testing.T, s *site.Site, change int64) models.Cursor {
 	t.Helper()
-	site.Check(t, s.Sync(t.Context()))
+	assert.NoError(t, s.Sync(t.Context()))
 	var latest atomic.Pointer[state.Advance]
 	s.Observe(func(advance state.Advance) { latest.Store(&advance) })
 	advance := latest.Load()
@@ -35,7 +37,7 @@ func cursorOf(t *testing.T, s *site.Site, change int64) models.Cursor {
 
 // withToken returns the routers' account as it is when it presents a new token.
 func (s *timedSite) withToken() state.Actor {
-	return must(s.ByToken(s.t.Context(), s.Token(s.Router), ""))(s.t)
+	return assert.Must(s.ByToken(s.t.Context(), s.Token(s.Router), ""))(s.t)
 }
 
 func serving(name, tier string, cursor models.Cursor) models.RouterReport {
@@ -51,13 +53,13 @@ func refusing(name, tier string, has, refused models.Cursor) models.RouterReport
 
 func (s *timedSite) report(actor state.Actor, report models.RouterReport) {
 	s.t.Helper()
-	site.Check(s.t, s.ReportRouter(s.t.Context(), actor, report))
+	assert.NoError(s.t, s.ReportRouter(s.t.Context(), actor, report))
 }
 
 // canaryOn starts a canary of a new change on a tier.
 func (s *timedSite) canaryOn(tier string) int64 {
 	id := s.ready(fleet.SetField("clk14"))
-	must(s.StartCanary(s.t.Context(), s.Owner, id, onTier(tier)))(s.t)
+	assert.Must(s.StartCanary(s.t.Context(), s.Owner, id, onTier(tier)))(s.t)
 	return id
 }
 
@@ -69,8 +71,8 @@ func TestOnlyAChosenRoutersRefusalOfThatVeryStateAbortsACanary(t *testing.T) {
 	id := s.canaryOn("canary")
 	earlier := cursorOf(t, s.Site, id)
 	amendment := models.Amendment{Version: 1, Ops: []models.Op{fleet.SetField("clk30")}}
-	s.Approved(must(s.Amend(t.Context(), s.Owner, id, amendment))(t))
-	must(s.StartCanary(t.Context(), s.Owner, id, onTier("canary")))(t)
+	s.Approved(assert.Must(s.Amend(t.Context(), s.Owner, id, amendment))(t))
+	assert.Must(s.StartCanary(t.Context(), s.Owner, id, onTier("canary")))(t)
 	current := cursorOf(t, s.Site, id)
 
 	readsTables := refusing("java", "canary", published, current)
@@ -82,12 +84,12 @@ func TestOnlyAChosenRoutersRefusalOfThatVeryStateAbortsACanary(t *testing.T) {
 		"a reader of tables":  readsTables,
 	} {
 		s.report(s.Router, report)
-		if got := s.stands(id); got != "approved, canary active" {
+		if got := s.summary(id); got != "approved, canary active" {
 			t.Fatalf("after the refusal of %s the change is %s", what, got)
 		}
 	}
 	s.report(s.Router, refusing("r1", "canary", published, current))
-	equal(t, s.stands(id), "in_review, canary halted the router r1 refused it: no")
+	assert.Equal(t, s.summary(id), "in_review, canary halted the router r1 refused it: no")
 }
 
 func TestOnlyACursorThatTheFeedGaveCountsAsServingACanary(t *testing.T) {
@@ -97,20 +99,20 @@ func TestOnlyACursorThatTheFeedGaveCountsAsServingACanary(t *testing.T) {
 		s.serves("r1", 0, "tier=canary")
 		id, request := s.ready(fleet.SetField("clk14")), onTier("canary")
 		request.PromoteAfterSeconds = 10
-		must(s.StartCanary(t.Context(), s.Owner, id, request))(t)
-		servingIt := func() int { return must(s.Rollout(t.Context(), s.Viewer, id))(t).Serving }
+		assert.Must(s.StartCanary(t.Context(), s.Owner, id, request))(t)
+		servingIt := func() int { return assert.Must(s.Rollout(t.Context(), s.Viewer, id))(t).Serving }
 		for _, madeUp := range []models.Cursor{{Canary: id}, {Revision: 1, Digest: 5, Canary: id}} {
 			s.report(s.Router, serving("r1", "canary", madeUp))
-			equal(t, servingIt(), 0)
-			equal(t, s.fleetLine("state"), "behind")
+			assert.Equal(t, servingIt(), 0)
+			assert.Equal(t, s.fleetLine("state"), "behind")
 			s.tick()
 			s.pass(11 * time.Second)
 		}
-		equal(t, s.stands(id), "approved, canary active")
+		assert.Equal(t, s.summary(id), "approved, canary active")
 
 		s.report(s.Router, serving("r1", "canary", cursorOf(t, s.Site, id)))
 		s.Published(orders())
-		equal(t, servingIt(), 1) // another change's release does not start the healthy time again
+		assert.Equal(t, servingIt(), 1) // another change's release does not start the healthy time again
 	})
 }
 
@@ -124,16 +126,16 @@ func TestOnlyAChosenRoutersCountsJudgeACanary(t *testing.T) {
 		s.report(s.Router, report)
 		report.Usage = []models.FeatureCounts{readsOf(fleet.Clicks().ID, 1000, 0, 1000)}
 		s.report(s.Router, report)
-		return s.stands(id)
+		return s.summary(id)
 	}
 	current := cursorOf(t, s.Site, id)
 	s.report(s.Router, models.RouterReport{
 		RouterStatus: serving("r1", "canary", current).RouterStatus,
 		Usage:        []models.FeatureCounts{readsOf(fleet.Clicks().ID, 1000, 0, 0)},
 	})
-	equal(t, failing(serving("r2", "stable", current)), "approved, canary active")
-	equal(t, failing(serving("r1", "canary", models.Cursor{Revision: 1, Canary: id})), "approved, canary active")
-	equal(t, failing(serving("r1", "canary", current)),
+	assert.Equal(t, failing(serving("r2", "stable", current)), "approved, canary active")
+	assert.Equal(t, failing(serving("r1", "canary", models.Cursor{Revision: 1, Canary: id})), "approved, canary active")
+	assert.Equal(t, failing(serving("r1", "canary", current)),
 		"in_review, canary halted the error rate of feature 100231 jumped from 0% to 100%")
 }
 
@@ -150,8 +152,8 @@ func TestMadeUpCursorsNeitherApplyNorRefuseARelease(t *testing.T) {
 	s.report(s.Router, refusing("refuses-it", "a", first, second))
 	s.report(s.Router, refusing("refuses-the-future", "a", first, models.Cursor{Revision: 99}))
 	s.report(s.Router, refusing("refuses-another", "a", first, models.Cursor{Revision: 2, Digest: 5}))
-	uptake := must(s.Uptake(t.Context(), s.Viewer, release.Revision))(t)
-	equal(t, fmt.Sprint(uptake.Applied, uptake.Refused, uptake.Total), "1 1 6")
+	uptake := assert.Must(s.Uptake(t.Context(), s.Viewer, release.Revision))(t)
+	assert.Equal(t, fmt.Sprint(uptake.Applied, uptake.Refused, uptake.Total), "1 1 6")
 }
 
 func TestANameBelongsToTheTokenThatReportsUnderIt(t *testing.T) {
@@ -167,22 +169,25 @@ func TestANameBelongsToTheTokenThatReportsUnderIt(t *testing.T) {
 		current := cursorOf(t, other.Site, id)
 		goodbye := serving("r1", "canary", published)
 		goodbye.Stopped = true
-		forgeries := []models.RouterReport{refusing("r1", "canary", published, current), serving("r1", "canary", current), goodbye}
+		forgeries := []models.RouterReport{
+			refusing("r1", "canary", published, current), serving("r1", "canary", current), goodbye,
+		}
 		refused := func(replica *timedSite) {
 			t.Helper()
 			for _, report := range forgeries {
 				s.pass(time.Second)
-				refusal(0, replica.ReportRouter(t.Context(), stranger, report))(t, models.Conflicting, "another token")
+				err := replica.ReportRouter(t.Context(), stranger, report)
+				assert.Refused(t, err, models.Conflicting, "another token")
 			}
 		}
 		refused(other) // which may not have heard of r1 yet
 		refused(s)
-		equal(t, s.stands(id), "approved, canary active")
-		equal(t, other.fleetLine("name state"), "r1 current")
+		assert.Equal(t, s.summary(id), "approved, canary active")
+		assert.Equal(t, other.fleetLine("name state"), "r1 current")
 
 		s.pass(2 * time.Minute)
 		refused(s) // the canary may be what silenced it
-		must(s.AbortCanary(t.Context(), s.Owner, id, ""))(t)
+		assert.Must(s.AbortCanary(t.Context(), s.Owner, id, ""))(t)
 		s.report(stranger, serving("r1", "canary", published))
 		becomes(t, "r1 current", func() string { return other.fleetLine("name state") })
 	})
@@ -199,22 +204,22 @@ func TestARouterKeepsItsNameWhenItsTokenIsReplaced(t *testing.T) {
 	s.report(first, goodbye)
 	s.report(s.withToken(), running)
 
-	for _, token := range must(s.Tokens(t.Context(), s.Admin, s.Router.Name))(t) {
-		site.Check(t, s.RevokeToken(t.Context(), s.Admin, token.ID))
+	for _, token := range assert.Must(s.Tokens(t.Context(), s.Admin, s.Router.Name))(t) {
+		assert.NoError(t, s.RevokeToken(t.Context(), s.Admin, token.ID))
 	}
 	s.report(s.withToken(), running)
-	equal(t, s.fleetLine("name state"), "r1 current")
+	assert.Equal(t, s.fleetLine("name state"), "r1 current")
 }
 
 func TestANodesNameBelongsToItsToken(t *testing.T) {
 	t.Parallel()
 	s := newTimedSite(t, testkit.SQLite(t))
 	owner, stranger := s.withToken(), s.withToken()
-	site.Check(t, s.ReportNode(t.Context(), owner, models.NodeStatus{Name: "n1", Lag: 7}))
+	assert.NoError(t, s.ReportNode(t.Context(), owner, models.NodeStatus{Name: "n1", Lag: 7}))
 	for _, status := range []models.NodeStatus{{Name: "n1"}, {Name: "n1", Stopped: true}} {
-		refusal(0, s.ReportNode(t.Context(), stranger, status))(t, models.Conflicting, "another token")
+		assert.Refused(t, s.ReportNode(t.Context(), stranger, status), models.Conflicting, "another token")
 	}
-	equal(t, must(s.Nodes(t.Context(), s.Viewer))(t)[0].Lag, 7)
+	assert.Equal(t, assert.Must(s.Nodes(t.Context(), s.Viewer))(t)[0].Lag, 7)
 	s.pass(2 * time.Minute)
-	site.Check(t, s.ReportNode(t.Context(), stranger, models.NodeStatus{Name: "n1"}))
+	assert.NoError(t, s.ReportNode(t.Context(), stranger, models.NodeStatus{Name: "n1"}))
 }

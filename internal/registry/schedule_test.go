@@ -70,7 +70,7 @@ func TestOnlyTheApprovedVersionIsEverPublishedByTheClock(t *testing.T) {
 	assert.Must(s.Unschedule(t.Context(), s.Owner, cancelled))(t)
 	s.pass(2 * time.Hour)
 	s.tick()
-	outcome := fmt.Sprintln(s.stands(edited), s.stands(cancelled), storedField(t, s.DB))
+	outcome := fmt.Sprintln(s.summary(edited), s.summary(cancelled), storedField(t, s.DB))
 	assert.Equal(t, outcome, "approved approved clk7\n")
 
 	_, err := s.Schedule(t.Context(), s.Owner, edited, models.NewSchedule{At: s.Now()})

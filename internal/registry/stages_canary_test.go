@@ -136,7 +136,7 @@ func TestRevertingAPromotedStageTakesTheRestFromTheCanarysRoutersInTheSameStep(t
 	assert.Must(s.AwaitUptake(t.Context(), s.Viewer, first.Revision, nil))(t)
 
 	s.reverted(first)
-	assert.Equal(t, s.stands(s.nextStage(id)), stageSuspended)
+	assert.Equal(t, s.summary(s.nextStage(id)), stageSuspended)
 	router.AwaitField("clk7")
 	assert.True(t, !mixed.Load(), "the router was given one half of the change")
 }

@@ -68,8 +68,8 @@ func (s *timedSite) serves(name string, canary int64, labels ...string) {
 	}}))
 }
 
-// stands says in a few words where a change is, and why it halted.
-func (s *timedSite) stands(id int64) string {
+// summary says in a few words where a change is, and why it halted.
+func (s *timedSite) summary(id int64) string {
 	assert.NoError(s.t, s.Sync(s.t.Context()))
 	words := string(assert.Must(s.Change(s.t.Context(), s.Viewer, id))(s.t).Status)
 	if rollout := assert.Must(s.Rollout(s.t.Context(), s.Viewer, id))(s.t).Rollout; rollout != nil {
@@ -80,7 +80,7 @@ func (s *timedSite) stands(id int64) string {
 
 func (s *timedSite) await(id int64, want string) {
 	s.t.Helper()
-	becomes(s.t, want, func() string { return s.stands(id) })
+	becomes(s.t, want, func() string { return s.summary(id) })
 }
 
 func becomes(t *testing.T, want string, read func() string) {
@@ -114,4 +114,15 @@ func storedField(t *testing.T, db *testkit.Database) string {
 // orders adds a feature to the source of [site.Clicks].
 func orders() models.Op {
 	return site.Put(models.Feature, 100232, `{"source_id": 12, "feature_config": {"field": "ord7"}}`)
+}
+
+// fleetLine writes each router by a pattern in which name, state and lag stand for themselves.
+func (s *timedSite) fleetLine(pattern string) string {
+	page := assert.Must(s.Fleet(s.t.Context(), s.Viewer, models.RouterFilter{}, state.Window{}))(s.t)
+	var lines []string
+	for _, router := range page.Items {
+		words := strings.NewReplacer("name", router.Name, "state", string(router.State), "lag", fmt.Sprint(router.Lag))
+		lines = append(lines, words.Replace(pattern))
+	}
+	return strings.Join(lines, ", ")
 }
