@@ -27,33 +27,58 @@ func (s *Service) ExportList(
 	if err := models.CheckField("q", query.Text, models.MaxQueryChars); err != nil {
 		return "", err
 	}
-	items := 0
-	for _, kind := range models.Kinds() {
-		if query.Kind == "" || query.Kind == kind {
-			items += published.Len(kind)
-		}
-	}
+	items := countItems(published, query.Kind)
 	if err := budget.Reserve(ctx, files.WriteMemory(items, options)); err != nil {
 		return "", err
 	}
+
 	// A file can say which kind, team and tag it lists in full. Any other filter makes it partial.
-	options.Kind, options.Scope = query.Kind, models.Scope{Team: query.Team, Tag: query.Tag}
-	query.Kind, query.Team, query.Tag, query.Sort, query.Descending, query.Offset, query.Limit = "", "", "", "", false, 0, 0
+	options.Kind = query.Kind
+	options.Scope = models.Scope{Team: query.Team, Tag: query.Tag}
 	source := s.DescribeForFiles(published)
-	if source.Partial = !reflect.ValueOf(query).IsZero(); source.Partial {
-		source.All = func(kind models.Kind) iter.Seq[*models.Item] {
-			query.Kind, query.Sort, query.Limit = kind, catalog.ByID, published.Len(kind)
-			return itemsOf(slices.Values(published.Find(query).Entries))
-		}
+	if filters := otherFilters(query); !reflect.ValueOf(filters).IsZero() {
+		source.Partial = true
+		source.All = func(kind models.Kind) iter.Seq[*models.Item] { return findAll(published, kind, filters) }
 	}
 	return files.Write(out, source, options)
 }
 
+// countItems counts the items of one kind, or of all for "".
+func countItems(published *catalog.Masked, only models.Kind) int {
+	count := 0
+	for _, kind := range models.Kinds() {
+		if only == "" || only == kind {
+			count += published.Len(kind)
+		}
+	}
+	return count
+}
+
+// otherFilters returns a query without its kind, team and tag, and without its order and page.
+func otherFilters(query catalog.Query) catalog.Query {
+	query.Kind, query.Team, query.Tag = "", "", ""
+	query.Sort, query.Descending = "", false
+	query.Offset, query.Limit = 0, 0
+	return query
+}
+
+// findAll lists all the items of a kind that pass the filters, by id.
+func findAll(published *catalog.Masked, kind models.Kind, filters catalog.Query) iter.Seq[*models.Item] {
+	filters.Kind = kind
+	filters.Sort = catalog.ByID
+	filters.Limit = published.Len(kind)
+	return itemsOf(slices.Values(published.Find(filters).Entries))
+}
+
+// DescribeForFiles returns a catalog as package files needs it, to write an export or to read an import.
 func (s *Service) DescribeForFiles(published *catalog.Masked) files.Published {
 	return files.Published{
-		Registry: s.replica.Identity(), Revision: published.Revision, Schema: s.replica.Schema(), Site: s.replica.Assumptions(),
-		Get: published.Item,
-		All: func(kind models.Kind) iter.Seq[*models.Item] { return itemsOf(published.All(kind)) },
+		Registry: s.replica.Identity(),
+		Revision: published.Revision,
+		Schema:   s.replica.Schema(),
+		Site:     s.replica.Assumptions(),
+		Get:      published.Item,
+		All:      func(kind models.Kind) iter.Seq[*models.Item] { return itemsOf(published.All(kind)) },
 	}
 }
 

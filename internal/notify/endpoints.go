@@ -3,6 +3,7 @@ package notify
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,8 +15,8 @@ import (
 	"github.com/featreg/featreg/models"
 )
 
-// Endpoints lists where notifications go, oldest first. Like all that concerns endpoints,
-// it takes an admin of all teams: an endpoint makes featreg call an address.
+// Endpoints lists where notifications go, oldest first. Every use case about endpoints needs
+// an admin of all teams, because an endpoint makes featreg call an address.
 func (s *Service) Endpoints(ctx context.Context, actor state.Actor) ([]models.EndpointStatus, error) {
 	c, err := s.replica.ReadAsAdmin(ctx, actor)
 	if err != nil {
@@ -30,67 +31,85 @@ func (s *Service) Endpoint(ctx context.Context, actor state.Actor, id int64) (mo
 	if err != nil {
 		return models.EndpointStatus{}, err
 	}
-	endpoint, err := manageEndpoint(c, id)
+	endpoint, err := endpointForAdmin(c, id)
 	if err != nil {
 		return models.EndpointStatus{}, err
 	}
 	statuses, err := StatusOf(c, endpoint)
-	return statuses[0], err
+	if err != nil {
+		return models.EndpointStatus{}, err
+	}
+	return statuses[0], nil
 }
 
+// StatusOf returns endpoints with their secrets masked, and with the state of their queues.
+// The caller has checked that the actor may see them.
 func StatusOf(c *state.Call, endpoints ...models.Endpoint) ([]models.EndpointStatus, error) {
-	statuses, ids := make([]models.EndpointStatus, len(endpoints)), make([]int64, len(endpoints))
+	statuses := make([]models.EndpointStatus, len(endpoints))
+	ids := make([]int64, len(endpoints))
 	for i, endpoint := range endpoints {
-		statuses[i].Endpoint, ids[i] = maskEndpoint(endpoint), endpoint.ID
+		statuses[i].Endpoint = maskEndpoint(endpoint)
+		ids[i] = endpoint.ID
 	}
 	counts, err := notifystore.CountQueues(c.DB, ids)
+	if err != nil {
+		return nil, err
+	}
 	for _, count := range counts {
-		if status := &statuses[slices.Index(ids, count.EndpointID)]; count.Status == models.DeliveryPending {
-			status.Pending, status.Error = count.Count, count.Error
+		status := &statuses[slices.Index(ids, count.EndpointID)]
+		if count.Status == models.DeliveryPending {
+			status.Pending = count.Count
+			status.Error = count.Error
 		} else {
 			status.Failed = count.Count
 		}
 	}
-	return statuses, err
+	return statuses, nil
 }
 
-// manageEndpoint returns an endpoint with its secrets, if the actor may manage it.
-func manageEndpoint(c *state.Call, id int64) (models.Endpoint, error) {
+// endpointForAdmin returns an endpoint with its secrets, if the actor may manage it.
+func endpointForAdmin(c *state.Call, id int64) (models.Endpoint, error) {
 	if err := c.Require(auth.Manage, auth.Everywhere); err != nil {
 		return models.Endpoint{}, err
 	}
 	endpoint, found := c.FindEndpoint(id)
 	if !found {
-		return endpoint, models.Refuse(models.NotFound, "there is no endpoint %s", id)
+		return models.Endpoint{}, models.Refuse(models.NotFound, "there is no endpoint %s", id)
 	}
 	return endpoint, nil
 }
 
 // AddEndpoint adds an endpoint. It hears of what happens from now on.
-func (s *Service) AddEndpoint(ctx context.Context, actor state.Actor, endpoint models.Endpoint) (models.Endpoint, error) {
+func (s *Service) AddEndpoint(
+	ctx context.Context, actor state.Actor, endpoint models.Endpoint,
+) (models.Endpoint, error) {
 	endpoint.ID = 0
 	return state.WriteValue(ctx, s.replica, actor, func(tx *state.Tx) (models.Endpoint, error) {
 		if err := tx.Require(auth.Manage, auth.Everywhere); err != nil {
 			return models.Endpoint{}, err
 		}
 		if len(tx.Endpoints) >= MaxEndpoints {
-			return models.Endpoint{}, models.Refuse(models.TooLarge, "there can be at most %s endpoints", MaxEndpoints)
+			return models.Endpoint{}, models.Refuse(models.TooLarge,
+				"there can be at most %s endpoints", MaxEndpoints)
 		}
-		return saveEndpoint(tx, endpoint, "endpoint.added")
+		return checkAndSave(tx, endpoint, "endpoint.added")
 	})
 }
 
 // UpdateEndpoint replaces an endpoint's settings. A masked URL or secret keeps the stored
 // one. What waits in its queue is tried again at once, with the new settings.
-func (s *Service) UpdateEndpoint(ctx context.Context, actor state.Actor, id int64, endpoint models.Endpoint) (models.Endpoint, error) {
+func (s *Service) UpdateEndpoint(
+	ctx context.Context, actor state.Actor, id int64, endpoint models.Endpoint,
+) (models.Endpoint, error) {
 	endpoint.ID = id
 	return state.WriteValue(ctx, s.replica, actor, func(tx *state.Tx) (models.Endpoint, error) {
-		stored, err := manageEndpoint(tx.Call, id)
+		stored, err := endpointForAdmin(tx.Call, id)
 		if err != nil {
 			return models.Endpoint{}, err
 		}
 		if endpoint.Channel != stored.Channel {
-			return models.Endpoint{}, models.RefuseField("channel", "an endpoint keeps its channel; add another endpoint instead")
+			return models.Endpoint{}, models.RefuseField("channel",
+				"an endpoint keeps its channel; add another endpoint instead")
 		}
 		if err := unmaskEndpoint(&endpoint, stored); err != nil {
 			return models.Endpoint{}, err
@@ -98,36 +117,46 @@ func (s *Service) UpdateEndpoint(ctx context.Context, actor state.Actor, id int6
 		if err := notifystore.RetryNow(tx.DB, id); err != nil {
 			return models.Endpoint{}, err
 		}
-		return saveEndpoint(tx, endpoint, "endpoint.updated")
+		return checkAndSave(tx, endpoint, "endpoint.updated")
 	})
 }
 
-func saveEndpoint(tx *state.Tx, endpoint models.Endpoint, action string) (saved models.Endpoint, err error) {
+func checkAndSave(tx *state.Tx, endpoint models.Endpoint, action string) (models.Endpoint, error) {
 	if err := checkEndpoint(&endpoint); err != nil {
-		return saved, err
+		return models.Endpoint{}, err
 	}
-	if slices.ContainsFunc(tx.Endpoints, func(e models.Endpoint) bool { return e.ID != endpoint.ID && strings.EqualFold(e.Name, endpoint.Name) }) {
-		return saved, models.RefuseField("name", "there is already an endpoint called %q", endpoint.Name)
+	hasSameName := func(other models.Endpoint) bool {
+		return other.ID != endpoint.ID && strings.EqualFold(other.Name, endpoint.Name)
 	}
-	if endpoint.Teams, err = existingTeams(tx.Call, endpoint.Teams); err != nil {
-		return saved, err
+	if slices.ContainsFunc(tx.Endpoints, hasSameName) {
+		return models.Endpoint{}, models.RefuseField("name", "there is already an endpoint called %q", endpoint.Name)
 	}
-	return storeEndpoint(tx, endpoint, action)
+	teams, err := existingTeams(tx.Call, endpoint.Teams)
+	if err != nil {
+		return models.Endpoint{}, err
+	}
+	endpoint.Teams = teams
+	return saveEndpoint(tx, endpoint, action)
 }
 
-func storeEndpoint(tx *state.Tx, endpoint models.Endpoint, action string) (models.Endpoint, error) {
+// saveEndpoint stores an endpoint, audits the action, and returns the endpoint with its secrets masked.
+func saveEndpoint(tx *state.Tx, endpoint models.Endpoint, action string) (models.Endpoint, error) {
 	tx.AccessChanged()
 	if err := store.SaveEndpoint(tx.DB, &endpoint); err != nil {
 		return models.Endpoint{}, err
 	}
-	settings, err := json.Marshal(maskEndpoint(endpoint))
+	masked := maskEndpoint(endpoint)
+	settings, err := json.Marshal(masked)
 	if err != nil {
+		return models.Endpoint{}, fmt.Errorf("describe endpoint %d for the audit log: %w", endpoint.ID, err)
+	}
+	if err := tx.Audit(action, EndpointSubject(endpoint.ID), string(settings)); err != nil {
 		return models.Endpoint{}, err
 	}
-	return maskEndpoint(endpoint), tx.Audit(action, EndpointSubject(endpoint.ID), string(settings))
+	return masked, nil
 }
 
-// existingTeams refuses a misspelt team, which would silence an endpoint without a sign.
+// existingTeams refuses a misspelt team, which would silence an endpoint without anyone noticing.
 func existingTeams(c *state.Call, names []string) ([]string, error) {
 	var teams []string
 	for _, name := range names {
@@ -144,7 +173,7 @@ func existingTeams(c *state.Call, names []string) ([]string, error) {
 // DeleteEndpoint removes an endpoint, with its queue and its log.
 func (s *Service) DeleteEndpoint(ctx context.Context, actor state.Actor, id int64) error {
 	return s.replica.Write(ctx, actor, func(tx *state.Tx) error {
-		endpoint, err := manageEndpoint(tx.Call, id)
+		endpoint, err := endpointForAdmin(tx.Call, id)
 		if err != nil {
 			return err
 		}
@@ -156,4 +185,5 @@ func (s *Service) DeleteEndpoint(ctx context.Context, actor state.Actor, id int6
 	})
 }
 
+// EndpointSubject names an endpoint in the audit log.
 func EndpointSubject(id int64) string { return "endpoint/" + strconv.FormatInt(id, 10) }

@@ -13,7 +13,9 @@ import (
 // Enqueue puts a notification in the outbox of each endpoint that wants it, so it is sent
 // if and only if the transaction commits. With no such endpoint it costs no query.
 func Enqueue(c *state.Call, n models.Notification) error {
-	n.At, n.Actor, n.Title = c.Now, c.Actor.Name, models.Clip(models.MaskText(n.Title), models.MaxTitleChars)
+	n.At = c.Now
+	n.Actor = c.Actor.Name
+	n.Title = models.Clip(models.MaskText(n.Title), models.MaxTitleChars)
 	var deliveries []notifystore.Delivery
 	for i := range c.Endpoints {
 		endpoint := &c.Endpoints[i]
@@ -27,45 +29,65 @@ func Enqueue(c *state.Call, n models.Notification) error {
 	return notifystore.Enqueue(c.DB, deliveries)
 }
 
-// EnqueueForChange is notify for something that happened to a change. It concerns the change's teams and authors.
+// EnqueueForChange is [Enqueue] for something that happened to a change. It concerns the change's teams and authors.
 func EnqueueForChange(c *state.Call, change *store.Change, topic models.Topic, detail models.Message) error {
 	if len(c.Endpoints) == 0 {
 		return nil
 	}
 	return Enqueue(c, models.Notification{
-		Topic: topic, Teams: change.Teams, People: change.Authors, Title: change.Title, Detail: detail.Phrase(),
-		ChangeID: change.ID, Status: c.ChangeStatus(change), Revision: change.Revision, Tally: change.Tally,
+		Topic:    topic,
+		Teams:    change.Teams,
+		People:   change.Authors,
+		Title:    change.Title,
+		Detail:   detail.Phrase(),
+		ChangeID: change.ID,
+		Status:   c.ChangeStatus(change),
+		Revision: change.Revision,
+		Tally:    change.Tally,
 	})
 }
 
 // recipients has one entry for each delivery that an endpoint gets: an address for e-mail, or else "".
 func recipients(c *state.Call, endpoint *models.Endpoint, n *models.Notification) []string {
 	wanted := wants(endpoint, n)
-	var addresses []string
-	switch {
-	case wanted && endpoint.Channel != models.Email:
-		return []string{""}
-	case wanted:
-		addresses = slices.Clone(endpoint.Mail.To)
+	if endpoint.Channel != models.Email {
+		if wanted {
+			return []string{""}
+		}
+		return nil
 	}
-	// Nobody is at the screen when a scheduled change stops, so its authors are told whatever the filters say.
-	stopped := n.Topic == models.TopicScheduleSuspended || n.Topic == models.TopicScheduleDelayed
-	if stopped && endpoint == firstMailer(c) {
-		addresses = append(addresses, addressesOf(c, n.People)...)
-	} else if !stopped && wanted && endpoint.Mail.Personal {
-		others := slices.DeleteFunc(concerned(c, n), func(name string) bool { return name == n.Actor })
-		addresses = append(addresses, addressesOf(c, others)...)
+	addresses := addressesOf(c, peopleToMail(c, endpoint, n))
+	if wanted {
+		addresses = append(addresses, endpoint.Mail.To...)
 	}
 	slices.Sort(addresses)
 	return slices.Compact(addresses)
 }
 
-func firstMailer(c *state.Call) *models.Endpoint {
-	at := slices.IndexFunc(c.Endpoints, func(e models.Endpoint) bool { return e.Channel == models.Email && !e.Disabled })
-	if at < 0 {
+// peopleToMail lists who gets a letter of their own from an e-mail endpoint.
+func peopleToMail(c *state.Call, endpoint *models.Endpoint, n *models.Notification) []string {
+	// Nobody is at the screen when a scheduled change stops, so its authors are told whatever the filters say.
+	if n.Topic == models.TopicScheduleSuspended || n.Topic == models.TopicScheduleDelayed {
+		if isFirstMailer(c, endpoint) {
+			return n.People
+		}
 		return nil
 	}
-	return &c.Endpoints[at]
+	if !endpoint.Mail.Personal || !wants(endpoint, n) {
+		return nil
+	}
+	isActor := func(name string) bool { return name == n.Actor }
+	return slices.DeleteFunc(concerned(c, n), isActor)
+}
+
+// isFirstMailer reports whether an endpoint is the oldest for e-mail that is turned on.
+func isFirstMailer(c *state.Call, endpoint *models.Endpoint) bool {
+	for i := range c.Endpoints {
+		if other := &c.Endpoints[i]; other.Channel == models.Email && !other.Disabled {
+			return other.ID == endpoint.ID
+		}
+	}
+	return false
 }
 
 // concerned lists who should read a notification: those who can give the review that it
@@ -76,14 +98,18 @@ func concerned(c *state.Call, n *models.Notification) []string {
 	}
 	var reviewers []string
 	for _, user := range c.Directory.Users() {
+		if user.Email == "" || user.Service || slices.Contains(n.People, user.Name) {
+			continue
+		}
 		reviews := func(team string) bool { return c.Directory.Can(user.Name, auth.Review, auth.In(team)) }
-		if user.Email != "" && !user.Service && !slices.Contains(n.People, user.Name) && slices.ContainsFunc(n.Teams, reviews) {
+		if slices.ContainsFunc(n.Teams, reviews) {
 			reviewers = append(reviewers, user.Name)
 		}
 	}
 	return reviewers
 }
 
+// addressesOf leaves out people who are disabled, or have no e-mail address.
 func addressesOf(c *state.Call, names []string) []string {
 	var addresses []string
 	for _, name := range names {

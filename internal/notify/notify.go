@@ -1,5 +1,5 @@
-// Package notify sends what use cases have put in the outbox: to signed webhooks, chat
-// robots and mail servers.
+// Package notify owns notifications. Use cases put them in the outbox with [Enqueue]. A [Notifier]
+// sends them to signed webhooks, chat robots and mail servers, which admins manage through the [Service].
 //
 // Each endpoint has its own queue, and at most one sender across all replicas. A delivery
 // leaves the queue only after its receiver has taken it, so a crash can repeat one but
@@ -38,7 +38,7 @@ type Config struct {
 // Notifier is one replica's share of the sending.
 type Notifier struct {
 	replica   *state.Replica
-	outbox    Outbox
+	outbox    outbox
 	publicURL string
 	roots     *x509.CertPool
 	client    *http.Client
@@ -53,7 +53,7 @@ type Notifier struct {
 func New(replica *state.Replica, config Config) *Notifier {
 	return &Notifier{
 		replica:   replica,
-		outbox:    Outbox{replica: replica},
+		outbox:    outbox{replica: replica},
 		publicURL: strings.TrimRight(config.PublicURL, "/"),
 		roots:     config.RootCAs,
 		client:    newHTTPClient(config.RootCAs),

@@ -2,6 +2,7 @@ package notify
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
@@ -11,86 +12,78 @@ import (
 	"github.com/featreg/featreg/models"
 )
 
-// How long deliveries are kept. docs/notifications.md repeats these.
-const (
-	retryPeriod         = 72 * time.Hour
-	logPeriod           = 30 * 24 * time.Hour
-	logLength           = 10_000 // for each endpoint
-	outboxSweepInterval = 10 * time.Minute
-)
-
-// Outbox is the senders' side of the queues. It hands out secrets. Its writes do not take
-// the state's lock, so that sending never holds up a publish.
-type Outbox struct{ replica *state.Replica }
+// outbox is the senders' side of the queues. Its endpoints hold their secrets. Its writes do
+// not take the state's lock, so that sending never holds up a publish.
+type outbox struct{ replica *state.Replica }
 
 // Ready lists the endpoints that have something to send now, and no sender.
-func (o Outbox) Ready(ctx context.Context) ([]int64, error) {
-	v := o.replica.View()
-	if len(v.Endpoints) == 0 || v.IsHeld() {
+func (o outbox) Ready(ctx context.Context) ([]int64, error) {
+	view := o.replica.View()
+	if len(view.Endpoints) == 0 || view.IsHeld() {
 		return nil, nil
 	}
 	ids, err := notifystore.ReadyEndpoints(o.replica.DB().WithContext(ctx), database.MillisOf(o.replica.Now()))
-	return slices.DeleteFunc(ids, func(id int64) bool {
-		endpoint, _ := v.FindEndpoint(id)
+	if err != nil {
+		return nil, err
+	}
+	isDisabled := func(id int64) bool {
+		endpoint, _ := view.FindEndpoint(id)
 		return endpoint.Disabled
-	}), err
+	}
+	return slices.DeleteFunc(ids, isDisabled), nil
 }
 
-// Lease keeps other senders from an endpoint for a term from now, unless one of them has it.
-func (o Outbox) Lease(ctx context.Context, endpointID int64, holder string, term time.Duration) (granted bool, err error) {
+// Lease keeps other senders from an endpoint for a term from now. It reports false if one of them has it.
+func (o outbox) Lease(ctx context.Context, endpointID int64, holder string, term time.Duration) (bool, error) {
 	return notifystore.LeaseEndpoint(o.replica.DB().WithContext(ctx), endpointID, holder, term)
 }
 
-// Next returns the delivery that an endpoint is due, or nil, with the endpoint as it is now.
-func (o Outbox) Next(ctx context.Context, endpointID int64) (*notifystore.Delivery, models.Endpoint, error) {
+// Next returns the delivery that is due for an endpoint, or nil. With it come the endpoint's latest settings.
+func (o outbox) Next(ctx context.Context, endpointID int64) (*notifystore.Delivery, models.Endpoint, error) {
 	delivery, err := notifystore.NextDelivery(o.replica.DB().WithContext(ctx), endpointID)
-	if delivery == nil || delivery.RetryAt.Time().After(o.replica.Now()) {
+	if err != nil {
 		return nil, models.Endpoint{}, err
 	}
-	err = o.replica.Sync(ctx)
-	v := o.replica.View()
-	endpoint, found := v.FindEndpoint(endpointID)
-	if err != nil || !found || endpoint.Disabled || v.IsHeld() {
-		return nil, models.Endpoint{}, err
+	if delivery == nil || delivery.RetryAt.Time().After(o.replica.Now()) {
+		return nil, models.Endpoint{}, nil
+	}
+	if err := o.replica.Sync(ctx); err != nil {
+		return nil, models.Endpoint{}, fmt.Errorf("read the endpoint's settings: %w", err)
+	}
+	view := o.replica.View()
+	endpoint, found := view.FindEndpoint(endpointID)
+	if !found || endpoint.Disabled || view.IsHeld() {
+		return nil, models.Endpoint{}, nil
 	}
 	return delivery, endpoint, nil
 }
 
 // Record stores the outcome of an attempt. A test that gets through ends the queue's back-off.
-func (o Outbox) Record(ctx context.Context, delivery *notifystore.Delivery) error {
+func (o outbox) Record(ctx context.Context, delivery *notifystore.Delivery) error {
 	db := o.replica.DB().WithContext(ctx)
-	if err := notifystore.SaveOutcome(db, delivery); err != nil || delivery.Notification.Topic != models.TopicTest || delivery.Status != models.DeliverySent {
+	if err := notifystore.SaveOutcome(db, delivery); err != nil {
 		return err
 	}
-	return notifystore.RetryNow(db, delivery.EndpointID)
+	if delivery.Notification.Topic == models.TopicTest && delivery.Status == models.DeliverySent {
+		return notifystore.RetryNow(db, delivery.EndpointID)
+	}
+	return nil
 }
 
 // TurnOff disables an endpoint whose receiver has asked for that, unless it has been given another URL since.
-func (o Outbox) TurnOff(ctx context.Context, gone models.Endpoint) error {
+func (o outbox) TurnOff(ctx context.Context, gone models.Endpoint) error {
 	return o.replica.Write(ctx, state.System(), func(tx *state.Tx) error {
 		endpoint, _ := tx.FindEndpoint(gone.ID)
 		if endpoint.URL != gone.URL {
 			return nil
 		}
 		endpoint.Disabled = true
-		_, err := storeEndpoint(tx, endpoint, "endpoint.gone")
+		_, err := saveEndpoint(tx, endpoint, "endpoint.gone")
 		return err
 	})
 }
 
-// Sweep gives up on deliveries that have waited too long, and trims the logs.
-func (s *Service) Sweep(ctx context.Context) error {
-	if s.replica.View().IsHeld() {
-		return nil // an admin decides what becomes of the queues
-	}
-	db, now := s.replica.DB().WithContext(ctx), s.replica.Now()
-	for _, endpoint := range s.replica.View().Endpoints {
-		if err := notifystore.ExpireDeliveries(db, endpoint.ID, database.MillisOf(now.Add(-retryPeriod)), "it waited too long in the queue"); err != nil {
-			return err
-		}
-		if err := notifystore.PruneDeliveries(db, endpoint.ID, database.MillisOf(now.Add(-logPeriod)), logLength); err != nil {
-			return err
-		}
-	}
-	return nil
+// WaitingRecipients lists the people for whom an e-mail endpoint has a letter in its queue.
+func (o outbox) WaitingRecipients(ctx context.Context, endpointID int64) ([]string, error) {
+	return notifystore.WaitingRecipients(o.replica.DB().WithContext(ctx), endpointID)
 }

@@ -6,7 +6,7 @@ import (
 	"github.com/featreg/featreg/internal/state"
 )
 
-// Service is the use cases about endpoints and their deliveries.
+// Service holds the use cases about endpoints and their deliveries.
 type Service struct {
 	replica *state.Replica
 }
