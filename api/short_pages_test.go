@@ -51,7 +51,7 @@ func TestAPageOfChangesWithLongDescriptionsEndsEarly(t *testing.T) {
 		}
 		assert.Must(s.Propose(t.Context(), s.Owner, proposal))(t)
 	}
-	for _, list := range []string{"/changes"} {
+	for _, list := range []string{"/changes", "/reviews"} {
 		address := s.URL + api.Prefix + list + "?limit=1000"
 		token := s.Token(s.Reviewer)
 		first, _ := getPage[models.Change](t, address, token)

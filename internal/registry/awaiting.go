@@ -27,6 +27,7 @@ func (r *Registry) AwaitingReview(
 	if !c.Can(auth.Review, auth.Anywhere) {
 		return page, nil
 	}
+	textBytes := 0
 	err = store.EachPending(c.DB, func(change *store.Change) {
 		if !c.awaitsActor(change) {
 			return
@@ -36,7 +37,8 @@ func (r *Registry) AwaitingReview(
 			return // it was on an earlier page
 		}
 		switch {
-		case len(page.Items) < w.Size():
+		case len(page.Items) < w.Size() && textBytes < store.PageBytes:
+			textBytes += len(change.Title) + len(change.Description)
 			page.Items = append(page.Items, change.Model(c.ChangeStatus(change)))
 		case page.Next == "":
 			page.Next = models.Int(page.Items[len(page.Items)-1].ID).Text
