@@ -26,6 +26,7 @@ func dependencies(t *testing.T, pattern string) []string {
 	return found
 }
 
+// Each package may import only those in later layers.
 func TestImportsGoOneWay(t *testing.T) {
 	layers := [][]string{
 		{"internal/cli"},

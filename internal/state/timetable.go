@@ -9,7 +9,7 @@ import (
 	"github.com/featreg/featreg/models"
 )
 
-// Timetable is what the state's DeliveryStamp stands for: the canaries, schedules, freeze
+// Timetable is what the state's TimetableStamp stands for: the canaries, schedules, freeze
 // windows and hold. It is in every view, so the feed and the clock need no query for it.
 type Timetable struct {
 	Rollouts []*Rollout // oldest first

@@ -91,7 +91,7 @@ func (r *Replica) withState(tx *gorm.DB, current *View, state store.State) (_ *V
 			return nil, fmt.Errorf("load the endpoints: %w", err)
 		}
 	}
-	if state.DeliveryStamp != current.State.DeliveryStamp {
+	if state.TimetableStamp != current.State.TimetableStamp {
 		if next.Timetable, err = r.loadTimetable(tx); err != nil {
 			return nil, fmt.Errorf("load rollouts and freezes: %w", err)
 		}

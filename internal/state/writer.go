@@ -72,4 +72,4 @@ func (w *Writer) Quietly() { w.quiet = true }
 func (w *Writer) AccessChanged() { w.Next.AccessStamp = store.NewStamp() }
 
 // TimetableChanged makes every replica load rollouts, freeze windows and the hold again.
-func (w *Writer) TimetableChanged() { w.Next.DeliveryStamp = store.NewStamp() }
+func (w *Writer) TimetableChanged() { w.Next.TimetableStamp = store.NewStamp() }

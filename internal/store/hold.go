@@ -9,7 +9,7 @@ import (
 )
 
 // Hold is the one row of featreg_hold. While it exists, timed work and notifications wait.
-// Replicas load it when the state's DeliveryStamp changes.
+// Replicas load it when the state's TimetableStamp changes.
 type Hold struct {
 	ID        int64 `gorm:"primaryKey;autoIncrement:false"`
 	HeldSince database.Millis
@@ -46,7 +46,7 @@ func HoldRestored(tx *gorm.DB, since database.Millis) error {
 		return err
 	}
 	if err := database.Exec(tx, "UPDATE featreg_state SET delivery_stamp = ? WHERE id = 1", NewStamp()); err != nil {
-		return fmt.Errorf("renew the state's stamp: %w", err)
+		return fmt.Errorf("renew the timetable's stamp: %w", err)
 	}
 	return nil
 }

@@ -17,11 +17,12 @@ import (
 // random, so a database restored from a backup never passes for the one that was lost.
 type State struct {
 	// Identity tells this registry from others, such as test from production.
-	Identity      string
-	Revision      int64
-	ReleaseStamp  string // the Stamp of the latest release
-	AccessStamp   string // new whenever users, teams, tokens or endpoints change
-	DeliveryStamp string // new whenever a canary, a schedule or a freeze window changes
+	Identity     string
+	Revision     int64
+	ReleaseStamp string // the Stamp of the latest release
+	AccessStamp  string // new whenever users, teams, tokens or endpoints change
+	// TimetableStamp is new whenever a rollout, a freeze or the hold changes.
+	TimetableStamp string `gorm:"column:delivery_stamp"`
 	// Activity rises with every write.
 	Activity       int64
 	RegisterSchema string
@@ -39,7 +40,7 @@ const selectState = `SELECT identity, revision, release_stamp, access_stamp, del
 
 func scanState(row *sql.Row) (State, error) {
 	var s State
-	err := row.Scan(&s.Identity, &s.Revision, &s.ReleaseStamp, &s.AccessStamp, &s.DeliveryStamp, &s.Activity,
+	err := row.Scan(&s.Identity, &s.Revision, &s.ReleaseStamp, &s.AccessStamp, &s.TimetableStamp, &s.Activity,
 		&s.RegisterSchema, &s.Audit.ID, &s.Audit.Hash)
 	if err != nil {
 		return State{}, fmt.Errorf("read the registry's state: %w", err)
@@ -83,7 +84,7 @@ func SaveState(tx *gorm.DB, s State) error {
 	const update = `UPDATE featreg_state SET revision = ?, release_stamp = ?, access_stamp = ?, delivery_stamp = ?,
 			activity = ?, register_schema = ?, audit_id = ?, audit_hash = ?
 		WHERE id = 1`
-	err := database.Exec(tx, update, s.Revision, s.ReleaseStamp, s.AccessStamp, s.DeliveryStamp,
+	err := database.Exec(tx, update, s.Revision, s.ReleaseStamp, s.AccessStamp, s.TimetableStamp,
 		s.Activity, s.RegisterSchema, s.Audit.ID, s.Audit.Hash)
 	if err != nil {
 		return fmt.Errorf("save the registry's state: %w", err)
