@@ -52,7 +52,7 @@ func ExplainLock(err error, kind models.Kind, ids []int64) error {
 		rows = models.Say("%s or one of %s more rows", rows, len(ids)-1)
 	}
 	refusal := models.Refuse(models.Unavailable,
-		"another transaction holds a lock that keeps featreg from writing %s in %s, so nothing was published",
+		"another transaction holds a lock that featreg needs for %s in %s, so nothing was published",
 		rows, kind.Spec().Table)
 	return fmt.Errorf("%w: %w", refusal, err)
 }
