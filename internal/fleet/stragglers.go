@@ -11,6 +11,7 @@ import (
 
 	"github.com/featreg/featreg/internal/fleet/fleetstore"
 	"github.com/featreg/featreg/internal/notify"
+	"github.com/featreg/featreg/internal/paths"
 	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/models"
 )
@@ -112,6 +113,6 @@ func behindNotification(routers []models.Router, latest int64) models.Notificati
 		Topic:  models.TopicRouterBehind,
 		Title:  strings.Join(names, ", "),
 		Detail: detail.Phrase(),
-		Path:   "/fleet",
+		Path:   paths.Fleet,
 	}
 }

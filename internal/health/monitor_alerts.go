@@ -11,6 +11,7 @@ import (
 
 	"github.com/featreg/featreg/internal/database"
 	"github.com/featreg/featreg/internal/notify"
+	"github.com/featreg/featreg/internal/paths"
 	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/models"
 )
@@ -173,7 +174,7 @@ func notificationOf(alerts []models.Alert) models.Notification {
 		Topic:  models.TopicThresholdCrossed,
 		Title:  title,
 		Detail: detail.Phrase(),
-		Path:   "/monitor",
+		Path:   paths.Monitor,
 	}
 }
 
