@@ -13,6 +13,7 @@ import (
 	"github.com/featreg/featreg/api"
 	"github.com/featreg/featreg/internal/paths"
 	"github.com/featreg/featreg/internal/state"
+	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/pages"
 	"github.com/featreg/featreg/internal/testkit/rest"
 	"github.com/featreg/featreg/internal/testkit/site"
@@ -176,7 +177,7 @@ func changeBy(t *testing.T, s *pages.Server, author state.Actor) *models.ChangeD
 	change, err := s.Propose(t.Context(), author, models.Proposal{Title: "A change", Ops: []models.Op{
 		newPrefix("user:"), site.Put(models.Feature, 100231, `{"description": "Clicks"}`),
 	}})
-	site.Check(t, err)
+	assert.NoError(t, err)
 	return change
 }
 

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/featreg/featreg/internal/paths"
+	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/pages"
-	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
 	"github.com/featreg/featreg/views/admin"
 	"github.com/featreg/featreg/views/ui"
@@ -133,7 +133,7 @@ func TestATokensSecretIsShownOnceAndNeverCached(t *testing.T) {
 		t.Errorf("got %q with the headers %v", secret, minted.Header)
 	}
 	tokens, err := s.Tokens(t.Context(), s.Viewer, "viewer")
-	site.Check(t, err)
+	assert.NoError(t, err)
 	if lifetime := tokens[0].ExpiresAt.Sub(tokens[0].CreatedAt).Round(time.Hour); lifetime != 7*24*time.Hour {
 		t.Errorf("the token lives for %s", lifetime)
 	}
@@ -162,7 +162,7 @@ func TestTheAuditLogIsExportedAsItIsFiltered(t *testing.T) {
 
 	export := log.Submit("#export", "action", "change", "from", day(-1), "to", day(0)).Is(http.StatusOK)
 	rows, err := csv.NewReader(strings.NewReader(export.Body)).ReadAll()
-	site.Check(t, err)
+	assert.NoError(t, err)
 	if len(rows) != 4 || !strings.Contains(export.Body, "change.approved") || !strings.Contains(export.Header.Get("Content-Disposition"), "audit.csv") {
 		t.Errorf("exported %q with the headers %v", rows, export.Header)
 	}

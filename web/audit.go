@@ -2,8 +2,6 @@ package web
 
 import (
 	"net/http"
-	"strings"
-	"time"
 
 	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
@@ -31,31 +29,27 @@ func (r *request) auditFilter() (browse.AuditFilter, error) {
 		return browse.AuditFilter{}, err
 	}
 	return browse.AuditFilter{
-		Actor: asHandle(r.QueryParam("actor")), Action: strings.TrimSpace(r.QueryParam("action")),
-		Subject: strings.TrimSpace(r.QueryParam("subject")), Since: since, Until: until,
+		Actor:   asHandle(r.QueryParam("actor")),
+		Action:  r.trimmedQuery("action"),
+		Subject: r.trimmedQuery("subject"),
+		Since:   since,
+		Until:   until,
 	}, nil
 }
 
-// midnight returns the start of the day in a parameter, or of some days after it. It is zero if there is none.
-func (r *request) midnight(name string, daysLater int) (time.Time, error) {
-	text := r.QueryParam(name)
-	if text == "" {
-		return time.Time{}, nil
-	}
-	day, err := time.ParseInLocation(time.DateOnly, text, r.frame.Now.Location())
-	if err != nil {
-		return time.Time{}, models.RefuseField(name, "%q is not a date such as 2026-01-31", text)
-	}
-	return day.AddDate(0, 0, daysLater), nil
+func (s *server) audit(r *request) error {
+	entries, err := s.auditEntries(r)
+	return r.renderOrRefuse(err, func(refusal *models.Error) templ.Component {
+		return admin.AuditPage(entries, refusal)
+	})
 }
 
-func (s *server) audit(r *request) error {
-	var entries models.Page[models.AuditEntry]
+func (s *server) auditEntries(r *request) (models.Page[models.AuditEntry], error) {
 	filter, err := r.auditFilter()
-	if err == nil {
-		entries, err = s.Browse.Audit(r.ctx, r.actor, filter, r.window())
+	if err != nil {
+		return models.Page[models.AuditEntry]{}, err
 	}
-	return r.renderOrRefuse(err, func(refusal *models.Error) templ.Component { return admin.AuditPage(entries, refusal) })
+	return s.Browse.Audit(r.ctx, r.actor, filter, r.window())
 }
 
 func (s *server) exportAudit(r *request) error {
@@ -69,7 +63,7 @@ func (s *server) exportAudit(r *request) error {
 	header.Set(echo.HeaderCacheControl, "no-store")
 	err = s.Browse.ExportAudit(r.ctx, r.actor, filter, stall.ResponseWriter(r.Response()))
 	if err != nil && r.Response().Committed {
-		_ = s.fail(r, err)          // only logs, by now
+		_ = s.fail(r, err)          // it is too late for an error page, so this only logs
 		panic(http.ErrAbortHandler) // so that half a log does not pass for all of it
 	}
 	header.Del(echo.HeaderContentDisposition) // in time for an error page

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/featreg/featreg/internal/paths"
+	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/pages"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
@@ -52,7 +53,7 @@ func TestEveryPageHasTheBasePathOnceInEachAddress(t *testing.T) {
 		seen := map[string]bool{}
 		for ; len(queue) > 0; queue = queue[1:] {
 			address, err := url.Parse(queue[0])
-			site.Check(t, err)
+			assert.NoError(t, err)
 			if seen[address.Path] {
 				continue
 			}

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/pages"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
@@ -23,7 +24,7 @@ func BenchmarkItemPages(b *testing.B) {
 	}
 	s.Published(suspect...)
 	session, err := s.StartSession(b.Context(), s.Owner)
-	site.Check(b, err)
+	assert.NoError(b, err)
 	const typed = "origin=source&feature.source_id=1001&feature.name=click_7d&feature.description=用户近7天点击次数&feature.team=default" +
 		"&feature.feature_config.field=f20&registration.key_prefix=u_&registration.map_func=double"
 	for _, page := range []struct{ name, path, form string }{

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/featreg/featreg/internal/browse"
 	"github.com/featreg/featreg/internal/catalog"
 	"github.com/featreg/featreg/models"
 	"github.com/featreg/featreg/views/editor"
@@ -15,7 +16,8 @@ import (
 // bulk does one thing to the items that were ticked in a list, or to all that match its filters.
 func (s *server) bulk(r *request, kind models.Kind) error {
 	action := r.QueryParam(editor.BulkActionField)
-	if !slices.ContainsFunc(editor.BulkActions(r.ctx, kind), func(o ui.Option) bool { return o.Value == action }) {
+	isChosen := func(option ui.Option) bool { return option.Value == action }
+	if !slices.ContainsFunc(editor.BulkActions(r.ctx, kind), isChosen) {
 		return errNoPage()
 	}
 	return s.bulkForm(r, kind, action, r.QueryParams()["id"])
@@ -26,107 +28,153 @@ func (s *server) deleteItem(r *request, kind models.Kind) error {
 }
 
 func (s *server) bulkForm(r *request, kind models.Kind, action string, ids []string) error {
-	d, err := s.openDesk(r)
+	p, err := s.openProposalForm(r)
 	if err != nil {
 		return err
 	}
 	page := &editor.BulkForm{
-		Submission: d.submission, Kind: kind, Action: action,
-		Value: r.FormValue(editor.BulkValueField), Cascade: r.FormValue(editor.BulkCascadeField) == "true",
+		Submission: p.submission,
+		Kind:       kind,
+		Action:     action,
+		Value:      r.FormValue(editor.BulkValueField),
+		Cascade:    r.ticked(editor.BulkCascadeField),
 	}
-	if action == models.ColSourceID {
-		page.Source = d.picker(models.Datasource, page.Value)
-	}
-	if page.Teams, err = s.teamNames(r); err != nil {
+	page.Teams, err = s.teamNames(r)
+	if err != nil {
 		return err
 	}
-	if err := d.selectItems(page, d.catalog, ids); err != nil {
+	page.Items, err = r.selectedItems(p.catalog, kind, ids)
+	if err != nil {
 		return err
 	}
-	if action == editor.BulkDelete && !r.isFragment() {
-		if page.StillRead, err = s.Registry.StillRead(r.ctx, r.actor, slices.Concat(page.Items, page.Dependents)); err != nil {
+	switch action {
+	case models.ColSourceID:
+		page.Source = p.picker(models.Datasource, page.Value)
+	case editor.BulkDelete:
+		if err := p.addConsequences(page); err != nil {
 			return err
 		}
 	}
 	page.Suggested = suggest(page.Heading(r.ctx), strings.TrimSpace(page.Value))
-	var ops []models.Op
-	if d.intent() != "" {
-		if ops, err = d.bulkOps(*page, ids); err != nil {
-			return err
-		}
-	}
-	return d.finish(&page.Submission, ops, nil, editor.BulkPage(page), editor.BulkFields(page))
-}
-
-// selectItems fills in the form's items, as a catalog has them, and what depends on those that it deletes.
-func (d *desk) selectItems(page *editor.BulkForm, in *catalog.Masked, ids []string) error {
-	page.Items, page.Dependents = nil, nil
-	if d.r.QueryParam("all") == "true" {
-		query, err := d.r.listQuery(page.Kind)
+	filled := filledForm{submission: &page.Submission, page: editor.BulkPage(page), fields: editor.BulkFields(page)}
+	if p.intent() != "" {
+		filled.ops, err = p.bulkOps(page, ids)
 		if err != nil {
 			return err
 		}
-		query.Sort, query.Limit = catalog.ByID, in.Len(page.Kind)
-		page.Items, ids = in.Find(query).Items(), nil
 	}
-	for _, text := range slices.Compact(slices.Sorted(slices.Values(ids))) {
-		id, isID := models.ParseID(text)
-		ref := models.Ref{Kind: page.Kind, ID: id}
-		if !isID {
-			return errNoPage()
-		} else if in.Item(ref) == nil {
-			return models.Refuse(models.NotFound, "there is no %s", ref)
-		}
-		page.Items = append(page.Items, in.Item(ref))
+	return p.finish(filled)
+}
+
+// addConsequences shows what depends on the items of a delete, and which of all those routers still read.
+func (p *proposalForm) addConsequences(page *editor.BulkForm) error {
+	page.Dependents = browse.PlanDeletion(p.catalog, page.Items).Dependents
+	if p.r.isFragment() {
+		return nil
 	}
-	if len(page.Items) == 0 {
-		return models.Refuse(models.Invalid, "nothing is selected; go back and tick some rows")
+	stillRead, err := p.Registry.StillRead(p.r.ctx, p.r.actor, slices.Concat(page.Items, page.Dependents))
+	if err != nil {
+		return err
 	}
-	if page.Action == editor.BulkDelete {
-		page.Dependents = in.Descendants(page.Items)
-	}
+	page.StillRead = stillRead
 	return nil
 }
 
+// selectedItems returns the items that were ticked, or all that match the list's filters if the address says so.
+func (r *request) selectedItems(in *catalog.Masked, kind models.Kind, ids []string) ([]*models.Item, error) {
+	var selected []*models.Item
+	var err error
+	if r.QueryParam("all") == "true" {
+		selected, err = r.matchingItems(in, kind)
+	} else {
+		selected, err = itemsByID(in, kind, ids)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if len(selected) == 0 {
+		return nil, models.Refuse(models.Invalid, "nothing is selected; go back and tick some rows")
+	}
+	return selected, nil
+}
+
+func (r *request) matchingItems(in *catalog.Masked, kind models.Kind) ([]*models.Item, error) {
+	query, err := r.listQuery(kind)
+	if err != nil {
+		return nil, err
+	}
+	query.Sort = catalog.ByID
+	query.Limit = in.Len(kind)
+	return in.Find(query).Items(), nil
+}
+
+func itemsByID(in *catalog.Masked, kind models.Kind, ids []string) ([]*models.Item, error) {
+	var found []*models.Item
+	for _, text := range sortedSet(ids) {
+		id, isID := models.ParseID(text)
+		if !isID {
+			return nil, errNoPage()
+		}
+		ref := models.Ref{Kind: kind, ID: id}
+		item := in.Item(ref)
+		if item == nil {
+			return nil, models.Refuse(models.NotFound, "there is no %s", ref)
+		}
+		found = append(found, item)
+	}
+	return found, nil
+}
+
+// sortedSet returns the texts in order, each once.
+func sortedSet(texts []string) []string { return slices.Compact(slices.Sorted(slices.Values(texts))) }
+
 // bulkOps acts on the items that the form showed when it was opened, not on any that have joined them since.
-func (d *desk) bulkOps(page editor.BulkForm, ids []string) ([]models.Op, error) {
-	seen, err := d.Browse.Catalog(d.r.ctx, d.r.actor, d.base)
+func (p *proposalForm) bulkOps(page *editor.BulkForm, ids []string) ([]models.Op, error) {
+	seen, err := p.seenCatalog()
 	if err != nil {
 		return nil, err
 	}
-	target, err := d.target()
+	selected, err := p.r.selectedItems(seen, page.Kind, ids)
 	if err != nil {
 		return nil, err
 	}
-	if d.amended == nil {
-		if err := d.selectItems(&page, seen, ids); err != nil {
-			return nil, err
-		}
+	if page.Action == editor.BulkDelete {
+		return browse.PlanDeletion(seen, selected).Ops(page.Cascade), nil
 	}
-	if page.Cascade {
-		page.Items = slices.Concat(page.Items, page.Dependents)
+	target, err := p.target()
+	if err != nil {
+		return nil, err
 	}
-	ops := make([]models.Op, len(page.Items))
-	for i, item := range page.Items {
-		if ops[i] = models.DeleteOp(item.Ref()); page.Action != editor.BulkDelete {
-			ops[i] = models.PutOp(item.Ref(), models.Object{bulkField(page.Action, page.Value, cmp.Or(target.Item(item.Ref()), item))})
-		}
+	ops := make([]models.Op, len(selected))
+	for i, item := range selected {
+		latest := cmp.Or(target.Item(item.Ref()), item) // a draft may have given it other tags
+		ops[i] = models.PutOp(item.Ref(), models.Object{bulkField(page.Action, page.Value, latest)})
 		ops[i].Base = new(item.Revision)
 	}
 	return ops, nil
 }
 
+// seenCatalog returns the catalog that the form showed when it was first opened.
+func (p *proposalForm) seenCatalog() (*catalog.Masked, error) {
+	if p.amended != nil {
+		return p.catalog, nil // the change's version guards against edits in between
+	}
+	return p.Browse.Catalog(p.r.ctx, p.r.actor, p.base)
+}
+
 // bulkField is the field that an action sets on an item.
 func bulkField(action, typed string, item *models.Item) models.Member {
+	tags := form.Tags(typed)
 	switch action {
 	case editor.BulkAddTags:
-		return models.Member{Key: models.FieldTags, Value: form.TagList(slices.Concat(item.Meta.Tags, form.Tags(typed)))}
+		tags = slices.Concat(item.Meta.Tags, tags)
 	case editor.BulkRemoveTags:
-		unwanted := form.Tags(typed)
-		kept := slices.DeleteFunc(slices.Clone(item.Meta.Tags), func(tag string) bool { return slices.Contains(unwanted, tag) })
-		return models.Member{Key: models.FieldTags, Value: form.TagList(kept)}
+		isUnwanted := func(tag string) bool { return slices.Contains(tags, tag) }
+		tags = slices.DeleteFunc(slices.Clone(item.Meta.Tags), isUnwanted)
 	case models.FieldTags:
-		return models.Member{Key: action, Value: form.TagList(form.Tags(typed))}
+		// The typed tags replace the old ones.
+	default:
+		return models.Member{Key: action, Value: models.Quote(strings.TrimSpace(typed))}
 	}
-	return models.Member{Key: action, Value: models.Quote(strings.TrimSpace(typed))}
+	return models.Member{Key: models.FieldTags, Value: form.TagList(tags)}
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/featreg/featreg/internal/paths"
 	"github.com/featreg/featreg/internal/state"
+	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/pages"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
@@ -14,7 +15,7 @@ import (
 func publishedItem(t *testing.T, s *pages.Server, kind models.Kind, id int64) *models.Item {
 	t.Helper()
 	item, err := s.Item(t.Context(), s.Viewer, models.Ref{Kind: kind, ID: id}, state.Latest)
-	site.Check(t, err)
+	assert.NoError(t, err)
 	return item
 }
 
@@ -33,12 +34,12 @@ func TestAChangeFollowsOthersWithoutLosingAComment(t *testing.T) {
 	}
 
 	_, err := s.Comment(t.Context(), s.Admin, change.ID, "Mind the backfill")
-	site.Check(t, err)
+	assert.NoError(t, err)
 	b.Await("#timeline", "Mind the backfill")
 	stillTyping()
 
 	_, err = s.Amend(t.Context(), s.Owner, change.ID, models.Amendment{Version: 1, Ops: []models.Op{newPrefix("other:")}})
-	site.Check(t, err)
+	assert.NoError(t, err)
 	b.Await("#overtaken", "now at version 2")
 	b.Await("#edits", "other:")
 	stillTyping()
@@ -60,7 +61,7 @@ func TestAChangeFollowsOthersWithoutLosingAComment(t *testing.T) {
 	}
 
 	_, err = s.Publish(t.Context(), s.Owner, change.ID, models.Publication{})
-	site.Check(t, err)
+	assert.NoError(t, err)
 	b.Await("#status-panel", "Published as revision 2")
 	if verdicts := b.Text("#verdicts"); strings.Contains(verdicts, "Approve") {
 		t.Errorf("a published change offers %q", verdicts)
@@ -72,7 +73,7 @@ func TestARejectedDraftIsMendedAndReviewedAgain(t *testing.T) {
 	change, err := s.Propose(t.Context(), s.Owner, models.Proposal{Title: "Sketch", Draft: true, Ops: []models.Op{
 		newPrefix("user:"), site.Put(models.Feature, 100231, `{"description": "Clicks"}`), site.Delete(models.Datasource, 12),
 	}})
-	site.Check(t, err)
+	assert.NoError(t, err)
 	address := paths.Change(change.ID)
 	b := s.Browse(s.Owner)
 	as := func(actor state.Actor) {

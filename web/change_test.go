@@ -9,6 +9,7 @@ import (
 
 	"github.com/featreg/featreg/internal/paths"
 	"github.com/featreg/featreg/internal/state"
+	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
 )
@@ -41,7 +42,7 @@ func TestADiffShowsBlanksNullsAndJSONKeys(t *testing.T) {
 func TestWhatBlocksPublishingStandsBesideTheButton(t *testing.T) {
 	s := withClicks(t)
 	_, err := s.SaveTeam(t.Context(), s.Admin, models.Team{Name: models.DefaultTeam, Policy: models.Policy{Approvals: 1, RiskyApprovals: 2}})
-	site.Check(t, err)
+	assert.NoError(t, err)
 	address := paths.Change(s.Approved(s.Proposed(newPrefix("user:"))).ID)
 
 	page := s.As(s.Owner).Get(address).Shows("#blockers", "has given 1 of the 2 approvals", "1 warning")
@@ -68,7 +69,7 @@ func TestARefusedFormKeepsWhatWasTyped(t *testing.T) {
 
 	wording := s.As(s.Owner).Get(paths.Change(change.ID) + "/edit")
 	_, err := s.Amend(t.Context(), s.Owner, change.ID, models.Amendment{Version: 1, Title: "Meanwhile"})
-	site.Check(t, err)
+	assert.NoError(t, err)
 	refused := wording.Submit(mainButton, "title", "Mine", "description", "Two\r\nlines").Is(http.StatusConflict)
 	refused.Submit(mainButton).Shows("h1", "Mine").Shows("#description", "Two lines")
 }
@@ -120,7 +121,7 @@ func TestChangesAreFilteredByTheAddress(t *testing.T) {
 	propose := func(actor state.Actor, title, team string, id int64, draft bool) {
 		op := site.Put(models.Feature, id, fmt.Sprintf(`{"team": %q, "source_id": 12, "feature_config": {"field": "f%d"}}`, team, id))
 		_, err := s.Propose(t.Context(), actor, models.Proposal{Title: title, Draft: draft, Ops: []models.Op{op}})
-		site.Check(t, err)
+		assert.NoError(t, err)
 	}
 	propose(s.Owner, "Ads 点击", "ads", 1, false)
 	propose(s.Reviewer, "Feed", "feed", 2, false)
@@ -154,6 +155,6 @@ func TestPuttingDriftBackShowsWhatIsOverwritten(t *testing.T) {
 	s := withClicks(t)
 	s.DB.Exec(t, "UPDATE t_feature_register SET key_prefix = 'by_hand_'")
 	change, err := s.PutBackDrift(t.Context(), s.Owner, nil)
-	site.Check(t, err)
+	assert.NoError(t, err)
 	s.As(s.Reviewer).Get(paths.Change(change.ID)).Shows(".edit", "Publishing overwrites").Shows(".edit del", "by_hand_").Shows(".edit ins", "u_")
 }

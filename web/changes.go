@@ -1,22 +1,12 @@
 package web
 
 import (
-	"cmp"
-	"context"
-	"net/http"
-	"strings"
-	"time"
-
 	"github.com/featreg/featreg/auth"
 	"github.com/featreg/featreg/internal/paths"
-	service "github.com/featreg/featreg/internal/server"
 	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/models"
 	"github.com/featreg/featreg/views/changes"
 )
-
-// activityWait is well under the 60 seconds after which nginx, by default, gives up on an answer.
-const activityWait = 25 * time.Second
 
 func (s *server) changeRoutes() {
 	s.get(paths.Changes, s.changes)
@@ -46,53 +36,34 @@ func (s *server) changes(r *request) error {
 		return err
 	}
 	list.ToReview = awaiting.Total
-	if list.Teams, err = s.teamNames(r); err != nil {
+	list.Teams, err = s.teamNames(r)
+	if err != nil {
 		return err
 	}
-	filter := state.ChangeFilter{
-		Author: asHandle(r.QueryParam("author")), Team: asHandle(r.QueryParam("team")), Text: strings.TrimSpace(r.QueryParam("q")),
-	}
-	switch status := cmp.Or(r.QueryParam("status"), changes.ShowOpen); status {
-	case changes.ShowToReview:
+	if r.QueryParam("status") == changes.ShowToReview {
 		list.Page = awaiting
 		return r.render(changes.ListPage(&list))
-	case changes.ShowOpen:
-		filter.Statuses = models.OpenStatuses()
-	case changes.ShowAll:
-	default:
-		filter.Statuses = []models.Status{models.Status(status)}
 	}
-	if list.Page, err = s.Registry.Changes(r.ctx, r.actor, filter, r.window()); err != nil {
+	list.Page, err = s.Registry.Changes(r.ctx, r.actor, r.changeFilter(), r.window())
+	if err != nil {
 		return err
 	}
 	return r.render(changes.ListPage(&list))
 }
 
-// asHandle spells a typed name as it is stored. What is no name stays as it is, and so matches nothing.
-func asHandle(name string) string {
-	if handle, ok := models.Handle(name); ok {
-		return handle
+func (r *request) changeFilter() state.ChangeFilter {
+	filter := state.ChangeFilter{
+		Author: asHandle(r.QueryParam("author")),
+		Team:   asHandle(r.QueryParam("team")),
+		Text:   r.trimmedQuery("q"),
 	}
-	return strings.TrimSpace(name)
-}
-
-// awaitActivity is the long poll behind live pages: 200 once anything was written, or 204.
-func (s *server) awaitActivity(r *request) error {
-	seen, err := r.number("after")
-	if err != nil {
-		return err
+	switch status := r.QueryParam("status"); status {
+	case "", changes.ShowOpen:
+		filter.Statuses = models.OpenStatuses()
+	case changes.ShowAll:
+		filter.Statuses = nil
+	default:
+		filter.Statuses = []models.Status{models.Status(status)}
 	}
-	ctx, stop := service.UntilShutdown(r.ctx)
-	defer stop()
-	ctx, cancel := context.WithTimeout(ctx, activityWait)
-	defer cancel()
-	moved, err := s.Replica.AwaitActivity(ctx, r.actor, seen)
-	if err != nil {
-		return err
-	}
-	r.Response().Header().Set("Cache-Control", "no-store")
-	if moved {
-		return r.NoContent(http.StatusOK)
-	}
-	return r.NoContent(http.StatusNoContent)
+	return filter
 }

@@ -28,9 +28,14 @@ func (r *request) cookie(name string) string {
 }
 
 func (r *request) setCookie(name, value string, lifetime time.Duration) {
-	r.SetCookie(&http.Cookie{ // a site on plain HTTP cannot have Secure cookies
-		Name: name, Value: value, Path: r.server.cookiePath(), MaxAge: int(lifetime.Seconds()),
-		HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: r.server.opts.HTTPS || r.Scheme() == "https",
+	r.SetCookie(&http.Cookie{
+		Name:     name,
+		Value:    value,
+		Path:     r.server.cookiePath(),
+		MaxAge:   int(lifetime.Seconds()),
+		HttpOnly: true,
+		SameSite: http.SameSiteLaxMode,
+		Secure:   r.server.opts.HTTPS || r.Scheme() == "https", // a site on plain HTTP cannot have Secure cookies
 	})
 }
 

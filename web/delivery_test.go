@@ -11,6 +11,7 @@ import (
 	"github.com/featreg/featreg/api"
 	"github.com/featreg/featreg/client"
 	"github.com/featreg/featreg/internal/paths"
+	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/fleet"
 	"github.com/featreg/featreg/internal/testkit/pages"
 	"github.com/featreg/featreg/internal/testkit/rest"
@@ -63,7 +64,7 @@ func TestPlannedTimesAreInTheBrowsersTimeZone(t *testing.T) {
 	id := s.Approved(s.Proposed(fleet.SetField("clk14"))).ID
 	b := s.Browse(s.Owner)
 	_, err := chromedp.Call(b.Context, emulation.SetTimezoneOverride, emulation.SetTimezoneOverrideParams{TimezoneID: "Asia/Shanghai"})
-	site.Check(t, err)
+	assert.NoError(t, err)
 	b.Open(paths.Change(id))
 	b.Click("#schedule summary")
 	day := time.Now().AddDate(0, 0, 3).Format(time.DateOnly)
@@ -71,7 +72,7 @@ func TestPlannedTimesAreInTheBrowsersTimeZone(t *testing.T) {
 	b.Follow("#set-schedule")
 
 	rollout, err := s.Rollout(t.Context(), s.Viewer, id)
-	site.Check(t, err)
+	assert.NoError(t, err)
 	if got := rollout.Rollout.DueAt.Format(time.RFC3339); got != day+"T01:30:00Z" {
 		t.Errorf("09:30 in Shanghai was taken for %s", got)
 	}

@@ -28,7 +28,7 @@ func (s *server) export(r *request) error {
 }
 
 func (s *server) downloadList(r *request, kind models.Kind) error {
-	sh, err := s.openShelf(r)
+	b, err := s.browse(r)
 	if err != nil {
 		return err
 	}
@@ -36,7 +36,7 @@ func (s *server) downloadList(r *request, kind models.Kind) error {
 	if err != nil {
 		return err
 	}
-	options := models.ExportOptions{Format: models.Format(r.QueryParam("format")), Revision: sh.Revision}
+	options := models.ExportOptions{Format: models.Format(r.QueryParam("format")), Revision: b.Revision}
 	return s.download(r, options, query)
 }
 

@@ -27,10 +27,10 @@ func (s *server) drift(r *request) error {
 	return r.render(drift.Page(numberedPage(r, drifts), nil))
 }
 
-func (s *server) settleDrift(settle func(context.Context, state.Actor, []models.Ref) (*models.ChangeDetail, error)) handler {
+func (s *server) settleDrift(settle settleCall) handler {
 	return func(r *request) error {
 		var items []models.Ref
-		if r.FormValue("kind")+r.FormValue("item") != "" {
+		if r.FormValue("kind") != "" || r.FormValue("item") != "" {
 			id, err := r.number("item")
 			if err != nil {
 				return err
@@ -50,3 +50,6 @@ func (s *server) settleDrift(settle func(context.Context, state.Actor, []models.
 		})
 	}
 }
+
+// settleCall opens a change that adopts the drift of some items, or puts them back. No items means all.
+type settleCall func(context.Context, state.Actor, []models.Ref) (*models.ChangeDetail, error)

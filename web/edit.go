@@ -12,20 +12,23 @@ import (
 )
 
 func (s *server) newItem(r *request, kind models.Kind) error {
-	d, err := s.openDesk(r)
+	p, err := s.openProposalForm(r)
 	if err != nil {
 		return err
 	}
-	page := &editor.ItemForm{Submission: d.submission}
-	if page.Editor, err = d.editor(d.blank(kind, "", d.parameter("copy", kind)), nil); err != nil {
+	page := &editor.ItemForm{Submission: p.submission}
+	blank := p.blank(kind, "", p.parameter("copy", kind))
+	page.Editor, err = p.editor(blank, nil)
+	if err != nil {
 		return err
 	}
 	if kind == models.Feature {
-		if page.LookAlikes, err = d.lookAlikes(page.Item); err != nil {
+		page.LookAlikes, err = p.lookAlikes(page.Item)
+		if err != nil {
 			return err
 		}
 	}
-	return d.finishItem(page)
+	return p.finishItem(page)
 }
 
 func (s *server) editItem(r *request, kind models.Kind) error {
@@ -33,88 +36,117 @@ func (s *server) editItem(r *request, kind models.Kind) error {
 	if err != nil {
 		return err
 	}
-	d, err := s.openDesk(r)
+	p, err := s.openProposalForm(r)
 	if err != nil {
 		return err
 	}
-	page := &editor.ItemForm{Submission: d.submission}
 	pending, err := s.openChanges(r, ref)
 	if err != nil {
 		return err
 	}
-	for _, change := range pending {
-		switch {
-		case d.amended == nil && !d.posted && change.Status == models.Draft && change.Author == r.actor.Name:
-			// The form must start from the draft's values, or saving it would undo them.
-			return r.redirect(paths.AmendItem(change.ID, ref))
-		case d.amended == nil || change.ID != d.amended.ID:
-			page.Pending = append(page.Pending, change)
-		}
+	if draft := p.draftToContinue(pending); draft != nil {
+		return r.redirect(paths.AmendItem(draft.ID, ref))
 	}
-	shown, current, err := d.versionsOf(ref)
+	shown, current, err := p.versionsOf(ref)
 	if err != nil {
 		return err
 	}
-	if page.Editor, err = d.editor(form.Edit(s.Replica.Schema().Table(kind), shown), nil); err != nil {
+	page := &editor.ItemForm{Submission: p.submission, Pending: slices.DeleteFunc(pending, p.amends)}
+	page.Editor, err = p.editor(form.Edit(s.Replica.Schema().Table(kind), shown), nil)
+	if err != nil {
 		return err
 	}
 	if current == nil || r.isFragment() {
-		page.Base = d.base
+		page.Base = p.base
 	} else if current.Revision != shown.Revision {
 		page.Overtaken = new(models.EditOf(shown, current))
 		page.Refusal = models.Refuse(models.Conflicting, "%s was changed while you were editing it", ref)
 		page.Item = page.Rebase(current)
 	}
-	for _, problem := range d.lasting(page.Item) {
+	for _, problem := range p.unmendedProblems(page.Item) {
 		if problem.Field == "" {
 			page.Checks = append(page.Checks, problem)
 		} else {
 			page.Problems = append(page.Problems, problem)
 		}
 	}
-	return d.finishItem(page)
+	return p.finishItem(page)
+}
+
+// draftToContinue finds the person's own draft among an item's open changes, when its form is first opened.
+// The form must then start from the draft's values, or saving it would undo them.
+func (p *proposalForm) draftToContinue(pending []models.Change) *models.Change {
+	if p.amended != nil || p.r.isPost() {
+		return nil
+	}
+	for _, change := range pending {
+		if change.Status == models.Draft && change.Author == p.r.actor.Name {
+			return &change
+		}
+	}
+	return nil
+}
+
+func (p *proposalForm) amends(change models.Change) bool {
+	return p.amended != nil && p.amended.ID == change.ID
 }
 
 // versionsOf returns an item as its form first showed it, and as it is now, which may be nil.
-func (d *desk) versionsOf(ref models.Ref) (shown, current *models.Item, err error) {
-	if d.amended != nil {
-		if at := slices.IndexFunc(d.amended.Edits, func(edit models.Edit) bool { return edit.Ref() == ref }); at >= 0 {
-			shown = cmp.Or(d.amended.Edits[at].After, d.amended.Edits[at].Item())
-			return shown, shown, nil // the change's version guards these
-		}
+func (p *proposalForm) versionsOf(ref models.Ref) (shown, current *models.Item, err error) {
+	if item := p.amendedItem(ref); item != nil {
+		return item, item, nil // the change's version guards against edits in between
 	}
-	current = d.catalog.Item(ref)
-	if shown = current; current == nil || current.Revision > d.base {
-		if shown, err = d.Browse.Item(d.r.ctx, d.r.actor, ref, d.base); err != nil {
+	current = p.catalog.Item(ref)
+	shown = current
+	if current == nil || current.Revision > p.base {
+		shown, err = p.Browse.Item(p.r.ctx, p.r.actor, ref, p.base)
+		if err != nil {
 			return nil, nil, err
 		}
 	}
-	return shown, current, d.Replica.Authorize(d.r.actor, auth.Propose, auth.In(shown.Meta.Team))
+	if err := p.Replica.Authorize(p.r.actor, auth.Propose, auth.In(shown.Meta.Team)); err != nil {
+		return nil, nil, err
+	}
+	return shown, current, nil
 }
 
-// lasting returns the item's old problems that the form has not mended yet. They block nothing, but
-// they are often why it was opened.
-func (d *desk) lasting(f *form.Item) []models.Problem {
-	ref := f.Original.Ref()
-	old := d.catalog.Problems(ref)
+// amendedItem returns an item as the amended change has it, or nil if no such change edits it.
+func (p *proposalForm) amendedItem(ref models.Ref) *models.Item {
+	if p.amended == nil {
+		return nil
+	}
+	for _, edit := range p.amended.Edits {
+		if edit.Ref() == ref {
+			return cmp.Or(edit.After, edit.Item())
+		}
+	}
+	return nil
+}
+
+// unmendedProblems returns the item's old problems that the form has not mended yet. They block nothing,
+// but they are often why it was opened.
+func (p *proposalForm) unmendedProblems(f *form.Item) []models.Problem {
+	old := p.catalog.Problems(f.Original.Ref())
 	if len(old) == 0 {
 		return nil
 	}
-	after := d.catalog.ProblemsAfter(models.EditOf(f.Original, f.Sketch()))
-	return slices.DeleteFunc(slices.Clone(old), func(p models.Problem) bool { return !slices.ContainsFunc(after, p.Same) })
+	after := p.catalog.ProblemsAfter(models.EditOf(f.Original, f.Sketch()))
+	isMended := func(problem models.Problem) bool { return !slices.ContainsFunc(after, problem.Same) }
+	return slices.DeleteFunc(slices.Clone(old), isMended)
 }
 
-func (d *desk) finishItem(page *editor.ItemForm) error {
+func (p *proposalForm) finishItem(page *editor.ItemForm) error {
 	sketch := page.Sketch()
-	page.Suggested = suggest(page.Heading(d.r.ctx), sketch.Meta.Name)
+	page.Suggested = suggest(page.Heading(p.r.ctx), sketch.Meta.Name)
 	if sketch.Kind == models.Registration {
-		page.Preview = d.r.preview(sketch, page.Parent.Chosen, d.catalog.Parent(page.Parent.Chosen))
+		feature := page.Parent.Chosen
+		page.Preview = p.r.preview(sketch, feature, p.catalog.Parent(feature))
 	}
-	return d.finish(
-		&page.Submission,
-		[]models.Op{page.Op()},
-		[]*editor.Editor{&page.Editor},
-		editor.ItemFormPage(page),
-		editor.ItemFormFields(page),
-	)
+	return p.finish(filledForm{
+		submission: &page.Submission,
+		ops:        []models.Op{page.Op()},
+		editors:    []*editor.Editor{&page.Editor},
+		page:       editor.ItemFormPage(page),
+		fields:     editor.ItemFormFields(page),
+	})
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/featreg/featreg/internal/state"
+	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/pages"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
@@ -34,7 +35,7 @@ func changeAt(t *testing.T, s *pages.Server, path string) *models.ChangeDetail {
 		t.Fatalf("%s is not a change's page", path)
 	}
 	change, err := s.Change(t.Context(), s.Viewer, id)
-	site.Check(t, err)
+	assert.NoError(t, err)
 	return change
 }
 
@@ -183,7 +184,7 @@ func TestEveryAdoptedRowSurvivesItsFormUntouched(t *testing.T) {
 	legacy, _ := site.Legacy(t)
 	s := pages.Serve(t, legacy, web.Options{})
 	published, err := s.Catalog(t.Context(), s.Viewer, state.Latest)
-	site.Check(t, err)
+	assert.NoError(t, err)
 	owner := s.As(s.Owner)
 	for _, kind := range models.Kinds() {
 		for entry := range published.All(kind) {

@@ -18,77 +18,95 @@ const (
 )
 
 // blank returns the form of a new item. When it is first opened, it starts from copied, which may be nil.
-func (d *desk) blank(kind models.Kind, prefix string, copied *models.Item) *form.Item {
-	f := form.New(d.Replica.Schema().Table(kind), prefix)
-	if d.posted {
+func (p *proposalForm) blank(kind models.Kind, prefix string, copied *models.Item) *form.Item {
+	f := form.New(p.Replica.Schema().Table(kind), prefix)
+	if p.r.isPost() {
 		return f
 	}
 	if copied != nil {
 		f.Copy(copied)
 	}
 	teams := []string{f.Text(models.FieldTeam)}
-	if parent := d.parameter("parent", kind.Spec().Parent); parent != nil {
+	if parent := p.parameter("parent", kind.Spec().Parent); parent != nil {
 		f.Set(kind.Spec().ParentColumn, ui.ID(parent.ID))
 		teams = append(teams, parent.Meta.Team)
 	}
-	allowed := d.Accounts.ProposableTeams(d.r.actor)
+	allowed := p.Accounts.ProposableTeams(p.r.actor)
 	for _, team := range slices.Concat(teams, []string{models.DefaultTeam}, allowed) {
 		if slices.Contains(allowed, team) {
 			f.Set(models.FieldTeam, team)
 			break
 		}
 	}
-	f.Set(models.FieldOwner, d.r.actor.Name)
+	f.Set(models.FieldOwner, p.r.actor.Name)
 	return f
 }
 
-// editor reads what was posted into a form, and finds what its controls offer. source is
-// the type of a source that the same page is adding, or nil.
-func (d *desk) editor(f *form.Item, source *models.SourceType) (e editor.Editor, err error) {
-	f.Read(d.r.Request().PostForm)
-	e = editor.Editor{Item: f, Teams: d.Accounts.ProposableTeams(d.r.actor)}
-	spec := f.Table.Kind.Spec()
-	if spec.Parent != "" {
-		e.Parent = d.picker(spec.Parent, f.Text(spec.ParentColumn))
+// editor reads what was posted into a form, and finds what its controls offer.
+// newSource is the type of a source that the same page is adding, or nil.
+func (p *proposalForm) editor(f *form.Item, newSource *models.SourceType) (editor.Editor, error) {
+	f.Read(p.r.Request().PostForm)
+	teams, err := p.teamsOffered(f)
+	if err != nil {
+		return editor.Editor{}, err
 	}
+	edited := editor.Editor{Item: f, Teams: teams}
+	if spec := f.Table.Kind.Spec(); spec.Parent != "" {
+		edited.Parent = p.picker(spec.Parent, f.Text(spec.ParentColumn))
+	}
+	source := newSource
 	switch f.Table.Kind {
 	case models.Datasource:
 		source = f.SourceType()
 	case models.Feature:
 		if source == nil {
-			source = e.Parent.Chosen.SourceType()
+			source = edited.Parent.Chosen.SourceType()
 		}
 	case models.Registration:
-		e.MapFuncs, err = d.Registry.MapFuncs(d.r.ctx, d.r.actor)
+		edited.MapFuncs, err = p.Registry.MapFuncs(p.r.ctx, p.r.actor)
+		if err != nil {
+			return editor.Editor{}, err
+		}
 	}
 	f.UseSource(source)
-	if f.Original != nil && err == nil { // one may hand an item to a team that one is not in
-		e.Teams, err = d.teamNames(d.r)
-	}
-	return e, err
+	return edited, nil
 }
 
-func (d *desk) picker(kind models.Kind, typed string) editor.Picker {
-	picker := editor.Picker{Complete: kind == models.Datasource && d.catalog.Len(kind) <= sourcesListed}
+// teamsOffered lists the person's own teams for a new item. An old one may be handed to any team.
+func (p *proposalForm) teamsOffered(f *form.Item) ([]string, error) {
+	if f.Original == nil {
+		return p.Accounts.ProposableTeams(p.r.actor), nil
+	}
+	return p.teamNames(p.r)
+}
+
+// picker makes the control that chooses an item's parent. It lists all sources if they are few,
+// and otherwise offers what matches the typed text.
+func (p *proposalForm) picker(kind models.Kind, typed string) editor.Picker {
+	picker := editor.Picker{Complete: kind == models.Datasource && p.catalog.Len(kind) <= sourcesListed}
 	if id, isID := models.ParseID(typed); isID {
-		picker.Chosen = d.catalog.Item(models.Ref{Kind: kind, ID: id})
+		picker.Chosen = p.catalog.Item(models.Ref{Kind: kind, ID: id})
 	}
 	switch {
 	case picker.Complete:
-		picker.Offers = d.catalog.Find(catalog.Query{Kind: kind, Limit: sourcesListed}).Items()
+		picker.Offers = p.catalog.Find(catalog.Query{Kind: kind, Limit: sourcesListed}).Items()
 	case picker.Chosen == nil:
-		picker.Offers = d.catalog.Find(catalog.Query{Kind: kind, Text: models.Clip(typed, models.MaxQueryChars), Limit: offersShown}).Items()
+		query := catalog.Query{Kind: kind, Text: models.Clip(typed, models.MaxQueryChars), Limit: offersShown}
+		picker.Offers = p.catalog.Find(query).Items()
 	}
 	return picker
 }
 
 // lookAlikes finds the published features that a new one may be a repeat of.
-func (d *desk) lookAlikes(feature *form.Item) ([]models.LookAlike, error) {
-	sourceID, _ := feature.ParentID()
-	return d.Browse.LookAlikes(d.r.ctx, d.r.actor, models.Likeness{
-		Name: feature.Text(models.FieldName), Description: feature.Text(models.FieldDescription),
-		SourceID: sourceID, Field: feature.SettingText(models.KeyField),
-	}, alikesShown)
+func (p *proposalForm) lookAlikes(feature *form.Item) ([]models.LookAlike, error) {
+	sourceID, _ := feature.ParentID() // 0 until one is chosen
+	likeness := models.Likeness{
+		Name:        feature.Text(models.FieldName),
+		Description: feature.Text(models.FieldDescription),
+		SourceID:    sourceID,
+		Field:       feature.SettingText(models.KeyField),
+	}
+	return p.Browse.LookAlikes(p.r.ctx, p.r.actor, likeness, alikesShown)
 }
 
 // suggest words the title of a change that nobody has given one.

@@ -1,7 +1,6 @@
 package web
 
 import (
-	"context"
 	"slices"
 	"strings"
 	"unicode"
@@ -11,7 +10,6 @@ import (
 	"github.com/featreg/featreg/auth"
 	"github.com/featreg/featreg/internal/i18n"
 	"github.com/featreg/featreg/internal/paths"
-	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/models"
 	"github.com/featreg/featreg/views/endpoints"
 )
@@ -22,7 +20,9 @@ func (s *server) endpointRoutes() {
 	s.get(paths.NewEndpoint, s.forAdmins(auth.Everywhere, s.newEndpoint))
 	s.post(paths.NewEndpoint, auth.Manage, s.forAdmins(auth.Everywhere, s.addEndpoint))
 	s.get(endpoint, s.onEndpoint(s.deliveryLog))
-	s.get(endpoint+"/edit", s.onEndpoint(func(r *request, e models.EndpointStatus) error { return s.showEndpointForm(r, e.Endpoint, nil) }))
+	s.get(endpoint+"/edit", s.onEndpoint(func(r *request, e models.EndpointStatus) error {
+		return s.showEndpointForm(r, e.Endpoint, nil)
+	}))
 	s.post(endpoint+"/edit", auth.Manage, s.onEndpoint(s.editEndpoint))
 	s.post(endpoint+"/delete", auth.Manage, s.onEndpoint(s.deleteEndpoint))
 	s.post(endpoint+"/test", auth.Manage, s.onEndpoint(s.testEndpoint))
@@ -70,7 +70,7 @@ func (s *server) showEndpointForm(r *request, endpoint models.Endpoint, refused 
 		return err
 	}
 	// A team that has been deleted stays on the form, or saving would widen the filter unseen.
-	teams = slices.Compact(slices.Sorted(slices.Values(append(teams, endpoint.Teams...))))
+	teams = sortedSet(append(teams, endpoint.Teams...))
 	return r.renderOrRefuse(refused, func(refusal *models.Error) templ.Component {
 		return endpoints.FormPage(&endpoints.Form{Endpoint: endpoint, AllTeams: teams, Refusal: refusal})
 	})
@@ -79,11 +79,19 @@ func (s *server) showEndpointForm(r *request, endpoint models.Endpoint, refused 
 func (r *request) typedEndpoint(id int64, channel models.Channel) models.Endpoint {
 	isSeparator := func(c rune) bool { return unicode.IsSpace(c) || strings.ContainsRune(",;，；", c) }
 	endpoint := models.Endpoint{
-		ID: id, Channel: channel, Name: r.FormValue("name"), URL: strings.TrimSpace(r.FormValue("url")), Secret: r.FormValue("secret"),
-		Language: r.FormValue("language"), Teams: r.Request().PostForm["teams"], Disabled: r.FormValue("disabled") == "true",
+		ID:       id,
+		Channel:  channel,
+		Name:     r.FormValue("name"),
+		URL:      strings.TrimSpace(r.FormValue("url")),
+		Secret:   r.FormValue("secret"),
+		Language: r.FormValue("language"),
+		Teams:    r.Request().PostForm["teams"],
+		Disabled: r.ticked("disabled"),
 		Mail: models.Mail{
-			Username: r.FormValue("mail.username"), From: strings.TrimSpace(r.FormValue("mail.from")),
-			To: strings.FieldsFunc(r.FormValue("mail.to"), isSeparator), Personal: r.FormValue("mail.personal") == "true",
+			Username: r.FormValue("mail.username"),
+			From:     strings.TrimSpace(r.FormValue("mail.from")),
+			To:       strings.FieldsFunc(r.FormValue("mail.to"), isSeparator),
+			Personal: r.ticked("mail.personal"),
 		},
 	}
 	for _, topic := range r.Request().PostForm["events"] {
@@ -114,51 +122,4 @@ func (s *server) deleteEndpoint(r *request, endpoint models.EndpointStatus) erro
 		return err
 	}
 	return r.done(paths.Endpoints, i18n.T(r.ctx, "Deleted %s.", endpoint.Name))
-}
-
-func (s *server) deliveryLog(r *request, endpoint models.EndpointStatus) error {
-	return s.showDeliveryLog(r, endpoint, nil)
-}
-
-func (s *server) showDeliveryLog(r *request, endpoint models.EndpointStatus, refused error) error {
-	log, err := s.Notify.Deliveries(r.ctx, r.actor, endpoint.ID, models.DeliveryStatus(r.QueryParam("status")), r.window())
-	if err != nil {
-		return err
-	}
-	if refused != nil {
-		r.showAt(paths.Endpoint(endpoint.ID))
-	}
-	return r.renderOrRefuse(refused, func(refusal *models.Error) templ.Component { return endpoints.Page(endpoint, log, refusal) })
-}
-
-func (s *server) testEndpoint(r *request, endpoint models.EndpointStatus) error {
-	delivery, err := s.Notify.TestEndpoint(r.ctx, r.actor, endpoint.ID)
-	switch {
-	case err != nil:
-		return s.showDeliveryLog(r, endpoint, err)
-	case delivery.Status == models.DeliveryFailed:
-		endpoint.Failed++
-		return s.showDeliveryLog(r, endpoint, models.Refuse(models.Conflicting, "the test message did not arrive: %s", delivery.Error))
-	case delivery.Status == models.DeliveryPending:
-		return r.done(paths.Endpoint(endpoint.ID), i18n.T(r.ctx, "The message is in the queue."))
-	}
-	return r.done(paths.Endpoint(endpoint.ID), i18n.T(r.ctx, "The receiver took the test message."))
-}
-
-func (s *server) onDelivery(act func(ctx context.Context, actor state.Actor, endpointID, id int64) (models.Delivery, error)) handler {
-	return s.onEndpoint(func(r *request, endpoint models.EndpointStatus) error {
-		id, err := r.id("delivery")
-		if err != nil {
-			return err
-		}
-		delivery, err := act(r.ctx, r.actor, endpoint.ID, id)
-		if err != nil {
-			return s.showDeliveryLog(r, endpoint, err)
-		}
-		flash := i18n.T(r.ctx, "The message is in the queue.")
-		if delivery.Status == models.DeliveryFailed {
-			flash = i18n.T(r.ctx, "The message is skipped. You can still send it again.")
-		}
-		return r.done(paths.Endpoint(endpoint.ID), flash)
-	})
 }

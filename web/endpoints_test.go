@@ -9,6 +9,7 @@ import (
 
 	"github.com/featreg/featreg/internal/notify"
 	"github.com/featreg/featreg/internal/paths"
+	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/pages"
 	"github.com/featreg/featreg/internal/testkit/receiver"
 	"github.com/featreg/featreg/internal/testkit/site"
@@ -46,8 +47,8 @@ func TestAnAdminSetsUpAWebhookInTheBrowser(t *testing.T) {
 	b.Follow(".redeliver")
 	again := hook.Await(2)[1]
 	verifier, err := standardwebhooks.NewWebhook(secret)
-	site.Check(t, err)
-	site.Check(t, verifier.Verify(again.Body, again.Header))
+	assert.NoError(t, err)
+	assert.NoError(t, verifier.Verify(again.Body, again.Header))
 	if text := again.Event().Data.Text; !strings.Contains(text, "测试消息") {
 		t.Errorf("the message is %q", text)
 	}
@@ -61,7 +62,7 @@ func TestAWaitingDeliveryCanBeSkippedByAdminsOnly(t *testing.T) {
 	t.Parallel()
 	s := pages.New(t)
 	added, err := s.AddEndpoint(t.Context(), s.Admin, receiver.New(t).Endpoint("hook"))
-	site.Check(t, err)
+	assert.NoError(t, err)
 	s.Proposed(site.Clicks()...)
 	page := paths.Endpoint(added.ID)
 

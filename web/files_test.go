@@ -11,6 +11,7 @@ import (
 
 	"github.com/chromedp/chromedp"
 
+	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/pages"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
@@ -24,12 +25,12 @@ func upload(t *testing.T, visitor *pages.Visitor, name, content string, fields .
 	var body bytes.Buffer
 	form := multipart.NewWriter(&body)
 	for i := 0; i < len(fields); i += 2 {
-		site.Check(t, form.WriteField(fields[i], fields[i+1]))
+		assert.NoError(t, form.WriteField(fields[i], fields[i+1]))
 	}
 	file, err := form.CreateFormFile("file", name)
-	site.Check(t, err)
+	assert.NoError(t, err)
 	_, _ = file.Write([]byte(content))
-	site.Check(t, form.Close())
+	assert.NoError(t, form.Close())
 	visitor.Header.Set("Sec-Fetch-Site", "same-origin") // also for the form that follows, as a browser would
 	return visitor.PostBody("/import", form.FormDataContentType(), body.String())
 }
@@ -40,7 +41,7 @@ func TestImportInABrowserLeadsFromErrorsToAChange(t *testing.T) {
 	tab := s.Browse(s.Owner)
 	send := func(content string) {
 		path := filepath.Join(t.TempDir(), "订单.csv")
-		site.Check(t, os.WriteFile(path, []byte(content), 0o600))
+		assert.NoError(t, os.WriteFile(path, []byte(content), 0o600))
 		pages.Run(tab, chromedp.SetUploadFiles(chromedp.CSS("#f-file"), []string{path}))
 		tab.Follow("#upload button")
 	}
@@ -76,7 +77,7 @@ func TestImportCarriesItsOptionsFromThePlanToTheChange(t *testing.T) {
 	refused.Shows("#refusal", "the limit is 200").Submit("#open button", "title", "Orders").Is(http.StatusOK)
 
 	change, err := s.Change(t.Context(), s.Owner, 2)
-	site.Check(t, err)
+	assert.NoError(t, err)
 	if meta := change.Edits[0].After.Meta; change.Tally != (models.Tally{Added: 2}) || meta.Name != "订单" || meta.Tags[0] != "new" {
 		t.Errorf("%+v, %+v", change.Tally, meta)
 	}

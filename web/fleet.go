@@ -1,17 +1,12 @@
 package web
 
 import (
-	"context"
-	"net/http"
-	"strings"
-
 	"github.com/a-h/templ"
 
 	"github.com/featreg/featreg/auth"
 	"github.com/featreg/featreg/internal/fleet"
 	"github.com/featreg/featreg/internal/i18n"
 	"github.com/featreg/featreg/internal/paths"
-	service "github.com/featreg/featreg/internal/server"
 	"github.com/featreg/featreg/models"
 	"github.com/featreg/featreg/views/routers"
 )
@@ -27,7 +22,7 @@ func (s *server) fleet(r *request) error {
 	if err != nil {
 		return err
 	}
-	filter := models.RouterFilter{State: models.RouterState(r.QueryParam("state")), Text: strings.TrimSpace(r.QueryParam("q"))}
+	filter := models.RouterFilter{State: models.RouterState(r.QueryParam("state")), Text: r.trimmedQuery("q")}
 	fleet, err := s.Fleet.Fleet(r.ctx, r.actor, filter, r.window())
 	if err != nil {
 		return err
@@ -54,23 +49,11 @@ func (s *server) awaitFleet(r *request) error {
 	if err != nil {
 		return err
 	}
+	seen := fleet.Version{Activity: activity, Fleet: r.QueryParam("fleet")}
 	return r.longPoll(func(enough <-chan struct{}) error {
-		_, err := s.Fleet.AwaitVersion(r.ctx, r.actor, fleet.Version{Activity: activity, Fleet: r.QueryParam("fleet")}, enough)
+		_, err := s.Fleet.AwaitVersion(r.ctx, r.actor, seen, enough)
 		return err
 	})
-}
-
-// longPoll answers 200 once await returns, even if nothing happened, because the times on a page age.
-func (r *request) longPoll(await func(enough <-chan struct{}) error) error {
-	waiting, cancel := service.UntilShutdown(r.ctx)
-	defer cancel()
-	waiting, cancel = context.WithTimeout(waiting, activityWait)
-	defer cancel()
-	if err := await(waiting.Done()); err != nil {
-		return err
-	}
-	r.Response().Header().Set("Cache-Control", "no-store")
-	return r.NoContent(http.StatusOK)
 }
 
 func (s *server) forgetRouter(r *request) error {
@@ -88,5 +71,8 @@ func (s *server) uptakePanel(r *request, revision int64) (templ.Component, route
 		return nil, routers.Version{}, err
 	}
 	uptake, err := s.Fleet.Uptake(r.ctx, r.actor, revision)
-	return routers.UptakePanel(uptake), routers.Version(version), err
+	if err != nil {
+		return nil, routers.Version{}, err
+	}
+	return routers.UptakePanel(uptake), routers.Version(version), nil
 }

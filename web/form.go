@@ -33,15 +33,19 @@ func (r *request) readForm(at route) error {
 	if err != nil {
 		return err
 	}
-	raw := r.Request()
+	return parseForm(r.Request(), content, body.Size())
+}
+
+// parseForm fills in a request's form from its body, which has been received already.
+func parseForm(raw *http.Request, content io.Reader, size int64) error {
 	sent := raw.Body
 	defer func() { raw.Body = sent }()
 	// Given any other reader, ParseForm would put its own limit in place of the route's.
-	raw.Body = http.MaxBytesReader(nil, io.NopCloser(content), body.Size())
-	err = raw.ParseForm()
-	if err == nil {
-		err = raw.ParseMultipartForm(uploadMemoryBytes)
+	raw.Body = http.MaxBytesReader(nil, io.NopCloser(content), size)
+	if err := raw.ParseForm(); err != nil {
+		return errUnreadableForm(err)
 	}
+	err := raw.ParseMultipartForm(uploadMemoryBytes)
 	if err != nil && !errors.Is(err, http.ErrNotMultipart) {
 		return errUnreadableForm(err)
 	}
@@ -79,5 +83,7 @@ func (r *request) dropForm() {
 	if raw.MultipartForm != nil {
 		_ = raw.MultipartForm.RemoveAll() // nothing can be done about a temporary file that stays
 	}
-	raw.Form, raw.PostForm, raw.MultipartForm = nil, nil, nil
+	raw.Form = nil
+	raw.PostForm = nil
+	raw.MultipartForm = nil
 }

@@ -28,8 +28,9 @@ func (s *server) showFreezes(r *request, refused error) error {
 	if err != nil {
 		return err
 	}
-	teams = slices.DeleteFunc(append([]string{""}, teams...), func(team string) bool {
-		return s.Replica.Authorize(r.actor, auth.Manage, registry.FreezeScope(team)) != nil
+	const allTeams = ""
+	teams = slices.DeleteFunc(append([]string{allTeams}, teams...), func(team string) bool {
+		return !r.can(auth.Manage, registry.FreezeScope(team))
 	})
 	r.showAt(paths.Freezes)
 	return r.renderOrRefuse(refused, func(refusal *models.Error) templ.Component {
@@ -52,8 +53,11 @@ func (s *server) addFreeze(r *request) error {
 		return s.showFreezes(r, err)
 	}
 	_, err = s.Registry.AddFreeze(r.ctx, r.actor, models.NewFreeze{
-		Reason: r.FormValue("reason"), Team: r.FormValue("team"),
-		From: from, Until: until, Repeat: models.Repeat(r.FormValue("repeat")),
+		Reason: r.FormValue("reason"),
+		Team:   r.FormValue("team"),
+		From:   from,
+		Until:  until,
+		Repeat: models.Repeat(r.FormValue("repeat")),
 	})
 	if err != nil {
 		return s.showFreezes(r, err)

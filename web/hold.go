@@ -43,16 +43,3 @@ func (s *server) resume(r *request) error {
 	}
 	return r.done(paths.Home, i18n.T(r.ctx, "Timed work and notifications are resumed."))
 }
-
-// tickedIDs reads the checkboxes that share a name.
-func (r *request) tickedIDs(name string) ([]int64, error) {
-	var ids []int64
-	for _, text := range r.Request().PostForm[name] {
-		id, ok := models.ParseID(text)
-		if !ok {
-			return nil, models.RefuseField(name, "%s must be a whole number, not %q", name, text)
-		}
-		ids = append(ids, id)
-	}
-	return ids, nil
-}

@@ -31,7 +31,8 @@ func (s *server) homeCatalog(r *request, summary *home.Summary) error {
 	for i, kind := range models.Kinds() {
 		summary.Counts[i] = published.Len(kind)
 	}
-	if summary.Problems, summary.ProblemCount, err = s.problemRows(r, registry.ProblemFilter{}, 0, homeRows/2); err != nil {
+	summary.Problems, summary.ProblemCount, err = s.problemRows(r, registry.ProblemFilter{}, 0, homeRows/2)
+	if err != nil {
 		return err
 	}
 	summary.Drift, _, err = s.Registry.LastDrift(r.actor)
@@ -55,6 +56,10 @@ func (s *server) homeReleases(r *request, summary *home.Summary) error {
 		return err
 	}
 	flagged, err := s.Browse.Releases(r.ctx, r.actor, true, state.Window{Limit: homeRows})
-	summary.Releases, summary.Flagged = recent.Items, flagged.Items
-	return err
+	if err != nil {
+		return err
+	}
+	summary.Releases = recent.Items
+	summary.Flagged = flagged.Items
+	return nil
 }

@@ -1,7 +1,7 @@
 package web
 
 import (
-	"errors"
+	"fmt"
 	"io"
 	"mime/multipart"
 	"net/http"
@@ -20,12 +20,18 @@ func (s *server) importRoutes() {
 	s.get(paths.Import, s.importPage)
 	const otherFieldsBytes = 1 << 20
 	s.add(route{
-		method: http.MethodPost, path: paths.Import, needs: auth.Read,
-		takesFiles: true, maxBytes: files.MaxBytes + otherFieldsBytes,
+		method:     http.MethodPost,
+		path:       paths.Import,
+		needs:      auth.Read,
+		takesFiles: true,
+		maxBytes:   files.MaxBytes + otherFieldsBytes,
 	}, s.planImport)
 	s.add(route{
-		method: http.MethodPost, path: paths.OpenImport, needs: auth.Propose,
-		takesFiles: true, maxBytes: files.MaxPackedBytes + otherFieldsBytes,
+		method:     http.MethodPost,
+		path:       paths.OpenImport,
+		needs:      auth.Propose,
+		takesFiles: true,
+		maxBytes:   files.MaxPackedBytes + otherFieldsBytes,
 	}, s.openImport)
 }
 
@@ -37,11 +43,15 @@ func (s *server) importPage(r *request) error {
 }
 
 func (s *server) importForm(r *request) *imports.Form {
-	return &imports.Form{Teams: s.Accounts.ProposableTeams(r.actor), Options: models.ImportOptions{
-		Scope: models.Scope{Team: r.FormValue("team"), Tag: r.FormValue("tag")},
-		Prune: r.FormValue("prune") == "true", Overwrite: r.FormValue("overwrite") == "true", Encoding: r.FormValue("encoding"),
-		Title: r.FormValue("title"), Description: r.prose("description"),
-	}}
+	options := models.ImportOptions{
+		Scope:       models.Scope{Team: r.FormValue("team"), Tag: r.FormValue("tag")},
+		Prune:       r.ticked("prune"),
+		Overwrite:   r.ticked("overwrite"),
+		Encoding:    r.FormValue("encoding"),
+		Title:       r.FormValue("title"),
+		Description: r.prose("description"),
+	}
+	return &imports.Form{Teams: s.Accounts.ProposableTeams(r.actor), Options: options}
 }
 
 func (s *server) planImport(r *request) error {
@@ -61,10 +71,14 @@ func (s *server) planImport(r *request) error {
 func readUpload(header *multipart.FileHeader) (models.File, error) {
 	content, err := header.Open()
 	if err != nil {
-		return models.File{}, err
+		return models.File{}, fmt.Errorf("open the upload %q: %w", header.Filename, err)
 	}
+	defer content.Close()
 	data, err := io.ReadAll(content)
-	return models.File{Name: header.Filename, Data: data}, errors.Join(err, content.Close())
+	if err != nil {
+		return models.File{}, fmt.Errorf("read the upload %q: %w", header.Filename, err)
+	}
+	return models.File{Name: header.Filename, Data: data}, nil
 }
 
 func (s *server) openImport(r *request) error {
@@ -82,23 +96,25 @@ func (s *server) openImport(r *request) error {
 
 // showPlan shows what files would do now, under the reason why they were not applied, if there is one.
 func (s *server) showPlan(r *request, inputs []models.File, refused error) error {
-	form := s.importForm(r)
-	plan, err := s.Registry.PlanFiles(r.ctx, r.actor, inputs, form.Options)
-	if err != nil {
-		refused = err
-	} else {
-		form.Plan = plan
-		for _, file := range inputs {
-			form.Names = append(form.Names, file.Name)
-		}
-		if !plan.Failed() && len(plan.Edits) > 0 && r.frame.CanPropose {
-			form.Packed = files.Pack(inputs)
-		}
+	page := s.importForm(r)
+	withRefusal := func(refusal *models.Error) templ.Component {
+		page.Refusal = refusal
+		return imports.Page(page)
 	}
-	return r.renderOrRefuse(refused, func(refusal *models.Error) templ.Component {
-		if form.Plan == nil || !plan.Failed() { // or else its checks say the same, with their places
-			form.Refusal = refusal
-		}
-		return imports.Page(form)
-	})
+	plan, err := s.Registry.PlanFiles(r.ctx, r.actor, inputs, page.Options)
+	if err != nil {
+		return r.refuse(err, withRefusal)
+	}
+	page.Plan = plan
+	for _, file := range inputs {
+		page.Names = append(page.Names, file.Name)
+	}
+	if plan.Failed() {
+		// The plan's checks say what the refusal does, and also where.
+		return r.renderOrRefuse(refused, func(*models.Error) templ.Component { return imports.Page(page) })
+	}
+	if len(plan.Edits) > 0 && r.frame.CanPropose {
+		page.Packed = files.Pack(inputs)
+	}
+	return r.renderOrRefuse(refused, withRefusal)
 }

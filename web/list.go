@@ -2,11 +2,10 @@ package web
 
 import (
 	"cmp"
-	"errors"
 	"maps"
-	"net/http"
 	"slices"
-	"strings"
+
+	"github.com/a-h/templ"
 
 	"github.com/featreg/featreg/internal/catalog"
 	"github.com/featreg/featreg/models"
@@ -20,30 +19,46 @@ const (
 	valuesOffered = 100
 )
 
+// list shows the items of a kind. If its address is refused, the filters stay on the page, to be put right.
 func (s *server) list(r *request, kind models.Kind) error {
-	sh, err := s.openShelf(r)
-	if sh.Masked == nil {
+	now, err := s.browseNow(r)
+	if err != nil {
 		return err
 	}
-	facets := sh.Facets(kind)
-	list := &items.List{
-		Rows: items.Rows{Kind: kind}, PageSize: models.DefaultPageSize, Latest: sh.latest, Any: sh.Len(kind) > 0,
-		Teams:  slices.Sorted(maps.Keys(facets.Teams)),
-		Owners: commonest(facets.Owners), Tags: commonest(facets.Tags), MapFuncs: commonest(facets.MapFuncs),
+	b, err := s.browseAsAsked(r, now)
+	if err != nil {
+		return r.refuseList(now.emptyList(kind), err)
 	}
-	if err == nil {
-		err = fillList(r, sh, list)
+	list := b.emptyList(kind)
+	if err := fillList(r, b, list); err != nil {
+		return r.refuseList(list, err)
 	}
-	status := http.StatusOK
-	if errors.As(err, &list.Refusal) { // the filters stay on the page, to be put right
-		status = list.Refusal.Code.Status()
-	} else if err != nil {
-		return err
-	}
-	return r.renderAs(status, items.ListPage(list))
+	return r.render(items.ListPage(list))
 }
 
-func fillList(r *request, sh shelf, list *items.List) error {
+func (r *request) refuseList(list *items.List, err error) error {
+	return r.refuse(err, func(refusal *models.Error) templ.Component {
+		list.Refusal = refusal
+		return items.ListPage(list)
+	})
+}
+
+// emptyList returns a list with what its filters offer, and no rows yet.
+func (b browsed) emptyList(kind models.Kind) *items.List {
+	facets := b.Facets(kind)
+	return &items.List{
+		Rows:     items.Rows{Kind: kind},
+		PageSize: models.DefaultPageSize,
+		Latest:   b.latest,
+		Any:      b.Len(kind) > 0,
+		Teams:    slices.Sorted(maps.Keys(facets.Teams)),
+		Owners:   commonest(facets.Owners),
+		Tags:     commonest(facets.Tags),
+		MapFuncs: commonest(facets.MapFuncs),
+	}
+}
+
+func fillList(r *request, b browsed, list *items.List) error {
 	query, err := r.listQuery(list.Kind)
 	if err != nil {
 		return err
@@ -52,47 +67,60 @@ func fillList(r *request, sh shelf, list *items.List) error {
 	if err != nil {
 		return err
 	}
-	query.Offset, query.Limit = (page-1)*list.PageSize, list.PageSize
-	found := sh.Find(query)
+	query.Offset = (page - 1) * list.PageSize
+	query.Limit = list.PageSize
+	found := b.Find(query)
 	if last := lastPage(found.Total); page > last { // the list has shrunk since the link was made
-		page, query.Offset = last, (last-1)*list.PageSize
-		found = sh.Find(query)
+		page = last
+		query.Offset = (page - 1) * list.PageSize
+		found = b.Find(query)
 	}
-	list.Rows, list.Page = sh.rows(list.Kind, found.Items(), found.Total), page
+	list.Rows = b.rows(list.Kind, found.Items(), found.Total)
+	list.Page = page
 	if query.Text != "" && page == 1 {
-		list.Keys = sh.keyMatches(sh.SearchKey(query.Text, found.Total > 0, keysShown))
+		list.Keys = b.keyMatches(b.SearchKey(query.Text, found.Total > 0, keysShown))
 	}
 	return nil
 }
 
 // listQuery reads the filters and the order of a list from the page's address.
 func (r *request) listQuery(kind models.Kind) (catalog.Query, error) {
-	text := func(name string) string { return strings.TrimSpace(r.QueryParam(name)) }
-	only := text("only")
-	query := catalog.Query{
-		Kind: kind, Text: r.QueryParam("q"), Key: r.QueryParam("key"),
-		Team: text("team"), Owner: text("owner"), Tag: text("tag"), MapFunc: r.QueryParam("map_func"),
-		WithProblems: only == items.OnlyProblems, Deprecated: only == items.OnlyDeprecated, Unused: only == items.OnlyUnused,
-		Unread: only == items.OnlyUnread,
-		Sort:   catalog.Sort(text("sort")), Descending: text("order") == "desc",
-	}
-	if why := models.CheckText("q", query.Text, models.MaxQueryChars); !why.IsZero() {
-		return query, models.RefuseField("q", "%s", why)
+	text := r.QueryParam("q")
+	if err := models.CheckField("q", text, models.MaxQueryChars); err != nil {
+		return catalog.Query{}, err
 	}
 	parent, err := r.number("parent")
 	if err != nil {
-		return query, err
+		return catalog.Query{}, err
 	}
-	if text("parent") != "" {
+	sourceType, err := r.number("type")
+	if err != nil {
+		return catalog.Query{}, err
+	}
+	only := r.trimmedQuery("only")
+	query := catalog.Query{
+		Kind:         kind,
+		Text:         text,
+		Key:          r.QueryParam("key"),
+		Team:         r.trimmedQuery("team"),
+		Owner:        r.trimmedQuery("owner"),
+		Tag:          r.trimmedQuery("tag"),
+		MapFunc:      r.QueryParam("map_func"),
+		SourceType:   sourceType,
+		WithProblems: only == items.OnlyProblems,
+		Deprecated:   only == items.OnlyDeprecated,
+		Unused:       only == items.OnlyUnused,
+		Unread:       only == items.OnlyUnread,
+		Sort:         catalog.Sort(r.trimmedQuery("sort")),
+		Descending:   r.trimmedQuery("order") == "desc",
+	}
+	if r.trimmedQuery("parent") != "" {
 		query.Parent = &parent
 	}
-	unreadErr := r.server.Health.ResolveUnread(r.ctx, r.actor, &query)
-	var typeErr error
-	query.SourceType, typeErr = r.number("type")
-	if typeErr != nil {
-		return query, typeErr
+	if err := r.server.Health.ResolveUnread(r.ctx, r.actor, &query); err != nil {
+		return catalog.Query{}, err
 	}
-	return query, unreadErr
+	return query, nil
 }
 
 // commonest returns the values that most items have, by name.

@@ -28,7 +28,8 @@ func (s *server) liveRoutes() {
 }
 
 // sampleKeys reads only the body of a form, so that no key ends up in an address or a log.
-func (r *request) sampleKeys() (keys models.SampleKeys) {
+func (r *request) sampleKeys() models.SampleKeys {
+	var keys models.SampleKeys
 	for field, typed := range r.Request().PostForm {
 		if name, isKey := strings.CutPrefix(field, reads.LiveKeyPrefix); isKey {
 			keys.Set(name, typed[0])
@@ -37,7 +38,7 @@ func (r *request) sampleKeys() (keys models.SampleKeys) {
 	return keys
 }
 
-// livePanel makes the read if its button was pressed.
+// livePanel makes the read if its button was pressed. A refusal shows in the panel.
 func (s *server) livePanel(r *request, target models.LiveTarget, needs models.LiveNeeds) (*reads.LivePanel, error) {
 	panel := &reads.LivePanel{
 		LiveNeeds: needs,
@@ -47,11 +48,27 @@ func (s *server) livePanel(r *request, target models.LiveTarget, needs models.Li
 	if !panel.Typed.Has(reads.LiveButton) {
 		return panel, nil
 	}
-	var err error
-	if panel.Result, err = s.Registry.LiveRead(r.ctx, r.actor, models.LiveRead{LiveTarget: target, Keys: r.sampleKeys()}); errors.As(err, &panel.Failure) {
-		return panel, nil
+	result, err := s.Registry.LiveRead(r.ctx, r.actor, models.LiveRead{LiveTarget: target, Keys: r.sampleKeys()})
+	refusal, isRefusal := errors.AsType[*models.Error](err)
+	if err != nil && !isRefusal {
+		return nil, err
 	}
-	return panel, err
+	panel.Result = result
+	panel.Failure = refusal
+	return panel, nil
+}
+
+// addLivePanel offers a live read of an item that leads to a source.
+func (s *server) addLivePanel(r *request, detail *items.Detail) error {
+	if detail.Source == nil || !r.frame.CanPropose {
+		return nil
+	}
+	panel, err := s.itemLivePanel(r, detail.Item.Ref())
+	if err != nil {
+		return err
+	}
+	detail.Live = panel
+	return nil
 }
 
 func (s *server) itemLivePanel(r *request, ref models.Ref) (*reads.LivePanel, error) {
@@ -92,9 +109,12 @@ func (s *server) liveTab(r *request, view *changes.Change) (templ.Component, err
 	if err != nil {
 		return nil, err
 	}
-	panel.KeepsResult = r.isFragment() && len(panel.Typed) == 0 // the page is following someone's write
-	if panel.Result != nil && !r.isFragment() {                 // without scripts, only this can show the new evidence
-		if view, err = s.changeView(r); err != nil {
+	// A script that refreshes the page after someone's write sends no form, and must not wipe the last result.
+	panel.KeepsResult = r.isFragment() && len(panel.Typed) == 0
+	if panel.Result != nil && !r.isFragment() {
+		// Without scripts, the new evidence shows only if the change is loaded again.
+		view, err = s.changeView(r)
+		if err != nil {
 			return nil, err
 		}
 		view.Tab = paths.LiveTab
@@ -102,40 +122,7 @@ func (s *server) liveTab(r *request, view *changes.Change) (templ.Component, err
 	return changes.LivePage(view, panel), nil
 }
 
-// addReads gives an item's page its live read and its usage.
-func (s *server) addReads(r *request, detail *items.Detail) (err error) {
-	ref, readable := detail.Item.Ref(), detail.Source != nil
-	if readable && r.frame.CanPropose {
-		if detail.Live, err = s.itemLivePanel(r, ref); err != nil {
-			return err
-		}
-	}
-	if ref.Kind == models.Registration && readable {
-		ref, _ = detail.Item.Parent(r.frame.Site)
-	}
-	if ref.Kind != models.Feature {
-		return nil
-	}
-	usage, err := s.Health.Usage(r.ctx, r.actor, ref.ID)
-	detail.Usage = &usage
-	return err
-}
-
-func (s *server) addEvidence(r *request, view *changes.Change) error {
-	evidence, err := s.Registry.Evidence(r.ctx, r.actor, view.ID)
-	view.Panels = append(view.Panels, changes.EvidencePanel(view, evidence))
-	return err
-}
-
 // guidedLivePanel asks for the keys that the form's registration takes, however unfinished the rest is.
-func (d *desk) guidedLivePanel(registration *models.Item, ops []models.Op) (*reads.LivePanel, error) {
-	return d.livePanel(d.r, models.LiveTarget{Ops: ops}, d.Registry.LiveNeedsOf(registration))
-}
-
-// proveChange repeats the form's live read on the change that it made, for evidence. If that
-// cannot be done, the change's page shows that evidence is lacking.
-func (d *desk) proveChange(change *models.ChangeDetail) {
-	if keys := d.r.sampleKeys(); keys.Check() == nil {
-		_, _ = d.Registry.LiveRead(d.r.ctx, d.r.actor, models.LiveRead{LiveTarget: models.LiveTarget{Change: change.ID}, Keys: keys})
-	}
+func (p *proposalForm) guidedLivePanel(registration *models.Item, ops []models.Op) (*reads.LivePanel, error) {
+	return p.livePanel(p.r, models.LiveTarget{Ops: ops}, p.Registry.LiveNeedsOf(registration))
 }

@@ -1,6 +1,8 @@
 package web_test
 
 import (
+	"context"
+	"errors"
 	"net/http"
 	"path/filepath"
 	"strings"
@@ -10,6 +12,7 @@ import (
 	"github.com/featreg/featreg/internal/services"
 	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/testkit"
+	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/pages"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
@@ -18,17 +21,16 @@ import (
 
 // withDemoRouter serves the demo's story, with its router for live reads and its month of usage.
 func withDemoRouter(t *testing.T) *pages.Server {
-	router, err := demo.NewRouter(filepath.Join(t.TempDir(), "clients"))
-	site.Check(t, err)
+	router := assert.Must(demo.NewRouter(filepath.Join(t.TempDir(), "clients")))(t)
 	t.Cleanup(router.Close)
-	db, story := testkit.SQLite(t), demo.New()
-	teller, err := services.Open(t.Context(), services.Config{DatabaseURL: db.URL, Now: story.Now})
-	site.Check(t, err)
-	defer teller.Close()
-	site.Check(t, story.Play(t.Context(), teller))
-	_, err = story.Fleet(t.Context(), teller, "http://127.0.0.1", router) // which is never run
-	site.Check(t, err)
-	site.Check(t, teller.Health.SaveUsage(t.Context()))
+	db := testkit.SQLite(t)
+	clock := demo.NewClock()
+	past := assert.Must(services.Open(t.Context(), services.Config{DatabaseURL: db.URL, Now: clock.Now}))(t)
+	defer past.Close()
+	assert.NoError(t, past.Load(t.Context()))
+	story := demo.Story{Clock: clock, Accounts: past.Accounts, Registry: past.Registry, Browse: past.Browse}
+	assert.NoError(t, story.Play(t.Context()))
+	assert.NoError(t, past.Health.SaveUsage(t.Context()))
 	return pages.Serve(t, site.On(t, db, services.Config{Trier: router.Try}), web.Options{})
 }
 
@@ -100,4 +102,17 @@ func TestWithoutARouterUsageIsUnknownAndLiveReadsAreOff(t *testing.T) {
 	s.As(s.Owner).Get("/features/100231").Shows("#usage", "Unknown").Shows("#live", "--router-url")
 	s.As(s.Owner).Get("/features?only=unread").Is(http.StatusConflict).Shows("#refusal", "reported on 0 of the last 30 days")
 	s.As(s.Admin).Get("/admin/teams/default").Submit("#save", "policy.require_live_read", "true").Is(http.StatusConflict)
+}
+
+func TestAnAuthorIsToldWhyTheirChangeHasNoEvidence(t *testing.T) {
+	down := func(context.Context, models.Trial) (models.TrialAnswer, error) {
+		return models.TrialAnswer{}, errors.New("connection refused")
+	}
+	s := pages.Serve(t, site.On(t, testkit.SQLite(t), services.Config{Trier: down}), web.Options{})
+	s.Published(site.Clicks()...)
+
+	change := s.As(s.Owner).Get("/register?copy=100231").
+		Submit(forReview, "feature.name", "clicks_14d", "feature.feature_config.field", "clk14", "live.uid", "42")
+	assert.Equal(t, change.Is(http.StatusOK).Path, "/changes/2")
+	change.Shows("body", "The change is waiting for review. The router could not be asked: connection refused")
 }

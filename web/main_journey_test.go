@@ -9,8 +9,8 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"github.com/featreg/featreg/internal/testkit"
+	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/pages"
-	"github.com/featreg/featreg/internal/testkit/site"
 )
 
 // hands is one way of working a page.
@@ -61,14 +61,14 @@ type legacyTables struct {
 func (l legacyTables) checksums(t *testing.T) (sums []string) {
 	for _, table := range []string{"t_feature_datasource", "t_feature_config", l.registerSchema + ".t_feature_register"} {
 		var name, sum string
-		site.Check(t, l.db.SQL.QueryRowContext(t.Context(), "CHECKSUM TABLE "+table).Scan(&name, &sum))
+		assert.NoError(t, l.db.SQL.QueryRowContext(t.Context(), "CHECKSUM TABLE "+table).Scan(&name, &sum))
 		sums = append(sums, sum)
 	}
 	return sums
 }
 
 func (l legacyTables) readOf(t *testing.T, prefix string) (read string) {
-	site.Check(t, l.db.SQL.QueryRowContext(t.Context(), `
+	assert.NoError(t, l.db.SQL.QueryRowContext(t.Context(), `
 		SELECT CONCAT_WS('|', s.source_type, s.source_config, f.feature_config, r.register_type, r.key_type, r.map_func, r.scene)
 		FROM `+l.registerSchema+`.t_feature_register r JOIN t_feature_config f USING (feature_id) JOIN t_feature_datasource s USING (source_id)
 		WHERE r.key_prefix = ?`, prefix).Scan(&read))

@@ -63,7 +63,8 @@ func (s *server) refuseOIDC(r *request, next string, err error) error {
 	}
 	s.opts.Logger.Log(r.ctx, level, "OIDC sign-in failed", "error", err)
 	if models.CodeOf(err) == "" {
-		err = models.Refuse(models.Unavailable, "single sign-on failed; try again, or ask the operator, whose log says why")
+		err = models.Refuse(models.Unavailable,
+			"single sign-on failed; try again, or ask the operator, whose log says why")
 	}
 	return s.refuseSignIn(r, "", next, err)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/oauth2-proxy/mockoidc"
 
 	"github.com/featreg/featreg/internal/signin"
+	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/pages"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/web"
@@ -20,20 +21,20 @@ import (
 func withOIDC(t *testing.T) (root string, provider *mockoidc.MockOIDC) {
 	t.Helper()
 	provider, err := mockoidc.Run()
-	site.Check(t, err)
+	assert.NoError(t, err)
 	t.Cleanup(func() { _ = provider.Server.Close() })
 	e := echo.New()
 	server := httptest.NewUnstartedServer(e)
 	t.Cleanup(server.Close)
 	root = "http://" + server.Listener.Addr().String()
 	rules := make(signin.Rules, 1)
-	site.Check(t, rules[0].UnmarshalText([]byte("leads=reviewer@ads")))
+	assert.NoError(t, rules[0].UnmarshalText([]byte("leads=reviewer@ads")))
 	client, err := signin.NewOIDC(signin.OIDCConfig{
 		Issuer: provider.Issuer(), ClientID: provider.ClientID, ClientSecret: provider.ClientSecret, RedirectURL: root + web.OIDCCallback,
 		Scopes: []string{"profile", "email", "groups"}, NameClaim: "preferred_username", GroupsClaim: "groups", Rules: rules,
 	})
-	site.Check(t, err)
-	web.Mount(e, site.New(t).Services, web.Options{OIDC: client})
+	assert.NoError(t, err)
+	web.Mount(e, site.New(t).Services.UseCases(), web.Options{OIDC: client})
 	server.Start()
 	return root, provider
 }

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/featreg/featreg/internal/paths"
+	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/pages"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
@@ -38,7 +39,7 @@ func plant(t *testing.T, s *pages.Server) *models.ChangeDetail {
 	}
 	propose := func(round int) *models.ChangeDetail {
 		change, err := s.Propose(ctx, s.Owner, models.Proposal{Title: plantedMarkup, Description: plantedMarkup, Ops: everything(round)})
-		site.Check(t, err)
+		assert.NoError(t, err)
 		return change
 	}
 	s.Shipped(propose(1))
@@ -53,7 +54,7 @@ func plant(t *testing.T, s *pages.Server) *models.ChangeDetail {
 	mapFuncErr := s.SaveMapFunc(ctx, s.Admin, models.MapFunc{Name: plantedMarkup, Description: plantedMarkup})
 	s.DB.Exec(t, "UPDATE t_feature_datasource SET source_config = ?", `{"clientId": "<planted>", "password": "`+plantedSecret+`-6"}`)
 	_, driftErr := s.Drift(ctx, s.Admin)
-	site.Check(t, cmp.Or(amendErr, commentErr, publishErr, userErr, tokenErr, teamErr, draftErr, mapFuncErr, driftErr))
+	assert.NoError(t, cmp.Or(amendErr, commentErr, publishErr, userErr, tokenErr, teamErr, draftErr, mapFuncErr, driftErr))
 
 	if !strings.Contains(s.View().Catalog.Unmasked(models.Ref{Kind: models.Feature, ID: 100231}).Text(models.ColFeatureConfig), plantedSecret) {
 		t.Fatal("the secret was not planted")
@@ -92,7 +93,7 @@ func TestNoPageShowsASecretOrRunsUsersMarkup(t *testing.T) {
 	seen, showing := map[string]bool{}, 0
 	for ; len(queue) > 0; queue = queue[1:] {
 		address, err := url.Parse(queue[0])
-		site.Check(t, err)
+		assert.NoError(t, err)
 		if seen[shapeOf(address)] {
 			continue
 		}

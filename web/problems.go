@@ -16,7 +16,8 @@ func (s *server) problems(r *request) error {
 	if err != nil {
 		return err
 	}
-	filter := registry.ProblemFilter{Kind: models.Kind(r.QueryParam("kind")), Team: r.QueryParam("team"), Severity: models.SeverityError}
+	filter := registry.ProblemFilter{Kind: models.Kind(r.QueryParam("kind")), Team: r.QueryParam("team")}
+	filter.Severity = models.SeverityError
 	errs, err := s.Registry.Problems(r.ctx, r.actor, filter, 0, 0)
 	if err != nil {
 		return err
@@ -32,12 +33,20 @@ func (s *server) problems(r *request) error {
 		return err
 	}
 	return r.render(problems.Page(&problems.List{
-		Rows: rows, Total: total, Errors: errs.Total, Warnings: warnings.Total,
-		Page: page, PageSize: models.DefaultPageSize, Teams: teams,
+		Rows:     rows,
+		Total:    total,
+		Errors:   errs.Total,
+		Warnings: warnings.Total,
+		Page:     page,
+		PageSize: models.DefaultPageSize,
+		Teams:    teams,
 	}))
 }
 
-func (s *server) problemRows(r *request, filter registry.ProblemFilter, offset, limit int) ([]problems.Row, int, error) {
+// problemRows returns some of the problems that match, each with its item, and how many match in all.
+func (s *server) problemRows(
+	r *request, filter registry.ProblemFilter, offset, limit int,
+) ([]problems.Row, int, error) {
 	page, err := s.Registry.Problems(r.ctx, r.actor, filter, offset, limit)
 	if err != nil {
 		return nil, 0, err
@@ -48,7 +57,8 @@ func (s *server) problemRows(r *request, filter registry.ProblemFilter, offset, 
 	}
 	rows := make([]problems.Row, len(page.Items))
 	for i, problem := range page.Items {
-		if rows[i].Problem = problem; problem.Code != models.CodeUnusableID {
+		rows[i].Problem = problem
+		if problem.Code != models.CodeUnusableID {
 			rows[i].Item = published.Item(problem.Ref())
 		}
 	}

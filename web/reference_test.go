@@ -10,9 +10,9 @@ import (
 
 	"github.com/featreg/featreg/internal/paths"
 	"github.com/featreg/featreg/internal/testkit"
+	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/pages"
 	"github.com/featreg/featreg/internal/testkit/rest"
-	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
 	"github.com/featreg/featreg/web"
 )
@@ -63,7 +63,7 @@ func TestTheReferencesExamplesPublishAFeature(t *testing.T) {
 	if got := run(owner, "get-impact"); !strings.Contains(got, "HGET u_42 clk7 on user-profile") {
 		t.Errorf("the impact is %s", got)
 	}
-	site.Check(t, os.WriteFile(filepath.Join(dir, "features.yaml"), []byte("features:\n- {feature_id: 1, name: renamed}\n"), 0o600))
+	assert.NoError(t, os.WriteFile(filepath.Join(dir, "features.yaml"), []byte("features:\n- {feature_id: 1, name: renamed}\n"), 0o600))
 	if got := run(owner, "plan-files"); !strings.Contains(got, string(models.Quote("renamed"))) {
 		t.Errorf("the plan is %s", got)
 	}

@@ -1,8 +1,6 @@
 package web
 
 import (
-	"slices"
-
 	"github.com/featreg/featreg/internal/i18n"
 	"github.com/featreg/featreg/models"
 	"github.com/featreg/featreg/views/editor"
@@ -12,22 +10,22 @@ import (
 
 // register is the guided page that adds a feature, its registration and perhaps its source.
 func (s *server) register(r *request) error {
-	d, err := s.openDesk(r)
+	p, err := s.openProposalForm(r)
 	if err != nil {
 		return err
 	}
 	page := &editor.RegisterForm{
-		Submission: d.submission,
-		Origin:     d.origin(),
-		Copied:     d.parameter("copy", models.Feature),
+		Submission: p.submission,
+		Origin:     p.origin(),
+		Copied:     p.parameter("copy", models.Feature),
 	}
-	if err := d.readRegister(page); err != nil {
+	if err := p.readRegister(page); err != nil {
 		return err
 	}
-	editors := d.link(page)
+	editors := p.link(page)
 	ops := make([]models.Op, len(editors))
-	for i, editor := range editors {
-		ops[i] = editor.Op()
+	for i, edited := range editors {
+		ops[i] = edited.Op()
 	}
 	source := page.Feature.Parent.Chosen
 	if page.Origin == editor.OriginNewSource {
@@ -35,36 +33,46 @@ func (s *server) register(r *request) error {
 	}
 	page.Preview = *r.preview(page.Registration.Sketch(), page.Feature.Outline(), source)
 	page.Suggested = suggest(i18n.T(r.ctx, "Register a feature"), page.Feature.Sketch().Meta.Name)
-	if page.LookAlikes, err = d.lookAlikes(page.Feature.Item); err != nil {
+	page.LookAlikes, err = p.lookAlikes(page.Feature.Item)
+	if err != nil {
 		return err
 	}
-	if page.Live, err = d.guidedLivePanel(page.Registration.Sketch(), ops); err != nil {
+	page.Live, err = p.guidedLivePanel(page.Registration.Sketch(), ops)
+	if err != nil {
 		return err
 	}
-	return d.finish(&page.Submission, ops, editors, editor.RegisterPage(page), editor.RegisterFields(page))
+	return p.finish(filledForm{
+		submission: &page.Submission,
+		ops:        ops,
+		editors:    editors,
+		page:       editor.RegisterPage(page),
+		fields:     editor.RegisterFields(page),
+	})
 }
 
 // origin is where the feature's value comes from.
-func (d *desk) origin() string {
-	switch chosen := d.r.FormValue(editor.OriginField); {
-	case slices.Contains([]string{editor.OriginSource, editor.OriginNewSource, editor.OriginLocal}, chosen):
+func (p *proposalForm) origin() string {
+	switch chosen := p.r.FormValue(editor.OriginField); chosen {
+	case editor.OriginSource, editor.OriginNewSource, editor.OriginLocal:
 		return chosen
-	case d.catalog.Len(models.Datasource) == 0:
+	}
+	if p.catalog.Len(models.Datasource) == 0 {
 		return editor.OriginNewSource
 	}
 	return editor.OriginSource
 }
 
-func (d *desk) readRegister(page *editor.RegisterForm) error {
+// readRegister reads the page's three forms. The copy of a feature starts from its first registration too.
+func (p *proposalForm) readRegister(page *editor.RegisterForm) error {
 	var registration *models.Item
 	if page.Copied != nil {
-		if first := d.catalog.FirstDependents(page.Copied.Ref(), 1); len(first) > 0 {
+		if first := p.catalog.FirstDependents(page.Copied.Ref(), 1); len(first) > 0 {
 			registration = first[0]
 		}
 	}
-	blank := func(kind models.Kind, copied *models.Item) *form.Item { return d.blank(kind, string(kind)+".", copied) }
+	blank := func(kind models.Kind, copied *models.Item) *form.Item { return p.blank(kind, string(kind)+".", copied) }
 	var err error
-	page.Source, err = d.editor(blank(models.Datasource, nil), nil)
+	page.Source, err = p.editor(blank(models.Datasource, nil), nil)
 	if err != nil {
 		return err
 	}
@@ -72,16 +80,16 @@ func (d *desk) readRegister(page *editor.RegisterForm) error {
 	if page.Origin == editor.OriginNewSource {
 		newSource = page.Source.SourceType()
 	}
-	page.Feature, err = d.editor(blank(models.Feature, page.Copied), newSource)
+	page.Feature, err = p.editor(blank(models.Feature, page.Copied), newSource)
 	if err != nil {
 		return err
 	}
-	page.Registration, err = d.editor(blank(models.Registration, registration), nil)
+	page.Registration, err = p.editor(blank(models.Registration, registration), nil)
 	return err
 }
 
 // link ties the page's forms together, and returns those that its origin uses.
-func (d *desk) link(page *editor.RegisterForm) []*editor.Editor {
+func (p *proposalForm) link(page *editor.RegisterForm) []*editor.Editor {
 	source, feature, registration := &page.Source, &page.Feature, &page.Registration
 	share := func(to *editor.Editor, fields ...string) {
 		for _, field := range fields {
@@ -91,7 +99,7 @@ func (d *desk) link(page *editor.RegisterForm) []*editor.Editor {
 	share(registration, models.FieldName, models.FieldTeam, models.FieldOwner, models.FieldTags)
 	if page.Origin == editor.OriginLocal { // there is no feature row, so the registration says what it is
 		share(registration, models.FieldDescription)
-		registration.Set(models.ColRegisterType, ui.ID(d.r.frame.Site.LocalFill))
+		registration.Set(models.ColRegisterType, ui.ID(p.r.frame.Site.LocalFill))
 		if !registration.Table.Column(models.ColFeatureID).Nullable {
 			registration.Set(models.ColFeatureID, "0")
 		}

@@ -34,10 +34,13 @@ func (s *server) releases(r *request) error {
 		return err
 	}
 	list := releases.List{Flagged: flagged.Total}
-	if list.Latest, err = s.latestRevision(r); err != nil {
+	list.Latest, err = s.latestRevision(r)
+	if err != nil {
 		return err
 	}
-	if list.Page, err = s.Browse.Releases(r.ctx, r.actor, r.QueryParam("flagged") != "", r.window()); err != nil {
+	onlyFlagged := r.QueryParam("flagged") != ""
+	list.Page, err = s.Browse.Releases(r.ctx, r.actor, onlyFlagged, r.window())
+	if err != nil {
 		return err
 	}
 	return r.render(releases.ListPage(&list))
@@ -56,27 +59,28 @@ func (s *server) release(r *request) error {
 }
 
 func (s *server) releaseView(r *request, revision int64) (*releases.Release, error) {
-	release, edits, err := s.Browse.Release(r.ctx, r.actor, revision)
+	release, made, err := s.Browse.Release(r.ctx, r.actor, revision)
+	if err != nil {
+		return nil, err
+	}
+	latest, err := s.latestRevision(r)
+	if err != nil {
+		return nil, err
+	}
+	uptake, version, err := s.uptakePanel(r, release.Revision)
 	if err != nil {
 		return nil, err
 	}
 	view := &releases.Release{
-		Release:    release,
-		Edits:      r.editList(edits),
-		CanSignOff: s.Registry.MaySignOff(r.actor, release) == nil,
+		Release:      release,
+		Edits:        r.editList(made),
+		CanSignOff:   s.Registry.MaySignOff(r.actor, release) == nil,
+		Latest:       latest,
+		Panels:       []templ.Component{uptake},
+		FleetVersion: version,
 	}
 	view.Edits.Revision = revision
-	if view.Latest, err = s.latestRevision(r); err != nil {
-		return nil, err
-	}
-	return view, s.releasePanels(r, view)
-}
-
-// releasePanels adds the cards that other areas have for a release.
-func (s *server) releasePanels(r *request, view *releases.Release) error {
-	uptake, version, err := s.uptakePanel(r, view.Revision)
-	view.Panels, view.FleetVersion = append(view.Panels, uptake), version
-	return err
+	return view, nil
 }
 
 // releaseAction answers a form on a release's page. If act is refused, the page comes back with the reason.
@@ -95,7 +99,8 @@ func (s *server) releaseAction(act func(r *request, revision int64) error) handl
 			return err
 		}
 		return r.refuseAt(paths.Release(revision), refused, func(refusal *models.Error) templ.Component {
-			view.Refusal, view.Comment = refusal, r.prose("comment")
+			view.Refusal = refusal
+			view.Comment = r.prose("comment")
 			return releases.Page(view)
 		})
 	}
@@ -117,44 +122,4 @@ func (s *server) signOff(r *request, revision int64) error {
 		return err
 	}
 	return r.done(paths.Release(revision), i18n.T(r.ctx, "You signed the release off."))
-}
-
-func (s *server) compare(r *request) error {
-	latest, err := s.latestRevision(r)
-	if err != nil {
-		return err
-	}
-	var comparison releases.Comparison
-	if err := s.fillComparison(r, &comparison, latest); err != nil {
-		return r.refuse(err, func(refusal *models.Error) templ.Component {
-			comparison.Refusal = refusal
-			return releases.ComparePage(&comparison)
-		})
-	}
-	return r.render(releases.ComparePage(&comparison))
-}
-
-// fillComparison ends at the latest revision, and starts just before its end, unless the address says otherwise.
-func (s *server) fillComparison(r *request, c *releases.Comparison, latest int64) (err error) {
-	if c.To, err = r.revisionOr("to", latest); err != nil {
-		return err
-	}
-	if c.From, err = r.revisionOr("from", max(0, c.To-1)); err != nil {
-		return err
-	}
-	edits, err := s.Browse.Compare(r.ctx, r.actor, c.From, c.To)
-	c.Tally, c.Edits = models.TallyOf(edits), r.editList(edits)
-	c.Edits.Revision = c.To
-	return err
-}
-
-func (r *request) revisionOr(name string, usual int64) (int64, error) {
-	if r.QueryParam(name) == "" {
-		return usual, nil
-	}
-	revision, err := r.number(name)
-	if revision < 0 {
-		return 0, models.RefuseField(name, "revisions count from 0, which is the empty catalog")
-	}
-	return revision, err
 }

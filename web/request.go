@@ -2,15 +2,14 @@ package web
 
 import (
 	"context"
-	"strconv"
-	"strings"
+	"net/http"
 
 	"github.com/labstack/echo/v4"
 
+	"github.com/featreg/featreg/auth"
 	"github.com/featreg/featreg/internal/budget"
 	"github.com/featreg/featreg/internal/i18n"
 	"github.com/featreg/featreg/internal/state"
-	"github.com/featreg/featreg/models"
 	"github.com/featreg/featreg/views/ui"
 )
 
@@ -18,7 +17,7 @@ import (
 type request struct {
 	echo.Context
 	// ctx ends with the request and carries frame, so it serves both the registry and [i18n.T].
-	ctx   context.Context // a request is what a context belongs to
+	ctx   context.Context // it lives no longer than the request
 	frame *ui.Frame
 	actor state.Actor // without a name until someone signs in
 
@@ -33,15 +32,25 @@ type request struct {
 func (s *server) newRequest(c echo.Context) *request {
 	r := &request{Context: c, server: s}
 	r.frame = &ui.Frame{
-		Locale: i18n.Match(r.cookie(languageCookie), c.Request().Header.Get("Accept-Language")),
-		URL:    c.Request().URL, Now: s.Replica.Now().Local(), Site: s.Replica.Assumptions(), Personas: s.opts.Personas,
-		HasMonitor: s.Health.HasMonitor(),
+		Locale:     i18n.Match(r.cookie(languageCookie), c.Request().Header.Get("Accept-Language")),
+		URL:        c.Request().URL,
 		BasePath:   s.opts.BasePath,
+		Now:        s.Replica.Now().Local(),
+		Site:       s.Replica.Assumptions(),
+		Personas:   s.opts.Personas,
+		HasMonitor: s.Health.HasMonitor(),
 	}
 	r.chargeTo("")
 	r.ctx = ui.WithFrame(budget.With(c.Request().Context(), &r.memory), r.frame)
 	return r
 }
+
+// can reports whether the person may do something. It is for choosing what a page offers: use cases authorise again.
+func (r *request) can(action auth.Action, scope auth.Scope) bool {
+	return r.server.Replica.Authorize(r.actor, action, scope) == nil
+}
+
+func (r *request) isPost() bool { return r.Request().Method == http.MethodPost }
 
 // chargeTo names the user whose share of the replica's memory the request uses.
 func (r *request) chargeTo(user string) {
@@ -51,28 +60,3 @@ func (r *request) chargeTo(user string) {
 
 // isFragment reports whether one of our scripts asks for a part of the page.
 func (r *request) isFragment() bool { return r.Request().Header.Get(fragmentHeader) != "" }
-
-// id reads a number in the path.
-func (r *request) id(name string) (int64, error) {
-	id, err := strconv.ParseInt(r.Param(name), 10, 64)
-	if err != nil {
-		return 0, errNoPage()
-	}
-	return id, nil
-}
-
-// number reads a whole number in the query or the form, full-width or not. It is 0 if there is none.
-func (r *request) number(name string) (int64, error) {
-	text := models.Narrow(strings.TrimSpace(r.FormValue(name)))
-	if text == "" {
-		return 0, nil
-	}
-	number, err := strconv.ParseInt(text, 10, 64)
-	if err != nil {
-		return 0, models.RefuseField(name, "%s must be a whole number, not %q", name, text)
-	}
-	return number, nil
-}
-
-// window is the page of a list that [ui.Pager] links to.
-func (r *request) window() state.Window { return state.Window{Cursor: r.QueryParam("cursor")} }

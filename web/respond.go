@@ -1,9 +1,9 @@
 package web
 
 import (
-	"cmp"
 	"errors"
 	"net/http"
+	"net/url"
 
 	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
@@ -43,19 +43,40 @@ func (r *request) renderAs(status int, view templ.Component) error {
 
 // refuse shows a form again, with what was typed and why it was refused. An outage
 // is such a reason, so that it costs nobody their typing. Any other fault stays an error.
-func (r *request) refuse(err error, view func(*models.Error) templ.Component) error {
-	refusal, ok := errors.AsType[*models.Error](err)
-	if !ok {
-		if refusal = state.Outage(err); refusal == nil {
-			return err
-		}
-		r.logFault(err)
+func (r *request) refuse(err error, view refusalView) error {
+	if refusal, isRefusal := errors.AsType[*models.Error](err); isRefusal {
+		return r.renderAs(refusal.Code.Status(), view(refusal))
 	}
-	return r.renderAs(refusal.Code.Status(), view(refusal))
+	outage := state.Outage(err)
+	if outage == nil {
+		return err
+	}
+	r.logFault(err)
+	return r.renderAs(outage.Code.Status(), view(outage))
+}
+
+// renderOrRefuse shows a page that has a form: as it is, or with why that form was refused.
+func (r *request) renderOrRefuse(refused error, view refusalView) error {
+	if refused == nil {
+		return r.render(view(nil))
+	}
+	return r.refuse(refused, view)
+}
+
+// refuseAt is [request.refuse] for a form that posts to an address which is no page.
+func (r *request) refuseAt(address string, err error, view refusalView) error {
+	r.showAt(address)
+	return r.refuse(err, view)
+}
+
+// showAt makes the page's links to itself use another of featreg's addresses than the request's.
+func (r *request) showAt(address string) {
+	r.frame.URL, _ = url.Parse(address) // our own addresses always parse
 }
 
 func (r *request) logFault(err error) {
-	r.server.opts.Logger.ErrorContext(r.ctx, "a page failed", "method", r.Request().Method, "route", r.Path(), "error", err)
+	log := r.server.opts.Logger
+	log.ErrorContext(r.ctx, "a page failed", "method", r.Request().Method, "route", r.Path(), "error", err)
 }
 
 // redirect sends the browser on to one of featreg's paths.
@@ -76,19 +97,31 @@ func errNoPage() error { return models.Refuse(models.NotFound, "there is no page
 func (s *server) fail(r *request, err error) error {
 	r.answer.Close() // it may hold the start of what failed
 	r.status = 0
-	refusal, isRefusal := errors.AsType[*models.Error](err)
-	_, isCSRF := errors.AsType[*echo.HTTPError](err) // nothing else here raises echo's own errors
-	switch {
-	case r.ctx.Err() != nil:
+	if r.ctx.Err() != nil {
 		return nil // nobody is listening
-	case isCSRF:
-		refusal = models.Refuse(models.Forbidden, "this form is too old or came from another site; go back, reload the page and send it again")
-	case !isRefusal:
-		r.logFault(err)
-		refusal = cmp.Or(state.Outage(err), &models.Error{Message: models.Say("featreg could not answer; its log says why")})
 	}
+	refusal := r.explain(err)
 	if r.Response().Committed {
 		return nil
 	}
 	return r.renderAs(refusal.Code.Status(), ui.ErrorPage(refusal))
 }
+
+// explain returns what to tell the person about an error. It logs a fault, whose own words are not for them.
+func (r *request) explain(err error) *models.Error {
+	if _, isCSRF := errors.AsType[*echo.HTTPError](err); isCSRF { // nothing else here raises echo's own errors
+		return models.Refuse(models.Forbidden,
+			"this form is too old or came from another site; go back, reload the page and send it again")
+	}
+	if refusal, isRefusal := errors.AsType[*models.Error](err); isRefusal {
+		return refusal
+	}
+	r.logFault(err)
+	if outage := state.Outage(err); outage != nil {
+		return outage
+	}
+	return &models.Error{Message: models.Say("featreg could not answer; its log says why")}
+}
+
+// refusalView makes a page with a form, given why that form was refused. The refusal is nil if it was not.
+type refusalView func(refusal *models.Error) templ.Component

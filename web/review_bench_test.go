@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/featreg/featreg/internal/paths"
+	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/pages"
 	"github.com/featreg/featreg/internal/testkit/rest"
 	"github.com/featreg/featreg/internal/testkit/site"
@@ -29,7 +30,7 @@ func BenchmarkReviewPages(b *testing.B) {
 	conflicting := paths.Change(s.Proposed(prefixes(5000, "mine_")...).ID)
 	s.Published(prefixes(5000, "theirs_")...)
 	edited, err := s.Amend(b.Context(), s.Owner, s.Proposed(prefixes(0, "first_")...).ID, models.Amendment{Version: 1, Ops: prefixes(0, "second_")})
-	site.Check(b, err)
+	assert.NoError(b, err)
 	large := paths.Change(edited.ID)
 	small := paths.Change(s.Proposed(site.Put(models.Datasource, site.FirstSource, `{"source_config": {"clientId": "moved"}}`)).ID)
 	for i := range int64(500) {
@@ -39,7 +40,7 @@ func BenchmarkReviewPages(b *testing.B) {
 		s.Person(fmt.Sprint("person-", i), models.Grant(fmt.Sprint("owner@team-", i%10)))
 	}
 	session, err := s.StartSession(b.Context(), s.Admin)
-	site.Check(b, err)
+	assert.NoError(b, err)
 
 	for _, page := range [][2]string{
 		{"changes", "/changes"},

@@ -4,7 +4,6 @@ import (
 	"math"
 	"path"
 	"strings"
-	"time"
 	"unicode"
 
 	"github.com/featreg/featreg/auth"
@@ -13,7 +12,6 @@ import (
 	"github.com/featreg/featreg/models"
 	"github.com/featreg/featreg/views/changes"
 	"github.com/featreg/featreg/views/routers"
-	"github.com/featreg/featreg/views/ui"
 )
 
 func (s *server) rolloutRoutes() {
@@ -23,36 +21,6 @@ func (s *server) rolloutRoutes() {
 	s.post(change+"/abort", auth.Propose, s.changeAction(s.abortCanary))
 	s.post(change+"/schedule", auth.Propose, s.changeAction(s.schedule))
 	s.post(change+"/unschedule", auth.Propose, s.changeAction(s.unschedule))
-}
-
-// rolloutPanels adds a change's ways to be published, and once it is, how far it has spread.
-func (s *server) rolloutPanels(r *request, view *changes.Change) error {
-	uptake, version := routers.NoUptake(), routers.Version{}
-	rollout, err := s.Registry.Rollout(r.ctx, r.actor, view.ID)
-	switch {
-	case err != nil:
-	case view.Status == models.Published:
-		uptake, version, err = s.uptakePanel(r, view.Revision)
-	case rollout.Rollout != nil && rollout.Rollout.Kind == models.RolloutCanary:
-		now, versionErr := s.Fleet.Version(r.ctx, r.actor)
-		if versionErr != nil {
-			return versionErr
-		}
-		version = routers.Version(now)
-		rollout, err = s.Registry.Rollout(r.ctx, r.actor, view.ID) // again, so that it is no older than the version
-	}
-	if err != nil {
-		return err
-	}
-	view.FleetVersion = version.Fleet
-	panel := changes.RolloutPanel(&changes.Rollout{
-		RolloutDetail: rollout,
-		Change:        view,
-		Sent:          path.Base(r.Path()),
-		Typed:         r.FormValue,
-	})
-	view.Panels = append(view.Panels, panel, uptake)
-	return nil
 }
 
 func (s *server) startCanary(r *request, id int64, version int) (string, error) {
@@ -69,10 +37,12 @@ func (s *server) startCanary(r *request, id int64, version int) (string, error) 
 	if err != nil {
 		return "", err
 	}
-	const minute = 60
+	minutes = max(-1, min(minutes, math.MaxInt32)) // so that a huge number cannot overflow into the allowed range
 	_, err = s.Registry.StartCanary(r.ctx, r.actor, id, models.NewCanary{
-		Version: version, Audience: models.Audience{Labels: labels, Percent: int(percent)}, Staged: r.FormValue("staged") == "true",
-		PromoteAfterSeconds: max(-1, min(minutes, math.MaxInt32)) * minute, // it must not overflow into range
+		Version:             version,
+		Audience:            models.Audience{Labels: labels, Percent: int(percent)},
+		Staged:              r.ticked("staged"),
+		PromoteAfterSeconds: minutes * 60,
 	})
 	return i18n.T(r.ctx, "The canary is on its way to its routers."), err
 }
@@ -89,9 +59,11 @@ func (s *server) abortCanary(r *request, id int64, _ int) (string, error) {
 
 func (s *server) schedule(r *request, id int64, version int) (string, error) {
 	at, err := r.moment("at")
-	if err == nil {
-		_, err = s.Registry.Schedule(r.ctx, r.actor, id, models.NewSchedule{Version: version, At: at, Staged: r.FormValue("staged") == "true"})
+	if err != nil {
+		return "", err
 	}
+	schedule := models.NewSchedule{Version: version, At: at, Staged: r.ticked("staged")}
+	_, err = s.Registry.Schedule(r.ctx, r.actor, id, schedule)
 	return i18n.T(r.ctx, "The change is scheduled."), err
 }
 
@@ -100,16 +72,40 @@ func (s *server) unschedule(r *request, id int64, _ int) (string, error) {
 	return i18n.T(r.ctx, "The schedule is cancelled."), err
 }
 
-// moment reads a [ui.MomentInput].
-func (r *request) moment(name string) (time.Time, error) {
-	if instant, err := time.Parse(time.RFC3339, r.FormValue(name+ui.InstantSuffix)); err == nil {
-		return instant, nil
-	}
-	at, err := time.ParseInLocation(
-		ui.MomentLayout, strings.Replace(r.FormValue(name), " ", "T", 1), r.frame.Now.Location(),
-	)
+// addRolloutPanels adds a change's ways to be published, and once it is, how far it has spread.
+func (s *server) addRolloutPanels(r *request, view *changes.Change) error {
+	rollout, err := s.Registry.Rollout(r.ctx, r.actor, view.ID)
 	if err != nil {
-		return at, models.RefuseField(name, "%s must be a time such as 2030-01-31 09:00", name)
+		return err
 	}
-	return at, nil
+	uptake := routers.NoUptake()
+	isCanary := rollout.Rollout != nil && rollout.Rollout.Kind == models.RolloutCanary
+	switch {
+	case view.Status == models.Published:
+		var version routers.Version
+		uptake, version, err = s.uptakePanel(r, view.Revision)
+		if err != nil {
+			return err
+		}
+		view.FleetVersion = version.Fleet
+	case isCanary:
+		version, err := s.Fleet.Version(r.ctx, r.actor)
+		if err != nil {
+			return err
+		}
+		view.FleetVersion = version.Fleet
+		// The page waits for the fleet to pass that version, so what it shows must be no older.
+		rollout, err = s.Registry.Rollout(r.ctx, r.actor, view.ID)
+		if err != nil {
+			return err
+		}
+	}
+	panel := changes.RolloutPanel(&changes.Rollout{
+		RolloutDetail: rollout,
+		Change:        view,
+		Sent:          path.Base(r.Path()),
+		Typed:         r.FormValue,
+	})
+	view.Panels = append(view.Panels, panel, uptake)
+	return nil
 }

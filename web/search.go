@@ -1,11 +1,6 @@
 package web
 
-import (
-	"strings"
-
-	"github.com/featreg/featreg/internal/state"
-	"github.com/featreg/featreg/views/items"
-)
+import "github.com/featreg/featreg/views/items"
 
 // How many hits of each kind the search page and the jump box show.
 const (
@@ -14,23 +9,24 @@ const (
 )
 
 func (s *server) search(r *request) error {
-	limit, view := hitsShown, items.SearchPage
+	limit := hitsShown
 	if r.isFragment() {
-		limit, view = hitsSuggested, items.Suggestions
+		limit = hitsSuggested
 	}
-	text := r.QueryParam("q")
-	found, err := s.Browse.Search(r.ctx, r.actor, text, limit)
+	found, err := s.Browse.Search(r.ctx, r.actor, r.QueryParam("q"), limit)
 	if err != nil {
 		return err
 	}
-	published, err := s.Browse.Catalog(r.ctx, r.actor, state.Latest)
+	b, err := s.browseNow(r)
 	if err != nil {
 		return err
 	}
-	sh := shelf{Masked: published}
-	search := &items.Search{Query: strings.TrimSpace(text), Keys: sh.keyMatches(found.Keys)}
+	search := &items.Search{Query: r.trimmedQuery("q"), Keys: b.keyMatches(found.Keys)}
 	for _, hits := range found.Kinds {
-		search.Kinds = append(search.Kinds, sh.rows(hits.Kind, hits.Items, hits.Total))
+		search.Kinds = append(search.Kinds, b.rows(hits.Kind, hits.Items, hits.Total))
 	}
-	return r.render(view(search))
+	if r.isFragment() {
+		return r.render(items.Suggestions(search))
+	}
+	return r.render(items.SearchPage(search))
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/featreg/featreg/models"
 )
 
-// authenticate finds out who is asking. A session that has ended is no error, only nobody.
+// authenticate finds out who is asking. Someone whose session has ended counts as not signed in.
 func (s *server) authenticate(r *request) error {
 	r.actor.Address = r.RealIP()
 	secret := r.cookie(SessionCookie)
@@ -29,10 +29,11 @@ func (s *server) authenticate(r *request) error {
 		return err
 	}
 	service.SetUser(r.ctx, actor.Name)
-	r.actor, r.frame.User = actor, &user
-	r.frame.CanPropose = s.Replica.Authorize(actor, auth.Propose, auth.Anywhere) == nil
-	r.frame.CanAdmin = s.Replica.Authorize(actor, auth.Manage, auth.Anywhere) == nil
-	r.frame.CanAdminAll = s.Replica.Authorize(actor, auth.Manage, auth.Everywhere) == nil
+	r.actor = actor
+	r.frame.User = &user
+	r.frame.CanPropose = r.can(auth.Propose, auth.Anywhere)
+	r.frame.CanAdmin = r.can(auth.Manage, auth.Anywhere)
+	r.frame.CanAdminAll = r.can(auth.Manage, auth.Everywhere)
 	r.frame.Held = !s.Replica.HeldSince().IsZero()
 	return nil
 }

@@ -2,7 +2,6 @@ package web
 
 import (
 	"net/http"
-	"net/url"
 	"slices"
 
 	"github.com/a-h/templ"
@@ -43,7 +42,7 @@ func (s *server) signInForm(r *request) error {
 
 func (s *server) refuseSignIn(r *request, name, next string, err error) error {
 	// The page's own links must not lead back to an OIDC callback, whose code is used up.
-	r.frame.URL, _ = url.Parse(paths.With(paths.SignIn, "next", next))
+	r.showAt(paths.With(paths.SignIn, "next", next))
 	return r.refuse(err, func(refusal *models.Error) templ.Component {
 		return signin.Page(signin.Credentials{Name: name, Refusal: refusal}, next, s.opts.OIDC != nil)
 	})

@@ -8,6 +8,7 @@ import (
 	"github.com/featreg/featreg/internal/services"
 	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/testkit"
+	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/pages"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
@@ -22,7 +23,7 @@ const (
 func givePassword(t *testing.T, s *pages.Server, actor state.Actor) {
 	t.Helper()
 	_, err := s.UpdateUser(t.Context(), state.Operator(), actor.Name, models.UserUpdate{Password: new(goodPassword)})
-	site.Check(t, err)
+	assert.NoError(t, err)
 }
 
 func TestSigningInLeadsBackToThePageThatWasWanted(t *testing.T) {
@@ -53,7 +54,7 @@ func TestSigningOutEndsTheSessionOnTheServer(t *testing.T) {
 	home := visitor.Get("/")
 	sameCookie := s.Anonymous()
 	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, s.URL, http.NoBody)
-	site.Check(t, err)
+	assert.NoError(t, err)
 	sameCookie.Client.Jar.SetCookies(request.URL, visitor.Client.Jar.Cookies(request.URL))
 	sameCookie.Get("/").Shows("h1", "Home")
 
@@ -77,11 +78,11 @@ func TestRepeatedWrongPasswordsAreThrottled(t *testing.T) {
 
 func TestTheSetupLinkMakesOneAdmin(t *testing.T) {
 	reg, err := services.Open(t.Context(), services.Config{DatabaseURL: testkit.SQLite(t).URL})
-	site.Check(t, err)
-	t.Cleanup(func() { site.Check(t, reg.Close()) })
-	site.Check(t, reg.Load(t.Context()))
+	assert.NoError(t, err)
+	t.Cleanup(func() { assert.NoError(t, reg.Close()) })
+	assert.NoError(t, reg.Load(t.Context()))
 	secret, err := reg.Accounts.SetupSecret(t.Context())
-	site.Check(t, err)
+	assert.NoError(t, err)
 	visitor := pages.Serve(t, &site.Site{Services: reg}, web.Options{}).Anonymous()
 
 	visitor.Get("/setup?token=wrong").Is(http.StatusForbidden)

@@ -20,18 +20,23 @@ func (s *server) teamRoutes() {
 		return s.showTeams(r, teamForm(models.Team{Policy: models.DefaultPolicy()}), nil)
 	}))
 	s.post(paths.Teams, auth.Manage, s.forAdmins(auth.Everywhere, s.addTeam))
-	s.get(team, s.onTeam(func(r *request, team admin.TeamRow) error { return showTeam(r, team, teamForm(team.Team), nil) }))
+	s.get(team, s.onTeam(func(r *request, team admin.TeamRow) error {
+		return showTeam(r, team, teamForm(team.Team), nil)
+	}))
 	s.post(team, auth.Manage, s.onTeam(s.editTeam))
 	s.post(team+"/delete", auth.Manage, s.onTeam(s.deleteTeam))
 }
 
 func (s *server) teamNames(r *request) ([]string, error) {
 	teams, err := s.Accounts.Teams(r.actor)
+	if err != nil {
+		return nil, err
+	}
 	names := make([]string, len(teams))
 	for i, team := range teams {
 		names[i] = team.Name
 	}
-	return names, err
+	return names, nil
 }
 
 func (s *server) teamRows(r *request) ([]admin.TeamRow, error) {
@@ -47,21 +52,11 @@ func (s *server) teamRows(r *request) ([]admin.TeamRow, error) {
 	if err != nil {
 		return nil, err
 	}
-	members := map[string][]models.User{}
-	for _, user := range users {
-		for _, grant := range user.AllRoles() {
-			if _, team := grant.Split(); len(members[team]) == 0 || members[team][len(members[team])-1].Name != user.Name {
-				members[team] = append(members[team], user)
-			}
-		}
-	}
+	members := membersByTeam(users)
 	rows := make([]admin.TeamRow, len(teams))
 	for i, team := range teams {
-		rows[i] = admin.TeamRow{
-			Team:    team,
-			Members: members[team.Name],
-			CanEdit: s.Replica.Authorize(r.actor, auth.Manage, auth.In(team.Name)) == nil,
-		}
+		canEdit := r.can(auth.Manage, auth.In(team.Name))
+		rows[i] = admin.TeamRow{Team: team, Members: members[team.Name], CanEdit: canEdit}
 		for at, kind := range models.Kinds() {
 			rows[i].Items[at] = published.Facets(kind).Teams[team.Name]
 		}
@@ -69,19 +64,39 @@ func (s *server) teamRows(r *request) ([]admin.TeamRow, error) {
 	return rows, nil
 }
 
+// membersByTeam lists each user once under each team in which they hold a role.
+func membersByTeam(users []models.User) map[string][]models.User {
+	members := map[string][]models.User{}
+	for _, user := range users {
+		var teams []string
+		for _, grant := range user.AllRoles() {
+			_, team := grant.Split()
+			teams = append(teams, team)
+		}
+		for _, team := range sortedSet(teams) {
+			members[team] = append(members[team], user)
+		}
+	}
+	return members
+}
+
 func teamForm(team models.Team) *admin.TeamForm {
 	return &admin.TeamForm{
-		Name: team.Name, Description: team.Description,
-		Approvals: strconv.Itoa(team.Policy.Approvals), RiskyApprovals: strconv.Itoa(team.Policy.RiskyApprovals),
-		LiveRead: strconv.FormatBool(team.Policy.LiveRead),
+		Name:           team.Name,
+		Description:    team.Description,
+		Approvals:      strconv.Itoa(team.Policy.Approvals),
+		RiskyApprovals: strconv.Itoa(team.Policy.RiskyApprovals),
+		LiveRead:       strconv.FormatBool(team.Policy.LiveRead),
 	}
 }
 
 func (r *request) typedTeam(name string) *admin.TeamForm {
 	return &admin.TeamForm{
-		Name: name, Description: r.prose("description"),
-		Approvals: r.FormValue(admin.ApprovalsField), RiskyApprovals: r.FormValue(admin.RiskyApprovalsField),
-		LiveRead: r.FormValue(admin.LiveReadField),
+		Name:           name,
+		Description:    r.prose("description"),
+		Approvals:      r.FormValue(admin.ApprovalsField),
+		RiskyApprovals: r.FormValue(admin.RiskyApprovalsField),
+		LiveRead:       r.FormValue(admin.LiveReadField),
 	}
 }
 
@@ -94,9 +109,11 @@ func (s *server) saveTeam(r *request, typed *admin.TeamForm) (models.Team, error
 	if err != nil {
 		return models.Team{}, err
 	}
+	policy := models.Policy{Approvals: int(approvals), RiskyApprovals: int(risky), LiveRead: typed.LiveRead == "true"}
 	return s.Accounts.SaveTeam(r.ctx, r.actor, models.Team{
-		Name: typed.Name, Description: typed.Description,
-		Policy: models.Policy{Approvals: int(approvals), RiskyApprovals: int(risky), LiveRead: typed.LiveRead == "true"},
+		Name:        typed.Name,
+		Description: typed.Description,
+		Policy:      policy,
 	})
 }
 

@@ -2,7 +2,6 @@ package web
 
 import (
 	"fmt"
-	"net/http"
 	"slices"
 
 	"github.com/a-h/templ"
@@ -18,9 +17,13 @@ import (
 func (s *server) userRoutes(service bool) {
 	list := paths.Users(service)
 	user := list + "/:name"
-	s.get(list, s.forAdmins(auth.Everywhere, func(r *request) error { return s.showUsers(r, models.User{Service: service}, nil) }))
+	s.get(list, s.forAdmins(auth.Everywhere, func(r *request) error {
+		return s.showUsers(r, models.User{Service: service}, nil)
+	}))
 	s.post(list, auth.Manage, s.forAdmins(auth.Everywhere, func(r *request) error { return s.addUser(r, service) }))
-	s.get(user, s.onUser(service, func(r *request, view *admin.UserDetail) error { return r.render(admin.UserPage(view)) }))
+	s.get(user, s.onUser(service, func(r *request, view *admin.UserDetail) error {
+		return r.render(admin.UserPage(view))
+	}))
 	s.post(user, auth.Manage, s.onUser(service, s.saveProfile))
 	s.post(user+"/access", auth.Manage, s.onUser(service, s.setAccess))
 	s.post(user+"/tokens/revoke", auth.Manage, s.onUser(service, func(r *request, view *admin.UserDetail) error {
@@ -33,7 +36,7 @@ func (s *server) userRoutes(service bool) {
 	}
 }
 
-// showUsers shows the list that typed would join, with why it was refused unless that is nil.
+// showUsers lists the people, or the service accounts if typed is one, above the form that adds typed.
 func (s *server) showUsers(r *request, typed models.User, refused error) error {
 	users, err := s.Accounts.Users(r.actor)
 	if err != nil {
@@ -44,7 +47,8 @@ func (s *server) showUsers(r *request, typed models.User, refused error) error {
 	})
 	users = slices.DeleteFunc(users, func(user models.User) bool { return user.Service != typed.Service })
 	list := admin.UserList{Paged: numberedPage(r, users), New: admin.UserForm{User: typed}}
-	if list.New.Teams, err = s.teamNames(r); err != nil {
+	list.New.Teams, err = s.teamNames(r)
+	if err != nil {
 		return err
 	}
 	return r.renderOrRefuse(refused, func(refusal *models.Error) templ.Component {
@@ -53,34 +57,42 @@ func (s *server) showUsers(r *request, typed models.User, refused error) error {
 	})
 }
 
-// renderOrRefuse shows a page that has a form: as it is, or with why that form was refused.
-func (r *request) renderOrRefuse(refused error, view func(*models.Error) templ.Component) error {
-	if refused == nil {
-		return r.render(view(nil))
-	}
-	return r.refuse(refused, view)
-}
-
 // typedUser reads the fields that the forms for a new user and for an old one share.
 func (r *request) typedUser(name string, service bool) models.User {
-	user := models.User{Name: name, Service: service, DisplayName: r.FormValue("display_name"), Email: r.FormValue("email"), Roles: []models.Grant{}}
+	return models.User{
+		Name:        name,
+		Service:     service,
+		DisplayName: r.FormValue("display_name"),
+		Email:       r.FormValue("email"),
+		Roles:       r.typedRoles(),
+	}
+}
+
+// typedRoles reads the form's rows of a role and a team. It is never nil, which to an update means "as they were".
+func (r *request) typedRoles() []models.Grant {
+	grants := []models.Grant{}
 	teams := r.Request().PostForm["team"]
 	for i, role := range r.Request().PostForm["role"] {
-		switch {
-		case role == "":
-		case i < len(teams) && teams[i] != "":
-			user.Roles = append(user.Roles, models.Grant(role+"@"+teams[i]))
-		default:
-			user.Roles = append(user.Roles, models.Grant(role))
+		if role == "" {
+			continue
 		}
+		if i < len(teams) && teams[i] != "" {
+			role += "@" + teams[i]
+		}
+		grants = append(grants, models.Grant(role))
 	}
-	return user
+	return grants
 }
 
 func (s *server) addUser(r *request, service bool) error {
 	typed := r.typedUser(r.FormValue("name"), service)
 	user, err := s.Accounts.AddUser(r.ctx, r.actor, models.NewUser{
-		Name: typed.Name, DisplayName: typed.DisplayName, Email: typed.Email, Service: service, Roles: typed.Roles, Password: r.FormValue("password"),
+		Name:        typed.Name,
+		DisplayName: typed.DisplayName,
+		Email:       typed.Email,
+		Service:     service,
+		Roles:       typed.Roles,
+		Password:    r.FormValue("password"),
 	})
 	if err != nil {
 		return s.showUsers(r, typed, err)
@@ -99,15 +111,17 @@ func (s *server) onUser(service bool, act func(*request, *admin.UserDetail) erro
 			return errNoPage()
 		}
 		view := admin.UserDetail{Saved: user, Form: admin.UserForm{User: user}}
-		if view.Form.Teams, err = s.teamNames(r); err != nil {
+		view.Form.Teams, err = s.teamNames(r)
+		if err != nil {
 			return err
 		}
 		address := paths.User(user.Name, service)
-		if view.Tokens, err = s.tokenPanel(r, user.Name, address+"/tokens"); err != nil {
+		view.Tokens, err = s.tokenPanel(r, user.Name, address+"/tokens")
+		if err != nil {
 			return err
 		}
 		view.Tokens.CanAdd = service && !user.Disabled
-		if r.Request().Method == http.MethodPost {
+		if r.isPost() {
 			r.showAt(address)
 		}
 		return act(r, &view)
@@ -122,7 +136,7 @@ func (s *server) updateUser(r *request, view *admin.UserDetail, update models.Us
 			return admin.UserPage(view)
 		})
 	}
-	if s.Replica.Authorize(r.actor, auth.Manage, auth.Everywhere) != nil { // an admin stepped down
+	if !r.can(auth.Manage, auth.Everywhere) { // an admin stepped down
 		return r.done(paths.Home, flash)
 	}
 	return r.done(paths.User(user.Name, user.Service), flash)
@@ -136,16 +150,14 @@ func (s *server) saveProfile(r *request, view *admin.UserDetail) error {
 }
 
 func (s *server) resetPassword(r *request, view *admin.UserDetail) error {
-	return s.updateUser(
-		r,
-		view,
-		models.UserUpdate{Password: new(r.FormValue("password"))},
-		i18n.T(r.ctx, "The password is set, and that person's sessions have ended."),
-	)
+	update := models.UserUpdate{Password: new(r.FormValue("password"))}
+	flash := i18n.T(r.ctx, "The password is set, and that person's sessions have ended.")
+	return s.updateUser(r, view, update, flash)
 }
 
 func (s *server) setAccess(r *request, view *admin.UserDetail) error {
-	disabled, flash := r.FormValue("disabled") == "true", i18n.T(r.ctx, "%s is enabled.", view.Saved.Name)
+	disabled := r.ticked("disabled")
+	flash := i18n.T(r.ctx, "%s is enabled.", view.Saved.Name)
 	if disabled {
 		flash = i18n.T(r.ctx, "%s is disabled, and has no sessions or tokens left.", view.Saved.Name)
 	}

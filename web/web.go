@@ -1,5 +1,5 @@
-// Package web serves featreg's pages. A handler reads a form, calls one use case of the
-// registry, and renders a view or redirects; it decides nothing that REST does not.
+// Package web serves featreg's pages. A handler reads a form, calls a use case,
+// and renders a view or redirects; it decides nothing that REST does not.
 //
 // docs/pages.md says how to add a page.
 package web
@@ -26,7 +26,7 @@ const maxFormBytes = 10 << 20
 
 // server holds what every page shares. Handlers are its methods.
 type server struct {
-	*services.Set
+	services.UseCases
 	opts Options
 
 	echo *echo.Echo
@@ -34,19 +34,30 @@ type server struct {
 }
 
 // Mount adds the pages to e. They also answer every path that nothing else claims.
-func Mount(e *echo.Echo, all *services.Set, opts Options) {
+func Mount(e *echo.Echo, useCases services.UseCases, opts Options) {
 	opts.BasePath = strings.TrimSuffix(opts.BasePath, "/")
 	opts.Budget = cmp.Or(opts.Budget, budget.OfProcess())
 	opts.Logger = cmp.Or(opts.Logger, slog.New(slog.DiscardHandler))
-	s := &server{Set: all, opts: opts, echo: e}
+	s := &server{UseCases: useCases, opts: opts, echo: e}
 	s.csrf = middleware.CSRFWithConfig(middleware.CSRFConfig{
-		TokenLookup: "form:" + ui.CSRFField, ContextKey: ui.CSRFField,
-		CookieName: csrfCookie, CookiePath: s.cookiePath(), CookieMaxAge: int(longCookieLifetime.Seconds()),
-		CookieHTTPOnly: true, CookieSecure: opts.HTTPS, CookieSameSite: http.SameSiteLaxMode,
+		TokenLookup:    "form:" + ui.CSRFField,
+		ContextKey:     ui.CSRFField,
+		CookieName:     csrfCookie,
+		CookiePath:     s.cookiePath(),
+		CookieMaxAge:   int(longCookieLifetime.Seconds()),
+		CookieHTTPOnly: true,
+		CookieSecure:   opts.HTTPS,
+		CookieSameSite: http.SameSiteLaxMode,
 	})
 	e.GET(static.Prefix+"*", echo.WrapHandler(http.HandlerFunc(static.Serve)), middleware.Gzip())
 	s.add(route{method: echo.RouteNotFound, path: "/*", public: true}, func(*request) error { return errNoPage() })
 	s.routes()
+}
+
+// form adds a page that proposes a change, and whose form posts to the page itself.
+func (s *server) form(path string, h handler) {
+	s.get(path, h)
+	s.post(path, auth.Propose, h)
 }
 
 // handler answers a request. An error that it returns becomes a page.
@@ -54,7 +65,8 @@ type handler func(r *request) error
 
 // route says where a handler answers, and whom.
 type route struct {
-	method, path string
+	method string
+	path   string
 	// public routes also answer people who have not signed in.
 	public bool
 	// maxBytes bounds the request's body, in place of [maxFormBytes].
@@ -90,7 +102,8 @@ func (s *server) add(at route, h handler) {
 	}, secureHeaders())
 }
 
-// work leaves the answer in its spool. All else that the request held is free afterwards.
+// work runs a handler, whose answer waits in r.answer. It frees all else that the request held,
+// so that a slow browser costs little memory.
 func (s *server) work(r *request, at route, h handler) error {
 	defer r.memory.Release()
 	defer r.dropForm()
@@ -100,6 +113,7 @@ func (s *server) work(r *request, at route, h handler) error {
 	return nil
 }
 
+// serve finds out who is asking, checks their role, reads their form and checks its CSRF token, in that order.
 func (s *server) serve(r *request, at route, h handler) error {
 	if err := s.authenticate(r); err != nil {
 		return err
@@ -126,9 +140,23 @@ func (s *server) serve(r *request, at route, h handler) error {
 // secureHeaders allows no inline script or style, and nothing from another origin.
 func secureHeaders() echo.MiddlewareFunc {
 	return middleware.SecureWithConfig(middleware.SecureConfig{
-		ContentSecurityPolicy: "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
-			"form-action 'self'; frame-ancestors 'none'; base-uri 'none'",
+		ContentSecurityPolicy: "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; " +
+			"connect-src 'self'; form-action 'self'; frame-ancestors 'none'; base-uri 'none'",
 		ContentTypeNosniff: "nosniff",
 		ReferrerPolicy:     "same-origin",
 	})
+}
+
+func (s *server) requiring(action auth.Action, scope auth.Scope, h handler) handler {
+	return func(r *request) error {
+		if err := s.Replica.Authorize(r.actor, action, scope); err != nil {
+			return err
+		}
+		return h(r)
+	}
+}
+
+// forAdmins keeps a page from people who could use none of its forms. Each use case still authorises for itself.
+func (s *server) forAdmins(scope auth.Scope, h handler) handler {
+	return s.requiring(auth.Manage, scope, h)
 }

@@ -38,14 +38,18 @@ func (c *demoCommand) Run(ctx context.Context, con *console) error {
 	}
 	defer router.Close()
 
-	story := demo.New()
+	clock := demo.NewClock()
 	database := databaseFlags{DB: "sqlite:" + filepath.Join(dir, "featreg.db")}
-	config := services.Config{Logger: con.log, Now: story.Now, Trier: router.Try}
+	config := services.Config{Logger: con.log, Now: clock.Now, Trier: router.Try}
 	return database.withServices(ctx, config, func(all *services.Set) error {
-		if err := story.Play(ctx, all); err != nil {
+		if err := all.Load(ctx); err != nil {
+			return err
+		}
+		story := demo.Story{Clock: clock, Accounts: all.Accounts, Registry: all.Registry, Browse: all.Browse}
+		if err := story.Play(ctx); err != nil {
 			return fmt.Errorf("fill the demo: %w", err)
 		}
-		fleet, err := story.Fleet(ctx, all, listener.URL, router)
+		fleet, err := demo.NewFleet(ctx, all.Accounts, listener.URL, router)
 		if err != nil {
 			return fmt.Errorf("ready the demo's fleet: %w", err)
 		}
@@ -56,7 +60,7 @@ func (c *demoCommand) Run(ctx context.Context, con *console) error {
 			listener: listener,
 			log:      con.log,
 			personas: []string{demo.Owner, demo.Reviewer, demo.Admin},
-			workers:  []worker{fleet},
+			workers:  []worker{fleet.Run},
 		}
 		return site.run(ctx)
 	})

@@ -63,7 +63,7 @@ func (s *registryServer) run(ctx context.Context) error {
 		Version:  server.Version(),
 		BasePath: public.Prefix(),
 	})
-	web.Mount(e, s.services, web.Options{
+	web.Mount(e, s.services.UseCases(), web.Options{
 		BasePath: public.Prefix(),
 		HTTPS:    public.IsHTTPS(),
 		OIDC:     s.oidc,

@@ -1,22 +1,20 @@
 package demo
 
 import (
-	"context"
 	"embed"
 	"encoding/json"
 	"fmt"
 	"time"
 
-	"github.com/featreg/featreg/internal/services"
-	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/models"
 )
 
 // episode is one change, and what became of it.
 type episode struct {
-	ago           time.Duration
-	author        string
-	title, reason string
+	ago    time.Duration
+	author string
+	title  string
+	reason string
 	// Its content is the operations in changes/FILE.json, or the undoing of a release.
 	file    string
 	reverts int64
@@ -31,42 +29,54 @@ func episodes() []episode {
 	return []episode{
 		{
 			ago: 84 * day, author: Owner, file: "user-profile", outcome: models.Published,
-			title: "Register the user profile features", reason: "The first features of the home feed's ranking model.",
+			title:   "Register the user profile features",
+			reason:  "The first features of the home feed's ranking model.",
 			verdict: "The prefixes match what the profile job writes.",
 		},
 		{
-			ago: 70 * day, author: pipeline, file: "items", outcome: models.Published,
-			title: "Register item statistics and embeddings", reason: "Applied from the feed team's repository.",
+			ago: 70 * day, author: pipelineAccount, file: "items", outcome: models.Published,
+			title:  "Register item statistics and embeddings",
+			reason: "Applied from the feed team's repository.",
 		},
 		{
 			ago: 51 * day, author: Owner, file: "rides", outcome: models.Published,
-			title: "新增行程特征", reason: "司机与乘客近 7 天、30 天的有效行程。", verdict: "已核对 WTable 列名，通过。",
+			title:   "新增行程特征",
+			reason:  "司机与乘客近 7 天、30 天的有效行程。",
+			verdict: "已核对 WTable 列名，通过。",
 		},
 		{
 			ago: 37 * day, author: Owner, file: "persona", outcome: models.Published,
-			title: "Read persona tags for ad targeting", verdict: "The prefix on 500031 looks doubled. Please check it after the launch.",
+			title:   "Read persona tags for ad targeting",
+			verdict: "The prefix on 500031 looks doubled. Please check it after the launch.",
 		},
 		{
 			ago: 23 * day, author: Owner, file: "cross-city", outcome: models.Published,
-			title: "Add cross-city interest", reason: "Scores are keyed by device and departure city, so the calling app fills them itself.",
+			title:  "Add cross-city interest",
+			reason: "Scores are keyed by device and departure city, so the calling app fills them itself.",
 		},
 		{
 			ago: 9 * day, author: Owner, file: "new-prefix", outcome: models.Published,
-			title: "Move order counts to the new key prefix", reason: "The profile job writes user: keys from tonight.",
-		},
-		{ago: 8 * day, author: Owner, reverts: 6, outcome: models.Published, verdict: "The job's roll-out slipped, so the new keys are empty."},
-		{
-			ago: 3 * day, author: pipeline, file: "retire-ctr", outcome: models.Rejected,
-			title: "Delete the one-day click-through rate", verdict: "The cold-start model still reads it.",
+			title:  "Move order counts to the new key prefix",
+			reason: "The profile job writes user: keys from tonight.",
 		},
 		{
-			ago: 26 * time.Hour, author: pipeline, file: "risk", outcome: models.Published,
+			ago: 8 * day, author: Owner, reverts: 6, outcome: models.Published,
+			verdict: "The job's roll-out slipped, so the new keys are empty.",
+		},
+		{
+			ago: 3 * day, author: pipelineAccount, file: "retire-ctr", outcome: models.Rejected,
+			title:   "Delete the one-day click-through rate",
+			verdict: "The cold-start model still reads it.",
+		},
+		{
+			ago: 26 * time.Hour, author: pipelineAccount, file: "risk", outcome: models.Published,
 			title: "Register cancellation rates for risk control",
 		},
 		{
 			ago: 2 * time.Hour, author: Owner, file: "session", outcome: models.InReview,
-			title:  "Add session dwell time, and key favourites by device",
-			reason: "Ranking v7 needs dwell time. Favourites move to the device id so that signed-out users get them too.",
+			title: "Add session dwell time, and key favourites by device",
+			reason: "Ranking v7 needs dwell time. " +
+				"Favourites move to the device id so that signed-out users get them too.",
 		},
 	}
 }
@@ -74,37 +84,16 @@ func episodes() []episode {
 //go:embed changes
 var changes embed.FS
 
-// play acts the episode out. wait lets time pass.
-func (e episode) play(ctx context.Context, all *services.Set, wait func(time.Duration)) error {
-	change, err := e.propose(ctx, all)
-	if err != nil {
-		return fmt.Errorf("%s: %w", e.title, err)
-	}
-	wait(40 * time.Minute)
-	review := models.Review{Version: change.Version, Comment: e.verdict}
-	switch e.outcome {
-	case models.Rejected:
-		_, err = all.Registry.Reject(ctx, state.As(Reviewer), change.ID, review)
-	case models.Published:
-		if _, err = all.Registry.Approve(ctx, state.As(Reviewer), change.ID, review); err == nil {
-			wait(10 * time.Minute)
-			_, err = all.Registry.Publish(ctx, state.As(e.author), change.ID, models.Publication{})
-		}
-	}
-	return err
-}
-
-func (e episode) propose(ctx context.Context, all *services.Set) (*models.ChangeDetail, error) {
-	if e.reverts != 0 {
-		return all.Registry.Revert(ctx, state.As(e.author), e.reverts)
-	}
-	proposal := models.Proposal{Title: e.title, Description: e.reason}
-	data, err := changes.ReadFile("changes/" + e.file + ".json")
-	if err == nil {
-		err = json.Unmarshal(data, &proposal.Ops)
-	}
+// readOps reads the operations in changes/NAME.json.
+func readOps(name string) ([]models.Op, error) {
+	path := "changes/" + name + ".json"
+	data, err := changes.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}
-	return all.Registry.Propose(ctx, state.As(e.author), proposal)
+	var ops []models.Op
+	if err := json.Unmarshal(data, &ops); err != nil {
+		return nil, fmt.Errorf("read %s: %w", path, err)
+	}
+	return ops, nil
 }

@@ -2,24 +2,23 @@ package demo
 
 import (
 	"context"
-	"math/rand/v2"
+	"fmt"
 	"os"
 	"path/filepath"
 	"time"
 
 	"github.com/featreg/featreg/client"
-	"github.com/featreg/featreg/internal/services"
-	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/models"
 	"github.com/featreg/featreg/router"
 	"github.com/featreg/featreg/router/caller"
 )
 
 const (
-	routerName = "router-east-1"
+	servingRouter = "router-east-1"
 	// idleFeature is the one that nobody reads, and idleRegistration is its registration.
-	idleFeature, idleRegistration = 100005, 500005
-	trafficInterval               = 100 * time.Millisecond
+	idleFeature      = 100005
+	idleRegistration = 500005
+	trafficInterval  = 100 * time.Millisecond
 )
 
 // Router is a real router on made-up stores, with an app that reads through it.
@@ -31,18 +30,19 @@ type Router struct {
 // NewRouter deploys the story's client files in a new folder.
 func NewRouter(dir string) (*Router, error) {
 	if err := os.Mkdir(dir, 0o700); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("deploy the demo's client files: %w", err)
 	}
-	for _, file := range []string{
+	clientFiles := []string{
 		"user-profile.json", "item-stats.json", "risk.json", "wtable_trips.properties",
 		"wlist_history.properties", "wlist_cross-city.properties", "persona.properties",
-	} {
+	}
+	for _, file := range clientFiles {
 		if err := os.WriteFile(filepath.Join(dir, file), nil, 0o600); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("deploy the demo's client files: %w", err)
 		}
 	}
 	r := router.New(router.Options{Clients: os.DirFS(dir), Stores: memoryStores()})
-	return &Router{caller.New(r, caller.Options{}), r}, nil
+	return &Router{Caller: caller.New(r, caller.Options{}), router: r}, nil
 }
 
 // Close stops the router.
@@ -50,7 +50,8 @@ func (r *Router) Close() { r.router.Close() }
 
 // serveTraffic reads the features that a follower holds, until ctx ends.
 func (r *Router) serveTraffic(ctx context.Context, follower *client.Follower) {
-	for ticks := time.Tick(trafficInterval); ; {
+	ticks := time.Tick(trafficInterval)
+	for {
 		select {
 		case <-ticks:
 			r.readEverything(ctx, follower.Current())
@@ -71,37 +72,6 @@ func (r *Router) readEverything(ctx context.Context, published *client.Catalog) 
 		}
 	}
 	keys := []string{"42", "43"}
-	_, _ = r.Get(ctx, ids, caller.Request{UID: "42", DID: "42", NIDs: keys, EntityType: "1", Buckets: keys[:1]}) // only its usage matters
-}
-
-// inventUsage reports a month of reads, each day for the features that there were then.
-func (s *Story) inventUsage(ctx context.Context, all *services.Set) error {
-	defer s.ago.Store(0)
-	dice := rand.New(rand.NewPCG(1, 1))
-	published, err := all.Browse.Catalog(ctx, state.Operator(), state.Latest)
-	if err != nil {
-		return err
-	}
-	releases, err := all.Browse.Releases(ctx, state.Operator(), false, state.Window{})
-	for ago := (models.UsageDays + 1) * day; ago > 0 && err == nil; ago -= day {
-		s.ago.Store(int64(ago))
-		var revision int64
-		for _, release := range releases.Items {
-			if release.At.Before(s.Now()) {
-				revision = max(revision, release.Revision)
-			}
-		}
-		var report models.RouterReport
-		report.Name = routerName
-		for feature := range published.All(models.Feature) {
-			reads := (1 + feature.ID%4) * (40_000 + dice.Int64N(25_000))
-			if feature.ID != idleFeature && feature.Item.Revision <= revision {
-				report.Usage = append(report.Usage, models.FeatureCounts{FeatureID: feature.ID, Counts: models.Counts{
-					Reads: reads, Misses: reads / (15 + dice.Int64N(20)), Errors: max(0, dice.Int64N(400)-340), Calls: reads, Micros: reads * 900,
-				}})
-			}
-		}
-		err = all.Registry.ReportRouter(ctx, state.As(routers), report)
-	}
-	return err
+	request := caller.Request{UID: "42", DID: "42", NIDs: keys, EntityType: "1", Buckets: keys[:1]}
+	_, _ = r.Get(ctx, ids, request) // the read only has to be counted, as a success or a failure
 }

@@ -36,12 +36,14 @@ func (h hashes) Get(_ context.Context, keys, fields []string, into store.Rows) e
 	return nil
 }
 
+// table serves hashes as a WTable.
 type table struct{ hashes }
 
 func (t table) Get(ctx context.Context, query wtable.Query, into store.Rows) error {
 	return t.hashes.Get(ctx, query.Keys, query.Columns, into)
 }
 
+// personas serves hashes as persona tags.
 type personas struct{ hashes }
 
 func (p personas) Get(ctx context.Context, query persona.Query, into store.Rows) error {
@@ -69,8 +71,14 @@ func (l lists) Scan(_ context.Context, query wlist.Query) ([]wlist.List, error) 
 // memoryStores puts the router's own stores on drivers that need nothing installed.
 func memoryStores() []store.Type {
 	counters := hashes{
-		"u_42":       {"clk7": "17", "clk30": "64", "clk90": "203", "ord30": "3", "favcat": "cars|flats|jobs", "act30": "22", "dwell7": "41.5"},
-		"u_43":       {"clk7": "2", "clk30": "9", "clk90": "11", "ord30": "0", "favcat": "pets", "act30": "4", "dwell7": "12.0"},
+		"u_42": {
+			"clk7": "17", "clk30": "64", "clk90": "203", "ord30": "3",
+			"favcat": "cars|flats|jobs", "act30": "22", "dwell7": "41.5",
+		},
+		"u_43": {
+			"clk7": "2", "clk30": "9", "clk90": "11", "ord30": "0",
+			"favcat": "pets", "act30": "4", "dwell7": "12.0",
+		},
 		"i_42":       {"ctr1": "0.031", "ctr7": "0.027"},
 		"i_43":       {"ctr1": "0.008", "ctr7": "0.011"},
 		"1_p_42":     {"band": "6"},
@@ -80,20 +88,26 @@ func memoryStores() []store.Type {
 		"r_43":       {"cancel7": "0.5"},
 		"d_42":       {"accounts30": "1"},
 	}
-	trips := table{hashes{
+	trips := table{hashes: hashes{
 		"drv_42": {"1": "58", "2": "4.9"},
 		"drv_43": {"1": "7", "2": "4.2"},
 		"psg_42": {"3": gzipped(`[{"from":"望京","to":"国贸","trips":12}]`)},
 	}}
-	tags := personas{hashes{"wimei42": {"age_band": "25-34", "spending": "high"}, "wimei43": {"age_band": "45-54", "spending": "low"}}}
+	tags := personas{hashes: hashes{
+		"wimei42": {"age_band": "25-34", "spending": "high"},
+		"wimei43": {"age_band": "45-54", "spending": "low"},
+	}}
 	rows := lists{
 		"3/h_42": `[{"nid":9001},{"nid":9017},{"nid":9230}]`,
-		"1/42_1": `[{"cityId":2,"score":0.61},{"cityId":1,"score":0.99},{"cityId":4,"score":0.83},{"cityId":2,"score":0.61}]`,
-		"2/42":   `[{"strength":0.7}]`,
+		"1/42_1": `[{"cityId":2,"score":0.61},{"cityId":1,"score":0.99},` +
+			`{"cityId":4,"score":0.83},{"cityId":2,"score":0.61}]`,
+		"2/42": `[{"strength":0.7}]`,
 	}
 	return []store.Type{
-		redis.Type(behindFile[redis.Driver](counters), redis.Cache{}), wtable.Type(behindFile[wtable.Driver](trips)),
-		persona.Type(behindFile[persona.Driver](tags)), wlist.Type(behindFile[wlist.Driver](rows)),
+		redis.Type(behindFile[redis.Driver](counters), redis.Cache{}),
+		wtable.Type(behindFile[wtable.Driver](trips)),
+		persona.Type(behindFile[persona.Driver](tags)),
+		wlist.Type(behindFile[wlist.Driver](rows)),
 	}
 }
 

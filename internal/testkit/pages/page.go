@@ -8,7 +8,7 @@ import (
 
 	"github.com/PuerkitoBio/goquery"
 
-	"github.com/featreg/featreg/internal/testkit/site"
+	"github.com/featreg/featreg/internal/testkit/assert"
 )
 
 // Page is what a [Visitor] was answered, after any redirects.
@@ -82,14 +82,15 @@ func (p *Page) first(selector string) *goquery.Selection {
 func (p *Page) resolve(reference string) *url.URL {
 	p.visitor.t.Helper()
 	address, err := p.address.Parse(reference)
-	site.Check(p.visitor.t, err)
+	assert.NoError(p.visitor.t, err)
 	return address
 }
 
 // Follow opens the first link that matches a selector, such as `a:contains("Edit")`.
 func (p *Page) Follow(selector string) *Page {
 	p.visitor.t.Helper()
-	return p.visitor.send(http.MethodGet, p.resolve(p.first(selector).AttrOr("href", "")).String(), "", "", "")
+	link := p.first(selector).AttrOr("href", "")
+	return p.visitor.get(p.resolve(link).String())
 }
 
 // Value returns what the control with a name would send.
@@ -99,7 +100,7 @@ func (p *Page) Value(name string) string {
 }
 
 // Submit presses the first button that matches a selector. The form sends what it holds,
-// but for the fields given as names and values in turn, each of which must be in it.
+// except for the fields that are given, as names and values in turn. Each of those must be in the form.
 func (p *Page) Submit(selector string, fields ...string) *Page {
 	p.visitor.t.Helper()
 	button := p.first(selector)
@@ -107,7 +108,8 @@ func (p *Page) Submit(selector string, fields ...string) *Page {
 	if id, ok := button.Attr("form"); ok {
 		form = p.first("form#" + id)
 	}
-	values, typed := formValues(form), valuesOf(fields)
+	values := formValues(form)
+	typed := valuesOf(fields)
 	for name := range typed {
 		if form.Find("[name='"+name+"']").Length() == 0 {
 			p.visitor.t.Fatalf("the form of %s on %s has no field %s", selector, p.Path, name)
@@ -119,12 +121,14 @@ func (p *Page) Submit(selector string, fields ...string) *Page {
 	}
 	address := p.resolve(button.AttrOr("formaction", form.AttrOr("action", "")))
 	if button.AttrOr("formmethod", form.AttrOr("method", "get")) == "post" {
-		return p.visitor.send(http.MethodPost, address.String(), "", formEncoded, values.Encode())
+		// It does not say which site it comes from, as an old browser would not, so the form's CSRF token must hold.
+		return p.visitor.send(p.visitor.newPost(address.String(), formEncoded, values.Encode()))
 	}
 	address.RawQuery = values.Encode()
-	return p.visitor.send(http.MethodGet, address.String(), "", "", "")
+	return p.visitor.get(address.String())
 }
 
+// formValues returns what a form would send if nobody touched it.
 func formValues(form *goquery.Selection) url.Values {
 	values := url.Values{}
 	for _, field := range form.Find("input[name], textarea[name], select[name]").Not("[disabled]").EachIter() {
@@ -133,7 +137,8 @@ func formValues(form *goquery.Selection) url.Values {
 		case field.Is("textarea"):
 			values.Add(name, strings.ReplaceAll(field.Text(), "\n", "\r\n"))
 		case field.Is("select"):
-			values.Add(name, field.Find("option[selected]").AttrOr("value", field.Find("option").AttrOr("value", "")))
+			first := field.Find("option").AttrOr("value", "")
+			values.Add(name, field.Find("option[selected]").AttrOr("value", first))
 		case field.Is("[checked]") || !field.Is("[type=checkbox], [type=radio]"):
 			values.Add(name, field.AttrOr("value", ""))
 		}

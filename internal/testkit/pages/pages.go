@@ -11,6 +11,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/featreg/featreg/internal/state"
+	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/web"
 )
@@ -33,19 +34,25 @@ func New(t testing.TB) *Server { return Serve(t, site.New(t), web.Options{}) }
 func Serve(t testing.TB, s *site.Site, options web.Options) *Server {
 	e := echo.New()
 	e.IPExtractor = echo.ExtractIPDirect()
-	web.Mount(e, s.Services, options)
+	web.Mount(e, s.Services.UseCases(), options)
 	server := httptest.NewServer(http.StripPrefix(options.BasePath, e))
 	t.Cleanup(func() {
 		server.CloseClientConnections() // streams never end by themselves
 		server.Close()
 	})
-	return &Server{Site: s, Echo: e, URL: server.URL + options.BasePath, t: t, cookiePath: cmp.Or(options.BasePath, "/")}
+	return &Server{
+		Site:       s,
+		Echo:       e,
+		URL:        server.URL + options.BasePath,
+		t:          t,
+		cookiePath: cmp.Or(options.BasePath, "/"),
+	}
 }
 
 // session signs someone in without a password, and returns the cookie's value.
 func (s *Server) session(actor state.Actor) string {
 	s.t.Helper()
 	session, err := s.StartSession(s.t.Context(), actor)
-	site.Check(s.t, err)
+	assert.NoError(s.t, err)
 	return session.Secret
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/PuerkitoBio/goquery"
 
 	"github.com/featreg/featreg/internal/state"
-	"github.com/featreg/featreg/internal/testkit/site"
+	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/web"
 )
 
@@ -29,7 +29,7 @@ type Visitor struct {
 // Visit returns a visitor, who has not signed in, to the featreg at an address.
 func Visit(t testing.TB, root string) *Visitor {
 	jar, err := cookiejar.New(nil)
-	site.Check(t, err)
+	assert.NoError(t, err)
 	return &Visitor{Client: &http.Client{Jar: jar}, Header: http.Header{}, t: t, root: root}
 }
 
@@ -41,15 +41,16 @@ func (s *Server) As(actor state.Actor) *Visitor {
 	s.t.Helper()
 	v := s.Anonymous()
 	home, err := url.Parse(s.URL + "/")
-	site.Check(s.t, err)
-	v.Client.Jar.SetCookies(home, []*http.Cookie{{Name: web.SessionCookie, Value: s.session(actor)}}) // the client's side
+	assert.NoError(s.t, err)
+	session := &http.Cookie{Name: web.SessionCookie, Value: s.session(actor)}
+	v.Client.Jar.SetCookies(home, []*http.Cookie{session})
 	return v
 }
 
 // Get opens a page.
 func (v *Visitor) Get(path string) *Page {
 	v.t.Helper()
-	return v.send(http.MethodGet, v.root+path, "", "", "")
+	return v.get(v.root + path)
 }
 
 // Post sends a form with fields given as names and values in turn, as a browser does
@@ -62,7 +63,9 @@ func (v *Visitor) Post(path string, fields ...string) *Page {
 // PostBody is [Visitor.Post] for any body, such as an upload.
 func (v *Visitor) PostBody(path, contentType, body string) *Page {
 	v.t.Helper()
-	return v.send(http.MethodPost, v.root+path, "same-origin", contentType, body)
+	request := v.newPost(v.root+path, contentType, body)
+	request.Header.Set("Sec-Fetch-Site", "same-origin")
+	return v.send(request)
 }
 
 const formEncoded = "application/x-www-form-urlencoded"
@@ -75,22 +78,33 @@ func valuesOf(pairs []string) url.Values {
 	return values
 }
 
-func (v *Visitor) send(method, address, fetchSite, contentType, body string) *Page {
+func (v *Visitor) send(request *http.Request) *Page {
 	v.t.Helper()
-	request, err := http.NewRequestWithContext(v.t.Context(), method, address, strings.NewReader(body))
-	site.Check(v.t, err)
-	request.Header.Set("Content-Type", contentType)
-	request.Header.Set("Sec-Fetch-Site", fetchSite)
 	maps.Copy(request.Header, v.Header)
 	response, err := v.Client.Do(request)
-	site.Check(v.t, err)
+	assert.NoError(v.t, err)
 	defer response.Body.Close()
-	html, err := io.ReadAll(response.Body)
-	site.Check(v.t, err)
-	document, err := goquery.NewDocumentFromReader(strings.NewReader(string(html)))
-	site.Check(v.t, err)
+	html := string(assert.Must(io.ReadAll(response.Body))(v.t))
 	return &Page{
-		Document: document, Status: response.StatusCode, Header: response.Header, Body: string(html),
-		Path: strings.TrimPrefix(response.Request.URL.String(), v.root), address: response.Request.URL, visitor: v,
+		Document: assert.Must(goquery.NewDocumentFromReader(strings.NewReader(html)))(v.t),
+		Status:   response.StatusCode,
+		Header:   response.Header,
+		Body:     html,
+		Path:     strings.TrimPrefix(response.Request.URL.String(), v.root),
+		address:  response.Request.URL,
+		visitor:  v,
 	}
+}
+
+func (v *Visitor) get(address string) *Page {
+	v.t.Helper()
+	return v.send(assert.Must(http.NewRequestWithContext(v.t.Context(), http.MethodGet, address, nil))(v.t))
+}
+
+func (v *Visitor) newPost(address, contentType, body string) *http.Request {
+	v.t.Helper()
+	request, err := http.NewRequestWithContext(v.t.Context(), http.MethodPost, address, strings.NewReader(body))
+	assert.NoError(v.t, err)
+	request.Header.Set("Content-Type", contentType)
+	return request
 }
