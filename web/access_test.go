@@ -3,32 +3,25 @@ package web_test
 import (
 	"cmp"
 	"net/http"
-	"regexp"
-	"slices"
 	"strings"
 	"testing"
 
 	"github.com/labstack/echo/v4"
 
-	"github.com/featreg/featreg/api"
 	"github.com/featreg/featreg/internal/paths"
 	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/pages"
-	"github.com/featreg/featreg/internal/testkit/rest"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
-	"github.com/featreg/featreg/static"
-	"github.com/featreg/featreg/views/ui"
-	"github.com/featreg/featreg/web"
 )
 
-// standing is who someone is, from least to most trusted.
-type standing int
+// trust is who someone is, from least to most trusted.
+type trust int
 
 const (
-	anonymous standing = iota + 1
-	aRouter            // signed in, with no right to read
+	anonymous trust = iota + 1
+	aRouter         // signed in, with no right to read
 	aViewer
 	anOwner
 	aReviewer
@@ -37,7 +30,7 @@ const (
 
 // accessRule says who may use a route, and what to send so that the request gets as far as asking.
 type accessRule struct {
-	least  standing
+	least  trust
 	fields []string
 }
 
@@ -45,10 +38,16 @@ type accessRule struct {
 // form an owner, and any other page a viewer, so a new route is tested without a line here.
 func accessRules() map[string]accessRule {
 	rules := map[string]accessRule{
-		"GET /signin": {least: anonymous}, "POST /signin": {least: anonymous}, "POST /language": {least: anonymous},
-		"GET /setup": {least: anonymous}, "POST /setup": {least: anonymous}, "POST /signout": {least: aRouter},
+		"GET /signin":    {least: anonymous},
+		"POST /signin":   {least: anonymous},
+		"POST /language": {least: anonymous},
+		"GET /setup":     {least: anonymous},
+		"POST /setup":    {least: anonymous},
+		"POST /signout":  {least: aRouter},
 
-		"POST /account/password": {least: aViewer}, "POST /account/tokens": {least: aViewer}, "POST /account/tokens/revoke": {least: aViewer},
+		"POST /account/password":      {least: aViewer},
+		"POST /account/tokens":        {least: aViewer},
+		"POST /account/tokens/revoke": {least: aViewer},
 
 		"GET /changes/:id/edit":             {least: anOwner},
 		"POST /changes/:id/edit":            {fields: []string{"version", "1", "title", "Another title"}},
@@ -60,24 +59,29 @@ func accessRules() map[string]accessRule {
 
 		"POST /monitor/baseline": {least: anAdmin},
 
-		"POST /import":       {least: aViewer}, // a plan saves nothing
-		"POST /fleet/forget": {least: anAdmin}, "POST /changes/:id/schedule": {fields: []string{"at", "2030-01-31 09:00"}},
+		"POST /import":               {least: aViewer}, // a plan saves nothing
+		"POST /fleet/forget":         {least: anAdmin},
+		"POST /changes/:id/schedule": {fields: []string{"at", "2030-01-31 09:00"}},
 	}
 	for _, kind := range models.Kinds() {
-		list, bulk := paths.List(kind), accessRule{least: anOwner, fields: []string{"do", "owner", "all", "true"}}
+		list := paths.List(kind)
+		bulk := accessRule{least: anOwner, fields: []string{"do", "owner", "all", "true"}}
 		for _, form := range []string{"/new", "/:id/edit", "/:id/delete"} {
 			rules["GET "+list+form] = accessRule{least: anOwner}
 		}
-		rules["GET "+list+"/bulk"], rules["POST "+list+"/bulk"] = bulk, bulk
+		rules["GET "+list+"/bulk"] = bulk
+		rules["POST "+list+"/bulk"] = bulk
 	}
 	for _, list := range []string{"changes", "datasources", "features", "registrations"} {
-		rules["POST /"+list+"/:id/live"] = accessRule{least: aViewer} // the page answers, and says inside it if the read is refused
+		// The page answers, and says inside it if the read is refused.
+		rules["POST /"+list+"/:id/live"] = accessRule{least: aViewer}
 	}
 	return rules
 }
 
 func ruleFor(route *echo.Route) accessRule {
-	rule, usual := accessRules()[route.Method+" "+route.Path], aViewer
+	rule := accessRules()[route.Method+" "+route.Path]
+	usual := aViewer
 	if strings.HasPrefix(route.Path, paths.Admin) {
 		usual = anAdmin
 	} else if route.Method != http.MethodGet {
@@ -87,81 +91,74 @@ func ruleFor(route *echo.Route) accessRule {
 	return rule
 }
 
-// pageRoutes is echo's own table of routes, in order.
-func pageRoutes(s *pages.Server) []*echo.Route {
-	routes := slices.DeleteFunc(s.Echo.Routes(), func(route *echo.Route) bool {
-		return route.Method == echo.RouteNotFound || strings.HasPrefix(route.Path, static.Prefix)
-	})
-	slices.SortFunc(routes, func(a, b *echo.Route) int { return strings.Compare(a.Method+a.Path, b.Method+b.Path) })
-	return routes
-}
-
-var pathParameter = regexp.MustCompile(`[^/]+/:\w+`)
-
-// addressOf fills a route's parameters by the part of the path before them, with 1 for any that it does not know.
-func addressOf(route *echo.Route, changeID int64) string {
-	values := map[string]string{
-		"datasources": "12", "features": "100231", "registrations": "500231", "changes": ui.ID(changeID),
-		"people": "bystander", "services": "router", "teams": models.DefaultTeam, "api-reference": "changes",
-	}
-	return pathParameter.ReplaceAllStringFunc(route.Path, func(part string) string {
-		list, _, _ := strings.Cut(part, "/")
-		return list + "/" + cmp.Or(values[list], "1")
-	})
-}
-
-// withEveryPage serves a site that has something at each address that [addressOf] gives.
-func withEveryPage(t *testing.T) *pages.Server { return withEveryPageUnder(t, "") }
-
-func withEveryPageUnder(t *testing.T, basePath string) *pages.Server {
-	s := rest.Serve(t, site.New(t), api.Options{BasePath: basePath})
-	s.Published(site.Clicks()...)
-	s.Person("bystander", "viewer")
-	return pages.Serve(t, s.Site, web.Options{BasePath: basePath, OpenAPI: s.Document})
-}
-
 func TestEveryRouteAnswersOnlyTheRolesThatMayUseIt(t *testing.T) {
 	s := withEveryPage(t)
-	actors := map[standing]state.Actor{
-		aRouter: s.Person("operator", "router"), aViewer: s.Viewer, anOwner: s.Owner, aReviewer: s.Reviewer, anAdmin: s.Admin,
+	actors := map[trust]state.Actor{
+		aRouter:   s.Person("operator", "router"),
+		aViewer:   s.Viewer,
+		anOwner:   s.Owner,
+		aReviewer: s.Reviewer,
+		anAdmin:   s.Admin,
 	}
-	visitors := map[standing]*pages.Visitor{anonymous: s.Anonymous()}
-	unused, changeID := accessRules(), int64(0)
+	visitors := map[trust]*pages.Visitor{anonymous: s.Anonymous()}
+	unused := accessRules()
+	var changeID int64
 	for _, route := range pageRoutes(s) {
-		name, rule := route.Method+" "+route.Path, ruleFor(route)
+		name := route.Method + " " + route.Path
+		rule := ruleFor(route)
 		delete(unused, name)
+		actsOnAChange := route.Method == http.MethodPost && strings.HasPrefix(route.Path, paths.Changes)
 		for who := anonymous; who <= anAdmin; who++ {
 			if visitors[who] == nil {
 				visitors[who] = s.As(actors[who])
 			}
-			if changeID == 0 || route.Method == http.MethodPost && strings.HasPrefix(route.Path, paths.Changes) && who != aViewer {
+			if changeID == 0 || (actsOnAChange && who != aViewer) { // the last request may have closed it
 				changeID = changeBy(t, s, authorFor(s, name, actors[who])).ID
 			}
-			activity, address := s.Activity(), addressOf(route, changeID)
-			var page *pages.Page
-			if route.Method == http.MethodGet {
-				page = visitors[who].Get(paths.With(address, rule.fields...))
-			} else {
-				page = visitors[who].Post(paths.With(address, rule.fields...), rule.fields...)
-			}
-			askedToSignIn := strings.HasPrefix(page.Path, paths.SignIn)
-			switch {
-			case page.Status >= http.StatusInternalServerError:
-				t.Errorf("%s fails for %q with %d", name, actors[who].Name, page.Status)
-			case rule.least == anonymous:
-			case route.Path == paths.SignOut && who != anonymous:
+			activity := s.Activity()
+			page := request(visitors[who], route.Method, addressOf(route, changeID), rule.fields)
+			wrote := s.Activity() != activity
+
+			if route.Path == paths.SignOut && who != anonymous && page.Status < http.StatusInternalServerError {
 				delete(visitors, who)
-			case who >= rule.least && (askedToSignIn || page.Status == http.StatusForbidden):
-				t.Errorf("%s refuses %q (see accessRules): %s", name, actors[who].Name, page.Text("#refusal"))
-			case who >= rule.least:
-			case who == anonymous && !askedToSignIn, who != anonymous && page.Status != http.StatusForbidden, s.Activity() != activity:
-				t.Errorf("%s answers %q with %d (see accessRules): %s", name, actors[who].Name, page.Status, page.Text("#refusal"))
+			} else if fault := rule.judge(who, page, wrote); fault != "" {
+				t.Errorf("%s %s %q with %d (see accessRules): %s",
+					name, fault, actors[who].Name, page.Status, page.Text("#refusal"))
 			}
 		}
 	}
 	for name := range unused {
 		t.Errorf("there is no route %s", name)
 	}
+}
+
+// request sends fields in the address, and in the form too if there is one.
+func request(visitor *pages.Visitor, method, address string, fields []string) *pages.Page {
+	if method == http.MethodGet {
+		return visitor.Get(paths.With(address, fields...))
+	}
+	return visitor.Post(paths.With(address, fields...), fields...)
+}
+
+// judge says what a route did wrong for someone, or "" if it kept to the rule.
+func (rule accessRule) judge(who trust, page *pages.Page, wrote bool) string {
+	askedToSignIn := strings.HasPrefix(page.Path, paths.SignIn)
+	forbidden := page.Status == http.StatusForbidden
+	switch {
+	case page.Status >= http.StatusInternalServerError:
+		return "fails for"
+	case rule.least == anonymous:
+		return ""
+	case who >= rule.least && (askedToSignIn || forbidden):
+		return "refuses"
+	case who >= rule.least:
+		return ""
+	case wrote:
+		return "writes for"
+	case who == anonymous && !askedToSignIn, who != anonymous && !forbidden:
+		return "answers"
+	}
+	return ""
 }
 
 // authorFor lets each owner try the one action that only authors have on a change of their own.
@@ -183,7 +180,8 @@ func changeBy(t *testing.T, s *pages.Server, author state.Actor) *models.ChangeD
 
 func TestEveryFormRefusesAnotherSite(t *testing.T) {
 	s := withEveryPage(t)
-	change, admin := changeBy(t, s, s.Owner), s.As(s.Admin)
+	change := changeBy(t, s, s.Owner)
+	admin := s.As(s.Admin)
 	admin.Header.Set("Sec-Fetch-Site", "cross-site")
 	activity := s.Activity()
 	for _, route := range pageRoutes(s) {

@@ -15,6 +15,7 @@ import (
 	"github.com/featreg/featreg/views/ui"
 )
 
+// holderOf names the user as whom a token acts, or nobody if it does not work.
 func holderOf(t *testing.T, s *pages.Server, secret string) string {
 	actor, _ := s.ByToken(t.Context(), secret, "")
 	return actor.Name
@@ -22,75 +23,75 @@ func holderOf(t *testing.T, s *pages.Server, secret string) string {
 
 func TestAnAdminSetsUpATeamAndItsPeople(t *testing.T) {
 	s := withClicks(t)
-	b := s.Browse(s.Admin)
-	pick := func(selector, value string) { b.On(selector+" option[value="+value+"]", "e.selected = true") }
+	tab := s.Browse(s.Admin)
+	pick := func(selector, value string) { tab.On(selector+" option[value="+value+"]", "e.selected = true") }
 
-	b.Open(paths.Teams)
-	b.Fill("name", "广告")
-	b.Fill(admin.RiskyApprovalsField, "２")
-	b.Follow("#add")
-	b.Follow(`#teams a[href*="%E5"]`)
-	if got := b.Value(admin.RiskyApprovalsField); got != "2" {
+	tab.Open(paths.Teams)
+	tab.Fill("name", "广告")
+	tab.Fill(admin.RiskyApprovalsField, "２")
+	tab.Follow("#add")
+	tab.Follow(`#teams a[href*="%E5"]`)
+	if got := tab.Value(admin.RiskyApprovalsField); got != "2" {
 		t.Errorf("the team needs %s approvals for deletes", got)
 	}
 
-	b.Follow(`.tabs a[href="` + paths.People + `"]`)
-	b.Fill("name", "Analyst@Example.org")
+	tab.Follow(`.tabs a[href="` + paths.People + `"]`)
+	tab.Fill("name", "Analyst@Example.org")
 	pick("#role-1", "reviewer")
 	pick("#team-1", "广告")
-	b.Fill("password", goodPassword)
-	b.Follow("#add")
-	b.Await("#user", "reviewer@广告")
-	analystPage := b.Path()
+	tab.Fill("password", goodPassword)
+	tab.Follow("#add")
+	tab.Await("#user", "reviewer@广告")
+	analystPage := tab.Path()
 
-	b.Open(paths.Services)
-	b.Fill("name", "ranking")
+	tab.Open(paths.Services)
+	tab.Fill("name", "ranking")
 	pick("#role-1", "router")
-	b.Follow("#add")
-	b.Follow("#add-token")
-	routerToken := b.Text("#secret")
+	tab.Follow("#add")
+	tab.Follow("#add-token")
+	routerToken := tab.Text("#secret")
 	if holderOf(t, s, routerToken) != "ranking" {
 		t.Fatalf("%q is not the service account's token", routerToken)
 	}
-	b.Open(paths.Tokens)
-	b.Follow("#tokens button.danger")
+	tab.Open(paths.Tokens)
+	tab.Follow("#tokens button.danger")
 	if holderOf(t, s, routerToken) != "" {
 		t.Error("a revoked token works")
 	}
 
-	b.Open(paths.MapFuncs)
-	b.Follow("#map-funcs a.button")
-	b.Click("[name=retired]")
-	b.Follow("#save")
-	b.Await("#map-funcs", "double Retired")
+	tab.Open(paths.MapFuncs)
+	tab.Follow("#map-funcs a.button")
+	tab.Click("[name=retired]")
+	tab.Follow("#save")
+	tab.Await("#map-funcs", "double Retired")
 
-	b.SignIn("analyst@example.org", goodPassword)
-	b.Open(paths.Account)
-	b.Fill("current_password", goodPassword)
-	b.Fill("password", "another long password")
-	b.Fill("repeated", "another long password")
-	b.Follow("#change-password")
-	b.Await("[role=status]", "Your password is changed")
-	b.Follow("#add-token")
-	b.Click("[data-copy]")
-	ownToken := b.On("#secret", "getSelection().toString().trim()")
+	tab.SignIn("analyst@example.org", goodPassword)
+	tab.Open(paths.Account)
+	tab.Fill("current_password", goodPassword)
+	tab.Fill("password", "another long password")
+	tab.Fill("repeated", "another long password")
+	tab.Follow("#change-password")
+	tab.Await("[role=status]", "Your password is changed")
+	tab.Follow("#add-token")
+	tab.Click("[data-copy]")
+	ownToken := tab.On("#secret", "getSelection().toString().trim()")
 	if holderOf(t, s, ownToken) != "analyst@example.org" {
 		t.Fatalf("%q is not the person's token", ownToken)
 	}
 
 	s.As(s.Admin).Get(analystPage).Submit("#disable").Shows("#user", "Disabled")
-	if b.Open(paths.Account); !strings.HasPrefix(b.Path(), paths.SignIn) || holderOf(t, s, ownToken) != "" {
+	tab.Open(paths.Account)
+	if !strings.HasPrefix(tab.Path(), paths.SignIn) || holderOf(t, s, ownToken) != "" {
 		t.Error("a disabled person still has a session or a token")
 	}
 
-	s.Become(b, s.Admin)
-	b.Open(paths.Audit)
-	b.Fill("actor", "Analyst@Example.org")
-	b.Fill("action", "token")
-	b.Follow("#filter")
-	if got := b.On("#audit", `[...e.querySelectorAll("tbody code")].map(action => action.innerText)`); got != "token.added" {
-		t.Errorf("the audit log shows %q", got)
-	}
+	s.Become(tab, s.Admin)
+	tab.Open(paths.Audit)
+	tab.Fill("actor", "Analyst@Example.org")
+	tab.Fill("action", "token")
+	tab.Follow("#filter")
+	actions := tab.On("#audit", `[...e.querySelectorAll("tbody code")].map(action => action.innerText)`)
+	assert.Equal(t, actions, "token.added")
 }
 
 func TestTheLastAdminCannotStepDown(t *testing.T) {
@@ -109,28 +110,32 @@ func TestATeamsAdminSetsOnlyItsOwnPolicy(t *testing.T) {
 	s := pages.New(t)
 	lead := s.As(s.Person("lead", "admin@ads"))
 	teams := lead.Get(paths.Admin).Is(http.StatusOK)
-	if tabs, links := teams.Text("main .tabs a"), teams.Text("#teams a"); tabs != "Teams Freeze windows" || links != "ads" || teams.Has("#add") {
-		t.Errorf("is offered the tabs %q and the teams %q", tabs, links)
-	}
+	assert.Equal(t, teams.Text("main .tabs a"), "Teams Freeze windows")
+	assert.Equal(t, teams.Text("#teams a"), "ads")
+	assert.Equal(t, teams.Has("#add"), false)
 	ads := teams.Follow("#teams a")
 	ads.Submit("#save", admin.ApprovalsField, "3").Is(http.StatusUnprocessableEntity).Shows("#refusal", "from 3 to 10")
-	ads.Submit("#save", admin.ApprovalsField, "two").Is(http.StatusUnprocessableEntity).Shows("#refusal", "whole number")
+	ads.Submit("#save", admin.ApprovalsField, "two").Is(http.StatusUnprocessableEntity).
+		Shows("#refusal", "whole number")
 	ads.Submit("#save", admin.ApprovalsField, "2", admin.RiskyApprovalsField, "3").Is(http.StatusOK)
-	lead.Post(paths.Team(models.DefaultTeam), admin.ApprovalsField, "2", admin.RiskyApprovalsField, "2").Is(http.StatusForbidden)
+	lead.Post(paths.Team(models.DefaultTeam), admin.ApprovalsField, "2", admin.RiskyApprovalsField, "2").
+		Is(http.StatusForbidden)
 
 	admin := s.As(s.Admin)
-	admin.Get(paths.Teams).Submit("#add", "name", "ADS").Shows("#refusal", "already").Shows("#teams tbody tr:first-child", "2", "3")
+	admin.Get(paths.Teams).Submit("#add", "name", "ADS").Shows("#refusal", "already").
+		Shows("#teams tbody tr:first-child", "2", "3")
 	admin.Get(paths.Team("ads")).Submit("#delete").Is(http.StatusConflict).Shows("#refusal", "still in use")
-	admin.Get(paths.Teams).Submit("#add", "name", "spare").Follow(`a:contains("spare")`).Submit("#delete").Lacks("#teams", "spare")
+	admin.Get(paths.Teams).Submit("#add", "name", "spare").Follow(`a:contains("spare")`).Submit("#delete").
+		Lacks("#teams", "spare")
 }
 
 func TestATokensSecretIsShownOnceAndNeverCached(t *testing.T) {
 	s := pages.New(t)
 	viewer := s.As(s.Viewer)
-	minted := viewer.Get(paths.Account).Submit("#add-token", "label", "laptop", "days", "7")
-	secret := minted.Text("#secret")
-	if holderOf(t, s, secret) != "viewer" || minted.Header.Get("Cache-Control") != "no-store" {
-		t.Errorf("got %q with the headers %v", secret, minted.Header)
+	created := viewer.Get(paths.Account).Submit("#add-token", "label", "laptop", "days", "7")
+	secret := created.Text("#secret")
+	if holderOf(t, s, secret) != "viewer" || created.Header.Get("Cache-Control") != "no-store" {
+		t.Errorf("got %q with the headers %v", secret, created.Header)
 	}
 	tokens, err := s.Tokens(t.Context(), s.Viewer, "viewer")
 	assert.NoError(t, err)
@@ -146,7 +151,8 @@ func TestAPasswordIsOnlyChangedWithTheCurrentOne(t *testing.T) {
 	s.As(s.Admin).Get(paths.User("owner", false)).Submit("#set-password", "password", goodPassword).Is(http.StatusOK)
 	elsewhere, account := s.As(s.Owner), s.As(s.Owner).Get(paths.Account)
 	change := func(current, repeated string) *pages.Page {
-		return account.Submit("#change-password", "current_password", current, "password", "the next password", "repeated", repeated)
+		return account.Submit("#change-password",
+			"current_password", current, "password", "the next password", "repeated", repeated)
 	}
 	change("wrong", "the next password").Shows("#refusal", "current password is wrong")
 	change(goodPassword, "a typo").Shows("#refusal", "differ")
@@ -163,12 +169,13 @@ func TestTheAuditLogIsExportedAsItIsFiltered(t *testing.T) {
 	export := log.Submit("#export", "action", "change", "from", day(-1), "to", day(0)).Is(http.StatusOK)
 	rows, err := csv.NewReader(strings.NewReader(export.Body)).ReadAll()
 	assert.NoError(t, err)
-	if len(rows) != 4 || !strings.Contains(export.Body, "change.approved") || !strings.Contains(export.Header.Get("Content-Disposition"), "audit.csv") {
-		t.Errorf("exported %q with the headers %v", rows, export.Header)
-	}
+	assert.Len(t, rows, 4)
+	assert.Contains(t, export.Body, "change.approved")
+	assert.Contains(t, export.Header.Get("Content-Disposition"), "audit.csv")
 	log.Submit("#filter", "to", day(-2)).Shows("#audit", "Nothing matches")
 	log.Submit("#filter", "from", "yesterday").Is(http.StatusUnprocessableEntity).Shows("#refusal", "not a date")
-	if refused := s.As(s.Reviewer).Get(paths.AuditExport).Is(http.StatusForbidden); refused.Header.Get("Content-Disposition") != "" {
+	refused := s.As(s.Reviewer).Get(paths.AuditExport).Is(http.StatusForbidden)
+	if refused.Header.Get("Content-Disposition") != "" {
 		t.Error("a refusal is offered as a download")
 	}
 }

@@ -25,7 +25,8 @@ func BenchmarkItemPages(b *testing.B) {
 	s.Published(suspect...)
 	session, err := s.StartSession(b.Context(), s.Owner)
 	assert.NoError(b, err)
-	const typed = "origin=source&feature.source_id=1001&feature.name=click_7d&feature.description=用户近7天点击次数&feature.team=default" +
+	const typed = "origin=source&feature.source_id=1001&feature.name=click_7d" +
+		"&feature.description=用户近7天点击次数&feature.team=default" +
 		"&feature.feature_config.field=f20&registration.key_prefix=u_&registration.map_func=double"
 	for _, page := range []struct{ name, path, form string }{
 		{"home", "/", ""},
@@ -62,10 +63,13 @@ func BenchmarkItemPages(b *testing.B) {
 		answer := func(b *testing.B) {
 			request := httptest.NewRequestWithContext(b.Context(), method, page.path, strings.NewReader(page.form))
 			request.Header = http.Header{
-				"Cookie": {web.SessionCookie + "=" + session.Secret}, "Sec-Fetch-Site": {"same-origin"}, "Content-Type": {"application/x-www-form-urlencoded"},
+				"Cookie":         {web.SessionCookie + "=" + session.Secret},
+				"Sec-Fetch-Site": {"same-origin"},
+				"Content-Type":   {"application/x-www-form-urlencoded"},
 			}
 			response := httptest.NewRecorder()
-			if s.Echo.ServeHTTP(response, request); response.Code != http.StatusOK {
+			s.Echo.ServeHTTP(response, request)
+			if response.Code != http.StatusOK {
 				b.Fatalf("%s answered %d", page.path, response.Code)
 			}
 		}

@@ -21,16 +21,19 @@ func TestABulkActionMakesOneChange(t *testing.T) {
 		{"remove_tags", "click, order", `{"tags":[]}`, `{"tags":[]}`},
 		{"tags", "a", `{"tags":["a"]}`, `{"tags":["a"]}`},
 	} {
-		done := owner.Get("/features/bulk?id=1000001&id=1000002&id=1000001&do="+test.action).Submit(forReview, "value", test.value).Is(http.StatusOK)
+		done := owner.Get("/features/bulk?id=1000001&id=1000002&id=1000001&do="+test.action).
+			Submit(forReview, "value", test.value).Is(http.StatusOK)
 		expectOps(t, s, done.Path, "feature 1000001 "+test.first, "feature 1000002 "+test.second)
 	}
-	owner.Get("/features").Submit(".bulk-bar button").Is(http.StatusUnprocessableEntity).Shows("#refusal", "Nothing is selected")
+	owner.Get("/features").Submit(".bulk-bar button").Is(http.StatusUnprocessableEntity).
+		Shows("#refusal", "Nothing is selected")
 }
 
 func TestABulkActionOnAllMatchesKeepsToThoseThatWereShown(t *testing.T) {
 	s := pages.New(t)
 	s.Published(site.Many(300)...)
-	form := s.As(s.Owner).Get("/features?tag=click").Submit(".bulk-bar button", "all", "true", "do", "owner").Shows("h1", "60 features")
+	form := s.As(s.Owner).Get("/features?tag=click").Submit(".bulk-bar button", "all", "true", "do", "owner").
+		Shows("h1", "60 features")
 	s.Published(site.Put(models.Feature, 1000002, `{"tags": ["click"]}`))
 	if change := changeAt(t, s, form.Submit(forReview, "value", "li").Path); len(change.Edits) != 60 {
 		t.Errorf("it edits %d items", len(change.Edits))

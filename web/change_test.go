@@ -14,10 +14,6 @@ import (
 	"github.com/featreg/featreg/models"
 )
 
-func newPrefix(prefix string) models.Op {
-	return site.Put(models.Registration, 500231, `{"key_prefix": `+string(models.Quote(prefix))+`}`)
-}
-
 func TestADiffShowsBlanksNullsAndJSONKeys(t *testing.T) {
 	s := withClicks(t)
 	change := s.Proposed(
@@ -39,14 +35,15 @@ func TestADiffShowsBlanksNullsAndJSONKeys(t *testing.T) {
 	}
 }
 
-func TestWhatBlocksPublishingStandsBesideTheButton(t *testing.T) {
+func TestWhatBlocksPublishingIsShownBesideTheButton(t *testing.T) {
 	s := withClicks(t)
-	_, err := s.SaveTeam(t.Context(), s.Admin, models.Team{Name: models.DefaultTeam, Policy: models.Policy{Approvals: 1, RiskyApprovals: 2}})
-	assert.NoError(t, err)
+	team := models.Team{Name: models.DefaultTeam, Policy: models.Policy{Approvals: 1, RiskyApprovals: 2}}
+	assert.Must(s.SaveTeam(t.Context(), s.Admin, team))(t)
 	address := paths.Change(s.Approved(s.Proposed(newPrefix("user:"))).ID)
 
 	page := s.As(s.Owner).Get(address).Shows("#blockers", "has given 1 of the 2 approvals", "1 warning")
-	page.Shows("#approvals", "Approved by reviewer", "Can approve: admin", "changes a key").Shows("#key-warning", "the key of 1 registration")
+	page.Shows("#approvals", "Approved by reviewer", "Can approve: admin", "changes a key").
+		Shows("#key-warning", "the key of 1 registration")
 	page.Submit("#publish[disabled]").Is(http.StatusConflict).Shows("#refusal", "1 of the 2 approvals")
 
 	s.As(s.Admin).Get(address).Submit("#approve").Shows("#status-panel", "Ready to publish")
@@ -60,7 +57,8 @@ func TestARefusedFormKeepsWhatWasTyped(t *testing.T) {
 
 	tooLong := strings.Repeat("长", models.MaxCommentChars+1)
 	for button, field := range map[string]string{"#approve": "comment", "#publish-now": "reason"} {
-		if refused := page.Submit(button, field, tooLong).Is(http.StatusUnprocessableEntity); refused.Value(field) != tooLong {
+		refused := page.Submit(button, field, tooLong).Is(http.StatusUnprocessableEntity)
+		if refused.Value(field) != tooLong {
 			t.Errorf("the %s was lost", field)
 		}
 	}
@@ -89,15 +87,13 @@ func TestALargeChangeIsPagedAndFiltered(t *testing.T) {
 	}
 
 	diff := page.Follow(`a:contains("See all 141 items")`)
-	var seen []string
-	for ; ; diff = diff.Follow("[rel=next]") {
-		if seen = append(seen, diff.Texts(".edit h2")...); !diff.Has("[rel=next]") {
-			break
-		}
+	seen := diff.Texts(".edit h2")
+	for diff.Has("[rel=next]") {
+		diff = diff.Follow("[rel=next]")
+		seen = append(seen, diff.Texts(".edit h2")...)
 	}
-	if slices.Sort(seen); len(slices.Compact(seen)) != 141 {
-		t.Errorf("paging showed %d items", len(seen))
-	}
+	slices.Sort(seen)
+	assert.Len(t, slices.Compact(seen), 141)
 	for _, test := range []struct {
 		filter []string
 		want   int
@@ -119,7 +115,8 @@ func TestALargeChangeIsPagedAndFiltered(t *testing.T) {
 func TestChangesAreFilteredByTheAddress(t *testing.T) {
 	s := withClicks(t)
 	propose := func(actor state.Actor, title, team string, id int64, draft bool) {
-		op := site.Put(models.Feature, id, fmt.Sprintf(`{"team": %q, "source_id": 12, "feature_config": {"field": "f%d"}}`, team, id))
+		value := fmt.Sprintf(`{"team": %q, "source_id": 12, "feature_config": {"field": "f%d"}}`, team, id)
+		op := site.Put(models.Feature, id, value)
 		_, err := s.Propose(t.Context(), actor, models.Proposal{Title: title, Draft: draft, Ops: []models.Op{op}})
 		assert.NoError(t, err)
 	}
@@ -129,8 +126,13 @@ func TestChangesAreFilteredByTheAddress(t *testing.T) {
 
 	reviewer := s.As(s.Reviewer)
 	for query, want := range map[string]string{
-		"": "Sketch Feed Ads 点击", "status=to_review": "Ads 点击", "status=published": "A change", "status=all&author=OWNER": "Sketch Ads 点击 A change",
-		"team=feed": "Sketch Feed", "q=点击": "Ads 点击", "status=nonsense": "",
+		"":                        "Sketch Feed Ads 点击",
+		"status=to_review":        "Ads 点击",
+		"status=published":        "A change",
+		"status=all&author=OWNER": "Sketch Ads 点击 A change",
+		"team=feed":               "Sketch Feed",
+		"q=点击":                    "Ads 点击",
+		"status=nonsense":         "",
 	} {
 		if got := reviewer.Get(paths.Changes + "?" + query).Is(http.StatusOK).Text("#changes .title"); got != want {
 			t.Errorf("%q lists %q, want %q", query, got, want)
@@ -139,12 +141,18 @@ func TestChangesAreFilteredByTheAddress(t *testing.T) {
 }
 
 func TestBadAddressesOfChangesAndHistorySayWhatIsWrong(t *testing.T) {
-	viewer := withClicks(t)
+	s := withClicks(t)
 	for address, want := range map[string]string{
-		"/changes/99": "no change 99", "/changes/x": "no page", "/changes/1/diff?since=7": "no version 7", "/changes/1/impact?cursor=x": "cursor",
-		"/releases/9": "the latest is 1", "/compare?from=x": "whole number", "/compare?to=-1": "count from 0", "/compare?from=5": "no revision 5",
+		"/changes/99":                "no change 99",
+		"/changes/x":                 "no page",
+		"/changes/1/diff?since=7":    "no version 7",
+		"/changes/1/impact?cursor=x": "cursor",
+		"/releases/9":                "the latest is 1",
+		"/compare?from=x":            "whole number",
+		"/compare?to=-1":             "count from 0",
+		"/compare?from=5":            "no revision 5",
 	} {
-		page := viewer.As(viewer.Viewer).Get(address).Shows("#refusal", want)
+		page := s.As(s.Viewer).Get(address).Shows("#refusal", want)
 		if page.Status/100 != 4 {
 			t.Errorf("%s has the status %d", address, page.Status)
 		}
@@ -156,5 +164,6 @@ func TestPuttingDriftBackShowsWhatIsOverwritten(t *testing.T) {
 	s.DB.Exec(t, "UPDATE t_feature_register SET key_prefix = 'by_hand_'")
 	change, err := s.PutBackDrift(t.Context(), s.Owner, nil)
 	assert.NoError(t, err)
-	s.As(s.Reviewer).Get(paths.Change(change.ID)).Shows(".edit", "Publishing overwrites").Shows(".edit del", "by_hand_").Shows(".edit ins", "u_")
+	s.As(s.Reviewer).Get(paths.Change(change.ID)).Shows(".edit", "Publishing overwrites").
+		Shows(".edit del", "by_hand_").Shows(".edit ins", "u_")
 }

@@ -52,5 +52,6 @@ func TestDriftPageOffersViewersNothingAndExplainsARefusal(t *testing.T) {
 	page := s.As(s.Owner).Get("/features/100009") // it has no page of its own yet
 	s.DB.Exec(t, "DELETE FROM t_feature_config WHERE feature_id = 100009")
 
-	page.Submit("#feature-100009 button").Is(http.StatusConflict).Shows("#refusal", "100009 has not drifted").Lacks(".card", "by_hand")
+	page.Submit("#feature-100009 button").Is(http.StatusConflict).Shows("#refusal", "100009 has not drifted").
+		Lacks(".card", "by_hand")
 }

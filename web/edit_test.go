@@ -14,59 +14,10 @@ import (
 	"github.com/featreg/featreg/web"
 )
 
-const (
-	forReview = "button[value=review]"
-	toDraft   = "button[value=draft]"
-	refresh   = "button[data-refresh]"
-)
-
-// withClicks serves a site on which [site.Clicks] is published.
-func withClicks(t *testing.T) *pages.Server {
-	s := pages.New(t)
-	s.Published(site.Clicks()...)
-	return s
-}
-
-// changeAt returns the change whose page has an address.
-func changeAt(t *testing.T, s *pages.Server, path string) *models.ChangeDetail {
-	t.Helper()
-	id, err := strconv.ParseInt(strings.TrimPrefix(path, "/changes/"), 10, 64)
-	if err != nil {
-		t.Fatalf("%s is not a change's page", path)
-	}
-	change, err := s.Change(t.Context(), s.Viewer, id)
-	assert.NoError(t, err)
-	return change
-}
-
-// expectOps checks what the change that a form led to does, an operation a line.
-func expectOps(t *testing.T, s *pages.Server, path string, want ...string) *models.ChangeDetail {
-	t.Helper()
-	change := changeAt(t, s, path)
-	var got []string
-	for _, edit := range change.Edits {
-		line := string(edit.Kind) + " " + strconv.FormatInt(edit.ID, 10)
-		if edit.After == nil {
-			line += " deleted"
-		} else {
-			line += " " + string(edit.Op().Value.JSON().Canonical())
-		}
-		got = append(got, line)
-	}
-	for i, line := range want {
-		if head, value, isPut := strings.Cut(line, "{"); isPut {
-			want[i] = head + string(models.JSON("{"+value).Canonical())
-		}
-	}
-	if got, want := strings.Join(got, "\n"), strings.Join(want, "\n"); got != want {
-		t.Errorf("the change does\n%s\nwant\n%s", got, want)
-	}
-	return change
-}
-
 func TestAnEditCarriesUnknownKeysAndSecretsThrough(t *testing.T) {
 	s := withClicks(t)
-	s.Published(site.Put(models.Datasource, 12, `{"source_config": {"clientId": "a", "bid": 127525757991925097, "password": "hunter2"}}`))
+	const source = `{"source_config": {"clientId": "a", "bid": 127525757991925097, "password": "hunter2"}}`
+	s.Published(site.Put(models.Datasource, 12, source))
 	form := s.As(s.Owner).Get("/datasources/12/edit")
 	if strings.Contains(form.Body, "hunter2") {
 		t.Error("the form shows the secret")
@@ -82,15 +33,17 @@ func TestAnEditCarriesUnknownKeysAndSecretsThrough(t *testing.T) {
 func TestARefusedFormKeepsWhatWasTypedAndMarksTheField(t *testing.T) {
 	s := withClicks(t)
 	refused := s.As(s.Owner).Get("/registrations/new").Submit(forReview,
-		"register_id", " ５００３００ ", "feature_id", "999", "key_prefix", " U_<b>", "map_func", "double", "change.title", "Mine")
+		"register_id", " ５００３００ ", "feature_id", "999", "key_prefix", " U_<b>",
+		"map_func", "double", "change.title", "Mine")
 	refused.Is(http.StatusUnprocessableEntity).Shows("#f-feature_id-notes", "feature 999, which does not exist")
 	if refused.Value("key_prefix") != " U_<b>" || refused.Value("change.title") != "Mine" || refused.Has("main b") {
 		t.Error("the typed text was altered")
 	}
 	change := changeAt(t, s, refused.Submit(forReview, "feature_id", "１００２３１").Is(http.StatusOK).Path)
-	if item := change.Edits[0].After; item.ID != 500300 || item.Text(models.ColKeyPrefix) != " U_<b>" || item.Int(models.ColFeatureID) != 100231 {
-		t.Errorf("got %s", item.AppendJSON(nil))
-	}
+	item := change.Edits[0].After
+	assert.Equal(t, item.ID, 500300)
+	assert.Equal(t, item.Text(models.ColKeyPrefix), " U_<b>")
+	assert.Equal(t, item.Int(models.ColFeatureID), 100231)
 }
 
 func TestAFormShowsTheFieldsOfTheChosenStore(t *testing.T) {
@@ -101,9 +54,8 @@ func TestAFormShowsTheFieldsOfTheChosenStore(t *testing.T) {
 	}
 	form = form.Submit(refresh, "source_type", "2", "source_config.clientId", "wt")
 	done := form.Submit(forReview, "source_config.tableId", "７").Is(http.StatusOK)
-	if got := changeAt(t, s, done.Path).Edits[0].After.Text(models.ColSourceConfig); got != `{"clientId":"wt","tableId":7}` {
-		t.Errorf("got %s", got)
-	}
+	source := changeAt(t, s, done.Path).Edits[0].After
+	assert.Equal(t, source.Text(models.ColSourceConfig), `{"clientId":"wt","tableId":7}`)
 }
 
 func TestANewItemCannotTakeAnIDThatIsPublishedOrInTheDraft(t *testing.T) {
@@ -120,8 +72,10 @@ func TestAnEditThatWasOvertakenKeepsBothSides(t *testing.T) {
 	form := s.As(s.Owner).Get("/features/100231/edit")
 	s.Published(site.Put(models.Feature, 100231, `{"owner": "theirs", "feature_config": {"field": "clk7", "ttl": 5}}`))
 
-	again := form.Submit(forReview, "feature_config.field", "clk8", "name", "mine").Is(http.StatusConflict).Shows("#overtaken", "theirs", "ttl")
-	expectOps(t, s, again.Submit(forReview).Is(http.StatusOK).Path, `feature 100231 {"feature_config":{"field":"clk8","ttl":5},"name":"mine"}`)
+	again := form.Submit(forReview, "feature_config.field", "clk8", "name", "mine").Is(http.StatusConflict).
+		Shows("#overtaken", "theirs", "ttl")
+	done := again.Submit(forReview).Is(http.StatusOK)
+	expectOps(t, s, done.Path, `feature 100231 {"feature_config":{"field":"clk8","ttl":5},"name":"mine"}`)
 }
 
 func TestAnEditOfAnItemThatWasDeletedMeanwhileDoesNotBringItBack(t *testing.T) {
@@ -129,7 +83,8 @@ func TestAnEditOfAnItemThatWasDeletedMeanwhileDoesNotBringItBack(t *testing.T) {
 	page := s.As(s.Owner).Get("/registrations/500231/edit")
 	s.Published(site.Delete(models.Registration, 500231))
 	for range 2 {
-		if page = page.Submit(forReview, "name", "mine").Is(http.StatusConflict); page.Value("name") != "mine" {
+		page = page.Submit(forReview, "name", "mine").Is(http.StatusConflict)
+		if page.Value("name") != "mine" {
 			t.Error("the typed text is lost")
 		}
 	}
@@ -148,7 +103,9 @@ func TestADraftGathersEditsAndFollowsItsAuthor(t *testing.T) {
 	again.Submit(toDraft, "name", "clicks_8d").Is(http.StatusOK)
 	again.Submit(toDraft, "name", "stale").Is(http.StatusConflict)
 	owner.Get("/registrations/500231/edit").Submit(toDraft, "map_func", "long")
-	expectOps(t, s, draft, `feature 100231 {"feature_config":{"field":"clk8"},"name":"clicks_8d"}`, `registration 500231 {"map_func":"long"}`)
+	expectOps(t, s, draft,
+		`feature 100231 {"feature_config":{"field":"clk8"},"name":"clicks_8d"}`,
+		`registration 500231 {"map_func":"long"}`)
 }
 
 func TestAFormInAChangeCanReferToWhatTheChangeAdds(t *testing.T) {
@@ -156,15 +113,19 @@ func TestAFormInAChangeCanReferToWhatTheChangeAdds(t *testing.T) {
 	change := s.Proposed(site.Clicks()[0])
 	s.As(s.Viewer).Get("/datasources/12").Shows("main", "Data source 12 is not published yet", "user-clicks")
 	form := s.As(s.Owner).Get("/features/new?parent=12&change=" + strconv.FormatInt(change.ID, 10))
-	if got := changeAt(t, s, form.Submit(toDraft, "feature_config.field", "a").Is(http.StatusOK).Path); got.ID != change.ID || len(got.Edits) != 2 {
-		t.Errorf("change %d has %d edits", got.ID, len(got.Edits))
-	}
+	amended := changeAt(t, s, form.Submit(toDraft, "feature_config.field", "a").Is(http.StatusOK).Path)
+	assert.Equal(t, amended.ID, change.ID)
+	assert.Len(t, amended.Edits, 2)
 }
 
 func TestFormsAreOnlyForThoseWhoMayUseThem(t *testing.T) {
 	s := withClicks(t)
 	viewer, outsider := s.As(s.Viewer), s.As(s.Person("outsider", "owner@ads"))
-	for _, path := range []string{"/register", "/features/new", "/features/100231/edit", "/features/100231/delete", "/features/bulk?do=team&id=100231"} {
+	addresses := []string{
+		"/register", "/features/new", "/features/100231/edit", "/features/100231/delete",
+		"/features/bulk?do=team&id=100231",
+	}
+	for _, path := range addresses {
 		viewer.Get(path).Is(http.StatusForbidden)
 		viewer.Post(path, "intent", "review").Is(http.StatusForbidden)
 	}
@@ -176,8 +137,10 @@ func TestFormsAreOnlyForThoseWhoMayUseThem(t *testing.T) {
 func TestADeleteShowsWhatDependsOnTheItem(t *testing.T) {
 	s := withClicks(t)
 	form := s.As(s.Owner).Get("/datasources/12").Follow("a.danger").Shows("#dependents", "100231", "500231")
-	refused := form.Submit(forReview).Is(http.StatusUnprocessableEntity).Shows("#refusal", "these features use it: 100231")
-	expectOps(t, s, refused.Submit(forReview, "cascade", "true").Path, "datasource 12 deleted", "feature 100231 deleted", "registration 500231 deleted")
+	refused := form.Submit(forReview).Is(http.StatusUnprocessableEntity).
+		Shows("#refusal", "these features use it: 100231")
+	done := refused.Submit(forReview, "cascade", "true")
+	expectOps(t, s, done.Path, "datasource 12 deleted", "feature 100231 deleted", "registration 500231 deleted")
 }
 
 func TestEveryAdoptedRowSurvivesItsFormUntouched(t *testing.T) {

@@ -18,33 +18,34 @@ import (
 
 func TestAnAdminSetsUpAWebhookInTheBrowser(t *testing.T) {
 	t.Parallel()
-	s, hook := pages.New(t), receiver.New(t)
+	s := pages.New(t)
+	hook := receiver.New(t)
 	receiver.Notify(t, s.Services, notify.Config{})
-	b := s.Browse(s.Admin)
-	b.Open(paths.Endpoints)
-	b.Follow(`#new a[href$="webhook"]`)
-	secret := b.Value("secret")
-	b.Fill("name", "Deploy bot")
-	b.Fill("url", "no scheme")
-	b.Click(`input[value="release.published"]`)
-	b.Follow("#save")
-	b.Await("#f-url-notes", "must start with https://")
-	b.Fill("url", hook.URL)
-	b.Follow("#save")
-	b.Await("#settings", "Release published")
+	tab := s.Browse(s.Admin)
+	tab.Open(paths.Endpoints)
+	tab.Follow(`#new a[href$="webhook"]`)
+	secret := tab.Value("secret")
+	tab.Fill("name", "Deploy bot")
+	tab.Fill("url", "no scheme")
+	tab.Click(`input[value="release.published"]`)
+	tab.Follow("#save")
+	tab.Await("#f-url-notes", "must start with https://")
+	tab.Fill("url", hook.URL)
+	tab.Follow("#save")
+	tab.Await("#settings", "Release published")
 
-	b.Follow("#edit")
-	if html := b.On("html", "e.outerHTML"); strings.Contains(html, receiver.Token) || strings.Contains(html, secret) {
+	tab.Follow("#edit")
+	if html := tab.On("html", "e.outerHTML"); strings.Contains(html, receiver.Token) || strings.Contains(html, secret) {
 		t.Error("the form shows a saved secret")
 	}
-	b.Choose("language", "zh")
-	b.Follow("#save")
+	tab.Choose("language", "zh")
+	tab.Follow("#save")
 
 	hook.Answer(http.StatusForbidden, "<b>go away</b>")
-	b.Follow("#test")
-	b.Await("#refusal", "HTTP 403 <b>go away</b>")
+	tab.Follow("#test")
+	tab.Await("#refusal", "HTTP 403 <b>go away</b>")
 	hook.Answer(http.StatusOK, "")
-	b.Follow(".redeliver")
+	tab.Follow(".redeliver")
 	again := hook.Await(2)[1]
 	verifier, err := standardwebhooks.NewWebhook(secret)
 	assert.NoError(t, err)
@@ -53,9 +54,9 @@ func TestAnAdminSetsUpAWebhookInTheBrowser(t *testing.T) {
 		t.Errorf("the message is %q", text)
 	}
 
-	b.Click("#removal summary")
-	b.Follow("#delete")
-	b.Await("#endpoints", "Nobody is notified yet")
+	tab.Click("#removal summary")
+	tab.Follow("#delete")
+	tab.Await("#endpoints", "Nobody is notified yet")
 }
 
 func TestAWaitingDeliveryCanBeSkippedByAdminsOnly(t *testing.T) {
@@ -70,24 +71,31 @@ func TestAWaitingDeliveryCanBeSkippedByAdminsOnly(t *testing.T) {
 	for _, path := range []string{paths.Endpoints, paths.NewEndpoint + "?channel=slack", page, page + "/edit"} {
 		other.Get(path).Is(http.StatusForbidden)
 	}
-	for _, path := range []string{paths.NewEndpoint, page + "/edit", page + "/delete", page + "/test", page + "/deliveries/1/skip"} {
+	addresses := []string{
+		paths.NewEndpoint, page + "/edit", page + "/delete", page + "/test", page + "/deliveries/1/skip",
+	}
+	for _, path := range addresses {
 		other.Post(path).Is(http.StatusForbidden)
 	}
 
 	admin := s.As(s.Admin)
 	admin.Get(paths.Endpoints).Shows("#endpoints", "hook", "1 waiting")
-	admin.Get(page).Shows("#deliveries .rows", "Waiting", "A change").Submit(".give-up").Shows("#deliveries .rows", "Failed", "skipped by admin")
+	admin.Get(page).Shows("#deliveries .rows", "Waiting", "A change").Submit(".give-up").
+		Shows("#deliveries .rows", "Failed", "skipped by admin")
 	admin.Get(page+"?status=pending").Shows("#deliveries", "No deliveries here")
 }
 
 func TestTheMailFormKeepsItsPasswordBehindTheMask(t *testing.T) {
 	t.Parallel()
 	s := pages.New(t) // nothing sends here
-	form := s.As(s.Admin).Get(paths.NewEndpoint+"?channel=email").Submit("#save", "name", "Mail", "url", "smtps://mail.example",
-		"mail.username", "featreg", "secret", "s3cret", "mail.from", "featreg@example.com", "mail.to", "a@example.com；b@example.com\n").
+	form := s.As(s.Admin).Get(paths.NewEndpoint+"?channel=email").Submit("#save",
+		"name", "Mail", "url", "smtps://mail.example",
+		"mail.username", "featreg", "secret", "s3cret",
+		"mail.from", "featreg@example.com", "mail.to", "a@example.com；b@example.com\n").
 		Shows("#settings", "a@example.com, b@example.com").Follow("#edit")
 	if got := form.Value("secret"); got != models.Mask {
 		t.Errorf("the password field holds %q", got)
 	}
-	form.Submit("#save", "url", "smtps://other.example").Is(http.StatusUnprocessableEntity).Shows("#f-secret-notes", "enter the secret again")
+	form.Submit("#save", "url", "smtps://other.example").Is(http.StatusUnprocessableEntity).
+		Shows("#f-secret-notes", "enter the secret again")
 }

@@ -29,7 +29,7 @@ func upload(t *testing.T, visitor *pages.Visitor, name, content string, fields .
 	}
 	file, err := form.CreateFormFile("file", name)
 	assert.NoError(t, err)
-	_, _ = file.Write([]byte(content))
+	assert.Must(file.Write([]byte(content)))(t)
 	assert.NoError(t, form.Close())
 	visitor.Header.Set("Sec-Fetch-Site", "same-origin") // also for the form that follows, as a browser would
 	return visitor.PostBody("/import", form.FormDataContentType(), body.String())
@@ -78,9 +78,9 @@ func TestImportCarriesItsOptionsFromThePlanToTheChange(t *testing.T) {
 
 	change, err := s.Change(t.Context(), s.Owner, 2)
 	assert.NoError(t, err)
-	if meta := change.Edits[0].After.Meta; change.Tally != (models.Tally{Added: 2}) || meta.Name != "订单" || meta.Tags[0] != "new" {
-		t.Errorf("%+v, %+v", change.Tally, meta)
-	}
+	assert.Equal(t, change.Tally, models.Tally{Added: 2})
+	assert.Equal(t, change.Edits[0].After.Meta.Name, "订单")
+	assert.Equal(t, change.Edits[0].After.Meta.Tags[0], "new")
 }
 
 func TestImportPlansAgainIfTheCatalogMovedAfterThePlan(t *testing.T) {
@@ -89,8 +89,10 @@ func TestImportPlansAgainIfTheCatalogMovedAfterThePlan(t *testing.T) {
 	plan := upload(t, s.As(s.Owner), "a.csv", ordersSheet)
 	s.Published(site.Delete(models.Datasource, 12))
 
-	plan.Submit("#open button").Is(http.StatusUnprocessableEntity).Shows("#findings td", "2 source_id", "does not exist")
-	plan.Submit("#open button", "packed", "damaged").Is(http.StatusUnprocessableEntity).Shows("#refusal", "choose them again")
+	plan.Submit("#open button").Is(http.StatusUnprocessableEntity).
+		Shows("#findings td", "2 source_id", "does not exist")
+	plan.Submit("#open button", "packed", "damaged").Is(http.StatusUnprocessableEntity).
+		Shows("#refusal", "choose them again")
 }
 
 func TestImportLetsAViewerPlanAndNoMore(t *testing.T) {
@@ -114,9 +116,10 @@ func TestDownloadedTemplateCanBeFilledInAndImported(t *testing.T) {
 	if got := template.Header.Get("Content-Disposition"); got != "attachment; filename=feature-sheet-template.csv" {
 		t.Error(got)
 	}
+	cells := map[string]string{"source_id": "12", "field": "ord7", "key_type": "uid", "map_func": "double"}
 	var row []string
 	for heading := range strings.SplitSeq(strings.TrimSpace(template.Body), ",") {
-		row = append(row, map[string]string{"source_id": "12", "field": "ord7", "key_type": "uid", "map_func": "double"}[heading])
+		row = append(row, cells[heading])
 	}
 	upload(t, owner, "filled.csv", template.Body+strings.Join(row, ",")).Shows("#verdict", "would add 2")
 	upload(t, owner, "all.xlsx", owner.Get("/export?format=xlsx").Body).Shows("#verdict", "makes no difference")
@@ -127,7 +130,8 @@ func TestDownloadOfAListKeepsItsFiltersAndRevisionButNotItsPage(t *testing.T) {
 	s.Published(site.Many(600)...)
 	s.Published(site.Put(models.Feature, site.FirstFeature+3, `{"team": "elsewhere"}`))
 
-	file := s.As(s.Viewer).Get("/features?q=trip&team=team-3&revision=1&page=2").Follow(`#download a:contains("CSV")`).Is(http.StatusOK)
+	file := s.As(s.Viewer).Get("/features?q=trip&team=team-3&revision=1&page=2").
+		Follow(`#download a:contains("CSV")`).Is(http.StatusOK)
 
 	if rows := strings.Count(file.Body, "\n") - 1; rows != 60 || strings.Count(file.Body, "team-3") < rows {
 		t.Errorf("%d rows:\n%s", rows, file.Body)

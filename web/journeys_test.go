@@ -42,10 +42,13 @@ func TestRegisteringWorksByKeyboardWithoutScripts(t *testing.T) {
 	tab.Press(kb.ArrowDown)
 	tab.TabTo("#store .without-script button")
 	tab.Enter()
-	for _, field := range [][2]string{{"feature.feature_config.field", "ord7"}, {"registration.key_prefix", "u_"}, {"registration.map_func", "double"}} {
-		tab.TabTo("[name='" + field[0] + "']")
-		tab.Press(field[1])
+	typeInto := func(name, text string) {
+		tab.TabTo("[name='" + name + "']")
+		tab.Press(text)
 	}
+	typeInto("feature.feature_config.field", "ord7")
+	typeInto("registration.key_prefix", "u_")
+	typeInto("registration.map_func", "double")
 	tab.Enter() // in a field, it only updates the preview
 	tab.Await("#preview-read", "HGET u_42 ord7 on user-clicks")
 	tab.TabTo(forReview)

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"net/http"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/featreg/featreg/internal/demo"
@@ -53,7 +52,8 @@ func TestALiveReadFromTheGuidedPageToApprovalInChromium(t *testing.T) {
 	tab.Follow(forReview)
 	tab.Await("#evidence", "Version 1: values found for 2 of 2")
 
-	change := s.Proposed(site.Put(models.Feature, 100001, `{"feature_config": {"field": "clk90"}, "description": "again"}`))
+	const edit = `{"feature_config": {"field": "clk90"}, "description": "again"}`
+	change := s.Proposed(site.Put(models.Feature, 100001, edit))
 	s.Become(tab, s.Reviewer)
 	tab.Open("/changes/" + models.Integer(change.ID).Text())
 	tab.Await("#evidence", "Team policy needs 1 more")
@@ -70,8 +70,10 @@ func TestALiveReadFromTheGuidedPageToApprovalInChromium(t *testing.T) {
 func TestAnItemIsReadLiveWithoutScriptsAndOnlyByItsTeam(t *testing.T) {
 	s := withDemoRouter(t)
 	owner := s.As(s.Owner)
-	owner.Get("/registrations/500022").Submit("#live-read", "live.uid", " 42 ").Shows("#live-result", "psg_42", " ms").Shows("#live-result dd:last-child", `"trips":12}`)
-	owner.Get("/registrations/500011").Submit("#live-read", "live.nid", "42，<b>x").Shows("#live-result", "0.027", "i_<b>x", "no such id")
+	owner.Get("/registrations/500022").Submit("#live-read", "live.uid", " 42 ").Shows("#live-result", "psg_42", " ms").
+		Shows("#live-result dd:last-child", `"trips":12}`)
+	owner.Get("/registrations/500011").Submit("#live-read", "live.nid", "42，<b>x").
+		Shows("#live-result", "0.027", "i_<b>x", "no such id")
 	owner.Get("/features/100031").Submit("#live-read", "live.did", "42").Shows("#live-result", `the prefix ""`)
 	owner.Get("/features/100031").Submit("#live-read").Shows("#live-result", "Give a sample key")
 	owner.Get("/features/100001/live?live=true&live.uid=42").Lacks("main", "u_42")
@@ -79,17 +81,18 @@ func TestAnItemIsReadLiveWithoutScriptsAndOnlyByItsTeam(t *testing.T) {
 		if s.As(actor).Get("/features/100001").Has("#live-read") {
 			t.Errorf("%s is offered a live read", actor.Name)
 		}
-		s.As(actor).Post("/features/100001/live", "live", "true", "live.uid", "42").Shows("main", "lacks the role owner").Lacks("main", "u_42")
+		s.As(actor).Post("/features/100001/live", "live", "true", "live.uid", "42").
+			Shows("main", "lacks the role owner").Lacks("main", "u_42")
 	}
 }
 
 func TestUsageIsChartedFilteredAndWarnedOf(t *testing.T) {
 	s := withDemoRouter(t)
 	owner := s.As(s.Owner)
-	if days := owner.Get("/registrations/500001").Shows("#usage", "Misses", "0.90 ms").Texts("#usage g title"); len(days) != models.UsageDays+1 ||
-		!strings.Contains(days[0], "reads") || !strings.Contains(days[models.UsageDays], "no router reported") {
-		t.Errorf("the chart's days are %q", days)
-	}
+	days := owner.Get("/registrations/500001").Shows("#usage", "Misses", "0.90 ms").Texts("#usage g title")
+	assert.Len(t, days, models.UsageDays+1)
+	assert.Contains(t, days[0], "reads")
+	assert.Contains(t, days[models.UsageDays], "no router reported")
 	owner.Get("/features/100005").Shows("#usage", "Unread for 30 days")
 	owner.Get("/features?only=unread").Shows("main", "user_active_days_30d", "1 result")
 	owner.Get("/features/bulk?only=unread&all=true&do=delete").Lacks("main", "user_clicks_7d", "still reading")
@@ -100,8 +103,10 @@ func TestUsageIsChartedFilteredAndWarnedOf(t *testing.T) {
 func TestWithoutARouterUsageIsUnknownAndLiveReadsAreOff(t *testing.T) {
 	s := withClicks(t)
 	s.As(s.Owner).Get("/features/100231").Shows("#usage", "Unknown").Shows("#live", "--router-url")
-	s.As(s.Owner).Get("/features?only=unread").Is(http.StatusConflict).Shows("#refusal", "reported on 0 of the last 30 days")
-	s.As(s.Admin).Get("/admin/teams/default").Submit("#save", "policy.require_live_read", "true").Is(http.StatusConflict)
+	s.As(s.Owner).Get("/features?only=unread").Is(http.StatusConflict).
+		Shows("#refusal", "reported on 0 of the last 30 days")
+	s.As(s.Admin).Get("/admin/teams/default").
+		Submit("#save", "policy.require_live_read", "true").Is(http.StatusConflict)
 }
 
 func TestAnAuthorIsToldWhyTheirChangeHasNoEvidence(t *testing.T) {

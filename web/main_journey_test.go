@@ -22,32 +22,37 @@ type hands struct {
 	pickNewSource func()
 }
 
-func byMouse(b *pages.Tab) hands {
-	return hands{fill: b.Fill, open: b.Click, follow: b.Follow, pickNewSource: func() { b.Click("[name=origin][value=new]") }}
+func byMouse(tab *pages.Tab) hands {
+	return hands{
+		fill:          tab.Fill,
+		open:          tab.Click,
+		follow:        tab.Follow,
+		pickNewSource: func() { tab.Click("[name=origin][value=new]") },
+	}
 }
 
-func withoutScripts(b *pages.Tab) hands {
-	h := byMouse(b.WithoutScripts())
+func withoutScripts(tab *pages.Tab) hands {
+	h := byMouse(tab.WithoutScripts())
 	h.pickNewSource = func() {
-		b.Click("[name=origin][value=new]")
-		b.Follow("#store .without-script button")
+		tab.Click("[name=origin][value=new]")
+		tab.Follow("#store .without-script button")
 	}
 	return h
 }
 
-func byKeyboard(b *pages.Tab) hands {
+func byKeyboard(tab *pages.Tab) hands {
 	pressOn := func(selector, keys string) {
-		b.On(selector, `""`) // waits for it
-		b.TabTo(selector)
-		b.Press(keys)
+		tab.On(selector, `""`) // waits for it
+		tab.TabTo(selector)
+		tab.Press(keys)
 	}
 	return hands{
 		fill:          func(name, text string) { pressOn(fmt.Sprintf("main [name=%q]", name), text) },
 		open:          func(selector string) { pressOn(selector, kb.Enter) },
 		pickNewSource: func() { pressOn("[name=origin]", kb.ArrowDown) },
 		follow: func(selector string) {
-			b.TabTo(selector)
-			b.Navigate(chromedp.KeyEvent(kb.Enter))
+			tab.TabTo(selector)
+			tab.Navigate(chromedp.KeyEvent(kb.Enter))
 		},
 	}
 }
@@ -59,7 +64,10 @@ type legacyTables struct {
 }
 
 func (l legacyTables) checksums(t *testing.T) (sums []string) {
-	for _, table := range []string{"t_feature_datasource", "t_feature_config", l.registerSchema + ".t_feature_register"} {
+	tables := []string{
+		"t_feature_datasource", "t_feature_config", l.registerSchema + ".t_feature_register",
+	}
+	for _, table := range tables {
 		var name, sum string
 		assert.NoError(t, l.db.SQL.QueryRowContext(t.Context(), "CHECKSUM TABLE "+table).Scan(&name, &sum))
 		sums = append(sums, sum)
@@ -69,17 +77,24 @@ func (l legacyTables) checksums(t *testing.T) (sums []string) {
 
 func (l legacyTables) readOf(t *testing.T, prefix string) (read string) {
 	assert.NoError(t, l.db.SQL.QueryRowContext(t.Context(), `
-		SELECT CONCAT_WS('|', s.source_type, s.source_config, f.feature_config, r.register_type, r.key_type, r.map_func, r.scene)
-		FROM `+l.registerSchema+`.t_feature_register r JOIN t_feature_config f USING (feature_id) JOIN t_feature_datasource s USING (source_id)
+		SELECT CONCAT_WS('|', s.source_type, s.source_config, f.feature_config,
+			r.register_type, r.key_type, r.map_func, r.scene)
+		FROM `+l.registerSchema+`.t_feature_register r
+		JOIN t_feature_config f USING (feature_id) JOIN t_feature_datasource s USING (source_id)
 		WHERE r.key_prefix = ?`, prefix).Scan(&read))
 	return read
 }
 
 func TestAFeatureIsRegisteredReviewedPublishedAndReverted(t *testing.T) {
-	for name, handsOn := range map[string]func(*pages.Tab) hands{"by mouse": byMouse, "by keyboard": byKeyboard, "without scripts": withoutScripts} {
+	ways := map[string]func(*pages.Tab) hands{
+		"by mouse":        byMouse,
+		"by keyboard":     byKeyboard,
+		"without scripts": withoutScripts,
+	}
+	for name, handsOn := range ways {
 		t.Run(name, func(t *testing.T) {
 			db, registerSchema := testkit.Legacy(t)
-			tables := legacyTables{db, registerSchema}
+			tables := legacyTables{db: db, registerSchema: registerSchema}
 			original := fmt.Sprint(tables.checksums(t))
 			untouched := func(when string) {
 				t.Helper()
@@ -89,14 +104,17 @@ func TestAFeatureIsRegisteredReviewedPublishedAndReverted(t *testing.T) {
 			}
 			// Both hold the reviewer's role, so that only being its author keeps one from approving.
 			for _, person := range []string{"owner", "reviewer"} {
-				add := testkit.Command(t, "user", "add", person, "--role", "reviewer", "--password-stdin", "--db", db.URL)
+				add := testkit.Command(t, "user", "add", person,
+					"--role", "reviewer", "--password-stdin", "--db", db.URL)
 				add.Stdin = strings.NewReader(goodPassword)
 				if outcome := testkit.Run(t, add); outcome.Code != 0 {
 					t.Fatalf("%+v", outcome)
 				}
 			}
-			b := pages.Browse(t, testkit.Start(t, "serve", "--listen", "127.0.0.1:0", "--db", db.URL, "--register-schema", registerSchema).URL)
-			h := handsOn(b)
+			server := testkit.Start(t, "serve", "--listen", "127.0.0.1:0",
+				"--db", db.URL, "--register-schema", registerSchema)
+			tab := pages.Browse(t, server.URL)
+			h := handsOn(tab)
 			signIn := func(person string) {
 				h.fill("name", person)
 				h.fill("password", goodPassword)
@@ -108,7 +126,7 @@ func TestAFeatureIsRegisteredReviewedPublishedAndReverted(t *testing.T) {
 				signIn(person)
 			}
 
-			b.Open("/")
+			tab.Open("/")
 			signIn("owner")
 			h.follow(`.topbar a[href="/register"]`)
 			h.pickNewSource()
@@ -118,8 +136,8 @@ func TestAFeatureIsRegisteredReviewedPublishedAndReverted(t *testing.T) {
 			h.fill("registration.key_prefix", "o:")
 			h.fill("registration.map_func", "double")
 			h.follow(forReview)
-			b.Await("#verdicts", "someone else has to approve")
-			if offered := b.On("main", `e.querySelectorAll("#approve, #publish:enabled").length`); offered != "0" {
+			tab.Await("#verdicts", "someone else has to approve")
+			if offered := tab.On("main", `e.querySelectorAll("#approve, #publish:enabled").length`); offered != "0" {
 				t.Fatal("the author is offered approval or publishing")
 			}
 			untouched("in review")
@@ -127,7 +145,7 @@ func TestAFeatureIsRegisteredReviewedPublishedAndReverted(t *testing.T) {
 			handOverTo("reviewer")
 			h.follow("#to-review a.title")
 			h.follow(`#parts a[href$="/impact"]`)
-			b.Await("#impact", "HGET o:42 ord7 on user-orders")
+			tab.Await("#impact", "HGET o:42 ord7 on user-orders")
 			h.fill("comment", "Matches the writer")
 			h.follow("#approve")
 			untouched("once approved")
@@ -135,10 +153,8 @@ func TestAFeatureIsRegisteredReviewedPublishedAndReverted(t *testing.T) {
 			handOverTo("owner")
 			h.follow("#mine a.title")
 			h.follow("#publish")
-			b.Await("#status-panel", "Published as revision 2")
-			if got, want := tables.readOf(t, "o:"), `3|{"clientId":"user-orders"}|{"field":"ord7"}|0|1|double|feed`; got != want {
-				t.Fatalf("a router reads %s, want %s", got, want)
-			}
+			tab.Await("#status-panel", "Published as revision 2")
+			assert.Equal(t, tables.readOf(t, "o:"), `3|{"clientId":"user-orders"}|{"field":"ord7"}|0|1|double|feed`)
 
 			h.follow("#release")
 			h.follow("#revert")
@@ -146,7 +162,7 @@ func TestAFeatureIsRegisteredReviewedPublishedAndReverted(t *testing.T) {
 			h.follow("#to-review a.title")
 			h.follow("#approve")
 			h.follow("#publish")
-			b.Await("#status-panel", "Published as revision 3")
+			tab.Await("#status-panel", "Published as revision 3")
 			untouched("after the revert")
 		})
 	}

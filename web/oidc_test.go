@@ -30,8 +30,14 @@ func withOIDC(t *testing.T) (root string, provider *mockoidc.MockOIDC) {
 	rules := make(signin.Rules, 1)
 	assert.NoError(t, rules[0].UnmarshalText([]byte("leads=reviewer@ads")))
 	client, err := signin.NewOIDC(signin.OIDCConfig{
-		Issuer: provider.Issuer(), ClientID: provider.ClientID, ClientSecret: provider.ClientSecret, RedirectURL: root + web.OIDCCallback,
-		Scopes: []string{"profile", "email", "groups"}, NameClaim: "preferred_username", GroupsClaim: "groups", Rules: rules,
+		Issuer:       provider.Issuer(),
+		ClientID:     provider.ClientID,
+		ClientSecret: provider.ClientSecret,
+		RedirectURL:  root + web.OIDCCallback,
+		Scopes:       []string{"profile", "email", "groups"},
+		NameClaim:    "preferred_username",
+		GroupsClaim:  "groups",
+		Rules:        rules,
 	})
 	assert.NoError(t, err)
 	web.Mount(e, site.New(t).Services.UseCases(), web.Options{OIDC: client})
@@ -46,7 +52,8 @@ func atOIDC(name string, groups ...string) *mockoidc.MockUser {
 func TestOIDCSignsInAndLeadsToThePageThatWasWanted(t *testing.T) {
 	root, provider := withOIDC(t)
 	provider.QueueUser(atOIDC("Lead", "leads", "others"))
-	page := pages.Visit(t, root).Get("/?from=link").Follow("#oidc").Is(http.StatusOK).Shows(".popover", "lead", "reviewer@ads")
+	page := pages.Visit(t, root).Get("/?from=link").Follow("#oidc").Is(http.StatusOK).
+		Shows(".popover", "lead", "reviewer@ads")
 	if page.Path != "/?from=link" {
 		t.Fatal("arrived at", page.Path)
 	}
@@ -67,7 +74,9 @@ func TestOIDCSaysWhySomeoneIsRefused(t *testing.T) {
 func TestOIDCRefusesAnAnswerToAnotherAttempt(t *testing.T) {
 	root, provider := withOIDC(t)
 	for parameter, status := range map[string]int{
-		"state": http.StatusUnauthorized, "nonce": http.StatusServiceUnavailable, "code_challenge": http.StatusServiceUnavailable,
+		"state":          http.StatusUnauthorized,
+		"nonce":          http.StatusServiceUnavailable,
+		"code_challenge": http.StatusServiceUnavailable,
 	} {
 		provider.QueueUser(atOIDC("lead", "leads"))
 		visitor := pages.Visit(t, root)
@@ -81,7 +90,8 @@ func TestOIDCRefusesAnAnswerToAnotherAttempt(t *testing.T) {
 		visitor.Get("/signin/oidc").Is(status)
 		visitor.Get("/").Shows("#oidc", "single sign-on")
 	}
-	pages.Visit(t, root).Get(web.OIDCCallback + "?" + url.Values{"code": {"c"}, "state": {""}}.Encode()).Is(http.StatusUnauthorized)
+	pages.Visit(t, root).
+		Get(web.OIDCCallback + "?" + url.Values{"code": {"c"}, "state": {""}}.Encode()).Is(http.StatusUnauthorized)
 }
 
 func TestOIDCRefusesAnExpiredTokenAndOutlastsAnOutage(t *testing.T) {

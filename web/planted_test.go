@@ -1,7 +1,6 @@
 package web_test
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"net/http"
@@ -23,43 +22,50 @@ const (
 	plantedMarkup = `'"></title></textarea><planted>`
 )
 
-// plant puts markup in every text that users can write, and a secret in every config, in
-// published items, their history, drift, and an edited change with a conflict, which it returns.
+// plant puts markup in every text that users can write, and a secret in every config: in published items,
+// their history, drift, and an edited change with a conflict. It returns that change.
 func plant(t *testing.T, s *pages.Server) *models.ChangeDetail {
-	ctx, text := t.Context(), models.Quote(plantedMarkup)
-	everything := func(round int) []models.Op {
-		meta := fmt.Sprintf(`"name": %[1]s, "description": %[1]s, "owner": %[1]s, "tags": [%[1]s]`, text)
-		rest := fmt.Sprintf(`%[1]s: %[1]s, "password": "%[2]s-%[3]d", "url": "redis://user:%[2]s-%[3]d@store.invalid"`, text, plantedSecret, round)
-		return []models.Op{
-			site.Put(models.Datasource, 12, fmt.Sprintf(`{%s, "source_config": {"clientId": "<planted>%d", %s}}`, meta, round, rest)),
-			site.Put(models.Feature, 100231, fmt.Sprintf(`{%s, "feature_config": {"field": %s, %s}}`, meta, text, rest)),
-			site.Put(models.Registration, 500231, fmt.Sprintf(
-				`{%s, "key_prefix": %[2]s, "key_suffix": "_%[3]d", "map_func": %[2]s, "register_config": {%[4]s}}`, meta, text, round, rest)),
-		}
-	}
+	ctx := t.Context()
 	propose := func(round int) *models.ChangeDetail {
-		change, err := s.Propose(ctx, s.Owner, models.Proposal{Title: plantedMarkup, Description: plantedMarkup, Ops: everything(round)})
-		assert.NoError(t, err)
-		return change
+		proposal := models.Proposal{Title: plantedMarkup, Description: plantedMarkup, Ops: plantedOps(round)}
+		return assert.Must(s.Propose(ctx, s.Owner, proposal))(t)
 	}
 	s.Shipped(propose(1))
 	open := propose(2)
-	_, amendErr := s.Amend(ctx, s.Owner, open.ID, models.Amendment{Version: 1, Ops: everything(3)})
-	_, commentErr := s.Comment(ctx, s.Reviewer, open.ID, plantedMarkup)
-	_, publishErr := s.Publish(ctx, s.Admin, propose(4).ID, models.Publication{Emergency: true, Reason: plantedMarkup})
-	_, userErr := s.UpdateUser(ctx, s.Admin, "bystander", models.UserUpdate{DisplayName: new(plantedMarkup)})
-	_, tokenErr := s.AddToken(ctx, s.Admin, models.NewToken{Label: plantedMarkup})
-	_, teamErr := s.SaveTeam(ctx, s.Admin, models.Team{Name: models.DefaultTeam, Description: plantedMarkup, Policy: models.DefaultPolicy()})
-	_, draftErr := s.Propose(ctx, s.Admin, models.Proposal{Title: plantedMarkup, Draft: true, Ops: everything(5)})
-	mapFuncErr := s.SaveMapFunc(ctx, s.Admin, models.MapFunc{Name: plantedMarkup, Description: plantedMarkup})
-	s.DB.Exec(t, "UPDATE t_feature_datasource SET source_config = ?", `{"clientId": "<planted>", "password": "`+plantedSecret+`-6"}`)
-	_, driftErr := s.Drift(ctx, s.Admin)
-	assert.NoError(t, cmp.Or(amendErr, commentErr, publishErr, userErr, tokenErr, teamErr, draftErr, mapFuncErr, driftErr))
+	assert.Must(s.Amend(ctx, s.Owner, open.ID, models.Amendment{Version: 1, Ops: plantedOps(3)}))(t)
+	assert.Must(s.Comment(ctx, s.Reviewer, open.ID, plantedMarkup))(t)
+	assert.Must(s.Publish(ctx, s.Admin, propose(4).ID, models.Publication{Emergency: true, Reason: plantedMarkup}))(t)
+	assert.Must(s.UpdateUser(ctx, s.Admin, "bystander", models.UserUpdate{DisplayName: new(plantedMarkup)}))(t)
+	assert.Must(s.AddToken(ctx, s.Admin, models.NewToken{Label: plantedMarkup}))(t)
+	team := models.Team{Name: models.DefaultTeam, Description: plantedMarkup, Policy: models.DefaultPolicy()}
+	assert.Must(s.SaveTeam(ctx, s.Admin, team))(t)
+	assert.Must(s.Propose(ctx, s.Admin, models.Proposal{Title: plantedMarkup, Draft: true, Ops: plantedOps(5)}))(t)
+	assert.NoError(t, s.SaveMapFunc(ctx, s.Admin, models.MapFunc{Name: plantedMarkup, Description: plantedMarkup}))
+	const byHand = `{"clientId": "<planted>", "password": "` + plantedSecret + `-6"}`
+	s.DB.Exec(t, "UPDATE t_feature_datasource SET source_config = ?", byHand)
+	assert.Must(s.Drift(ctx, s.Admin))(t)
 
-	if !strings.Contains(s.View().Catalog.Unmasked(models.Ref{Kind: models.Feature, ID: 100231}).Text(models.ColFeatureConfig), plantedSecret) {
-		t.Fatal("the secret was not planted")
-	}
+	stored := s.View().Catalog.Unmasked(models.Ref{Kind: models.Feature, ID: 100231})
+	assert.Contains(t, stored.Text(models.ColFeatureConfig), plantedSecret)
 	return open
+}
+
+// plantedOps edit an item of each kind, with other values in each round.
+func plantedOps(round int) []models.Op {
+	text := models.Quote(plantedMarkup)
+	secret := fmt.Sprint(plantedSecret, "-", round)
+	meta := fmt.Sprintf(`"name": %[1]s, "description": %[1]s, "owner": %[1]s, "tags": [%[1]s]`, text)
+	settings := fmt.Sprintf(`%[1]s: %[1]s, "password": "%[2]s", "url": "redis://user:%[2]s@store.invalid"`,
+		text, secret)
+	source := fmt.Sprintf(`{%s, "source_config": {"clientId": "<planted>%d", %s}}`, meta, round, settings)
+	feature := fmt.Sprintf(`{%s, "feature_config": {"field": %s, %s}}`, meta, text, settings)
+	registration := fmt.Sprintf(`{%s, "key_prefix": %s, "key_suffix": "_%d", "map_func": %s, "register_config": {%s}}`,
+		meta, text, round, text, settings)
+	return []models.Op{
+		site.Put(models.Datasource, 12, source),
+		site.Put(models.Feature, 100231, feature),
+		site.Put(models.Registration, 500231, registration),
+	}
 }
 
 // shapeOf is the same for addresses that differ only in the values of their parameters.
@@ -69,7 +75,8 @@ func shapeOf(address *url.URL) string {
 
 func TestNoPageShowsASecretOrRunsUsersMarkup(t *testing.T) {
 	s := withEveryPage(t)
-	change, admin := plant(t, s), s.As(s.Admin)
+	change := plant(t, s)
+	admin := s.As(s.Admin)
 	inspect := func(page *pages.Page) {
 		t.Helper()
 		if page.Status >= http.StatusInternalServerError || strings.Contains(page.Body, plantedSecret) {
@@ -81,16 +88,21 @@ func TestNoPageShowsASecretOrRunsUsersMarkup(t *testing.T) {
 	}
 
 	var echoed []string
-	for _, name := range []string{"q", "key", "author", "actor", "name", "title", "comment", "description", "reason", "label", "next"} {
+	names := []string{
+		"q", "key", "author", "actor", "name", "title", "comment", "description", "reason", "label", "next",
+	}
+	for _, name := range names {
 		echoed = append(echoed, name, plantedMarkup)
 	}
 	var queue []string
 	for _, route := range pageRoutes(s) {
-		if address := addressOf(route, change.ID); route.Method == http.MethodGet {
+		if route.Method == http.MethodGet {
+			address := addressOf(route, change.ID)
 			queue = append(queue, address, paths.With(address, echoed...))
 		}
 	}
-	seen, showing := map[string]bool{}, 0
+	seen := map[string]bool{}
+	showing := 0
 	for ; len(queue) > 0; queue = queue[1:] {
 		address, err := url.Parse(queue[0])
 		assert.NoError(t, err)

@@ -42,14 +42,15 @@ func TestTheReferenceHasAnExampleForEveryOperation(t *testing.T) {
 func TestTheReferencesExamplesPublishAFeature(t *testing.T) {
 	testkit.Program(t, "curl")
 	api := rest.New(t)
-	b := pages.Serve(t, api.Site, web.Options{OpenAPI: api.Document}).Browse(api.Viewer)
+	tab := pages.Serve(t, api.Site, web.Options{OpenAPI: api.Document}).Browse(api.Viewer)
 	dir := t.TempDir()
 	run := func(token, id string) string {
 		t.Helper()
-		b.Open(paths.APIReference)
-		b.Follow(`.calls a[href$="#` + id + `"]`)
-		shell := exec.CommandContext(t.Context(), "sh", "-c", b.Text("#curl-"+id)+" --silent --fail-with-body")
-		shell.Dir, shell.Env = dir, []string{"PATH=" + os.Getenv("PATH"), "FEATREG_URL=" + api.URL, "FEATREG_TOKEN=" + token}
+		tab.Open(paths.APIReference)
+		tab.Follow(`.calls a[href$="#` + id + `"]`)
+		shell := exec.CommandContext(t.Context(), "sh", "-c", tab.Text("#curl-"+id)+" --silent --fail-with-body")
+		shell.Dir = dir
+		shell.Env = []string{"PATH=" + os.Getenv("PATH"), "FEATREG_URL=" + api.URL, "FEATREG_TOKEN=" + token}
 		answer, err := shell.CombinedOutput()
 		if err != nil {
 			t.Fatalf("%s: %v: %s", id, err, answer)
@@ -63,7 +64,8 @@ func TestTheReferencesExamplesPublishAFeature(t *testing.T) {
 	if got := run(owner, "get-impact"); !strings.Contains(got, "HGET u_42 clk7 on user-profile") {
 		t.Errorf("the impact is %s", got)
 	}
-	assert.NoError(t, os.WriteFile(filepath.Join(dir, "features.yaml"), []byte("features:\n- {feature_id: 1, name: renamed}\n"), 0o600))
+	const rename = "features:\n- {feature_id: 1, name: renamed}\n"
+	assert.NoError(t, os.WriteFile(filepath.Join(dir, "features.yaml"), []byte(rename), 0o600))
 	if got := run(owner, "plan-files"); !strings.Contains(got, string(models.Quote("renamed"))) {
 		t.Errorf("the plan is %s", got)
 	}

@@ -23,16 +23,19 @@ func BenchmarkReviewPages(b *testing.B) {
 	s.Published(site.Many(100_000)...)
 	prefixes := func(from int64, prefix string) (ops []models.Op) {
 		for i := range int64(5000) {
-			ops = append(ops, site.Put(models.Registration, site.FirstRegistration+from+i, `{"key_prefix": "`+prefix+`"}`))
+			id := site.FirstRegistration + from + i
+			ops = append(ops, site.Put(models.Registration, id, `{"key_prefix": "`+prefix+`"}`))
 		}
 		return ops
 	}
 	conflicting := paths.Change(s.Proposed(prefixes(5000, "mine_")...).ID)
 	s.Published(prefixes(5000, "theirs_")...)
-	edited, err := s.Amend(b.Context(), s.Owner, s.Proposed(prefixes(0, "first_")...).ID, models.Amendment{Version: 1, Ops: prefixes(0, "second_")})
+	first := s.Proposed(prefixes(0, "first_")...)
+	edited, err := s.Amend(b.Context(), s.Owner, first.ID, models.Amendment{Version: 1, Ops: prefixes(0, "second_")})
 	assert.NoError(b, err)
 	large := paths.Change(edited.ID)
-	small := paths.Change(s.Proposed(site.Put(models.Datasource, site.FirstSource, `{"source_config": {"clientId": "moved"}}`)).ID)
+	move := site.Put(models.Datasource, site.FirstSource, `{"source_config": {"clientId": "moved"}}`)
+	small := paths.Change(s.Proposed(move).ID)
 	for i := range int64(500) {
 		s.Proposed(site.Put(models.Feature, site.FirstFeature+i, `{"owner": "someone"}`))
 	}
@@ -42,7 +45,7 @@ func BenchmarkReviewPages(b *testing.B) {
 	session, err := s.StartSession(b.Context(), s.Admin)
 	assert.NoError(b, err)
 
-	for _, page := range [][2]string{
+	for _, page := range []struct{ name, path string }{
 		{"changes", "/changes"},
 		{"changes/to review", "/changes?status=to_review"},
 		{"changes/search", "/changes?status=all&q=change&team=team-3"},
@@ -77,14 +80,15 @@ func BenchmarkReviewPages(b *testing.B) {
 		{"reference/types", paths.APITypes},
 	} {
 		answer := func(b *testing.B) {
-			request := httptest.NewRequestWithContext(b.Context(), http.MethodGet, page[1], http.NoBody)
+			request := httptest.NewRequestWithContext(b.Context(), http.MethodGet, page.path, http.NoBody)
 			request.Header.Set("Cookie", web.SessionCookie+"="+session.Secret)
 			response := httptest.NewRecorder()
-			if s.Echo.ServeHTTP(response, request); response.Code != http.StatusOK {
-				b.Fatalf("%s answered %d", page[1], response.Code)
+			s.Echo.ServeHTTP(response, request)
+			if response.Code != http.StatusOK {
+				b.Fatalf("%s answered %d", page.path, response.Code)
 			}
 		}
-		b.Run(page[0], func(b *testing.B) {
+		b.Run(page.name, func(b *testing.B) {
 			answer(b) // reads the edits from the database, which then stay in memory while they are in use
 			for b.Loop() {
 				answer(b)

@@ -13,11 +13,11 @@ import (
 
 func TestNoPageReadsTheFormOfAPersonWithoutItsRole(t *testing.T) {
 	s := withEveryPage(t)
-	people := map[standing]state.Actor{
+	people := map[trust]state.Actor{
 		aRouter: s.Person("operator", "router"), aViewer: s.Viewer, anOwner: s.Owner, aReviewer: s.Reviewer,
 	}
 	// Owners comment with the form that reviews, and an author may withdraw whatever roles they have lost since.
-	exceptions := map[string]standing{"/changes/:id/review": anOwner, "/changes/:id/withdraw": aViewer}
+	exceptions := map[string]trust{"/changes/:id/review": anOwner, "/changes/:id/withdraw": aViewer}
 	for who, person := range people {
 		session := assert.Must(s.StartSession(t.Context(), person))(t)
 		for _, route := range pageRoutes(s) {

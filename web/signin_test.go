@@ -6,25 +6,12 @@ import (
 	"testing"
 
 	"github.com/featreg/featreg/internal/services"
-	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/testkit"
 	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/pages"
 	"github.com/featreg/featreg/internal/testkit/site"
-	"github.com/featreg/featreg/models"
 	"github.com/featreg/featreg/web"
 )
-
-const (
-	goodPassword = "a long enough password"
-	mainButton   = "main button.primary"
-)
-
-func givePassword(t *testing.T, s *pages.Server, actor state.Actor) {
-	t.Helper()
-	_, err := s.UpdateUser(t.Context(), state.Operator(), actor.Name, models.UserUpdate{Password: new(goodPassword)})
-	assert.NoError(t, err)
-}
 
 func TestSigningInLeadsBackToThePageThatWasWanted(t *testing.T) {
 	s := pages.New(t)
@@ -73,21 +60,23 @@ func TestRepeatedWrongPasswordsAreThrottled(t *testing.T) {
 		}
 		page = page.Submit(mainButton, "name", "owner", "password", "wrong")
 	}
-	page.Submit(mainButton, "password", goodPassword).Is(http.StatusTooManyRequests).Shows("#refusal", "Too many wrong passwords")
+	page.Submit(mainButton, "password", goodPassword).Is(http.StatusTooManyRequests).
+		Shows("#refusal", "Too many wrong passwords")
 }
 
 func TestTheSetupLinkMakesOneAdmin(t *testing.T) {
-	reg, err := services.Open(t.Context(), services.Config{DatabaseURL: testkit.SQLite(t).URL})
+	all, err := services.Open(t.Context(), services.Config{DatabaseURL: testkit.SQLite(t).URL})
 	assert.NoError(t, err)
-	t.Cleanup(func() { assert.NoError(t, reg.Close()) })
-	assert.NoError(t, reg.Load(t.Context()))
-	secret, err := reg.Accounts.SetupSecret(t.Context())
+	t.Cleanup(func() { assert.NoError(t, all.Close()) })
+	assert.NoError(t, all.Load(t.Context()))
+	secret, err := all.Accounts.SetupSecret(t.Context())
 	assert.NoError(t, err)
-	visitor := pages.Serve(t, &site.Site{Services: reg}, web.Options{}).Anonymous()
+	visitor := pages.Serve(t, &site.Site{Services: all}, web.Options{}).Anonymous()
 
 	visitor.Get("/setup?token=wrong").Is(http.StatusForbidden)
 	form := visitor.Get("/setup?token=" + secret)
-	form.Submit(mainButton, "name", "root", "password", "short").Is(http.StatusUnprocessableEntity).Shows("#f-password-notes", "a password needs")
+	form.Submit(mainButton, "name", "root", "password", "short").Is(http.StatusUnprocessableEntity).
+		Shows("#f-password-notes", "a password needs")
 	form.Submit(mainButton, "name", "root", "password", goodPassword).Is(http.StatusOK).Shows(".sidebar", "Admin")
 	form.Submit(mainButton, "name", "second", "password", goodPassword).Is(http.StatusForbidden)
 }
@@ -106,7 +95,8 @@ func TestAFormNeedsItsTokenOrToComeFromTheSameOrigin(t *testing.T) {
 	s := pages.New(t)
 	visitor := s.As(s.Owner)
 	home := visitor.Get("/")
-	home.Submit(`button:contains("Sign out")`, "csrf", "stale").Is(http.StatusForbidden).Shows("#refusal", "reload the page")
+	home.Submit(`button:contains("Sign out")`, "csrf", "stale").Is(http.StatusForbidden).
+		Shows("#refusal", "reload the page")
 	visitor.Header.Set("Sec-Fetch-Site", "cross-site")
 	home.Submit(`button:contains("Sign out")`).Is(http.StatusForbidden)
 	visitor.Get("/").Shows("h1", "Home")
@@ -122,7 +112,8 @@ func TestTheLanguageFollowsTheBrowserUntilOneIsChosen(t *testing.T) {
 func TestUnreadableAndOversizedFormsAreRefused(t *testing.T) {
 	visitor := pages.New(t).Anonymous()
 	visitor.Get("/signin?next=%zz").Is(http.StatusUnprocessableEntity)
-	visitor.Post("/signin", "name", strings.Repeat("a", 1<<20)).Is(http.StatusRequestEntityTooLarge).Shows("#refusal", "1 MiB")
+	visitor.Post("/signin", "name", strings.Repeat("a", 1<<20)).Is(http.StatusRequestEntityTooLarge).
+		Shows("#refusal", "1 MiB")
 }
 
 func TestSigningInWorksInChromiumUnderABasePath(t *testing.T) {
@@ -137,4 +128,20 @@ func TestSigningInWorksInChromiumUnderABasePath(t *testing.T) {
 	s.Become(tab, s.Admin)
 	tab.Open("/")
 	tab.Await(".menu summary", "admin")
+}
+
+func TestBackAfterSigningOutAsksToSignIn(t *testing.T) {
+	s := pages.New(t)
+	s.Published(site.Clicks()...)
+	tab := s.Browse(s.Owner)
+	tab.Open("/features")
+	tab.Await("main", "clicks_7d")
+	tab.Click(".menu summary")
+	tab.Follow(`form[action$="/signout"] button`)
+	tab.Await("[role=status]", "You have signed out")
+
+	tab.On("body", "e.id = 'signed-out', setTimeout(() => history.back())")
+	if heading := tab.Text("body:not(#signed-out) h1"); heading != "Sign in" {
+		t.Errorf("Back shows %q", heading)
+	}
 }

@@ -15,7 +15,8 @@ func TestEveryFormThatStagesWarnsOfAGap(t *testing.T) {
 	s := withClicks(t)
 	newKey := site.Put(models.Registration, 500231, `{"key_prefix": "v_"}`)
 	newFeature := site.Put(models.Feature, 100232, `{"source_id": 12, "feature_config": {"field": "ord7"}}`)
-	newRegistration := site.Put(models.Registration, 500232, `{"feature_id": 100232, "key_type": 1, "map_func": "double"}`)
+	newRegistration := site.Put(models.Registration, 500232,
+		`{"feature_id": 100232, "key_type": 1, "map_func": "double"}`)
 	change := s.Approved(s.Proposed(fleet.SetField("clk14"), newKey, newFeature, newRegistration))
 
 	page := s.As(s.Owner).Get(paths.Change(change.ID)).
@@ -28,7 +29,7 @@ func TestEveryFormThatStagesWarnsOfAGap(t *testing.T) {
 
 func TestALaterStageShowsItsCanaryAndWhatStopsIt(t *testing.T) {
 	s := withClicks(t)
-	change := s.Approved(s.Proposed(fleet.SetField("clk14"), site.Put(models.Registration, 500231, `{"key_prefix": "v_"}`)))
+	change := s.Approved(s.Proposed(fleet.SetField("clk14"), newPrefix("v_")))
 	status := models.RouterStatus{RouterIdentity: models.RouterIdentity{Name: "r1"}}
 	assert.NoError(t, s.ReportRouter(t.Context(), s.Router, models.RouterReport{RouterStatus: status}))
 	rest := s.As(s.Owner).Get(paths.Change(change.ID)).

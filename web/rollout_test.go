@@ -24,8 +24,7 @@ func TestACanaryIsWatchedAndPromotedInTheBrowser(t *testing.T) {
 	s := withClicks(t)
 	feed := rest.Serve(t, s.Site, api.Options{})
 	goAhead := make(chan struct{})
-	fleet.Follow(t, feed.Client(s.Router), client.FollowOptions{Name: "east-1", Labels: models.Labels{"tier": "canary"}, Apply: fleet.RefuseBad})
-	fleet.Follow(t, feed.Client(s.Router), client.FollowOptions{Name: "east-2", Apply: func(update client.Update) error {
+	awaitGoAhead := func(update client.Update) error {
 		if update.Previous != nil {
 			select {
 			case <-goAhead:
@@ -33,54 +32,58 @@ func TestACanaryIsWatchedAndPromotedInTheBrowser(t *testing.T) {
 			}
 		}
 		return nil
-	}})
-	b := s.Browse(s.Owner)
-	b.Open(paths.Fleet)
-	b.Await(`#routers [data-router="east-1"]`, "Current")
-	b.Await(`#routers [data-router="east-2"]`, "Current")
+	}
+	canary := client.FollowOptions{Name: "east-1", Labels: models.Labels{"tier": "canary"}, Apply: fleet.RefuseBad}
+	fleet.Follow(t, feed.Client(s.Router), canary)
+	fleet.Follow(t, feed.Client(s.Router), client.FollowOptions{Name: "east-2", Apply: awaitGoAhead})
+	tab := s.Browse(s.Owner)
+	tab.Open(paths.Fleet)
+	tab.Await(`#routers [data-router="east-1"]`, "Current")
+	tab.Await(`#routers [data-router="east-2"]`, "Current")
 	startCanary := func(field string) {
-		b.Open(paths.Change(s.Approved(s.Proposed(fleet.SetField(field))).ID))
-		b.Click("#canary summary")
-		b.Fill("labels", "tier=canary")
-		b.Follow("#start-canary")
+		tab.Open(paths.Change(s.Approved(s.Proposed(fleet.SetField(field))).ID))
+		tab.Click("#canary summary")
+		tab.Fill("labels", "tier=canary")
+		tab.Follow("#start-canary")
 	}
 
 	startCanary("bad")
-	b.Await("#halted", "The router east-1 refused it: the field is bad")
-	b.Await("#status", "In review")
+	tab.Await("#halted", "The router east-1 refused it: the field is bad")
+	tab.Await("#status", "In review")
 
 	startCanary("clk14")
-	b.Await("#rollout-state", "Canary on 1 of 1")
-	b.Follow("#promote")
-	b.Await("#uptake", "Applied by 1 of 2")
-	b.Follow("#release")
-	b.Await("#uptake", "east-2")
+	tab.Await("#rollout-state", "Canary on 1 of 1")
+	tab.Follow("#promote")
+	tab.Await("#uptake", "Applied by 1 of 2")
+	tab.Follow("#release")
+	tab.Await("#uptake", "east-2")
 	close(goAhead)
-	b.Await("#uptake", "Applied by 2 of 2")
+	tab.Await("#uptake", "Applied by 2 of 2")
 }
 
 func TestPlannedTimesAreInTheBrowsersTimeZone(t *testing.T) {
 	s := withClicks(t)
 	id := s.Approved(s.Proposed(fleet.SetField("clk14"))).ID
-	b := s.Browse(s.Owner)
-	_, err := chromedp.Call(b.Context, emulation.SetTimezoneOverride, emulation.SetTimezoneOverrideParams{TimezoneID: "Asia/Shanghai"})
+	tab := s.Browse(s.Owner)
+	shanghai := emulation.SetTimezoneOverrideParams{TimezoneID: "Asia/Shanghai"}
+	_, err := chromedp.Call(tab.Context, emulation.SetTimezoneOverride, shanghai)
 	assert.NoError(t, err)
-	b.Open(paths.Change(id))
-	b.Click("#schedule summary")
+	tab.Open(paths.Change(id))
+	tab.Click("#schedule summary")
 	day := time.Now().AddDate(0, 0, 3).Format(time.DateOnly)
-	b.On("[name=at]", `e.value = "`+day+`T09:30"`)
-	b.Follow("#set-schedule")
+	tab.On("[name=at]", `e.value = "`+day+`T09:30"`)
+	tab.Follow("#set-schedule")
 
 	rollout, err := s.Rollout(t.Context(), s.Viewer, id)
 	assert.NoError(t, err)
 	if got := rollout.Rollout.DueAt.Format(time.RFC3339); got != day+"T01:30:00Z" {
 		t.Errorf("09:30 in Shanghai was taken for %s", got)
 	}
-	if got := b.On("#due local-time", `String(e.shadowRoot.textContent.includes("09:30"))`); got != "true" {
+	if got := tab.On("#due local-time", `String(e.shadowRoot.textContent.includes("09:30"))`); got != "true" {
 		t.Error("it is not shown as 09:30")
 	}
-	b.Follow("#unschedule")
-	b.Await("#timeline", "cancelled the schedule")
+	tab.Follow("#unschedule")
+	tab.Await("#timeline", "cancelled the schedule")
 }
 
 func TestStagesAreAdvisedAndLeadToTheRestOfTheChange(t *testing.T) {
@@ -109,13 +112,15 @@ func TestARefusedCanaryFormKeepsWhatWasTyped(t *testing.T) {
 func TestAnAdminFreezesPublishingWithoutScripts(t *testing.T) {
 	s := withClicks(t)
 	change := paths.Change(s.Approved(s.Proposed(fleet.SetField("clk14"))).ID)
-	from, until := time.Now().Add(-time.Hour).Format(ui.MomentLayout), time.Now().Add(time.Hour).Format(ui.MomentLayout)
+	from := time.Now().Add(-time.Hour).Format(ui.MomentLayout)
+	until := time.Now().Add(time.Hour).Format(ui.MomentLayout)
 	freezes := s.As(s.Admin).Get(paths.Freezes).
 		Submit("#add-freeze", "reason", "双十一", "from", until, "until", from).Is(http.StatusUnprocessableEntity).
 		Shows("#f-until-notes", "must end after it starts").
 		Submit("#add-freeze", "from", from, "until", until).
 		Shows("#freezes", "双十一", "Frozen now")
-	s.As(s.Owner).Get(change).Shows("#blockers", "Publishing is frozen until", "双十一").Shows("#publish[disabled]", "Publish")
+	s.As(s.Owner).Get(change).Shows("#blockers", "Publishing is frozen until", "双十一").
+		Shows("#publish[disabled]", "Publish")
 	freezes.Submit("#freezes button").Shows("#freezes", "No freeze windows")
 	s.As(s.Owner).Get(change).Submit("#publish").Shows("#status", "Published")
 }
