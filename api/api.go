@@ -26,7 +26,7 @@ import (
 const Prefix = "/api/v1"
 
 type server struct {
-	*services.Set
+	services.UseCases
 	opts   Options
 	log    *slog.Logger
 	budget *budget.Budget
@@ -34,12 +34,12 @@ type server struct {
 }
 
 // Mount adds the API to e. It returns the OpenAPI document, which callers must not modify.
-func Mount(e *echo.Echo, all *services.Set, opts Options) *huma.OpenAPI {
+func Mount(e *echo.Echo, useCases services.UseCases, opts Options) *huma.OpenAPI {
 	s := &server{
-		Set:    all,
-		opts:   opts,
-		log:    cmp.Or(opts.Logger, slog.New(slog.DiscardHandler)),
-		budget: cmp.Or(opts.Budget, budget.OfProcess()),
+		UseCases: useCases,
+		opts:     opts,
+		log:      cmp.Or(opts.Logger, slog.New(slog.DiscardHandler)),
+		budget:   cmp.Or(opts.Budget, budget.OfProcess()),
 	}
 	if err := budget.CheckTempDir(); err != nil {
 		s.log.Warn("large bodies and answers will fail; set TMPDIR to a folder that featreg can write", "error", err)

@@ -21,6 +21,12 @@ type conversationParams struct {
 type eventPage = models.Page[models.ChangeEvent]
 
 func (s *server) reviewRoutes() {
+	get(s, route{
+		Pattern: "GET /changes/{id}/reviewers",
+		ID:      "list-reviewers",
+		Tag:     reviewTag,
+		Summary: "Name a few people who can give each approval that a change still needs",
+	}, s.reviewers)
 	longList(s, route{
 		Pattern: "GET /reviews",
 		ID:      "list-reviews",
@@ -71,4 +77,18 @@ func step[Body, Answer any](
 	}, func(ctx context.Context, actor state.Actor, p *ByID, body Body) (Answer, error) {
 		return run(ctx, actor, p.ID, body)
 	})
+}
+
+// changeReviewers has the names by team. A team that has approved is left out.
+type changeReviewers struct {
+	Teams map[string][]string `json:"teams"`
+}
+
+func (s *server) reviewers(ctx context.Context, actor state.Actor, p *ByID) (changeReviewers, error) {
+	change, err := s.Registry.Change(ctx, actor, p.ID)
+	if err != nil {
+		return changeReviewers{}, err
+	}
+	byTeam, err := s.Browse.Reviewers(ctx, actor, change)
+	return changeReviewers{Teams: byTeam}, err
 }

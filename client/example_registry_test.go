@@ -38,7 +38,7 @@ func startRegistry() exampleRegistry {
 	reg := orPanic(services.Open(ctx, services.Config{DatabaseURL: "sqlite:" + filepath.Join(dir, "featreg.db")}))
 	orPanic(reg, reg.Load(ctx))
 	e := echo.New()
-	api.Mount(e, reg, api.Options{})
+	api.Mount(e, reg.UseCases(), api.Options{})
 	server := httptest.NewServer(e)
 	token := func(role string) string {
 		user := models.NewUser{Name: role, Roles: []models.Grant{models.Grant(role)}}

@@ -56,7 +56,7 @@ func (s *registryServer) run(ctx context.Context) error {
 	s.listener.Metrics.MustRegister(registryMetrics{registry: s.services.Registry, replica: replica, feed: routerFeed})
 
 	e := server.NewEcho(replica.SyncPromptly)
-	document := api.Mount(e, s.services, api.Options{
+	document := api.Mount(e, s.services.UseCases(), api.Options{
 		Feed:     routerFeed,
 		Budget:   memory,
 		Logger:   s.log,

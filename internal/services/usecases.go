@@ -22,7 +22,7 @@ type UseCases struct {
 	Registry *registry.Registry
 	Browse   *browse.Service
 	Accounts *accounts.Service
-	Fleet    *fleet.Service
+	Fleet    Fleet
 	Health   *health.Service
 	Notify   *notify.Service
 }
@@ -41,6 +41,24 @@ type Replica interface {
 	Once(
 		ctx context.Context, actor state.Actor, key, fingerprint string, run func(state.Actor) (state.Answer, error),
 	) (*state.Answer, error)
+}
+
+// Fleet is the part of [fleet.Service] that the pages and REST need. A router's report goes through the registry.
+type Fleet interface {
+	AwaitUptake(
+		ctx context.Context, actor state.Actor, revision int64, stop <-chan struct{},
+	) (uptake models.Uptake, err error)
+	AwaitVersion(
+		ctx context.Context, actor state.Actor, seen fleet.Version, stop <-chan struct{},
+	) (version fleet.Version, err error)
+	Fleet(
+		ctx context.Context, actor state.Actor, filter models.RouterFilter, w state.Window,
+	) (models.Fleet, error)
+	ForgetRouter(ctx context.Context, actor state.Actor, name string) error
+	Nodes(ctx context.Context, actor state.Actor) ([]models.Node, error)
+	ReportNode(ctx context.Context, actor state.Actor, status models.NodeStatus) error
+	Uptake(ctx context.Context, actor state.Actor, revision int64) (models.Uptake, error)
+	Version(ctx context.Context, actor state.Actor) (fleet.Version, error)
 }
 
 // UseCases returns what the pages and REST may call.

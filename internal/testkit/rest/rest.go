@@ -41,7 +41,7 @@ func Serve(t testing.TB, s *site.Site, options api.Options) *Server {
 	}
 	e := echo.New()
 	e.IPExtractor = echo.ExtractIPDirect()
-	document := api.Mount(e, s.Services, options)
+	document := api.Mount(e, s.Services.UseCases(), options)
 	listener := httptest.NewServer(e)
 	t.Cleanup(func() {
 		listener.CloseClientConnections() // or a stream would keep Close waiting
