@@ -5,9 +5,6 @@ import (
 	"time"
 )
 
-// MaxFreezes bounds the windows that have not yet ended.
-const MaxFreezes = 1000
-
 // Repeat says how often a freeze window comes round.
 type Repeat string
 

@@ -52,19 +52,6 @@ type LiveNeeds struct {
 // VarIDs names the whole ids among [SampleKeys].
 const VarIDs = "ids"
 
-// OutcomeOf sums up one subject's readings. Some keys may well have no value, but none
-// should have one that cannot be converted.
-func OutcomeOf(readings []Reading) ReadOutcome {
-	for _, outcome := range []ReadOutcome{ReadUnconvertible, ReadFound, ReadFailed, ReadMissing} {
-		for _, reading := range readings {
-			if reading.Outcome == outcome {
-				return outcome
-			}
-		}
-	}
-	return ReadSkipped
-}
-
 // Evidence is the outcome of a live read through one item of a change. It holds no key and no value.
 type Evidence struct {
 	Ref
@@ -119,8 +106,8 @@ func settingsRead(kind Kind, sourceType *SourceType) []Setting {
 	return sourceType.SourceSettings
 }
 
-// Place is equal for two data sources that read the same data, however they spell their settings.
-func (it *Item) Place() string {
+// SourceIdentity is equal for two data sources that read the same data, however they spell their settings.
+func (it *Item) SourceIdentity() string {
 	sourceType := it.SourceType()
 	if sourceType == nil {
 		return ""

@@ -3,16 +3,9 @@ package models
 import (
 	"crypto/sha256"
 	"encoding/binary"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
-)
-
-// Limits on timed work.
-const (
-	MaxHealthyTime   = 7 * 24 * time.Hour
-	MaxScheduleAhead = 366 * 24 * time.Hour
 )
 
 // RolloutKind is a way for an approved change to reach the tables later.
@@ -145,62 +138,4 @@ type RolloutAbilities struct {
 	Canary   bool `json:"canary"`
 	Schedule bool `json:"schedule"`
 	Stop     bool `json:"stop"` // abort the canary, or cancel the schedule
-}
-
-// Stages splits edits so that, whichever of a router and a calling app reloads first, no
-// registration points to a feature that the router lacks: sources and features come
-// first, then registrations, then the deletes of features and sources.
-func Stages(edits []Edit) [][]Edit {
-	stages := make([][]Edit, 3)
-	var unseen []Edit
-	for _, edit := range edits {
-		switch {
-		case !edit.TouchesRow():
-			unseen = append(unseen, edit)
-		case edit.Kind == Registration:
-			stages[1] = append(stages[1], edit)
-		case edit.After != nil:
-			stages[0] = append(stages[0], edit)
-		default:
-			stages[2] = append(stages[2], edit)
-		}
-	}
-	if stages = slices.DeleteFunc(stages, func(stage []Edit) bool { return stage == nil }); len(stages) < 2 {
-		return [][]Edit{edits}
-	}
-	stages[len(stages)-1] = append(stages[len(stages)-1], unseen...)
-	return stages
-}
-
-// StageOf describes the edits of one stage.
-func StageOf(edits []Edit) Stage {
-	kinds := Kinds()
-	absent := func(kind Kind) bool { return !slices.ContainsFunc(edits, func(e Edit) bool { return e.Kind == kind }) }
-	return Stage{Kinds: slices.DeleteFunc(kinds[:], absent), Tally: TallyOf(edits)}
-}
-
-// StagingAdvice says why edits should be published in stages, or nothing.
-func StagingAdvice(edits []Edit, site Assumptions) Message {
-	comesOrGoes := map[Ref]bool{}
-	for _, edit := range edits {
-		if edit.Kind == Feature && (edit.Before == nil || edit.After == nil) {
-			comesOrGoes[edit.Ref()] = true
-		}
-	}
-	featureOf := func(registration *Item) (Ref, bool) {
-		if registration == nil || registration.Kind != Registration {
-			return Ref{}, false
-		}
-		feature, ok := registration.Parent(site)
-		return feature, ok && comesOrGoes[feature]
-	}
-	for _, edit := range edits {
-		if feature, ok := featureOf(edit.After); ok && edit.TouchesRow() {
-			return Say("a calling app may load %s before its router has %s", edit.Ref(), feature)
-		}
-		if feature, ok := featureOf(edit.Before); ok && edit.TouchesRow() {
-			return Say("a router may drop %s while a calling app still has %s", feature, edit.Ref())
-		}
-	}
-	return Message{}
 }

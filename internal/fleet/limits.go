@@ -2,7 +2,7 @@ package fleet
 
 import "time"
 
-// Limits on the fleet. docs/limits.md lists them for users.
+// Limits on the fleet.
 const (
 	MaxRouters = 50_000
 	MaxNodes   = 10_000

@@ -104,7 +104,7 @@ func (r *Registry) StartCanary(
 }
 
 func checkCanary(request models.NewCanary) error {
-	most := int64(models.MaxHealthyTime / time.Second)
+	most := int64(maxHealthyTime / time.Second)
 	if request.PromoteAfterSeconds < 0 || request.PromoteAfterSeconds > most {
 		return models.RefuseField("promote_after_seconds", "the healthy time can be up to %s seconds", most)
 	}

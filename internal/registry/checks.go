@@ -7,6 +7,7 @@ import (
 	"github.com/featreg/featreg/internal/catalog"
 	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/store"
+	"github.com/featreg/featreg/internal/tables"
 	"github.com/featreg/featreg/models"
 )
 
@@ -84,7 +85,7 @@ func (c *call) judgeEdits(edits []models.Edit, restores int64) (*verdict, error)
 	for i, edit := range edits {
 		table := schema.Table(edit.Kind)
 		positions[edit.Ref()] = i
-		checks = append(checks, table.CheckFit(edit)...)
+		checks = append(checks, tables.CheckFit(table, edit)...)
 		checks = append(checks, checkSharedID(table, edit)...)
 		if current := c.Catalog.Unmasked(edit.Ref()); current != edit.Before && !table.SameItem(edit.Before, current) {
 			v.conflicts = append(v.conflicts, models.ConflictOf(edit, current, false))

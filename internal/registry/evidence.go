@@ -21,7 +21,7 @@ func (tx *txn) attachEvidence(live *liveRead, result *models.LiveResult) error {
 		return fmt.Errorf("read the evidence of change %d: %w", live.change.ID, err)
 	}
 	for i, s := range live.subjects {
-		outcome := models.OutcomeOf(result.Subjects[i].After)
+		outcome := overallOutcome(result.Subjects[i].After)
 		if outcome == models.ReadSkipped {
 			continue
 		}

@@ -77,8 +77,8 @@ func (r *Registry) AddFreeze(ctx context.Context, actor state.Actor, request mod
 		if _, exists := tx.Directory.Team(freeze.Team); !exists && freeze.Team != "" {
 			return models.RefuseField("team", "there is no team %q", request.Team)
 		}
-		if len(tx.comingFreezes()) >= models.MaxFreezes {
-			return models.Refuse(models.TooLarge, "there can be up to %s freeze windows", models.MaxFreezes)
+		if len(tx.comingFreezes()) >= maxFreezes {
+			return models.Refuse(models.TooLarge, "there can be up to %s freeze windows", maxFreezes)
 		}
 		tx.TimetableChanged()
 		if err := store.AddFreeze(tx.DB, &freeze, database.MillisOf(tx.Now)); err != nil {

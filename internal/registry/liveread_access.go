@@ -16,7 +16,7 @@ func (l *liveRead) mayReadValues(chain models.Chain) error {
 	team := chain.Feature.Meta.Team
 	if l.isReviewed(chain) {
 		team = l.Catalog.Item(chain.Feature.Ref()).Meta.Team
-	} else if err := l.requireOneOf(l.holders()[chain.Source.Place()]); err != nil {
+	} else if err := l.requireOneOf(l.holders()[chain.Source.SourceIdentity()]); err != nil {
 		return err
 	}
 	if err := l.RequireIn(auth.Propose, []string{team}); err != nil {

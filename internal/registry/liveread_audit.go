@@ -36,7 +36,8 @@ func (l *liveRead) auditDetail(keys models.SampleKeys) string {
 		for _, chain := range s.chains() {
 			field := chain.Feature.Config().Get(models.KeyField).Text()
 			line := fmt.Sprintf("\n%s: %s %s", s.ref.Message(),
-				models.Clip(chain.Source.Place(), models.MaxQueryChars), models.Clip(field, models.MaxQueryChars))
+				models.Clip(chain.Source.SourceIdentity(), models.MaxQueryChars),
+				models.Clip(field, models.MaxQueryChars))
 			if line != last {
 				detail = append(detail, line...)
 				last = line

@@ -77,7 +77,7 @@ func (l *liveRead) evidenceSoFar() (map[models.Ref]models.Evidence, error) {
 func (l *liveRead) holdersByPlace() map[string][]string {
 	holders := map[string][]string{}
 	for source := range l.Catalog.All(models.Datasource) {
-		place := source.Item.Place()
+		place := source.Item.SourceIdentity()
 		holders[place] = withName(holders[place], source.Item.Meta.Team)
 	}
 	return holders

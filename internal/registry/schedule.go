@@ -37,7 +37,7 @@ func (r *Registry) Schedule(
 		if err := tx.checkStaging(change, edits, request.Staged); err != nil {
 			return err
 		}
-		if ahead := request.At.Sub(tx.Now); ahead <= 0 || ahead > models.MaxScheduleAhead {
+		if ahead := request.At.Sub(tx.Now); ahead <= 0 || ahead > maxScheduleAhead {
 			return models.RefuseField("at", "the time must be in the future, and within a year")
 		}
 		if frozen := frozen(tx.View, change, edits, request.At); !frozen.IsZero() {

@@ -35,7 +35,7 @@ func (c *call) stagingOf(change *store.Change, edits []models.Edit) (*staging, e
 
 // workOut leaves the staging empty if the edits make only one stage.
 func (s *staging) workOut(v *verdict, edits []models.Edit, published *catalog.Catalog, site models.Assumptions) {
-	stages := models.Stages(edits)
+	stages := splitIntoStages(edits)
 	if len(stages) == 1 {
 		return
 	}
@@ -50,9 +50,9 @@ func (s *staging) workOut(v *verdict, edits []models.Edit, published *catalog.Ca
 		catalogs = append(catalogs, next)
 	}
 	for _, stage := range stages {
-		s.stages = append(s.stages, models.StageOf(stage))
+		s.stages = append(s.stages, describeStage(stage))
 	}
-	s.advice = models.StagingAdvice(edits, site)
+	s.advice = whyStage(edits, site)
 	s.gap = stagingGap(published, catalogs[1], stages[1])
 }
 
@@ -97,7 +97,7 @@ func (tx *txn) publishFirstStage(change *store.Change, edits []models.Edit) (mod
 	if err := tx.checkStaging(change, edits, true); err != nil {
 		return models.Release{}, err
 	}
-	stages := models.Stages(edits)
+	stages := splitIntoStages(edits)
 	if len(stages) == 1 {
 		return tx.publish(change, edits, "")
 	}
