@@ -3,6 +3,7 @@ package client
 import (
 	"strings"
 
+	"github.com/featreg/featreg/internal/secrets"
 	"github.com/featreg/featreg/models"
 )
 
@@ -76,7 +77,7 @@ func (f *Follower) noteRefused(offered *Catalog, cause error) {
 	cursor := offered.Cursor
 	f.log.Warn("refused a catalog", "revision", cursor.Revision, "canary", cursor.Canary, "error", cause)
 	f.refused = offered
-	reason := models.MaskText(strings.ToValidUTF8(cause.Error(), ""))
+	reason := secrets.MaskText(strings.ToValidUTF8(cause.Error(), ""))
 	f.setStatus(&models.RouterRefusal{Cursor: cursor.String(), Reason: models.Clip(reason, models.MaxRefusalChars)})
 }
 

@@ -64,6 +64,3 @@ func (it *Item) markChanges(before *Item, column string, root configNode) JSON {
 		return leaf.hidden(Mask)
 	})
 }
-
-// MaskText is temporary.
-func MaskText(text string) string { return secrets.MaskText(text) }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/featreg/featreg/auth"
 	"github.com/featreg/featreg/internal/database"
+	"github.com/featreg/featreg/internal/secrets"
 	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/models"
 )
@@ -76,7 +77,7 @@ func (s *Service) Accept(ctx context.Context, actor state.Actor, report models.R
 // presentable makes a router's text safe to store and show. It refuses none, because a refusal must get through.
 func presentable(reason string) string {
 	reason = strings.ToValidUTF8(strings.ReplaceAll(reason, "\x00", ""), "")
-	return models.Clip(models.MaskText(reason), models.MaxRefusalChars)
+	return models.Clip(secrets.MaskText(reason), models.MaxRefusalChars)
 }
 
 // servedCanary returns the canary in the contact's cursor, or 0. The contact may be nil.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/featreg/featreg/internal/database"
 	"github.com/featreg/featreg/internal/health/healthstore"
+	"github.com/featreg/featreg/internal/secrets"
 	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/models"
 )
@@ -118,7 +119,7 @@ func (s *Service) forgetReports(ctx context.Context) error {
 func (s *Service) NoteQueue(ctx context.Context, fault error) {
 	why := ""
 	if fault != nil {
-		why = models.Clip(models.MaskText(fault.Error()), models.MaxRefusalChars)
+		why = models.Clip(secrets.MaskText(fault.Error()), models.MaxRefusalChars)
 	}
 	before := s.monitor.queueFault.Swap(&why)
 	wasFailing := before != nil && *before != ""

@@ -17,6 +17,7 @@ import (
 	"github.com/featreg/featreg/internal/database"
 	"github.com/featreg/featreg/internal/fleet"
 	"github.com/featreg/featreg/internal/health/healthstore"
+	"github.com/featreg/featreg/internal/secrets"
 	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/models"
 )
@@ -96,7 +97,7 @@ func sourcesHealth(c *state.Call) ([]models.SourceHealth, error) {
 		source := describeSource(history, c.Now)
 		item := c.Catalog.Item(models.Ref{Kind: models.Datasource, ID: source.SourceID})
 		if item != nil && source.Minutes != nil {
-			source.Title = models.MaskText(item.Title())
+			source.Title = secrets.MaskText(item.Title())
 			sources = append(sources, source)
 		}
 	})

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/featreg/featreg/internal/node/loki"
+	"github.com/featreg/featreg/internal/secrets"
 	"github.com/featreg/featreg/internal/server"
 	"github.com/featreg/featreg/models"
 )
@@ -117,7 +118,7 @@ func (l *opLog) lineOf(finished operation) line {
 		Malformed:  finished.malformed,
 	}
 	if entry.Status == statusBadRequest || entry.Status == statusError {
-		entry.Error = models.Clip(models.MaskText(finished.err.Error()), maxErrorChars)
+		entry.Error = models.Clip(secrets.MaskText(finished.err.Error()), maxErrorChars)
 	}
 	return entry
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kadm"
 
+	"github.com/featreg/featreg/internal/secrets"
 	"github.com/featreg/featreg/models"
 )
 
@@ -114,6 +115,6 @@ func (p *progress) describe(status *models.NodeStatus) {
 	status.Applied = p.applied.Load()
 	status.Malformed = p.malformed.Load()
 	if p.fault != nil {
-		status.Fault = models.MaskText(p.fault.Error())
+		status.Fault = secrets.MaskText(p.fault.Error())
 	}
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/featreg/featreg/auth"
 	"github.com/featreg/featreg/internal/notify/notifystore"
+	"github.com/featreg/featreg/internal/secrets"
 	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/store"
 	"github.com/featreg/featreg/models"
@@ -15,7 +16,7 @@ import (
 func Enqueue(c *state.Call, n models.Notification) error {
 	n.At = c.Now
 	n.Actor = c.Actor.Name
-	n.Title = models.Clip(models.MaskText(n.Title), models.MaxTitleChars)
+	n.Title = models.Clip(secrets.MaskText(n.Title), models.MaxTitleChars)
 	var deliveries []notifystore.Delivery
 	for i := range c.Endpoints {
 		endpoint := &c.Endpoints[i]

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/featreg/featreg/internal/secrets"
 	"github.com/featreg/featreg/models"
 )
 
@@ -22,16 +23,16 @@ var dingTalkSignature = regexp.MustCompile(`\bsign=[^\s&"']+`)
 // redact readies an error for the log. Receivers and proxies quote the request that they
 // refuse, so every part of the URL that could be a token is masked.
 func redact(text string, endpoint models.Endpoint) string {
-	secrets := append(possibleTokens(endpoint.URL), endpoint.Secret)
+	known := append(possibleTokens(endpoint.URL), endpoint.Secret)
 	// The longest go first, or masking a part of one would leave the rest of it to be seen.
-	slices.SortFunc(secrets, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
-	for _, secret := range secrets {
+	slices.SortFunc(known, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
+	for _, secret := range known {
 		if secret != "" {
 			text = strings.ReplaceAll(text, secret, models.Mask)
 		}
 	}
 	text = dingTalkSignature.ReplaceAllString(text, "sign="+models.Mask)
-	text = models.MaskText(oneLine(text))
+	text = secrets.MaskText(oneLine(text))
 	return models.Clip(text, maxErrorChars)
 }
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/featreg/featreg/auth"
+	"github.com/featreg/featreg/internal/secrets"
 	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/models"
 )
@@ -14,7 +15,7 @@ func errNothingToRead() *models.Error {
 }
 
 func errRouterNotAsked(cause error) *models.Error {
-	return models.Refuse(models.Unavailable, "the router could not be asked: %s", models.MaskText(cause.Error()))
+	return models.Refuse(models.Unavailable, "the router could not be asked: %s", secrets.MaskText(cause.Error()))
 }
 
 // LiveRead reads the values of sample keys through the operator's router. The read is

@@ -5,12 +5,13 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/featreg/featreg/internal/secrets"
 	"github.com/featreg/featreg/models"
 )
 
 // auditLiveRead spreads a long detail over several entries, since cutting it would let long keys hide others.
 func (tx *txn) auditLiveRead(live *liveRead, keys models.SampleKeys) error {
-	for part := range slices.Chunk([]rune(models.MaskText(live.auditDetail(keys))), models.MaxCommentChars) {
+	for part := range slices.Chunk([]rune(secrets.MaskText(live.auditDetail(keys))), models.MaxCommentChars) {
 		if err := tx.Audit("values.read", live.auditSubject(), string(part)); err != nil {
 			return err
 		}

@@ -5,7 +5,7 @@ import (
 	"io"
 	"log/slog"
 
-	"github.com/featreg/featreg/models"
+	"github.com/featreg/featreg/internal/secrets"
 )
 
 // NewLogger returns a service's log. Each line is written at once, so that a crash loses none.
@@ -50,7 +50,7 @@ func withErrorsMasked(line slog.Record) slog.Record {
 	masked := slog.NewRecord(line.Time, line.Level, line.Message, line.PC)
 	for attr := range line.Attrs {
 		if err, isError := attr.Value.Any().(error); isError {
-			attr.Value = slog.StringValue(models.MaskText(err.Error()))
+			attr.Value = slog.StringValue(secrets.MaskText(err.Error()))
 		}
 		masked.AddAttrs(attr)
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/featreg/featreg/internal/database"
+	"github.com/featreg/featreg/internal/secrets"
 	"github.com/featreg/featreg/internal/store"
 	"github.com/featreg/featreg/models"
 )
@@ -46,7 +47,7 @@ func (w *Writer) Audit(action, subject, detail string) error {
 		Address: w.call.Actor.Address,
 		Action:  action,
 		Subject: subject,
-		Detail:  models.Clip(models.MaskText(detail), models.MaxCommentChars),
+		Detail:  models.Clip(secrets.MaskText(detail), models.MaxCommentChars),
 	}
 	if w.seal != "" {
 		entry.Revision = w.Next.Revision

@@ -8,6 +8,7 @@ import (
 	"gorm.io/gorm"
 
 	"github.com/featreg/featreg/internal/database"
+	"github.com/featreg/featreg/internal/secrets"
 	"github.com/featreg/featreg/models"
 )
 
@@ -109,7 +110,7 @@ func (t *Tables) argument(column *models.Column, value models.Value) any {
 func (t *Tables) explain(kind models.Kind, ids []int64, err error) error {
 	if database.IsRefusedData(err) {
 		return models.Refuse(models.Invalid, "%s refused the rows, so nothing was published: %s",
-			kind.Spec().Table, models.MaskText(err.Error()))
+			kind.Spec().Table, secrets.MaskText(err.Error()))
 	}
 	if err != nil {
 		return fmt.Errorf("write %s: %w", kind.Spec().Table, ExplainLock(err, kind, ids))
