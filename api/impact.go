@@ -25,6 +25,6 @@ func (s *server) impactRoutes() {
 			"Those whose key changes come first, then those that are deleted.",
 	}, func(ctx context.Context, actor state.Actor, p *impactParams) (models.Impact, error) {
 		sample := models.KeyInput{Key: p.Key, EntityType: p.EntityType, Bucket: p.Bucket}
-		return s.Registry.Impact(ctx, actor, p.ID, sample, p.window())
+		return s.Browse.Impact(ctx, actor, p.ID, sample, p.window())
 	})
 }

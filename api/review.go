@@ -41,7 +41,7 @@ func (s *server) reviewRoutes() {
 		Tag:     reviewTag,
 		Summary: "List what has happened to a change, oldest first",
 	}, func(ctx context.Context, actor state.Actor, p *conversationParams, w state.Window) (eventPage, error) {
-		return s.Registry.Conversation(ctx, actor, p.ID, w)
+		return s.Browse.Conversation(ctx, actor, p.ID, w)
 	})
 	step(s, "submit", auth.Propose, "Send a draft or a rejected change to review",
 		func(ctx context.Context, actor state.Actor, id int64, _ none) (*models.ChangeDetail, error) {

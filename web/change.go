@@ -52,7 +52,7 @@ func (s *server) changeView(r *request) (*changes.Change, error) {
 	if err != nil {
 		return nil, err
 	}
-	timeline, err := s.Registry.Timeline(r.ctx, r.actor, change.ID, before)
+	timeline, err := s.Browse.Timeline(r.ctx, r.actor, change.ID, before)
 	if err != nil {
 		return nil, err
 	}
@@ -120,7 +120,7 @@ func (s *server) impactTab(r *request, view *changes.Change) (templ.Component, e
 		EntityType: r.QueryParam(reads.SampleEntityTypeField),
 		Bucket:     r.QueryParam(reads.SampleBucketField),
 	}
-	impact, err := s.Registry.Impact(r.ctx, r.actor, view.ID, sample, r.window())
+	impact, err := s.Browse.Impact(r.ctx, r.actor, view.ID, sample, r.window())
 	if err != nil {
 		return nil, err
 	}

@@ -66,7 +66,7 @@ func (s *server) openProposalForm(r *request) (*proposalForm, error) {
 		return nil, err
 	}
 	p.submission.Amends = &p.amended.Change
-	p.catalog, err = s.Registry.Outcome(r.ctx, r.actor, changeID)
+	p.catalog, err = s.Browse.Outcome(r.ctx, r.actor, changeID)
 	if err != nil {
 		return nil, err
 	}
@@ -195,7 +195,7 @@ func (p *proposalForm) target() (*catalog.Masked, error) {
 	if draft == nil {
 		return p.catalog, nil
 	}
-	return p.Registry.Outcome(p.r.ctx, p.r.actor, draft.ID)
+	return p.Browse.Outcome(p.r.ctx, p.r.actor, draft.ID)
 }
 
 // refuseTakenIDs keeps a form for a new item from editing an old one, which is what a put of its id would do.

@@ -1,8 +1,10 @@
-// Package browse holds the use cases that only read what was published: items, search, history,
-// exports and the audit log. All that they return has its secrets masked.
+// Package browse holds the use cases that only read: items, search, history, exports, the audit log, and
+// a change's conversation and impact. All that they return has its secrets masked.
 package browse
 
 import (
+	"github.com/featreg/featreg/internal/cache"
+	"github.com/featreg/featreg/internal/catalog"
 	"github.com/featreg/featreg/internal/health"
 	"github.com/featreg/featreg/internal/state"
 )
@@ -11,9 +13,14 @@ import (
 type Service struct {
 	replica *state.Replica
 	health  *health.Service
+	reaches *cache.Section[state.PartKey, *catalog.Reach]
 }
 
 // New returns the service. It asks health which features are unread.
 func New(replica *state.Replica, usage *health.Service) *Service {
-	return &Service{replica: replica, health: usage}
+	return &Service{
+		replica: replica,
+		health:  usage,
+		reaches: &cache.Section[state.PartKey, *catalog.Reach]{Cache: replica.Caches().Cache, Weigh: weighReach},
+	}
 }

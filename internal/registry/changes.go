@@ -6,6 +6,7 @@ import (
 
 	"gorm.io/gorm"
 
+	"github.com/featreg/featreg/internal/browse"
 	"github.com/featreg/featreg/internal/catalog"
 	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/store"
@@ -13,7 +14,9 @@ import (
 )
 
 // Changes lists changes, newest first.
-func (r *Registry) Changes(ctx context.Context, actor state.Actor, filter state.ChangeFilter, w state.Window) (models.Page[models.Change], error) {
+func (r *Registry) Changes(
+	ctx context.Context, actor state.Actor, filter state.ChangeFilter, w state.Window,
+) (models.Page[models.Change], error) {
 	c, err := r.read(ctx, actor)
 	if err != nil {
 		return models.Page[models.Change]{}, err
@@ -76,42 +79,9 @@ func (r *Registry) ChangedSince(ctx context.Context, actor state.Actor, id int64
 	})
 }
 
-// Outcome returns the catalog as a change leaves it.
-func (r *Registry) Outcome(ctx context.Context, actor state.Actor, id int64) (*catalog.Masked, error) {
-	c, err := r.read(ctx, actor)
-	if err != nil {
-		return nil, err
-	}
-	change, edits, err := c.LoadChange(id)
-	if err != nil {
-		return nil, err
-	}
-	_, after, err := c.outcome(change, edits)
-	if err != nil {
-		return nil, err
-	}
-	return after.Masked(), nil
-}
-
-// outcomeKey names a change's content together with the catalog that it is applied to.
-func (c *call) outcomeKey(change *store.Change) string {
-	return fmt.Sprint(c.Stamp, " ", change.Fingerprint, " ", change.Revision)
-}
-
+// outcome returns the catalog before and after a change.
 func (c *call) outcome(change *store.Change, edits []models.Edit) (before, after *catalog.Catalog, err error) {
-	if before, err = c.baseOf(change); err != nil {
-		return nil, nil, err
-	}
-	applied := c.Weighed(func() (*catalog.Catalog, error) { return before.Apply(before.Revision, edits), nil })
-	key := state.PartKey{Of: change.Fingerprint, Part: c.outcomeKey(change)}
-	outcome, err := state.CachedWithRoom(c.r.replica.Caches().Past, key, c.RoomFor(len(edits)), applied)
-	return before, outcome.Catalog, err
+	return c.r.browse.BeforeAndAfter(c.Call, change, edits)
 }
 
-// baseOf returns the catalog that a change was, or would be, published onto.
-func (c *call) baseOf(change *store.Change) (*catalog.Catalog, error) {
-	if change.Status == models.Published {
-		return c.CatalogAt(min(change.Revision-1, c.Catalog.Revision))
-	}
-	return c.Catalog, nil
-}
+func (c *call) outcomeKey(change *store.Change) string { return browse.OutcomeKey(c.Call, change) }

@@ -19,7 +19,6 @@ import (
 
 	"github.com/featreg/featreg/internal/browse"
 	"github.com/featreg/featreg/internal/cache"
-	"github.com/featreg/featreg/internal/catalog"
 	"github.com/featreg/featreg/internal/fleet"
 	"github.com/featreg/featreg/internal/health"
 	"github.com/featreg/featreg/internal/state"
@@ -50,20 +49,17 @@ type Registry struct {
 	// previews limits the checks of references that run outside a write.
 	previews *semaphore.Weighted
 	verdicts *cache.Section[verdictKey, *verdict]
-	reaches  *cache.Section[state.PartKey, *catalog.Reach]
 }
 
 // New returns the registry.
 func New(replica *state.Replica, config Config) *Registry {
-	memory := replica.Caches().Cache
 	r := &Registry{
 		replica:  replica,
 		browse:   config.Browse,
 		fleet:    config.Fleet,
 		health:   config.Health,
 		previews: semaphore.NewWeighted(maxPreviews),
-		verdicts: &cache.Section[verdictKey, *verdict]{Cache: memory, Weigh: weighVerdict},
-		reaches:  &cache.Section[state.PartKey, *catalog.Reach]{Cache: memory, Weigh: weighReach},
+		verdicts: &cache.Section[verdictKey, *verdict]{Cache: replica.Caches().Cache, Weigh: weighVerdict},
 	}
 	r.rollouts = rolloutRunner{r: r}
 	r.adopter = adopter{r: r}

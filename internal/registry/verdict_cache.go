@@ -4,7 +4,6 @@ import (
 	"unsafe"
 
 	"github.com/featreg/featreg/internal/cache"
-	"github.com/featreg/featreg/internal/catalog"
 	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/tables"
 	"github.com/featreg/featreg/models"
@@ -30,5 +29,3 @@ func weighVerdict(v *verdict) cache.Weight {
 	}
 	return w
 }
-
-func weighReach(reach *catalog.Reach) cache.Weight { return cache.Weight{Own: reach.Bytes()} }

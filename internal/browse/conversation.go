@@ -1,4 +1,4 @@
-package registry
+package browse
 
 import (
 	"context"
@@ -13,10 +13,10 @@ import (
 const timelineEvents = 100
 
 // Conversation returns a page of what has happened to a change, oldest first.
-func (r *Registry) Conversation(
+func (s *Service) Conversation(
 	ctx context.Context, actor state.Actor, id int64, w state.Window,
 ) (models.Page[models.ChangeEvent], error) {
-	c, err := r.read(ctx, actor)
+	c, err := s.replica.Read(ctx, actor)
 	if err != nil {
 		return models.Page[models.ChangeEvent]{}, err
 	}
@@ -27,8 +27,8 @@ func (r *Registry) Conversation(
 }
 
 // Timeline returns the end of a change's conversation or, unless before is 0, the part that leads up to that event.
-func (r *Registry) Timeline(ctx context.Context, actor state.Actor, id, before int64) (models.Timeline, error) {
-	c, err := r.read(ctx, actor)
+func (s *Service) Timeline(ctx context.Context, actor state.Actor, id, before int64) (models.Timeline, error) {
+	c, err := s.replica.Read(ctx, actor)
 	if err != nil {
 		return models.Timeline{}, err
 	}

@@ -1,10 +1,11 @@
-package registry
+package browse
 
 import (
 	"cmp"
 	"context"
 	"strconv"
 
+	"github.com/featreg/featreg/internal/cache"
 	"github.com/featreg/featreg/internal/catalog"
 	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/store"
@@ -14,10 +15,10 @@ import (
 // Impact lists the features and registrations that a change affects, each with the read
 // of a sample key before and after. Empty parts of the sample are made up. The window's
 // cursor is the number of items to skip.
-func (r *Registry) Impact(
+func (s *Service) Impact(
 	ctx context.Context, actor state.Actor, id int64, sample models.KeyInput, w state.Window,
 ) (models.Impact, error) {
-	c, err := r.read(ctx, actor)
+	c, err := s.replica.Read(ctx, actor)
 	if err != nil {
 		return models.Impact{}, err
 	}
@@ -38,13 +39,13 @@ func (r *Registry) Impact(
 	if err != nil {
 		return models.Impact{}, err
 	}
-	before, after, err := c.outcome(change, edits)
+	before, after, err := s.BeforeAndAfter(c, change, edits)
 	if err != nil {
 		return models.Impact{}, err
 	}
 	room := c.RoomFor(len(edits))
-	key := state.PartKey{Of: change.Fingerprint, Part: c.outcomeKey(change)}
-	reach, err := state.CachedWithRoom(r.reaches, key, room, func() (*catalog.Reach, error) {
+	key := state.PartKey{Of: change.Fingerprint, Part: OutcomeKey(c, change)}
+	reach, err := state.CachedWithRoom(s.reaches, key, room, func() (*catalog.Reach, error) {
 		return catalog.ReachOf(before, after, edits), nil
 	})
 	if err != nil {
@@ -62,3 +63,5 @@ func (r *Registry) Impact(
 	}
 	return impact, nil
 }
+
+func weighReach(reach *catalog.Reach) cache.Weight { return cache.Weight{Own: reach.Bytes()} }

@@ -1,4 +1,4 @@
-package registry_test
+package browse_test
 
 import (
 	"fmt"
