@@ -17,7 +17,7 @@ import (
 type Catalog struct {
 	Cursor models.Cursor
 
-	rows [3]*btree.Map[int64, *row]
+	rows [3]*btree.Map[int64, *row] // by [models.Kind.Index]
 }
 
 // row keeps the bytes that the feed sent, because the digest is taken over those.

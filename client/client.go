@@ -8,8 +8,9 @@ package client
 import (
 	"errors"
 	"net/http"
-	"net/url"
 	"strings"
+
+	"github.com/featreg/featreg/internal/outbound"
 )
 
 const defaultAttempts = 5
@@ -34,8 +35,8 @@ func WithAttempts(n int) Option { return func(c *Client) { c.attempts = n } }
 
 // New returns a client for the registry at a URL such as "https://featreg.example.com".
 func New(registryURL, token string, options ...Option) (*Client, error) {
-	address, err := url.Parse(registryURL)
-	if err != nil || !isPlainWebAddress(address) {
+	address, ok := outbound.ParseURL(registryURL)
+	if !ok || address.User != nil || address.RawQuery != "" || address.Fragment != "" {
 		return nil, errors.New("the registry's URL must look like https://featreg.example.com or http://127.0.0.1:8080")
 	}
 	const prefix = "/api/v1"
@@ -50,12 +51,7 @@ func New(registryURL, token string, options ...Option) (*Client, error) {
 	}
 	// Following a redirect would turn a POST into a GET, and report its answer as the write's.
 	direct := *c.http
-	direct.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	direct.CheckRedirect = outbound.NoRedirects
 	c.http = &direct
 	return c, nil
-}
-
-func isPlainWebAddress(address *url.URL) bool {
-	isWeb := address.Scheme == "http" || address.Scheme == "https"
-	return isWeb && address.Host != "" && address.User == nil && address.RawQuery == "" && address.Fragment == ""
 }

@@ -77,7 +77,8 @@ func TestARefusedCatalogIsReportedAndTheLastGoodOneStays(t *testing.T) {
 	assert.Equal(t, router.Lag, 1)
 	assert.Equal(t, router.Version, "2.1")
 	assert.Equal(t, router.Refused.Reason, "the field is bad")
-	assert.Equal(t, router.Cursor+router.Refused.Cursor, "")
+	assert.Equal(t, router.Cursor, "") // the fleet shows revisions, and hides cursors
+	assert.Equal(t, router.Refused.Cursor, "")
 	assert.Equal(t, f.Field(), "clk7")
 
 	s.Published(fleet.SetField("clk14"))

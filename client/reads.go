@@ -14,7 +14,7 @@ func (c *Client) LiveRead(ctx context.Context, request models.LiveRead) (*models
 
 // Evidence says what live reads have shown of a change's current version.
 func (c *Client) Evidence(ctx context.Context, change int64) (models.ChangeEvidence, error) {
-	return get[models.ChangeEvidence](ctx, c, fmt.Sprintf("/changes/%d/evidence", change), nil)
+	return get[models.ChangeEvidence](ctx, c, changePath(change, "/evidence"), nil)
 }
 
 // Usage says how routers have read a feature.

@@ -212,21 +212,21 @@ type watchedFiles struct {
 	content map[string][]byte
 }
 
-func (s *watchedFiles) ReadFile(name string) ([]byte, error) {
+func (w *watchedFiles) ReadFile(name string) ([]byte, error) {
 	if strings.ContainsAny(name, `/\`) {
 		return nil, errors.New("a client file must be in the folder itself")
 	}
-	content, err := fs.ReadFile(s.folder, name)
-	s.content[name] = content
+	content, err := fs.ReadFile(w.folder, name)
+	w.content[name] = content
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, ErrNoClientFile
 	}
 	return content, err
 }
 
-func (s *watchedFiles) changed() bool {
-	for name, seen := range s.content {
-		if content, _ := fs.ReadFile(s.folder, name); !bytes.Equal(content, seen) {
+func (w *watchedFiles) changed() bool {
+	for name, seen := range w.content {
+		if content, _ := fs.ReadFile(w.folder, name); !bytes.Equal(content, seen) {
 			return true
 		}
 	}

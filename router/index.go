@@ -31,7 +31,8 @@ type source struct {
 type feature struct {
 	store.Feature
 	id, sourceID int64
-	// deleted features stay, so that reading one still counts as an error in its usage.
+	// deleted marks a feature that is gone. It stays in the index,
+	// so that reading one still counts as an error in its usage.
 	deleted bool
 	usage   *counters // shared by all its versions
 	// lastCheck saves each read from checking the config again.

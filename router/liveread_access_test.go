@@ -51,7 +51,8 @@ func wantRefused(t *testing.T, answer string) {
 
 func TestPermissionFollowsTheStoreThatIsReached(t *testing.T) {
 	t.Parallel()
-	r, server := rt.New(t), testkit.Redis(t)
+	r := rt.New(t)
+	server := testkit.Redis(t)
 	s, outsider := liveSiteOn(t, r)
 	server.Do("HSET", "wtable:4:u_42", "f", "private")
 	server.Do("HSET", "persona:2:u_42", "f", "private")
@@ -77,7 +78,8 @@ func TestPermissionFollowsTheStoreThatIsReached(t *testing.T) {
 		draft := draftOn(models.SourceRedis, `{"clientId": "`+client+`"}`)
 		assert.NotContains(t, s.read(outsider, draft, wholeID("wtable:4:u_42")), "private")
 	}
-	for _, config := range []string{`{"clientId": "second", "tableId": 4}`, `{"clientId": "second", "tableId": "+04"}`} {
+	for _, tableID := range []string{`4`, `"+04"`} {
+		config := `{"clientId": "second", "tableId": ` + tableID + `}`
 		wantRefused(t, s.read(outsider, draftOn(models.SourceWTable, config), wholeID("u_42")))
 	}
 
@@ -89,12 +91,14 @@ func TestPermissionFollowsTheStoreThatIsReached(t *testing.T) {
 	assert.Contains(t, s.read(outsider, undeployed, wholeID("u_42")), "the client file is missing")
 	holder := s.Person("holder", "owner@ads", "owner@risk")
 	s.Published(sourceOf("third", 3, models.SourceRedis, `{"clientId": "other-db"}`))
-	assert.Contains(t, s.read(holder, draftOn(models.SourceRedis, `{"clientId": "tbl"}`), wholeID("wtable:4:u_42")), `"private"`)
+	sameServer := draftOn(models.SourceRedis, `{"clientId": "tbl"}`)
+	assert.Contains(t, s.read(holder, sameServer, wholeID("wtable:4:u_42")), `"private"`)
 }
 
 func TestAKeyCannotReachIntoAnotherTeamsTable(t *testing.T) {
 	t.Parallel()
-	r, server := rt.New(t), testkit.Redis(t)
+	r := rt.New(t)
+	server := testkit.Redis(t)
 	s, outsider := liveSiteOn(t, r)
 	server.Do("HSET", "wtable:4:u_42", "f", "private")
 	server.Do("HSET", "u_42", "f", "own")
@@ -126,7 +130,8 @@ func TestAKeyCannotReachIntoAnotherTeamsTable(t *testing.T) {
 
 func TestOtherNodesOfAClusterAreTheSameStore(t *testing.T) {
 	t.Parallel()
-	r, cluster := rt.New(t), testkit.RedisCluster(t)
+	r := rt.New(t)
+	cluster := testkit.RedisCluster(t)
 	s, outsider := liveSiteOn(t, r)
 	cluster[0].Do("HSET", "u_42", "f", "private")
 	for i, name := range []string{"first.json", "second.json"} {
@@ -145,12 +150,14 @@ func TestTwoClientFilesForOneHTTPServiceAreTheSameStore(t *testing.T) {
 		t.Errorf("the store was asked for %s", request.URL)
 	}))
 	t.Cleanup(store.Close)
-	for sourceType, file := range map[int][2]string{
-		models.SourceWList: {"wlist", "gateway"}, models.SourceWTable: {"wtable", "gateway"},
-		models.SourceNode: {"node", "node"}, models.SourceDgraph: {"dgraph", "dgraph"},
+	for sourceType, file := range map[int]struct{ prefix, key string }{
+		models.SourceWList:  {prefix: "wlist", key: "gateway"},
+		models.SourceWTable: {prefix: "wtable", key: "gateway"},
+		models.SourceNode:   {prefix: "node", key: "node"},
+		models.SourceDgraph: {prefix: "dgraph", key: "dgraph"},
 	} {
-		r.Deploy(file[0]+"_first.properties", "featreg."+file[1]+"="+store.URL)
-		r.Deploy(file[0]+"_second.properties", "featreg."+file[1]+"="+store.URL+"/")
+		r.Deploy(file.prefix+"_first.properties", "featreg."+file.key+"="+store.URL)
+		r.Deploy(file.prefix+"_second.properties", "featreg."+file.key+"="+store.URL+"/")
 		s.Published(sourceOf("risk", int64(sourceType), sourceType, `{"clientId": "first", "tableId": 4}`))
 		draft := draftOn(sourceType, `{"clientId": "second", "tableId": 4}`)
 		wantRefused(t, s.read(outsider, draft, wholeID("u_42")))

@@ -13,7 +13,8 @@ import (
 
 func TestATableStaysItsTeamsWhileItsClientFileIsMissing(t *testing.T) {
 	t.Parallel()
-	r, server := rt.New(t), testkit.Redis(t)
+	r := rt.New(t)
+	server := testkit.Redis(t)
 	s, outsider := liveSiteOn(t, r)
 	server.Do("HSET", "wtable:4:u_42", "f", "private")
 	server.Do("HSET", "u_42", "f", "free")
@@ -27,7 +28,8 @@ func TestATableStaysItsTeamsWhileItsClientFileIsMissing(t *testing.T) {
 
 func TestASourceWithoutAClientFileOpensNoOtherTeamsTable(t *testing.T) {
 	t.Parallel()
-	r, server := rt.New(t), testkit.Redis(t)
+	r := rt.New(t)
+	server := testkit.Redis(t)
 	s, outsider := liveSiteOn(t, r)
 	server.Do("HSET", "wtable:4:u_42", "f", "private")
 	r.Deploy("tbl.json", rt.Redisson(server))
@@ -41,7 +43,8 @@ func TestASourceWithoutAClientFileOpensNoOtherTeamsTable(t *testing.T) {
 
 func TestAClusterThatHangsDoesNotDelayEachReadOfAnotherStore(t *testing.T) {
 	t.Parallel()
-	r, server := rt.New(t), testkit.Redis(t)
+	r := rt.New(t)
+	server := testkit.Redis(t)
 	s, outsider := liveSiteOn(t, r)
 	silent := assert.Must(net.Listen("tcp", "127.0.0.1:0"))(t)
 	defer silent.Close()

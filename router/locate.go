@@ -31,10 +31,11 @@ func (r *Router) locate(ctx context.Context, s *source) (location models.Locatio
 	if s.fault != nil {
 		return location
 	}
-	// A source whose client cannot be opened has no servers, and a read of it says why. Its table is still known.
+	// The prefix does not depend on the client file, so it is known even if that is missing.
 	if keyPrefix := r.clients.types[s.sourceType.Number].KeyPrefix; keyPrefix != nil {
 		location.Prefix = keyPrefix(s.Source)
 	}
+	// A source whose client cannot be opened has no servers, and a read of it says why.
 	_ = r.clients.use(s, func(client store.Client) error {
 		if locator, ok := client.(store.Locator); ok {
 			location = locator.Locate(ctx, s.Source)

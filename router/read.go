@@ -108,7 +108,8 @@ func CheckID(id string) error {
 type job struct {
 	store.Batch
 	source *source
-	// Its cells may be read only if it has ended without an error. A store that is late may still be writing them.
+	// The batch's cells may be read only once the job has ended without an error: a store that
+	// is late may still be writing them.
 	ended bool
 	err   error
 	took  time.Duration

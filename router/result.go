@@ -40,10 +40,10 @@ type ReadError struct {
 	Err        error   `json:"-"`
 }
 
-func (f ReadError) Error() string { return f.Message }
+func (e ReadError) Error() string { return e.Message }
 
 // Unwrap returns the cause, such as [ErrNoClientFile] or [context.DeadlineExceeded].
-func (f ReadError) Unwrap() error { return f.Err }
+func (e ReadError) Unwrap() error { return e.Err }
 
 func newResult(batch Batch) *Result {
 	r := &Result{Errors: []ReadError{}}

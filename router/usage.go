@@ -39,7 +39,7 @@ func (r *Router) TakeUsage() []models.FeatureCounts {
 	return usage
 }
 
-// returnUsage puts back counts that could not be delivered.
+// returnUsage puts back counts that did not reach the registry.
 func (r *Router) returnUsage(usage []models.FeatureCounts) {
 	features := r.index.Load().features
 	for _, counts := range usage {

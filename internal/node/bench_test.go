@@ -112,11 +112,10 @@ func fill(b *testing.B, dir string) {
 	for first := 0; first < *keys; first += batchKeys {
 		batch := store.NewBatch()
 		now := time.Now()
-		for i := first; i < min(first+batchKeys, *keys) && err == nil; i++ {
+		for i := first; i < min(first+batchKeys, *keys); i++ {
 			text = appendUpdate(text[:0], keyAt(i))
-			err = batch.Put(text, now)
+			assert.NoError(b, batch.Put(text, now))
 		}
-		assert.NoError(b, err)
 		assert.NoError(b, batch.Commit())
 		batch.Close()
 	}
@@ -215,13 +214,17 @@ func meanOf(b *testing.B, read func() error) (mean time.Duration) {
 // readStore includes turning the value into JSON.
 func readStore(b *testing.B, store *node.Store) time.Duration {
 	var out []byte
-	return meanOf(b, func() (err error) {
-		var found bool
+	return meanOf(b, func() error {
 		key := randomKey()
-		if out, found, err = store.AppendJSON(out[:0], key, nil); err == nil && !found {
-			err = fmt.Errorf("%s is missing", key)
+		value, found, err := store.AppendJSON(out[:0], key, nil)
+		if err != nil {
+			return err
 		}
-		return err
+		if !found {
+			return fmt.Errorf("%s is missing", key)
+		}
+		out = value // the next read reuses its room
+		return nil
 	})
 }
 

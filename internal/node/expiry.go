@@ -17,7 +17,7 @@ const (
 	maxSweepPause = 6 * time.Hour
 	// sweepKeys is how many keys are deleted while writers wait.
 	sweepKeys = 512
-	// keptPerDeleted has the files rewritten once there is more than one deleted key to so many kept ones.
+	// keptPerDeleted decides when to compact: once the deleted keys are over a tenth of the kept ones.
 	keptPerDeleted = 10
 )
 

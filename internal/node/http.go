@@ -168,7 +168,7 @@ func readBatch(c echo.Context) (keys []string, fields Fields, err error) {
 	return asked.Keys, fields, nil
 }
 
-// answer sends the JSON that build appends to a reused buffer, unless it fails.
+// answer has build append JSON to a reused buffer, and sends that. If build fails, nothing is sent.
 func (n *Node) answer(c echo.Context, build func(out []byte) ([]byte, error)) error {
 	buffer := n.answerBuffers.Get().(*[]byte)
 	defer n.answerBuffers.Put(buffer)

@@ -14,6 +14,8 @@ import (
 
 	"github.com/cenkalti/backoff/v5"
 	"github.com/cockroachdb/pebble/v2/vfs"
+
+	"github.com/featreg/featreg/internal/outbound"
 )
 
 const busyPeerPause = 2 * time.Second
@@ -100,10 +102,10 @@ func askForSnapshot(ctx context.Context, peer *url.URL, token string) (io.ReadCl
 	if token != "" {
 		request.Header.Set("Authorization", "Bearer "+token)
 	}
-	client := http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	client := http.Client{CheckRedirect: outbound.NoRedirects}
 	response, err := client.Do(request)
 	if err != nil {
-		return nil, errors.Unwrap(err) // without the URL, which may hold a secret
+		return nil, outbound.WithoutURL(err)
 	}
 	if err := checkIsSnapshot(response); err != nil {
 		return nil, errors.Join(err, response.Body.Close())

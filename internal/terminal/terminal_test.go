@@ -5,6 +5,8 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"github.com/featreg/featreg/internal/testkit/assert"
 )
 
 func TestTableAlignsChineseAndDefusesEscapes(t *testing.T) {
@@ -19,9 +21,8 @@ func TestTableAlignsChineseAndDefusesEscapes(t *testing.T) {
 		"点击数     ads\n" +
 		`\x1b[2J\n  \u202eabc` + "\uFFFD\n" +
 		"é          " + strings.Repeat("长", 29) + "…\n"
-	if err != nil || out.String() != want {
-		t.Errorf("%v, got\n%swant\n%s", err, out.String(), want)
-	}
+	assert.NoError(t, err)
+	assert.Equal(t, out.String(), want)
 }
 
 func TestProgressShowsOnlyLongWorkAndClearsItsLine(t *testing.T) {
@@ -34,9 +35,7 @@ func TestProgressShowsOnlyLongWorkAndClearsItsLine(t *testing.T) {
 			done := showProgress(&out, func() string { return "Planning" })
 			time.Sleep(took)
 			done()
-			if out.String() != want {
-				t.Errorf("after %v: %q", took, out.String())
-			}
+			assert.Equal(t, out.String(), want)
 		}
 	})
 }

@@ -14,7 +14,11 @@ import (
 	"github.com/featreg/featreg/router/store"
 )
 
-const parallelChains = 8
+const (
+	// maxChains allows for each subject before and after a change.
+	maxChains      = 2 * models.MaxLiveSubjects
+	parallelChains = 8
+)
 
 // Try is the router's side of a live read. It can read any field of any store that the
 // router has a client file for, so it is for featreg alone, which checks and audits who asks.
@@ -41,15 +45,11 @@ func (c *Caller) Try(ctx context.Context, trial models.Trial) (models.TrialAnswe
 	return answer, trying.Wait()
 }
 
-// maxChains allows for each subject before and after a change.
-const maxChains = 2 * models.MaxLiveSubjects
-
 func (c *Caller) locate(ctx context.Context, sources []*models.Item) (models.TrialAnswer, error) {
-	for i, source := range sources {
-		if i >= models.MaxLocatedSources || source == nil || source.Kind != models.Datasource {
-			return models.TrialAnswer{}, models.RefuseField("locate",
-				"a trial can locate up to %s data sources", models.MaxLocatedSources)
-		}
+	isNoSource := func(item *models.Item) bool { return !isOfKind(item, models.Datasource) }
+	if len(sources) > models.MaxLocatedSources || slices.ContainsFunc(sources, isNoSource) {
+		return models.TrialAnswer{}, models.RefuseField("locate",
+			"a trial can locate up to %s data sources", models.MaxLocatedSources)
 	}
 	return models.TrialAnswer{Locations: c.router.Locate(ctx, sources)}, nil
 }
@@ -62,12 +62,13 @@ func checkTrial(trial *models.Trial) error {
 	return trial.Keys.Check()
 }
 
+func isOfKind(item *models.Item, kind models.Kind) bool { return item != nil && item.Kind == kind }
+
 func isMalformed(chain models.Chain) bool {
-	is := func(item *models.Item, kind models.Kind) bool { return item != nil && item.Kind == kind }
-	if !is(chain.Source, models.Datasource) || !is(chain.Feature, models.Feature) {
+	if !isOfKind(chain.Source, models.Datasource) || !isOfKind(chain.Feature, models.Feature) {
 		return true
 	}
-	if chain.Registration != nil && !is(chain.Registration, models.Registration) {
+	if chain.Registration != nil && !isOfKind(chain.Registration, models.Registration) {
 		return true
 	}
 	return len(chain.Affixes) > models.MaxMissAffixes

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/url"
 	"strconv"
 	"strings"
 	"time"
@@ -51,11 +50,7 @@ func open(folder store.Folder, file string) (store.Client, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", keyURL, err)
 	}
-	address, err := url.Parse(settings.Get(keyURL))
-	if err != nil {
-		return nil, fmt.Errorf("%s is not a URL", keyURL) // the parser's error would quote it
-	}
-	return client{Client: alpha, timeout: timeout, server: backend.ServerName(address)}, nil
+	return client{Client: alpha, timeout: timeout, server: backend.ServerName(alpha.URL())}, nil
 }
 
 // Locate implements [store.Locator].

@@ -6,9 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"net/url"
 	"time"
 
+	"github.com/featreg/featreg/internal/outbound"
 	"github.com/featreg/featreg/internal/wire"
 	"github.com/featreg/featreg/models"
 )
@@ -27,13 +27,13 @@ type Remote struct {
 
 // NewRemote returns a client for the router at a URL, given its live read token.
 func NewRemote(address, token string) (*Remote, error) {
-	base, err := url.Parse(address)
-	if err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https" {
+	base, ok := outbound.ParseURL(address)
+	if !ok {
 		return nil, errors.New("the router's URL must look like http://127.0.0.1:8081")
 	}
 	client := http.Client{
 		Timeout:       trialTimeout,
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+		CheckRedirect: outbound.NoRedirects,
 	}
 	return &Remote{url: base.JoinPath(TrialPath).String(), token: token, client: client}, nil
 }
@@ -52,7 +52,7 @@ func (r *Remote) Try(ctx context.Context, trial models.Trial) (answer models.Tri
 	request.Header.Set("Authorization", "Bearer "+r.token)
 	response, err := r.client.Do(request)
 	if err != nil {
-		return answer, errors.Unwrap(err) // without the URL, which may hold a secret
+		return answer, outbound.WithoutURL(err)
 	}
 	defer response.Body.Close()
 	switch response.StatusCode {

@@ -39,7 +39,8 @@ type Driver interface {
 
 // Type returns the store, on the drivers that open makes.
 func Type(open store.Opener[Driver]) store.Type {
-	storeType := store.Over(models.SourceWList, open, func(driver Driver) store.Client { return client{Driver: driver} })
+	newClient := func(driver Driver) store.Client { return client{Driver: driver} }
+	storeType := store.Over(models.SourceWList, open, newClient)
 	storeType.KeyPrefix = keyPrefixOf
 	return storeType
 }

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/featreg/featreg/internal/outbound"
 	"github.com/featreg/featreg/models"
 )
 
@@ -40,17 +41,20 @@ type Client struct {
 
 // New returns a client, without connecting.
 func New(config Config) (*Client, error) {
-	base, err := url.Parse(config.URL)
-	if err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https" {
+	base, ok := outbound.ParseURL(config.URL)
+	if !ok {
 		return nil, errors.New("it must be the URL of a Dgraph Alpha, such as http://dgraph:8080")
 	}
 	client := http.Client{
 		Transport: &http.Transport{MaxIdleConnsPerHost: idleConnections, IdleConnTimeout: time.Minute},
 		// Ids are personal data, and go only where the operator said.
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+		CheckRedirect: outbound.NoRedirects,
 	}
 	return &Client{config: config, base: base, http: client}, nil
 }
+
+// URL returns where Dgraph is. Callers must not modify it.
+func (c *Client) URL() *url.URL { return c.base }
 
 // Close drops the idle connections.
 func (c *Client) Close() { c.http.CloseIdleConnections() }
@@ -149,7 +153,7 @@ func (c *Client) post(
 	}
 	response, err := c.http.Do(request)
 	if err != nil {
-		return nil, fmt.Errorf("dgraph: %w", errors.Unwrap(err)) // without the URL, which may hold a secret
+		return nil, fmt.Errorf("dgraph: %w", outbound.WithoutURL(err))
 	}
 	defer response.Body.Close()
 	answer, err := io.ReadAll(http.MaxBytesReader(nil, response.Body, maxAnswerBytes))

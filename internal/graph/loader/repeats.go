@@ -73,33 +73,33 @@ func newHashFiles() (*hashFiles, error) {
 	if err != nil {
 		return nil, fmt.Errorf("create a temporary folder: %w", err)
 	}
-	s := &hashFiles{dir: dir}
+	h := &hashFiles{dir: dir}
 	for part := range hashFileCount {
 		file, err := os.Create(filepath.Join(dir, strconv.Itoa(part)))
 		if err != nil {
-			s.remove()
+			h.remove()
 			return nil, fmt.Errorf("create a temporary file: %w", err)
 		}
-		s.files = append(s.files, file)
-		s.parts = append(s.parts, bufio.NewWriter(file))
+		h.files = append(h.files, file)
+		h.parts = append(h.parts, bufio.NewWriter(file))
 	}
-	return s, nil
+	return h, nil
 }
 
-func (s *hashFiles) add(hash uint64) error {
-	part := s.parts[hash%hashFileCount]
+func (h *hashFiles) add(hash uint64) error {
+	part := h.parts[hash%hashFileCount]
 	_, err := part.Write(binary.LittleEndian.AppendUint64(part.AvailableBuffer(), hash))
 	return err
 }
 
 // repeated returns some of the hashes that were added twice, if there are any.
-func (s *hashFiles) repeated() (map[uint64]bool, error) {
+func (h *hashFiles) repeated() (map[uint64]bool, error) {
 	found := map[uint64]bool{}
-	for i, part := range s.parts {
+	for i, part := range h.parts {
 		if err := part.Flush(); err != nil {
 			return nil, fmt.Errorf("write a temporary file: %w", err)
 		}
-		data, err := os.ReadFile(s.files[i].Name())
+		data, err := os.ReadFile(h.files[i].Name())
 		if err != nil {
 			return nil, fmt.Errorf("read a temporary file: %w", err)
 		}
@@ -117,9 +117,9 @@ func (s *hashFiles) repeated() (map[uint64]bool, error) {
 	return found, nil
 }
 
-func (s *hashFiles) remove() {
-	for _, file := range s.files {
+func (h *hashFiles) remove() {
+	for _, file := range h.files {
 		_ = file.Close() // it is about to be deleted
 	}
-	_ = os.RemoveAll(s.dir) // what is left is in the temporary folder
+	_ = os.RemoveAll(h.dir) // what is left is in the temporary folder
 }

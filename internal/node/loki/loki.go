@@ -7,11 +7,12 @@ import (
 	"errors"
 	"log/slog"
 	"net/http"
-	"net/url"
 	"strconv"
 	"strings"
 	"sync/atomic"
 	"time"
+
+	"github.com/featreg/featreg/internal/outbound"
 )
 
 const (
@@ -53,8 +54,8 @@ type Pusher[L Labels, E Entry[L]] struct {
 // New returns a pusher. A user and password in the address are sent as basic authentication.
 // The tenant may be empty.
 func New[L Labels, E Entry[L]](address, tenant string, log *slog.Logger) (*Pusher[L, E], error) {
-	base, err := url.Parse(address)
-	if err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https" {
+	base, ok := outbound.ParseURL(address)
+	if !ok {
 		return nil, errors.New("the URL of Loki must look like http://loki:3100")
 	}
 	base.Path = strings.TrimSuffix(strings.TrimRight(base.Path, "/"), pushPath) + pushPath
@@ -66,7 +67,7 @@ func New[L Labels, E Entry[L]](address, tenant string, log *slog.Logger) (*Pushe
 		client: http.Client{
 			Timeout: pushTimeout,
 			// A redirect would turn the POST into a GET, whose success stores nothing.
-			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+			CheckRedirect: outbound.NoRedirects,
 		},
 	}, nil
 }
@@ -104,7 +105,7 @@ func (p *Pusher[L, E]) Run(ctx context.Context) {
 func (p *Pusher[L, E]) drain(ctx context.Context) {
 	for waiting := len(p.queue); waiting > 0; waiting -= batchLines {
 		lines := min(waiting, batchLines)
-		err := p.deliver(ctx, p.take(lines))
+		err := p.pushWithRetries(ctx, p.take(lines))
 		if err != nil {
 			p.dropped.Add(int64(lines))
 			if !p.failing {

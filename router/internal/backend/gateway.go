@@ -4,13 +4,13 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"net/url"
 	"time"
 
+	"github.com/featreg/featreg/internal/outbound"
 	"github.com/featreg/featreg/router/store"
 )
 
@@ -31,8 +31,8 @@ type Gateway struct {
 
 func newGateway(settings Settings, name string) (*Gateway, error) {
 	key := keyPrefix + name
-	base, err := url.Parse(settings.Get(key))
-	if err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https" {
+	base, ok := outbound.ParseURL(settings.Get(key))
+	if !ok {
 		return nil, fmt.Errorf("%s must be an http or https URL", key)
 	}
 	timeout, err := settings.Millis(key+".timeout", defaultTimeout)
@@ -47,7 +47,7 @@ func newGateway(settings Settings, name string) (*Gateway, error) {
 			Timeout:   timeout,
 			Transport: &http.Transport{MaxIdleConnsPerHost: idleConnections, IdleConnTimeout: time.Minute},
 			// Keys are personal data, and go only where the operator said.
-			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+			CheckRedirect: outbound.NoRedirects,
 		},
 	}, nil
 }
@@ -112,7 +112,7 @@ func (g *Gateway) post(ctx context.Context, question Question, answer any) error
 	}
 	response, err := g.client.Do(request)
 	if err != nil {
-		return errors.Unwrap(err) // without the URL, which may hold a secret
+		return outbound.WithoutURL(err)
 	}
 	defer response.Body.Close()
 	if response.StatusCode != http.StatusOK {

@@ -7,8 +7,8 @@ import (
 	"strings"
 )
 
-// cell is a value that can be ordered. Text comes before numbers, so that a row without a score
-// comes last in a ranking.
+// cell is a value that can be ordered. Text sorts below numbers, so that a row without a score
+// comes last when the highest comes first.
 type cell struct {
 	text   string
 	number float64 // NaN for text

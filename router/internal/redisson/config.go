@@ -31,9 +31,9 @@ const (
 // retryPause replaces Redisson's retryInterval, whose 1.5 s would let a dead source hold up every batch.
 const retryPause = 5 * time.Millisecond
 
-// servers holds the settings of singleServerConfig and clusterServersConfig that matter to
-// a reader. Jackson takes a number in quotes, as in "${TIMEOUT}", and so does json.Number.
-type servers struct {
+// serverSettings holds the parts of singleServerConfig and clusterServersConfig that matter to
+// a reader. Redisson takes a number in quotes, as in "${TIMEOUT}", and so does json.Number.
+type serverSettings struct {
 	Address        models.JSON `json:"address"`
 	NodeAddresses  models.JSON `json:"nodeAddresses"`
 	Username       models.JSON `json:"username"`
@@ -54,8 +54,8 @@ func parse(content []byte) (rueidis.ClientOption, time.Duration, error) {
 		return none, 0, err
 	}
 	var file struct {
-		Single  *servers `json:"singleServerConfig"`
-		Cluster *servers `json:"clusterServersConfig"`
+		Single  *serverSettings `json:"singleServerConfig"`
+		Cluster *serverSettings `json:"clusterServersConfig"`
 	}
 	if err := json.Unmarshal(content, &file); err != nil {
 		return none, 0, fmt.Errorf("not a Redisson JSON configuration: %w", err)
@@ -79,7 +79,7 @@ var (
 	errAddress = errors.New("an address must be redis://host:port or rediss://host:port")
 )
 
-func (s *servers) singleOption() (rueidis.ClientOption, error) {
+func (s *serverSettings) singleOption() (rueidis.ClientOption, error) {
 	option := s.commonOption()
 	option.ForceSingleClient = true
 	option.SelectDB = positive(s.Database, 0)
@@ -87,7 +87,7 @@ func (s *servers) singleOption() (rueidis.ClientOption, error) {
 	return option, err
 }
 
-func (s *servers) clusterOption() (rueidis.ClientOption, error) {
+func (s *serverSettings) clusterOption() (rueidis.ClientOption, error) {
 	option := s.commonOption()
 	if err := setAddresses(&option, s.NodeAddresses); err != nil {
 		return option, err
@@ -96,7 +96,7 @@ func (s *servers) clusterOption() (rueidis.ClientOption, error) {
 	return option, err
 }
 
-func (s *servers) commonOption() rueidis.ClientOption {
+func (s *serverSettings) commonOption() rueidis.ClientOption {
 	retries := positive(s.RetryAttempts, defaultRetryAttempts)
 	return rueidis.ClientOption{
 		Username:     s.Username.Text(),

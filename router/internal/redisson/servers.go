@@ -9,8 +9,6 @@ import (
 	"time"
 )
 
-// Servers names the database at each of its addresses: by host name and by IP address, and
-// for a cluster at every node, since two files may list different ones.
 const (
 	// namingTimeout bounds the wait for name servers, and for a cluster's list of nodes.
 	namingTimeout = 2 * time.Second
@@ -48,10 +46,13 @@ func (c *Conn) searchInTime(ctx context.Context) []string {
 	ctx, cancel := context.WithTimeout(ctx, namingTimeout)
 	defer cancel()
 	servers := c.searchServers(ctx)
-	switch {
-	case ctx.Err() != nil:
+	if ctx.Err() != nil {
 		c.lateNames.Store(&lateNames{servers: servers, at: time.Now()})
-	case c.option.ForceSingleClient, c.client.Load() != nil: // and not a dial that has just given up
+		return servers
+	}
+	// A search of a cluster also ends in time if its dial has just given up. Only a connection
+	// shows that the cluster answers again.
+	if c.option.ForceSingleClient || c.client.Load() != nil {
 		c.lateNames.Store(nil)
 	}
 	return servers

@@ -4,13 +4,14 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
+
+	"github.com/featreg/featreg/internal/outbound"
 )
 
 const (
@@ -22,8 +23,8 @@ const (
 	maxErrorBytes = 200
 )
 
-// deliver may send a batch twice. Loki ignores a line that it already has with the same time and labels.
-func (p *Pusher[L, E]) deliver(ctx context.Context, streams []*stream) error {
+// pushWithRetries may send a batch twice. Loki ignores a line that it already has with the same time and labels.
+func (p *Pusher[L, E]) pushWithRetries(ctx context.Context, streams []*stream) error {
 	body, err := json.Marshal(map[string][]*stream{"streams": streams})
 	if err != nil {
 		return fmt.Errorf("encode the lines: %w", err)
@@ -52,7 +53,7 @@ func (p *Pusher[L, E]) push(ctx context.Context, body []byte) error {
 	}
 	response, err := p.client.Do(request)
 	if err != nil {
-		return errors.Unwrap(err) // without the URL, which may hold a secret
+		return outbound.WithoutURL(err)
 	}
 	defer response.Body.Close()
 	explanation, _ := io.ReadAll(io.LimitReader(response.Body, maxErrorBytes)) // the status is enough without it
