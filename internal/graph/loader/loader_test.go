@@ -186,6 +186,8 @@ func TestAWrongFileIsNamedWithItsFault(t *testing.T) {
 		"row 1: interaction_count is -1": interactions.File(t, interactions.Row{User: "a", Target: "b", Count: -1}),
 		"row 1: user_id must be":         interactions.File(t, interactions.Row{User: "a\n", Target: "b"}),
 		`row 1: user_id is "uid(n0)"`:    interactions.File(t, interactions.Row{User: "uid(n0)", Target: "b"}),
+		`row 1: user_id is " uid (n0)"`:  interactions.File(t, interactions.Row{User: " uid (n0)", Target: "b"}),
+		`row 1: name is "v al(n0)"`:      interactions.File(t, fullRow{Target: "b", Name: "v al(n0)"}),
 		"row 1: risk_score is NaN":       interactions.File(t, fullRow{Target: "b", Risk: new(float32(math.NaN()))}),
 		`row 1: target_type is "shop"`:   interactions.File(t, fullRow{Target: "b", TargetType: "shop"}),
 	} {

@@ -131,8 +131,17 @@ func (c column) check(text string) error {
 		return errors.New("is not UTF-8 text")
 	case c.isID() && (len(text) > maxIDBytes || strings.ContainsFunc(text, unicode.IsControl)):
 		return fmt.Errorf("must be up to %d bytes without control characters, not %.60q", maxIDBytes, text)
-	case strings.HasPrefix(text, "uid("), strings.HasPrefix(text, "val("):
+	case readsAsFunction(text):
 		return fmt.Errorf("is %.60q, which Dgraph would take for a function", text)
 	}
 	return nil
+}
+
+// readsAsFunction ignores all blanks, as Dgraph does when it looks for uid( or val( in a mutation's string.
+func readsAsFunction(text string) bool {
+	if !strings.Contains(text, "(") { // which spares most cells the copy
+		return false
+	}
+	withoutBlanks := strings.Join(strings.Fields(text), "")
+	return strings.HasPrefix(withoutBlanks, "uid(") || strings.HasPrefix(withoutBlanks, "val(")
 }
