@@ -12,7 +12,6 @@ import (
 
 	"github.com/featreg/featreg/auth"
 	"github.com/featreg/featreg/internal/budget"
-	"github.com/featreg/featreg/internal/stall"
 	"github.com/featreg/featreg/internal/state"
 )
 
@@ -54,7 +53,6 @@ func (x *exchange) Write(data []byte) (int, error) { return x.answer.Write(data)
 // handler and encodes the answer.
 func (s *server) serve(r *route, ctx huma.Context, handle func(huma.Context)) {
 	c := humaecho.UnwrapV4(ctx)
-	stall.ExpectBody(c.Response(), c.Request())
 	actor, err := s.admit(r, c, ctx.Operation())
 	if err != nil {
 		s.refuse(c, err)
@@ -135,6 +133,8 @@ func (x *exchange) run(r *route, handle func(huma.Context)) error {
 
 func (x *exchange) awaitMemory(r *route) error {
 	switch r.Body {
+	case ignoredBody:
+		return nil // or a watch would hold the memory for as long as it waits
 	case uploadBody:
 		return x.memory.AdmitUpload(x.Context(), x.body.Size())
 	case reportBody:

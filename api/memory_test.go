@@ -2,6 +2,7 @@ package api_test
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"path/filepath"
 	"strings"
@@ -10,6 +11,8 @@ import (
 
 	"github.com/featreg/featreg/api"
 	"github.com/featreg/featreg/internal/budget"
+	"github.com/featreg/featreg/internal/feed"
+	"github.com/featreg/featreg/internal/testkit"
 	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/rest"
 	"github.com/featreg/featreg/internal/testkit/site"
@@ -47,6 +50,31 @@ func TestTheReportOfALargeRouterDoesNotWaitForAnImport(t *testing.T) {
 		report.Usage = append(report.Usage, models.FeatureCounts{FeatureID: 100_000 + id, Counts: counts})
 	}
 	assert.NoError(t, s.Client(s.Router).Report(ctx, report))
+}
+
+func TestAWatchHoldsNoMemoryForABodyThatItNeverReads(t *testing.T) {
+	t.Parallel()
+	memory := budget.New(1 << 30)
+	registry := site.New(t)
+	routerFeed := feed.New(registry.Replica)
+	s := rest.Serve(t, registry, api.Options{Budget: memory, Feed: routerFeed})
+
+	address := s.URL + api.Prefix + "/feed/watch?wait=5m&after=" + models.Cursor{}.String()
+	brackets := strings.NewReader(strings.Repeat("[", 1<<20))
+	watch := assert.Must(http.NewRequestWithContext(t.Context(), http.MethodGet, address, brackets))(t)
+	watch.Header.Set("Authorization", "Bearer "+s.Token(s.Router))
+	go http.DefaultClient.Do(watch) //nolint:errcheck,bodyclose // it gets no answer, and ends with the test
+	testkit.Eventually(t, func() error {
+		if routerFeed.Watchers() == 0 {
+			return errors.New("the watch has not begun")
+		}
+		return nil
+	})
+
+	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Second)
+	defer cancel()
+	importer := memory.Request("importer")
+	assert.NoError(t, importer.Reserve(ctx, 1<<30))
 }
 
 func TestALargeBodyIsTakenWithoutATemporaryFolder(t *testing.T) {

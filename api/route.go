@@ -35,16 +35,17 @@ type route struct {
 	// Secret is set if the request or its answer holds a credential. What is stored under
 	// an Idempotency-Key is then of no use without the caller's token.
 	Secret bool
-	// Body is what the request holds, which decides how much memory it reserves.
+	// Body is what the request holds, which decides how much memory it reserves. [send] defaults it to [jsonBody].
 	Body bodyKind
 }
 
 type bodyKind int
 
 const (
-	jsonBody   bodyKind = iota // any JSON, such as a change
-	reportBody                 // the JSON of a router's counts
-	uploadBody                 // files
+	ignoredBody bodyKind = iota // the handler never reads it
+	jsonBody                    // any JSON, such as a change
+	reportBody                  // the JSON of a router's counts
+	uploadBody                  // files
 )
 
 func (r route) method() string {
@@ -68,6 +69,7 @@ func get[Params, Answer any](s *server, r route, run func(context.Context, state
 func send[Params, Body, Answer any](
 	s *server, r route, run func(context.Context, state.Actor, *Params, Body) (Answer, error),
 ) {
+	r.Body = cmp.Or(r.Body, jsonBody)
 	operation := answerJSON(s, r, func(x *exchange, params *Params) (answer Answer, err error) {
 		var body Body
 		if err := readJSON(&x.body, &body); err != nil {

@@ -16,7 +16,6 @@ import (
 	"github.com/featreg/featreg/auth"
 	"github.com/featreg/featreg/internal/budget"
 	"github.com/featreg/featreg/internal/services"
-	"github.com/featreg/featreg/internal/stall"
 	"github.com/featreg/featreg/static"
 	"github.com/featreg/featreg/views/ui"
 )
@@ -89,7 +88,6 @@ func (s *server) post(path string, needs auth.Action, h handler) {
 // add puts a handler behind the guards that every page has.
 func (s *server) add(at route, h handler) {
 	s.echo.Add(at.method, at.path, func(c echo.Context) error {
-		stall.ExpectBody(c.Response(), c.Request())
 		r := s.newRequest(c)
 		defer r.answer.Close()
 		if err := s.work(r, at, h); err != nil {
