@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/featreg/featreg/internal/budget"
+	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/models"
 )
 
@@ -20,14 +21,8 @@ func TestAReportCanBeLargerThanOnePart(t *testing.T) {
 	memory := budget.OfProcess().Request("router")
 	received := memory.Spool()
 	defer received.Close()
-	if err := received.Receive(httptest.NewRecorder(), request, maxReportBody, &gauge{}); err != nil {
-		t.Fatal(err)
-	}
+	assert.NoError(t, received.Receive(httptest.NewRecorder(), request, maxReportBody, &gauge{}))
 	var report models.RouterReport
-	if err := readJSON(&received, &report); err != nil {
-		t.Fatal(err)
-	}
-	if len(report.Usage) != features {
-		t.Errorf("got the usage of %d features, want %d", len(report.Usage), features)
-	}
+	assert.NoError(t, readJSON(&received, &report))
+	assert.Equal(t, len(report.Usage), features)
 }

@@ -2,7 +2,6 @@ package api_test
 
 import (
 	"net/http"
-	"strings"
 	"testing"
 
 	"github.com/featreg/featreg/client"
@@ -46,45 +45,33 @@ func TestAnEndpointsLifeOverREST(t *testing.T) {
 	ctx := t.Context()
 	receiver.Notify(t, s.Services, notify.Config{})
 	c := s.Client(s.Admin)
-	added, err := c.AddEndpoint(ctx, hook.Endpoint("hook"))
-	if err != nil || added.Secret != models.Mask || strings.Contains(added.URL, receiver.Token) {
-		t.Fatalf("added %+v, %v", added, err)
-	}
-	if _, err := c.AddEndpoint(ctx, hook.Endpoint("Hook")); models.CodeOf(err) != models.Invalid {
-		t.Fatalf("a second endpoint of the same name: %v", err)
-	}
+	added := assert.Must(c.AddEndpoint(ctx, hook.Endpoint("hook")))(t)
+	assert.Equal(t, added.Secret, models.Mask)
+	assert.NotContains(t, added.URL, receiver.Token)
+	assert.Refused(t, assert.ErrorOf(c.AddEndpoint(ctx, hook.Endpoint("Hook"))), models.Invalid) // the name is taken
 	added.Teams = []string{"nobody"}
-	if _, err := c.UpdateEndpoint(ctx, added.ID, added); models.CodeOf(err) != models.Invalid {
-		t.Fatalf("an unknown team: %v", err)
-	}
-	added.Teams, added.Language = nil, "zh"
-	_, err = c.UpdateEndpoint(ctx, added.ID, added)
-	assert.NoError(t, err)
+	assert.Refused(t, assert.ErrorOf(c.UpdateEndpoint(ctx, added.ID, added)), models.Invalid)
+	added.Teams = nil
+	added.Language = "zh"
+	assert.Must(c.UpdateEndpoint(ctx, added.ID, added))(t)
 
 	hook.Answer(http.StatusBadGateway, "down")
-	failed, err := c.TestEndpoint(ctx, added.ID)
-	if err != nil || failed.Error != "HTTP 502 down" {
-		t.Fatalf("tested: %+v, %v", failed, err)
-	}
+	failed := assert.Must(c.TestEndpoint(ctx, added.ID))(t)
+	assert.Equal(t, failed.Error, "HTTP 502 down")
 	hook.Answer(http.StatusOK, "")
-	_, err = c.Redeliver(ctx, added.ID, failed.ID)
-	assert.NoError(t, err)
-	if got := hook.Await(2)[1].Event().Data; !strings.Contains(got.Text, "测试消息") || got.URL != "" {
-		t.Fatalf("received %+v", got)
-	}
-	if _, err := c.SkipDelivery(ctx, added.ID, failed.ID); models.CodeOf(err) != models.Conflicting {
-		t.Fatalf("skipping what has failed: %v", err)
-	}
-	if log, err := c.Deliveries(ctx, added.ID, models.DeliveryFailed, client.Window{}); err != nil || log.Total != 1 ||
-		log.Items[0].ID != failed.ID {
-		t.Fatalf("the failures: %+v, %v", log, err)
-	}
-	if all, err := c.Endpoints(ctx); err != nil || len(all) != 1 || all[0].Failed != 1 {
-		t.Fatalf("the list: %+v, %v", all, err)
-	}
+	assert.Must(c.Redeliver(ctx, added.ID, failed.ID))(t)
+	received := hook.Await(2)[1].Event().Data
+	assert.Contains(t, received.Text, "测试消息")
+	assert.Equal(t, received.URL, "")
+	assert.Refused(t, assert.ErrorOf(c.SkipDelivery(ctx, added.ID, failed.ID)), models.Conflicting)
+
+	failures := assert.Must(c.Deliveries(ctx, added.ID, models.DeliveryFailed, client.Window{}))(t)
+	assert.Equal(t, failures.Total, 1)
+	assert.Equal(t, failures.Items[0].ID, failed.ID)
+	all := assert.Must(c.Endpoints(ctx))(t)
+	assert.Len(t, all, 1)
+	assert.Equal(t, all[0].Failed, 1)
 
 	assert.NoError(t, c.DeleteEndpoint(ctx, added.ID))
-	if _, err := c.Endpoint(ctx, added.ID); models.CodeOf(err) != models.NotFound {
-		t.Fatalf("after the delete: %v", err)
-	}
+	assert.Refused(t, assert.ErrorOf(c.Endpoint(ctx, added.ID)), models.NotFound)
 }

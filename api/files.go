@@ -49,7 +49,7 @@ func (s *server) fileRoutes() {
 	for _, format := range models.Formats() {
 		describeAnswer[string](s, export, http.StatusOK, files.MediaType(format))
 	}
-	receive(s, route{
+	sendFiles(s, route{
 		Pattern: "POST /files/plan",
 		ID:      "plan-files",
 		Tag:     tag,
@@ -58,14 +58,14 @@ func (s *server) fileRoutes() {
 			"and the status is still 200.",
 		Repeatable: true,
 	}, s.Registry.PlanFiles)
-	receive(s, route{
+	sendFiles(s, route{
 		Pattern: "POST /files/apply",
 		ID:      "apply-files",
 		Tag:     tag,
 		Summary: "Open a change from files",
 		Description: "Answers with the change in review, which is the earlier one if the same files were applied " +
-			"before, " +
-			"or with null if they make no difference. In a refusal, each error's path is its place in the files.",
+			"before, or with null if they make no difference. " +
+			"In a refusal, each error's path is its place in the files.",
 		Needs: auth.Propose,
 	}, s.Registry.ImportFiles)
 }

@@ -36,8 +36,8 @@ func describeKey(operation *huma.Operation) {
 		Name: headerIdempotencyKey, In: "header", Schema: &huma.Schema{
 			Type: huma.TypeString, MaxLength: new(maxKeyChars),
 		},
-		Description: "For 24 hours, a repeat of the request with the same key gets the first answer and changes " +
-			"nothing.",
+		Description: "For 24 hours, a repeat of the request with the same key " +
+			"gets the first answer and changes nothing.",
 	})
 }
 

@@ -46,6 +46,14 @@ func TestALongConversationComesInPagesOrAsAStream(t *testing.T) {
 	assert.Equal(t, assert.Must(s.Client(s.Viewer).Conversation(t.Context(), id))(t), whole.Items)
 }
 
+func TestAConversationSpellsTextAsOtherAnswersDo(t *testing.T) {
+	t.Parallel()
+	s := rest.New(t)
+	change := s.Proposed(site.Clicks()...)
+	assert.Must(s.Comment(t.Context(), s.Owner, change.ID, "<b>&</b>"))(t)
+	curl(t, s, s.Token(s.Viewer), "GET /changes/1/conversation", "").holds(t, `"comment":"<b>&</b>"`)
+}
+
 func TestTheChangesThatAwaitReviewComeByThePage(t *testing.T) {
 	t.Parallel()
 	const changes = 205

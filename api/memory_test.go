@@ -84,11 +84,3 @@ func TestALargeBodyIsTakenWithoutATemporaryFolder(t *testing.T) {
 	body := `{"ops":` + strings.Repeat(" ", 2<<20) + `[]}`
 	curl(t, s, token, "POST /plan", body).is(t, http.StatusOK)
 }
-
-func TestAConversationSpellsTextAsOtherAnswersDo(t *testing.T) {
-	t.Parallel()
-	s := rest.New(t)
-	change := s.Proposed(site.Clicks()...)
-	assert.Must(s.Comment(t.Context(), s.Owner, change.ID, "<b>&</b>"))(t)
-	curl(t, s, s.Token(s.Viewer), "GET /changes/1/conversation", "").holds(t, `"comment":"<b>&</b>"`)
-}

@@ -20,8 +20,7 @@ func newDocument(opts Options) *huma.OpenAPI {
 		Info: &huma.Info{
 			Title: "featreg", Version: cmp.Or(opts.Version, "dev"),
 			Description: "Read the catalog of data sources, features and registrations, " +
-				"and change it through review. " +
-				"Errors are RFC 9457 problem documents.",
+				"and change it through review. Errors are RFC 9457 problem documents.",
 		},
 		Servers:  []*huma.Server{{URL: opts.BasePath + Prefix}},
 		Security: []map[string][]string{{"token": {}}},

@@ -16,8 +16,8 @@ func (s *server) readRoutes() {
 		ID:      "live-read",
 		Tag:     tag,
 		Summary: "Read the values of sample keys",
-		Description: "Of an item, or before and after a change or some ops. For the team's owners and reviewers, " +
-			"and audited. " +
+		Description: "Of an item, or before and after a change or some ops. " +
+			"For the team's owners and reviewers, and audited. " +
 			"On a change, the outcomes are attached to its version as evidence.",
 		Repeatable: true,
 		Needs:      auth.Propose,

@@ -9,7 +9,7 @@ import (
 
 const searchTag = "Search"
 
-// Best is the parameter of a ranked list, which has no further pages. It is exported for the reason that [Paging] is.
+// Best is the parameter of a ranked list, which has no further pages. It is exported for huma, like [Paging].
 type Best struct {
 	Limit int `query:"limit" minimum:"1" maximum:"1000" default:"10" doc:"How many of the best to return."`
 }
@@ -38,8 +38,8 @@ func (s *server) searchRoutes() {
 		ID:      "search",
 		Tag:     searchTag,
 		Summary: "Search all kinds at once",
-		Description: "Gives the best hits of each kind, and the registrations that could have built the text as a " +
-			"store key.",
+		Description: "Gives the best hits of each kind, " +
+			"and the registrations that could have built the text as a store key.",
 	}, func(ctx context.Context, actor state.Actor, p *searchParams) (models.Search, error) {
 		return s.Browse.Search(ctx, actor, p.Q, p.Limit)
 	})

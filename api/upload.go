@@ -16,8 +16,8 @@ import (
 	"github.com/featreg/featreg/models"
 )
 
-// receive adds a route whose body is an upload.
-func receive[Answer any](
+// sendFiles is [send] for a route whose body is an upload.
+func sendFiles[Answer any](
 	s *server, r route, run func(context.Context, state.Actor, []models.File, models.ImportOptions) (Answer, error),
 ) {
 	r.MaxBody = maxUpload

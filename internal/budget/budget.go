@@ -24,6 +24,7 @@ const (
 	// minUploadBytes allows for what does not depend on an upload's size, such as the parts of a workbook.
 	minUploadBytes = 4 << 20
 
+	// These bound the temporary files of a replica, and those of one user.
 	diskBytes     = 4 << 30
 	diskUserBytes = 1 << 30
 )
@@ -60,8 +61,8 @@ func New(memory int64) *Budget {
 // OfProcess divides the memory to which the Go runtime is limited. See [LimitRuntime].
 func OfProcess() *Budget { return New(debug.SetMemoryLimit(-1)) }
 
-// YieldWith names the function that empties the replica's caches. Call it before the first request.
-func (b *Budget) YieldWith(dropCaches func()) { b.dropCaches = dropCaches }
+// DropCachesWith names the function that empties the replica's caches. Call it before the first request.
+func (b *Budget) DropCachesWith(dropCaches func()) { b.dropCaches = dropCaches }
 
 // makeRoom empties the caches if large work would not fit beside them. The collector needs a quarter of the
 // memory to keep up.

@@ -61,8 +61,9 @@ func (p *pool) takeNow(user string, bytes int64) error {
 }
 
 func (p *pool) give(user string, bytes int64) {
-	if bytes > 0 {
-		p.all.give(bytes)
-		p.shareOf(user).give(bytes)
+	if bytes == 0 {
+		return // most requests hold nothing, and need none of the locks
 	}
+	p.all.give(bytes)
+	p.shareOf(user).give(bytes)
 }

@@ -6,8 +6,8 @@ import (
 	"sync"
 )
 
-// quota is a number of bytes for which callers queue. It is not a semaphore.Weighted, because there nobody can
-// take what is free while anyone is queued, and a request that is under way must be able to grow.
+// quota is a number of bytes for which callers queue. A request that is under way must be able to take what is
+// free even while others are queued, which semaphore.Weighted does not allow.
 type quota struct {
 	mu    sync.Mutex
 	free  int64

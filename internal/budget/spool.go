@@ -163,7 +163,7 @@ func (s *Spool) dropBuffer() {
 	if s.buffer == nil {
 		return
 	}
-	if s.overflowed == 0 { // or the pool would keep a very large buffer
+	if s.overflowed == 0 { // one that overflowed is too large to keep for reuse
 		bytebufferpool.Put(s.buffer)
 	}
 	s.budget.buffers.give(s.user, s.buffered)

@@ -21,13 +21,14 @@ const (
 
 // Weight is the memory that a cached value holds, in bytes.
 type Weight struct {
+	// Own is what no other value holds.
 	Own int
 	// Items is what it shares with the other values of its subject, and counts once for them all.
 	Items int
 }
 
 // Cache holds values that never change, and drops the one that was used longest ago when it is full.
-// It is not an otter cache, because there each value has a weight of its own, and a large one is turned away.
+// otter would not do: it cannot count shared items only once, and it turns a large value away.
 type Cache struct {
 	capacity int64
 
@@ -116,7 +117,7 @@ func (c *Cache) add(key entryKey, value any, weight Weight) any {
 func (c *Cache) expire(e *entry) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.entries[e.key] == e { // or it was dropped while the timer fired
+	if c.entries[e.key] == e { // it may have been dropped just as the timer fired
 		c.drop(e)
 	}
 }

@@ -52,7 +52,7 @@ func (s *registryServer) run(ctx context.Context) error {
 	routerFeed := feed.New(replica)
 	sender := notify.New(replica, notify.Config{PublicURL: string(public), Logger: s.log})
 	memory := budget.OfProcess()
-	memory.YieldWith(replica.Caches().Clear)
+	memory.DropCachesWith(replica.Caches().Clear)
 	s.listener.Metrics.MustRegister(registryMetrics{registry: s.services.Registry, replica: replica, feed: routerFeed})
 
 	e := server.NewEcho(replica.SyncPromptly)

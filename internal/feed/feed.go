@@ -28,14 +28,16 @@ type Feed struct {
 	replica *state.Replica
 	current atomic.Pointer[served]
 	// leaps holds the deltas that span more than one release, or lead into or out of a canary.
-	leaps      *otter.Cache[span, *frame]
+	leaps *otter.Cache[span, *frame]
+	// leapsBytes counts towards [maxLeapsBytes]. It is a pointer, so that a leap's cleanup does not keep the feed.
 	leapsBytes *atomic.Int64
-	watchers   atomic.Int64
-	streams    streams
-	downloads  downloads
 
-	replacing sync.Mutex
-	recalling sync.Mutex
+	watchers  atomic.Int64
+	streams   streams
+	downloads downloads
+
+	replacing sync.Mutex // held while current is replaced
+	recalling sync.Mutex // held while earlier releases are read from the database
 }
 
 // New returns the feed of a loaded replica. It serves at once; [Feed.Run] adds heartbeats and the shutdown.

@@ -40,6 +40,6 @@ func TestRoutersThatStallAtManyCursorsTakeBoundedMemory(t *testing.T) {
 		statuses[r.open("watch?after="+cursor).StatusCode] = true //nolint:bodyclose // when the test ends
 	}
 	heap.WantGrowthWithin(t, before, 128)
-	assert.Equal(t, fmt.Sprint(statuses), fmt.Sprint(map[int]bool{http.StatusOK: true, http.StatusGone: true}))
+	assert.Equal(t, statuses, map[int]bool{http.StatusOK: true, http.StatusGone: true})
 	assert.Equal(t, r.get("snapshot").status, http.StatusOK)
 }

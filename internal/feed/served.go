@@ -24,6 +24,7 @@ type served struct {
 	// overlays are those of the running canaries, and then of the last ones to end.
 	overlays []*overlay
 
+	// beats goes up whenever streams are due a heartbeat.
 	beats  int
 	closed bool
 	// replaced is closed when there is a state that watchers must look at.

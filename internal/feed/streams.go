@@ -19,7 +19,7 @@ type streams struct {
 }
 
 // serve runs a stream in the background, and then closes its connection. gone is closed when the router
-// hangs up: without it, a fleet that reconnects would hold two sockets a router until a write failed.
+// hangs up: without it, a fleet that reconnects would hold two sockets for each router until a write failed.
 func (s *streams) serve(conn net.Conn, stream func(gone <-chan struct{})) {
 	s.mu.Lock()
 	defer s.mu.Unlock()

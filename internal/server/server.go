@@ -108,8 +108,8 @@ func (l *Listener) Serve(ctx context.Context, e *echo.Echo, log *slog.Logger) er
 		return err
 	}
 	e.IPExtractor = addressExtractor(l.config.Proxies)
-	watch := &observer{log: log, which: l.config.RequestLog, proxies: l.config.Proxies}
-	e.Use(watch.observe)
+	requests := &observer{log: log, which: l.config.RequestLog, proxies: l.config.Proxies}
+	e.Use(requests.observe)
 
 	stopping, endStreams := context.WithCancel(context.Background())
 	defer endStreams()
@@ -122,7 +122,7 @@ func (l *Listener) Serve(ctx context.Context, e *echo.Echo, log *slog.Logger) er
 
 	failed := make(chan error, 2)
 	if l.metricsPort != nil {
-		watch.metrics = newRequestMetrics(l.Metrics)
+		requests.metrics = newRequestMetrics(l.Metrics)
 		metrics := newHTTPServer(metricsHandler(l.Metrics), log)
 		defer metrics.Close()
 		go func() { failed <- metrics.Serve(l.metricsPort) }()

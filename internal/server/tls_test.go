@@ -8,25 +8,22 @@ import (
 	"time"
 
 	"github.com/featreg/featreg/internal/testkit"
+	"github.com/featreg/featreg/internal/testkit/assert"
 )
 
 func TestARenewedCertificateIsServedOnceBothFilesAreInPlace(t *testing.T) {
 	old, renewed := testkit.NewCertificate(t), testkit.NewCertificate(t)
 	synctest.Test(t, func(t *testing.T) {
-		config, err := renewingTLS(old.File, old.KeyFile)
-		if err != nil {
-			t.Fatal(err)
-		}
-		first, _ := config.GetCertificate(nil)
-		for i, file := range [][2]string{{renewed.File, old.File}, {renewed.KeyFile, old.KeyFile}} {
-			if err := os.Rename(file[0], file[1]); err != nil {
-				t.Fatal(err)
-			}
-			time.Sleep(certificateTTL)
-			served, _ := config.GetCertificate(nil)
-			if isOld := bytes.Equal(served.Leaf.Raw, first.Leaf.Raw); isOld != (i == 0) {
-				t.Fatalf("with %d files renewed, serving the old one is %t", i+1, isOld)
-			}
-		}
+		config := assert.Must(renewingTLS(old.File, old.KeyFile))(t)
+		served := func() []byte { return assert.Must(config.GetCertificate(nil))(t).Leaf.Raw }
+		first := served()
+
+		assert.NoError(t, os.Rename(renewed.File, old.File))
+		time.Sleep(certificateTTL)
+		assert.True(t, bytes.Equal(served(), first), "it serves a certificate whose key is missing")
+
+		assert.NoError(t, os.Rename(renewed.KeyFile, old.KeyFile))
+		time.Sleep(certificateTTL)
+		assert.True(t, !bytes.Equal(served(), first), "it still serves the old certificate")
 	})
 }
