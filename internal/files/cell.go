@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf16"
@@ -160,8 +161,8 @@ func (t *target) isWrittenBlank(value models.JSON) bool {
 // isShortInteger reports whether a spreadsheet shows and saves a number as it is.
 // From twelve digits on it writes 1.23457E+11.
 func isShortInteger(text string) bool {
-	n, ok := models.JSON(text).Int()
-	return ok && len(text) < 12 && string(models.Integer(n)) == text
+	n, err := strconv.ParseInt(text, 10, 64)
+	return err == nil && len(text) < 12 && strconv.FormatInt(n, 10) == text
 }
 
 var (

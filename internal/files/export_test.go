@@ -62,7 +62,7 @@ var awkwardTexts = []string{
 	// Blanks and nulls.
 	"", " ", "u_ ", " u", "NULL", "null", `\N`, "~",
 	// Formulas and quotes.
-	"=1+1", "+86", "-v2", "@cmd", "＝1", "a;=1+1", "#N/A", "'quoted", `"quoted"`, `""`,
+	"=1+1", "+86", "-v2", "@cmd", "＝1", "a;=1+1", "#N/A", "'quoted", `"quoted"`, `""`, `"`,
 	// Numbers, dates and truth values.
 	"007", "1e5", "1.0", "1.27526E+17", "127525757991925097", "2024-01-02", "1-2", "12:30", "TRUE", "no", "0x1F",
 	// The syntax of YAML, CSV and our own cells.
