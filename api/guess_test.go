@@ -2,7 +2,9 @@ package api_test
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
+	"net/http"
 	"regexp"
 	"strings"
 	"testing"
@@ -31,24 +33,45 @@ type guesser struct {
 
 var moment = regexp.MustCompile(`\d{4}-\d\d-\d\dT[\d:.]+Z`)
 
-// ask sends a request, with the guess in place of GUESS.
-func (g *guesser) ask(line, body string) {
+// ask sends a request, with the guess in place of GUESS. An owner must get that status, or
+// a door that is refused by mistake would pass without having been tried.
+func (g *guesser) ask(ownersStatus int, line, body string) {
 	fill := strings.NewReplacer("GUESS", g.guess)
 	answer := curl(g.t, g.Server, g.Token(g.actor), fill.Replace(line), fill.Replace(body))
+	if g.actor.Name == g.Owner.Name && answer.status != ownersStatus {
+		g.t.Errorf("%s %s gives an owner %d, want %d: %s", line, body, answer.status, ownersStatus, answer.body)
+	}
 	text := strings.ReplaceAll(moment.ReplaceAllString(answer.body, "TIME"), g.guess, "GUESS")
 	g.answers = append(g.answers, fmt.Sprintln(line, body, "=>", answer.status, answer.header.Get("ETag"), text))
 }
 
 // upload sends a file that gives source 12 a config, to be planned and then applied.
 func (g *guesser) upload(config string) {
-	data := `{"datasources": [{"source_id": 12, "source_config": ` + strings.ReplaceAll(config, "GUESS",
-		g.guess) + `}]}`
+	config = strings.ReplaceAll(config, "GUESS", g.guess)
+	data := `{"datasources": [{"source_id": 12, "source_config": ` + config + `}]}`
 	files := []models.File{{Name: "sources.json", Data: []byte(data)}}
 	plan, planErr := g.Client(g.actor).PlanFiles(g.t.Context(), files, models.ImportOptions{})
 	imported, importErr := g.ImportFiles(g.t.Context(), g.actor, files, models.ImportOptions{})
+	if g.actor.Name == g.Owner.Name {
+		assert.NoError(g.t, errors.Join(planErr, importErr))
+	}
 	text := assert.Must(json.Marshal([]any{plan, imported}))(g.t)
 	g.answers = append(g.answers,
 		fmt.Sprintln("upload =>", moment.ReplaceAllString(string(text), "TIME"), planErr, importErr))
+}
+
+func (g *guesser) plan(ops ...string) {
+	g.ask(http.StatusOK, "POST /plan", `{"ops": [`+strings.Join(ops, ",")+`]}`)
+}
+
+// saveDraft gives source 12 a config in the guesser's draft.
+func (g *guesser) saveDraft(config string) {
+	g.ask(http.StatusOK, "POST /draft", `{"title": "t", "ops": [`+sourceOp(12, config)+`]}`)
+}
+
+// amend replaces the first version of change 3.
+func (g *guesser) amend(op string) {
+	g.ask(http.StatusOK, "PUT /changes/3", `{"version": 1, "ops": [`+op+`]}`)
 }
 
 func sourceOp(id int, config string) string {
@@ -69,76 +92,8 @@ func (g *guesser) draftAs(actor state.Actor, config string) *models.ChangeDetail
 
 func (g *guesser) lookAtChange(id int) {
 	for _, part := range []string{"", "/edits", "/edits?since=1", "/impact", "/evidence", "/rollout"} {
-		g.ask(fmt.Sprintf("GET /changes/%d%s", id, part), "")
+		g.ask(http.StatusOK, fmt.Sprintf("GET /changes/%d%s", id, part), "")
 	}
-}
-
-const (
-	plainSecret  = `{"clientId": "c", "password": "GUESS"}`
-	maskedSecret = `{"clientId": "c", "password": "********"}`
-	otherSecret  = `{"clientId": "c", "password": "another"}`
-)
-
-// guessingDoors each start at revision 2: change 1 made [site.Clicks], and change 2 set source 12 to stored.
-var guessingDoors = []struct {
-	name, stored string
-	try          func(g *guesser)
-}{
-	{"plans", plainSecret, func(g *guesser) {
-		g.ask("POST /plan", `{"ops": [`+sourceOp(12, plainSecret)+`]}`)
-		g.ask("POST /plan", `{"ops": [`+sourceOp(13, plainSecret)+`]}`)
-		g.ask("POST /plan", `{"ops": [`+sourceOp(12, maskedSecret)+`,`+sourceOp(13, plainSecret)+`]}`)
-		g.publishSource(otherSecret)
-		g.ask("POST /plan", `{"ops": [{"base_revision": 2,`+sourceOp(12, plainSecret)[1:]+`]}`)
-	}},
-	{"search and previews", plainSecret, func(g *guesser) {
-		for _, path := range []string{"/search?q=", "/datasources?q=", "/look-alikes?field=", "/key-matches?key="} {
-			g.ask("GET "+path+"GUESS", "")
-		}
-		g.ask("POST /preview",
-			`{"registration": {"register_id": 500231}, "datasource": {"source_config": `+plainSecret+`}}`)
-	}},
-	{"files", plainSecret, func(g *guesser) { g.upload(plainSecret) }},
-	{"a change", plainSecret, func(g *guesser) {
-		g.ask("POST /changes", `{"title": "t", "ops": [`+sourceOp(12, plainSecret)+`]}`)
-		g.lookAtChange(3)
-	}},
-	{"a draft that is saved again with masks, and rebased", plainSecret, func(g *guesser) {
-		g.ask("POST /draft", `{"title": "t", "ops": [`+sourceOp(12, plainSecret)+`]}`)
-		g.ask("POST /draft", `{"title": "t", "ops": [`+sourceOp(12, `{"password": "********", "clientId": "d"}`)+`]}`)
-		g.lookAtChange(3)
-		g.publishSource(`{"clientId": "c", "password": "GUESS", "note": 1}`)
-		g.lookAtChange(3)
-		g.ask("POST /changes/3/rebase", `{"version": 2}`)
-		g.lookAtChange(3)
-	}},
-	{"the secret of a change that waits", otherSecret, func(g *guesser) {
-		g.draftAs(g.Reviewer, plainSecret)
-		g.upload(plainSecret)
-		g.ask("PUT /changes/3", `{"version": 1, "ops": [`+sourceOp(12, plainSecret)+`]}`)
-		g.lookAtChange(3)
-	}},
-	{"one of two secrets in a text", `{"clientId": "c", "url": "redis://app:first@cache?token=GUESS"}`,
-		func(g *guesser) {
-			g.ask("POST /plan",
-				`{"ops": [`+sourceOp(12, `{"clientId": "c", "url": "redis://app:********@cache?token=GUESS"}`)+`]}`)
-		}},
-	{"a plain value that becomes a secret", `{"clientId": "c", "env": [{"name": "PASSWORD", "value": "GUESS"}]}`,
-		func(g *guesser) {
-			for _, pair := range []string{
-				`{"name": "COLOUR", "value": "GUESS"}`, `{"name": "PASSWORD", "value": "********"}`,
-			} {
-				g.ask("POST /draft",
-					`{"title": "t", "ops": [`+sourceOp(12, `{"clientId": "c", "env": [`+pair+`]}`)+`]}`)
-				g.lookAtChange(3)
-			}
-		}},
-	{"broken JSON that is repaired", plainSecret, func(g *guesser) {
-		for _, config := range []string{`"{'password': 'GUESS',}"`, maskedSecret} {
-			g.ask("POST /draft", `{"title": "t", "ops": [`+sourceOp(12, config)+`]}`)
-			g.lookAtChange(3)
-		}
-	}},
 }
 
 func TestNoAnswerTellsARightGuessAtASecretFromAWrongOne(t *testing.T) {
@@ -186,4 +141,16 @@ func TestASecretThatIsTypedAgainIsReviewedAndPublishedAsANewOne(t *testing.T) {
 	curl(t, s, s.Token(s.Router), "GET /feed/snapshot", "").holds(t, `[{"pwd":"one"},{"pwd":"two"}]`)
 	plan := assert.Must(replica.Plan(t.Context(), s.Owner, []models.Op{hosts(models.Mask, models.Mask)}))(t)
 	assert.Equal(t, len(plan.Edits), 0)
+}
+
+func TestSourcesThatDifferInASecretAreNotCalledTheSame(t *testing.T) {
+	t.Parallel()
+	s := rest.New(t)
+	withPassword := func(id int64, password string) models.Op {
+		value := `{"source_type": 3, "source_config": {"clientId": "c", "password": "` + password + `"}}`
+		return site.Put(models.Datasource, id, value)
+	}
+	s.Published(withPassword(1, "one"), withPassword(2, "two"))
+	problems := curl(t, s, s.Token(s.Viewer), "GET /problems", "")
+	assert.Contains(t, problems.body, "apart from any secrets, it has the same type and config as data source 1")
 }

@@ -18,6 +18,10 @@ type configNode struct {
 	topKey string
 	// secret is set if all of the value is secret. Otherwise a part of its text still may be.
 	secret bool
+	// configOf is the kind whose config column the node is. It is empty for all other nodes.
+	configOf Kind
+	// code is set for a setting that routers parse, such as a key template.
+	code bool
 }
 
 // rootOf returns a cell as JSON in which to look for secrets, or no value if the cell can hold none.
@@ -34,7 +38,11 @@ func rootOf(kind Kind, column string, value Value) configNode {
 	if root.value == "" {
 		root.value = Quote(value.Text)
 	}
-	root.secret = !isConfig && namesSecret(column, root.value)
+	if isConfig {
+		root.configOf = kind
+	} else {
+		root.secret = namesSecret(column, root.value)
+	}
 	return root
 }
 
@@ -55,12 +63,23 @@ func (n configNode) members(object Object) []configNode {
 		node := configNode{value: member.Value, name: member.Key, nested: true, topKey: n.topKey}
 		if !n.nested {
 			node.topKey = member.Key
+			node.code = isParsedSetting(n.configOf, member.Key)
 		}
 		isLabelledValue := labelled && secrets.IsValueKey(member.Key)
 		node.secret = n.secret || isLabelledValue || namesSecret(member.Key, member.Value)
 		nodes[i] = node
 	}
 	return nodes
+}
+
+// isParsedSetting reports whether a key of a kind's config says what routers read, in a form that featreg checks.
+func isParsedSetting(kind Kind, key string) bool {
+	isParsed := func(setting Setting) bool { return setting.Key == key && setting.Type != SettingOpaque }
+	if kind == Registration {
+		return slices.ContainsFunc(registrationSettings, isParsed)
+	}
+	declaresIt := func(sourceType *SourceType) bool { return slices.ContainsFunc(sourceType.FeatureSettings, isParsed) }
+	return kind == Feature && slices.ContainsFunc(sourceTypes, declaresIt)
 }
 
 func labelsSecret(member Member) bool {
@@ -101,7 +120,7 @@ func (n configNode) leaf() secrets.Value {
 	if n.value.isContainer() {
 		return secrets.Value{}
 	}
-	return secrets.Value{Text: n.value.Text(), Name: n.name, Whole: n.secret}
+	return secrets.Value{Text: n.value.Text(), Name: n.name, Whole: n.secret, Code: n.code}
 }
 
 // hidden returns a leaf with a mask in place of each secret.
@@ -116,6 +135,18 @@ func (n configNode) hidden(mask string) JSON {
 // masked returns any node with its secrets hidden.
 func (n configNode) masked() JSON {
 	return n.mapLeaves(configNode{}, func(leaf, _ configNode) JSON { return leaf.hidden(Mask) })
+}
+
+// countSecretLeaves counts the leaves below the node that hold a secret.
+func (n configNode) countSecretLeaves() int {
+	count := 0
+	n.mapLeaves(configNode{}, func(leaf, _ configNode) JSON {
+		if leaf.leaf().HasSecret() {
+			count++
+		}
+		return leaf.value
+	})
+	return count
 }
 
 // leafMapper returns what is to stand in a leaf's place, given what stands there in another version.

@@ -58,9 +58,14 @@ func (it *Item) markChanges(before *Item, column string, root configNode) JSON {
 		field := SecretField{Column: column, Key: leaf.topKey}
 		retyped := it.Typed[field].replaces(before.Typed[field], positions[leaf.topKey])
 		positions[leaf.topKey]++
-		if old.value != "" && (retyped || !old.value.Equal(leaf.value)) {
+		hidden := leaf.hidden(Mask)
+		if old.value == "" {
+			return hidden
+		}
+		// The values are compared only if both hide the same parts. What old shows in clear may be a guess.
+		if retyped || old.hidden(Mask) != hidden || !old.value.Equal(leaf.value) {
 			return leaf.hidden(MaskChanged)
 		}
-		return leaf.hidden(Mask)
+		return hidden
 	})
 }

@@ -58,7 +58,11 @@ func (c *checker) checkDatasource() {
 		})
 	}
 	if original, isDuplicate := c.original(); isDuplicate {
-		c.Warn(CodeDuplicate, ColSourceConfig, Say("it has the same type and config as %s", original))
+		why := Say("it has the same type and config as %s", original)
+		if c.item.HasMask() { // secrets are never compared
+			why = Say("apart from any secrets, it has the same type and config as %s", original)
+		}
+		c.Warn(CodeDuplicate, ColSourceConfig, why)
 	}
 }
 

@@ -1,6 +1,8 @@
 package models
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"maps"
 	"math/rand/v2"
 	"slices"
@@ -20,10 +22,22 @@ type Typing struct {
 	Stamp uint64
 	// Kept lists the positions, among the field's single values, of the secrets that were given as masks.
 	Kept []int
+	// Given is a hash of the column as the author gave it, masks included. It is empty if
+	// the field's secrets come from more than one request.
+	Given string
 }
 
-func newTyping(kept []int) Typing {
-	return Typing{Stamp: rand.Uint64() | 1, Kept: kept} //nolint:gosec // it only has to differ from others
+func newTyping() Typing {
+	return Typing{Stamp: rand.Uint64() | 1} //nolint:gosec // it only has to differ from others
+}
+
+// typingOf is for a field whose secrets are those of one request, or else stored ones that it kept.
+func typingOf(given JSON, kept []int) Typing {
+	hash := sha256.Sum256([]byte(given))
+	typing := newTyping()
+	typing.Kept = kept
+	typing.Given = hex.EncodeToString(hash[:])
+	return typing
 }
 
 // replaces reports whether the secret at a position counts as changed since an earlier typing.
@@ -75,7 +89,8 @@ func (it *Item) setTyped(column string, typed map[SecretField]Typing) {
 	it.Typed = all
 }
 
-// WithoutStamps clears the stamps of the edits, so that typing the same secrets again gives equal edits.
+// WithoutStamps clears the stamps of the edits, so that making the same request again gives equal edits.
+// A secret that was kept by a mask never equals one that was typed, since their requests differ.
 // Compare such edits only if one person wrote both, or the answer would confirm a guess.
 func WithoutStamps(edits []Edit) []Edit {
 	edits = slices.Clone(edits)
@@ -86,7 +101,10 @@ func WithoutStamps(edits []Edit) []Edit {
 		after := edit.After.Clone()
 		after.Typed = make(map[SecretField]Typing, len(edit.After.Typed))
 		for field, typing := range edit.After.Typed {
-			after.Typed[field] = Typing{Kept: typing.Kept}
+			if typing.Given != "" {
+				typing.Stamp = 0
+			}
+			after.Typed[field] = typing
 		}
 		edits[i].After = after
 	}

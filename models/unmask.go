@@ -12,6 +12,8 @@ type unmasker struct {
 	fields map[string]*givenField
 	// unmatched is set if a mask has no stored secret behind it.
 	unmatched bool
+	// newAsterisks is set if a value without secrets has gained what looks like a mask.
+	newAsterisks bool
 }
 
 // givenField is how the secrets of one [SecretField] were given.
@@ -39,6 +41,9 @@ func unmask(column string, given Value, shown *Item) (value Value, typed map[Sec
 	}
 	u := unmasker{fields: map[string]*givenField{}}
 	restored := root.mapLeaves(old, u.restore)
+	if u.newAsterisks && root.countSecretLeaves() < old.countSecretLeaves() {
+		u.unmatched = true // a secret was moved or renamed so that it no longer looks like one
+	}
 	typed = u.typings(column, root, shown)
 	switch {
 	case restored == root.value:
@@ -71,22 +76,17 @@ func (u *unmasker) restore(given, old configNode) JSON {
 		field.typed = field.typed || leaf.HasSecret()
 		return given.value
 	}
-	leaf.Text = strings.ReplaceAll(leaf.Text, MaskChanged, Mask)
-	if !leaf.HasSecret() {
-		if leaf.Text != Mask || !secrets.SoundsSecret(leaf.Name) {
-			return given.value // asterisks in an ordinary value
-		}
-		// Older exports masked ordinary values whose names only sound secret, such as eos_token.
-		if old.value == "" || old.value.isContainer() || old.secret {
-			u.unmatched = true
-		}
+	if leaf.Text != old.hidden(Mask).Text() { // a diff's text may have been pasted
+		leaf.Text = strings.ReplaceAll(leaf.Text, MaskChanged, Mask)
+	}
+	if leaf.Text == Mask && wasMaskedWhole(given, old) {
 		field.masked = true
 		return old.value
 	}
 
 	restored, typed, ok := secrets.Restore(leaf, old.leaf())
 	if !ok {
-		u.unmatched = true
+		u.noteUnfilled(given, old)
 		return given.value
 	}
 	field.masked = true
@@ -95,7 +95,31 @@ func (u *unmasker) restore(given, old configNode) JSON {
 		return Quote(restored)
 	}
 	field.kept = append(field.kept, position)
-	return old.value
+	if restored == old.leaf().Text {
+		return old.value // which may be a number
+	}
+	return Quote(restored)
+}
+
+// wasMaskedWhole reports whether the first release exported old as one mask, although it is not shown so now.
+// That is an ordinary value whose name only sounds secret, such as eos_token, or a secret column that holds an array.
+func wasMaskedWhole(given, old configNode) bool {
+	if old.value.isContainer() {
+		return !old.nested && old.secret && old.value.IsArray()
+	}
+	return old.value != "" && !old.secret && !given.secret && secrets.SoundsSecret(given.name)
+}
+
+// noteUnfilled is for a leaf with a mask that nothing stored can fill. It passes only as asterisks in ordinary text.
+func (u *unmasker) noteUnfilled(given, old configNode) {
+	switch {
+	case given.leaf().HasSecret(), old.leaf().HasSecret():
+		u.unmatched = true
+	case given.value.Text() == Mask && secrets.SoundsSecret(given.name):
+		u.unmatched = true
+	case given.value != old.value:
+		u.newAsterisks = true
+	}
 }
 
 func (u *unmasker) field(topKey string) *givenField {
@@ -121,9 +145,9 @@ func (u *unmasker) typings(column string, root configNode, shown *Item) map[Secr
 		case typedEarlier && given.masked && !given.typed && unmoved[key]:
 			typed[field] = earlier
 		case given.masked && (typedEarlier || typedWhole):
-			typed[field] = newTyping(nil)
+			typed[field] = newTyping() // typed and stored secrets may have changed places
 		case given.typed:
-			typed[field] = newTyping(given.kept)
+			typed[field] = typingOf(root.value, given.kept)
 		}
 	}
 	return typed

@@ -119,17 +119,19 @@ func mayHoldSecret(text string) bool {
 
 // find returns the secrets in a text, in order and apart from each other.
 func find(text string, patterns []secretPattern) []span {
-	if !mayHoldSecret(text) {
-		return nil
-	}
-	var found []span
+	found, rest := findPatterns(text, patterns)
+	return mergeSpans(append(found, findAssignments(rest)...))
+}
+
+// findPatterns also returns the text with the secrets that it found blanked out.
+func findPatterns(text string, patterns []secretPattern) (found []span, rest string) {
 	for _, p := range patterns {
 		if spans := p.find(text); len(spans) > 0 {
 			found = append(found, spans...)
 			text = blankOut(text, spans)
 		}
 	}
-	return mergeSpans(append(found, findAssignments(text)...))
+	return found, text
 }
 
 // blankOut overwrites secrets, and an @ after one, so that they do not steer or start later patterns.

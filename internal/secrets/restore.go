@@ -1,61 +1,75 @@
 package secrets
 
-import (
-	"slices"
-	"strings"
-)
+import "strings"
 
 // Restore fills the masks of a value that is being saved with the secrets of the stored one.
 // Apart from their secrets the two must be the same, or a password could follow an address to another host.
 //
-// typed says whether given also holds a secret in clear. If it does not, the result is the stored text.
+// typed says whether given also holds a secret in clear. Such a secret is never compared with the stored one.
 func Restore(given, stored Value) (restored string, typed, ok bool) {
-	storedSpans := stored.spans()
-	if len(storedSpans) == 0 || given.Whole != stored.Whole {
+	if given.Whole != stored.Whole {
 		return "", false, false
 	}
-	shown := hide(stored.Text, storedSpans, Mask)
-	if given.Text == shown {
+	shown, hasSecret := stored.Hide(Mask)
+	if hasSecret && given.Text == shown {
 		return stored.Text, false, true
 	}
-	givenSpans := given.spans()
-	if len(givenSpans) != len(storedSpans) || hide(given.Text, givenSpans, Mask) != shown {
+
+	filled := given
+	if givenShown, _ := given.Hide(Mask); givenShown == shown {
+		filled.Text, ok = fillMasks(given, stored)
+	}
+	if !ok {
+		filled.Text, ok = fillFirstReleaseMasks(given.Text, stored.Text)
+	}
+	if !ok {
 		return "", false, false
 	}
+	// What was typed must not move a kept secret or bring it into view, as a stray quote could.
+	hidden, typed := filled.Hide(Mask)
+	if hasSecret && hidden != shown {
+		return "", false, false
+	}
+	return filled.Text, typed, true
+}
 
+// fillMasks puts each secret of stored where given has a mask as its secret of the same number.
+// It fails if the two have different numbers of secrets, or if a mask is only a part of one.
+func fillMasks(given, stored Value) (string, bool) {
+	givenSpans, storedSpans := given.spans(), stored.spans()
+	if len(storedSpans) == 0 || len(givenSpans) != len(storedSpans) {
+		return "", false
+	}
 	parts := make([]string, len(givenSpans))
 	for i, secret := range givenSpans {
 		part := secret.of(given.Text)
 		switch {
-		case !strings.Contains(part, Mask):
-			parts[i] = part
-			typed = true
-		case standsForSecret(part, given.Whole):
+		case part == Mask:
 			parts[i] = storedSpans[i].of(stored.Text)
+		case strings.Contains(part, Mask):
+			return "", false
 		default:
-			return "", false, false
+			parts[i] = part
 		}
 	}
-	if !typed {
-		return stored.Text, false, true
-	}
-
-	// What was typed must not bring a kept secret into view, as a stray quote could.
-	given.Text = replaceSpans(given.Text, givenSpans, func(i int) string { return parts[i] })
-	hidden, _ := given.Hide(Mask)
-	return given.Text, true, hidden == shown
+	return replaceSpans(given.Text, givenSpans, func(i int) string { return parts[i] }), true
 }
 
-// standsForSecret reports whether a secret's text is a mask. Older exports masked only a part of
-// some secrets: the password inside it, or its first word.
-func standsForSecret(text string, isWholeValue bool) bool {
-	if text == Mask {
-		return true
+// fillFirstReleaseMasks is for an export of the first release, whose masks cover less than today's:
+// the password inside a longer secret, or only the first word of one.
+func fillFirstReleaseMasks(given, stored string) (string, bool) {
+	storedSpans := firstReleaseSpans(stored)
+	between := strings.Split(given, Mask)
+	if len(storedSpans) == 0 || len(between) != len(storedSpans)+1 {
+		return "", false
 	}
-	rest, startsWithMask := strings.CutPrefix(text, Mask)
-	if startsWithMask && !isWholeValue && strings.ContainsAny(rest[:1], " ,;&}]") {
-		return true
+	var builder strings.Builder
+	builder.WriteString(between[0])
+	for i, secret := range storedSpans {
+		builder.WriteString(secret.of(stored))
+		builder.WriteString(between[i+1])
 	}
-	isMask := func(inner span) bool { return inner.start > 0 && strings.HasPrefix(text[inner.start:], Mask) }
-	return slices.ContainsFunc(find(text, messagePatterns), isMask)
+	// Unless that release would have exported the result as given, the masks are not in its places.
+	filled := builder.String()
+	return filled, hide(filled, firstReleaseSpans(filled), Mask) == given
 }

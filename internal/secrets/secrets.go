@@ -15,6 +15,9 @@ const Mask = "********"
 
 // MaskText hides the secrets in a message, such as a database's error or a comment.
 func MaskText(text string) string {
+	if !mayHoldSecret(text) {
+		return text
+	}
 	return hide(text, find(text, messagePatterns), Mask)
 }
 
@@ -25,6 +28,8 @@ type Value struct {
 	Name string
 	// Whole is set if all of the value is secret. Otherwise a part of it still may be.
 	Whole bool
+	// Code is set for a template, a query or the like. There user_auth:{uid} gives no secret to a name.
+	Code bool
 }
 
 // HasSecret reports whether masking would hide any of the value.
@@ -42,6 +47,11 @@ func (v Value) spans() []span {
 		return nil
 	case v.Whole:
 		return []span{{start: 0, end: len(v.Text)}}
+	case !mayHoldSecret(v.Text):
+		return nil
+	case v.Code:
+		found, _ := findPatterns(v.Text, configPatterns)
+		return mergeSpans(found)
 	case strings.Contains(v.Text, "@") && isAddressName(v.Name):
 		return find(v.Text, addressPatterns)
 	}

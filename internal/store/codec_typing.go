@@ -15,6 +15,7 @@ type storedTyping struct {
 	Column, Key string
 	Stamp       uint64
 	Kept        []int
+	Given       string
 }
 
 // encodeTypings gives the same bytes for the same typings, and none if there are none.
@@ -29,6 +30,7 @@ func encodeTypings(item *models.Item) []byte {
 			Key:    field.Key,
 			Stamp:  typing.Stamp,
 			Kept:   typing.Kept,
+			Given:  typing.Given,
 		})
 	}
 	slices.SortFunc(stored, func(a, b storedTyping) int {
@@ -41,7 +43,7 @@ func typingsOf(stored []storedTyping) map[models.SecretField]models.Typing {
 	typed := make(map[models.SecretField]models.Typing, len(stored))
 	for _, entry := range stored {
 		field := models.SecretField{Column: entry.Column, Key: entry.Key}
-		typed[field] = models.Typing{Stamp: entry.Stamp, Kept: entry.Kept}
+		typed[field] = models.Typing{Stamp: entry.Stamp, Kept: entry.Kept, Given: entry.Given}
 	}
 	return typed
 }

@@ -26,9 +26,15 @@ func CheckFit(table *models.Table, edit models.Edit) []models.Problem {
 	}
 	report := models.Report{Ref: edit.Ref()}
 	for _, cell := range table.Writes(stored, edit.After) {
-		if why := fitValue(table.Column(cell.Column), cell.Value); !why.IsZero() {
-			report.Fail(models.CodeDoesNotFit, cell.Column, why)
+		column := table.Column(cell.Column)
+		why := fitValue(column, cell.Value)
+		if why.IsZero() {
+			continue
 		}
+		if edit.After.Masked().Row.Get(cell.Column) != edit.After.Row.Get(cell.Column) {
+			why = explainWithoutQuoting(column, cell.Value)
+		}
+		report.Fail(models.CodeDoesNotFit, cell.Column, why)
 	}
 	if stored != nil {
 		return report.Problems
@@ -41,6 +47,21 @@ func CheckFit(table *models.Table, edit models.Edit) []models.Problem {
 		}
 	}
 	return report.Problems
+}
+
+// explainWithoutQuoting says why a column refuses a value that holds a secret. Unlike
+// fitValue it gives neither the value's length nor any of its characters.
+func explainWithoutQuoting(c *models.Column, value models.Value) models.Message {
+	relaxed := *c
+	relaxed.MaxChars, relaxed.MaxBytes = 0, 0
+	if fitValue(&relaxed, value).IsZero() {
+		return models.Say("%s is longer than its column, %s, holds", c.Name, c.SQLType)
+	}
+	relaxed.RuneBytes = nil
+	if why := fitValue(&relaxed, value); !why.IsZero() {
+		return why
+	}
+	return models.Say("%s holds a character that its column's character set, %s, cannot store", c.Name, c.Charset)
 }
 
 // fitValue, like each of the functions below, returns why a column cannot hold a value exactly, or nothing.
