@@ -37,7 +37,7 @@ var literalArguments = map[string][]int{
 	"i18n.Word":          {1, 2},
 }
 
-// passesWordsOn reports whether a file is one whose functions hand their callers' words to each other.
+// passesWordsOn reports whether a call is inside one of those functions, where the words are a parameter.
 func passesWordsOn(where string) bool {
 	where = filepath.ToSlash(where)
 	return strings.Contains(where, "/models/error.go:") || strings.Contains(where, "/i18n/words.go:")

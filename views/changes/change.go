@@ -125,7 +125,7 @@ func (v *Change) firstEdits() edits.List {
 			}
 		}
 	}
-	if len(v.RiskyTeams) > 0 {
+	if len(v.RiskyTeams) > 0 { // otherwise no edit is risky, and a large change need not be searched
 		fillWith(true)
 	}
 	fillWith(false)

@@ -88,7 +88,7 @@ func (e *Editor) settingField(ctx context.Context, setting models.Setting) ui.Fi
 	f.Code = setting.Key
 	f.Value = e.SettingText(setting.Key)
 	f.Mono = true
-	f.Required = setting.Required && e.Original == nil // an old fault does not block an edit
+	f.Required = setting.Required && e.Original == nil // an item that already lacks it can still be edited
 
 	unset := i18n.T(ctx, "not set")
 	switch {
@@ -202,5 +202,5 @@ func sourceTypeChoices(ctx context.Context, chosen string) []radioButton {
 	return buttons
 }
 
-// radioButton is a radio button with room to explain itself.
+// radioButton is one choice of a radioGroup, with a line of help under its label.
 type radioButton struct{ value, label, help string }

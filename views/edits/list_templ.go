@@ -326,7 +326,7 @@ func OperationBadge(operation string) templ.Component {
 	})
 }
 
-// ItemName names an item in full, and links to it unless the address is empty.
+// ItemName names an item in full, and links to it unless the path is empty.
 func ItemName(item *models.Item, path string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context

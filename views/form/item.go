@@ -44,7 +44,7 @@ func New(table *models.Table, prefix string) *Item {
 	case models.Registration:
 		f.Set(models.ColRegisterType, models.Int(models.TribeFeature).Text)
 		f.Set(models.ColKeyType, models.Int(models.KeyTypeUID).Text)
-	case models.Feature:
+	case models.Feature: // its source has to be chosen first
 	}
 	return f
 }

@@ -74,7 +74,7 @@ func (im *Form) titleField(ctx context.Context) ui.Field {
 }
 
 func (im *Form) fileNames(ctx context.Context) string {
-	return ui.Clip(i18n.Join(ctx, im.Names), ui.LabelChars)
+	return models.Clip(i18n.Join(ctx, im.Names), ui.LabelChars)
 }
 
 // rowWords is the row of a sheet or the line of a text file, or "" if a place has neither.

@@ -143,7 +143,6 @@ func versionWords(ctx context.Context, version models.ItemVersion) string {
 	case version.Before == nil:
 		return i18n.T(ctx, "Added")
 	}
-	return i18n.N(ctx, len(models.EditOf(version.Before,
-		version.After).Diff()), "Changed %s field", "Changed %s fields",
-	)
+	changed := models.EditOf(version.Before, version.After).Diff()
+	return i18n.N(ctx, len(changed), "Changed %s field", "Changed %s fields")
 }

@@ -130,8 +130,12 @@ func sortPath(ctx context.Context, sort, order string) string {
 	return ui.Here(ctx, "sort", sort, "order", order, "page", "")
 }
 
-// tagsShown keeps a row to one line.
-const tagsShown = 3
+// These keep a row to one line.
+const (
+	tagsShown    = 3
+	tagChars     = 20
+	mapFuncChars = 14
+)
 
 // firstOrder is the direction of a first click on a heading: the latest revisions are the ones that people look for.
 func firstOrder(sort string) string {

@@ -12,7 +12,7 @@ import (
 	"github.com/featreg/featreg/views/ui"
 )
 
-// The controls of a live read. That of a sample key is named LiveKeyPrefix, followed by the key's own name.
+// The controls of a live read. A sample key's control is named LiveKeyPrefix plus the key's name, as in "live.uid".
 const (
 	LiveButton       = "live"
 	LiveKeyPrefix    = "live."

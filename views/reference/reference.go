@@ -68,7 +68,8 @@ type Shape struct {
 	Type string
 }
 
-// Of arranges a document, whose server's address starts with basePath. Nil gives an empty reference.
+// Of arranges a document for reading. basePath, the prefix of a reverse proxy, is taken off the address of the
+// document's server, because pages add it themselves. A nil document gives an empty reference.
 func Of(document *huma.OpenAPI, basePath string) *Reference {
 	if document == nil {
 		return &Reference{}

@@ -2,11 +2,9 @@ package ui
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/featreg/featreg/internal/i18n"
 	"github.com/featreg/featreg/models"
@@ -33,9 +31,9 @@ func ItemLabel(item *models.Item) string {
 		return item.Meta.Name
 	}
 	if remark := item.Remark(); remark != "" {
-		return Clip(remark, LabelChars)
+		return models.Clip(remark, LabelChars)
 	}
-	return Clip(item.Title(), LabelChars)
+	return models.Clip(item.Title(), LabelChars)
 }
 
 // FieldLabel names a column, a metadata field or a "column.key" in words. It
@@ -120,14 +118,6 @@ func choiceWords(ctx context.Context, field string, value models.JSON) string {
 		}
 	}
 	return ""
-}
-
-// Clip shortens a text to a number of characters, the last of which is then "…".
-func Clip(text string, chars int) string {
-	if utf8.RuneCountInString(text) <= chars {
-		return text
-	}
-	return fmt.Sprintf("%.*s…", chars-1, text)
 }
 
 // CountOf writes a number of items of a kind, as in "3 features".
