@@ -1,10 +1,12 @@
 package store
 
 import (
+	"database/sql"
 	"fmt"
 	"reflect"
 
 	"gorm.io/gorm"
+	"gorm.io/gorm/callbacks"
 
 	"github.com/featreg/featreg/models"
 )
@@ -78,14 +80,28 @@ func readUpTo[R any](query *gorm.DB, most int) (records []*R, hasMore bool, err 
 		if len(records) == most || bytes >= PageBytes {
 			return records, true, nil
 		}
-		record := new(R)
-		if err := query.ScanRows(rows, record); err != nil {
+		record, err := scanRecord[R](query, rows)
+		if err != nil {
 			return nil, false, err
 		}
 		records = append(records, record)
 		bytes += textBytes(reflect.ValueOf(record).Elem())
 	}
 	return records, false, rows.Err()
+}
+
+// scanRecord reads the current row as gorm's Find would. ScanRows alone skips the record's AfterFind.
+func scanRecord[R any](query *gorm.DB, rows *sql.Rows) (*R, error) {
+	record := new(R)
+	if err := query.ScanRows(rows, record); err != nil {
+		return nil, err
+	}
+	if hook, ok := any(record).(callbacks.AfterFindInterface); ok {
+		if err := hook.AfterFind(query); err != nil {
+			return nil, err
+		}
+	}
+	return record, nil
 }
 
 // textBytes sums up the strings and byte slices in a record. It goes by reflection so that no column is forgotten.
