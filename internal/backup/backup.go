@@ -23,8 +23,8 @@ func Write(ctx context.Context, databaseURL, path string) error {
 		return err
 	}
 	defer source.Close()
-	if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("%s exists already; a backup never overwrites a file", path)
+	if err := requireNoFile(path); err != nil {
+		return err
 	}
 	// The file gets its name last, so that half a backup never passes for a whole one.
 	return withScratch(filepath.Dir(path), func(scratch string) error {
@@ -33,6 +33,17 @@ func Write(ctx context.Context, databaseURL, path string) error {
 		}
 		return moveIntoPlace(scratch, path)
 	})
+}
+
+func requireNoFile(path string) error {
+	_, err := os.Lstat(path)
+	if err == nil {
+		return fmt.Errorf("%s exists already; a backup never overwrites a file", path)
+	}
+	if !errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("cannot write the backup there: %w", err)
+	}
+	return nil
 }
 
 // openExisting opens a database that featreg has used, without migrating it.
