@@ -61,7 +61,7 @@ func tableNames(t *testing.T, db *testkit.Database) (names []string) {
 	return slices.DeleteFunc(names, func(name string) bool { return name == "featreg_migrations" })
 }
 
-var deliveryStamp = regexp.MustCompile(`delivery_stamp=\S+`)
+var timetableStamp = regexp.MustCompile(`delivery_stamp=\S+`)
 
 // restoredRows leaves out what a restore sets on purpose: the hold, and the stamp by which replicas notice it.
 func restoredRows(t *testing.T, db *testkit.Database, table string) []string {
@@ -71,7 +71,7 @@ func restoredRows(t *testing.T, db *testkit.Database, table string) []string {
 	}
 	rows := query(t, db, "SELECT * FROM "+table)
 	for i, row := range rows {
-		rows[i] = deliveryStamp.ReplaceAllString(row, "")
+		rows[i] = timetableStamp.ReplaceAllString(row, "")
 	}
 	return rows
 }

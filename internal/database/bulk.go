@@ -3,7 +3,6 @@ package database
 import (
 	"database/sql"
 	"strings"
-	"time"
 
 	"gorm.io/gorm"
 )
@@ -108,23 +107,4 @@ func (in *Inserter) Flush() error {
 	err := Exec(in.tx, "INSERT INTO "+in.into+" VALUES "+tuples+" "+in.OnConflict, in.args...)
 	in.args, in.rows, in.bytes = in.args[:0], 0, 0
 	return err
-}
-
-// Millis is a time as featreg's tables store it. 0 is no time.
-type Millis int64
-
-// MillisOf converts a time, dropping what is finer than a millisecond.
-func MillisOf(t time.Time) Millis {
-	if t.IsZero() {
-		return 0
-	}
-	return Millis(t.UnixMilli())
-}
-
-// Time converts back, to UTC.
-func (m Millis) Time() time.Time {
-	if m == 0 {
-		return time.Time{}
-	}
-	return time.UnixMilli(int64(m)).UTC()
 }

@@ -38,7 +38,8 @@ func (p *primary) noteCheck(readOnly bool) {
 // Notice takes an error of the database. If it says that the server is no longer the one to
 // use, all connections are opened again.
 func (db *DB) Notice(err error) {
-	newlyReadOnly := isMySQL(err, errReadOnlyOption, errReadOnlyTransaction, errReadOnlyMode) && !db.primary.readOnly.Load()
+	refusedAsReadOnly := isMySQL(err, errReadOnlyOption, errReadOnlyTransaction, errReadOnlyMode)
+	newlyReadOnly := refusedAsReadOnly && !db.primary.readOnly.Load()
 	if newlyReadOnly || isMySQL(err, errNodeNotReady) {
 		db.reconnect()
 	}
@@ -66,6 +67,7 @@ type driverConnection interface {
 	driver.Validator
 }
 
+// Connect implements [driver.Connector].
 func (c connector) Connect(ctx context.Context) (driver.Conn, error) {
 	reconnects := c.primary.reconnects.Load()
 	opened, err := c.Connector.Connect(ctx)
@@ -117,6 +119,7 @@ func (c *connection) ResetSession(ctx context.Context) error {
 	return nil
 }
 
+// check asks whether the server is read-only, and tells the other connections.
 func (c *connection) check(ctx context.Context) error {
 	c.opened = c.primary.opened.Load()
 	readOnly, err := c.isReadOnly(ctx)
@@ -144,6 +147,7 @@ func (c *connection) isReadOnly(ctx context.Context) (bool, error) {
 	return answer[0] == int64(1), nil
 }
 
+// BeginTx implements [driver.ConnBeginTx].
 func (c *connection) BeginTx(ctx context.Context, options driver.TxOptions) (driver.Tx, error) {
 	if _, err := c.driverConnection.BeginTx(ctx, options); err != nil {
 		return nil, err

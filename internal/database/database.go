@@ -31,7 +31,8 @@ const (
 
 const (
 	maxConnections = 16
-	maxLockTriers  = 8
+	// maxLockTriers is how many callers of [DB.TryLocks] may wait on the server at once.
+	maxLockTriers = 8
 	// connectionLifetime stays below the idle timeouts of common proxies.
 	connectionLifetime = 3 * time.Minute
 	dialTimeout        = 5 * time.Second
@@ -49,7 +50,8 @@ type DB struct {
 	sessions *sessions // MySQL's
 	primary  primary
 
-	// impatient is a second pool, for [DB.BeginWrite] and [DB.TryLocks]. On SQLite it is the first.
+	// impatient is a second pool, which soon gives up on a lock, for [DB.BeginWrite] and [DB.TryLocks].
+	// On SQLite it is the same pool as SQL.
 	impatient    *gorm.DB
 	impatientSQL *sql.DB
 	lockTriers   *semaphore.Weighted
@@ -61,7 +63,7 @@ func Open(ctx context.Context, rawURL string) (*DB, error) {
 	if !isFile || path == "" {
 		return openMySQL(ctx, rawURL)
 	}
-	db, err := parseSQLite(path)
+	db, err := createSQLite(path)
 	if err != nil {
 		return nil, err
 	}

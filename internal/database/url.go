@@ -91,7 +91,8 @@ func openMySQL(ctx context.Context, rawURL string) (*DB, error) {
 	if isMySQL(err, errAccessDenied, errAccessDeniedNoPassword) {
 		cause = "the server refused the user or the password"
 	}
-	return nil, fmt.Errorf(`cannot connect: %s. Mind that %w, with any "@" in its schema or options as %%40`, cause, errBadURL)
+	const format = `cannot connect: %s. Mind that %w, with any "@" in its schema or options as %%40`
+	return nil, fmt.Errorf(format, cause, errBadURL)
 }
 
 func (u mysqlURL) open(ctx context.Context, password string) (*DB, error) {
@@ -100,7 +101,8 @@ func (u mysqlURL) open(ctx context.Context, password string) (*DB, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the database URL's options: %w", err)
 	}
-	config.User, config.Passwd = percentDecoded(u.user), password
+	config.User = percentDecoded(u.user)
+	config.Passwd = password
 	config.DBName = u.server.Path[1:]
 	config.Timeout = cmp.Or(config.Timeout, dialTimeout)
 	sessions, err := newSessions(config)
@@ -111,7 +113,8 @@ func (u mysqlURL) open(ctx context.Context, password string) (*DB, error) {
 	return db.open(ctx)
 }
 
-func parseSQLite(path string) (*DB, error) {
+// createSQLite makes the file if there is none, and returns the database in it, not yet opened.
+func createSQLite(path string) (*DB, error) {
 	if path == ":memory:" {
 		return nil, errors.New("the database must be a file: featreg keeps several connections to it")
 	}

@@ -10,21 +10,21 @@ import (
 	"github.com/featreg/featreg/client"
 	"github.com/featreg/featreg/internal/testkit"
 	"github.com/featreg/featreg/internal/testkit/assert"
-	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
 )
 
 const unreachable = "cannot reach its database"
 
-func behindProxy(t *testing.T, options string) (*series, *proxy) {
+// behindProxy starts a series, in a parallel test, whose binary reaches MySQL through a proxy.
+func behindProxy(t *testing.T) (*series, *proxy) {
 	t.Parallel()
 	db := testkit.MySQL(t)
 	p := newProxy(t, db)
-	return newSeries(t, db, p.URL+options), p
+	return newSeries(t, db, p.URL), p
 }
 
 func TestAConnectionCanBreakAtEveryStatementOfAPublish(t *testing.T) {
-	s, p := behindProxy(t, "")
+	s, p := behindProxy(t)
 	for _, what := range []mishap{statementLost, answerLost} {
 		id := s.next()
 		for skip := 0; ; skip++ {
@@ -37,7 +37,8 @@ func TestAConnectionCanBreakAtEveryStatementOfAPublish(t *testing.T) {
 				s.acknowledged(id, err)
 				break
 			}
-			if s.unavailable(err, unreachable); armed.onCommit.Load() {
+			s.unavailable(err, unreachable)
+			if armed.onCommit.Load() {
 				t.Logf("a publish has %d statements", skip+1)
 				s.acknowledged(id, s.publish(id))
 				break
@@ -47,7 +48,7 @@ func TestAConnectionCanBreakAtEveryStatementOfAPublish(t *testing.T) {
 	s.allAgree()
 }
 
-// promptly runs a call that once hung for a minute.
+// promptly fails the test unless a call succeeds well before a silent connection would time out.
 func promptly(t *testing.T, what string, call func(ctx context.Context) error) {
 	t.Helper()
 	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Second)
@@ -76,8 +77,9 @@ func (s *series) fetchSnapshot(ctx context.Context) error {
 }
 
 func TestACommitThatIsNeverAnsweredIsLookedUpAndHoldsNobodyUp(t *testing.T) {
-	s, p := behindProxy(t, "")
-	id, armed := s.next(), p.arm(silence, untilCommit)
+	s, p := behindProxy(t)
+	id := s.next()
+	armed := p.arm(silence, untilCommit)
 	answered := make(chan error, 1)
 	go func() { answered <- s.publish(id) }()
 	testkit.Eventually(t, func() error { return differ("the tables", s.tables(), generation(s.done+1).rows()) })
@@ -94,7 +96,7 @@ func TestACommitThatIsNeverAnsweredIsLookedUpAndHoldsNobodyUp(t *testing.T) {
 }
 
 func TestTheFleetIsShownThoughSavingItsReportsIsNeverAnswered(t *testing.T) {
-	s, p := behindProxy(t, "")
+	s, p := behindProxy(t)
 	p.silenced.Store(new("\x03COMMIT"))
 	s.follow("newcomer", false)
 	testkit.Eventually(t, func() error {
@@ -109,7 +111,7 @@ func TestTheFleetIsShownThoughSavingItsReportsIsNeverAnswered(t *testing.T) {
 }
 
 func TestTheFeedServesWhileLoadingAReleaseIsNeverAnswered(t *testing.T) {
-	s, p := behindProxy(t, "")
+	s, p := behindProxy(t)
 	id := s.next()
 	p.silenced.Store(new("featreg_versions"))
 	assert.Must(s.witness.Publish(t.Context(), s.witness.Owner, id, models.Publication{}))(t)
@@ -119,24 +121,24 @@ func TestTheFeedServesWhileLoadingAReleaseIsNeverAnswered(t *testing.T) {
 }
 
 func TestACommitThatCannotBeLookedUpIsNotRepeated(t *testing.T) {
-	s, p := behindProxy(t, "")
-	id, keyed := s.next(), client.WithIdempotencyKey(t.Context(), "once")
+	s, p := behindProxy(t)
+	id := s.next()
+	keyed := client.WithIdempotencyKey(t.Context(), "once")
 	p.arm(serverLost, untilCommit)
 	_, err := s.owner.Publish(keyed, id, models.Publication{})
-	refused(t, err, models.Unavailable, "may have been saved")
-	if !s.landed() {
-		t.Fatal("the commit did not arrive")
-	}
+	assert.Refused(t, err, models.Unavailable, "may have been saved")
+	assert.True(t, s.landed(), "the commit did not arrive")
 	p.down.Store(false)
 	awaitRows(t, s.follower, generation(s.done+1).rows())
 	if *full { // a repeat waits ten seconds for the first answer
 		_, err = s.owner.Publish(keyed, id, models.Publication{})
-		refused(t, err, models.Conflicting, "has taken effect")
+		assert.Refused(t, err, models.Conflicting, "has taken effect")
 	}
 	s.finish(id)
 	s.allAgree()
 }
 
+// reachable reads a change, which needs the database.
 func (s *series) reachable(id int64) error {
 	_, err := s.owner.Change(s.t.Context(), id)
 	return err
@@ -147,21 +149,22 @@ func TestTheDatabaseCanRestartDuringAPublish(t *testing.T) {
 	server := testkit.OwnMySQL(t)
 	s := newSeries(t, server.Database, server.URL+"?"+patiently)
 	for range scaled(1, 5) {
-		id, blocker := s.next(), s.closeGate()
+		id := s.next()
+		blocker := s.closeGate()
 		answer := s.publishAside(id)
 		s.awaitPublishAtGate()
 		server.Stop()
 		_ = blocker.Rollback() // its connection is gone
 		// The shutdown may free the lock first, and let the publish through.
 		if err := answer(); err != nil {
-			refused(t, err, models.Unavailable, "database")
+			assert.Refused(t, err, models.Unavailable, "database")
 		}
 
-		refused(t, s.publish(id), models.Unavailable, unreachable)
-		refused(t, s.reachable(id), models.Unavailable, unreachable)
-		served := rowsOf(must(s.router.Snapshot(t.Context()))(t))
+		assert.Refused(t, s.publish(id), models.Unavailable, unreachable)
+		assert.Refused(t, s.reachable(id), models.Unavailable, unreachable)
+		served := rowsOf(assert.Must(s.router.Snapshot(t.Context()))(t))
 		if differ("", served, generation(s.done+1).rows()) != nil {
-			site.Check(t, differ("the feed without a database", served, generation(s.done).rows()))
+			assert.NoError(t, differ("the feed without a database", served, generation(s.done).rows()))
 		}
 
 		server.Start()

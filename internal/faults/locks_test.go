@@ -27,7 +27,7 @@ func (r *rig) sourceChange(clientID string, ids ...int64) int64 {
 func TestAPublishNamesWhatIsLockedAndHoldsNoOtherWriteUp(t *testing.T) {
 	t.Parallel()
 	db := testkit.MySQL(t)
-	// The publish now waits as long as it takes, so a write that queued behind it would hang.
+	// Here the publish waits as long as it takes, so a write that queued behind it would hang.
 	s := newSeries(t, db, db.URL+"?"+patiently)
 	blocked := s.sourceChange("blocked", 2)
 	blocker := s.hold("SELECT 1 FROM t_feature_datasource WHERE source_id = 2 FOR UPDATE")
@@ -35,7 +35,8 @@ func TestAPublishNamesWhatIsLockedAndHoldsNoOtherWriteUp(t *testing.T) {
 	s.awaitStatement("%t_feature_datasource%FOR UPDATE")
 
 	promptly(t, "publish another change", func(ctx context.Context) error {
-		change, err := s.owner.Propose(ctx, models.Proposal{Title: "Another", Ops: []models.Op{site.Delete(models.Registration, 9)}})
+		ops := []models.Op{site.Delete(models.Registration, 9)}
+		change, err := s.owner.Propose(ctx, models.Proposal{Title: "Another", Ops: ops})
 		return assert.ErrorOf(s.owner.Publish(ctx, s.approved(change, err), models.Publication{}))
 	})
 	assert.NoError(t, blocker.Rollback())
@@ -61,7 +62,8 @@ func TestAPublishThatMeetsALockNamesTheRow(t *testing.T) {
 			t.Parallel()
 			db := testkit.MySQL(t)
 			s := newSeries(t, db, db.URL)
-			id, blocker := s.sourceChange("blocked", test.ids...), s.hold(test.lock)
+			id := s.sourceChange("blocked", test.ids...)
+			blocker := s.hold(test.lock)
 			s.unavailable(s.publishAside(id)(), test.want)
 			assert.NoError(t, blocker.Rollback())
 			assert.NoError(t, s.publish(id))

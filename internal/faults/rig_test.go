@@ -42,14 +42,6 @@ func dice(t *testing.T) *rand.Rand {
 	return rand.New(rand.NewPCG(*seed, 0))
 }
 
-func must[T any](value T, err error) func(*testing.T) T {
-	return func(t *testing.T) T {
-		t.Helper()
-		assert.NoError(t, err)
-		return value
-	}
-}
-
 // onEachDatabase is [testkit.EachDatabase], side by side.
 func onEachDatabase(t *testing.T, test func(t *testing.T, db *testkit.Database)) {
 	t.Parallel()
@@ -148,13 +140,5 @@ func (r *rig) verify(releases int) {
 	found := assert.Must(r.witness.Verify(r.t.Context(), state.Operator()))(r.t)
 	if found.Faults > 0 || found.Releases != releases {
 		r.t.Fatalf("there are %d releases, want %d; the faults are %q", found.Releases, releases, found.Findings)
-	}
-}
-
-// refused ends the test unless err is a refusal with that code and those words.
-func refused(t *testing.T, err error, code models.ErrorCode, words string) {
-	t.Helper()
-	if models.CodeOf(err) != code || !strings.Contains(err.Error(), words) {
-		t.Fatalf("got %q %.500v, want %q with %q", models.CodeOf(err), err, code, words)
 	}
 }

@@ -44,7 +44,8 @@ func TestAServerWhoseTransactionsAreReadOnlyGives503(t *testing.T) {
 	db := testkit.MySQL(t)
 	r := newRig(t, db, db.URL)
 	db.Exec(t, `CREATE TRIGGER read_only BEFORE INSERT ON featreg_freezes FOR EACH ROW
-		SIGNAL SQLSTATE '25006' SET MYSQL_ERRNO = 1792, MESSAGE_TEXT = 'Cannot execute statement in a READ ONLY transaction'`)
+		SIGNAL SQLSTATE '25006' SET MYSQL_ERRNO = 1792,
+		MESSAGE_TEXT = 'Cannot execute statement in a READ ONLY transaction'`)
 	assert.Refused(t, assert.ErrorOf(r.addFreeze()), models.Unavailable, "read-only")
 }
 

@@ -67,7 +67,10 @@ func Open(ctx context.Context, config Config) (*Set, error) {
 		NoSQLRouters:   config.NoSQLRouters,
 		Trier:          config.Trier,
 	})
-	s.Accounts = accounts.New(replica, s.Fleet, accounts.Config{Providers: config.Providers, TokenRates: config.TokenRates})
+	s.Accounts = accounts.New(replica, s.Fleet, accounts.Config{
+		Providers:  config.Providers,
+		TokenRates: config.TokenRates,
+	})
 	s.Health = health.New(replica, s.Fleet, config.Monitor)
 	s.Browse = browse.New(replica, s.Health)
 	s.Registry = registry.New(replica, registry.Config{
@@ -89,7 +92,14 @@ func (s *Set) Load(ctx context.Context) error {
 
 // Run does each service's timed work until ctx ends.
 func (s *Set) Run(ctx context.Context) {
-	runs := []func(context.Context){s.Replica.Run, s.Registry.Run, s.Accounts.Run, s.Fleet.Run, s.Health.Run, s.Notify.Run}
+	runs := []func(context.Context){
+		s.Replica.Run,
+		s.Registry.Run,
+		s.Accounts.Run,
+		s.Fleet.Run,
+		s.Health.Run,
+		s.Notify.Run,
+	}
 	var group sync.WaitGroup
 	for _, run := range runs {
 		group.Go(func() { run(ctx) })

@@ -8,13 +8,13 @@ import (
 	"github.com/featreg/featreg/models"
 )
 
-// Caches are the shelves of one [cache]. Their keys are hashes and stamps, not ids, so they stay right
-// when the database is restored.
+// Caches are the sections of one [cache.Cache], which share its memory. Their keys are hashes and stamps,
+// not ids, so they stay right when the database is restored.
 type Caches struct {
 	*cache.Cache
-	Edits *cache.Section[PartKey, []models.Edit]
-	Past  *cache.Section[PartKey, weighedCatalog]
-	Diffs *cache.Section[PartKey, []models.Edit] // masked, for showing
+	Edits *cache.Section[PartKey, []models.Edit]  // unmasked
+	Past  *cache.Section[PartKey, weighedCatalog] // catalogs other than the published one
+	Diffs *cache.Section[PartKey, []models.Edit]  // masked, for showing
 }
 
 // PartKey names something that is worked out from the items of a change, a release or a comparison.
@@ -23,6 +23,7 @@ type PartKey struct {
 	Part string
 }
 
+// Subject implements [cache.Key].
 func (k PartKey) Subject() string { return k.Of }
 
 func newCaches() Caches {
@@ -30,13 +31,15 @@ func newCaches() Caches {
 	return Caches{
 		Cache: c,
 		Edits: &cache.Section[PartKey, []models.Edit]{Cache: c, Weigh: WeighEdits},
-		Past:  &cache.Section[PartKey, weighedCatalog]{Cache: c, Weigh: func(c weighedCatalog) cache.Weight { return c.weight }},
+		Past:  &cache.Section[PartKey, weighedCatalog]{Cache: c, Weigh: weightOf},
 		Diffs: &cache.Section[PartKey, []models.Edit]{Cache: c, Weigh: WeighEdits},
 	}
 }
 
+// EditBytes is the size of an edit without its items.
 const EditBytes = int(unsafe.Sizeof(models.Edit{}))
 
+// WeighEdits returns the memory that edits hold, with their items.
 func WeighEdits(edits []models.Edit) cache.Weight {
 	w := cache.Weight{Own: cap(edits) * EditBytes}
 	for _, edit := range edits {
@@ -49,15 +52,17 @@ func WeighEdits(edits []models.Edit) cache.Weight {
 	return w
 }
 
+// AddItem adds an item to a weight. A masked item is a copy, and any other may be shared with the catalog.
 func AddItem(w *cache.Weight, item *models.Item) {
-	if item.HasMask() { // then it is a copy
+	if item.HasMask() {
 		w.Own += item.Bytes()
 	} else {
 		w.Items += item.Bytes()
 	}
 }
 
-// leastCatalogBytes keeps catalogs few. Each also holds on to what later releases replace, which cannot be weighed yet.
+// leastCatalogBytes is the least that a cached catalog counts as, so that few are kept. Each keeps alive the items
+// that later releases replace, and their size is not known when it is cached.
 const leastCatalogBytes = 8 << 20
 
 type weighedCatalog struct {
@@ -65,7 +70,10 @@ type weighedCatalog struct {
 	weight  cache.Weight
 }
 
-// Weighed makes a catalog's computation one for [cached]. It weighs what it does not share with the published one.
+func weightOf(c weighedCatalog) cache.Weight { return c.weight }
+
+// Weighed wraps a function that makes a catalog, so that the result can be kept in [Caches.Past]. Its weight is
+// what it does not share with the published catalog.
 func (c *Call) Weighed(compute func() (*catalog.Catalog, error)) func() (weighedCatalog, error) {
 	return func() (weighedCatalog, error) {
 		made, err := compute()
@@ -73,6 +81,7 @@ func (c *Call) Weighed(compute func() (*catalog.Catalog, error)) func() (weighed
 			return weighedCatalog{}, err
 		}
 		index, items := made.BytesBeyond(c.Catalog)
-		return weighedCatalog{Catalog: made, weight: cache.Weight{Own: max(index, leastCatalogBytes), Items: items}}, nil
+		weight := cache.Weight{Own: max(index, leastCatalogBytes), Items: items}
+		return weighedCatalog{Catalog: made, weight: weight}, nil
 	}
 }

@@ -17,10 +17,10 @@ type Canary struct {
 	Fingerprint string
 	Audience    models.Audience
 	Edits       []models.Edit
+	Items       map[models.Ref]bool // those that Edits are of
 
 	// firstStage is the change that a percentage of the routers is drawn for, so that all stages have the same ones.
 	firstStage int64
-	Items      map[models.Ref]bool
 
 	summing sync.Once
 	digest  models.Digest
@@ -28,8 +28,12 @@ type Canary struct {
 
 func newCanary(ro *Rollout, edits []models.Edit) *Canary {
 	canary := &Canary{
-		Change: ro.ChangeID, Fingerprint: ro.Change.Fingerprint, Audience: ro.Audience, Edits: edits,
-		firstStage: ro.Earlier.First, Items: make(map[models.Ref]bool, len(edits)),
+		Change:      ro.ChangeID,
+		Fingerprint: ro.Change.Fingerprint,
+		Audience:    ro.Audience,
+		Edits:       edits,
+		Items:       make(map[models.Ref]bool, len(edits)),
+		firstStage:  ro.Earlier.First,
 	}
 	for _, edit := range edits {
 		canary.Items[edit.Ref()] = true
@@ -56,13 +60,13 @@ func (v *View) CursorWith(canary *Canary, published models.Cursor) models.Cursor
 	return models.Cursor{Revision: published.Revision, Digest: digest, Canary: canary.Change}
 }
 
-// CanaryFor returns the position of the canary that a router gets, or -1. It gets only the
-// oldest that chooses it, so what it refuses is one change, and one that has passed its checks.
+// CanaryFor returns the position of the canary that a router gets, or -1. A router gets only the
+// oldest that chooses it. So it never runs a mix that nobody checked, and its refusal points at one change.
 func CanaryFor(canaries []*Canary, router models.RouterIdentity) int {
 	return slices.IndexFunc(canaries, func(c *Canary) bool { return c.Audience.Includes(c.firstStage, router) })
 }
 
-// SharedItem returns the first of edits that is of an item in the canary.
+// SharedItem returns the first item that both the edits and the canary change.
 func (c *Canary) SharedItem(edits []models.Edit) (models.Ref, bool) {
 	if at := slices.IndexFunc(edits, func(edit models.Edit) bool { return c.Items[edit.Ref()] }); at >= 0 {
 		return edits[at].Ref(), true

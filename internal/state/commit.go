@@ -10,14 +10,14 @@ import (
 	"github.com/featreg/featreg/internal/store"
 )
 
-// prepare saves the next state, and returns the view at it, less the releases.
+// prepare saves the next state, and returns the view at it. That view gets its catalog when it is installed.
 func (tx *Tx) prepare() (*View, error) {
 	if tx.seal != "" {
 		return nil, errors.New("a release was made without its audit entry")
 	}
 	tx.Next.Activity++
 	if err := store.SaveState(tx.DB, tx.Next); err != nil {
-		return nil, fmt.Errorf("save the state: %w", err)
+		return nil, err
 	}
 	next, err := tx.r.withState(tx.DB, tx.View, tx.Next)
 	if err != nil {
@@ -42,7 +42,8 @@ type pendingCommit struct {
 	releases []Released
 }
 
-// commit holds no lock of this replica's while it waits, since the answer may never come.
+// commit ends the transaction and installs the next view. It does not hold r.advancing while it waits,
+// since the answer may never come.
 func (tx *Tx) commit(next *View) error {
 	r := tx.r
 	r.freshness.committing.Store(&pendingCommit{from: tx.View, to: next, releases: tx.releases})

@@ -53,12 +53,15 @@ func (r *Replica) Observe(observer func(Advance)) {
 
 func (r *Replica) advanceTo(v *View, releases []Released) Advance {
 	return Advance{
-		Catalog: v.Catalog, Cursor: v.Cursor, Releases: releases, Canaries: v.servedCanaries(),
-		Access: FeedAccess{r: r, directory: v.Directory},
+		Catalog:  v.Catalog,
+		Cursor:   v.Cursor,
+		Releases: releases,
+		Canaries: v.servedCanaries(),
+		Access:   FeedAccess{r: r, directory: v.Directory},
 	}
 }
 
-// tellObservers is called with r.advancing held.
+// tellObservers passes on a new view if it matters to the feed. The caller holds r.advancing.
 func (r *Replica) tellObservers(previous, next *View, releases []Released) {
 	sameCanaries := slices.Equal(next.servedCanaries(), previous.servedCanaries())
 	if next.Catalog != previous.Catalog || next.Directory != previous.Directory || !sameCanaries {
@@ -93,8 +96,8 @@ func (r *Replica) ReleasesUpTo(
 			if err != nil {
 				return err
 			}
-			w := WeighEdits(read[0].Edits)
-			maxBytes -= w.Own + w.Items
+			weight := WeighEdits(read[0].Edits)
+			maxBytes -= weight.Own + weight.Items
 			releases = append(releases, read[0])
 		}
 		slices.Reverse(releases)

@@ -19,13 +19,13 @@ const (
 	refreshTimeout = 5 * time.Minute
 )
 
-// freshness lets concurrent requests share one look at the database. A request joins
-// only a look that has not yet begun: one under way might miss a publish that has
+// freshness lets concurrent requests share one check of the database. A request joins
+// only a check that has not yet begun: one under way might miss a publish that has
 // just returned on another replica.
 type freshness struct {
 	probe      store.Probe
 	committing atomic.Pointer[pendingCommit]
-	// loadingSince is set while a look loads what has changed.
+	// loadingSince is set while a check loads what has changed.
 	loadingSince atomic.Pointer[time.Time]
 
 	mu       sync.Mutex
@@ -33,6 +33,7 @@ type freshness struct {
 	next     *stateCheck
 }
 
+// stateCheck is one reading of the state, for all requests that joined it. err is set before done is closed.
 type stateCheck struct {
 	done chan struct{}
 	err  error
@@ -73,12 +74,15 @@ func (r *Replica) SyncPromptly(ctx context.Context) error {
 	return r.Sync(ctx)
 }
 
+// checkWhileAsked runs one check after another, until no request waits for one.
 func (r *Replica) checkWhileAsked() {
-	for f := &r.freshness; ; {
-		runtime.Gosched() // so that the requests that are ready to run join this look
+	f := &r.freshness
+	for {
+		runtime.Gosched() // so that the requests that are ready to run join this check
 		f.mu.Lock()
 		current := f.next
-		f.next, f.checking = nil, current != nil
+		f.next = nil
+		f.checking = current != nil
 		f.mu.Unlock()
 		if current == nil {
 			return
@@ -88,7 +92,7 @@ func (r *Replica) checkWhileAsked() {
 	}
 }
 
-// checkState serves many requests, so none of their contexts may cancel it.
+// checkState brings the view up to the database. It serves many requests, so none of their contexts may cancel it.
 func (r *Replica) checkState() error {
 	probe, cancelProbe := context.WithTimeout(context.Background(), ProbeTimeout)
 	defer cancelProbe()

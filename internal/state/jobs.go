@@ -5,6 +5,9 @@ import (
 	"time"
 )
 
+// retryPause keeps a failing job from hammering a database that is trying to start.
+const retryPause = 250 * time.Millisecond
+
 // Every does a job now, then at intervals and when woken. It logs when the job starts and stops failing.
 func (r *Replica) Every(
 	ctx context.Context, interval time.Duration, wake <-chan struct{}, name string, job func(context.Context) error,
@@ -36,6 +39,3 @@ func (r *Replica) Every(
 		}
 	}
 }
-
-// retryPause keeps a failing job from hammering a database that is trying to start.
-const retryPause = 250 * time.Millisecond

@@ -27,8 +27,8 @@ const (
 // Answer is what a request was told.
 type Answer = store.Answer
 
-// claim is a request's hold on its key. It is stored by the transaction that does the
-// work, so work without a claim, or a claim without its work, cannot be.
+// claim marks a key as taken by a request. It is stored by the transaction that does the
+// work, so the two are saved together or not at all.
 type claim struct {
 	store.Request
 	// written is set once a transaction has added it, whether or not that committed.
@@ -74,7 +74,7 @@ func errAnswerLost() error {
 		"a request with this Idempotency-Key has taken effect, but its answer was not kept; look at the result before you send it with a new key")
 }
 
-// firstAnswer returns nil if the key is free.
+// firstAnswer returns what the first request with the key was told, or nil if the key is free.
 func (r *Replica) firstAnswer(ctx context.Context, mine *claim) (*Answer, error) {
 	deadline := time.Now().Add(answerPatience)
 	for {
@@ -96,8 +96,8 @@ func (r *Replica) firstAnswer(ctx context.Context, mine *claim) (*Answer, error)
 
 func (r *Replica) oldestKey() database.Millis { return database.MillisOf(r.Now().Add(-keyLifetime)) }
 
-// claimKey runs under the state's lock, before the use case, so that a repeat is never
-// refused for what the first request did.
+// claimKey takes the actor's key, if there is one. It runs under the state's lock and before the use case,
+// so that a repeat is never refused for what the first request did.
 func (tx *Tx) claimKey() error {
 	mine := tx.Actor.claim
 	if mine == nil {

@@ -13,10 +13,12 @@ import (
 // maxCatchUp is the number of missed releases beyond which loading afresh is quicker.
 const maxCatchUp = 1000
 
-// releasesSince returns nil if the database's history does not continue the view's.
+// releasesSince returns the releases that lead from a view to a state. It returns nil if the catalog must be
+// loaded afresh: the database's history does not continue the view's, or that is quicker.
 func releasesSince(tx *gorm.DB, v *View, state store.State) ([]Released, error) {
 	missed := state.Revision - v.Catalog.Revision
-	if missed <= 0 || missed > maxCatchUp || v.Catalog.Revision == 0 && missed > 1 {
+	loadingIsQuicker := missed > maxCatchUp || v.Catalog.Revision == 0 && missed > 1
+	if missed <= 0 || loadingIsQuicker {
 		return nil, nil
 	}
 	records, err := store.ReleasesFrom(tx, v.Catalog.Revision, int(missed)+1)
@@ -36,17 +38,18 @@ func releasesSince(tx *gorm.DB, v *View, state store.State) ([]Released, error) 
 }
 
 // withEdits reads the edits of consecutive releases, which start from a state with that digest.
-func withEdits(tx *gorm.DB, records []store.Release, digest models.Digest) (releases []Released, err error) {
-	releases = make([]Released, len(records))
-	for i := range records {
-		releases[i].Release = records[i]
-		if releases[i].Edits, err = store.ReleaseEdits(tx, records[i].Revision); err != nil {
+func withEdits(tx *gorm.DB, records []store.Release, digest models.Digest) ([]Released, error) {
+	releases := make([]Released, len(records))
+	for i, record := range records {
+		edits, err := store.ReleaseEdits(tx, record.Revision)
+		if err != nil {
 			return nil, err
 		}
-		digest += DigestChange(releases[i].Edits)
-		if digest != records[i].Cursor().Digest {
+		digest += DigestChange(edits)
+		if digest != record.Cursor().Digest {
 			return nil, errIncomplete
 		}
+		releases[i] = Released{Release: record, Edits: edits}
 	}
 	return releases, nil
 }

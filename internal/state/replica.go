@@ -6,7 +6,6 @@ package state
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"log/slog"
 	"sync"
 	"sync/atomic"
@@ -35,7 +34,7 @@ type Config struct {
 	Now func() time.Time
 }
 
-// Replica is one process's hold on the database. Any number can share one.
+// Replica is one process's connection to the database, and its view of it. Any number can share a database.
 type Replica struct {
 	config Config
 	db     *database.DB
@@ -89,7 +88,7 @@ func (r *Replica) start(ctx context.Context) error {
 	}
 	probe, err := store.NewProbe(ctx, r.db.SQL)
 	if err != nil {
-		return fmt.Errorf("prepare to read the state: %w", err)
+		return err
 	}
 	r.freshness.probe = probe
 	return r.refresh(ctx)

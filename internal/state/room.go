@@ -1,20 +1,18 @@
 package state
 
 import (
-	"fmt"
-
 	"github.com/featreg/featreg/internal/budget"
 	"github.com/featreg/featreg/internal/cache"
 	"github.com/featreg/featreg/internal/store"
 )
 
-// What edits take while they are read from the database, masked and checked.
+// These estimate the memory that edits take while they are read from the database, masked and checked.
 const (
 	loadedEditBytes = 1500 // for each edit, beside its text
 	textCopies      = 2    // as it is decoded, and masked
 )
 
-// AwaitRoom reserves the request's memory for a piece of work, and waits until that is free.
+// AwaitRoom waits until there is memory for a piece of work, and reserves it for the request.
 type AwaitRoom func() error
 
 // CachedWithRoom is [cache.GetOrCompute] for a value that can be as large as the catalog. On a miss it first
@@ -41,7 +39,7 @@ func (c *Call) RoomForChange(id int64, version, edits int) AwaitRoom {
 	return c.room(func() (int64, error) {
 		stored, err := store.ChangeBytes(c.DB, id, version)
 		if err != nil {
-			return 0, fmt.Errorf("measure change %d: %w", id, err)
+			return 0, err
 		}
 		return loadedBytes(edits, stored), nil
 	})
@@ -52,11 +50,11 @@ func (c *Call) RoomForReleases(from, to int64) AwaitRoom {
 	return c.room(func() (int64, error) {
 		edits, err := store.CountEdits(c.DB, from, to)
 		if err != nil {
-			return 0, fmt.Errorf("count the edits since revision %d: %w", from, err)
+			return 0, err
 		}
 		stored, err := store.ReleasesBytes(c.DB, from, to)
 		if err != nil {
-			return 0, fmt.Errorf("measure the edits since revision %d: %w", from, err)
+			return 0, err
 		}
 		return loadedBytes(edits, stored), nil
 	})
@@ -71,8 +69,8 @@ func loadedBytes(edits int, storedBytes int64) int64 {
 	return int64(edits)*loadedEditBytes + textCopies*storedBytes
 }
 
-// room reserves nothing in a transaction, because the request that holds the memory may be waiting for the
-// write lock. A large write reserves before it takes that lock.
+// room reserves as many bytes as measure returns. In a transaction it reserves nothing, because the request that
+// holds the memory may be waiting for the write lock. A large write reserves before it takes that lock.
 func (c *Call) room(measure func() (int64, error)) AwaitRoom {
 	return func() error {
 		if c.inTransaction() {

@@ -9,6 +9,9 @@ import (
 	"github.com/featreg/featreg/models"
 )
 
+// StageSuffix matches the end of a later stage's title, and captures the stage's number.
+var StageSuffix = regexp.MustCompile(` \(stage (\d)\)$`)
+
 // EarlierStages is what the stages before a change have published. Reviewers approved those edits
 // and the change together, so the change may be published only while they stand.
 type EarlierStages struct {
@@ -20,7 +23,8 @@ type EarlierStages struct {
 	Revisions map[models.Ref]int64
 }
 
-// EarlierStagesOf costs no query for a change that has a canary or a schedule.
+// EarlierStagesOf returns what the stages before a change have published. It costs no query for a change
+// that has a canary or a schedule.
 func (c *Call) EarlierStagesOf(change *store.Change) (EarlierStages, error) {
 	if ro := c.RolloutOf(change.ID); ro != nil && ro.Change.Version == change.Version {
 		return ro.Earlier, nil
@@ -67,5 +71,3 @@ func (c *Call) loadEarlierStages(change *store.Change) (EarlierStages, error) {
 	}
 	return earlier, nil
 }
-
-var StageSuffix = regexp.MustCompile(` \(stage (\d)\)$`)

@@ -57,14 +57,17 @@ func (r *Replica) CreateTables(ctx context.Context, evenIfSomeExist bool) error 
 	if err != nil {
 		return err
 	}
-	// Alone, or a replica that starts beside this one could find only some of them.
+	// Without the lock, a replica that starts beside this one could find only some of them.
 	return r.db.Alone(ctx, func(tx *gorm.DB) error { return located.Create(tx, evenIfSomeExist) })
 }
 
+// RegisterSchema returns the schema of t_feature_register, as configured or else as the database remembers it.
+// It is "" if that table is beside the others.
 func (r *Replica) RegisterSchema() string {
 	return cmp.Or(r.config.RegisterSchema, r.view.Load().State.RegisterSchema)
 }
 
+// LocateTables returns where the three tables are, without reading their definition.
 func (r *Replica) LocateTables() (*tables.Tables, error) {
 	return tables.At(r.db.Dialect, r.RegisterSchema())
 }

@@ -10,7 +10,7 @@ import (
 )
 
 // Timetable is what the state's TimetableStamp stands for: the canaries, schedules, freeze
-// windows and hold. It is in every view, so the feed and the clock need no query for it.
+// windows and hold. It is in every view, so the feed and timed work need no query for it.
 type Timetable struct {
 	Rollouts []*Rollout // oldest first
 	Canaries []*Canary  // the running ones, oldest first
@@ -39,41 +39,77 @@ func (ro *Rollout) HasRouters() bool {
 // DescribeRollout returns a rollout as users see it.
 func (t *Timetable) DescribeRollout(ro *Rollout) models.Rollout {
 	return models.Rollout{
-		ChangeID: ro.ChangeID, Title: ro.Change.Title, Kind: ro.Kind, State: ro.State, By: ro.StartedBy,
-		StartedAt: ro.StartedAt.Time(), DueAt: ro.DueAt.Time(), Staged: ro.Staged, Audience: ro.Audience,
-		PromoteAfterSeconds: ro.PromoteAfterSeconds, Reason: ro.Reason.Message(),
-		Held: t.IsHeld() && ro.State == models.RolloutActive,
+		ChangeID:            ro.ChangeID,
+		Title:               ro.Change.Title,
+		Kind:                ro.Kind,
+		State:               ro.State,
+		By:                  ro.StartedBy,
+		StartedAt:           ro.StartedAt.Time(),
+		DueAt:               ro.DueAt.Time(),
+		Staged:              ro.Staged,
+		Audience:            ro.Audience,
+		PromoteAfterSeconds: ro.PromoteAfterSeconds,
+		Reason:              ro.Reason.Message(),
+		Held:                t.IsHeld() && ro.State == models.RolloutActive,
 	}
 }
 
-func (r *Replica) loadTimetable(tx *gorm.DB) (t Timetable, err error) {
-	records, changes, err := store.Rollouts(tx)
+// loadTimetable reads the timetable as a transaction sees it.
+func (r *Replica) loadTimetable(tx *gorm.DB) (Timetable, error) {
+	call := Call{r: r, DB: tx} // it has no view, since the timetable is a part of the one being made
+	rollouts, err := call.loadRollouts()
 	if err != nil {
-		return t, err
+		return Timetable{}, err
 	}
-	c := Call{r: r, DB: tx}
+	canaries, err := call.loadCanaries(rollouts)
+	if err != nil {
+		return Timetable{}, err
+	}
+	hold, err := store.FindHold(tx)
+	if err != nil {
+		return Timetable{}, err
+	}
+	freezes, err := store.Freezes(tx)
+	if err != nil {
+		return Timetable{}, err
+	}
+	return Timetable{Rollouts: rollouts, Canaries: canaries, Freezes: freezes, Hold: hold}, nil
+}
+
+func (c *Call) loadRollouts() ([]*Rollout, error) {
+	records, changes, err := store.Rollouts(c.DB)
+	if err != nil {
+		return nil, err
+	}
+	var rollouts []*Rollout
 	for _, record := range records {
-		ro := &Rollout{Rollout: record, Change: changes[record.ChangeID]}
-		if ro.Change == nil {
-			return t, errIncomplete
+		change := changes[record.ChangeID]
+		if change == nil {
+			return nil, errIncomplete
 		}
-		if ro.Earlier, err = c.loadEarlierStages(ro.Change); err != nil {
-			return t, err
+		earlier, err := c.loadEarlierStages(change)
+		if err != nil {
+			return nil, err
 		}
-		t.Rollouts = append(t.Rollouts, ro)
-		if ro.HasRouters() {
-			edits, err := c.EditsOf(ro.Change)
-			if err != nil {
-				return t, err
-			}
-			t.Canaries = append(t.Canaries, newCanary(ro, edits))
-		}
+		rollouts = append(rollouts, &Rollout{Rollout: record, Change: change, Earlier: earlier})
 	}
-	if t.Hold, err = store.FindHold(tx); err != nil {
-		return t, err
+	return rollouts, nil
+}
+
+// loadCanaries returns a canary for each of the rollouts that has routers.
+func (c *Call) loadCanaries(rollouts []*Rollout) ([]*Canary, error) {
+	var canaries []*Canary
+	for _, ro := range rollouts {
+		if !ro.HasRouters() {
+			continue
+		}
+		edits, err := c.EditsOf(ro.Change)
+		if err != nil {
+			return nil, err
+		}
+		canaries = append(canaries, newCanary(ro, edits))
 	}
-	t.Freezes, err = store.Freezes(tx)
-	return t, err
+	return canaries, nil
 }
 
 // RolloutOf returns a change's rollout, or nil.

@@ -133,8 +133,8 @@ func (r *Replica) lockLatest(db *gorm.DB) (store.State, error) {
 }
 
 // WriteAside runs bookkeeping that no actor asked for and no view holds, without the lock on the
-// state. SQLite has only one lock, so there
-// they queue with the other writes, and do not time out behind a long one.
+// state. SQLite has only one lock, so there the work queues with this replica's other writes,
+// and does not time out behind a long one.
 func (r *Replica) WriteAside(ctx context.Context, work func(db *gorm.DB) error) error {
 	if r.db.Dialect == database.SQLite {
 		r.writing <- struct{}{}

@@ -31,7 +31,7 @@ type View struct {
 // Take it before reading, and no write can slip between the two.
 func (r *Replica) Changed() <-chan struct{} { return r.view.Load().replaced }
 
-// isAt reports whether a view is the whole of a state.
+// isAt reports whether a view is up to date with a state. Before [Replica.Load] it needs no catalog for that.
 func (r *Replica) isAt(v *View, state store.State) bool {
 	return v.State == state && (v.Stamp == state.ReleaseStamp || r.tables.Load() == nil)
 }
@@ -104,7 +104,8 @@ func (r *Replica) install(next *View, releases []Released) {
 	for i := range releases {
 		release := &releases[i].Release
 		next.Catalog = next.Catalog.Apply(release.Revision, releases[i].Edits)
-		next.Stamp, next.Cursor = release.Stamp, release.Cursor()
+		next.Stamp = release.Stamp
+		next.Cursor = release.Cursor()
 	}
 	previous := r.view.Load()
 	r.tellObservers(previous, next, releases)

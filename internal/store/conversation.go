@@ -25,14 +25,11 @@ type Event struct {
 // TableName tells gorm where events are stored.
 func (Event) TableName() string { return "featreg_change_events" }
 
-// pageCommentBytes is the size of comments at which a page of a conversation ends, even if it has room for more events.
-const pageCommentBytes = 1 << 20
-
 func eventsOf(tx *gorm.DB, changeID int64) *gorm.DB {
 	return tx.Model(&Event{}).Where("change_id = ?", changeID)
 }
 
-// readEvents returns a query's first events, and whether it has more.
+// readEvents returns a query's first events, up to [PageBytes] of comments, and whether it has more.
 func readEvents(query *gorm.DB, most int) (events []models.ChangeEvent, more bool, err error) {
 	rows, err := query.Select("id, type, actor, version, comment, at").Limit(most + 1).Rows()
 	if err != nil {
@@ -42,7 +39,7 @@ func readEvents(query *gorm.DB, most int) (events []models.ChangeEvent, more boo
 	events = []models.ChangeEvent{}
 	commentBytes := 0
 	for rows.Next() {
-		if len(events) == most || commentBytes >= pageCommentBytes {
+		if len(events) == most || commentBytes >= PageBytes {
 			return events, true, nil
 		}
 		var event models.ChangeEvent

@@ -37,10 +37,20 @@ func (Release) TableName() string { return "featreg_releases" }
 // Model returns the release as users see it.
 func (r *Release) Model() models.Release {
 	return models.Release{
-		Revision: r.Revision, ChangeID: r.ChangeID, Title: r.Title, Origin: r.Origin,
-		Authors: orEmpty(r.Authors), Approvers: orEmpty(r.Approvers), Publisher: r.Publisher, Teams: orEmpty(r.Teams),
-		Tally: r.Tally, At: r.PublishedAt.Time(), MetadataOnly: r.MetadataOnly,
-		EmergencyReason: r.EmergencyReason, Flagged: r.Flagged, SignedOffBy: r.SignedOffBy,
+		Revision:        r.Revision,
+		ChangeID:        r.ChangeID,
+		Title:           r.Title,
+		Origin:          r.Origin,
+		Authors:         orEmpty(r.Authors),
+		Approvers:       orEmpty(r.Approvers),
+		Publisher:       r.Publisher,
+		Teams:           orEmpty(r.Teams),
+		Tally:           r.Tally,
+		At:              r.PublishedAt.Time(),
+		MetadataOnly:    r.MetadataOnly,
+		EmergencyReason: r.EmergencyReason,
+		Flagged:         r.Flagged,
+		SignedOffBy:     r.SignedOffBy,
 	}
 }
 

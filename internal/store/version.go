@@ -38,6 +38,8 @@ func readEdits(tx *gorm.DB, query string, args ...any) ([]models.Edit, error) {
 	return edits, err
 }
 
+const selectReleaseEdits = "SELECT kind, item_id, item_before, item_after FROM featreg_versions WHERE revision = ?"
+
 // ReleaseEdits returns what a release did, by kind and id.
 func ReleaseEdits(tx *gorm.DB, revision int64) ([]models.Edit, error) {
 	edits, err := readEdits(tx, selectReleaseEdits, revision)
@@ -147,5 +149,3 @@ func HighestID(tx *gorm.DB, kind models.Kind) (int64, error) {
 	}
 	return max(published, wanted), nil
 }
-
-const selectReleaseEdits = "SELECT kind, item_id, item_before, item_after FROM featreg_versions WHERE revision = ?"
