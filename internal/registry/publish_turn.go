@@ -12,6 +12,7 @@ import (
 	"github.com/featreg/featreg/auth"
 	"github.com/featreg/featreg/internal/database"
 	"github.com/featreg/featreg/internal/state"
+	"github.com/featreg/featreg/internal/store"
 	"github.com/featreg/featreg/internal/tables"
 	"github.com/featreg/featreg/models"
 )
@@ -45,10 +46,7 @@ type publishWork func(tx *txn) (models.Release, error)
 // take waits for the change's rows and for the lock, and does the work. If a table was altered, it follows
 // the new columns and tries once more.
 func (turn publishTurn) take(ctx context.Context, work publishWork) (models.Release, error) {
-	if err := turn.r.callAs(ctx, turn.actor).loadAhead(turn.changeID); err != nil {
-		return models.Release{}, err
-	}
-	if err := turn.awaitRows(ctx); err != nil {
+	if err := turn.getReady(ctx); err != nil {
 		return models.Release{}, err
 	}
 	release, err := turn.write(ctx, work)
@@ -70,17 +68,22 @@ func (turn publishTurn) take(ctx context.Context, work publishWork) (models.Rele
 // siteCanLock reports whether the site's own transactions can lock rows. SQLite has no such locks.
 func (turn publishTurn) siteCanLock() bool { return turn.r.replica.DB().Dialect == database.MySQL }
 
-// awaitRows waits for the site's locks on the rows that the publish will lock, before it queues. Its only
-// refusal is of a lock: the publish itself meets any other fault, and says it in the right order.
-func (turn publishTurn) awaitRows(ctx context.Context) error {
-	if !turn.siteCanLock() {
-		return nil
-	}
+// getReady does the waiting that must not be done under the lock: for the memory to load the change, and
+// for its rows. The publish itself meets any other fault, and says it in the right order.
+func (turn publishTurn) getReady(ctx context.Context) error {
 	c := turn.r.callAs(ctx, turn.actor)
 	change, edits, err := c.LoadChange(turn.changeID)
-	if err != nil || !change.Status.IsOpen() || !c.CanInAny(auth.Propose, change.Teams) {
+	if err != nil {
+		return onlyIfUnavailable(err)
+	}
+	if !turn.siteCanLock() || !change.Status.IsOpen() || !c.CanInAny(auth.Propose, change.Teams) {
 		return nil
 	}
+	return turn.awaitRows(ctx, c, change, edits)
+}
+
+// awaitRows waits for the site's locks on the rows that the publish will lock. Its only refusal is of a lock.
+func (turn publishTurn) awaitRows(ctx context.Context, c *call, change *store.Change, edits []models.Edit) error {
 	earlier, err := c.EarlierStagesOf(change)
 	if err != nil {
 		return nil
