@@ -13,6 +13,7 @@ linters:
     - gochecknoinits
     - gocritic
     - intrange
+    - lll
     - makezero
     - misspell
     - modernize
@@ -29,6 +30,16 @@ linters:
     errcheck:
       exclude-functions:
         - (*database/sql.Tx).Rollback
+    gocritic:
+      enabled-checks:
+        - ruleguard
+      settings:
+        ruleguard:
+          failOn: all
+          rules: ${base-path}/scripts/lintrules/rules.go
+    lll:
+      line-length: 120
+      tab-width: 4
     misspell:
       mode: restricted
     nolintlint:
@@ -50,6 +61,10 @@ linters:
   exclusions:
     presets:
       - std-error-handling
+    rules:
+      # Neither a struct tag nor a translated message, which is one literal, can be wrapped.
+      - linters: [lll]
+        source: '`\w+:".*`$|^\s*"[^"]*(\\"[^"]*)*"[,)]+$'
 
 formatters:
   enable:

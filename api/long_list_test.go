@@ -75,7 +75,8 @@ func getPage[Item any](t *testing.T, address, token string) (page models.Page[It
 	t.Helper()
 	request := assert.Must(http.NewRequestWithContext(t.Context(), http.MethodGet, address, nil))(t)
 	request.Header.Set("Authorization", "Bearer "+token)
-	response := assert.Must(http.DefaultClient.Do(request))(t)
+	response, err := http.DefaultClient.Do(request)
+	assert.NoError(t, err)
 	defer response.Body.Close()
 	assert.NoError(t, json.NewDecoder(response.Body).Decode(&page))
 	return page, response.StatusCode

@@ -63,7 +63,7 @@ func TestAWatchHoldsNoMemoryForABodyThatItNeverReads(t *testing.T) {
 	brackets := strings.NewReader(strings.Repeat("[", 1<<20))
 	watch := assert.Must(http.NewRequestWithContext(t.Context(), http.MethodGet, address, brackets))(t)
 	watch.Header.Set("Authorization", "Bearer "+s.Token(s.Router))
-	go http.DefaultClient.Do(watch) //nolint:errcheck,bodyclose // it gets no answer, and ends with the test
+	go http.DefaultClient.Do(watch) //nolint:errcheck // it gets no answer, and ends with the test
 	testkit.Eventually(t, func() error {
 		if routerFeed.Watchers() == 0 {
 			return errors.New("the watch has not begun")

@@ -70,7 +70,7 @@ func (u *upload) read(contentType string, body *budget.Spool) error {
 	parts := multipart.NewReader(content, parameters["boundary"])
 	for {
 		part, err := parts.NextPart()
-		if err == io.EOF { //nolint:errorlint // a body that is cut short gives a wrapped EOF
+		if err == io.EOF { // not errors.Is: a body that is cut short gives a wrapped EOF
 			return nil
 		}
 		if err != nil {

@@ -199,9 +199,10 @@ func (r *rig) addTooManyEndpoints() string {
 
 // doublingAliases is YAML in which each alias holds the one before it twice.
 func doublingAliases() string {
-	aliases := "x-0: &a0 [a]\n"
+	var aliases strings.Builder
+	aliases.WriteString("x-0: &a0 [a]\n")
 	for i := 1; i < 30; i++ {
-		aliases += fmt.Sprintf("x-%d: &a%[1]d [*a%[2]d, *a%[2]d]\n", i, i-1)
+		fmt.Fprintf(&aliases, "x-%d: &a%[1]d [*a%[2]d, *a%[2]d]\n", i, i-1)
 	}
-	return aliases + "features: [{feature_config: *a29}]"
+	return aliases.String() + "features: [{feature_config: *a29}]"
 }

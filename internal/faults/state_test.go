@@ -96,12 +96,13 @@ func (r row) writeByHand(t *testing.T, db *testkit.Database, ref models.Ref) {
 		db.Exec(t, "DELETE FROM "+spec.Table+" WHERE "+spec.Key+" = ?", ref.ID)
 		return
 	}
-	columns := spec.Key
+	names := []string{spec.Key}
 	values := []any{ref.ID}
 	for column, cell := range r.cells(ref.Kind) {
-		columns += ", " + column
+		names = append(names, column)
 		values = append(values, cell)
 	}
+	columns := strings.Join(names, ", ")
 	placeholders := "?" + strings.Repeat(", ?", len(values)-1)
 	db.Exec(t, "REPLACE INTO "+spec.Table+" ("+columns+") VALUES ("+placeholders+")", values...)
 }

@@ -111,8 +111,8 @@ func textBytes(value reflect.Value) int {
 	case reflect.String:
 		return value.Len()
 	case reflect.Struct:
-		for i := range value.NumField() {
-			bytes += textBytes(value.Field(i))
+		for _, field := range value.Fields() {
+			bytes += textBytes(field)
 		}
 	case reflect.Slice:
 		if value.Type().Elem().Kind() == reflect.Uint8 {
