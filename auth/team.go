@@ -49,8 +49,8 @@ func EnsureTeams(tx *gorm.DB, names []string) error {
 
 // SaveTeam checks a team, and adds or updates it.
 func SaveTeam(tx *gorm.DB, team models.Team) error {
-	if why := models.CheckText("description", team.Description, models.MaxDescriptionChars); !why.IsZero() {
-		return models.RefuseField("description", "%s", why)
+	if err := models.CheckField("description", team.Description, models.MaxDescriptionChars); err != nil {
+		return err
 	}
 	if n := team.Policy.Approvals; n < 1 || n > maxApprovals {
 		return models.RefuseField("policy.approvals", "a change needs from 1 to %s approvals", maxApprovals)

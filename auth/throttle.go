@@ -33,7 +33,7 @@ type Throttle struct {
 	sweptAt  time.Time
 }
 
-// guesser is what failures are counted for. Either field may be [anyone].
+// guesser is what failures are counted for. The name is its [Hash]. Either field may be [anyone].
 type guesser struct{ name, address string }
 
 const anyone = "*"
@@ -46,7 +46,10 @@ type counter struct {
 func (c counter) expired(now time.Time) bool { return now.Sub(c.since) >= ThrottleWindow }
 
 // limitsOn returns how many failures each of an attempt's three counters allows.
+// Counters outlive the request, so they keep no part of it: a name may be as long as a whole form.
 func limitsOn(name, address string) map[guesser]int {
+	name = Hash(name)
+	address = strings.Clone(address)
 	return map[guesser]int{
 		{name: name, address: address}:   failuresPerPair,
 		{name: name, address: anyone}:    failuresPerName,
@@ -57,11 +60,10 @@ func limitsOn(name, address string) map[guesser]int {
 // Allow reports whether an attempt may go ahead, and counts it as failed. Counting
 // first keeps parallel attempts within the limit.
 func (t *Throttle) Allow(name, address string, now time.Time) bool {
+	limits := limitsOn(name, address)
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.makeRoom(now)
-	// Without the copies, a counter would keep in memory the whole request that the strings are part of.
-	limits := limitsOn(strings.Clone(name), strings.Clone(address))
 	for who, limit := range limits {
 		if c := t.counters[who]; !c.expired(now) && c.failures >= limit {
 			return false
@@ -121,5 +123,5 @@ func (t *Throttle) Forgive(name, address string) {
 		c.failures--
 		t.counters[who] = c
 	}
-	delete(t.counters, guesser{name: name, address: address})
+	delete(t.counters, guesser{name: Hash(name), address: address})
 }

@@ -2,6 +2,7 @@ package auth_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -23,4 +24,15 @@ func TestAFloodOfGuessersTakesBoundedMemoryAndLiftsNoLockOut(t *testing.T) {
 	heap.WantGrowthWithin(t, before, 32)
 	assert.True(t, !throttle.Allow("alice", "192.0.2.1", now), "the flood lifted a lock-out")
 	assert.True(t, throttle.Allow("bob", "192.0.2.2", now), "the flood locked someone else out")
+}
+
+func TestLongNamesTakeNoMoreMemoryThanShortOnes(t *testing.T) {
+	var throttle auth.Throttle
+	now := time.Now()
+	before := heap.LiveMiB()
+	for i := range 1000 {
+		throttle.Allow(fmt.Sprint(strings.Repeat("a", 60_000), i), fmt.Sprint("2001:db8::", i), now)
+	}
+	heap.WantGrowthWithin(t, before, 8)
+	assert.True(t, throttle.Allow("bob", "192.0.2.2", now), "the long names locked someone else out")
 }

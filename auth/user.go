@@ -55,8 +55,8 @@ func loadUsers(tx *gorm.DB) (map[string]*models.User, error) {
 // SaveUser checks a user, gives its roles their one spelling, and adds or updates it.
 // Teams that the roles name are created. The password stays as it is.
 func SaveUser(tx *gorm.DB, user *models.User) error {
-	if why := models.CheckText("display_name", user.DisplayName, models.MaxNameChars); !why.IsZero() {
-		return models.RefuseField("display_name", "%s", why)
+	if err := models.CheckField("display_name", user.DisplayName, models.MaxNameChars); err != nil {
+		return err
 	}
 	if err := models.CheckEmail("email", user.Email); err != nil && user.Email != "" {
 		return err

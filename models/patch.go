@@ -76,10 +76,9 @@ func (t *Table) patchColumn(report *Report, item, shown *Item, column *Column, g
 		report.Fail(CodeInvalid, name, why)
 		return
 	}
-	value, typed, ok := unmask(name, value, shown)
+	value, typed, why := unmask(name, value, shown)
 	item.setTyped(name, typed)
-	if !ok {
-		why := Say("%s holds a masked secret that matches no stored one; give the real value", name)
+	if !why.IsZero() {
 		report.Fail(CodeMaskWithoutValue, name, why)
 		return
 	}

@@ -3,7 +3,7 @@ package models
 import "net/http"
 
 // Refusal is an [Error] as REST sends it: an RFC 9457 problem document. Its type is the
-// default, "about:blank", so codeStatus title is that of codeStatus status.
+// default, "about:blank", so its title is that of its status.
 type Refusal struct {
 	Status int    `json:"status"`
 	Title  string `json:"title"`

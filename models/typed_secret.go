@@ -32,12 +32,17 @@ func newTyping() Typing {
 }
 
 // typingOf is for a field whose secrets are those of one request, or else stored ones that it kept.
-func typingOf(given JSON, kept []int) Typing {
-	hash := sha256.Sum256([]byte(given))
+func typingOf(givenHash string, kept []int) Typing {
 	typing := newTyping()
 	typing.Kept = kept
-	typing.Given = hex.EncodeToString(hash[:])
+	typing.Given = givenHash
 	return typing
+}
+
+// hashOf returns a column's value as [Typing.Given] holds it.
+func hashOf(given JSON) string {
+	hash := sha256.Sum256([]byte(given))
+	return hex.EncodeToString(hash[:])
 }
 
 // replaces reports whether the secret at a position counts as changed since an earlier typing.

@@ -1,6 +1,7 @@
 package models
 
 import (
+	"errors"
 	"strings"
 
 	"github.com/featreg/featreg/internal/secrets"
@@ -12,6 +13,10 @@ type unmasker struct {
 	fields map[string]*givenField
 	// unmatched is set if a mask has no stored secret behind it.
 	unmatched bool
+	// unclear is set if a mask may stand for all of a stored secret, or for only a part.
+	unclear bool
+	// secretsInPlace counts the leaves that hold a secret where the stored value has one too.
+	secretsInPlace int
 	// newAsterisks is set if a value without secrets has gained what looks like a mask.
 	newAsterisks bool
 }
@@ -25,14 +30,14 @@ type givenField struct {
 }
 
 // unmask puts the secrets of shown back where given has masks, and says which fields then hold
-// typed secrets. It fails if a mask has none behind it.
-func unmask(column string, given Value, shown *Item) (value Value, typed map[SecretField]Typing, ok bool) {
+// typed secrets. If a mask cannot be filled, it says why.
+func unmask(column string, given Value, shown *Item) (value Value, typed map[SecretField]Typing, why Message) {
 	root := rootOf(shown.Kind, column, given)
 	if root.value == "" {
-		return given, nil, true
+		return given, nil, Message{}
 	}
 	if !strings.Contains(given.Text, Mask) && root.masked() == root.value { // it has no masks and no secrets
-		return given, nil, true
+		return given, nil, Message{}
 	}
 	stored := shown.Row.Get(column)
 	old := rootOf(shown.Kind, column, stored)
@@ -41,7 +46,7 @@ func unmask(column string, given Value, shown *Item) (value Value, typed map[Sec
 	}
 	u := unmasker{fields: map[string]*givenField{}}
 	restored := root.mapLeaves(old, u.restore)
-	if u.newAsterisks && root.countSecretLeaves() < old.countSecretLeaves() {
+	if u.newAsterisks && u.secretsInPlace < old.countSecretLeaves() {
 		u.unmatched = true // a secret was moved or renamed so that it no longer looks like one
 	}
 	typed = u.typings(column, root, shown)
@@ -53,7 +58,20 @@ func unmask(column string, given Value, shown *Item) (value Value, typed map[Sec
 	default:
 		value = Text(restored.Text())
 	}
-	return value, typed, !u.unmatched
+	return value, typed, u.refusal(column)
+}
+
+// refusal says why the column cannot be saved, or is the zero Message.
+func (u *unmasker) refusal(column string) Message {
+	switch {
+	case u.unclear:
+		return Say(
+			"%s has text beside a mask that hides several values, so it is unclear which to keep; leave the mask alone, or write them all again",
+			column)
+	case u.unmatched:
+		return Say("%s holds a masked secret that matches no stored one; give the real value", column)
+	}
+	return Message{}
 }
 
 // rescueSecrets returns the secrets of broken JSON as an object.
@@ -72,6 +90,9 @@ func (u *unmasker) restore(given, old configNode) JSON {
 	field.leaves++
 
 	leaf := given.leaf()
+	if old.leaf().HasSecret() && leaf.HasSecret() {
+		u.secretsInPlace++
+	}
 	if !strings.Contains(leaf.Text, Mask) {
 		field.typed = field.typed || leaf.HasSecret()
 		return given.value
@@ -84,8 +105,12 @@ func (u *unmasker) restore(given, old configNode) JSON {
 		return old.value
 	}
 
-	restored, typed, ok := secrets.Restore(leaf, old.leaf())
-	if !ok {
+	restored, typed, err := secrets.Restore(leaf, old.leaf())
+	if errors.Is(err, secrets.ErrUnclearMask) {
+		u.unclear = true
+		return given.value
+	}
+	if err != nil {
 		u.noteUnfilled(given, old)
 		return given.value
 	}
@@ -138,6 +163,7 @@ func (u *unmasker) typings(column string, root configNode, shown *Item) map[Secr
 		unmoved = unmovedFields(root, rootOf(shown.Kind, column, shown.Row.Get(column)))
 	}
 	_, typedWhole := shown.Typed[SecretField{Column: column}]
+	givenHash := hashOf(root.value) // once, since a large config may have thousands of fields
 	for key, given := range u.fields {
 		field := SecretField{Column: column, Key: key}
 		earlier, typedEarlier := shown.Typed[field]
@@ -147,7 +173,7 @@ func (u *unmasker) typings(column string, root configNode, shown *Item) map[Secr
 		case given.masked && (typedEarlier || typedWhole):
 			typed[field] = newTyping() // typed and stored secrets may have changed places
 		case given.typed:
-			typed[field] = typingOf(root.value, given.kept)
+			typed[field] = typingOf(givenHash, given.kept)
 		}
 	}
 	return typed

@@ -1,5 +1,5 @@
 // Package browse holds the use cases that only read: items, search, history, exports, the audit log, and
-// a change's conversation and impact. All that they return has its secrets masked.
+// a change's conversation and impact. All that they return to an actor has its secrets masked.
 package browse
 
 import (

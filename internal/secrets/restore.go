@@ -1,36 +1,50 @@
 package secrets
 
-import "strings"
+import (
+	"errors"
+	"strings"
+)
+
+// Why [Restore] cannot fill a value's masks.
+var (
+	ErrNoSecret    = errors.New("a mask matches no stored secret")
+	ErrUnclearMask = errors.New("a mask may stand for all of a secret, or for only a part")
+)
 
 // Restore fills the masks of a value that is being saved with the secrets of the stored one.
 // Apart from their secrets the two must be the same, or a password could follow an address to another host.
 //
 // typed says whether given also holds a secret in clear. Such a secret is never compared with the stored one.
-func Restore(given, stored Value) (restored string, typed, ok bool) {
+func Restore(given, stored Value) (restored string, typed bool, err error) {
 	if given.Whole != stored.Whole {
-		return "", false, false
+		return "", false, ErrNoSecret
 	}
 	shown, hasSecret := stored.Hide(Mask)
 	if hasSecret && given.Text == shown {
-		return stored.Text, false, true
+		return stored.Text, false, nil
 	}
 
 	filled := given
+	ok := false
 	if givenShown, _ := given.Hide(Mask); givenShown == shown {
 		filled.Text, ok = fillMasks(given, stored)
 	}
-	if !ok {
+	asFirstRelease := !ok
+	if asFirstRelease {
 		filled.Text, ok = fillFirstReleaseMasks(given.Text, stored.Text)
 	}
 	if !ok {
-		return "", false, false
+		return "", false, ErrNoSecret
 	}
 	// What was typed must not move a kept secret or bring it into view, as a stray quote could.
 	hidden, typed := filled.Hide(Mask)
 	if hasSecret && hidden != shown {
-		return "", false, false
+		return "", false, ErrNoSecret
 	}
-	return filled.Text, typed, true
+	if asFirstRelease && hasSecret && !restatesHiddenValues(filled, stored) {
+		return "", false, ErrUnclearMask
+	}
+	return filled.Text, typed, nil
 }
 
 // fillMasks puts each secret of stored where given has a mask as its secret of the same number.
