@@ -28,7 +28,7 @@ type broadcaster struct {
 	process *testkit.Process
 	// watch connects one watcher.
 	watch func(ctx context.Context) (next nextWrite, err error)
-	// prepare does all that comes before the call that writes a feature with that field.
+	// prepare gets ready to give a feature that field, and returns the one call that is timed.
 	prepare func(field string) (write func())
 }
 
@@ -65,12 +65,16 @@ func (e *etcd) broadcaster(b *testing.B) broadcaster {
 			}
 			responses := client.Watch(ctx, etcdPrefix, clientv3.WithPrefix(), clientv3.WithCreatedNotify())
 			created := <-responses
+			if err := created.Err(); err != nil {
+				return nil, err
+			}
 			return func() ([]byte, error) {
-				if response := <-responses; len(response.Events) > 0 {
-					return response.Events[0].Kv.Value, nil
+				response := <-responses
+				if len(response.Events) == 0 {
+					return nil, errors.New("the watch ended")
 				}
-				return nil, errors.New("the watch ended")
-			}, created.Err()
+				return response.Events[0].Kv.Value, nil
+			}, nil
 		},
 		prepare: func(field string) func() {
 			key := etcdKey(models.Ref{Kind: models.Feature, ID: site.FirstFeature})

@@ -34,7 +34,10 @@ func lopsided(n int) []models.Op {
 			description.WriteString(words[random.IntN(len(words))])
 		}
 		team := random.IntN(teams)
-		source := site.FirstSource + i%2*random.Int64N(sources)
+		source := site.FirstSource + random.Int64N(sources)
+		if i%2 == 0 {
+			source = site.FirstSource
+		}
 		feature := fmt.Sprintf(featureJSON, random.Uint32(), description.String(), team, random.IntN(50), source, i)
 		registration := fmt.Sprintf(registrationJSON, team, site.FirstFeature+i, random.IntN(1000))
 		ops = append(ops,

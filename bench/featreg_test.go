@@ -57,18 +57,18 @@ func startFeatreg(b *testing.B, on database, ops []models.Op) *featreg {
 
 func (f *featreg) addAccounts() {
 	ctx := f.b.Context()
-	reg, err := services.Open(ctx, services.Config{DatabaseURL: f.db.URL})
+	useCases, err := services.Open(ctx, services.Config{DatabaseURL: f.db.URL})
 	assert.NoError(f.b, err)
-	defer reg.Close()
+	defer useCases.Close()
 	for _, role := range models.Roles() {
 		user := models.NewUser{Name: string(role), Roles: []models.Grant{models.Grant(role)}}
-		_, err := reg.Accounts.AddUser(ctx, state.Operator(), user)
+		_, err := useCases.Accounts.AddUser(ctx, state.Operator(), user)
 		assert.NoError(f.b, err)
-		token, err := reg.Accounts.AddToken(ctx, state.Operator(), models.NewToken{User: string(role)})
+		token, err := useCases.Accounts.AddToken(ctx, state.Operator(), models.NewToken{User: string(role)})
 		assert.NoError(f.b, err)
 		f.tokens[role] = token.Secret
 	}
-	session, err := reg.Accounts.StartSession(ctx, state.As(string(models.RoleAdmin)))
+	session, err := useCases.Accounts.StartSession(ctx, state.As(string(models.RoleAdmin)))
 	assert.NoError(f.b, err)
 	f.session = session.Secret
 }

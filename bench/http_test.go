@@ -102,7 +102,8 @@ func watchEvents(ctx context.Context, e endpoint) (next func() ([]byte, error), 
 	lines := bufio.NewReader(body)
 	return func() ([]byte, error) {
 		for {
-			if line, err := lines.ReadSlice('\n'); err != nil || bytes.HasPrefix(line, []byte("data:")) {
+			line, err := lines.ReadSlice('\n')
+			if err != nil || bytes.HasPrefix(line, []byte("data:")) {
 				return line, err
 			}
 		}

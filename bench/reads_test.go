@@ -128,9 +128,11 @@ func BenchmarkSnapshot(b *testing.B) {
 	for i, f := range ours {
 		fetch := getter(b, f.rest(models.RoleRouter, "/feed/snapshot"))
 		router := f.client(models.RoleRouter)
-		show("featreg, "+databases()[i].name, medianTime(rounds, func() { fetch() }), medianTime(rounds, func() {
+		ourFetch := medianTime(rounds, func() { fetch() })
+		ourDecode := medianTime(rounds, func() {
 			_, err := router.Snapshot(b.Context())
 			assert.NoError(b, err)
-		}))
+		})
+		show("featreg, "+databases()[i].name, ourFetch, ourDecode)
 	}
 }

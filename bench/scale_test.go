@@ -72,12 +72,12 @@ func BenchmarkScale(b *testing.B) {
 
 // writeHistory calls the use cases directly, because REST would take twice as long.
 func writeHistory(ctx context.Context, db *testkit.Database, features int) error {
-	reg, err := services.Open(ctx, services.Config{DatabaseURL: db.URL})
+	useCases, err := services.Open(ctx, services.Config{DatabaseURL: db.URL})
 	if err != nil {
 		return err
 	}
-	defer reg.Close()
-	if err := reg.Load(ctx); err != nil {
+	defer useCases.Close()
+	if err := useCases.Load(ctx); err != nil {
 		return fmt.Errorf("load the registry: %w", err)
 	}
 	owner := state.As(string(models.RoleOwner))
@@ -85,15 +85,15 @@ func writeHistory(ctx context.Context, db *testkit.Database, features int) error
 	for i := range *releases {
 		id := int64(site.FirstRegistration + i%features)
 		op := site.Put(models.Registration, id, fmt.Sprintf(`{"key_suffix":"_v%d"}`, i))
-		change, err := reg.Registry.Propose(ctx, owner, models.Proposal{Title: "A change", Ops: []models.Op{op}})
+		change, err := useCases.Registry.Propose(ctx, owner, models.Proposal{Title: "A change", Ops: []models.Op{op}})
 		if err != nil {
 			return fmt.Errorf("propose edit %d: %w", i, err)
 		}
-		_, err = reg.Registry.Approve(ctx, reviewer, change.ID, models.Review{Version: change.Version})
+		_, err = useCases.Registry.Approve(ctx, reviewer, change.ID, models.Review{Version: change.Version})
 		if err != nil {
 			return fmt.Errorf("approve change %d: %w", change.ID, err)
 		}
-		_, err = reg.Registry.Publish(ctx, owner, change.ID, models.Publication{})
+		_, err = useCases.Registry.Publish(ctx, owner, change.ID, models.Publication{})
 		if err != nil {
 			return fmt.Errorf("publish change %d: %w", change.ID, err)
 		}

@@ -15,7 +15,7 @@ import (
 
 // contact is a router's last report. Its exported fields are what featreg_routers holds as the status.
 type contact struct {
-	// RouterStatus is without the client files, which many routers have in common.
+	// RouterStatus has no client files here. Many routers have the same, so Files only names the list.
 	models.RouterStatus
 	Files filesRef `json:"files,omitzero"`
 	// Token is the hash of the API token that the report came with.
@@ -34,7 +34,7 @@ type filesRef struct {
 	Bytes  int    `json:"bytes"` // in memory
 }
 
-// What Go spends beyond the text itself.
+// The memory, in bytes, that a contact and a string take beside their text.
 const (
 	contactOverhead = 640
 	stringOverhead  = 32
@@ -81,16 +81,16 @@ func (c *contact) encode() []byte {
 	return encoded
 }
 
-// measure completes a contact, which is not modified after that. Even the smallest counts
-// for enough bytes that no more than [MaxRouters] fit into the fleet.
+// leastContactBytes is what even the smallest contact counts for, so that no more than [MaxRouters] fit.
+const leastContactBytes = maxFleetBytes / MaxRouters
+
+// measure fills in the contact's hash and size. It must not be modified after that.
 func (c *contact) measure() {
 	encoded := c.encode()
 	texts := 2*len(c.Labels) + len(c.Understands)
 	c.sum = sha256.Sum256(encoded)
 	c.bytes = max(contactOverhead+len(encoded)+stringOverhead*texts, leastContactBytes)
 }
-
-const leastContactBytes = maxFleetBytes / MaxRouters
 
 func (c *contact) row() fleetstore.RouterRow {
 	return fleetstore.RouterRow{Name: c.Name, Status: string(c.encode()), SeenAt: c.seenAt, Stopped: c.Stopped}

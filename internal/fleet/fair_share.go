@@ -27,11 +27,12 @@ const (
 	worthInCanary
 )
 
-// crowdedOut returns the names to forget so that the others fit. It frees a sixteenth of the
-// room, so that a flood of names does not pay for a sort with each one.
+// crowdedOut returns the names to forget so that the others fit. It leaves a sixteenth of the
+// room free, so that a flood of new names does not cause a sort for each one.
 //
-// What a token has beyond half of the room goes first, then whoever is gone, and then what the
-// fullest tokens have. So a flood cannot push out the routers of a token that uses less than its even share.
+// First go the occupants by which one token exceeds half of the room, then those that are stopped or silent,
+// and then those of the tokens that use the most. So a flood cannot push out the routers of a token that
+// uses less than its even share.
 func crowdedOut(occupants []occupant, room int) []string {
 	slices.SortFunc(occupants, func(a, b occupant) int {
 		byWorth := cmp.Compare(b.worth, a.worth)

@@ -23,12 +23,12 @@ const (
 	listedFilesBytes = 4 << 20
 )
 
-// FirstRouters returns a copy of up to most routers, or of fewer if they have very many client files.
-func FirstRouters(routers []*models.Router, most int) []models.Router {
+// FirstRouters copies the start of a list. It stops at the limit, or sooner if the routers have very many client files.
+func FirstRouters(routers []*models.Router, limit int) []models.Router {
 	first := []models.Router{}
 	bytes := 0
 	for _, router := range routers {
-		if len(first) == most || bytes > listedFilesBytes {
+		if len(first) == limit || bytes > listedFilesBytes {
 			break
 		}
 		first = append(first, *router)
@@ -50,8 +50,8 @@ func RoutersWhere(routers []models.Router, match func(*models.Router) bool) []*m
 	return picked
 }
 
-// DateLag fills in BehindSince, with one query for each revision that routers are stuck at.
-func DateLag(c *state.Call, routers []models.Router) error {
+// FillBehindSince says since when each router has lacked a release. It makes one query for each revision.
+func FillBehindSince(c *state.Call, routers []models.Router) error {
 	since := map[int64]time.Time{}
 	for i := range routers {
 		router := &routers[i]
@@ -109,7 +109,7 @@ func (s *Service) Fleet(
 	if end := start + len(fleet.Items); end < len(matching) {
 		fleet.Next = strconv.Itoa(end)
 	}
-	return fleet, DateLag(c, fleet.Items)
+	return fleet, FillBehindSince(c, fleet.Items)
 }
 
 // countByState has an entry for every state, even if no router is in it.

@@ -6,7 +6,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/testkit"
 	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/fleet"
@@ -16,8 +15,7 @@ import (
 // fleetLine writes each router by a pattern in which name, state and lag stand for themselves.
 func (s *timedSite) fleetLine(pattern string) string {
 	var lines []string
-	for _, router := range assert.Must(s.Fleet(s.t.Context(), s.Viewer, models.RouterFilter{},
-		state.Window{}))(s.t).Items {
+	for _, router := range s.listRouters() {
 		fill := strings.NewReplacer("name", router.Name, "state", string(router.State), "lag", fmt.Sprint(router.Lag))
 		lines = append(lines, fill.Replace(pattern))
 	}
@@ -42,8 +40,11 @@ func TestEveryReplicaSeesTheWholeFleetAndWhoLacksARelease(t *testing.T) {
 			})
 		}
 		uptake := assert.Must(s.Uptake(t.Context(), s.Viewer, release.Revision))(t)
-		assert.Equal(t, fmt.Sprintln(uptake.Applied, uptake.Total, uptake.Silent, uptake.Missing[0].Name,
-			uptake.Complete()), "1 2 1 slow false\n")
+		assert.Equal(t, uptake.Applied, 1)
+		assert.Equal(t, uptake.Total, 2)
+		assert.Equal(t, uptake.Silent, 1)
+		assert.Equal(t, uptake.Complete(), false)
+		assert.Equal(t, uptake.Missing[0].Name, "slow")
 		assert.Equal(t, uptake.Missing[0].BehindSince, release.At)
 		assert.Equal(t, uptake.SQLDueAt, release.At.Add(5*time.Minute))
 		assert.Equal(t, assert.Must(s.Uptake(t.Context(), s.Viewer, 1))(t).Complete(), true)
@@ -58,10 +59,10 @@ func TestEveryReplicaSeesTheWholeFleetAndWhoLacksARelease(t *testing.T) {
 func TestARefusalOfOneReleaseIsNoVerdictOnTheNext(t *testing.T) {
 	t.Parallel()
 	s := newTimedSite(t, testkit.SQLite(t))
-	status := models.RouterStatus{RouterIdentity: models.RouterIdentity{Name: "r1"}, Cursor: s.latestCursor().String()}
+	report := serving("r1", s.latestCursor())
 	bad := s.Published(fleet.SetField("bad"))
-	status.Refused = &models.RouterRefusal{Cursor: s.latestCursor().String(), Reason: "the field is bad"}
-	assert.NoError(t, s.ReportRouter(t.Context(), s.Router, models.RouterReport{RouterStatus: status}))
+	report.Refused = &models.RouterRefusal{Cursor: s.latestCursor().String(), Reason: "the field is bad"}
+	s.report(s.Router, report)
 	mended := s.Published(fleet.SetField("mended"))
 	assert.Equal(t, assert.Must(s.Uptake(t.Context(), s.Viewer, bad.Revision))(t).Settled(), true)
 	assert.Equal(t, assert.Must(s.Uptake(t.Context(), s.Viewer, mended.Revision))(t).Settled(), false)

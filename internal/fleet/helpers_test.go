@@ -61,6 +61,10 @@ func (s *timedSite) notifications() string {
 	return strings.Join(lines, "\n")
 }
 
+func (s *timedSite) listRouters() []models.Router {
+	return assert.Must(s.Fleet(s.t.Context(), s.Viewer, models.RouterFilter{}, state.Window{}))(s.t).Items
+}
+
 func (s *timedSite) latestCursor() models.Cursor {
 	assert.NoError(s.t, s.Sync(s.t.Context()))
 	return s.View().Cursor

@@ -60,7 +60,7 @@ func TestAFloodOfNamesLocksNoRouterOut(t *testing.T) {
 		s.pass(time.Second)
 	}
 	for i := range fleet.MaxRouters + 100 {
-		_ = s.ReportRouter(t.Context(), theirs, serving(fmt.Sprint("flood-", i), published)) // what counts is below
+		_ = s.ReportRouter(t.Context(), theirs, serving(fmt.Sprint("flood-", i), published)) // some may be refused
 	}
 	s.pass(time.Second)
 	s.report(ours, serving("real-new", published))
@@ -105,8 +105,7 @@ func TestClientFilesReachOtherReplicasAndAreStoredOnce(t *testing.T) {
 		other := s.replica()
 		becomes(t, `[["b.json","a.json"],["b.json","a.json"],[],null]`, func() string {
 			var lists [][]string
-			for _, router := range assert.Must(other.Fleet(t.Context(), s.Viewer, models.RouterFilter{},
-				state.Window{}))(t).Items {
+			for _, router := range other.listRouters() {
 				lists = append(lists, router.ClientFiles)
 			}
 			return string(assert.Must(json.Marshal(lists))(t))

@@ -162,7 +162,9 @@ func (s *Service) loadNodes(ctx context.Context) ([]models.Node, error) {
 			return nil, err
 		}
 		nodes[i] = models.Node{
-			NodeStatus: report.NodeStatus, LastContact: row.SeenAt.Time(), Silent: isSilent(row, now),
+			NodeStatus:  report.NodeStatus,
+			LastContact: row.SeenAt.Time(),
+			Silent:      isSilent(row, now),
 		}
 	}
 	slices.SortFunc(nodes, func(a, b models.Node) int {

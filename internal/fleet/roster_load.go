@@ -11,14 +11,14 @@ import (
 	"github.com/featreg/featreg/internal/state"
 )
 
-// loadRouters brings some names up to the database.
+// loadRouters updates the roster with what the database has for some names.
 func (s *Service) loadRouters(ctx context.Context, names ...string) error {
 	return fleetstore.EachRouterNamed(s.replica.DB().WithContext(ctx), names, func(row fleetstore.RouterRow) error {
 		return s.roster.merge(row, s.replica.View(), s.replica.Now())
 	})
 }
 
-// loadRoster brings the whole roster up to the database, a row at a time.
+// loadRoster updates the whole roster from the database, a row at a time.
 func (s *Service) loadRoster(ctx context.Context) error {
 	ro := s.roster
 	db := s.replica.DB().WithContext(ctx)
@@ -67,7 +67,7 @@ func (ro *roster) merge(row fleetstore.RouterRow, v *state.View, now time.Time) 
 	ro.put(stored, files)
 	delete(ro.claims, row.Name)
 	delete(ro.unsaved, row.Name)
-	if files != nil { // saving it again moves them out of the row
+	if files != nil { // an earlier featreg put them into the row, and saving it again moves them out
 		ro.unsaved[row.Name] = true
 	}
 	ro.makeRoom(v, now)

@@ -21,7 +21,7 @@ const (
 // purgeRouters deletes the routers that are long gone, and the client files that no router has
 // any more. It writes only when there is something to delete.
 func (s *Service) purgeRouters(ctx context.Context, c *state.Call) error {
-	// Before the routers, so that a list which is saved meanwhile does not look unused.
+	// The lists are read before the routers, so that one which is saved meanwhile does not look unused.
 	digests, err := fleetstore.ClientFilesDigests(c.DB)
 	if err != nil {
 		return fmt.Errorf("list client files: %w", err)

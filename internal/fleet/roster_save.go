@@ -23,11 +23,11 @@ const (
 // keepRoster saves reports until ctx ends, and once more then.
 func (s *Service) keepRoster(ctx context.Context) {
 	s.replica.Every(ctx, rosterInterval, nil, "save routers' reports", func(ctx context.Context) error {
-		return s.saveRoster(ctx, false)
+		return s.saveRoster(ctx, whenDue)
 	})
 	last, cancel := context.WithTimeout(context.WithoutCancel(ctx), state.ProbeTimeout)
 	defer cancel()
-	_ = s.saveRoster(last, true) // routers report again to the next replica that they reach
+	_ = s.saveRoster(last, atOnce) // routers report again to the next replica that they reach
 }
 
 // rosterBatch is what one save writes.
@@ -37,17 +37,26 @@ type rosterBatch struct {
 	forgotten []string
 }
 
-// saveRoster writes the reports that have come in. Unless force is set, it waits for news or for contactInterval.
-func (s *Service) saveRoster(ctx context.Context, force bool) error {
+// saveTiming says whether a save may be put off.
+type saveTiming int
+
+const (
+	whenDue saveTiming = iota // only if there is news, or contactInterval has passed
+	atOnce
+)
+
+// saveRoster writes the reports that have come in.
+func (s *Service) saveRoster(ctx context.Context, timing saveTiming) error {
 	ro := s.roster
 	ro.syncing.Lock()
 	defer ro.syncing.Unlock()
-	claimed, due := ro.claimsIfDue(force || time.Since(ro.savedAt) >= contactInterval)
+	evenWithoutNews := timing == atOnce || time.Since(ro.savedAt) >= contactInterval
+	claimed, due := ro.claimsIfDue(evenWithoutNews)
 	if !due {
 		return nil
 	}
 	if err := s.loadRouters(ctx, claimed...); err != nil {
-		return err
+		return fmt.Errorf("look up who has the routers' names: %w", err)
 	}
 	batch := ro.takeBatch(claimed)
 	if err := batch.save(s.replica.DB().WithContext(ctx)); err != nil {
@@ -78,8 +87,8 @@ func (ro *roster) claimsIfDue(evenWithoutNews bool) (claimed []string, due bool)
 	return slices.Sorted(maps.Keys(ro.claims)), true
 }
 
-// takeBatch returns what to save. A name that was claimed after the sorted names in lookedUp were checked
-// against the database waits for the next save.
+// takeBatch returns what to save. lookedUp has the claims that were just checked against the database,
+// in order. A name that has been claimed since then waits for the next save.
 func (ro *roster) takeBatch(lookedUp []string) rosterBatch {
 	ro.mu.Lock()
 	defer ro.mu.Unlock()

@@ -46,13 +46,15 @@ func (s *Service) Accept(ctx context.Context, actor state.Actor, report models.R
 		reason := presentable(status.Refused.Reason)
 		status.Refused = &models.RouterRefusal{Cursor: status.Refused.Cursor, Reason: reason}
 	}
-	s.lookUpName(ctx, actor, status.Name, serving.Canary != 0 || refused.Canary != 0)
+	isAboutCanary := serving.Canary != 0 || refused.Canary != 0
+	s.lookUpName(ctx, actor, status.Name, isAboutCanary)
 
 	v := s.replica.View()
 	now := s.replica.Now()
 	latest, files := newContact(status, actor.Token(), database.MillisOf(now))
-	// A canary's healthy time waits for signs of life from its routers.
-	last, err := s.roster.note(latest, files, serving.Canary != 0, v)
+	// A canary counts as healthy only while its routers report, so other replicas must hear of each report soon.
+	urgent := serving.Canary != 0
+	last, err := s.roster.note(latest, files, urgent, v)
 	if err != nil {
 		return Report{}, err
 	}
@@ -74,7 +76,7 @@ func (s *Service) Accept(ctx context.Context, actor state.Actor, report models.R
 	return accepted, nil
 }
 
-// presentable makes a router's text safe to store and show. It refuses none, because a refusal must get through.
+// presentable makes a router's text safe to store and show. It mends a bad one, so the report still gets through.
 func presentable(reason string) string {
 	reason = strings.ToValidUTF8(strings.ReplaceAll(reason, "\x00", ""), "")
 	return models.Clip(secrets.MaskText(reason), models.MaxRefusalChars)
@@ -91,10 +93,10 @@ func (c *contact) servedCanary() int64 {
 
 // lookUpName asks the database who has a name, in the two cases where what this replica has heard is not
 // enough: it would refuse the report, or the report could decide a canary. Other reports cost no query.
-func (s *Service) lookUpName(ctx context.Context, actor state.Actor, name string, ofCanary bool) {
+func (s *Service) lookUpName(ctx context.Context, actor state.Actor, name string, isAboutCanary bool) {
 	holder, known, confirmed := s.roster.holderOf(name)
 	disputed := known && holder != actor.Token()
-	inDoubt := disputed || ofCanary && !confirmed
+	inDoubt := disputed || isAboutCanary && !confirmed
 	if !inDoubt || actor.Stale() {
 		return
 	}

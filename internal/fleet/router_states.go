@@ -32,7 +32,7 @@ func (s *Service) describeFleet(ctx context.Context) ([]models.Router, error) {
 		router.ClientFiles = files
 		routers = append(routers, router)
 	})
-	// After the reports, so that none of them is of a release that this replica has yet to see.
+	// The sync comes after the reports are read, so that none of them names a release that this replica has yet to see.
 	if err := s.replica.Sync(ctx); err != nil {
 		return nil, err
 	}

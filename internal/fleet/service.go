@@ -43,7 +43,7 @@ func New(replica *state.Replica, config Config) *Service {
 func (s *Service) Run(ctx context.Context) {
 	var group sync.WaitGroup
 	group.Go(func() { s.keepRoster(ctx) })
-	group.Go(func() { s.replica.Every(ctx, fleetInterval, nil, "look after the fleet", s.tendFleet) })
+	group.Go(func() { s.replica.Every(ctx, tendInterval, nil, "look after the fleet", s.tendFleet) })
 	group.Wait()
 }
 

@@ -17,7 +17,8 @@ import (
 )
 
 const (
-	fleetInterval = 5 * time.Second
+	// tendInterval is how often [Service.tendFleet] runs.
+	tendInterval = 5 * time.Second
 	// behindAfter is how long a router may lack a release before people are told.
 	behindAfter = time.Minute
 	// stragglersNamed is as many names as a chat message should list.
@@ -40,7 +41,7 @@ func (s *Service) tendFleet(ctx context.Context) error {
 			lagging = append(lagging, router)
 		}
 	}
-	if err := DateLag(c, lagging); err != nil {
+	if err := FillBehindSince(c, lagging); err != nil {
 		return err
 	}
 	late := slices.DeleteFunc(lagging, func(router models.Router) bool {
@@ -54,7 +55,7 @@ func (s *Service) tendFleet(ctx context.Context) error {
 		return nil
 	}
 	// Being announced is noted in a router's row, so it must have one.
-	if err := s.saveRoster(ctx, true); err != nil {
+	if err := s.saveRoster(ctx, atOnce); err != nil {
 		return err
 	}
 	return s.replica.Write(ctx, state.System(), func(tx *state.Tx) error { return announceStragglers(tx, late) })

@@ -11,9 +11,9 @@ import (
 
 // Uptake says how far a release has spread.
 func (s *Service) Uptake(ctx context.Context, actor state.Actor, revision int64) (models.Uptake, error) {
-	now := make(chan struct{})
-	close(now)
-	return s.AwaitUptake(ctx, actor, revision, now)
+	stopAtOnce := make(chan struct{})
+	close(stopAtOnce)
+	return s.AwaitUptake(ctx, actor, revision, stopAtOnce)
 }
 
 // AwaitUptake is [Service.Uptake] once each router has applied or refused the release, or stop is closed.
@@ -35,7 +35,7 @@ func (s *Service) AwaitUptake(
 	if err != nil {
 		return uptake, err
 	}
-	return uptake, DateLag(c, uptake.Missing)
+	return uptake, FillBehindSince(c, uptake.Missing)
 }
 
 // awaitRouters returns once done says so of the fleet, or stop is closed. It polls, because reports to other

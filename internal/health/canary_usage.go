@@ -15,7 +15,8 @@ import (
 	"github.com/featreg/featreg/models"
 )
 
-// What counts as a jump. The reads of one batch fail together, so batches must be many too.
+// A jump is a rise of this much in a rate, over enough reads. The reads of one call to a store fail
+// together, so there must be enough calls too.
 const (
 	enoughReads = 100
 	enoughCalls = 20
@@ -34,7 +35,9 @@ type canaryWatch struct {
 	startedAt   database.Millis
 	fingerprint string
 	// before has each feature that the canary affects, with its counts of yesterday and today.
-	before, during map[int64]models.Counts
+	before map[int64]models.Counts
+	// during has their counts from the routers that serve the canary.
+	during map[int64]models.Counts
 }
 
 // watchCanary takes the usage in the report of a router that serves a canary. It says which feature's misses or
@@ -93,8 +96,10 @@ func (w *canaryWatch) addDuring(usage map[int64]models.Counts) (jump models.Mess
 
 func (s *Service) newCanaryWatch(ctx context.Context, v *state.View, canary *state.Canary) (*canaryWatch, error) {
 	w := &canaryWatch{
-		startedAt: v.RolloutOf(canary.Change).StartedAt, fingerprint: canary.Fingerprint,
-		before: map[int64]models.Counts{}, during: map[int64]models.Counts{},
+		startedAt:   v.RolloutOf(canary.Change).StartedAt,
+		fingerprint: canary.Fingerprint,
+		before:      map[int64]models.Counts{},
+		during:      map[int64]models.Counts{},
 	}
 	for _, id := range affectedFeatures(v.Catalog, canary.Edits) {
 		w.before[id] = models.Counts{}

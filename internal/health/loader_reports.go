@@ -71,7 +71,7 @@ func addIngestion(tx *gorm.DB, reports []models.BatchReport, malformed int, now 
 		return err
 	}
 	history := timeline[batches]{}
-	maps.Copy(history, stored[sole])
+	maps.Copy(history, stored[onlySubject])
 	for _, report := range reports {
 		times := models.Latencies{models.LatencyBucket(report.Took()): 1}
 		history.at(minuteOf(report.At)).add(batches{Records: report.Records, Times: times})
@@ -80,7 +80,8 @@ func addIngestion(tx *gorm.DB, reports []models.BatchReport, malformed int, now 
 		history.at(minuteOf(now)).Malformed += int64(malformed)
 	}
 	history.trim()
-	return ingestionSeries.Save(tx, map[string]timeline[batches]{sole: history}, database.MillisOf(now), 1)
+	edited := map[string]timeline[batches]{onlySubject: history}
+	return ingestionSeries.Save(tx, edited, database.MillisOf(now), 1)
 }
 
 func addDistributions(tx *gorm.DB, reports []models.BatchReport, now time.Time) error {
@@ -115,7 +116,7 @@ func (s *Service) forgetReports(ctx context.Context) error {
 	})
 }
 
-// NoteQueue keeps why this replica cannot take loaders' reports, or nil, and logs when that changes.
+// NoteQueue keeps why this replica cannot take loaders' reports, or nil once it can. An outage is logged once.
 func (s *Service) NoteQueue(ctx context.Context, fault error) {
 	why := ""
 	if fault != nil {

@@ -21,7 +21,8 @@ func peakLiveMiB(work func()) int {
 		work()
 	}()
 	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	for peak := 0; ; {
+	peak := 0
+	for {
 		metrics.Read(sample)
 		peak = max(peak, int(sample[0].Value.Uint64()>>20))
 		select {
@@ -41,15 +42,16 @@ func TestTheMonitorHoldsOneSourcesHistoryAtATime(t *testing.T) {
 	}
 	var ops []models.Op
 	for id := int64(1); id <= sources; id++ {
-		ops = append(ops, site.Put(models.Datasource, id,
-			fmt.Sprintf(`{"source_type": 3, "source_config": {"clientId": "c%d"}}`, id)))
+		source := fmt.Sprintf(`{"source_type": 3, "source_config": {"clientId": "c%d"}}`, id)
+		ops = append(ops, site.Put(models.Datasource, id, source))
 		history := map[int64]models.SourceCounts{}
 		for ago := range int64(models.MonitorMinutes) {
 			history[s.Now().Unix()/60-ago] = models.SourceCounts{SourceID: id, Reads: 1, Times: times}
 		}
-		s.DB.Exec(t, fmt.Sprintf("INSERT INTO featreg_monitor (series, name, history, saved_at, "+
-			"stamp) VALUES ('source', '%d', '%s', 1, 's')",
-			id, assert.Must(json.Marshal(history))(t)))
+		const insert = `INSERT INTO featreg_monitor (series, name, history, saved_at, stamp)
+			VALUES ('source', ?, ?, 1, 's')`
+		encoded := assert.Must(json.Marshal(history))(t)
+		s.DB.Exec(t, insert, fmt.Sprint(id), string(encoded))
 	}
 	s.Published(ops...)
 

@@ -77,7 +77,7 @@ func (s *Service) describeMonitor(ctx context.Context, c *state.Call) (*models.M
 	m := &models.Monitor{
 		Thresholds:    *cmp.Or(s.config.Thresholds, new(models.DefaultThresholds())),
 		Queue:         s.queueState(),
-		Ingestion:     describeIngestion(ingestion[sole]),
+		Ingestion:     describeIngestion(ingestion[onlySubject]),
 		Distributions: []models.Distribution{},
 		Nodes:         nodes,
 		Sources:       sources,
@@ -85,7 +85,7 @@ func (s *Service) describeMonitor(ctx context.Context, c *state.Call) (*models.M
 	for _, name := range slices.Sorted(maps.Keys(distributions)) {
 		m.Distributions = append(m.Distributions, describeDistribution(name, distributions[name]))
 	}
-	m.Alerts = alertsOf(m, ingestion[sole], c.Now)
+	m.Alerts = alertsOf(m, ingestion[onlySubject], c.Now)
 	s.monitor.hasData.Store(!m.IsEmpty())
 	return m, nil
 }
@@ -185,8 +185,8 @@ func (s *Service) SetBaseline(ctx context.Context, actor state.Actor, name, load
 		}
 		distribution.Baseline = baseline
 		edited := map[string]models.Distribution{name: distribution}
-		if err := distributionSeries.Save(tx.DB, edited, database.MillisOf(tx.Now),
-			models.MaxDistributions); err != nil {
+		now := database.MillisOf(tx.Now)
+		if err := distributionSeries.Save(tx.DB, edited, now, models.MaxDistributions); err != nil {
 			return fmt.Errorf("save the distribution %s: %w", name, err)
 		}
 		return tx.Audit("baseline.set", "distribution/"+name, loadID)
@@ -202,7 +202,7 @@ func lastLoadNamed(distribution models.Distribution, id string) (load models.Loa
 	return models.Load{}, false
 }
 
-// keepMonitor saves, judges and forgets until ctx ends.
+// keepMonitor saves the sources' counts, judges the thresholds and forgets old reports, until ctx ends.
 func (s *Service) keepMonitor(ctx context.Context) {
 	var group sync.WaitGroup
 	defer group.Wait()

@@ -22,6 +22,8 @@ const (
 	loadSettles = time.Minute
 	// alertRest is how long a value must stay within its threshold before crossing it is news again.
 	alertRest = 10 * time.Minute
+	// alertsNamed is as many alerts as a chat message should list.
+	alertsNamed = 10
 )
 
 // above reports whether a value crosses a threshold. A threshold of 0 is turned off.
@@ -64,7 +66,7 @@ func (l *alertList) checkBatches(ingestion timeline[batches], now time.Time) {
 	}
 	if took, limit := quantileMicros(recent.Times, p99), l.limits.BatchMicros; above(took, limit) {
 		message := models.Say("the p99 of graph batches is %s ms, above %s ms", millis(took), millis(limit))
-		l.add(models.MeasureBatchTime, sole, message)
+		l.add(models.MeasureBatchTime, onlySubject, message)
 	}
 }
 
@@ -104,24 +106,24 @@ func (l *alertList) checkSource(source models.SourceHealth) {
 // announcedAlerts are the alerts that people have been told of, each with the time when it ended, or 0 while it lasts.
 type announcedAlerts map[string]database.Millis
 
-// after adds the current alerts to the announced ones. It also returns those of them that people have not heard of.
-func (before announcedAlerts) after(alerts []models.Alert, now time.Time) (after announcedAlerts, news []models.Alert) {
-	after = announcedAlerts{}
-	for key, ended := range before {
+// with returns a copy that has the current alerts too, and those of them that people have not heard of.
+func (a announcedAlerts) with(alerts []models.Alert, now time.Time) (updated announcedAlerts, news []models.Alert) {
+	updated = announcedAlerts{}
+	for key, ended := range a {
 		if ended == 0 {
-			after[key] = database.MillisOf(now)
+			updated[key] = database.MillisOf(now)
 		} else if now.Sub(ended.Time()) < alertRest {
-			after[key] = ended
+			updated[key] = ended
 		}
 	}
 	for _, alert := range alerts {
 		key := string(alert.Measure) + " " + alert.Subject
-		if _, told := after[key]; !told {
+		if _, told := updated[key]; !told {
 			news = append(news, alert)
 		}
-		after[key] = 0
+		updated[key] = 0
 	}
-	return after, news
+	return updated, news
 }
 
 // judgeThresholds writes only when an alert starts or ends.
@@ -135,7 +137,7 @@ func (s *Service) judgeThresholds(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("read the announced alerts: %w", err)
 	}
-	if after, _ := stored[sole].after(m.Alerts, c.Now); maps.Equal(after, stored[sole]) {
+	if updated, _ := stored[onlySubject].with(m.Alerts, c.Now); maps.Equal(updated, stored[onlySubject]) {
 		return nil
 	}
 	return s.replica.Write(ctx, state.System(), func(tx *state.Tx) error { return announceAlerts(tx, m.Alerts) })
@@ -147,7 +149,7 @@ func announceAlerts(tx *state.Tx, alerts []models.Alert) error {
 	if err != nil {
 		return fmt.Errorf("read the announced alerts: %w", err)
 	}
-	after, news := stored[sole].after(alerts, tx.Now)
+	updated, news := stored[onlySubject].with(alerts, tx.Now)
 	byMeasure := map[models.Measure][]models.Alert{}
 	for _, alert := range news {
 		byMeasure[alert.Measure] = append(byMeasure[alert.Measure], alert)
@@ -157,7 +159,7 @@ func announceAlerts(tx *state.Tx, alerts []models.Alert) error {
 			return err
 		}
 	}
-	return alertSeries.Save(tx.DB, map[string]announcedAlerts{sole: after}, database.MillisOf(tx.Now), 1)
+	return alertSeries.Save(tx.DB, map[string]announcedAlerts{onlySubject: updated}, database.MillisOf(tx.Now), 1)
 }
 
 func notificationOf(alerts []models.Alert) models.Notification {
@@ -177,6 +179,3 @@ func notificationOf(alerts []models.Alert) models.Notification {
 		Path:   paths.Monitor,
 	}
 }
-
-// alertsNamed is as many alerts as a chat message should list.
-const alertsNamed = 10

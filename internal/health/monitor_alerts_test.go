@@ -4,21 +4,31 @@ import (
 	"testing"
 	"time"
 
+	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/models"
 )
 
 func TestMonitorTellsOfAFlappingValueAgainOnlyAfterARest(t *testing.T) {
-	crossed, start := []models.Alert{{Measure: models.MeasureNodeLag, Subject: "node-1"}}, time.Now()
-	var told announcedAlerts
-	for _, step := range []struct {
+	crossed := []models.Alert{{Measure: models.MeasureNodeLag, Subject: "node-1"}}
+	steps := []struct {
 		minute int
 		alerts []models.Alert
 		news   int
-	}{{0, crossed, 1}, {30, crossed, 0}, {31, nil, 0}, {40, crossed, 0}, {41, nil, 0}, {45, nil, 0}, {52, crossed, 1}} {
+	}{
+		{minute: 0, alerts: crossed, news: 1},
+		{minute: 30, alerts: crossed},
+		{minute: 31},
+		{minute: 40, alerts: crossed},
+		{minute: 41},
+		{minute: 45},
+		{minute: 52, alerts: crossed, news: 1},
+	}
+	start := time.Now()
+	var told announcedAlerts
+	for _, step := range steps {
+		now := start.Add(time.Duration(step.minute) * time.Minute)
 		var news []models.Alert
-		if told, news = told.after(step.alerts,
-			start.Add(time.Duration(step.minute)*time.Minute)); len(news) != step.news {
-			t.Errorf("minute %d: got %v", step.minute, news)
-		}
+		told, news = told.with(step.alerts, now)
+		assert.True(t, len(news) == step.news, "minute %d: got %v", step.minute, news)
 	}
 }

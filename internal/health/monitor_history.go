@@ -16,8 +16,8 @@ const (
 	distributionSeries healthstore.Series[models.Distribution]           = "distribution"
 	alertSeries        healthstore.Series[announcedAlerts]               = "alerts"
 
-	// sole names the subject of a series that has only one.
-	sole = "dgraph"
+	// onlySubject names the subject of a series that has only one. Its value is stored, so it must stay.
+	onlySubject = "dgraph"
 )
 
 // minute counts minutes from 1970.
@@ -27,7 +27,7 @@ func minuteOf(t time.Time) minute { return minute(t.Unix() / 60) }
 
 func (m minute) time() time.Time { return time.Unix(int64(m)*60, 0).UTC() }
 
-// timeline holds the [models.MonitorMinutes] that end with its last entry.
+// timeline has a sum for each minute in which something was reported. It spans at most [models.MonitorMinutes].
 type timeline[Sum any] map[minute]*Sum
 
 // at returns a minute's sum, to add to.
@@ -72,8 +72,12 @@ const (
 
 func (b *batches) describe(m minute) models.IngestionMinute {
 	return models.IngestionMinute{
-		At: m.time(), Batches: b.Times.Count(), Records: b.Records, Malformed: b.Malformed,
-		P50Micros: quantileMicros(b.Times, median), P99Micros: quantileMicros(b.Times, p99),
+		At:        m.time(),
+		Batches:   b.Times.Count(),
+		Records:   b.Records,
+		Malformed: b.Malformed,
+		P50Micros: quantileMicros(b.Times, median),
+		P99Micros: quantileMicros(b.Times, p99),
 	}
 }
 
@@ -95,8 +99,11 @@ func describeIngestion(history timeline[batches]) *models.Ingestion {
 
 func describeReads(counts *models.SourceCounts, m minute) models.SourceMinute {
 	return models.SourceMinute{
-		At: m.time(), Calls: counts.Times.Count(), Reads: counts.Reads,
-		MissRate: counts.Counts().MissRate(), ErrorRate: counts.Counts().ErrorRate(),
+		At:        m.time(),
+		Calls:     counts.Times.Count(),
+		Reads:     counts.Reads,
+		MissRate:  counts.Counts().MissRate(),
+		ErrorRate: counts.Counts().ErrorRate(),
 		P99Micros: quantileMicros(counts.Times, p99),
 	}
 }

@@ -24,9 +24,9 @@ func monitored(t *testing.T, db *testkit.Database) *site.Site {
 }
 
 func batchReport(load string, at time.Time, low, high int) []byte {
-	return fmt.Appendf(nil, `{"batch_id": %d, "records_ingested": %d, "duration_ms": 100, "load_id": %q, "at": %q,
-		"distributions": {"count": {"bounds": [1], "counts": [%d, %d]}}}`, at.Unix(), low+high, load,
-		at.Format(time.RFC3339), low, high)
+	const report = `{"batch_id": %d, "records_ingested": %d, "duration_ms": 100, "load_id": %q, "at": %q,
+		"distributions": {"count": {"bounds": [1], "counts": [%d, %d]}}}`
+	return fmt.Appendf(nil, report, at.Unix(), low+high, load, at.Format(time.RFC3339), low, high)
 }
 
 func awaitMonitor(t *testing.T, s *site.Site, done func(*models.Monitor) bool) (m *models.Monitor) {
@@ -48,9 +48,7 @@ func TestMonitorCountsAReportOnceOnAnyReplicaAndKeepsABoundedHistory(t *testing.
 	testkit.EachDatabase(t, func(t *testing.T, db *testkit.Database) {
 		a, b := monitored(t, db), monitored(t, db)
 		awaitMonitor(t, a, (*models.Monitor).IsEmpty)
-		if a.HasMonitor() {
-			t.Error("an empty monitor is offered")
-		}
+		assert.True(t, !a.HasMonitor(), "an empty monitor is offered")
 		now := time.Now()
 		bodies := [][]byte{
 			[]byte(`{"batch_id": "least", "records_ingested": 7, "duration_ms": 100, "host": "x"}`),
@@ -58,22 +56,29 @@ func TestMonitorCountsAReportOnceOnAnyReplicaAndKeepsABoundedHistory(t *testing.
 			[]byte(`{"batch_id": 1, "records_ingested": 1, "duration_ms": 1,
 				"distributions": {"count": {"bounds": [1], "counts": [1]}}}`),
 		}
-		for i := 90; i > 0; i-- { // half of them within the hour, whenever the minute turns
-			bodies = append(bodies,
-				batchReport(fmt.Sprint("load", i), now.Add(-time.Duration(i+i/46*60)*time.Minute), 9, 1))
+		for i := 90; i > 0; i-- {
+			age := time.Duration(i) * time.Minute
+			if i > 45 { // so exactly 45 are within the last hour, even if the minute turns meanwhile
+				age += time.Hour
+			}
+			bodies = append(bodies, batchReport(fmt.Sprint("load", i), now.Add(-age), 9, 1))
 		}
 		assert.NoError(t, a.TakeReports(t.Context(), slices.Concat(bodies[:50], bodies[:5])))
 		assert.NoError(t, b.TakeReports(t.Context(), bodies))
 
 		m := awaitMonitor(t, a, func(*models.Monitor) bool { return true })
-		if in := m.Ingestion; in.Records != 457 || in.Batches != 46 || in.Malformed != 3 || in.P99Micros < 100_000 ||
-			in.P99Micros > 109_000 {
-			t.Errorf("got %+v", in.IngestionMinute)
-		}
-		if d := m.Distributions[0]; len(d.Loads) != models.MonitorLoads || d.Baseline.ID != "load90" ||
-			d.Latest().ID != "load1" || d.Latest().Total() != 10 || !a.HasMonitor() {
-			t.Errorf("got %+v", d)
-		}
+		assert.Equal(t, m.Ingestion.Records, 457)
+		assert.Equal(t, m.Ingestion.Batches, 46)
+		assert.Equal(t, m.Ingestion.Malformed, 3)
+		p99 := m.Ingestion.P99Micros
+		assert.True(t, p99 >= 100_000 && p99 <= 109_000, "the p99 is %d µs", p99)
+
+		distribution := m.Distributions[0]
+		assert.Len(t, distribution.Loads, models.MonitorLoads)
+		assert.Equal(t, distribution.Baseline.ID, "load90")
+		assert.Equal(t, distribution.Latest().ID, "load1")
+		assert.Equal(t, distribution.Latest().Total(), 10)
+		assert.True(t, a.HasMonitor(), "the monitor is not offered")
 	})
 }
 
@@ -107,24 +112,18 @@ func TestMonitorNotifiesOfEachCrossingOnceAcrossReplicas(t *testing.T) {
 	for _, request := range hook.Await(5) {
 		details = append(details, request.Event().Data.Detail)
 	}
-	for _, want := range []string{
+	assert.Contains(t, strings.Join(details, "\n"),
 		"count has drifted 0.879",
 		"p99 of graph batches",
 		"node-1 is 100001 messages",
 		"p99 of data source 12",
 		"data source 12 is 80.0%",
-	} {
-		if !strings.Contains(strings.Join(details, "\n"), want) {
-			t.Errorf("%q lacks %q", details, want)
-		}
-	}
+	)
 
 	assert.NoError(t, a.SetBaseline(t.Context(), a.Admin, "count", "tuesday"))
 	m := awaitMonitor(t, b, func(m *models.Monitor) bool { return len(m.Alerts) == 4 })
-	if len(m.Sources) != 1 || m.Sources[0].Calls != 100 {
-		t.Errorf("got %+v", m.Sources)
-	}
-	if sent, err := a.Deliveries(t.Context(), a.Admin, endpoint.ID, "", state.Window{}); err != nil || sent.Total != 5 {
-		t.Errorf("got %+v, %v", sent, err)
-	}
+	assert.Len(t, m.Sources, 1)
+	assert.Equal(t, m.Sources[0].Calls, 100)
+	sent := assert.Must(a.Deliveries(t.Context(), a.Admin, endpoint.ID, "", state.Window{}))(t)
+	assert.Equal(t, sent.Total, 5)
 }

@@ -4,11 +4,9 @@ package health
 
 import (
 	"context"
-	"fmt"
 	"sync"
 
 	"github.com/featreg/featreg/internal/fleet"
-	"github.com/featreg/featreg/internal/health/healthstore"
 	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/models"
 )
@@ -46,24 +44,10 @@ func (s *Service) Count(ctx context.Context, report fleet.Report) (jump models.M
 	if report.Usage == nil {
 		return models.Message{}, nil
 	}
-	// After the canary is judged, or the counts would be in its past too.
+	// The counts are added after the canary is judged, or they would also count as reads from before it.
 	defer s.intake.add(models.DayOf(s.replica.Now()), report.Usage)
 	if !report.Serving {
 		return models.Message{}, nil
 	}
 	return s.watchCanary(ctx, report)
-}
-
-// LastReads returns the last day on which each of some features was read, if it ever was.
-func (s *Service) LastReads(c *state.Call, featureIDs []int64) (map[int64]models.Day, error) {
-	last, err := healthstore.LastReads(c.DB, featureIDs)
-	if err != nil {
-		return nil, fmt.Errorf("look up when features were last read: %w", err)
-	}
-	for _, id := range featureIDs {
-		if unsaved := s.intake.lastRead(id); unsaved > last[id] {
-			last[id] = unsaved
-		}
-	}
-	return last, nil
 }

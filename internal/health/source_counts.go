@@ -45,8 +45,8 @@ func (s *Service) saveSources(ctx context.Context) error {
 	s.monitor.unsaved = nil
 	s.monitor.mu.Unlock()
 	// A few at a time, because one history can take half a MiB, and other writes wait for the lock.
-	const sourcesASave = 50
-	for names := range slices.Chunk(slices.Sorted(maps.Keys(unsaved)), sourcesASave) {
+	const sourcesPerSave = 50
+	for names := range slices.Chunk(slices.Sorted(maps.Keys(unsaved)), sourcesPerSave) {
 		add := func(tx *gorm.DB) error { return addToSources(tx, names, unsaved, s.replica.Now()) }
 		if err := s.writeHistory(ctx, add); err != nil {
 			return fmt.Errorf("save the sources' counts: %w", err)

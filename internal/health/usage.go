@@ -51,6 +51,20 @@ func (s *Service) Usage(ctx context.Context, actor state.Actor, featureID int64)
 	return usage, err
 }
 
+// LastReads returns the last day on which each of some features was read, if it ever was.
+func (s *Service) LastReads(c *state.Call, featureIDs []int64) (map[int64]models.Day, error) {
+	last, err := healthstore.LastReads(c.DB, featureIDs)
+	if err != nil {
+		return nil, fmt.Errorf("look up when features were last read: %w", err)
+	}
+	for _, id := range featureIDs {
+		if unsaved := s.intake.lastRead(id); unsaved > last[id] {
+			last[id] = unsaved
+		}
+	}
+	return last, nil
+}
+
 func usageState(c *state.Call, ref models.Ref, total models.Counts, window usageWindow) (models.UsageState, error) {
 	if total.Reads > 0 {
 		return models.UsageRead, nil
@@ -82,7 +96,7 @@ func (s *Service) usageWindow(c *state.Call) (w usageWindow, err error) {
 	if err != nil {
 		return w, fmt.Errorf("list the days on which routers reported: %w", err)
 	}
-	for day := range s.intake.of(0) { // any feature has all the days
+	for _, day := range s.intake.days() {
 		w.reported[day] = true
 	}
 	for day := w.first; day < w.today; day++ {

@@ -48,6 +48,13 @@ func (in *intake) take() (unsaved map[models.Day]map[int64]models.Counts) {
 	return unsaved
 }
 
+// days lists the days that have unsaved reports.
+func (in *intake) days() []models.Day {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	return slices.Collect(maps.Keys(in.unsaved))
+}
+
 // of returns a feature's counts on each day that has unsaved reports. Readers add these to what
 // is stored, since saving first could keep a page waiting behind a publish.
 func (in *intake) of(featureID int64) map[models.Day]models.Counts {
@@ -102,7 +109,7 @@ func (s *Service) SaveUsage(ctx context.Context) error {
 	return nil
 }
 
-// putBack keeps counts for the next save, but for days that are too old, which a long outage would pile up.
+// putBack keeps counts for the next save. It drops the days that are too old, which a long outage would pile up.
 func (in *intake) putBack(unsaved map[models.Day]map[int64]models.Counts, firstKept models.Day) {
 	for day, counts := range unsaved {
 		if day >= firstKept {

@@ -85,16 +85,20 @@ func (n *Notifier) callRobot(ctx context.Context, address string, payload any) e
 		return err
 	}
 	var answer robotAnswer
-	err = json.Unmarshal(body, &answer)
+	if err := json.Unmarshal(body, &answer); err != nil {
+		return errNotARobot(body)
+	}
 	switch {
-	case err == nil && answer.Code != nil:
+	case answer.Code != nil:
 		return robotError(*answer.Code, answer.Reason)
-	case err == nil && answer.FeishuCode != nil:
+	case answer.FeishuCode != nil:
 		return robotError(*answer.FeishuCode, answer.FeishuReason)
 	default:
-		return fmt.Errorf("the answer is not a robot's: %s", body)
+		return errNotARobot(body)
 	}
 }
+
+func errNotARobot(answer []byte) error { return fmt.Errorf("the answer is not a robot's: %s", answer) }
 
 // robotError returns nil for the code 0.
 func robotError(code int, reason string) error {

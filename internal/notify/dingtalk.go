@@ -12,7 +12,7 @@ import (
 func (n *Notifier) sendDingTalk(ctx context.Context, endpoint models.Endpoint, m message) error {
 	address, err := url.Parse(endpoint.URL)
 	if err != nil {
-		return withoutURL(err)
+		return plainCause(err)
 	}
 	if endpoint.Secret != "" {
 		timestamp := strconv.FormatInt(time.Now().UnixMilli(), 10)

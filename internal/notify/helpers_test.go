@@ -71,7 +71,7 @@ func (f *fixture) add(endpoint models.Endpoint) int64 {
 	return assert.Must(f.AddEndpoint(f.t.Context(), f.Admin, endpoint))(f.t).ID
 }
 
-func (f *fixture) test(endpoint int64) models.Delivery {
+func (f *fixture) sendTest(endpoint int64) models.Delivery {
 	f.t.Helper()
 	return assert.Must(f.TestEndpoint(f.t.Context(), f.Admin, endpoint))(f.t)
 }

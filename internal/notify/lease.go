@@ -30,9 +30,12 @@ func (n *Notifier) withLease(ctx context.Context, endpointID int64, work queueWo
 	defer stop(nil)
 	expiry := time.AfterFunc(leaseTrusted, func() { stop(errLeaseLost) })
 	defer expiry.Stop()
-	granted, err := n.outbox.Lease(held, endpointID, holder, leaseTerm)
-	if !granted {
+	granted, err := n.outbox.lease(held, endpointID, holder, leaseTerm)
+	if err != nil {
 		return err
+	}
+	if !granted {
+		return nil
 	}
 
 	workDone := make(chan struct{})
@@ -44,7 +47,7 @@ func (n *Notifier) withLease(ctx context.Context, endpointID int64, work queueWo
 
 	ctx, cancel := recordingContext(ctx)
 	defer cancel()
-	_, releaseErr := n.outbox.Lease(ctx, endpointID, holder, pause)
+	_, releaseErr := n.outbox.lease(ctx, endpointID, holder, pause)
 	return errors.Join(workErr, releaseErr)
 }
 
@@ -60,7 +63,7 @@ func (n *Notifier) renewLease(
 		case <-time.After(renewInterval):
 		}
 		asked := time.Now()
-		if granted, _ := n.outbox.Lease(ctx, endpointID, holder, leaseTerm); granted {
+		if granted, _ := n.outbox.lease(ctx, endpointID, holder, leaseTerm); granted {
 			expiry.Reset(leaseTrusted - time.Since(asked))
 		}
 	}

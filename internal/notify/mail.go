@@ -30,9 +30,9 @@ func (n *Notifier) sendMail(ctx context.Context, endpoint models.Endpoint, m mes
 	}
 	err = n.sendLetter(ctx, endpoint, letter, m.Recipient)
 	if err != nil && ctx.Err() != nil {
-		return withoutURL(ctx.Err()) // the error would only say that the connection was closed
+		return plainCause(ctx.Err()) // the error would only say that the connection was closed
 	}
-	return withoutURL(err)
+	return plainCause(err)
 }
 
 func newLetter(endpoint models.Endpoint, m message) (*mail.Msg, error) {

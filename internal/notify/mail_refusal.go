@@ -54,7 +54,7 @@ func (n *Notifier) refusesOnlyThisLetter(
 func (n *Notifier) takesAnotherRecipient(
 	ctx context.Context, session *smtp.Client, endpoint models.Endpoint, refused string,
 ) bool {
-	others, err := n.outbox.WaitingRecipients(ctx, endpoint.ID)
+	others, err := n.outbox.waitingRecipients(ctx, endpoint.ID)
 	if err != nil {
 		return false
 	}

@@ -166,7 +166,7 @@ func TestThePasswordGoesOnlyToATrustedServerOverTLS(t *testing.T) {
 		endpoint := office.endpoint("team@example.com")
 		endpoint.Mail.Username = "featreg"
 		endpoint.Secret = "wrong-passw0rd"
-		return f.test(f.add(endpoint)).Error
+		return f.sendTest(f.add(endpoint)).Error
 	}
 	assert.Contains(t, failure(mailing(t, plain), plain), "does not support STARTTLS")
 	assert.Contains(t, failure(sending(t, testkit.SQLite(t)), trusted), "certificate")

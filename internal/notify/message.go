@@ -109,7 +109,7 @@ func oneLine(text string) string {
 	return strings.Join(words, " ")
 }
 
-// text is the whole message but for its link.
+// text is the whole message except its link.
 func (m message) text() string {
 	return strings.Join(append([]string{m.headline}, m.lines...), "\n")
 }

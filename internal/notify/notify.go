@@ -69,7 +69,7 @@ func (n *Notifier) Run(ctx context.Context) {
 	wasFailing := false // an outage is logged once
 	for ctx.Err() == nil {
 		changed := n.replica.Changed() // taken before the read, so that a write in between is not missed
-		ready, err := n.outbox.Ready(ctx)
+		ready, err := n.outbox.ready(ctx)
 		if err != nil && !wasFailing && ctx.Err() == nil {
 			n.log.ErrorContext(ctx, "cannot read the outbox", "error", err)
 		}

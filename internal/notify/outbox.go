@@ -16,8 +16,8 @@ import (
 // not take the state's lock, so that sending never holds up a publish.
 type outbox struct{ replica *state.Replica }
 
-// Ready lists the endpoints that have something to send now, and no sender.
-func (o outbox) Ready(ctx context.Context) ([]int64, error) {
+// ready lists the endpoints that have something to send now, and no sender.
+func (o outbox) ready(ctx context.Context) ([]int64, error) {
 	view := o.replica.View()
 	if len(view.Endpoints) == 0 || view.IsHeld() {
 		return nil, nil
@@ -33,13 +33,13 @@ func (o outbox) Ready(ctx context.Context) ([]int64, error) {
 	return slices.DeleteFunc(ids, isDisabled), nil
 }
 
-// Lease keeps other senders from an endpoint for a term from now. It reports false if one of them has it.
-func (o outbox) Lease(ctx context.Context, endpointID int64, holder string, term time.Duration) (bool, error) {
+// lease keeps other senders from an endpoint for a term from now. It reports false if one of them has it.
+func (o outbox) lease(ctx context.Context, endpointID int64, holder string, term time.Duration) (bool, error) {
 	return notifystore.LeaseEndpoint(o.replica.DB().WithContext(ctx), endpointID, holder, term)
 }
 
-// Next returns the delivery that is due for an endpoint, or nil. With it come the endpoint's latest settings.
-func (o outbox) Next(ctx context.Context, endpointID int64) (*notifystore.Delivery, models.Endpoint, error) {
+// next returns the delivery that is due for an endpoint, or nil. With it come the endpoint's latest settings.
+func (o outbox) next(ctx context.Context, endpointID int64) (*notifystore.Delivery, models.Endpoint, error) {
 	delivery, err := notifystore.NextDelivery(o.replica.DB().WithContext(ctx), endpointID)
 	if err != nil {
 		return nil, models.Endpoint{}, err
@@ -58,8 +58,8 @@ func (o outbox) Next(ctx context.Context, endpointID int64) (*notifystore.Delive
 	return delivery, endpoint, nil
 }
 
-// Record stores the outcome of an attempt. A test that gets through ends the queue's back-off.
-func (o outbox) Record(ctx context.Context, delivery *notifystore.Delivery) error {
+// record stores the outcome of an attempt. A test that gets through ends the queue's back-off.
+func (o outbox) record(ctx context.Context, delivery *notifystore.Delivery) error {
 	db := o.replica.DB().WithContext(ctx)
 	if err := notifystore.SaveOutcome(db, delivery); err != nil {
 		return err
@@ -70,8 +70,8 @@ func (o outbox) Record(ctx context.Context, delivery *notifystore.Delivery) erro
 	return nil
 }
 
-// TurnOff disables an endpoint whose receiver has asked for that, unless it has been given another URL since.
-func (o outbox) TurnOff(ctx context.Context, gone models.Endpoint) error {
+// turnOff disables an endpoint whose receiver has asked for that, unless it has been given another URL since.
+func (o outbox) turnOff(ctx context.Context, gone models.Endpoint) error {
 	return o.replica.Write(ctx, state.System(), func(tx *state.Tx) error {
 		endpoint, _ := tx.FindEndpoint(gone.ID)
 		if endpoint.URL != gone.URL {
@@ -83,7 +83,7 @@ func (o outbox) TurnOff(ctx context.Context, gone models.Endpoint) error {
 	})
 }
 
-// WaitingRecipients lists the people for whom an e-mail endpoint has a letter in its queue.
-func (o outbox) WaitingRecipients(ctx context.Context, endpointID int64) ([]string, error) {
+// waitingRecipients lists the people for whom an e-mail endpoint has a letter in its queue.
+func (o outbox) waitingRecipients(ctx context.Context, endpointID int64) ([]string, error) {
 	return notifystore.WaitingRecipients(o.replica.DB().WithContext(ctx), endpointID)
 }

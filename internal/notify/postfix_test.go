@@ -77,7 +77,7 @@ func TestPostfixIsGreetedWithAFullName(t *testing.T) {
 	for _, address := range []string{publicURL, "http://featreg:8080", "http://127.0.0.1:8080", ""} {
 		f := idle(t, testkit.SQLite(t))
 		receiver.Notify(t, f.Services, notify.Config{PublicURL: address})
-		assert.Equal(t, f.test(f.add(throughPostfix(postfix, "team@example.com"))).Error, "")
+		assert.Equal(t, f.sendTest(f.add(throughPostfix(postfix, "team@example.com"))).Error, "")
 	}
 	testkit.Eventually(t, func() error {
 		if log := postfix.Log(); !strings.Contains(log, "helo=<featreg.example>") {

@@ -108,14 +108,14 @@ func TestAnAdminCanTestRetrySkipAndRedeliver(t *testing.T) {
 		first := f.attempted(id, 1)
 		assert.Equal(t, first.RetryAt.Sub(first.AttemptedAt), 30*time.Minute)
 
-		assert.Equal(t, f.test(id).Error, "HTTP 429") // it passes the queue, and is tried once
+		assert.Equal(t, f.sendTest(id).Error, "HTTP 429") // it passes the queue, and is tried once
 		assert.Equal(t, assert.Must(f.Redeliver(ctx, f.Admin, id, first.ID))(t).ID, first.ID)
 		f.attempted(id, 2)
 		assert.Must(f.SkipDelivery(ctx, f.Admin, id, first.ID))(t)
 		assert.Equal(t, revisionOf(hook.Await(4)[3]), 2)
 
 		hook.Answer(http.StatusOK, "")
-		f.test(id) // its success ends the back-off
+		f.sendTest(id) // its success ends the back-off
 		f.awaitLog(id, "failed sent failed sent")
 		assert.Must(f.Redeliver(ctx, f.Admin, id, first.ID))(t)
 		f.awaitLog(id, "failed sent failed sent sent")
@@ -160,7 +160,7 @@ func TestARedirectIsNotFollowed(t *testing.T) {
 	f := sending(t, testkit.SQLite(t))
 	hook, elsewhere := receiver.New(t), receiver.New(t)
 	hook.Handle(http.RedirectHandler(elsewhere.URL, http.StatusTemporaryRedirect).ServeHTTP)
-	assert.Contains(t, f.test(f.add(hook.Endpoint("moved"))).Error, "HTTP 307", "not followed")
+	assert.Contains(t, f.sendTest(f.add(hook.Endpoint("moved"))).Error, "HTTP 307", "not followed")
 	assert.Len(t, elsewhere.Requests(), 0)
 }
 
@@ -185,7 +185,7 @@ func TestTokensAndSecretsAppearNowhere(t *testing.T) {
 			Name: fmt.Sprint(i), Channel: models.DingTalk, URL: hook.URL + "?key=" + queryToken, Secret: secret,
 		}))(t)
 		updated := assert.Must(f.UpdateEndpoint(t.Context(), f.Admin, added.ID, added))(t)
-		shown = append(shown, added, updated, f.test(added.ID))
+		shown = append(shown, added, updated, f.sendTest(added.ID))
 	}
 	shown = append(shown, assert.Must(f.Endpoints(t.Context(), f.Admin))(t), f.log.String(),
 		assert.Must(f.Audit(t.Context(), f.Admin, browse.AuditFilter{}, state.Window{}))(t))

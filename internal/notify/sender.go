@@ -58,9 +58,12 @@ type refusalError struct {
 // sendQueue sends an endpoint's queue, until that is empty or must wait.
 func (n *Notifier) sendQueue(ctx context.Context, endpointID int64) (pause time.Duration, err error) {
 	for {
-		delivery, endpoint, err := n.outbox.Next(ctx, endpointID)
-		if delivery == nil {
+		delivery, endpoint, err := n.outbox.next(ctx, endpointID)
+		if err != nil {
 			return 0, err
+		}
+		if delivery == nil {
+			return 0, nil
 		}
 		pace := n.channelOf(endpoint).pace
 		if err := n.attempt(ctx, endpoint, delivery); err != nil {
@@ -86,11 +89,11 @@ func (n *Notifier) attempt(ctx context.Context, endpoint models.Endpoint, delive
 
 	ctx, cancel := recordingContext(ctx)
 	defer cancel()
-	if err := n.outbox.Record(ctx, delivery); err != nil {
+	if err := n.outbox.record(ctx, delivery); err != nil {
 		return fmt.Errorf("record delivery %d: %w", delivery.ID, err)
 	}
 	if refusal, ok := errors.AsType[refusalError](failure); ok && refusal.gone {
-		return n.outbox.TurnOff(ctx, endpoint)
+		return n.outbox.turnOff(ctx, endpoint)
 	}
 	return nil
 }

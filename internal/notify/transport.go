@@ -12,10 +12,11 @@ import (
 	"net"
 	"net/http"
 	"net/netip"
-	"net/url"
 	"strconv"
 	"syscall"
 	"time"
+
+	"github.com/featreg/featreg/internal/outbound"
 )
 
 const maxAnswerBytes = 16 << 10
@@ -35,7 +36,7 @@ func newDialer() *net.Dialer {
 // newHTTPClient uses no proxy, which would dial on its behalf without the check.
 func newHTTPClient(roots *x509.CertPool) *http.Client {
 	return &http.Client{
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+		CheckRedirect: outbound.NoRedirects,
 		Transport: &http.Transport{
 			DialContext:            newDialer().DialContext,
 			TLSClientConfig:        &tls.Config{RootCAs: roots},
@@ -58,14 +59,14 @@ func (n *Notifier) postJSON(ctx context.Context, address string, payload any) (a
 func (n *Notifier) post(ctx context.Context, address string, header http.Header, body []byte) ([]byte, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address, bytes.NewReader(body))
 	if err != nil {
-		return nil, withoutURL(err)
+		return nil, plainCause(err)
 	}
 	request.Header = header
 	request.Header.Set("Content-Type", "application/json; charset=utf-8")
 	request.Header.Set("User-Agent", "featreg")
 	response, err := n.client.Do(request)
 	if err != nil {
-		return nil, withoutURL(err)
+		return nil, plainCause(err)
 	}
 	defer response.Body.Close()
 
@@ -96,16 +97,13 @@ func statusError(response *http.Response, answer []byte) error {
 	}
 }
 
-// withoutURL drops the URL that net/http quotes in its errors, since it may hold a token.
-// It also puts a timeout into plain words.
-func withoutURL(err error) error {
+// plainCause puts a timeout into plain words, and drops the URL that net/http quotes in its
+// errors, since it may hold a token.
+func plainCause(err error) error {
 	if errors.Is(err, context.DeadlineExceeded) {
 		return fmt.Errorf("no answer within %s", attemptTimeout)
 	}
-	if urlErr, ok := errors.AsType[*url.Error](err); ok {
-		return urlErr.Err
-	}
-	return err
+	return outbound.WithoutURL(err)
 }
 
 // parseRetryAfter reads either form of the header: seconds, or a date.

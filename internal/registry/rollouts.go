@@ -102,7 +102,7 @@ func (r *Registry) Rollout(ctx context.Context, actor state.Actor, id int64) (*m
 	detail.Serving = countServing(id, chosen)
 	listed := fleet.RoutersWhere(chosen, new(models.RouterFilter).Matches)
 	detail.Routers = fleet.FirstRouters(listed, fleet.RoutersShown)
-	return detail, fleet.DateLag(c.Call, detail.Routers)
+	return detail, fleet.FillBehindSince(c.Call, detail.Routers)
 }
 
 func (c *call) rolloutAbilities(

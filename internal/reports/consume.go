@@ -39,13 +39,14 @@ func consume(ctx context.Context, queue Queue, sink Sink) error {
 	if err := conn.channel.Qos(prefetch, 0, false); err != nil {
 		return fmt.Errorf("limit the reports on their way: %w", err)
 	}
-	deliveries, err := conn.channel.Consume(queue.Name, "", false, false, false, false, nil)
+	const anyTag, autoAck, exclusive, noLocal, noWait = "", false, false, false, false
+	messages, err := conn.channel.Consume(queue.Name, anyTag, autoAck, exclusive, noLocal, noWait, nil)
 	if err != nil {
 		return fmt.Errorf("read RabbitMQ's queue %s: %w", queue.Name, err)
 	}
 	sink.NoteQueue(ctx, nil)
 	for {
-		batch := nextBatch(ctx, deliveries)
+		batch := nextBatch(ctx, messages)
 		if len(batch) == 0 {
 			return errDisconnected
 		}
@@ -64,8 +65,8 @@ func consume(ctx context.Context, queue Queue, sink Sink) error {
 // however long the outage lasts, since nothing connects again in the meantime.
 func store(ctx context.Context, sink Sink, batch []amqp.Delivery) error {
 	bodies := make([][]byte, len(batch))
-	for i, delivery := range batch {
-		bodies[i] = delivery.Body
+	for i, message := range batch {
+		bodies[i] = message.Body
 	}
 	failed := false
 	take := func() error { return sink.TakeReports(ctx, bodies) }
@@ -82,12 +83,12 @@ func store(ctx context.Context, sink Sink, batch []amqp.Delivery) error {
 	return nil
 }
 
-// nextBatch waits for one delivery, and adds those that are ready behind it.
+// nextBatch waits for one message, and adds those that are ready behind it.
 // It returns none once the connection or ctx has ended.
-func nextBatch(ctx context.Context, deliveries <-chan amqp.Delivery) []amqp.Delivery {
+func nextBatch(ctx context.Context, messages <-chan amqp.Delivery) []amqp.Delivery {
 	var batch []amqp.Delivery
 	select {
-	case first, open := <-deliveries:
+	case first, open := <-messages:
 		if !open {
 			return nil
 		}
@@ -97,7 +98,7 @@ func nextBatch(ctx context.Context, deliveries <-chan amqp.Delivery) []amqp.Deli
 	}
 	for {
 		select {
-		case next, open := <-deliveries:
+		case next, open := <-messages:
 			if !open {
 				return batch
 			}

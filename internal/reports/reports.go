@@ -1,5 +1,5 @@
 // Package reports carries graph loaders' reports through a RabbitMQ queue. Each report arrives
-// at least once, also across a restart of the broker; the registry drops the repeats.
+// at least once, also across a restart of the broker; the [Sink] drops the repeats.
 package reports
 
 import (
@@ -11,6 +11,9 @@ import (
 	"github.com/cenkalti/backoff/v5"
 	amqp "github.com/rabbitmq/amqp091-go"
 )
+
+// DefaultQueue is the RabbitMQ queue to which graph loaders report, unless they are given another.
+const DefaultQueue = "dgraph_ingest_metrics"
 
 const (
 	retryPause = 500 * time.Millisecond
@@ -57,12 +60,12 @@ func (q Queue) connect() (*connection, error) {
 // openQueue returns a channel, and creates the queue if there is none. It takes one that exists as it is,
 // because the broker would refuse to declare it again with other arguments.
 func openQueue(broker *amqp.Connection, name string) (*amqp.Channel, error) {
-	const durable = true
+	const durable, autoDelete, exclusive, noWait = true, false, false, false
 	channel, err := broker.Channel()
 	if err != nil {
 		return nil, err
 	}
-	_, err = channel.QueueDeclarePassive(name, durable, false, false, false, nil)
+	_, err = channel.QueueDeclarePassive(name, durable, autoDelete, exclusive, noWait, nil)
 	if err == nil {
 		return channel, nil
 	}
@@ -74,7 +77,7 @@ func openQueue(broker *amqp.Connection, name string) (*amqp.Channel, error) {
 	if err != nil {
 		return nil, err
 	}
-	if _, err := channel.QueueDeclare(name, durable, false, false, false, nil); err != nil {
+	if _, err := channel.QueueDeclare(name, durable, autoDelete, exclusive, noWait, nil); err != nil {
 		return nil, err
 	}
 	return channel, nil

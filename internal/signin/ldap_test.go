@@ -9,6 +9,7 @@ import (
 	"github.com/featreg/featreg/internal/signin"
 	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/testkit"
+	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
 )
@@ -18,15 +19,18 @@ const password = "example-password"
 func connect(t *testing.T, server *testkit.LDAPServer, adjust func(*signin.LDAPConfig)) *signin.LDAP {
 	t.Helper()
 	config := signin.LDAPConfig{
-		URL: server.PlainURL, CAFile: server.Certificate.File, BindDN: testkit.LDAPBindDN, BindPassword: testkit.LDAPBindPassword,
-		UserBase: testkit.LDAPPeople, GroupBase: testkit.LDAPGroups, Rules: rules(t, "STAFF=viewer", "*-leads=reviewer@*"),
+		URL:          server.PlainURL,
+		CAFile:       server.Certificate.File,
+		BindDN:       testkit.LDAPBindDN,
+		BindPassword: testkit.LDAPBindPassword,
+		UserBase:     testkit.LDAPPeople,
+		GroupBase:    testkit.LDAPGroups,
+		Rules:        rules(t, "STAFF=viewer", "*-leads=reviewer@*"),
 	}
 	if adjust != nil {
 		adjust(&config)
 	}
-	directory, err := signin.NewLDAP(config)
-	site.Check(t, err)
-	return directory
+	return assert.Must(signin.NewLDAP(config))(t)
 }
 
 func TestLDAP(t *testing.T) {
@@ -37,37 +41,56 @@ func TestLDAP(t *testing.T) {
 
 	t.Run("a right password gives the entry's own name, and its groups' roles", func(t *testing.T) {
 		for _, address := range []string{server.PlainURL, server.SecureURL} {
-			person, err := connect(t, server, func(c *signin.LDAPConfig) {
-				c.URL, c.UserFilter = address, "(|(uid={name})(mail={name}))"
-			}).Check(t.Context(), "lead@example.com", password)
-			site.Check(t, err)
-			says(t, *person, "Lead Lead (test) Lead@example.com lead@example.com [reviewer@ads viewer]")
+			directory := connect(t, server, func(c *signin.LDAPConfig) {
+				c.URL = address
+				c.UserFilter = "(|(uid={name})(mail={name}))"
+			})
+			person := assert.Must(directory.Check(t.Context(), "lead@example.com", password))(t)
+			assert.Equal(t, person.Name, "Lead")
+			assert.Equal(t, person.DisplayName, "Lead (test)")
+			assert.Equal(t, person.Email, "Lead@example.com")
+			assert.Equal(t, person.Login, "lead@example.com")
+			assert.Equal(t, person.Roles, []models.Grant{"reviewer@ads", "viewer"})
 		}
 	})
 	t.Run("anything else is nobody", func(t *testing.T) {
-		for _, try := range [][2]string{{"lead", "wrong"}, {"lead", ""}, {"nobody", password}, {"le*", password}, {"lead)(uid=*", password}} {
-			if person, err := connect(t, server, nil).Check(t.Context(), try[0], try[1]); person != nil || err != nil {
-				t.Errorf("%q: %v, %v", try, person, err)
-			}
+		directory := connect(t, server, nil)
+		for _, try := range []struct{ name, password string }{
+			{name: "lead", password: "wrong"},
+			{name: "lead", password: ""},
+			{name: "nobody", password: password},
+			{name: "le*", password: password},
+			{name: "lead)(uid=*", password: password},
+		} {
+			person := assert.Must(directory.Check(t.Context(), try.name, try.password))(t)
+			assert.True(t, person == nil, "%q gives %v", try, person)
 		}
 	})
 	t.Run("a name that fits two entries is nobody", func(t *testing.T) {
 		loose := connect(t, server, func(c *signin.LDAPConfig) { c.UserFilter = "(|(uid={name})(uid=other))" })
-		if person, err := loose.Check(t.Context(), "lead", password); person != nil || err != nil {
-			t.Fatal(person, err)
-		}
+		person := assert.Must(loose.Check(t.Context(), "lead", password))(t)
+		assert.Equal(t, person, nil)
 	})
 	t.Run("TLS is verified unless it is turned off", func(t *testing.T) {
 		for _, address := range []string{server.PlainURL, server.SecureURL} {
-			_, err := connect(t, server, func(c *signin.LDAPConfig) { c.URL, c.CAFile = address, "" }).Check(t.Context(), "lead", password)
-			says(t, err, "certificate")
+			untrusted := connect(t, server, func(c *signin.LDAPConfig) {
+				c.URL = address
+				c.CAFile = ""
+			})
+			_, err := untrusted.Check(t.Context(), "lead", password)
+			assert.ErrorContains(t, err, "certificate")
 		}
-		person, _ := connect(t, server, func(c *signin.LDAPConfig) { c.CAFile, c.Plaintext = "", true }).Check(t.Context(), "lead", password)
-		says(t, person, "Lead")
+		plaintext := connect(t, server, func(c *signin.LDAPConfig) {
+			c.CAFile = ""
+			c.Plaintext = true
+		})
+		person := assert.Must(plaintext.Check(t.Context(), "lead", password))(t)
+		assert.Equal(t, person.Name, "Lead")
 	})
 	t.Run("the searching account's wrong password is not taken for the person's", func(t *testing.T) {
-		_, err := connect(t, server, func(c *signin.LDAPConfig) { c.BindPassword = "wrong" }).Check(t.Context(), "lead", password)
-		says(t, err, "bind as "+testkit.LDAPBindDN)
+		directory := connect(t, server, func(c *signin.LDAPConfig) { c.BindPassword = "wrong" })
+		_, err := directory.Check(t.Context(), "lead", password)
+		assert.ErrorContains(t, err, "bind as "+testkit.LDAPBindDN)
 	})
 }
 
@@ -79,24 +102,24 @@ func TestLeavingAnLDAPGroupLosesTheRoleWithoutASignIn(t *testing.T) {
 	byMail := connect(t, server, func(c *signin.LDAPConfig) { c.UserFilter = "(mail={name})" })
 	s := site.On(t, testkit.SQLite(t), services.Config{Providers: accounts.Providers{LDAP: byMail}})
 	session, err := s.SignIn(t.Context(), "LEAD@example.com", password, "")
-	site.Check(t, err)
+	assert.NoError(t, err)
 	actor, err := s.ByToken(t.Context(), s.Token(state.As("lead")), "")
-	site.Check(t, err)
-	site.Check(t, s.Authorize(actor, auth.Review, auth.In("ads")))
+	assert.NoError(t, err)
+	assert.NoError(t, s.Authorize(actor, auth.Review, auth.In("ads")))
 
 	server.Delete(leads)
-	site.Check(t, s.RecheckGroups(t.Context()))
-	says(t, s.Authorize(actor, auth.Review, auth.In("ads")), "lacks the role reviewer")
-	site.Check(t, s.Authorize(actor, auth.Read, auth.Anywhere))
+	assert.NoError(t, s.RecheckGroups(t.Context()))
+	assert.ErrorContains(t, s.Authorize(actor, auth.Review, auth.In("ads")), "lacks the role reviewer")
+	assert.NoError(t, s.Authorize(actor, auth.Read, auth.Anywhere))
 
 	server.Delete(lead)
 	server.AddPerson("lead", password) // someone else, who was given the name
-	site.Check(t, s.RecheckGroups(t.Context()))
-	says(t, s.Authorize(actor, auth.Read, auth.Anywhere), "lacks the role viewer")
+	assert.NoError(t, s.RecheckGroups(t.Context()))
+	assert.ErrorContains(t, s.Authorize(actor, auth.Read, auth.Anywhere), "lacks the role viewer")
 	_, err = s.BySession(t.Context(), session.Secret, "")
-	says(t, err, "sign in to continue")
+	assert.ErrorContains(t, err, "sign in to continue")
 	_, err = s.SignIn(t.Context(), "lead@example.com", password, "")
-	says(t, err, "featreg user link lead 'ldap:")
+	assert.ErrorContains(t, err, "featreg user link lead 'ldap:")
 }
 
 func TestWhileLDAPIsDownRolesStayAndOwnPasswordsWork(t *testing.T) {
@@ -104,15 +127,15 @@ func TestWhileLDAPIsDownRolesStayAndOwnPasswordsWork(t *testing.T) {
 	server.AddGroup("staff", server.AddPerson("lead", password))
 	s := site.On(t, testkit.SQLite(t), services.Config{Providers: accounts.Providers{LDAP: connect(t, server, nil)}})
 	_, err := s.SignIn(t.Context(), "lead", password, "")
-	site.Check(t, err)
+	assert.NoError(t, err)
 	_, err = s.UpdateUser(t.Context(), s.Admin, "admin", models.UserUpdate{Password: new("its-own-password")})
-	site.Check(t, err)
+	assert.NoError(t, err)
 	server.Kill()
 
-	says(t, s.RecheckGroups(t.Context()), "Network Error")
-	site.Check(t, s.Authorize(state.As("lead"), auth.Read, auth.Anywhere))
+	assert.ErrorContains(t, s.RecheckGroups(t.Context()), "Network Error")
+	assert.NoError(t, s.Authorize(state.As("lead"), auth.Read, auth.Anywhere))
 	_, err = s.SignIn(t.Context(), "lead", password, "")
-	says(t, models.CodeOf(err), string(models.Unavailable))
+	assert.Refused(t, err, models.Unavailable)
 	_, err = s.SignIn(t.Context(), "admin", "its-own-password", "")
-	site.Check(t, err)
+	assert.NoError(t, err)
 }

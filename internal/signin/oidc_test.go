@@ -14,7 +14,7 @@ import (
 
 const entraGroup = "0e129f6b-6b0a-4944-982d-f776000632af"
 
-// deployment is the binary, so that the flags' defaults are tested too, and a replica that looks at its users.
+// deployment runs the binary, so that the flags' defaults are tested too. Tests read its users through replica.
 type deployment struct {
 	*testkit.Process
 	t       *testing.T

@@ -1,5 +1,3 @@
-// Package signin asks OIDC and LDAP providers who someone is, and turns their groups into
-// roles. Whether that person gets in, and as which user, is for the registry to say.
 package signin
 
 import (

@@ -6,23 +6,16 @@ import (
 	"testing"
 
 	"github.com/featreg/featreg/internal/signin"
-	"github.com/featreg/featreg/internal/testkit/site"
+	"github.com/featreg/featreg/internal/testkit/assert"
 )
 
 func rules(t *testing.T, texts ...string) signin.Rules {
 	t.Helper()
 	parsed := make(signin.Rules, len(texts))
 	for i, text := range texts {
-		site.Check(t, parsed[i].UnmarshalText([]byte(text)))
+		assert.NoError(t, parsed[i].UnmarshalText([]byte(text)))
 	}
 	return parsed
-}
-
-func says(t *testing.T, got any, want string) {
-	t.Helper()
-	if !strings.Contains(fmt.Sprint(got), want) {
-		t.Fatalf("got %v, want %s", got, want)
-	}
 }
 
 func TestGroupsGiveRoles(t *testing.T) {
@@ -35,11 +28,11 @@ func TestGroupsGiveRoles(t *testing.T) {
 		"fr--owners fr-owners fr-/-owners": "[viewer]",
 		"ops-1 ops-2 devops":               "[admin viewer]",
 	} {
-		says(t, all.Roles(strings.Fields(groups)), want)
+		roles := all.Roles(strings.Fields(groups))
+		assert.Equal(t, fmt.Sprint(roles), want)
 	}
 	for _, bad := range []string{"admin", " =admin", "g=root", "g=owner@*", "*-*=owner", "*=owner@a@*", "g=owner@"} {
-		if new(signin.Rule).UnmarshalText([]byte(bad)) == nil {
-			t.Errorf("%q passed", bad)
-		}
+		err := new(signin.Rule).UnmarshalText([]byte(bad))
+		assert.True(t, err != nil, "%q passed", bad)
 	}
 }

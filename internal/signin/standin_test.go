@@ -39,8 +39,8 @@ type answers struct {
 	tokenError string
 }
 
-// standIn is a provider with the habits of those that no package has. Like Keycloak and Entra it refuses
-// a scope that it does not list, and like Entra it has UserInfo and Microsoft Graph on one host.
+// standIn imitates providers that a test cannot run. Like Keycloak and Entra it refuses a scope
+// that it does not list, and like Entra it has UserInfo and Microsoft Graph on one host.
 type standIn struct {
 	issuer string
 	scopes []string

@@ -32,8 +32,8 @@ func MissingClientFiles(tx *gorm.DB, digests []string) ([]string, error) {
 
 // AddClientFiles stores a list, given as JSON, unless another replica just has.
 func AddClientFiles(tx *gorm.DB, digest, names string) error {
-	insert := "INSERT INTO featreg_client_files (digest, names) VALUES (?, ?) " + store.Upsert(tx, "digest", "OLD",
-		"digest")
+	keepStored := store.Upsert(tx, "digest", "OLD", "digest")
+	insert := "INSERT INTO featreg_client_files (digest, names) VALUES (?, ?) " + keepStored
 	return database.Exec(tx, insert, digest, names)
 }
 

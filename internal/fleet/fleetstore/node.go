@@ -10,7 +10,7 @@ import (
 // Node is a row of featreg_nodes.
 type Node struct {
 	Name   string
-	Status string // JSON: a models.NodeStatus, and whose it is
+	Status string // JSON: a models.NodeStatus, and the hash of its token
 	SeenAt database.Millis
 }
 
@@ -36,13 +36,13 @@ func PurgeNodes(tx *gorm.DB, silentBefore database.Millis) error {
 	return database.Exec(tx, "DELETE FROM featreg_nodes WHERE seen_at < ?", int64(silentBefore))
 }
 
-// NodesBytes sums up the lengths of all reports, and counts a short one as least.
-func NodesBytes(tx *gorm.DB, least int) (bytes int, err error) {
+// NodesBytes sums up the lengths of all reports. One that is shorter than leastBytes counts as that long.
+func NodesBytes(tx *gorm.DB, leastBytes int) (bytes int, err error) {
 	length := "MAX(LENGTH(CAST(status AS BLOB)), ?)"
 	if tx.Name() == string(database.MySQL) {
 		length = "GREATEST(LENGTH(status), ?)"
 	}
-	err = tx.Raw("SELECT COALESCE(SUM("+length+"), 0) FROM featreg_nodes", least).Scan(&bytes).Error
+	err = tx.Raw("SELECT COALESCE(SUM("+length+"), 0) FROM featreg_nodes", leastBytes).Scan(&bytes).Error
 	return bytes, err
 }
 

@@ -15,7 +15,7 @@ import (
 // RouterRow is a row of featreg_routers.
 type RouterRow struct {
 	Name   string
-	Status string // JSON: a models.RouterStatus, and whose it is
+	Status string // JSON: a models.RouterStatus, and what the fleet notes beside it
 	SeenAt database.Millis
 	// Stopped rows stay a while, so that a replica that is late with an older report cannot bring the router back.
 	Stopped bool

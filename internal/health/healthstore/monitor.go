@@ -42,8 +42,8 @@ func (s Series[History]) Each(tx *gorm.DB, names []string, visit func(name strin
 	})
 }
 
-// Save stores some histories. If the series then has more than most subjects, it forgets those saved longest ago.
-func (s Series[History]) Save(tx *gorm.DB, histories map[string]History, now database.Millis, most int) error {
+// Save stores some histories. If the series then has more than the limit, it forgets those saved longest ago.
+func (s Series[History]) Save(tx *gorm.DB, histories map[string]History, now database.Millis, limit int) error {
 	rows := database.NewInserter(tx, "featreg_monitor (series, name, history, saved_at, stamp)")
 	rows.OnConflict = store.Upsert(tx, "series, name", "NEW", "history", "saved_at", "stamp")
 	stamp := store.NewStamp()
@@ -59,22 +59,22 @@ func (s Series[History]) Save(tx *gorm.DB, histories map[string]History, now dat
 	if err := rows.Flush(); err != nil {
 		return err
 	}
-	return s.keepNewest(tx, most)
+	return s.keepNewest(tx, limit)
 }
 
-func (s Series[History]) keepNewest(tx *gorm.DB, most int) error {
+func (s Series[History]) keepNewest(tx *gorm.DB, limit int) error {
 	const query = "SELECT name FROM featreg_monitor WHERE series = ? ORDER BY saved_at DESC, name"
 	var names []string
 	if err := tx.Raw(query, string(s)).Scan(&names).Error; err != nil {
 		return err
 	}
-	if len(names) <= most {
+	if len(names) <= limit {
 		return nil
 	}
-	return tx.Exec("DELETE FROM featreg_monitor WHERE series = ? AND name IN ?", string(s), names[most:]).Error
+	return tx.Exec("DELETE FROM featreg_monitor WHERE series = ? AND name IN ?", string(s), names[limit:]).Error
 }
 
-// MonitorStamps changes with every save of a history.
+// MonitorStamps lists the stamps of all histories. Every save writes a new one, so the list changes with each.
 func MonitorStamps(tx *gorm.DB) (stamps []string, err error) {
 	err = tx.Raw("SELECT DISTINCT stamp FROM featreg_monitor ORDER BY stamp").Scan(&stamps).Error
 	return stamps, err
@@ -100,11 +100,11 @@ func ClaimReports(tx *gorm.DB, digests []string, now database.Millis) (fresh []s
 	return fresh, rows.Flush()
 }
 
-// PurgeReports forgets the digests from before a time, and those beyond the newest most.
-func PurgeReports(tx *gorm.DB, before database.Millis, most int) error {
+// PurgeReports forgets the digests from before a time, and the oldest ones if there are more than the limit.
+func PurgeReports(tx *gorm.DB, before database.Millis, limit int) error {
 	const query = "SELECT taken_at FROM featreg_batch_reports ORDER BY taken_at DESC LIMIT 1 OFFSET ?"
 	var oldestKept int64 // stays 0 if there are not that many
-	if err := tx.Raw(query, most).Scan(&oldestKept).Error; err != nil {
+	if err := tx.Raw(query, limit).Scan(&oldestKept).Error; err != nil {
 		return err
 	}
 	return database.Exec(tx, "DELETE FROM featreg_batch_reports WHERE taken_at < ?", max(oldestKept, int64(before)))

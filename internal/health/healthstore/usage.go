@@ -74,8 +74,8 @@ func eachOfNumbers(tx *gorm.DB, query string, visit func(row []int64)) error {
 
 // eachOfFeatures runs a query that ends in "feature_id IN", for a few thousand ids at a time.
 func eachOfFeatures(tx *gorm.DB, query string, ids []int64, visit func(row []int64)) error {
-	const idsAQuery = 5000
-	for batch := range slices.Chunk(ids, idsAQuery) {
+	const idsPerQuery = 5000
+	for batch := range slices.Chunk(ids, idsPerQuery) {
 		if err := eachOfNumbers(tx, query+numberList(batch), visit); err != nil {
 			return err
 		}

@@ -92,11 +92,11 @@ func Deliveries(
 	return store.ReadPage(query, "id", w, nil, func(d *Delivery) (models.Delivery, int64) { return d.Model(), d.ID })
 }
 
-// PruneDeliveries deletes the finished deliveries that were queued before a time, or are not
-// among the newest keep. It looks before it deletes, so as to lock nothing that a publish needs.
-func PruneDeliveries(tx *gorm.DB, endpointID int64, before database.Millis, keep int) error {
+// PruneDeliveries deletes the finished deliveries that were queued before a time, and the oldest ones
+// if there are more than the limit. It looks before it deletes, so as to lock nothing that a publish needs.
+func PruneDeliveries(tx *gorm.DB, endpointID int64, before database.Millis, limit int) error {
 	finished := tx.Where("endpoint_id = ? AND status <> ?", endpointID, models.DeliveryPending).Session(&gorm.Session{})
-	for _, unwanted := range []*gorm.DB{finished.Offset(keep), finished.Where("created_at < ?", before)} {
+	for _, unwanted := range []*gorm.DB{finished.Offset(limit), finished.Where("created_at < ?", before)} {
 		last, err := store.First[Delivery](unwanted.Order("id DESC"))
 		if err != nil {
 			return err
