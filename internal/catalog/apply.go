@@ -66,7 +66,7 @@ func (c *Catalog) putEdits(old *Catalog, kind models.Kind, edits []*models.Edit)
 			c.problemCount -= len(was.Problems)
 		}
 		changedRows = append(changedRows, edit.ID)
-		if existed && was.link == entry.link {
+		if existed && exists && was.link == entry.link {
 			continue
 		}
 		if existed {
