@@ -7,7 +7,7 @@ import (
 	"github.com/featreg/featreg/models"
 )
 
-// ChainOf returns what a feature or a registration reads through. It fails for one that is
+// ChainOf returns what a feature or a registration reads through. ok is false for one that is
 // missing, is LOCAL_FILL, or refers to something that is missing.
 func (c *Catalog) ChainOf(ref models.Ref) (chain models.Chain, ok bool) {
 	if ref.Kind == models.Registration {
@@ -20,8 +20,8 @@ func (c *Catalog) ChainOf(ref models.Ref) (chain models.Chain, ok bool) {
 	return chain, chain.Source != nil
 }
 
-// ReadersOf lists up to limit of the registrations by which an item is read. A feature that
-// has none stands for itself.
+// ReadersOf lists up to limit of the registrations by which an item is read: all of a feature's, but only
+// one for each of a source's features. A feature that has no registration is listed itself.
 func (c *Catalog) ReadersOf(ref models.Ref, limit int) (readers []models.Ref) {
 	for id := range c.Dependents(ref) {
 		if len(readers) == limit {

@@ -47,7 +47,7 @@ func (c *Catalog) Check(edits []models.Edit, wasThere func(models.Problem) bool)
 // idsInMessage is as many dependents as a person will read.
 const idsInMessage = 20
 
-// ListIDs joins ids for a message. Of many it gives the first, and how many there are.
+// ListIDs joins ids for a message. It cuts a long list short, and adds how many there are in all.
 func ListIDs[ID int64 | string](ids []ID) string {
 	names := make([]string, 0, idsInMessage+1)
 	for _, id := range ids[:min(len(ids), idsInMessage)] {
@@ -66,7 +66,8 @@ func inUse(kind models.Kind, ids []int64) models.Message {
 	return models.Say("it cannot be deleted while these registrations use it: %s", ListIDs(ids))
 }
 
-// checkEdit reports what only the step from before to after shows. c is the catalog after it.
+// checkEdit reports the problems of an edit itself, such as a changed key, which the edited item
+// alone does not show. c is the catalog after the edit.
 func (c *Catalog) checkEdit(report *models.Report, edit models.Edit) {
 	if edit.After == nil {
 		return

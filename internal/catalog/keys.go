@@ -42,8 +42,8 @@ type keySearch struct {
 	key string
 	// leastScore is the lowest that counts as a match.
 	leastScore int
-	// One persona service puts a prefix of its own before each id. If the key has that prefix, personaID is
-	// the rest, and readsPersona finds the registrations that read from that service. Otherwise it is nil.
+	// One persona service puts a prefix of its own before each id. If the key has that prefix, personaID is the
+	// rest of it, and readsPersona says whether a registration reads from that service. Otherwise both are unset.
 	personaID    string
 	readsPersona func(*Entry) bool
 
@@ -87,6 +87,8 @@ func (s *keySearch) enter(c *entryChunk) bool {
 	return best >= s.leastScore
 }
 
+// rateKey scores a rule for an id. It is 0 if the rule cannot build the id. bonus counts the bytes
+// of the key that come before the id.
 func rateKey(rule *models.KeyRule, id string, bonus int) int {
 	if !rule.ByEntityType && !strings.HasPrefix(id, rule.Prefix) { // the usual case, and far cheaper than Match
 		return 0

@@ -89,7 +89,7 @@ func (c *Catalog) CountDependents(ref models.Ref) int {
 	return count
 }
 
-// FirstDependents returns those of an item's dependents that have the lowest ids.
+// FirstDependents returns those of an item's dependents that have the lowest ids. limit must be at least 1.
 func (c *Catalog) FirstDependents(ref models.Ref, limit int) []*models.Item {
 	var ids []int64
 	for id := range c.Dependents(ref) {

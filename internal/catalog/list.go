@@ -103,6 +103,7 @@ func (l *list[T, M]) nextTouched(updates []update[T]) (chunkAt, count int) {
 	return chunkAt, sort.Search(len(updates), func(i int) bool { return updates[i].value.compare(highest) > 0 })
 }
 
+// merge returns sorted values after sorted updates.
 func merge[T ordered[T]](old []T, updates []update[T]) []T {
 	merged := make([]T, 0, len(old)+len(updates))
 	for i := range updates {

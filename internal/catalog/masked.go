@@ -67,7 +67,7 @@ func (m *Masked) Descendants(items []*models.Item) []*models.Item {
 	return slices.Concat(children, m.Descendants(children))
 }
 
-// Facets counts the teams, owners and tags of a kind.
+// Facets counts the items of a kind by team, owner, tag and map_func.
 func (m *Masked) Facets(kind models.Kind) *Facets { return m.full.Facets(kind) }
 
 // Find returns a page of the items that match a query.

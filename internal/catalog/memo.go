@@ -11,6 +11,12 @@ import (
 	"github.com/featreg/featreg/models"
 )
 
+// A catalog keeps the entries of one kind in an entryList, which is made of entryChunks.
+type (
+	entryList  = list[Entry, entryMemo]
+	entryChunk = chunk[Entry, entryMemo]
+)
+
 // entryMemo is what is derived from a chunk when first needed, and then shared by
 // every catalog that shares the chunk.
 type entryMemo struct {
@@ -103,8 +109,3 @@ func encodeColumns(entries []Entry) []byte {
 	}
 	return bytes.Clone(out) // without the spare capacity
 }
-
-type (
-	entryList  = list[Entry, entryMemo]
-	entryChunk = chunk[Entry, entryMemo]
-)

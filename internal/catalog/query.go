@@ -9,7 +9,7 @@ import (
 // Sort is an order for a list. Ties go by id.
 type Sort string
 
-// The orders. The zero Sort is by relevance when searching, and else by id.
+// The orders of a list. The zero Sort is by relevance when searching, and else by id.
 const (
 	ByID      Sort = "id"
 	ByName    Sort = "name"

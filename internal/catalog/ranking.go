@@ -38,13 +38,14 @@ func (h *hit) score() int { return int(-h.number) }
 type ranking struct {
 	direction     int // 1, or -1 for descending
 	offset, limit int
-	// hits are the candidates, in no order. Whenever it is full, only the best offset+limit stay.
+	// hits are the candidates, in no order. Whenever the slice is full, only the best offset+limit stay.
 	hits  []hit
 	worst *hit // of those that stayed the last time; nil before that
 	total int
 }
 
-// newRanking makes room for twice the hits that are wanted, or for all of at most size.
+// newRanking makes room for twice the hits up to the page's end. size is the most hits that can come;
+// if that is fewer, there is room for them all.
 func newRanking(offset, limit, size int, descending bool) *ranking {
 	r := &ranking{direction: 1, offset: offset, limit: max(limit, 1)}
 	if descending {

@@ -49,8 +49,8 @@ func (t *searchText) lacks(term string) bool {
 	return false
 }
 
-// span is where an entry stands in a chunk's text. It has three parts, in which a match is worth
-// less and less: its name, then what it reads and how it is labelled, then prose.
+// span is where an entry stands in a chunk's text. It has three parts, in which a match is worth less
+// and less: its name, then its keys (what it reads, its tags, its owner and its id), then prose.
 type span struct{ start, nameEnd, keysEnd, end int32 }
 
 // fold makes search blind to case and to full-width letters.

@@ -16,7 +16,7 @@ type Number struct {
 	Exponent int
 }
 
-// Parse reads a valid number in JSON's or SQL's notation.
+// Parse reads a valid number in JSON's or SQL's notation. Exponents that do not fit in 32 bits are not told apart.
 func Parse(text string) Number {
 	unsigned, negative := strings.CutPrefix(strings.ToLower(text), "-")
 	mantissa, power, hasPower := strings.Cut(unsigned, "e")

@@ -86,7 +86,7 @@ func (e *entry) place(name string) models.Place {
 	return e.section.cell(e.row, found.at)
 }
 
-// value returns the fields that the entry sets on its current item.
+// value returns the fields that the entry sets on its item.
 func (e *entry) value() models.Object {
 	idColumn := e.kind.Spec().Key
 	value := make(models.Object, 0, len(e.fields))

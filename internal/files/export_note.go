@@ -68,7 +68,7 @@ func (n *exportNote) heading() string {
 	return strings.Join(parts, " ")
 }
 
-// noteInHeading returns the note's parts if the heading is one.
+// noteInHeading returns the parts of the note that a heading holds, if it holds one. They are nil if it is damaged.
 func noteInHeading(heading string) (object models.Object, found bool) {
 	heading = strings.TrimSpace(heading)
 	if len(heading) < len(noteHeading) || !strings.EqualFold(heading[:len(noteHeading)], noteHeading) {

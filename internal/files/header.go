@@ -77,7 +77,8 @@ func (r *reader) nameOf(heading string) string {
 	return r.names[bare]
 }
 
-// findHeader returns the row near the top that names the most fields, and how many. That is 0 if none is a header.
+// findHeader returns the index of the row near the top that names the most fields, and how many it names.
+// mostNamed is 0 if no row is a header.
 func (r *reader) findHeader(rows []row) (at, mostNamed int) {
 	for i, candidate := range rows[:min(len(rows), headerSearchRows)] {
 		named := 0

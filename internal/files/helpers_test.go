@@ -17,8 +17,7 @@ import (
 
 // The options of an import that most tests use.
 var (
-	plain = models.ImportOptions{}
-
+	plain   = models.ImportOptions{}
 	pruning = models.ImportOptions{Prune: true}
 )
 

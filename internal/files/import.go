@@ -15,7 +15,7 @@ type Import struct {
 	// Findings are the faults of the files themselves, as opposed to those of their items.
 	Findings []models.Finding
 
-	// entries holds the origin of each op but the deletes, which come last.
+	// entries holds the entry that each put came from, in the order of Ops. The deletes follow the puts.
 	entries []*entry
 	byRef   map[models.Ref]*entry
 }
@@ -59,7 +59,8 @@ func (im *Import) Locate(problem models.Problem) models.Finding {
 	return models.Finding{Problem: problem, Place: e.place(field)}
 }
 
-// entryWith returns the entry that has a problem, or nil. A path such as "ops[2].id" says which, or else the item does.
+// entryWith returns the entry that has a problem, or nil. It goes by a path such as "ops[2].id" if the
+// problem has one, and else by the problem's item.
 func (im *Import) entryWith(problem models.Problem) *entry {
 	if rest, ok := strings.CutPrefix(problem.Path, "ops["); ok {
 		digits, _, _ := strings.Cut(rest, "]")

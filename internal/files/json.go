@@ -14,7 +14,7 @@ func (r *reader) readJSON(name, text string) {
 	if strings.TrimSpace(text) == "" {
 		return
 	}
-	r.reserve(strings.Count(text, ":") * valueBytes)
+	r.reserve(strings.Count(text, ":") * valueBytes) // each member of an object has a colon
 	if r.exceeded != nil {
 		return
 	}

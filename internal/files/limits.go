@@ -58,6 +58,7 @@ func tooLargeExpanded() error {
 		maxExpandedBytes>>20)
 }
 
+// exceed ends the import because a limit was passed. The first such error is the one returned.
 func (r *reader) exceed(err error) {
 	if r.exceeded == nil {
 		r.exceeded = err

@@ -172,7 +172,6 @@ func TestValuesAreKeptAsWritten(t *testing.T) {
 
 	const numberLike = `registrations:
 - {register_id: 9, key_prefix: 007, key_suffix: 1.10, register_config: {n: 127525757991925097, on: no}}`
-
 	assertEffect(t, sample(), plain, file("a.yaml", numberLike),
 		`set registration 9 key_prefix="007"`,
 		`set registration 9 key_suffix="1.10"`,

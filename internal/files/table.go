@@ -46,6 +46,7 @@ func (r *reader) readTable(sec *section, rows []row) (hasHeader bool) {
 	return true
 }
 
+// readHeader finds the column of each field. It returns false after reporting a fault.
 func (t *tableReader) readHeader(header row) bool {
 	width := header.lastColumn() + 1
 	if width > maxColumns {
@@ -74,6 +75,7 @@ func (t *tableReader) readHeader(header row) bool {
 	return true
 }
 
+// assignColumns decides what each column sets on each of the table's kinds.
 func (t *tableReader) assignColumns(headerRow int) {
 	for _, kind := range t.kinds {
 		targets := make([]*target, len(t.cells))
@@ -218,8 +220,8 @@ func (t *tableReader) fillsOwnColumn(kind, other models.Kind) bool {
 
 // registrationOf reads the registration on a feature's row. A new one gets the feature's team, owner and tags.
 func (t *tableReader) registrationOf(feature *entry, number int) *entry {
-	isFeatures := func(column int) bool { return t.columnTargets[models.Feature.Index()][column] != nil }
-	registration := t.entryOf(models.Registration, number, isFeatures)
+	belongsToFeature := func(column int) bool { return t.columnTargets[models.Feature.Index()][column] != nil }
+	registration := t.entryOf(models.Registration, number, belongsToFeature)
 
 	parentTarget := t.targets[models.Registration.Index()][models.ColFeatureID]
 	parent := field{target: parentTarget, value: feature.id, at: noColumn}

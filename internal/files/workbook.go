@@ -23,7 +23,7 @@ type workbook struct {
 	archive *zip.Reader
 	// sharedTexts are those that cells refer to by number.
 	sharedTexts []string
-	// isDate says, by cell style, whether it shows numbers as dates.
+	// isDate says of each cell style whether it shows numbers as dates.
 	isDate []bool
 	// from1904 is set if dates count from that year, as in old workbooks from a Mac.
 	from1904 bool

@@ -41,7 +41,8 @@ func (r *reader) readYAML(name, text string) {
 	}
 }
 
-// countYAMLMarks counts the characters that can bring in a key and a value.
+// countYAMLMarks counts the marks, such as a colon, that can each add a key and a value to a document.
+// So it bounds the size of the document's tree without parsing it.
 func countYAMLMarks(text string) (count int) {
 	for _, mark := range []string{":", ",", "[", "{", "?", "- ", "-\t", "-\n", "-\r"} {
 		count += strings.Count(text, mark)

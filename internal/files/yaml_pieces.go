@@ -13,7 +13,7 @@ import (
 // that tree alone was measured at 1,156 MiB. So a large file is handed to the library in pieces.
 const pieceBytes = 64 << 10
 
-// maxPieceBytes is passed only if a file cannot be cut between items. It is then read whole.
+// A piece grows past maxPieceBytes only if its file cannot be cut between items. Such a file is read whole.
 const maxPieceBytes = 16 * pieceBytes
 
 // piece is a run of lines that starts with the file, or with an item of a list.
@@ -33,7 +33,7 @@ func (r *reader) readYAMLInPieces(name, text string) bool {
 	if len(pieces) < 2 {
 		return false
 	}
-	before := *r
+	before := *r // to undo what the first pieces added, if a later one fails
 	sec := r.newSection(name)
 	var previous *yaml.Node
 	for _, p := range pieces {
@@ -98,7 +98,7 @@ func opensBlock(line string) bool {
 	return isKey && key != "" && key[0] != '#'
 }
 
-// listOpenedBy returns such a line's key if it names a kind of item, or else "".
+// listOpenedBy returns the key of a line that opens a block, if it names a kind of item, or else "".
 func listOpenedBy(line string) string {
 	key := strings.TrimSuffix(strings.TrimSpace(line), ":")
 	if _, isList := kindNamed(key); !isList {

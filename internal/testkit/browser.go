@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/chromedp/chromedp"
+
+	"github.com/featreg/featreg/internal/testkit/assert"
 )
 
 // browserTime ends a test that waits for something that never appears.
@@ -30,6 +32,6 @@ func Browser(t testing.TB) context.Context {
 	t.Cleanup(cancel)
 	ctx, cancel = chromedp.NewContext(ctx)
 	t.Cleanup(cancel)
-	check(t, chromedp.Do(ctx))
+	assert.NoError(t, chromedp.Do(ctx))
 	return ctx
 }

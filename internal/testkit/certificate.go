@@ -12,6 +12,8 @@ import (
 	"path/filepath"
 	"testing"
 	"time"
+
+	"github.com/featreg/featreg/internal/testkit/assert"
 )
 
 // Certificate is a self-signed certificate for 127.0.0.1.
@@ -26,7 +28,7 @@ type Certificate struct {
 func NewCertificate(t testing.TB) Certificate {
 	t.Helper()
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
-	check(t, err)
+	assert.NoError(t, err)
 	template := &x509.Certificate{
 		Subject:     pkix.Name{CommonName: "featreg test"},
 		IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)},
@@ -34,9 +36,9 @@ func NewCertificate(t testing.TB) Certificate {
 		NotAfter:    time.Now().Add(time.Hour),
 	}
 	signed, err := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
-	check(t, err)
+	assert.NoError(t, err)
 	private, err := x509.MarshalPKCS8PrivateKey(key)
-	check(t, err)
+	assert.NoError(t, err)
 
 	dir := t.TempDir()
 	c := Certificate{
@@ -46,7 +48,8 @@ func NewCertificate(t testing.TB) Certificate {
 	}
 	text := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: signed})
 	c.Pool.AppendCertsFromPEM(text)
-	check(t, os.WriteFile(c.File, text, 0o600))
-	check(t, os.WriteFile(c.KeyFile, pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: private}), 0o600))
+	assert.NoError(t, os.WriteFile(c.File, text, 0o600))
+	keyText := pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: private})
+	assert.NoError(t, os.WriteFile(c.KeyFile, keyText, 0o600))
 	return c
 }

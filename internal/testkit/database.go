@@ -13,6 +13,8 @@ import (
 
 	"github.com/go-sql-driver/mysql"
 	_ "modernc.org/sqlite" // registers the "sqlite" driver
+
+	"github.com/featreg/featreg/internal/testkit/assert"
 )
 
 // Database is an empty database of a test's own.
@@ -91,7 +93,7 @@ func Legacy(t testing.TB) (db *Database, registerSchema string) {
 func newSchema(t testing.TB, server string) (db *Database, admin *sql.DB) {
 	t.Helper()
 	address, err := url.Parse(server)
-	check(t, err)
+	assert.NoError(t, err)
 	config := mysql.NewConfig()
 	config.User = address.User.Username()
 	config.Passwd, _ = address.User.Password()
@@ -103,7 +105,7 @@ func newSchema(t testing.TB, server string) (db *Database, admin *sql.DB) {
 	admin = open(t, "mysql", config.FormatDSN())
 	Eventually(t, func() error { return admin.PingContext(t.Context()) })
 	_, err = admin.ExecContext(t.Context(), "CREATE DATABASE "+schema+" CHARACTER SET utf8mb4")
-	check(t, err)
+	assert.NoError(t, err)
 
 	config.DBName = schema
 	address.Path = "/" + schema
@@ -113,7 +115,7 @@ func newSchema(t testing.TB, server string) (db *Database, admin *sql.DB) {
 func open(t testing.TB, driver, dsn string) *sql.DB {
 	t.Helper()
 	db, err := sql.Open(driver, dsn)
-	check(t, err)
+	assert.NoError(t, err)
 	t.Cleanup(func() { _ = db.Close() })
 	return db
 }

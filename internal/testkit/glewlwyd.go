@@ -15,6 +15,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/featreg/featreg/internal/testkit/assert"
 )
 
 // The one client of a [GlewlwydServer].
@@ -68,12 +70,13 @@ func Glewlwyd(t testing.TB, redirectURI string) *GlewlwydServer {
 	program := Program(t, filepath.Join(root, "usr/bin/glewlwyd"))
 	port := FreePort(t)
 	config := filepath.Join(t.TempDir(), "glewlwyd.conf")
-	check(t, os.WriteFile(config, fmt.Appendf(nil, glewlwydConfig, port, root, glewlwydDatabase(t, root)), 0o600))
+	text := fmt.Appendf(nil, glewlwydConfig, port, root, glewlwydDatabase(t, root))
+	assert.NoError(t, os.WriteFile(config, text, 0o600))
 	Background(t, exec.Command(program, "--config-file", config)).Await("Glewlwyd started")
 	awaitListener(t, "127.0.0.1:"+port) // it says that it has started a moment before it listens
 
 	jar, err := cookiejar.New(nil)
-	check(t, err)
+	assert.NoError(t, err)
 	api := "http://127.0.0.1:" + port + "/api"
 	s := &GlewlwydServer{Issuer: api + "/oidc", t: t, api: api, admin: &http.Client{Jar: jar}}
 	s.authenticate(s.admin, "admin")
@@ -93,25 +96,25 @@ func Glewlwyd(t testing.TB, redirectURI string) *GlewlwydServer {
 func glewlwydDatabase(t testing.TB, root string) string {
 	t.Helper()
 	schema, err := os.ReadFile(filepath.Join(root, "usr/share/dbconfig-common/data/glewlwyd/install/sqlite3"))
-	check(t, err)
+	assert.NoError(t, err)
 	path := filepath.Join(t.TempDir(), "glewlwyd.db")
 	db, err := sql.Open("sqlite", path+"?_pragma=synchronous(off)")
-	check(t, err)
+	assert.NoError(t, err)
 	defer db.Close()
 	_, err = db.ExecContext(t.Context(), string(schema))
-	check(t, err)
+	assert.NoError(t, err)
 	_, err = db.ExecContext(t.Context(), `UPDATE g_user_module_instance SET gumi_parameters = json_set(
 		gumi_parameters, '$."data-format".groups', json('{"multiple": true, "read": true, "write": true}'))`)
-	check(t, err)
+	assert.NoError(t, err)
 	return path
 }
 
 func newRSAKeys(t testing.TB) (privatePEM, publicPEM []byte) {
 	t.Helper()
 	key, err := rsa.GenerateKey(rand.Reader, 2048)
-	check(t, err)
+	assert.NoError(t, err)
 	public, err := x509.MarshalPKIXPublicKey(&key.PublicKey)
-	check(t, err)
+	assert.NoError(t, err)
 	privatePEM = pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(key)})
 	return privatePEM, pem.EncodeToMemory(&pem.Block{Type: "PUBLIC KEY", Bytes: public})
 }
@@ -141,13 +144,13 @@ func (s *GlewlwydServer) authenticate(browser *http.Client, name string) {
 func (s *GlewlwydServer) call(client *http.Client, method, path, body string) {
 	s.t.Helper()
 	request, err := http.NewRequestWithContext(s.t.Context(), method, s.api+path, strings.NewReader(body))
-	check(s.t, err)
+	assert.NoError(s.t, err)
 	request.Header.Set("Content-Type", "application/json")
 	response, err := client.Do(request)
-	check(s.t, err)
+	assert.NoError(s.t, err)
 	defer response.Body.Close()
 	answer, err := io.ReadAll(response.Body)
-	check(s.t, err)
+	assert.NoError(s.t, err)
 	if response.StatusCode != http.StatusOK {
 		s.t.Fatalf("Glewlwyd answered %s %s with %s: %s", method, path, response.Status, answer)
 	}

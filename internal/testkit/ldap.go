@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"github.com/go-ldap/ldap/v3"
+
+	"github.com/featreg/featreg/internal/testkit/assert"
 )
 
 // The layout of an [LDAPServer].
@@ -53,7 +55,7 @@ func LDAP(t testing.TB) *LDAPServer {
 	config := fmt.Appendf(nil, slapdConfig,
 		s.Certificate.File, s.Certificate.KeyFile, t.TempDir(), LDAPBindDN, LDAPBindPassword)
 	configFile := filepath.Join(t.TempDir(), "slapd.conf")
-	check(t, os.WriteFile(configFile, config, 0o600))
+	assert.NoError(t, os.WriteFile(configFile, config, 0o600))
 	slapd := Program(t, "slapd", "/usr/sbin/slapd")
 	s.Process = Background(t, exec.Command(slapd, "-f", configFile, "-h", s.PlainURL+" "+s.SecureURL, "-d", "none"))
 	s.Await("slapd starting")
@@ -62,7 +64,7 @@ func LDAP(t testing.TB) *LDAPServer {
 		return err
 	})
 	t.Cleanup(func() { _ = s.admin.Close() })
-	check(t, s.admin.Bind(LDAPBindDN, LDAPBindPassword))
+	assert.NoError(t, s.admin.Bind(LDAPBindDN, LDAPBindPassword))
 	s.add("dc=example,dc=com", "domain", nil)
 	s.add(LDAPPeople, "organizationalUnit", nil)
 	s.add(LDAPGroups, "organizationalUnit", nil)
@@ -76,7 +78,7 @@ func (s *LDAPServer) add(dn, class string, attributes map[string][]string) {
 	for name, values := range attributes {
 		request.Attribute(name, values)
 	}
-	check(s.t, s.admin.Add(request))
+	assert.NoError(s.t, s.admin.Add(request))
 }
 
 // AddPerson adds someone, and returns their DN, which holds characters that a filter must escape.
@@ -103,7 +105,7 @@ func (s *LDAPServer) AddGroup(name string, members ...string) (dn string) {
 // Delete removes a person or a group.
 func (s *LDAPServer) Delete(dn string) {
 	s.t.Helper()
-	check(s.t, s.admin.Del(ldap.NewDelRequest(dn, nil)))
+	assert.NoError(s.t, s.admin.Del(ldap.NewDelRequest(dn, nil)))
 }
 
 // SetAttribute replaces an attribute of an entry. With no values, it removes it.
@@ -111,5 +113,5 @@ func (s *LDAPServer) SetAttribute(dn, name string, values ...string) {
 	s.t.Helper()
 	request := ldap.NewModifyRequest(dn, nil)
 	request.Replace(name, values)
-	check(s.t, s.admin.Modify(request))
+	assert.NoError(s.t, s.admin.Modify(request))
 }

@@ -5,6 +5,8 @@ import (
 	"crypto/rand"
 	"strings"
 	"testing"
+
+	"github.com/featreg/featreg/internal/testkit/assert"
 )
 
 // AddAccount makes a MySQL account that has every right on the schema and none on the server.
@@ -19,7 +21,7 @@ func (d *Database) AddAccount(t testing.TB, password string) string {
 		d.Exec(t, "GRANT ALL ON "+d.Schema+".* TO "+account)
 		t.Cleanup(func() {
 			_, err := d.SQL.ExecContext(context.Background(), "DROP USER "+account)
-			check(t, err)
+			assert.NoError(t, err)
 		})
 	}
 	return name

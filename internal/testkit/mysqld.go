@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/featreg/featreg/internal/testkit/assert"
 )
 
 // MySQLServer is a server of one test's own, for outages and restores. It
@@ -55,6 +57,13 @@ func (s *MySQLServer) launch() {
 	s.process = Background(s.t, exec.Command(s.command[0], s.command[1:]...))
 }
 
+// NewSchema returns another empty schema on the server.
+func (s *MySQLServer) NewSchema(t testing.TB) *Database {
+	t.Helper()
+	db, _ := newSchema(t, s.URL)
+	return db
+}
+
 // Stop shuts the server down.
 func (s *MySQLServer) Stop() {
 	s.t.Helper()
@@ -74,7 +83,7 @@ func (s *MySQLServer) Dump() (backup string) {
 	s.t.Helper()
 	backup = s.t.TempDir()
 	s.Stop()
-	check(s.t, os.CopyFS(backup, os.DirFS(dataDir(s.dir))))
+	assert.NoError(s.t, os.CopyFS(backup, os.DirFS(dataDir(s.dir))))
 	s.Start()
 	return backup
 }
@@ -83,8 +92,8 @@ func (s *MySQLServer) Dump() (backup string) {
 func (s *MySQLServer) Restore(backup string) {
 	s.t.Helper()
 	s.Stop()
-	check(s.t, os.RemoveAll(dataDir(s.dir)))
-	check(s.t, os.CopyFS(dataDir(s.dir), os.DirFS(backup)))
+	assert.NoError(s.t, os.RemoveAll(dataDir(s.dir)))
+	assert.NoError(s.t, os.CopyFS(dataDir(s.dir), os.DirFS(backup)))
 	s.Start()
 }
 
@@ -127,11 +136,4 @@ func installMySQL(t testing.TB, mysqld, dir string) (server string, command []st
 		"--max-connections=1000", "--skip-log-bin", "--loose-mysqlx=OFF",
 	}
 	return "mysql://root@127.0.0.1:" + port, slices.Concat([]string{mysqld}, options, serving)
-}
-
-// NewSchema returns another empty schema on the server.
-func (s *MySQLServer) NewSchema(t testing.TB) *Database {
-	t.Helper()
-	db, _ := newSchema(t, s.URL)
-	return db
 }

@@ -6,6 +6,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"testing"
+
+	"github.com/featreg/featreg/internal/testkit/assert"
 )
 
 // nginxConfig is one process, which writes only below its prefix.
@@ -27,7 +29,7 @@ func Nginx(t testing.TB, address string, certificate Certificate, locations stri
 	dir := t.TempDir()
 	config := filepath.Join(dir, "nginx.conf")
 	text := fmt.Appendf(nil, nginxConfig, address, certificate.File, certificate.KeyFile, locations)
-	check(t, os.WriteFile(config, text, 0o600))
+	assert.NoError(t, os.WriteFile(config, text, 0o600))
 	Background(t, exec.Command(Program(t, "nginx", "/usr/sbin/nginx"), "-p", dir, "-c", config, "-e", "stderr"))
 	awaitListener(t, address)
 }

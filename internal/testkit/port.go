@@ -5,6 +5,8 @@ import (
 	"net"
 	"strconv"
 	"testing"
+
+	"github.com/featreg/featreg/internal/testkit/assert"
 )
 
 // Ports come from below the range that Linux gives to outgoing connections and to port 0.
@@ -26,7 +28,7 @@ func FreePort(t testing.TB) string {
 		}
 		t.Cleanup(func() { _ = claim.Close() })
 		if listener, err := net.Listen("tcp", "127.0.0.1:"+port); err == nil {
-			check(t, listener.Close())
+			assert.NoError(t, listener.Close())
 			return port
 		}
 	}

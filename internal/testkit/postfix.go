@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/featreg/featreg/internal/testkit/assert"
 )
 
 // unpackedDir holds the Debian packages that scripts/install-test-deps unpacks, a folder for each.
@@ -74,7 +76,7 @@ func Postfix(t testing.TB, settings ...string) *PostfixServer {
 	}
 	s.dir = shortTempDir(t)
 	t.Cleanup(func() { mustRun(t, asRoot("rm", "-r", s.dir)) })
-	check(t, os.Chmod(s.dir, 0o755))
+	assert.NoError(t, os.Chmod(s.dir, 0o755))
 	for _, folder := range []string{"data", "queue/pid", "queue/public", "queue/private", "queue/incoming"} {
 		mustRun(t, asRoot("install", "-d", "-o", "mail", filepath.Join(s.dir, folder)))
 	}
@@ -95,7 +97,7 @@ func (s *PostfixServer) Reconfigure(settings ...string) {
 func (s *PostfixServer) Log() string {
 	s.t.Helper()
 	log, err := os.ReadFile(filepath.Join(s.dir, "log"))
-	check(s.t, err)
+	assert.NoError(s.t, err)
 	return string(log)
 }
 
@@ -119,9 +121,9 @@ func (s *PostfixServer) master() string { return filepath.Join(s.root, "usr/lib/
 func (s *PostfixServer) write(name, text string) {
 	s.t.Helper()
 	path := filepath.Join(s.dir, name)
-	check(s.t, os.WriteFile(path, []byte(text), 0o644))
+	assert.NoError(s.t, os.WriteFile(path, []byte(text), 0o644))
 	// Postfix waits for a file that has just been written to settle.
-	check(s.t, os.Chtimes(path, time.Time{}, time.Now().Add(-time.Minute)))
+	assert.NoError(s.t, os.Chtimes(path, time.Time{}, time.Now().Add(-time.Minute)))
 }
 
 func asRoot(program string, args ...string) *exec.Cmd {

@@ -9,6 +9,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/featreg/featreg/internal/testkit/assert"
 )
 
 // Process is a running program whose standard output and error are captured.
@@ -29,7 +31,7 @@ func Background(t testing.TB, cmd *exec.Cmd) *Process {
 	p := &Process{t: t, cmd: cmd, output: &transcript{grown: make(chan struct{})}, exited: make(chan struct{})}
 	cmd.Stdout = p.output
 	cmd.Stderr = p.output
-	check(t, cmd.Start())
+	assert.NoError(t, cmd.Start())
 	go func() {
 		_ = cmd.Wait() // Process.Wait reads the outcome from ProcessState
 		close(p.exited)
@@ -134,11 +136,4 @@ func Program(t testing.TB, names ...string) string {
 	}
 	t.Skipf("%s is not installed; `make test` installs it", names[0])
 	return ""
-}
-
-func check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }

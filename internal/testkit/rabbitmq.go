@@ -6,12 +6,14 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/featreg/featreg/internal/testkit/assert"
 )
 
 // RabbitServer is a RabbitMQ broker of one test's own.
 type RabbitServer struct {
 	*Process
-	// URL hides the process's own, which is empty.
+	// URL is the broker's AMQP address. It shadows [Process.URL], which is empty.
 	URL string
 
 	t      testing.TB
@@ -40,7 +42,7 @@ func RabbitMQ(t testing.TB, settings ...string) *RabbitServer {
 	Background(t, exec.Command(Program(t, mapper), "-address", "127.0.0.1", "-port", mapperPort))
 	config := filepath.Join(dir, "rabbitmq.conf")
 	settings = append(settings, "listeners.tcp.only = 127.0.0.1:"+port)
-	check(t, os.WriteFile(config, []byte(strings.Join(settings, "\n")+"\n"), 0o600))
+	assert.NoError(t, os.WriteFile(config, []byte(strings.Join(settings, "\n")+"\n"), 0o600))
 	s := &RabbitServer{URL: "amqp://guest:guest@127.0.0.1:" + port + "/", t: t, server: server, env: []string{
 		"PATH=" + path, "HOME=" + dir, "LANG=C.UTF-8",
 		"ERL_EPMD_ADDRESS=127.0.0.1", "ERL_EPMD_PORT=" + mapperPort, "ERL_CRASH_DUMP_SECONDS=0",

@@ -6,6 +6,8 @@ import (
 	"os/exec"
 	"sync"
 	"testing"
+
+	"github.com/featreg/featreg/internal/testkit/assert"
 )
 
 // shared is something too slow to make for every test. It is made for the
@@ -13,14 +15,14 @@ import (
 type shared struct {
 	mu    sync.Mutex
 	value string
-	// lifeline is the janitor's standard input. It closes when this process
-	// ends, however it ends.
-	lifeline io.WriteCloser
+	// cleanerInput is the standard input of cleanerScript. It closes when this process ends, however
+	// it ends. It is held here so that the garbage collector does not close it before then.
+	cleanerInput io.WriteCloser
 }
 
-// janitor runs a command, if it is given one, until its own standard input
+// cleanerScript runs a command, if it is given one, until its own standard input
 // closes. Then it kills the command and removes the directory $0.
-const janitor = `[ $# -eq 0 ] || { "$@" >"$0/log" 2>&1 & }
+const cleanerScript = `[ $# -eq 0 ] || { "$@" >"$0/log" 2>&1 & }
 trap '' INT
 read -r _
 [ $# -eq 0 ] || { kill -9 $!; wait; }
@@ -43,12 +45,12 @@ func (s *shared) get(t testing.TB, prepare func(dir string) (value string, comma
 		}
 	}()
 	value, command := prepare(dir)
-	cmd := exec.Command(shell, append([]string{"-c", janitor, dir}, command...)...)
-	lifeline, err := cmd.StdinPipe()
-	check(t, err)
-	check(t, cmd.Start())
+	cmd := exec.Command(shell, append([]string{"-c", cleanerScript, dir}, command...)...)
+	input, err := cmd.StdinPipe()
+	assert.NoError(t, err)
+	assert.NoError(t, cmd.Start())
 	s.value = value
-	s.lifeline = lifeline
+	s.cleanerInput = input
 	return value
 }
 
@@ -57,6 +59,6 @@ func (s *shared) get(t testing.TB, prepare func(dir string) (value string, comma
 func shortTempDir(t testing.TB) string {
 	t.Helper()
 	dir, err := os.MkdirTemp("", "featreg-test-")
-	check(t, err)
+	assert.NoError(t, err)
 	return dir
 }

@@ -18,18 +18,15 @@ func count(t *testing.T, db *testkit.Database, table string) (n int) {
 func TestLegacyTablesAreInTwoSchemas(t *testing.T) {
 	t.Parallel()
 	db, registerSchema := testkit.Legacy(t)
-	if registerSchema == db.Schema {
-		t.Error("both schemas are", db.Schema)
-	}
+	assert.True(t, registerSchema != db.Schema, "both schemas are %s", db.Schema)
 	rowsByTable := map[string]int{
 		"t_feature_datasource":                 11,
 		"t_feature_config":                     20,
 		registerSchema + ".t_feature_register": 18,
 	}
 	for table, want := range rowsByTable {
-		if got := count(t, db, table); got != want {
-			t.Errorf("%s has %d rows, want %d", table, got, want)
-		}
+		got := count(t, db, table)
+		assert.True(t, got == want, "%s has %d rows, want %d", table, got, want)
 	}
 }
 
@@ -48,9 +45,8 @@ func TestEveryClusterNodeLeadsToAKey(t *testing.T) {
 	nodes := testkit.RedisCluster(t)
 	nodes[0].Do("HSET", "u_42", "clk7", "17")
 	for _, node := range nodes {
-		if got := node.Do("HGET", "u_42", "clk7"); got != "17" {
-			t.Errorf("%s answered %q", node.Addr, got)
-		}
+		got := node.Do("HGET", "u_42", "clk7")
+		assert.True(t, got == "17", "%s answered %q", node.Addr, got)
 	}
 }
 

@@ -1,5 +1,5 @@
-// Package fleet runs real followers in tests. They are watched through one field: that of
-// the feature which [site.Clicks] adds.
+// Package fleet runs real followers in tests. A test tells which release a follower serves by one
+// value: the "field" in the config of the feature that [site.Clicks] adds.
 package fleet
 
 import (
@@ -15,10 +15,10 @@ import (
 	"github.com/featreg/featreg/models"
 )
 
-// Clicks names the feature.
+// Clicks is the feature that [site.Clicks] adds.
 func Clicks() models.Ref { return models.Ref{Kind: models.Feature, ID: 100231} }
 
-// SetField changes the feature's row.
+// SetField returns an operation that makes the feature [Clicks] read another field.
 func SetField(field string) models.Op {
 	return site.Put(models.Feature, Clicks().ID, fmt.Sprintf(`{"feature_config": {"field": %q}}`, field))
 }
@@ -31,7 +31,7 @@ func FieldOf(feature *models.Item) string {
 	return feature.Config().Get(models.KeyField).Text()
 }
 
-// RefuseBad is an Apply that refuses the field "bad".
+// RefuseBad is a follower's Apply function that refuses a release in which [Clicks] reads the field "bad".
 func RefuseBad(update client.Update) error {
 	if FieldOf(update.Next.Item(Clicks())) == "bad" {
 		return errors.New("the field is bad")
@@ -39,10 +39,10 @@ func RefuseBad(update client.Update) error {
 	return nil
 }
 
-// Follower is one that is running.
+// Follower is a running [client.Follower].
 type Follower struct {
 	*client.Follower
-	// Stop returns once it has left the fleet. The end of the test calls it too.
+	// Stop returns once the follower has left the fleet. The end of the test calls it too.
 	Stop func()
 
 	t testing.TB
@@ -59,10 +59,11 @@ func Follow(t testing.TB, c *client.Client, options client.FollowOptions) *Follo
 		defer close(ended)
 		follower.Run(ctx)
 	}()
-	f := &Follower{Follower: follower, t: t, Stop: func() {
+	stop := func() {
 		cancel()
 		<-ended
-	}}
+	}
+	f := &Follower{Follower: follower, Stop: stop, t: t}
 	t.Cleanup(f.Stop)
 	select {
 	case <-f.Ready():

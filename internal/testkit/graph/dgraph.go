@@ -18,21 +18,21 @@ import (
 	"github.com/featreg/featreg/models"
 )
 
-// Dgraph is one Alpha.
+// Dgraph stands in for one Alpha, which is the Dgraph server that holds data and answers queries.
 type Dgraph struct {
 	URL string
 
 	mu      sync.Mutex
 	faults  []http.HandlerFunc
-	schema  map[string]string // the rest of each predicate's line
-	nodes   []map[string]string
-	index   map[string]int
-	edges   map[edge]string
-	answers map[string]models.JSON
+	schema  map[string]string      // what follows the colon, by predicate
+	nodes   []map[string]string    // each node's values, by predicate
+	index   map[string]int         // places in nodes, by "predicate value"
+	edges   map[edge]string        // each edge's interaction_count
+	answers map[string]models.JSON // by "block id"
 	queries []Query
 }
 
-// Query is one that the double was sent.
+// Query is a DQL query that the double was sent.
 type Query struct {
 	Query     string            `json:"query"`
 	Variables map[string]string `json:"variables"`
@@ -40,7 +40,7 @@ type Query struct {
 	Params string `json:"-"`
 }
 
-// NewDgraph starts an empty one.
+// NewDgraph starts a double with no schema and no data.
 func NewDgraph(t testing.TB) *Dgraph {
 	d := &Dgraph{
 		schema:  map[string]string{},
@@ -70,21 +70,21 @@ func Throttle(w http.ResponseWriter, _ *http.Request) {
 	http.Error(w, "Too Many Requests", http.StatusTooManyRequests)
 }
 
-// Fail has the next requests that are not about the schema answered by these handlers, one each.
+// Fail has each handler answer one of the next requests, in turn. Requests about the schema are served as usual.
 func (d *Dgraph) Fail(faults ...http.HandlerFunc) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.faults = append(d.faults, faults...)
 }
 
-// Answer sets what a block whose name ends in name gives, in a query for one id.
+// Answer sets the result of a block in the query for one id. The block may have a prefix that ends in "_".
 func (d *Dgraph) Answer(name, id string, answer models.JSON) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.answers[name+" "+id] = answer
 }
 
-// Queries returns those that it has answered.
+// Queries returns the queries that the double has been sent, except those for the schema.
 func (d *Dgraph) Queries() []Query {
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -174,17 +174,18 @@ func (d *Dgraph) describeSchema() models.JSON {
 	return models.Object{{Key: "schema", Value: models.Array(predicates)}}.JSON()
 }
 
-// answer takes each line after the first for the query of one id, and enforces Dgraph's rules on names.
+// answer expects a query's header on the first line, and on each further line the blocks for one id.
+// It enforces Dgraph's rules on the names of variables and blocks.
 func (d *Dgraph) answer(query Query) (models.JSON, error) {
 	header, body, _ := strings.Cut(query.Query, "\n")
 	defined := map[string]bool{}
-	data := models.Object{}
 	for _, match := range definition.FindAllStringSubmatch(body, -1) {
 		if defined[match[1]] {
 			return "", errors.New("some variables are declared multiple times")
 		}
 		defined[match[1]] = true
 	}
+	data := models.Object{}
 	for line := range strings.Lines(body) {
 		variable := parameter.FindString(line)
 		if variable != "" && !strings.Contains(header, variable+": string") {
@@ -192,10 +193,10 @@ func (d *Dgraph) answer(query Query) (models.JSON, error) {
 		}
 		for _, block := range blockStart.FindAllStringSubmatch(line, -1) {
 			name := block[1] + block[2]
-			answer := models.JSON("[]")
 			if data.Get(name) != "" {
 				return "", errors.New("duplicate aliases not allowed: " + name)
 			}
+			answer := models.JSON("[]")
 			if given, ok := d.answers[block[2]+" "+query.Variables[variable]]; ok {
 				answer = given
 			}

@@ -23,7 +23,8 @@ var (
 	condition = regexp.MustCompile(`^@if\(eq\(len\((\w+)\), 0\)\)$`)
 )
 
-// upsert knows lookups by eq, conditions on len, and nested JSON with facets.
+// upsert runs as much of an upsert block as the loader uses: lookups by eq, conditions on len, and
+// nested JSON with facets.
 func (d *Dgraph) upsert(body []byte, commit bool) error {
 	var request struct {
 		Query     string
@@ -35,33 +36,50 @@ func (d *Dgraph) upsert(body []byte, commit bool) error {
 	if err := json.Unmarshal(body, &request); err != nil {
 		return err
 	}
-	found := map[string]int{}
-	for line := range strings.Lines(strings.TrimSuffix(strings.TrimPrefix(request.Query, "{\n"), "}")) {
-		match := lookup.FindStringSubmatch(line)
-		if match == nil {
-			return fmt.Errorf("while lexing %q", line)
-		}
-		if !strings.Contains(d.schema[match[2]], "@index") {
-			return fmt.Errorf("predicate %s is not indexed", match[2])
-		}
-		id, _ := strconv.Unquote(match[3]) // the pattern admits nothing else
-		if node, ok := d.index[match[2]+" "+id]; ok {
-			found["uid("+match[1]+")"] = node
-		}
+	found, err := d.lookUp(request.Query)
+	if err != nil {
+		return err
+	}
+	if !commit {
+		return nil
 	}
 	uids := maps.Clone(found)
 	for _, mutation := range request.Mutations {
-		_, exists := found[condition.ReplaceAllString(mutation.Cond, "uid($1)")]
+		// The one condition that the loader sends is that a lookup found nothing.
+		variable := condition.ReplaceAllString(mutation.Cond, "uid($1)")
+		if _, exists := found[variable]; exists {
+			continue
+		}
 		for _, object := range mutation.Set {
-			if commit && !exists {
-				d.set(object, uids)
-			}
+			d.set(object, uids)
 		}
 	}
 	return nil
 }
 
-// set gives a variable that found nothing one new node, across all the mutations.
+// lookUp runs an upsert's query. It returns the nodes that it found, under names such as "uid(a)".
+func (d *Dgraph) lookUp(query string) (map[string]int, error) {
+	found := map[string]int{}
+	lookups := strings.TrimSuffix(strings.TrimPrefix(query, "{\n"), "}")
+	for line := range strings.Lines(lookups) {
+		match := lookup.FindStringSubmatch(line)
+		if match == nil {
+			return nil, fmt.Errorf("while lexing %q", line)
+		}
+		variable, predicate, quotedID := match[1], match[2], match[3]
+		if !strings.Contains(d.schema[predicate], "@index") {
+			return nil, fmt.Errorf("predicate %s is not indexed", predicate)
+		}
+		id, _ := strconv.Unquote(quotedID) // the pattern admits only a valid string
+		if node, ok := d.index[predicate+" "+id]; ok {
+			found["uid("+variable+")"] = node
+		}
+	}
+	return found, nil
+}
+
+// set writes an object to its node, and returns the node. A variable that found nothing gets a new node,
+// which is added to uids so that the other mutations use it too.
 func (d *Dgraph) set(object models.Object, uids map[string]int) int {
 	uid := object.Get("uid").Text()
 	if _, ok := uids[uid]; !ok {
@@ -81,7 +99,7 @@ func (d *Dgraph) set(object models.Object, uids map[string]int) int {
 	return node
 }
 
-// Facts describes each node and each edge in a line, in order.
+// Facts returns a line for each node and each edge, sorted.
 func (d *Dgraph) Facts() (facts []string) {
 	d.mu.Lock()
 	defer d.mu.Unlock()

@@ -121,7 +121,7 @@ func (p *Page) Submit(selector string, fields ...string) *Page {
 	}
 	address := p.resolve(button.AttrOr("formaction", form.AttrOr("action", "")))
 	if button.AttrOr("formmethod", form.AttrOr("method", "get")) == "post" {
-		// It does not say which site it comes from, as an old browser would not, so the form's CSRF token must hold.
+		// Like an old browser, this sends no Sec-Fetch-Site, so the post passes only by the form's CSRF token.
 		return p.visitor.send(p.visitor.newPost(address.String(), formEncoded, values.Encode()))
 	}
 	address.RawQuery = values.Encode()

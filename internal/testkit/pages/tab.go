@@ -21,8 +21,8 @@ import (
 
 // Tab is Chromium on a site. A script error or a breach of the Content-Security-Policy fails its test.
 type Tab struct {
-	// Context runs chromedp actions in the tab.
-	Context context.Context // it is how chromedp names a tab
+	// Context runs chromedp actions in the tab. chromedp knows a tab only by its context.
+	Context context.Context
 
 	t    testing.TB
 	root string
@@ -99,7 +99,7 @@ func (tab *Tab) Open(path string) {
 	Run(tab, chromedp.Navigate(tab.root+path))
 }
 
-// Path is the current address without its host.
+// Path is the current address from featreg's root, query included.
 func (tab *Tab) Path() string {
 	tab.t.Helper()
 	return strings.TrimPrefix(Run(tab, chromedp.Location()), tab.root)

@@ -20,7 +20,7 @@ import (
 // Token is the part of a receiver's URL that must stay secret.
 const Token = "t0ken-7f3a9c41d2"
 
-// Request is one that a receiver was sent.
+// Request is an HTTP request that a receiver was sent.
 type Request struct {
 	At     time.Time
 	URL    *url.URL
@@ -107,7 +107,7 @@ func (r *Receiver) Answer(status int, body string) {
 	})
 }
 
-// Requests returns all that have come, oldest first.
+// Requests returns all the requests that have come, oldest first.
 func (r *Receiver) Requests() []Request {
 	r.mu.Lock()
 	defer r.mu.Unlock()

@@ -42,12 +42,12 @@ func Serve(t testing.TB, s *site.Site, options api.Options) *Server {
 	e := echo.New()
 	e.IPExtractor = echo.ExtractIPDirect()
 	document := api.Mount(e, s.Services.UseCases(), options)
-	listener := httptest.NewServer(e)
+	server := httptest.NewServer(e)
 	t.Cleanup(func() {
-		listener.CloseClientConnections() // or a stream would keep Close waiting
-		listener.Close()
+		server.CloseClientConnections() // or a stream would keep Close waiting
+		server.Close()
 	})
-	return &Server{Site: s, URL: listener.URL, Echo: e, Document: document, t: t}
+	return &Server{Site: s, URL: server.URL, Echo: e, Document: document, t: t}
 }
 
 // Client returns a client with a new token of the actor's.
