@@ -96,14 +96,6 @@ func On(t testing.TB, db *testkit.Database, config services.Config) *Site {
 	return s
 }
 
-// Check ends the test if there is an error.
-func Check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 // Person adds a person without a password, unless the name is taken.
 func (s *Site) Person(name string, roles ...models.Grant) state.Actor {
 	s.t.Helper()
