@@ -160,9 +160,9 @@ func (s *resolver) refuseRepeat(e *entry, where models.Message) {
 
 // ops returns a put for each entry, and then the deletes.
 func (s *resolver) ops() []models.Op {
-	ops := make([]models.Op, len(s.result.entries))
-	for i, e := range s.result.entries {
-		ops[i] = s.opOf(e)
+	ops := make([]models.Op, 0, len(s.result.entries))
+	for _, e := range s.result.entries {
+		ops = append(ops, s.opOf(e))
 	}
 	return append(ops, s.prune()...)
 }

@@ -46,7 +46,7 @@ func startMySQL(t testing.TB, mysqld string, options ...string) *MySQLServer {
 	s := &MySQLServer{t: t, dir: shortTempDir(t)}
 	t.Cleanup(func() { _ = os.RemoveAll(s.dir) })
 	server, command := installMySQL(t, mysqld, s.dir)
-	s.command = append(command, options...)
+	s.command = slices.Concat(command, options)
 	s.launch()
 	s.Database, _ = newSchema(t, server)
 	return s
@@ -125,7 +125,7 @@ func installMySQL(t testing.TB, mysqld, dir string) (server string, command []st
 		options = append(options, "--user=root")
 	}
 	if strings.Contains(mustRun(t, exec.Command(mysqld, "--version")), "MariaDB") {
-		install := append(options, "--auth-root-authentication-method=normal", "--skip-test-db")
+		install := slices.Concat(options, []string{"--auth-root-authentication-method=normal", "--skip-test-db"})
 		mustRun(t, exec.Command(Program(t, "mariadb-install-db"), install...))
 	} else {
 		mustRun(t, exec.Command(mysqld, append(options, "--initialize-insecure")...))
