@@ -100,7 +100,8 @@ func (r *request) typedTeam(name string) *admin.TeamForm {
 	}
 }
 
-func (s *server) saveTeam(r *request, typed *admin.TeamForm) (models.Team, error) {
+// teamIn reads the team that a posted form describes.
+func (r *request) teamIn(typed *admin.TeamForm) (models.Team, error) {
 	approvals, err := r.number(admin.ApprovalsField)
 	if err != nil {
 		return models.Team{}, err
@@ -110,11 +111,7 @@ func (s *server) saveTeam(r *request, typed *admin.TeamForm) (models.Team, error
 		return models.Team{}, err
 	}
 	policy := models.Policy{Approvals: int(approvals), RiskyApprovals: int(risky), LiveRead: typed.LiveRead == "true"}
-	return s.Accounts.SaveTeam(r.ctx, r.actor, models.Team{
-		Name:        typed.Name,
-		Description: typed.Description,
-		Policy:      policy,
-	})
+	return models.Team{Name: typed.Name, Description: typed.Description, Policy: policy}, nil
 }
 
 func (s *server) showTeams(r *request, form *admin.TeamForm, refused error) error {
@@ -130,18 +127,15 @@ func (s *server) showTeams(r *request, form *admin.TeamForm, refused error) erro
 
 func (s *server) addTeam(r *request) error {
 	typed := r.typedTeam(r.FormValue("name"))
-	names, err := s.teamNames(r)
-	if err != nil {
-		return err
-	}
-	if name := asHandle(typed.Name); slices.Contains(names, name) { // saving would replace its policy unseen
-		return s.showTeams(r, typed, models.RefuseField("name", "there is a team %q already", name))
-	}
-	team, err := s.saveTeam(r, typed)
+	team, err := r.teamIn(typed)
 	if err != nil {
 		return s.showTeams(r, typed, err)
 	}
-	return r.done(paths.Teams, i18n.T(r.ctx, "Added %s.", team.Name))
+	added, err := s.Accounts.AddTeam(r.ctx, r.actor, team)
+	if err != nil {
+		return s.showTeams(r, typed, err)
+	}
+	return r.done(paths.Teams, i18n.T(r.ctx, "Added %s.", added.Name))
 }
 
 // onTeam loads the team in the path, for its admins.
@@ -173,7 +167,11 @@ func showTeam(r *request, team admin.TeamRow, form *admin.TeamForm, refused erro
 
 func (s *server) editTeam(r *request, team admin.TeamRow) error {
 	typed := r.typedTeam(team.Name)
-	if _, err := s.saveTeam(r, typed); err != nil {
+	edited, err := r.teamIn(typed)
+	if err != nil {
+		return showTeam(r, team, typed, err)
+	}
+	if _, err := s.Accounts.SaveTeam(r.ctx, r.actor, edited); err != nil {
 		return showTeam(r, team, typed, err)
 	}
 	return r.done(paths.Team(team.Name), i18n.T(r.ctx, "Saved."))

@@ -19,32 +19,50 @@ func (s *Service) Teams(actor state.Actor) ([]models.Team, error) {
 	return s.replica.View().Directory.Teams(), nil
 }
 
+// AddTeam adds a team. It refuses a name that is taken, so that no team's policy is replaced unseen.
+func (s *Service) AddTeam(ctx context.Context, actor state.Actor, team models.Team) (models.Team, error) {
+	name, _ := models.Handle(team.Name) // saveTeam refuses a bad name
+	return state.WriteValue(ctx, s.replica, actor, func(tx *state.Tx) (models.Team, error) {
+		if err := tx.Require(auth.Manage, auth.Everywhere); err != nil {
+			return models.Team{}, err
+		}
+		if _, exists := tx.Directory.Team(name); exists {
+			return models.Team{}, models.RefuseField("name", "there is a team %q already", name)
+		}
+		return s.saveTeam(tx, team)
+	})
+}
+
 // SaveTeam adds a team, or sets its description and review policy. The team's own admins may do so too.
 func (s *Service) SaveTeam(ctx context.Context, actor state.Actor, team models.Team) (models.Team, error) {
-	name, valid := models.Handle(team.Name)
-	saved := team
-	saved.Name = name
-	err := s.replica.Write(ctx, actor, func(tx *state.Tx) error {
+	name, _ := models.Handle(team.Name) // saveTeam refuses a bad name
+	return state.WriteValue(ctx, s.replica, actor, func(tx *state.Tx) (models.Team, error) {
 		if err := tx.Require(auth.Manage, auth.In(name)); err != nil {
-			return err
+			return models.Team{}, err
 		}
-		if !valid {
-			return models.RefuseField("name", "%s", models.NotAHandle(team.Name))
-		}
-		old, _ := tx.Directory.Team(name)
-		if team.Policy.LiveRead && !old.Policy.LiveRead && !s.fleet.HasLiveReads() {
-			return fleet.ErrNoRouter() // nobody could approve anything
-		}
-		if err := auth.SaveTeam(tx.DB, saved); err != nil {
-			return err
-		}
-		tx.AccessChanged()
-		return tx.Audit("team.saved", teamSubject(name), fmt.Sprintf("%+v", team.Policy))
+		return s.saveTeam(tx, team)
 	})
-	if err != nil {
+}
+
+// saveTeam returns the team with its name as it is stored.
+func (s *Service) saveTeam(tx *state.Tx, team models.Team) (models.Team, error) {
+	name, valid := models.Handle(team.Name)
+	if !valid {
+		return models.Team{}, models.RefuseField("name", "%s", models.NotAHandle(team.Name))
+	}
+	team.Name = name
+	old, _ := tx.Directory.Team(name)
+	if team.Policy.LiveRead && !old.Policy.LiveRead && !s.fleet.HasLiveReads() {
+		return models.Team{}, fleet.ErrNoRouter() // nobody could approve anything
+	}
+	if err := auth.SaveTeam(tx.DB, team); err != nil {
 		return models.Team{}, err
 	}
-	return saved, nil
+	tx.AccessChanged()
+	if err := tx.Audit("team.saved", teamSubject(name), fmt.Sprintf("%+v", team.Policy)); err != nil {
+		return models.Team{}, err
+	}
+	return team, nil
 }
 
 // DeleteTeam removes a team that has no items, no members and no change that may still be published.
