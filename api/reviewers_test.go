@@ -24,4 +24,7 @@ func TestRESTNamesWhoCanApproveAChange(t *testing.T) {
 	var answer struct{ Teams map[string][]string }
 	assert.NoError(t, json.NewDecoder(response.Body).Decode(&answer))
 	assert.Equal(t, answer.Teams, map[string][]string{"default": {"admin", "reviewer"}})
+
+	throughClient := assert.Must(s.Client(s.Viewer).Reviewers(t.Context(), 1))(t)
+	assert.Equal(t, throughClient, answer.Teams)
 }

@@ -12,6 +12,16 @@ func (c *Client) AwaitingReview(ctx context.Context) ([]models.Change, error) {
 	return Collect(all[models.Change](ctx, c, "/reviews", nil))
 }
 
+// Reviewers names, by team, a few people who can give an approval that a change still needs.
+// A team that has approved is left out.
+func (c *Client) Reviewers(ctx context.Context, id int64) (map[string][]string, error) {
+	type reviewers struct {
+		Teams map[string][]string `json:"teams"`
+	}
+	answer, err := get[reviewers](ctx, c, changePath(id, "/reviewers"), nil)
+	return answer.Teams, err
+}
+
 // Conversation lists what has happened to a change, oldest first. It is all of [Client.Events].
 func (c *Client) Conversation(ctx context.Context, id int64) ([]models.ChangeEvent, error) {
 	return Collect(c.Events(ctx, id))
