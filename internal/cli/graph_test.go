@@ -44,7 +44,8 @@ func TestParquetFilesMoveTheMonitorAndABrokerCrashLosesAndRepeatsNothing(t *test
 	serve.Signal(syscall.SIGSTOP)
 	loaded(load(interactions.Many(1200, 1, 4)), "Loaded 1200 records")
 	// This loader is connected when the broker dies, and reports once it is back.
-	writing, crashed := make(chan struct{}), make(chan struct{})
+	writing := make(chan struct{})
+	crashed := make(chan struct{})
 	alpha.Fail(func(w http.ResponseWriter, r *http.Request) {
 		close(writing)
 		<-crashed
@@ -54,6 +55,8 @@ func TestParquetFilesMoveTheMonitorAndABrokerCrashLosesAndRepeatsNothing(t *test
 	select {
 	case <-writing:
 	case <-testkit.Impatience():
+		close(crashed)
+		t.Fatalf("the loader never wrote to Dgraph: %s", interrupted.Output())
 	}
 	broker.Kill()
 	close(crashed)
@@ -62,6 +65,9 @@ func TestParquetFilesMoveTheMonitorAndABrokerCrashLosesAndRepeatsNothing(t *test
 	broker.Start()
 	loaded(interrupted, "retries: 1")
 
+	// A browser has a time limit, which a slow restart of the broker may have used up.
+	tab = s.Browse(s.Admin)
+	tab.Open("/monitor")
 	// The queue keeps its order, so once this load shows, every repeat has been seen.
 	loaded(load(interactions.Many(111, 20, 60)), "Loaded 111 records")
 	tab.Await("[data-distribution]", "111 values")
