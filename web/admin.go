@@ -9,8 +9,9 @@ func (s *server) adminRoutes() {
 	s.get(paths.Admin, s.forAdmins(auth.Anywhere, adminHome))
 	s.get(paths.MapFuncs, s.forAdmins(auth.Everywhere, s.mapFuncs))
 	s.post(paths.MapFuncs, auth.Manage, s.forAdmins(auth.Everywhere, s.saveMapFunc))
-	s.userRoutes(false)
-	s.userRoutes(true)
+	const people, serviceAccounts = false, true
+	s.userRoutes(people)
+	s.userRoutes(serviceAccounts)
 	s.teamRoutes()
 	s.endpointRoutes()
 	s.tokenRoutes()

@@ -149,7 +149,8 @@ func TestATokensSecretIsShownOnceAndNeverCached(t *testing.T) {
 func TestAPasswordIsOnlyChangedWithTheCurrentOne(t *testing.T) {
 	s := pages.New(t)
 	s.As(s.Admin).Get(paths.User("owner", false)).Submit("#set-password", "password", goodPassword).Is(http.StatusOK)
-	elsewhere, account := s.As(s.Owner), s.As(s.Owner).Get(paths.Account)
+	elsewhere := s.As(s.Owner)
+	account := s.As(s.Owner).Get(paths.Account)
 	change := func(current, repeated string) *pages.Page {
 		return account.Submit("#change-password",
 			"current_password", current, "password", "the next password", "repeated", repeated)

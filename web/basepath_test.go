@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/featreg/featreg/internal/outbound"
 	"github.com/featreg/featreg/internal/paths"
 	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/pages"
@@ -35,13 +36,11 @@ func checkAddresses(t *testing.T, requested string, page *pages.Page) {
 	}
 }
 
-func stopAtRedirects(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-
 func TestEveryPageHasTheBasePathOnceInEachAddress(t *testing.T) {
 	s := withEveryPageUnder(t, basePath)
 	change := plant(t, s)
 	for _, visitor := range []*pages.Visitor{s.Anonymous(), s.As(s.Admin)} {
-		visitor.Client.CheckRedirect = stopAtRedirects
+		visitor.Client.CheckRedirect = outbound.NoRedirects
 		var queue, forms []string
 		for _, route := range pageRoutes(s) {
 			if route.Method == http.MethodGet {

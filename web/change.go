@@ -12,6 +12,9 @@ import (
 	"github.com/featreg/featreg/views/reads"
 )
 
+// tabPage makes the page of one tab of a change.
+type tabPage func(*request, *changes.Change) (templ.Component, error)
+
 // changeTab answers with one part of a change's page.
 func (s *server) changeTab(tab paths.Tab, show tabPage) handler {
 	return func(r *request) error {
@@ -136,6 +139,3 @@ func (r *request) editList(all []models.Edit) edits.List {
 	}
 	return edits.List{Paged: numberedPage(r, filter.Apply(all)), Unfiltered: len(all)}
 }
-
-// tabPage makes the page of one tab of a change.
-type tabPage func(*request, *changes.Change) (templ.Component, error)

@@ -9,6 +9,10 @@ import (
 	"github.com/featreg/featreg/views/changes"
 )
 
+// changeAct does what a form on a change's page asks, for the version that the form was shown for.
+// The flash says what was done, and counts only if there is no error.
+type changeAct func(r *request, id int64, version int) (flash string, err error)
+
 // changeAction answers a form on a change's page. If act is refused, the page comes back with what was typed.
 func (s *server) changeAction(act changeAct) handler {
 	return func(r *request) error {
@@ -102,7 +106,3 @@ func (s *server) dropFromChange(r *request, id int64, version int) (string, erro
 	_, err = s.Registry.Amend(r.ctx, r.actor, id, models.Amendment{Version: version, Drop: []models.Ref{ref}})
 	return i18n.T(r.ctx, "Dropped %s from the change.", ref), err
 }
-
-// changeAct does what a form on a change's page asks, for the version that the form was shown for.
-// The flash says what was done, and counts only if there is no error.
-type changeAct func(r *request, id int64, version int) (flash string, err error)

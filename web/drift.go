@@ -27,6 +27,9 @@ func (s *server) drift(r *request) error {
 	return r.render(drift.Page(numberedPage(r, drifts), nil))
 }
 
+// settleCall opens a change that adopts the drift of some items, or puts them back. No items means all.
+type settleCall func(context.Context, state.Actor, []models.Ref) (*models.ChangeDetail, error)
+
 func (s *server) settleDrift(settle settleCall) handler {
 	return func(r *request) error {
 		var items []models.Ref
@@ -50,6 +53,3 @@ func (s *server) settleDrift(settle settleCall) handler {
 		})
 	}
 }
-
-// settleCall opens a change that adopts the drift of some items, or puts them back. No items means all.
-type settleCall func(context.Context, state.Actor, []models.Ref) (*models.ChangeDetail, error)

@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	// sourcesListed is as many data sources as a list to choose from can bear. More are searched.
+	// sourcesListed is the most data sources that a form lists. With more, the person searches for one.
 	sourcesListed = 200
 	offersShown   = 10
 	alikesShown   = 4
@@ -109,7 +109,7 @@ func (p *proposalForm) lookAlikes(feature *form.Item) ([]models.LookAlike, error
 	return p.Browse.LookAlikes(p.r.ctx, p.r.actor, likeness, alikesShown)
 }
 
-// suggest words the title of a change that nobody has given one.
+// suggest makes the title for a change whose author types none.
 func suggest(words, subject string) string {
 	if subject != "" {
 		words += " (" + subject + ")"

@@ -23,7 +23,7 @@ func (s *server) fleet(r *request) error {
 		return err
 	}
 	filter := models.RouterFilter{State: models.RouterState(r.QueryParam("state")), Text: r.trimmedQuery("q")}
-	fleet, err := s.Fleet.Fleet(r.ctx, r.actor, filter, r.window())
+	matching, err := s.Fleet.Fleet(r.ctx, r.actor, filter, r.window())
 	if err != nil {
 		return err
 	}
@@ -36,7 +36,7 @@ func (s *server) fleet(r *request) error {
 		return err
 	}
 	return r.render(routers.FleetPage(&routers.Fleet{
-		Fleet:        fleet,
+		Fleet:        matching,
 		Rollouts:     rollouts,
 		Freezes:      freezes,
 		FleetVersion: routers.Version(version),
@@ -64,7 +64,7 @@ func (s *server) forgetRouter(r *request) error {
 	return r.done(paths.Fleet, i18n.T(r.ctx, "%s is out of the fleet until it reports again.", name))
 }
 
-// uptakePanel also returns the version for its page to watch.
+// uptakePanel shows how far a release has spread. It also returns the fleet's version, for the page to watch.
 func (s *server) uptakePanel(r *request, revision int64) (templ.Component, routers.Version, error) {
 	version, err := s.Fleet.Version(r.ctx, r.actor)
 	if err != nil {

@@ -53,7 +53,7 @@ func (s *server) item(r *request, kind models.Kind) error {
 	}
 	detail.CanEdit = r.can(auth.Propose, auth.In(detail.Item.Meta.Team))
 	if item != nil && b.past == 0 {
-		if err := s.addPresent(r, detail); err != nil {
+		if err := s.addCurrentState(r, detail); err != nil {
 			return err
 		}
 	}
@@ -100,8 +100,8 @@ func (b browsed) describe(r *request, item *models.Item, detail *items.Detail) {
 	}
 }
 
-// addPresent adds what an item has only as it is now: open changes, drift, a live read and usage.
-func (s *server) addPresent(r *request, detail *items.Detail) error {
+// addCurrentState adds what the page of a past revision lacks: open changes, drift, a live read and usage.
+func (s *server) addCurrentState(r *request, detail *items.Detail) error {
 	ref := detail.Item.Ref()
 	var err error
 	detail.Pending, err = s.openChanges(r, ref)

@@ -123,7 +123,7 @@ func (r *request) listQuery(kind models.Kind) (catalog.Query, error) {
 	return query, nil
 }
 
-// commonest returns the values that most items have, by name.
+// commonest returns the values that most items have, in alphabetical order.
 func commonest(counts map[string]int) []string {
 	values := slices.Collect(maps.Keys(counts))
 	if len(values) > valuesOffered {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	service "github.com/featreg/featreg/internal/server"
+	httpserver "github.com/featreg/featreg/internal/server"
 )
 
 // activityWait is well under the 60 seconds after which nginx, by default, gives up on an answer.
@@ -15,7 +15,7 @@ const activityWait = 25 * time.Second
 
 // waitContext ends when a long poll has waited long enough, or the server shuts down.
 func (r *request) waitContext() (context.Context, context.CancelFunc) {
-	untilShutdown, stop := service.UntilShutdown(r.ctx)
+	untilShutdown, stop := httpserver.UntilShutdown(r.ctx)
 	waiting, cancel := context.WithTimeout(untilShutdown, activityWait)
 	return waiting, func() {
 		cancel()

@@ -22,7 +22,8 @@ const (
 	maxNextBytes = 1000
 )
 
-// beginOIDC is reached by a link: the pages' CSP would stop a form from leaving for the provider.
+// beginOIDC sends the browser to the provider. A link leads here, and not a form,
+// because the pages' content security policy would stop a form from leaving the site.
 func (s *server) beginOIDC(r *request) error {
 	attempt, address, err := s.opts.OIDC.Begin(r.ctx)
 	if err != nil {

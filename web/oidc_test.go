@@ -97,7 +97,7 @@ func TestOIDCRefusesAnAnswerToAnotherAttempt(t *testing.T) {
 func TestOIDCRefusesAnExpiredTokenAndOutlastsAnOutage(t *testing.T) {
 	root, provider := withOIDC(t)
 	provider.QueueError(&mockoidc.ServerError{Code: http.StatusBadGateway})
-	pages.Visit(t, root).Get("/signin/oidc").Is(http.StatusServiceUnavailable).Shows("main", "ingle sign-on failed")
+	pages.Visit(t, root).Get("/signin/oidc").Is(http.StatusServiceUnavailable).Shows("main", "Single sign-on failed")
 
 	provider.QueueUser(atOIDC("lead", "leads"))
 	pages.Visit(t, root).Get("/signin/oidc").Is(http.StatusOK)

@@ -41,6 +41,9 @@ func (r *request) renderAs(status int, view templ.Component) error {
 	return err
 }
 
+// refusalView makes a page with a form, given why that form was refused. The refusal is nil if it was not.
+type refusalView func(refusal *models.Error) templ.Component
+
 // refuse shows a form again, with what was typed and why it was refused. An outage
 // is such a reason, so that it costs nobody their typing. Any other fault stays an error.
 func (r *request) refuse(err error, view refusalView) error {
@@ -122,6 +125,3 @@ func (r *request) explain(err error) *models.Error {
 	}
 	return &models.Error{Message: models.Say("featreg could not answer; its log says why")}
 }
-
-// refusalView makes a page with a form, given why that form was refused. The refusal is nil if it was not.
-type refusalView func(refusal *models.Error) templ.Component

@@ -6,7 +6,7 @@ import (
 	"github.com/featreg/featreg/auth"
 	"github.com/featreg/featreg/internal/accounts"
 	"github.com/featreg/featreg/internal/paths"
-	service "github.com/featreg/featreg/internal/server"
+	httpserver "github.com/featreg/featreg/internal/server"
 	"github.com/featreg/featreg/models"
 )
 
@@ -28,7 +28,7 @@ func (s *server) authenticate(r *request) error {
 	if err != nil {
 		return err
 	}
-	service.SetUser(r.ctx, actor.Name)
+	httpserver.SetUser(r.ctx, actor.Name)
 	r.actor = actor
 	r.frame.User = &user
 	r.frame.CanPropose = r.can(auth.Propose, auth.Anywhere)

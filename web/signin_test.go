@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/featreg/featreg/internal/outbound"
 	"github.com/featreg/featreg/internal/services"
 	"github.com/featreg/featreg/internal/testkit"
 	"github.com/featreg/featreg/internal/testkit/assert"
@@ -27,8 +28,8 @@ func TestSigningInLeadsBackToThePageThatWasWanted(t *testing.T) {
 	if home.Path != "/?x=1" {
 		t.Errorf("arrived at %s", home.Path)
 	}
+	visitor.Client.CheckRedirect = outbound.NoRedirects
 	for _, elsewhere := range []string{"//127.0.0.1:1/", `/\127.0.0.1:1/`, "http://127.0.0.1:1/", "/\t/127.0.0.1:1/"} {
-		visitor.Client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 		if to := visitor.Post("/language", "next", elsewhere).Header.Get("Location"); to != "/" {
 			t.Errorf("next=%q leads to %q", elsewhere, to)
 		}

@@ -36,7 +36,7 @@ func (s *server) userRoutes(service bool) {
 	}
 }
 
-// showUsers lists the people, or the service accounts if typed is one, above the form that adds typed.
+// showUsers lists people or service accounts, whichever typed is. The form that adds one is filled in from typed.
 func (s *server) showUsers(r *request, typed models.User, refused error) error {
 	users, err := s.Accounts.Users(r.actor)
 	if err != nil {
@@ -68,7 +68,8 @@ func (r *request) typedUser(name string, service bool) models.User {
 	}
 }
 
-// typedRoles reads the form's rows of a role and a team. It is never nil, which to an update means "as they were".
+// typedRoles reads the form's rows of a role and a team. It never returns nil,
+// because an update would take that to mean that the roles stay as they are.
 func (r *request) typedRoles() []models.Grant {
 	grants := []models.Grant{}
 	teams := r.Request().PostForm["team"]

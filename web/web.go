@@ -112,6 +112,7 @@ func (s *server) work(r *request, at route, h handler) error {
 }
 
 // serve finds out who is asking, checks their role, reads their form and checks its CSRF token, in that order.
+// Only then does it call the handler.
 func (s *server) serve(r *request, at route, h handler) error {
 	if err := s.authenticate(r); err != nil {
 		return err
@@ -145,6 +146,7 @@ func secureHeaders() echo.MiddlewareFunc {
 	})
 }
 
+// requiring refuses people who may not do an action, before the handler runs.
 func (s *server) requiring(action auth.Action, scope auth.Scope, h handler) handler {
 	return func(r *request) error {
 		if err := s.Replica.Authorize(r.actor, action, scope); err != nil {

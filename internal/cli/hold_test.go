@@ -37,8 +37,10 @@ func newLastWeek(t *testing.T) lastWeek {
 func TestARestoredBackupPublishesAndSendsNothingUntilItIsResumed(t *testing.T) {
 	t.Parallel()
 	testkit.EachDatabase(t, func(t *testing.T, restored *testkit.Database) {
-		original, operator := newLastWeek(t), caller{t: t}
-		token, file := original.Token(original.Admin), filepath.Join(t.TempDir(), "backup.db")
+		original := newLastWeek(t)
+		token := original.Token(original.Admin)
+		operator := caller{t: t}
+		file := filepath.Join(t.TempDir(), "backup.db")
 		operator.exits(0, "backup", file, "--db", original.DB.URL)
 		operator.exits(0, "restore", file, "--db", restored.URL).
 			says("are on hold", "2 scheduled for", "1 1 Deploy bot", "featreg hold resume")

@@ -12,6 +12,7 @@ import (
 
 	"github.com/featreg/featreg/client"
 	"github.com/featreg/featreg/internal/node"
+	"github.com/featreg/featreg/internal/outbound"
 	"github.com/featreg/featreg/internal/server"
 	"github.com/featreg/featreg/models"
 )
@@ -82,8 +83,7 @@ func (c *nodeCommand) config() (node.Config, error) {
 		return node.Config{}, errors.New("--ttl must be at least 1s")
 	}
 	for _, peer := range c.WarmFrom {
-		isHTTP := peer.Scheme == "http" || peer.Scheme == "https"
-		if !isHTTP || peer.Host == "" {
+		if _, isHTTP := outbound.ParseURL(peer.String()); !isHTTP {
 			return node.Config{}, errors.New("--warm-from must look like http://node-1:8888")
 		}
 	}

@@ -24,7 +24,9 @@ import (
 
 func TestBehindNginxWithBothProviders(t *testing.T) {
 	const password = "example-password"
-	s, directory, certificate := site.New(t), testkit.LDAP(t), testkit.NewCertificate(t)
+	s := site.New(t)
+	directory := testkit.LDAP(t)
+	certificate := testkit.NewCertificate(t)
 	directory.AddGroup("ads-leads", directory.AddPerson("lead", password))
 	provider, err := mockoidc.Run()
 	assert.NoError(t, err)
@@ -70,7 +72,8 @@ func TestBehindNginxWithBothProviders(t *testing.T) {
 	provider.QueueUser(lead)
 	visit().Get("/signin/oidc").Shows(".popover", "lead", "reviewer@ads", "owner@risk")
 
-	client, token := visit().Client, s.Token(s.Router)
+	client := visit().Client
+	token := s.Token(s.Router)
 	// The test is on loopback too, so it counts as a second trusted proxy.
 	relayed := fetched(t, client, root+"/api/v1/me", //nolint:bodyclose // fetched does
 		"Authorization", "Bearer "+token, "X-Forwarded-For", "192.0.2.7")
@@ -81,7 +84,8 @@ func TestBehindNginxWithBothProviders(t *testing.T) {
 	stream := watching(t, client, root, token)
 	s.Published(site.Clicks()...)
 	var event []byte
-	for buffer := make([]byte, 4096); !strings.Contains(string(event), "clk7"); {
+	buffer := make([]byte, 4096)
+	for !strings.Contains(string(event), "clk7") {
 		n, err := stream.Read(buffer)
 		assert.NoError(t, err)
 		event = append(event, buffer[:n]...)
@@ -93,7 +97,8 @@ func TestBehindNginxWithBothProviders(t *testing.T) {
 }
 
 func TestTLSMetricsRatesAndShutdown(t *testing.T) {
-	s, certificate := site.On(t, testkit.MySQL(t), services.Config{}), testkit.NewCertificate(t)
+	s := site.On(t, testkit.MySQL(t), services.Config{})
+	certificate := testkit.NewCertificate(t)
 	s.Published(site.Clicks()...)
 	s.Proposed(site.Delete(models.Registration, 500231))
 	featreg := testkit.Start(t, "serve", "--listen", "127.0.0.1:0", "--db", s.DB.URL, "--metrics-listen", "127.0.0.1:0",

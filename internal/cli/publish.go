@@ -36,6 +36,7 @@ func (f *fleetWaitFlags) publish(ctx context.Context, r *remote, call func() (mo
 	}
 	// From here on the release stands, so it is shown whatever else fails.
 	result := published{Release: release}
+	// outcome is what the command ends with, once the release is shown.
 	rollout, outcome := r.Rollout(ctx, release.ChangeID)
 	if outcome == nil {
 		result.NextStage = rollout.NextStage

@@ -10,7 +10,8 @@ type changeArg struct {
 	Change int64 `arg:"" help:"The change's number."`
 }
 
-// reviewFlags never take the version from the server: a verdict is on what the reviewer saw.
+// reviewFlags are for approving and rejecting. They never take the version from the registry,
+// because a verdict is on what the reviewer saw.
 type reviewFlags struct {
 	changeArg
 	Seen    int    `default:"1" placeholder:"VERSION" help:"The version that you looked at, if the change has been edited."`

@@ -45,7 +45,7 @@ type ldapFlags struct {
 	Plaintext     bool          `help:"Do without StartTLS, and send passwords in clear."`
 }
 
-// providers returns how long outside sign-ins hold, and the LDAP directory if there is one.
+// providers returns how long sign-ins through OIDC and LDAP last, and the LDAP directory if there is one.
 func (f signInFlags) providers() (accounts.Providers, error) {
 	arePositive := f.SSOSession > 0 && f.LDAP.Recheck > 0
 	rolesLastLongEnough := f.SSORoleLifetime >= max(f.SSOSession, 2*f.LDAP.Recheck)

@@ -52,7 +52,8 @@ func TestAPersonIsAskedBeforeAGapOpens(t *testing.T) {
 	answering := func(answer string) testkit.Outcome {
 		publish := owner.command("publish", "2", "--staged")
 		atTerminal := exec.CommandContext(t.Context(), "script", "-qec", `"$BINARY" publish 2 --staged`, os.DevNull)
-		atTerminal.Env = append(publish.Env, "BINARY="+publish.Path, "TERM=xterm", "SHELL=/bin/sh")
+		atTerminal.Env = publish.Env
+		atTerminal.Env = append(atTerminal.Env, "BINARY="+publish.Path, "TERM=xterm", "SHELL=/bin/sh")
 		atTerminal.Stdin = strings.NewReader(answer)
 		return testkit.Run(t, atTerminal)
 	}

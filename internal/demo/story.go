@@ -21,6 +21,14 @@ const (
 	Admin    = "admin"
 )
 
+// The service accounts.
+const (
+	// pipelineAccount stands for a team's automation.
+	pipelineAccount = "pipeline"
+	// fleetAccount is the one that all routers share.
+	fleetAccount = "routers"
+)
+
 // Story acts the demo's past out on the services of an empty registry.
 type Story struct {
 	// Clock must be the one that the services read.
@@ -135,11 +143,3 @@ func (s *Story) approveDoomedChange(ctx context.Context) error {
 	_, err = s.Registry.Approve(ctx, state.As(Reviewer), change.ID, models.Review{Version: change.Version})
 	return err
 }
-
-// The service accounts.
-const (
-	// pipelineAccount stands for a team's automation.
-	pipelineAccount = "pipeline"
-	// fleetAccount is the one that all routers share.
-	fleetAccount = "routers"
-)
