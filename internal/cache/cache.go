@@ -135,6 +135,7 @@ func (c *Cache) drop(e *entry) {
 	delete(c.entries, e.key)
 	c.byUse.Remove(e.place)
 	e.idle.Stop()
+	e.value = nil // the runtime may keep a stopped timer for a while, and through it the entry
 	c.bytes -= e.ownBytes
 	c.leaveSubject(e.key.subject)
 }

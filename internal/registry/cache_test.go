@@ -22,7 +22,8 @@ func TestChangesWithLargeValuesTakeBoundedMemory(t *testing.T) {
 		}
 		assert.Must(s.Propose(t.Context(), s.Owner, models.Proposal{Title: "Large", Ops: ops, Draft: true}))(t)
 	}
-	heap.WantGrowthWithin(t, before, 230)
+	// The changes hold 300 MiB. The cache may keep 192, which the allocator rounds up by a few percent.
+	heap.WantGrowthWithin(t, before, 200)
 }
 
 func TestAChangeDoesNotKeepTheRequestThatItCameIn(t *testing.T) {
