@@ -25,7 +25,7 @@ func (w *driftWatcher) watch(ctx context.Context) error {
 	}
 	announced, err := registrystore.ReadAnnouncedDrift(w.r.replica.DB().WithContext(ctx))
 	if err != nil {
-		return fmt.Errorf("read what drift was announced: %w", err)
+		return fmt.Errorf("read the announced drift: %w", err)
 	}
 	scan, err := w.scan(ctx)
 	if err != nil {
@@ -45,13 +45,13 @@ func (w *driftWatcher) watch(ctx context.Context) error {
 	return w.r.write(ctx, state.System(), func(tx *txn) error {
 		current, err := registrystore.ReadAnnouncedDrift(tx.DB)
 		if err != nil {
-			return fmt.Errorf("read what drift was announced: %w", err)
+			return fmt.Errorf("read the announced drift: %w", err)
 		}
 		if current.Stamp != announced.Stamp {
 			return nil // another replica has saved since this scan began, and its scan may be the newer one
 		}
 		if err := registrystore.SaveAnnouncedDrift(tx.DB, digests); err != nil {
-			return fmt.Errorf("save what drift was announced: %w", err)
+			return err
 		}
 		if len(fresh) == 0 {
 			return nil

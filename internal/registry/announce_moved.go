@@ -1,7 +1,6 @@
 package registry
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/featreg/featreg/internal/notify"
@@ -28,7 +27,7 @@ func announceMovedChanges(tx, next *state.Call) error {
 	for _, id := range inOnlyOne(before[models.Approved], after[models.Approved]) {
 		change, err := store.FindChange(tx.DB, id)
 		if err != nil {
-			return fmt.Errorf("read change %d: %w", id, err)
+			return err
 		}
 		topic := models.TopicReviewDecided
 		why := models.Say("after a change of roles or policy, its approvals are enough")

@@ -55,7 +55,7 @@ func (c *call) assess(change *store.Change) (*assessment, error) {
 	if err != nil {
 		return nil, err
 	}
-	detail.Blockers = append(detail.Blockers, c.holds(change, edits)...)
+	detail.Blockers = append(detail.Blockers, c.obstacles(change, edits)...)
 	detail.Blockers = append(detail.Blockers, stageBlocker, owedRead)
 	detail.Blockers = slices.DeleteFunc(detail.Blockers, models.Message.IsZero)
 

@@ -198,11 +198,8 @@ func nameRouters(routers []*models.RouterStatus, match func(*models.RouterStatus
 			names = append(names, router.Name)
 		}
 	}
-	switch len(names) {
-	case 0:
+	if len(names) == 0 {
 		return models.Message{}
-	case 1:
-		return models.Verbatim(names[0])
 	}
-	return models.Say("%s (and %s more)", slices.Min(names), len(names)-1)
+	return firstOfMany(models.Verbatim(slices.Min(names)), len(names))
 }

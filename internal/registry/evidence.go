@@ -2,7 +2,6 @@ package registry
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 
@@ -18,7 +17,7 @@ import (
 func (tx *txn) attachEvidence(live *liveRead, result *models.LiveResult) error {
 	known, err := registrystore.EvidenceOf(tx.DB, live.change)
 	if err != nil {
-		return fmt.Errorf("read the evidence of change %d: %w", live.change.ID, err)
+		return err
 	}
 	for i, s := range live.subjects {
 		outcome := overallOutcome(result.Subjects[i].After)
@@ -31,7 +30,7 @@ func (tx *txn) attachEvidence(live *liveRead, result *models.LiveResult) error {
 			}
 			evidence := models.Evidence{Ref: item.Ref(), Outcome: outcome, Actor: tx.Actor.Name, At: tx.Now}
 			if err := registrystore.SaveEvidence(tx.DB, live.change, evidence); err != nil {
-				return fmt.Errorf("save the evidence of change %d: %w", live.change.ID, err)
+				return err
 			}
 			known[item.Ref()] = evidence
 		}
@@ -63,7 +62,7 @@ func (c *call) weighEvidence(change *store.Change, edits []models.Edit) (models.
 	sum := models.ChangeEvidence{Version: change.Version}
 	known, err := registrystore.EvidenceOf(c.DB, change)
 	if err != nil {
-		return sum, nil, fmt.Errorf("read the evidence of change %d: %w", change.ID, err)
+		return sum, nil, err
 	}
 	if len(known) == 0 && change.Status == models.Published {
 		return sum, nil, nil // counting its readable edits is not worth rebuilding a past catalog

@@ -110,7 +110,7 @@ func (r *Registry) ImportFiles(
 	if err != nil {
 		return explainByFile(imported, err)
 	}
-	checks := append(change.Checks, r.drift.warningsFor(change.Edits)...)
+	checks := slices.Concat(change.Checks, r.drift.warningsFor(change.Edits))
 	return &models.Imported{Change: &change.Change, Checks: imported.Checks(checks)}, nil
 }
 

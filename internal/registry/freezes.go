@@ -30,10 +30,10 @@ func frozen(view *state.View, change *store.Change, edits []models.Edit, at time
 	return models.Message{}
 }
 
-// holds lists what keeps even an approved change from being published now.
-func (c *call) holds(change *store.Change, edits []models.Edit) []models.Message {
-	holds := []models.Message{frozen(c.View, change, edits, c.Now), heldByCanary(c.View, change, edits)}
-	return slices.DeleteFunc(holds, models.Message.IsZero)
+// obstacles lists what keeps even an approved change from being published now.
+func (c *call) obstacles(change *store.Change, edits []models.Edit) []models.Message {
+	obstacles := []models.Message{frozen(c.View, change, edits, c.Now), heldByCanary(c.View, change, edits)}
+	return slices.DeleteFunc(obstacles, models.Message.IsZero)
 }
 
 func (c *call) comingFreezes() []models.Freeze {

@@ -16,6 +16,7 @@ import (
 	"github.com/featreg/featreg/models"
 )
 
+// holdSubject is what the audit log calls the hold.
 const holdSubject = "hold"
 
 // Hold shows an admin of all teams what waits to be resumed.
@@ -114,7 +115,7 @@ func (r *Registry) Resume(ctx context.Context, actor state.Actor, request models
 		}
 		tx.TimetableChanged()
 		if err := store.DeleteHold(tx.DB); err != nil {
-			return fmt.Errorf("end the hold: %w", err)
+			return err
 		}
 		return tx.Audit("hold.resumed", holdSubject, "held since "+hold.Since.UTC().Format(time.RFC3339))
 	})

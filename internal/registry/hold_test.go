@@ -19,13 +19,6 @@ func (s *timedSite) setHold() {
 	assert.NoError(s.t, s.SetHold(s.t.Context(), state.Operator()))
 }
 
-func (s *timedSite) scheduledInAnHour(ops ...models.Op) int64 {
-	s.t.Helper()
-	id := s.ready(ops...)
-	assert.Must(s.Schedule(s.t.Context(), s.Owner, id, models.NewSchedule{At: s.Now().Add(time.Hour)}))(s.t)
-	return id
-}
-
 // letRoundsPass gives the timed work several rounds. A held round does nothing, so there is no event to wait on.
 func letRoundsPass() { time.Sleep(time.Second) }
 
@@ -39,7 +32,7 @@ func TestAHoldKeepsSchedulesAndStagesWaitingOnEveryReplica(t *testing.T) {
 	testkit.EachDatabase(t, func(t *testing.T, db *testkit.Database) {
 		s := newTimedSite(t, db)
 		other := s.replica()
-		dropped := s.scheduledInAnHour(fleet.SetField("clk14"))
+		dropped := s.scheduled(s.Owner, time.Hour, fleet.SetField("clk14"))
 		staged := s.ready(withRegistration(orders())...)
 		assert.Must(s.Publish(t.Context(), s.Owner, staged, models.Publication{Staged: true}))(t)
 		stage := assert.Must(s.Rollout(t.Context(), s.Viewer, staged))(t).NextStage
@@ -114,7 +107,7 @@ func TestResumingIsRefusedUnlessAnAdminOfAllTeamsSawWhatWaits(t *testing.T) {
 	resume := func(request models.Resumption) error { return s.Resume(t.Context(), s.Admin, request) }
 	assert.Refused(t, resume(models.Resumption{}), models.Conflicting, "nothing is on hold")
 
-	id := s.scheduledInAnHour(orders())
+	id := s.scheduled(s.Owner, time.Hour, orders())
 	s.setHold()
 	seen := assert.Must(s.Hold(t.Context(), s.Admin))(t).Seen
 	assert.Refused(t, s.Resume(t.Context(), s.Person("lead", "admin@default"), models.Resumption{}), models.Forbidden)

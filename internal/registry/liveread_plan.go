@@ -2,7 +2,6 @@ package registry
 
 import (
 	"context"
-	"fmt"
 	"sync"
 
 	"github.com/featreg/featreg/auth"
@@ -67,11 +66,7 @@ func (l *liveRead) evidenceSoFar() (map[models.Ref]models.Evidence, error) {
 	if l.change == nil {
 		return nil, nil
 	}
-	evidence, err := registrystore.EvidenceOf(l.DB, l.change)
-	if err != nil {
-		return nil, fmt.Errorf("read the evidence of change %d: %w", l.change.ID, err)
-	}
-	return evidence, nil
+	return registrystore.EvidenceOf(l.DB, l.change)
 }
 
 func (l *liveRead) holdersByPlace() map[string][]string {

@@ -39,7 +39,7 @@ func lockTable(t *testing.T, db *testkit.Database, table string) (unlock func())
 	return unlock
 }
 
-// soon is a context for calls that once hung for a minute.
+// soon is a context for calls that must not wait out a lock, which would take a minute.
 func soon(t *testing.T) context.Context {
 	ctx, cancel := context.WithTimeout(t.Context(), 30*time.Second)
 	t.Cleanup(cancel)

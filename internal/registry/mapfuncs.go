@@ -2,7 +2,6 @@ package registry
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -25,7 +24,7 @@ func (r *Registry) MapFuncs(ctx context.Context, actor state.Actor) ([]models.Ma
 	}
 	listed, err := registrystore.MapFuncs(c.DB)
 	if err != nil {
-		return nil, fmt.Errorf("list the map_funcs: %w", err)
+		return nil, err
 	}
 	uses := c.Catalog.Facets(models.Registration).MapFuncs
 	names := slices.AppendSeq(slices.Collect(maps.Keys(uses)), maps.Keys(listed))
@@ -58,7 +57,7 @@ func (r *Registry) SaveMapFunc(ctx context.Context, actor state.Actor, entry mod
 		}
 		record := registrystore.MapFunc{Name: name, Description: entry.Description, Retired: entry.Retired}
 		if err := registrystore.SaveMapFunc(tx.DB, record); err != nil {
-			return fmt.Errorf("save the map_func %q: %w", name, err)
+			return err
 		}
 		return tx.Audit("map_func.saved", "map_func/"+name, "retired: "+strconv.FormatBool(entry.Retired))
 	})
@@ -71,7 +70,7 @@ func (c *call) checkMapFuncs(edits []models.Edit) ([]models.Problem, error) {
 	}
 	listed, err := registrystore.MapFuncs(c.DB)
 	if err != nil {
-		return nil, fmt.Errorf("list the map_funcs: %w", err)
+		return nil, err
 	}
 	var report models.Report
 	seen := map[string]bool{} // one warning for a name is enough, even in an import of thousands

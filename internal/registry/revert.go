@@ -28,7 +28,7 @@ func (r *Registry) Revert(ctx context.Context, actor state.Actor, revision int64
 		}
 		done, err := store.ReleaseEdits(tx.DB, revision)
 		if err != nil {
-			return nil, fmt.Errorf("read the edits of release %d: %w", revision, err)
+			return nil, err
 		}
 		edits, moved := tx.undo(done)
 		change := revertChange(fmt.Sprintf("Revert release %d: %s", revision, release.Title), revision-1)

@@ -1,8 +1,6 @@
 package registry
 
 import (
-	"fmt"
-
 	"github.com/featreg/featreg/internal/notify"
 	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/store"
@@ -11,18 +9,12 @@ import (
 
 func (tx *txn) saveRollout(record store.Rollout) error {
 	tx.TimetableChanged()
-	if err := store.SaveRollout(tx.DB, record); err != nil {
-		return fmt.Errorf("save the rollout of change %d: %w", record.ChangeID, err)
-	}
-	return nil
+	return store.SaveRollout(tx.DB, record)
 }
 
 func (tx *txn) deleteRollout(change int64) error {
 	tx.TimetableChanged()
-	if err := store.DeleteRollout(tx.DB, change); err != nil {
-		return fmt.Errorf("delete the rollout of change %d: %w", change, err)
-	}
-	return nil
+	return store.DeleteRollout(tx.DB, change)
 }
 
 // halt aborts a canary or suspends a schedule, and tells people why.

@@ -61,8 +61,8 @@ func (runner rolloutRunner) routersFor(ctx context.Context, active []*state.Roll
 	return nil, nil
 }
 
-// advanceOrHalt halts a rollout that is refused, and so needs a person. After a fault, such as a
-// lost connection, the next round tries again.
+// advanceOrHalt takes a rollout's next step, and halts the rollout if that is refused, since it then needs a
+// person. After a fault, such as a lost connection, the next round tries again.
 func (runner rolloutRunner) advanceOrHalt(
 	ctx context.Context, ro *state.Rollout, routers []models.Router, now time.Time,
 ) error {

@@ -11,8 +11,8 @@ import (
 	"github.com/featreg/featreg/models"
 )
 
-// mayRollOut is mayPublish for a publish at another time, when other things may stand in its way.
-// The clock asks it several times a second, so it does not read the three tables.
+// mayRollOut is mayPublish for a later time, so it ignores the freezes and canaries of the moment.
+// The [rolloutRunner] asks it several times a second, so it does not read the three tables.
 func (c *call) mayRollOut(change *store.Change, edits []models.Edit) error {
 	if err := c.requireApproved(change, edits); err != nil {
 		return err

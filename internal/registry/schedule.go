@@ -40,8 +40,8 @@ func (r *Registry) Schedule(
 		if ahead := request.At.Sub(tx.Now); ahead <= 0 || ahead > maxScheduleAhead {
 			return models.RefuseField("at", "the time must be in the future, and within a year")
 		}
-		if frozen := frozen(tx.View, change, edits, request.At); !frozen.IsZero() {
-			return models.RefuseField("at", "%s", frozen)
+		if why := frozen(tx.View, change, edits, request.At); !why.IsZero() {
+			return models.RefuseField("at", "%s", why)
 		}
 		return tx.schedule(change, request.At, request.Staged, tx.RunningCanary(id))
 	})

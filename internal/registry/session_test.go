@@ -158,7 +158,9 @@ func testNewTimeZone(t *testing.T, server *testkit.MySQLServer) {
 }
 
 func TestMovingTheServerToAHostInAnotherTimeZoneIsNoDrift(t *testing.T) {
-	time.Now().Zone() // this process reads its own zone once, and must do so before TZ changes
+	// This process reads its own zone once, and must do so before TZ changes.
+	ownZone, _ := time.Now().Zone()
+	t.Logf("featreg stays in the time zone %s", ownZone)
 	t.Setenv("TZ", "CST-8")
 	server := testkit.OwnMySQL(t)
 	db := besideFeatreg(t, server)

@@ -2,7 +2,6 @@ package registry
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/featreg/featreg/internal/state"
@@ -27,7 +26,7 @@ func (r *Registry) SignOff(
 			return models.Release{}, err
 		}
 		if err := store.SignOff(tx.DB, release, actor.Name); err != nil {
-			return models.Release{}, fmt.Errorf("sign off release %d: %w", revision, err)
+			return models.Release{}, err
 		}
 		return release.Model(), tx.record(change, models.EventSignedOff, comment)
 	})

@@ -103,8 +103,8 @@ func (tx *txn) publishFirstStage(change *store.Change, edits []models.Edit) (mod
 	}
 	later := slices.Concat(stages[1:]...)
 	due := tx.Now.Add(tx.r.fleet.ReloadInterval())
-	if frozen := frozen(tx.View, change, later, due); !frozen.IsZero() {
-		return models.Release{}, models.Refuse(models.Conflicting, "the next stage could not follow: %s", frozen)
+	if why := frozen(tx.View, change, later, due); !why.IsZero() {
+		return models.Release{}, models.Refuse(models.Conflicting, "the next stage could not follow: %s", why)
 	}
 	rest := *change
 	rest.ID = 0

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync/atomic"
 	"testing"
 	"time"
 
@@ -22,7 +21,6 @@ type timedSite struct {
 	*site.Site
 	*clock
 	t        *testing.T
-	cursor   *atomic.Pointer[models.Cursor]
 	endpoint int64
 }
 
@@ -39,13 +37,14 @@ func newTimedSite(t *testing.T, db *testkit.Database) *timedSite {
 	return s
 }
 
+// replica starts another replica on the same database and clock.
 func (s *timedSite) replica() *timedSite {
 	other := *s
-	other.Site, other.cursor = site.On(s.t, s.DB, services.Config{Now: s.now}), &atomic.Pointer[models.Cursor]{}
-	other.Observe(func(advance state.Advance) { other.cursor.Store(&advance.Cursor) })
+	other.Site = site.On(s.t, s.DB, services.Config{Now: s.now})
 	return &other
 }
 
+// ready returns the id of a new, approved change.
 func (s *timedSite) ready(ops ...models.Op) int64 { return s.Approved(s.Proposed(ops...)).ID }
 
 // told lists the notifications so far, oldest first.

@@ -60,10 +60,7 @@ func (tx *txn) addVersion(change *store.Change, content store.Content, event mod
 		return err
 	}
 	tx.r.replica.Caches().Edits.Put(state.PartKey{Of: change.Fingerprint}, content.Edits)
-	if err := store.AddContent(tx.DB, change, content); err != nil {
-		return fmt.Errorf("save the edits of change %d: %w", change.ID, err)
-	}
-	return nil
+	return store.AddContent(tx.DB, change, content)
 }
 
 func checkWording(change *store.Change) error {
@@ -113,7 +110,7 @@ func (tx *txn) record(change *store.Change, event models.EventType, comment stri
 	}
 	change.UpdatedAt = database.MillisOf(tx.Now)
 	if err := store.SaveChange(tx.DB, change); err != nil {
-		return fmt.Errorf("save change %d: %w", change.ID, err)
+		return err
 	}
 	entry := store.Event{
 		ChangeID: change.ID,

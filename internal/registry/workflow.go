@@ -67,8 +67,8 @@ func (c *call) mayPublish(change *store.Change, edits []models.Edit) error {
 	if err := c.requireApproved(change, edits); err != nil {
 		return err
 	}
-	if holds := c.holds(change, edits); len(holds) > 0 {
-		return &models.Error{Code: models.Conflicting, Message: holds[0]}
+	if obstacles := c.obstacles(change, edits); len(obstacles) > 0 {
+		return &models.Error{Code: models.Conflicting, Message: obstacles[0]}
 	}
 	return nil
 }
