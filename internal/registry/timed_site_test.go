@@ -77,9 +77,12 @@ func (s *timedSite) summary(id int64) string {
 	return words
 }
 
+// await waits until a change has a summary, and this replica has caught up with it.
 func (s *timedSite) await(id int64, want string) {
 	s.t.Helper()
 	becomes(s.t, want, func() string { return s.summary(id) })
+	// A change's status is read from the database, so it can be ahead of this replica's view.
+	assert.NoError(s.t, s.Sync(s.t.Context()))
 }
 
 func becomes(t *testing.T, want string, read func() string) {
