@@ -35,6 +35,8 @@ type Budget struct {
 	small, large *pool
 	// buffers and disk hold the spools.
 	buffers, disk *pool
+	// streams is for answers that are sent as they are read. Unlike spools, they have no file to fall back on.
+	streams *pool
 	// overflow stands in for disk where no temporary file can be made.
 	overflow *pool
 
@@ -50,6 +52,7 @@ func New(memory int64) *Budget {
 		small:    newPool(memory/16, memory/64),
 		large:    newPool(memory/16*9, memory/16*9),
 		buffers:  newPool(memory/64, memory/256),
+		streams:  newPool(memory/64, memory/256),
 		disk:     newPool(diskBytes, diskUserBytes),
 		overflow: newPool(memory/16, memory/16),
 

@@ -39,11 +39,11 @@ func ReserveBuffer(ctx context.Context, bytes int64) error {
 	if !found {
 		return nil
 	}
-	bytes = min(bytes, r.budget.buffers.share)
-	if err := r.budget.buffers.takeNow(r.user, bytes); err != nil {
+	bytes = min(bytes, r.budget.streams.share)
+	if err := r.budget.streams.takeNow(r.user, bytes); err != nil {
 		return errTooManyTransfers()
 	}
-	r.buffers += bytes
+	r.streams += bytes
 	return nil
 }
 

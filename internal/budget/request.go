@@ -12,7 +12,7 @@ type Request struct {
 	user   string
 
 	// These are what it holds of each pool.
-	small, large, buffers int64
+	small, large, streams int64
 }
 
 // Request starts the account of a request. All of a user's tokens and sessions have one share, and so
@@ -113,6 +113,6 @@ func (r *Request) reserved() int64 { return max(freeBytes, r.small, r.large) }
 func (r *Request) Release() {
 	r.budget.small.give(r.user, r.small)
 	r.budget.large.give(r.user, r.large)
-	r.budget.buffers.give(r.user, r.buffers)
-	r.small, r.large, r.buffers = 0, 0, 0
+	r.budget.streams.give(r.user, r.streams)
+	r.small, r.large, r.streams = 0, 0, 0
 }
