@@ -32,7 +32,7 @@ func TestAnErrorQuotesNoPartOfThePassword(t *testing.T) {
 	db := testkit.MySQL(t)
 	host := assert.Must(url.Parse(db.URL))(t).Host
 	for address, says := range map[string]string{
-		"mysql://nobody:s3cret^%41@" + host + "/" + db.Schema:            "(28000)",
+		"mysql://root:s3cret^%41@" + host + "/" + db.Schema:              "(28000)",
 		"mysql://nobody:s3cret@" + host + "/" + db.Schema + "?tls=maybe": "options",
 		"mysql://nobody:s3cret@" + host:                                  "must be",
 		"mysql://nobody:s3cret/" + db.Schema:                             "must be",
