@@ -39,12 +39,12 @@ func (s *Service) Impact(
 	if err != nil {
 		return models.Impact{}, err
 	}
-	before, after, err := s.BeforeAndAfter(c, change, edits)
+	before, after, err := c.BeforeAndAfter(change, edits)
 	if err != nil {
 		return models.Impact{}, err
 	}
 	room := c.RoomFor(len(edits))
-	key := state.PartKey{Of: change.Fingerprint, Part: OutcomeKey(c, change)}
+	key := state.PartKey{Of: change.Fingerprint, Part: c.OutcomeKey(change)}
 	reach, err := state.CachedWithRoom(s.reaches, key, room, func() (*catalog.Reach, error) {
 		return catalog.ReachOf(before, after, edits), nil
 	})

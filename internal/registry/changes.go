@@ -6,7 +6,6 @@ import (
 
 	"gorm.io/gorm"
 
-	"github.com/featreg/featreg/internal/browse"
 	"github.com/featreg/featreg/internal/catalog"
 	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/store"
@@ -71,7 +70,7 @@ func (r *Registry) ChangedSince(ctx context.Context, actor state.Actor, id int64
 		if err != nil {
 			return nil, err
 		}
-		before, after, err := c.outcome(change, edits)
+		before, after, err := c.BeforeAndAfter(change, edits)
 		if err != nil {
 			return nil, err
 		}
@@ -79,9 +78,4 @@ func (r *Registry) ChangedSince(ctx context.Context, actor state.Actor, id int64
 	})
 }
 
-// outcome returns the catalog before and after a change.
-func (c *call) outcome(change *store.Change, edits []models.Edit) (before, after *catalog.Catalog, err error) {
-	return c.r.browse.BeforeAndAfter(c.Call, change, edits)
-}
-
-func (c *call) outcomeKey(change *store.Change) string { return browse.OutcomeKey(c.Call, change) }
+func (c *call) outcomeKey(change *store.Change) string { return c.OutcomeKey(change) }

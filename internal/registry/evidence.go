@@ -105,7 +105,7 @@ func unprovenFirst(a, b models.Evidence) int {
 func (c *call) readableEdits(change *store.Change, edits []models.Edit) ([]models.Edit, error) {
 	key := state.PartKey{Of: change.Fingerprint, Part: "readable " + c.outcomeKey(change)}
 	return cache.GetOrCompute(c.r.replica.Caches().Edits, key, func() (readable []models.Edit, err error) {
-		_, after, err := c.outcome(change, edits)
+		_, after, err := c.BeforeAndAfter(change, edits)
 		if err != nil {
 			return nil, err
 		}

@@ -116,6 +116,6 @@ func (l *liveRead) aimAtChange(id int64, version int) (err error) {
 	if err := requireVersionIfGiven(l.change, version); err != nil {
 		return err
 	}
-	_, l.after, err = l.outcome(l.change, l.edits)
+	_, l.after, err = l.BeforeAndAfter(l.change, l.edits)
 	return err
 }
