@@ -13,6 +13,7 @@ import (
 const (
 	errRecordChanged = 1020 // MariaDB's snapshot isolation
 	errNoSuchSchema  = 1049
+	errNoSuchColumn  = 1054
 	errDuplicateKey  = 1062
 	errNoSuchTable   = 1146
 	errDeadlock      = 1213
@@ -44,6 +45,9 @@ func IsDuplicateKey(err error) bool {
 
 // IsMissingTable reports whether MySQL has no such table.
 func IsMissingTable(err error) bool { return isMySQL(err, errNoSuchTable, errNoSuchSchema) }
+
+// IsMissingColumn reports whether MySQL has no such column.
+func IsMissingColumn(err error) bool { return isMySQL(err, errNoSuchColumn) }
 
 // IsRefusedData reports whether the database refused a value: by a unique or foreign
 // key, a check, a trigger or the column's type.

@@ -119,7 +119,7 @@ func errNoCanary(id int64) error {
 func (r *Registry) PromoteCanary(ctx context.Context, actor state.Actor, id int64) (models.Release, error) {
 	turn := publishTurn{r: r, actor: actor, changeID: id}
 	return turn.take(ctx, func(tx *txn) (models.Release, error) {
-		change, edits, err := tx.LoadChange(id)
+		change, edits, err := turn.loadChange(tx)
 		if err != nil {
 			return models.Release{}, err
 		}

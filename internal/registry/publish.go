@@ -18,7 +18,7 @@ func (r *Registry) Publish(
 	isAdmin := r.replica.Authorize(actor, auth.Manage, auth.Anywhere) == nil
 	turn := publishTurn{r: r, actor: actor, changeID: id, urgent: request.Emergency && isAdmin}
 	return turn.take(ctx, func(tx *txn) (models.Release, error) {
-		change, edits, err := tx.LoadChange(id)
+		change, edits, err := turn.loadChange(tx)
 		if err != nil {
 			return models.Release{}, err
 		}

@@ -46,7 +46,7 @@ func (tx *txn) lockRows(edits []models.Edit) ([]models.Edit, error) {
 		if len(ofTable) == 0 {
 			continue
 		}
-		rows, err := tx.lockRowsOf(kind, ofTable)
+		rows, err := tx.r.replica.Tables().LockUnaltered(tx.DB, kind, tables.IDsOf(ofTable))
 		if err != nil {
 			return nil, err
 		}
@@ -66,21 +66,6 @@ func (tx *txn) lockRows(edits []models.Edit) ([]models.Edit, error) {
 		tx.r.drift.rescan() // so that the pages show what the refusal speaks of
 	}
 	return writes, conflictError(conflicts)
-}
-
-// lockRowsOf locks and reads the rows of some edits to one table.
-func (tx *txn) lockRowsOf(kind models.Kind, edits []models.Edit) (map[int64]*models.Item, error) {
-	site := tx.r.replica.Tables()
-	ids := tables.IDsOf(edits)
-	// This also takes the lock that keeps an ALTER waiting until the commit.
-	altered, err := site.Altered(tx.DB, kind)
-	if err != nil {
-		return nil, tables.ExplainLock(err, kind, ids)
-	}
-	if altered {
-		return nil, errAltered
-	}
-	return site.Lock(tx.DB, kind, ids)
 }
 
 // rowEdits returns the edits that write to the table of a kind.

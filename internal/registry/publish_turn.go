@@ -28,9 +28,6 @@ const (
 	maxStepsAside  = 10
 )
 
-// errAltered stops a publish that finds a column added or dropped, so that it can start again.
-var errAltered = errors.New("a table was altered during the publish")
-
 // publishTurn takes one change through the queue of writes to the three tables.
 type publishTurn struct {
 	r        *Registry
@@ -38,6 +35,10 @@ type publishTurn struct {
 	changeID int64
 	// urgent is set for an emergency, which never steps aside.
 	urgent bool
+
+	// loaded is the change as getReady read it, when the state was at least loadedAt.
+	loaded   *store.Change
+	loadedAt store.State
 }
 
 // publishWork is the part of a use case that publishes under the lock.
@@ -45,19 +46,19 @@ type publishWork func(tx *txn) (models.Release, error)
 
 // take waits for the change's rows and for the lock, and does the work. If a table was altered, it follows
 // the new columns and tries once more.
-func (turn publishTurn) take(ctx context.Context, work publishWork) (models.Release, error) {
+func (turn *publishTurn) take(ctx context.Context, work publishWork) (models.Release, error) {
 	if err := turn.getReady(ctx); err != nil {
 		return models.Release{}, err
 	}
 	release, err := turn.write(ctx, work)
-	if !errors.Is(err, errAltered) {
+	if !errors.Is(err, tables.ErrAltered) {
 		return release, err
 	}
 	if err := turn.r.adopter.syncColumns(ctx); err != nil {
 		return models.Release{}, err
 	}
 	release, err = turn.write(ctx, work)
-	if errors.Is(err, errAltered) {
+	if errors.Is(err, tables.ErrAltered) {
 		refusal := models.Refuse(models.Unavailable,
 			"a table is being altered, so nothing was published; try again shortly")
 		return models.Release{}, fmt.Errorf("%w: %w", refusal, err)
@@ -66,24 +67,37 @@ func (turn publishTurn) take(ctx context.Context, work publishWork) (models.Rele
 }
 
 // siteCanLock reports whether the site's own transactions can lock rows. SQLite has no such locks.
-func (turn publishTurn) siteCanLock() bool { return turn.r.replica.DB().Dialect == database.MySQL }
+func (turn *publishTurn) siteCanLock() bool { return turn.r.replica.DB().Dialect == database.MySQL }
 
 // getReady does the waiting that must not be done under the lock: for the memory to load the change, and
 // for its rows. The publish itself meets any other fault, and says it in the right order.
-func (turn publishTurn) getReady(ctx context.Context) error {
+func (turn *publishTurn) getReady(ctx context.Context) error {
 	c := turn.r.callAs(ctx, turn.actor)
 	change, edits, err := c.LoadChange(turn.changeID)
 	if err != nil {
 		return onlyIfUnavailable(err)
 	}
+	turn.loaded = change
+	turn.loadedAt = c.State
 	if !turn.siteCanLock() || !change.Status.IsOpen() || !c.CanInAny(auth.Propose, change.Teams) {
 		return nil
 	}
 	return turn.awaitRows(ctx, c, change, edits)
 }
 
+// loadChange returns the change under the lock. It needs no query if nothing has been written since getReady.
+func (turn *publishTurn) loadChange(tx *txn) (*store.Change, []models.Edit, error) {
+	if turn.loaded == nil || tx.State != turn.loadedAt {
+		return tx.LoadChange(turn.changeID)
+	}
+	change := turn.loaded
+	turn.loaded = nil // the publish alters it, so a second attempt reads it again
+	edits, err := tx.EditsOf(change)
+	return change, edits, err
+}
+
 // awaitRows waits for the site's locks on the rows that the publish will lock. Its only refusal is of a lock.
-func (turn publishTurn) awaitRows(ctx context.Context, c *call, change *store.Change, edits []models.Edit) error {
+func (turn *publishTurn) awaitRows(ctx context.Context, c *call, change *store.Change, edits []models.Edit) error {
 	earlier, err := c.EarlierStagesOf(change)
 	if err != nil {
 		return nil
@@ -104,7 +118,7 @@ func (turn publishTurn) awaitRows(ctx context.Context, c *call, change *store.Ch
 // write allows for locks that awaitRows cannot see, such as one on the place of a new row.
 // Publishes that each wait a second for it must not run back to back, so one that has waited
 // long for its turn goes to the end of the queue.
-func (turn publishTurn) write(ctx context.Context, work publishWork) (release models.Release, err error) {
+func (turn *publishTurn) write(ctx context.Context, work publishWork) (release models.Release, err error) {
 	if turn.urgent || !turn.siteCanLock() {
 		return writeValue(ctx, turn.r, turn.actor, work)
 	}
@@ -116,7 +130,7 @@ func (turn publishTurn) write(ctx context.Context, work publishWork) (release mo
 		if !errors.Is(err, state.ErrLate) {
 			return release, err
 		}
-		time.Sleep(stepAsidePause)
+		time.Sleep(stepAsidePause) // the next try notices if ctx has ended
 	}
 	return writeValue(ctx, turn.r, turn.actor, work)
 }

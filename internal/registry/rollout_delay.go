@@ -8,6 +8,7 @@ import (
 	"github.com/featreg/featreg/internal/database"
 	"github.com/featreg/featreg/internal/notify"
 	"github.com/featreg/featreg/internal/state"
+	"github.com/featreg/featreg/internal/tables"
 	"github.com/featreg/featreg/models"
 )
 
@@ -19,7 +20,7 @@ const (
 
 // passingObstacle says what stopped a publish, if that is the site's work on its tables, which ends by itself.
 func passingObstacle(err error) (reason models.Message, passes bool) {
-	if !database.IsBusy(err) && !errors.Is(err, errAltered) {
+	if !database.IsBusy(err) && !errors.Is(err, tables.ErrAltered) {
 		return models.Message{}, false
 	}
 	if refusal, refused := errors.AsType[*models.Error](err); refused {

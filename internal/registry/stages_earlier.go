@@ -4,6 +4,7 @@ import (
 	"github.com/featreg/featreg/internal/catalog"
 	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/store"
+	"github.com/featreg/featreg/internal/tables"
 	"github.com/featreg/featreg/models"
 )
 
@@ -100,7 +101,7 @@ func (tx *txn) requireRowsHold(kind models.Kind, edits []models.Edit) error {
 	if len(edits) == 0 {
 		return nil
 	}
-	rows, err := tx.lockRowsOf(kind, edits)
+	rows, err := tx.r.replica.Tables().LockUnaltered(tx.DB, kind, tables.IDsOf(edits))
 	if err != nil {
 		return err
 	}

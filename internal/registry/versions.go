@@ -120,7 +120,7 @@ func (tx *txn) record(change *store.Change, event models.EventType, comment stri
 		Comment:  comment,
 		At:       change.UpdatedAt,
 	}
-	if err := tx.DB.Create(&entry).Error; err != nil {
+	if err := store.AddEvent(tx.DB, entry); err != nil {
 		return fmt.Errorf("add to the conversation of change %d: %w", change.ID, err)
 	}
 	if err := tx.followWithRollout(change, event); err != nil {

@@ -121,3 +121,10 @@ func LastVersionSeen(tx *gorm.DB, change *Change, actor string) (int, error) {
 	}
 	return version, nil
 }
+
+// AddEvent adds to a change's conversation.
+func AddEvent(tx *gorm.DB, e Event) error {
+	const insert = "INSERT INTO featreg_change_events (change_id, type, actor, version, comment, at) VALUES "
+	return database.Exec(tx, insert+database.Placeholders(6),
+		e.ChangeID, string(e.Type), e.Actor, e.Version, e.Comment, int64(e.At))
+}

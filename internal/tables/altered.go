@@ -12,26 +12,45 @@ import (
 	"github.com/featreg/featreg/models"
 )
 
-// Altered reports whether a table is no longer as it was described: in its columns, visible or not,
-// in its engine, or by being gone. It keeps any later ALTER waiting until tx ends.
-func (t *Tables) Altered(tx *gorm.DB, kind models.Kind) (bool, error) {
-	if t.dialect == database.MySQL { // on SQLite a write transaction holds the whole file
-		err := database.Exec(tx, "SELECT 1 FROM "+t.name(kind)+" LIMIT 0 FOR UPDATE")
-		if database.IsMissingTable(err) {
-			return true, nil
+// ErrAltered says that a table is no longer as it was described: in its columns, visible or not, in its
+// engine, or by being gone. The transaction may have ended.
+var ErrAltered = errors.New("a table was altered during the publish")
+
+// LockUnaltered is [Tables.Lock] for a table that is still as it was described. It keeps any later ALTER
+// waiting until tx ends.
+func (t *Tables) LockUnaltered(tx *gorm.DB, kind models.Kind, ids []int64) (map[int64]*models.Item, error) {
+	if t.dialect == database.SQLite { // the write transaction holds the whole file already
+		if err := t.requireUnaltered(tx, kind); err != nil {
+			return nil, err
 		}
-		if err != nil {
-			return false, fmt.Errorf("lock the definition of %s: %w", t.name(kind), err)
-		}
+		return t.Lock(tx, kind, ids)
 	}
-	definition, err := t.currentDefinition(tx, kind)
-	if errors.Is(err, errMissing) {
-		return true, nil
+	// Locking a row also locks the table's definition, so that comes first.
+	rows, err := t.Lock(tx, kind, ids)
+	if database.IsMissingTable(err) || database.IsMissingColumn(err) {
+		return nil, ErrAltered
 	}
 	if err != nil {
-		return false, err
+		return nil, err
 	}
-	return definition != t.definitions[kind.Index()], nil
+	if err := t.requireUnaltered(tx, kind); err != nil {
+		return nil, err
+	}
+	return rows, nil
+}
+
+func (t *Tables) requireUnaltered(tx *gorm.DB, kind models.Kind) error {
+	definition, err := t.currentDefinition(tx, kind)
+	if errors.Is(err, errMissing) {
+		return ErrAltered
+	}
+	if err != nil {
+		return err
+	}
+	if definition != t.definitions[kind.Index()] {
+		return ErrAltered
+	}
+	return nil
 }
 
 // nextAutoIncrement is the one part of a MySQL table's definition that changes with its rows.

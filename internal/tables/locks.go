@@ -38,12 +38,12 @@ func (t *Tables) lockEachBriefly(conn *gorm.DB, kind models.Kind, ids []int64) e
 func (t *Tables) lockBriefly(conn *gorm.DB, kind models.Kind, ids []int64) error {
 	where, args := t.whereIDs(kind, ids)
 	err := database.Exec(conn, "SELECT 1 FROM "+t.name(kind)+where+" FOR UPDATE", args...)
-	return ExplainLock(err, kind, ids)
+	return explainLock(err, kind, ids)
 }
 
-// ExplainLock adds to a lock timeout a refusal that names the rows that were wanted. It returns
+// explainLock adds to a lock timeout a refusal that names the rows that were wanted. It returns
 // any other error as it is.
-func ExplainLock(err error, kind models.Kind, ids []int64) error {
+func explainLock(err error, kind models.Kind, ids []int64) error {
 	if !database.IsLockTimeout(err) || len(ids) == 0 {
 		return err
 	}

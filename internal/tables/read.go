@@ -49,7 +49,7 @@ func (t *Tables) Lock(tx *gorm.DB, kind models.Kind, ids []int64) (map[int64]*mo
 		return t.Read(tx, kind, ids) // a write transaction holds the whole file
 	}
 	rows, err := t.readIDs(tx, kind, ids, " FOR UPDATE")
-	return rows, ExplainLock(err, kind, ids)
+	return rows, explainLock(err, kind, ids)
 }
 
 // idsPerStatement stays below the length at which MariaDB turns IN into a join, and scans.

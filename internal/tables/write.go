@@ -113,7 +113,7 @@ func (t *Tables) explain(kind models.Kind, ids []int64, err error) error {
 			kind.Spec().Table, secrets.MaskText(err.Error()))
 	}
 	if err != nil {
-		return fmt.Errorf("write %s: %w", kind.Spec().Table, ExplainLock(err, kind, ids))
+		return fmt.Errorf("write %s: %w", kind.Spec().Table, explainLock(err, kind, ids))
 	}
 	return nil
 }
