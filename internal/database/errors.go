@@ -17,6 +17,7 @@ const (
 	errDuplicateKey  = 1062
 	errNoSuchTable   = 1146
 	errDeadlock      = 1213
+	errTableRebuilt  = 1412
 	errCheckFailed   = 3819
 	errTruncated     = 1265
 	errWrongValue    = 1366
@@ -46,8 +47,8 @@ func IsDuplicateKey(err error) bool {
 // IsMissingTable reports whether MySQL has no such table.
 func IsMissingTable(err error) bool { return isMySQL(err, errNoSuchTable, errNoSuchSchema) }
 
-// IsMissingColumn reports whether MySQL has no such column.
-func IsMissingColumn(err error) bool { return isMySQL(err, errNoSuchColumn) }
+// IsChangedTable reports whether MySQL lacks a column, or has rebuilt the table since the transaction began.
+func IsChangedTable(err error) bool { return isMySQL(err, errNoSuchColumn, errTableRebuilt) }
 
 // IsRefusedData reports whether the database refused a value: by a unique or foreign
 // key, a check, a trigger or the column's type.

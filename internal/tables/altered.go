@@ -27,7 +27,7 @@ func (t *Tables) LockUnaltered(tx *gorm.DB, kind models.Kind, ids []int64) (map[
 	}
 	// Locking a row also locks the table's definition, so that comes first.
 	rows, err := t.Lock(tx, kind, ids)
-	if database.IsMissingTable(err) || database.IsMissingColumn(err) {
+	if database.IsMissingTable(err) || database.IsChangedTable(err) {
 		return nil, ErrAltered
 	}
 	if err != nil {
