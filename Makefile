@@ -7,6 +7,7 @@ PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64
 BENCH ?= .
 LINT_VERSION := 2.12.2
 GOLANGCI_LINT ?= $(TOOLS)/golangci-lint-$(LINT_VERSION)/bin/golangci-lint
+LINT_RULES_MODULE := github.com/quasilyte/go-ruleguard/dsl
 MYSQLD ?= $(TOOLS)/mysql-8.4/bin/mysqld $(TOOLS)/mysql-5.7/bin/mysqld
 MODULES := . bench
 
@@ -59,7 +60,7 @@ generate:
 lint: $(GOLANGCI_LINT)
 	@unformatted=$$(git ls-files -z '*.go' | xargs -0 gofmt -l); \
 		[ -z "$$unformatted" ] || { echo "Run gofmt -w on: $$unformatted"; exit 1; }
-	for module in $(MODULES); do (cd $$module && go vet ./... && $(GOLANGCI_LINT) run ./...); done
+	for module in $(MODULES); do (cd $$module && go mod download $(LINT_RULES_MODULE) && go vet ./... && $(GOLANGCI_LINT) run ./...); done
 
 check-generated:
 	for module in $(MODULES); do go -C $$module mod tidy -diff; done
