@@ -40,8 +40,8 @@ func ReserveBuffer(ctx context.Context, bytes int64) error {
 		return nil
 	}
 	bytes = min(bytes, r.budget.streams.share)
-	if err := r.budget.streams.takeNow(r.user, bytes); err != nil {
-		return errTooManyTransfers()
+	if err := takeForTransfer(r.budget.streams, r.user, bytes); err != nil {
+		return err
 	}
 	r.streams += bytes
 	return nil

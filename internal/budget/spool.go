@@ -101,21 +101,26 @@ func (s *Spool) takeMemory(size int64) bool {
 }
 
 func (s *Spool) takeDisk(size int64) error {
-	err := s.budget.disk.takeNow(s.user, size-s.onDisk)
-	if errors.Is(err, errShareUsed) {
-		return models.Refuse(models.Throttled,
-			"your uploads and downloads that are under way can have up to %s MiB together; let them finish",
-			s.budget.disk.share>>20)
-	}
-	if err != nil {
-		return errTooManyTransfers()
+	if err := takeForTransfer(s.budget.disk, s.user, size-s.onDisk); err != nil {
+		return err
 	}
 	s.onDisk = size
 	return nil
 }
 
-func errTooManyTransfers() error {
-	return models.Refuse(models.Unavailable, "too many large uploads and downloads are under way; try again shortly")
+// takeForTransfer takes room that nobody queues for. Its refusal says whether the user or the replica has run out.
+func takeForTransfer(room *pool, user string, bytes int64) error {
+	err := room.takeNow(user, bytes)
+	if errors.Is(err, errShareUsed) {
+		return models.Refuse(models.Throttled,
+			"your uploads and downloads that are under way can have up to %s MiB together; let them finish",
+			room.share>>20)
+	}
+	if err != nil {
+		return models.Refuse(models.Unavailable,
+			"too many large uploads and downloads are under way; try again shortly")
+	}
+	return nil
 }
 
 // CheckTempDir returns why no temporary file can be made, or nil. Without them, large bodies and answers
