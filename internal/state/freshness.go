@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/featreg/featreg/internal/database"
 	"github.com/featreg/featreg/internal/store"
 )
 
@@ -94,7 +95,11 @@ func (r *Replica) checkWhileAsked() {
 
 // checkState brings the view up to the database. It serves many requests, so none of their contexts may cancel it.
 func (r *Replica) checkState() error {
-	probe, cancelProbe := context.WithTimeout(context.Background(), ProbeTimeout)
+	patience := ProbeTimeout
+	if r.db.Dialect == database.SQLite {
+		patience = refreshTimeout // a file cannot fall silent, so a slow answer means only that this replica is busy
+	}
+	probe, cancelProbe := context.WithTimeout(context.Background(), patience)
 	defer cancelProbe()
 	state, err := r.freshness.probe.Read(probe)
 	if err != nil {
