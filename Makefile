@@ -15,6 +15,8 @@ MODULES := . bench
 export CGO_ENABLED := 0
 # Compiling and linting take most of CI's time, and less of it with fewer collections.
 build test test-mysql lint: export GOGC := 400
+# The linter caches findings with their files' absolute paths, so a cache that checkouts share reports on the wrong files.
+lint: export GOLANGCI_LINT_CACHE := $(TOOLS)/lint-cache
 export FEATREG_TEST_BINARY := $(CURDIR)/featreg
 
 # The race detector needs cgo. SQLite is translated C, which checks on each pointer would only slow.
