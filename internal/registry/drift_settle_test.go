@@ -3,8 +3,10 @@ package registry_test
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/featreg/featreg/internal/services"
+	"github.com/featreg/featreg/internal/testkit"
 	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
@@ -53,7 +55,8 @@ func TestDriftThatBreaksRulesCanBeAdoptedAndPutBack(t *testing.T) {
 }
 
 func TestDriftIsPutBackAfterReview(t *testing.T) {
-	s, _ := site.Legacy(t)
+	db, registerSchema := testkit.Legacy(t)
+	s := site.On(t, db, services.Config{RegisterSchema: registerSchema, DriftInterval: time.Hour})
 	published := rows(t, s.DB, legacyFeatures)
 	s.DB.Exec(t, editWithSQL)
 

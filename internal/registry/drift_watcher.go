@@ -112,20 +112,18 @@ func (w *driftWatcher) compareTables(ctx context.Context, scan *driftScan) (*cat
 
 // forgetSettled takes the items that releases have settled out of the last scan.
 func (w *driftWatcher) forgetSettled(advance state.Advance) {
-	settled := map[models.Ref]bool{}
 	for _, released := range advance.Releases {
 		if released.Release.Origin != models.OriginDrift {
 			continue
 		}
+		settled := map[models.Ref]bool{}
 		for _, edit := range released.Edits {
 			settled[edit.Ref()] = true
 		}
+		w.last.Store(w.last.Load().without(func(ref models.Ref) bool { return settled[ref] }))
+		// Putting a row back leaves the catalog as it was, so the release has no edit to tell of it.
+		w.rescan()
 	}
-	if len(settled) == 0 {
-		return
-	}
-	w.last.Store(w.last.Load().without(func(ref models.Ref) bool { return settled[ref] }))
-	w.rescan()
 }
 
 // conflictsWith returns the conflicts that publishing edits would meet, going by the last scan.
