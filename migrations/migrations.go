@@ -129,7 +129,8 @@ func resume(migrator *migrate.Migrate, steps source.Driver, interrupted uint) er
 func driverFor(tx *gorm.DB) (migratedb.Driver, error) {
 	if conn, isMySQL := tx.Statement.ConnPool.(*sql.Conn); isMySQL {
 		config := &mysql.Config{MigrationsTable: VersionTable, NoLock: true}
-		return mysql.WithConnection(tx.Statement.Context, conn, config)
+		driver, err := mysql.WithConnection(tx.Statement.Context, conn, config)
+		return mysqlDriver{Driver: driver}, err
 	}
 	const create = "CREATE TABLE IF NOT EXISTS " + VersionTable + " (version INTEGER NOT NULL, dirty BOOLEAN NOT NULL)"
 	if err := database.Exec(tx, create); err != nil {

@@ -11,23 +11,16 @@ import (
 // changes, then those that are deleted, then the rest, each by kind and id. It holds
 // no catalog, so it is cheap to keep.
 type Reach struct {
-	items      []affectedItem
+	items      []Affected
 	counts     [3]int
 	keyChanges int
 }
 
-type affectedItem struct {
-	ref models.Ref
-	// cause is the edited item that it reads through, or itself if it is edited.
-	cause models.Ref
-	risk  risk
-}
-
-func (a affectedItem) compare(other affectedItem) int {
+func (a Affected) compare(other Affected) int {
 	if a.risk != other.risk {
 		return cmp.Compare(a.risk, other.risk)
 	}
-	return a.ref.Compare(other.ref)
+	return a.Ref.Compare(other.Ref)
 }
 
 // risk is how much an effect should worry a reviewer, the greatest first.
@@ -39,60 +32,18 @@ const (
 	readChanged
 )
 
-// ReachOf follows edits, which lead from before to after, down to everything that reads through them.
+// ReachOf sorts and counts what edits affect, on the way from before to after.
 func ReachOf(before, after *Catalog, edits []models.Edit) *Reach {
-	reach := &Reach{}
-	var parents []affectedItem
-	for _, kind := range models.Kinds() {
-		affected := editedItems(before, kind, edits)
-		affected = append(affected, dependentItems(after, kind, parents, affected)...)
-		if kind != models.Datasource {
-			reach.items = append(reach.items, affected...)
-			reach.counts[kind.Index()] = len(affected)
-		}
-		parents = affected
-	}
-	slices.SortFunc(reach.items, affectedItem.compare)
+	isSource := func(item Affected) bool { return item.Ref.Kind == models.Datasource }
+	reach := &Reach{items: slices.DeleteFunc(AffectedBy(before, after, edits), isSource)}
+	slices.SortFunc(reach.items, Affected.compare)
 	for _, item := range reach.items {
+		reach.counts[item.Ref.Kind.Index()]++
 		if item.risk == keyChanged {
 			reach.keyChanges++
 		}
 	}
 	return reach
-}
-
-// editedItems lists the items of a kind whose own edits change what is read.
-func editedItems(before *Catalog, kind models.Kind, edits []models.Edit) []affectedItem {
-	var items []affectedItem
-	for _, edit := range edits {
-		if edit.Kind != kind {
-			continue
-		}
-		edit.Before = before.Unmasked(edit.Ref()) // the author may have seen an older one
-		if edit.ChangesRead() {
-			items = append(items, affectedItem{ref: edit.Ref(), cause: edit.Ref(), risk: riskOf(edit)})
-		}
-	}
-	return items
-}
-
-// dependentItems lists the items of a kind that read through one of the parents, and are not edited.
-// An item that has left its parent is edited, so only the catalog after the edits has to be asked.
-func dependentItems(after *Catalog, kind models.Kind, parents, edited []affectedItem) []affectedItem {
-	isEdited := make(map[int64]bool, len(edited))
-	for _, item := range edited {
-		isEdited[item.ref.ID] = true
-	}
-	var items []affectedItem
-	for _, parent := range parents {
-		for id := range after.Dependents(parent.ref) {
-			if !isEdited[id] {
-				ref := models.Ref{Kind: kind, ID: id}
-				items = append(items, affectedItem{ref: ref, cause: parent.cause, risk: readChanged})
-			}
-		}
-	}
-	return items
 }
 
 func riskOf(edit models.Edit) risk {
@@ -118,10 +69,10 @@ func (r *Reach) Impact(before, after *Catalog, sample models.KeyInput, offset, l
 	}
 	rest := r.items[min(offset, len(r.items)):]
 	for _, item := range rest[:min(limit, len(rest))] {
-		was, is := before.Item(item.ref), after.Item(item.ref)
+		was, is := before.Item(item.Ref), after.Item(item.Ref)
 		effect := models.Effect{
-			Kind:       item.ref.Kind,
-			ID:         item.ref.ID,
+			Kind:       item.Ref.Kind,
+			ID:         item.Ref.ID,
 			Item:       is,
 			ChangesKey: item.risk == keyChanged,
 			Before:     before.ReadOf(was, sample),
@@ -130,8 +81,8 @@ func (r *Reach) Impact(before, after *Catalog, sample models.KeyInput, offset, l
 		if is == nil {
 			effect.Item = was
 		}
-		if item.cause != item.ref {
-			effect.Through = &item.cause
+		if item.Cause != item.Ref {
+			effect.Through = &item.Cause
 		}
 		impact.Items = append(impact.Items, effect)
 	}

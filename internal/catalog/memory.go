@@ -30,4 +30,4 @@ func (c *Catalog) BytesBeyond(other *Catalog) (index, items int) {
 }
 
 // Bytes is about what the reach takes in memory.
-func (r *Reach) Bytes() int { return cap(r.items) * int(unsafe.Sizeof(affectedItem{})) }
+func (r *Reach) Bytes() int { return cap(r.items) * int(unsafe.Sizeof(Affected{})) }

@@ -14,6 +14,7 @@ const (
 	errRecordChanged = 1020 // MariaDB's snapshot isolation
 	errNoSuchSchema  = 1049
 	errNoSuchColumn  = 1054
+	errColumnExists  = 1060
 	errDuplicateKey  = 1062
 	errNoSuchTable   = 1146
 	errDeadlock      = 1213
@@ -43,6 +44,9 @@ func IsDuplicateKey(err error) bool {
 	}
 	return isMySQL(err, errDuplicateKey)
 }
+
+// IsDuplicateColumn reports whether MySQL was asked to add a column that the table has.
+func IsDuplicateColumn(err error) bool { return isMySQL(err, errColumnExists) }
 
 // IsMissingTable reports whether MySQL has no such table.
 func IsMissingTable(err error) bool { return isMySQL(err, errNoSuchTable, errNoSuchSchema) }

@@ -41,11 +41,11 @@ func (r *Registry) Revert(ctx context.Context, actor state.Actor, revision int64
 }
 
 // undo returns the edits that reverse done, and the names of the items that have moved on.
-func (tx *txn) undo(done []models.Edit) (edits []models.Edit, moved []string) {
-	schema := tx.r.replica.Schema()
+func (c *call) undo(done []models.Edit) (edits []models.Edit, moved []string) {
+	schema := c.r.replica.Schema()
 	for _, was := range done {
 		table := schema.Table(was.Kind)
-		current := tx.Catalog.Unmasked(was.Ref())
+		current := c.Catalog.Unmasked(was.Ref())
 		edit := models.Edit{Kind: was.Kind, ID: was.ID, Before: current, After: table.Restore(was.Before, current)}
 		if !table.SameItem(was.After, current) {
 			moved = append(moved, was.Ref().Message().String())

@@ -23,6 +23,7 @@ type Change struct {
 	Approvers   []string     `gorm:"serializer:json"`
 	Teams       []string     `gorm:"serializer:json"`
 	RiskyTeams  []string     `gorm:"serializer:json"`
+	Consent     Consent      `gorm:"serializer:json"`
 	Tally       models.Tally `gorm:"embedded"`
 	Revision    int64
 	// Restores is the revision that a revert goes back to. It may bring back that revision's problems.

@@ -14,7 +14,7 @@ import (
 // PendingIDs sorts the changes that are in review or approved into those two statuses, newest first.
 // It ignores the filter's Statuses.
 func PendingIDs(tx *gorm.DB, filter ChangeFilter, statusOf StatusFunc) (map[models.Status][]int64, error) {
-	rows, err := filter.query(tx).Select("id, approvers, teams, risky_teams").
+	rows, err := filter.query(tx).Select("id, authors, approvers, teams, risky_teams, consent").
 		Where("status IN ?", pendingStatuses()).Order("id DESC").Rows()
 	if err != nil {
 		return nil, fmt.Errorf("list pending changes: %w", err)
@@ -26,7 +26,8 @@ func PendingIDs(tx *gorm.DB, filter ChangeFilter, statusOf StatusFunc) (map[mode
 	for rows.Next() {
 		var id int64
 		var review reviewColumns
-		if err := rows.Scan(&id, &review.approvers, &review.teams, &review.riskyTeams); err != nil {
+		err := rows.Scan(&id, &review.authors, &review.approvers, &review.teams, &review.riskyTeams, &review.consent)
+		if err != nil {
 			return nil, fmt.Errorf("list pending changes: %w", err)
 		}
 		status, known := statuses[review]
@@ -46,21 +47,25 @@ func PendingIDs(tx *gorm.DB, filter ChangeFilter, statusOf StatusFunc) (map[mode
 	return ids, nil
 }
 
-// reviewColumns are the JSON lists that decide whether a pending change is approved.
+// reviewColumns are the JSON columns that decide whether a pending change is approved.
 type reviewColumns struct {
-	approvers, teams, riskyTeams sql.NullString
+	authors, approvers, teams, riskyTeams, consent sql.NullString
 }
 
 func (r reviewColumns) decode() (*Change, error) {
 	change := &Change{Status: models.InReview}
-	columns := map[*[]string]sql.NullString{
-		&change.Approvers: r.approvers, &change.Teams: r.teams, &change.RiskyTeams: r.riskyTeams,
+	columns := map[any]sql.NullString{
+		&change.Authors:    r.authors,
+		&change.Approvers:  r.approvers,
+		&change.Teams:      r.teams,
+		&change.RiskyTeams: r.riskyTeams,
+		&change.Consent:    r.consent,
 	}
-	for names, column := range columns {
+	for field, column := range columns {
 		if column.String == "" {
 			continue
 		}
-		if err := json.Unmarshal([]byte(column.String), names); err != nil {
+		if err := json.Unmarshal([]byte(column.String), field); err != nil {
 			return nil, err
 		}
 	}
