@@ -76,8 +76,19 @@ func (e Edit) Teams() []string {
 	return []string{e.Item().Meta.Team}
 }
 
-// TouchesRow reports whether routers would see the edit.
+// ReachesRouters reports whether any router would see the edit, in a row or in a feature set.
+func (e Edit) ReachesRouters() bool {
+	if e.Kind == FeatureSet {
+		return e.ChangesRead()
+	}
+	return e.TouchesRow()
+}
+
+// TouchesRow reports whether the edit changes a row of the three tables.
 func (e Edit) TouchesRow() bool {
+	if !e.Kind.HasTable() {
+		return false
+	}
 	if e.Before == nil || e.After == nil {
 		return true
 	}
@@ -85,7 +96,7 @@ func (e Edit) TouchesRow() bool {
 }
 
 // ChangesRead reports whether the edit touches a column that routers read, and not
-// only metadata or the site's own columns.
+// only metadata or the site's own columns. Of a feature set they read the name and the members.
 func (e Edit) ChangesRead() bool {
 	if e.Before == nil || e.After == nil {
 		return e.Before != e.After
@@ -95,11 +106,15 @@ func (e Edit) ChangesRead() bool {
 			return true
 		}
 	}
-	return e.RetypesSecretIn(e.Kind.Spec().Config)
+	return e.renamesSet() || e.RetypesSecretIn(e.Kind.Spec().Config)
 }
 
-// ChangesKey reports whether a registration will build other ids than it did.
+// ChangesKey reports whether a registration will build other ids than it did, or callers must
+// ask for a feature set by another name.
 func (e Edit) ChangesKey() bool {
+	if e.Kind == FeatureSet {
+		return e.renamesSet()
+	}
 	return e.Kind == Registration && e.Before != nil && e.After != nil && e.Before.KeyRule() != e.After.KeyRule()
 }
 

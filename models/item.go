@@ -8,8 +8,9 @@ import (
 // DefaultTeam holds adopted rows, and new items that name no team.
 const DefaultTeam = "default"
 
-// Item is a data source, a feature or a registration: its table row and featreg's
-// own metadata. Items are shared between catalogs, so they are never modified.
+// Item is a data source, a feature or a registration: its table row and featreg's own metadata.
+// A feature set is an item too, whose Row is in no table.
+// Items are shared between catalogs, so they are never modified.
 type Item struct {
 	Kind Kind
 	ID   int64

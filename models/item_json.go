@@ -37,7 +37,8 @@ func (it *Item) appendOpenColumns(out []byte) []byte {
 	out = append(out, '{')
 	for _, cell := range it.Row {
 		out = appendKey(out, cell.Column)
-		out = cell.Value.appendJSON(out, cell.Column == config)
+		isJSON := cell.Column == config || it.Kind == FeatureSet && cell.Column == colColumnNames
+		out = cell.Value.appendJSON(out, isJSON)
 	}
 	return out
 }
@@ -62,14 +63,14 @@ func (it *Item) MarshalJSON() ([]byte, error) {
 // UnmarshalJSON reads an item from REST or the feed. Its kind shows in its columns.
 func (it *Item) UnmarshalJSON(data []byte) error {
 	object := JSON(data).Object()
-	kinds := Kinds()
+	kinds := AllKinds()
 	for _, kind := range slices.Backward(kinds[:]) {
 		if spec := kind.Spec(); object.Get(spec.Key) != "" && object.Get(spec.Config) != "" {
 			*it = *ItemOf(kind, object)
 			return nil
 		}
 	}
-	return errors.New("not a data source, a feature or a registration")
+	return errors.New("not a data source, a feature, a registration or a feature set")
 }
 
 // ItemOf builds an item from the object that a server sent. It checks nothing.

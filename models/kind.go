@@ -6,7 +6,7 @@ import (
 	"strconv"
 )
 
-// Kind says which of the three tables an item lives in.
+// Kind says what an item is: a row of one of the three tables, or a feature set.
 type Kind string
 
 // The kinds of item.
@@ -14,10 +14,19 @@ const (
 	Datasource   Kind = "datasource"
 	Feature      Kind = "feature"
 	Registration Kind = "registration"
+	FeatureSet   Kind = "featureset"
 )
 
-// Kinds lists the kinds so that each comes after the one that it refers to.
+// Kinds lists the kinds that have a table, so that each comes after the one that it refers to.
 func Kinds() [3]Kind { return [3]Kind{Datasource, Feature, Registration} }
+
+// KindCount is the length of an array that has an element for each of [AllKinds].
+const KindCount = 4
+
+// AllKinds is [Kinds], and then the feature set.
+func AllKinds() [KindCount]Kind {
+	return [KindCount]Kind{Datasource, Feature, Registration, FeatureSet}
+}
 
 // The columns that routers read.
 const (
@@ -38,7 +47,7 @@ const (
 // KindSpec is everything in which one kind differs from the others.
 type KindSpec struct {
 	Plural string // in URLs, files and the feed
-	Table  string
+	Table  string // "" for the feature set
 
 	Key      string   // the column that holds the item's id
 	Config   string   // the JSON column
@@ -50,7 +59,7 @@ type KindSpec struct {
 	Child        Kind // the kind that refers to it, if any
 }
 
-var kindSpecs = [3]KindSpec{
+var kindSpecs = [KindCount]KindSpec{
 	{
 		Plural:   "datasources",
 		Table:    "t_feature_datasource",
@@ -84,9 +93,16 @@ var kindSpecs = [3]KindSpec{
 		Parent:       Feature,
 		ParentColumn: ColFeatureID,
 	},
+	{
+		Plural:   "featuresets",
+		Key:      ColSetID,
+		Config:   ColMembers,
+		Columns:  []string{ColSetID, ColMembers},
+		Integers: []string{ColSetID},
+	},
 }
 
-// Index is the kind's position in [Kinds], or -1 if it is not one.
+// Index is the kind's position in [AllKinds], or -1 if it is not one.
 func (k Kind) Index() int {
 	switch k { // every rule calls this, and a switch is much faster than slices.Index
 	case Datasource:
@@ -95,19 +111,24 @@ func (k Kind) Index() int {
 		return 1
 	case Registration:
 		return 2
+	case FeatureSet:
+		return 3
 	}
 	return -1
 }
 
-// Valid reports whether k is one of [Kinds].
+// Valid reports whether k is one of [AllKinds].
 func (k Kind) Valid() bool { return k.Index() >= 0 }
+
+// HasTable reports whether the items of a valid kind are rows of one of the three tables.
+func (k Kind) HasTable() bool { return k != FeatureSet }
 
 // Spec describes a valid kind. Callers must not modify it.
 func (k Kind) Spec() *KindSpec { return &kindSpecs[k.Index()] }
 
 // Noun names a valid kind in words.
 func (k Kind) Noun() Message {
-	return [...]Message{Say("data source"), Say("feature"), Say("registration")}[k.Index()]
+	return [...]Message{Say("data source"), Say("feature"), Say("registration"), Say("feature set")}[k.Index()]
 }
 
 // IsExtra reports whether a column is the site's own, rather than one that routers read.
@@ -127,7 +148,7 @@ func (r Ref) Message() Message {
 	return Say("%s %s", r.Kind.Noun(), r.ID)
 }
 
-// Compare orders refs by kind, as in [Kinds], then by id.
+// Compare orders refs by kind, as in [AllKinds], then by id.
 func (r Ref) Compare(other Ref) int {
 	if r.Kind != other.Kind {
 		return cmp.Compare(r.Kind.Index(), other.Kind.Index())

@@ -12,6 +12,8 @@ const (
 	MaxTags             = 50
 	MaxTagChars         = 64
 	MaxHandleChars      = 64 // the name of a person, service account or team
+	MaxSetNameChars     = 64
+	MaxSetMembers       = 5000
 	MaxQueryChars       = 500
 	MaxPageSize         = 1000
 	DefaultPageSize     = 50

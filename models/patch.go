@@ -19,6 +19,8 @@ func (t *Table) NewItem(id int64, meta Meta) *Item {
 			item.Row = item.Row.set(name, Int(TribeFeature))
 		case name == ColKeyPrefix, name == ColKeySuffix:
 			item.Row = item.Row.set(name, Text(""))
+		case name == ColMembers:
+			item.Row = item.Row.set(name, membersValue(nil))
 		case t.Column(name).Nullable:
 			item.Row = item.Row.set(name, Value{})
 		case name == spec.Config:
@@ -116,6 +118,8 @@ func (t *Table) parseValue(column *Column, given JSON) (Value, Message) {
 		return Value{}, Message{}
 	case len(given) > MaxConfigBytes:
 		return Value{}, Say("%s takes %s bytes, and the limit is %s", column.Name, len(given), MaxConfigBytes)
+	case t.Kind == FeatureSet && column.Name == ColMembers:
+		return parseMembers(given)
 	case column.Name == spec.Config || column.Type == ColumnJSON:
 		return parseDocument(column, given)
 	case column.IsNumeric() || slices.Contains(spec.Integers, column.Name):

@@ -27,6 +27,9 @@ func (e Edit) mergeCell(column string, edited Value, current *Item) Value {
 	if column != e.Kind.Spec().Config || e.Before == nil {
 		return edited
 	}
+	if e.Kind == FeatureSet {
+		return membersValue(mergeMembers(e.Before.Members(), e.After.Members(), current.Members()))
+	}
 	base := e.Before.Config()
 	mine := e.After.Config()
 	theirs := current.Config()

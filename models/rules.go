@@ -29,6 +29,9 @@ func Check(catalog ItemFinder, site Assumptions, item *Item) []Problem {
 		c.checkFeature()
 	case Registration:
 		c.checkRegistration()
+	case FeatureSet:
+		c.checkSetName()
+		c.checkMembers()
 	}
 	return c.Problems
 }

@@ -5,8 +5,13 @@ import "slices"
 // Schema describes a site's three tables as they really are, in the order of [Kinds].
 type Schema [3]Table
 
-// Table returns the table of a kind.
-func (s *Schema) Table(kind Kind) *Table { return &s[kind.Index()] }
+// Table returns the table of a kind. That of the feature set only describes its fields.
+func (s *Schema) Table(kind Kind) *Table {
+	if kind == FeatureSet {
+		return &setTable
+	}
+	return &s[kind.Index()]
+}
 
 // Table is one of the three tables.
 type Table struct {

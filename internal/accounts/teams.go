@@ -113,7 +113,7 @@ func teamInUse(c *state.Call, name string) bool {
 	if name == models.DefaultTeam {
 		return true
 	}
-	for _, kind := range models.Kinds() {
+	for _, kind := range models.AllKinds() {
 		if c.Catalog.Facets(kind).Teams[name] > 0 {
 			return true
 		}

@@ -113,7 +113,9 @@ func (v *verifier) compareTables(tx *gorm.DB, located *tables.Tables) error {
 		}
 	}
 	for _, ref := range slices.SortedFunc(maps.Keys(v.items), models.Ref.Compare) {
-		v.fault("drift: %s is in history, but not in its table", ref.Message())
+		if ref.Kind.HasTable() {
+			v.fault("drift: %s is in history, but not in its table", ref.Message())
+		}
 	}
 	return nil
 }

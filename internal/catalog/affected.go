@@ -1,6 +1,11 @@
 package catalog
 
-import "github.com/featreg/featreg/models"
+import (
+	"maps"
+	"slices"
+
+	"github.com/featreg/featreg/models"
+)
 
 // Affected is an item whose reading some edits change.
 type Affected struct {
@@ -23,7 +28,26 @@ func AffectedBy(before, after *Catalog, edits []models.Edit) []Affected {
 		all = append(all, dependentItems(after, kind, parents, all[start:])...)
 		parents = all[start:]
 	}
-	return all
+	sets := editedItems(before, models.FeatureSet, edits)
+	return slices.Concat(all, sets, dependentSets(after, parents, sets))
+}
+
+// dependentSets lists, once each, the feature sets that hold one of the registrations, and are not edited.
+// A set takes its cause from a member whose read is altered, if it has one.
+func dependentSets(after *Catalog, registrations, edited []Affected) []Affected {
+	byID := map[int64]Affected{}
+	for _, member := range registrations {
+		for id := range after.SetIDsOf(member.Ref) {
+			if known, seen := byID[id]; !seen || member.Altered && !known.Altered {
+				ref := models.Ref{Kind: models.FeatureSet, ID: id}
+				byID[id] = Affected{Ref: ref, Cause: member.Cause, Altered: member.Altered, risk: readChanged}
+			}
+		}
+	}
+	for _, set := range edited {
+		delete(byID, set.Ref.ID)
+	}
+	return slices.SortedFunc(maps.Values(byID), Affected.compare)
 }
 
 // editedItems lists the items of a kind whose own edits change what is read.

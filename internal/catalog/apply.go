@@ -17,8 +17,11 @@ func (c *Catalog) Apply(revision int64, edits []models.Edit) *Catalog {
 
 // apply is [Catalog.Apply] that also returns the items whose problems have changed.
 func (c *Catalog) apply(revision int64, edits []models.Edit) (next *Catalog, changedProblems []models.Ref) {
-	next = &Catalog{Revision: revision, site: c.site, entries: c.entries, links: c.links, problemCount: c.problemCount}
-	var byKind [3][]*models.Edit
+	next = &Catalog{
+		Revision: revision, site: c.site, entries: c.entries, links: c.links, setLinks: c.setLinks,
+		problemCount: c.problemCount,
+	}
+	var byKind [models.KindCount][]*models.Edit
 	for i := range edits {
 		at := edits[i].Kind.Index()
 		byKind[at] = append(byKind[at], &edits[i])
@@ -35,7 +38,10 @@ func (c *Catalog) apply(revision int64, edits []models.Edit) (next *Catalog, cha
 		changedProblems = append(changedProblems, next.recheck(kind, toCheck)...)
 		affectedParents = affected
 	}
-	return next, changedProblems
+	next.putEdits(c, models.FeatureSet, byKind[models.FeatureSet.Index()])
+	sets := c.setsAffectedBy(edits, c.changesStanding)
+	next.relinkSets(c, sets)
+	return next, append(changedProblems, next.recheck(models.FeatureSet, sets)...)
 }
 
 func sortedSet(ids []int64) []int64 {
@@ -59,7 +65,8 @@ func (c *Catalog) putEdits(old *Catalog, kind models.Kind, edits []*models.Edit)
 		switch {
 		case existed && exists:
 			entry.Problems = was.Problems // until it is checked again
-			if slices.Equal(was.stored.Row, edit.After.Row) && was.stored.Copies == edit.After.Copies {
+			sameRow := slices.Equal(was.stored.Row, edit.After.Row) && was.stored.Copies == edit.After.Copies
+			if sameRow && was.link == entry.link { // a feature set's link goes by its name
 				continue
 			}
 		case existed:

@@ -18,11 +18,13 @@ type Catalog struct {
 	Revision int64
 
 	site models.Assumptions
-	// The arrays have an element for each kind, in the order of [models.Kinds].
-	entries [3]entryList
-	links   [3]list[link, struct{}]
-	facets  [3]lazy[*Facets]
-	used    [3]lazy[[]int64] // see usedIDs
+	// The arrays have an element for each kind, in the order of [models.AllKinds].
+	entries [models.KindCount]entryList
+	links   [models.KindCount]list[link, struct{}]
+	facets  [models.KindCount]lazy[*Facets]
+	used    [models.KindCount]lazy[[]int64] // see usedIDs
+	// setLinks lead from an item, as their parent, to each feature set that depends on it.
+	setLinks [3]list[link, struct{}]
 	// problemCount is kept up to date, so that no page has to count.
 	problemCount int
 }

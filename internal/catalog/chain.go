@@ -10,6 +10,9 @@ import (
 // ChainOf returns what a feature or a registration reads through. ok is false for one that is
 // missing, is LOCAL_FILL, or refers to something that is missing.
 func (c *Catalog) ChainOf(ref models.Ref) (chain models.Chain, ok bool) {
+	if ref.Kind == models.FeatureSet {
+		return chain, false
+	}
 	if ref.Kind == models.Registration {
 		chain.Registration = c.Item(ref)
 		chain.Feature = c.Parent(chain.Registration)

@@ -1,9 +1,7 @@
 package catalog
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/featreg/featreg/models"
 )
@@ -22,11 +20,14 @@ func (c *Catalog) Check(edits []models.Edit, wasThere func(models.Problem) bool)
 			if slices.ContainsFunc(c.Problems(ref), problem.Same) {
 				continue
 			}
+			if problem.Code == models.CodeMissingParent && c.hasAllMembersOf(entry.Item) {
+				continue // checkEdit reports the delete
+			}
 			if problem.IsError() && wasThere(problem) {
 				problem.Severity = models.SeverityWarning
 			}
-			parent, _ := entry.Item.Parent(c.site)
-			if problem.Code == models.CodeMissingParent && problem.IsError() && c.Entry(parent) != nil {
+			parent, refers := entry.Item.Parent(c.site)
+			if problem.Code == models.CodeMissingParent && problem.IsError() && refers && c.Entry(parent) != nil {
 				orphans[parent] = append(orphans[parent], ref.ID)
 			} else {
 				added = append(added, problem)
@@ -44,35 +45,23 @@ func (c *Catalog) Check(edits []models.Edit, wasThere func(models.Problem) bool)
 	return next, added
 }
 
-// idsInMessage is as many dependents as a person will read.
-const idsInMessage = 20
-
-// ListIDs joins ids for a message. It cuts a long list short, and adds how many there are in all.
-func ListIDs[ID int64 | string](ids []ID) string {
-	names := make([]string, 0, idsInMessage+1)
-	for _, id := range ids[:min(len(ids), idsInMessage)] {
-		names = append(names, fmt.Sprint(id))
-	}
-	if len(ids) > idsInMessage {
-		names = append(names, fmt.Sprintf("… (%d)", len(ids)))
-	}
-	return strings.Join(names, ", ")
-}
-
 func inUse(kind models.Kind, ids []int64) models.Message {
 	if kind == models.Datasource {
-		return models.Say("it cannot be deleted while these features use it: %s", ListIDs(ids))
+		return models.Say("it cannot be deleted while these features use it: %s", models.ListIDs(ids))
 	}
-	return models.Say("it cannot be deleted while these registrations use it: %s", ListIDs(ids))
+	return models.Say("it cannot be deleted while these registrations use it: %s", models.ListIDs(ids))
 }
 
 // checkEdit reports the problems of an edit itself, such as a changed key, which the edited item
 // alone does not show. c is the catalog after the edit.
 func (c *Catalog) checkEdit(report *models.Report, edit models.Edit) {
 	if edit.After == nil {
+		c.checkLeavesNoSet(report, edit.Ref())
 		return
 	}
-	if edit.ChangesKey() {
+	if edit.Kind == models.FeatureSet {
+		c.checkSetName(report, edit)
+	} else if edit.ChangesKey() {
 		report.Warn(models.CodeKeyChange, models.ColKeyPrefix, keyChange(edit.Before.KeyRule(), edit.After.KeyRule()))
 	}
 	c.checkNewParent(report, edit)
@@ -86,7 +75,7 @@ func (c *Catalog) checkNewParent(report *models.Report, edit models.Edit) {
 	}
 	column := edit.Kind.Spec().ParentColumn
 	if edit.Before == nil || edit.Before.Int(column) != parent.ID {
-		report.Warn(models.CodeDeprecated, column, deprecation(parent))
+		report.Warn(models.CodeDeprecated, column, parent.Deprecation())
 	}
 }
 
@@ -112,13 +101,4 @@ func keyChange(before, after models.KeyRule) models.Message {
 	}
 	return models.Say("its key changes from %q to %q, so it reads nothing until the store has the new keys",
 		before.Build(models.SampleKey()), after.Build(models.SampleKey()))
-}
-
-// deprecation warns whoever is about to use a deprecated item.
-func deprecation(item *models.Item) models.Message {
-	if item.Meta.ReplacedBy == 0 {
-		return models.Say("%s is deprecated", item.Ref())
-	}
-	replacement := models.Ref{Kind: item.Kind, ID: item.Meta.ReplacedBy}
-	return models.Say("%s is deprecated; use %s instead", item.Ref(), replacement)
 }

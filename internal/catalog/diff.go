@@ -6,7 +6,7 @@ import "github.com/featreg/featreg/models"
 // chunks that they share.
 func Diff(from, to *Catalog) []models.Edit {
 	var edits []models.Edit
-	for i, kind := range models.Kinds() {
+	for i, kind := range models.AllKinds() {
 		onlyInFrom := unsharedIDs(&from.entries[i], &to.entries[i])
 		onlyInTo := unsharedIDs(&to.entries[i], &from.entries[i])
 		for _, id := range sortedSet(append(onlyInFrom, onlyInTo...)) {
@@ -16,7 +16,7 @@ func Diff(from, to *Catalog) []models.Edit {
 				continue
 			}
 			edit := models.EditOf(before, after)
-			if edit.TouchesRow() || !before.Meta.Equal(after.Meta) {
+			if edit.ReachesRouters() || !before.Meta.Equal(after.Meta) {
 				edits = append(edits, edit.Masked())
 			}
 		}

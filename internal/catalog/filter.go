@@ -41,6 +41,16 @@ func (c *Catalog) filters(q *Query) []filter {
 		keep := c.readsFrom(q.Kind, isOfType)
 		filters = append(filters, func(e *Entry, _ *summary) bool { return keep(e) })
 	}
+	if q.Set != 0 {
+		filters = append(filters, keepIDs(c.readBy(q.Set)[q.Kind.Index()]))
+	}
+	if q.DependsOn.Kind.Valid() {
+		var sets []int64
+		if q.Kind == models.FeatureSet {
+			sets = slices.Collect(c.SetIDsOf(q.DependsOn))
+		}
+		filters = append(filters, keepIDs(sets))
+	}
 	if q.Unused {
 		used := &idSet{ids: c.usedIDs(q.Kind)}
 		filters = append(filters, func(e *Entry, _ *summary) bool { return !used.has(e.ID) })
@@ -51,10 +61,25 @@ func (c *Catalog) filters(q *Query) []filter {
 	return filters
 }
 
+func keepIDs(sorted []int64) filter {
+	kept := &idSet{ids: sorted}
+	return func(e *Entry, _ *summary) bool { return kept.has(e.ID) }
+}
+
 // readsFrom returns a test for the items of a kind that lead to a wanted source.
 func (c *Catalog) readsFrom(kind models.Kind, wanted func(source *models.Item) bool) func(*Entry) bool {
 	if kind == models.Datasource {
 		return func(e *Entry) bool { return wanted(e.Item) }
+	}
+	if kind == models.FeatureSet {
+		var ids []int64
+		for source := range c.All(models.Datasource) {
+			if wanted(source.Item) {
+				ids = slices.AppendSeq(ids, c.SetIDsOf(source.Item.Ref()))
+			}
+		}
+		sets := idSet{ids: sortedSet(ids)}
+		return func(e *Entry) bool { return sets.has(e.ID) }
 	}
 	parent := kind.Spec().Parent
 	keepParent := c.readsFrom(parent, wanted)

@@ -14,6 +14,7 @@ type Reach struct {
 	items      []Affected
 	counts     [3]int
 	keyChanges int
+	sets       []models.SetEffect
 }
 
 func (a Affected) compare(other Affected) int {
@@ -34,8 +35,11 @@ const (
 
 // ReachOf sorts and counts what edits affect, on the way from before to after.
 func ReachOf(before, after *Catalog, edits []models.Edit) *Reach {
-	isSource := func(item Affected) bool { return item.Ref.Kind == models.Datasource }
-	reach := &Reach{items: slices.DeleteFunc(AffectedBy(before, after, edits), isSource)}
+	affected := AffectedBy(before, after, edits)
+	reach := &Reach{sets: setEffects(before, after, affected)}
+	reach.items = slices.DeleteFunc(affected, func(item Affected) bool {
+		return item.Ref.Kind == models.Datasource || item.Ref.Kind == models.FeatureSet
+	})
 	slices.SortFunc(reach.items, Affected.compare)
 	for _, item := range reach.items {
 		reach.counts[item.Ref.Kind.Index()]++
@@ -56,12 +60,17 @@ func riskOf(edit models.Edit) risk {
 	return readChanged
 }
 
+// Sets lists the affected feature sets, the most worrying first. Callers must not modify it.
+func (r *Reach) Sets() []models.SetEffect { return r.sets }
+
 // Len counts the affected items.
 func (r *Reach) Len() int { return len(r.items) }
 
 // Impact describes up to limit of the items, from offset on, given the catalogs that the reach was made from.
 func (r *Reach) Impact(before, after *Catalog, sample models.KeyInput, offset, limit int) models.Impact {
 	impact := models.Impact{
+		Sets:          r.sets[:min(len(r.sets), models.MaxPageSize)],
+		SetCount:      len(r.sets),
 		Page:          models.Page[models.Effect]{Items: []models.Effect{}, Total: len(r.items)},
 		Features:      r.counts[models.Feature.Index()],
 		Registrations: r.counts[models.Registration.Index()],

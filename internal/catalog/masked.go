@@ -49,6 +49,17 @@ func (m *Masked) FirstDependents(ref models.Ref, limit int) []*models.Item {
 	return m.full.FirstDependents(ref, limit)
 }
 
+// SetsOf lists, by id, the feature sets that depend on an item.
+func (m *Masked) SetsOf(ref models.Ref) []*models.Item { return m.full.SetsOf(ref) }
+
+// SetNamed returns the feature set with a name, in any case, or nil.
+func (m *Masked) SetNamed(name string) *models.Item { return m.full.SetNamed(name) }
+
+// ColumnName is what people call a registration's column in a feature set.
+func (m *Masked) ColumnName(registration *models.Item) string {
+	return models.ColumnName(registration, m.full.site, m.Item)
+}
+
 // Descendants lists all that reads through some items of one kind, directly or not, by kind and id.
 func (m *Masked) Descendants(items []*models.Item) []*models.Item {
 	if len(items) == 0 {

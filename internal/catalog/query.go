@@ -28,6 +28,11 @@ type Query struct {
 	MapFunc          string
 	// Parent keeps a source's features, or a feature's registrations.
 	Parent *int64
+	// Set keeps a feature set's registrations, or the features or sources that they read through. Unless the
+	// query has a Sort or a Text, registrations come in the set's order.
+	Set int64
+	// DependsOn keeps the feature sets that depend on an item.
+	DependsOn models.Ref
 	// SourceType keeps the sources of one type, or what reads from them.
 	SourceType   int64
 	WithProblems bool
@@ -90,6 +95,9 @@ func (c *Catalog) find(q Query, leastKeyScore int) Result {
 		return pageByID(entries, &q)
 	}
 
+	if q.Set != 0 && q.Kind == models.Registration && len(s.words.terms) == 0 {
+		s.places = c.placesIn(q.Set)
+	}
 	s.best = newRanking(q.Offset, q.Limit, entries.size, q.Descending)
 	for i := range entries.chunks {
 		chunk := entries.chunks[s.inOrder(i, len(entries.chunks))]
@@ -112,6 +120,8 @@ type scan struct {
 	key     *keySearch // nil if the query has no Key
 	filters []filter
 	best    *ranking
+	// places, unless it is nil, gives the order of the entries by id.
+	places map[int64]int
 
 	// The chunk that is being visited, and its summaries if they are needed.
 	chunk     *entryChunk
@@ -163,6 +173,9 @@ func (s *scan) consider(at, score int) {
 	switch s.Sort {
 	case "":
 		h = scored(entry, score)
+		if s.places != nil {
+			h.number = int64(s.places[entry.ID])
+		}
 	case ByName:
 		h.text = s.summaries[at].name
 	case ByTeam:

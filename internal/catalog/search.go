@@ -15,14 +15,14 @@ func (c *Catalog) Search(text string, limit int) models.Search {
 	if strings.TrimSpace(text) == "" {
 		return search
 	}
-	var results [3]Result
+	var results [models.KindCount]Result
 	var group sync.WaitGroup
-	for i, kind := range models.Kinds() {
+	for i, kind := range models.AllKinds() {
 		group.Go(func() { results[i] = c.Find(Query{Kind: kind, Text: text, Limit: limit}) })
 	}
 	group.Wait()
 	// Between equal hits, people most often mean the feature.
-	for _, kind := range []models.Kind{models.Feature, models.Registration, models.Datasource} {
+	for _, kind := range []models.Kind{models.Feature, models.FeatureSet, models.Registration, models.Datasource} {
 		if result := results[kind.Index()]; result.Total > 0 {
 			search.Kinds = append(search.Kinds, models.Hits{Kind: kind, Items: result.Items(), Total: result.Total})
 		}

@@ -22,7 +22,9 @@ func (tx *txn) writeRows(edits []models.Edit) ([]models.Edit, error) {
 	for _, edit := range edits {
 		before, after := tx.Catalog.Unmasked(edit.Ref()), written[edit.Ref()]
 		if edit.After != nil {
-			if after == nil { // only its metadata changes
+			if !edit.Kind.HasTable() {
+				after = edit.After.Clone()
+			} else if after == nil { // only its metadata changes
 				after = before.Clone()
 			}
 			after.Meta = edit.After.Meta

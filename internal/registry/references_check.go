@@ -143,7 +143,7 @@ func (check *referenceCheck) stillUsed(db *gorm.DB, kind models.Kind) ([]models.
 	var problems []models.Problem
 	for _, id := range slices.Sorted(maps.Keys(users)) {
 		why := models.Say("it cannot be deleted while these rows of %s that were written with SQL use it: %s",
-			child.Spec().Table, catalog.ListIDs(users[id]))
+			child.Spec().Table, models.ListIDs(users[id]))
 		problems = append(problems, check.problemAt(deleted[id], models.CodeInUse, "", why))
 	}
 	return problems, nil

@@ -45,7 +45,7 @@ func (tx *txn) repeats(mine []models.Edit, change *store.Change, theirs []models
 }
 
 // firstNumbers finds the ids that theirs has where mine has its first free id of each kind.
-func firstNumbers(resolved *resolver, mine, theirs []models.Edit) (first [3]int64) {
+func firstNumbers(resolved *resolver, mine, theirs []models.Edit) (first [models.KindCount]int64) {
 	for i, edit := range mine {
 		if at := edit.Kind.Index(); edit.ID == resolved.numberFrom[at] {
 			first[at] = theirs[i].ID

@@ -22,7 +22,7 @@ type resolver struct {
 	earlier map[models.Ref]models.Edit
 	merge   bool
 	// numberFrom is, by kind, the first id for items that have none. It is found when needed.
-	numberFrom [3]int64
+	numberFrom [models.KindCount]int64
 
 	// placeholders are the new items that operations call by a name, such as "$clicks".
 	placeholders map[string]models.Ref

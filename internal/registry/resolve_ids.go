@@ -12,10 +12,10 @@ import (
 func (rs *resolver) identify(ops []models.Op) ([]models.Ref, error) {
 	refs := make([]models.Ref, len(ops))
 	var unnumbered []int
-	var highest [3]int64
+	var highest [models.KindCount]int64
 	for i, op := range ops {
 		if !op.Kind.Valid() {
-			rs.refuse(i, models.Ref{}, "kind", models.Say("kind must be datasource, feature or registration"))
+			rs.refuse(i, models.Ref{}, "kind", models.Say("kind must be datasource, feature, registration or featureset"))
 			continue
 		}
 		id := idOf(op)
@@ -34,7 +34,7 @@ func (rs *resolver) identify(ops []models.Op) ([]models.Ref, error) {
 				models.Say("id must be a whole number, or for a new item a placeholder such as \"$clicks\""))
 		}
 	}
-	var given [3]int64
+	var given [models.KindCount]int64
 	for _, i := range unnumbered {
 		kind := ops[i].Kind
 		first, err := rs.firstFreeID(kind, highest[kind.Index()])
@@ -80,9 +80,12 @@ func (rs *resolver) firstFreeID(kind models.Kind, highestInRequest int64) (int64
 	if err != nil {
 		return 0, fmt.Errorf("find the highest %s id in history: %w", kind, err)
 	}
-	inTable, err := rs.r.replica.Tables().HighestID(rs.DB, kind)
-	if err != nil {
-		return 0, fmt.Errorf("find the highest id in %s: %w", kind.Spec().Table, err)
+	var inTable int64
+	if kind.HasTable() {
+		inTable, err = rs.r.replica.Tables().HighestID(rs.DB, kind)
+		if err != nil {
+			return 0, fmt.Errorf("find the highest id in %s: %w", kind.Spec().Table, err)
+		}
 	}
 	rs.numberFrom[kind.Index()] = max(highestInRequest, inHistory, inTable) + 1
 	return rs.numberFrom[kind.Index()], nil
@@ -108,5 +111,29 @@ func (rs *resolver) fillPlaceholders(index int, ref models.Ref, fields models.Ob
 			fields = fields.With(field, "")
 		}
 	}
+	if members := fields.Get(models.ColMembers); ref.Kind == models.FeatureSet && members.IsArray() {
+		fields = fields.With(models.ColMembers, rs.fillMembers(index, ref, members))
+	}
 	return fields
+}
+
+// fillMembers puts ids in place of the placeholders among a feature set's registrations.
+func (rs *resolver) fillMembers(index int, ref models.Ref, members models.JSON) models.JSON {
+	var filled []models.JSON
+	for member := range members.Elements() {
+		if name, ok := models.Placeholder(member); ok {
+			target := rs.placeholders[name]
+			if target.Kind != models.Registration {
+				why := models.Say("no %s in this change has the id %s", models.Registration.Noun(), name)
+				rs.refuse(index, ref, "value."+models.ColMembers, why)
+				return ""
+			}
+			member = models.Integer(target.ID)
+		}
+		filled = append(filled, member)
+		if len(filled) > models.MaxSetMembers {
+			break // enough for it to be refused
+		}
+	}
+	return models.Array(filled)
 }

@@ -8,14 +8,14 @@ import (
 
 // splitIntoStages orders edits so that, whichever of a router and a calling app reloads first, no
 // registration points to a feature that the router lacks: sources and features come
-// first, then registrations, then the deletes of features and sources.
+// first, then registrations with the feature sets that hold them, then the deletes of features and sources.
 func splitIntoStages(edits []models.Edit) [][]models.Edit {
 	var puts, registrations, deletes, metadataOnly []models.Edit
 	for _, edit := range edits {
 		switch {
-		case !edit.TouchesRow():
+		case !edit.ReachesRouters():
 			metadataOnly = append(metadataOnly, edit)
-		case edit.Kind == models.Registration:
+		case edit.Kind == models.Registration, edit.Kind == models.FeatureSet:
 			registrations = append(registrations, edit)
 		case edit.After != nil:
 			puts = append(puts, edit)
@@ -36,7 +36,7 @@ func splitIntoStages(edits []models.Edit) [][]models.Edit {
 // describeStage sums up the edits of one stage.
 func describeStage(edits []models.Edit) models.Stage {
 	stage := models.Stage{Kinds: []models.Kind{}, Tally: models.TallyOf(edits)}
-	for _, kind := range models.Kinds() {
+	for _, kind := range models.AllKinds() {
 		if slices.ContainsFunc(edits, func(edit models.Edit) bool { return edit.Kind == kind }) {
 			stage.Kinds = append(stage.Kinds, kind)
 		}

@@ -33,7 +33,7 @@ func (r *Registry) Stats(ctx context.Context) (Stats, error) {
 		Revision: published.Revision, Problems: published.ProblemCount(), Pool: r.replica.DB().SQL.Stats(),
 		Items: map[models.Kind]int{}, Changes: map[models.Status]int{},
 	}
-	for _, kind := range models.Kinds() {
+	for _, kind := range models.AllKinds() {
 		stats.Items[kind] = published.Len(kind)
 	}
 	if scan := r.drift.last.Load(); scan != nil {

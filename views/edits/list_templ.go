@@ -258,7 +258,7 @@ func (l List) Cards() templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if edit.ChangesKey() {
+			if edit.Kind == models.Registration && edit.ChangesKey() {
 				templ_7745c5c3_Err = keyChange(edit).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err

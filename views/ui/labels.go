@@ -17,6 +17,8 @@ func KindPlural(ctx context.Context, kind models.Kind) string {
 		return i18n.T(ctx, "Data sources")
 	case models.Feature:
 		return i18n.T(ctx, "Features")
+	case models.FeatureSet:
+		return i18n.T(ctx, "Feature sets")
 	default:
 		return i18n.T(ctx, "Registrations")
 	}
@@ -47,6 +49,9 @@ func FieldLabel(ctx context.Context, kind models.Kind, field string) string {
 	case spec.Key:
 		return i18n.T(ctx, "Id")
 	case spec.Config:
+		if kind == models.FeatureSet {
+			return i18n.T(ctx, "Registrations")
+		}
 		return i18n.T(ctx, "Config")
 	case spec.ParentColumn:
 		return i18n.Sentence(ctx, spec.Parent.Noun())
@@ -127,6 +132,8 @@ func CountOf(ctx context.Context, kind models.Kind, count int) string {
 		return i18n.N(ctx, count, "%s data source", "%s data sources")
 	case models.Feature:
 		return i18n.N(ctx, count, "%s feature", "%s features")
+	case models.FeatureSet:
+		return i18n.N(ctx, count, "%s feature set", "%s feature sets")
 	default:
 		return i18n.N(ctx, count, "%s registration", "%s registrations")
 	}

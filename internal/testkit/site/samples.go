@@ -57,3 +57,12 @@ func Many(n int) []models.Op {
 	}
 	return ops
 }
+
+// Set puts a feature set of a team, with registrations in order.
+func Set(id int64, name, team string, registrations ...int64) models.Op {
+	return models.PutOp(models.Ref{Kind: models.FeatureSet, ID: id}, models.Object{
+		{Key: models.FieldName, Value: models.Quote(name)},
+		{Key: models.FieldTeam, Value: models.Quote(team)},
+		{Key: models.ColMembers, Value: models.MemberList(registrations)},
+	})
+}
