@@ -29,12 +29,25 @@ type KeyRequest struct {
 	// Buckets stand in for the nids of a registration whose suffix is "vector".
 	Buckets []string          `json:"buckets,omitempty"`
 	Context map[string]string `json:"context,omitempty"`
+
+	// The lists below stand in for the single values above. A live read does not take them,
+	// so they are hidden from the registry's OpenAPI document.
+
+	// UIDs, DIDs and UniqueIDs ask for several users.
+	UIDs      []string `json:"uids,omitempty" hidden:"true"`
+	DIDs      []string `json:"dids,omitempty" hidden:"true"`
+	UniqueIDs []string `json:"uniqueIDs,omitempty" hidden:"true"`
+	// EntityTypes has the type of each nid.
+	EntityTypes []string `json:"entityTypes,omitempty" hidden:"true"`
 }
 
 // Values returns what the request, which may be nil, holds under a template's name.
 func (r *KeyRequest) Values(name string) []string {
 	if r == nil {
 		return nil
+	}
+	if list := r.list(name); len(list) > 0 {
+		return list
 	}
 	var value string
 	switch name {

@@ -51,6 +51,9 @@ func appendTyped(keys []string, typed string) []string {
 
 // Check refuses keys that are past the limits, or that are none at all.
 func (k *SampleKeys) Check() error {
+	if k.hasLists() {
+		return RefuseField("keys", "a live read takes one user and one entity type")
+	}
 	if max(len(k.IDs), len(k.NIDs), len(k.Buckets)) > maxSampleKeys || len(k.Context) > maxSampleContext {
 		return RefuseField("keys", "a live read takes up to %s keys of each sort and %s context values",
 			maxSampleKeys, maxSampleContext)

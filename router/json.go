@@ -5,8 +5,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/go-json-experiment/json/jsontext"
-
+	"github.com/featreg/featreg/router/internal/jsonout"
 	"github.com/featreg/featreg/router/store"
 )
 
@@ -23,14 +22,14 @@ func (r *Result) AppendJSON(out []byte) []byte {
 	out = slices.Grow(out, len(r.IDs)*(len(keys)+1)*usualValueBytes)
 	out = append(out, `{"values":{`...)
 	for i, id := range r.IDs {
-		out = appendComma(out)
-		out = appendString(out, id)
+		out = jsonout.Comma(out)
+		out = jsonout.String(out, id)
 		out = append(out, ":{"...)
 		for j, key := range keys {
 			if cell := r.At(i, j); cell.State == store.Found {
-				out = appendComma(out)
+				out = jsonout.Comma(out)
 				out = append(out, key...)
-				out = appendString(out, cell.Text)
+				out = jsonout.String(out, cell.Text)
 			}
 		}
 		out = append(out, '}')
@@ -43,16 +42,3 @@ func (r *Result) AppendJSON(out []byte) []byte {
 
 // MarshalJSON implements [json.Marshaler] with [Result.AppendJSON].
 func (r *Result) MarshalJSON() ([]byte, error) { return r.AppendJSON(nil), nil }
-
-func appendString(out []byte, text string) []byte {
-	out, _ = jsontext.AppendQuote(out, text) // the error says only that it replaced bytes that are not UTF-8
-	return out
-}
-
-// appendComma adds none before an object's first member.
-func appendComma(out []byte) []byte {
-	if out[len(out)-1] == '{' {
-		return out
-	}
-	return append(out, ',')
-}

@@ -37,12 +37,11 @@ func (r *Router) GetFeature(ctx context.Context, id string, featureIDs []int64) 
 // costs only its own features, and is named in the result. The error, a [*models.Error],
 // is for a call that is past a limit or comes before the router is ready.
 func (r *Router) GetFeatureBatch(ctx context.Context, ids []string, featureIDs []int64) (*Result, error) {
-	view := r.View()
-	batch := Batch{IDs: ids, FeatureIDs: featureIDs}
-	if err := view.admit(batch); err != nil {
+	results, err := r.GetFeatureBatchGroup(ctx, []Batch{{IDs: ids, FeatureIDs: featureIDs}})
+	if err != nil {
 		return nil, err
 	}
-	return view.read(ctx, batch), nil
+	return results[0], nil
 }
 
 // GetFeatureBatchGroup reads several batches in parallel, and returns a result for each.
@@ -50,10 +49,14 @@ func (r *Router) GetFeatureBatchGroup(ctx context.Context, groups []Batch) ([]*R
 	return r.View().GetFeatureBatchGroup(ctx, groups)
 }
 
-// GetFeatureBatchGroup is [Router.GetFeatureBatchGroup] on the view's items.
+// GetFeatureBatchGroup is [Router.GetFeatureBatchGroup] on the view's items. Every read
+// of the stores comes through here, whichever call asked for it.
 func (v View) GetFeatureBatchGroup(ctx context.Context, groups []Batch) ([]*Result, error) {
 	if err := v.admit(groups...); err != nil {
 		return nil, err
+	}
+	if len(groups) == 1 {
+		return []*Result{v.read(ctx, groups[0])}, nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, MaxGroupTime)
 	defer cancel()
@@ -125,10 +128,29 @@ func (v View) read(ctx context.Context, batch Batch) *Result {
 	jobs := v.plan(result)
 	v.run(ctx, jobs)
 	result.finish()
+	if !v.trial {
+		v.count(result, jobs)
+	}
+	return result
+}
+
+// count adds a finished batch to the usage of its features and the health of their sources.
+func (v View) count(result *Result, jobs []*job) {
+	for i := range result.columns {
+		c := &result.columns[i]
+		// A caller that hung up says nothing about the feature.
+		if c.feature == nil || errors.Is(c.fault(), context.Canceled) {
+			continue
+		}
+		counts := result.usage(i)
+		c.feature.usage.add(counts)
+		if c.job != nil {
+			c.job.counts = c.job.counts.Plus(counts)
+		}
+	}
 	for _, j := range jobs {
 		j.source.health.add(j)
 	}
-	return result
 }
 
 // plan groups the result's features by source.

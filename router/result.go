@@ -1,8 +1,6 @@
 package router
 
 import (
-	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -75,6 +73,12 @@ func (r *Result) At(id, feature int) store.Cell {
 	return c.job.Row(id)[c.position]
 }
 
+// IDPosition returns where an id that was asked for stands in IDs.
+func (r *Result) IDPosition(id string) int { return r.idPositions[id] }
+
+// FeaturePosition returns where a feature that was asked for stands in FeatureIDs.
+func (r *Result) FeaturePosition(featureID int64) int { return r.featurePositions[featureID] }
+
 // Cell returns what came of reading one feature of one id.
 func (r *Result) Cell(id string, featureID int64) store.Cell {
 	row, hasID := r.idPositions[id]
@@ -116,29 +120,25 @@ func (r *Result) Failure(featureID int64) error {
 	return nil
 }
 
-// finish gathers the failures and counts the reads, once the jobs are over.
+// finish gathers the failures, once the jobs are over.
 func (r *Result) finish() {
 	for i := range r.columns {
 		c := &r.columns[i]
 		if c.job != nil {
 			c.err = c.job.err
 		}
-		fault := c.err
-		if fault == nil {
-			fault = c.job.Fault(c.position)
-		}
-		if fault != nil {
+		if fault := c.fault(); fault != nil {
 			r.fail(i, fault)
 		}
-		// A caller that hung up says nothing about the feature.
-		if c.feature != nil && !errors.Is(fault, context.Canceled) {
-			counts := r.usage(i)
-			c.feature.usage.add(counts)
-			if c.job != nil {
-				c.job.counts = c.job.counts.Plus(counts)
-			}
-		}
 	}
+}
+
+// fault returns why some or all of a finished column's values could not be read, or nil.
+func (c *column) fault() error {
+	if c.err != nil {
+		return c.err
+	}
+	return c.job.Fault(c.position)
 }
 
 // fail adds a feature to the errors. Features that failed for one reason share an entry.

@@ -90,7 +90,7 @@ func (r *Router) ClientFiles() ([]string, error) { return r.clients.list() }
 type View struct {
 	router *Router
 	index  *index
-	trial  bool // made by [Router.Trial]
+	trial  bool // its reads bypass the cache, and are not counted
 }
 
 // View returns the items as they are now.
@@ -107,6 +107,18 @@ func (r *Router) Trial(items ...*models.Item) View {
 	}
 	return View{router: r, index: emptyIndex().with(r.assumptions, edits), trial: true}
 }
+
+// Trial returns the view as it would be after some edits, which need not be published. Its reads
+// bypass the cache, and do not count as usage. With no edits it reads the view's own items that way.
+func (v View) Trial(edits []models.Edit) View {
+	v.router.applying.Lock() // copying an index writes to it
+	copied := v.index.with(v.router.assumptions, nil)
+	v.router.applying.Unlock()
+	return View{router: v.router, index: copied.with(v.router.assumptions, edits), trial: true}
+}
+
+// IsTrial reports whether the view's reads are a trial, and not an application's.
+func (v View) IsTrial() bool { return v.trial }
 
 // Recipe returns a registration, or nil. Callers must not modify it.
 func (v View) Recipe(registerID int64) *models.Recipe {

@@ -3,7 +3,6 @@ package caller
 import (
 	"encoding/json"
 	"errors"
-	"io"
 	"math"
 	"strconv"
 	"strings"
@@ -18,33 +17,29 @@ type Conversion func(raw string) (any, error)
 // Conversions returns the built-in conversions, by map_func. A list is a JSON array, or
 // values joined with "|"; numbers may also be joined with commas or blanks.
 func Conversions() map[string]Conversion {
-	return map[string]Conversion{
-		"string":       typed(asString),
-		"double":       typed(asDouble),
-		"float":        typed(asFloat),
-		"long":         typed(asLong),
-		"int":          typed(asLong),
-		"bool":         typed(asBool),
-		"string_list":  typed(listOf(asString, splitTexts)),
-		"double_list":  typed(listOf(asDouble, splitNumbers)),
-		"long_list":    typed(listOf(asLong, splitNumbers)),
-		"float_vector": typed(listOf(asFloat, splitNumbers)),
-		"map":          typed(fromJSON[map[string]any]("not a JSON object")),
-		"map_list":     typed(fromJSON[[]map[string]any]("not a JSON array of objects")),
-		"json":         typed(fromJSON[any]("not JSON")),
+	conversions := map[string]Conversion{}
+	for mapFunc, converter := range builtIn() {
+		conversions[mapFunc] = converter.convertOne
 	}
+	return conversions
 }
 
-// WriteJSON writes converted values, or an [Answer], as one line. It uses encoding/json,
-// which knows [json.Number] and whatever an app's own types expect.
-func WriteJSON(out io.Writer, value any) error {
-	encoder := json.NewEncoder(out)
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(value)
-}
-
-func typed[T any](convert func(string) (T, error)) Conversion {
-	return func(raw string) (any, error) { return convert(raw) }
+func builtIn() map[string]converter {
+	return map[string]converter{
+		"string":       converterOf(asString, appendString),
+		"double":       converterOf(asDouble, appendDouble),
+		"float":        converterOf(asFloat, appendFloat),
+		"long":         converterOf(asLong, appendLong),
+		"int":          converterOf(asLong, appendLong),
+		"bool":         converterOf(asBool, appendBool),
+		"string_list":  converterOf(listOf(asString, splitTexts), appendList(appendString)),
+		"double_list":  converterOf(listOf(asDouble, splitNumbers), appendList(appendDouble)),
+		"long_list":    converterOf(listOf(asLong, splitNumbers), appendList(appendLong)),
+		"float_vector": converterOf(listOf(asFloat, splitNumbers), appendList(appendFloat)),
+		"map":          converterOf(fromJSON[map[string]any]("not a JSON object"), appendAny),
+		"map_list":     converterOf(fromJSON[[]map[string]any]("not a JSON array of objects"), appendAny),
+		"json":         converterOf(fromJSON[any]("not JSON"), appendAny),
+	}
 }
 
 func asString(raw string) (string, error) { return raw, nil }

@@ -14,11 +14,11 @@ type loaded struct {
 }
 
 // startLoaders runs each registration's loader in the background, and returns where each result will arrive.
-func (c *Caller) startLoaders(ctx context.Context, recipes []*models.Recipe, request *Request) []chan loaded {
-	results := make([]chan loaded, len(recipes))
-	for i, recipe := range recipes {
+func (c *Caller) startLoaders(ctx context.Context, columns []*Column, request *Request) []chan loaded {
+	results := make([]chan loaded, len(columns))
+	for i, column := range columns {
 		results[i] = make(chan loaded, 1)
-		go func() { results[i] <- c.runLoader(ctx, recipe, request) }()
+		go func() { results[i] <- c.runLoader(ctx, column.Recipe, request) }()
 	}
 	return results
 }
@@ -46,4 +46,24 @@ func awaitLoader(ctx context.Context, results <-chan loaded) loaded {
 	default:
 		return loaded{err: ctx.Err()}
 	}
+}
+
+// fillFromLoader lines a loader's values up with the column's keys.
+func (c *Column) fillFromLoader(result loaded) {
+	c.Err = result.err
+	c.loaded = result.values
+	list := make([]any, len(c.Keys))
+	for i, key := range c.Keys {
+		value, found := result.values[c.keys.inAnswer[i]]
+		if !found {
+			value, found = result.values[key]
+		}
+		if found {
+			list[i] = value
+			c.Outcomes[i] = Found
+		} else if result.err != nil {
+			c.Outcomes[i] = Failed
+		}
+	}
+	c.values = &typedValues[any]{list: list, typedConverter: typedConverter[any]{encode: appendAny[any]}}
 }

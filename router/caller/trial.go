@@ -93,8 +93,8 @@ type attempt struct {
 	request *Request
 	keys    []string
 	// Without a registration, the recipe takes whole ids as they are, and there is no conversion.
-	recipe     *models.Recipe
-	conversion Conversion
+	recipe    *models.Recipe
+	converter converter
 	// missingKey names what the sample keys would have to hold for this chain, or is "".
 	missingKey string
 }
@@ -116,7 +116,7 @@ func (c *Caller) newAttempt(chain models.Chain, keys *models.SampleKeys) *attemp
 	a.recipe = a.view.Recipe(chain.Registration.ID)
 	a.keys = keys.Values(a.recipe.Rule.KeyName())
 	a.missingKey = keys.Lacks(a.recipe.Needs)
-	a.conversion = c.conversions[a.recipe.MapFunc]
+	a.converter = c.converters[a.recipe.MapFunc]
 	return a
 }
 
@@ -182,13 +182,13 @@ func (a *attempt) convert(r *models.Reading, input models.KeyInput) {
 	if a.Registration == nil {
 		return
 	}
-	conversion := a.conversion
-	if conversion == nil {
-		conversion = typed(asString)
+	converter := a.converter
+	if converter == nil {
+		converter = converterOf(asString, appendString)
 		note := models.Say("the router has no conversion %q, so the value stays text here", a.recipe.MapFunc)
 		r.Notes = append(r.Notes, note)
 	}
-	converted, err := convertToJSON(a.recipe, conversion, input, r.Raw)
+	converted, err := convertToJSON(a.recipe, converter, input, r.Raw)
 	if err != nil {
 		r.Outcome = models.ReadUnconvertible
 		r.Notes = append(r.Notes, describe(err))
@@ -197,16 +197,14 @@ func (a *attempt) convert(r *models.Reading, input models.KeyInput) {
 	r.Converted = converted
 }
 
-func convertToJSON(recipe *models.Recipe, conversion Conversion, input models.KeyInput, raw string) (string, error) {
-	value, err := convert(recipe, conversion, input, raw)
-	if err != nil {
-		return "", err
+func convertToJSON(recipe *models.Recipe, converter converter, input models.KeyInput, raw string) (string, error) {
+	column := Column{Recipe: recipe, Outcomes: make([]Outcome, 1), values: converter.newValues(1)}
+	column.convert(0, &input, raw)
+	if column.Err != nil {
+		return "", column.Err
 	}
-	var text strings.Builder
-	if err := WriteJSON(&text, value); err != nil {
-		return "", err
-	}
-	return strings.TrimSpace(text.String()), nil
+	text, err := column.AppendValue(nil, 0)
+	return string(text), err
 }
 
 func describe(err error) models.Message {

@@ -3,7 +3,11 @@ package service
 import (
 	"context"
 	"net/http"
+	"slices"
+	"strconv"
 	"time"
+
+	"github.com/valyala/bytebufferpool"
 
 	"github.com/featreg/featreg/internal/wire"
 	"github.com/featreg/featreg/models"
@@ -52,8 +56,7 @@ func (s *service) features(ctx context.Context, w http.ResponseWriter, body *fea
 	if err != nil {
 		return err
 	}
-	_, err = w.Write(append(result.AppendJSON(nil), '\n'))
-	return err
+	return writeAnswer(w, func(out []byte) ([]byte, error) { return result.AppendJSON(out), nil })
 }
 
 type groupsBody struct {
@@ -89,14 +92,12 @@ func (s *service) registrations(ctx context.Context, w http.ResponseWriter, body
 	}
 	ctx, cancel := body.limit(ctx)
 	defer cancel()
-	answer, err := s.caller.Get(ctx, body.RegisterIDs, body.Request)
+	slices.Sort(body.RegisterIDs)
+	table, err := s.caller.Read(ctx, s.router.View(), body.RegisterIDs, body.Request)
 	if err != nil {
 		return err
 	}
-	if err := caller.WriteJSON(w, answer); err != nil {
-		return models.Refuse(models.Invalid, "a value cannot be written as JSON: %s", err)
-	}
-	return nil
+	return writeAnswer(w, table.AppendAnswer)
 }
 
 func (s *service) trial(ctx context.Context, w http.ResponseWriter, trial *models.Trial) error {
@@ -105,4 +106,19 @@ func (s *service) trial(ctx context.Context, w http.ResponseWriter, trial *model
 		return err
 	}
 	return wire.WriteAnswer(w, answer)
+}
+
+// writeAnswer sends the JSON that encode appends, as one line. It sends nothing if encode fails.
+func writeAnswer(w http.ResponseWriter, encode func(out []byte) ([]byte, error)) error {
+	buffer := bytebufferpool.Get()
+	defer bytebufferpool.Put(buffer)
+	answer, err := encode(buffer.B)
+	if err != nil {
+		return models.Refuse(models.Invalid, "a value cannot be written as JSON: %s", err)
+	}
+	answer = append(answer, '\n')
+	buffer.B = answer
+	w.Header().Set("Content-Length", strconv.Itoa(len(answer)))
+	_, err = w.Write(answer)
+	return err
 }

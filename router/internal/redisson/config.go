@@ -104,6 +104,7 @@ func (s *serverSettings) commonOption() rueidis.ClientOption {
 		ClientName:   s.ClientName,
 		Dialer:       net.Dialer{Timeout: millis(s.ConnectTimeout, defaultConnectMillis)},
 		DisableCache: true, // server-assisted caching needs Redis 6, and most proxies lack it
+		AlwaysRESP2:  true, // rueidis gives a RESP3 hash only as a Go map, which is slow to build
 		DisableRetry: s.RetryAttempts == "0",
 		RetryDelay: func(attempts int, _ rueidis.Completed, _ error) time.Duration {
 			if attempts > retries {

@@ -24,6 +24,8 @@ type Conn struct {
 
 	naming    singleflight.Group
 	lateNames atomic.Pointer[lateNames] // set while searches for the servers' names run out of time
+
+	widths widths
 }
 
 // Open reads a Redisson file.
@@ -100,29 +102,5 @@ func (c *Conn) dial() error {
 		return rueidis.ErrClosing
 	}
 	c.client.Store(&client)
-	return nil
-}
-
-// Hashes reads some fields of the hash at prefix+key, for each key.
-func (c *Conn) Hashes(ctx context.Context, prefix string, keys, fields []string, into store.Rows) error {
-	replies, err := c.Pipeline(ctx, keys, func(b rueidis.Builder, key string) rueidis.Completed {
-		return b.Hmget().Key(prefix + key).Field(fields...).Build()
-	})
-	if err != nil {
-		return err
-	}
-	for i := range replies {
-		values, err := replies[i].ToArray()
-		if err != nil {
-			into.FailRow(i, err)
-			continue
-		}
-		row := into.Row(i)
-		for j := range min(len(row), len(values)) {
-			if text, err := values[j].ToString(); err == nil { // the error is Redis's nil
-				row[j] = store.Cell{Text: text, State: store.Found}
-			}
-		}
-	}
 	return nil
 }

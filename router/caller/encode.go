@@ -1,0 +1,58 @@
+package caller
+
+import (
+	"bytes"
+	"encoding/json"
+	"io"
+	"strconv"
+
+	"github.com/featreg/featreg/router/internal/jsonout"
+)
+
+// WriteJSON writes converted values, or an [Answer], as one line. It uses encoding/json,
+// which knows [json.Number] and whatever an app's own types expect.
+func WriteJSON(out io.Writer, value any) error {
+	encoder := json.NewEncoder(out)
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(value)
+}
+
+// encoder appends a value as the JSON that [WriteJSON] would give it.
+type encoder[T any] func(out []byte, value T) ([]byte, error)
+
+func appendAny[T any](out []byte, value T) ([]byte, error) {
+	buffer := bytes.NewBuffer(out)
+	if err := WriteJSON(buffer, value); err != nil {
+		return nil, err
+	}
+	return bytes.TrimSuffix(buffer.Bytes(), []byte("\n")), nil
+}
+
+func appendString(out []byte, text string) ([]byte, error) { return jsonout.String(out, text), nil }
+
+func appendBool(out []byte, value bool) ([]byte, error) { return strconv.AppendBool(out, value), nil }
+
+func appendLong(out []byte, number int64) ([]byte, error) {
+	return strconv.AppendInt(out, number, 10), nil
+}
+
+func appendDouble(out []byte, number float64) ([]byte, error) {
+	return jsonout.Float(out, number, 64), nil
+}
+
+func appendFloat(out []byte, number float32) ([]byte, error) {
+	return jsonout.Float(out, float64(number), 32), nil
+}
+
+func appendList[T any](encode encoder[T]) encoder[[]T] {
+	return func(out []byte, list []T) (_ []byte, err error) {
+		out = append(out, '[')
+		for _, element := range list {
+			out, err = encode(jsonout.Comma(out), element)
+			if err != nil {
+				return nil, err
+			}
+		}
+		return append(out, ']'), nil
+	}
+}

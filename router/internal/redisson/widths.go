@@ -1,0 +1,73 @@
+package redisson
+
+import (
+	"hash/crc32"
+	"strings"
+	"sync"
+	"time"
+)
+
+const (
+	// measureInterval is how often hashes that are read by field are measured again.
+	measureInterval = time.Minute
+	// wasteInterval is the same after whole hashes proved wasteful, which their number of fields did not foretell.
+	wasteInterval = time.Hour
+	maxShapes     = 4096
+)
+
+// shape stands for one list of wanted fields. A server holds hashes of many widths, and the
+// fields are what tells a read of users from a read of items. Two lists that share a shape cost only speed.
+type shape uint32
+
+func shapeOf(prefix string, fields []string) shape {
+	return shape(crc32.ChecksumIEEE([]byte(prefix + strings.Join(fields, "\x00"))))
+}
+
+// method is a way to read hashes.
+type method uint8
+
+const (
+	readByField  method = iota
+	measureFirst        // and then read by field
+	readWhole
+)
+
+// widths remembers for which shapes it pays to read whole hashes.
+type widths struct {
+	mu      sync.Mutex
+	choices map[shape]choice
+}
+
+type choice struct {
+	whole     bool
+	measureAt time.Time
+}
+
+// choose returns measureFirst to only one of the reads that come at a time.
+func (w *widths) choose(s shape) method {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	known := w.choices[s]
+	if known.whole {
+		return readWhole
+	}
+	now := time.Now()
+	if now.Before(known.measureAt) {
+		return readByField
+	}
+	if w.choices == nil || len(w.choices) >= maxShapes {
+		w.choices = map[shape]choice{}
+	}
+	w.choices[s] = choice{measureAt: now.Add(measureInterval)}
+	return measureFirst
+}
+
+func (w *widths) preferWhole(s shape) { w.set(s, choice{whole: true}) }
+
+func (w *widths) avoidWhole(s shape) { w.set(s, choice{measureAt: time.Now().Add(wasteInterval)}) }
+
+func (w *widths) set(s shape, chosen choice) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.choices[s] = chosen
+}
