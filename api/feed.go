@@ -28,10 +28,12 @@ const (
 type Follower struct {
 	Router string   `query:"router" doc:"The router's name, as in its reports. Without one it is never in a canary."`
 	Labels []string `query:"label,explode" doc:"A label of the router's, as key=value."`
+	Sets   bool     `header:"Featreg-Sets" doc:"Asks for feature sets too. That view of the feed has cursors of its own."`
 }
 
 func (p Follower) router(actor state.Actor) (feed.Router, error) {
 	router := feed.Router{Actor: actor}
+	router.ReadsSets = p.Sets
 	if p.Router == "" && len(p.Labels) == 0 {
 		return router, nil
 	}
@@ -39,7 +41,7 @@ func (p Follower) router(actor state.Actor) (feed.Router, error) {
 	if err != nil {
 		return router, err
 	}
-	router.RouterIdentity = models.RouterIdentity{Name: p.Router, Labels: labels}
+	router.RouterIdentity = models.RouterIdentity{Name: p.Router, Labels: labels, ReadsSets: p.Sets}
 	return router, router.Check()
 }
 
@@ -62,7 +64,7 @@ func parseWait(text string) (time.Duration, error) {
 type (
 	// FeedState is exported for huma, like [Paging].
 	FeedState struct {
-		Revision int64  `json:"revision" doc:"The last revision that changed a row."`
+		Revision int64  `json:"revision" doc:"The last revision that changed what this router is sent."`
 		Cursor   string `json:"cursor"`
 		Canary   int64  `json:"canary,omitempty" doc:"The change that this router gets on top of the revision."`
 	}
@@ -71,6 +73,7 @@ type (
 		Datasources   []models.Object `json:"datasources"`
 		Features      []models.Object `json:"features"`
 		Registrations []models.Object `json:"registrations"`
+		FeatureSets   []models.Object `json:"featuresets,omitempty" doc:"Only with Featreg-Sets: true."`
 	}
 	feedDelta struct {
 		FeedState

@@ -14,10 +14,11 @@ import (
 
 // Catalog is the rows of the three tables at one cursor, secrets included. It never changes,
 // and shares what it can with the one before it. Callers must not modify its items.
+// If its cursor has Sets, it holds the feature sets too.
 type Catalog struct {
 	Cursor models.Cursor
 
-	rows [3]*btree.Map[int64, *row] // by [models.Kind.Index]
+	rows [models.KindCount]*btree.Map[int64, *row] // by [models.Kind.Index]
 }
 
 // row keeps the bytes that the feed sent, because the digest is taken over those.
@@ -94,7 +95,7 @@ func decodeSnapshot(data []byte) (*Catalog, error) {
 	}
 	c := &Catalog{Cursor: cursor}
 	var digest models.Digest
-	for i, kind := range models.Kinds() {
+	for i, kind := range models.AllKinds() {
 		c.rows[i] = new(btree.Map[int64, *row])
 		for text := range object.Get(kind.Spec().Plural).Elements() {
 			added := newRow(kind, text)
@@ -111,7 +112,10 @@ func decodeSnapshot(data []byte) (*Catalog, error) {
 // encode is the inverse of decodeSnapshot.
 func (c *Catalog) encode() []byte {
 	out := fmt.Appendf(nil, `{"revision":%d,"cursor":%q`, c.Cursor.Revision, c.Cursor)
-	for i, kind := range models.Kinds() {
+	for i, kind := range models.AllKinds() {
+		if kind == models.FeatureSet && !c.Cursor.Sets {
+			continue
+		}
 		out = fmt.Appendf(out, `,%q:[`, kind.Spec().Plural)
 		separator := ""
 		for _, r := range c.rows[i].Scan {
@@ -122,6 +126,17 @@ func (c *Catalog) encode() []byte {
 		out = append(out, ']')
 	}
 	return append(out, "}\n"...)
+}
+
+// withoutSets returns the catalog with only its rows.
+func (c *Catalog) withoutSets() *Catalog {
+	rest := *c
+	rest.Cursor.Sets = false
+	for _, set := range c.rows[models.FeatureSet.Index()].Scan {
+		rest.Cursor.Digest -= set.digest()
+	}
+	rest.rows[models.FeatureSet.Index()] = new(btree.Map[int64, *row])
+	return &rest
 }
 
 // with returns the catalog after a delta, and the items that the delta names. Readers of c
@@ -182,7 +197,7 @@ func sameRow(a, b *row) bool {
 // allRefs names each item of either catalog once. from may be nil.
 func allRefs(from, to *Catalog) []models.Ref {
 	var refs []models.Ref
-	for _, kind := range models.Kinds() {
+	for _, kind := range models.AllKinds() {
 		for item := range to.All(kind) {
 			refs = append(refs, item.Ref())
 		}

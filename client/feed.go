@@ -17,7 +17,9 @@ const (
 	// feedTimeout is three of the server's heartbeats. A connection that is quiet for longer is dead.
 	feedTimeout = 45 * time.Second
 	pollWait    = "30s"
-	watchPath   = "/feed/watch"
+	// setsHeader asks for feature sets. An older registry ignores it, whereas it would refuse an unknown parameter.
+	setsHeader = "Featreg-Sets"
+	watchPath  = "/feed/watch"
 )
 
 var errSilent = errors.New("the registry has sent nothing for too long")
@@ -27,22 +29,31 @@ func (c *Client) Snapshot(ctx context.Context) (*Catalog, error) {
 	return c.snapshot(ctx, request{}, nil, feedTimeout)
 }
 
+// SnapshotWithSets is [Client.Snapshot] with the feature sets too, as for [FollowOptions.Sets].
+func (c *Client) SnapshotWithSets(ctx context.Context) (*Catalog, error) {
+	return c.snapshot(ctx, request{header: http.Header{setsHeader: {"true"}}}, nil, feedTimeout)
+}
+
 // Report tells the fleet what a router serves. A [Follower] does that itself.
 func (c *Client) Report(ctx context.Context, report models.RouterReport) error {
 	return c.do(ctx, request{method: http.MethodPost, path: "/feed/report", body: report, once: true})
 }
 
 // asRouter starts a request to the feed in a router's name. It is tried once: the follower repeats it.
-func asRouter(id models.RouterIdentity) request {
-	query := url.Values{"router": {id.Name}, "label": id.Labels.Pairs()}
-	return request{query: query, header: http.Header{}, once: true}
+func (f *Follower) asRouter() request {
+	query := url.Values{"router": {f.id.Name}, "label": f.id.Labels.Pairs()}
+	header := http.Header{}
+	if f.opts.Sets {
+		header.Set(setsHeader, "true")
+	}
+	return request{query: query, header: header, once: true}
 }
 
 // snapshot fetches the catalog. If held, which may be nil, is still current, it returns that.
 func (c *Client) snapshot(ctx context.Context, r request, held *Catalog, timeout time.Duration) (*Catalog, error) {
 	r.path = "/feed/snapshot"
 	if held != nil {
-		r.header = http.Header{"If-None-Match": {`W/"` + held.Cursor.String() + `"`}}
+		r.header.Set("If-None-Match", `W/"`+held.Cursor.String()+`"`)
 	}
 	var current *Catalog
 	err := c.listen(ctx, r, timeout, func(status int, body io.Reader) error {

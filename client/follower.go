@@ -24,6 +24,9 @@ type FollowOptions struct {
 	// CacheFile keeps the last published catalog that was applied, for a start while featreg
 	// is down. It holds secrets, and is created readable by its owner only.
 	CacheFile string
+	// Sets asks for feature sets too. Each has a name, [models.Item.Members] and [models.Item.ColumnNames].
+	// A registry that is too old to know them sends none, and its cursors lack Sets.
+	Sets bool
 	// LongPoll is for a proxy that holds event streams back.
 	LongPoll bool
 	Logger   *slog.Logger
@@ -158,7 +161,7 @@ func (f *Follower) start(ctx context.Context) (*Catalog, error) {
 
 // fetch gets a snapshot, and offers it. The registry sends none if held, which may be nil, is current.
 func (f *Follower) fetch(ctx context.Context, held *Catalog, timeout time.Duration) (*Catalog, error) {
-	fresh, err := f.client.snapshot(ctx, asRouter(f.id), held, timeout)
+	fresh, err := f.client.snapshot(ctx, f.asRouter(), held, timeout)
 	if mismatch, ok := errors.AsType[digestError](err); ok {
 		f.offering.Lock()
 		defer f.offering.Unlock()
@@ -166,6 +169,9 @@ func (f *Follower) fetch(ctx context.Context, held *Catalog, timeout time.Durati
 	}
 	if err != nil {
 		return nil, err
+	}
+	if f.opts.Sets && !fresh.Cursor.Sets {
+		f.log.WarnContext(ctx, "the registry is too old to send feature sets; following it without them")
 	}
 	f.offer(nil, fresh, nil)
 	return fresh, nil
@@ -196,7 +202,7 @@ func (f *Follower) watch(ctx context.Context, received *Catalog) (*Catalog, erro
 		listen = f.client.poll
 	}
 	for {
-		err := listen(ctx, asRouter(f.id), received.Cursor, receive)
+		err := listen(ctx, f.asRouter(), received.Cursor, receive)
 		if needsSnapshot || models.CodeOf(err) == models.Gone {
 			return nil, err
 		}

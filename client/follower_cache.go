@@ -24,6 +24,9 @@ func (f *Follower) loadCache(ctx context.Context) *Catalog {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		f.log.WarnContext(ctx, "cannot use the cache file", "file", f.opts.CacheFile, "error", err)
 	}
+	if cached != nil && cached.Cursor.Sets && !f.opts.Sets {
+		return cached.withoutSets()
+	}
 	return cached
 }
 

@@ -50,7 +50,7 @@ func FuzzEventStream(f *testing.F) {
 		assert.NoError(t, err)
 		catalog, err := decodeSnapshot([]byte(`{"cursor":"0-0"}`))
 		assert.NoError(t, err)
-		err = c.stream(t.Context(), asRouter(models.RouterIdentity{}), catalog.Cursor, func(delta []byte) error {
+		err = c.stream(t.Context(), new(Follower).asRouter(), catalog.Cursor, func(delta []byte) error {
 			if delta == nil {
 				return nil
 			}

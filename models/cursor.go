@@ -37,7 +37,11 @@ type Cursor struct {
 	Digest   Digest
 	// Canary is the change that some routers have on top of Revision, or 0. Digest then includes it.
 	Canary int64
+	// Sets is set in the view of the feed that has feature sets too. Revision and Digest then cover those.
+	Sets bool
 }
+
+const setsMark = "-s"
 
 // String returns the cursor as the feed writes it.
 func (c Cursor) String() string {
@@ -45,14 +49,18 @@ func (c Cursor) String() string {
 	if c.Canary != 0 {
 		text += "-c" + strconv.FormatInt(c.Canary, 10)
 	}
+	if c.Sets {
+		text += setsMark
+	}
 	return text
 }
 
-const maxCursorBytes = len("9223372036854775807-ffffffffffffffff-c9223372036854775807")
+const maxCursorBytes = len("9223372036854775807-ffffffffffffffff-c9223372036854775807" + setsMark)
 
 // ParseCursor is the inverse of [Cursor.String].
 func ParseCursor(text string) (Cursor, bool) {
-	revisionText, rest, _ := strings.Cut(text, "-")
+	unmarked, sets := strings.CutSuffix(text, setsMark)
+	revisionText, rest, _ := strings.Cut(unmarked, "-")
 	digestText, canaryText, hasCanary := strings.Cut(rest, "-c")
 	if !hasCanary {
 		canaryText = "0"
@@ -63,5 +71,5 @@ func ParseCursor(text string) (Cursor, bool) {
 	if revisionErr != nil || digestErr != nil || canaryErr != nil || len(text) > maxCursorBytes {
 		return Cursor{}, false
 	}
-	return Cursor{Revision: int64(revision), Digest: Digest(digest), Canary: int64(canary)}, true
+	return Cursor{Revision: int64(revision), Digest: Digest(digest), Canary: int64(canary), Sets: sets}, true
 }

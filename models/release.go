@@ -14,7 +14,7 @@ type Release struct {
 	Teams     []string  `json:"teams"`
 	Tally     Tally     `json:"tally"`
 	At        time.Time `json:"at"`
-	// MetadataOnly is set if no table row changed, so routers have nothing to load.
+	// MetadataOnly is set if no table row and no feature set changed, so routers have nothing to load.
 	MetadataOnly bool `json:"metadata_only"`
 
 	// EmergencyReason is set if it was published without approval.

@@ -77,6 +77,8 @@ func isPlainName(text string) bool {
 type RouterIdentity struct {
 	Name   string `json:"name"`
 	Labels Labels `json:"labels,omitempty"`
+	// ReadsSets is set if it follows the feed with feature sets. A report need not say so, because its cursor does.
+	ReadsSets bool `json:"reads_sets,omitempty"`
 }
 
 // Check returns why a router cannot go by the identity, or nil.
@@ -184,6 +186,7 @@ func (f RouterFilter) Matches(router *Router) bool {
 type Fleet struct {
 	Page[Router]
 	// Revision is the last that changed a row, which is what a current router serves.
+	// One that reads feature sets serves a later one if that changed a set.
 	Revision int64 `json:"revision"`
 	// Counts are of the whole fleet, whatever the filter.
 	Counts map[RouterState]int `json:"counts"`

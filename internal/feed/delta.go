@@ -97,11 +97,14 @@ func leap(missed []*step, had *overlay, wanted *edition) *frame {
 	for _, over := range []*overlay{had, wanted.overlay} {
 		if over != nil && had != wanted.overlay {
 			touch(over.edits)
+			for id := range over.sets {
+				touched[models.Ref{Kind: models.FeatureSet, ID: id}] = true
+			}
 		}
 	}
 	edits := make([]models.Edit, 0, len(touched))
 	for _, ref := range slices.SortedFunc(maps.Keys(touched), models.Ref.Compare) {
-		edits = append(edits, models.Edit{Kind: ref.Kind, ID: ref.ID, After: wanted.catalog().Unmasked(ref)})
+		edits = append(edits, models.Edit{Kind: ref.Kind, ID: ref.ID, After: wanted.item(ref)})
 	}
 	return encodeDelta(wanted.cursor, edits)
 }

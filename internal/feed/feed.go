@@ -26,7 +26,8 @@ const heartbeatInterval = 15 * time.Second
 // Feed serves one replica's routers.
 type Feed struct {
 	replica *state.Replica
-	current atomic.Pointer[served]
+	// rowsOnly is what most routers get. Those that ask for feature sets get withSets.
+	rowsOnly, withSets view
 	// leaps holds the deltas that span more than one release, or lead into or out of a canary.
 	leaps *otter.Cache[span, *frame]
 	// leapsBytes counts towards [maxLeapsBytes]. It is a pointer, so that a leap's cleanup does not keep the feed.
@@ -35,7 +36,11 @@ type Feed struct {
 	watchers  atomic.Int64
 	streams   streams
 	downloads downloads
+}
 
+// view is the feed for one sort of router. Each has its own cursors, and wakes only its own watchers.
+type view struct {
+	current   atomic.Pointer[served]
 	replacing sync.Mutex // held while current is replaced
 	recalling sync.Mutex // held while earlier releases are read from the database
 }
@@ -49,7 +54,8 @@ func New(replica *state.Replica) *Feed {
 	})
 	f := &Feed{replica: replica, leaps: leaps, leapsBytes: new(atomic.Int64)}
 	f.streams.open = map[net.Conn]bool{}
-	f.current.Store(&served{replaced: make(chan struct{})})
+	f.rowsOnly.current.Store(&served{replaced: make(chan struct{})})
+	f.withSets.current.Store(&served{hasSets: true, replaced: make(chan struct{})})
 	replica.Observe(func(advance state.Advance) { f.replace(func(s *served) { s.follow(advance) }) })
 	return f
 }
@@ -72,19 +78,35 @@ func (f *Feed) Run(ctx context.Context) {
 // Watchers counts the open streams and long polls.
 func (f *Feed) Watchers() int { return int(f.watchers.Load()) }
 
-// replace stores a changed copy of the state, and wakes the watchers if it holds anything for them.
+func (f *Feed) viewOf(router *Router) *view {
+	if router.ReadsSets {
+		return &f.withSets
+	}
+	return &f.rowsOnly
+}
+
+// stateFor returns the current state of a router's view.
+func (f *Feed) stateFor(router *Router) *served { return f.viewOf(router).current.Load() }
+
+// replace makes a change to both views.
 func (f *Feed) replace(change func(*served)) {
-	f.replacing.Lock()
-	defer f.replacing.Unlock()
-	previous := f.current.Load()
+	f.withSets.replace(change)
+	f.rowsOnly.replace(change)
+}
+
+// replace stores a changed copy of the state, and wakes the watchers if it holds anything for them.
+func (v *view) replace(change func(*served)) {
+	v.replacing.Lock()
+	defer v.replacing.Unlock()
+	previous := v.current.Load()
 	next := *previous
 	change(&next)
 	if next.isSameToWatchers(previous) {
-		f.current.Store(&next)
+		v.current.Store(&next)
 		return
 	}
 	next.replaced = make(chan struct{})
-	f.current.Store(&next)
+	v.current.Store(&next)
 	close(previous.replaced)
 }
 
@@ -96,7 +118,7 @@ type Router struct {
 
 // admit returns the current state, if the router may have it.
 func (f *Feed) admit(router *Router) (*served, error) {
-	s := f.current.Load()
+	s := f.stateFor(router)
 	if s.closed {
 		return nil, errClosed
 	}

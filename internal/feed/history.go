@@ -22,7 +22,7 @@ const (
 	recallTimeout    = 10 * time.Second
 )
 
-// step is one release that changed rows.
+// step is one release that routers see.
 type step struct {
 	from  models.Cursor
 	edits []models.Edit
@@ -30,8 +30,11 @@ type step struct {
 	delta func() *frame
 }
 
-func newStep(from, to models.Cursor, edits []models.Edit) *step {
-	s := &step{from: from, edits: rowEdits(edits)}
+func newStep(from, to models.Cursor, release *state.Released) *step {
+	s := &step{from: from, edits: rowEdits(release.Edits)}
+	if to.Sets {
+		s.edits = append(s.edits, outcomes(release.SetEdits)...)
+	}
 	for _, edit := range s.edits {
 		s.bytes += sizeOf(edit)
 	}
@@ -46,6 +49,14 @@ func rowEdits(edits []models.Edit) []models.Edit {
 		if edit.TouchesRow() {
 			kept = append(kept, models.Edit{Kind: edit.Kind, ID: edit.ID, After: edit.After})
 		}
+	}
+	return kept
+}
+
+func outcomes(edits []models.Edit) []models.Edit {
+	kept := slices.Clone(edits)
+	for i := range kept {
+		kept[i].Before = nil
 	}
 	return kept
 }
@@ -74,8 +85,8 @@ type history struct {
 func (h history) extended(releases []state.Released, end models.Cursor) history {
 	h.steps = slices.Clone(h.steps)
 	for i := range releases {
-		if to := releases[i].Release.Cursor(); to != h.end {
-			h.steps = append(h.steps, newStep(h.end, to, releases[i].Edits))
+		if to := releases[i].Release.CursorFor(end.Sets); to != h.end {
+			h.steps = append(h.steps, newStep(h.end, to, &releases[i]))
 			h.end = to
 		}
 	}
@@ -119,14 +130,14 @@ func (h history) since(revision int64) (models.Cursor, []*step, bool) {
 
 // recall reads the releases from before this replica started, the first time that a router
 // needs them. So a restart does not send every router that missed a release for a snapshot.
-func (f *Feed) recall(ctx context.Context, revision int64) {
+func (v *view) recall(ctx context.Context, replica *state.Replica, revision int64) {
 	needed := func(h history) bool { return !h.full && revision < h.start().Revision }
-	if !needed(f.current.Load().history) {
+	if !needed(v.current.Load().history) {
 		return
 	}
-	f.recalling.Lock()
-	defer f.recalling.Unlock()
-	known := f.current.Load().history
+	v.recalling.Lock()
+	defer v.recalling.Unlock()
+	known := v.current.Load().history
 	if !needed(known) {
 		return
 	}
@@ -134,10 +145,9 @@ func (f *Feed) recall(ctx context.Context, revision int64) {
 	defer cancel()
 	start := known.start()
 	// After an error there are no releases, and routers take a snapshot as if there had been too many.
-	from, releases, _ := f.replica.ReleasesUpTo(ctx, start.Revision, maxHistoryReleases, maxRecalledEdits,
-		maxRecalledBytes)
+	from, releases, _ := replica.ReleasesUpTo(ctx, start, maxHistoryReleases, maxRecalledEdits, maxRecalledBytes)
 	earlier := history{end: from}.extended(releases, start)
-	f.replace(func(s *served) {
+	v.replace(func(s *served) {
 		if s.history.start() == start {
 			steps := slices.Concat(earlier.steps, s.history.steps)
 			s.history = history{steps: steps, end: s.history.end, full: true}.trimmed()

@@ -1,6 +1,7 @@
 package feed
 
 import (
+	"maps"
 	"slices"
 	"sync"
 
@@ -15,6 +16,7 @@ const endedCanaries = 8
 
 // served is everything that routers can be sent at one moment. It is immutable.
 type served struct {
+	hasSets   bool
 	access    state.FeedAccess
 	published *edition
 	history   history
@@ -35,40 +37,82 @@ type served struct {
 type edition struct {
 	cursor  models.Cursor
 	overlay *overlay // nil without a canary
-	catalog func() *catalog.Catalog
+	// published is without the canary, and catalog has the canary's rows.
+	published *catalog.Catalog
+	catalog   func() *catalog.Catalog
 	// plain and gzipped are its snapshot, each made when first asked for.
 	plain, gzipped func() pieces
 }
 
 func newEdition(cursor models.Cursor, published *catalog.Catalog, over *overlay) *edition {
-	e := &edition{cursor: cursor, overlay: over, catalog: func() *catalog.Catalog { return published }}
+	e := &edition{cursor: cursor, overlay: over, published: published}
+	e.catalog = func() *catalog.Catalog { return published }
 	if over != nil {
 		e.cursor = over.onto(cursor)
 		e.catalog = sync.OnceValue(func() *catalog.Catalog { return published.Apply(published.Revision, over.edits) })
 	}
-	e.plain = sync.OnceValue(func() pieces { return encodeSnapshot(e.cursor, e.catalog()) })
+	e.plain = sync.OnceValue(func() pieces { return encodeSnapshot(e) })
 	e.gzipped = sync.OnceValue(func() pieces { return compress(e.plain()) })
 	return e
 }
 
-// overlay is what a canary does to the catalog. That is the same at every revision, because
-// a release of one of its items ends it.
+// item returns an item as the edition sends it, or nil.
+func (e *edition) item(ref models.Ref) *models.Item {
+	if ref.Kind != models.FeatureSet {
+		return e.catalog().Unmasked(ref)
+	}
+	if e.overlay != nil {
+		if set, edited := e.overlay.sets[ref.ID]; edited {
+			return set
+		}
+	}
+	return e.published.ServedSet(ref.ID)
+}
+
+// sets returns the edition's feature sets, by id.
+func (e *edition) sets() (sets []*models.Item) {
+	var ids []int64
+	for entry := range e.published.All(models.FeatureSet) {
+		ids = append(ids, entry.ID)
+	}
+	if e.overlay != nil {
+		ids = slices.AppendSeq(ids, maps.Keys(e.overlay.sets))
+	}
+	slices.Sort(ids)
+	for _, id := range slices.Compact(ids) {
+		if set := e.item(models.Ref{Kind: models.FeatureSet, ID: id}); set != nil {
+			sets = append(sets, set)
+		}
+	}
+	return sets
+}
+
+// overlay is what a canary does to the catalog. For rows that is the same at every revision, because
+// a release of one of its items ends it. If a release changes what it does to feature sets, it gets a new overlay.
 type overlay struct {
 	change      int64
 	fingerprint string
 	edits       []models.Edit
-	digest      models.Digest
+	// sets has each feature set that differs, by id. One that the canary deletes is nil.
+	sets map[int64]*models.Item
+	// digest includes setsDigest.
+	digest, setsDigest models.Digest
 	// bytes is roughly the length of the delta that leads into the canary, or out of it if that is longer.
 	bytes int
 }
 
-func newOverlay(canary *state.Canary, published *catalog.Catalog) *overlay {
+func newOverlay(canary *state.Canary, published *catalog.Catalog, sets *state.CanarySets) *overlay {
 	over := &overlay{
 		change: canary.Change, fingerprint: canary.Fingerprint,
-		edits: rowEdits(canary.Edits), digest: canary.Digest(published),
+		edits: rowEdits(canary.Edits), sets: map[int64]*models.Item{},
+		digest: canary.Digest(published) + sets.Digest, setsDigest: sets.Digest,
 	}
 	for _, edit := range over.edits {
 		over.bytes += max(sizeOf(edit), sizeOf(models.Edit{After: published.Unmasked(edit.Ref())}))
+	}
+	for _, edit := range sets.Edits {
+		over.sets[edit.ID] = edit.After
+		over.bytes += max(sizeOf(edit), sizeOf(models.Edit{After: edit.Before}))
 	}
 	return over
 }
@@ -82,12 +126,18 @@ func (o *overlay) size() int {
 }
 
 func (o *overlay) onto(published models.Cursor) models.Cursor {
-	return models.Cursor{Revision: published.Revision, Digest: published.Digest + o.digest, Canary: o.change}
+	cursor := published
+	cursor.Digest += o.digest
+	cursor.Canary = o.change
+	return cursor
 }
 
 // follow brings a copy of the state up to the replica's.
 func (s *served) follow(advance state.Advance) {
 	s.access = advance.Access
+	if s.hasSets {
+		advance.Cursor = advance.SetsCursor
+	}
 	if s.published == nil || s.published.cursor != advance.Cursor {
 		s.history = s.history.extended(advance.Releases, advance.Cursor)
 		s.published = newEdition(advance.Cursor, advance.Catalog, nil)
@@ -119,9 +169,13 @@ func (s *served) follow(advance state.Advance) {
 
 // editionWith returns the edition for a canary's routers. It reuses what it can of the last one.
 func (s *served) editionWith(canary *state.Canary, advance state.Advance) *edition {
+	sets := &state.CanarySets{}
+	if s.hasSets {
+		sets = canary.Sets(advance.Catalog)
+	}
 	for _, e := range s.canaryEditions {
 		over := e.overlay
-		if over.change != canary.Change || over.fingerprint != canary.Fingerprint {
+		if over.change != canary.Change || over.fingerprint != canary.Fingerprint || over.setsDigest != sets.Digest {
 			continue
 		}
 		if e.cursor == over.onto(advance.Cursor) {
@@ -129,12 +183,13 @@ func (s *served) editionWith(canary *state.Canary, advance state.Advance) *editi
 		}
 		return newEdition(advance.Cursor, advance.Catalog, over)
 	}
-	return newEdition(advance.Cursor, advance.Catalog, newOverlay(canary, advance.Catalog))
+	return newEdition(advance.Cursor, advance.Catalog, newOverlay(canary, advance.Catalog, sets))
 }
 
 // isSameToWatchers reports whether two states differ in nothing that a watcher would act on.
 func (s *served) isSameToWatchers(other *served) bool {
 	return s.published == other.published && slices.Equal(s.running, other.running) &&
+		slices.Equal(s.canaryEditions, other.canaryEditions) &&
 		s.access == other.access && s.beats == other.beats && s.closed == other.closed
 }
 

@@ -9,7 +9,6 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 
-	"github.com/featreg/featreg/internal/catalog"
 	"github.com/featreg/featreg/internal/stall"
 	"github.com/featreg/featreg/models"
 )
@@ -17,19 +16,33 @@ import (
 // pieces is a body in parts, so that a snapshot can share the catalog's bytes with the one before it.
 type pieces [][]byte
 
-func encodeSnapshot(cursor models.Cursor, items *catalog.Catalog) pieces {
-	body := pieces{appendHead(nil, cursor)}
+func encodeSnapshot(e *edition) pieces {
+	body := pieces{appendHead(nil, e.cursor)}
 	comma := []byte(",")
 	for _, kind := range models.Kinds() {
 		separator := []byte(nil)
 		body = append(body, []byte(`,"`+kind.Spec().Plural+`":[`))
-		for run := range items.UnmaskedColumns(kind) {
+		for run := range e.catalog().UnmaskedColumns(kind) {
 			body = append(body, separator, run)
 			separator = comma
 		}
 		body = append(body, []byte("]"))
 	}
+	if e.cursor.Sets {
+		body = append(body, encodeSets(e.sets()))
+	}
 	return append(body, []byte("}\n"))
+}
+
+func encodeSets(sets []*models.Item) []byte {
+	out := []byte(`,"` + models.FeatureSet.Spec().Plural + `":[`)
+	for i, set := range sets {
+		if i > 0 {
+			out = append(out, ',')
+		}
+		out = set.AppendColumns(out)
+	}
+	return append(out, ']')
 }
 
 func compress(plain pieces) pieces {

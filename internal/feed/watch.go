@@ -19,11 +19,11 @@ func (f *Feed) resume(ctx context.Context, router *Router, after string) (models
 			"after is required: it is the cursor of a snapshot, or of the last delta")
 	}
 	cursor, ok := models.ParseCursor(after)
-	if !ok {
+	if !ok || cursor.Sets != router.ReadsSets {
 		return models.Cursor{}, errGone()
 	}
 	if !router.Actor.Stale() {
-		f.recall(ctx, cursor.Revision)
+		f.viewOf(router).recall(ctx, f.replica, cursor.Revision)
 	}
 	return cursor, nil
 }
@@ -39,7 +39,7 @@ func (f *Feed) Poll(ctx context.Context, w http.ResponseWriter, router Router, a
 	defer f.watchers.Add(-1)
 	ctx, cancel := context.WithTimeout(ctx, wait)
 	defer cancel()
-	for s := f.current.Load(); !s.closed; s = f.current.Load() {
+	for s := f.stateFor(&router); !s.closed; s = f.stateFor(&router) {
 		delta, err := f.next(s, &router, cursor, allTheWay)
 		if err != nil {
 			return err
@@ -80,7 +80,7 @@ func (f *Feed) Stream(ctx context.Context, w http.ResponseWriter, router Router,
 		return err
 	}
 	// Find out now whether the cursor is refused, while the refusal can still have its status.
-	if _, err := f.next(f.current.Load(), &router, cursor, oneRelease); err != nil {
+	if _, err := f.next(f.stateFor(&router), &router, cursor, oneRelease); err != nil {
 		return err
 	}
 	header := w.Header()
@@ -120,7 +120,7 @@ func (f *Feed) stream(gone <-chan struct{}, router *Router, cursor models.Cursor
 	defer f.watchers.Add(-1)
 	beats := -1 // so that the stream opens with a heartbeat
 	for {
-		s := f.current.Load()
+		s := f.stateFor(router)
 		delta, err := f.next(s, router, cursor, oneRelease)
 		if s.closed {
 			err = errClosed

@@ -52,29 +52,30 @@ func RoutersWhere(routers []models.Router, match func(*models.Router) bool) []*m
 
 // FillBehindSince says since when each router has lacked a release. It makes one query for each revision.
 func FillBehindSince(c *state.Call, routers []models.Router) error {
-	since := map[int64]time.Time{}
+	since := map[models.Cursor]time.Time{}
 	for i := range routers {
 		router := &routers[i]
 		if router.Lag == 0 {
 			continue
 		}
-		if _, known := since[router.Revision]; !known {
-			missed, err := firstMissedAt(c, router.Revision)
+		at := models.Cursor{Revision: router.Revision, Sets: router.ReadsSets}
+		if _, known := since[at]; !known {
+			missed, err := firstMissedAt(c, at)
 			if err != nil {
 				return err
 			}
-			since[router.Revision] = missed
+			since[at] = missed
 		}
-		router.BehindSince = since[router.Revision]
+		router.BehindSince = since[at]
 	}
 	return nil
 }
 
-// firstMissedAt returns when the first release that a router at a revision lacks was published, or the zero time.
-func firstMissedAt(c *state.Call, revision int64) (time.Time, error) {
-	missed, err := fleetstore.FirstMissed(c.DB, revision)
+// firstMissedAt returns when the first release that a router at a cursor lacks was published, or the zero time.
+func firstMissedAt(c *state.Call, at models.Cursor) (time.Time, error) {
+	missed, err := fleetstore.FirstMissed(c.DB, at.Revision, at.Sets)
 	if err != nil {
-		return time.Time{}, fmt.Errorf("find the release after revision %d: %w", revision, err)
+		return time.Time{}, fmt.Errorf("find the release after revision %d: %w", at.Revision, err)
 	}
 	if missed == nil {
 		return time.Time{}, nil

@@ -46,6 +46,7 @@ func (s *Service) Accept(ctx context.Context, actor state.Actor, report models.R
 		reason := presentable(status.Refused.Reason)
 		status.Refused = &models.RouterRefusal{Cursor: status.Refused.Cursor, Reason: reason}
 	}
+	status.ReadsSets = serving.Sets || refused.Sets
 	isAboutCanary := serving.Canary != 0 || refused.Canary != 0
 	s.lookUpName(ctx, actor, status.Name, isAboutCanary)
 
@@ -66,7 +67,7 @@ func (s *Service) Accept(ctx context.Context, actor state.Actor, report models.R
 	if accepted.Canary == nil {
 		return accepted, nil
 	}
-	switch v.CursorWith(accepted.Canary, v.Cursor) {
+	switch v.CursorWith(accepted.Canary, v.CursorFor(status.ReadsSets)) {
 	case refused:
 		accepted.Refusal = status.Refused
 	case serving:

@@ -11,6 +11,7 @@ import (
 
 	"github.com/featreg/featreg/internal/fleet/fleetstore"
 	"github.com/featreg/featreg/internal/state"
+	"github.com/featreg/featreg/internal/store"
 	"github.com/featreg/featreg/models"
 )
 
@@ -55,8 +56,8 @@ func (s *Service) describeFleet(ctx context.Context) ([]models.Router, error) {
 // feedStates tells the cursors that the feed gave from those that are made up, or from before a restore.
 type feedStates struct {
 	*state.View
-	// published has the cursors of the revisions that routers name.
-	published map[int64]models.Cursor
+	// earlier has the releases, other than the latest, that routers name. It has only their cursors.
+	earlier map[int64]store.Release
 }
 
 // statesNamedBy looks up the revisions in routers' cursors. That needs no query while all are at the latest.
@@ -64,7 +65,7 @@ func (s *Service) statesNamedBy(ctx context.Context, routers []models.Router) (f
 	v := s.replica.View()
 	earlier := map[int64]bool{}
 	add := func(text string) {
-		if cursor, ok := models.ParseCursor(text); ok && cursor.Revision < v.Cursor.Revision {
+		if cursor, ok := models.ParseCursor(text); ok && cursor.Revision < v.CursorFor(cursor.Sets).Revision {
 			earlier[cursor.Revision] = true
 		}
 	}
@@ -75,18 +76,26 @@ func (s *Service) statesNamedBy(ctx context.Context, routers []models.Router) (f
 		}
 	}
 	revisions := slices.Collect(maps.Keys(earlier))
-	published, err := fleetstore.ReleaseCursors(s.replica.DB().WithContext(ctx), revisions)
+	releases, err := fleetstore.ReleaseCursors(s.replica.DB().WithContext(ctx), revisions)
 	if err != nil {
 		return feedStates{}, fmt.Errorf("look up the revisions that routers serve: %w", err)
 	}
-	published[0] = models.Cursor{}
-	published[v.Cursor.Revision] = v.Cursor
-	return feedStates{View: v, published: published}, nil
+	releases[0] = store.Release{}
+	return feedStates{View: v, earlier: releases}, nil
+}
+
+// publishedAt returns the cursor that the feed gave at another cursor's revision, in the same view.
+func (s feedStates) publishedAt(cursor models.Cursor) (published models.Cursor, found bool) {
+	if latest := s.CursorFor(cursor.Sets); latest.Revision == cursor.Revision {
+		return latest, true
+	}
+	release, found := s.earlier[cursor.Revision]
+	return release.CursorFor(cursor.Sets), found
 }
 
 // has reports whether a cursor names a published state, or one with a running canary on top.
 func (s feedStates) has(cursor models.Cursor) bool {
-	published, found := s.published[cursor.Revision]
+	published, found := s.publishedAt(cursor)
 	if !found {
 		return false
 	}
@@ -100,7 +109,7 @@ func (s feedStates) has(cursor models.Cursor) bool {
 // revisionOf returns 0 for a cursor of another history. A canary that has ended can no longer be
 // checked, so its cursor is taken at its word for how far the router is behind.
 func (s feedStates) revisionOf(cursor models.Cursor) int64 {
-	if s.has(cursor) || cursor.Canary != 0 && cursor.Revision <= s.Cursor.Revision {
+	if s.has(cursor) || cursor.Canary != 0 && cursor.Revision <= s.CursorFor(cursor.Sets).Revision {
 		return cursor.Revision
 	}
 	return 0
@@ -113,7 +122,7 @@ func (s feedStates) describe(router *models.Router, now time.Time) {
 	router.Revision = s.revisionOf(serving)
 	router.Canary = serving.Canary
 	router.UnknownState = !s.has(serving)
-	router.Lag = s.Cursor.Revision - router.Revision
+	router.Lag = s.CursorFor(router.ReadsSets).Revision - router.Revision
 	if router.Refused != nil {
 		refused, _ := models.ParseCursor(router.Refused.Cursor)
 		router.Refused = &models.RouterRefusal{Reason: router.Refused.Reason}

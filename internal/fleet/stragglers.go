@@ -94,7 +94,7 @@ func announceStragglers(tx *state.Tx, routers []models.Router) error {
 			return fmt.Errorf("mark routers as announced: %w", err)
 		}
 	}
-	return notify.Enqueue(tx.Call, behindNotification(routers, tx.Cursor.Revision))
+	return notify.Enqueue(tx.Call, behindNotification(routers, tx.CursorFor(routers[0].ReadsSets).Revision))
 }
 
 func behindNotification(routers []models.Router, latest int64) models.Notification {

@@ -66,8 +66,14 @@ func (s *Service) uptakeOf(release *store.Release, routers []models.Router) mode
 	if !release.MetadataOnly {
 		uptake.SQLDueAt = release.PublishedAt.Time().Add(s.config.ReloadInterval)
 	}
-	needed := release.Cursor().Revision
-	lacks := func(router *models.Router) bool { return router.Revision < needed || router.UnknownState }
+	withoutSets, withSets := release.CursorFor(false).Revision, release.CursorFor(true).Revision
+	needed := func(router *models.Router) int64 {
+		if router.ReadsSets {
+			return withSets
+		}
+		return withoutSets
+	}
+	lacks := func(router *models.Router) bool { return router.Revision < needed(router) || router.UnknownState }
 	uptake.Missing = FirstRouters(RoutersWhere(routers, lacks), RoutersShown)
 	for i := range routers {
 		router := &routers[i]
@@ -79,7 +85,7 @@ func (s *Service) uptakeOf(release *store.Release, routers []models.Router) mode
 		}
 		uptake.Total++
 		// A refusal of an older release, or of a canary, may yet be lifted.
-		refusedIt := router.RefusedRevision >= needed && router.RefusedCanary == 0
+		refusedIt := router.RefusedRevision >= needed(router) && router.RefusedCanary == 0
 		switch {
 		case !lacks(router):
 			uptake.Applied++

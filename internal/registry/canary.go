@@ -41,7 +41,7 @@ func (c *call) mayStartCanary(change *store.Change, edits []models.Edit) error {
 		return &models.Error{Code: models.Conflicting, Message: blocker}
 	case c.RolloutOf(change.ID).IsActive(models.RolloutSchedule):
 		return models.Refuse(models.Conflicting, "change %s is scheduled; cancel that first", change.ID)
-	case !slices.ContainsFunc(edits, models.Edit.TouchesRow):
+	case !slices.ContainsFunc(edits, models.Edit.ReachesRouters):
 		return models.Refuse(models.Conflicting,
 			"the change alters nothing that routers read, so there is nothing to try on them")
 	}
@@ -80,7 +80,11 @@ func (r *Registry) StartCanary(
 		if err != nil {
 			return err
 		}
-		if err := checkReach(tx.View, id, earlier.First, request.Audience, routers); err != nil {
+		able, err := routersThatSee(edits, routers)
+		if err != nil {
+			return err
+		}
+		if err := checkReach(tx.View, id, earlier.First, request.Audience, able); err != nil {
 			return err
 		}
 		record := store.Rollout{

@@ -54,3 +54,15 @@ func checkReach(view *state.View, change, firstStage int64, audience models.Audi
 	}
 	return refusal
 }
+
+// routersThatSee leaves out the routers that read no feature sets, if edits change nothing else.
+func routersThatSee(edits []models.Edit, routers []models.Router) ([]models.Router, error) {
+	if slices.ContainsFunc(edits, models.Edit.TouchesRow) {
+		return routers, nil
+	}
+	able := slices.DeleteFunc(slices.Clone(routers), func(router models.Router) bool { return !router.ReadsSets })
+	if len(able) == 0 {
+		return nil, models.Refuse(models.Conflicting, "the change alters only feature sets, and no router reads those")
+	}
+	return able, nil
+}

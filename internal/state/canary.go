@@ -3,7 +3,9 @@ package state
 import (
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
+	"weak"
 
 	"github.com/featreg/featreg/internal/catalog"
 	"github.com/featreg/featreg/models"
@@ -24,6 +26,34 @@ type Canary struct {
 
 	summing sync.Once
 	digest  models.Digest
+
+	touchesRows bool
+	lastSets    atomic.Pointer[CanarySets]
+}
+
+// CanarySets is what a canary does to feature sets as the feed sends them. Unlike what it does to rows, that can
+// change with a release of other items, such as one that renames a member.
+type CanarySets struct {
+	Edits  []models.Edit
+	Digest models.Digest
+
+	onto weak.Pointer[catalog.Catalog]
+}
+
+// Sets returns what the canary does to the feature sets of the published catalog.
+func (c *Canary) Sets(published *catalog.Catalog) *CanarySets {
+	if last := c.lastSets.Load(); last != nil && last.onto.Value() == published {
+		return last
+	}
+	edits := published.ServedSetEdits(c.Edits)
+	sets := &CanarySets{Edits: edits, Digest: setsDigestChange(edits), onto: weak.Make(published)}
+	c.lastSets.Store(sets)
+	return sets
+}
+
+// chooses leaves out the routers that would see nothing of the canary.
+func (c *Canary) chooses(router models.RouterIdentity) bool {
+	return (c.touchesRows || router.ReadsSets) && c.Audience.Includes(c.firstStage, router)
 }
 
 func newCanary(ro *Rollout, edits []models.Edit) *Canary {
@@ -34,6 +64,7 @@ func newCanary(ro *Rollout, edits []models.Edit) *Canary {
 		Edits:       edits,
 		Items:       make(map[models.Ref]bool, len(edits)),
 		firstStage:  ro.Earlier.First,
+		touchesRows: slices.ContainsFunc(edits, models.Edit.TouchesRow),
 	}
 	for _, edit := range edits {
 		canary.Items[edit.Ref()] = true
@@ -57,13 +88,16 @@ func (c *Canary) Digest(published *catalog.Catalog) models.Digest {
 // CursorWith returns the cursor of a running canary on top of a published state.
 func (v *View) CursorWith(canary *Canary, published models.Cursor) models.Cursor {
 	digest := published.Digest + canary.Digest(v.Catalog)
-	return models.Cursor{Revision: published.Revision, Digest: digest, Canary: canary.Change}
+	if published.Sets {
+		digest += canary.Sets(v.Catalog).Digest
+	}
+	return models.Cursor{Revision: published.Revision, Digest: digest, Canary: canary.Change, Sets: published.Sets}
 }
 
 // CanaryFor returns the position of the canary that a router gets, or -1. A router gets only the
 // oldest that chooses it. So it never runs a mix that nobody checked, and its refusal points at one change.
 func CanaryFor(canaries []*Canary, router models.RouterIdentity) int {
-	return slices.IndexFunc(canaries, func(c *Canary) bool { return c.Audience.Includes(c.firstStage, router) })
+	return slices.IndexFunc(canaries, func(c *Canary) bool { return c.chooses(router) })
 }
 
 // SharedItem returns the first item that both the edits and the canary change.

@@ -15,7 +15,8 @@ import (
 // Advance tells the feed that the catalog, the canaries or who may read them has changed. It holds secrets.
 type Advance struct {
 	Catalog *catalog.Catalog
-	Cursor  models.Cursor
+	// Cursor is that of the feed without feature sets, and SetsCursor that of the feed with them.
+	Cursor, SetsCursor models.Cursor
 	// Releases lead from the previous catalog to this one, oldest first. There are none
 	// if it was loaded afresh, as at the start or after the database was restored.
 	Releases []Released
@@ -27,6 +28,8 @@ type Advance struct {
 type Released struct {
 	Release store.Release
 	Edits   []models.Edit
+	// SetEdits are what it does to feature sets as the feed sends them.
+	SetEdits []models.Edit
 }
 
 // FeedAccess is who may read the feed as of one [Advance]. A replica can learn of a
@@ -53,11 +56,12 @@ func (r *Replica) Observe(observer func(Advance)) {
 
 func (r *Replica) advanceTo(v *View, releases []Released) Advance {
 	return Advance{
-		Catalog:  v.Catalog,
-		Cursor:   v.Cursor,
-		Releases: releases,
-		Canaries: v.servedCanaries(),
-		Access:   FeedAccess{r: r, directory: v.Directory},
+		Catalog:    v.Catalog,
+		Cursor:     v.Cursor,
+		SetsCursor: v.CursorFor(true),
+		Releases:   releases,
+		Canaries:   v.servedCanaries(),
+		Access:     FeedAccess{r: r, directory: v.Directory},
 	}
 }
 
@@ -71,11 +75,14 @@ func (r *Replica) tellObservers(previous, next *View, releases []Released) {
 	}
 }
 
-// ReleasesUpTo returns the last releases that lead to a revision, oldest first, and the
-// cursor from which they do. It is for a feed that has only just started.
+// ReleasesUpTo returns the last releases that lead to a cursor, oldest first, and the
+// cursor from which they do. It is for a feed that has only just started. For the feed with feature sets they
+// start after the last release that changed one, since what that did depends on a catalog that is gone.
 func (r *Replica) ReleasesUpTo(
-	ctx context.Context, revision int64, maxReleases, maxEdits, maxBytes int,
+	ctx context.Context, to models.Cursor, maxReleases, maxEdits, maxBytes int,
 ) (from models.Cursor, releases []Released, err error) {
+	revision := to.Revision
+	from.Sets = to.Sets
 	err = r.db.Snapshot(ctx, func(tx *gorm.DB) error {
 		start := max(revision-int64(maxReleases), 0)
 		records, err := store.ReleasesFrom(tx, start, int(revision-max(start, 1))+1)
@@ -83,16 +90,17 @@ func (r *Replica) ReleasesUpTo(
 			return err
 		}
 		for i, record := range slices.Backward(records) {
+			var previous store.Release
+			if i > 0 {
+				previous = records[i-1]
+			}
 			maxEdits -= record.Tally.Total()
-			if maxEdits < 0 || maxBytes < 0 || record.Revision == start {
-				from = record.Cursor()
+			changedSets := to.Sets && record.SetsDigest() != previous.SetsDigest()
+			if maxEdits < 0 || maxBytes < 0 || record.Revision == start || changedSets {
+				from = record.CursorFor(to.Sets)
 				break
 			}
-			var before models.Digest
-			if i > 0 {
-				before = records[i-1].Cursor().Digest
-			}
-			read, err := withEdits(tx, records[i:i+1], before)
+			read, err := withEdits(tx, records[i:i+1], previous.Cursor().Digest)
 			if err != nil {
 				return err
 			}

@@ -63,6 +63,7 @@ func (r *Replica) reload(tx *gorm.DB, v *View) error {
 	v.Catalog = catalog.Empty(r.config.Assumptions)
 	v.Stamp = v.State.ReleaseStamp
 	v.Cursor = models.Cursor{}
+	v.setsCursor = models.Cursor{}
 	if v.State.Revision == 0 {
 		return nil
 	}
@@ -79,6 +80,7 @@ func (r *Replica) reload(tx *gorm.DB, v *View) error {
 	}
 	v.Catalog = v.Catalog.Apply(release.Revision, edits)
 	v.Cursor = release.Cursor()
+	v.setsCursor = loadedSetsCursor(release, v.Catalog)
 	return nil
 }
 

@@ -23,6 +23,8 @@ type View struct {
 	// Stamp and Cursor are those of the catalog's release.
 	Stamp  string
 	Cursor models.Cursor
+	// setsCursor is Cursor with feature sets too; see [View.CursorFor].
+	setsCursor models.Cursor
 	// replaced is closed when a newer view takes over.
 	replaced chan struct{}
 }
@@ -103,6 +105,8 @@ func (r *Replica) withState(tx *gorm.DB, current *View, state store.State) (_ *V
 func (r *Replica) install(next *View, releases []Released) {
 	for i := range releases {
 		release := &releases[i].Release
+		releases[i].SetEdits = next.Catalog.ServedSetEdits(releases[i].Edits)
+		next.setsCursor = next.setsCursorAfter(release, releases[i].SetEdits)
 		next.Catalog = next.Catalog.Apply(release.Revision, releases[i].Edits)
 		next.Stamp = release.Stamp
 		next.Cursor = release.Cursor()

@@ -30,6 +30,7 @@ type Writer struct {
 
 // AddRelease stores the release with the next revision. The caller must audit it.
 func (w *Writer) AddRelease(release *store.Release, edits []models.Edit) error {
+	w.call.noteSetsCursor(release, edits)
 	seal, err := store.AddRelease(w.call.DB, release, edits)
 	if err != nil {
 		return fmt.Errorf("store release %d: %w", release.Revision, err)

@@ -15,7 +15,9 @@ type Release struct {
 	Revision int64 `gorm:"primaryKey;autoIncrement:false"`
 	Stamp    string
 	// FeedCursor names the state of the three tables after the release.
-	FeedCursor      string
+	FeedCursor string
+	// SetsCursor names the state with feature sets too. It is empty if that is FeedCursor.
+	SetsCursor      string
 	ChangeID        int64
 	Title           string
 	Origin          models.Origin
@@ -47,7 +49,7 @@ func (r *Release) Model() models.Release {
 		Teams:           orEmpty(r.Teams),
 		Tally:           r.Tally,
 		At:              r.PublishedAt.Time(),
-		MetadataOnly:    r.MetadataOnly,
+		MetadataOnly:    r.MetadataOnly && r.CursorFor(true).Revision != r.Revision,
 		EmergencyReason: r.EmergencyReason,
 		Flagged:         r.Flagged,
 		SignedOffBy:     r.SignedOffBy,
@@ -67,6 +69,19 @@ func (r *Release) Cursor() models.Cursor {
 	cursor, _ := models.ParseCursor(r.FeedCursor)
 	return cursor
 }
+
+// CursorFor returns the cursor after the release, of the feed with feature sets or of that without.
+func (r *Release) CursorFor(readsSets bool) models.Cursor {
+	cursor := r.Cursor()
+	if readsSets && r.SetsCursor != "" {
+		cursor, _ = models.ParseCursor(r.SetsCursor)
+	}
+	cursor.Sets = readsSets
+	return cursor
+}
+
+// SetsDigest is the feature sets' share of the digest after the release.
+func (r *Release) SetsDigest() models.Digest { return r.CursorFor(true).Digest - r.Cursor().Digest }
 
 // AddRelease records a release and its edits, and returns their seal for the audit log.
 func AddRelease(tx *gorm.DB, release *Release, edits []models.Edit) (seal string, err error) {

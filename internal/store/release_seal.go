@@ -32,6 +32,9 @@ func (r *Release) seal(versions []versionHash) string {
 		list(r.Authors).
 		list(r.Approvers).
 		list(r.Teams)
+	if r.SetsCursor != "" { // so that releases from before feature sets keep their seals
+		sealed = sealed.text(r.SetsCursor)
+	}
 	slices.SortFunc(versions, func(a, b versionHash) int { return bytes.Compare(a[:], b[:]) })
 	for _, version := range versions {
 		sealed = append(sealed, version[:]...)

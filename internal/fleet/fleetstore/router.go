@@ -9,7 +9,6 @@ import (
 
 	"github.com/featreg/featreg/internal/database"
 	"github.com/featreg/featreg/internal/store"
-	"github.com/featreg/featreg/models"
 )
 
 // RouterRow is a row of featreg_routers.
@@ -106,20 +105,25 @@ func MarkAnnounced(tx *gorm.DB, names []string, revision int64) error {
 	return nil
 }
 
-// FirstMissed returns the first release after a revision that changed a row, or nil.
-func FirstMissed(tx *gorm.DB, revision int64) (*store.Release, error) {
+// FirstMissed returns the first release after a revision that a router would have been sent, or nil.
+func FirstMissed(tx *gorm.DB, revision int64, readsSets bool) (*store.Release, error) {
 	later := tx.Where("revision > ? AND metadata_only = ?", revision, false)
+	if readsSets {
+		// A release that changed only a feature set begins its cursor with its own revision.
+		const changedSets = "sets_cursor <> '' AND SUBSTR(sets_cursor, 1, INSTR(sets_cursor, '-') - 1) + 0 = revision"
+		later = tx.Where("revision > ? AND (metadata_only = ? OR "+changedSets+")", revision, false)
+	}
 	return store.First[store.Release](later.Order("revision"))
 }
 
-// ReleaseCursors returns the feed's cursor at each of some revisions that changed a row.
-func ReleaseCursors(tx *gorm.DB, revisions []int64) (map[int64]models.Cursor, error) {
-	cursors := map[int64]models.Cursor{}
-	const query = "SELECT feed_cursor FROM featreg_releases WHERE revision IN"
+// ReleaseCursors returns some releases by revision, with only their cursors.
+func ReleaseCursors(tx *gorm.DB, revisions []int64) (map[int64]store.Release, error) {
+	releases := map[int64]store.Release{}
+	const query = "SELECT revision, feed_cursor, sets_cursor FROM featreg_releases WHERE revision IN"
 	err := store.EachAmong(tx, query, revisions, func(row []sql.RawBytes) error {
-		cursor, _ := models.ParseCursor(string(row[0]))
-		cursors[cursor.Revision] = cursor
-		return nil
+		revision, err := strconv.ParseInt(string(row[0]), 10, 64)
+		releases[revision] = store.Release{FeedCursor: string(row[1]), SetsCursor: string(row[2])}
+		return err
 	})
-	return cursors, err
+	return releases, err
 }
