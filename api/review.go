@@ -13,7 +13,8 @@ type remark struct {
 	Comment string `json:"comment,omitempty"`
 }
 
-type conversationParams struct {
+// changePartParams page through a list that belongs to a change.
+type changePartParams struct {
 	ByID
 	Paging
 }
@@ -27,6 +28,12 @@ func (s *server) reviewRoutes() {
 		Tag:     reviewTag,
 		Summary: "Name a few people who can give each approval that a change still needs",
 	}, s.reviewers)
+	get(s, route{
+		Pattern: "GET /changes/{id}/consumers",
+		ID:      "list-consumers",
+		Tag:     reviewTag,
+		Summary: "List the other teams that read through a change, and why each is asked or only told",
+	}, s.consumers)
 	longList(s, route{
 		Pattern: "GET /reviews",
 		ID:      "list-reviews",
@@ -40,7 +47,7 @@ func (s *server) reviewRoutes() {
 		ID:      "get-conversation",
 		Tag:     reviewTag,
 		Summary: "List what has happened to a change, oldest first",
-	}, func(ctx context.Context, actor state.Actor, p *conversationParams, w state.Window) (eventPage, error) {
+	}, func(ctx context.Context, actor state.Actor, p *changePartParams, w state.Window) (eventPage, error) {
 		return s.Browse.Conversation(ctx, actor, p.ID, w)
 	})
 	step(s, "submit", auth.Propose, "Send a draft or a rejected change to review",
@@ -91,4 +98,14 @@ func (s *server) reviewers(ctx context.Context, actor state.Actor, p *ByID) (cha
 	}
 	byTeam, err := s.Browse.Reviewers(ctx, actor, change)
 	return changeReviewers{Teams: byTeam}, err
+}
+
+func (s *server) consumers(
+	ctx context.Context, actor state.Actor, p *changePartParams,
+) (models.Page[models.Consumer], error) {
+	change, err := s.Registry.Change(ctx, actor, p.ID)
+	if err != nil {
+		return models.Page[models.Consumer]{}, err
+	}
+	return pageOf(change.Consumers, p.Paging)
 }

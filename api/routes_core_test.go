@@ -100,6 +100,7 @@ func changeCases() []routeCase {
 		{"GET /changes/{id}/conversation", readers, just("/changes/3/conversation", "")},
 		{"GET /changes/{id}/impact", readers, just("/changes/3/impact", "")},
 		{"GET /changes/{id}/reviewers", readers, just("/changes/3/reviewers", "")},
+		{"GET /changes/{id}/consumers", readers, just("/changes/3/consumers", "")},
 		{"GET /reviews", readers, nil},
 		{"PUT /changes/{id}", owners, onChange((*world).open, "", `{"version":1,"title":"Another",`+ops+`}`)},
 		{"POST /changes/{id}/rebase", owners, onChange((*world).open, "/rebase", `{"version":1}`)},

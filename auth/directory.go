@@ -22,6 +22,8 @@ type Directory struct {
 	teams  map[string]models.Team
 	tokens map[string]*Credential // by hash
 	policy *policy
+	// reviewers are by team; see indexReviewers.
+	reviewers map[string][]string
 }
 
 // Load reads the directory.
@@ -39,7 +41,9 @@ func Load(tx *gorm.DB) (*Directory, error) {
 		return nil, err
 	}
 	d := &Directory{users: users, teams: teams, tokens: tokens}
-	d.policy, err = newPolicy(d.Users())
+	sorted := d.Users()
+	d.reviewers = d.indexReviewers(sorted)
+	d.policy, err = newPolicy(sorted)
 	if err != nil {
 		return nil, err
 	}
@@ -110,14 +114,15 @@ func (d *Directory) TokenExpiry(hash string) time.Time {
 
 // Can reports whether a user may do something within a scope.
 func (d *Directory) Can(name string, action Action, scope Scope) bool {
-	user := d.users[name]
+	return mayAct(d.users[name], action) && d.policy.allows(name, action, scope)
+}
+
+// mayAct reports whether any role could let a user, who may be nil, do something.
+func mayAct(user *models.User, action Action) bool {
 	if user == nil || user.Disabled {
 		return false
 	}
-	if user.Service && action == Review { // only people approve
-		return false
-	}
-	return d.policy.allows(name, action, scope)
+	return !user.Service || action != Review // only people approve
 }
 
 // Admins lists the enabled users who manage everything.

@@ -53,14 +53,21 @@ e = some(where (p.eft == allow))
 m = r.action == p.action && (g(r.user, p.role, r.scope) || g(r.user, p.role, "all"))
 `
 
-func permissions() map[models.Role][]Action {
-	return map[models.Role][]Action{
-		models.RoleViewer:   {Read},
-		models.RoleOwner:    {Read, Propose},
-		models.RoleReviewer: {Read, Propose, Review},
-		models.RoleAdmin:    {Read, Propose, Review, Manage},
-		models.RoleRouter:   {ReadFeed},
+// actionsOf lists what a role permits.
+func actionsOf(role models.Role) []Action {
+	switch role {
+	case models.RoleViewer:
+		return []Action{Read}
+	case models.RoleOwner:
+		return []Action{Read, Propose}
+	case models.RoleReviewer:
+		return []Action{Read, Propose, Review}
+	case models.RoleAdmin:
+		return []Action{Read, Propose, Review, Manage}
+	case models.RoleRouter:
+		return []Action{ReadFeed}
 	}
+	return nil
 }
 
 // policy asks casbin each question once. Its rules never change, so the answers hold.
@@ -118,8 +125,8 @@ func newEnforcer() (*casbin.Enforcer, error) {
 		return nil, err
 	}
 	var rules [][]string
-	for role, actions := range permissions() {
-		for _, action := range actions {
+	for _, role := range models.Roles() {
+		for _, action := range actionsOf(role) {
 			rules = append(rules, []string{string(role), string(action)})
 		}
 	}

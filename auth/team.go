@@ -57,7 +57,7 @@ func SaveTeam(tx *gorm.DB, team models.Team) error {
 	}
 	if n := team.Policy.RiskyApprovals; n < team.Policy.Approvals || n > maxApprovals {
 		return models.RefuseField("policy.risky_approvals",
-			"deletes and key changes need from %s to %s approvals", team.Policy.Approvals, maxApprovals)
+			"risky changes need from %s to %s approvals", team.Policy.Approvals, maxApprovals)
 	}
 	record := teamRecord(team)
 	if err := tx.Clauses(clause.OnConflict{UpdateAll: true}).Create(&record).Error; err != nil {

@@ -12,6 +12,16 @@ func (c *Client) AwaitingReview(ctx context.Context) ([]models.Change, error) {
 	return Collect(all[models.Change](ctx, c, "/reviews", nil))
 }
 
+// AwaitingReviewPage returns one page of [Client.AwaitingReview].
+func (c *Client) AwaitingReviewPage(ctx context.Context, w Window) (models.Page[models.Change], error) {
+	return page[models.Change](ctx, c, "/reviews", nil, w)
+}
+
+// Consumers yields the other teams that read through a change, each with why it is asked or only told.
+func (c *Client) Consumers(ctx context.Context, id int64) iter.Seq2[models.Consumer, error] {
+	return all[models.Consumer](ctx, c, changePath(id, "/consumers"), nil)
+}
+
 // Reviewers names, by team, a few people who can give an approval that a change still needs.
 // A team that has approved is left out.
 func (c *Client) Reviewers(ctx context.Context, id int64) (map[string][]string, error) {

@@ -95,10 +95,12 @@ type Team struct {
 // Policy is a team's terms for review.
 type Policy struct {
 	Approvals int `json:"approvals"`
-	// RiskyApprovals applies instead to a change that deletes an item or changes a key.
+	// RiskyApprovals applies instead to a change that deletes an item or alters what one reads.
 	RiskyApprovals int `json:"risky_approvals"`
 	// LiveRead keeps anyone from approving until a live read has found a value through each edited item.
 	LiveRead bool `json:"require_live_read,omitempty"`
+	// OnlyTold has the team told, and not asked, when another team alters something that it reads through.
+	OnlyTold bool `json:"only_told,omitempty"`
 }
 
 // DefaultPolicy is a new team's policy.

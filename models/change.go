@@ -63,12 +63,15 @@ type Change struct {
 	Authors   []string `json:"authors"`
 	Approvers []string `json:"approvers"` // of this version
 	Teams     []string `json:"teams"`
-	// RiskyTeams are those of Teams in which it deletes an item or changes a key.
+	// RiskyTeams are those of Teams in which it deletes an item or alters what one reads.
 	RiskyTeams []string  `json:"risky_teams"`
 	Tally      Tally     `json:"tally"`
 	Revision   int64     `json:"revision,omitempty"` // once published
 	CreatedAt  time.Time `json:"created_at"`
 	UpdatedAt  time.Time `json:"updated_at"`
+	// AskedOf is set in the list of what awaits a reviewer. It names a few of that person's own teams whose
+	// approval the change needs because they read through it.
+	AskedOf []string `json:"asked_of,omitempty"`
 }
 
 // Proposal is the content of a new change, or the new content of an old one.
@@ -121,6 +124,8 @@ type TeamApproval struct {
 	Team      string   `json:"team"`
 	Needed    int      `json:"needed"`
 	Approvers []string `json:"approvers"`
+	// Consumer is set if the team owns none of the items, and is asked because it reads through them.
+	Consumer bool `json:"consumer,omitempty"`
 }
 
 // Met reports whether the team has approved.
@@ -139,10 +144,13 @@ type Abilities struct {
 // ChangeDetail is a change with everything that a reviewer needs. Secrets are masked.
 type ChangeDetail struct {
 	Change
-	Edits     []Edit         `json:"-"`
-	Checks    []Problem      `json:"checks"`
-	Conflicts []Conflict     `json:"conflicts"`
+	Edits     []Edit     `json:"-"`
+	Checks    []Problem  `json:"checks"`
+	Conflicts []Conflict `json:"conflicts"`
+	// Approvals has the change's own teams, then up to [MaxPageSize] consumers: first those that have yet to approve.
 	Approvals []TeamApproval `json:"approvals"`
+	Consent   Consent        `json:"consent"`
+	Consumers []Consumer     `json:"-"`
 	// Blockers says what stands between an open change and publishing.
 	Blockers []Message `json:"blockers"`
 	Can      Abilities `json:"can"`

@@ -118,9 +118,11 @@ func (e Edit) ChangesKey() bool {
 	return e.Kind == Registration && e.Before != nil && e.After != nil && e.Before.KeyRule() != e.After.KeyRule()
 }
 
-// Risky reports whether the edit deletes an item or changes a key. Teams can ask
-// for more approvals for those.
-func (e Edit) Risky() bool { return e.After == nil || e.ChangesKey() }
+// Risky reports whether the edit deletes an item, or alters what one reads. Teams can ask for more approvals
+// for those. Choosing a feature set's members is not risky, but renaming it is.
+func (e Edit) Risky() bool {
+	return e.After == nil || e.ChangesKey() || e.Kind.HasTable() && e.AltersRead()
+}
 
 // Op returns the operation that makes the edit.
 func (e Edit) Op() Op {

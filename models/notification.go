@@ -54,6 +54,11 @@ type Notification struct {
 	Actor string    `json:"actor"`
 	// Teams are those that it concerns. With none it passes every team filter.
 	Teams []string `json:"teams,omitempty"`
+	// Asked and Told are other teams that read through its change, and Consumers counts all of those.
+	// A delivery keeps only the first few that pass its endpoint's filter.
+	Asked     []string `json:"asked,omitempty"`
+	Told      []string `json:"told,omitempty"`
+	Consumers int      `json:"consumers,omitempty"`
 	// People are the users whom it concerns in person.
 	People []string `json:"people,omitempty"`
 	// Title names what it is about: a change's title, a router's name.

@@ -77,7 +77,7 @@ func (s *server) changeView(r *request) (*changes.Change, error) {
 			return nil, err
 		}
 		view.Release = &release
-		view.CanSignOff = s.Registry.MaySignOff(r.actor, release) == nil
+		view.CanSignOff = s.Registry.MaySignOff(r.ctx, r.actor, release) == nil
 	}
 	if err := s.addRolloutPanels(r, view); err != nil {
 		return nil, err
@@ -96,6 +96,10 @@ func conversationTab(_ *request, view *changes.Change) (templ.Component, error) 
 
 func checksTab(r *request, view *changes.Change) (templ.Component, error) {
 	return changes.ChecksPage(view, numberedPage(r, view.Checks)), nil
+}
+
+func consumersTab(r *request, view *changes.Change) (templ.Component, error) {
+	return changes.ConsumersPage(view, numberedPage(r, view.Consumers)), nil
 }
 
 func conflictsTab(r *request, view *changes.Change) (templ.Component, error) {

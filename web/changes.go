@@ -17,6 +17,7 @@ func (s *server) changeRoutes() {
 	s.get(change+string(paths.DiffTab), s.changeTab(paths.DiffTab, s.diffTab))
 	s.get(change+string(paths.ChecksTab), s.changeTab(paths.ChecksTab, checksTab))
 	s.get(change+string(paths.ImpactTab), s.changeTab(paths.ImpactTab, s.impactTab))
+	s.get(change+string(paths.ConsumersTab), s.changeTab(paths.ConsumersTab, consumersTab))
 	s.get(change+string(paths.ConflictsTab), s.changeTab(paths.ConflictsTab, conflictsTab))
 
 	s.get(change+"/edit", s.wordingForm)

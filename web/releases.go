@@ -74,7 +74,7 @@ func (s *server) releaseView(r *request, revision int64) (*releases.Release, err
 	view := &releases.Release{
 		Release:      release,
 		Edits:        r.editList(made),
-		CanSignOff:   s.Registry.MaySignOff(r.actor, release) == nil,
+		CanSignOff:   s.Registry.MaySignOff(r.ctx, r.actor, release) == nil,
 		Latest:       latest,
 		Panels:       []templ.Component{uptake},
 		FleetVersion: version,

@@ -87,6 +87,7 @@ func teamForm(team models.Team) *admin.TeamForm {
 		Approvals:      strconv.Itoa(team.Policy.Approvals),
 		RiskyApprovals: strconv.Itoa(team.Policy.RiskyApprovals),
 		LiveRead:       strconv.FormatBool(team.Policy.LiveRead),
+		OnlyTold:       strconv.FormatBool(team.Policy.OnlyTold),
 	}
 }
 
@@ -97,6 +98,7 @@ func (r *request) typedTeam(name string) *admin.TeamForm {
 		Approvals:      r.FormValue(admin.ApprovalsField),
 		RiskyApprovals: r.FormValue(admin.RiskyApprovalsField),
 		LiveRead:       r.FormValue(admin.LiveReadField),
+		OnlyTold:       r.FormValue(admin.OnlyToldField),
 	}
 }
 
@@ -110,7 +112,12 @@ func (r *request) teamIn(typed *admin.TeamForm) (models.Team, error) {
 	if err != nil {
 		return models.Team{}, err
 	}
-	policy := models.Policy{Approvals: int(approvals), RiskyApprovals: int(risky), LiveRead: typed.LiveRead == "true"}
+	policy := models.Policy{
+		Approvals:      int(approvals),
+		RiskyApprovals: int(risky),
+		LiveRead:       typed.LiveRead == "true",
+		OnlyTold:       typed.OnlyTold == "true",
+	}
 	return models.Team{Name: typed.Name, Description: typed.Description, Policy: policy}, nil
 }
 

@@ -24,32 +24,19 @@ func (s *Service) Reviewers(
 	if !change.Status.IsOpen() {
 		return byTeam, nil
 	}
-	candidates := possibleReviewers(c.Directory, change.Authors)
 	for _, approval := range change.Approvals {
 		if !approval.Met() {
-			byTeam[approval.Team] = reviewersFor(c.Directory, approval, candidates)
+			byTeam[approval.Team] = reviewersFor(c.Directory, approval, change.Authors)
 		}
 	}
 	return byTeam, nil
 }
 
-// possibleReviewers lists the people who review for some team, and wrote no part of the change.
-func possibleReviewers(directory *auth.Directory, authors []string) []string {
-	var names []string
-	for _, user := range directory.Users() {
-		isSecondPerson := !user.Service && !slices.Contains(authors, user.Name)
-		if isSecondPerson && directory.Can(user.Name, auth.Review, auth.Anywhere) {
-			names = append(names, user.Name)
-		}
-	}
-	return names
-}
-
-// reviewersFor picks the first candidates who review for a team and have not approved yet.
-func reviewersFor(directory *auth.Directory, approval models.TeamApproval, candidates []string) []string {
+// reviewersFor picks the first of a team's reviewers who have neither written the change nor approved it.
+func reviewersFor(directory *auth.Directory, approval models.TeamApproval, authors []string) []string {
 	names := []string{}
-	for _, name := range candidates {
-		if !slices.Contains(approval.Approvers, name) && directory.Can(name, auth.Review, auth.In(approval.Team)) {
+	for name := range directory.ReviewersOf(approval.Team) {
+		if !slices.Contains(authors, name) && !slices.Contains(approval.Approvers, name) {
 			names = append(names, name)
 		}
 		if len(names) == reviewersNamed {

@@ -76,10 +76,11 @@ func dependentItems(after *Catalog, kind models.Kind, parents, edited []Affected
 	var items []Affected
 	for _, parent := range parents {
 		for id := range after.Dependents(parent.Ref) {
-			if !isEdited[id] {
-				ref := models.Ref{Kind: kind, ID: id}
-				items = append(items, Affected{Ref: ref, Cause: parent.Cause, Altered: parent.Altered, risk: readChanged})
+			if isEdited[id] {
+				continue
 			}
+			ref := models.Ref{Kind: kind, ID: id}
+			items = append(items, Affected{Ref: ref, Cause: parent.Cause, Altered: parent.Altered, risk: readChanged})
 		}
 	}
 	return items

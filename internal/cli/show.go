@@ -70,6 +70,7 @@ type shownChange struct {
 	*models.ChangeDetail
 	Edits        []models.Edit        `json:"edits"`
 	Conversation []models.ChangeEvent `json:"conversation"`
+	Consumers    []models.Consumer    `json:"consumers"`
 }
 
 // showChange reads the change before its edits. If it is edited in between, the version
@@ -93,7 +94,14 @@ func (r *remote) showChange(ctx context.Context, id int64) error {
 	if err != nil {
 		return err
 	}
-	shown := shownChange{ChangeDetail: change, Edits: edits, Conversation: events}
+	consumers := change.Consent.Teams
+	if len(consumers) < change.Consent.Total() {
+		consumers, err = client.Collect(r.Consumers(ctx, id))
+		if err != nil {
+			return err
+		}
+	}
+	shown := shownChange{ChangeDetail: change, Edits: edits, Conversation: events, Consumers: consumers}
 	return r.show(shown, func(p *printer) {
 		p.change(shown)
 		r.status(p, &change.Change)
@@ -120,6 +128,7 @@ func (p *printer) change(change shownChange) {
 	p.edits(change.Edits)
 	p.problems(change.Checks)
 	p.conflicts(change.Conflicts)
+	p.consumers(change.Consumers, len(change.Consumers))
 	for _, event := range change.Conversation {
 		p.line("%s  %s  %s", localTime(event.At), event.Actor, event.Type)
 		p.quote(event.Comment)

@@ -32,6 +32,7 @@ func (f *waitFlags) open(ctx context.Context, r *remote, call func() (*models.Ch
 	r.tell(func(p *printer) {
 		p.quote(opened.Description)
 		p.problems(opened.Checks)
+		p.consumers(opened.Consent.Teams, opened.Consent.Total())
 	})
 	return f.follow(ctx, r, &opened.Change, &opened.Change)
 }

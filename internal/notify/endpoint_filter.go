@@ -14,5 +14,6 @@ func wants(endpoint *models.Endpoint, n *models.Notification) bool {
 	if len(endpoint.Teams) == 0 || len(n.Teams) == 0 {
 		return true
 	}
-	return slices.ContainsFunc(n.Teams, func(team string) bool { return slices.Contains(endpoint.Teams, team) })
+	teams := slices.Concat(n.Teams, n.Asked, n.Told)
+	return slices.ContainsFunc(teams, func(team string) bool { return slices.Contains(endpoint.Teams, team) })
 }

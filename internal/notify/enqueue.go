@@ -20,8 +20,9 @@ func Enqueue(c *state.Call, n models.Notification) error {
 	var deliveries []notifystore.Delivery
 	for i := range c.Endpoints {
 		endpoint := &c.Endpoints[i]
-		for _, recipient := range recipients(c, endpoint, &n) {
-			deliveries = append(deliveries, notifystore.NewDelivery(endpoint.ID, n, recipient))
+		filtered := withConsumersOf(endpoint, n)
+		for _, recipient := range recipients(c, endpoint, &filtered) {
+			deliveries = append(deliveries, notifystore.NewDelivery(endpoint.ID, withFewConsumers(filtered), recipient))
 		}
 	}
 	if len(deliveries) == 0 {
@@ -30,12 +31,13 @@ func Enqueue(c *state.Call, n models.Notification) error {
 	return notifystore.Enqueue(c.DB, deliveries)
 }
 
-// EnqueueForChange is [Enqueue] for something that happened to a change. It concerns the change's teams and authors.
+// EnqueueForChange is [Enqueue] for something that happened to a change. It concerns the change's teams,
+// consumers and authors.
 func EnqueueForChange(c *state.Call, change *store.Change, topic models.Topic, detail models.Message) error {
 	if len(c.Endpoints) == 0 {
 		return nil
 	}
-	return Enqueue(c, models.Notification{
+	n := models.Notification{
 		Topic:    topic,
 		Teams:    change.Teams,
 		People:   change.Authors,
@@ -45,7 +47,9 @@ func EnqueueForChange(c *state.Call, change *store.Change, topic models.Topic, d
 		Status:   c.ChangeStatus(change),
 		Revision: change.Revision,
 		Tally:    change.Tally,
-	})
+	}
+	addConsumers(c, &n, change)
+	return Enqueue(c, n)
 }
 
 // recipients has one entry for each delivery that an endpoint gets: an address for e-mail, or else "".
@@ -91,23 +95,29 @@ func isFirstMailer(c *state.Call, endpoint *models.Endpoint) bool {
 	return false
 }
 
-// concerned lists who should read a notification: those who can give the review that it
-// calls for, or else its own people.
+// concerned lists who should read a notification: those who can give the review that it calls for, or else its
+// own people. Teams that are only told hear of a change when it enters review, and when it is published.
 func concerned(c *state.Call, n *models.Notification) []string {
-	if n.Topic != models.TopicReviewRequested && n.Topic != models.TopicEmergency {
-		return slices.Clone(n.People)
+	switch n.Topic {
+	case models.TopicPublished:
+		return slices.Concat(n.People, ownersIn(c.Directory, n.Told))
+	case models.TopicReviewRequested, models.TopicEmergency:
+		readers := ownersIn(c.Directory, n.Told)
+		readers = append(readers, reviewersFor(c.Directory, slices.Concat(n.Teams, n.Asked))...)
+		return slices.DeleteFunc(readers, func(name string) bool { return slices.Contains(n.People, name) })
 	}
-	var reviewers []string
-	for _, user := range c.Directory.Users() {
-		if user.Email == "" || user.Service || slices.Contains(n.People, user.Name) {
-			continue
-		}
-		reviews := func(team string) bool { return c.Directory.Can(user.Name, auth.Review, auth.In(team)) }
-		if slices.ContainsFunc(n.Teams, reviews) {
-			reviewers = append(reviewers, user.Name)
+	return slices.Clone(n.People)
+}
+
+// reviewersFor lists the people who review for any of the teams.
+func reviewersFor(directory *auth.Directory, teams []string) []string {
+	var names []string
+	for _, user := range directory.Users() {
+		if slices.ContainsFunc(teams, directory.TeamsOf(user.Name, auth.Review).Has) {
+			names = append(names, user.Name)
 		}
 	}
-	return reviewers
+	return names
 }
 
 // addressesOf leaves out people who are disabled, or have no e-mail address.

@@ -77,6 +77,7 @@ func facts(n *models.Notification) []models.Message {
 	if len(n.Teams) > 0 {
 		lines = append(lines, models.Say("Teams: %s", strings.Join(n.Teams, ", ")))
 	}
+	lines = append(lines, consumerFacts(n)...)
 	if n.Tally.Total() > 0 {
 		tally := models.Say("Items: %s added, %s changed, %s deleted", n.Tally.Added, n.Tally.Changed, n.Tally.Deleted)
 		lines = append(lines, tally)

@@ -21,19 +21,22 @@ type webhookPayload struct {
 }
 
 type webhookData struct {
-	Registry string        `json:"registry"`
-	Actor    string        `json:"actor"`
-	Title    string        `json:"title,omitempty"`
-	Detail   string        `json:"detail,omitempty"`
-	Teams    []string      `json:"teams,omitempty"`
-	People   []string      `json:"people,omitempty"`
-	ChangeID int64         `json:"change_id,omitempty"`
-	Status   models.Status `json:"status,omitempty"`
-	Revision int64         `json:"revision,omitempty"`
-	Tally    models.Tally  `json:"tally,omitzero"`
-	Items    []models.Ref  `json:"items,omitempty"`
-	URL      string        `json:"url,omitempty"`
-	Text     string        `json:"text"`
+	Registry  string        `json:"registry"`
+	Actor     string        `json:"actor"`
+	Title     string        `json:"title,omitempty"`
+	Detail    string        `json:"detail,omitempty"`
+	Teams     []string      `json:"teams,omitempty"`
+	Asked     []string      `json:"asked,omitempty"`
+	Told      []string      `json:"told,omitempty"`
+	Consumers int           `json:"consumers,omitempty"`
+	People    []string      `json:"people,omitempty"`
+	ChangeID  int64         `json:"change_id,omitempty"`
+	Status    models.Status `json:"status,omitempty"`
+	Revision  int64         `json:"revision,omitempty"`
+	Tally     models.Tally  `json:"tally,omitzero"`
+	Items     []models.Ref  `json:"items,omitempty"`
+	URL       string        `json:"url,omitempty"`
+	Text      string        `json:"text"`
 }
 
 func (n *Notifier) sendWebhook(ctx context.Context, endpoint models.Endpoint, m message) error {
@@ -55,19 +58,22 @@ func newWebhookPayload(registryID string, m message) webhookPayload {
 		Type:      event.Topic,
 		Timestamp: event.At,
 		Data: webhookData{
-			Registry: registryID,
-			Actor:    event.Actor,
-			Title:    event.Title,
-			Detail:   m.detail,
-			Teams:    event.Teams,
-			People:   event.People,
-			ChangeID: event.ChangeID,
-			Status:   event.Status,
-			Revision: event.Revision,
-			Tally:    event.Tally,
-			Items:    event.Items,
-			URL:      m.link,
-			Text:     m.text(),
+			Registry:  registryID,
+			Actor:     event.Actor,
+			Title:     event.Title,
+			Detail:    m.detail,
+			Teams:     event.Teams,
+			Asked:     event.Asked,
+			Told:      event.Told,
+			Consumers: event.Consumers,
+			People:    event.People,
+			ChangeID:  event.ChangeID,
+			Status:    event.Status,
+			Revision:  event.Revision,
+			Tally:     event.Tally,
+			Items:     event.Items,
+			URL:       m.link,
+			Text:      m.text(),
 		},
 	}
 }

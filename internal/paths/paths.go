@@ -81,6 +81,7 @@ const (
 	DiffTab         Tab = "/diff"
 	ChecksTab       Tab = "/checks"
 	ImpactTab       Tab = "/impact"
+	ConsumersTab    Tab = "/consumers"
 	ConflictsTab    Tab = "/conflicts"
 	LiveTab         Tab = "/live"
 )

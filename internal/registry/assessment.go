@@ -15,6 +15,8 @@ type assessment struct {
 	detail *models.ChangeDetail
 	// references is nil for a change that is published or withdrawn.
 	references *referenceCheck
+	// missingReview says what the change still needs from its reviewers.
+	missingReview []models.Message
 }
 
 // assess works out how a change stands, and what the actor can do with it.
@@ -23,12 +25,16 @@ func (c *call) assess(change *store.Change) (*assessment, error) {
 	if err != nil {
 		return nil, err
 	}
+	approvals := c.Approvals(change)
 	detail := &models.ChangeDetail{
 		Change:    change.Model(c.ChangeStatus(change)),
-		Approvals: c.Approvals(change),
+		Approvals: approvals[:min(len(approvals), len(change.Teams)+models.MaxPageSize)],
 		Checks:    []models.Problem{},
 		Conflicts: []models.Conflict{},
 		Blockers:  []models.Message{},
+	}
+	if err := c.addConsumers(detail, change, edits); err != nil {
+		return nil, err
 	}
 	if change.Status == models.Published || change.Status == models.Withdrawn {
 		detail.Edits, err = c.MaskedEdits(change.Fingerprint, edits)
@@ -68,7 +74,11 @@ func (c *call) assess(change *store.Change) (*assessment, error) {
 		Publish:          canPublish,
 		PublishEmergency: !canPublish && c.mayPublishInEmergency(change) == nil,
 	}
-	return &assessment{detail: detail, references: c.referenceCheck(verdict, edits)}, nil
+	return &assessment{
+		detail:        detail,
+		references:    c.referenceCheck(verdict, edits),
+		missingReview: missingReview(detail.Status, approvals),
+	}, nil
 }
 
 // finish checks the references, and adds what follows from all the checks. It cannot fail, since
@@ -85,7 +95,7 @@ func (a *assessment) finish(ctx context.Context) *models.ChangeDetail {
 		detail.Can.Publish = false
 		detail.Can.PublishEmergency = false
 	}
-	detail.Blockers = slices.Insert(detail.Blockers, 0, slices.Concat(faults, missingReview(detail))...)
+	detail.Blockers = slices.Insert(detail.Blockers, 0, slices.Concat(faults, a.missingReview)...)
 	return detail
 }
 
@@ -104,9 +114,9 @@ func faultsOf(detail *models.ChangeDetail) []models.Message {
 	return faults
 }
 
-func missingReview(detail *models.ChangeDetail) []models.Message {
-	if detail.Status == models.Draft || detail.Status == models.Rejected {
-		return []models.Message{models.Say("it is %s, and must be submitted for review", detail.Status.Label())}
+func missingReview(status models.Status, approvals []models.TeamApproval) []models.Message {
+	if status == models.Draft || status == models.Rejected {
+		return []models.Message{models.Say("it is %s, and must be submitted for review", status.Label())}
 	}
-	return state.MissingApprovals(detail.Approvals)
+	return state.MissingApprovals(approvals)
 }

@@ -29,7 +29,8 @@ func (r *Registry) AwaitingReview(
 	}
 	textBytes := 0
 	err = store.EachPending(c.DB, func(change *store.Change) {
-		if !c.awaitsActor(change) {
+		awaited := c.awaitedOfActor(change)
+		if len(awaited) == 0 {
 			return
 		}
 		page.Total++
@@ -39,7 +40,9 @@ func (r *Registry) AwaitingReview(
 		switch {
 		case len(page.Items) < w.Size() && textBytes < store.PageBytes:
 			textBytes += len(change.Title) + len(change.Description)
-			page.Items = append(page.Items, change.Model(c.ChangeStatus(change)))
+			shown := change.Model(c.ChangeStatus(change))
+			shown.AskedOf = c.ownConsumersAmong(awaited)
+			page.Items = append(page.Items, shown)
 		case page.Next == "":
 			page.Next = models.Int(page.Items[len(page.Items)-1].ID).Text
 		}
@@ -50,11 +53,26 @@ func (r *Registry) AwaitingReview(
 	return page, nil
 }
 
-func (c *call) awaitsActor(change *store.Change) bool {
+// awaitedOfActor lists the approvals that a change lacks, and that the actor's would count for.
+func (c *call) awaitedOfActor(change *store.Change) []models.TeamApproval {
 	if slices.Contains(change.Approvers, c.Actor.Name) || c.mayReview(change) != nil {
-		return false
+		return nil
 	}
-	return slices.ContainsFunc(c.Approvals(change), func(approval models.TeamApproval) bool {
-		return !approval.Met() && c.Can(auth.Review, auth.In(approval.Team))
+	reviewed := c.Directory.TeamsOf(c.Actor.Name, auth.Review)
+	return slices.DeleteFunc(c.Approvals(change), func(approval models.TeamApproval) bool {
+		return approval.Met() || !reviewed.Has(approval.Team)
 	})
+}
+
+// ownConsumersAmong names the first few of the consumers in which the actor holds a role by name.
+func (c *call) ownConsumersAmong(approvals []models.TeamApproval) []string {
+	const most = 3
+	own := c.Directory.TeamsOf(c.Actor.Name, auth.Read).Named
+	var teams []string
+	for _, approval := range approvals {
+		if approval.Consumer && len(teams) < most && slices.Contains(own, approval.Team) {
+			teams = append(teams, approval.Team)
+		}
+	}
+	return teams
 }

@@ -17,9 +17,10 @@ type verdict struct {
 	checks    []models.Problem // errors first, with paths by the order of the edits
 	conflicts []models.Conflict
 	// mapFuncs are the edits that give a registration another map_func.
-	mapFuncs []models.Edit
-	demands  demands
-	staging  staging
+	mapFuncs    []models.Edit
+	demands     demands
+	staging     staging
+	dependences dependences
 	// references are what the edits assume of rows that they do not write.
 	references references
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/featreg/featreg/auth"
@@ -16,15 +17,26 @@ import (
 	"github.com/featreg/featreg/models"
 )
 
-// frozen says which window keeps a change from being published at a time, or nothing.
-// Metadata can change, since routers do not see it, but no item can leave a frozen team.
+// frozen says which window keeps a change from being published at a time, or nothing. The windows of its own
+// teams count, and those of the consumers that it asks. Metadata can change, since routers do not see it, but
+// no item can leave a frozen team.
 func frozen(view *state.View, change *store.Change, edits []models.Edit, at time.Time) models.Message {
-	isHeld := func(edit models.Edit) bool { return edit.TouchesRow() || edit.Drift != nil || len(edit.Teams()) > 1 }
+	isHeld := func(edit models.Edit) bool {
+		return edit.ReachesRouters() || edit.Drift != nil || len(edit.Teams()) > 1
+	}
+	asked := sync.OnceValue(func() []string { return view.AskedTeams(change) })
 	for _, freeze := range view.Freezes {
-		if freeze.Holds(at) && freeze.Concerns(change.Teams) && slices.ContainsFunc(edits, isHeld) {
-			_, until := freeze.Next(at)
-			end := until.UTC().Format("2006-01-02 15:04 UTC")
-			return models.Say("publishing is frozen until %s: %s", end, freeze.Reason)
+		if !freeze.Holds(at) {
+			continue
+		}
+		_, until := freeze.Next(at)
+		end := until.UTC().Format("2006-01-02 15:04 UTC")
+		why := models.Say("publishing is frozen until %s: %s", end, freeze.Reason)
+		switch {
+		case freeze.Concerns(change.Teams) && slices.ContainsFunc(edits, isHeld):
+			return why
+		case freeze.Concerns(asked()) && slices.ContainsFunc(edits, models.Edit.AltersRead):
+			return models.Say("the team %s reads through this change, and %s", freeze.Team, why)
 		}
 	}
 	return models.Message{}

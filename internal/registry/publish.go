@@ -74,6 +74,9 @@ func (tx *txn) publish(change *store.Change, edits []models.Edit, emergencyReaso
 	if err := tx.requireSound(change, edits, nil); err != nil {
 		return models.Release{}, err
 	}
+	if err := tx.settleConsent(change, edits); err != nil {
+		return models.Release{}, err
+	}
 	done, err := tx.writeRows(edits)
 	if err != nil {
 		return models.Release{}, err

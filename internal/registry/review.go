@@ -17,7 +17,10 @@ func (r *Registry) Submit(ctx context.Context, actor state.Actor, id int64) (*mo
 			return err
 		}
 		change.Status = models.InReview
-		return tx.requireSound(change, edits, nil)
+		if err := tx.requireSound(change, edits, nil); err != nil {
+			return err
+		}
+		return tx.enterReview(change, edits)
 	}
 	return r.move(ctx, actor, id, models.EventSubmitted, "", decide)
 }
@@ -38,8 +41,8 @@ func (r *Registry) Comment(
 	return r.move(ctx, actor, id, models.EventCommented, comment, decide)
 }
 
-// Approve approves the version of a change that the actor saw, for each of its teams in
-// which the actor is a reviewer.
+// Approve approves the version of a change that the actor saw, for each team that it needs
+// and in which the actor is a reviewer.
 func (r *Registry) Approve(
 	ctx context.Context, actor state.Actor, id int64, review models.Review,
 ) (*models.ChangeDetail, error) {

@@ -111,17 +111,26 @@ func (tx *txn) publishFirstStage(change *store.Change, edits []models.Edit) (mod
 	rest.Version = 0
 	rest.CreatedAt = database.MillisOf(tx.Now)
 	rest.Title = nextStageTitle(change.Title)
-	if err := tx.addVersion(&rest, store.NewContent(later), models.EventSplit, mention(change)); err != nil {
+	if err := tx.addStage(&rest, later, mention(change)); err != nil {
 		return models.Release{}, err
 	}
 	if err := tx.schedule(&rest, due, true, tx.RunningCanary(change.ID)); err != nil {
 		return models.Release{}, err
 	}
 	change.NextStage = rest.ID
-	if err := tx.addVersion(change, store.NewContent(stages[0]), models.EventSplit, mention(&rest)); err != nil {
+	if err := tx.addStage(change, stages[0], mention(&rest)); err != nil {
 		return models.Release{}, err
 	}
 	return tx.publish(change, stages[0], "")
+}
+
+// addStage stores a part of an approved change's edits as the next version of it, or of a copy of it.
+func (tx *txn) addStage(stage *store.Change, edits []models.Edit, comment string) error {
+	reads := tx.narrowTeams(stage, edits)
+	if err := tx.addVersion(stage, store.NewContent(edits), models.EventSplit, comment); err != nil {
+		return err
+	}
+	return store.SaveDependences(tx.DB, stage, reads)
 }
 
 // mention is how a conversation refers to another change.

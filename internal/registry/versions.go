@@ -44,18 +44,24 @@ func (tx *txn) saveVersion(
 	}
 	change.Authors = withName(change.Authors, tx.Actor.Name)
 	change.Approvers = nil
+	reads, err := tx.setTeams(change, edits)
+	if err != nil {
+		return nil, err
+	}
 	if err := tx.addVersion(change, content, event, ""); err != nil {
+		return nil, err
+	}
+	if err := store.SaveDependences(tx.DB, change, reads); err != nil {
 		return nil, err
 	}
 	return tx.assess(change)
 }
 
-// addVersion stores content as the next version of a change.
+// addVersion stores content as the next version of a change, whose teams must be set for it.
 func (tx *txn) addVersion(change *store.Change, content store.Content, event models.EventType, comment string) error {
 	change.Version++
 	change.Fingerprint = content.Fingerprint
 	change.Tally = models.TallyOf(content.Edits)
-	change.Teams, change.RiskyTeams = teamsOf(content.Edits)
 	if err := tx.record(change, event, comment); err != nil {
 		return err
 	}
@@ -81,7 +87,7 @@ func withName(names []string, name string) []string {
 	return append(names, name)
 }
 
-// teamsOf lists the teams that must approve edits, and those of them for which they are risky.
+// teamsOf lists the teams whose items are edited, and those of them for which the edits are risky.
 func teamsOf(edits []models.Edit) (teams, risky []string) {
 	isRisky := map[string]bool{}
 	for _, edit := range edits {

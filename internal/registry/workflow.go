@@ -31,7 +31,8 @@ func (c *call) maySubmit(change *store.Change, edits []models.Edit) error {
 }
 
 func (c *call) mayReview(change *store.Change) error {
-	if err := c.requireSecondPerson(change.Authors, change.Teams); err != nil {
+	teams := slices.Concat(change.Teams, c.askedOfActor(change))
+	if err := c.requireSecondPerson(change.Authors, teams); err != nil {
 		return err
 	}
 	return c.requireStatus(change, models.InReview, models.Approved)

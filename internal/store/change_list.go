@@ -39,7 +39,7 @@ func (f ChangeFilter) query(tx *gorm.DB) *gorm.DB {
 	return query
 }
 
-// StatusFunc works out the status that users see, from a change's Status, Approvers, Teams and RiskyTeams.
+// StatusFunc works out the status that users see, from a change's Status and the fields of [reviewColumns].
 type StatusFunc func(*Change) models.Status
 
 // Changes pages through the changes that match.

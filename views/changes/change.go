@@ -80,6 +80,9 @@ func (v *Change) tabs(ctx context.Context) []ui.Tab {
 		add(paths.ChecksTab, i18n.T(ctx, "Checks"), len(v.Checks))
 	}
 	add(paths.ImpactTab, i18n.T(ctx, "Impact"), 0)
+	if v.Consent.Total() > 0 {
+		add(paths.ConsumersTab, i18n.T(ctx, "Other teams"), v.Consent.Total())
+	}
 	if v.offersLiveRead(ctx) {
 		add(paths.LiveTab, i18n.T(ctx, "Live read"), 0)
 	}
@@ -118,14 +121,15 @@ func (v *Change) EditList(page ui.Paged[models.Edit]) edits.List {
 // firstEdits returns the few edits that the conversation shows. Deletes and key changes come first.
 func (v *Change) firstEdits() edits.List {
 	var first []models.Edit
-	fillWith := func(risky bool) {
+	fillWith := func(gravest bool) {
 		for i := 0; i < len(v.Edits) && len(first) < editsInConversation; i++ {
-			if v.Edits[i].Risky() == risky {
-				first = append(first, v.Edits[i])
+			edit := v.Edits[i]
+			if (edit.After == nil || edit.ChangesKey()) == gravest {
+				first = append(first, edit)
 			}
 		}
 	}
-	if len(v.RiskyTeams) > 0 { // otherwise no edit is risky, and a large change need not be searched
+	if len(v.RiskyTeams) > 0 { // otherwise it has neither, and a large change need not be searched
 		fillWith(true)
 	}
 	fillWith(false)
