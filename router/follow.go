@@ -1,22 +1,31 @@
 package router
 
 import (
+	"slices"
+
 	"github.com/featreg/featreg/client"
 	"github.com/featreg/featreg/models"
 )
 
 // Follow returns a follower that keeps the router's items current, and reports its client
 // files and usage. Run it beside the router. The options' own Apply, if any, can refuse an
-// update before the router sees it.
+// update before the router sees it. The router always asks for feature sets, but that Apply sees
+// their edits only if the options ask for them too.
 func (r *Router) Follow(registry *client.Client, options client.FollowOptions) (*client.Follower, error) {
 	given := options
+	options.Sets = true
 	options.Apply = func(update client.Update) error {
 		if given.Apply != nil {
-			if err := given.Apply(update); err != nil {
+			offered := update
+			if !given.Sets {
+				isOfSet := func(edit models.Edit) bool { return edit.Kind == models.FeatureSet }
+				offered.Edits = slices.DeleteFunc(slices.Clone(update.Edits), isOfSet)
+			}
+			if err := given.Apply(offered); err != nil {
 				return err
 			}
 		}
-		r.Apply(update.Edits)
+		r.applyAt(update.Next.Cursor, update.Edits)
 		return nil
 	}
 	options.BeforeReport = func(report *models.RouterReport) {

@@ -11,12 +11,16 @@ import (
 	"github.com/featreg/featreg/router/store"
 )
 
-// index is the three tables at one moment, parsed for reading. It is immutable, and
+// index is the catalog at one moment, parsed for reading. It is immutable, and
 // shares structure with the one before, so a small publish costs the same at any size.
 type index struct {
 	sources  *btree.Map[int64, *source]
 	features *btree.Map[int64, *feature]
 	recipes  *btree.Map[int64, *models.Recipe]
+	sets     *btree.Map[int64, *FeatureSet]
+	// setsByName is by [models.FoldName].
+	setsByName *btree.Map[string, *FeatureSet]
+	cursor     models.Cursor
 }
 
 type source struct {
@@ -47,15 +51,24 @@ type configCheck struct {
 
 func emptyIndex() *index {
 	return &index{
-		sources:  new(btree.Map[int64, *source]),
-		features: new(btree.Map[int64, *feature]),
-		recipes:  new(btree.Map[int64, *models.Recipe]),
+		sources:    new(btree.Map[int64, *source]),
+		features:   new(btree.Map[int64, *feature]),
+		recipes:    new(btree.Map[int64, *models.Recipe]),
+		sets:       new(btree.Map[int64, *FeatureSet]),
+		setsByName: new(btree.Map[string, *FeatureSet]),
 	}
 }
 
 // with returns the index after some edits. Calls on one index must not overlap.
 func (x *index) with(assumptions models.Assumptions, edits []models.Edit) *index {
-	next := &index{sources: x.sources.Copy(), features: x.features.Copy(), recipes: x.recipes.Copy()}
+	next := &index{
+		sources:    x.sources.Copy(),
+		features:   x.features.Copy(),
+		recipes:    x.recipes.Copy(),
+		sets:       x.sets.Copy(),
+		setsByName: x.setsByName.Copy(),
+		cursor:     x.cursor,
+	}
 	for _, edit := range edits {
 		switch edit.Kind {
 		case models.Datasource:
@@ -64,6 +77,8 @@ func (x *index) with(assumptions models.Assumptions, edits []models.Edit) *index
 			next.setFeature(edit.ID, edit.After)
 		case models.Registration:
 			next.setRecipe(assumptions, edit.ID, edit.After)
+		case models.FeatureSet:
+			next.setFeatureSet(edit.ID, edit.After)
 		}
 	}
 	return next

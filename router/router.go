@@ -73,10 +73,14 @@ func New(options Options) *Router {
 func (r *Router) Close() { r.clients.close() }
 
 // Apply makes some edits take effect, all at one moment. Only their After matters.
-func (r *Router) Apply(edits []models.Edit) {
+func (r *Router) Apply(edits []models.Edit) { r.applyAt(models.Cursor{}, edits) }
+
+func (r *Router) applyAt(cursor models.Cursor, edits []models.Edit) {
 	r.applying.Lock()
 	defer r.applying.Unlock()
-	r.index.Store(r.index.Load().with(r.assumptions, edits))
+	next := r.index.Load().with(r.assumptions, edits)
+	next.cursor = cursor
+	r.index.Store(next)
 	r.ready.Store(true)
 }
 

@@ -29,6 +29,7 @@ type routerCommand struct {
 	CacheTTL    time.Duration `name:"cache-ttl" default:"1s" help:"How long Redis values are cached; 0 is not at all. The default is ${default}."`
 	CacheMB     uint32        `name:"cache-mb" default:"64" help:"The size of that cache. The default is ${default}."`
 	serverFlags
+	trainingLogFlags
 	serviceFlags
 	assumptionFlags
 }
@@ -54,6 +55,15 @@ func (c *routerCommand) Run(ctx context.Context, source *remote, con *console) e
 	if err := requireTokenOffLoopback(listener, c.RequireToken); err != nil {
 		return err
 	}
+	options := service.Options{Token: c.RequireToken, LiveReadToken: c.LiveReadToken}
+	if c.LogDir != "" {
+		training, err := c.openTrainingLog(listener.Metrics, con.log)
+		if err != nil {
+			return err
+		}
+		defer training.Close()
+		options.Caller.Served = training.Record
+	}
 	reader := router.New(router.Options{
 		Clients:     os.DirFS(c.Clients),
 		Assumptions: assumptions,
@@ -74,21 +84,24 @@ func (c *routerCommand) Run(ctx context.Context, source *remote, con *console) e
 	// The follower outlasts the requests, so that its last report counts them.
 	stopFollowing := startWorkers(ctx, follower.Run)
 	defer stopFollowing()
-	return listener.Serve(ctx, c.routes(reader), con.log)
+	return listener.Serve(ctx, routerRoutes(reader, options), con.log)
 }
 
-func (c *routerCommand) routes(reader *router.Router) *echo.Echo {
+func routerRoutes(reader *router.Router, options service.Options) *echo.Echo {
 	e := server.NewEcho(func(context.Context) error {
 		if !reader.Ready() {
 			return errors.New("no catalog yet")
 		}
 		return nil
 	})
-	options := service.Options{Token: c.RequireToken, LiveReadToken: c.LiveReadToken}
 	calls := echo.WrapHandler(service.New(reader, options))
-	paths := []string{service.FeaturesPath, service.GroupsPath, service.RegistrationsPath, service.TrialPath}
+	paths := []string{
+		service.FeaturesPath, service.GroupsPath, service.RegistrationsPath, service.FeatureSetsPath + ":name",
+		service.TrialPath,
+	}
 	for _, path := range paths {
 		e.POST(path, calls) // one by one, so that logs and metrics tell them apart
 	}
+	e.GET(service.OpenAPIPath, calls)
 	return e
 }

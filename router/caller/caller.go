@@ -18,11 +18,14 @@ type Request = models.KeyRequest
 // Loader fills a LOCAL_FILL registration. It returns a value for each key that has one.
 type Loader func(ctx context.Context, registration *models.Recipe, request *Request) (map[string]any, error)
 
-// Options hold an app's own code, by map_func.
+// Options hold an app's own code. Conversions and loaders are by map_func.
 type Options struct {
 	// Conversions add to, and replace, those of [Conversions].
 	Conversions map[string]Conversion
 	Loaders     map[string]Loader
+	// Served, if set, is given each answer for a feature set before the app is, as the training log needs.
+	// It must be quick, and must neither keep nor modify the answer.
+	Served func(*SetAnswer)
 }
 
 // Caller is safe for concurrent use.
@@ -30,11 +33,12 @@ type Caller struct {
 	router     *router.Router
 	converters map[string]converter
 	loaders    map[string]Loader
+	served     func(*SetAnswer)
 }
 
 // New returns a caller that reads through a router.
 func New(r *router.Router, options Options) *Caller {
-	c := &Caller{router: r, converters: builtIn(), loaders: maps.Clone(options.Loaders)}
+	c := &Caller{router: r, converters: builtIn(), loaders: maps.Clone(options.Loaders), served: options.Served}
 	for mapFunc, conversion := range options.Conversions {
 		if conversion == nil {
 			delete(c.converters, mapFunc)

@@ -36,6 +36,8 @@ const (
 // Column is one registration's values for the keys of a request.
 type Column struct {
 	RegisterID int64
+	// Name is for people. Only the columns of a feature set have one.
+	Name string
 	// Recipe is nil if there is no such registration. It must not be modified.
 	Recipe *models.Recipe
 	// Keys are the request's keys of the registration's sort, in the order asked for, with repeats.

@@ -46,11 +46,11 @@ type featuresBody struct {
 	deadline
 }
 
-func (s *service) features(ctx context.Context, w http.ResponseWriter, body *featuresBody) error {
+func (s *service) features(w http.ResponseWriter, r *http.Request, body *featuresBody) error {
 	if err := checkBatches(body.Batch); err != nil {
 		return err
 	}
-	ctx, cancel := body.limit(ctx)
+	ctx, cancel := body.limit(r.Context())
 	defer cancel()
 	result, err := s.router.GetFeatureBatch(ctx, body.IDs, body.FeatureIDs)
 	if err != nil {
@@ -64,14 +64,14 @@ type groupsBody struct {
 	deadline
 }
 
-func (s *service) groups(ctx context.Context, w http.ResponseWriter, body *groupsBody) error {
+func (s *service) groups(w http.ResponseWriter, r *http.Request, body *groupsBody) error {
 	if body.Groups == nil {
 		return required("groups")
 	}
 	if err := checkBatches(body.Groups...); err != nil {
 		return err
 	}
-	ctx, cancel := body.limit(ctx)
+	ctx, cancel := body.limit(r.Context())
 	defer cancel()
 	results, err := s.router.GetFeatureBatchGroup(ctx, body.Groups)
 	if err != nil {
@@ -86,11 +86,11 @@ type registrationsBody struct {
 	deadline
 }
 
-func (s *service) registrations(ctx context.Context, w http.ResponseWriter, body *registrationsBody) error {
+func (s *service) registrations(w http.ResponseWriter, r *http.Request, body *registrationsBody) error {
 	if body.RegisterIDs == nil {
 		return required("registerIds")
 	}
-	ctx, cancel := body.limit(ctx)
+	ctx, cancel := body.limit(r.Context())
 	defer cancel()
 	slices.Sort(body.RegisterIDs)
 	table, err := s.caller.Read(ctx, s.router.View(), body.RegisterIDs, body.Request)
@@ -100,8 +100,23 @@ func (s *service) registrations(ctx context.Context, w http.ResponseWriter, body
 	return writeAnswer(w, table.AppendAnswer)
 }
 
-func (s *service) trial(ctx context.Context, w http.ResponseWriter, trial *models.Trial) error {
-	answer, err := s.caller.Try(ctx, *trial)
+type featureSetBody struct {
+	caller.SetRequest
+	deadline
+}
+
+func (s *service) featureSet(w http.ResponseWriter, r *http.Request, body *featureSetBody) error {
+	ctx, cancel := body.limit(r.Context())
+	defer cancel()
+	answer, err := s.caller.GetSet(ctx, r.PathValue("name"), body.SetRequest)
+	if err != nil {
+		return err
+	}
+	return writeAnswer(w, answer.AppendJSON)
+}
+
+func (s *service) trial(w http.ResponseWriter, r *http.Request, trial *models.Trial) error {
+	answer, err := s.caller.Try(r.Context(), *trial)
 	if err != nil {
 		return err
 	}

@@ -2,7 +2,6 @@
 package service
 
 import (
-	"context"
 	"encoding/json"
 	"errors"
 	"net/http"
@@ -19,7 +18,9 @@ const (
 	FeaturesPath      = "/v1/features"
 	GroupsPath        = "/v1/feature-groups"
 	RegistrationsPath = "/v1/registrations"
-	TrialPath         = "/v1/trial"
+	// FeatureSetsPath is followed by a set's name.
+	FeatureSetsPath = "/v1/featuresets/"
+	TrialPath       = "/v1/trial"
 )
 
 // Limits on requests, besides those of package router.
@@ -36,7 +37,7 @@ type Options struct {
 	Token string
 	// LiveReadToken is what featreg must present for a live read. Without one there are none.
 	LiveReadToken string
-	// Caller adds an app's own conversions and loaders.
+	// Caller adds an app's own conversions and loaders, and the training log.
 	Caller caller.Options
 }
 
@@ -50,16 +51,35 @@ type service struct {
 func New(r *router.Router, options Options) http.Handler {
 	s := &service{router: r, caller: caller.New(r, options.Caller), inFlight: make(chan struct{}, MaxInFlight)}
 	mux := http.NewServeMux()
-	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("ok\n")) })
-	mux.HandleFunc("GET /readyz", s.readyz)
-	mux.Handle("POST "+FeaturesPath, guard(s, options.Token, s.features))
-	mux.Handle("POST "+GroupsPath, guard(s, options.Token, s.groups))
-	mux.Handle("POST "+RegistrationsPath, guard(s, options.Token, s.registrations))
-	if options.LiveReadToken != "" {
-		mux.Handle("POST "+TrialPath, guard(s, options.LiveReadToken, s.trial))
+	for _, route := range s.routes(options) {
+		mux.Handle(route.pattern, route.handler)
 	}
 	return mux
 }
+
+type route struct {
+	pattern string
+	handler http.HandlerFunc
+}
+
+// routes lists all that the service answers. openapi.json must describe the same.
+func (s *service) routes(options Options) []route {
+	routes := []route{
+		{pattern: "GET /healthz", handler: healthz},
+		{pattern: "GET /readyz", handler: s.readyz},
+		{pattern: "GET " + OpenAPIPath, handler: serveOpenAPI},
+		{pattern: "POST " + FeaturesPath, handler: guard(s, options.Token, s.features)},
+		{pattern: "POST " + GroupsPath, handler: guard(s, options.Token, s.groups)},
+		{pattern: "POST " + RegistrationsPath, handler: guard(s, options.Token, s.registrations)},
+		{pattern: "POST " + FeatureSetsPath + "{name}", handler: guard(s, options.Token, s.featureSet)},
+	}
+	if options.LiveReadToken != "" {
+		routes = append(routes, route{pattern: "POST " + TrialPath, handler: guard(s, options.LiveReadToken, s.trial)})
+	}
+	return routes
+}
+
+func healthz(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("ok\n")) }
 
 func (s *service) readyz(w http.ResponseWriter, _ *http.Request) {
 	if !s.router.Ready() {
@@ -70,7 +90,7 @@ func (s *service) readyz(w http.ResponseWriter, _ *http.Request) {
 }
 
 // answerFunc answers one sort of call. It writes nothing if it refuses.
-type answerFunc[Body any] func(ctx context.Context, w http.ResponseWriter, body *Body) error
+type answerFunc[Body any] func(w http.ResponseWriter, r *http.Request, body *Body) error
 
 // guard checks a call's token, limits the calls under way, and decodes the body.
 func guard[Body any](s *service, token string, answer answerFunc[Body]) http.HandlerFunc {
@@ -89,7 +109,7 @@ func guard[Body any](s *service, token string, answer answerFunc[Body]) http.Han
 			return err
 		}
 		w.Header().Set("Content-Type", "application/json")
-		return answer(r.Context(), w, &body)
+		return answer(w, r, &body)
 	}
 	return func(w http.ResponseWriter, r *http.Request) {
 		err := serve(w, r)

@@ -1,0 +1,20 @@
+package service
+
+// Patterns lists the routes of a service with these options.
+func Patterns(options Options) []string {
+	var patterns []string
+	for _, route := range new(service).routes(options) {
+		patterns = append(patterns, route.pattern)
+	}
+	return patterns
+}
+
+// Bodies has what each call decodes its body into, by the name of its schema.
+func Bodies() map[string]any {
+	return map[string]any{
+		"FeaturesRequest":      featuresBody{},
+		"GroupsRequest":        groupsBody{},
+		"RegistrationsRequest": registrationsBody{},
+		"FeatureSetRequest":    featureSetBody{},
+	}
+}
