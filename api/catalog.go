@@ -15,11 +15,11 @@ import (
 
 type (
 	facetParams struct {
-		Kind models.Kind `query:"kind" required:"true" enum:"datasource,feature,registration"`
+		Kind models.Kind `query:"kind" required:"true" enum:"datasource,feature,registration,featureset"`
 		AsOf
 	}
 	problemParams struct {
-		Kind     models.Kind     `query:"kind" enum:"datasource,feature,registration"`
+		Kind     models.Kind     `query:"kind" enum:"datasource,feature,registration,featureset"`
 		Severity models.Severity `query:"severity" enum:"error,warning"`
 		Team     string          `query:"team"`
 		Paging
@@ -39,7 +39,7 @@ type (
 )
 
 func (s *server) catalogRoutes() {
-	for _, kind := range models.Kinds() {
+	for _, kind := range models.AllKinds() {
 		s.itemRoutes(kind)
 	}
 	const tag = "Catalog"

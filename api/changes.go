@@ -15,7 +15,7 @@ type (
 		Author   string          `query:"author"`
 		Team     string          `query:"team"`
 		Text     string          `query:"q" maxLength:"500" doc:"Text in the title."`
-		Kind     models.Kind     `query:"kind" enum:"datasource,feature,registration" doc:"With id, keeps the changes to that item."`
+		Kind     models.Kind     `query:"kind" enum:"datasource,feature,registration,featureset" doc:"With id, keeps the changes to that item."`
 		ID       int64           `query:"id"`
 		Paging
 	}

@@ -15,7 +15,7 @@ const maxUpload = files.MaxBytes + files.MaxFiles<<10
 
 type exportParams struct {
 	Format   models.Format `query:"format" enum:"yaml,json,csv,xlsx" doc:"The default is yaml, or xlsx for a sheet or a template."`
-	Kind     models.Kind   `query:"kind" enum:"datasource,feature,registration" doc:"Only items of this kind."`
+	Kind     models.Kind   `query:"kind" enum:"datasource,feature,registration,featureset" doc:"Only items of this kind."`
 	Revision int64         `query:"revision" minimum:"1" doc:"The catalog as it was then."`
 	Sheet    bool          `query:"sheet" doc:"One row a feature, with its registration beside it."`
 	Template bool          `query:"template" doc:"Only the header."`

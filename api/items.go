@@ -28,6 +28,7 @@ type ItemFilter struct {
 	Tag          string `query:"tag"`
 	MapFunc      string `query:"map_func"`
 	Parent       int64  `query:"parent" doc:"Keeps the features of this data source, or the registrations of this feature."`
+	Set          int64  `query:"featureset" doc:"Keeps this feature set's registrations, in its order, or what they read through."`
 	SourceType   int64  `query:"source_type" doc:"Keeps the data sources of this type, or what reads from them."`
 	WithProblems bool   `query:"problems" doc:"Keeps the items that have a problem."`
 	Deprecated   bool   `query:"deprecated" doc:"Keeps the deprecated items."`
@@ -46,6 +47,7 @@ func (f ItemFilter) query(kind models.Kind) catalog.Query {
 		Owner:        f.Owner,
 		Tag:          f.Tag,
 		MapFunc:      f.MapFunc,
+		Set:          f.Set,
 		SourceType:   f.SourceType,
 		Unused:       f.Unused,
 		Key:          f.Key,
@@ -71,6 +73,11 @@ type (
 		ByID
 		AsOf
 	}
+	pagedItemParams struct {
+		ByID
+		AsOf
+		Paging
+	}
 	pagedByID struct {
 		ByID
 		Paging
@@ -84,7 +91,7 @@ type (
 func (s *server) itemRoutes(kind models.Kind) {
 	plural := kind.Spec().Plural
 	noun := kind.Noun().String()
-	tag := [...]string{"Data sources", "Features", "Registrations"}[kind.Index()]
+	tag := [...]string{"Data sources", "Features", "Registrations", "Feature sets"}[kind.Index()]
 	one := "/" + plural + "/{id}"
 	ref := func(p ByID) models.Ref { return models.Ref{Kind: kind, ID: p.ID} }
 
@@ -126,6 +133,17 @@ func (s *server) itemRoutes(kind models.Kind) {
 	}, func(ctx context.Context, actor state.Actor, p *pagedByID) (models.Page[models.ItemVersion], error) {
 		return s.Browse.Versions(ctx, actor, ref(p.ByID), p.window())
 	})
+	if kind.HasTable() {
+		get(s, route{
+			Pattern: "GET " + one + "/featuresets",
+			ID:      "list-" + string(kind) + "-featuresets",
+			Tag:     tag,
+			Summary: "List the feature sets that depend on a " + noun,
+		}, func(ctx context.Context, actor state.Actor, p *pagedItemParams) (models.Page[*models.Item], error) {
+			query := catalog.Query{Kind: models.FeatureSet, DependsOn: ref(p.ByID)}
+			return s.Browse.List(ctx, actor, query, p.Revision, p.window())
+		})
+	}
 	send(s, route{
 		Pattern: "POST " + one + "/revert",
 		ID:      "revert-" + string(kind),

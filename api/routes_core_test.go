@@ -34,7 +34,8 @@ func catalogCases() []routeCase {
 		{"POST /drift/adopt", owners, drifted("/drift/adopt")},
 		{"POST /drift/put-back", owners, drifted("/drift/put-back")},
 	}
-	for _, ref := range []models.Ref{clicksSource, clicksFeature, clicksRegistration} {
+	clicksSet := models.Ref{Kind: models.FeatureSet, ID: 1}
+	for _, ref := range []models.Ref{clicksSource, clicksFeature, clicksRegistration, clicksSet} {
 		all := "/" + ref.Kind.Spec().Plural
 		one := fmt.Sprintf("%s/%d", all, ref.ID)
 		cases = append(cases,
@@ -46,6 +47,9 @@ func catalogCases() []routeCase {
 				w.Published(site.Put(ref.Kind, ref.ID, fmt.Sprintf(`{"description":"Edit %d"}`, w.next())))
 				return asked{path: one + "/revert", body: `{"revision":1}`}
 			}})
+		if ref != clicksSet {
+			cases = append(cases, routeCase{"GET " + all + "/{id}/featuresets", readers, just(one+"/featuresets", "")})
+		}
 	}
 	return cases
 }

@@ -78,7 +78,7 @@ func newWorld(t *testing.T) *world {
 		Server: rest.Serve(t, site.On(t, testkit.SQLite(t), services.Config{Trier: echoingRouter}), api.Options{}),
 		t:      t,
 	}
-	w.Published(append(site.Clicks()[1:], w.newPassword())...)
+	w.Published(append(site.Clicks()[1:], w.newPassword(), site.Set(1, "ctr_v3", "default", 500231))...)
 	w.Published(w.newPassword())
 	w.Proposed(w.newPassword())
 	return w

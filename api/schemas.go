@@ -38,7 +38,7 @@ type item struct {
 // TransformSchema adds the columns. It gives them no type, because a site's tables decide that.
 func (item) TransformSchema(_ huma.Registry, schema *huma.Schema) *huma.Schema {
 	schema.Description = "A data source, feature or registration: its table's columns by their own names, " +
-		"a site's extra columns included, and featreg's metadata. Secrets are masked."
+		"a site's extra columns included, and featreg's metadata. Secrets are masked. Or a feature set."
 	schema.AdditionalProperties = true
 	tables := map[string][]string{}
 	for _, kind := range models.Kinds() {
@@ -48,6 +48,12 @@ func (item) TransformSchema(_ huma.Registry, schema *huma.Schema) *huma.Schema {
 	}
 	for column, names := range tables {
 		schema.Properties[column] = &huma.Schema{Description: "A column of " + strings.Join(names, " and ") + "."}
+	}
+	schema.Properties[models.ColSetID] = &huma.Schema{Type: huma.TypeInteger, Description: "A feature set's id."}
+	schema.Properties[models.ColMembers] = &huma.Schema{
+		Type:        huma.TypeArray,
+		Items:       &huma.Schema{Type: huma.TypeInteger},
+		Description: "The ids of a feature set's registrations, in the order of its columns.",
 	}
 	return schema
 }
@@ -63,7 +69,7 @@ func refineSchemas(schemas huma.Registry) {
 	op["value"].Description = "Has an item's shape. Each field given replaces the old one whole, and the others stay."
 	op["base_revision"].Description = "The revision that you read. If the item has changed since, " +
 		"that is a conflict. 0 insists that it is new."
-	kinds := models.Kinds()
+	kinds := models.AllKinds()
 	statuses := append(models.OpenStatuses(), models.Published, models.Rejected, models.Withdrawn)
 	enums := map[reflect.Type][]any{
 		reflect.TypeFor[models.Kind]():     enumOf(kinds[:]...),

@@ -19,6 +19,8 @@ type ItemQuery struct {
 	MapFunc          string
 	// Parent keeps a data source's features, or a feature's registrations.
 	Parent int64
+	// Set keeps a feature set's registrations, in its order, or the features or data sources that they read through.
+	Set int64
 	// SourceType keeps the data sources of one type, or what reads from them.
 	SourceType   int64
 	WithProblems bool
@@ -43,6 +45,7 @@ func (q ItemQuery) params() params {
 		"tag":         q.Tag,
 		"map_func":    q.MapFunc,
 		"parent":      q.Parent,
+		"featureset":  q.Set,
 		"source_type": q.SourceType,
 		"problems":    q.WithProblems,
 		"deprecated":  q.Deprecated,
@@ -83,6 +86,12 @@ func (c *Client) Items(ctx context.Context, query ItemQuery) iter.Seq2[*models.I
 // ItemPage returns one page of [Client.Items], with the number of all that match.
 func (c *Client) ItemPage(ctx context.Context, query ItemQuery, w Window) (models.Page[*models.Item], error) {
 	return page[*models.Item](ctx, c, kindPath(query.Kind), query.params(), w)
+}
+
+// SetsOf yields the feature sets that depend on a data source, a feature or a registration at a revision.
+// 0 is the latest.
+func (c *Client) SetsOf(ctx context.Context, ref models.Ref, revision int64) iter.Seq2[*models.Item, error] {
+	return all[*models.Item](ctx, c, itemPath(ref)+"/featuresets", params{"revision": revision})
 }
 
 // ItemProblems lists what is wrong with one published item.

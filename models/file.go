@@ -39,7 +39,7 @@ func (s Scope) Holds(item *Item) bool {
 type ExportOptions struct {
 	Format Format
 	Scope
-	Kind     Kind   // empty for all three
+	Kind     Kind   // empty for all
 	Query    string // a search, as in lists
 	Revision int64  // 0 for the latest
 	// Sheet writes one row a feature, with its registration beside it. It takes CSV or XLSX.

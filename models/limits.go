@@ -13,7 +13,7 @@ const (
 	MaxTagChars         = 64
 	MaxHandleChars      = 64 // the name of a person, service account or team
 	MaxSetNameChars     = 64
-	MaxSetMembers       = 5000
+	MaxSetMembers       = 2000 // as many as a router reads in one call
 	MaxQueryChars       = 500
 	MaxPageSize         = 1000
 	DefaultPageSize     = 50

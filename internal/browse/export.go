@@ -16,7 +16,7 @@ import (
 )
 
 // ExportList writes the published items that a list's query finds, on all its pages, or makes a template.
-// It returns the file's name. A query without a kind covers all three.
+// It returns the file's name. A query without a kind covers them all.
 func (s *Service) ExportList(
 	ctx context.Context, actor state.Actor, options models.ExportOptions, query catalog.Query, out io.Writer,
 ) (name string, err error) {
@@ -46,7 +46,7 @@ func (s *Service) ExportList(
 // countItems counts the items of one kind, or of all for "".
 func countItems(published *catalog.Masked, only models.Kind) int {
 	count := 0
-	for _, kind := range models.Kinds() {
+	for _, kind := range models.AllKinds() {
 		if only == "" || only == kind {
 			count += published.Len(kind)
 		}

@@ -65,6 +65,9 @@ func (s *Service) List(
 	if err != nil {
 		return none, err
 	}
+	if err := requireNamedItems(published, query); err != nil {
+		return none, err
+	}
 	if err := s.health.ResolveUnread(ctx, actor, &query); err != nil {
 		return none, err
 	}
@@ -78,6 +81,17 @@ func (s *Service) List(
 		page.Next = next.String()
 	}
 	return page, nil
+}
+
+// requireNamedItems refuses a query about an item that does not exist, which would pass for one that nothing uses.
+func requireNamedItems(published *catalog.Masked, query catalog.Query) error {
+	if query.DependsOn.Kind.Valid() && published.Item(query.DependsOn) == nil {
+		return state.ErrNoItem(query.DependsOn)
+	}
+	if set := (models.Ref{Kind: models.FeatureSet, ID: query.Set}); set.ID != 0 && published.Item(set) == nil {
+		return state.ErrNoItem(set)
+	}
+	return nil
 }
 
 // listCursor is where a page of a list starts. It is written as REVISION.OFFSET.

@@ -14,7 +14,7 @@ import (
 type exportCommand struct {
 	Format   models.Format `enum:",yaml,json,csv,xlsx" default:"" placeholder:"FORMAT" help:"yaml, json, csv or xlsx. The default goes by --output, or is yaml."`
 	Output   string        `short:"o" placeholder:"FILE" predictor:"file" help:"Write to a file, and not to standard output."`
-	Kind     models.Kind   `enum:",datasource,feature,registration" default:"" placeholder:"KIND" help:"Only datasource, feature or registration items."`
+	Kind     models.Kind   `enum:",datasource,feature,registration,featureset" default:"" placeholder:"KIND" help:"Only datasource, feature, registration or featureset items."`
 	Team     string        `help:"Only this team's items."`
 	Tag      string        `help:"Only items with this tag."`
 	Search   string        `placeholder:"WORDS" help:"Only what this search finds."`

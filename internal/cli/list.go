@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"strconv"
 	"strings"
 
 	"github.com/featreg/featreg/client"
@@ -29,15 +30,16 @@ func (f *itemFlags) find(ctx context.Context, r *remote, query client.ItemQuery)
 }
 
 type listCommand struct {
-	Kind   string `arg:"" enum:"datasources,features,registrations" help:"datasources, features or registrations."`
-	Parent int64  `placeholder:"ID" help:"Only this data source's features, or this feature's registrations."`
-	Search string `placeholder:"WORDS" help:"Only what this search finds."`
+	Kind       string `arg:"" enum:"datasources,features,registrations,featuresets" help:"datasources, features, registrations or featuresets."`
+	Parent     int64  `placeholder:"ID" help:"Only this data source's features, or this feature's registrations."`
+	Featureset int64  `placeholder:"ID" help:"Only this feature set's registrations, or what they read through."`
+	Search     string `placeholder:"WORDS" help:"Only what this search finds."`
 	itemFlags
 }
 
 func (c *listCommand) Run(ctx context.Context, r *remote) error {
 	kind := models.Kind(strings.TrimSuffix(c.Kind, "s"))
-	found, err := c.find(ctx, r, client.ItemQuery{Kind: kind, Parent: c.Parent, Text: c.Search})
+	found, err := c.find(ctx, r, client.ItemQuery{Kind: kind, Parent: c.Parent, Set: c.Featureset, Text: c.Search})
 	if err != nil {
 		return err
 	}
@@ -51,7 +53,7 @@ type searchCommand struct {
 
 func (c *searchCommand) Run(ctx context.Context, r *remote) error {
 	byPlural := map[string]models.Page[*models.Item]{}
-	for _, kind := range models.Kinds() {
+	for _, kind := range models.AllKinds() {
 		found, err := c.find(ctx, r, client.ItemQuery{Kind: kind, Text: strings.Join(c.Words, " ")})
 		if err != nil {
 			return err
@@ -64,7 +66,7 @@ func (c *searchCommand) Run(ctx context.Context, r *remote) error {
 // matches writes a table for each kind of which a search found items.
 func (p *printer) matches(byPlural map[string]models.Page[*models.Item]) {
 	anyShown := false
-	for _, kind := range models.Kinds() {
+	for _, kind := range models.AllKinds() {
 		found := byPlural[kind.Spec().Plural]
 		if found.Total == 0 {
 			continue
@@ -92,6 +94,9 @@ func (p *printer) items(kind models.Kind, found models.Page[*models.Item]) {
 		row := make([]string, len(fields))
 		for i, field := range fields {
 			row[i] = cell(item.Field(field))
+			if field == models.ColMembers {
+				row[i] = strconv.Itoa(len(item.Members())) // a model may have thousands
+			}
 		}
 		rows = append(rows, row)
 	}

@@ -10,7 +10,7 @@ import (
 )
 
 type showCommand struct {
-	What     string `arg:"" enum:"datasource,feature,registration,change,release" help:"datasource, feature, registration, change or release."`
+	What     string `arg:"" enum:"datasource,feature,registration,featureset,change,release" help:"datasource, feature, registration, featureset, change or release."`
 	ID       int64  `arg:"" help:"Its id, number or revision."`
 	Revision int64  `placeholder:"N" help:"An item as it was at this revision."`
 	remoteFlags
@@ -39,6 +39,10 @@ func (r *remote) showItem(ctx context.Context, ref models.Ref, revision int64) e
 			return err
 		}
 	}
+	related, err := r.relatedItems(ctx, ref, revision)
+	if err != nil {
+		return err
+	}
 	return r.show(item, func(p *printer) {
 		p.line("%s", heading(item))
 		var facts []fact
@@ -47,7 +51,20 @@ func (r *remote) showItem(ctx context.Context, ref models.Ref, revision int64) e
 		}
 		p.facts(facts)
 		p.problems(problems)
+		if len(related) > 0 {
+			p.line("")
+			p.items(related[0].Kind, models.Page[*models.Item]{Items: related, Total: len(related)})
+		}
 	})
+}
+
+// relatedItems lists a feature set's registrations, or the feature sets that depend on any other item.
+func (r *remote) relatedItems(ctx context.Context, ref models.Ref, revision int64) ([]*models.Item, error) {
+	if ref.Kind == models.FeatureSet {
+		members := client.ItemQuery{Kind: models.Registration, Set: ref.ID, Revision: revision}
+		return client.Collect(r.Items(ctx, members))
+	}
+	return client.Collect(r.SetsOf(ctx, ref, revision))
 }
 
 type fact struct{ name, value string }

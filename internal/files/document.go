@@ -22,7 +22,7 @@ type node interface {
 func (r *reader) readDocument(sec *section, root node) {
 	members := root.members()
 	if members == nil {
-		why := models.Say("expected the lists datasources, features and registrations, each under its name")
+		why := models.Say("expected the lists datasources, features, registrations and featuresets, each under its name")
 		r.fail(sec.place(root.line()), why)
 		return
 	}
@@ -36,7 +36,8 @@ func (r *reader) readDocument(sec *section, root node) {
 		case key == noteKey:
 			r.readNote(sec, value.json().Object(), sec.place(value.line()))
 		case !strings.HasPrefix(key, "x-"): // a place for YAML anchors, as in Compose files
-			r.fail(sec.place(value.line()), models.Say("%q is not datasources, features or registrations", clip(key)))
+			why := models.Say("%q is not datasources, features, registrations or featuresets", clip(key))
+			r.fail(sec.place(value.line()), why)
 		}
 	}
 }

@@ -14,7 +14,9 @@ type section struct {
 	headings []string
 	note     *exportNote
 	// lists says, by kind, whether the section is a list of that kind, for pruning.
-	lists [3]bool
+	lists [models.KindCount]bool
+	// onboards is set for a table whose rows name feature sets. It adds items, and never edits one.
+	onboards bool
 }
 
 // place names a table's row, or a document's line.

@@ -82,7 +82,7 @@ func newExport(catalog Published, options models.ExportOptions) (*export, error)
 	if err != nil {
 		return nil, err
 	}
-	kinds, err := exportKinds(options.Kind)
+	kinds, err := exportKinds(catalog, options.Kind)
 	if err != nil {
 		return nil, err
 	}
@@ -113,13 +113,19 @@ func exportFormat(options models.ExportOptions) (models.Format, error) {
 	return options.Format, nil
 }
 
-func exportKinds(chosen models.Kind) ([]models.Kind, error) {
+// exportKinds leaves feature sets out of the exports of a site that has none.
+func exportKinds(catalog Published, chosen models.Kind) ([]models.Kind, error) {
 	if chosen == "" {
-		all := models.Kinds()
-		return all[:], nil
+		for range catalog.All(models.FeatureSet) {
+			all := models.AllKinds()
+			return all[:], nil
+		}
+		withTables := models.Kinds()
+		return withTables[:], nil
 	}
 	if !chosen.Valid() {
-		return nil, models.RefuseField("kind", "%q is not datasource, feature or registration", clip(string(chosen)))
+		return nil, models.RefuseField("kind",
+			"%q is not datasource, feature, registration or featureset", clip(string(chosen)))
 	}
 	return []models.Kind{chosen}, nil
 }

@@ -91,7 +91,7 @@ func (x *export) featureGrid() grid {
 		}
 	}
 	rows := func(yield func(models.Ref, []string) bool) {
-		registrations := x.registrationsByFeature()
+		registrations := byFeature(x.items(models.Registration), x.catalog.Site)
 		cells := make([]string, len(headings))
 		for feature := range x.items(models.Feature) {
 			clear(cells)
@@ -127,14 +127,15 @@ func (x *export) featureHeadings() []string {
 	return withoutRepeats(headings)
 }
 
-func (x *export) registrationsByFeature() map[int64][]*models.Item {
-	byFeature := map[int64][]*models.Item{}
-	for registration := range x.items(models.Registration) {
-		if feature, ok := registration.Parent(x.catalog.Site); ok {
-			byFeature[feature.ID] = append(byFeature[feature.ID], registration)
+// byFeature groups registrations by the id of their feature.
+func byFeature(registrations iter.Seq[*models.Item], site models.Assumptions) map[int64][]*models.Item {
+	groups := map[int64][]*models.Item{}
+	for registration := range registrations {
+		if feature, ok := registration.Parent(site); ok {
+			groups[feature.ID] = append(groups[feature.ID], registration)
 		}
 	}
-	return byFeature
+	return groups
 }
 
 // header is a grid's first row: its headings, and then the export's note.

@@ -10,6 +10,8 @@ import (
 const (
 	// kindHeading heads the column that tells the rows of a mixed table apart.
 	kindHeading = "item_kind"
+	// setHeading heads the column that names the feature sets which hold a row's registration.
+	setHeading = "feature set"
 	// headerSearchRows is how many rows of titles and notes may stand above a header.
 	headerSearchRows = 50
 	// leastHeadings keeps a title such as "Name" from passing for a header.
@@ -19,6 +21,8 @@ const (
 // otherHeadings lists what people call each field, besides its own name.
 var otherHeadings = map[string][]string{
 	kindHeading:              {"kind", "类别", "种类"},
+	setHeading:               {setHeading, "特征集", "特征集名称"},
+	models.ColSetID:          {"特征集ID", "特征集编号"},
 	models.ColSourceID:       {"source", "data source", "data source id", "数据源", "数据源ID", "数据源编号"},
 	models.ColSourceType:     {"data source type", "数据源类型"},
 	models.ColSourceConfig:   {"data source config", "数据源配置"},
@@ -45,7 +49,7 @@ var otherHeadings = map[string][]string{
 
 // headingNames indexes field names by the headings that stand for them. A
 // site's own columns win over [otherHeadings].
-func headingNames(targets [3]map[string]*target) map[string]string {
+func headingNames(targets [models.KindCount]map[string]*target) map[string]string {
 	names := map[string]string{fold(kindHeading): kindHeading}
 	for name, others := range otherHeadings {
 		for _, other := range others {
@@ -101,8 +105,8 @@ func noHeader() models.Message {
 
 // kindNamed reads a kind's name, in the singular or the plural.
 func kindNamed(name string) (models.Kind, bool) {
-	chinese := [...]string{"数据源", "特征", "注册项"}
-	for i, kind := range models.Kinds() {
+	chinese := [...]string{"数据源", "特征", "注册项", "特征集"}
+	for i, kind := range models.AllKinds() {
 		spellings := []string{string(kind), kind.Spec().Plural, chinese[i]}
 		if name == string(kind) || slices.Contains(spellings, fold(name)) {
 			return kind, true
@@ -134,7 +138,8 @@ func (l layout) inferKinds() []models.Kind {
 		models.ColKeyPrefix, models.ColKeySuffix, models.ColMapFunc, models.ColRegisterConfig)
 	switch {
 	case l.hasAny(kindHeading):
-		return []models.Kind{models.Datasource, models.Feature, models.Registration}
+		all := models.AllKinds()
+		return all[:]
 	case registers && (reads || l.hasAny(models.ColSourceID)):
 		return []models.Kind{models.Feature, models.Registration}
 	case registers:
@@ -143,6 +148,8 @@ func (l layout) inferKinds() []models.Kind {
 		return []models.Kind{models.Feature}
 	case l.hasAny(models.ColSourceID, models.ColSourceType, models.ColSourceConfig):
 		return []models.Kind{models.Datasource}
+	case l.hasAny(models.ColSetID, models.ColMembers):
+		return []models.Kind{models.FeatureSet}
 	}
 	return nil
 }

@@ -30,6 +30,9 @@ type criterion struct {
 func (x *identityIndex) find(e *entry) (string, []*models.Item) {
 	by := criterionOf(e)
 	item := models.ItemOf(e.kind, e.value())
+	if e.kind == models.FeatureSet {
+		return x.findSet(item.Meta.Name)
+	}
 	config := item.Text(e.kind.Spec().Config)
 	if config == "" && e.kind != models.Registration {
 		return "", nil
@@ -46,6 +49,16 @@ func (x *identityIndex) find(e *entry) (string, []*models.Item) {
 		}
 	}
 	return identity, found
+}
+
+// findSet is find for a feature set, which is known by its name.
+func (x *identityIndex) findSet(name string) (string, []*models.Item) {
+	if name == "" {
+		return "", nil
+	}
+	by := criterion{kind: models.FeatureSet}
+	identity := by.identity(&models.Item{Meta: models.Meta{Name: name}})
+	return identity, x.index(by)[identity]
 }
 
 func criterionOf(e *entry) criterion {
@@ -86,6 +99,9 @@ func (x *identityIndex) index(by criterion) map[string][]*models.Item {
 }
 
 func (by criterion) identity(item *models.Item) string {
+	if by.kind == models.FeatureSet {
+		return string(by.kind) + "\x00" + models.FoldName(item.Meta.Name)
+	}
 	spec := by.kind.Spec()
 	parts := append(make([]string, 0, 12), string(by.kind))
 	for _, column := range spec.Columns {

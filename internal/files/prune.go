@@ -21,7 +21,7 @@ func (s *resolver) prune() []models.Op {
 		return nil
 	}
 	var deletes []models.Op
-	kinds := models.Kinds()
+	kinds := models.AllKinds()
 	for _, kind := range slices.Backward(kinds[:]) {
 		deletes = append(deletes, s.pruneKind(kind)...)
 	}
@@ -60,14 +60,14 @@ func (s *resolver) pruneKind(kind models.Kind) []models.Op {
 func (s *resolver) fullLists(kind models.Kind) []fullList {
 	var lists []fullList
 	for _, sec := range s.sections {
-		if !sec.lists[kind.Index()] {
+		if !sec.lists[kind.Index()] || sec.onboards {
 			continue
 		}
 		switch {
 		case sec.note == nil:
 			lists = append(lists, fullList{})
 		case sec.note.Partial:
-			sec.lists = [3]bool{} // so that it is not reported again for the next kind
+			sec.lists = [models.KindCount]bool{} // so that it is not reported again for the next kind
 			s.fail(sec.place(0), partialExport())
 		default:
 			lists = append(lists, fullList{scope: sec.note.Scope, seen: s.base(sec)})

@@ -18,12 +18,14 @@ type reader struct {
 	catalog  Published
 	options  models.ImportOptions
 	encoding encoding.Encoding
-	targets  [3]map[string]*target // by kind and name
-	names    map[string]string     // of fields, by heading
+	targets  [models.KindCount]map[string]*target // by kind and name
+	names    map[string]string                    // of fields, by heading
 
 	sections []*section
-	entries  [3][]*entry // by kind
-	findings []models.Finding
+	entries  [models.KindCount][]*entry // by kind
+	// memberships are what the rows of sheets say under [setHeading], in order.
+	memberships []membership
+	findings    []models.Finding
 
 	valueCount    int
 	expandedBytes int
@@ -75,8 +77,8 @@ func newReader(catalog Published, options models.ImportOptions) (*reader, error)
 		return nil, err
 	}
 	r := &reader{catalog: catalog, options: options, encoding: textEncoding}
-	for i := range r.targets {
-		r.targets[i] = targetsOf(&catalog.Schema[i], catalog.Site)
+	for i, kind := range models.AllKinds() {
+		r.targets[i] = targetsOf(catalog.Schema.Table(kind), catalog.Site)
 	}
 	r.names = headingNames(r.targets)
 	return r, nil
@@ -122,7 +124,7 @@ func (r *reader) readFile(file models.File) {
 	isEmpty := r.entryCount() == entriesBefore
 	isExport := slices.ContainsFunc(r.sections[sectionsBefore:], func(s *section) bool { return s.note != nil })
 	if isEmpty && !isExport && !hasError(r.findings[findingsBefore:]) {
-		r.fail(place, models.Say("the file holds no data source, feature or registration"))
+		r.fail(place, models.Say("the file holds no data source, feature, registration or feature set"))
 	}
 }
 
@@ -177,7 +179,12 @@ func (r *reader) add(e *entry) {
 	r.reserve(itemBytes)
 }
 
-func (r *reader) entryCount() int { return len(r.entries[0]) + len(r.entries[1]) + len(r.entries[2]) }
+func (r *reader) entryCount() (count int) {
+	for _, ofKind := range r.entries {
+		count += len(ofKind)
+	}
+	return count
+}
 
 // stopped reports whether to read no further, because a limit was passed or there are too many errors.
 func (r *reader) stopped() bool {

@@ -117,7 +117,7 @@ func TestWhatIsAmbiguousOrLossyNamesItsPlaceAndCause(t *testing.T) {
 			want: "column key_type: a feature has no such field",
 		},
 		{name: "a.csv", text: "apples,pears\n1,2", want: "a.csv: no row is a header"},
-		{name: "a.csv", text: cleanHeader, want: "holds no data source, feature or registration"},
+		{name: "a.csv", text: cleanHeader, want: "holds no data source, feature, registration or feature set"},
 		{
 			name: "a.csv",
 			text: "feature_id,name,# exported from registry=here\n1,a",

@@ -31,6 +31,9 @@ func (r *reader) resolve() *Import {
 		s.matchAll()
 	}
 	if !r.failed() {
+		s.onboard()
+	}
+	if !r.failed() {
 		result.Ops = s.ops()
 	}
 	if r.stopped() {
@@ -48,11 +51,12 @@ func (r *reader) failed() bool { return r.exceeded != nil || hasError(r.findings
 // matchAll takes the kinds in order, so that an entry's parent has its id before the entry is matched.
 func (s *resolver) matchAll() {
 	for _, entries := range s.entries {
-		for _, e := range entries {
+		for _, e := range onboardingLast(entries) {
 			if s.stopped() {
 				return
 			}
 			s.fillPlaceholder(e, e.kind.Spec().ParentColumn)
+			s.fillMembers(e)
 			earlier := s.match(e)
 			if earlier == nil {
 				s.result.entries = append(s.result.entries, e)
@@ -129,20 +133,30 @@ func (s *resolver) giveID(e *entry, id models.JSON) {
 	e.id = id
 }
 
-// mergeRepeat handles a second entry for one item. Only a feature may stand twice, on rows of one table that agree.
+// mergeRepeat handles a second entry for one item. Only a feature on the rows of one table may stand twice, or an
+// item on a sheet that names feature sets. Its entries must agree.
 func (s *resolver) mergeRepeat(earlier, e *entry) {
+	if e.section.onboards && earlier.current != nil {
+		e.current = earlier.current
+		s.checkReuse(e)
+		return
+	}
 	where := earlier.section.place(earlier.row).Message()
-	if !earlier.repeatable || !e.repeatable || earlier.section != e.section {
+	inOneTable := earlier.repeatable && e.repeatable && earlier.section == e.section
+	if !inOneTable && !e.section.onboards {
 		s.refuseRepeat(e, where)
 		return
 	}
-	for i, f := range e.fields {
-		first := &earlier.fields[i]
+	for _, f := range e.fields {
+		first := earlier.field(f.name)
 		switch {
+		case first == nil:
+			f.at = noColumn // it has no cell on the earlier row
+			earlier.fields = append(earlier.fields, f)
 		case first.value == "":
 			first.value = f.value
 		case f.value != "" && !f.value.Equal(first.value):
-			why := models.Say("this is the same feature as in %s, but its %s differs", where, f.label())
+			why := models.Say("this is the same %s as in %s, but its %s differs", e.kind.Noun(), where, f.label())
 			s.fail(e.place(f.name), why)
 		}
 	}

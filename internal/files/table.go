@@ -14,11 +14,13 @@ type tableReader struct {
 	layout
 	section *section
 	// columnTargets gives, by kind and column, what a cell sets. It is nil where that is nothing.
-	columnTargets [3][]*target
+	columnTargets [models.KindCount][]*target
 	// warned marks the columns that have been reported as ignored.
 	warned map[int]bool
 	// cells is the current row, by column.
 	cells []cell
+	// rowsInNoSet are the numbers of the rows that are blank under [setHeading].
+	rowsInNoSet []int64
 }
 
 // readTable reads rows as CSV and xlsx both have them. It reports whether they have a header.
@@ -43,6 +45,7 @@ func (r *reader) readTable(sec *section, rows []row) (hasHeader bool) {
 		}
 		t.readRow(next)
 	}
+	t.warnOfRowsInNoSet()
 	return true
 }
 
@@ -108,9 +111,11 @@ func (t *tableReader) readRow(next row) {
 	case t.hasAny(kindHeading):
 		t.readMixedRow(next.number)
 	case len(t.kinds) == 1:
-		t.add(t.entryOf(t.kinds[0], next.number, nil))
+		only := t.entryOf(t.kinds[0], next.number, nil)
+		t.add(only)
+		t.readMemberships(only)
 	default:
-		t.readFeatureRow(next.number)
+		t.readMemberships(t.readFeatureRow(next.number))
 	}
 }
 
@@ -120,6 +125,9 @@ func (t *tableReader) isRead(column int) bool {
 		return false
 	}
 	if at, has := t.columns[kindHeading]; has && at == column {
+		return true
+	}
+	if at, has := t.setColumn(); has && at == column {
 		return true
 	}
 	isTargetOf := func(kind models.Kind) bool { return t.columnTargets[kind.Index()][column] != nil }
@@ -171,7 +179,7 @@ func (t *tableReader) readMixedRow(number int) {
 	at := t.columns[kindHeading]
 	kind, ok := kindNamed(t.cells[at].text)
 	if !ok {
-		why := models.Say("%q is not datasource, feature or registration", clip(t.cells[at].text))
+		why := models.Say("%q is not datasource, feature, registration or featureset", clip(t.cells[at].text))
 		t.fail(t.section.cell(number, at), why)
 		return
 	}
@@ -187,23 +195,32 @@ func (t *tableReader) readMixedRow(number int) {
 
 // readFeatureRow reads a feature and its registration. A field that both have is the
 // feature's. A row may lack either: a LOCAL_FILL registration has no feature.
-func (t *tableReader) readFeatureRow(number int) {
+// It returns the registration, or else the feature.
+func (t *tableReader) readFeatureRow(number int) *entry {
 	hasFeature := t.fillsOwnColumn(models.Feature, models.Registration)
 	hasRegistration := t.fillsOwnColumn(models.Registration, models.Feature)
 	if hasRegistration && !hasFeature {
-		t.add(t.entryOf(models.Registration, number, nil))
-		return
+		registration := t.entryOf(models.Registration, number, nil)
+		t.add(registration)
+		return registration
 	}
 	feature := t.entryOf(models.Feature, number, nil)
 	feature.repeatable = true
 	t.add(feature)
 	if !hasRegistration {
-		return
+		return feature
 	}
-	if feature.id == "" {
-		feature.id = models.Quote("$row-" + strconv.Itoa(t.entryCount()))
+	t.givePlaceholder(feature)
+	registration := t.registrationOf(feature, number)
+	t.add(registration)
+	return registration
+}
+
+// givePlaceholder lets others refer to the entry that was added last, if it has no id.
+func (t *tableReader) givePlaceholder(e *entry) {
+	if e.id == "" {
+		e.id = models.Quote("$row-" + strconv.Itoa(t.entryCount()))
 	}
-	t.add(t.registrationOf(feature, number))
 }
 
 // fillsOwnColumn reports whether the current row has a value in a column of one kind that another lacks.

@@ -17,7 +17,8 @@ const (
 	shapeFraction
 	shapeFlag
 	shapeTags
-	shapeHandle // a team's name, which has one spelling
+	shapeMembers // the ids of a feature set's registrations
+	shapeHandle  // a team's name, which has one spelling
 	shapeDocument
 	shapeTime
 	shapeIgnored // the database or featreg maintains it
@@ -73,6 +74,9 @@ func targetsOf(table *models.Table, site models.Assumptions) map[string]*target 
 }
 
 func settingsOf(kind models.Kind) []models.Setting {
+	if kind == models.FeatureSet {
+		return nil
+	}
 	if kind == models.Registration {
 		dyprefix := models.Setting{Key: models.KeyDyprefix, Type: models.SettingText}
 		return append([]models.Setting{dyprefix}, models.RegistrationSettings()...)
@@ -92,6 +96,8 @@ func shapeOf(spec *models.KindSpec, column *models.Column) shape {
 	switch {
 	case slices.Contains(spec.Integers, column.Name):
 		return shapeWhole
+	case spec == models.FeatureSet.Spec():
+		return shapeMembers
 	case column.Upkeep != "":
 		return shapeIgnored
 	case column.Name == spec.Config, column.Type == models.ColumnJSON:

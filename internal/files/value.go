@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -92,6 +93,23 @@ func tagList(text string) models.JSON {
 	return models.Array(tags)
 }
 
+// members reads ids with commas or blanks between them, as people type them, or as a JSON array.
+func (t *target) members(text string) (models.JSON, models.Message) {
+	isSeparator := func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(`,;、[]"`, r) }
+	var ids []models.JSON
+	for word := range strings.FieldsFuncSeq(models.Narrow(text), isSeparator) {
+		id, why := t.whole(word)
+		if !why.IsZero() {
+			return "", why
+		}
+		ids = append(ids, id)
+		if len(ids) > models.MaxSetMembers {
+			break // enough for the registry to refuse it
+		}
+	}
+	return models.Array(ids), models.Message{}
+}
+
 // fromText reads a value that a file gives as text.
 func (t *target) fromText(text string) (models.JSON, models.Message) {
 	switch t.shape {
@@ -101,6 +119,8 @@ func (t *target) fromText(text string) (models.JSON, models.Message) {
 		return t.flag(text)
 	case shapeTags:
 		return tagList(text), models.Message{}
+	case shapeMembers:
+		return t.members(text)
 	case shapeHandle:
 		text = norm.NFC.String(text) // macOS may write é as e and an accent
 	}

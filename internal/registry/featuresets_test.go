@@ -80,7 +80,7 @@ func TestASetWithABadNameOrBadMembersIsRefused(t *testing.T) {
 		"belongs to feature set 2":  site.Set(1, "排序.V1", "rank", memberA),
 		"do not exist: 7":           site.Set(3, "x", "ads", memberA, 7),
 		"more than once: 5000001":   site.Set(3, "x", "ads", memberA, memberB, memberA),
-		"up to 5000 members":        site.Set(3, "x", "ads", make([]int64, models.MaxSetMembers+1)...),
+		"up to 2000 members":        site.Set(3, "x", "ads", make([]int64, models.MaxSetMembers+1)...),
 		"must be a list":            site.Put(models.FeatureSet, 1, `{"registrations": {}}`),
 		"1.5 is not the id":         site.Put(models.FeatureSet, 1, `{"registrations": [1.5]}`),
 		"in this change has the id": site.Put(models.FeatureSet, 1, `{"registrations": ["$new"]}`),

@@ -110,6 +110,7 @@ func (u *upgraded) checkWhole() {
 	u.checkQueuedMessagesAreSent()
 	u.checkOpenChangesGoOn()
 	u.checkTimedWorkGoesOn()
+	u.checkTakesASet()
 	u.checkVerifies()
 }
 
@@ -265,4 +266,13 @@ func (u *upgraded) checkTimedWorkGoesOn() {
 		u.as("owner").await(u.change(part)+"?brief=true", `"status":"published"`)
 	}
 	assert.Contains(u.t, string(u.as("owner").get("/registrations/500238")), `"feature_id":100238`)
+}
+
+// checkTakesASet also checks that routers from before feature sets see nothing of it.
+func (u *upgraded) checkTakesASet() {
+	before := string(u.as("router").get("/feed/snapshot"))
+	u.server.Published(site.Set(1, "ctr_v3", "rank", 500238))
+	assert.Equal(u.t, string(u.as("router").get("/feed/snapshot")), before)
+	withSets := assert.Must(u.server.Client(u.server.Router).SnapshotWithSets(u.t.Context()))(u.t)
+	assert.Equal(u.t, withSets.Item(models.Ref{Kind: models.FeatureSet, ID: 1}).Members(), []int64{500238})
 }
