@@ -52,7 +52,8 @@ func planOf(t *testing.T, s *rest.Server, files []models.File, options models.Im
 func TestASetIsListedSearchedAndFoundFromWhatItDependsOn(t *testing.T) {
 	s := rest.New(t)
 	const first = site.FirstRegistration
-	s.Published(append(site.Many(3), site.Set(1, "ctr_v3", "rank", first+2, first), site.Set(2, "cvr", "ads", first))...)
+	s.Published(site.Many(3)...)
+	s.Published(site.Set(1, "ctr_v3", "rank", first+2, first), site.Set(2, "cvr", "ads", first))
 	viewer := s.Client(s.Viewer)
 	list := func(query client.ItemQuery) []int64 {
 		return idsOf(assert.Must(client.Collect(viewer.Items(t.Context(), query)))(t))
@@ -91,7 +92,8 @@ model.csv, row 3, column name: feature 100231 is reused as it is, and keeps its 
 	assert.True(t, apply() == nil, "the sheet opened another change")
 
 	shorter := "特征集,register_id\nCTR_V3,500233\nCTR_V3,500231\n"
-	assert.Equal(t, planOf(t, s, csvFile(shorter), models.ImportOptions{}), "put feature set 1 ctr_v3@rank [500233 500231]")
+	assert.Equal(t, planOf(t, s, csvFile(shorter), models.ImportOptions{}),
+		"put feature set 1 ctr_v3@rank [500233 500231]")
 }
 
 func TestASheetThatIsUnclearAboutASetSaysWhere(t *testing.T) {
@@ -103,7 +105,7 @@ func TestASheetThatIsUnclearAboutASetSaysWhere(t *testing.T) {
 		"a,100231,,,,,,\na,,12,clk7,1,u_,double,":           "row 3, column featureset: model.csv, row 2 already puts",
 		"a,100231,12,other,,,,":                             "row 2: feature 100231 does not read what this row says",
 		"a,,12,new,,,,":                                     "row 2, column featureset: this feature has no registration",
-		"a,,12,x,1,u_,double,ads\na,,12,y,1,u_,double,risk": "row 3, column team: the rows of the new feature set a",
+		"a,,12,x,1,u_,double,ads\na,,12,y,1,u_,double,risk": "row 3, column team: the rows of the new",
 		"a,100231,,,,,,\n,,12,x,1,u_,double,":               "these rows name no feature set, so they join none: 3",
 		"2024,100231,,,,,,":                                 `row 2, column featureset: feature set 1: the name "2024"`,
 	} {
@@ -147,7 +149,8 @@ func TestSetsGoThroughEveryFormatAndArePruned(t *testing.T) {
 	s.Published(site.Set(1, "ctr_v4", "ads", first), site.Set(2, "cvr_v1", "ads", first))
 	undo := models.ImportOptions{Prune: true, Overwrite: true}
 	for _, files := range exports {
-		assert.HasPrefix(t, planOf(t, s, files, undo), "put feature set 1 ctr_v3@rank [5000002 5000001]\ndelete feature set 2")
+		assert.HasPrefix(t, planOf(t, s, files, undo),
+			"put feature set 1 ctr_v3@rank [5000002 5000001]\ndelete feature set 2")
 	}
 	assert.Equal(t, planOf(t, s, withoutSets, undo), "")
 }

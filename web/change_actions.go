@@ -101,7 +101,7 @@ func (s *server) dropFromChange(r *request, id int64, version int) (string, erro
 	}
 	ref := models.Ref{Kind: models.Kind(r.FormValue("kind")), ID: item}
 	if !ref.Kind.Valid() {
-		return "", models.RefuseField("kind", "kind must be datasource, feature or registration")
+		return "", models.RefuseField("kind", "kind must be datasource, feature, registration or featureset")
 	}
 	_, err = s.Registry.Amend(r.ctx, r.actor, id, models.Amendment{Version: version, Drop: []models.Ref{ref}})
 	return i18n.T(r.ctx, "Dropped %s from the change.", ref), err

@@ -22,7 +22,8 @@ type node interface {
 func (r *reader) readDocument(sec *section, root node) {
 	members := root.members()
 	if members == nil {
-		why := models.Say("expected the lists datasources, features, registrations and featuresets, each under its name")
+		why := models.Say(
+			"expected the lists datasources, features, registrations and featuresets, each under its name")
 		r.fail(sec.place(root.line()), why)
 		return
 	}

@@ -15,7 +15,8 @@ func (rs *resolver) identify(ops []models.Op) ([]models.Ref, error) {
 	var highest [models.KindCount]int64
 	for i, op := range ops {
 		if !op.Kind.Valid() {
-			rs.refuse(i, models.Ref{}, "kind", models.Say("kind must be datasource, feature, registration or featureset"))
+			why := models.Say("kind must be datasource, feature, registration or featureset")
+			rs.refuse(i, models.Ref{}, "kind", why)
 			continue
 		}
 		id := idOf(op)
