@@ -14,8 +14,7 @@ import (
 	"github.com/featreg/featreg/models"
 )
 
-// sharedSite has source 1 of the team platform, under features of the team rank. Its owner works for
-// platform, and of those who hold a role in all teams only the admin is left.
+// sharedSite has source 1 of the team platform, under features of the team rank. Its last release is two days old.
 type sharedSite struct {
 	*timedSite
 	// platform and rank each review for that team alone.

@@ -63,15 +63,16 @@ func TestAChangeNeedsEveryTeamThatItTouches(t *testing.T) {
 	assert.Must(s.Publish(ctx, adsOwner, move.ID, models.Publication{}))(t)
 }
 
-func TestDeletesAndKeyChangesCanNeedMoreApprovals(t *testing.T) {
+func TestDeletesAndAlteredReadsCanNeedMoreApprovals(t *testing.T) {
 	s := site.New(t)
 	s.Published(site.Clicks()...)
 	policy := models.DefaultPolicy()
 	policy.RiskyApprovals = 2
 	assert.Must(s.SaveTeam(t.Context(), s.Admin, models.Team{Name: models.DefaultTeam, Policy: policy}))(t)
 	for want, ops := range map[models.Status][]models.Op{
-		models.Approved: {site.Put(models.Registration, 500231, `{"map_func": "long"}`)},
+		models.Approved: {site.Put(models.Registration, 500231, `{"description": "Words"}`), orders()},
 		models.InReview: {
+			site.Put(models.Registration, 500231, `{"map_func": "long"}`),
 			site.Put(models.Registration, 500231, `{"key_prefix": "U_"}`),
 			site.Delete(models.Registration, 500231),
 		},
