@@ -7,7 +7,7 @@ func (p *printer) consumers(consumers []models.Consumer, total int) {
 	for _, consumer := range consumers {
 		switch {
 		case !consumer.IsAsked():
-			p.line("The team %s is told: %s.", consumer.Team, consumer.Why)
+			p.line("The team %s is not asked: %s.", consumer.Team, consumer.Why)
 		case consumer.Overruled:
 			p.line("The emergency did not wait for the team %s: %s.", consumer.Team, consumer.Why)
 		case !consumer.IsAwaited():

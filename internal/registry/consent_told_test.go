@@ -69,7 +69,8 @@ func TestATeamThatStartsToDependLaterIsOnlyTold(t *testing.T) {
 	assert.Equal(t, s.consumers(change), "rank approved, ads started_later")
 	assert.Equal(t, s.consumers(s.amend(other)), "ads asked, rank asked")
 	ads := s.Person("adam", "reviewer@ads")
-	assert.Refused(t, assert.ErrorOf(s.Reject(t.Context(), ads, change.ID, models.Review{Version: 1})), models.Forbidden)
+	_, err := s.Reject(t.Context(), ads, change.ID, models.Review{Version: 1})
+	assert.Refused(t, err, models.Forbidden)
 	assert.NoError(t, s.publish(change))
 
 	// What happens afterwards does not rewrite history.

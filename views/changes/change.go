@@ -80,8 +80,8 @@ func (v *Change) tabs(ctx context.Context) []ui.Tab {
 		add(paths.ChecksTab, i18n.T(ctx, "Checks"), len(v.Checks))
 	}
 	add(paths.ImpactTab, i18n.T(ctx, "Impact"), 0)
-	if v.Consent.Total() > 0 {
-		add(paths.ConsumersTab, i18n.T(ctx, "Other teams"), v.Consent.Total())
+	if v.Consent.Total() > consumersInPanel || v.Tab == paths.ConsumersTab {
+		add(paths.ConsumersTab, i18n.T(ctx, "Teams"), v.Consent.Total())
 	}
 	if v.offersLiveRead(ctx) {
 		add(paths.LiveTab, i18n.T(ctx, "Live read"), 0)
