@@ -39,7 +39,7 @@ func (r *remote) showItem(ctx context.Context, ref models.Ref, revision int64) e
 			return err
 		}
 	}
-	related, err := r.relatedItems(ctx, ref, revision)
+	printRelated, err := r.relatedTo(ctx, ref, revision)
 	if err != nil {
 		return err
 	}
@@ -51,20 +51,8 @@ func (r *remote) showItem(ctx context.Context, ref models.Ref, revision int64) e
 		}
 		p.facts(facts)
 		p.problems(problems)
-		if len(related) > 0 {
-			p.line("")
-			p.items(related[0].Kind, models.Page[*models.Item]{Items: related, Total: len(related)})
-		}
+		printRelated(p)
 	})
-}
-
-// relatedItems lists a feature set's registrations, or the feature sets that depend on any other item.
-func (r *remote) relatedItems(ctx context.Context, ref models.Ref, revision int64) ([]*models.Item, error) {
-	if ref.Kind == models.FeatureSet {
-		members := client.ItemQuery{Kind: models.Registration, Set: ref.ID, Revision: revision}
-		return client.Collect(r.Items(ctx, members))
-	}
-	return client.Collect(r.SetsOf(ctx, ref, revision))
 }
 
 type fact struct{ name, value string }
