@@ -1,9 +1,12 @@
 package router_test
 
 import (
+	"context"
 	"fmt"
 	"regexp"
+	"syscall"
 	"testing"
+	"time"
 
 	"github.com/featreg/featreg/internal/testkit"
 	"github.com/featreg/featreg/internal/testkit/assert"
@@ -94,4 +97,23 @@ func TestATrialOfAViewReadsUnpublishedRowsAndIsNotCounted(t *testing.T) {
 	rt.SameJSON(t, results[0].Map(), `{"u_1": {"1": "new"}}`)
 	assert.Len(t, r.TakeUsage(), 0)
 	rt.SameJSON(t, r.Read(u1, 1).Map(), `{"u_1": {"1": "1"}}`)
+}
+
+// A huge hash among small ones must not make every read run out of time.
+func TestHashesAreReadByFieldAfterAWholeReadRanOutOfTime(t *testing.T) {
+	t.Parallel()
+	h := newWideHashes(t, 16)
+	assert.Equal(t, h.readThrice(t), "22")
+	h.server.Signal(syscall.SIGSTOP)
+	ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
+	defer cancel()
+	result := assert.Must(h.GetFeatureBatch(ctx, h.ids, h.featureIDs))(t)
+	assert.ErrorIs(t, result.Failure(1), context.DeadlineExceeded)
+	h.server.Signal(syscall.SIGCONT)
+	testkit.Eventually(t, func() error {
+		if whole := h.readThrice(t); whole != "0" {
+			return fmt.Errorf("%s hashes were read whole", whole)
+		}
+		return nil
+	})
 }

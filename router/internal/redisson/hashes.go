@@ -3,6 +3,7 @@ package redisson
 import (
 	"context"
 	"errors"
+	"time"
 
 	"github.com/redis/rueidis"
 
@@ -32,7 +33,8 @@ func (c *Conn) Hashes(ctx context.Context, prefix string, keys, fields []string,
 	case readWhole:
 		wasteful, err := read.whole(ctx)
 		refused := errors.Is(err, errWholeRefused)
-		if wasteful || refused {
+		late := isPastDeadline(ctx) // perhaps because of a huge hash
+		if wasteful || refused || late {
 			c.widths.avoidWhole(shape)
 		}
 		if !refused {
@@ -45,6 +47,12 @@ func (c *Conn) Hashes(ctx context.Context, prefix string, keys, fields []string,
 	case readByField:
 	}
 	return read.byField(ctx)
+}
+
+// isPastDeadline does not ask ctx.Err, since a connection can notice the deadline before the context does.
+func isPastDeadline(ctx context.Context) bool {
+	deadline, has := ctx.Deadline()
+	return has && !time.Now().Before(deadline)
 }
 
 type hashRead struct {

@@ -10,8 +10,8 @@ import (
 const (
 	// measureInterval is how often hashes that are read by field are measured again.
 	measureInterval = time.Minute
-	// wasteInterval is the same after whole hashes proved wasteful, which their number of fields did not foretell.
-	wasteInterval = time.Hour
+	// wasteInterval is the same after a read of whole hashes was wasteful, late or refused.
+	wasteInterval = 10 * time.Minute
 	maxShapes     = 4096
 )
 
