@@ -8,6 +8,8 @@ BENCH ?= .
 LINT_VERSION := 2.12.2
 GOLANGCI_LINT ?= $(TOOLS)/golangci-lint-$(LINT_VERSION)/bin/golangci-lint
 LINT_RULES_MODULE := github.com/quasilyte/go-ruleguard/dsl
+DUCKDB_VERSION := 1.5.1
+DUCKDB ?= $(TOOLS)/duckdb-$(DUCKDB_VERSION)/bin/duckdb
 MYSQLD ?= $(TOOLS)/mysql-8.4/bin/mysqld $(TOOLS)/mysql-5.7/bin/mysqld
 MODULES := . bench
 
@@ -18,6 +20,7 @@ build test test-mysql lint: export GOGC := 400
 # The linter caches findings with their files' absolute paths, so a cache that checkouts share reports on the wrong files.
 lint: export GOLANGCI_LINT_CACHE := $(TOOLS)/lint-cache
 export FEATREG_TEST_BINARY := $(CURDIR)/featreg
+export FEATREG_TEST_DUCKDB := $(DUCKDB)
 
 # The race detector needs cgo. SQLite is translated C, which checks on each pointer would only slow.
 RACE_TEST := CGO_ENABLED=1 go test -race -exec 'env -u GOGC' \
@@ -25,7 +28,7 @@ RACE_TEST := CGO_ENABLED=1 go test -race -exec 'env -u GOGC' \
 # Each test process starts the servers that it needs, and stops them.
 GO_TEST = $(RACE_TEST) -vet=off -count=1 -timeout=12m -json $(PACKAGES) | go run ./scripts/testreport
 
-.PHONY: build dist test test-deps test-mysql test-faults bench generate lint check-generated
+.PHONY: build dist test test-deps system-deps test-mysql test-faults bench generate lint check-generated
 
 build:
 	go build -o featreg .
@@ -41,7 +44,9 @@ dist:
 test: test-deps build
 	$(GO_TEST)
 
-test-deps:
+test-deps: system-deps $(DUCKDB)
+
+system-deps:
 	@scripts/install-test-deps
 
 test-mysql: test-deps build $(MYSQLD)
@@ -73,6 +78,13 @@ ifneq ($(shell command -v micromamba),) # prebuilt, which saves minutes
 	micromamba create -y -q -p $(TOOLS)/golangci-lint-$* -c conda-forge golangci-lint=$*
 else
 	GOBIN=$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$*
+endif
+
+$(TOOLS)/duckdb-%/bin/duckdb: | system-deps
+ifneq ($(shell command -v micromamba),)
+	micromamba create -y -q -p $(TOOLS)/duckdb-$* -c conda-forge duckdb-cli=$*
+else # the same engine, from DuckDB's Go module, at the version in scripts/duckdb/go.mod
+	CGO_ENABLED=1 go -C scripts/duckdb build -o $@ .
 endif
 
 $(TOOLS)/mysql-8.4/bin/mysqld:
