@@ -7,6 +7,7 @@ replace github.com/featreg/featreg => ../
 require (
 	github.com/featreg/featreg v0.0.0
 	github.com/quasilyte/go-ruleguard/dsl v0.3.23
+	github.com/redis/rueidis v1.0.80
 	go.etcd.io/etcd/client/v3 v3.7.4
 	go.uber.org/zap v1.27.1
 	golang.org/x/sync v0.25.0
