@@ -97,7 +97,7 @@ func TestUsageIsChartedFilteredAndWarnedOf(t *testing.T) {
 	owner.Get("/features?only=unread").Shows("main", "user_active_days_30d", "1 result")
 	owner.Get("/features/bulk?only=unread&all=true&do=delete").Lacks("main", "user_clicks_7d", "still reading")
 	owner.Get("/datasources/1/delete").Shows("#still-read", "feature 100001: it is still being read")
-	owner.Get("/registrations/500001/delete").Submit(forReview).Shows("#alerts", "routers are still reading")
+	owner.Get("/registrations/500020/delete").Submit(forReview).Shows("#alerts", "routers are still reading")
 }
 
 func TestWithoutARouterUsageIsUnknownAndLiveReadsAreOff(t *testing.T) {
