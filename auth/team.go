@@ -20,6 +20,10 @@ type teamRecord struct {
 
 func (teamRecord) TableName() string { return "featreg_teams" }
 
+func recordOf(team models.Team) teamRecord {
+	return teamRecord{Name: team.Name, Description: team.Description, Policy: team.Policy}
+}
+
 func newTeam(name string) models.Team { return models.Team{Name: name, Policy: models.DefaultPolicy()} }
 
 // loadTeams returns all teams by name. The default team is always among them.
@@ -30,7 +34,7 @@ func loadTeams(tx *gorm.DB) (map[string]models.Team, error) {
 	}
 	teams := map[string]models.Team{models.DefaultTeam: newTeam(models.DefaultTeam)}
 	for _, record := range records {
-		teams[record.Name] = models.Team(record)
+		teams[record.Name] = models.Team{Name: record.Name, Description: record.Description, Policy: record.Policy}
 	}
 	return teams, nil
 }
@@ -39,7 +43,7 @@ func loadTeams(tx *gorm.DB) (map[string]models.Team, error) {
 func EnsureTeams(tx *gorm.DB, names []string) error {
 	records := make([]teamRecord, len(names))
 	for i, name := range names {
-		records[i] = teamRecord(newTeam(name))
+		records[i] = recordOf(newTeam(name))
 	}
 	if err := tx.Clauses(clause.OnConflict{DoNothing: true}).CreateInBatches(records, 50).Error; err != nil {
 		return fmt.Errorf("create teams: %w", err)
@@ -59,7 +63,7 @@ func SaveTeam(tx *gorm.DB, team models.Team) error {
 		return models.RefuseField("policy.risky_approvals",
 			"risky changes need from %s to %s approvals", team.Policy.Approvals, maxApprovals)
 	}
-	record := teamRecord(team)
+	record := recordOf(team)
 	if err := tx.Clauses(clause.OnConflict{UpdateAll: true}).Create(&record).Error; err != nil {
 		return fmt.Errorf("save the team %s: %w", team.Name, err)
 	}

@@ -58,6 +58,8 @@ type User struct {
 	// GroupRoles come from the person's OIDC or LDAP groups, and cannot be edited here.
 	GroupRoles []Grant   `json:"group_roles,omitempty"`
 	CreatedAt  time.Time `json:"created_at"`
+	// Seen is given by REST. Sent back as the parameter "seen", it keeps a write from undoing someone else's.
+	Seen Seen `json:"seen,omitempty" readOnly:"true"`
 }
 
 // AllRoles returns the roles that admins gave, and those that groups give.
@@ -90,6 +92,8 @@ type Team struct {
 	Name        string `json:"name"`
 	Description string `json:"description"`
 	Policy      Policy `json:"policy"`
+	// Seen is as in [User].
+	Seen Seen `json:"seen,omitempty" readOnly:"true"`
 }
 
 // Policy is a team's terms for review.
@@ -142,4 +146,6 @@ type MapFunc struct {
 	// Retired names get a warning when a change starts to use them.
 	Retired bool `json:"retired"`
 	Uses    int  `json:"uses"`
+	// Seen is as in [User].
+	Seen Seen `json:"seen,omitempty" readOnly:"true"`
 }

@@ -1,7 +1,6 @@
 package models
 
 import (
-	"slices"
 	"strings"
 )
 
@@ -75,32 +74,6 @@ func FoldName(name string) string {
 
 func (e Edit) renamesSet() bool {
 	return e.Kind == FeatureSet && e.Before != nil && e.After != nil && e.Before.Meta.Name != e.After.Meta.Name
-}
-
-// mergeMembers keeps what each of two edits of base added and removed. The order is theirs, unless mine reorders.
-func mergeMembers(base, mine, theirs []int64) []int64 {
-	if slices.Equal(base, theirs) {
-		return mine
-	}
-	leading, other := mine, theirs
-	if slices.Equal(alsoIn(base, mine), alsoIn(mine, base)) {
-		leading, other = theirs, mine
-	}
-	removedByOther := notIn(base, other)
-	addedByOther := notIn(notIn(other, base), leading)
-	return append(notIn(leading, removedByOther), addedByOther...)
-}
-
-// alsoIn returns those of ids that others has too, in the order of ids.
-func alsoIn(ids, others []int64) []int64 { return notIn(ids, notIn(ids, others)) }
-
-// notIn returns those of ids that others lacks, in the order of ids.
-func notIn(ids, others []int64) []int64 {
-	sorted := slices.Sorted(slices.Values(others))
-	return slices.DeleteFunc(slices.Clone(ids), func(id int64) bool {
-		_, found := slices.BinarySearch(sorted, id)
-		return found
-	})
 }
 
 // MemberChanges lists the registrations that an edit of a feature set adds and removes.

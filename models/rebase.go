@@ -3,7 +3,7 @@ package models
 import "slices"
 
 // Rebase makes the same edit to the item as it is now. Where both sides changed one
-// field or JSON key, the edit's value wins. Current is nil if the item is gone.
+// field or JSON key, the edit's value wins. Tags are merged one by one. Current is nil if the item is gone.
 func (e Edit) Rebase(current *Item) Edit {
 	rebased := Edit{Kind: e.Kind, ID: e.ID, Before: current, After: e.After}
 	if e.After == nil || current == nil {
@@ -12,13 +12,27 @@ func (e Edit) Rebase(current *Item) Edit {
 	rebased.After = current.Clone()
 	rebased.After.Typed = e.After.Typed
 	for _, name := range e.changedFields() {
-		if field := metaFieldNamed(name); field != nil {
+		if name == FieldTags {
+			rebased.After.Meta.Tags = e.mergeTags(current)
+		} else if field := metaFieldNamed(name); field != nil {
 			field.set(&rebased.After.Meta, field.get(&e.After.Meta))
 		} else if value, given := e.After.Row.Lookup(name); given {
 			rebased.After.Row = rebased.After.Row.set(name, e.mergeCell(name, value, current))
 		}
 	}
 	return rebased
+}
+
+// mergeTags keeps the tags that either side added, unless they would be more than an item can have.
+func (e Edit) mergeTags(current *Item) []string {
+	if e.Before == nil {
+		return e.After.Meta.Tags
+	}
+	merged := MergeLists(e.Before.Meta.Tags, e.After.Meta.Tags, current.Meta.Tags)
+	if len(merged) > MaxTags {
+		return e.After.Meta.Tags
+	}
+	return merged
 }
 
 // mergeCell returns a column's value after a rebase. In the JSON column, the keys that the
@@ -28,7 +42,7 @@ func (e Edit) mergeCell(column string, edited Value, current *Item) Value {
 		return edited
 	}
 	if e.Kind == FeatureSet {
-		return membersValue(mergeMembers(e.Before.Members(), e.After.Members(), current.Members()))
+		return membersValue(MergeLists(e.Before.Members(), e.After.Members(), current.Members()))
 	}
 	base := e.Before.Config()
 	mine := e.After.Config()

@@ -43,7 +43,7 @@ func (s *server) changeInPath(r *request) (*models.ChangeDetail, error) {
 func (s *server) changeView(r *request) (*changes.Change, error) {
 	// Read first, so that the page notices any write that comes while the rest is loaded.
 	activity := s.Replica.Activity()
-	seen, err := r.number("seen")
+	seen, err := r.number(changes.ReadParam)
 	if err != nil {
 		return nil, err
 	}

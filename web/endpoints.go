@@ -21,7 +21,7 @@ func (s *server) endpointRoutes() {
 	s.post(paths.NewEndpoint, auth.Manage, s.forAdmins(auth.Everywhere, s.addEndpoint))
 	s.get(endpoint, s.onEndpoint(s.deliveryLog))
 	s.get(endpoint+"/edit", s.onEndpoint(func(r *request, e models.EndpointStatus) error {
-		return s.showEndpointForm(r, e.Endpoint, nil)
+		return s.showEndpointForm(r, e.Endpoint, e.Endpoint, nil)
 	}))
 	s.post(endpoint+"/edit", auth.Manage, s.onEndpoint(s.editEndpoint))
 	s.post(endpoint+"/delete", auth.Manage, s.onEndpoint(s.deleteEndpoint))
@@ -58,10 +58,11 @@ func (s *server) newEndpoint(r *request) error {
 	if endpoint.Channel == models.Webhook {
 		endpoint.Secret = models.NewWebhookSecret()
 	}
-	return s.showEndpointForm(r, endpoint, nil)
+	return s.showEndpointForm(r, models.Endpoint{}, endpoint, nil)
 }
 
-func (s *server) showEndpointForm(r *request, endpoint models.Endpoint, refused error) error {
+// showEndpointForm fills the form from an endpoint. saved is that endpoint as it is stored, if it is.
+func (s *server) showEndpointForm(r *request, saved, endpoint models.Endpoint, refused error) error {
 	if !slices.Contains(models.Channels(), endpoint.Channel) {
 		return errNoPage()
 	}
@@ -72,7 +73,7 @@ func (s *server) showEndpointForm(r *request, endpoint models.Endpoint, refused 
 	// A team that has been deleted stays on the form, or saving would widen the filter unseen.
 	teams = sortedSet(append(teams, endpoint.Teams...))
 	return r.renderOrRefuse(refused, func(refusal *models.Error) templ.Component {
-		return endpoints.FormPage(&endpoints.Form{Endpoint: endpoint, AllTeams: teams, Refusal: refusal})
+		return endpoints.FormPage(&endpoints.Form{Endpoint: endpoint, Saved: saved, AllTeams: teams, Refusal: refusal})
 	})
 }
 
@@ -104,7 +105,7 @@ func (s *server) addEndpoint(r *request) error {
 	typed := r.typedEndpoint(0, models.Channel(r.QueryParam("channel")))
 	added, err := s.Notify.AddEndpoint(r.ctx, r.actor, typed)
 	if err != nil {
-		return s.showEndpointForm(r, typed, err)
+		return s.showEndpointForm(r, models.Endpoint{}, typed, err)
 	}
 	return r.done(paths.Endpoint(added.ID), i18n.T(r.ctx, "The endpoint is added. Send it a test message."))
 }
@@ -112,14 +113,15 @@ func (s *server) addEndpoint(r *request) error {
 func (s *server) editEndpoint(r *request, endpoint models.EndpointStatus) error {
 	typed := r.typedEndpoint(endpoint.ID, endpoint.Channel)
 	if _, err := s.Notify.UpdateEndpoint(r.ctx, r.actor, endpoint.ID, typed); err != nil {
-		return s.showEndpointForm(r, typed, err)
+		return s.showEndpointForm(r, endpoint.Endpoint, typedOnTop(r, typed, endpoint.Endpoint), err)
 	}
 	return r.done(paths.Endpoint(endpoint.ID), i18n.T(r.ctx, "Saved."))
 }
 
 func (s *server) deleteEndpoint(r *request, endpoint models.EndpointStatus) error {
 	if err := s.Notify.DeleteEndpoint(r.ctx, r.actor, endpoint.ID); err != nil {
-		return err
+		showMoved(r, endpoint.Endpoint)
+		return s.showDeliveryLog(r, endpoint, err)
 	}
 	return r.done(paths.Endpoints, i18n.T(r.ctx, "Deleted %s.", endpoint.Name))
 }

@@ -1,6 +1,8 @@
 package web
 
 import (
+	"strings"
+
 	"github.com/a-h/templ"
 
 	"github.com/featreg/featreg/internal/i18n"
@@ -15,23 +17,28 @@ func (s *server) mapFuncs(r *request) error {
 	if err != nil {
 		return err
 	}
-	var edited models.MapFunc
+	saved := mapFuncNamed(all, r.QueryParam("name"))
+	found := searched(r, all, func(f models.MapFunc) string { return f.Name + "\n" + f.Description })
+	return r.render(admin.MapFuncsPage(numberedPage(r, found), saved, saved, nil))
+}
+
+// mapFuncNamed returns the zero MapFunc if there is none of that name.
+func mapFuncNamed(all []models.MapFunc, name string) models.MapFunc {
 	for _, entry := range all {
-		if entry.Name == r.QueryParam("name") {
-			edited = entry
+		if entry.Name == name {
+			return entry
 		}
 	}
-	found := searched(r, all, func(f models.MapFunc) string { return f.Name + "\n" + f.Description })
-	return r.render(admin.MapFuncsPage(numberedPage(r, found), edited, nil))
+	return models.MapFunc{}
 }
 
 func (s *server) saveMapFunc(r *request) error {
-	entry := models.MapFunc{
-		Name:        r.FormValue("name"),
+	typed := models.MapFunc{
+		Name:        strings.TrimSpace(r.Request().PostForm.Get("name")),
 		Description: r.prose("description"),
 		Retired:     r.ticked("retired"),
 	}
-	refused := s.Registry.SaveMapFunc(r.ctx, r.actor, entry)
+	refused := s.Registry.SaveMapFunc(r.ctx, r.actor, typed)
 	if refused == nil {
 		return r.done(paths.MapFuncs, i18n.T(r.ctx, "Saved."))
 	}
@@ -39,7 +46,8 @@ func (s *server) saveMapFunc(r *request) error {
 	if err != nil {
 		return err
 	}
+	saved := mapFuncNamed(all, typed.Name)
 	return r.refuse(refused, func(refusal *models.Error) templ.Component {
-		return admin.MapFuncsPage(numberedPage(r, all), entry, refusal)
+		return admin.MapFuncsPage(numberedPage(r, all), saved, typedOnTop(r, typed, saved.Settings()), refusal)
 	})
 }

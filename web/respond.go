@@ -22,6 +22,7 @@ func (r *request) render(view templ.Component) error { return r.renderAs(http.St
 func (r *request) renderAs(status int, view templ.Component) error {
 	if !r.isFragment() {
 		r.frame.Flash = r.takeFlash()
+		r.frame.Outcome = r.outcome(status)
 		if r.frame.CanPropose {
 			// A page is worth showing without its banner, above all one that says that the database is down.
 			r.frame.Draft, _ = r.server.Registry.Draft(r.ctx, r.actor)
@@ -39,6 +40,17 @@ func (r *request) renderAs(status int, view templ.Component) error {
 	r.status = status
 	_, err := html.WriteTo(&r.answer)
 	return err
+}
+
+// outcome says what became of the form that led to a page with a status.
+func (r *request) outcome(status int) ui.Outcome {
+	switch {
+	case r.isPost() && status >= http.StatusBadRequest:
+		return ui.Refused
+	case r.isPost() || r.frame.Flash != "":
+		return ui.Accepted
+	}
+	return ""
 }
 
 // refusalView makes a page with a form, given why that form was refused. The refusal is nil if it was not.
@@ -107,6 +119,13 @@ func (s *server) fail(r *request, err error) error {
 	if r.Response().Committed {
 		return nil
 	}
+	if r.isFragment() || r.isPost() {
+		r.frame.Back = r.sentFrom()
+	}
+	if r.isFragment() {
+		return r.renderAs(refusal.Code.Status(), ui.Failure(refusal))
+	}
+	r.frame.AnswersForm = false // an error page has no address of its own, and reloading it may succeed
 	return r.renderAs(refusal.Code.Status(), ui.ErrorPage(refusal))
 }
 

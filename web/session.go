@@ -1,7 +1,8 @@
 package web
 
 import (
-	"net/http"
+	"net/url"
+	"strings"
 
 	"github.com/featreg/featreg/auth"
 	"github.com/featreg/featreg/internal/accounts"
@@ -40,11 +41,26 @@ func (s *server) authenticate(r *request) error {
 
 // askToSignIn leads to the sign-in page, and from there back to the page that was wanted.
 func (r *request) askToSignIn() error {
+	if r.isFragment() {
+		return models.Refuse(models.Unauthenticated, "your session has ended")
+	}
 	next := r.frame.URL.RequestURI()
-	if r.Request().Method != http.MethodGet || next == paths.Home {
+	if r.isPost() {
+		next = r.sentFrom()
+	}
+	if next == paths.Home {
 		next = ""
 	}
 	return r.redirect(paths.With(paths.SignIn, "next", next))
+}
+
+// sentFrom is the page whose form or script sent the request, or "" if the browser does not say.
+func (r *request) sentFrom() string {
+	referrer, err := url.Parse(r.Request().Referer())
+	if err != nil || referrer.Host == "" {
+		return ""
+	}
+	return localAddress(strings.TrimPrefix(referrer.RequestURI(), r.frame.BasePath))
 }
 
 // enter hands the browser its session, and sends it on to an address that the request supplied.

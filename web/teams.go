@@ -167,6 +167,7 @@ func (s *server) onTeam(act func(*request, admin.TeamRow) error) handler {
 
 func showTeam(r *request, team admin.TeamRow, form *admin.TeamForm, refused error) error {
 	return r.renderOrRefuse(refused, func(refusal *models.Error) templ.Component {
+		showMoved(r, team.Team)
 		form.Refusal = refusal
 		return admin.TeamPage(team, form)
 	})
@@ -179,7 +180,7 @@ func (s *server) editTeam(r *request, team admin.TeamRow) error {
 		return showTeam(r, team, typed, err)
 	}
 	if _, err := s.Accounts.SaveTeam(r.ctx, r.actor, edited); err != nil {
-		return showTeam(r, team, typed, err)
+		return showTeam(r, team, teamForm(typedOnTop(r, edited, team.Team)), err)
 	}
 	return r.done(paths.Team(team.Name), i18n.T(r.ctx, "Saved."))
 }

@@ -36,9 +36,11 @@ func (s *server) tokenPanel(r *request, user, address string) (admin.TokenPanel,
 	if err != nil {
 		return admin.TokenPanel{}, err
 	}
+	seen := models.SeenOfTokens(tokens)
 	tokens = searched(r, tokens, func(token models.Token) string { return token.User + "\n" + token.Label })
 	return admin.TokenPanel{
 		Paged:    numberedPage(r, tokens),
+		Seen:     seen,
 		Path:     address,
 		CanAdd:   user != "",
 		Everyone: user == "",

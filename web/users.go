@@ -132,6 +132,7 @@ func (s *server) onUser(service bool, act func(*request, *admin.UserDetail) erro
 func (s *server) updateUser(r *request, view *admin.UserDetail, update models.UserUpdate, flash string) error {
 	user, err := s.Accounts.UpdateUser(r.ctx, r.actor, view.Saved.Name, update)
 	if err != nil {
+		showMoved(r, view.Saved.Settings())
 		return r.refuse(err, func(refusal *models.Error) templ.Component {
 			view.Form.Refusal = refusal
 			return admin.UserPage(view)
@@ -145,7 +146,8 @@ func (s *server) updateUser(r *request, view *admin.UserDetail, update models.Us
 
 func (s *server) saveProfile(r *request, view *admin.UserDetail) error {
 	typed := r.typedUser(view.Saved.Name, view.Saved.Service)
-	view.Form.User = typed
+	typed.Disabled = view.Saved.Disabled
+	view.Form.User = typedOnTop(r, typed, view.Saved.Settings())
 	update := models.UserUpdate{DisplayName: &typed.DisplayName, Email: &typed.Email, Roles: typed.Roles}
 	return s.updateUser(r, view, update, i18n.T(r.ctx, "Saved."))
 }

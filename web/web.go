@@ -16,6 +16,7 @@ import (
 	"github.com/featreg/featreg/auth"
 	"github.com/featreg/featreg/internal/budget"
 	"github.com/featreg/featreg/internal/services"
+	"github.com/featreg/featreg/models"
 	"github.com/featreg/featreg/static"
 	"github.com/featreg/featreg/views/ui"
 )
@@ -130,6 +131,8 @@ func (s *server) serve(r *request, at route, h handler) error {
 	if err := r.readForm(at); err != nil {
 		return err
 	}
+	r.frame.AnswersForm = r.isPost()
+	r.actor = r.actor.HavingSeen(models.Seen(r.Request().PostForm.Get(ui.SeenField)))
 	return s.csrf(func(c echo.Context) error {
 		r.frame.CSRFToken, _ = c.Get(ui.CSRFField).(string)
 		return h(r)

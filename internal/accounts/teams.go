@@ -40,8 +40,19 @@ func (s *Service) SaveTeam(ctx context.Context, actor state.Actor, team models.T
 		if err := tx.Require(auth.Manage, auth.In(name)); err != nil {
 			return models.Team{}, err
 		}
+		if err := requireSeenTeam(tx.Call, name); err != nil {
+			return models.Team{}, err
+		}
 		return s.saveTeam(tx, team)
 	})
+}
+
+func requireSeenTeam(c *state.Call, name string) error {
+	current := models.SeenNothing
+	if team, exists := c.Directory.Team(name); exists {
+		current = models.SeenOf(team)
+	}
+	return c.Actor.RequireSeen(models.Say("the team %s", name), current)
 }
 
 // saveTeam returns the team with its name as it is stored.
@@ -74,6 +85,9 @@ func (s *Service) DeleteTeam(ctx context.Context, actor state.Actor, name string
 		handle, _ := models.Handle(name)
 		if _, exists := tx.Directory.Team(handle); !exists {
 			return models.Refuse(models.NotFound, "there is no team %q", name)
+		}
+		if err := requireSeenTeam(tx.Call, handle); err != nil {
+			return err
 		}
 		if teamInUse(tx.Call, handle) {
 			return models.Refuse(models.Conflicting,

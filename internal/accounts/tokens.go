@@ -52,6 +52,10 @@ func (s *Service) AddToken(ctx context.Context, actor state.Actor, request model
 		if err := checkToken(tx.Call, user, request); err != nil {
 			return models.Token{}, err
 		}
+		held := models.SeenOfTokens(tx.Directory.Tokens(user.Name))
+		if err := actor.RequireSeen(models.Say("the list of tokens"), held); err != nil {
+			return models.Token{}, err
+		}
 		return issueToken(tx, user, request)
 	})
 }

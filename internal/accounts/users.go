@@ -95,6 +95,10 @@ func (s *Service) UpdateUser(
 		if err != nil {
 			return models.User{}, err
 		}
+		err = actor.RequireSeen(models.Say("the account %s", user.Name), models.SeenOf(user.Settings()))
+		if err != nil {
+			return models.User{}, err
+		}
 		err = s.keepingAnAdmin(tx, user.Name, serviceAdmin, func() error { return updateUser(tx, &user, update) })
 		if err != nil {
 			return models.User{}, err

@@ -110,6 +110,10 @@ func (s *Service) Redeliver(ctx context.Context, actor state.Actor, endpointID, 
 		if err != nil {
 			return models.Delivery{}, err
 		}
+		// Someone who meant to retry a waiting message does not want a second copy of one that has arrived.
+		if err := actor.RequireSeen(models.Say("delivery %s", id), models.SeenOf(delivery.Status)); err != nil {
+			return models.Delivery{}, err
+		}
 		if delivery.Status != models.DeliveryPending {
 			return queueByHand(tx, endpoint, delivery.Again(tx.Now), "endpoint.redelivered")
 		}

@@ -107,6 +107,9 @@ func (s *Service) UpdateEndpoint(
 		if err != nil {
 			return models.Endpoint{}, err
 		}
+		if err := requireSeenEndpoint(actor, stored); err != nil {
+			return models.Endpoint{}, err
+		}
 		if endpoint.Channel != stored.Channel {
 			return models.Endpoint{}, models.RefuseField("channel",
 				"an endpoint keeps its channel; add another endpoint instead")
@@ -119,6 +122,10 @@ func (s *Service) UpdateEndpoint(
 		}
 		return checkAndSave(tx, endpoint, "endpoint.updated")
 	})
+}
+
+func requireSeenEndpoint(actor state.Actor, stored models.Endpoint) error {
+	return actor.RequireSeen(models.Say("the endpoint %s", stored.Name), models.SeenOf(maskEndpoint(stored)))
 }
 
 func checkAndSave(tx *state.Tx, endpoint models.Endpoint, action string) (models.Endpoint, error) {
@@ -175,6 +182,9 @@ func (s *Service) DeleteEndpoint(ctx context.Context, actor state.Actor, id int6
 	return s.replica.Write(ctx, actor, func(tx *state.Tx) error {
 		endpoint, err := endpointForAdmin(tx.Call, id)
 		if err != nil {
+			return err
+		}
+		if err := requireSeenEndpoint(actor, endpoint); err != nil {
 			return err
 		}
 		tx.AccessChanged()

@@ -55,12 +55,28 @@ func (r *Registry) SaveMapFunc(ctx context.Context, actor state.Actor, entry mod
 		if name == "" {
 			return models.RefuseField("name", "%s is required", "name")
 		}
+		if err := tx.requireSeenMapFunc(name); err != nil {
+			return err
+		}
 		record := registrystore.MapFunc{Name: name, Description: entry.Description, Retired: entry.Retired}
 		if err := registrystore.SaveMapFunc(tx.DB, record); err != nil {
 			return err
 		}
 		return tx.Audit("map_func.saved", "map_func/"+name, "retired: "+strconv.FormatBool(entry.Retired))
 	})
+}
+
+func (tx *txn) requireSeenMapFunc(name string) error {
+	listed, err := registrystore.MapFuncs(tx.DB)
+	if err != nil {
+		return err
+	}
+	entry, isListed := listed[name]
+	if isListed && tx.Actor.Seen() == models.SeenNothing {
+		return models.Refuse(models.Conflicting, "there is a map_func %q already", name)
+	}
+	current := models.MapFunc{Name: name, Description: entry.Description, Retired: entry.Retired, Listed: isListed}
+	return tx.Actor.RequireSeen(models.Say("the map_func %q", name), models.SeenOfMapFunc(current))
 }
 
 // checkMapFuncs warns of registrations that take up a name that is new, and so perhaps a typo, or retired.

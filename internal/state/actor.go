@@ -15,6 +15,8 @@ type Actor struct {
 	stale bool
 	// claim is set if the request has an Idempotency-Key; see [Replica.Once].
 	claim *claim
+	// seen is set if the request names the state that its caller was shown; see [Actor.RequireSeen].
+	seen models.Seen
 }
 
 // Operator is whoever runs a command with the database's own password. It manages

@@ -24,8 +24,9 @@ function setOpen(open) {
 /** @param {AbortSignal} signal */
 async function suggest(signal) {
   const query = new URLSearchParams({ q: input.value });
-  const suggestions = await fetchFragment(`${input.form.action}?${query}`, { signal });
-  list.replaceChildren(suggestions ?? "");
+  const { fresh, failure } = await fetchFragment(`${input.form.action}?${query}`, { signal });
+  if (signal.aborted) return;
+  list.replaceChildren(fresh ?? failure);
   setOpen(list.children.length > 0 && document.activeElement === input);
 }
 

@@ -49,8 +49,18 @@ function scrollToCurrentEntry() {
   current?.closest("div").scrollTo({ left: current.offsetLeft - innerWidth / 3 });
 }
 
+// The address holds a list's filters. On Back the browser would put in those that led away from it, even folded ones.
+function showFiltersOfAddress() {
+  for (const form of document.querySelectorAll("main form[role=search]")) {
+    form.setAttribute("autocomplete", "off");
+    form.reset();
+  }
+}
+
+window.addEventListener("pageshow", (event) => event.persisted && showFiltersOfAddress());
 document.addEventListener("mouseover", showExactTimeOnHover);
 document.addEventListener("click", closeMenusOnClickElsewhere);
 document.addEventListener("keydown", closeMenuOnEscape);
 document.addEventListener("submit", ignoreSecondSubmit);
+showFiltersOfAddress();
 scrollToCurrentEntry();

@@ -9,6 +9,7 @@ import (
 	"github.com/a-h/templ"
 
 	"github.com/featreg/featreg/internal/i18n"
+	"github.com/featreg/featreg/internal/secrets"
 	"github.com/featreg/featreg/models"
 	"github.com/featreg/featreg/views/form"
 	"github.com/featreg/featreg/views/ui"
@@ -55,6 +56,7 @@ func (e *Editor) field(ctx context.Context, name string) ui.Field {
 	f.Label = name
 	f.Code = column.SQLType
 	f.Help = column.Comment
+	f.Secret = secrets.SoundsSecret(name)
 	f.Required = e.Original == nil && column.Required()
 	return f
 }
@@ -87,6 +89,7 @@ func (e *Editor) settingField(ctx context.Context, setting models.Setting) ui.Fi
 	f.Help = i18n.Translate(ctx, setting.Help)
 	f.Code = setting.Key
 	f.Value = e.SettingText(setting.Key)
+	f.Secret = secrets.IsSecretName(setting.Key)
 	f.Mono = true
 	f.Required = setting.Required && e.Original == nil // an item that already lacks it can still be edited
 

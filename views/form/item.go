@@ -153,11 +153,15 @@ func (f *Item) Rebase(current *models.Item) *Item {
 			next.typed[NullBox(field)] = f.typed[NullBox(field)]
 		}
 	}
-	// The JSON column is merged key by key, so that the edits of both sides last.
+	// The JSON column is merged key by key, and the tags one by one, so that the edits of both sides last.
 	column := f.Table.Kind.Spec().Config
 	if f.touched(column) && !f.MustBeRaw() {
 		merged := models.EditOf(f.Original, f.Sketch()).Rebase(current).After
 		next.typed[column] = textsOf(f.Table, merged)[column]
+	}
+	if f.touched(models.FieldTags) {
+		tags := models.MergeLists(f.Original.Meta.Tags, Tags(f.typed[models.FieldTags]), current.Meta.Tags)
+		next.typed[models.FieldTags] = strings.Join(tags, ", ")
 	}
 	return next
 }

@@ -39,11 +39,12 @@ func (p *LivePanel) fingerprint() string {
 
 func (p *LivePanel) field(ctx context.Context, name string) ui.Field {
 	f := ui.Field{
-		Name:  LiveKeyPrefix + name,
-		Label: name,
-		Value: p.Typed.Get(LiveKeyPrefix + name),
-		Mono:  true,
-		Attrs: templ.Attributes{"autocomplete": "off"},
+		Name:   LiveKeyPrefix + name,
+		Label:  name,
+		Value:  p.Typed.Get(LiveKeyPrefix + name),
+		Mono:   true,
+		Secret: true,
+		Attrs:  templ.Attributes{"autocomplete": "off"},
 	}
 	switch name {
 	case models.VarIDs:

@@ -217,7 +217,7 @@ func (p *LivePanel) Card() templ.Component {
 				return templ_7745c5c3_Err
 			}
 			if !p.KeepsResult {
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 12, "<div id=\"live-result\" class=\"stack\" aria-live=\"polite\" data-live>")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 12, "<div id=\"live-result\" class=\"stack\" aria-live=\"polite\" data-live data-answer>")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

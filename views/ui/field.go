@@ -24,6 +24,7 @@ type Field struct {
 	Placeholder string
 	Required    bool
 	Mono        bool // for ids, keys and JSON: fixed width, and no spelling help
+	Secret      bool // for secrets and personal data, which the browser must not keep
 	Rows        int  // of a text area
 	// Options are a select's choices, or an input's suggestions.
 	Options  []Option
@@ -60,6 +61,7 @@ func (f Field) attributes() templ.OrderedAttributes {
 		{Key: "name", Value: f.Name},
 		{Key: "aria-describedby", Value: f.ControlID() + "-notes"},
 		{Key: "required", Value: f.Required},
+		{Key: "data-secret", Value: f.Secret},
 	}
 	add := func(key, value string) {
 		attributes = append(attributes, templ.KeyValue[string, any]{Key: key, Value: value})

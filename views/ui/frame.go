@@ -34,7 +34,25 @@ type Frame struct {
 	Flash    string         // says, once, what the last form did
 	Draft    *models.Change // the user's latest draft, if any
 	Personas []string       // the demo's accounts; nil anywhere else
+
+	// Outcome is what became of the form that led here, if one did.
+	Outcome Outcome
+	// AnswersForm is set if the page is the answer to a posted form, and can be had again from URL.
+	AnswersForm bool
+	// Moved is how the state that a refused form showed differs from the present one. [Refusal] shows it.
+	Moved []models.FieldDiff
+	// Back is the page from which a failed request came, or "".
+	Back string
 }
+
+// Outcome tells static/js/keep.js whether the typing of the last form is still needed.
+type Outcome string
+
+// The outcomes.
+const (
+	Accepted Outcome = "accepted"
+	Refused  Outcome = "refused"
+)
 
 // CSRFField names the form field that carries [Frame.CSRFToken].
 const CSRFField = "csrf"

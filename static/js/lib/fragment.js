@@ -1,18 +1,33 @@
+// It is longer than any wait of the server's own.
+const patienceMilliseconds = 60_000;
+
+/**
+ * Returns a copy of what one of the layout's templates holds.
+ * @param {string} id
+ * @returns {Element}
+ */
+export function wordsOf(id) {
+  return document.getElementById(id).content.firstElementChild.cloneNode(true);
+}
+
 /**
  * Asks the server for part of a page. The server renders it, so that words and rules stay in one place.
+ * The caller puts a failure where the answer would have been, unless it has aborted the request itself.
  * @param {string | URL} url
  * @param {RequestInit} [options]
- * @returns {Promise<DocumentFragment | null>} null if the request was superseded, failed or was refused
+ * @returns {Promise<{fresh?: DocumentFragment, status?: number, failure?: Element}>} fresh or failure
  */
 export async function fetchFragment(url, options = {}) {
+  const signal = AbortSignal.any([AbortSignal.timeout(patienceMilliseconds), options.signal].filter(Boolean));
   try {
-    const response = await fetch(url, { ...options, headers: { "X-Fragment": "1" } });
-    if (!response.ok || response.redirected) return null;
+    const response = await fetch(url, { ...options, signal, redirect: "error", headers: { "X-Fragment": "1" } });
     const template = document.createElement("template");
     template.innerHTML = await response.text();
-    return template.content;
+    if (response.ok) return { fresh: template.content, status: response.status };
+    // Any other refusal is a proxy's.
+    return { failure: template.content.querySelector(".failure") ?? wordsOf("unanswered") };
   } catch {
-    return null;
+    return { failure: wordsOf("unanswered") };
   }
 }
 
@@ -31,7 +46,7 @@ function needsRedrawing(part, freshPart) {
 }
 
 /**
- * Brings the parts that are marked data-live up to date.
+ * Brings the parts that are marked data-live up to date, and tells other scripts with the event "redrawn".
  * @param {HTMLElement} root
  * @param {DocumentFragment} fresh
  */
@@ -48,6 +63,7 @@ export function mergeLiveParts(root, fresh) {
   if (!focused.isConnected) {
     document.getElementById(focused.id)?.focus();
   }
+  document.dispatchEvent(new Event("redrawn"));
 }
 
 /**
