@@ -79,6 +79,7 @@ func (s *server) routes() {
 	s.feedRoutes()
 	s.fleetRoutes()
 	s.monitorRoutes()
+	s.healthRoutes()
 	s.rolloutRoutes()
 	s.freezeRoutes()
 	s.holdRoutes()

@@ -35,7 +35,7 @@ type ItemFilter struct {
 	Unused       bool   `query:"unused" doc:"Keeps the data sources or features that nothing refers to."`
 	Key          string `query:"key" doc:"Keeps the registrations that could have built this store key."`
 	Unread       bool   `query:"unread" doc:"Keeps the features that no reporting router has read for 30 days. 409 while that is unknown."`
-	Sort         string `query:"sort" enum:"id,name,team,owner,updated"`
+	Sort         string `query:"sort" enum:"id,name,team,owner,updated,health"`
 	Descending   bool   `query:"desc"`
 }
 

@@ -1,6 +1,9 @@
 package api_test
 
-import "github.com/featreg/featreg/internal/testkit/assert"
+import (
+	"github.com/featreg/featreg/internal/testkit/assert"
+	"github.com/featreg/featreg/internal/testkit/site"
+)
 
 func monitorCases() []routeCase {
 	reported := func(path, body string) func(*world) asked {
@@ -11,7 +14,16 @@ func monitorCases() []routeCase {
 			return just(path, body)(w)
 		}
 	}
+	withSet := func(w *world) asked {
+		w.Published(site.Set(1, "ctr_v3", "rank", 500231))
+		return just("/featuresets/1/health?by=hour", "")(w)
+	}
 	return []routeCase{
+		{"GET /health", readers, just("/health", "")},
+		{"GET /datasources/{id}/health", readers, just("/datasources/12/health", "")},
+		{"GET /features/{id}/health", readers, just("/features/100231/health", "")},
+		{"GET /registrations/{id}/health", readers, just("/registrations/500231/health", "")},
+		{"GET /featuresets/{id}/health", readers, withSet},
 		{"GET /monitor", readers, reported("/monitor", "")},
 		{
 			"POST /monitor/baseline",

@@ -20,6 +20,7 @@ func newSchemas() huma.Registry {
 	schemas.RegisterTypeAlias(reflect.TypeFor[models.Message](), reflect.TypeFor[string]())
 	schemas.RegisterTypeAlias(reflect.TypeFor[models.Item](), reflect.TypeFor[item]())
 	schemas.RegisterTypeAlias(reflect.TypeFor[lazyList[models.Op]](), reflect.TypeFor[[]models.Op]())
+	schemas.RegisterTypeAlias(reflect.TypeFor[models.ItemCounts](), reflect.TypeFor[[]int64]())
 	return schemas
 }
 

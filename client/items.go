@@ -32,7 +32,7 @@ type ItemQuery struct {
 	// Unread keeps the features that no reporting router has read for 30 days.
 	Unread bool
 
-	Sort       string // id, name, team, owner or updated
+	Sort       string // id, name, team, owner, updated or health
 	Descending bool
 	Revision   int64 // 0 is the latest
 }

@@ -55,6 +55,8 @@ func (e *Endpoint) Hears(topic Topic) bool {
 		return false
 	case len(e.Topics) == 0, slices.Contains(e.Topics, topic):
 		return true
+	case topic == TopicRecovered:
+		return slices.Contains(e.Topics, TopicThresholdCrossed)
 	}
 	return topic == TopicEmergency && slices.Contains(e.Topics, TopicPublished)
 }

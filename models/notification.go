@@ -17,6 +17,8 @@ const (
 	TopicRouterBehind      Topic = "router.behind"
 	TopicDrift             Topic = "drift.found"
 	TopicThresholdCrossed  Topic = "threshold.crossed"
+	// TopicRecovered goes to whoever hears of TopicThresholdCrossed, so no filter names it.
+	TopicRecovered Topic = "threshold.recovered"
 	// TopicTest is sent to one endpoint when an admin asks, so no filter names it.
 	TopicTest Topic = "endpoint.test"
 )
@@ -42,6 +44,7 @@ func (t Topic) Label() Message {
 		TopicRouterBehind:      Say("Router behind"),
 		TopicDrift:             Say("Drift found"),
 		TopicThresholdCrossed:  Say("Threshold crossed"),
+		TopicRecovered:         Say("Recovered"),
 		TopicTest:              Say("Test message"),
 	}[t]
 }

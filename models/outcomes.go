@@ -30,6 +30,15 @@ func (o Outcomes) Plus(other Outcomes) Outcomes {
 	}
 }
 
+// AsOneCall returns the outcomes of reads that all came in one batch.
+func (o Outcomes) AsOneCall() Outcomes {
+	o.Calls, o.EmptyCalls = 1, 0
+	if o.Found() == 0 {
+		o.EmptyCalls = 1
+	}
+	return o
+}
+
 // Valid reports whether real reads could have given these counts.
 func (o Outcomes) Valid() bool {
 	for _, count := range [...]int64{o.Reads, o.Misses, o.Errors, o.Unconvertible, o.Calls, o.EmptyCalls} {

@@ -7,8 +7,8 @@ import (
 
 // Limits on the counts in one report.
 const (
-	MaxCountedItems = 50_000 // of each kind
-	MaxCountsIDSize = 64
+	MaxCountedItems  = 50_000 // of each kind
+	MaxCountsIDChars = 64
 )
 
 // ReadCounts is what a router has read since its last counts. docs/feed.md describes it.
@@ -30,7 +30,9 @@ type ItemCounts struct {
 }
 
 // Valid reports whether real reads could have given these counts.
-func (c *ItemCounts) Valid() bool { return c.Outcomes.Valid() && c.Micros >= 0 && c.Micros <= MaxCount }
+func (c *ItemCounts) Valid() bool {
+	return c.Outcomes.Valid() && c.Calls > 0 && c.Micros >= 0 && c.Micros <= MaxCount
+}
 
 // Usage returns the counts that a feature's usage keeps.
 func (c *ItemCounts) Usage() Counts {

@@ -119,6 +119,8 @@ type RolloutDetail struct {
 	Chosen  int      `json:"chosen"`
 	Serving int      `json:"serving"`
 	Routers []Router `json:"routers"`
+	// Evidence is what a running canary is judged by.
+	Evidence *CanaryEvidence `json:"evidence,omitempty"`
 
 	// Stages is empty unless the change can be published in more than one.
 	Stages []Stage `json:"stages"`

@@ -106,6 +106,8 @@ type RouterStatus struct {
 	Understands []string `json:"understands,omitempty"`
 	// ReadsTables is set if it loads the tables with SQL, and the feed only tells it when. It can be in no canary.
 	ReadsTables bool `json:"reads_tables,omitempty"`
+	// CountsReads is set if its reports hold counts. A report need not say so.
+	CountsReads bool `json:"counts_reads,omitempty"`
 	// Stopped is set in a router's last report, which takes it out of the fleet.
 	Stopped bool `json:"stopped,omitempty"`
 }
@@ -119,7 +121,9 @@ type RouterRefusal struct {
 // RouterReport is what a router sends after it applies or refuses a state, and as a sign of life.
 type RouterReport struct {
 	RouterStatus
-	// Usage is what it has read since its last report. It is nil if the router does not count.
+	// Counts is what it has read since its last report. It is nil if the router does not count.
+	Counts *ReadCounts `json:"counts,omitempty"`
+	// Usage is a longer form of Counts, for features alone. A report has one or the other.
 	Usage []FeatureCounts `json:"usage,omitzero"`
 	// Sources is the same by data source, with the times, for the monitor.
 	Sources []SourceCounts `json:"sources,omitempty"`

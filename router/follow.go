@@ -8,7 +8,7 @@ import (
 )
 
 // Follow returns a follower that keeps the router's items current, and reports its client
-// files and usage. Run it beside the router. The options' own Apply, if any, can refuse an
+// files and reads. Run it beside the router. The options' own Apply, if any, can refuse an
 // update before the router sees it. The router always asks for feature sets, but that Apply sees
 // their edits only if the options ask for them too.
 func (r *Router) Follow(registry *client.Client, options client.FollowOptions) (*client.Follower, error) {
@@ -28,34 +28,18 @@ func (r *Router) Follow(registry *client.Client, options client.FollowOptions) (
 		r.applyAt(update.Next.Cursor, update.Edits)
 		return nil
 	}
+	counts := &reporter{router: r}
 	options.BeforeReport = func(report *models.RouterReport) {
-		r.Describe(report)
+		counts.describe(report)
 		if given.BeforeReport != nil {
 			given.BeforeReport(report)
 		}
 	}
 	options.AfterReport = func(report *models.RouterReport, err error) {
-		if err != nil {
-			r.returnUsage(report.Usage)
-		}
+		counts.hear(report, err)
 		if given.AfterReport != nil {
 			given.AfterReport(report, err)
 		}
 	}
 	return registry.Follow(options)
-}
-
-// Describe adds to a report what the router has, understands and has read since the last one.
-func (r *Router) Describe(report *models.RouterReport) {
-	report.Understands = models.Understood()
-	report.Usage = r.TakeUsage()
-	// Unlike usage, these are not put back if the report fails: later they would count in the wrong minute.
-	report.Sources = r.takeHealth()
-	if files, err := r.ClientFiles(); err == nil && len(files) <= models.MaxClientFiles {
-		report.ClientFiles = files
-	}
-	if limit := models.MaxReportedFeatures; len(report.Usage) > limit {
-		r.returnUsage(report.Usage[limit:])
-		report.Usage = report.Usage[:limit]
-	}
 }

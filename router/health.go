@@ -10,6 +10,8 @@ import (
 type health struct {
 	mu     sync.Mutex
 	counts models.SourceCounts
+	// total is never taken.
+	total models.Outcomes
 }
 
 func (h *health) add(j *job) {
@@ -25,6 +27,25 @@ func (h *health) add(j *job) {
 		Errors:   j.counts.Errors,
 	})
 	h.counts.Times[models.LatencyBucket(j.took)]++
+	h.total = h.total.Plus(j.counts.AsOneCall())
+}
+
+func (h *health) addUnconvertible(count int64) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.total.Unconvertible += count
+}
+
+// ReadsBySource returns how all reads of each data source have ended since the router got it, by id.
+func (r *Router) ReadsBySource() map[int64]models.Outcomes {
+	reads := map[int64]models.Outcomes{}
+	r.index.Load().sources.Scan(func(id int64, s *source) bool {
+		s.health.mu.Lock()
+		defer s.health.mu.Unlock()
+		reads[id] = s.health.total
+		return true
+	})
+	return reads
 }
 
 // takeHealth returns the counts of the sources that were read since the last call.

@@ -117,7 +117,7 @@ type job struct {
 	err   error
 	took  time.Duration
 	// counts sums up the reads of its features, once the result is finished.
-	counts models.Counts
+	counts models.Outcomes
 }
 
 func (v View) read(ctx context.Context, batch Batch) *Result {
@@ -142,11 +142,13 @@ func (v View) count(result *Result, jobs []*job) {
 		if c.feature == nil || errors.Is(c.fault(), context.Canceled) {
 			continue
 		}
-		counts := result.usage(i)
-		c.feature.usage.add(counts)
+		outcomes := result.outcomes(i)
+		var took time.Duration
 		if c.job != nil {
-			c.job.counts = c.job.counts.Plus(counts)
+			took = c.job.took
+			c.job.counts = c.job.counts.Plus(outcomes)
 		}
+		c.feature.usage.add(outcomes, took.Microseconds())
 	}
 	for _, j := range jobs {
 		j.source.health.add(j)

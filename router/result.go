@@ -156,11 +156,8 @@ func (r *Result) fail(feature int, cause error) {
 	r.Errors[at].FeatureIDs = append(r.Errors[at].FeatureIDs, r.FeatureIDs[feature])
 }
 
-func (r *Result) usage(feature int) models.Counts {
-	counts := models.Counts{Reads: int64(len(r.IDs)), Calls: 1}
-	if j := r.columns[feature].job; j != nil {
-		counts.Micros = j.took.Microseconds()
-	}
+func (r *Result) outcomes(feature int) models.Outcomes {
+	counts := models.Outcomes{Reads: int64(len(r.IDs))}
 	for id := range r.IDs {
 		switch r.At(id, feature).State {
 		case store.Missing:
@@ -170,5 +167,5 @@ func (r *Result) usage(feature int) models.Counts {
 		case store.Found:
 		}
 	}
-	return counts
+	return counts.AsOneCall()
 }

@@ -54,6 +54,8 @@ type Router struct {
 	applying sync.Mutex
 	index    atomic.Pointer[index]
 	ready    atomic.Bool
+
+	registrations, sets tally
 }
 
 // New returns a router without items. It connects to a store when it first reads from it.

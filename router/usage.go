@@ -9,42 +9,117 @@ import (
 // counters are one feature's reads since they were last taken. Only features in the index
 // have any, so no caller can make them grow.
 type counters struct {
-	mu     sync.Mutex
-	counts models.Counts
+	mu       sync.Mutex
+	outcomes models.Outcomes
+	micros   int64
 }
 
-func (c *counters) add(counts models.Counts) {
+func (c *counters) add(outcomes models.Outcomes, micros int64) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.counts = c.counts.Plus(counts)
+	c.outcomes = c.outcomes.Plus(outcomes)
+	c.micros += micros
 }
 
-func (c *counters) take() models.Counts {
+func (c *counters) take(id int64) models.ItemCounts {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	counts := c.counts
-	c.counts = models.Counts{}
+	counts := models.ItemCounts{ID: id, Outcomes: c.outcomes, Micros: c.micros}
+	c.outcomes, c.micros = models.Outcomes{}, 0
+	// Two registrations may have refused the one value that was read for both.
+	counts.Unconvertible = min(counts.Unconvertible, counts.Reads-counts.Misses-counts.Errors)
 	return counts
 }
 
-// TakeUsage returns the counts of each feature that was read since the last call.
+// takeFeatures leaves those that do not fit a report for the next one.
+func (r *Router) takeFeatures() (rows []models.ItemCounts) {
+	r.index.Load().features.Scan(func(id int64, f *feature) bool {
+		if counts := f.usage.take(id); counts.Reads > 0 {
+			rows = append(rows, counts)
+		}
+		return len(rows) < models.MaxCountedItems
+	})
+	return rows
+}
+
+// TakeUsage returns the counts of each feature that was read since they were last taken, as by a report.
 func (r *Router) TakeUsage() []models.FeatureCounts {
 	usage := []models.FeatureCounts{}
-	r.index.Load().features.Scan(func(id int64, f *feature) bool {
-		if counts := f.usage.take(); counts.Reads > 0 {
-			usage = append(usage, models.FeatureCounts{FeatureID: id, Counts: counts})
-		}
-		return true
-	})
+	for _, counts := range r.takeFeatures() {
+		usage = append(usage, models.FeatureCounts{FeatureID: counts.ID, Counts: counts.Usage()})
+	}
 	return usage
 }
 
-// returnUsage puts back counts that did not reach the registry.
-func (r *Router) returnUsage(usage []models.FeatureCounts) {
-	features := r.index.Load().features
-	for _, counts := range usage {
-		if f, ok := features.Get(counts.FeatureID); ok {
-			f.usage.add(counts.Counts)
+// tally is the reads of registrations, or of feature sets, since they were last taken. One lock
+// covers all of a call's columns.
+type tally struct {
+	mu sync.Mutex
+	// byID keeps an item that has been deleted, so that the failed reads of its callers still count.
+	byID map[int64]*models.Outcomes
+}
+
+// add counts the items that exist, or once did. So no caller can make the tally grow.
+func (t *tally) add(rows []models.ItemCounts, exists func(id int64) bool) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.byID == nil {
+		t.byID = map[int64]*models.Outcomes{}
+	}
+	for i := range rows {
+		row := &rows[i]
+		if sum := t.byID[row.ID]; sum != nil {
+			*sum = sum.Plus(row.Outcomes)
+		} else if exists(row.ID) {
+			t.byID[row.ID] = new(row.Outcomes)
 		}
+	}
+}
+
+func (t *tally) take() []models.ItemCounts {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	rows := []models.ItemCounts{}
+	for id, sum := range t.byID {
+		if sum.Reads > 0 && len(rows) < models.MaxCountedItems {
+			rows = append(rows, models.ItemCounts{ID: id, Outcomes: *sum})
+			*sum = models.Outcomes{}
+		}
+	}
+	return rows
+}
+
+// CountRegistrations counts how one call's reads of some registrations ended, for the next report.
+// Package caller does that itself. A trial counts nothing.
+func (v View) CountRegistrations(rows []models.ItemCounts) {
+	if v.trial {
+		return
+	}
+	v.router.registrations.add(rows, func(id int64) bool { return v.Recipe(id) != nil })
+	for i := range rows {
+		if rows[i].Unconvertible > 0 {
+			v.countUnconvertible(v.Recipe(rows[i].ID), rows[i].Unconvertible)
+		}
+	}
+}
+
+// countUnconvertible shows a registration's failed conversions on its feature and its source too.
+func (v View) countUnconvertible(recipe *models.Recipe, count int64) {
+	if recipe == nil || recipe.LocalFill {
+		return
+	}
+	f, s, _ := v.index.resolve(v.router.assumptions, recipe.FeatureID) // either is nil if it is gone
+	if f != nil {
+		f.usage.add(models.Outcomes{Unconvertible: count}, 0)
+	}
+	if s != nil {
+		s.health.addUnconvertible(count)
+	}
+}
+
+// CountSet is [View.CountRegistrations] for all the members of one of the view's feature sets.
+func (v View) CountSet(set *FeatureSet, outcomes models.Outcomes) {
+	if !v.trial {
+		v.router.sets.add([]models.ItemCounts{{ID: set.ID, Outcomes: outcomes}}, func(int64) bool { return true })
 	}
 }

@@ -117,7 +117,7 @@ func (r *request) listQuery(kind models.Kind) (catalog.Query, error) {
 	if r.trimmedQuery("parent") != "" {
 		query.Parent = &parent
 	}
-	if err := r.server.Health.ResolveUnread(r.ctx, r.actor, &query); err != nil {
+	if err := r.server.Health.ResolveQuery(r.ctx, r.actor, &query); err != nil {
 		return catalog.Query{}, err
 	}
 	return query, nil

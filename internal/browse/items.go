@@ -68,7 +68,7 @@ func (s *Service) List(
 	if err := requireNamedItems(published, query); err != nil {
 		return none, err
 	}
-	if err := s.health.ResolveUnread(ctx, actor, &query); err != nil {
+	if err := s.health.ResolveQuery(ctx, actor, &query); err != nil {
 		return none, err
 	}
 

@@ -16,6 +16,7 @@ const (
 	ByTeam    Sort = "team"
 	ByOwner   Sort = "owner"
 	ByUpdated Sort = "updated" // by the revision that last changed the item
+	ByHealth  Sort = "health"  // the most worrying first. The catalog does not know that, so its caller must set Rank
 )
 
 // Query picks a page of the items of one kind. Zero fields do not filter.
@@ -46,6 +47,8 @@ type Query struct {
 	Unread bool
 	// Keep is a filter on what the catalog itself does not know.
 	Keep func(*Entry) bool
+	// Rank is the order of [ByHealth], the lowest first.
+	Rank func(*Entry) int64
 
 	Sort       Sort
 	Descending bool
@@ -184,6 +187,10 @@ func (s *scan) consider(at, score int) {
 		h.text = s.summaries[at].owner
 	case ByUpdated:
 		h.number = s.summaries[at].revision
+	case ByHealth:
+		if s.Rank != nil {
+			h.number = s.Rank(entry)
+		}
 	case ByID:
 	}
 	s.best.add(h)

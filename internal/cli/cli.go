@@ -40,6 +40,7 @@ type commands struct {
 	Canary   canaryCommands  `cmd:"" group:"remote" help:"Try an approved change on some routers first."`
 	Schedule scheduleCommand `cmd:"" group:"remote" help:"Publish an approved change at a time."`
 	Fleet    fleetCommand    `cmd:"" group:"remote" help:"List routers and what they serve (exit code 2 if any is behind)."`
+	Health   healthCommand   `cmd:"" group:"remote" help:"List what is unwell (exit code 2 if anything is), or show an item's reads."`
 	Releases releasesCommand `cmd:"" group:"remote" help:"List releases."`
 	Revert   revertCommand   `cmd:"" group:"remote" help:"Open a change that undoes a release."`
 	Problems problemsCommand `cmd:"" group:"remote" help:"List what is wrong with the catalog (exit code 2 for errors)."`

@@ -34,12 +34,14 @@ type listCommand struct {
 	Parent     int64  `placeholder:"ID" help:"Only this data source's features, or this feature's registrations."`
 	Featureset int64  `placeholder:"ID" help:"Only this feature set's registrations, or what they read through."`
 	Search     string `placeholder:"WORDS" help:"Only what this search finds."`
+	Sort       string `enum:",id,name,team,owner,updated,health" default:"" placeholder:"BY" help:"id, name, team, owner, updated, or health for the most worrying first."`
 	itemFlags
 }
 
 func (c *listCommand) Run(ctx context.Context, r *remote) error {
 	kind := models.Kind(strings.TrimSuffix(c.Kind, "s"))
-	found, err := c.find(ctx, r, client.ItemQuery{Kind: kind, Parent: c.Parent, Set: c.Featureset, Text: c.Search})
+	query := client.ItemQuery{Kind: kind, Parent: c.Parent, Set: c.Featureset, Text: c.Search, Sort: c.Sort}
+	found, err := c.find(ctx, r, query)
 	if err != nil {
 		return err
 	}

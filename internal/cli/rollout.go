@@ -114,5 +114,13 @@ func (r *remote) showRollout(detail *models.RolloutDetail, err error) error {
 			p.line("Change %d is a canary on %s, which is %d of the routers: %s",
 				rollout.ChangeID, rollout.Summary(), detail.Chosen, r.changeURL(rollout.ChangeID))
 		}
+		p.canaryEvidence(detail.Evidence)
 	})
+}
+
+// canaryEvidence takes nil too.
+func (p *printer) canaryEvidence(evidence *models.CanaryEvidence) {
+	if evidence != nil {
+		p.line("Canary: %s.", evidence.Message)
+	}
 }

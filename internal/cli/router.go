@@ -71,6 +71,7 @@ func (c *routerCommand) Run(ctx context.Context, source *remote, con *console) e
 		Stores:      router.Stores(redis.Cache{TTL: c.CacheTTL, Bytes: uint64(c.CacheMB) << 20}),
 	})
 	defer reader.Close()
+	listener.Metrics.MustRegister(routerMetrics{router: reader})
 	follower, err := reader.Follow(source.Client, client.FollowOptions{
 		Name:      c.Name,
 		Labels:    labels,

@@ -110,6 +110,7 @@ func (r *remote) showChange(ctx context.Context, id int64) error {
 	return r.show(shown, func(p *printer) {
 		p.change(shown)
 		r.status(p, &change.Change)
+		p.canaryEvidence(rollout.Evidence)
 		if !rollout.StagingGap.IsZero() {
 			p.line("With --staged, %s.", rollout.StagingGap)
 		}

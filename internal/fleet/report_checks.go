@@ -13,6 +13,9 @@ func checkReport(report *models.RouterReport) error {
 	if err := checkReads(report); err != nil {
 		return err
 	}
+	if err := checkCounts(report); err != nil {
+		return err
+	}
 	return checkSources(report.Sources)
 }
 
@@ -51,6 +54,39 @@ func checkReads(report *models.RouterReport) error {
 	if len(encodeFiles(report.ClientFiles)) > maxClientFilesBytes {
 		return models.Refuse(models.TooLarge, "the names of a router's client files can take %s KiB",
 			maxClientFilesBytes>>10)
+	}
+	return nil
+}
+
+func checkCounts(report *models.RouterReport) error {
+	counts := report.Counts
+	if counts == nil {
+		return nil
+	}
+	if report.Usage != nil {
+		return models.RefuseField("usage", "a report has either counts or usage")
+	}
+	if err := models.CheckField("counts.id", counts.ID, models.MaxCountsIDChars); err != nil {
+		return err
+	}
+	if err := checkRows(models.Feature, counts.Features); err != nil {
+		return err
+	}
+	if err := checkRows(models.Registration, counts.Registrations); err != nil {
+		return err
+	}
+	return checkRows(models.FeatureSet, counts.Sets)
+}
+
+func checkRows(kind models.Kind, rows []models.ItemCounts) error {
+	if len(rows) > models.MaxCountedItems {
+		return models.Refuse(models.TooLarge, "a report can count %s items of each kind", models.MaxCountedItems)
+	}
+	for i := range rows {
+		if !rows[i].Valid() {
+			ref := models.Ref{Kind: kind, ID: rows[i].ID}
+			return models.RefuseField("counts."+kind.Spec().Plural, "the counts of %s do not add up", ref)
+		}
 	}
 	return nil
 }

@@ -16,18 +16,26 @@ type Report struct {
 	// View is the state against which the report's cursors were read.
 	View   *state.View
 	Router string
-	// Sources and Usage are the router's counts. Usage has only known features, and is nil for a router
-	// that does not count.
+	// Sources and Counts are what the router has read, of any ids. Counts is nil for a router that does not count.
 	Sources []models.SourceCounts
-	Usage   map[int64]models.Counts
+	Counts  *models.ReadCounts
+	Side    Side
 
-	// Canary is the running canary that has chosen the router, or nil. The fields below are about it.
-	Canary *state.Canary
-	// Refusal is set if the router has refused it.
+	// Canary is the running canary that has chosen the router, or nil. Refusal is set if the router has refused it.
+	Canary  *state.Canary
 	Refusal *models.RouterRefusal
-	// Serving is set if the router serves it, and ServedBefore if it also did at its last report.
-	Serving, ServedBefore bool
 }
+
+// Side says whether the reads in a report were made with a canary.
+type Side int
+
+// The sides.
+const (
+	NeitherSide   Side = iota // as with a canary that has ended, or has not chosen the router
+	WithoutCanary             // by a router that no canary has chosen
+	BeforeCanary              // by a chosen router, until it got its canary. The last few may have been with it
+	WithCanary
+)
 
 // Accept takes a router's word for what it serves, even while the database is down. The
 // caller must act on what that means for health and for a canary.
@@ -47,6 +55,8 @@ func (s *Service) Accept(ctx context.Context, actor state.Actor, report models.R
 		status.Refused = &models.RouterRefusal{Cursor: status.Refused.Cursor, Reason: reason}
 	}
 	status.ReadsSets = serving.Sets || refused.Sets
+	counts := countsOf(&report)
+	status.CountsReads = counts != nil
 	isAboutCanary := serving.Canary != 0 || refused.Canary != 0
 	s.lookUpName(ctx, actor, status.Name, isAboutCanary)
 
@@ -60,19 +70,26 @@ func (s *Service) Accept(ctx context.Context, actor state.Actor, report models.R
 		return Report{}, err
 	}
 	canary := v.CanaryCountingOn(&status, now)
-	accepted := Report{View: v, Router: status.Name, Sources: report.Sources, Canary: canary}
-	if report.Usage != nil {
-		accepted.Usage = countsOfKnownFeatures(v, report.Usage, serving.Canary)
-	}
+	accepted := Report{View: v, Router: status.Name, Sources: report.Sources, Counts: counts, Canary: canary}
+	hadNone := last.servedCanary() == 0
 	if accepted.Canary == nil {
+		if serving.Canary == 0 && hadNone {
+			accepted.Side = WithoutCanary
+		}
 		return accepted, nil
+	}
+	if serving.Canary == 0 && hadNone {
+		accepted.Side = BeforeCanary
 	}
 	switch v.CursorWith(accepted.Canary, v.CursorFor(status.ReadsSets)) {
 	case refused:
 		accepted.Refusal = status.Refused
 	case serving:
-		accepted.Serving = true
-		accepted.ServedBefore = last.servedCanary() == accepted.Canary.Change
+		if last.servedCanary() == accepted.Canary.Change {
+			accepted.Side = WithCanary
+		} else if last != nil && hadNone {
+			accepted.Side = BeforeCanary
+		}
 	}
 	return accepted, nil
 }
@@ -106,15 +123,17 @@ func (s *Service) lookUpName(ctx context.Context, actor state.Actor, name string
 	_ = s.loadRouters(ctx, name) // without the database, this replica goes by what it has heard
 }
 
-// countsOfKnownFeatures sums up a report's usage of the features that are published, or in the router's canary.
-func countsOfKnownFeatures(v *state.View, usage []models.FeatureCounts, canaryID int64) map[int64]models.Counts {
-	canary := v.CanaryOf(canaryID)
-	counts := map[int64]models.Counts{}
-	for _, reported := range usage {
-		ref := models.Ref{Kind: models.Feature, ID: reported.FeatureID}
-		if v.Catalog.Item(ref) != nil || canary != nil && canary.Items[ref] {
-			counts[ref.ID] = counts[ref.ID].Plus(reported.Counts).Capped()
-		}
+// countsOf returns a report's counts, in whichever form it has them, or nil.
+func countsOf(report *models.RouterReport) *models.ReadCounts {
+	if report.Usage == nil {
+		return report.Counts
+	}
+	counts := &models.ReadCounts{Features: make([]models.ItemCounts, len(report.Usage))}
+	for i, usage := range report.Usage {
+		outcomes := models.Outcomes{Reads: usage.Reads, Misses: usage.Misses, Errors: usage.Errors, Calls: usage.Calls}
+		// This form does not count empty calls. At worst, the reads that gave no value made up whole calls.
+		outcomes.EmptyCalls = int64(float64(usage.Calls) * outcomes.Share(usage.Misses+usage.Errors))
+		counts.Features[i] = models.ItemCounts{ID: usage.FeatureID, Outcomes: outcomes, Micros: usage.Micros}
 	}
 	return counts
 }

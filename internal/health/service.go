@@ -1,14 +1,16 @@
-// Package health holds the use cases about how serving goes: how features are read, whether a
-// canary has made that worse, graph loaders' reports, and the alerts on them.
+// Package health holds the use cases about how serving goes: how items are read, whether that has got
+// worse under a canary or over time, graph loaders' reports, and the alerts on them.
+//
+// To follow a router's counts, read reads_intake.go, reads_save.go and then alarm_watch.go or canary_verdict.go.
 package health
 
 import (
 	"context"
 	"sync"
 
+	"github.com/featreg/featreg/internal/cache"
 	"github.com/featreg/featreg/internal/fleet"
 	"github.com/featreg/featreg/internal/state"
-	"github.com/featreg/featreg/models"
 )
 
 // Service sums up what routers, nodes and loaders report, and judges it.
@@ -17,15 +19,18 @@ type Service struct {
 	replica *state.Replica
 	fleet   *fleet.Service
 
-	intake        intake
-	canaryWatches canaryWatches
-	monitor       monitorMemory
+	intake   intake
+	reads    readIntake
+	canaries canaryScopes
+	watcher  watcher
+	standing cache.SharedLoad[*standing]
+	monitor  monitorMemory
 }
 
 // New returns the service.
 func New(replica *state.Replica, routers *fleet.Service, config MonitorConfig) *Service {
 	s := &Service{config: config, replica: replica, fleet: routers}
-	s.canaryWatches.byChange = map[int64]*canaryWatch{}
+	s.canaries.byChange = map[int64]*canaryScope{}
 	return s
 }
 
@@ -34,20 +39,7 @@ func (s *Service) Run(ctx context.Context) {
 	var group sync.WaitGroup
 	group.Go(func() { s.keepUsage(ctx) })
 	group.Go(func() { s.keepMonitor(ctx) })
+	group.Go(func() { s.replica.Every(ctx, watchInterval, nil, "watch routers' reads", s.WatchReads) })
+	group.Go(func() { s.keepTidy(ctx) })
 	group.Wait()
-}
-
-// Count takes the counts in a router's report. If the router serves a canary, it says
-// which feature's misses or errors have jumped under that, if any.
-func (s *Service) Count(ctx context.Context, report fleet.Report) (jump models.Message, err error) {
-	s.takeSources(report.Sources)
-	if report.Usage == nil {
-		return models.Message{}, nil
-	}
-	// The counts are added after the canary is judged, or they would also count as reads from before it.
-	defer s.intake.add(models.DayOf(s.replica.Now()), report.Usage)
-	if !report.Serving {
-		return models.Message{}, nil
-	}
-	return s.watchCanary(ctx, report)
 }

@@ -115,9 +115,9 @@ func catalogBefore(c *state.Call, day models.Day) (*catalog.Catalog, error) {
 	return c.CatalogAt(min(revision, c.Catalog.Revision))
 }
 
-// ResolveUnread lets a catalog run a query for features that are [models.UsageUnread]. It refuses
+// resolveUnread lets a catalog run a query for features that are [models.UsageUnread]. It refuses
 // while that cannot be known, since an empty list would say that all of them are read.
-func (s *Service) ResolveUnread(ctx context.Context, actor state.Actor, query *catalog.Query) error {
+func (s *Service) resolveUnread(ctx context.Context, actor state.Actor, query *catalog.Query) error {
 	if !query.Unread {
 		return nil
 	}

@@ -2,6 +2,7 @@ package health
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -79,9 +80,14 @@ func (in *intake) lastRead(featureID int64) (last models.Day) {
 	return last
 }
 
-// SaveUsage stores the counts that this replica has been sent, as [Service.Run] does at
-// intervals. It keeps for the next time what it could not save.
+// SaveUsage stores all counts that this replica has been sent, as [Service.Run] does at
+// intervals. It keeps for the next time the daily sums that it could not save.
 func (s *Service) SaveUsage(ctx context.Context) error {
+	readsErr := s.SaveReads(ctx) // which also counts the reports that are waiting
+	return errors.Join(s.saveDays(ctx), readsErr)
+}
+
+func (s *Service) saveDays(ctx context.Context) error {
 	in := &s.intake
 	in.saving.Lock()
 	defer in.saving.Unlock()
@@ -120,7 +126,7 @@ func (in *intake) putBack(unsaved map[models.Day]map[int64]models.Counts, firstK
 
 // keepUsage saves counts until ctx ends, and once more then.
 func (s *Service) keepUsage(ctx context.Context) {
-	s.replica.Every(ctx, usageInterval, nil, "save routers' usage", s.SaveUsage)
+	s.replica.Every(ctx, usageInterval, nil, "save routers' usage", s.saveDays)
 	last, cancel := context.WithTimeout(context.WithoutCancel(ctx), usageInterval)
 	defer cancel()
 	if err := s.SaveUsage(last); err != nil {

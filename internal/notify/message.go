@@ -13,6 +13,9 @@ import (
 // maxLineChars keeps a change that touches every team, or an essay of a comment, from filling a chat.
 const maxLineChars = 500
 
+// maxItemLines does the same for a list of items. A webhook's data has the whole list.
+const maxItemLines = 10
+
 // message is a delivery put into words. They are plain text, and no part spans lines, so
 // that users' text cannot pass for a line of featreg's own.
 type message struct {
@@ -82,7 +85,7 @@ func facts(n *models.Notification) []models.Message {
 		tally := models.Say("Items: %s added, %s changed, %s deleted", n.Tally.Added, n.Tally.Changed, n.Tally.Deleted)
 		lines = append(lines, tally)
 	}
-	for _, item := range n.Items {
+	for _, item := range n.Items[:min(len(n.Items), maxItemLines)] {
 		lines = append(lines, models.Say("· %s", item))
 	}
 	return lines

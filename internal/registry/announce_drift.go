@@ -20,14 +20,14 @@ const maxNamedItems = 10
 func (w *driftWatcher) watch(ctx context.Context) error {
 	hearsOfDrift := func(endpoint models.Endpoint) bool { return endpoint.Hears(models.TopicDrift) }
 	if !slices.ContainsFunc(w.r.replica.View().Endpoints, hearsOfDrift) {
-		_, err := w.scan(ctx)
+		_, err := w.scanAndNote(ctx)
 		return err
 	}
 	announced, err := registrystore.ReadAnnouncedDrift(w.r.replica.DB().WithContext(ctx))
 	if err != nil {
 		return fmt.Errorf("read the announced drift: %w", err)
 	}
-	scan, err := w.scan(ctx)
+	scan, err := w.scanAndNote(ctx)
 	if err != nil {
 		return err
 	}
@@ -58,6 +58,15 @@ func (w *driftWatcher) watch(ctx context.Context) error {
 		}
 		return notify.Enqueue(tx.Call, driftNotification(fresh))
 	})
+}
+
+// scanAndNote also tells health, whose charts and alerts show when drift was found.
+func (w *driftWatcher) scanAndNote(ctx context.Context) (*driftScan, error) {
+	scan, err := w.scan(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return scan, w.r.health.NoteDrift(ctx, scan.edits)
 }
 
 // driftDigest stands for an item together with the row that was found, so a row that is edited again is news again.

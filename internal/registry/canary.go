@@ -56,11 +56,15 @@ func (r *Registry) StartCanary(
 	if _, err := r.read(ctx, actor); err != nil {
 		return nil, err
 	}
+	// What was read until now is the canary's baseline, if no other routers can be.
+	if err := r.health.SaveReads(ctx); err != nil {
+		return nil, err
+	}
 	routers, err := r.fleet.Routers(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return r.rollOut(ctx, actor, id, func(tx *txn, change *store.Change, edits []models.Edit) error {
+	detail, err := r.rollOut(ctx, actor, id, func(tx *txn, change *store.Change, edits []models.Edit) error {
 		if err := tx.mayStartCanary(change, edits); err != nil {
 			return err
 		}
@@ -105,6 +109,13 @@ func (r *Registry) StartCanary(
 		}
 		return tx.record(change, models.EventCanaryStarted, request.Summary())
 	})
+	if err != nil {
+		return nil, err
+	}
+	if err := r.health.BeginCanary(ctx, id); err != nil { // the canary runs all the same
+		r.replica.Log().WarnContext(ctx, "cannot store a canary's baseline yet", "change", id, "error", err)
+	}
+	return detail, nil
 }
 
 func checkCanary(request models.NewCanary) error {

@@ -11,30 +11,55 @@ import (
 	"github.com/featreg/featreg/models"
 )
 
-// Besides a person, two things abort a canary: a router's report, and another change's release.
+// Besides a person, three things abort a canary: a router's refusal, its routers' reads, and another change's release.
 
-// ReportRouter takes a router's report. If a canary has chosen the router, its refusal of that canary, or a
-// jump in its misses or errors, aborts it before the call returns. Anything else is accepted even while
+// ReportRouter takes a router's report. If a canary has chosen the router, its refusal of that canary, or
+// a jump in its failures, aborts it before the call returns. Anything else is accepted even while
 // the database is down.
 func (r *Registry) ReportRouter(ctx context.Context, actor state.Actor, sent models.RouterReport) error {
 	report, err := r.fleet.Accept(ctx, actor, sent)
 	if err != nil {
 		return err
 	}
-	jump, err := r.health.Count(ctx, report)
+	alarming := r.health.Count(ctx, report)
 	if report.Refusal != nil {
 		reason := models.Say("the router %s refused it: %s", report.Router, report.Refusal.Reason)
 		return r.rollouts.failCanary(ctx, report.Canary, reason)
 	}
-	if err == nil && !jump.IsZero() {
-		err = r.rollouts.failCanary(ctx, report.Canary, jump)
+	if !alarming {
+		return nil
 	}
-	if err != nil {
-		// The next report judges again. Refusing this one would have its counts sent twice.
-		r.replica.Log().ErrorContext(ctx, "cannot judge a canary by its usage",
+	if err := r.rollouts.judgeAtOnce(ctx, report.Canary.Change); err != nil {
+		// The timed work judges again, and the report itself was good.
+		r.replica.Log().ErrorContext(ctx, "cannot judge a canary by its reads",
 			"change", report.Canary.Change, "error", err)
 	}
 	return nil
+}
+
+// judgeAtOnce does not leave a failing canary on its routers until the next save.
+func (runner rolloutRunner) judgeAtOnce(ctx context.Context, change int64) error {
+	if err := runner.r.health.SaveReads(ctx); err != nil {
+		return err
+	}
+	_, err := runner.abortIfWorse(ctx, change, nil)
+	return err
+}
+
+// abortIfWorse judges a change's canary, and returns the evidence. That is zero if it has none running.
+func (runner rolloutRunner) abortIfWorse(
+	ctx context.Context, change int64, chosen []models.Router,
+) (models.CanaryEvidence, error) {
+	c := runner.r.replica.CallAs(ctx, state.System())
+	canary := c.CanaryOf(change)
+	if canary == nil {
+		return models.CanaryEvidence{}, nil
+	}
+	evidence, err := runner.r.health.JudgeCanary(c, canary, chosen)
+	if err != nil || evidence.Verdict != models.CanaryWorse {
+		return evidence, err
+	}
+	return evidence, runner.failCanary(ctx, canary, evidence.Message)
 }
 
 // failCanary aborts a canary, if it is still running, because of what it did to a router.

@@ -29,30 +29,46 @@ func countServing(change int64, routers []models.Router) (serving int) {
 	return serving
 }
 
-// checkReach refuses an audience with no router in it, as a mistyped label gives, or with only those that
-// older canaries have.
+// checkReach refuses an audience in which no router can serve the canary, and says why none can.
 func checkReach(view *state.View, change, firstStage int64, audience models.Audience, routers []models.Router) error {
 	older := view.Canaries
 	if at := slices.Index(older, view.CanaryOf(change)); at >= 0 {
 		older = older[:at]
 	}
-	refusal := models.RefuseField("labels",
-		"no router in contact is among %s; see the fleet for their labels, or raise the percentage", audience.Summary())
+	var silent, readTables int
+	var busyWith *state.Canary
 	for _, router := range routers {
-		if router.State == models.RouterSilent || router.ReadsTables {
-			continue
-		}
 		if !audience.Includes(firstStage, router.RouterIdentity) {
 			continue
 		}
 		at := state.CanaryFor(older, router.RouterIdentity)
-		if at < 0 {
+		switch {
+		case router.State == models.RouterSilent:
+			silent++
+		case router.ReadsTables:
+			readTables++
+		case at >= 0:
+			busyWith = older[at]
+		default:
 			return nil
 		}
-		refusal = models.Refuse(models.Conflicting,
-			"those routers are busy with the canary of change %s; choose others, or wait for it", older[at].Change)
 	}
-	return refusal
+	switch {
+	case busyWith != nil:
+		return models.Refuse(models.Conflicting,
+			"those routers are busy with the canary of change %s; choose others, or wait for it", busyWith.Change)
+	case readTables > 0:
+		return models.RefuseField("labels",
+			"the routers among %s only read the tables, which a canary leaves alone; choose some that follow the feed",
+			audience.Summary())
+	case silent > 0:
+		return models.RefuseField("labels",
+			"the routers among %s have all fallen silent; see the fleet, or choose others", audience.Summary())
+	case len(routers) == 0:
+		return models.RefuseField("labels", "no router has reported to the fleet, so none could serve a canary")
+	}
+	return models.RefuseField("labels",
+		"no router in contact is among %s; see the fleet for their labels, or raise the percentage", audience.Summary())
 }
 
 // routersThatSee leaves out the routers that read no feature sets, if edits change nothing else.

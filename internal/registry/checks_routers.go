@@ -30,6 +30,8 @@ type deletion struct {
 	featureID int64
 }
 
+func (d deletion) feature() models.Ref { return models.Ref{Kind: models.Feature, ID: d.featureID} }
+
 // noteDeletion notes the feature whose readers would miss an item, if there is one.
 func (d *demands) noteDeletion(published *catalog.Catalog, ref models.Ref) {
 	chain, _ := published.ChainOf(ref)
@@ -163,29 +165,41 @@ func (r *Registry) StillRead(ctx context.Context, actor state.Actor, items []*mo
 	return c.checkDeletions(d.deleted)
 }
 
-// checkDeletions warns of each deleted item whose feature was read lately.
+// checkDeletions warns of each deleted item that was read lately. A registration goes by its own reads,
+// and by those of its feature that came through no registration, since they may have been for this one.
 func (c *call) checkDeletions(deleted []deletion) ([]models.Problem, error) {
-	ids := make([]int64, len(deleted))
-	for i := range deleted {
-		ids[i] = deleted[i].featureID
+	var featureIDs []int64
+	var askedFor []models.Ref
+	for _, d := range deleted {
+		if d.ref.Kind == models.Feature {
+			featureIDs = append(featureIDs, d.featureID)
+		} else {
+			askedFor = append(askedFor, d.ref, d.feature())
+		}
 	}
-	lastReads, err := c.r.health.LastReads(c.Call, ids)
+	lastReads, err := c.r.health.LastReads(c.Call, featureIDs)
 	if err != nil {
 		return nil, fmt.Errorf("find when the deleted features were last read: %w", err)
 	}
+	lastAsked, err := c.r.health.LastDirectReads(c.Call, askedFor)
+	if err != nil {
+		return nil, err
+	}
+	firstDay := models.DayOf(c.Now) - models.UsageDays
 	var report models.Report
 	for _, d := range deleted {
-		day := lastReads[d.featureID]
-		if day < models.DayOf(c.Now)-models.UsageDays {
-			continue
-		}
-		why := models.Say("it is still being read, last on %s; its callers will get errors", day)
-		if d.ref.Kind != models.Feature {
-			why = models.Say(
-				"its feature is still being read, last on %s; make sure that no caller uses this registration", day)
-		}
 		report.Ref = d.ref
-		report.Warn(models.CodeStillRead, "", why)
+		own := lastAsked[d.ref]
+		if d.ref.Kind == models.Feature {
+			own = lastReads[d.featureID]
+		}
+		if own >= firstDay {
+			report.Warn(models.CodeStillRead, "",
+				models.Say("it is still being read, last on %s; its callers will get errors", own))
+		} else if day := lastAsked[d.feature()]; d.ref.Kind != models.Feature && day >= firstDay {
+			report.Warn(models.CodeStillRead, "", models.Say(
+				"its feature is still being read, last on %s; make sure that no caller uses this registration", day))
+		}
 	}
 	return report.Problems, nil
 }

@@ -96,9 +96,13 @@ func (runner rolloutRunner) advance(
 	if err := c.mayRollOut(ro.Change, edits); err != nil {
 		return err
 	}
+	chosen := routersOf(c.View, ro, routers)
+	evidence, err := runner.abortIfWorse(ctx, ro.ChangeID, chosen)
+	if err != nil || evidence.Verdict == models.CanaryWorse {
+		return err
+	}
 	due := ro.DueAt != 0 && !now.Before(ro.DueAt.Time())
 	if ro.Kind == models.RolloutCanary {
-		chosen := routersOf(c.View, ro, routers)
 		healthy := ro.PromoteAfterSeconds > 0 && len(chosen) > 0 && countServing(ro.ChangeID, chosen) == len(chosen)
 		if wasHealthy := ro.DueAt != 0; healthy != wasHealthy {
 			return runner.setHealthy(ctx, ro, healthy)
@@ -106,6 +110,7 @@ func (runner rolloutRunner) advance(
 		// A router that crashed a moment ago is not yet silent, so each must be heard from once the time is up.
 		unheard := func(router models.Router) bool { return router.LastContact.Before(ro.DueAt.Time()) }
 		due = due && !slices.ContainsFunc(chosen, unheard) && frozen(c.View, ro.Change, edits, c.Now).IsZero()
+		due = due && evidence.AllowsPromotion()
 	}
 	if !due {
 		return nil

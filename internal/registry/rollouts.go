@@ -100,6 +100,13 @@ func (r *Registry) Rollout(ctx context.Context, actor state.Actor, id int64) (*m
 	chosen := routersOf(c.View, ro, routers)
 	detail.Chosen = len(chosen)
 	detail.Serving = countServing(id, chosen)
+	if canary := c.CanaryOf(id); canary != nil && ro.Kind == models.RolloutCanary {
+		evidence, err := r.health.JudgeCanary(c.Call, canary, chosen)
+		if err != nil {
+			return nil, err
+		}
+		detail.Evidence = &evidence
+	}
 	listed := fleet.RoutersWhere(chosen, new(models.RouterFilter).Matches)
 	detail.Routers = fleet.FirstRouters(listed, fleet.RoutersShown)
 	return detail, fleet.FillBehindSince(c.Call, detail.Routers)

@@ -86,7 +86,9 @@ func (c *Caller) Read(ctx context.Context, view router.View, registerIDs []int64
 	for i, column := range plan.local {
 		column.fillFromLoader(awaitLoader(ctx, loading[i]))
 	}
-	return plan.table(), nil
+	table := plan.table()
+	table.count(ctx, view)
+	return table, nil
 }
 
 // convertGroup fills a group's columns with what was read for it.

@@ -12,6 +12,8 @@ type Table struct {
 	Columns []*Column
 	// Errors has the first failure of each registration. Its other keys may still have values.
 	Errors []Failure
+
+	reads models.Outcomes // of all columns
 }
 
 // Failure is why a registration lacks some or all of its values.

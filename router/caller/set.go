@@ -48,6 +48,7 @@ func (c *Caller) GetSet(ctx context.Context, name string, request SetRequest) (*
 	for _, column := range table.Columns {
 		column.Name = set.ColumnNames[column.RegisterID]
 	}
+	table.countSet(view, set)
 	cursor := view.Cursor()
 	answer := &SetAnswer{Table: *table, Set: set, Request: request, Revision: cursor.Revision, Canary: cursor.Canary}
 	hungUp := errors.Is(ctx.Err(), context.Canceled)

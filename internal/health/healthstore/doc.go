@@ -1,2 +1,2 @@
-// Package healthstore reads and writes the tables of usage counts and of the monitor. It decides nothing.
+// Package healthstore reads and writes the tables of reads, usage, alarms and the monitor. It decides nothing.
 package healthstore

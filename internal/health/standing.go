@@ -1,0 +1,120 @@
+package health
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"slices"
+	"time"
+
+	"github.com/featreg/featreg/internal/catalog"
+	"github.com/featreg/featreg/internal/health/baseline"
+	"github.com/featreg/featreg/internal/health/healthstore"
+	"github.com/featreg/featreg/internal/state"
+	"github.com/featreg/featreg/models"
+)
+
+// standing is how some items are doing now.
+type standing struct {
+	recent healthstore.Reads
+	// alarmsByItem has each open alarm under its item, that item's source, and its sets.
+	alarmsByItem map[models.Ref][]*healthstore.Alarm
+}
+
+func loadStanding(c *state.Call, shards iter.Seq[healthstore.Shard]) (*standing, error) {
+	now := &standing{recent: healthstore.Reads{}, alarmsByItem: map[models.Ref][]*healthstore.Alarm{}}
+	add := func(_ time.Time, ref models.Ref, outcomes models.Outcomes) { now.recent.Add(ref, outcomes) }
+	from := c.Now.Add(-models.HealthWindow)
+	for shard := range shards {
+		if err := healthstore.EachRead(c.DB, healthstore.Fresh, shard, from, add); err != nil {
+			return nil, fmt.Errorf("read the latest reads: %w", err)
+		}
+	}
+	alarms, err := openAlarms(c)
+	if err != nil {
+		return nil, err
+	}
+	for _, alarm := range alarms {
+		items := []models.Ref{alarm.Item}
+		if alarm.Item.Kind == models.Feature {
+			items = append(items, models.Ref{Kind: models.Datasource, ID: alarm.Incident.Source})
+		}
+		for _, set := range c.Catalog.SetsOf(alarm.Item) {
+			items = append(items, set.Ref())
+		}
+		for _, ref := range items {
+			now.alarmsByItem[ref] = append(now.alarmsByItem[ref], alarm)
+		}
+	}
+	return now, nil
+}
+
+func (now *standing) summaryOf(ref models.Ref) models.HealthSummary {
+	summary := models.HealthSummary{State: models.HealthSteady, Recent: now.recent[ref]}
+	if len(now.alarmsByItem[ref]) > 0 {
+		summary.State = models.HealthUnwell
+	} else if summary.Recent.Calls < baseline.Lasting().LeastCalls {
+		summary.State = models.HealthUnknown
+	}
+	return summary
+}
+
+// rankOf is lowest for the unwell, then goes by failures, then by misses. Items that are not read come last.
+func (now *standing) rankOf(ref models.Ref) int64 {
+	const steps = 10_000 // of a share
+	summary := now.summaryOf(ref)
+	recent := summary.Recent
+	var worry int64
+	if summary.State == models.HealthUnwell {
+		worry = 1
+	}
+	worry = worry*(steps+1) + int64(steps*recent.Share(recent.Errors+recent.Unconvertible))
+	worry = worry*(steps+1) + int64(steps*recent.Share(recent.Misses))
+	return -worry - min(recent.Reads, 1)
+}
+
+// HealthOf says how each of some items is doing now, as for the rows of a list.
+func (s *Service) HealthOf(
+	ctx context.Context, actor state.Actor, items []models.Ref,
+) (map[models.Ref]models.HealthSummary, error) {
+	c, err := s.replica.Read(ctx, actor)
+	if err != nil {
+		return nil, err
+	}
+	now, err := loadStanding(c, shardsOf(items))
+	if err != nil {
+		return nil, err
+	}
+	summaries := make(map[models.Ref]models.HealthSummary, len(items))
+	for _, ref := range items {
+		summaries[ref] = now.summaryOf(ref)
+	}
+	return summaries, nil
+}
+
+// ResolveQuery gives a query what a catalog does not know: which features are unread, and the order by health.
+func (s *Service) ResolveQuery(ctx context.Context, actor state.Actor, query *catalog.Query) error {
+	if err := s.resolveUnread(ctx, actor, query); err != nil {
+		return err
+	}
+	if query.Sort != catalog.ByHealth {
+		return nil
+	}
+	c, err := s.replica.Read(ctx, actor)
+	if err != nil {
+		return err
+	}
+	now, err := s.standing.Get(ctx, func() (*standing, error) {
+		shards, err := healthstore.FreshShards(c.DB, c.Now.Add(-models.HealthWindow), c.Now)
+		if err != nil {
+			return nil, fmt.Errorf("look for the latest reads: %w", err)
+		}
+		return loadStanding(c, slices.Values(shards))
+	})
+	if err != nil {
+		return err
+	}
+	kind := query.Kind
+	query.Rank = func(entry *catalog.Entry) int64 { return now.rankOf(models.Ref{Kind: kind, ID: entry.ID}) }
+	return nil
+}
