@@ -35,12 +35,14 @@ func Of(minutes []models.Outcomes) Baseline {
 	if len(read) > 1 {
 		whole = read[1:] // the reads may have begun in the middle of the first
 	}
-	b := Baseline{PerMinute: median(whole, volume)}
+	b := Baseline{PerMinute: quantile(whole, volume, median)}
 	// A hot key that has a value shows in how many calls find one, or else in the share of values found.
-	mostFruitful := 2*median(whole, fruitfulCalls) + 5
-	usualShare := median(whole, foundShare)
+	mostFruitful := 2*quantile(whole, fruitfulCalls, lowerQuartile) + 5
+	isHot := func(minute *models.Outcomes) bool { return fruitfulCalls(minute) > mostFruitful }
+	read = slices.DeleteFunc(read, isHot)
+	usualShare := quantile(read, foundShare, median)
 	for _, minute := range read {
-		if fruitfulCalls(minute) <= mostFruitful && isNear(minute, usualShare) {
+		if isNear(minute, usualShare) {
 			b.Usual = b.Usual.Plus(*minute)
 		}
 	}
@@ -51,14 +53,19 @@ func volume(minute *models.Outcomes) float64        { return float64(minute.Read
 func fruitfulCalls(minute *models.Outcomes) float64 { return float64(minute.Calls - minute.EmptyCalls) }
 func foundShare(minute *models.Outcomes) float64    { return minute.Share(minute.Found()) }
 
-// median takes the lower of two in the middle.
-func median(minutes []*models.Outcomes, measure func(*models.Outcomes) float64) float64 {
+const (
+	lowerQuartile = 0.25
+	median        = 0.5
+)
+
+// quantile returns the value that a share of the minutes lie below.
+func quantile(minutes []*models.Outcomes, measure func(*models.Outcomes) float64, share float64) float64 {
 	values := make([]float64, 0, Minutes)
 	for _, minute := range minutes {
 		values = append(values, measure(minute))
 	}
 	slices.Sort(values)
-	return values[(len(values)-1)/2]
+	return values[int(float64(len(values)-1)*share)]
 }
 
 // isNear reports whether a minute found about a share of its values, as far as its few calls can tell.

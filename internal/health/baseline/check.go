@@ -69,7 +69,7 @@ type Finding struct {
 // Check reports whether an item has left its baseline.
 func (b Baseline) Check(w Windows) (finding Finding, found bool) {
 	finding = b.compare(sudden(), w.Quick, Quick)
-	if finding.Answer == judge.Worse && b.compare(alongside(), w.Earlier, Quick).Answer == judge.Worse {
+	if finding.Answer == judge.Worse && b.isConfirmed(finding, w) {
 		return finding, true
 	}
 	finding = b.compare(Lasting(), w.Slow, Slow)
@@ -78,6 +78,16 @@ func (b Baseline) Check(w Windows) (finding Finding, found bool) {
 	}
 	isOver := Lasting().Compare(b.Usual, w.Quick).Answer == judge.NotWorse
 	return finding, !isOver
+}
+
+// isConfirmed tells a sudden fault from a blip that happens to fill the quick window.
+func (b Baseline) isConfirmed(finding Finding, w Windows) bool {
+	// A blip during a burst fails most of the reads, and still leaves more answered than usual.
+	answered := float64(w.Quick.Reads - w.Quick.Errors)
+	if finding.Outcome == models.ReadFailed && answered > b.PerMinute*Quick.Minutes() {
+		return false
+	}
+	return b.compare(alongside(), w.Earlier, Quick).Answer == judge.Worse
 }
 
 // CheckAlongside is [Baseline.Check] for an item whose source has another that was just found unwell.
