@@ -96,7 +96,7 @@ type Team struct {
 	Seen Seen `json:"seen,omitempty" readOnly:"true"`
 }
 
-// Policy is a team's terms for review.
+// Policy is a team's terms for review, and for its new items.
 type Policy struct {
 	Approvals int `json:"approvals"`
 	// RiskyApprovals applies instead to a change that deletes an item or alters what one reads.
@@ -105,6 +105,8 @@ type Policy struct {
 	LiveRead bool `json:"require_live_read,omitempty"`
 	// OnlyTold has the team told, and not asked, when another team alters something that it reads through.
 	OnlyTold bool `json:"only_told,omitempty"`
+	// IDRange, unless it is zero, is where its new items of each kind get their ids, if their authors give none.
+	IDRange IDRange `json:"id_range,omitzero"`
 }
 
 // DefaultPolicy is a new team's policy.

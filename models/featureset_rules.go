@@ -3,11 +3,10 @@ package models
 import (
 	"fmt"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 )
 
-// checkSetName admits what can stand in a URL's path and in a folder's name, and cannot be taken for an id.
+// checkSetName admits what can stand in a URL's path and in a folder's name.
 func (c *checker) checkSetName() {
 	name := c.item.Meta.Name
 	switch {
@@ -17,8 +16,6 @@ func (c *checker) checkSetName() {
 		c.Fail(CodeInvalid, FieldName, Say(
 			"%q cannot name a feature set: use up to %s letters, digits and . _ -, starting with a letter or digit",
 			name, MaxSetNameChars))
-	case strings.TrimFunc(name, unicode.IsDigit) == "":
-		c.Fail(CodeInvalid, FieldName, Say("the name %q is all digits, and would be taken for an id", name))
 	}
 }
 

@@ -18,7 +18,7 @@ const (
 type Op struct {
 	Action Action `json:"op"`
 	Kind   Kind   `json:"kind"`
-	// ID is the item's id. To get the next free one, leave it out or give a
+	// ID is the item's id, or its name. To get the next free one, leave it out or give a
 	// placeholder such as "$clicks", which other operations can use for that id.
 	ID JSON `json:"id,omitempty"`
 	// Value has an item's shape. Each field given replaces the old one whole.
@@ -36,9 +36,11 @@ func PutOp(ref Ref, value Object) Op {
 // DeleteOp returns an operation that deletes an item.
 func DeleteOp(ref Ref) Op { return Op{Action: Delete, Kind: ref.Kind, ID: Integer(ref.ID)} }
 
+const placeholderMark = "$"
+
 // Placeholder returns the name in an id such as "$clicks".
 func Placeholder(id JSON) (string, bool) {
-	return id.Text(), id.IsString() && strings.HasPrefix(id.Text(), "$")
+	return id.Text(), id.IsString() && strings.HasPrefix(id.Text(), placeholderMark)
 }
 
 // OpPath locates an operation, or a field of its value, in a request.

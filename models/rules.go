@@ -13,6 +13,8 @@ type ItemFinder interface {
 	Problems(Ref) []Problem
 	// FirstDuplicate returns the lowest id among the item and the others that do the same as it does.
 	FirstDuplicate(Ref) int64
+	// Namesake returns the first other item of its kind that has the item's name, in any case.
+	Namesake(Ref) (Ref, bool)
 }
 
 // Check returns what is wrong with an item in a catalog. The same rules judge every
@@ -33,6 +35,7 @@ func Check(catalog ItemFinder, site Assumptions, item *Item) []Problem {
 		c.checkSetName()
 		c.checkMembers()
 	}
+	c.checkName()
 	return c.Problems
 }
 

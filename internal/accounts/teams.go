@@ -66,6 +66,9 @@ func (s *Service) saveTeam(tx *state.Tx, team models.Team) (models.Team, error) 
 	if team.Policy.LiveRead && !old.Policy.LiveRead && !s.fleet.HasLiveReads() {
 		return models.Team{}, fleet.ErrNoRouter() // nobody could approve anything
 	}
+	if err := checkIDRange(team, tx.Directory.Teams()); err != nil {
+		return models.Team{}, err
+	}
 	if err := auth.SaveTeam(tx.DB, team); err != nil {
 		return models.Team{}, err
 	}
@@ -74,6 +77,22 @@ func (s *Service) saveTeam(tx *state.Tx, team models.Team) (models.Team, error) 
 		return models.Team{}, err
 	}
 	return team, nil
+}
+
+// checkIDRange refuses a range from which another team could be given the same id.
+func checkIDRange(team models.Team, all []models.Team) error {
+	const field = "policy.id_range"
+	ids := team.Policy.IDRange
+	if !ids.IsZero() && !ids.IsValid() {
+		return models.RefuseField(field, "%s", models.NotAnIDRange(ids.String()))
+	}
+	for _, other := range all {
+		if other.Name != team.Name && other.Policy.IDRange.Overlaps(ids) {
+			return models.RefuseField(field,
+				"the id range %s overlaps that of the team %s, %s", ids, other.Name, other.Policy.IDRange)
+		}
+	}
+	return nil
 }
 
 // DeleteTeam removes a team that has no items, no members and no change that may still be published.

@@ -18,7 +18,7 @@ func (c *Catalog) Apply(revision int64, edits []models.Edit) *Catalog {
 // apply is [Catalog.Apply] that also returns the items whose problems have changed.
 func (c *Catalog) apply(revision int64, edits []models.Edit) (next *Catalog, changedProblems []models.Ref) {
 	next = &Catalog{
-		Revision: revision, site: c.site, entries: c.entries, links: c.links, setLinks: c.setLinks,
+		Revision: revision, site: c.site, entries: c.entries, links: c.links, names: c.names, setLinks: c.setLinks,
 		problemCount: c.problemCount,
 	}
 	var byKind [models.KindCount][]*models.Edit
@@ -38,10 +38,10 @@ func (c *Catalog) apply(revision int64, edits []models.Edit) (next *Catalog, cha
 		changedProblems = append(changedProblems, next.recheck(kind, toCheck)...)
 		affectedParents = affected
 	}
-	next.putEdits(c, models.FeatureSet, byKind[models.FeatureSet.Index()])
+	_, namesakes := next.putEdits(c, models.FeatureSet, byKind[models.FeatureSet.Index()])
 	sets := c.setsAffectedBy(edits, c.changesStanding)
 	next.relinkSets(c, sets)
-	return next, append(changedProblems, next.recheck(models.FeatureSet, sets)...)
+	return next, append(changedProblems, next.recheck(models.FeatureSet, sortedSet(append(namesakes, sets...)))...)
 }
 
 func sortedSet(ids []int64) []int64 {
@@ -50,7 +50,7 @@ func sortedSet(ids []int64) []int64 {
 }
 
 // putEdits puts the edits of one kind into c, which is still being built from old. It returns
-// the items whose rows changed, and those that may have gained or lost a duplicate.
+// the items whose rows changed, and those that may have gained or lost a duplicate or a namesake.
 func (c *Catalog) putEdits(old *Catalog, kind models.Kind, edits []*models.Edit) (changedRows, duplicates []int64) {
 	entries := make([]update[Entry], len(edits))
 	inParallel(len(edits), func(i int) {
@@ -65,8 +65,7 @@ func (c *Catalog) putEdits(old *Catalog, kind models.Kind, edits []*models.Edit)
 		switch {
 		case existed && exists:
 			entry.Problems = was.Problems // until it is checked again
-			sameRow := slices.Equal(was.stored.Row, edit.After.Row) && was.stored.Copies == edit.After.Copies
-			if sameRow && was.link == entry.link { // a feature set's link goes by its name
+			if slices.Equal(was.stored.Row, edit.After.Row) && was.stored.Copies == edit.After.Copies {
 				continue
 			}
 		case existed:
@@ -86,7 +85,8 @@ func (c *Catalog) putEdits(old *Catalog, kind models.Kind, edits []*models.Edit)
 	at := kind.Index()
 	c.entries[at] = c.entries[at].with(entries)
 	c.links[at] = c.links[at].with(links)
-	return changedRows, old.duplicatesOfAll(kind, links)
+	namesakes := c.putNames(old, kind, edits)
+	return changedRows, append(namesakes, old.duplicatesOfAll(kind, links)...)
 }
 
 // duplicatesOfAll lists the items that have the parent and the signature of any of the links.

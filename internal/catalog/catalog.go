@@ -21,6 +21,7 @@ type Catalog struct {
 	// The arrays have an element for each kind, in the order of [models.AllKinds].
 	entries [models.KindCount]entryList
 	links   [models.KindCount]list[link, struct{}]
+	names   [models.KindCount]list[nameEntry, struct{}]
 	facets  [models.KindCount]lazy[*Facets]
 	used    [models.KindCount]lazy[[]int64] // see usedIDs
 	// setLinks lead from an item, as their parent, to each feature set that depends on it.

@@ -20,6 +20,9 @@ func (c *Catalog) Check(edits []models.Edit, wasThere func(models.Problem) bool)
 			if slices.ContainsFunc(c.Problems(ref), problem.Same) {
 				continue
 			}
+			if isAboutName(problem) {
+				continue // checkTakenName reports it, for the item that takes the name
+			}
 			if problem.Code == models.CodeMissingParent && c.hasAllMembersOf(entry.Item) {
 				continue // checkEdit reports the delete
 			}
@@ -39,6 +42,7 @@ func (c *Catalog) Check(edits []models.Edit, wasThere func(models.Problem) bool)
 		if ids := orphans[edit.Ref()]; len(ids) > 0 {
 			report.Fail(models.CodeInUse, "", inUse(edit.Kind, ids))
 		}
+		next.checkTakenName(&report, edit, wasThere)
 		next.checkEdit(&report, edit)
 		added = append(added, report.Problems...)
 	}
@@ -59,8 +63,10 @@ func (c *Catalog) checkEdit(report *models.Report, edit models.Edit) {
 		c.checkLeavesNoSet(report, edit.Ref())
 		return
 	}
-	if edit.Kind == models.FeatureSet {
-		c.checkSetName(report, edit)
+	if edit.ChangesKey() && edit.Kind == models.FeatureSet {
+		why := models.Say("its name changes from %q to %q, so its callers must ask for the new one",
+			edit.Before.Meta.Name, edit.After.Meta.Name)
+		report.Warn(models.CodeKeyChange, models.FieldName, why)
 	} else if edit.ChangesKey() {
 		report.Warn(models.CodeKeyChange, models.ColKeyPrefix, keyChange(edit.Before.KeyRule(), edit.After.KeyRule()))
 	}

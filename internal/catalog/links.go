@@ -109,8 +109,7 @@ func (c *Catalog) FirstDependents(ref models.Ref, limit int) []*models.Item {
 // noSignature is the signature of an item that says too little to be a duplicate of any other.
 const noSignature = 0
 
-// signatureOf is equal for two items of one kind and parent that do the same thing, and for two feature sets
-// of one name.
+// signatureOf is equal for two items of one kind and parent that do the same thing.
 func signatureOf(item *models.Item) uint64 {
 	config := item.Config()
 	parts := make([]string, 0, 16)
@@ -139,7 +138,7 @@ func signatureOf(item *models.Item) uint64 {
 			string(config.JSON().Canonical()),
 		)
 	case models.FeatureSet:
-		parts = append(parts, models.FoldName(item.Meta.Name))
+		return noSignature // two models may well read the same
 	}
 	hash := fnv.New64a()
 	hash.Write([]byte(strings.Join(parts, "\x00")))

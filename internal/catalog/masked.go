@@ -52,8 +52,16 @@ func (m *Masked) FirstDependents(ref models.Ref, limit int) []*models.Item {
 // SetsOf lists, by id, the feature sets that depend on an item.
 func (m *Masked) SetsOf(ref models.Ref) []*models.Item { return m.full.SetsOf(ref) }
 
-// SetNamed returns the feature set with a name, in any case, or nil.
-func (m *Masked) SetNamed(name string) *models.Item { return m.full.SetNamed(name) }
+// Named yields the ids of the items of a kind that have a name, in any case.
+func (m *Masked) Named(kind models.Kind, name string) iter.Seq[int64] { return m.full.Named(kind, name) }
+
+// Called lists the ids of the items of a kind that a name may stand for.
+func (m *Masked) Called(kind models.Kind, name string) []int64 { return m.full.Called(kind, name) }
+
+// Resolve reads an id or a name.
+func (m *Masked) Resolve(kind models.Kind, idOrName string) (models.Ref, error) {
+	return m.full.Resolve(kind, idOrName)
+}
 
 // ColumnName is what people call a registration's column in a feature set.
 func (m *Masked) ColumnName(registration *models.Item) string {

@@ -6,8 +6,8 @@ import (
 	"github.com/featreg/featreg/models"
 )
 
-// entryBytes is an entry with its link, and with what lists and searches derive from it.
-const entryBytes = int(unsafe.Sizeof(Entry{})+unsafe.Sizeof(link{})) + 96
+// entryBytes is an entry with its link and its name, and with what lists and searches derive from it.
+const entryBytes = int(unsafe.Sizeof(Entry{})+unsafe.Sizeof(link{})+unsafe.Sizeof(nameEntry{})) + 96
 
 // BytesBeyond is about what the catalog takes in memory that it does not share with another:
 // for its index, and for the items themselves.

@@ -44,26 +44,6 @@ func (c *Catalog) setDependsOn(set int64, ref models.Ref) bool {
 	return found != nil && *found == wanted
 }
 
-// SetNamed returns the feature set with a name, in any case, or nil.
-func (c *Catalog) SetNamed(name string) *models.Item {
-	if sets := c.setsNamed(name); len(sets) > 0 {
-		return sets[0]
-	}
-	return nil
-}
-
-// setsNamed finds several only in a catalog that fails its checks.
-func (c *Catalog) setsNamed(name string) []*models.Item {
-	signature := signatureOf(&models.Item{Kind: models.FeatureSet, Meta: models.Meta{Name: name}})
-	var sets []*models.Item
-	for id := range c.duplicates(models.FeatureSet, link{parent: noParent, signature: signature}) {
-		if set := c.set(id); models.FoldName(set.Meta.Name) == models.FoldName(name) {
-			sets = append(sets, set)
-		}
-	}
-	return sets
-}
-
 // readBy returns, by kind, the sorted ids of all that a feature set depends on, whether or not they exist.
 func (c *Catalog) readBy(set int64) (ids [models.KindCount][]int64) {
 	level := sortedSet(c.set(set).Members())

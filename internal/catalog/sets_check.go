@@ -27,18 +27,3 @@ func (c *Catalog) checkLeavesNoSet(report *models.Report, deleted models.Ref) {
 	}
 }
 
-// checkSetName refuses a name that another feature set has, and warns of a new one. c is the catalog after the edit.
-func (c *Catalog) checkSetName(report *models.Report, edit models.Edit) {
-	name := edit.After.Meta.Name
-	for _, other := range c.setsNamed(name) {
-		if other.ID != edit.ID && name != "" {
-			why := models.Say("the name %q belongs to %s; names must differ in more than case", name, other.Ref())
-			report.Fail(models.CodeDuplicate, models.FieldName, why)
-			return
-		}
-	}
-	if edit.ChangesKey() {
-		report.Warn(models.CodeKeyChange, models.FieldName, models.Say(
-			"its name changes from %q to %q, so its callers must ask for the new one", edit.Before.Meta.Name, name))
-	}
-}

@@ -47,7 +47,8 @@ func TestASetIsPublishedLoadedRevertedAndVerifiedLikeAnyItem(t *testing.T) {
 		assert.Equal(t, s.View().Cursor, rows)
 
 		other := site.On(t, db, services.Config{})
-		assert.Equal(t, other.View().Catalog.SetNamed("CTR_V3").Members(), []int64{memberC})
+		assert.Equal(t, other.View().Catalog.Item(firstSet).Members(), []int64{memberC})
+		assert.Equal(t, other.View().Catalog.Called(models.FeatureSet, "CTR_V3"), []int64{firstSet.ID})
 		revert, err := s.Revert(t.Context(), s.Owner, second.Revision)
 		assert.NoError(t, err)
 		s.Shipped(revert)
@@ -76,7 +77,7 @@ func TestASetWithABadNameOrBadMembersIsRefused(t *testing.T) {
 		"needs a name":              site.Set(3, "", "ads", memberA),
 		"cannot name":               site.Set(3, "a/b", "ads", memberA),
 		"all digits":                site.Set(3, "１2", "ads", memberA),
-		"belongs to feature set 1":  site.Set(3, "CTR_v3", "ads", memberA),
+		"feature set 1 has the name":  site.Set(3, "CTR_v3", "ads", memberA),
 		"belongs to feature set 2":  site.Set(1, "排序.V1", "rank", memberA),
 		"do not exist: 7":           site.Set(3, "x", "ads", memberA, 7),
 		"more than once: 5000001":   site.Set(3, "x", "ads", memberA, memberB, memberA),
@@ -133,7 +134,7 @@ func TestRenamingASetIsFlaggedLikeAKeyChange(t *testing.T) {
 	assert.Equal(t, change.RiskyTeams, []string{"rank"})
 	assert.Equal(t, change.Checks[0].Code, models.CodeKeyChange)
 	s.Shipped(change)
-	assert.Equal(t, s.View().Catalog.SetNamed("ctr_v4").ID, 1)
+	assert.Equal(t, s.View().Catalog.Called(models.FeatureSet, "ctr_v4"), []int64{1})
 	s.Published(site.Set(2, "ctr_v3", "ads", memberA))
 }
 

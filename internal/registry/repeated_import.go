@@ -25,7 +25,7 @@ func (tx *txn) findSameChange(ops []models.Op, resolved *resolver, edits []model
 			return nil, err
 		}
 		again := tx.newResolver(nil, false)
-		again.numberFrom = firstNumbers(resolved, edits, theirs)
+		again.fixedIDs = theirIDs(resolved, edits, theirs)
 		mine, err := again.resolve(ops)
 		if err == nil && tx.repeats(mine, candidate, theirs) {
 			return tx.assess(candidate)
@@ -44,12 +44,13 @@ func (tx *txn) repeats(mine []models.Edit, change *store.Change, theirs []models
 	return store.NewContent(mine).Fingerprint == store.NewContent(theirs).Fingerprint
 }
 
-// firstNumbers finds the ids that theirs has where mine has its first free id of each kind.
-func firstNumbers(resolved *resolver, mine, theirs []models.Edit) (first [models.KindCount]int64) {
+// theirIDs finds, by the position of its operation, the id that theirs has in the place of each item that mine adds.
+func theirIDs(resolved *resolver, mine, theirs []models.Edit) map[int]int64 {
+	ids := map[int]int64{}
 	for i, edit := range mine {
-		if at := edit.Kind.Index(); edit.ID == resolved.numberFrom[at] {
-			first[at] = theirs[i].ID
+		if edit.Before == nil {
+			ids[resolved.positions[edit.Ref()]] = theirs[i].ID
 		}
 	}
-	return first
+	return ids
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/featreg/featreg/auth"
 	"github.com/featreg/featreg/internal/store"
@@ -21,11 +22,14 @@ type resolver struct {
 	// earlier is the change's previous version. With merge, operations go on top of it.
 	earlier map[models.Ref]models.Edit
 	merge   bool
-	// numberFrom is, by kind, the first id for items that have none. It is found when needed.
-	numberFrom [models.KindCount]int64
+	// fixedIDs gives, by its position, the id for an operation that has none, in place of the next free one.
+	fixedIDs map[int]int64
 
 	// placeholders are the new items that operations call by a name, such as "$clicks".
 	placeholders map[string]models.Ref
+	// earlierNames and names say what the change does to names, before its operations and with them.
+	// Each is worked out when a name is first met.
+	earlierNames, names func() *changeNames
 	// positions says which operation is about each item.
 	positions map[models.Ref]int
 	// newMeta is the metadata that a new item starts with.
@@ -43,6 +47,7 @@ func (c *call) newResolver(earlier []models.Edit, merge bool) *resolver {
 		placeholders: map[string]models.Ref{},
 		positions:    map[models.Ref]int{},
 	}
+	rs.earlierNames = sync.OnceValue(rs.namesOfEarlier)
 	for _, edit := range earlier {
 		rs.earlier[edit.Ref()] = edit
 	}
@@ -68,6 +73,7 @@ func (rs *resolver) resolve(ops []models.Op) ([]models.Edit, error) {
 	if err != nil {
 		return nil, err
 	}
+	rs.names = sync.OnceValue(func() *changeNames { return rs.namesOfOps(ops, refs) })
 	edits := make([]models.Edit, 0, len(ops))
 	for i := range ops {
 		if len(rs.problems)+len(rs.conflicts) >= maxReported {
@@ -176,7 +182,7 @@ func (rs *resolver) patch(index int, ref models.Ref, from, shown *models.Item, f
 			rs.refuse(index, ref, "id", models.Say("a new item's id must be above 0"))
 		}
 	}
-	item, problems := table.Patch(from, cmp.Or(shown, from), rs.fillPlaceholders(index, ref, fields))
+	item, problems := table.Patch(from, cmp.Or(shown, from), rs.fillReferences(index, ref, fields))
 	for _, problem := range problems {
 		problem.Path = models.OpPath(index, problem.Field)
 		rs.problems = append(rs.problems, problem)

@@ -1,10 +1,8 @@
 package registry
 
 import (
-	"cmp"
 	"fmt"
 
-	"github.com/featreg/featreg/internal/store"
 	"github.com/featreg/featreg/models"
 )
 
@@ -12,7 +10,7 @@ import (
 func (rs *resolver) identify(ops []models.Op) ([]models.Ref, error) {
 	refs := make([]models.Ref, len(ops))
 	var unnumbered []int
-	var highest [models.KindCount]int64
+	var requested [models.KindCount][]int64
 	for i, op := range ops {
 		if !op.Kind.Valid() {
 			why := models.Say("kind must be datasource, feature, registration or featureset")
@@ -20,6 +18,14 @@ func (rs *resolver) identify(ops []models.Op) ([]models.Ref, error) {
 			continue
 		}
 		id := idOf(op)
+		if isName(id) {
+			var why models.Message
+			id, why = rs.referredID(op.Kind, id, rs.earlierNames)
+			if !why.IsZero() {
+				rs.refuse(i, models.Ref{}, "id", why)
+				continue
+			}
+		}
 		_, isPlaceholder := models.Placeholder(id)
 		number, isNumber := models.ParseID(id.Text())
 		switch {
@@ -27,23 +33,25 @@ func (rs *resolver) identify(ops []models.Op) ([]models.Ref, error) {
 			rs.refuse(i, models.Ref{}, "op", models.Say("op must be put or delete"))
 		case isNumber:
 			refs[i] = rs.claim(i, models.Ref{Kind: op.Kind, ID: number})
-			highest[op.Kind.Index()] = max(highest[op.Kind.Index()], number)
+			requested[op.Kind.Index()] = append(requested[op.Kind.Index()], number)
 		case op.Action == models.Put && (isPlaceholder || id.IsNull()):
 			unnumbered = append(unnumbered, i)
 		default:
 			rs.refuse(i, models.Ref{}, "id",
-				models.Say("id must be a whole number, or for a new item a placeholder such as \"$clicks\""))
+				models.Say("id must be a whole number or a name, or for a new item a placeholder such as \"$clicks\""))
 		}
 	}
-	var given [models.KindCount]int64
+	var numberings [models.KindCount]*numbering
 	for _, i := range unnumbered {
-		kind := ops[i].Kind
-		first, err := rs.firstFreeID(kind, highest[kind.Index()])
+		at := ops[i].Kind.Index()
+		if numberings[at] == nil {
+			numberings[at] = rs.newNumbering(ops[i].Kind, requested[at])
+		}
+		ref, err := rs.number(i, ops[i], numberings[at])
 		if err != nil {
 			return nil, err
 		}
-		refs[i] = rs.claim(i, models.Ref{Kind: kind, ID: first + given[kind.Index()]})
-		given[kind.Index()]++
+		refs[i] = ref
 		if name, ok := models.Placeholder(idOf(ops[i])); ok {
 			if _, taken := rs.placeholders[name]; taken {
 				rs.refuse(i, models.Ref{}, "id", models.Say("the placeholder %s names two items", name))
@@ -72,69 +80,31 @@ func (rs *resolver) claim(index int, ref models.Ref) models.Ref {
 	return ref
 }
 
-// firstFreeID returns the id after all those of a kind that history, the table or the request has.
-func (rs *resolver) firstFreeID(kind models.Kind, highestInRequest int64) (int64, error) {
-	if first := rs.numberFrom[kind.Index()]; first != 0 {
-		return first, nil
+// number gives an id to the new item of an operation. It returns the zero Ref if none is left.
+func (rs *resolver) number(index int, op models.Op, from *numbering) (models.Ref, error) {
+	if id, isFixed := rs.fixedIDs[index]; isFixed {
+		return rs.claim(index, models.Ref{Kind: op.Kind, ID: id}), nil
 	}
-	inHistory, err := store.HighestID(rs.DB, kind)
+	name, isNamed := models.Handle(op.Value.Get(models.FieldTeam).Text())
+	if !isNamed {
+		name = rs.newMeta.Team
+	}
+	team, _ := rs.Directory.Team(name) // a team that is new has no range
+	id, err := from.next(team.Policy.IDRange)
 	if err != nil {
-		return 0, fmt.Errorf("find the highest %s id in history: %w", kind, err)
+		return models.Ref{}, fmt.Errorf("find a free %s id: %w", op.Kind, err)
 	}
-	var inTable int64
-	if kind.HasTable() {
-		inTable, err = rs.r.replica.Tables().HighestID(rs.DB, kind)
-		if err != nil {
-			return 0, fmt.Errorf("find the highest id in %s: %w", kind.Spec().Table, err)
-		}
+	if id == 0 {
+		rs.refuse(index, models.Ref{}, "id", noIDLeft(op.Kind, team))
+		return models.Ref{}, nil
 	}
-	rs.numberFrom[kind.Index()] = max(highestInRequest, inHistory, inTable) + 1
-	return rs.numberFrom[kind.Index()], nil
+	return rs.claim(index, models.Ref{Kind: op.Kind, ID: id}), nil
 }
 
-// fillPlaceholders puts ids in place of the placeholders among some fields.
-func (rs *resolver) fillPlaceholders(index int, ref models.Ref, fields models.Object) models.Object {
-	spec := ref.Kind.Spec()
-	for _, field := range [...]string{spec.Key, spec.ParentColumn, models.FieldReplacedBy} {
-		name, ok := models.Placeholder(fields.Get(field))
-		if !ok {
-			continue
-		}
-		wanted := ref.Kind
-		if field == spec.ParentColumn {
-			wanted = cmp.Or(spec.Parent, wanted)
-		}
-		if target := rs.placeholders[name]; target.Kind == wanted {
-			fields = fields.With(field, models.Integer(target.ID))
-		} else {
-			why := models.Say("no %s in this change has the id %s", wanted.Noun(), name)
-			rs.refuse(index, ref, "value."+field, why)
-			fields = fields.With(field, "")
-		}
+func noIDLeft(kind models.Kind, team models.Team) models.Message {
+	if team.Policy.IDRange.IsZero() {
+		return models.Say("no id is left outside the teams' ranges for a new %s; give one", kind.Noun())
 	}
-	if members := fields.Get(models.ColMembers); ref.Kind == models.FeatureSet && members.IsArray() {
-		fields = fields.With(models.ColMembers, rs.fillMembers(index, ref, members))
-	}
-	return fields
-}
-
-// fillMembers puts ids in place of the placeholders among a feature set's registrations.
-func (rs *resolver) fillMembers(index int, ref models.Ref, members models.JSON) models.JSON {
-	var filled []models.JSON
-	for member := range members.Elements() {
-		if name, ok := models.Placeholder(member); ok {
-			target := rs.placeholders[name]
-			if target.Kind != models.Registration {
-				why := models.Say("no %s in this change has the id %s", models.Registration.Noun(), name)
-				rs.refuse(index, ref, "value."+models.ColMembers, why)
-				return ""
-			}
-			member = models.Integer(target.ID)
-		}
-		filled = append(filled, member)
-		if len(filled) > models.MaxSetMembers {
-			break // enough for it to be refused
-		}
-	}
-	return models.Array(filled)
+	return models.Say("the id range of the team %s, %s, has no room for another %s; give an id, or have the range widened",
+		team.Name, team.Policy.IDRange, kind.Noun())
 }

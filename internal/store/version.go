@@ -130,22 +130,38 @@ func Versions(tx *gorm.DB, ref models.Ref, w Window) (models.Page[models.ItemVer
 	return page, nil
 }
 
-// HighestID returns the largest id that was ever published, or that an open change wants.
-// Ids are not reused, because callers may still hold the old one.
-func HighestID(tx *gorm.DB, kind models.Kind) (int64, error) {
-	const highestPublished = "SELECT COALESCE(MAX(item_id), 0) FROM featreg_versions WHERE kind = ?"
-	var published int64
-	if err := tx.Raw(highestPublished, kind).Scan(&published).Error; err != nil {
+// The ids of a kind, in a range, that were ever published, and that a change which is not closed wants.
+const (
+	publishedIDs = " FROM featreg_versions WHERE kind = ? AND item_id BETWEEN ? AND ?"
+	wantedIDs    = ` FROM featreg_change_edits e JOIN featreg_changes c ON c.id = e.change_id
+		WHERE e.kind = ? AND e.item_id BETWEEN ? AND ? AND c.status NOT IN ?`
+)
+
+func closedStatuses() []models.Status { return []models.Status{models.Published, models.Withdrawn} }
+
+// HighestID returns the largest id in a range that was ever published, or that an open change wants, or 0.
+// Handing out the next one keeps two authors from picking the same.
+func HighestID(tx *gorm.DB, kind models.Kind, ids models.IDRange) (int64, error) {
+	var published, wanted int64
+	err := tx.Raw("SELECT COALESCE(MAX(item_id), 0)"+publishedIDs, kind, ids.First, ids.Last).Scan(&published).Error
+	if err != nil {
 		return 0, fmt.Errorf("find the highest published %s id: %w", kind, err)
 	}
-
-	const highestWanted = `SELECT COALESCE(MAX(e.item_id), 0)
-		FROM featreg_change_edits e JOIN featreg_changes c ON c.id = e.change_id
-		WHERE e.kind = ? AND e.item_id > ? AND c.status NOT IN ?`
-	closed := []models.Status{models.Published, models.Withdrawn}
-	var wanted int64
-	if err := tx.Raw(highestWanted, kind, published, closed).Scan(&wanted).Error; err != nil {
+	from := max(ids.First, published+1)
+	err = tx.Raw("SELECT COALESCE(MAX(e.item_id), 0)"+wantedIDs, kind, from, ids.Last, closedStatuses()).Scan(&wanted).Error
+	if err != nil {
 		return 0, fmt.Errorf("find the highest %s id in open changes: %w", kind, err)
 	}
 	return max(published, wanted), nil
+}
+
+// UsedIDs lists all the ids of which [HighestID] returns the largest.
+func UsedIDs(tx *gorm.DB, kind models.Kind, ids models.IDRange) ([]int64, error) {
+	const query = "SELECT item_id" + publishedIDs + " UNION SELECT e.item_id" + wantedIDs
+	var used []int64
+	err := tx.Raw(query, kind, ids.First, ids.Last, kind, ids.First, ids.Last, closedStatuses()).Scan(&used).Error
+	if err != nil {
+		return nil, fmt.Errorf("list the %s ids in %s: %w", kind, ids, err)
+	}
+	return used, nil
 }

@@ -149,20 +149,36 @@ func valueOf(raw sql.RawBytes, numeric bool) models.Value {
 	return value
 }
 
-// HighestID returns the largest id in a table, or 0.
-func (t *Tables) HighestID(tx *gorm.DB, kind models.Kind) (int64, error) {
-	key := t.Schema.Table(kind).Column(kind.Spec().Key)
-	expression := database.Quote(key.SQLName)
-	if !key.IsNumeric() {
-		expression = "CAST(" + expression + " AS SIGNED)"
+// HighestID returns the largest id in a range that a table has, or 0.
+func (t *Tables) HighestID(tx *gorm.DB, kind models.Kind, ids models.IDRange) (int64, error) {
+	found, err := t.selectIDs(tx, kind, "COALESCE(MAX(%s), 0)", ids)
+	if err != nil {
+		return 0, err
 	}
-	var highest int64
-	err := database.Each(tx, "SELECT MAX("+expression+") FROM "+t.name(kind), nil, func(row []sql.RawBytes) error {
-		highest, _ = models.Text(string(row[0])).Int()
+	return found[0], nil
+}
+
+// UsedIDs lists the ids in a range that a table has.
+func (t *Tables) UsedIDs(tx *gorm.DB, kind models.Kind, ids models.IDRange) ([]int64, error) {
+	return t.selectIDs(tx, kind, "%s", ids)
+}
+
+// selectIDs selects an expression, in which %s is the id, from the rows whose ids are in a range.
+func (t *Tables) selectIDs(tx *gorm.DB, kind models.Kind, expression string, ids models.IDRange) ([]int64, error) {
+	key := t.Schema.Table(kind).Column(kind.Spec().Key)
+	id := database.Quote(key.SQLName)
+	if !key.IsNumeric() {
+		id = "CAST(" + id + " AS SIGNED)"
+	}
+	query := "SELECT " + fmt.Sprintf(expression, id) + " FROM " + t.name(kind) + " WHERE " + id + " BETWEEN ? AND ?"
+	var found []int64
+	err := database.Each(tx, query, []any{ids.First, ids.Last}, func(row []sql.RawBytes) error {
+		number, _ := models.Text(string(row[0])).Int()
+		found = append(found, number)
 		return nil
 	})
 	if err != nil {
-		return 0, fmt.Errorf("find the highest id in %s: %w", t.name(kind), err)
+		return nil, fmt.Errorf("look for ids in %s: %w", t.name(kind), err)
 	}
-	return highest, nil
+	return found, nil
 }

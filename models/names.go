@@ -1,0 +1,44 @@
+package models
+
+import (
+	"strings"
+	"unicode"
+)
+
+// HasUniqueNames reports whether no two items of a valid kind may share a name. Registrations may, since they
+// mostly go by that of their feature.
+func (k Kind) HasUniqueNames() bool { return k != Registration }
+
+// NameKey is equal for two spellings of one name, whatever their case, their width and the blanks at their ends.
+func NameKey(name string) string { return FoldName(strings.TrimSpace(name)) }
+
+// CheckNotAnID returns why a name would be taken for an id or a placeholder, or the zero Message.
+func CheckNotAnID(name string) Message {
+	name = strings.TrimSpace(name)
+	_, isID := ParseID(name)
+	switch {
+	case isID || name != "" && strings.TrimFunc(name, unicode.IsDigit) == "":
+		return Say("the name %q is all digits, and would be taken for an id", name)
+	case strings.HasPrefix(name, placeholderMark):
+		return Say("the name %q starts with $, and would be taken for a placeholder", name)
+	}
+	return Message{}
+}
+
+// TakesName reports whether the edit gives its item a name that it did not have in any spelling.
+func (e Edit) TakesName() bool {
+	return e.After != nil && (e.Before == nil || NameKey(e.Before.Meta.Name) != NameKey(e.After.Meta.Name))
+}
+
+// checkName only warns, since the item is read by its id all the same. A change that takes up such a name fails.
+func (c *checker) checkName() {
+	name := c.item.Meta.Name
+	if name == "" || !c.item.Kind.HasUniqueNames() {
+		return
+	}
+	if why := CheckNotAnID(name); !why.IsZero() {
+		c.Warn(CodeInvalid, FieldName, why)
+	} else if other, taken := c.catalog.Namesake(c.Ref); taken {
+		c.Warn(CodeDuplicate, FieldName, Say("%s has the name %q too; names must differ in more than case", other, name))
+	}
+}
