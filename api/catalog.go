@@ -76,11 +76,13 @@ func (s *server) catalogRoutes() {
 		Tag:     tag,
 		Summary: "List the map_func names that are in use or in the catalogue",
 	}, func(ctx context.Context, actor state.Actor, _ *none) (models.Page[models.MapFunc], error) {
-		return whole(s.Registry.MapFuncs(ctx, actor))
+		all, err := s.Registry.MapFuncs(ctx, actor)
+		return whole(eachSeen(all, seenMapFunc), err)
 	})
 	send(s, route{
 		Pattern: "POST /map-funcs",
 		ID:      "save-map-func",
+		Guarded: true,
 		Tag:     tag,
 		Summary: "Add a map_func name to the catalogue, describe it or retire it",
 		Needs:   auth.Manage,

@@ -56,6 +56,7 @@ func (s *server) changeRoutes() {
 	send(s, route{
 		Pattern:     "POST /changes",
 		ID:          "propose-change",
+		Guarded:     true,
 		Tag:         tag,
 		Summary:     "Open a change",
 		Description: "The change goes to review, or is refused if a check fails. With draft it is saved either way.",

@@ -3,6 +3,7 @@ package api
 import (
 	"context"
 	"net/http"
+	"time"
 
 	"github.com/featreg/featreg/auth"
 	"github.com/featreg/featreg/internal/state"
@@ -29,6 +30,7 @@ func (s *server) driftRoutes() {
 	send(s, route{
 		Pattern: "POST /drift/adopt",
 		ID:      "adopt-drift",
+		Guarded: true,
 		Tag:     tag,
 		Summary: "Open a change that makes the catalog say what the tables hold",
 		Status:  http.StatusCreated,
@@ -40,6 +42,7 @@ func (s *server) driftRoutes() {
 	send(s, route{
 		Pattern: "POST /drift/put-back",
 		ID:      "put-back-drift",
+		Guarded: true,
 		Tag:     tag,
 		Summary: "Open a change that makes the tables hold what the catalog says",
 		Status:  http.StatusCreated,
@@ -53,9 +56,13 @@ func (s *server) driftRoutes() {
 func (s *server) drift(ctx context.Context, actor state.Actor, p *driftParams) (models.DriftReport, error) {
 	if p.Last {
 		items, checkedAt, err := s.Registry.LastDrift(actor)
-		return models.DriftReport{Items: items, Total: len(items), CheckedAt: checkedAt}, err
+		return driftReport(items, checkedAt), err
 	}
 	checkedAt := s.Replica.Now()
 	items, err := s.Registry.Drift(ctx, actor)
-	return models.DriftReport{Items: items, Total: len(items), CheckedAt: checkedAt}, err
+	return driftReport(items, checkedAt), err
+}
+
+func driftReport(items []models.Drift, checkedAt time.Time) models.DriftReport {
+	return models.DriftReport{Items: items, Total: len(items), Seen: models.SeenOfDrifts(items), CheckedAt: checkedAt}
 }

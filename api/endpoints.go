@@ -30,7 +30,8 @@ func (s *server) endpointRoutes() {
 		Tag:     tag,
 		Summary: "List where notifications go",
 	}, func(ctx context.Context, actor state.Actor, _ *none) (models.Page[models.EndpointStatus], error) {
-		return whole(s.Notify.Endpoints(ctx, actor))
+		all, err := s.Notify.Endpoints(ctx, actor)
+		return whole(eachSeen(all, seenEndpoint), err)
 	})
 	send(s, route{
 		Pattern: "POST /endpoints",
@@ -48,11 +49,13 @@ func (s *server) endpointRoutes() {
 		Tag:     tag,
 		Summary: "Show an endpoint and its queue",
 	}, func(ctx context.Context, actor state.Actor, p *ByID) (models.EndpointStatus, error) {
-		return s.Notify.Endpoint(ctx, actor, p.ID)
+		endpoint, err := s.Notify.Endpoint(ctx, actor, p.ID)
+		return seenEndpoint(endpoint), err
 	})
 	send(s, route{
 		Pattern: "PUT /endpoints/{id}",
 		ID:      "update-endpoint",
+		Guarded: true,
 		Tag:     tag,
 		Summary: "Replace an endpoint's settings; a masked value keeps the stored one",
 		Needs:   auth.Manage,
@@ -62,6 +65,7 @@ func (s *server) endpointRoutes() {
 	send(s, route{
 		Pattern: "DELETE /endpoints/{id}",
 		ID:      "delete-endpoint",
+		Guarded: true,
 		Tag:     tag,
 		Summary: "Delete an endpoint, with its queue and log",
 		Needs:   auth.Manage,

@@ -86,7 +86,10 @@ func (s *server) admit(r *route, c echo.Context, operation *huma.Operation) (sta
 			return actor, err
 		}
 	}
-	return actor, checkQuery(c.Request().URL.RawQuery, operation)
+	if err := checkQuery(c.Request().URL.RawQuery, operation); err != nil {
+		return actor, err
+	}
+	return withSeen(r, c, actor)
 }
 
 // work receives the body and leaves the answer in its spool. All else that the request held is free afterwards.

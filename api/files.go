@@ -61,6 +61,7 @@ func (s *server) fileRoutes() {
 	sendFiles(s, route{
 		Pattern: "POST /files/apply",
 		ID:      "apply-files",
+		Guarded: true,
 		Tag:     tag,
 		Summary: "Open a change from files",
 		Description: "Answers with the change in review, which is the earlier one if the same files were applied " +

@@ -82,6 +82,7 @@ func (s *server) historyRoutes() {
 	send(s, route{
 		Pattern: "POST /releases/{revision}/revert",
 		ID:      "revert-release",
+		Guarded: true,
 		Tag:     tag,
 		Summary: "Open a change that undoes a release",
 		Needs:   auth.Propose,

@@ -147,6 +147,7 @@ func (s *server) itemRoutes(kind models.Kind) {
 	send(s, route{
 		Pattern: "POST " + one + "/revert",
 		ID:      "revert-" + string(kind),
+		Guarded: true,
 		Tag:     tag,
 		Summary: "Open a change that takes a " + noun + " back to a revision",
 		Status:  http.StatusCreated,

@@ -31,7 +31,8 @@ func (s *server) peopleRoutes() {
 		Tag:     tag,
 		Summary: "List people and service accounts",
 	}, func(_ context.Context, actor state.Actor, _ *none) (models.Page[models.User], error) {
-		return whole(s.Accounts.Users(actor))
+		users, err := s.Accounts.Users(actor)
+		return whole(eachSeen(users, seenUser), err)
 	})
 	send(s, route{
 		Pattern: "POST /users",
@@ -50,11 +51,13 @@ func (s *server) peopleRoutes() {
 		Tag:     tag,
 		Summary: "Get a person or a service account",
 	}, func(ctx context.Context, actor state.Actor, p *byName) (models.User, error) {
-		return s.Accounts.User(ctx, actor, p.Name)
+		user, err := s.Accounts.User(ctx, actor, p.Name)
+		return seenUser(user), err
 	})
 	send(s, route{
 		Pattern: "PATCH /users/{name}",
 		ID:      "update-user",
+		Guarded: true,
 		Tag:     tag,
 		Summary: "Change a user's details, roles or password, or disable them",
 		Description: "Disabling a user ends their sessions and tokens at once. Users are never deleted, " +
@@ -73,6 +76,7 @@ func (s *server) peopleRoutes() {
 	send(s, route{
 		Pattern: "PUT /teams/{name}",
 		ID:      "save-team",
+		Guarded: true,
 		Tag:     tag,
 		Summary: "Add a team, or set its description and review policy",
 		Needs:   auth.Manage,
@@ -83,6 +87,7 @@ func (s *server) peopleRoutes() {
 	get(s, route{
 		Pattern: "DELETE /teams/{name}",
 		ID:      "delete-team",
+		Guarded: true,
 		Tag:     tag,
 		Summary: "Delete a team that has no items and no members",
 		Needs:   auth.Manage,
@@ -98,5 +103,5 @@ func (s *server) teams(_ context.Context, actor state.Actor, p *teamParams) (mod
 			return s.Replica.Authorize(actor, auth.Propose, auth.In(team.Name)) != nil
 		})
 	}
-	return whole(teams, err)
+	return whole(eachSeen(teams, seenTeam), err)
 }

@@ -78,6 +78,7 @@ func step[Body, Answer any](
 	send(s, route{
 		Pattern: "POST /changes/{id}/" + verb,
 		ID:      verb + "-change",
+		Guarded: true,
 		Tag:     reviewTag,
 		Summary: summary,
 		Needs:   needs,

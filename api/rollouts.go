@@ -37,6 +37,7 @@ func (s *server) rolloutRoutes() {
 	send(s, route{
 		Pattern: "POST /changes/{id}/canary",
 		ID:      "start-canary",
+		Guarded: true,
 		Tag:     tag,
 		Summary: "Send an approved change to some routers first",
 		Description: "The tables stay as they are. On a running canary it sets another audience, " +
@@ -48,6 +49,7 @@ func (s *server) rolloutRoutes() {
 	get(s, route{
 		Pattern: "POST /changes/{id}/canary/promote",
 		ID:      "promote-canary",
+		Guarded: true,
 		Tag:     tag,
 		Summary: "Publish a change whose canary is running",
 		Needs:   auth.Propose,
@@ -57,6 +59,7 @@ func (s *server) rolloutRoutes() {
 	send(s, route{
 		Pattern: "POST /changes/{id}/canary/abort",
 		ID:      "abort-canary",
+		Guarded: true,
 		Tag:     tag,
 		Summary: "Take a canary back from its routers",
 		Needs:   auth.Propose,
@@ -66,6 +69,7 @@ func (s *server) rolloutRoutes() {
 	send(s, route{
 		Pattern: "POST /changes/{id}/schedule",
 		ID:      "schedule-change",
+		Guarded: true,
 		Tag:     tag,
 		Summary: "Publish an approved change at a time",
 		Needs:   auth.Propose,
@@ -77,6 +81,7 @@ func (s *server) rolloutRoutes() {
 	get(s, route{
 		Pattern: "DELETE /changes/{id}/schedule",
 		ID:      "unschedule-change",
+		Guarded: true,
 		Tag:     tag,
 		Summary: "Cancel a change's schedule",
 		Needs:   auth.Propose,

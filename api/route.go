@@ -32,6 +32,8 @@ type route struct {
 	MaxBody int64
 	// Repeatable is set if a repeat does no harm, so that an Idempotency-Key is not worth storing.
 	Repeatable bool
+	// Guarded is set if the use case refuses a caller who saw another state; see [state.Actor.RequireSeen].
+	Guarded bool
 	// Secret is set if the request or its answer holds a credential. What is stored under
 	// an Idempotency-Key is then of no use without the caller's token.
 	Secret bool
@@ -130,6 +132,9 @@ func register[Params, Output any](s *server, r route, run func(*exchange, *Param
 	s.describeRefusals(operation)
 	if r.takesKey() {
 		describeKey(operation)
+	}
+	if r.Guarded {
+		describeSeen(operation)
 	}
 	return operation
 }

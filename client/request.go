@@ -12,6 +12,7 @@ import (
 	"net/url"
 
 	"github.com/featreg/featreg/internal/wire"
+	"github.com/featreg/featreg/models"
 )
 
 // request is one call of the API.
@@ -78,6 +79,14 @@ func WithIdempotencyKey(ctx context.Context, key string) context.Context {
 	return context.WithValue(ctx, idempotencyKey{}, key)
 }
 
+type seenKey struct{}
+
+// WithSeen makes the write that is given the returned context name the state that its caller went by, such as
+// the Seen of a plan or a team. If that has moved, the write is refused as a conflict. An empty code guards nothing.
+func WithSeen(ctx context.Context, seen models.Seen) context.Context {
+	return context.WithValue(ctx, seenKey{}, seen)
+}
+
 // exchange tries a request until accept has taken a successful answer, or another try is of no use.
 func (c *Client) exchange(ctx context.Context, r request, accept func(*http.Response) error) error {
 	prepared, err := c.prepare(ctx, r)
@@ -102,7 +111,12 @@ func (c *Client) prepare(ctx context.Context, r request) (*http.Request, error) 
 	if err != nil {
 		return nil, fmt.Errorf("build the request: %w", err)
 	}
-	prepared.URL.RawQuery = r.query.Encode()
+	query := url.Values{}
+	maps.Copy(query, r.query)
+	if seen, _ := ctx.Value(seenKey{}).(models.Seen); seen != "" && prepared.Method != http.MethodGet {
+		query.Set("seen", string(seen))
+	}
+	prepared.URL.RawQuery = query.Encode()
 	prepared.Header.Set("Authorization", "Bearer "+c.token)
 	if r.body != nil {
 		prepared.Header.Set("Content-Type", "application/json")

@@ -117,6 +117,8 @@ type Plan struct {
 	Revision int64     `json:"revision"`
 	Edits    []Edit    `json:"edits"`
 	Checks   []Problem `json:"checks"`
+	// Seen, sent back as the parameter "seen", opens the change only if it still does this.
+	Seen Seen `json:"seen,omitempty"`
 }
 
 // TeamApproval is how far one team's review of a change has come.

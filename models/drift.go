@@ -1,6 +1,7 @@
 package models
 
 import (
+	"fmt"
 	"slices"
 	"time"
 )
@@ -12,6 +13,8 @@ type Drift struct {
 	Published *Item       `json:"published"` // nil if the row was added
 	Found     *Item       `json:"found"`     // nil if it was deleted
 	Diff      []FieldDiff `json:"diff"`
+	// Seen, sent back as the parameter "seen", settles the row only if it is still like this.
+	Seen Seen `json:"seen,omitempty"`
 }
 
 // fieldCopies stands in a drift's diff for the number of rows that have the item's id.
@@ -26,6 +29,7 @@ func (t *Table) DriftOf(edit Edit) Drift {
 	if before != nil && after != nil && before.Copies != after.Copies {
 		drift.Diff = append(drift.Diff, FieldDiff{Field: fieldCopies, Before: rowCount(before), After: rowCount(after)})
 	}
+	drift.Seen = SeenOf(fmt.Sprintln(drift.Kind, drift.ID, drift.Diff))
 	return drift
 }
 
@@ -50,6 +54,8 @@ func (d Drift) Ref() Ref { return Ref{Kind: d.Kind, ID: d.ID} }
 type DriftReport struct {
 	Items []Drift `json:"items"`
 	Total int     `json:"total"`
+	// Seen is as in [Drift], for all the items.
+	Seen Seen `json:"seen,omitempty"`
 	// CheckedAt is zero if a replica that has just started was asked for its last comparison.
 	CheckedAt time.Time `json:"checked_at,omitzero"`
 }

@@ -54,7 +54,7 @@ func (e Edit) Masked() Edit {
 	masked.Before = e.Before.Masked()
 	masked.After = e.After.maskedAgainst(e.Before)
 	if e.Drift != nil {
-		masked.Drift = &Found{Item: e.Drift.Item.Masked()}
+		masked.Drift = &Found{Item: e.Drift.Item.maskedAgainst(e.After)} // marks the secrets that it writes over
 	}
 	return masked
 }

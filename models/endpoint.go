@@ -83,6 +83,8 @@ type EndpointStatus struct {
 	Failed  int `json:"failed" required:"false"` // of those still in the log
 	// Error says why its queue is held up.
 	Error string `json:"error,omitempty"`
+	// Seen is as in [User].
+	Seen Seen `json:"seen,omitempty" required:"false"`
 }
 
 // The schemes of a mail server's URL.

@@ -111,6 +111,8 @@ type FilePlan struct {
 	Checks   []Finding `json:"checks"`
 	// Conflicts are items whose later edits an exported file would undo. Each is an error in Checks too.
 	Conflicts []Conflict `json:"conflicts"`
+	// Seen is as in [Plan].
+	Seen Seen `json:"seen,omitempty"`
 }
 
 // Failed reports whether a check stops the files from being applied.

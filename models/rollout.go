@@ -133,6 +133,8 @@ type RolloutDetail struct {
 	ReloadIntervalSeconds int64 `json:"reload_interval_seconds"`
 
 	Can RolloutAbilities `json:"can"`
+	// Seen, sent back as the parameter "seen", moves the change only while its version and rollout are these.
+	Seen Seen `json:"seen,omitempty"`
 }
 
 // RolloutAbilities says what the person looking at a change may do about its rollout now.

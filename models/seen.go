@@ -64,3 +64,45 @@ func SeenOfTokens(tokens []Token) Seen {
 	}
 	return SeenOf(ids)
 }
+
+// SeenOfDrifts names some drifted rows. For one row, it is that row's own code.
+func SeenOfDrifts(drifts []Drift) Seen {
+	if len(drifts) == 1 {
+		return drifts[0].Seen
+	}
+	codes := make([]Seen, len(drifts))
+	for i, drift := range drifts {
+		codes[i] = drift.Seen
+	}
+	return SeenOf(codes)
+}
+
+// SeenOfChange names a version of a change, and what people have decided about its rollout, which may be nil.
+// A canary's progress is left out, since that moves by itself.
+func SeenOfChange(version int, rollout *Rollout) Seen {
+	if rollout == nil {
+		return SeenOf(version)
+	}
+	decided := fmt.Sprintln(
+		version, rollout.Kind, rollout.State, rollout.Staged, rollout.Summary(), rollout.PromoteAfterSeconds)
+	if rollout.Kind == RolloutSchedule {
+		decided += fmt.Sprint(rollout.DueAt.UnixMilli())
+	}
+	return SeenOf(decided)
+}
+
+// SeenOfConflicts names what bringing a change up to date would meet. Drift is left out, since that stays.
+func SeenOfConflicts(conflicts []Conflict) Seen {
+	var met []string
+	for _, conflict := range conflicts {
+		if conflict.Drifted {
+			continue
+		}
+		var revision int64
+		if conflict.Current != nil {
+			revision = conflict.Current.Revision
+		}
+		met = append(met, fmt.Sprintln(conflict.Kind, conflict.ID, revision))
+	}
+	return SeenOf(met)
+}

@@ -98,6 +98,7 @@ func (r *request) selectedItems(in *catalog.Masked, kind models.Kind, ids []stri
 	return selected, nil
 }
 
+// matchingItems leaves out the rows that were unticked after "all that match" was ticked.
 func (r *request) matchingItems(in *catalog.Masked, kind models.Kind) ([]*models.Item, error) {
 	query, err := r.listQuery(kind)
 	if err != nil {
@@ -105,7 +106,9 @@ func (r *request) matchingItems(in *catalog.Masked, kind models.Kind) ([]*models
 	}
 	query.Sort = catalog.ByID
 	query.Limit = in.Len(kind)
-	return in.Find(query).Items(), nil
+	unticked := r.QueryParams()["except"]
+	isUnticked := func(item *models.Item) bool { return slices.Contains(unticked, ui.ID(item.ID)) }
+	return slices.DeleteFunc(in.Find(query).Items(), isUnticked), nil
 }
 
 func itemsByID(in *catalog.Masked, kind models.Kind, ids []string) ([]*models.Item, error) {

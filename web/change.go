@@ -23,6 +23,7 @@ func (s *server) changeTab(tab paths.Tab, show tabPage) handler {
 			return err
 		}
 		view.Tab = tab
+		r.showAt(view.WithRead(r.frame.URL.RequestURI())) // so that its pagers and filters pass that on
 		page, err := show(r, view)
 		if err != nil {
 			return err

@@ -33,11 +33,28 @@ func (s *server) changeAction(act changeAct) handler {
 			return err
 		}
 		view.Typed = changes.Remarks{Comment: r.prose("comment"), Reason: r.prose("reason")}
+		if version > 0 && int(version) < view.Version {
+			return s.refuseWithUnread(r, view, int(version), refused)
+		}
 		return r.refuseAt(paths.Change(id), refused, func(refusal *models.Error) templ.Component {
 			view.Refusal = refusal
 			return changes.ConversationPage(view)
 		})
 	}
+}
+
+// refuseWithUnread answers a form that was for an earlier version with what has changed since. The forms
+// of that page are for the present version.
+func (s *server) refuseWithUnread(r *request, view *changes.Change, read int, refused error) error {
+	unread, err := s.Registry.ChangedSince(r.ctx, r.actor, view.ID, read)
+	if err != nil {
+		return err
+	}
+	view.Tab = paths.DiffTab
+	return r.refuseAt(view.SincePath(read), refused, func(refusal *models.Error) templ.Component {
+		view.Refusal = refusal
+		return changes.DiffPage(view, r.editList(unread), read)
+	})
 }
 
 func (s *server) reviewChange(r *request, id int64, version int) (string, error) {

@@ -40,7 +40,7 @@ func TestAChangeFollowsOthersWithoutLosingAComment(t *testing.T) {
 	tab.Follow("#approve") // of version 1, which is what was read
 	tab.Await("#refusal", "is at version 2, not 1")
 	tab.Await("#status", "In review")
-	tab.Follow(`#parts a[href$="/impact"]`)
+	tab.Follow(`#parts a[href*="/impact"]`)
 	if got := tab.Value("comment"); got != halfTyped {
 		t.Fatalf("on another tab the comment is %q", got)
 	}
@@ -80,7 +80,7 @@ func TestARejectedDraftIsMendedAndReviewedAgain(t *testing.T) {
 	tab.Await("#submit[disabled]", "Submit")
 	tab.Follow("#blockers a")
 	tab.Await("#checks", "cannot be deleted while these features use it: 100231")
-	tab.Follow(`#parts a[href$="/diff"]`)
+	tab.Follow(`#parts a[href*="/diff"]`)
 	tab.Follow("#datasource-12 button")
 	tab.Follow("#submit")
 
@@ -120,7 +120,7 @@ func TestAConflictIsBroughtUpToDateWithoutRetyping(t *testing.T) {
 
 	s.Published(site.Put(models.Registration, 500231, `{"key_prefix": "theirs:", "map_func": "long"}`))
 	tab.Await("#blockers", "has changed since the author saw it")
-	tab.Follow(`#parts a[href$="/conflicts"]`)
+	tab.Follow(`#parts a[href*="/conflicts"]`)
 	if got := tab.On(".clash", `[...e.querySelectorAll("td")].map(side => side.innerText)`); got != "u_,theirs:,mine:" {
 		t.Errorf("the sides of the conflict are %q", got)
 	}

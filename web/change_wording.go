@@ -19,7 +19,7 @@ func (s *server) wordingForm(r *request) error {
 		return models.Refuse(models.Forbidden,
 			"%s cannot edit change %s, which is %s", r.actor.Name, change.ID, change.Status.Label())
 	}
-	wording := changes.Wording{Change: &change.Change, Title: change.Title, Description: change.Description}
+	wording := changes.Wording{Change: &change.Change, Words: changes.WordsOf(&change.Change)}
 	return r.render(changes.WordingPage(&wording))
 }
 
@@ -33,16 +33,16 @@ func (s *server) reword(r *request) error {
 		return err
 	}
 	typed := changes.Wording{
-		Change:      &change.Change,
-		Title:       r.FormValue("title"),
-		Description: r.prose("description"),
+		Change: &change.Change,
+		Words:  changes.Words{Title: r.FormValue("title"), Description: r.prose("description")},
 	}
-	if typed.Title == change.Title && typed.Description == change.Description {
+	if typed.Words == changes.WordsOf(&change.Change) {
 		return r.redirect(paths.Change(change.ID)) // saving would void the approvals for nothing
 	}
 	amendment := models.Amendment{Version: int(version), Title: typed.Title, Description: &typed.Description}
 	if _, err := s.Registry.Amend(r.ctx, r.actor, change.ID, amendment); err != nil {
 		return r.refuse(err, func(refusal *models.Error) templ.Component {
+			typed.Words = typedOnTop(r, typed.Words, changes.WordsOf(&change.Change))
 			typed.Refusal = refusal
 			return changes.WordingPage(&typed)
 		})

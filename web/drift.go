@@ -24,7 +24,7 @@ func (s *server) drift(r *request) error {
 	if err != nil {
 		return err
 	}
-	return r.render(drift.Page(numberedPage(r, drifts), nil))
+	return r.render(drift.Page(drifts, numberedPage(r, drifts), nil))
 }
 
 // settleCall opens a change that adopts the drift of some items, or puts them back. No items means all.
@@ -49,7 +49,8 @@ func (s *server) settleDrift(settle settleCall) handler {
 			return err
 		}
 		return r.refuseAt(paths.Drift, refused, func(refusal *models.Error) templ.Component {
-			return drift.Page(numberedPage(r, drifts), refusal)
+			showMoved(r, drift.Tally(drifts))
+			return drift.Page(drifts, numberedPage(r, drifts), refusal)
 		})
 	}
 }

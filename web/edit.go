@@ -58,7 +58,7 @@ func (s *server) editItem(r *request, kind models.Kind) error {
 	}
 	if current == nil || r.isFragment() {
 		page.Base = p.base
-	} else if current.Revision != shown.Revision {
+	} else if current != shown {
 		page.Overtaken = new(models.EditOf(shown, current))
 		page.Refusal = models.Refuse(models.Conflicting, "%s was changed while you were editing it", ref)
 		page.Item = page.Rebase(current)
@@ -93,8 +93,15 @@ func (p *proposalForm) amends(change models.Change) bool {
 
 // versionsOf returns an item as its form first showed it, and as it is now, which may be nil.
 func (p *proposalForm) versionsOf(ref models.Ref) (shown, current *models.Item, err error) {
+	amendedSince, err := p.amendedSince(ref)
+	if err != nil {
+		return nil, nil, err
+	}
+	if amendedSince != nil {
+		return amendedSince.Before, p.catalog.Item(ref), nil
+	}
 	if item := p.amendedItem(ref); item != nil {
-		return item, item, nil // the change's version guards against edits in between
+		return item, item, nil
 	}
 	current = p.catalog.Item(ref)
 	shown = current
@@ -108,6 +115,24 @@ func (p *proposalForm) versionsOf(ref models.Ref) (shown, current *models.Item, 
 		return nil, nil, err
 	}
 	return shown, current, nil
+}
+
+// amendedSince returns what later versions of the amended change have altered in an item, or nil.
+func (p *proposalForm) amendedSince(ref models.Ref) (*models.Edit, error) {
+	version, _ := p.r.number(editor.VersionField) // a bad one is 0, which the registry refuses
+	if p.amended == nil || version <= 0 || int(version) >= p.amended.Version {
+		return nil, nil
+	}
+	unseen, err := p.Registry.ChangedSince(p.r.ctx, p.r.actor, p.amended.ID, int(version))
+	if err != nil {
+		return nil, err
+	}
+	for _, edit := range unseen {
+		if edit.Ref() == ref && edit.Before != nil && edit.After != nil {
+			return &edit, nil
+		}
+	}
+	return nil, nil
 }
 
 // amendedItem returns an item as the amended change has it, or nil if no such change edits it.
@@ -135,6 +160,23 @@ func (p *proposalForm) unmendedProblems(f *form.Item) []models.Problem {
 	return slices.DeleteFunc(slices.Clone(old), isMended)
 }
 
+// opOf returns a form's operation. If that joins a draft which has edited the item since the form was opened,
+// it goes on top of those edits.
+func (p *proposalForm) opOf(f *form.Item) (models.Op, error) {
+	target, err := p.target()
+	if err != nil {
+		return models.Op{}, err
+	}
+	op := f.Op()
+	if f.Original == nil || target == p.catalog {
+		return op, nil
+	}
+	if inDraft := target.Item(f.Original.Ref()); inDraft != nil {
+		op.Value = f.Rebase(inDraft).Op().Value
+	}
+	return op, nil
+}
+
 func (p *proposalForm) finishItem(page *editor.ItemForm) error {
 	sketch := page.Sketch()
 	page.Suggested = suggest(page.Heading(p.r.ctx), sketch.Meta.Name)
@@ -142,9 +184,13 @@ func (p *proposalForm) finishItem(page *editor.ItemForm) error {
 		feature := page.Parent.Chosen
 		page.Preview = p.r.preview(sketch, feature, p.catalog.Parent(feature))
 	}
+	op, err := p.opOf(page.Item)
+	if err != nil {
+		return err
+	}
 	return p.finish(filledForm{
 		submission: &page.Submission,
-		ops:        []models.Op{page.Op()},
+		ops:        []models.Op{op},
 		editors:    []*editor.Editor{&page.Editor},
 		page:       editor.ItemFormPage(page),
 		fields:     editor.ItemFormFields(page),

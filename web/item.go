@@ -153,6 +153,7 @@ func (s *server) revertItem(r *request, kind models.Kind) error {
 	}
 	change, err := s.Registry.RevertItem(r.ctx, r.actor, ref, revision)
 	if err != nil {
+		r.showConflicts(err)
 		return err
 	}
 	return r.done(paths.Change(change.ID), i18n.T(r.ctx, "The change is waiting for review."))

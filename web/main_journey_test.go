@@ -144,7 +144,7 @@ func TestAFeatureIsRegisteredReviewedPublishedAndReverted(t *testing.T) {
 
 			handOverTo("reviewer")
 			h.follow("#to-review a.title")
-			h.follow(`#parts a[href$="/impact"]`)
+			h.follow(`#parts a[href*="/impact"]`)
 			tab.Await("#impact", "HGET o:42 ord7 on user-orders")
 			h.fill("comment", "Matches the writer")
 			h.follow("#approve")

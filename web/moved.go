@@ -2,8 +2,10 @@ package web
 
 import (
 	"encoding/json"
+	"errors"
 	"slices"
 
+	"github.com/featreg/featreg/internal/i18n"
 	"github.com/featreg/featreg/models"
 	"github.com/featreg/featreg/views/ui"
 )
@@ -37,6 +39,24 @@ func typedOnTop[Record any](r *request, typed, current Record) Record {
 		return typed // the form carried something else than such a record
 	}
 	return merged
+}
+
+// conflictsShown is as many items as a person will compare by eye.
+const conflictsShown = 20
+
+// showConflicts is [showMoved] for a refusal that names items which were published again.
+func (r *request) showConflicts(err error) {
+	refusal, isRefusal := errors.AsType[*models.Error](err)
+	if !isRefusal {
+		return
+	}
+	for _, conflict := range ui.First(refusal.Conflicts, conflictsShown) {
+		since := models.Edit{Kind: conflict.Kind, ID: conflict.ID, Before: conflict.Base, After: conflict.Current}
+		for _, diff := range since.Diff() {
+			diff.Field = i18n.Sentence(r.ctx, conflict.Ref().Message()) + " · " + diff.Field
+			r.frame.Moved = append(r.frame.Moved, diff)
+		}
+	}
 }
 
 func movedFields(path string, before, after models.JSON) []models.FieldDiff {

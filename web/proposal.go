@@ -108,6 +108,7 @@ func (p *proposalForm) finish(filled filledForm) error {
 		return err
 	}
 	filled.submission.Refusal = refusal
+	p.r.showConflicts(refusal)
 	return p.showAgain(filled, refusal.Problems)
 }
 

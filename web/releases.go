@@ -109,6 +109,7 @@ func (s *server) releaseAction(act func(r *request, revision int64) error) handl
 func (s *server) revertRelease(r *request, revision int64) error {
 	change, err := s.Registry.Revert(r.ctx, r.actor, revision)
 	if err != nil {
+		r.showConflicts(err)
 		return err
 	}
 	return r.done(

@@ -100,6 +100,7 @@ func (s *server) addRolloutPanels(r *request, view *changes.Change) error {
 			return err
 		}
 	}
+	view.Delivery = rollout
 	panel := changes.RolloutPanel(&changes.Rollout{
 		RolloutDetail: rollout,
 		Change:        view,

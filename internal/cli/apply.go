@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/featreg/featreg/client"
 	"github.com/featreg/featreg/internal/files"
 	"github.com/featreg/featreg/models"
 )
@@ -67,12 +68,16 @@ func (p *printer) plan(plan *models.FilePlan) {
 		return
 	}
 	p.line("Plan: %s.", tallyWords(plan.Tally))
+	if plan.Seen != "" { // an older registry gives none
+		p.line("To apply this plan and no other, give `featreg apply` the same arguments and --seen %s.", plan.Seen)
+	}
 }
 
 type applyCommand struct {
 	importFlags
-	Title       string `help:"The change's title. The default names the first file."`
-	Description string `help:"Why the change is made, for its reviewers."`
+	Title       string      `help:"The change's title. The default names the first file."`
+	Description string      `help:"Why the change is made, for its reviewers."`
+	Seen        models.Seen `placeholder:"CODE" help:"Refuse unless the files still do what \"featreg plan\" showed with this code."`
 	waitFlags
 	remoteFlags
 }
@@ -86,7 +91,7 @@ func (c *applyCommand) Run(ctx context.Context, r *remote) error {
 	options.Title = c.Title
 	options.Description = c.Description
 	done := r.progress("Applying")
-	imported, err := r.ApplyFiles(ctx, inputs, options)
+	imported, err := r.ApplyFiles(client.WithSeen(ctx, c.Seen), inputs, options)
 	done()
 	if err != nil {
 		return err

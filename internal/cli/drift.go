@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/featreg/featreg/client"
 	"github.com/featreg/featreg/models"
 )
 
@@ -39,12 +40,16 @@ func (p *printer) drifts(drifts []models.Drift) {
 	tally := models.TallyOf(edits)
 	p.line("Drift: %d added, %d changed and %d deleted with SQL.", tally.Added, tally.Changed, tally.Deleted)
 	p.line("`featreg drift adopt` keeps these edits; `featreg drift put-back` undoes them.")
+	if drifts[0].Seen != "" { // an older registry gives none
+		p.line("With --seen %s, either refuses if the tables have changed again.", models.SeenOfDrifts(drifts))
+	}
 }
 
 // settleFlags pick drifted items.
 type settleFlags struct {
 	Kind models.Kind `arg:"" optional:"" enum:",datasource,feature,registration" default:"" help:"datasource, feature or registration. Without it, all that has drifted."`
 	IDs  []int64     `arg:"" optional:"" name:"id" help:"The items of that kind."`
+	Seen models.Seen `placeholder:"CODE" help:"Refuse if the drift has changed since \"featreg drift\" printed this."`
 	waitFlags
 	remoteFlags
 }
@@ -60,7 +65,7 @@ func (f *settleFlags) settle(ctx context.Context, r *remote, call settleCall) er
 	for i, id := range f.IDs {
 		items[i] = models.Ref{Kind: f.Kind, ID: id}
 	}
-	return f.open(ctx, r, func() (*models.ChangeDetail, error) { return call(ctx, items) })
+	return f.open(ctx, r, func() (*models.ChangeDetail, error) { return call(client.WithSeen(ctx, f.Seen), items) })
 }
 
 type driftAdoptCommand struct{ settleFlags }

@@ -134,8 +134,12 @@ func (s *Service) ForgetRouter(ctx context.Context, actor state.Actor, name stri
 	if err != nil {
 		return err
 	}
-	if !slices.ContainsFunc(routers, func(router models.Router) bool { return router.Name == name }) {
+	at := slices.IndexFunc(routers, func(router models.Router) bool { return router.Name == name })
+	if at < 0 {
 		return models.Refuse(models.NotFound, "there is no router %q in the fleet", name)
+	}
+	if err := actor.RequireSeen(models.Say("the router %s", name), models.SeenOf(routers[at].State)); err != nil {
+		return err
 	}
 	goodbye := models.RouterStatus{RouterIdentity: models.RouterIdentity{Name: name}, Stopped: true}
 	gone, _ := newContact(goodbye, "", database.MillisOf(s.replica.Now()))

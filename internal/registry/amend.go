@@ -24,6 +24,7 @@ func (r *Registry) Amend(
 		if err != nil {
 			return nil, err
 		}
+		previous := edits
 		change.Title = cmp.Or(amendment.Title, change.Title)
 		if amendment.Description != nil {
 			change.Description = *amendment.Description
@@ -41,7 +42,11 @@ func (r *Registry) Amend(
 		for i, ref := range amendment.Drop {
 			dropped[ref] = i
 		}
-		return tx.saveVersion(change, without(edits, dropped), resolver.positions, models.EventEdited)
+		edits = without(edits, dropped)
+		if len(edits) == 0 && len(dropped) > 0 && isConflict(tx.requireSound(change, previous, nil)) {
+			change.Status = models.Draft // as when a rebase leaves nothing
+		}
+		return tx.saveVersion(change, edits, resolver.positions, models.EventEdited)
 	})
 }
 
@@ -62,6 +67,9 @@ func (r *Registry) Rebase(ctx context.Context, actor state.Actor, id int64, vers
 	return r.writeChange(ctx, actor, func(tx *txn) (*assessment, error) {
 		change, edits, err := tx.openForEditing(id, version)
 		if err != nil {
+			return nil, err
+		}
+		if err := tx.requireSeenConflicts(change, edits); err != nil {
 			return nil, err
 		}
 		rebased := rebaseEdits(edits, tx.Catalog, r.replica.Schema())

@@ -52,6 +52,9 @@ func (w *driftWatcher) settle(
 	if err != nil {
 		return nil, err
 	}
+	if err := scan.requireSeen(actor, edits); err != nil {
+		return nil, err
+	}
 	for i, drift := range edits {
 		edits[i].Drift = &models.Found{Item: drift.After}
 		edits[i].After = outcome(drift)
@@ -75,4 +78,17 @@ func (w *driftWatcher) settle(
 		return nil, err
 	}
 	return assessed.finish(ctx), nil
+}
+
+// requireSeen refuses an actor who was shown neither the picked rows as they are, nor all the drift as it is.
+func (s *driftScan) requireSeen(actor state.Actor, picked []models.Edit) error {
+	if actor.Seen() == "" || actor.Seen() == models.SeenOfDrifts(s.shown) {
+		return nil
+	}
+	shown := make([]models.Drift, len(picked))
+	for i, edit := range picked {
+		at, _ := s.find(edit.Ref())
+		shown[i] = s.shown[at]
+	}
+	return actor.RequireSeen(models.Say("the drift"), models.SeenOfDrifts(shown))
 }

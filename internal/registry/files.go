@@ -70,6 +70,7 @@ func (r *Registry) PlanFiles(
 	switch {
 	case err == nil:
 		result.Revision = plan.Revision
+		result.Seen = plan.Seen
 		plan.Checks = append(plan.Checks, r.drift.warningsFor(plan.Edits)...)
 	case isRefusal && len(refusal.Problems)+len(refusal.Conflicts) > 0:
 		plan.Checks = slices.Concat(refusal.Problems, staleFileProblems(refusal.Conflicts))

@@ -33,7 +33,8 @@ func (r *Registry) Plan(ctx context.Context, actor state.Actor, ops []models.Op)
 	}
 	checks = c.referenceCheck(verdict, edits).preview(ctx, checks)
 	checks = locate(checks, resolver.positions)
-	return models.Plan{Revision: c.Catalog.Revision, Edits: verdict.masked, Checks: checks}, nil
+	seen := resolver.seenOfPlan(ops, verdict.masked)
+	return models.Plan{Revision: c.Catalog.Revision, Edits: verdict.masked, Checks: checks, Seen: seen}, nil
 }
 
 // Propose opens a change, in review unless it is a draft.
@@ -59,6 +60,9 @@ func (tx *txn) propose(proposal models.Proposal, origin models.Origin) (*assessm
 	resolver := tx.newResolver(nil, false)
 	edits, err := resolver.resolve(proposal.Ops)
 	if err != nil {
+		return nil, err
+	}
+	if err := resolver.requireSeenPlan(proposal.Ops, edits); err != nil {
 		return nil, err
 	}
 	if origin == models.OriginImport {

@@ -37,13 +37,22 @@ func (tx *txn) publishAsAsked(
 	if err := requireVersionIfGiven(change, request.Version); err != nil {
 		return models.Release{}, err
 	}
-	if !request.Staged {
+	if err := tx.requireSeenChange(change); err != nil {
+		return models.Release{}, err
+	}
+	if !request.Staged && (emergencyReason != "" || !tx.isToGoInStages(change)) {
 		return tx.publish(change, edits, emergencyReason)
 	}
 	if emergencyReason != "" {
 		return models.Release{}, models.RefuseField("staged", "an emergency publish cannot wait for a later stage")
 	}
 	return tx.publishFirstStage(change, edits)
+}
+
+// isToGoInStages reports whether a change's canary or schedule says so. Publishing it by hand keeps to that.
+func (c *call) isToGoInStages(change *store.Change) bool {
+	ro := c.RolloutOf(change.ID)
+	return ro != nil && ro.State == models.RolloutActive && ro.Staged
 }
 
 // permitPublish returns the reason for an emergency, or "" if the change needs none.

@@ -31,6 +31,14 @@ func (r *Registry) Revert(ctx context.Context, actor state.Actor, revision int64
 			return nil, err
 		}
 		edits, moved := tx.undo(done)
+		for _, edit := range edits {
+			if edit.Before == nil {
+				continue // bringing it back takes nothing away
+			}
+			if err := tx.requireUnchanged(edit.Ref()); err != nil {
+				return nil, err
+			}
+		}
 		change := revertChange(fmt.Sprintf("Revert release %d: %s", revision, release.Title), revision-1)
 		if len(moved) > 0 {
 			note := "Changed again after that release: " + strings.Join(moved, ", ")
@@ -81,6 +89,9 @@ func (r *Registry) RevertItem(
 		current := tx.Catalog.Unmasked(ref)
 		if old == nil && current == nil {
 			return nil, state.ErrNoItem(ref)
+		}
+		if err := tx.requireUnchanged(ref); err != nil {
+			return nil, err
 		}
 		schema := r.replica.Schema()
 		edit := models.EditOf(current, schema.Table(ref.Kind).Restore(old, current))

@@ -111,6 +111,9 @@ func (r *Registry) move(
 		if err := decide(tx, change, edits); err != nil {
 			return nil, err
 		}
+		if err := tx.requireSeenChange(change); err != nil {
+			return nil, err
+		}
 		if err := tx.record(change, event, comment); err != nil {
 			return nil, err
 		}

@@ -72,6 +72,7 @@ func (r *Registry) Rollout(ctx context.Context, actor state.Actor, id int64) (*m
 		Routers: []models.Router{}, Stages: []models.Stage{}, NextStage: change.NextStage,
 		ReloadIntervalSeconds: int64(r.fleet.ReloadInterval() / time.Second),
 	}
+	detail.Seen = c.seenOfChange(change)
 	if !change.Status.IsOpen() {
 		return detail, nil
 	}
@@ -147,7 +148,11 @@ func (r *Registry) rollOut(
 		if err != nil {
 			return err
 		}
-		return work(tx, change, edits)
+		if err := work(tx, change, edits); err != nil {
+			return err
+		}
+		// This comes last so that the work's own refusals, which say more, come first. The view is still the old one.
+		return tx.requireSeenChange(change)
 	})
 	if err != nil {
 		return nil, err

@@ -1,6 +1,7 @@
 package registry
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -33,7 +34,10 @@ func (tx *txn) saveVersion(
 	change.Fingerprint = content.Fingerprint
 	if change.Status != models.Draft {
 		change.Status = models.InReview
-		if err := tx.requireSound(change, edits, positions); err != nil {
+		err := tx.requireSound(change, edits, positions)
+		// Conflicts are settled one at a time, so those that are left stop neither a drop nor new wording.
+		addsNothing := event == models.EventEdited && len(positions) == 0
+		if err != nil && (!addsNothing || !isConflict(err)) {
 			return nil, err
 		}
 	}
@@ -55,6 +59,11 @@ func (tx *txn) saveVersion(
 		return nil, err
 	}
 	return tx.assess(change)
+}
+
+func isConflict(err error) bool {
+	refusal, isRefusal := errors.AsType[*models.Error](err)
+	return isRefusal && len(refusal.Conflicts) > 0
 }
 
 // addVersion stores content as the next version of a change, whose teams must be set for it.

@@ -26,6 +26,8 @@ type Change struct {
 	// Release is nil until the change is published.
 	Release    *models.Release
 	CanSignOff bool
+	// Delivery has the change's stages, and its canary or schedule.
+	Delivery *models.RolloutDetail
 	// Panels are further cards for the side column.
 	Panels []templ.Component
 
@@ -69,7 +71,7 @@ func (v *Change) tabs(ctx context.Context) []ui.Tab {
 	add := func(tab paths.Tab, label string, count int) {
 		tabs = append(tabs, ui.Tab{
 			Label:   label,
-			Path:    paths.ChangeTab(v.ID, tab),
+			Path:    v.TabPath(tab),
 			Count:   ui.CountIfAny(count),
 			Current: tab == v.Tab,
 		})
@@ -97,9 +99,66 @@ func (v *Change) fingerprint() string {
 	return fmt.Sprint(v.Version, v.Revision, v.Can.Edit, len(v.Checks))
 }
 
-// sincePath is the diff from an earlier version of the change to the current one.
-func (v *Change) sincePath(version int) string {
-	return paths.With(paths.ChangeTab(v.ID, paths.DiffTab), "since", strconv.Itoa(version))
+// TabPath leads to another tab, on which the reader's verdict is still on the version that they opened.
+func (v *Change) TabPath(tab paths.Tab) string { return v.WithRead(paths.ChangeTab(v.ID, tab)) }
+
+// WithRead adds [ReadParam] to an address of the change, unless there is no verdict left to give.
+func (v *Change) WithRead(address string) string {
+	if v.isClosed() {
+		return address
+	}
+	return paths.With(address, ReadParam, strconv.Itoa(v.Seen))
+}
+
+// SincePath is the diff from an earlier version of the change to the current one. If that has all
+// that the reader has not read, it moves them on to the current version.
+func (v *Change) SincePath(version int) string {
+	address := paths.With(paths.ChangeTab(v.ID, paths.DiffTab), "since", strconv.Itoa(version))
+	if version > v.Seen {
+		return v.WithRead(address)
+	}
+	return address
+}
+
+// seenCode names the version that the reader opened, and the rollout that the page shows.
+func (v *Change) seenCode() models.Seen { return models.SeenOfChange(v.Seen, v.Delivery.Rollout) }
+
+// waitingRollout is the canary or schedule that is to publish the change, or nil.
+func (v *Change) waitingRollout() *models.Rollout {
+	if rollout := v.Delivery.Rollout; rollout != nil && rollout.State == models.RolloutActive {
+		return rollout
+	}
+	return nil
+}
+
+// goesInStages reports whether publishing the change by hand publishes only its first stage.
+func (v *Change) goesInStages() bool {
+	rollout := v.waitingRollout()
+	return rollout != nil && rollout.Staged && len(v.Delivery.Stages) > 0
+}
+
+// publishWords label the publish button, and say what it does.
+type publishWords struct {
+	label, help string
+	// isEarly is set if it takes the place of a schedule, and so is not the usual next step.
+	isEarly bool
+}
+
+func (v *Change) publishWords(ctx context.Context) publishWords {
+	rollout := v.waitingRollout()
+	isScheduled := rollout != nil && rollout.Kind == models.RolloutSchedule
+	switch {
+	case isScheduled && rollout.Staged:
+		help := i18n.T(ctx, "This does not wait for its time, so routers may not have loaded an earlier stage yet.")
+		return publishWords{label: i18n.T(ctx, "Publish this stage now"), help: help, isEarly: true}
+	case isScheduled:
+		help := i18n.T(ctx, "This does not wait for its time.")
+		return publishWords{label: i18n.T(ctx, "Publish now"), help: help, isEarly: true}
+	case v.goesInStages():
+		help := i18n.T(ctx, "The other stages follow, one reload interval apart.")
+		return publishWords{label: i18n.T(ctx, "Publish the first stage"), help: help}
+	}
+	return publishWords{label: i18n.T(ctx, "Publish"), help: i18n.T(ctx, "Writes the three tables in one transaction.")}
 }
 
 // keyChanges counts the registrations that will build other ids. A closed change has no checks, and so counts none.

@@ -439,9 +439,9 @@ type conflictRow struct {
 	theirs, ours *models.FieldDiff
 }
 
-// clashes reports whether the two sides gave the field different values.
+// clashes reports whether the two sides gave the field different values. Tags are merged, and so never clash.
 func (r conflictRow) clashes() bool {
-	return r.theirs != nil && r.ours != nil && !r.theirs.After.Equal(r.ours.After)
+	return r.field != models.FieldTags && r.theirs != nil && r.ours != nil && !r.theirs.After.Equal(r.ours.After)
 }
 
 func conflictRows(conflict models.Conflict) []conflictRow {

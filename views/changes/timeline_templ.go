@@ -23,7 +23,7 @@ import (
 
 // earlierPath is the part of the conversation before the one that is shown.
 func (v *Change) earlierPath() string {
-	return paths.With(paths.Change(v.ID), "before", ui.ID(v.Timeline.Events[0].ID)) + "#timeline"
+	return paths.With(v.TabPath(paths.ConversationTab), "before", ui.ID(v.Timeline.Events[0].ID)) + "#timeline"
 }
 
 // eventWords says what someone did, and gives the icon and tone to show it with.
@@ -196,7 +196,7 @@ func (v *Change) event(event models.ChangeEvent) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var9 string
-			templ_7745c5c3_Var9, templ_7745c5c3_Err = templruntime.NewAttributeExpression(ui.Href(ctx, v.sincePath(event.Version-1))).ResolveURL(ctx)
+			templ_7745c5c3_Var9, templ_7745c5c3_Err = templruntime.NewAttributeExpression(ui.Href(ctx, v.SincePath(event.Version-1))).ResolveURL(ctx)
 			if templ_7745c5c3_Err != nil {
 				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/changes/timeline.templ`, Line: 64, Col: 57}
 			}

@@ -49,6 +49,7 @@ func (l List) checksOf(ref models.Ref) []models.Problem {
 // overwrittenDiffs compares the row that an edit found in the table with the one that it leaves there.
 func overwrittenDiffs(edit models.Edit) []models.FieldDiff {
 	edit.Before = edit.Drift.Item
+	edit.After = edit.After.Masked() // without its marks, which compare it with the published item
 	isMetadata := func(diff models.FieldDiff) bool { return slices.Contains(models.MetaFields(), diff.Field) }
 	return slices.DeleteFunc(ChangedFields(edit), isMetadata)
 }

@@ -65,7 +65,7 @@ func (l List) WithFilters() templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = ui.KeepParams("since", "from", "to").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.KeepParams("read", "since", "from", "to").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
