@@ -33,7 +33,7 @@ func TestImportsGoOneWay(t *testing.T) {
 		{"web", "api"},
 		{"internal/services", "internal/feed"},
 		{"internal/registry"},
-		{"internal/browse"},
+		{"internal/browse", "internal/replay"},
 		{"internal/accounts", "internal/health"},
 		{"internal/fleet"},
 		{"internal/notify"},

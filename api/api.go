@@ -84,6 +84,7 @@ func (s *server) routes() {
 	s.freezeRoutes()
 	s.holdRoutes()
 	s.readRoutes()
+	s.replayRoutes()
 	s.nodeRoutes()
 }
 

@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/featreg/featreg/auth"
-	service "github.com/featreg/featreg/internal/server"
 	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/models"
 )
@@ -54,10 +53,8 @@ func (s *server) fleetRoutes() {
 		if err != nil {
 			return models.Uptake{}, err
 		}
-		untilShutdown, stop := service.UntilShutdown(ctx)
-		defer stop()
-		waiting, cancel := context.WithTimeout(untilShutdown, wait)
+		stop, cancel := stopAfter(ctx, wait)
 		defer cancel()
-		return s.Fleet.AwaitUptake(ctx, actor, p.Revision, waiting.Done())
+		return s.Fleet.AwaitUptake(ctx, actor, p.Revision, stop)
 	})
 }

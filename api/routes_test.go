@@ -34,6 +34,7 @@ func routeCases() []routeCase {
 		monitorCases(),
 		readCases(),
 		nodeCases(),
+		replayCases(),
 	)
 }
 

@@ -35,6 +35,8 @@ type FollowOptions struct {
 	// it: the last one stays, the fleet shows why, and a canary is aborted. What was refused
 	// is offered again every 15 seconds, and each later catalog is offered as it comes.
 	Apply func(Update) error
+	// Replayer, if set, tests changes on the router's recent keys. The Follow of package caller sets it.
+	Replayer Replayer
 	// BeforeReport can add to each report, and AfterReport hears whether it arrived.
 	BeforeReport func(*models.RouterReport)
 	AfterReport  func(*models.RouterReport, error)
@@ -111,6 +113,7 @@ func (f *Follower) Run(ctx context.Context) {
 	var workers sync.WaitGroup
 	workers.Go(func() { f.keepReporting(background) })
 	workers.Go(func() { f.keepSaving(background) })
+	workers.Go(func() { f.keepReplaying(ctx) })
 	f.follow(ctx)
 	stop()
 	workers.Wait()

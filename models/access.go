@@ -103,6 +103,8 @@ type Policy struct {
 	RiskyApprovals int `json:"risky_approvals"`
 	// LiveRead keeps anyone from approving until a live read has found a value through each edited item.
 	LiveRead bool `json:"require_live_read,omitempty"`
+	// Replay keeps a change from being published while an item that the team has a part in is untested.
+	Replay bool `json:"require_replay,omitempty"`
 	// OnlyTold has the team told, and not asked, when another team alters something that it reads through.
 	OnlyTold bool `json:"only_told,omitempty"`
 	// IDRange, unless it is zero, is where its new items of each kind get their ids, if their authors give none.

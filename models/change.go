@@ -99,6 +99,10 @@ type Amendment struct {
 type Review struct {
 	Version int    `json:"version"`
 	Comment string `json:"comment,omitempty"`
+	// Accept, in an approval, is the reviewer's reason for accepting a replay that differs.
+	Accept string `json:"accept,omitempty"`
+	// Unaccepted, if given, must be [Replay.Unaccepted], so that only what the reviewer saw is accepted.
+	Unaccepted string `json:"unaccepted,omitempty"`
 }
 
 // Publication asks for a change to be published.
@@ -173,6 +177,8 @@ const (
 	EventWithdrawn EventType = "withdrawn"
 	EventPublished EventType = "published"
 	EventEmergency EventType = "emergency_published"
+	// EventAccepted is a reviewer accepting the differences of a replay. Its comment is the reason.
+	EventAccepted EventType = "accepted"
 	// EventSignedOff is the review, after the fact, of an emergency publish.
 	EventSignedOff EventType = "signed_off"
 

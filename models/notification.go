@@ -9,6 +9,7 @@ type Topic string
 const (
 	TopicReviewRequested   Topic = "review.requested"
 	TopicReviewDecided     Topic = "review.decided"
+	TopicReplayDiffers     Topic = "replay.differs"
 	TopicPublished         Topic = "release.published"
 	TopicEmergency         Topic = "release.emergency"
 	TopicCanaryAborted     Topic = "canary.aborted"
@@ -28,6 +29,7 @@ func Topics() []Topic {
 	return []Topic{
 		TopicReviewRequested, TopicReviewDecided, TopicPublished, TopicEmergency, TopicCanaryAborted,
 		TopicScheduleSuspended, TopicScheduleDelayed, TopicRouterBehind, TopicDrift, TopicThresholdCrossed,
+		TopicReplayDiffers,
 	}
 }
 
@@ -36,6 +38,7 @@ func (t Topic) Label() Message {
 	return map[Topic]Message{
 		TopicReviewRequested:   Say("Review requested"),
 		TopicReviewDecided:     Say("Review decided"),
+		TopicReplayDiffers:     Say("Replay differs"),
 		TopicPublished:         Say("Release published"),
 		TopicEmergency:         Say("Emergency publish"),
 		TopicCanaryAborted:     Say("Canary aborted"),

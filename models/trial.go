@@ -120,6 +120,8 @@ const (
 	ReadMissing       ReadOutcome = "missing"
 	ReadFailed        ReadOutcome = "failed"
 	ReadSkipped       ReadOutcome = "skipped" // the sample keys lack something
+	// ReadLost is only in [Evidence]: a key that has a value without the change has none with it.
+	ReadLost ReadOutcome = "lost"
 )
 
 // Label names the outcome in words.
@@ -129,6 +131,7 @@ func (o ReadOutcome) Label() Message {
 		ReadUnconvertible: Say("cannot be converted"),
 		ReadMissing:       Say("no value"),
 		ReadFailed:        Say("read failed"),
+		ReadLost:          Say("a value is lost"),
 		ReadSkipped:       Say("not read"),
 	}[o]
 }

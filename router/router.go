@@ -13,6 +13,7 @@ import (
 
 	"github.com/featreg/featreg/models"
 	"github.com/featreg/featreg/router/dgraph"
+	"github.com/featreg/featreg/router/internal/sample"
 	"github.com/featreg/featreg/router/node"
 	"github.com/featreg/featreg/router/persona"
 	"github.com/featreg/featreg/router/redis"
@@ -54,6 +55,7 @@ type Router struct {
 	applying sync.Mutex
 	index    atomic.Pointer[index]
 	ready    atomic.Bool
+	sampler  atomic.Pointer[sample.Sampler] // nil until [Router.StartSampling]
 
 	registrations, sets tally
 }
@@ -97,10 +99,14 @@ type View struct {
 	router *Router
 	index  *index
 	trial  bool // its reads bypass the cache, and are not counted
+	// sampler is nil if the ids that it reads are not sampled.
+	sampler *sample.Sampler
 }
 
 // View returns the items as they are now.
-func (r *Router) View() View { return View{router: r, index: r.index.Load()} }
+func (r *Router) View() View {
+	return View{router: r, index: r.index.Load(), sampler: r.sampler.Load()}
+}
 
 // Trial returns a view of the given items alone, which need not be published. Its reads
 // bypass the cache, and do not count as usage. Nil items are left out.

@@ -33,6 +33,7 @@ type commands struct {
 	Search   searchCommand   `cmd:"" group:"remote" help:"Find items of any kind."`
 	Show     showCommand     `cmd:"" group:"remote" help:"Show an item, a change or a release."`
 	Changes  changesCommand  `cmd:"" group:"remote" help:"List changes."`
+	Replay   replayCommand   `cmd:"" group:"remote" help:"Test a change on routers' recent keys (exit code 2 if it differs)."`
 	Approve  approveCommand  `cmd:"" group:"remote" help:"Approve a change."`
 	Reject   rejectCommand   `cmd:"" group:"remote" help:"Reject a change."`
 	Withdraw withdrawCommand `cmd:"" group:"remote" help:"Close a change of your own."`

@@ -23,10 +23,17 @@ func (f *reviewFlags) review() models.Review {
 	return models.Review{Version: f.Seen, Comment: f.Comment}
 }
 
-type approveCommand struct{ reviewFlags }
+type approveCommand struct {
+	reviewFlags
+	Accept      string `placeholder:"REASON" help:"Also accept the differences that the change's replay has found."`
+	Differences string `placeholder:"CODE" help:"Accept them only if they are still those for which featreg replay printed this code."`
+}
 
 func (c *approveCommand) Run(ctx context.Context, r *remote) error {
-	return r.showStatus(r.Approve(ctx, c.Change, c.review()))
+	review := c.review()
+	review.Accept = c.Accept
+	review.Unaccepted = c.Differences
+	return r.showStatus(r.Approve(ctx, c.Change, review))
 }
 
 type rejectCommand struct{ reviewFlags }

@@ -61,11 +61,15 @@ func (c *call) assess(change *store.Change) (*assessment, error) {
 	if err != nil {
 		return nil, err
 	}
+	replayBlocker, err := c.r.replay.Blocker(c.Call, change)
+	if err != nil {
+		return nil, err
+	}
 	detail.Blockers = append(detail.Blockers, c.obstacles(change, edits)...)
-	detail.Blockers = append(detail.Blockers, stageBlocker, owedRead)
+	detail.Blockers = append(detail.Blockers, stageBlocker, owedRead, replayBlocker)
 	detail.Blockers = slices.DeleteFunc(detail.Blockers, models.Message.IsZero)
 
-	canPublish := stageBlocker.IsZero() && c.mayPublish(change, edits) == nil
+	canPublish := stageBlocker.IsZero() && replayBlocker.IsZero() && c.mayPublish(change, edits) == nil
 	detail.Can = models.Abilities{
 		Edit:             c.mayEdit(change, edits) == nil,
 		Submit:           c.maySubmit(change, edits) == nil,

@@ -56,6 +56,14 @@ func (r *Registry) StartCanary(
 	if _, err := r.read(ctx, actor); err != nil {
 		return nil, err
 	}
+	return afterReplay(ctx, waitToGoOut(r, actor, id), func() (*models.RolloutDetail, error) {
+		return startCanary(ctx, r, actor, id, request)
+	})
+}
+
+func startCanary(
+	ctx context.Context, r *Registry, actor state.Actor, id int64, request models.NewCanary,
+) (*models.RolloutDetail, error) {
 	// What was read until now is the canary's baseline, if no other routers can be.
 	if err := r.health.SaveReads(ctx); err != nil {
 		return nil, err
@@ -75,6 +83,9 @@ func (r *Registry) StartCanary(
 			return err
 		}
 		if err := checkCanary(request); err != nil {
+			return err
+		}
+		if err := r.replay.Require(tx.Call, change); err != nil {
 			return err
 		}
 		if err := tx.checkStaging(change, edits, request.Staged); err != nil {
@@ -133,7 +144,7 @@ func errNoCanary(id int64) error {
 // PromoteCanary publishes a change, unless its canary has been aborted.
 func (r *Registry) PromoteCanary(ctx context.Context, actor state.Actor, id int64) (models.Release, error) {
 	turn := publishTurn{r: r, actor: actor, changeID: id}
-	return turn.take(ctx, func(tx *txn) (models.Release, error) {
+	return turn.takeAfterReplay(ctx, func(tx *txn) (models.Release, error) {
 		change, edits, err := turn.loadChange(tx)
 		if err != nil {
 			return models.Release{}, err

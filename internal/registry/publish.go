@@ -17,7 +17,7 @@ func (r *Registry) Publish(
 ) (models.Release, error) {
 	isAdmin := r.replica.Authorize(actor, auth.Manage, auth.Anywhere) == nil
 	turn := publishTurn{r: r, actor: actor, changeID: id, urgent: request.Emergency && isAdmin}
-	return turn.take(ctx, func(tx *txn) (models.Release, error) {
+	return turn.takeAfterReplay(ctx, func(tx *txn) (models.Release, error) {
 		change, edits, err := turn.loadChange(tx)
 		if err != nil {
 			return models.Release{}, err
@@ -75,7 +75,10 @@ func (tx *txn) permitOrdinaryPublish(change *store.Change, edits []models.Edit) 
 	if err := tx.mayPublish(change, edits); err != nil {
 		return err
 	}
-	return tx.requireStagesTogether(change, edits)
+	if err := tx.requireStagesTogether(change, edits); err != nil {
+		return err
+	}
+	return tx.r.replay.Require(tx.Call, change)
 }
 
 // publish checks a change again, now under the lock, writes its rows and records the release.

@@ -21,6 +21,7 @@ import (
 	"github.com/featreg/featreg/internal/cache"
 	"github.com/featreg/featreg/internal/fleet"
 	"github.com/featreg/featreg/internal/health"
+	"github.com/featreg/featreg/internal/replay"
 	"github.com/featreg/featreg/internal/state"
 )
 
@@ -34,6 +35,7 @@ type Config struct {
 	Browse *browse.Service
 	Fleet  *fleet.Service
 	Health *health.Service
+	Replay *replay.Service
 }
 
 // Registry has a method for each use case.
@@ -42,6 +44,7 @@ type Registry struct {
 	browse  *browse.Service
 	fleet   *fleet.Service
 	health  *health.Service
+	replay  *replay.Service
 
 	adopter  adopter
 	rollouts rolloutRunner
@@ -58,12 +61,14 @@ func New(replica *state.Replica, config Config) *Registry {
 		browse:   config.Browse,
 		fleet:    config.Fleet,
 		health:   config.Health,
+		replay:   config.Replay,
 		previews: semaphore.NewWeighted(maxPreviews),
 		verdicts: &cache.Section[verdictKey, *verdict]{Cache: replica.Caches().Cache, Weigh: weighVerdict},
 	}
 	r.rollouts = rolloutRunner{r: r}
 	r.adopter = adopter{r: r}
 	r.drift = newDriftWatcher(r, cmp.Or(config.DriftInterval, defaultDriftInterval))
+	r.replay.SetHooks(replayHooks(r))
 	replica.Observe(r.drift.forgetSettled)
 	replica.OnAccessChange(announceMovedChanges)
 	return r

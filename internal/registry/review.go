@@ -42,12 +42,12 @@ func (r *Registry) Comment(
 }
 
 // Approve approves the version of a change that the actor saw, for each team that it needs
-// and in which the actor is a reviewer.
+// and in which the actor is a reviewer. With a reason, it also accepts the differences of its replay.
 func (r *Registry) Approve(
 	ctx context.Context, actor state.Actor, id int64, review models.Review,
 ) (*models.ChangeDetail, error) {
 	decide := func(tx *txn, change *store.Change, edits []models.Edit) error {
-		if err := tx.mayReview(change); err != nil {
+		if err := tx.mayApprove(change, review); err != nil {
 			return err
 		}
 		if err := requireVersion(change, review.Version); err != nil {
@@ -56,10 +56,19 @@ func (r *Registry) Approve(
 		if err := tx.requireLiveRead(change, edits); err != nil {
 			return err
 		}
+		if err := tx.acceptReplay(change, review); err != nil {
+			return err
+		}
 		change.Approvers = withName(change.Approvers, actor.Name)
 		return nil
 	}
-	return r.move(ctx, actor, id, models.EventApproved, review.Comment, decide)
+	approve := func() (*models.ChangeDetail, error) {
+		return r.move(ctx, actor, id, models.EventApproved, review.Comment, decide)
+	}
+	if review.Accept == "" {
+		return approve()
+	}
+	return afterReplay(ctx, waitToAccept(r, actor, id), approve)
 }
 
 // Reject turns a change down. Its authors can edit it or submit it again.
@@ -72,6 +81,9 @@ func (r *Registry) Reject(
 		}
 		if err := requireVersion(change, review.Version); err != nil {
 			return err
+		}
+		if review.Accept != "" {
+			return models.RefuseField("accept", "only an approval can accept a replay's differences")
 		}
 		change.Approvers = nil
 		change.Status = models.Rejected

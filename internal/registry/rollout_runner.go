@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/featreg/featreg/internal/database"
+	"github.com/featreg/featreg/internal/replay"
 	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/store"
 	"github.com/featreg/featreg/models"
@@ -120,14 +121,21 @@ func (runner rolloutRunner) advance(
 
 // publishOrDelay publishes a rollout that is due, in the name of whoever started it.
 func (runner rolloutRunner) publishOrDelay(ctx context.Context, ro *state.Rollout, edits []models.Edit) error {
+	replaying, err := runner.r.replay.Renew(ctx, ro.Change, ro.DueAt.Time())
+	if err != nil || replaying {
+		return err // a later round finds the verdict
+	}
 	turn := publishTurn{r: runner.r, actor: state.As(ro.StartedBy), changeID: ro.ChangeID}
-	_, err := turn.take(ctx, func(tx *txn) (models.Release, error) {
+	_, err = turn.take(ctx, func(tx *txn) (models.Release, error) {
 		change, err := tx.changeIfStill(ro)
 		if err != nil {
 			return models.Release{}, err
 		}
 		return tx.publishAsAsked(change, edits, models.Publication{Version: ro.Change.Version, Staged: ro.Staged})
 	})
+	if errors.Is(err, replay.ErrPending) {
+		return nil
+	}
 	if reason, passes := passingObstacle(err); passes {
 		return runner.delay(ctx, ro, reason)
 	}

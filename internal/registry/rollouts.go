@@ -118,7 +118,7 @@ func (c *call) rolloutAbilities(
 ) (models.RolloutAbilities, error) {
 	ro := c.RolloutOf(change.ID)
 	can := models.RolloutAbilities{
-		Canary:   c.mayStartCanary(change, edits) == nil,
+		Canary:   c.mayStartCanary(change, edits) == nil && c.requireNoReplayBlocker(change) == nil,
 		Schedule: c.maySchedule(change, edits) == nil,
 		Stop:     ro != nil && ro.State == models.RolloutActive && c.mayStop(change) == nil,
 	}

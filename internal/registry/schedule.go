@@ -17,7 +17,7 @@ func (c *call) maySchedule(change *store.Change, edits []models.Edit) error {
 	if c.RolloutOf(change.ID).IsActive(models.RolloutCanary) {
 		return models.Refuse(models.Conflicting, "change %s is in a canary; promote or abort that first", change.ID)
 	}
-	return nil
+	return c.requireNoReplayBlocker(change)
 }
 
 // Schedule has an approved change published at a time, in place of any that was set before.

@@ -114,6 +114,9 @@ func (tx *txn) publishFirstStage(change *store.Change, edits []models.Edit) (mod
 	if err := tx.addStage(&rest, later, mention(change)); err != nil {
 		return models.Release{}, err
 	}
+	if err := tx.r.replay.CarryOver(tx.Call, change, &rest); err != nil {
+		return models.Release{}, err
+	}
 	if err := tx.schedule(&rest, due, true, tx.RunningCanary(change.ID)); err != nil {
 		return models.Release{}, err
 	}

@@ -141,6 +141,9 @@ func (tx *txn) record(change *store.Change, event models.EventType, comment stri
 	if err := tx.followWithRollout(change, event); err != nil {
 		return err
 	}
+	if err := tx.r.replay.Follow(tx.Call, change, event); err != nil {
+		return err
+	}
 	if err := tx.announce(change, event, comment); err != nil {
 		return err
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/featreg/featreg/internal/health"
 	"github.com/featreg/featreg/internal/notify"
 	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/replay"
 	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/models"
 )
@@ -46,6 +47,7 @@ type Set struct {
 	Fleet    *fleet.Service
 	Health   *health.Service
 	Notify   *notify.Service
+	Replay   *replay.Service
 }
 
 // Open connects to the database and brings featreg's own tables up to date. That is
@@ -61,7 +63,7 @@ func Open(ctx context.Context, config Config) (*Set, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Set{Replica: replica, Notify: notify.NewService(replica)}
+	s := &Set{Replica: replica, Notify: notify.NewService(replica), Replay: replay.New(replica)}
 	s.Fleet = fleet.New(replica, fleet.Config{
 		ReloadInterval: config.ReloadInterval,
 		NoSQLRouters:   config.NoSQLRouters,
@@ -78,6 +80,7 @@ func Open(ctx context.Context, config Config) (*Set, error) {
 		Browse:        s.Browse,
 		Fleet:         s.Fleet,
 		Health:        s.Health,
+		Replay:        s.Replay,
 	})
 	return s, nil
 }
@@ -99,6 +102,7 @@ func (s *Set) Run(ctx context.Context) {
 		s.Fleet.Run,
 		s.Health.Run,
 		s.Notify.Run,
+		s.Replay.Run,
 	}
 	var group sync.WaitGroup
 	for _, run := range runs {

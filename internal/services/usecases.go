@@ -25,6 +25,7 @@ type UseCases struct {
 	Fleet    Fleet
 	Health   *health.Service
 	Notify   *notify.Service
+	Replay   Replay
 }
 
 // Replica is the part of [state.Replica] that the pages and REST need.
@@ -61,6 +62,20 @@ type Fleet interface {
 	Version(ctx context.Context, actor state.Actor) (fleet.Version, error)
 }
 
+// Replay is the part of [replay.Service] that the pages and REST need. Accepting goes through the registry.
+// Like the feed, a lease has secrets, and is for the router role alone.
+type Replay interface {
+	Verdict(ctx context.Context, actor state.Actor, id int64, w state.Window) (*models.Replay, error)
+	AwaitVerdict(
+		ctx context.Context, actor state.Actor, id int64, w state.Window, stop <-chan struct{},
+	) (*models.Replay, error)
+	Repeat(ctx context.Context, actor state.Actor, id int64) error
+
+	AwaitWork(ctx context.Context, actor state.Actor, router string, stop <-chan struct{}) (models.ReplayNotice, error)
+	Lease(ctx context.Context, actor state.Actor, offer models.ReplayOffer) (*models.ReplayWork, error)
+	Report(ctx context.Context, actor state.Actor, report models.ReplayReport) error
+}
+
 // UseCases returns what the pages and REST may call.
 func (s *Set) UseCases() UseCases {
 	return UseCases{
@@ -71,5 +86,6 @@ func (s *Set) UseCases() UseCases {
 		Fleet:    s.Fleet,
 		Health:   s.Health,
 		Notify:   s.Notify,
+		Replay:   s.Replay,
 	}
 }

@@ -16,6 +16,8 @@ type Timetable struct {
 	Canaries []*Canary  // the running ones, oldest first
 	Freezes  []models.Freeze
 	Hold     *store.Hold // nil unless a restore has put timed work and notifications on hold
+	// HasReplayers is set once any router has waited for a replay. Until then, no write has to look for one.
+	HasReplayers bool
 }
 
 // Rollout is a canary or a schedule with its change. It is shared, and never modified.
@@ -73,7 +75,13 @@ func (r *Replica) loadTimetable(tx *gorm.DB) (Timetable, error) {
 	if err != nil {
 		return Timetable{}, err
 	}
-	return Timetable{Rollouts: rollouts, Canaries: canaries, Freezes: freezes, Hold: hold}, nil
+	hasReplayers, err := store.HasReplayers(tx)
+	if err != nil {
+		return Timetable{}, err
+	}
+	return Timetable{
+		Rollouts: rollouts, Canaries: canaries, Freezes: freezes, Hold: hold, HasReplayers: hasReplayers,
+	}, nil
 }
 
 func (c *Call) loadRollouts() ([]*Rollout, error) {

@@ -75,6 +75,8 @@ func (c *Caller) Read(ctx context.Context, view router.View, registerIDs []int64
 		return nil, err
 	}
 
+	view, sampler := view.TakeSampler()
+	plan.sample(sampler)
 	loading := c.startLoaders(ctx, plan.local, &request)
 	results, err := view.GetFeatureBatchGroup(ctx, plan.batches())
 	if err != nil {

@@ -188,7 +188,7 @@ func (a *attempt) convert(r *models.Reading, input models.KeyInput) {
 		note := models.Say("the router has no conversion %q, so the value stays text here", a.recipe.MapFunc)
 		r.Notes = append(r.Notes, note)
 	}
-	converted, err := convertToJSON(a.recipe, converter, input, r.Raw)
+	_, converted, err := convertAlone(a.recipe, converter, input, r.Raw)
 	if err != nil {
 		r.Outcome = models.ReadUnconvertible
 		r.Notes = append(r.Notes, describe(err))
@@ -197,14 +197,17 @@ func (a *attempt) convert(r *models.Reading, input models.KeyInput) {
 	r.Converted = converted
 }
 
-func convertToJSON(recipe *models.Recipe, converter converter, input models.KeyInput, raw string) (string, error) {
+// convertAlone converts one stored value, and also writes it as JSON.
+func convertAlone(
+	recipe *models.Recipe, converter converter, input models.KeyInput, raw string,
+) (value any, asJSON string, err error) {
 	column := Column{Recipe: recipe, Outcomes: make([]Outcome, 1), values: converter.newValues(1)}
 	column.convert(0, &input, raw)
 	if column.Err != nil {
-		return "", column.Err
+		return nil, "", column.Err
 	}
 	text, err := column.AppendValue(nil, 0)
-	return string(text), err
+	return column.Value(0), string(text), err
 }
 
 func describe(err error) models.Message {

@@ -1,0 +1,96 @@
+package caller
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/featreg/featreg/client"
+	"github.com/featreg/featreg/models"
+	"github.com/featreg/featreg/router/internal/replayer"
+	"github.com/featreg/featreg/router/internal/sample"
+)
+
+// Follow is [router.Router.Follow] for a router that also replays changes. From now on it keeps, in memory, some of
+// the keys that it is asked for, through this caller or directly. The registry is told only counts.
+func (c *Caller) Follow(registry *client.Client, options client.FollowOptions) (*client.Follower, error) {
+	options.Replayer = &replayer.Replayer{
+		Router:      c.router,
+		Sampler:     c.router.StartSampling(),
+		Conversions: slices.Sorted(maps.Keys(c.converters)),
+		Convert:     c.convertForReplay,
+	}
+	return c.router.Follow(registry, options)
+}
+
+func (c *Caller) convertForReplay(recipe *models.Recipe, input models.KeyInput, raw string) replayer.Reading {
+	converter := c.converters[recipe.MapFunc]
+	if converter == nil {
+		return replayer.Reading{Outcome: models.ReadUnconvertible}
+	}
+	value, text, err := convertAlone(recipe, converter, input, raw)
+	if err != nil {
+		return replayer.Reading{Outcome: models.ReadUnconvertible}
+	}
+	return replayer.Reading{Outcome: models.ReadFound, Text: text, Type: fmt.Sprintf("%T", value)}
+}
+
+// sample offers the request's keys to the pools of the registrations that are read. The sampler may be nil.
+func (p *plan) sample(sampler *sample.Sampler) {
+	if sampler == nil {
+		return
+	}
+	for _, g := range p.groups {
+		g.sample(sampler)
+	}
+}
+
+func (g *group) sample(sampler *sample.Sampler) {
+	rule := g.columns[0].Recipe.Rule
+	call := sample.Call{Of: models.SampleOfRegistration, KeyName: rule.KeyName()}
+	call.IDs = make([]int64, len(g.columns))
+	for i, column := range g.columns {
+		call.IDs[i] = column.RegisterID
+	}
+	// Each run of keys of one entity type is a call of its own.
+	for start, end := 0, 0; start < len(g.inputs); start = end {
+		inputs := g.inputs[start:]
+		for end < len(g.inputs) && g.inputs[end].EntityType == inputs[0].EntityType {
+			end++
+		}
+		call.Keys = g.columns[0].Keys[start:end]
+		if !models.IsUserKey(call.KeyName) {
+			call.EntityType = inputs[0].EntityType
+		}
+		sampler.Add(&call, func(position int) *Request { return requestFor(call.KeyName, &inputs[position]) })
+	}
+}
+
+// requestFor copies what a request holds for one of its keys. It keeps the keys of other sorts too, since a
+// change may have the registration read by one of them.
+func requestFor(keyName string, input *models.KeyInput) *Request {
+	first := func(name string) string {
+		if name == keyName {
+			return strings.Clone(input.Key)
+		}
+		if values := input.Request.Values(name); len(values) > 0 {
+			return strings.Clone(values[0])
+		}
+		return ""
+	}
+	request := &Request{
+		UID:        first(models.VarUID),
+		DID:        first(models.VarDID),
+		UniqueID:   first(models.VarUniqueID),
+		EntityType: strings.Clone(input.EntityType),
+		Context:    maps.Clone(input.Request.Context),
+	}
+	if nid := first(models.VarNID); nid != "" {
+		request.NIDs = []string{nid}
+	}
+	if bucket := first(models.VarBucket); bucket != "" {
+		request.Buckets = []string{bucket}
+	}
+	return request
+}
