@@ -30,13 +30,16 @@ func (o Outcomes) Plus(other Outcomes) Outcomes {
 	}
 }
 
-// AsOneCall returns the outcomes of reads that all came in one batch.
-func (o Outcomes) AsOneCall() Outcomes {
-	o.Calls, o.EmptyCalls = 1, 0
-	if o.Found() == 0 {
-		o.EmptyCalls = 1
+// AddCall adds the reads of one batch. It takes no struct, since routers call it for every column of every request.
+func (o *Outcomes) AddCall(reads, misses, errors, unconvertible int64) {
+	o.Reads += reads
+	o.Misses += misses
+	o.Errors += errors
+	o.Unconvertible += unconvertible
+	o.Calls++
+	if misses+errors+unconvertible == reads {
+		o.EmptyCalls++
 	}
-	return o
 }
 
 // Valid reports whether real reads could have given these counts.

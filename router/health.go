@@ -27,7 +27,7 @@ func (h *health) add(j *job) {
 		Errors:   j.counts.Errors,
 	})
 	h.counts.Times[models.LatencyBucket(j.took)]++
-	h.total = h.total.Plus(j.counts.AsOneCall())
+	h.total.AddCall(j.counts.Reads, j.counts.Misses, j.counts.Errors, 0)
 }
 
 func (h *health) addUnconvertible(count int64) {

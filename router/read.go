@@ -118,6 +118,8 @@ type job struct {
 	took  time.Duration
 	// counts sums up the reads of its features, once the result is finished.
 	counts models.Outcomes
+	// states counts each feature's cells by their state.
+	states [][store.Failed + 1]int32
 }
 
 func (v View) read(ctx context.Context, batch Batch) *Result {
@@ -136,23 +138,45 @@ func (v View) read(ctx context.Context, batch Batch) *Result {
 
 // count adds a finished batch to the usage of its features and the health of their sources.
 func (v View) count(result *Result, jobs []*job) {
+	reads := int64(len(result.IDs))
+	for _, j := range jobs {
+		j.countStates()
+	}
 	for i := range result.columns {
 		c := &result.columns[i]
 		// A caller that hung up says nothing about the feature.
-		if c.feature == nil || errors.Is(c.fault(), context.Canceled) {
+		if fault := c.fault(); c.feature == nil || fault != nil && errors.Is(fault, context.Canceled) {
 			continue
 		}
-		outcomes := result.outcomes(i)
-		var took time.Duration
-		if c.job != nil {
-			took = c.job.took
-			c.job.counts = c.job.counts.Plus(outcomes)
+		misses, failures, micros := int64(0), reads, int64(0)
+		if c.err == nil {
+			states := &c.job.states[c.position]
+			misses, failures = int64(states[store.Missing]), int64(states[store.Failed])
 		}
-		c.feature.usage.add(outcomes, took.Microseconds())
+		if c.job != nil {
+			micros = c.job.took.Microseconds()
+			c.job.counts.AddCall(reads, misses, failures, 0)
+		}
+		c.feature.usage.addCall(reads, misses, failures, micros)
 	}
 	for _, j := range jobs {
 		j.source.health.add(j)
 	}
+}
+
+// countStates goes through the cells once, in the order in which they lie in memory.
+func (j *job) countStates() {
+	if j.err != nil {
+		return
+	}
+	states := make([][store.Failed + 1]int32, len(j.Features))
+	for id := range j.IDs {
+		row := j.Row(id)
+		for feature := range row {
+			states[feature][row[feature].State]++
+		}
+	}
+	j.states = states
 }
 
 // plan groups the result's features by source.

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/featreg/featreg/models"
 	"github.com/featreg/featreg/router/store"
 )
 
@@ -154,18 +153,4 @@ func (r *Result) fail(feature int, cause error) {
 		r.Errors = append(r.Errors, failure)
 	}
 	r.Errors[at].FeatureIDs = append(r.Errors[at].FeatureIDs, r.FeatureIDs[feature])
-}
-
-func (r *Result) outcomes(feature int) models.Outcomes {
-	counts := models.Outcomes{Reads: int64(len(r.IDs))}
-	for id := range r.IDs {
-		switch r.At(id, feature).State {
-		case store.Missing:
-			counts.Misses++
-		case store.Failed:
-			counts.Errors++
-		case store.Found:
-		}
-	}
-	return counts.AsOneCall()
 }

@@ -14,11 +14,17 @@ type counters struct {
 	micros   int64
 }
 
-func (c *counters) add(outcomes models.Outcomes, micros int64) {
+func (c *counters) addCall(reads, misses, errors, micros int64) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.outcomes = c.outcomes.Plus(outcomes)
+	c.outcomes.AddCall(reads, misses, errors, 0)
 	c.micros += micros
+}
+
+func (c *counters) addUnconvertible(count int64) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.outcomes.Unconvertible += count
 }
 
 func (c *counters) take(id int64) models.ItemCounts {
@@ -51,6 +57,12 @@ func (r *Router) TakeUsage() []models.FeatureCounts {
 	return usage
 }
 
+// ItemReads is how one call's reads of a registration, or of a whole feature set, ended.
+type ItemReads struct {
+	ID                                   int64
+	Reads, Misses, Errors, Unconvertible int64
+}
+
 // tally is the reads of registrations, or of feature sets, since they were last taken. One lock
 // covers all of a call's columns.
 type tally struct {
@@ -60,7 +72,7 @@ type tally struct {
 }
 
 // add counts the items that exist, or once did. So no caller can make the tally grow.
-func (t *tally) add(rows []models.ItemCounts, exists func(id int64) bool) {
+func (t *tally) add(rows []ItemReads, exists func(id int64) bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.byID == nil {
@@ -68,11 +80,15 @@ func (t *tally) add(rows []models.ItemCounts, exists func(id int64) bool) {
 	}
 	for i := range rows {
 		row := &rows[i]
-		if sum := t.byID[row.ID]; sum != nil {
-			*sum = sum.Plus(row.Outcomes)
-		} else if exists(row.ID) {
-			t.byID[row.ID] = new(row.Outcomes)
+		sum := t.byID[row.ID]
+		if sum == nil {
+			if !exists(row.ID) {
+				continue
+			}
+			sum = new(models.Outcomes)
+			t.byID[row.ID] = sum
 		}
+		sum.AddCall(row.Reads, row.Misses, row.Errors, row.Unconvertible)
 	}
 }
 
@@ -91,7 +107,7 @@ func (t *tally) take() []models.ItemCounts {
 
 // CountRegistrations counts how one call's reads of some registrations ended, for the next report.
 // Package caller does that itself. A trial counts nothing.
-func (v View) CountRegistrations(rows []models.ItemCounts) {
+func (v View) CountRegistrations(rows []ItemReads) {
 	if v.trial {
 		return
 	}
@@ -110,7 +126,7 @@ func (v View) countUnconvertible(recipe *models.Recipe, count int64) {
 	}
 	f, s, _ := v.index.resolve(v.router.assumptions, recipe.FeatureID) // either is nil if it is gone
 	if f != nil {
-		f.usage.add(models.Outcomes{Unconvertible: count}, 0)
+		f.usage.addUnconvertible(count)
 	}
 	if s != nil {
 		s.health.addUnconvertible(count)
@@ -118,8 +134,8 @@ func (v View) countUnconvertible(recipe *models.Recipe, count int64) {
 }
 
 // CountSet is [View.CountRegistrations] for all the members of one of the view's feature sets.
-func (v View) CountSet(set *FeatureSet, outcomes models.Outcomes) {
+func (v View) CountSet(reads ItemReads) {
 	if !v.trial {
-		v.router.sets.add([]models.ItemCounts{{ID: set.ID, Outcomes: outcomes}}, func(int64) bool { return true })
+		v.router.sets.add([]ItemReads{reads}, func(int64) bool { return true })
 	}
 }

@@ -115,7 +115,7 @@ func (w *watcher) windows(c *state.Call) (map[models.Ref]*baseline.Windows, erro
 		}
 	}
 	for ref, past := range w.pasts {
-		if past.slow.Reads > 0 {
+		if past.slow.Calls > 0 {
 			of(ref).Slow = past.slow
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/featreg/featreg/models"
+	"github.com/featreg/featreg/router"
 	"github.com/featreg/featreg/router/internal/operators"
 )
 
@@ -13,7 +14,7 @@ type Table struct {
 	// Errors has the first failure of each registration. Its other keys may still have values.
 	Errors []Failure
 
-	reads models.Outcomes // of all columns
+	reads router.ItemReads // of all columns
 }
 
 // Failure is why a registration lacks some or all of its values.

@@ -45,16 +45,16 @@ type Windows struct {
 	Slow    models.Outcomes
 }
 
-// SlowOf sums up the last of an item's minutes. It leaves out the one with the most errors, if any has
-// some, because a blip during a burst can outweigh all the others.
+// SlowOf sums up the last of an item's minutes. It leaves out the failed reads of the worst one,
+// because a blip during a burst can outweigh all the other minutes.
 func SlowOf(minutes []models.Outcomes) (sum models.Outcomes) {
-	var worst models.Outcomes
+	var blip int64
 	for _, minute := range minutes[max(0, len(minutes)-int(Slow/time.Minute)):] {
-		if minute.Errors > worst.Errors {
-			minute, worst = worst, minute
-		}
 		sum = sum.Plus(minute)
+		blip = max(blip, minute.Errors)
 	}
+	sum.Reads -= blip
+	sum.Errors -= blip
 	return sum
 }
 
