@@ -78,7 +78,7 @@ func TestASetWithABadNameOrBadMembersIsRefused(t *testing.T) {
 		"cannot name":               site.Set(3, "a/b", "ads", memberA),
 		"all digits":                site.Set(3, "１2", "ads", memberA),
 		"feature set 1 has the name":  site.Set(3, "CTR_v3", "ads", memberA),
-		"belongs to feature set 2":  site.Set(1, "排序.V1", "rank", memberA),
+		"feature set 2 has the name":  site.Set(1, "排序.V1", "rank", memberA),
 		"do not exist: 7":           site.Set(3, "x", "ads", memberA, 7),
 		"more than once: 5000001":   site.Set(3, "x", "ads", memberA, memberB, memberA),
 		"up to 2000 members":        site.Set(3, "x", "ads", make([]int64, models.MaxSetMembers+1)...),
