@@ -96,7 +96,7 @@ func TestARefusalToStartACanaryNamesItsReason(t *testing.T) {
 		t.Helper()
 		assert.Refused(t, assert.ErrorOf(s.StartCanary(t.Context(), s.Owner, id, onTier(tier))), models.Invalid, why)
 	}
-	refused("java", "no router has reported")
+	refused("java", "no router in contact is among tier=java")
 	java := serving("j1", "java", cursorOf(t, s.Site, 0))
 	java.ReadsTables = true
 	s.report(s.Router, java)

@@ -64,8 +64,6 @@ func checkReach(view *state.View, change, firstStage int64, audience models.Audi
 	case silent > 0:
 		return models.RefuseField("labels",
 			"the routers among %s have all fallen silent; see the fleet, or choose others", audience.Summary())
-	case len(routers) == 0:
-		return models.RefuseField("labels", "no router has reported to the fleet, so none could serve a canary")
 	}
 	return models.RefuseField("labels",
 		"no router in contact is among %s; see the fleet for their labels, or raise the percentage", audience.Summary())
