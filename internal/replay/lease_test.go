@@ -3,6 +3,7 @@ package replay_test
 import (
 	"errors"
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -171,7 +172,7 @@ func TestADifferenceIsAnnouncedOnce(t *testing.T) {
 	r := newRig(t, testkit.SQLite(t), "r1")
 	endpoint := models.Endpoint{
 		Name: "hook", Channel: models.Webhook, URL: "http://127.0.0.1:" + testkit.FreePort(t),
-		Topics: []models.Topic{models.TopicReplayDiffers},
+		Secret: "whsec_" + strings.Repeat("A", 32), Topics: []models.Topic{models.TopicReplayDiffers},
 	}
 	assert.Must(r.AddEndpoint(t.Context(), r.Admin, endpoint))(t)
 	change := r.Proposed(newPrefix())
