@@ -12,20 +12,23 @@ import (
 	"github.com/featreg/featreg/models"
 )
 
-// attachEvidence credits each outcome to the edited items that it was read through. A value
-// that was found stays proof, whatever other keys give later.
+// attachEvidence credits each outcome to the edited items that it was read through.
 func (tx *txn) attachEvidence(live *liveRead, result *models.LiveResult) error {
 	known, err := registrystore.EvidenceOf(tx.DB, live.change)
 	if err != nil {
 		return err
 	}
+	lostNow := map[models.Ref]bool{}
 	for i, s := range live.subjects {
-		outcome := overallOutcome(result.Subjects[i].After)
+		outcome := outcomeOfChange(&result.Subjects[i])
 		if outcome == models.ReadSkipped {
 			continue
 		}
 		for _, item := range []*models.Item{s.after.Registration, s.after.Feature, s.after.Source} {
-			if item == nil || known[item.Ref()].Outcome == models.ReadFound || !changesReadOf(live.edits, item.Ref()) {
+			if item == nil || lostNow[item.Ref()] || !changesReadOf(live.edits, item.Ref()) {
+				continue
+			}
+			if !replacesEvidence(outcome, known[item.Ref()].Outcome) {
 				continue
 			}
 			evidence := models.Evidence{Ref: item.Ref(), Outcome: outcome, Actor: tx.Actor.Name, At: tx.Now}
@@ -33,6 +36,7 @@ func (tx *txn) attachEvidence(live *liveRead, result *models.LiveResult) error {
 				return err
 			}
 			known[item.Ref()] = evidence
+			lostNow[item.Ref()] = outcome == models.ReadLost
 		}
 	}
 	return nil
