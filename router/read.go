@@ -130,6 +130,7 @@ func (v View) read(ctx context.Context, batch Batch) *Result {
 	jobs := v.plan(result)
 	v.run(ctx, jobs)
 	result.finish()
+	v.sampleIDs(result)
 	if !v.trial {
 		v.count(result, jobs)
 	}
