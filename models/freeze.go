@@ -3,12 +3,14 @@ package models
 import (
 	"slices"
 	"time"
+
+	"github.com/featreg/featreg/internal/localtime"
 )
 
 // Repeat says how often a freeze window comes round.
 type Repeat string
 
-// The repeats. A day is 24 hours, whatever daylight saving time does.
+// The repeats.
 const (
 	Once   Repeat = ""
 	Daily  Repeat = "daily"
@@ -33,6 +35,9 @@ type NewFreeze struct {
 	From   time.Time `json:"from"`
 	Until  time.Time `json:"until"`
 	Repeat Repeat    `json:"repeat,omitempty"`
+	// TimeZone, such as "Asia/Shanghai", is the one by whose clocks the window repeats, so that it keeps its hours
+	// when daylight saving starts and ends. Without one, a day is always 24 hours.
+	TimeZone string `json:"time_zone,omitempty"`
 }
 
 // Freeze is a window that an admin has set.
@@ -46,6 +51,9 @@ type Freeze struct {
 func (f NewFreeze) Check(now time.Time) error {
 	if err := CheckField("reason", f.Reason, MaxTitleChars); err != nil {
 		return err
+	}
+	if _, exists := localtime.Zone(f.TimeZone); !exists && f.TimeZone != "" {
+		return RefuseField("time_zone", "%q is not a time zone such as Asia/Shanghai", f.TimeZone)
 	}
 	period := f.Repeat.period()
 	switch {
@@ -70,11 +78,22 @@ func (f NewFreeze) Over(now time.Time) bool { return f.Repeat == Once && !now.Be
 
 // Next returns the occurrence of the window that holds at a time, or else the following one.
 func (f NewFreeze) Next(at time.Time) (from, until time.Time) {
-	var shift time.Duration
-	if period := f.Repeat.period(); period > 0 && !at.Before(f.Until) {
-		shift = at.Sub(f.Until).Truncate(period) + period
+	period := f.Repeat.period()
+	if period == 0 || at.Before(f.Until) {
+		return f.From, f.Until
 	}
-	return f.From.Add(shift), f.Until.Add(shift)
+	zone, exists := localtime.Zone(f.TimeZone)
+	if !exists {
+		zone = time.UTC
+	}
+	wallFrom, wallUntil := localtime.Wall(f.From, zone), localtime.Wall(f.Until, zone)
+	// It starts a period early, since the clocks may have changed since the first occurrence.
+	for shift := max(at.Sub(f.Until).Truncate(period), period); ; shift += period {
+		until = localtime.Last(wallUntil.Add(shift), zone)
+		if at.Before(until) {
+			return localtime.First(wallFrom.Add(shift), zone), until
+		}
+	}
 }
 
 // Holds reports whether the window is in force at a time.

@@ -3,7 +3,10 @@ package models
 import (
 	"encoding/json"
 	"fmt"
+	"strings"
+	"time"
 
+	"github.com/featreg/featreg/internal/localtime"
 	"github.com/featreg/featreg/internal/secrets"
 )
 
@@ -13,11 +16,13 @@ type Message struct {
 	format   string
 	args     []Message
 	verbatim string
+	// hasTimes is set if verbatim may hold times in UTC, which each reader gets in their own zone.
+	hasTimes bool
 }
 
 // Say builds a message. The format must be a string literal, so that the test for
-// missing translations finds it, and may use %s and %q. A [Message] or [Ref] among
-// the arguments is translated too; anything else is printed as it is.
+// missing translations finds it, and may use %s and %q. A [Message], [Ref] or [Role] among
+// the arguments is translated too, and a time is shown in the reader's zone. Anything else is printed as it is.
 func Say(format string, args ...any) Message {
 	message := Message{format: format, args: make([]Message, len(args))}
 	for i, arg := range args {
@@ -26,6 +31,10 @@ func Say(format string, args ...any) Message {
 			message.args[i] = arg
 		case Ref:
 			message.args[i] = arg.Message()
+		case Role:
+			message.args[i] = arg.Label()
+		case time.Time:
+			message.args[i] = withTimes(localtime.Format(arg, time.UTC))
 		default:
 			message.args[i] = Verbatim(fmt.Sprint(arg))
 		}
@@ -36,21 +45,40 @@ func Say(format string, args ...any) Message {
 // Verbatim wraps text that is the same in every language.
 func Verbatim(text string) Message { return Message{verbatim: text} }
 
-// Render returns the message with each format replaced by its translation.
-func (m Message) Render(translate func(format string) string) string {
+// withTimes is [Verbatim] for text that featreg wrote, and that may name times.
+func withTimes(text string) Message {
+	return Message{verbatim: text, hasTimes: strings.Contains(text, " UTC")}
+}
+
+// Render returns the message with each format replaced by its translation, and its times in a zone.
+func (m Message) Render(translate func(format string) string, zone *time.Location) string {
+	if m.hasTimes {
+		return localtime.Restate(m.verbatim, zone)
+	}
 	if m.format == "" {
 		return m.verbatim
 	}
 	args := make([]any, len(m.args))
 	for i, arg := range m.args {
-		args[i] = arg.Render(translate)
+		args[i] = arg.Render(translate, zone)
 	}
 	return fmt.Sprintf(translate(m.format), args...)
 }
 
-// String returns the message in English.
-func (m Message) String() string {
-	return m.Render(func(format string) string { return format })
+// In returns the message in English, with its times in a zone.
+func (m Message) In(zone *time.Location) string {
+	return m.Render(func(format string) string { return format }, zone)
+}
+
+// String returns the message in English, with its times in UTC.
+func (m Message) String() string { return m.In(time.UTC) }
+
+// StartsVerbatim reports whether the message, in English, starts with a name or other text that is not featreg's.
+func (m Message) StartsVerbatim() bool {
+	if strings.HasPrefix(m.format, "%") && len(m.args) > 0 {
+		return m.args[0].StartsVerbatim()
+	}
+	return m.format == ""
 }
 
 // IsZero reports whether there is nothing to say.
@@ -61,8 +89,12 @@ func (m Message) MarshalJSON() ([]byte, error) { return appendQuoted(nil, m.Stri
 
 // UnmarshalJSON reads a message that a server has already put into words.
 func (m *Message) UnmarshalJSON(data []byte) error {
-	*m = Message{}
-	return json.Unmarshal(data, &m.verbatim)
+	var text string
+	if err := json.Unmarshal(data, &text); err != nil {
+		return err
+	}
+	*m = withTimes(text)
+	return nil
 }
 
 // Phrase is a [Message] that can be stored, and still be translated afterwards.
@@ -86,7 +118,8 @@ func (m Message) Phrase() Phrase {
 
 // Message is the inverse of [Message.Phrase].
 func (p Phrase) Message() Message {
-	message := Message{format: p.Format, verbatim: p.Text}
+	message := withTimes(p.Text)
+	message.format = p.Format
 	for _, arg := range p.Args {
 		message.args = append(message.args, arg.Message())
 	}

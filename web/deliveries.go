@@ -37,7 +37,8 @@ func (s *server) testEndpoint(r *request, endpoint models.EndpointStatus) error 
 		return s.showDeliveryLog(r, endpoint, err)
 	case delivery.Status == models.DeliveryFailed:
 		endpoint.Failed++
-		refusal := models.Refuse(models.Conflicting, "the test message did not arrive: %s", delivery.Error)
+		why := endpoints.FailureWords(delivery.Error)
+		refusal := models.Refuse(models.Conflicting, "the test message did not arrive: %s", why)
 		return s.showDeliveryLog(r, endpoint, refusal)
 	case delivery.Status == models.DeliveryPending:
 		return r.done(paths.Endpoint(endpoint.ID), i18n.T(r.ctx, "The message is in the queue."))

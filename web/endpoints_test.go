@@ -43,7 +43,8 @@ func TestAnAdminSetsUpAWebhookInTheBrowser(t *testing.T) {
 
 	hook.Answer(http.StatusForbidden, "<b>go away</b>")
 	tab.Follow("#test")
-	tab.Await("#refusal", "HTTP 403 <b>go away</b>")
+	tab.Await("#refusal", "HTTP 403")
+	tab.Await("#deliveries", "HTTP 403 <b>go away</b>")
 	hook.Answer(http.StatusOK, "")
 	tab.Follow(".redeliver")
 	again := hook.Await(2)[1]

@@ -9,6 +9,7 @@ import (
 
 	"github.com/featreg/featreg/auth"
 	"github.com/featreg/featreg/internal/state"
+	"github.com/featreg/featreg/models"
 )
 
 // RecheckGroups takes roles from those who have left a group, although they hold a
@@ -41,7 +42,7 @@ func (s *Service) recheck(ctx context.Context, id auth.Identity, person *auth.Pe
 	case id.ConfirmedAt == 0:
 		return nil // its roles have ended already
 	case answered:
-		return s.endGroupRoles(ctx, id, "the directory no longer has the account")
+		return s.endGroupRoles(ctx, id, models.Say("the directory no longer has the account").String())
 	case age >= lifetime:
 		since := id.ConfirmedAt.Time().UTC().Format(time.RFC3339)
 		return s.endGroupRoles(ctx, id, fmt.Sprintf("the provider has not confirmed %v since %s", id.Roles, since))

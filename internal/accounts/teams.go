@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/featreg/featreg/auth"
+	"github.com/featreg/featreg/internal/auditlog"
 	"github.com/featreg/featreg/internal/fleet"
 	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/store"
@@ -62,7 +63,7 @@ func (s *Service) saveTeam(tx *state.Tx, team models.Team) (models.Team, error) 
 		return models.Team{}, models.RefuseField("name", "%s", models.NotAHandle(team.Name))
 	}
 	team.Name = name
-	old, _ := tx.Directory.Team(name)
+	old, existed := tx.Directory.Team(name)
 	if team.Policy.LiveRead && !old.Policy.LiveRead && !s.fleet.HasLiveReads() {
 		return models.Team{}, fleet.ErrNoRouter() // nobody could approve anything
 	}
@@ -73,7 +74,11 @@ func (s *Service) saveTeam(tx *state.Tx, team models.Team) (models.Team, error) 
 		return models.Team{}, err
 	}
 	tx.AccessChanged()
-	if err := tx.Audit("team.saved", teamSubject(name), fmt.Sprintf("%+v", team.Policy)); err != nil {
+	detail := auditlog.Fields(team)
+	if existed {
+		detail = auditlog.Changes(old, team)
+	}
+	if err := tx.Audit("team.saved", teamSubject(name), detail); err != nil {
 		return models.Team{}, err
 	}
 	return team, nil

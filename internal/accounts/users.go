@@ -2,9 +2,9 @@ package accounts
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/featreg/featreg/auth"
+	"github.com/featreg/featreg/internal/auditlog"
 	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/models"
 )
@@ -140,7 +140,10 @@ func saveUser(tx *state.Tx, user *models.User, action string) error {
 	if err := auth.SaveUser(tx.DB, user); err != nil {
 		return err
 	}
-	detail := fmt.Sprintf("roles %v, service %t, disabled %t", user.Roles, user.Service, user.Disabled)
+	detail := auditlog.Fields(user)
+	if before := tx.Directory.User(user.Name); before != nil {
+		detail = auditlog.Changes(before, user)
+	}
 	return tx.Audit(action, userSubject(user.Name), detail)
 }
 

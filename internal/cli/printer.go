@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/featreg/featreg/internal/localtime"
 	"github.com/featreg/featreg/internal/terminal"
 	"github.com/featreg/featreg/models"
 )
@@ -24,7 +25,13 @@ func printTo(out io.Writer, inWords func(*printer)) error {
 	return p.out.Flush()
 }
 
+// line writes a line. The messages among its arguments give their times in this machine's zone.
 func (p *printer) line(format string, args ...any) {
+	for i, arg := range args {
+		if message, isMessage := arg.(models.Message); isMessage {
+			args[i] = message.In(time.Local)
+		}
+	}
 	fmt.Fprintln(p.out, terminal.Safe(fmt.Sprintf(format, args...)))
 }
 
@@ -76,7 +83,7 @@ func (p *printer) problems(problems []models.Problem) {
 }
 
 func (p *printer) refusal(refusal models.Refusal) {
-	p.line("featreg: %s", refusal.Detail)
+	p.line("featreg: %s", localtime.Restate(refusal.Detail, time.Local))
 	for _, problem := range refusal.Errors {
 		finding := models.Finding{Problem: problem}
 		if !strings.HasPrefix(problem.Path, "ops") && problem.Path != problem.Field {

@@ -14,6 +14,7 @@ import (
 	"io/fs"
 	"maps"
 	"sync"
+	"time"
 
 	"github.com/BurntSushi/toml"
 	"golang.org/x/text/language"
@@ -31,6 +32,7 @@ type Locale struct {
 	Tag  language.Tag
 
 	translations map[string]string // by English format
+	reference    map[string]string // by the English of the OpenAPI document
 }
 
 var english = &Locale{Code: "en", Name: "English", Tag: language.English}
@@ -40,7 +42,13 @@ var chinese = sync.OnceValue(func() *Locale {
 	if err != nil {
 		panic(err) // the files are part of the binary
 	}
-	return &Locale{Code: "zh", Name: "中文", Tag: language.SimplifiedChinese, translations: translations}
+	reference, err := readTranslations("zh/reference")
+	if err != nil {
+		panic(err)
+	}
+	return &Locale{
+		Code: "zh", Name: "中文", Tag: language.SimplifiedChinese, translations: translations, reference: reference,
+	}
 })
 
 // English is the language in which the words are written.
@@ -86,8 +94,8 @@ func Match(chosen, acceptLanguage string) *Locale {
 	return English()
 }
 
-// Translate puts a message into the language. What has no translation stays in English.
-func (l *Locale) Translate(message models.Message) string { return message.Render(l.format) }
+// Translate puts a message into the language, with its times in UTC. What has no translation stays in English.
+func (l *Locale) Translate(message models.Message) string { return message.Render(l.format, time.UTC) }
 
 func (l *Locale) format(englishFormat string) string {
 	if translated, ok := l.translations[englishFormat]; ok {
@@ -108,4 +116,19 @@ func localeOf(ctx context.Context) *Locale {
 		return locale
 	}
 	return English()
+}
+
+type zoneKey struct{}
+
+// WithZone returns a context in which messages give their times in a zone. Without one they use UTC.
+func WithZone(ctx context.Context, zone *time.Location) context.Context {
+	return context.WithValue(ctx, zoneKey{}, zone)
+}
+
+// Zone returns the reader's time zone.
+func Zone(ctx context.Context) *time.Location {
+	if zone, ok := ctx.Value(zoneKey{}).(*time.Location); ok {
+		return zone
+	}
+	return time.UTC
 }

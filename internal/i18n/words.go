@@ -37,13 +37,17 @@ func Word(ctx context.Context, word, sense string) string {
 
 func keyOfSense(word, sense string) string { return word + " (" + sense + ")" }
 
-// Translate puts a message into the context's language.
+// Translate puts a message into the context's language and time zone.
 func Translate(ctx context.Context, message models.Message) string {
-	return localeOf(ctx).Translate(message)
+	return message.Render(localeOf(ctx).format, Zone(ctx))
 }
 
 // Sentence is [Translate] for a message that stands alone, and so starts with a capital.
+// A name at its start keeps its spelling.
 func Sentence(ctx context.Context, message models.Message) string {
+	if localeOf(ctx) != English() || message.StartsVerbatim() {
+		return Translate(ctx, message)
+	}
 	return Capitalize(Translate(ctx, message))
 }
 
@@ -59,3 +63,11 @@ func Capitalize(text string) string {
 
 // Join lists names with the comma of the context's language.
 func Join(ctx context.Context, names []string) string { return strings.Join(names, T(ctx, ", ")) }
+
+// Reference translates a summary, description or tag of the OpenAPI document. Its Chinese is in zh/reference.
+func Reference(ctx context.Context, english string) string {
+	if translated, ok := localeOf(ctx).reference[english]; ok {
+		return translated
+	}
+	return english
+}

@@ -140,7 +140,7 @@ func (s *Service) SkipDelivery(ctx context.Context, actor state.Actor, endpointI
 		}
 		delivery.Status = models.DeliveryFailed
 		delivery.RetryAt = 0
-		delivery.Error = "skipped by " + actor.Name
+		delivery.Error = models.Say("skipped by %s", actor.Name).String()
 		if err := notifystore.SaveOutcome(tx.DB, delivery); err != nil {
 			return models.Delivery{}, err
 		}

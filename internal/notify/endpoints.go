@@ -2,13 +2,12 @@ package notify
 
 import (
 	"context"
-	"encoding/json"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/featreg/featreg/auth"
+	"github.com/featreg/featreg/internal/auditlog"
 	"github.com/featreg/featreg/internal/notify/notifystore"
 	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/store"
@@ -152,15 +151,33 @@ func saveEndpoint(tx *state.Tx, endpoint models.Endpoint, action string) (models
 	if err := store.SaveEndpoint(tx.DB, &endpoint); err != nil {
 		return models.Endpoint{}, err
 	}
-	masked := maskEndpoint(endpoint)
-	settings, err := json.Marshal(masked)
-	if err != nil {
-		return models.Endpoint{}, fmt.Errorf("describe endpoint %d for the audit log: %w", endpoint.ID, err)
-	}
-	if err := tx.Audit(action, EndpointSubject(endpoint.ID), string(settings)); err != nil {
+	if err := tx.Audit(action, EndpointSubject(endpoint.ID), auditDetail(tx.View, endpoint)); err != nil {
 		return models.Endpoint{}, err
 	}
-	return masked, nil
+	return maskEndpoint(endpoint), nil
+}
+
+// auditDetail says how an endpoint differs from the view's. Of its URL and secret it tells no more than a mask does,
+// and that they were replaced.
+func auditDetail(view *state.View, endpoint models.Endpoint) string {
+	type audited struct {
+		models.Endpoint
+		Replaced []string `json:"replaced"`
+	}
+	stored, existed := view.FindEndpoint(endpoint.ID)
+	before, after := audited{Endpoint: maskEndpoint(stored)}, audited{Endpoint: maskEndpoint(endpoint)}
+	before.Secret = ""
+	after.Secret = ""
+	if !existed {
+		return auditlog.Fields(after)
+	}
+	if stored.URL != endpoint.URL && before.URL == after.URL {
+		after.Replaced = append(after.Replaced, "url")
+	}
+	if stored.Secret != endpoint.Secret {
+		after.Replaced = append(after.Replaced, "secret")
+	}
+	return auditlog.Changes(before, after)
 }
 
 // existingTeams refuses a misspelt team, which would silence an endpoint without anyone noticing.

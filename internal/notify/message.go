@@ -62,7 +62,7 @@ func headline(n *models.Notification) models.Message {
 	if n.Title == "" {
 		return label
 	}
-	return models.Say("%s: %s", label, n.Title)
+	return models.Say("%s: %s", label, i18n.Title(n.Title))
 }
 
 // facts returns a line for each thing that the notification knows.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/featreg/featreg/internal/database"
 	"github.com/featreg/featreg/internal/notify/notifystore"
+	"github.com/featreg/featreg/models"
 )
 
 // How long deliveries are kept. docs/notifications.md repeats these.
@@ -27,8 +28,9 @@ func (s *Service) Sweep(ctx context.Context) error {
 	now := s.replica.Now()
 	giveUpBefore := database.MillisOf(now.Add(-retryPeriod))
 	forgetBefore := database.MillisOf(now.Add(-logPeriod))
+	why := models.Say("it waited too long in the queue").String()
 	for _, endpoint := range view.Endpoints {
-		err := notifystore.ExpireDeliveries(db, endpoint.ID, giveUpBefore, "it waited too long in the queue")
+		err := notifystore.ExpireDeliveries(db, endpoint.ID, giveUpBefore, why)
 		if err != nil {
 			return fmt.Errorf("sweep the queue of endpoint %d: %w", endpoint.ID, err)
 		}

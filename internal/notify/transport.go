@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/featreg/featreg/internal/outbound"
+	"github.com/featreg/featreg/models"
 )
 
 const maxAnswerBytes = 16 << 10
@@ -85,7 +86,8 @@ func statusError(response *http.Response, answer []byte) error {
 	case 2:
 		return nil
 	case 3:
-		return fmt.Errorf("HTTP %d: redirects are not followed; give the endpoint its final URL", status)
+		why := models.Say("HTTP %s: redirects are not followed; give the endpoint its final URL", status)
+		return errors.New(why.String())
 	default:
 		return refusalError{
 			error: fmt.Errorf("HTTP %d %s", status, answer),
@@ -101,7 +103,7 @@ func statusError(response *http.Response, answer []byte) error {
 // errors, since it may hold a token.
 func plainCause(err error) error {
 	if errors.Is(err, context.DeadlineExceeded) {
-		return fmt.Errorf("no answer within %s", attemptTimeout)
+		return errors.New(models.Say("no answer within %s", attemptTimeout).String())
 	}
 	return outbound.WithoutURL(err)
 }

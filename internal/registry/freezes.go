@@ -1,7 +1,6 @@
 package registry
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -11,35 +10,76 @@ import (
 	"time"
 
 	"github.com/featreg/featreg/auth"
+	"github.com/featreg/featreg/internal/auditlog"
 	"github.com/featreg/featreg/internal/database"
 	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/store"
 	"github.com/featreg/featreg/models"
 )
 
-// frozen says which window keeps a change from being published at a time, or nothing. The windows of its own
-// teams count, and those of the consumers that it asks. Metadata can change, since routers do not see it, but
-// no item can leave a frozen team.
+// frozen says which windows keep a change from being published at a time, and until when, or nothing.
 func frozen(view *state.View, change *store.Change, edits []models.Edit, at time.Time) models.Message {
-	isHeld := func(edit models.Edit) bool {
+	if !slices.ContainsFunc(view.Freezes, func(f models.Freeze) bool { return f.Holds(at) }) {
+		return models.Message{}
+	}
+	met, end := thaw(freezesAgainst(view, change, edits), at)
+	if len(met) == 0 {
+		return models.Message{}
+	}
+	var reasons []string
+	for _, freeze := range met[:min(len(met), freezesNamed)] {
+		reasons = withName(reasons, freeze.Reason)
+	}
+	why := models.Say("publishing is frozen until %s: %s", end, strings.Join(reasons, " / "))
+	if end.IsZero() {
+		why = models.Say("publishing is frozen by windows that leave no gap: %s", strings.Join(reasons, " / "))
+	}
+	if !met[0].Concerns(change.Teams) {
+		return models.Say("the team %s reads through this change, and %s", met[0].Team, why)
+	}
+	return why
+}
+
+// freezesAgainst lists the windows that bind a change: those of its own teams, and those of the consumers that it
+// asks. Metadata can change, since routers do not see it, but no item can leave a frozen team.
+func freezesAgainst(view *state.View, change *store.Change, edits []models.Edit) []models.Freeze {
+	isHeld := slices.ContainsFunc(edits, func(edit models.Edit) bool {
 		return edit.ReachesRouters() || edit.Drift != nil || len(edit.Teams()) > 1
-	}
-	asked := sync.OnceValue(func() []string { return view.AskedTeams(change) })
+	})
+	asked := sync.OnceValue(func() []string {
+		if !slices.ContainsFunc(edits, models.Edit.AltersRead) {
+			return nil
+		}
+		return view.AskedTeams(change)
+	})
+	var against []models.Freeze
 	for _, freeze := range view.Freezes {
-		if !freeze.Holds(at) {
-			continue
-		}
-		_, until := freeze.Next(at)
-		end := until.UTC().Format("2006-01-02 15:04 UTC")
-		why := models.Say("publishing is frozen until %s: %s", end, freeze.Reason)
-		switch {
-		case freeze.Concerns(change.Teams) && slices.ContainsFunc(edits, isHeld):
-			return why
-		case freeze.Concerns(asked()) && slices.ContainsFunc(edits, models.Edit.AltersRead):
-			return models.Say("the team %s reads through this change, and %s", freeze.Team, why)
+		if isHeld && freeze.Concerns(change.Teams) || slices.Contains(asked(), freeze.Team) {
+			against = append(against, freeze)
 		}
 	}
-	return models.Message{}
+	return against
+}
+
+const (
+	// freezesNamed is how many windows' reasons a message gives.
+	freezesNamed = 3
+	// maxFreezesInARow ends the search for a gap between repeating windows, which may have none.
+	maxFreezesInARow = 1000
+)
+
+// thaw follows windows that overlap or touch, from a time on. It returns those that it met, and the first time at
+// which none holds. That is zero if it finds none.
+func thaw(freezes []models.Freeze, at time.Time) (met []models.Freeze, end time.Time) {
+	for range maxFreezesInARow {
+		holding := slices.IndexFunc(freezes, func(f models.Freeze) bool { return f.Holds(at) })
+		if holding < 0 {
+			return met, at
+		}
+		met = append(met, freezes[holding])
+		_, at = freezes[holding].Next(at)
+	}
+	return met, time.Time{}
 }
 
 // obstacles lists what keeps even an approved change from being published now.
@@ -126,7 +166,5 @@ func (r *Registry) DeleteFreeze(ctx context.Context, actor state.Actor, id int64
 }
 
 func (tx *txn) auditFreeze(action string, f models.Freeze) error {
-	detail := fmt.Sprintf("%s to %s, %s, %s: %s", f.From.Format(time.RFC3339), f.Until.Format(time.RFC3339),
-		cmp.Or(f.Repeat, "once"), cmp.Or(f.Team, "all teams"), f.Reason)
-	return tx.Audit(action, "freeze/"+strconv.FormatInt(f.ID, 10), detail)
+	return tx.Audit(action, "freeze/"+strconv.FormatInt(f.ID, 10), auditlog.Fields(f.NewFreeze))
 }

@@ -144,7 +144,7 @@ func checkResumption(hold models.Hold, request models.Resumption) error {
 }
 
 func (tx *txn) dropQueue(queue models.HeldQueue) error {
-	why := "dropped by " + tx.Actor.Name + " after a restore"
+	why := models.Say("dropped by %s after a restore", tx.Actor.Name).String()
 	if err := notifystore.DropQueue(tx.DB, queue.EndpointID, why); err != nil {
 		return fmt.Errorf("drop the queue of endpoint %d: %w", queue.EndpointID, err)
 	}

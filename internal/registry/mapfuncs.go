@@ -4,10 +4,10 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/featreg/featreg/auth"
+	"github.com/featreg/featreg/internal/auditlog"
 	"github.com/featreg/featreg/internal/registry/registrystore"
 	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/models"
@@ -58,11 +58,17 @@ func (r *Registry) SaveMapFunc(ctx context.Context, actor state.Actor, entry mod
 		if err := tx.requireSeenMapFunc(name); err != nil {
 			return err
 		}
+		listed, err := registrystore.MapFuncs(tx.DB)
+		if err != nil {
+			return err
+		}
+		before := models.MapFunc{Description: listed[name].Description, Retired: listed[name].Retired}
+		after := models.MapFunc{Description: entry.Description, Retired: entry.Retired}
 		record := registrystore.MapFunc{Name: name, Description: entry.Description, Retired: entry.Retired}
 		if err := registrystore.SaveMapFunc(tx.DB, record); err != nil {
 			return err
 		}
-		return tx.Audit("map_func.saved", "map_func/"+name, "retired: "+strconv.FormatBool(entry.Retired))
+		return tx.Audit("map_func.saved", "map_func/"+name, auditlog.Changes(before, after))
 	})
 }
 

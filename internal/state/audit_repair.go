@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/featreg/featreg/internal/store"
+	"github.com/featreg/featreg/models"
 )
 
 // errAuditAhead is a write that finds the next place in the audit log taken.
@@ -32,9 +33,9 @@ func (r *Replica) repairAudit(ctx context.Context) error {
 		}
 		first, last := stranded[0], stranded[len(stranded)-1]
 		tx.Next.Audit = store.Anchor{ID: last.ID, Hash: last.Hash}
-		detail := fmt.Sprintf("entries %d to %d were stored after their transaction was rolled back, "+
+		detail := models.Say("entries %s to %s were stored after their transaction was rolled back, "+
 			"so what they record may not have happened", first.ID, last.ID)
-		return tx.Audit("audit.repaired", fmt.Sprintf("audit/%d", first.ID), detail)
+		return tx.Audit("audit.repaired", fmt.Sprintf("audit/%d", first.ID), detail.String())
 	})
 }
 

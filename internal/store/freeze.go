@@ -14,6 +14,7 @@ type freezeRecord struct {
 	Reason, Team     string
 	StartsAt, EndsAt database.Millis
 	Repeats          models.Repeat
+	TimeZone         string
 	SetBy            string
 }
 
@@ -28,11 +29,12 @@ func Freezes(tx *gorm.DB) ([]models.Freeze, error) {
 	freezes := make([]models.Freeze, len(records))
 	for i, record := range records {
 		window := models.NewFreeze{
-			Reason: record.Reason,
-			Team:   record.Team,
-			From:   record.StartsAt.Time(),
-			Until:  record.EndsAt.Time(),
-			Repeat: record.Repeats,
+			Reason:   record.Reason,
+			Team:     record.Team,
+			From:     record.StartsAt.Time(),
+			Until:    record.EndsAt.Time(),
+			Repeat:   record.Repeats,
+			TimeZone: record.TimeZone,
 		}
 		freezes[i] = models.Freeze{ID: record.ID, By: record.SetBy, NewFreeze: window}
 	}
@@ -50,6 +52,7 @@ func AddFreeze(tx *gorm.DB, f *models.Freeze, now database.Millis) error {
 		StartsAt: database.MillisOf(f.From),
 		EndsAt:   database.MillisOf(f.Until),
 		Repeats:  f.Repeat,
+		TimeZone: f.TimeZone,
 		SetBy:    f.By,
 	}
 	if err := tx.Create(&record).Error; err != nil {

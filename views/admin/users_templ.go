@@ -82,7 +82,7 @@ func roleWords(ctx context.Context, role models.Role) string {
 func roleOptions(ctx context.Context) []ui.Option {
 	options := []ui.Option{{Value: "", Label: i18n.T(ctx, "No role")}}
 	for _, role := range models.Roles() {
-		options = append(options, ui.Option{Value: string(role), Label: string(role)})
+		options = append(options, ui.Option{Value: string(role), Label: i18n.Translate(ctx, role.Label())})
 	}
 	return options
 }
@@ -419,13 +419,13 @@ func roleBadges(user models.User) templ.Component {
 			}
 		}
 		for _, grant := range user.Roles {
-			templ_7745c5c3_Err = ui.Badge(ui.Neutral, string(grant)).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Badge(ui.Neutral, i18n.Translate(ctx, grant.Label())).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
 		}
 		for _, grant := range user.GroupRoles {
-			templ_7745c5c3_Err = ui.Badge(ui.Neutral, i18n.T(ctx, "%s (by group)", string(grant))).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Badge(ui.Neutral, i18n.T(ctx, "%s (by group)", grant.Label())).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -519,9 +519,9 @@ func (f *UserForm) fields() templ.Component {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var16 string
-			templ_7745c5c3_Var16, templ_7745c5c3_Err = templ.JoinStringErrs(string(role))
+			templ_7745c5c3_Var16, templ_7745c5c3_Err = templ.JoinStringErrs(i18n.Translate(ctx, role.Label()))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/admin/users.templ`, Line: 184, Col: 23}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/admin/users.templ`, Line: 184, Col: 44}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var16))
 			if templ_7745c5c3_Err != nil {

@@ -919,7 +919,7 @@ func userMenu(user *models.User) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		for _, grant := range user.AllRoles() {
-			templ_7745c5c3_Err = Badge(Neutral, string(grant)).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = Badge(Neutral, i18n.Translate(ctx, grant.Label())).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -1041,7 +1041,7 @@ func draftBanner(draft *models.Change) templ.Component {
 		}
 		var templ_7745c5c3_Var51 string
 		templ_7745c5c3_Var51, templ_7745c5c3_Err = templ.JoinStringErrs(i18n.N(ctx, draft.Tally.Total(),
-			"Your draft edits %s item: %s", "Your draft edits %s items: %s", draft.Title,
+			"Your draft edits %s item: %s", "Your draft edits %s items: %s", i18n.Title(draft.Title),
 		))
 		if templ_7745c5c3_Err != nil {
 			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/ui/layout.templ`, Line: 203, Col: 4}

@@ -85,11 +85,20 @@ func FindDelivery(tx *gorm.DB, endpointID, id int64) (*Delivery, error) {
 }
 
 // Deliveries pages through an endpoint's log. A status of "" does not filter.
+// A message that was sent again no longer counts as failed.
 func Deliveries(
 	tx *gorm.DB, endpointID int64, status models.DeliveryStatus, w store.Window,
 ) (models.Page[models.Delivery], error) {
 	query := tx.Where(&Delivery{EndpointID: endpointID, Status: status})
+	if status == models.DeliveryFailed {
+		query = query.Where("id IN (?)", latestOfEachMessage(tx, endpointID))
+	}
 	return store.ReadPage(query, "id", w, nil, func(d *Delivery) (models.Delivery, int64) { return d.Model(), d.ID })
+}
+
+// latestOfEachMessage selects the ids of the endpoints' deliveries that have not been sent again.
+func latestOfEachMessage(tx *gorm.DB, endpointIDs ...int64) *gorm.DB {
+	return tx.Model(&Delivery{}).Select("MAX(id)").Where("endpoint_id IN ?", endpointIDs).Group("message_id")
 }
 
 // PruneDeliveries deletes the finished deliveries that were queued before a time, and the oldest ones

@@ -58,12 +58,13 @@ type QueueCount struct {
 	Error      string // of those that wait, only the first has been tried and can have one
 }
 
-// CountQueues counts the pending and the failed deliveries of endpoints.
+// CountQueues counts the pending and the failed deliveries of endpoints, less those that were sent again.
 func CountQueues(tx *gorm.DB, endpointIDs []int64) ([]QueueCount, error) {
 	statuses := []models.DeliveryStatus{models.DeliveryPending, models.DeliveryFailed}
 	var counts []QueueCount
 	err := tx.Model(&Delivery{}).Select("endpoint_id, status, COUNT(*) AS count, MAX(error) AS error").
 		Where("endpoint_id IN ? AND status IN ?", endpointIDs, statuses).
+		Where("status = ? OR id IN (?)", models.DeliveryPending, latestOfEachMessage(tx, endpointIDs...)).
 		Group("endpoint_id, status").Scan(&counts).Error
 	if err != nil {
 		return nil, fmt.Errorf("count deliveries: %w", err)

@@ -1,0 +1,2 @@
+-- The zone by whose clocks a window repeats. Without one, a day is always 24 hours.
+ALTER TABLE featreg_freezes ADD COLUMN time_zone VARCHAR(64) NOT NULL DEFAULT '';
