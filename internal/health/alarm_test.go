@@ -1,12 +1,16 @@
 package health_test
 
 import (
+	"errors"
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/featreg/featreg/internal/catalog"
+	"github.com/featreg/featreg/internal/health"
 	"github.com/featreg/featreg/internal/notify"
+	"github.com/featreg/featreg/internal/services"
 	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/testkit"
 	"github.com/featreg/featreg/internal/testkit/assert"
@@ -155,4 +159,25 @@ func TestDriftIsASuspectAndAMark(t *testing.T) {
 	marks := assert.Must(s.ItemHealth(t.Context(), s.Viewer, feature(1), models.ByHour))(t).Marks
 	assert.Len(t, marks, 2)
 	assert.True(t, marks[1].Drift && marks[1].Item == source && marks[1].At.Equal(found), "got %+v", marks[1])
+}
+
+func TestASourcesOwnThresholdAddsNoSecondMessageToAnAlert(t *testing.T) {
+	t.Parallel()
+	s := newTraffic(t, testkit.SQLite(t), 1)
+	s.onSource12(1)
+	s.run(3 * time.Minute)
+	s.second[feature(1)] = calls(10, 0)
+	s.run(inTime)
+	slow := models.Latencies{models.LatencyBucket(time.Second): 100}
+	report := models.RouterReport{Sources: []models.SourceCounts{{SourceID: 12, Reads: 100, Misses: 100, Times: slow}}}
+	report.Name = "r1"
+	quick := services.Config{Now: s.now, Monitor: health.MonitorConfig{Interval: 50 * time.Millisecond}}
+	assert.NoError(t, site.On(t, s.DB, quick).ReportRouter(t.Context(), s.Router, report))
+	testkit.Eventually(t, func() error { // the two thresholds are judged together
+		if told := s.toldLines(); !strings.Contains(told, "the p99 of data source 12") {
+			return errors.New(told)
+		}
+		return nil
+	})
+	assert.NotContains(t, s.toldLines(), "the miss rate of data source 12")
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/featreg/featreg/internal/database"
+	"github.com/featreg/featreg/internal/health/healthstore"
 	"github.com/featreg/featreg/internal/notify"
 	"github.com/featreg/featreg/internal/paths"
 	"github.com/featreg/featreg/internal/state"
@@ -150,6 +151,10 @@ func announceAlerts(tx *state.Tx, alerts []models.Alert) error {
 		return fmt.Errorf("read the announced alerts: %w", err)
 	}
 	updated, news := stored[onlySubject].with(alerts, tx.Now)
+	news, err = withoutAlarmed(tx.Call, news)
+	if err != nil {
+		return err
+	}
 	byMeasure := map[models.Measure][]models.Alert{}
 	for _, alert := range news {
 		byMeasure[alert.Measure] = append(byMeasure[alert.Measure], alert)
@@ -160,6 +165,21 @@ func announceAlerts(tx *state.Tx, alerts []models.Alert) error {
 		}
 	}
 	return alertSeries.Save(tx.DB, map[string]announcedAlerts{onlySubject: updated}, database.MillisOf(tx.Now), 1)
+}
+
+// withoutAlarmed leaves out the miss rates of the sources that people have heard of through their features.
+func withoutAlarmed(c *state.Call, alerts []models.Alert) ([]models.Alert, error) {
+	alarms, err := healthstore.Alarms(c.DB)
+	if err != nil {
+		return nil, fmt.Errorf("read the alarms: %w", err)
+	}
+	alarmed := map[string]bool{}
+	for _, alarm := range alarms {
+		alarmed[strconv.FormatInt(alarm.Incident.Source, 10)] = true
+	}
+	return slices.DeleteFunc(alerts, func(alert models.Alert) bool {
+		return alert.Measure == models.MeasureMissRate && alarmed[alert.Subject]
+	}), nil
 }
 
 func notificationOf(alerts []models.Alert) models.Notification {

@@ -2,6 +2,8 @@ package healthstore
 
 import (
 	"database/sql"
+	"maps"
+	"slices"
 	"strconv"
 	"time"
 
@@ -50,7 +52,8 @@ func AddFresh(tx *gorm.DB, at time.Time, reads Reads) error {
 	}
 	rows := database.NewInserter(tx, intoReadCounts)
 	stamp := store.NewStamp()
-	for shard, part := range byShard {
+	for _, shard := range slices.Sorted(maps.Keys(byShard)) { // in the order of the key, against deadlocks
+		part := byShard[shard]
 		if err := rows.Add(int(Fresh), int(shard), at.UnixMilli(), stamp, []byte(part.Pack())); err != nil {
 			return err
 		}
