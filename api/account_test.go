@@ -26,9 +26,9 @@ func TestATokenWorksUntilItIsRevokedOrItsHolderDisabled(t *testing.T) {
 	token, first := newClient()
 	_, second := newClient()
 	assert.Equal(t, assert.Must(first.Me(ctx))(t).Name, "ci")
-	assert.Equal(t, assert.Must(first.ProposableTeams(ctx))(t), []models.Team{
-		{Name: "ads", Policy: models.DefaultPolicy()},
-	})
+	ads := models.Team{Name: "ads", Policy: models.DefaultPolicy()}
+	ads.Seen = models.SeenOf(ads)
+	assert.Equal(t, assert.Must(first.ProposableTeams(ctx))(t), []models.Team{ads})
 	own := assert.Must(first.Tokens(ctx, ""))(t)
 	assert.Equal(t, []any{len(own), own[0].Secret}, []any{2, ""})
 	assert.Equal(t, len(assert.Must(c.admin.AllTokens(ctx))(t)), 6)
@@ -70,6 +70,7 @@ func TestUsersAndTeamsAreManaged(t *testing.T) {
 	ads := models.Team{Name: "广告", Description: "Ads", Policy: models.Policy{Approvals: 2, RiskyApprovals: 3}}
 	assert.Must(c.admin.SaveTeam(ctx, ads))(t)
 	teams := assert.Must(c.viewer.Teams(ctx))(t)
+	ads.Seen = models.SeenOf(ads)
 	assert.Equal(t, teams[len(teams)-1], ads)
 	// The escapes are in lower case, and Go would write them in upper case.
 	curl(t, c.Server, c.Token(c.Admin), "DELETE /teams/%e5%b9%bf%e5%91%8a", "").is(t, http.StatusNoContent)

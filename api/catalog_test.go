@@ -117,5 +117,7 @@ func TestProblemsAndMapFuncsAreListed(t *testing.T) {
 
 	retired := models.MapFunc{Name: "a/b", Description: "Old", Listed: true, Retired: true}
 	assert.NoError(t, c.admin.SaveMapFunc(ctx, retired))
-	assert.Equal(t, assert.Must(c.viewer.MapFuncs(ctx))(t), []models.MapFunc{retired, {Name: "double", Uses: 1}})
+	retired.Seen = models.SeenOfMapFunc(retired)
+	unlisted := models.MapFunc{Name: "double", Uses: 1, Seen: models.SeenNothing}
+	assert.Equal(t, assert.Must(c.viewer.MapFuncs(ctx))(t), []models.MapFunc{retired, unlisted})
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/featreg/featreg/auth"
 	"github.com/featreg/featreg/internal/budget"
 	"github.com/featreg/featreg/internal/state"
+	"github.com/featreg/featreg/models"
 )
 
 // humaContext lets [exchange] both embed a huma.Context and have a method named Context.
@@ -25,6 +26,8 @@ type exchange struct {
 	ctx   exchangeContext
 	echo  echo.Context
 	actor state.Actor
+	// guarded is as in [route].
+	guarded bool
 
 	memory       budget.Request
 	body, answer budget.Spool
@@ -60,7 +63,7 @@ func (s *server) serve(r *route, ctx huma.Context, handle func(huma.Context)) {
 	}
 	unescapeParams(c)
 
-	x := &exchange{humaContext: ctx, echo: c, actor: actor, memory: s.budget.Request(actor.Name)}
+	x := &exchange{humaContext: ctx, echo: c, actor: actor, guarded: r.Guarded, memory: s.budget.Request(actor.Name)}
 	x.ctx = exchangeContext{Context: budget.With(ctx.Context(), &x.memory), exchange: x}
 	x.body = x.memory.Spool()
 	x.answer = x.memory.Spool()
@@ -86,10 +89,10 @@ func (s *server) admit(r *route, c echo.Context, operation *huma.Operation) (sta
 			return actor, err
 		}
 	}
-	if err := checkQuery(c.Request().URL.RawQuery, operation); err != nil {
-		return actor, err
+	if r.Guarded {
+		actor = actor.HavingSeen(models.Seen(c.QueryParam(seenParam)))
 	}
-	return withSeen(r, c, actor)
+	return actor, checkQuery(c.Request().URL.RawQuery, operation)
 }
 
 // work receives the body and leaves the answer in its spool. All else that the request held is free afterwards.

@@ -1,10 +1,10 @@
 package api
 
 import (
-	"github.com/danielgtaylor/huma/v2"
-	"github.com/labstack/echo/v4"
+	"net/url"
 
-	"github.com/featreg/featreg/internal/state"
+	"github.com/danielgtaylor/huma/v2"
+
 	"github.com/featreg/featreg/models"
 )
 
@@ -21,16 +21,16 @@ func describeSeen(operation *huma.Operation) {
 	})
 }
 
-// withSeen gives the actor the request's parameter. A route that would ignore it refuses it instead.
-func withSeen(r *route, c echo.Context, actor state.Actor) (state.Actor, error) {
-	if !r.takesKey() {
-		return actor, nil // it writes nothing
+// URL is the address as huma sees it. huma refuses any parameter that it does not parse itself, which is
+// right for [seenParam] unless the route is guarded.
+func (x *exchange) URL() url.URL {
+	address := x.humaContext.URL()
+	if x.guarded {
+		query := address.Query()
+		query.Del(seenParam)
+		address.RawQuery = query.Encode()
 	}
-	seen := c.QueryParam(seenParam)
-	if seen != "" && !r.Guarded {
-		return actor, models.RefuseField(seenParam, "this call does not take the parameter %s", seenParam)
-	}
-	return actor.HavingSeen(models.Seen(seen)), nil
+	return address
 }
 
 func seenUser(user models.User) models.User {

@@ -208,7 +208,6 @@ func filterAndGoBack(t *testing.T, _ *pages.Server, tab *pages.Tab) {
 	tab.Choose("only", "deprecated")
 	tab.Follow(".filters button")
 	tab.Back()
-	tab.Fill("q", "clicks")
-	tab.Follow("main .toolbar button")
-	assert.NotContains(t, tab.Path(), "deprecated")
+	nextSearch := tab.On("main form[role=search]", "new URLSearchParams(new FormData(e))")
+	assert.NotContains(t, nextSearch, "deprecated")
 }

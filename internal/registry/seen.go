@@ -3,6 +3,7 @@ package registry
 import (
 	"crypto/sha256"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -55,11 +56,10 @@ func (rs *resolver) seenOfPlan(ops []models.Op, masked []models.Edit) models.See
 	var line []byte
 	for _, edit := range masked {
 		op := ops[rs.positions[edit.Ref()]]
-		var met int64
+		line = fmt.Appendln(line[:0], op.Action, op.Kind, op.ID, rs.publishedUsedBy(edit.After))
 		if edit.Before != nil {
-			met = edit.Before.Revision
+			line = fmt.Appendln(line, edit.ID, edit.Before.Revision)
 		}
-		line = fmt.Appendln(line[:0], op.Action, op.Kind, op.ID, met)
 		hasSecrets := edit.After.HasMask()
 		for _, field := range op.Value {
 			value := field.Value
@@ -71,6 +71,23 @@ func (rs *resolver) seenOfPlan(ops []models.Op, masked []models.Edit) models.See
 		hash.Write(line)
 	}
 	return models.SeenOf(hash.Sum(nil))
+}
+
+// publishedUsedBy lists the published items that an item, which may be nil, reads through. An operation
+// may give them by name, and a name can pass to another item.
+func (rs *resolver) publishedUsedBy(item *models.Item) []int64 {
+	if item == nil {
+		return nil
+	}
+	if item.Kind == models.FeatureSet {
+		return slices.DeleteFunc(slices.Clone(item.Members()), func(id int64) bool {
+			return rs.Catalog.Item(models.Ref{Kind: models.Registration, ID: id}) == nil
+		})
+	}
+	if parent, hasParent := item.Parent(rs.r.replica.Assumptions()); hasParent && rs.Catalog.Item(parent) != nil {
+		return []int64{parent.ID}
+	}
+	return nil
 }
 
 // requireUnchanged refuses to revert an item that was published again after the actor looked.

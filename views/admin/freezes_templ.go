@@ -39,6 +39,9 @@ func (l *FreezeList) teamField(ctx context.Context) ui.Field {
 	for _, team := range l.Teams {
 		f.Options = append(f.Options, ui.Option{Value: team, Label: routers.FrozenTeam(ctx, team)})
 	}
+	if f.Value != "" {
+		return f.WithChoices(f.Options) // a team that has gone must not turn into the first choice, which is all teams
+	}
 	return f
 }
 
@@ -94,7 +97,7 @@ func FreezesPage(l *FreezeList) templ.Component {
 					"routers read. Names, descriptions and tags can still change.",
 			))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/admin/freezes.templ`, Line: 54, Col: 6}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/admin/freezes.templ`, Line: 57, Col: 6}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var3))
 			if templ_7745c5c3_Err != nil {
@@ -247,7 +250,7 @@ func (l *FreezeList) rows() templ.Component {
 						var templ_7745c5c3_Var9 string
 						templ_7745c5c3_Var9, templ_7745c5c3_Err = templruntime.NewAttributeExpression(i18n.T(ctx, "Lift %s", freeze.Reason)).Resolve(ctx)
 						if templ_7745c5c3_Err != nil {
-							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/admin/freezes.templ`, Line: 84, Col: 92}
+							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/admin/freezes.templ`, Line: 87, Col: 92}
 						}
 						_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var9)
 						if templ_7745c5c3_Err != nil {
@@ -260,7 +263,7 @@ func (l *FreezeList) rows() templ.Component {
 						var templ_7745c5c3_Var10 string
 						templ_7745c5c3_Var10, templ_7745c5c3_Err = templ.JoinStringErrs(i18n.T(ctx, "Lift"))
 						if templ_7745c5c3_Err != nil {
-							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/admin/freezes.templ`, Line: 85, Col: 28}
+							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/admin/freezes.templ`, Line: 88, Col: 28}
 						}
 						_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var10))
 						if templ_7745c5c3_Err != nil {
