@@ -98,7 +98,8 @@ func TestAReportIsCheckedAgainstItsLease(t *testing.T) {
 		assert.Equal(t, r.ask(r.offer("r1")).Lease, "") // there is one lease at a time
 
 		good := models.ReplayCounts{Keys: 50, Same: 49, Lost: 1}
-		assert.Refused(t, r.report(work, models.Ref{Kind: models.Feature, ID: 1}, good), models.Invalid, "not for a task")
+		other := models.Ref{Kind: models.Feature, ID: 1}
+		assert.Refused(t, r.report(work, other, good), models.Invalid, "not for a task")
 		for _, bad := range []models.ReplayCounts{
 			{Keys: 50, Same: 49},
 			{Keys: 201, Same: 201},

@@ -232,8 +232,8 @@ func TestRoutersWithDifferentTrafficShareAReplayAcrossReplicas(t *testing.T) {
 		failed = append(failed, item.Failed)
 	}
 	assert.Equal(t, slices.Sorted(slices.Values(failed)), []int{50, users})
-	publish := otherReplica.Client(w.Owner).Publish
-	assert.Refused(t, assert.ErrorOf(publish(t.Context(), change.ID, models.Publication{})), models.Conflicting, "replay")
+	_, err := otherReplica.Client(w.Owner).Publish(t.Context(), change.ID, models.Publication{})
+	assert.Refused(t, err, models.Conflicting, "the replay differs")
 	assert.Equal(t, w.again(change).Counts[models.ReplayDiffers], 2)
 	w.accept(change, "it is deployed with the release")
 	assert.NoError(t, w.publish(change))

@@ -180,7 +180,8 @@ func setClient(clientID string) models.Op {
 func editRegistration(value string) models.Op { return site.Put(models.Registration, registration, value) }
 
 func newFeature(id, sourceID int64, field string) models.Op {
-	return site.Put(models.Feature, id, fmt.Sprintf(`{"source_id": %d, "feature_config": {"field": %q}}`, sourceID, field))
+	const value = `{"source_id": %d, "feature_config": {"field": %q}}`
+	return site.Put(models.Feature, id, fmt.Sprintf(value, sourceID, field))
 }
 
 func newRegistration(id, featureID int64, prefix string) models.Op {
