@@ -42,7 +42,6 @@ func TestTheCommandsReplayAcceptAndPublish(t *testing.T) {
 	id := fmt.Sprint(w.Approved(w.Proposed(setField("typo"))).ID)
 
 	shown := run(w.Owner, 2, "replay", id)
-	t.Log(shown)
 	assert.Contains(t, shown, "differs", "ctr_v3 loses clicks_7d for 100% of 30 recent users")
 	assert.Contains(t, run(w.Owner, 1, "publish", id), "the replay differs: ctr_v3 loses clicks_7d")
 	code := regexp.MustCompile(`--differences (\w+)`).FindStringSubmatch(shown)[1]

@@ -240,3 +240,24 @@ func TestRoutersWithDifferentTrafficShareAReplayAcrossReplicas(t *testing.T) {
 	page := assert.Must(w.owner.Replay(t.Context(), change.ID, 0, client.Window{Limit: 1}))(t)
 	assert.True(t, len(page.Items) == 1 && page.Total == 2 && page.Next != "", "the page is %+v", page.Page)
 }
+
+func TestARouterInACanaryGetsNoWorkAndDoesNotHoldItsOwnPromotion(t *testing.T) {
+	w, r, _ := withCopy(t, users)
+	policy := models.DefaultPolicy()
+	policy.Replay = true
+	assert.Must(w.SaveTeam(t.Context(), w.Admin, models.Team{Name: "default", Policy: policy}))(t)
+	change := w.Approved(w.Proposed(setClient("next")))
+	canary := models.NewCanary{Audience: models.Audience{Percent: 100}}
+	testkit.Eventually(t, func() error { // once the router has reported
+		return assert.ErrorOf(w.owner.StartCanary(t.Context(), change.ID, canary))
+	})
+	testkit.Eventually(t, func() error {
+		if cursor := r.follower.Current().Cursor; cursor.Canary != change.ID {
+			return fmt.Errorf("the router is at %s", cursor)
+		}
+		return nil
+	})
+	is(t, w.verdict(w.Proposed(setField("typo"))), models.ReplayUntested, "in a canary")
+	w.ahead.Store(int64(11 * time.Minute))
+	assert.Must(w.owner.PromoteCanary(t.Context(), change.ID))(t)
+}
