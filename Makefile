@@ -11,6 +11,7 @@ LINT_RULES_MODULE := github.com/quasilyte/go-ruleguard/dsl
 DUCKDB_VERSION := 1.5.1
 DUCKDB ?= $(TOOLS)/duckdb-$(DUCKDB_VERSION)/bin/duckdb
 MYSQLD ?= $(TOOLS)/mysql-8.4/bin/mysqld $(TOOLS)/mysql-5.7/bin/mysqld
+SPARK_PYTHON ?= $(TOOLS)/spark/bin/python
 MODULES := . bench
 
 # The binary is static. A build with cgo works too, and compiles no C library: see cgo_test.go.
@@ -28,7 +29,7 @@ RACE_TEST := CGO_ENABLED=1 go test -race -exec 'env -u GOGC' \
 # Each test process starts the servers that it needs, and stops them.
 GO_TEST = $(RACE_TEST) -vet=off -count=1 -timeout=12m -json $(PACKAGES) | go run ./scripts/testreport
 
-.PHONY: build dist test test-deps system-deps test-mysql test-faults bench generate lint check-generated
+.PHONY: build dist test test-deps system-deps test-mysql test-faults test-spark bench generate lint check-generated
 
 build:
 	go build -o featreg .
@@ -57,6 +58,9 @@ test-mysql: test-deps build $(MYSQLD)
 
 test-faults: test-deps build
 	go test ./internal/faults -count=1 -timeout=30m -full
+
+test-spark: build $(SPARK_PYTHON)
+	FEATREG_TEST_SPARK_PYTHON=$(SPARK_PYTHON) go test ./internal/cli -tags spark -run Spark -count=1
 
 bench: test-deps build
 	cd bench && go test -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 2h
@@ -92,3 +96,6 @@ $(TOOLS)/mysql-8.4/bin/mysqld:
 
 $(TOOLS)/mysql-5.7/bin/mysqld:
 	micromamba create -y -q -p $(TOOLS)/mysql-5.7 -c conda-forge mysql=5.7
+
+$(TOOLS)/spark/bin/python:
+	micromamba create -y -q -p $(TOOLS)/spark -c conda-forge pyspark

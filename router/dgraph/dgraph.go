@@ -35,6 +35,8 @@ type client struct {
 	*dgraph.Client
 	timeout time.Duration
 	server  string
+	// access is nil without a token, and so without ACLs.
+	access *access
 }
 
 func open(folder store.Folder, file string) (store.Client, error) {
@@ -50,7 +52,11 @@ func open(folder store.Folder, file string) (store.Client, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", keyURL, err)
 	}
-	return client{Client: alpha, timeout: timeout, server: backend.ServerName(alpha.URL())}, nil
+	opened := client{Client: alpha, timeout: timeout, server: backend.ServerName(alpha.URL())}
+	if settings.Get(keyToken) != "" {
+		opened.access = newAccess()
+	}
+	return opened, nil
 }
 
 // Locate implements [store.Locator].
@@ -66,15 +72,16 @@ type sharedQuery struct {
 
 func (c client) Read(ctx context.Context, batch *store.Batch) error {
 	queries := groupByQuery(batch)
-	if len(queries) == 0 {
-		return nil
-	}
 	if len(queries)*len(batch.IDs) > MaxCopies {
 		return fmt.Errorf("dgraph: %d queries for each of %d ids are more than the %d that a batch can have",
 			len(queries), len(batch.IDs), MaxCopies)
 	}
 	ctx, cancel := context.WithTimeout(ctx, c.timeout)
 	defer cancel()
+	queries, err := c.dropForbidden(ctx, queries, batch)
+	if err != nil || len(queries) == 0 {
+		return err
+	}
 	text, variables := buildRequest(queries, batch.IDs)
 	blocks, err := c.Query(ctx, text, variables)
 	if err != nil {

@@ -10,6 +10,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"strconv"
 	"strings"
 	"time"
 
@@ -46,7 +47,11 @@ func New(config Config) (*Client, error) {
 		return nil, errors.New("it must be the URL of a Dgraph Alpha, such as http://dgraph:8080")
 	}
 	client := http.Client{
-		Transport: &http.Transport{MaxIdleConnsPerHost: idleConnections, IdleConnTimeout: time.Minute},
+		Transport: &http.Transport{
+			MaxIdleConnsPerHost: idleConnections,
+			IdleConnTimeout:     time.Minute,
+			DisableCompression:  true, // Dgraph would gzip every answer, however small
+		},
 		// Ids are personal data, and go only where the operator said.
 		CheckRedirect: outbound.NoRedirects,
 	}
@@ -85,66 +90,141 @@ type Blocks map[string]models.JSON
 
 // Query runs a query in a read-only transaction.
 func (c *Client) Query(ctx context.Context, query string, variables map[string]string) (Blocks, error) {
-	params := url.Values{"ro": {"true"}}
+	answer, err := c.query(ctx, url.Values{"ro": {"true"}}, query, variables)
+	return answer.Data, err
+}
+
+// Txn names a transaction that a query has begun. The zero Txn stands for a new one.
+type Txn struct {
+	StartTS uint64 `json:"start_ts"`
+	// Hash is set by a cluster with ACLs.
+	Hash string `json:"hash"`
+}
+
+// Begin runs a query in a transaction that [Client.Commit] can go on with. It need not be ended otherwise.
+func (c *Client) Begin(ctx context.Context, query string) (Blocks, Txn, error) {
+	answer, err := c.query(ctx, url.Values{}, query, nil)
+	return answer.Data, answer.Extensions.Txn, err
+}
+
+func (c *Client) query(
+	ctx context.Context, params url.Values, query string, variables map[string]string,
+) (answer, error) {
 	if deadline, ok := ctx.Deadline(); ok { // so that Dgraph stops work that nobody waits for
 		params.Set("timeout", max(time.Until(deadline).Round(time.Millisecond), time.Millisecond).String())
 	}
-	type body struct {
+	type question struct {
 		Query     string            `json:"query"`
 		Variables map[string]string `json:"variables,omitempty"`
 	}
-	return c.postJSON(ctx, "query", params, body{Query: query, Variables: variables})
+	body, err := json.Marshal(question{Query: query, Variables: variables})
+	if err != nil {
+		return answer{}, fmt.Errorf("dgraph: encode the request: %w", err)
+	}
+	return c.post(ctx, "query", params, "application/json", string(body))
 }
 
-// Upsert is a query, and mutations that use the nodes which it finds.
-type Upsert struct {
-	Query     string     `json:"query"`
-	Mutations []Mutation `json:"mutations"`
+// Committed is the outcome of a mutation.
+type Committed struct {
+	// UIDs holds those of the new nodes, by the names of their blank nodes.
+	UIDs models.Object
+	// Queries holds the blocks of an upsert's query.
+	Queries models.Object
 }
 
-// Mutation sets some nodes' predicates, if its condition holds or it has none.
-type Mutation struct {
-	Cond string          `json:"cond,omitempty"`
-	Set  []models.Object `json:"set"`
-}
-
-// Upsert runs one in a transaction of its own, and commits it.
-func (c *Client) Upsert(ctx context.Context, upsert Upsert) error {
-	_, err := c.postJSON(ctx, "mutate", url.Values{"commitNow": {"true"}}, upsert)
-	return err
+// Commit runs a mutation or an upsert block in RDF, and commits it. In JSON, Dgraph would take the string
+// "[007]" for a vector and "uid(a)" for a function.
+func (c *Client) Commit(ctx context.Context, txn Txn, rdf string) (Committed, error) {
+	params := url.Values{"commitNow": {"true"}}
+	if txn.StartTS != 0 {
+		params.Set("startTs", strconv.FormatUint(txn.StartTS, 10))
+		params.Set("hash", txn.Hash)
+	}
+	answer, err := c.post(ctx, "mutate", params, "application/rdf", rdf)
+	return Committed{UIDs: answer.Data["uids"].Object(), Queries: answer.Data["queries"].Object()}, err
 }
 
 // Alter adds or replaces the predicates and types that a schema names.
 func (c *Client) Alter(ctx context.Context, schema string) error {
-	_, err := c.post(ctx, "alter", nil, "application/dql", []byte(schema))
+	_, err := c.post(ctx, "alter", nil, "application/dql", schema)
 	return err
 }
 
-// Quote writes a DQL string, for an upsert's query, which cannot have variables over HTTP.
-// The text must hold no control character.
-func Quote(text string) string {
-	return `"` + strings.ReplaceAll(strings.ReplaceAll(text, `\`, `\\`), `"`, `\"`) + `"`
-}
-
-func (c *Client) postJSON(ctx context.Context, path string, params url.Values, question any) (Blocks, error) {
-	body, err := json.Marshal(question)
-	if err != nil {
-		return nil, fmt.Errorf("dgraph: encode the request: %w", err)
+// CheckReadable fails with an [*UnreadableError] if ACLs hide any of the predicates. Dgraph gives no error
+// for those: it drops them from a query, and with them any block that starts from one.
+func (c *Client) CheckReadable(ctx context.Context, predicates []string) error {
+	if c.config.AccessToken == "" || len(predicates) == 0 { // a cluster with ACLs answers nobody without a token
+		return nil
 	}
-	return c.post(ctx, path, params, "application/json", body)
+	var query strings.Builder
+	for i, predicate := range predicates {
+		fmt.Fprintf(&query, "p%d(func: has(<%s>), first: 1) { uid }\n", i, predicate)
+	}
+	blocks, err := c.Query(ctx, "{\n"+query.String()+"}", nil)
+	if err != nil {
+		return err
+	}
+	var hidden []string
+	for i, predicate := range predicates {
+		if _, answered := blocks["p"+strconv.Itoa(i)]; !answered {
+			hidden = append(hidden, predicate)
+		}
+	}
+	if hidden != nil {
+		return &UnreadableError{Predicates: hidden}
+	}
+	return nil
 }
 
-func (c *Client) post(
-	ctx context.Context, path string, params url.Values, contentType string, body []byte,
-) (Blocks, error) {
+// UnreadableError names predicates that ACLs hide.
+type UnreadableError struct{ Predicates []string }
+
+func (e *UnreadableError) Error() string {
+	return "dgraph: its ACLs do not let this token read " + strings.Join(e.Predicates, ", ")
+}
+
+// Quote writes any UTF-8 text as a string of DQL or RDF.
+func Quote(text string) string {
+	var quoted strings.Builder
+	quoted.Grow(len(text) + len(`""`))
+	quoted.WriteByte('"')
+	for _, r := range text {
+		switch {
+		case r == '"' || r == '\\':
+			quoted.WriteByte('\\')
+			quoted.WriteRune(r)
+		case r < ' ':
+			fmt.Fprintf(&quoted, `\u%04x`, r)
+		default:
+			quoted.WriteRune(r)
+		}
+	}
+	quoted.WriteByte('"')
+	return quoted.String()
+}
+
+// answer is the body of every answer.
+type answer struct {
+	Data   Blocks `json:"data"`
+	Errors []struct {
+		Message string `json:"message"`
+	} `json:"errors"`
+	Extensions struct {
+		Txn Txn `json:"txn"`
+	} `json:"extensions"`
+}
+
+func (c *Client) post(ctx context.Context, path string, params url.Values, contentType, body string) (answer, error) {
 	address := c.base.JoinPath(path)
 	address.RawQuery = params.Encode()
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address.String(), bytes.NewReader(body))
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address.String(), strings.NewReader(body))
 	if err != nil {
-		return nil, fmt.Errorf("dgraph: build the request: %w", err)
+		return answer{}, fmt.Errorf("dgraph: build the request: %w", err)
 	}
 	request.Header.Set("Content-Type", contentType)
-	request.Header["Idempotency-Key"] = nil // not sent; lets net/http retry on a connection that has gone stale
+	if path == "query" {
+		request.Header["Idempotency-Key"] = nil // not sent; lets net/http retry on a connection that has gone stale
+	}
 	if c.config.AccessToken != "" {
 		request.Header.Set("X-Dgraph-AccessToken", c.config.AccessToken)
 	}
@@ -153,30 +233,29 @@ func (c *Client) post(
 	}
 	response, err := c.http.Do(request)
 	if err != nil {
-		return nil, fmt.Errorf("dgraph: %w", outbound.WithoutURL(err))
+		return answer{}, fmt.Errorf("dgraph: %w", outbound.WithoutURL(err))
 	}
 	defer response.Body.Close()
-	answer, err := io.ReadAll(http.MaxBytesReader(nil, response.Body, maxAnswerBytes))
+	text, err := io.ReadAll(http.MaxBytesReader(nil, response.Body, maxAnswerBytes))
 	if err != nil {
-		return nil, fmt.Errorf("dgraph: read its answer: %w", err)
+		return answer{}, fmt.Errorf("dgraph: read its answer: %w", err)
 	}
-	return dataOf(response.StatusCode, answer)
+	return c.decode(response.StatusCode, text)
 }
 
-func dataOf(status int, body []byte) (Blocks, error) {
-	var answer struct {
-		Data   Blocks `json:"data"`
-		Errors []struct {
-			Message string `json:"message"`
-		} `json:"errors"`
-	}
-	err := json.Unmarshal(body, &answer)
+func (c *Client) decode(status int, body []byte) (answer, error) {
+	var decoded answer
+	err := json.Unmarshal(body, &decoded)
 	switch {
-	case err == nil && len(answer.Errors) > 0:
-		return nil, &Error{Status: status, Message: models.Clip(answer.Errors[0].Message, maxErrorChars)}
-	case err != nil, status != http.StatusOK, answer.Data == nil:
+	case err == nil && len(decoded.Errors) > 0:
+		message := decoded.Errors[0].Message
+		if c.config.AdminToken != "" { // Dgraph repeats a token that it refuses
+			message = strings.ReplaceAll(message, "["+c.config.AdminToken+"]", "[********]")
+		}
+		return answer{}, &Error{Status: status, Message: models.Clip(message, maxErrorChars)}
+	case err != nil, status != http.StatusOK, decoded.Data == nil:
 		excerpt := fmt.Sprintf("unexpected answer %.*q", maxErrorChars, bytes.TrimSpace(body))
-		return nil, &Error{Status: status, Message: excerpt}
+		return answer{}, &Error{Status: status, Message: excerpt}
 	}
-	return answer.Data, nil
+	return decoded, nil
 }

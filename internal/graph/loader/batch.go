@@ -1,77 +1,162 @@
 package loader
 
 import (
-	"fmt"
 	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/featreg/featreg/internal/graph/tally"
+	"github.com/featreg/featreg/models"
 )
 
-// batch is one transaction. It has fewer rows than records if some were added up.
+// A batch also ends at so many values and nodes, or so many bytes of values.
+const (
+	maxValuesPerBatch     = 1000
+	maxValueBytesPerBatch = 4 << 20
+)
+
+// batch is one transaction. It also stands for the edges between its own that needed no write, so that the
+// monitor sees the whole window in each load.
 type batch struct {
 	number  int
 	records int64
-	rows    []row
+
+	set    []countedEdge
+	remove []edge
+	values []value
+	// uids has all the nodes that it needs. The directory fills them in.
+	uids uidsByNode
+	// listed counts the values and the nodes that came as facts of their own.
+	listed, valueBytes int
+
+	counts, risks models.Histogram
 }
 
-// eachBatch reads all the files, in order.
-func (l *Load) eachBatch(visit func(batch) error) error {
-	b := batcher{size: l.options.BatchSize, visit: visit, current: batch{number: 1}}
-	for _, path := range l.paths {
-		if err := readFile(path, b.add); err != nil {
-			return err
+type countedEdge struct {
+	edge
+	count int64
+}
+
+// newBatch has fixed buckets, so that loads can be compared.
+func newBatch(number int) *batch {
+	return &batch{
+		number: number,
+		uids:   uidsByNode{},
+		counts: models.NewHistogram(1, 2, 3, 5, 10, 20, 50, 100, 1000),
+		risks:  models.NewHistogram(0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1, 10, 25, 50, 75),
+	}
+}
+
+// hasRoomFor takes the most edges that a batch may write.
+func (b *batch) hasRoomFor(f *fact, size int) bool {
+	if f.kind == edgeFact {
+		return len(b.set)+len(b.remove) < size
+	}
+	return b.listed < maxValuesPerBatch && b.valueBytes < maxValueBytesPerBatch
+}
+
+// add takes the side that says what the graph holds. Without one, every edge is written and none is removed.
+func (b *batch) add(f *fact, held side) {
+	b.records += f.records
+	if f.kind == edgeFact {
+		b.addEdge(f, held)
+		return
+	}
+	b.listed++
+	b.uids[f.value.node] = nil
+	if f.kind == nodeFact {
+		return
+	}
+	b.values = append(b.values, f.value)
+	b.valueBytes += len(f.value.text)
+	if f.value.column == colRisk {
+		risk, _ := strconv.ParseFloat(f.value.text, 64) // it was checked when it was read
+		observe(b.risks, risk)
+	}
+}
+
+func (b *batch) addEdge(f *fact, held side) {
+	count := min(f.wanted.Sum, models.MaxCount)
+	var before tally.Total
+	isRight := false
+	switch held {
+	case recorded:
+		before = f.recorded
+		isRight = before.Adds > 0 && (f.edge.purchase || min(before.Sum, models.MaxCount) == count)
+	case inGraph:
+		before = f.inGraph
+		isRight = before.Adds == 1 && (f.edge.purchase || before.Sum == count)
+	}
+	switch {
+	case f.wanted.Adds > 0:
+		observe(b.counts, float64(count))
+		if isRight {
+			return
+		}
+		b.set = append(b.set, countedEdge{edge: f.edge, count: count})
+	case before.Adds > 0:
+		b.remove = append(b.remove, f.edge)
+	default:
+		return
+	}
+	b.uids[f.edge.user] = nil
+	b.uids[f.edge.target] = nil
+}
+
+// observe counts a value in its bucket.
+func observe(histogram models.Histogram, value float64) {
+	bucket, _ := slices.BinarySearch(histogram.Bounds, value)
+	histogram.Counts[bucket]++
+}
+
+func (b *batch) distributions() map[string]models.Histogram {
+	distributions := map[string]models.Histogram{}
+	if b.counts.Total() > 0 {
+		distributions[colCount.String()] = b.counts
+	}
+	if b.risks.Total() > 0 {
+		distributions[colRisk.String()] = b.risks
+	}
+	return distributions
+}
+
+// mutation returns the set and delete blocks in RDF, or "" if there is nothing to write. It only sets and
+// removes, so sending it twice changes nothing.
+func (b *batch) mutation() string {
+	var set, remove strings.Builder
+	for _, e := range b.set {
+		facet := ""
+		if !e.purchase {
+			facet = " (interaction_count=" + strconv.FormatInt(e.count, 10) + ")"
+		}
+		b.writeEdge(&set, e.edge, facet)
+	}
+	for _, v := range b.values {
+		literal := stringLiteral(v.text)
+		if v.column == colRisk {
+			literal = `"` + v.text + `"^^<xs:float>`
+		}
+		for _, uid := range b.uids[v.node] {
+			set.WriteString("<" + uid + "> <" + v.column.String() + "> " + literal + " .\n")
 		}
 	}
-	if b.current.records == 0 {
-		return nil
+	for _, e := range b.remove {
+		b.writeEdge(&remove, e, "")
 	}
-	return visit(b.current)
+	blocks := ""
+	if set.Len() > 0 {
+		blocks += "set {\n" + set.String() + "}\n"
+	}
+	if remove.Len() > 0 {
+		blocks += "delete {\n" + remove.String() + "}\n"
+	}
+	return blocks
 }
 
-func readFile(path string, visit func(row) error) error {
-	f, err := openFile(path)
-	if err != nil {
-		return err
-	}
-	defer f.close()
-	if err := f.eachRow(visit); err != nil {
-		return fmt.Errorf("%s: %w", path, err)
-	}
-	return nil
-}
-
-// batcher cuts rows into batches. A file may count each action in a row of its own, so neighbouring
-// rows with the same two ids are added up by edge, and a batch never ends between them.
-type batcher struct {
-	size    int
-	visit   func(batch) error
-	current batch
-	// pairStart is where the rows of the latest two ids start in the current batch.
-	pairStart int
-}
-
-func (b *batcher) add(r row) error {
-	if len(b.current.rows) > 0 && !b.current.rows[b.pairStart].hasIDsOf(r.edge) {
-		if err := b.startPair(); err != nil {
-			return err
+func (b *batch) writeEdge(rdf *strings.Builder, e edge, facet string) {
+	for _, from := range b.uids[e.user] {
+		for _, to := range b.uids[e.target] {
+			rdf.WriteString("<" + from + "> <" + e.predicate() + "> <" + to + ">" + facet + " .\n")
 		}
 	}
-	b.current.records++
-	pair := b.current.rows[b.pairStart:]
-	if at := slices.IndexFunc(pair, func(other row) bool { return other.edge == r.edge }); at >= 0 {
-		pair[at].absorb(r)
-		return nil
-	}
-	b.current.rows = append(b.current.rows, r)
-	return nil
-}
-
-// startPair hands the current batch on first, if it is full.
-func (b *batcher) startPair() error {
-	if len(b.current.rows) >= b.size {
-		if err := b.visit(b.current); err != nil {
-			return err
-		}
-		b.current = batch{number: b.current.number + 1}
-	}
-	b.pairStart = len(b.current.rows)
-	return nil
 }

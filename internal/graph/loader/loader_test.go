@@ -1,6 +1,7 @@
 package loader_test
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"net/http"
@@ -25,25 +26,36 @@ func clientOf(t testing.TB, alpha *graph.Dgraph) *dgraph.Client {
 // outcome is what came of a load.
 type outcome struct {
 	loader.Progress
+	work    loader.Work
 	reports []models.BatchReport
 }
 
 func load(t testing.TB, alpha *graph.Dgraph, batchSize int, paths ...string) (outcome, error) {
+	return loadWith(t, alpha, loader.Options{BatchSize: batchSize}, paths...)
+}
+
+// loadWith fills in the options that a test leaves out.
+func loadWith(t testing.TB, alpha *graph.Dgraph, options loader.Options, paths ...string) (outcome, error) {
 	var mu sync.Mutex
 	var reports []models.BatchReport
-	report := func(_ context.Context, report models.BatchReport) error {
+	options.Report = func(_ context.Context, report models.BatchReport) error {
 		mu.Lock()
 		defer mu.Unlock()
 		reports = append(reports, report)
 		return nil
 	}
-	options := loader.Options{Dgraph: clientOf(t, alpha), BatchSize: batchSize, Parallel: 3, Report: report}
+	options.Dgraph = cmp.Or(options.Dgraph, clientOf(t, alpha))
+	options.BatchSize = cmp.Or(options.BatchSize, 1000)
+	options.Parallel = cmp.Or(options.Parallel, 3)
+	if options.Actions.Interactions == nil {
+		options.Actions.Interactions = []string{"click", "like", "view", "message"}
+	}
 	l, err := loader.New(paths, options)
 	if err != nil {
 		return outcome{}, err
 	}
 	err = l.Run(t.Context())
-	return outcome{Progress: l.Progress(), reports: reports}, err
+	return outcome{Progress: l.Progress(), work: l.Work(), reports: reports}, err
 }
 
 type fullRow struct {
@@ -58,7 +70,7 @@ type fullRow struct {
 }
 
 func TestLoadingTwiceGivesTheSameGraph(t *testing.T) {
-	alpha := graph.NewDgraph(t)
+	alpha := graph.RealOrDouble(t)
 	path := interactions.File(t,
 		fullRow{Ignored: []string{"a", "b"}, User: 1, Action: "click", Target: "2", Count: 3, Risk: new(float32(0.9))},
 		fullRow{User: 1, Action: "like", Target: "2", Count: 4},
@@ -88,24 +100,24 @@ func TestAPurchaseBetweenTwoActionsLosesNoCount(t *testing.T) {
 		fullRow{User: 1, Action: "view", Target: "p", TargetType: "product", Count: 4})
 	want := []string{"Product:p", "User:1", "User:1 interacts_with Product:p 7", "User:1 purchased Product:p"}
 	for _, batchSize := range []int{1, 1000} {
-		alpha := graph.NewDgraph(t)
+		alpha := graph.RealOrDouble(t)
 		loaded := assert.Must(load(t, alpha, batchSize, path))(t)
 		assert.Equal(t, alpha.Facts(), want)
 		assert.Equal(t, loaded.Records, 3)
 	}
 }
 
-func TestRowsOfOneEdgeThatAreApartAreRefusedBeforeAnythingIsWritten(t *testing.T) {
-	alpha := graph.NewDgraph(t)
+func TestRowsOfOneEdgeThatAreApartAreAddedUp(t *testing.T) {
+	alpha := graph.RealOrDouble(t)
 	click := fullRow{User: 1, Action: "click", Target: "p", Count: 3}
 	other := fullRow{User: 2, Target: "p", Count: 1}
 	_, err := load(t, alpha, 1, interactions.File(t, click, other), interactions.File(t, click))
-	assert.ErrorContains(t, err, `the user "1" and the target "p"`)
-	assert.Len(t, alpha.Facts(), 0)
+	assert.NoError(t, err)
+	assert.Equal(t, alpha.Edges(), []string{"User:1 interacts_with User:p 6", "User:2 interacts_with User:p 1"})
 }
 
 func TestRowsThatAreAddedUpKeepTheirValues(t *testing.T) {
-	alpha := graph.NewDgraph(t)
+	alpha := graph.RealOrDouble(t)
 	_, err := load(t, alpha, 10, interactions.File(t,
 		fullRow{User: 1, Target: "p", TargetType: "product", Count: 1},
 		fullRow{User: 1, Target: "p", TargetType: "product", Count: 1, Risk: new(float32(0.9)), Name: "Nails"},
@@ -116,7 +128,7 @@ func TestRowsThatAreAddedUpKeepTheirValues(t *testing.T) {
 }
 
 func TestAbortsAndOverloadAreRetriedAndEachBatchIsReportedOnce(t *testing.T) {
-	alpha := graph.NewDgraph(t)
+	alpha := graph.RealOrDouble(t)
 	hangUp := func(w http.ResponseWriter, _ *http.Request) { w.Header().Set("Content-Length", "10") }
 	overloaded := graph.Refuse("429 Too Many Requests. Please throttle your requests")
 	alpha.Fail(graph.Abort(), graph.Throttle, overloaded, hangUp, graph.Abort())
@@ -140,7 +152,7 @@ func TestAbortsAndOverloadAreRetriedAndEachBatchIsReportedOnce(t *testing.T) {
 }
 
 func TestAnErrorInA200EndsTheLoad(t *testing.T) {
-	alpha := graph.NewDgraph(t)
+	alpha := graph.RealOrDouble(t)
 	alpha.Fail(graph.Refuse("unauthorized to mutate following predicates: risk_score"))
 	loaded, err := load(t, alpha, 10, interactions.File(t, interactions.Many(5, 1, 1)...))
 	assert.ErrorContains(t, err, "batch 1: dgraph: unauthorized")
@@ -150,7 +162,7 @@ func TestAnErrorInA200EndsTheLoad(t *testing.T) {
 }
 
 func TestTheSitesOwnSchemaIsKeptOrRefused(t *testing.T) {
-	alpha := graph.NewDgraph(t)
+	alpha := graph.RealOrDouble(t)
 	path := interactions.File(t, interactions.Many(1, 1, 1)...)
 	assert.NoError(t, clientOf(t, alpha).Alter(t.Context(), "user_id: string @index(exact) ."))
 	_, err := load(t, alpha, 10, path)
@@ -175,23 +187,20 @@ func TestAWrongFileIsNamedWithItsFault(t *testing.T) {
 		Count  int64  `parquet:"interaction_count,decimal(2:10)"`
 	}
 	good := interactions.Row{User: "a", Target: "b", Count: 1}
+	alpha := graph.RealOrDouble(t)
 	for want, path := range map[string]string{
 		"it lacks the columns target_id, interaction_count; it has timestamp, userId": interactions.File(t, logRow{}),
 
-		"the column interaction_count is DECIMAL": interactions.File(t, decimalRow{}),
+		"row 1: interaction_count is 1.5": interactions.File(t, decimalRow{User: "a", Target: "b", Count: 150}),
 
 		"not a Parquet file":             "loader.go",
 		"it is a folder":                 t.TempDir(),
 		"row 2: target_id is empty":      interactions.File(t, good, interactions.Row{User: "a"}),
 		"row 1: interaction_count is -1": interactions.File(t, interactions.Row{User: "a", Target: "b", Count: -1}),
 		"row 1: user_id must be":         interactions.File(t, interactions.Row{User: "a\n", Target: "b"}),
-		`row 1: user_id is "uid(n0)"`:    interactions.File(t, interactions.Row{User: "uid(n0)", Target: "b"}),
-		`row 1: user_id is " uid (n0)"`:  interactions.File(t, interactions.Row{User: " uid (n0)", Target: "b"}),
-		`row 1: name is "v al(n0)"`:      interactions.File(t, fullRow{Target: "b", Name: "v al(n0)"}),
 		"row 1: risk_score is NaN":       interactions.File(t, fullRow{Target: "b", Risk: new(float32(math.NaN()))}),
 		`row 1: target_type is "shop"`:   interactions.File(t, fullRow{Target: "b", TargetType: "shop"}),
 	} {
-		alpha := graph.NewDgraph(t)
 		_, err := load(t, alpha, 10, interactions.File(t, good), path)
 		assert.ErrorContains(t, err, path+": "+want)
 		assert.Len(t, alpha.Facts(), 0)

@@ -16,7 +16,7 @@ const (
 	// schemaAttempts is low, so that a wrong address shows at once.
 	schemaAttempts = 3
 	// parallelAttempts is how often a batch is tried beside others. After that it runs alone, so
-	// batches that keep aborting one another still end.
+	// batches that keep aborting one another, as they do under a site's own @count index, still end.
 	parallelAttempts = 3
 	attemptTimeout   = 2 * time.Minute
 )
@@ -37,8 +37,9 @@ func isPermanent(err error) bool {
 	if refusal, ok := errors.AsType[*dgraph.Error](err); ok {
 		return !refusal.Temporary()
 	}
+	_, unreadable := errors.AsType[*dgraph.UnreadableError](err)
 	_, marked := errors.AsType[*backoff.PermanentError](err)
-	return marked
+	return unreadable || marked
 }
 
 // retry makes a call until it works. The call must be safe to repeat: one whose answer was lost
@@ -65,13 +66,14 @@ func (l *Load) retry(ctx context.Context, maxAttempts int, call func(context.Con
 }
 
 func (l *Load) attempt(ctx context.Context, alone bool, call func(context.Context) error) error {
+	places := int64(1)
 	if alone {
-		l.writing.Lock()
-		defer l.writing.Unlock()
-	} else {
-		l.writing.RLock()
-		defer l.writing.RUnlock()
+		places = int64(l.options.Parallel)
 	}
+	if err := l.requests.Acquire(ctx, places); err != nil {
+		return err
+	}
+	defer l.requests.Release(places)
 	ctx, cancel := context.WithTimeout(ctx, attemptTimeout)
 	defer cancel()
 	return call(ctx)

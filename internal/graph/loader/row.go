@@ -1,34 +1,18 @@
 package loader
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
 	"math"
 	"strconv"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
-	"github.com/parquet-go/parquet-go"
-
+	"github.com/featreg/featreg/internal/graph/dataset"
 	"github.com/featreg/featreg/models"
 )
 
-const (
-	maxIDBytes     = 1024
-	actionPurchase = "purchase"
-)
-
-// edge is what makes two rows the same fact.
-type edge struct {
-	user, target node
-	purchase     bool
-}
-
-func (e edge) hasIDsOf(other edge) bool {
-	return e.user.id == other.user.id && e.target.id == other.target.id
-}
+// maxValueBytes limits a product's name and category.
+const maxValueBytes = 64 << 10
 
 // node is a user or a product.
 type node struct {
@@ -36,112 +20,103 @@ type node struct {
 	product bool
 }
 
-// row is one record of a file.
-type row struct {
-	edge
-	count int64
-	// risk is the user's score as a JSON number, or "".
-	risk models.JSON
-	// name and category are the product's.
-	name, category string
+// edge is what makes two rows the same fact.
+type edge struct {
+	user, target node
+	purchase     bool
 }
 
-// absorb adds a later row of the same edge, with whatever values it has.
-func (r *row) absorb(later row) {
-	r.count = min(r.count+later.count, models.MaxCount)
-	r.risk = cmp.Or(later.risk, r.risk)
-	r.name = cmp.Or(later.name, r.name)
-	r.category = cmp.Or(later.category, r.category)
+const (
+	interactsWith = "interacts_with"
+	purchased     = "purchased"
+)
+
+func (e edge) predicate() string {
+	if e.purchase {
+		return purchased
+	}
+	return interactsWith
 }
 
-func (f *file) parse(values parquet.Row) (row, error) {
-	var cells [columnCount]string
-	for _, value := range values {
-		if c, wanted := f.columns[value.Column()]; wanted && !value.IsNull() {
-			cells[c] = textOf(value, f.unsigned[c])
-		}
+// value is a user's risk score, or a product's name or category. Its column's name is also its predicate.
+type value struct {
+	node   node
+	column column
+	text   string
+}
+
+func (row *cells) node(c column, product bool) (node, error) {
+	if err := dataset.CheckID(row[c]); err != nil {
+		return node{}, fmt.Errorf("%s %w", c, err)
 	}
-	for c := range columnCount {
-		if err := c.check(cells[c]); err != nil {
-			return row{}, fmt.Errorf("%s %w", c, err)
-		}
-	}
-	count, err := strconv.ParseInt(cells[colCount], 10, 64)
-	if err != nil || count < 0 || count > models.MaxCount {
-		return row{}, fmt.Errorf("%s is %s, which is no count", colCount, cells[colCount])
-	}
-	if score, _ := strconv.ParseFloat(cells[colRisk], 64); math.IsNaN(score) || math.IsInf(score, 0) {
-		return row{}, fmt.Errorf("%s is %s; leave it null if there is none", colRisk, cells[colRisk])
-	}
-	purchase := strings.EqualFold(cells[colAction], actionPurchase)
-	toProduct, err := targetIsProduct(strings.ToLower(cells[colTargetType]), purchase)
+	return node{id: row[c], product: product}, nil
+}
+
+func (row *cells) edge(action meaning) (edge, error) {
+	user, err := row.node(colUser, false)
 	if err != nil {
-		return row{}, err
+		return edge{}, err
 	}
-	return row{
-		edge: edge{
-			user:     node{id: cells[colUser]},
-			target:   node{id: cells[colTarget], product: toProduct},
-			purchase: purchase,
-		},
-		count:    count,
-		risk:     models.JSON(cells[colRisk]),
-		name:     cells[colName],
-		category: cells[colCategory],
-	}, nil
+	toProduct, err := targetIsProduct(strings.ToLower(strings.TrimSpace(row[colTargetType])), action)
+	if err != nil {
+		return edge{}, err
+	}
+	target, err := row.node(colTarget, toProduct)
+	if err != nil {
+		return edge{}, err
+	}
+	return edge{user: user, target: target, purchase: action == purchase}, nil
 }
 
-func targetIsProduct(targetType string, purchase bool) (bool, error) {
+func targetIsProduct(targetType string, action meaning) (bool, error) {
 	switch {
 	case targetType == "":
-		return purchase, nil
+		return action != interaction, nil
 	case targetType == "product":
 		return true, nil
-	case targetType == "user" && !purchase:
+	case targetType == "user" && action != purchase:
 		return false, nil
 	default:
-		return false, fmt.Errorf("%s is %q, but must be user or product, and product for a purchase",
+		return false, fmt.Errorf("%s is %.60q, but must be user or product, and product for a purchase",
 			colTargetType, targetType)
 	}
 }
 
-func textOf(value parquet.Value, unsigned bool) string {
-	switch kind := value.Kind(); {
-	case kind == parquet.Int32 && unsigned:
-		return strconv.FormatUint(uint64(value.Uint32()), 10)
-	case kind == parquet.Int64 && unsigned:
-		return strconv.FormatUint(value.Uint64(), 10)
-	case kind == parquet.Int32:
-		return strconv.FormatInt(int64(value.Int32()), 10)
-	case kind == parquet.Int64:
-		return strconv.FormatInt(value.Int64(), 10)
-	case kind == parquet.Float:
-		return strconv.FormatFloat(float64(value.Float()), 'g', -1, 32)
-	case kind == parquet.Double:
-		return strconv.FormatFloat(value.Double(), 'g', -1, 64)
+func (row *cells) count() (int64, error) {
+	text := strings.TrimSpace(row[colCount])
+	if text == "" {
+		return 0, fmt.Errorf("%s is empty", colCount)
 	}
-	return string(value.ByteArray())
+	// "3.0" is how pandas spells 3, but "3.000" is three thousand in much of the world.
+	count, err := strconv.ParseInt(strings.TrimSuffix(text, ".0"), 10, 64)
+	if err != nil || count < 0 || count > models.MaxCount {
+		return 0, fmt.Errorf("%s is %.60s, which is no count", colCount, text)
+	}
+	return count, nil
 }
 
-func (c column) check(text string) error {
-	switch {
-	case c.isRequired() && text == "":
-		return errors.New("is empty")
-	case !utf8.ValidString(text):
-		return errors.New("is not UTF-8 text")
-	case c.isID() && (len(text) > maxIDBytes || strings.ContainsFunc(text, unicode.IsControl)):
-		return fmt.Errorf("must be up to %d bytes without control characters, not %.60q", maxIDBytes, text)
-	case readsAsFunction(text):
-		return fmt.Errorf("is %.60q, which Dgraph would take for a function", text)
+// valueText returns a value in its one spelling, or "" if the row has none.
+func (row *cells) valueText(c column) (string, error) {
+	text := row[c]
+	if c == colRisk {
+		return riskText(strings.TrimSpace(text))
 	}
-	return nil
+	if !utf8.ValidString(text) {
+		return "", fmt.Errorf("%s is not UTF-8 text", c)
+	}
+	if len(text) > maxValueBytes {
+		return "", fmt.Errorf("%s has %d bytes, and the limit is %d", c, len(text), maxValueBytes)
+	}
+	return text, nil
 }
 
-// readsAsFunction ignores all blanks, as Dgraph does when it looks for uid( or val( in a mutation's string.
-func readsAsFunction(text string) bool {
-	if !strings.Contains(text, "(") { // which spares most cells the copy
-		return false
+func riskText(text string) (string, error) {
+	if text == "" {
+		return "", nil
 	}
-	withoutBlanks := strings.Join(strings.Fields(text), "")
-	return strings.HasPrefix(withoutBlanks, "uid(") || strings.HasPrefix(withoutBlanks, "val(")
+	score, err := strconv.ParseFloat(text, 64)
+	if err != nil || math.IsNaN(score) || math.IsInf(score, 0) {
+		return "", fmt.Errorf("%s is %.60s; it must be a number, or null if there is none", colRisk, text)
+	}
+	return strconv.FormatFloat(score, 'g', -1, 64), nil
 }

@@ -50,21 +50,45 @@ func (p predicate) satisfies(line string) bool {
 	return p.List || !strings.Contains(line, "[uid]")
 }
 
-// ensureSchema adds the predicates that are missing. It changes none, since that would drop a site's own indexes.
-func ensureSchema(ctx context.Context, alpha *dgraph.Client) error {
-	answer, err := alpha.Query(ctx, "schema {}", nil)
-	if err != nil {
-		return err
+// schema holds the predicates that exist, and that ACLs do not hide.
+type schema []predicate
+
+func (s schema) find(name string) int {
+	return slices.IndexFunc(s, func(p predicate) bool { return p.Name == name })
+}
+
+func (s schema) has(name string) bool { return s.find(name) >= 0 }
+
+// ensureSchema adds the predicates that are missing, and returns those that were there. It changes none, since
+// that would drop a site's own indexes.
+func (l *Load) ensureSchema(ctx context.Context) (schema, error) {
+	needed := predicates
+	if l.window != nil {
+		needed += recordSchema
 	}
-	var existing []predicate
-	if err := json.Unmarshal([]byte(cmp.Or(answer["schema"], "[]")), &existing); err != nil {
-		return backoff.Permanent(fmt.Errorf("read Dgraph's schema: %w", err))
-	}
+	var existing schema
+	err := l.retry(ctx, schemaAttempts, func(ctx context.Context) error {
+		answer, err := l.options.Dgraph.Query(ctx, "schema {}", nil)
+		if err != nil {
+			return err
+		}
+		existing = nil
+		if err := json.Unmarshal([]byte(cmp.Or(answer["schema"], "[]")), &existing); err != nil {
+			return backoff.Permanent(fmt.Errorf("read Dgraph's schema: %w", err))
+		}
+		return addMissing(ctx, l.options.Dgraph, existing, needed)
+	})
+	return existing, err
+}
+
+func addMissing(ctx context.Context, alpha *dgraph.Client, existing schema, needed string) error {
+	var names []string
 	missing := ""
-	for line := range strings.Lines(predicates) {
+	for line := range strings.Lines(needed) {
 		name, _, _ := strings.Cut(line, ":")
-		at := slices.IndexFunc(existing, func(p predicate) bool { return p.Name == name })
+		at := existing.find(name)
 		if at < 0 {
+			names = append(names, name)
 			missing += line
 			continue
 		}
@@ -74,11 +98,21 @@ func ensureSchema(ctx context.Context, alpha *dgraph.Client) error {
 				name, strings.TrimSpace(line)))
 		}
 	}
-	if strings.HasPrefix(missing, "user_id:") { // a graph that has no users has no types for them
-		missing += nodeTypes
-	}
 	if missing == "" {
 		return nil
 	}
-	return alpha.Alter(ctx, missing)
+	// A predicate that ACLs hide looks like one that is missing.
+	if err := alpha.CheckReadable(ctx, names); err != nil {
+		return err
+	}
+	if !existing.has("user_id") { // a graph that has no users has no types for them
+		missing += nodeTypes
+	}
+	if err := alpha.Alter(ctx, missing); err != nil {
+		return fmt.Errorf("add to the schema: %w\n"+
+			"Dgraph takes that only from its own machine or an address in its --security whitelist, "+
+			"with --dgraph-admin-token if it has a token. Or have its admin add this:\n%s",
+			err, strings.TrimSpace(missing))
+	}
+	return nil
 }

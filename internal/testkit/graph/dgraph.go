@@ -1,13 +1,15 @@
-// Package graph has a double of Dgraph's HTTP API, written from its documentation. It runs the
-// loader's upserts. It does not evaluate DQL: a test says what each block answers.
+// Package graph has a double of Dgraph's HTTP API. It stores nodes and edges, and runs as much of DQL and RDF
+// as the loader and the documented query use. For any other query, a test says what each block answers.
+//
+// Tests that call [RealOrDouble] run on a real Dgraph too, which keeps the double honest.
 package graph
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"net/http"
 	"net/http/httptest"
 	"regexp"
@@ -22,12 +24,13 @@ import (
 type Dgraph struct {
 	URL string
 
+	// backend takes the requests that no fault answers. It is the double, or a proxy to a real Dgraph.
+	backend http.Handler
+	t       testing.TB
+
 	mu      sync.Mutex
 	faults  []http.HandlerFunc
-	schema  map[string]string      // what follows the colon, by predicate
-	nodes   []map[string]string    // each node's values, by predicate
-	index   map[string]int         // places in nodes, by "predicate value"
-	edges   map[edge]string        // each edge's interaction_count
+	store   store
 	answers map[string]models.JSON // by "block id"
 	queries []Query
 }
@@ -42,12 +45,8 @@ type Query struct {
 
 // NewDgraph starts a double with no schema and no data.
 func NewDgraph(t testing.TB) *Dgraph {
-	d := &Dgraph{
-		schema:  map[string]string{},
-		index:   map[string]int{},
-		edges:   map[edge]string{},
-		answers: map[string]models.JSON{},
-	}
+	d := &Dgraph{t: t, store: newStore(), answers: map[string]models.JSON{}}
+	d.backend = http.HandlerFunc(d.serveDouble)
 	server := httptest.NewServer(d)
 	t.Cleanup(server.Close)
 	d.URL = server.URL
@@ -63,11 +62,28 @@ func Refuse(message string) http.HandlerFunc {
 }
 
 // Abort is the answer to a transaction that conflicts with another.
-func Abort() http.HandlerFunc { return Refuse("Transaction has been aborted. Please retry") }
+func Abort() http.HandlerFunc { return Refuse(aborted) }
 
 // Throttle is the answer of a proxy in front of Dgraph to too many requests.
 func Throttle(w http.ResponseWriter, _ *http.Request) {
 	http.Error(w, "Too Many Requests", http.StatusTooManyRequests)
+}
+
+// Serve answers as usual. Among faults, it lets a request through.
+func (d *Dgraph) Serve(w http.ResponseWriter, r *http.Request) { d.backend.ServeHTTP(w, r) }
+
+// Hide makes the double act as if ACLs forbade reading some predicates. It drops them without an error.
+func (d *Dgraph) Hide(predicates ...string) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.store.hidden = predicates
+}
+
+// RefuseAlter makes the double answer /alter with a message, or take it again if that is empty.
+func (d *Dgraph) RefuseAlter(message string) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.store.alterRefusal = message
 }
 
 // Fail has each handler answer one of the next requests, in turn. Requests about the schema are served as usual.
@@ -78,6 +94,7 @@ func (d *Dgraph) Fail(faults ...http.HandlerFunc) {
 }
 
 // Answer sets the result of a block in the query for one id. The block may have a prefix that ends in "_".
+// It holds for as long as the double has no nodes.
 func (d *Dgraph) Answer(name, id string, answer models.JSON) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -91,15 +108,9 @@ func (d *Dgraph) Queries() []Query {
 	return d.queries
 }
 
-// Schema returns what follows the colon for each predicate.
-func (d *Dgraph) Schema() map[string]string {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	return maps.Clone(d.schema)
-}
-
 func (d *Dgraph) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	body, _ := io.ReadAll(r.Body) // a short body fails below
+	body, _ := io.ReadAll(r.Body) // a short body fails later
+	r.Body = io.NopCloser(bytes.NewReader(body))
 	isAboutSchema := r.URL.Path == "/alter" || strings.Contains(string(body), schemaQuery)
 	if !isAboutSchema {
 		if fault := d.takeFault(); fault != nil {
@@ -107,14 +118,20 @@ func (d *Dgraph) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			return
 		}
 	}
+	d.Serve(w, r)
+}
+
+func (d *Dgraph) serveDouble(w http.ResponseWriter, r *http.Request) {
+	body, _ := io.ReadAll(r.Body) // a short body fails below
 	d.mu.Lock()
 	defer d.mu.Unlock()
+	d.store.clock++
 	data, err := d.serve(r, body)
 	if err != nil {
 		Refuse(err.Error())(w, r)
 		return
 	}
-	fmt.Fprintf(w, `{"data":%s,"extensions":{"txn":{"start_ts":4}}}`, data)
+	fmt.Fprintf(w, `{"data":%s,"extensions":{"txn":{"start_ts":%d}}}`, data, d.store.clock)
 }
 
 func (d *Dgraph) takeFault() http.HandlerFunc {
@@ -130,48 +147,40 @@ func (d *Dgraph) takeFault() http.HandlerFunc {
 
 const (
 	schemaQuery = "schema {}"
-	success     = `{"code":"Success","message":"Done"}`
+	aborted     = "Transaction has been aborted. Please retry"
 )
 
 var (
-	predicateLine = regexp.MustCompile(`(?m)^(\w+): (.+) \.$`)
-	blockStart    = regexp.MustCompile(`(\w+_)?([a-z]+)\(func:`)
-	parameter     = regexp.MustCompile(`\$\w+`)
-	definition    = regexp.MustCompile(`(\w+) as `)
+	blockStart = regexp.MustCompile(`(\w+_)?([a-z]+)\(func:`)
+	parameter  = regexp.MustCompile(`\$\w+`)
+	definition = regexp.MustCompile(`(\w+) as `)
 )
 
 func (d *Dgraph) serve(r *http.Request, body []byte) (models.JSON, error) {
+	contentType := r.Header.Get("Content-Type")
 	switch {
 	case r.Method != http.MethodPost:
 		return "", errors.New("invalid method")
 	case r.URL.Path == "/alter":
-		for _, line := range predicateLine.FindAllStringSubmatch(string(body), -1) {
-			d.schema[line[1]] = line[2]
-		}
-		return success, nil
-	case r.Header.Get("Content-Type") != "application/json":
+		return `{"code":"Success","message":"Done"}`, d.store.alter(string(body))
+	case r.URL.Path == "/mutate" && contentType == "application/rdf":
+		return d.store.mutate(string(body), r.URL.Query())
+	case r.URL.Path != "/query" || contentType != "application/json":
 		return "", errors.New("unsupported Content-Type")
-	case r.URL.Path == "/mutate":
-		return success, d.upsert(body, r.URL.Query().Get("commitNow") == "true")
 	}
 	query := Query{Params: r.URL.RawQuery}
 	if err := json.Unmarshal(body, &query); err != nil {
 		return "", err
 	}
 	if query.Query == schemaQuery {
-		return d.describeSchema(), nil
+		return d.store.describeSchema(), nil
 	}
 	d.queries = append(d.queries, query)
-	return d.answer(query)
-}
-
-func (d *Dgraph) describeSchema() models.JSON {
-	var predicates []models.JSON
-	for name, line := range d.schema {
-		predicates = append(predicates, models.JSON(fmt.Sprintf(`{"predicate":%q,"list":%t,"upsert":%t}`,
-			name, strings.HasPrefix(line, "["), strings.Contains(line, "@upsert"))))
+	if isFeatures := len(query.Variables) > 0; isFeatures && len(d.store.values) == 0 {
+		return d.answer(query)
 	}
-	return models.Object{{Key: "schema", Value: models.Array(predicates)}}.JSON()
+	data, _, err := d.store.query(query.Query, query.Variables)
+	return data.JSON(), err
 }
 
 // answer expects a query's header on the first line, and on each further line the blocks for one id.
