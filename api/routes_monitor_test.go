@@ -3,6 +3,7 @@ package api_test
 import (
 	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/site"
+	"github.com/featreg/featreg/models"
 )
 
 func monitorCases() []routeCase {
@@ -15,8 +16,10 @@ func monitorCases() []routeCase {
 		}
 	}
 	withSet := func(w *world) asked {
-		w.Published(site.Set(1, "ctr_v3", "rank", 500231))
-		return just("/featuresets/1/health?by=hour", "")(w)
+		if w.View().Catalog.Item(models.Ref{Kind: models.FeatureSet, ID: 77}) == nil {
+			w.Published(site.Set(77, "watched", "rank", 500231))
+		}
+		return just("/featuresets/77/health?by=hour", "")(w)
 	}
 	return []routeCase{
 		{"GET /health", readers, just("/health", "")},

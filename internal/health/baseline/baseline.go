@@ -72,7 +72,7 @@ func quantile(minutes []*models.Outcomes, measure func(*models.Outcomes) float64
 func isNear(minute *models.Outcomes, share float64) bool {
 	calls := float64(minute.Calls)
 	expected := share * calls
-	chance := 3*math.Sqrt(expected) + 3
+	chance := 3*math.Sqrt(expected*(1-share)) + 3
 	return math.Abs(foundShare(minute)*calls-expected) <= expected/5+chance
 }
 
