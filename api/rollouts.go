@@ -23,8 +23,8 @@ func (s *server) rolloutRoutes() {
 		ID:      "list-rollouts",
 		Tag:     tag,
 		Summary: "List canaries and scheduled changes",
-	}, func(_ context.Context, actor state.Actor, _ *none) (models.Page[models.Rollout], error) {
-		return whole(s.Registry.Rollouts(actor))
+	}, func(ctx context.Context, actor state.Actor, _ *none) (models.Page[models.Rollout], error) {
+		return whole(s.Registry.Rollouts(ctx, actor))
 	})
 	get(s, route{
 		Pattern: "GET /changes/{id}/rollout",
@@ -83,7 +83,7 @@ func (s *server) rolloutRoutes() {
 		ID:      "unschedule-change",
 		Guarded: true,
 		Tag:     tag,
-		Summary: "Cancel a change's schedule",
+		Summary: "Cancel a change's schedule, or dismiss a rollout that has ended",
 		Needs:   auth.Propose,
 	}, func(ctx context.Context, actor state.Actor, p *ByID) (*models.RolloutDetail, error) {
 		return s.Registry.Unschedule(ctx, actor, p.ID)

@@ -53,12 +53,13 @@ const (
 type Change struct {
 	ID int64 `json:"id"`
 	// Version rises with every edit. A review names the version that it saw.
-	Version     int    `json:"version"`
-	Status      Status `json:"status"`
-	Title       string `json:"title"`
-	Description string `json:"description"`
-	Origin      Origin `json:"origin"`
-	Author      string `json:"author"`
+	Version     int      `json:"version"`
+	Status      Status   `json:"status"`
+	Standing    Standing `json:"standing"`
+	Title       string   `json:"title"`
+	Description string   `json:"description"`
+	Origin      Origin   `json:"origin"`
+	Author      string   `json:"author"`
 	// Authors is everyone who wrote any version. None of them may approve.
 	Authors   []string `json:"authors"`
 	Approvers []string `json:"approvers"` // of this version
@@ -109,7 +110,7 @@ type Review struct {
 type Publication struct {
 	// Version, if given, must be the change's.
 	Version int `json:"version,omitempty"`
-	// Emergency publishes without approval. It takes an admin and a Reason.
+	// Emergency publishes without approval, or through a freeze. It takes an admin and a Reason.
 	Emergency bool   `json:"emergency,omitempty"`
 	Reason    string `json:"reason,omitempty"`
 	// Staged publishes only the change's first [Stage] now, and each other a reload interval later.
@@ -184,10 +185,12 @@ const (
 
 	EventCanaryStarted EventType = "canary_started"
 	EventCanaryAborted EventType = "canary_aborted"
-	EventScheduled     EventType = "scheduled"
-	EventUnscheduled   EventType = "unscheduled"
-	EventDelayed       EventType = "delayed"
-	EventSuspended     EventType = "suspended"
+	// EventDismissed clears an aborted canary away.
+	EventDismissed   EventType = "dismissed"
+	EventScheduled   EventType = "scheduled"
+	EventUnscheduled EventType = "unscheduled"
+	EventDelayed     EventType = "delayed"
+	EventSuspended   EventType = "suspended"
 	// EventSplit is in both changes that a staged publish leaves. Its comment names the other.
 	EventSplit EventType = "split"
 )

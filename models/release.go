@@ -17,7 +17,7 @@ type Release struct {
 	// MetadataOnly is set if no table row and no feature set changed, so routers have nothing to load.
 	MetadataOnly bool `json:"metadata_only"`
 
-	// EmergencyReason is set if it was published without approval.
+	// EmergencyReason is set if it was published without approval, or through a freeze or another gate.
 	EmergencyReason string `json:"emergency_reason,omitempty"`
 	// Flagged is set on an emergency release until someone else signs it off.
 	Flagged     bool   `json:"flagged"`

@@ -44,6 +44,10 @@ type Rollout struct {
 	PromoteAfterSeconds int64 `json:"promote_after_seconds,omitempty"`
 	// Held is set while it waits for an admin to resume timed work after a restore.
 	Held bool `json:"held,omitempty"`
+	// LaterStage is set if it holds the rest of a staged publish.
+	LaterStage bool `json:"later_stage,omitempty"`
+	// Frozen names a freeze that holds when it is due. A schedule is then suspended, and a canary waits.
+	Frozen Message `json:"frozen,omitzero"`
 	// Reason says why it halted or, while it is active, why it was put off.
 	Reason Message `json:"reason,omitzero"`
 }
@@ -141,5 +145,6 @@ type RolloutDetail struct {
 type RolloutAbilities struct {
 	Canary   bool `json:"canary"`
 	Schedule bool `json:"schedule"`
-	Stop     bool `json:"stop"` // abort the canary, or cancel the schedule
+	Stop     bool `json:"stop"`    // abort the canary, or cancel the schedule
+	Dismiss  bool `json:"dismiss"` // clear an aborted canary or a suspended schedule away
 }

@@ -194,6 +194,9 @@ type Fleet struct {
 	Revision int64 `json:"revision"`
 	// Counts are of the whole fleet, whatever the filter.
 	Counts map[RouterState]int `json:"counts"`
+	// Drifted counts the rows that SQL has made read differently. While there are any, a current router that
+	// reads the tables does not serve the same as one that follows the feed.
+	Drifted int `json:"drifted"`
 }
 
 // Uptake is how far a release has spread.

@@ -27,7 +27,7 @@ func (s *server) fleet(r *request) error {
 	if err != nil {
 		return err
 	}
-	rollouts, err := s.Registry.Rollouts(r.actor)
+	rollouts, err := s.Registry.Rollouts(r.ctx, r.actor)
 	if err != nil {
 		return err
 	}

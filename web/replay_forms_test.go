@@ -57,7 +57,7 @@ var formsByView = map[string]int{
 	"changes/change":       1,
 	"changes/edit":         1,
 	"changes/live":         1,
-	"changes/rollout":      6,
+	"changes/rollout":      7,
 	"changes/status":       6,
 	"drift/drift":          2,
 	"editor/bulk":          1,

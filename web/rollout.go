@@ -69,6 +69,9 @@ func (s *server) schedule(r *request, id int64, version int) (string, error) {
 
 func (s *server) unschedule(r *request, id int64, _ int) (string, error) {
 	_, err := s.Registry.Unschedule(r.ctx, r.actor, id)
+	if r.ticked("dismiss") {
+		return i18n.T(r.ctx, "It is dismissed."), err
+	}
 	return i18n.T(r.ctx, "The schedule is cancelled."), err
 }
 

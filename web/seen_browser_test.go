@@ -202,7 +202,7 @@ func publishWhatWasToGoInStages(t *testing.T, s *pages.Server, tab *pages.Tab) {
 	assert.Equal(t, publishedItem(t, s, models.Registration, 500231).Text("key_prefix"), "v_")
 	assert.Equal(t, publishedItem(t, s, models.Feature, 9).ID, 9)
 
-	last := assert.Must(s.Rollouts(s.Viewer))(t)
+	last := assert.Must(s.Rollouts(t.Context(), s.Viewer))(t)
 	assert.Len(t, last, 1)
 	assert.True(t, last[0].DueAt.After(time.Now()), "the last stage does not wait")
 }

@@ -43,7 +43,7 @@ func changeRows(changes []models.Change) [][]string {
 	rows := [][]string{{"CHANGE", "STATUS", "ITEMS", "AUTHOR", "UPDATED", "TITLE"}}
 	for _, change := range changes {
 		rows = append(rows, []string{
-			number(change.ID), string(change.Status), tallySigns(change.Tally),
+			number(change.ID), string(change.Standing), tallySigns(change.Tally),
 			change.Author, localTime(change.UpdatedAt), change.Title,
 		})
 	}

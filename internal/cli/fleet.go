@@ -43,6 +43,10 @@ func (p *printer) fleet(fleet models.Fleet) {
 	if len(counts) > 0 {
 		p.line("The fleet, at revision %d: %s.", fleet.Revision, commas(counts))
 	}
+	if fleet.Drifted > 0 {
+		p.line("Routers that read the tables differ from those that follow the feed. Rows edited with SQL: %d; "+
+			"`featreg drift` lists them.", fleet.Drifted)
+	}
 }
 
 func routerRows(routers []models.Router) [][]string {

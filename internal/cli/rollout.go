@@ -3,9 +3,11 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"time"
 
+	"github.com/featreg/featreg/internal/localtime"
 	"github.com/featreg/featreg/models"
 )
 
@@ -65,7 +67,7 @@ func (c *canaryAbortCommand) Run(ctx context.Context, r *remote) error {
 type scheduleCommand struct {
 	changeArg
 	At     string `xor:"when" required:"" placeholder:"TIME" help:"When to publish: \"2030-01-31 09:00\" in this machine's time zone, or RFC 3339."`
-	Cancel bool   `xor:"when" required:"" help:"Cancel the schedule. The change stays approved."`
+	Cancel bool   `xor:"when" required:"" help:"Cancel the schedule, or dismiss a rollout that has ended. The change stays approved."`
 	Staged bool   `help:"Make it a staged publish."`
 	remoteFlags
 }
@@ -87,12 +89,15 @@ func (c *scheduleCommand) Run(ctx context.Context, r *remote) error {
 }
 
 func parseScheduleTime(text string) (time.Time, error) {
-	for _, layout := range []string{time.RFC3339, "2006-01-02 15:04"} {
-		if at, err := time.ParseInLocation(layout, text, time.Local); err == nil {
-			return at, nil
-		}
+	at, err := localtime.Parse(text, time.Local)
+	if errors.Is(err, localtime.ErrNotATime) {
+		return at, errors.New(`--at must be a time such as "2030-01-31 09:00" or 2030-01-31T09:00:00+08:00`)
 	}
-	return time.Time{}, errors.New(`--at must be a time such as "2030-01-31 09:00" or 2030-01-31T09:00:00+08:00`)
+	if err != nil {
+		return at, fmt.Errorf("--at %q is no single time in this machine's zone: %w for daylight saving; "+
+			"choose another, or give an offset as in 2030-01-31T09:00:00+08:00", text, err)
+	}
+	return at, nil
 }
 
 func (r *remote) showRollout(detail *models.RolloutDetail, err error) error {
@@ -108,12 +113,15 @@ func (r *remote) showRollout(detail *models.RolloutDetail, err error) error {
 			p.line("The %s of change %d has stopped: %s", rollout.Kind, rollout.ChangeID, rollout.Reason)
 		case !rollout.Reason.IsZero():
 			p.line("Change %d was put off until %s: %s", rollout.ChangeID, localTime(rollout.DueAt), rollout.Reason)
+		case rollout.Standing() == models.StandingFrozen:
+			p.line("Change %d is due at %s.", rollout.ChangeID, localTime(rollout.DueAt))
 		case rollout.Kind == models.RolloutSchedule:
 			p.line("Change %d will be published at %s.", rollout.ChangeID, localTime(rollout.DueAt))
 		default:
 			p.line("Change %d is a canary on %s, which is %d of the routers: %s",
 				rollout.ChangeID, rollout.Summary(), detail.Chosen, r.changeURL(rollout.ChangeID))
 		}
+		p.freezeAhead(rollout)
 		p.canaryEvidence(detail.Evidence)
 	})
 }
@@ -122,5 +130,17 @@ func (r *remote) showRollout(detail *models.RolloutDetail, err error) error {
 func (p *printer) canaryEvidence(evidence *models.CanaryEvidence) {
 	if evidence != nil {
 		p.line("Canary: %s.", evidence.Message)
+	}
+}
+
+// freezeAhead says what a freeze will do to a rollout, which may be nil.
+func (p *printer) freezeAhead(rollout *models.Rollout) {
+	switch {
+	case rollout == nil || rollout.Frozen.IsZero():
+		return
+	case rollout.Kind == models.RolloutCanary:
+		p.line("Its promotion has to wait, because %s.", rollout.Frozen)
+	default:
+		p.line("Its schedule will be suspended, because %s.", rollout.Frozen)
 	}
 }

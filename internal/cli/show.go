@@ -3,8 +3,10 @@ package cli
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"github.com/featreg/featreg/client"
+	"github.com/featreg/featreg/internal/auditlog"
 	"github.com/featreg/featreg/internal/terminal"
 	"github.com/featreg/featreg/models"
 )
@@ -114,6 +116,7 @@ func (r *remote) showChange(ctx context.Context, id int64) error {
 		if !rollout.StagingGap.IsZero() {
 			p.line("With --staged, %s.", rollout.StagingGap)
 		}
+		p.freezeAhead(rollout.Rollout)
 		p.blockers(change)
 		if change.Can.Review {
 			p.line("To approve what you see: featreg approve %d --seen %d", id, change.Version)
@@ -137,7 +140,7 @@ func (p *printer) change(change shownChange) {
 	p.consumers(change.Consumers, len(change.Consumers))
 	for _, event := range change.Conversation {
 		p.line("%s  %s  %s", localTime(event.At), event.Actor, event.Type)
-		p.quote(event.Comment)
+		p.quote(auditlog.Comment(event.Type, event.Comment).In(time.Local))
 	}
 	p.line("")
 }

@@ -145,5 +145,5 @@ func (r *remote) status(p *printer, change *models.Change) {
 		return
 	}
 	address := r.changeURL(change.ID)
-	p.line("Change %d is %s (%s): %s", change.ID, change.Status.Label(), tallyWords(change.Tally), address)
+	p.line("Change %d is %s (%s): %s", change.ID, change.Standing.Label(), tallyWords(change.Tally), address)
 }

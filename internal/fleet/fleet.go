@@ -103,6 +103,7 @@ func (s *Service) Fleet(
 		return models.Fleet{}, err
 	}
 	fleet := models.Fleet{Revision: s.replica.View().Cursor.Revision, Counts: countByState(routers)}
+	fleet.Drifted = s.drifted()
 	matching := RoutersWhere(routers, filter.Matches)
 	start := min(int(offset), len(matching))
 	fleet.Items = FirstRouters(matching[start:], w.Size())

@@ -31,13 +31,17 @@ type Service struct {
 	replica  *state.Replica
 	roster   *roster
 	nodeList cache.SharedLoad[[]models.Node]
+	drifted  func() int
 }
 
 // New returns the service.
 func New(replica *state.Replica, config Config) *Service {
 	config.ReloadInterval = cmp.Or(config.ReloadInterval, defaultReloadInterval)
-	return &Service{config: config, replica: replica, roster: newRoster()}
+	return &Service{config: config, replica: replica, roster: newRoster(), drifted: func() int { return 0 }}
 }
+
+// CountDriftWith says where to find [models.Fleet.Drifted]. Call it before the first request.
+func (s *Service) CountDriftWith(count func() int) { s.drifted = count }
 
 // Run shares routers' reports with the other replicas, and tells people of routers that are behind, until ctx ends.
 func (s *Service) Run(ctx context.Context) {

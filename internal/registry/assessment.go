@@ -15,6 +15,9 @@ type assessment struct {
 	detail *models.ChangeDetail
 	// references is nil for a change that is published or withdrawn.
 	references *referenceCheck
+	movedDrift movedDrift
+	// outlook is set for a change that is approved.
+	outlook outlook
 	// missingReview says what the change still needs from its reviewers.
 	missingReview []models.Message
 }
@@ -78,11 +81,16 @@ func (c *call) assess(change *store.Change) (*assessment, error) {
 		Publish:          canPublish,
 		PublishEmergency: !canPublish && c.mayPublishInEmergency(change) == nil,
 	}
-	return &assessment{
+	assessed := &assessment{
 		detail:        detail,
 		references:    c.referenceCheck(verdict, edits),
+		movedDrift:    c.movedDrift(edits),
 		missingReview: missingReview(detail.Status, approvals),
-	}, nil
+	}
+	if detail.Status == models.Approved {
+		assessed.outlook, err = c.outlookOf(change, edits)
+	}
+	return assessed, err
 }
 
 // finish checks the references, and adds what follows from all the checks. It cannot fail, since
@@ -93,6 +101,13 @@ func (a *assessment) finish(ctx context.Context) *models.ChangeDetail {
 		return detail
 	}
 	detail.Checks = a.references.preview(ctx, detail.Checks)
+	if len(detail.Conflicts) == 0 {
+		detail.Conflicts = append(detail.Conflicts, a.movedDrift.conflicts(ctx)...)
+	}
+	if detail.Status == models.Approved {
+		a.outlook.outdated = len(detail.Conflicts) > 0
+		detail.Standing = a.outlook.standing()
+	}
 	faults := faultsOf(detail)
 	if len(faults) > 0 {
 		detail.Can.Submit = false

@@ -88,8 +88,8 @@ func (c *call) judgeEdits(edits []models.Edit, restores int64) (*verdict, error)
 		positions[edit.Ref()] = i
 		checks = append(checks, tables.CheckFit(table, edit)...)
 		checks = append(checks, checkSharedID(table, edit)...)
-		if current := c.Catalog.Unmasked(edit.Ref()); current != edit.Before && !table.SameItem(edit.Before, current) {
-			v.conflicts = append(v.conflicts, models.ConflictOf(edit, current, false))
+		if c.wasPublishedSince(edit) {
+			v.conflicts = append(v.conflicts, models.ConflictOf(edit, c.Catalog.Unmasked(edit.Ref()), false))
 		}
 		if takesUpMapFunc(edit) {
 			v.mapFuncs = append(v.mapFuncs, edit)

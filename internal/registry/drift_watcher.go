@@ -126,6 +126,21 @@ func (w *driftWatcher) forgetSettled(advance state.Advance) {
 	}
 }
 
+// countReadDifferently counts the rows of the last scan that routers read otherwise than the published ones.
+func (w *driftWatcher) countReadDifferently() int {
+	scan := w.last.Load()
+	if scan == nil {
+		return 0
+	}
+	count := 0
+	for _, edit := range scan.edits {
+		if !models.ReadAlike(edit.Before, edit.After) {
+			count++
+		}
+	}
+	return count
+}
+
 // conflictsWith returns the conflicts that publishing edits would meet, going by the last scan.
 func (w *driftWatcher) conflictsWith(edits []models.Edit) []models.Conflict {
 	scan := w.last.Load()

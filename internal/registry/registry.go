@@ -69,6 +69,7 @@ func New(replica *state.Replica, config Config) *Registry {
 	r.adopter = adopter{r: r}
 	r.drift = newDriftWatcher(r, cmp.Or(config.DriftInterval, defaultDriftInterval))
 	r.replay.SetHooks(replayHooks(r))
+	r.fleet.CountDriftWith(r.drift.countReadDifferently)
 	replica.Observe(r.drift.forgetSettled)
 	replica.OnAccessChange(announceMovedChanges)
 	return r

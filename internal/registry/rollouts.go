@@ -46,14 +46,17 @@ func (c *call) mayStop(change *store.Change) error {
 }
 
 // Rollouts lists the canaries and schedules, halted ones included, oldest first.
-func (r *Registry) Rollouts(actor state.Actor) ([]models.Rollout, error) {
-	if err := r.replica.Authorize(actor, auth.Read, auth.Anywhere); err != nil {
+func (r *Registry) Rollouts(ctx context.Context, actor state.Actor) ([]models.Rollout, error) {
+	c, err := r.read(ctx, actor)
+	if err != nil {
 		return nil, err
 	}
-	rollouts := []models.Rollout{}
-	v := r.replica.View()
-	for _, ro := range v.Rollouts {
-		rollouts = append(rollouts, v.DescribeRollout(ro))
+	rollouts := make([]models.Rollout, len(c.Rollouts))
+	for i, ro := range c.Rollouts {
+		rollouts[i], err = c.describeRollout(ro)
+		if err != nil {
+			return nil, err
+		}
 	}
 	return rollouts, nil
 }
@@ -89,7 +92,11 @@ func (r *Registry) Rollout(ctx context.Context, actor state.Actor, id int64) (*m
 		return nil, err
 	}
 	if ro != nil {
-		detail.Rollout = new(c.DescribeRollout(ro))
+		described, err := c.describeRollout(ro)
+		if err != nil {
+			return nil, err
+		}
+		detail.Rollout = &described
 	}
 	if !ro.HasRouters() {
 		return detail, nil
@@ -121,6 +128,7 @@ func (c *call) rolloutAbilities(
 		Canary:   c.mayStartCanary(change, edits) == nil && c.requireNoReplayBlocker(change) == nil,
 		Schedule: c.maySchedule(change, edits) == nil,
 		Stop:     ro != nil && ro.State == models.RolloutActive && c.mayStop(change) == nil,
+		Dismiss:  ro != nil && ro.State == models.RolloutHalted && c.mayStop(change) == nil,
 	}
 	if !can.Canary && !can.Schedule {
 		return can, nil
@@ -130,7 +138,7 @@ func (c *call) rolloutAbilities(
 		return models.RolloutAbilities{}, err
 	}
 	if broken := c.referenceCheck(verdict, edits).preview(ctx, nil); models.HasError(broken) {
-		return models.RolloutAbilities{Stop: can.Stop}, nil
+		return models.RolloutAbilities{Stop: can.Stop, Dismiss: can.Dismiss}, nil
 	}
 	return can, nil
 }

@@ -64,17 +64,22 @@ func (tx *txn) schedule(change *store.Change, at time.Time, staged bool, canary 
 	return tx.record(change, models.EventScheduled, at.UTC().Format(time.RFC3339))
 }
 
-// Unschedule cancels a change's schedule, or clears a suspended one. The change stays approved.
+// Unschedule cancels a change's schedule, or dismisses a rollout that has ended: a suspended schedule or an
+// aborted canary. The change keeps its approvals.
 func (r *Registry) Unschedule(ctx context.Context, actor state.Actor, id int64) (*models.RolloutDetail, error) {
 	return r.rollOut(ctx, actor, id, func(tx *txn, change *store.Change, _ []models.Edit) error {
 		if err := tx.mayStop(change); err != nil {
 			return err
 		}
-		if ro := tx.RolloutOf(id); ro == nil || ro.Kind != models.RolloutSchedule {
+		ro := tx.RolloutOf(id)
+		if ro == nil || ro.IsActive(models.RolloutCanary) {
 			return models.Refuse(models.Conflicting, "change %s is not scheduled", id)
 		}
 		if err := tx.deleteRollout(id); err != nil {
 			return err
+		}
+		if ro.Kind == models.RolloutCanary {
+			return tx.record(change, models.EventDismissed, "")
 		}
 		return tx.record(change, models.EventUnscheduled, "")
 	})

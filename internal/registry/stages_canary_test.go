@@ -109,7 +109,7 @@ func TestTheRoutersOfAStagedCanaryKeepAllOfItUntilTheLastStage(t *testing.T) {
 		awaitRevision(t, routers, 5)
 		assert.Equal(t, routers[0].Current().Cursor.Canary, 0)
 		assert.NoError(t, s.Sync(t.Context())) // the other replica may have published it
-		assert.Len(t, assert.Must(s.Rollouts(s.Viewer))(t), 0)
+		assert.Len(t, assert.Must(s.Rollouts(t.Context(), s.Viewer))(t), 0)
 	})
 }
 

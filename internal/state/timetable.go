@@ -49,6 +49,7 @@ func (t *Timetable) DescribeRollout(ro *Rollout) models.Rollout {
 		StartedAt:           ro.StartedAt.Time(),
 		DueAt:               ro.DueAt.Time(),
 		Staged:              ro.Staged,
+		LaterStage:          ro.Earlier.First != ro.ChangeID,
 		Audience:            ro.Audience,
 		PromoteAfterSeconds: ro.PromoteAfterSeconds,
 		Reason:              ro.Reason.Message(),

@@ -53,6 +53,7 @@ func (c *Change) Model(status models.Status) models.Change {
 		ID:          c.ID,
 		Version:     c.Version,
 		Status:      status,
+		Standing:    models.Standing(status),
 		Title:       c.Title,
 		Description: c.Description,
 		Origin:      c.Origin,

@@ -101,9 +101,9 @@ func Line(release models.Release) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var4 string
-		templ_7745c5c3_Var4, templ_7745c5c3_Err = templ.JoinStringErrs(release.Title)
+		templ_7745c5c3_Var4, templ_7745c5c3_Err = templ.JoinStringErrs(ui.Title(ctx, release.Title))
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/releases/summary.templ`, Line: 41, Col: 89}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/releases/summary.templ`, Line: 41, Col: 104}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var4))
 		if templ_7745c5c3_Err != nil {
@@ -192,7 +192,20 @@ func badges(release models.Release) templ.Component {
 	})
 }
 
-// EmergencyNotice says if a release was published without approval, and whether it has been signed off.
+// EmergencyWords says who published a release in an emergency, with whose approval, and who has signed it off.
+func EmergencyWords(ctx context.Context, release models.Release) string {
+	published := models.Say("%s published this without approval", release.Publisher)
+	if len(release.Approvers) > 0 {
+		approvers := i18n.Join(ctx, release.Approvers)
+		published = models.Say("%s published this in an emergency after %s approved it", release.Publisher, approvers)
+	}
+	if release.Flagged {
+		return i18n.T(ctx, "%s, and nobody has signed it off", published)
+	}
+	return i18n.T(ctx, "%s, and %s signed it off", published, release.SignedOffBy)
+}
+
+// EmergencyNotice says if a release was published in an emergency, and whether it has been signed off.
 func EmergencyNotice(release models.Release) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
@@ -228,9 +241,9 @@ func EmergencyNotice(release models.Release) templ.Component {
 					return templ_7745c5c3_Err
 				}
 				var templ_7745c5c3_Var9 string
-				templ_7745c5c3_Var9, templ_7745c5c3_Err = templ.JoinStringErrs(i18n.T(ctx, "%s published this without approval, and nobody has signed it off", release.Publisher))
+				templ_7745c5c3_Var9, templ_7745c5c3_Err = templ.JoinStringErrs(EmergencyWords(ctx, release))
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/releases/summary.templ`, Line: 78, Col: 104}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/releases/summary.templ`, Line: 90, Col: 54}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var9))
 				if templ_7745c5c3_Err != nil {
@@ -243,7 +256,7 @@ func EmergencyNotice(release models.Release) templ.Component {
 				var templ_7745c5c3_Var10 string
 				templ_7745c5c3_Var10, templ_7745c5c3_Err = templ.JoinStringErrs(release.EmergencyReason)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/releases/summary.templ`, Line: 80, Col: 45}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/releases/summary.templ`, Line: 91, Col: 45}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var10))
 				if templ_7745c5c3_Err != nil {
@@ -277,11 +290,9 @@ func EmergencyNotice(release models.Release) templ.Component {
 					return templ_7745c5c3_Err
 				}
 				var templ_7745c5c3_Var12 string
-				templ_7745c5c3_Var12, templ_7745c5c3_Err = templ.JoinStringErrs(i18n.T(ctx,
-					"%s published this without approval, and %s signed it off", release.Publisher, release.SignedOffBy,
-				))
+				templ_7745c5c3_Var12, templ_7745c5c3_Err = templ.JoinStringErrs(EmergencyWords(ctx, release))
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/releases/summary.templ`, Line: 87, Col: 5}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/releases/summary.templ`, Line: 95, Col: 57}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var12))
 				if templ_7745c5c3_Err != nil {
@@ -294,7 +305,7 @@ func EmergencyNotice(release models.Release) templ.Component {
 				var templ_7745c5c3_Var13 string
 				templ_7745c5c3_Var13, templ_7745c5c3_Err = templ.JoinStringErrs(release.EmergencyReason)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/releases/summary.templ`, Line: 89, Col: 45}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/releases/summary.templ`, Line: 96, Col: 45}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var13))
 				if templ_7745c5c3_Err != nil {
