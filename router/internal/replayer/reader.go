@@ -20,6 +20,8 @@ const (
 	// After working for workTime, the reader rests for as long as it has worked, up to maxRest.
 	workTime = 10 * time.Millisecond
 	maxRest  = 100 * time.Millisecond
+	// maxReads is how often a doubtful cell is read, on both sides together.
+	maxReads = 3 + 2*len(retryPauses)
 	// maxKeptBytes is the longest value that is kept whole between two reads.
 	maxKeptBytes = 64
 )
@@ -50,7 +52,9 @@ func (r *reader) compare(ctx context.Context, b *block) {
 			Same.count(&c.task.counts)
 			continue
 		}
-		c.reads = []Reading{r.reading(&c, results[before], before), r.reading(&c, results[after], after)}
+		c.converted = new([2]conversion)
+		c.reads = make([]Reading, 0, maxReads)
+		c.reads = append(c.reads, r.reading(&c, results[before], before), r.reading(&c, results[after], after))
 		if !c.countIfCertain() {
 			doubtful = append(doubtful, c)
 		}
@@ -156,9 +160,20 @@ func (r *reader) reading(c *cell, result *router.Result, s side) Reading {
 		return Reading{Outcome: models.ReadFailed}
 	case store.Found:
 	}
-	reading := Reading{Outcome: models.ReadFound, Text: stored.Text}
+	if last := &c.converted[s]; last.Outcome == "" || last.stored != stored.Text {
+		reading := r.converted(c, stored.Text, s)
+		if len(stored.Text) > maxKeptBytes {
+			return reading
+		}
+		*last = conversion{Reading: reading, stored: stored.Text}
+	}
+	return c.converted[s].Reading
+}
+
+func (r *reader) converted(c *cell, stored string, s side) Reading {
+	reading := Reading{Outcome: models.ReadFound, Text: stored}
 	if recipe := c.task.recipes[s]; c.task.converts && recipe != nil {
-		reading = r.convert(recipe, inputFor(recipe, c.key.sampled), stored.Text)
+		reading = r.convert(recipe, inputFor(recipe, c.key.sampled), stored)
 	}
 	if s == after && reading.Outcome == models.ReadUnconvertible {
 		c.cause = models.CauseConversion

@@ -213,6 +213,14 @@ type cell struct {
 	reads []Reading
 	// cause is why the last read with the change failed, if it did.
 	cause models.ReplayCause
+	// converted has each side's last short value, since the next read usually finds it again.
+	converted *[2]conversion
+}
+
+// conversion is a stored text, and the reading that it made.
+type conversion struct {
+	Reading
+	stored string
 }
 
 func (g *group) blocks() []*block {
