@@ -1,8 +1,6 @@
 package models
 
-import (
-	"strings"
-)
+import "strings"
 
 // The fields of a feature set, beside its metadata.
 const (
@@ -32,6 +30,14 @@ func (it *Item) Members() []int64 {
 		ids = append(ids, id)
 	}
 	return ids
+}
+
+// MemberCount is the number of [Item.Members], found without reading them.
+func (it *Item) MemberCount() int {
+	if it == nil || it.Kind != FeatureSet || it.Text(ColMembers) == "[]" {
+		return 0
+	}
+	return strings.Count(it.Text(ColMembers), ",") + 1
 }
 
 // MemberList returns ids as the value of [ColMembers] in an operation.

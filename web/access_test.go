@@ -63,7 +63,7 @@ func accessRules() map[string]accessRule {
 		"POST /fleet/forget":         {least: anAdmin},
 		"POST /changes/:id/schedule": {fields: []string{"at", "2030-01-31 09:00"}},
 	}
-	for _, kind := range models.Kinds() {
+	for _, kind := range models.AllKinds() {
 		list := paths.List(kind)
 		bulk := accessRule{least: anOwner, fields: []string{"do", "owner", "all", "true"}}
 		for _, form := range []string{"/new", "/:id/edit", "/:id/delete"} {

@@ -1,6 +1,7 @@
 package web_test
 
 import (
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -23,6 +24,15 @@ func BenchmarkItemPages(b *testing.B) {
 		suspect[i] = site.Put(models.Registration, site.FirstRegistration+int64(20*i), `{"key_prefix": "u0_ "}`)
 	}
 	s.Published(suspect...)
+	largest := make([]int64, models.MaxSetMembers)
+	for i := range largest {
+		largest[i] = site.FirstRegistration + int64(7*i)
+	}
+	sets := []models.Op{site.Set(1, "largest", "default", largest...)}
+	for i := range int64(500) {
+		sets = append(sets, site.Set(2+i, fmt.Sprint("model_", i), "default", largest[i:i+80]...))
+	}
+	s.Published(sets...)
 	session, err := s.StartSession(b.Context(), s.Owner)
 	assert.NoError(b, err)
 	const typed = "origin=source&feature.source_id=1001&feature.name=click_7d" +
@@ -48,6 +58,13 @@ func BenchmarkItemPages(b *testing.B) {
 		{"item/source", "/datasources/1001", ""},
 		{"item/feature", "/features/1050000", ""},
 		{"item/registration", "/registrations/5050000", ""},
+		{"set/list", "/featuresets", ""},
+		{"set/usual", "/featuresets/2", ""},
+		{"set/largest", "/featuresets/1", ""},
+		{"set/edit largest", "/featuresets/1/edit", ""},
+		{"set/search", "/featuresets/2/edit", "members.q=click"},
+		{"set/paste", "/featuresets/2/edit", "members.do=paste&members.pasted=click_1d_0,order_2d_1"},
+		{"set/add to", "/features/bulk?do=add_to_set&id=1000002", ""},
 		{"problems", "/problems", ""},
 		{"form/new", "/registrations/new", ""},
 		{"form/edit", "/features/1050000/edit", ""},

@@ -80,10 +80,11 @@ func (s *server) revisionAtEndOf(r *request, date string) (int64, error) {
 
 func (b browsed) row(item *models.Item) items.Row {
 	return items.Row{
-		Item:       item,
-		Parent:     b.Parent(item),
-		Problems:   b.Problems(item.Ref()),
-		Dependents: b.CountDependents(item.Ref()),
+		Item:        item,
+		Parent:      b.Parent(item),
+		Problems:    b.Problems(item.Ref()),
+		Dependents:  b.CountDependents(item.Ref()),
+		MemberCount: item.MemberCount(),
 	}
 }
 

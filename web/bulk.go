@@ -20,6 +20,9 @@ func (s *server) bulk(r *request, kind models.Kind) error {
 	if !slices.ContainsFunc(editor.BulkActions(r.ctx, kind), isChosen) {
 		return errNoPage()
 	}
+	if action == editor.BulkAddToSet {
+		return s.addToSet(r, kind)
+	}
 	return s.bulkForm(r, kind, action, r.QueryParams()["id"])
 }
 
@@ -69,6 +72,7 @@ func (s *server) bulkForm(r *request, kind models.Kind, action string, ids []str
 // addConsequences shows what depends on the items of a delete, and which of all those routers still read.
 func (p *proposalForm) addConsequences(page *editor.BulkForm) error {
 	page.Dependents = browse.PlanDeletion(p.catalog, page.Items).Dependents
+	page.Sets = browse.SetsInTheWay(p.catalog, page.Items)
 	if p.r.isFragment() {
 		return nil
 	}
@@ -100,7 +104,7 @@ func (r *request) selectedItems(in *catalog.Masked, kind models.Kind, ids []stri
 
 // matchingItems leaves out the rows that were unticked after "all that match" was ticked.
 func (r *request) matchingItems(in *catalog.Masked, kind models.Kind) ([]*models.Item, error) {
-	query, err := r.listQuery(kind)
+	query, err := r.listQuery(in, kind)
 	if err != nil {
 		return nil, err
 	}

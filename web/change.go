@@ -52,6 +52,7 @@ func (s *server) changeView(r *request) (*changes.Change, error) {
 	if err != nil {
 		return nil, err
 	}
+	r.nameColumnsWith(change.Edits)
 	before, err := r.number("before")
 	if err != nil {
 		return nil, err

@@ -13,7 +13,7 @@ import (
 
 func (s *server) downloadRoutes() {
 	s.get(paths.Export, s.export)
-	for _, kind := range models.Kinds() {
+	for _, kind := range models.AllKinds() {
 		s.get(paths.Download(kind), func(r *request) error { return s.downloadList(r, kind) })
 	}
 }
@@ -32,7 +32,7 @@ func (s *server) downloadList(r *request, kind models.Kind) error {
 	if err != nil {
 		return err
 	}
-	query, err := r.listQuery(kind)
+	query, err := r.listQuery(b.Masked, kind)
 	if err != nil {
 		return err
 	}

@@ -178,6 +178,11 @@ func (p *proposalForm) opOf(f *form.Item) (models.Op, error) {
 }
 
 func (p *proposalForm) finishItem(page *editor.ItemForm) error {
+	if page.Table.Kind == models.FeatureSet {
+		if err := p.editMembers(page); err != nil {
+			return err
+		}
+	}
 	sketch := page.Sketch()
 	page.Suggested = suggest(page.Heading(p.r.ctx), sketch.Meta.Name)
 	if sketch.Kind == models.Registration {

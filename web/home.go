@@ -28,7 +28,7 @@ func (s *server) homeCatalog(r *request, summary *home.Summary) error {
 	if err != nil {
 		return err
 	}
-	for i, kind := range models.Kinds() {
+	for i, kind := range models.AllKinds() {
 		summary.Counts[i] = published.Len(kind)
 	}
 	summary.Problems, summary.ProblemCount, err = s.problemRows(r, registry.ProblemFilter{}, 0, homeRows/2)

@@ -106,6 +106,7 @@ func (s *server) showPlan(r *request, inputs []models.File, refused error) error
 		return r.refuse(err, withRefusal)
 	}
 	page.Plan = plan
+	r.nameColumnsWith(plan.Edits)
 	showMoved(r, plan.Tally)
 	for _, file := range inputs {
 		page.Names = append(page.Names, file.Name)

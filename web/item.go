@@ -84,7 +84,6 @@ func (s *server) unpublishedItem(r *request, ref models.Ref, notFound error) err
 // describe adds what the catalog says of an item.
 func (b browsed) describe(r *request, item *models.Item, detail *items.Detail) {
 	detail.Row = b.row(item)
-	detail.Picture = b.picture(item)
 	for link := item; link != nil; link = b.Parent(link) {
 		if link.Meta.Deprecated {
 			detail.Deprecations = append(detail.Deprecations, link)
@@ -93,6 +92,13 @@ func (b browsed) describe(r *request, item *models.Item, detail *items.Detail) {
 			detail.Source = link
 		}
 	}
+	if item.Kind == models.FeatureSet {
+		b.describeSet(r, detail)
+		return
+	}
+	detail.Picture = b.picture(item)
+	sets := b.SetsOf(item.Ref())
+	detail.Sets = b.rows(models.FeatureSet, ui.First(sets, dependentsShown), len(sets))
 	if child := item.Kind.Spec().Child; child == "" {
 		detail.Preview = b.preview(r, item)
 	} else {

@@ -6,9 +6,9 @@ import (
 	"github.com/featreg/featreg/models"
 )
 
-// itemRoutes adds the pages that each of the three kinds has.
+// itemRoutes adds the pages that each kind has.
 func (s *server) itemRoutes() {
-	for _, kind := range models.Kinds() {
+	for _, kind := range models.AllKinds() {
 		of := func(h func(*request, models.Kind) error) handler {
 			return func(r *request) error { return h(r, kind) }
 		}

@@ -59,7 +59,7 @@ func (b browsed) emptyList(kind models.Kind) *items.List {
 }
 
 func fillList(r *request, b browsed, list *items.List) error {
-	query, err := r.listQuery(list.Kind)
+	query, err := r.listQuery(b.Masked, list.Kind)
 	if err != nil {
 		return err
 	}
@@ -84,7 +84,7 @@ func fillList(r *request, b browsed, list *items.List) error {
 }
 
 // listQuery reads the filters and the order of a list from the page's address.
-func (r *request) listQuery(kind models.Kind) (catalog.Query, error) {
+func (r *request) listQuery(in *catalog.Masked, kind models.Kind) (catalog.Query, error) {
 	text := r.QueryParam("q")
 	if err := models.CheckField("q", text, models.MaxQueryChars); err != nil {
 		return catalog.Query{}, err
@@ -116,6 +116,9 @@ func (r *request) listQuery(kind models.Kind) (catalog.Query, error) {
 	}
 	if r.trimmedQuery("parent") != "" {
 		query.Parent = &parent
+	}
+	if err := r.filterBySets(in, &query); err != nil {
+		return catalog.Query{}, err
 	}
 	if err := r.server.Health.ResolveQuery(r.ctx, r.actor, &query); err != nil {
 		return catalog.Query{}, err

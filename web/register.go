@@ -1,6 +1,7 @@
 package web
 
 import (
+	"github.com/featreg/featreg/internal/browse"
 	"github.com/featreg/featreg/internal/i18n"
 	"github.com/featreg/featreg/models"
 	"github.com/featreg/featreg/views/editor"
@@ -41,13 +42,23 @@ func (s *server) register(r *request) error {
 	if err != nil {
 		return err
 	}
-	return p.finish(filledForm{
+	page.Set, err = p.setChoice()
+	if err != nil {
+		return err
+	}
+	page.Set.New.Set(models.FieldTeam, page.Feature.Text(models.FieldTeam))
+	page.Set.New.Set(models.FieldOwner, page.Feature.Text(models.FieldOwner))
+	filled := filledForm{
 		submission: &page.Submission,
 		ops:        ops,
 		editors:    editors,
 		page:       editor.RegisterPage(page),
 		fields:     editor.RegisterFields(page),
-	})
+	}
+	if err := p.join(&filled, &page.Set, browse.Joining{New: page.Registration.ID()}); err != nil {
+		return err
+	}
+	return p.finish(filled)
 }
 
 // origin is where the feature's value comes from.

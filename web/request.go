@@ -40,6 +40,7 @@ func (s *server) newRequest(c echo.Context) *request {
 		Personas:   s.opts.Personas,
 		HasMonitor: s.Health.HasMonitor(),
 	}
+	r.nameColumnsWith(nil)
 	r.chargeTo("")
 	r.ctx = ui.WithFrame(budget.With(c.Request().Context(), &r.memory), r.frame)
 	return r

@@ -57,7 +57,7 @@ func (s *server) teamRows(r *request) ([]admin.TeamRow, error) {
 	for i, team := range teams {
 		canEdit := r.can(auth.Manage, auth.In(team.Name))
 		rows[i] = admin.TeamRow{Team: team, Members: members[team.Name], CanEdit: canEdit}
-		for at, kind := range models.Kinds() {
+		for at, kind := range models.AllKinds() {
 			rows[i].Items[at] = published.Facets(kind).Teams[team.Name]
 		}
 	}

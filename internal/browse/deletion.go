@@ -1,6 +1,7 @@
 package browse
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/featreg/featreg/internal/catalog"
@@ -17,6 +18,20 @@ type Deletion struct {
 // the published one at some revision, or the outcome of the change that is being amended.
 func PlanDeletion(seen *catalog.Masked, items []*models.Item) Deletion {
 	return Deletion{Items: items, Dependents: seen.Descendants(items)}
+}
+
+// SetsInTheWay lists, by id, the feature sets that hold any of some items, or a registration that reads through one.
+func SetsInTheWay(seen *catalog.Masked, items []*models.Item) []*models.Item {
+	if seen.Len(models.FeatureSet) == 0 {
+		return nil
+	}
+	sets := map[*models.Item]bool{}
+	for _, item := range items {
+		for _, set := range seen.SetsOf(item.Ref()) {
+			sets[set] = true
+		}
+	}
+	return slices.SortedFunc(maps.Keys(sets), func(a, b *models.Item) int { return a.Ref().Compare(b.Ref()) })
 }
 
 // Ops returns the operations that delete the items, and with cascade their dependents too. Each names the revision

@@ -27,6 +27,7 @@ type entryMemo struct {
 	summaries lazy[[]summary]
 	keyRules  lazy[*keyRules]
 	traits    lazy[[]traits]
+	aliases   lazy[[]alias]
 }
 
 // lazy is a value that is computed when it is first asked for.

@@ -19,7 +19,7 @@ import (
 // TeamRow is a team with what it holds.
 type TeamRow struct {
 	models.Team
-	Items   [3]int // in the order of [models.Kinds]
+	Items   [models.KindCount]int // in the order of [models.AllKinds]
 	Members []models.User
 	CanEdit bool
 }
@@ -672,7 +672,7 @@ func TeamPage(team TeamRow, f *TeamForm) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				for i, kind := range models.Kinds() {
+				for i, kind := range models.AllKinds() {
 					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 30, "<a href=\"")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err

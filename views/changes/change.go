@@ -165,7 +165,7 @@ func (v *Change) publishWords(ctx context.Context) publishWords {
 func (v *Change) keyChanges() int {
 	count := 0
 	for i := range v.Checks {
-		if v.Checks[i].Code == models.CodeKeyChange {
+		if v.Checks[i].Code == models.CodeKeyChange && v.Checks[i].Kind == models.Registration {
 			count++
 		}
 	}

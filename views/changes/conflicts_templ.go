@@ -417,9 +417,16 @@ func conflictSide(kind models.Kind, diff *models.FieldDiff) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = ui.FieldValue(kind, diff.Field, diff.After).Render(ctx, templ_7745c5c3_Buffer)
-			if templ_7745c5c3_Err != nil {
-				return templ_7745c5c3_Err
+			if edits.IsMembers(kind, diff.Field) {
+				templ_7745c5c3_Err = edits.MemberDiff(*diff).Render(ctx, templ_7745c5c3_Buffer)
+				if templ_7745c5c3_Err != nil {
+					return templ_7745c5c3_Err
+				}
+			} else {
+				templ_7745c5c3_Err = ui.FieldValue(kind, diff.Field, diff.After).Render(ctx, templ_7745c5c3_Buffer)
+				if templ_7745c5c3_Err != nil {
+					return templ_7745c5c3_Err
+				}
 			}
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 32, "</td>")
 			if templ_7745c5c3_Err != nil {
@@ -439,9 +446,11 @@ type conflictRow struct {
 	theirs, ours *models.FieldDiff
 }
 
-// clashes reports whether the two sides gave the field different values. Tags are merged, and so never clash.
+// clashes reports whether the two sides gave the field different values. Tags and members are merged, and so
+// never clash.
 func (r conflictRow) clashes() bool {
-	return r.field != models.FieldTags && r.theirs != nil && r.ours != nil && !r.theirs.After.Equal(r.ours.After)
+	isMerged := r.field == models.FieldTags || r.field == models.ColMembers
+	return !isMerged && r.theirs != nil && r.ours != nil && !r.theirs.After.Equal(r.ours.After)
 }
 
 func conflictRows(conflict models.Conflict) []conflictRow {
@@ -478,6 +487,11 @@ func conflictAdvice(ctx context.Context, conflict models.Conflict) string {
 		return i18n.T(ctx,
 			"Another change has taken this id. Brought up to date, this change "+
 				"overwrites that item; drop it and add it again to get a new id.",
+		)
+	case conflict.Kind == models.FeatureSet:
+		return i18n.T(ctx,
+			"Bringing the change up to date keeps the members that each side added and removed. "+
+				"Where both changed another field, this change wins.",
 		)
 	}
 	return i18n.T(ctx, "Bringing the change up to date keeps both edits. Where both changed a field, this change wins.")

@@ -155,7 +155,8 @@ func (f *Item) Rebase(current *models.Item) *Item {
 	}
 	// The JSON column is merged key by key, and the tags one by one, so that the edits of both sides last.
 	column := f.Table.Kind.Spec().Config
-	if f.touched(column) && !f.MustBeRaw() {
+	isMergeable := f.Table.Kind == models.FeatureSet || !f.MustBeRaw()
+	if f.touched(column) && isMergeable {
 		merged := models.EditOf(f.Original, f.Sketch()).Rebase(current).After
 		next.typed[column] = textsOf(f.Table, merged)[column]
 	}

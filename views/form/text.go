@@ -58,7 +58,9 @@ func textsOf(table *models.Table, item *models.Item) map[string]string {
 		}
 	}
 	config := table.Kind.Spec().Config
-	texts[config] = Indent(texts[config])
+	if table.Kind.HasTable() { // a feature set's members are never shown as text
+		texts[config] = Indent(texts[config])
+	}
 	texts[models.FieldTags] = strings.Join(item.Meta.Tags, ", ")
 	return texts
 }

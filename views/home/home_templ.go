@@ -22,7 +22,7 @@ import (
 
 // Summary is what needs someone's attention, and what happened lately.
 type Summary struct {
-	Counts         [3]int // in the order of [models.Kinds]
+	Counts         [models.KindCount]int // in the order of [models.AllKinds]
 	ToReview, Mine models.Page[models.Change]
 	Releases       []models.Release
 	// Flagged are the emergency releases that nobody has signed off.
@@ -77,7 +77,7 @@ func Page(h *Summary) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if h.Counts == [3]int{} {
+			if h.Counts == [models.KindCount]int{} {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<div class=\"card\">")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -202,7 +202,7 @@ func (h *Summary) counts() templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		for _, kind := range []models.Kind{models.Feature, models.Registration, models.Datasource} {
+		for _, kind := range []models.Kind{models.Feature, models.Registration, models.Datasource, models.FeatureSet} {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 7, "<a class=\"card stat\" href=\"")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

@@ -7,6 +7,7 @@ import (
 	"github.com/featreg/featreg/internal/i18n"
 	"github.com/featreg/featreg/internal/paths"
 	"github.com/featreg/featreg/models"
+	"github.com/featreg/featreg/views/editor"
 	"github.com/featreg/featreg/views/reads"
 	"github.com/featreg/featreg/views/ui"
 )
@@ -28,6 +29,9 @@ type Detail struct {
 	// Preview is set for a registration.
 	Preview    *reads.Preview
 	Dependents Rows
+	// Set is set for a feature set, and Sets are those that depend on any other item.
+	Set  *SetDetail
+	Sets Rows
 	// Deprecations lists the item, and what it reads through, where they are deprecated.
 	Deprecations []*models.Item
 	Drift        *models.Drift
@@ -134,6 +138,10 @@ func addDependentPath(item *models.Item) string {
 		return paths.With(paths.Register, "parent", ui.ID(item.ID))
 	}
 	return paths.With(paths.NewItem(models.Registration), "parent", ui.ID(item.ID))
+}
+
+func addToSetPath(ref models.Ref) string {
+	return paths.With(paths.Bulk(ref.Kind), editor.BulkActionField, editor.BulkAddToSet, "id", ui.ID(ref.ID))
 }
 
 func versionWords(ctx context.Context, version models.ItemVersion) string {

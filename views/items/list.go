@@ -14,6 +14,8 @@ type Row struct {
 	Parent     *models.Item // nil if it has none, or that is missing
 	Problems   []models.Problem
 	Dependents int
+	// MemberCount is that of a feature set.
+	MemberCount int
 }
 
 // Rows is a page of the items of one kind.
@@ -57,7 +59,27 @@ type KeyMatch struct {
 func FilterParams() []string { return append([]string{"q"}, foldedFilters...) }
 
 // foldedFilters are those that are out of sight until one of them is used.
-var foldedFilters = []string{"team", "type", "owner", "tag", "map_func", "parent", "key", "only"}
+var foldedFilters = []string{
+	"team", "type", "owner", "tag", "map_func", "parent", "key", "only", SetParam, OnKindParam, OnIDParam,
+}
+
+// The filters that go through feature sets.
+const (
+	// SetParam, a set's name or id, keeps what that set reads.
+	SetParam = "featureset"
+	// OnKindParam and OnIDParam keep the sets that depend on an item.
+	OnKindParam = "on_kind"
+	OnIDParam   = "on_id"
+)
+
+// tableKindOptions offers the kinds that a feature set can depend on.
+func tableKindOptions(ctx context.Context) []ui.Option {
+	var options []ui.Option
+	for _, kind := range models.Kinds() {
+		options = append(options, ui.Option{Value: string(kind), Label: i18n.Sentence(ctx, kind.Noun())})
+	}
+	return options
+}
 
 // The values of the parameter "only".
 const (

@@ -43,12 +43,13 @@ type drawing struct {
 	revision int64
 	boxes    []box
 	edges    []string // SVG paths
+	width    int
 	rows     int
 	skipped  int // columns on the left that would be empty
 }
 
 func draw(ctx context.Context, root Branch, current models.Ref, revision int64) *drawing {
-	d := &drawing{current: current, revision: revision, skipped: root.Ref.Kind.Index()}
+	d := &drawing{current: current, revision: revision, width: pictureWidth, skipped: root.Ref.Kind.Index()}
 	if root.Item == nil || !root.Item.IsLocalFill(ui.FrameOf(ctx).Site) {
 		d.add(ctx, root)
 		return d
@@ -107,7 +108,11 @@ func (d *drawing) describe(ctx context.Context, branch Branch) box {
 
 func (d *drawing) place(kind models.Kind, row int, b box) box {
 	column := kind.Index() - d.skipped
-	b.x = pictureMargin + column*(boxWidth+columnGap)
+	return d.placeAt(column*(boxWidth+columnGap), row, b)
+}
+
+func (d *drawing) placeAt(x, row int, b box) box {
+	b.x = pictureMargin + x
 	b.y = pictureMargin + row*(boxHeight+rowGap)
 	d.boxes = append(d.boxes, b)
 	return b
@@ -126,8 +131,13 @@ func (d *drawing) join(from, to box) {
 	d.edges = append(d.edges, curve+arrowhead)
 }
 
+// hang draws a line from the bottom of one box to the left side of an indented one below it.
+func (d *drawing) hang(from, to box) {
+	d.edges = append(d.edges, fmt.Sprintf("M%d %dV%dH%d", (from.x+to.x)/2, from.y+boxHeight, to.y+boxHeight/2, to.x))
+}
+
 func (d *drawing) viewBox() string {
-	return fmt.Sprintf("0 0 %d %d", pictureWidth, d.rows*(boxHeight+rowGap)-rowGap+2*pictureMargin)
+	return fmt.Sprintf("0 0 %d %d", d.width, d.rows*(boxHeight+rowGap)-rowGap+2*pictureMargin)
 }
 
 // fitBox shortens a label to a box, because SVG text does not wrap.

@@ -126,7 +126,7 @@ func BlankFirst(label string, options []Option) []Option {
 // KindOptions offers each kind of item.
 func KindOptions(ctx context.Context) []Option {
 	var options []Option
-	for _, kind := range models.Kinds() {
+	for _, kind := range models.AllKinds() {
 		options = append(options, Option{Value: string(kind), Label: KindPlural(ctx, kind)})
 	}
 	return options

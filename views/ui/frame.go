@@ -20,6 +20,8 @@ type Frame struct {
 	// Now is the server's time. Dates are shown and read in its location.
 	Now  time.Time
 	Site models.Assumptions
+	// ColumnName names a registration in a feature set's diff, which has only its id.
+	ColumnName func(id int64) (name string, isPublished bool)
 	// HasMonitor is set if the Monitor page has anything to show.
 	HasMonitor bool
 	// Held is set while timed work and notifications are on hold after a restore.

@@ -18,7 +18,7 @@ type NavEntry struct {
 func Navigation(ctx context.Context) [][]NavEntry {
 	start := []NavEntry{{Label: i18n.T(ctx, "Home"), Icon: "home", Path: paths.Home}}
 	var catalog []NavEntry
-	for _, kind := range []models.Kind{models.Feature, models.Registration, models.Datasource} {
+	for _, kind := range []models.Kind{models.Feature, models.Registration, models.Datasource, models.FeatureSet} {
 		catalog = append(catalog, NavEntry{Label: KindPlural(ctx, kind), Icon: string(kind), Path: paths.List(kind)})
 	}
 	publishing := []NavEntry{

@@ -327,7 +327,11 @@ type Paged[T any] struct {
 
 // PageOf cuts out a page, which counts from 1. A number past the end gives the last page.
 func PageOf[T any](all []T, number int) Paged[T] {
-	const size = models.DefaultPageSize
+	return SizedPageOf(all, number, models.DefaultPageSize)
+}
+
+// SizedPageOf is [PageOf] for pages of another size.
+func SizedPageOf[T any](all []T, number, size int) Paged[T] {
 	lastPage := (len(all) + size - 1) / size
 	number = max(1, min(number, lastPage))
 	start := (number - 1) * size
