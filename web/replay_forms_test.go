@@ -62,6 +62,7 @@ var formsByView = map[string]int{
 	"drift/drift":          2,
 	"editor/bulk":          1,
 	"editor/item":          1,
+	"editor/join":          1,
 	"editor/register":      1,
 	"editor/submission":    1,
 	"edits/list":           1,

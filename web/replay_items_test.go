@@ -46,16 +46,25 @@ func itemReplays() map[string]func(*replay) {
 		{Kind: models.Datasource, ID: 12},
 		{Kind: models.Feature, ID: 100231},
 		{Kind: models.Registration, ID: 500231},
+		{Kind: models.FeatureSet, ID: 1},
 	}
 	for _, ref := range items {
 		list := paths.List(ref.Kind)
 		all[list+"/new"] = func(r *replay) { replayNewItem(r, ref) }
-		all[list+"/bulk"] = func(r *replay) { replayBulk(r, ref) }
-		all[list+"/:id/edit"] = func(r *replay) { replayEdit(r, ref) }
-		all[list+"/:id/delete"] = func(r *replay) { replayDelete(r, ref) }
-		all[list+"/:id/revert"] = func(r *replay) { replayRevert(r, ref) }
+		all[list+"/bulk"] = func(r *replay) { replayBulk(r, withItem(r, ref)) }
+		all[list+"/:id/edit"] = func(r *replay) { replayEdit(r, withItem(r, ref)) }
+		all[list+"/:id/delete"] = func(r *replay) { replayDelete(r, withItem(r, ref)) }
+		all[list+"/:id/revert"] = func(r *replay) { replayRevert(r, withItem(r, ref)) }
 	}
 	return all
+}
+
+// withItem publishes the feature set, which the site lacks at first: it would stand in the way of other deletes.
+func withItem(r *replay, ref models.Ref) models.Ref {
+	if ref.Kind == models.FeatureSet {
+		r.Published(site.Set(ref.ID, "ctr_v3", models.DefaultTeam, 500231))
+	}
+	return ref
 }
 
 func setOwner(ref models.Ref, owner string) models.Op {
@@ -69,6 +78,7 @@ func replayNewItem(r *replay, like models.Ref) {
 		models.Datasource:   `{"source_type": 3, "source_config": {"clientId": "theirs"}}`,
 		models.Feature:      `{"source_id": 12, "feature_config": {"field": "theirs"}}`,
 		models.Registration: `{"feature_id": 100231, "key_type": 1, "key_prefix": "theirs"}`,
+		models.FeatureSet:   `{"name": "theirs"}`,
 	}
 	r.Published(site.Put(like.Kind, 7, values[like.Kind]))
 	r.refusesAs(http.StatusUnprocessableEntity, page, forReview, like.Kind.Spec().Key, "7").
