@@ -87,6 +87,7 @@ func teamForm(team models.Team) *admin.TeamForm {
 		Approvals:      strconv.Itoa(team.Policy.Approvals),
 		RiskyApprovals: strconv.Itoa(team.Policy.RiskyApprovals),
 		LiveRead:       strconv.FormatBool(team.Policy.LiveRead),
+		Replay:         strconv.FormatBool(team.Policy.Replay),
 		OnlyTold:       strconv.FormatBool(team.Policy.OnlyTold),
 	}
 }
@@ -98,6 +99,7 @@ func (r *request) typedTeam(name string) *admin.TeamForm {
 		Approvals:      r.FormValue(admin.ApprovalsField),
 		RiskyApprovals: r.FormValue(admin.RiskyApprovalsField),
 		LiveRead:       r.FormValue(admin.LiveReadField),
+		Replay:         r.FormValue(admin.ReplayField),
 		OnlyTold:       r.FormValue(admin.OnlyToldField),
 	}
 }
@@ -116,6 +118,7 @@ func (r *request) teamIn(typed *admin.TeamForm) (models.Team, error) {
 		Approvals:      int(approvals),
 		RiskyApprovals: int(risky),
 		LiveRead:       typed.LiveRead == "true",
+		Replay:         typed.Replay == "true",
 		OnlyTold:       typed.OnlyTold == "true",
 	}
 	return models.Team{Name: typed.Name, Description: typed.Description, Policy: policy}, nil
