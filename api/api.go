@@ -64,6 +64,7 @@ func Mount(e *echo.Echo, useCases services.UseCases, opts Options) *huma.OpenAPI
 
 func (s *server) routes() {
 	s.catalogRoutes()
+	s.organiseRoutes()
 	s.changeRoutes()
 	s.reviewRoutes()
 	s.impactRoutes()

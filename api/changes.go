@@ -16,7 +16,7 @@ type (
 		Team     string          `query:"team"`
 		Text     string          `query:"q" maxLength:"500" doc:"Text in the title."`
 		Kind     models.Kind     `query:"kind" enum:"datasource,feature,registration,featureset" doc:"With id, keeps the changes to that item."`
-		ID       int64           `query:"id"`
+		ID       string          `query:"id" default:"0" doc:"An id or a name."`
 		Paging
 	}
 	proposeParams struct {
@@ -136,8 +136,12 @@ func (s *server) changes(
 ) (models.Page[models.Change], error) {
 	filter := state.ChangeFilter{Statuses: p.Statuses, Author: p.Author, Team: p.Team, Text: p.Text}
 	if p.Kind != "" {
-		filter.Item = &models.Ref{Kind: p.Kind, ID: p.ID}
-	} else if p.ID != 0 {
+		ref, err := s.Browse.Resolve(ctx, actor, p.Kind, p.ID, state.Latest)
+		if err != nil {
+			return models.Page[models.Change]{}, err
+		}
+		filter.Item = &ref
+	} else if p.ID != "0" {
 		return models.Page[models.Change]{}, models.RefuseField("kind", "%s is required", "kind")
 	}
 	return s.Registry.Changes(ctx, actor, filter, p.window())

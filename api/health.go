@@ -13,7 +13,7 @@ type unwellParams struct {
 }
 
 type seriesParams struct {
-	ByID
+	ByItem
 	By string `query:"by" enum:"minute,hour" default:"minute" doc:"By the minute for 6 hours, or by the hour for 30 days."`
 }
 
@@ -33,8 +33,10 @@ func (s *server) healthRoutes() {
 			ID:      "get-" + string(kind) + "-health",
 			Tag:     tag,
 			Summary: "Show a " + kind.Noun().String() + "'s reads over time, with what touched it",
-		}, func(ctx context.Context, actor state.Actor, p *seriesParams) (*models.ItemHealth, error) {
-			return s.Health.ItemHealth(ctx, actor, models.Ref{Kind: kind, ID: p.ID}, models.HealthStep(p.By))
-		})
+		}, onItem(s, kind, func(
+			ctx context.Context, actor state.Actor, ref models.Ref, p *seriesParams,
+		) (*models.ItemHealth, error) {
+			return s.Health.ItemHealth(ctx, actor, ref, models.HealthStep(p.By))
+		}))
 	}
 }

@@ -10,9 +10,14 @@ import (
 	"github.com/featreg/featreg/models"
 )
 
-// ByID is the path parameter of whatever has a number, such as an item or a change. It is exported, like [Paging].
+// ByID is the path parameter of whatever has a number, such as a change. It is exported, like [Paging].
 type ByID struct {
 	ID int64 `path:"id"`
+}
+
+// ByItem is the path parameter of an item.
+type ByItem struct {
+	Item string `path:"id" doc:"Its id or its name."`
 }
 
 // AsOf picks a state of the catalog.
@@ -27,8 +32,9 @@ type ItemFilter struct {
 	Owner        string `query:"owner"`
 	Tag          string `query:"tag"`
 	MapFunc      string `query:"map_func"`
-	Parent       int64  `query:"parent" doc:"Keeps the features of this data source, or the registrations of this feature."`
-	Set          int64  `query:"featureset" doc:"Keeps this feature set's registrations, in its order, or what they read through."`
+	Column       string `query:"column" doc:"Keeps the items that have a value in one of the site's own columns, as in scene=feed."`
+	Parent       string `query:"parent" doc:"Keeps the features of this data source, or the registrations of this feature. An id or a name."`
+	Set          string `query:"featureset" doc:"Keeps this feature set's registrations, in its order, or what they read through. An id or a name."`
 	SourceType   int64  `query:"source_type" doc:"Keeps the data sources of this type, or what reads from them."`
 	WithProblems bool   `query:"problems" doc:"Keeps the items that have a problem."`
 	Deprecated   bool   `query:"deprecated" doc:"Keeps the deprecated items."`
@@ -47,7 +53,8 @@ func (f ItemFilter) query(kind models.Kind) catalog.Query {
 		Owner:        f.Owner,
 		Tag:          f.Tag,
 		MapFunc:      f.MapFunc,
-		Set:          f.Set,
+		Column:       f.Column,
+		SetCalled:    f.Set,
 		SourceType:   f.SourceType,
 		Unused:       f.Unused,
 		Key:          f.Key,
@@ -57,8 +64,8 @@ func (f ItemFilter) query(kind models.Kind) catalog.Query {
 		Sort:         catalog.Sort(f.Sort),
 		Descending:   f.Descending,
 	}
-	if f.Parent != 0 {
-		query.Parent = &f.Parent
+	if f.Parent != "0" { // which generated clients send for no filter
+		query.ParentCalled = f.Parent
 	}
 	return query
 }
@@ -70,12 +77,16 @@ type (
 		Paging
 	}
 	itemParams struct {
-		ByID
+		ByItem
 		AsOf
 	}
 	pagedItemParams struct {
-		ByID
+		ByItem
 		AsOf
+		Paging
+	}
+	versionParams struct {
+		ByItem
 		Paging
 	}
 	pagedByID struct {
@@ -88,12 +99,35 @@ type (
 	}
 )
 
+// itemLocator is the parameters of a route that has an item in its path.
+type itemLocator interface {
+	// locate returns the item's id or name, and the revision at which to look a name up.
+	locate() (idOrName string, revision int64)
+}
+
+func (p ByItem) locate() (string, int64)          { return p.Item, state.Latest }
+func (p itemParams) locate() (string, int64)      { return p.Item, p.Revision }
+func (p pagedItemParams) locate() (string, int64) { return p.Item, p.Revision }
+
+// onItem gives a handler the item of a kind that its path names.
+func onItem[Params itemLocator, Answer any](
+	s *server, kind models.Kind, run func(context.Context, state.Actor, models.Ref, *Params) (Answer, error),
+) func(context.Context, state.Actor, *Params) (Answer, error) {
+	return func(ctx context.Context, actor state.Actor, p *Params) (answer Answer, err error) {
+		idOrName, revision := (*p).locate()
+		ref, err := s.Browse.Resolve(ctx, actor, kind, idOrName, revision)
+		if err != nil {
+			return answer, err
+		}
+		return run(ctx, actor, ref, p)
+	}
+}
+
 func (s *server) itemRoutes(kind models.Kind) {
 	plural := kind.Spec().Plural
 	noun := kind.Noun().String()
 	tag := [...]string{"Data sources", "Features", "Registrations", "Feature sets"}[kind.Index()]
 	one := "/" + plural + "/{id}"
-	ref := func(p ByID) models.Ref { return models.Ref{Kind: kind, ID: p.ID} }
 
 	get(s, route{
 		Pattern:     "GET /" + plural,
@@ -109,40 +143,48 @@ func (s *server) itemRoutes(kind models.Kind) {
 		ID:      "get-" + string(kind),
 		Tag:     tag,
 		Summary: "Get a " + noun,
-	}, func(ctx context.Context, actor state.Actor, p *itemParams) (*models.Item, error) {
-		return s.Browse.Item(ctx, actor, ref(p.ByID), p.Revision)
-	})
+	}, onItem(s, kind, func(
+		ctx context.Context, actor state.Actor, ref models.Ref, p *itemParams,
+	) (*models.Item, error) {
+		return s.Browse.Item(ctx, actor, ref, p.Revision)
+	}))
 	get(s, route{
 		Pattern: "GET " + one + "/problems",
 		ID:      "list-" + string(kind) + "-problems",
 		Tag:     tag,
 		Summary: "List a " + noun + "'s problems",
-	}, func(ctx context.Context, actor state.Actor, p *itemParams) (models.Page[models.Problem], error) {
+	}, onItem(s, kind, func(
+		ctx context.Context, actor state.Actor, ref models.Ref, p *itemParams,
+	) (models.Page[models.Problem], error) {
 		published, err := s.Browse.Catalog(ctx, actor, p.Revision)
 		if err != nil {
 			return models.Page[models.Problem]{}, err
 		}
-		_, err = s.Browse.Item(ctx, actor, ref(p.ByID), published.Revision)
-		return whole(published.Problems(ref(p.ByID)), err)
-	})
+		_, err = s.Browse.Item(ctx, actor, ref, published.Revision)
+		return whole(published.Problems(ref), err)
+	}))
 	get(s, route{
 		Pattern: "GET " + one + "/versions",
 		ID:      "list-" + string(kind) + "-versions",
 		Tag:     tag,
 		Summary: "List what each release did to a " + noun,
-	}, func(ctx context.Context, actor state.Actor, p *pagedByID) (models.Page[models.ItemVersion], error) {
-		return s.Browse.Versions(ctx, actor, ref(p.ByID), p.window())
-	})
+	}, onItem(s, kind, func(
+		ctx context.Context, actor state.Actor, ref models.Ref, p *versionParams,
+	) (models.Page[models.ItemVersion], error) {
+		return s.Browse.Versions(ctx, actor, ref, p.window())
+	}))
 	if kind.HasTable() {
 		get(s, route{
 			Pattern: "GET " + one + "/featuresets",
 			ID:      "list-" + string(kind) + "-featuresets",
 			Tag:     tag,
 			Summary: "List the feature sets that depend on a " + noun,
-		}, func(ctx context.Context, actor state.Actor, p *pagedItemParams) (models.Page[*models.Item], error) {
-			query := catalog.Query{Kind: models.FeatureSet, DependsOn: ref(p.ByID)}
+		}, onItem(s, kind, func(
+			ctx context.Context, actor state.Actor, ref models.Ref, p *pagedItemParams,
+		) (models.Page[*models.Item], error) {
+			query := catalog.Query{Kind: models.FeatureSet, DependsOn: ref}
 			return s.Browse.List(ctx, actor, query, p.Revision, p.window())
-		})
+		}))
 	}
 	send(s, route{
 		Pattern: "POST " + one + "/revert",
@@ -152,10 +194,17 @@ func (s *server) itemRoutes(kind models.Kind) {
 		Summary: "Open a change that takes a " + noun + " back to a revision",
 		Status:  http.StatusCreated,
 		Needs:   auth.Propose,
-	}, func(ctx context.Context, actor state.Actor, p *ByID, to atRevision) (*models.ChangeDetail, error) {
+	}, func(ctx context.Context, actor state.Actor, p *ByItem, to atRevision) (*models.ChangeDetail, error) {
 		if to.Revision < 1 {
 			return nil, models.RefuseField("revision", "%s is required", "revision")
 		}
-		return s.Registry.RevertItem(ctx, actor, ref(*p), to.Revision)
+		ref, err := s.Browse.Resolve(ctx, actor, kind, p.Item, state.Latest)
+		if models.CodeOf(err) == models.NotFound { // it may have been deleted since
+			ref, err = s.Browse.Resolve(ctx, actor, kind, p.Item, to.Revision)
+		}
+		if err != nil {
+			return nil, err
+		}
+		return s.Registry.RevertItem(ctx, actor, ref, to.Revision)
 	})
 }

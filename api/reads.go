@@ -37,7 +37,9 @@ func (s *server) readRoutes() {
 		ID:      "get-usage",
 		Tag:     tag,
 		Summary: "Show how routers have read a feature",
-	}, func(ctx context.Context, actor state.Actor, p *ByID) (models.Usage, error) {
-		return s.Health.Usage(ctx, actor, p.ID)
-	})
+	}, onItem(s, models.Feature, func(
+		ctx context.Context, actor state.Actor, ref models.Ref, _ *ByItem,
+	) (models.Usage, error) {
+		return s.Health.Usage(ctx, actor, ref.ID)
+	}))
 }

@@ -24,6 +24,7 @@ import (
 func routeCases() []routeCase {
 	return slices.Concat(
 		catalogCases(),
+		organiseCases(),
 		changeCases(),
 		accessCases(),
 		fileCases(),

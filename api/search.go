@@ -28,7 +28,7 @@ type lookAlikeParams struct {
 	Best
 	Name        string `query:"name"`
 	Description string `query:"description"`
-	SourceID    int64  `query:"source_id"`
+	Source      string `query:"source_id" default:"0" doc:"An id or a name."`
 	Field       string `query:"field" doc:"The field in its feature_config."`
 }
 
@@ -59,7 +59,11 @@ func (s *server) searchRoutes() {
 		Tag:     searchTag,
 		Summary: "Find the features that a new one may repeat",
 	}, func(ctx context.Context, actor state.Actor, p *lookAlikeParams) (models.Page[models.LookAlike], error) {
-		like := models.Likeness{Name: p.Name, Description: p.Description, SourceID: p.SourceID, Field: p.Field}
+		source, err := s.Browse.Resolve(ctx, actor, models.Datasource, p.Source, state.Latest)
+		if err != nil {
+			return models.Page[models.LookAlike]{}, err
+		}
+		like := models.Likeness{Name: p.Name, Description: p.Description, SourceID: source.ID, Field: p.Field}
 		return whole(s.Browse.LookAlikes(ctx, actor, like, p.Limit))
 	})
 	send(s, route{

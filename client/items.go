@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"iter"
 	"net/http"
+	"net/url"
+	"strings"
 	"time"
 
 	"github.com/featreg/featreg/models"
@@ -21,6 +23,10 @@ type ItemQuery struct {
 	Parent int64
 	// Set keeps a feature set's registrations, in its order, or the features or data sources that they read through.
 	Set int64
+	// ParentName and SetName, unless they are empty, stand in for Parent and Set. Each is a name or an id.
+	ParentName, SetName string
+	// Column is one of the site's own columns with the value that it must have, as in "scene=feed".
+	Column string
 	// SourceType keeps the data sources of one type, or what reads from them.
 	SourceType   int64
 	WithProblems bool
@@ -38,7 +44,7 @@ type ItemQuery struct {
 }
 
 func (q ItemQuery) params() params {
-	return params{
+	filter := params{
 		"q":           q.Text,
 		"team":        q.Team,
 		"owner":       q.Owner,
@@ -55,7 +61,15 @@ func (q ItemQuery) params() params {
 		"sort":        q.Sort,
 		"desc":        q.Descending,
 		"revision":    q.Revision,
+		"column":      q.Column,
 	}
+	if q.ParentName != "" {
+		filter["parent"] = q.ParentName
+	}
+	if q.SetName != "" {
+		filter["featureset"] = q.SetName
+	}
+	return filter
 }
 
 // kindPath leaves it to the server to refuse what is not a kind.
@@ -67,6 +81,23 @@ func kindPath(kind models.Kind) string {
 }
 
 func itemPath(ref models.Ref) string { return fmt.Sprintf("%s/%d", kindPath(ref.Kind), ref.ID) }
+
+// Resolve returns the item that an id or a name stands for at a revision. 0 is the latest. For a name that no item has
+// the error is [models.NotFound], and for one that several have [models.Conflicting]. An id is not looked up.
+func (c *Client) Resolve(ctx context.Context, kind models.Kind, idOrName string, revision int64) (models.Ref, error) {
+	if id, isID := models.ParseID(idOrName); isID {
+		return models.Ref{Kind: kind, ID: id}, nil
+	}
+	if strings.TrimSpace(idOrName) == "" {
+		return models.Ref{}, models.RefuseField("id", "%s is required", "id")
+	}
+	path := kindPath(kind) + "/" + url.PathEscape(idOrName)
+	item, err := get[*models.Item](ctx, c, path, params{"revision": revision}.values())
+	if err != nil {
+		return models.Ref{}, err
+	}
+	return item.Ref(), nil
+}
 
 // Item returns a published item, with its secrets masked.
 func (c *Client) Item(ctx context.Context, ref models.Ref) (*models.Item, error) {

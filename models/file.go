@@ -30,8 +30,8 @@ type Scope struct {
 
 // Holds reports whether the item is in the team and has the tag.
 func (s Scope) Holds(item *Item) bool {
-	inTeam := s.Team == "" || item.Meta.Team == s.Team
-	hasTag := s.Tag == "" || slices.Contains(item.Meta.Tags, s.Tag)
+	inTeam := s.Team == "" || item.Meta.Team == NameKey(s.Team)
+	hasTag := s.Tag == "" || HasTag(item.Meta.Tags, s.Tag)
 	return inTeam && hasTag
 }
 

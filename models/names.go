@@ -1,6 +1,7 @@
 package models
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -11,6 +12,11 @@ func (k Kind) HasUniqueNames() bool { return k != Registration }
 
 // NameKey is equal for two spellings of one name, whatever their case, their width and the blanks at their ends.
 func NameKey(name string) string { return FoldName(strings.TrimSpace(name)) }
+
+// HasTag reports whether a tag is among some, in any case.
+func HasTag(tags []string, wanted string) bool {
+	return slices.ContainsFunc(tags, func(tag string) bool { return strings.EqualFold(tag, wanted) })
+}
 
 // CheckNotAnID returns why a name would be taken for an id or a placeholder, or the zero Message.
 func CheckNotAnID(name string) Message {
@@ -39,6 +45,7 @@ func (c *checker) checkName() {
 	if why := CheckNotAnID(name); !why.IsZero() {
 		c.Warn(CodeInvalid, FieldName, why)
 	} else if other, taken := c.catalog.Namesake(c.Ref); taken {
-		c.Warn(CodeDuplicate, FieldName, Say("%s has the name %q too; names must differ in more than case", other, name))
+		why := Say("%s has the name %q too; names must differ in more than case", other, name)
+		c.Warn(CodeDuplicate, FieldName, why)
 	}
 }

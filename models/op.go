@@ -23,6 +23,8 @@ type Op struct {
 	ID JSON `json:"id,omitempty"`
 	// Value has an item's shape. Each field given replaces the old one whole.
 	Value Object `json:"value,omitempty"`
+	// Cascade makes a delete take all that reads through the item with it.
+	Cascade bool `json:"cascade,omitempty"`
 	// Base is the revision that the author was looking at. If the item has changed
 	// since, the operation is a conflict. 0 insists that the item is new.
 	Base *int64 `json:"base_revision,omitempty"`

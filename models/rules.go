@@ -191,8 +191,8 @@ func (c *checker) checkDynamicPrefix(config Object, rule KeyRule) {
 	dyprefix := config.Get(KeyDyprefix).Text()
 	switch {
 	case dyprefix == "":
-		if misspelt := misspelling(config, KeyDyprefix); misspelt != "" {
-			c.Fail(CodeMisspeltKey, field, Say("it has %q where %q is meant", misspelt, KeyDyprefix))
+		if misspelt := Misspellings(config, KeyDyprefix); len(misspelt) > 0 {
+			c.Fail(CodeMisspeltKey, field, Say("it has %q where %q is meant", misspelt[0], KeyDyprefix))
 		}
 	case dyprefix != EntityTypePrefix:
 		c.Warn(CodeDynamicPrefix, field, Say("dyprefix has no effect unless it is %q", EntityTypePrefix))

@@ -43,8 +43,8 @@ func checkSettings(
 			setting.checkValue(report, site, column, value)
 			continue
 		}
-		if misspelt := misspelling(config, setting.Key); misspelt != "" {
-			why := Say("it has %q where %q is meant", misspelt, setting.Key)
+		if misspelt := Misspellings(config, setting.Key); len(misspelt) > 0 {
+			why := Say("it has %q where %q is meant", misspelt[0], setting.Key)
 			report.Fail(CodeMisspeltKey, column+"."+setting.Key, why)
 		} else if setting.Required {
 			report.Fail(CodeRequired, column+"."+setting.Key, whyRequired(setting.Key))
@@ -52,15 +52,16 @@ func checkSettings(
 	}
 }
 
-// misspelling finds a key that differs from the wanted one only in case, blanks or underscores.
-func misspelling(config Object, wanted string) string {
+// Misspellings lists the keys that differ from the wanted one only in case, blanks or underscores.
+func Misspellings(config Object, wanted string) []string {
+	var keys []string
 	for _, member := range config {
 		bare := strings.ReplaceAll(strings.TrimSpace(member.Key), "_", "")
 		if member.Key != wanted && strings.EqualFold(bare, wanted) {
-			return member.Key
+			keys = append(keys, member.Key)
 		}
 	}
-	return ""
+	return keys
 }
 
 func (s *Setting) checkValue(report *Report, site Assumptions, column string, value JSON) {

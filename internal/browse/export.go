@@ -24,7 +24,7 @@ func (s *Service) ExportList(
 	if err != nil {
 		return "", err
 	}
-	if err := models.CheckField("q", query.Text, models.MaxQueryChars); err != nil {
+	if err := published.CheckQuery(query); err != nil {
 		return "", err
 	}
 	items := countItems(published, query.Kind)

@@ -31,6 +31,20 @@ func (s *Service) Catalog(ctx context.Context, actor state.Actor, revision int64
 	return past.Masked(), nil
 }
 
+// Resolve reads an id, or a name as it was at a revision or is at [state.Latest].
+func (s *Service) Resolve(
+	ctx context.Context, actor state.Actor, kind models.Kind, idOrName string, revision int64,
+) (models.Ref, error) {
+	if id, isID := models.ParseID(idOrName); isID { // whatever is done with it authorises the actor
+		return models.Ref{Kind: kind, ID: id}, nil
+	}
+	published, err := s.Catalog(ctx, actor, revision)
+	if err != nil {
+		return models.Ref{}, err
+	}
+	return published.Resolve(kind, idOrName)
+}
+
 // Item returns an item at a revision, or at [state.Latest].
 func (s *Service) Item(ctx context.Context, actor state.Actor, ref models.Ref, revision int64) (*models.Item, error) {
 	published, err := s.Catalog(ctx, actor, revision)
@@ -50,9 +64,6 @@ func (s *Service) List(
 	ctx context.Context, actor state.Actor, query catalog.Query, revision int64, w state.Window,
 ) (models.Page[*models.Item], error) {
 	var none models.Page[*models.Item]
-	if err := models.CheckField("q", query.Text, models.MaxQueryChars); err != nil {
-		return none, err
-	}
 	start := listCursor{revision: revision}
 	if w.Cursor != "" {
 		parsed, err := parseListCursor(w.Cursor)
@@ -65,7 +76,7 @@ func (s *Service) List(
 	if err != nil {
 		return none, err
 	}
-	if err := requireNamedItems(published, query); err != nil {
+	if err := published.CheckQuery(query); err != nil {
 		return none, err
 	}
 	if err := s.health.ResolveQuery(ctx, actor, &query); err != nil {
@@ -81,17 +92,6 @@ func (s *Service) List(
 		page.Next = next.String()
 	}
 	return page, nil
-}
-
-// requireNamedItems refuses a query about an item that does not exist, which would pass for one that nothing uses.
-func requireNamedItems(published *catalog.Masked, query catalog.Query) error {
-	if query.DependsOn.Kind.Valid() && published.Item(query.DependsOn) == nil {
-		return state.ErrNoItem(query.DependsOn)
-	}
-	if set := (models.Ref{Kind: models.FeatureSet, ID: query.Set}); set.ID != 0 && published.Item(set) == nil {
-		return state.ErrNoItem(set)
-	}
-	return nil
 }
 
 // listCursor is where a page of a list starts. It is written as REVISION.OFFSET.

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/featreg/featreg/models"
 )
@@ -10,11 +11,23 @@ import (
 func (q *Query) rulesOut(c *entryChunk) bool {
 	switch {
 	case q.Team != "" && facetsOf(c).Teams[q.Team] == 0,
-		q.Owner != "" && facetsOf(c).Owners[q.Owner] == 0,
-		q.Tag != "" && facetsOf(c).Tags[q.Tag] == 0,
-		q.MapFunc != "" && facetsOf(c).MapFuncs[q.MapFunc] == 0,
+		q.Owner != "" && !countsInAnyCase(facetsOf(c).Owners, q.Owner),
+		q.Tag != "" && !countsInAnyCase(facetsOf(c).Tags, q.Tag),
+		q.MapFunc != "" && !countsInAnyCase(facetsOf(c).MapFuncs, q.MapFunc),
 		q.WithProblems && len(problemsOf(c)) == 0:
 		return true
+	}
+	return false
+}
+
+func countsInAnyCase(counts map[string]int, wanted string) bool {
+	if counts[wanted] > 0 {
+		return true
+	}
+	for value := range counts {
+		if strings.EqualFold(value, wanted) {
+			return true
+		}
 	}
 	return false
 }
@@ -32,10 +45,11 @@ func (c *Catalog) filters(q *Query) []filter {
 	addIf(q.Parent != nil, func(e *Entry, _ *summary) bool { return e.link.parent == *q.Parent })
 	addIf(q.WithProblems, func(e *Entry, _ *summary) bool { return len(e.Problems) > 0 })
 	addIf(q.Team != "", func(_ *Entry, s *summary) bool { return s.team == q.Team })
-	addIf(q.Owner != "", func(_ *Entry, s *summary) bool { return s.owner == q.Owner })
-	addIf(q.Tag != "", func(_ *Entry, s *summary) bool { return slices.Contains(s.tags, q.Tag) })
+	addIf(q.Owner != "", func(_ *Entry, s *summary) bool { return strings.EqualFold(s.owner, q.Owner) })
+	addIf(q.Tag != "", func(_ *Entry, s *summary) bool { return models.HasTag(s.tags, q.Tag) })
 	addIf(q.Deprecated, func(_ *Entry, s *summary) bool { return s.deprecated })
-	addIf(q.MapFunc != "", func(_ *Entry, s *summary) bool { return s.mapFunc == q.MapFunc })
+	addIf(q.MapFunc != "", func(_ *Entry, s *summary) bool { return strings.EqualFold(s.mapFunc, q.MapFunc) })
+	addIf(q.Column != "", keepColumnValue(q.Column))
 	if q.SourceType != 0 {
 		isOfType := func(source *models.Item) bool { return source.Int(models.ColSourceType) == q.SourceType }
 		keep := c.readsFrom(q.Kind, isOfType)

@@ -41,6 +41,15 @@ func (m *Masked) ProblemsAfter(edit models.Edit) []models.Problem {
 	return m.full.Apply(m.Revision, []models.Edit{edit}).Problems(edit.Ref())
 }
 
+// ProblemsAddedBy returns the problems that some edits would add.
+func (m *Masked) ProblemsAddedBy(edits []models.Edit) []models.Problem {
+	_, added := m.full.Check(edits, func(models.Problem) bool { return false })
+	return added
+}
+
+// AllProblems yields the problems of all items, by kind and id.
+func (m *Masked) AllProblems() iter.Seq[models.Problem] { return m.full.AllProblems() }
+
 // CountDependents counts a source's features, or a feature's registrations.
 func (m *Masked) CountDependents(ref models.Ref) int { return m.full.CountDependents(ref) }
 
@@ -53,7 +62,9 @@ func (m *Masked) FirstDependents(ref models.Ref, limit int) []*models.Item {
 func (m *Masked) SetsOf(ref models.Ref) []*models.Item { return m.full.SetsOf(ref) }
 
 // Named yields the ids of the items of a kind that have a name, in any case.
-func (m *Masked) Named(kind models.Kind, name string) iter.Seq[int64] { return m.full.Named(kind, name) }
+func (m *Masked) Named(kind models.Kind, name string) iter.Seq[int64] {
+	return m.full.Named(kind, name)
+}
 
 // Called lists the ids of the items of a kind that a name may stand for.
 func (m *Masked) Called(kind models.Kind, name string) []int64 { return m.full.Called(kind, name) }
@@ -88,6 +99,17 @@ func (m *Masked) Descendants(items []*models.Item) []*models.Item {
 
 // Facets counts the items of a kind by team, owner, tag and map_func.
 func (m *Masked) Facets(kind models.Kind) *Facets { return m.full.Facets(kind) }
+
+// CountUnnamed counts the items of a kind that have no name.
+func (m *Masked) CountUnnamed(kind models.Kind) int {
+	return m.Len(kind) - m.full.names[kind.Index()].size
+}
+
+// OwnColumns lists the site's own columns that the items of a kind have.
+func (m *Masked) OwnColumns(kind models.Kind) []string { return m.full.OwnColumns(kind) }
+
+// CheckQuery refuses a query that names an item or a column which does not exist.
+func (m *Masked) CheckQuery(query Query) error { return m.full.CheckQuery(query) }
 
 // Find returns a page of the items that match a query.
 func (m *Masked) Find(query Query) Result { return m.full.Find(query) }

@@ -124,7 +124,8 @@ func (c *Catalog) putNames(old *Catalog, kind models.Kind, edits []*models.Edit)
 		}
 		was, is := nameKeyOf(before), nameKeyOf(edit.After)
 		if was != "" && was != is {
-			updates = append(updates, update[nameEntry]{value: nameEntry{hash: hashOfName(was), id: edit.ID}, drop: true})
+			entry := nameEntry{hash: hashOfName(was), id: edit.ID}
+			updates = append(updates, update[nameEntry]{value: entry, drop: true})
 		}
 		if is != "" && was != is {
 			updates = append(updates, update[nameEntry]{value: nameEntry{hash: hashOfName(is), id: edit.ID}})

@@ -24,9 +24,13 @@ type Query struct {
 	Kind models.Kind
 	// Text is words that an item must all hold, in any case, anywhere in its id, name,
 	// field, prefix, suffix, map_func, tags, owner, description or extra text columns.
-	Text             string
-	Team, Owner, Tag string
-	MapFunc          string
+	Text string
+	// Team, Owner, Tag and MapFunc match a whole value, in any case.
+	Team, Owner, Tag, MapFunc string
+	// Column is one of the site's own columns with the value that it must have, in any case, as in "scene=feed".
+	Column string
+	// ParentCalled and SetCalled give Parent and Set as they were typed: by id or by name.
+	ParentCalled, SetCalled string
 	// Parent keeps a source's features, or a feature's registrations.
 	Parent *int64
 	// Set keeps a feature set's registrations, or the features or sources that they read through. Unless the
@@ -73,8 +77,12 @@ func (r Result) Items() []*models.Item {
 	return items
 }
 
-// Find runs a query.
+// Find runs a query. If that was typed, call [Catalog.CheckQuery] first.
 func (c *Catalog) Find(q Query) Result {
+	q, err := c.settle(q)
+	if err != nil {
+		return Result{}
+	}
 	result := c.find(q, scoreAffixedKey)
 	if q.Key != "" && result.Total == 0 {
 		return c.find(q, scoreBareKey)

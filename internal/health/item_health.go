@@ -117,6 +117,7 @@ func (s *Service) Unwell(
 		return page, err
 	}
 	if team != "" {
+		team = models.NameKey(team)
 		alarms = slices.DeleteFunc(alarms, func(a *healthstore.Alarm) bool { return !slices.Contains(a.Teams, team) })
 	}
 	start := min(int(offset), len(alarms))

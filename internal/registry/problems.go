@@ -29,6 +29,7 @@ func (r *Registry) Problems(
 	if err != nil {
 		return page, err
 	}
+	team := models.NameKey(filter.Team)
 	add := func(problem models.Problem) {
 		page.Total++
 		if page.Total > offset && len(page.Items) < limit {
@@ -36,7 +37,7 @@ func (r *Registry) Problems(
 		}
 	}
 	for problem := range c.Catalog.AllProblems() {
-		inTeam := filter.Team == "" || c.Catalog.Item(problem.Ref()).Meta.Team == filter.Team
+		inTeam := filter.Team == "" || c.Catalog.Item(problem.Ref()).Meta.Team == team
 		if inTeam && filter.matchesKindAndSeverity(problem) {
 			add(problem)
 		}

@@ -89,6 +89,9 @@ func (rs *resolver) resolve(ops []models.Op) ([]models.Edit, error) {
 		if ok && !changesNothing(rs.schema, edit) {
 			edits = append(edits, edit)
 		}
+		if ok && ops[i].Cascade {
+			edits = append(edits, rs.cascade(i, refs[i])...)
+		}
 	}
 	if len(rs.problems) > 0 {
 		refusal := models.Refuse(models.Invalid, "the operations are not valid")
@@ -142,6 +145,8 @@ func (rs *resolver) resolveOp(index int, ref models.Ref, op models.Op) (edit mod
 
 	refusedSoFar := len(rs.problems)
 	switch {
+	case op.Action == models.Put && op.Cascade:
+		rs.refuse(index, ref, "cascade", models.Say("only a delete can cascade"))
 	case op.Action == models.Put:
 		edit.After = rs.patch(index, ref, from, cmp.Or(earlier.After, from), op.Value)
 	case len(op.Value) > 0:

@@ -105,6 +105,7 @@ func noIDLeft(kind models.Kind, team models.Team) models.Message {
 	if team.Policy.IDRange.IsZero() {
 		return models.Say("no id is left outside the teams' ranges for a new %s; give one", kind.Noun())
 	}
-	return models.Say("the id range of the team %s, %s, has no room for another %s; give an id, or have the range widened",
+	return models.Say(
+		"the id range of the team %s, %s, has no room for another %s; give an id, or have the range widened",
 		team.Name, team.Policy.IDRange, kind.Noun())
 }

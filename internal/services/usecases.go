@@ -18,14 +18,15 @@ import (
 // UseCases is what the pages and REST may call. Unlike a [Set], it has no way to an item's secrets
 // or to the database, and a test holds it to that.
 type UseCases struct {
-	Replica  Replica
-	Registry *registry.Registry
-	Browse   *browse.Service
-	Accounts *accounts.Service
-	Fleet    Fleet
-	Health   *health.Service
-	Notify   *notify.Service
-	Replay   Replay
+	Replica   Replica
+	Registry  *registry.Registry
+	Organiser *registry.Organiser
+	Browse    *browse.Service
+	Accounts  *accounts.Service
+	Fleet     Fleet
+	Health    *health.Service
+	Notify    *notify.Service
+	Replay    Replay
 }
 
 // Replica is the part of [state.Replica] that the pages and REST need.
@@ -79,13 +80,14 @@ type Replay interface {
 // UseCases returns what the pages and REST may call.
 func (s *Set) UseCases() UseCases {
 	return UseCases{
-		Replica:  s.Replica,
-		Registry: s.Registry,
-		Browse:   s.Browse,
-		Accounts: s.Accounts,
-		Fleet:    s.Fleet,
-		Health:   s.Health,
-		Notify:   s.Notify,
-		Replay:   s.Replay,
+		Replica:   s.Replica,
+		Registry:  s.Registry,
+		Organiser: registry.NewOrganiser(s.Registry),
+		Browse:    s.Browse,
+		Accounts:  s.Accounts,
+		Fleet:     s.Fleet,
+		Health:    s.Health,
+		Notify:    s.Notify,
+		Replay:    s.Replay,
 	}
 }

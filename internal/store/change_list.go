@@ -25,9 +25,9 @@ func (f ChangeFilter) DependsOnApprovals() bool {
 
 // query selects the changes that match, whatever their status.
 func (f ChangeFilter) query(tx *gorm.DB) *gorm.DB {
-	query := tx.Model(&Change{}).Where(&Change{Author: f.Author})
+	query := tx.Model(&Change{}).Where(&Change{Author: models.NameKey(f.Author)})
 	if f.Team != "" {
-		query = query.Where("INSTR(teams, ?) > 0", string(models.Quote(f.Team)))
+		query = query.Where("INSTR(teams, ?) > 0", string(models.Quote(models.NameKey(f.Team))))
 	}
 	if f.Text != "" {
 		query = query.Where("INSTR(LOWER(title), LOWER(?)) > 0", f.Text)

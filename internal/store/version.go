@@ -147,8 +147,8 @@ func HighestID(tx *gorm.DB, kind models.Kind, ids models.IDRange) (int64, error)
 	if err != nil {
 		return 0, fmt.Errorf("find the highest published %s id: %w", kind, err)
 	}
-	from := max(ids.First, published+1)
-	err = tx.Raw("SELECT COALESCE(MAX(e.item_id), 0)"+wantedIDs, kind, from, ids.Last, closedStatuses()).Scan(&wanted).Error
+	const highestWanted = "SELECT COALESCE(MAX(e.item_id), 0)" + wantedIDs
+	err = tx.Raw(highestWanted, kind, max(ids.First, published+1), ids.Last, closedStatuses()).Scan(&wanted).Error
 	if err != nil {
 		return 0, fmt.Errorf("find the highest %s id in open changes: %w", kind, err)
 	}
