@@ -45,7 +45,10 @@ func accessRules() map[string]accessRule {
 		"POST /setup":    {least: anonymous},
 		"POST /signout":  {least: aRouter},
 
-		"POST /account/password":      {least: aViewer},
+		"GET /":                       {least: aRouter}, // it leads to their account
+		"GET /account":                {least: aRouter},
+		"POST /account/zone":          {least: aRouter},
+		"POST /account/password":      {least: aRouter},
 		"POST /account/tokens":        {least: aViewer},
 		"POST /account/tokens/revoke": {least: aViewer},
 

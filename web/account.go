@@ -1,6 +1,8 @@
 package web
 
 import (
+	"net/http"
+
 	"github.com/a-h/templ"
 
 	"github.com/featreg/featreg/auth"
@@ -14,18 +16,25 @@ const ownTokensURL = paths.Account + "/tokens"
 
 func (s *server) accountRoutes() {
 	s.get(paths.Account, func(r *request) error { return s.showAccount(r, nil) })
-	s.post(paths.Account+"/password", auth.Read, s.changePassword)
+	// These two take no role, and so no larger form than anyone may send.
+	s.add(route{method: http.MethodPost, path: paths.Account + "/password", maxBytes: maxPublicFormBytes},
+		s.changePassword)
+	s.add(route{method: http.MethodPost, path: paths.Account + "/zone", maxBytes: maxPublicFormBytes}, s.chooseZone)
 	s.post(ownTokensURL, auth.Read, s.addOwnToken)
 	s.post(ownTokensURL+"/revoke", auth.Read, func(r *request) error { return s.revokeToken(r, paths.Account) })
 }
 
 func (s *server) showAccount(r *request, refused error) error {
-	tokens, err := s.tokenPanel(r, r.actor.Name, ownTokensURL)
-	if err != nil {
-		return err
+	var tokens *admin.TokenPanel // a token would be of no use to someone who cannot read
+	if r.frame.CanRead {
+		panel, err := s.tokenPanel(r, r.actor.Name, ownTokensURL)
+		if err != nil {
+			return err
+		}
+		tokens = &panel
 	}
 	return r.renderOrRefuse(refused, func(refusal *models.Error) templ.Component {
-		return admin.AccountPage(&tokens, refusal)
+		return admin.AccountPage(tokens, refusal)
 	})
 }
 

@@ -64,11 +64,11 @@ func (s *server) askedRevision(r *request) (int64, error) {
 }
 
 func (s *server) revisionAtEndOf(r *request, date string) (int64, error) {
-	day, err := time.ParseInLocation(time.DateOnly, date, r.frame.Now.Location())
+	end, err := r.midnight("date", 1)
 	if err != nil {
-		return 0, models.RefuseField("date", "%s must be written like %s", "date", time.DateOnly)
+		return 0, err
 	}
-	revision, err := s.Browse.RevisionAt(r.ctx, r.actor, day.AddDate(0, 0, 1).Add(-time.Millisecond))
+	revision, err := s.Browse.RevisionAt(r.ctx, r.actor, end.Add(-time.Millisecond))
 	if err != nil {
 		return 0, err
 	}

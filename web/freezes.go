@@ -7,6 +7,7 @@ import (
 
 	"github.com/featreg/featreg/auth"
 	"github.com/featreg/featreg/internal/i18n"
+	"github.com/featreg/featreg/internal/localtime"
 	"github.com/featreg/featreg/internal/paths"
 	"github.com/featreg/featreg/internal/registry"
 	"github.com/featreg/featreg/models"
@@ -53,11 +54,12 @@ func (s *server) addFreeze(r *request) error {
 		return s.showFreezes(r, err)
 	}
 	_, err = s.Registry.AddFreeze(r.ctx, r.actor, models.NewFreeze{
-		Reason: r.FormValue("reason"),
-		Team:   r.FormValue("team"),
-		From:   from,
-		Until:  until,
-		Repeat: models.Repeat(r.FormValue("repeat")),
+		Reason:   r.FormValue("reason"),
+		Team:     r.FormValue("team"),
+		From:     from,
+		Until:    until,
+		Repeat:   models.Repeat(r.FormValue("repeat")),
+		TimeZone: localtime.Name(r.zoneOf("from")),
 	})
 	if err != nil {
 		return s.showFreezes(r, err)

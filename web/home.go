@@ -14,6 +14,9 @@ const homeRows = 8
 func (s *server) homeRoutes() { s.get(paths.Home, s.home) }
 
 func (s *server) home(r *request) error {
+	if !r.frame.CanRead {
+		return r.redirect(paths.Account)
+	}
 	var summary home.Summary
 	for _, fill := range []func(*request, *home.Summary) error{s.homeCatalog, s.homeChanges, s.homeReleases} {
 		if err := fill(r, &summary); err != nil {

@@ -3,7 +3,6 @@ package web
 import (
 	"cmp"
 
-	"github.com/featreg/featreg/auth"
 	"github.com/featreg/featreg/internal/i18n"
 	"github.com/featreg/featreg/internal/paths"
 	"github.com/featreg/featreg/internal/state"
@@ -51,7 +50,7 @@ func (s *server) item(r *request, kind models.Kind) error {
 	default:
 		return errNoPage()
 	}
-	detail.CanEdit = r.can(auth.Propose, auth.In(detail.Item.Meta.Team))
+	detail.CanEdit = ui.MayEdit(r.ctx, detail.Item)
 	if item != nil && b.past == 0 {
 		if err := s.addCurrentState(r, detail); err != nil {
 			return err
@@ -77,7 +76,7 @@ func (s *server) unpublishedItem(r *request, ref models.Ref, notFound error) err
 		return notFound
 	}
 	diff := paths.Change(pending[0].ID) + string(paths.DiffTab)
-	flash := i18n.Capitalize(i18n.T(r.ctx, "%s is not published yet. This change adds it.", ref))
+	flash := i18n.Sentence(r.ctx, models.Say("%s is not published yet. This change adds it.", ref))
 	return r.done(paths.With(diff, "q", ui.ID(ref.ID)), flash)
 }
 

@@ -4,11 +4,9 @@ import (
 	"net/url"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/featreg/featreg/models"
 	"github.com/featreg/featreg/views/form"
-	"github.com/featreg/featreg/views/ui"
 )
 
 // id reads a number in the path.
@@ -73,30 +71,4 @@ func asHandle(name string) string {
 		return handle
 	}
 	return strings.TrimSpace(name)
-}
-
-// midnight returns the start of the day in a parameter, or of some days after it. It is zero if there is none.
-func (r *request) midnight(name string, daysLater int) (time.Time, error) {
-	text := r.QueryParam(name)
-	if text == "" {
-		return time.Time{}, nil
-	}
-	day, err := time.ParseInLocation(time.DateOnly, text, r.frame.Now.Location())
-	if err != nil {
-		return time.Time{}, models.RefuseField(name, "%q is not a date such as 2026-01-31", text)
-	}
-	return day.AddDate(0, 0, daysLater), nil
-}
-
-// moment reads a [ui.MomentInput].
-func (r *request) moment(name string) (time.Time, error) {
-	if instant, err := time.Parse(time.RFC3339, r.FormValue(name+ui.InstantSuffix)); err == nil {
-		return instant, nil
-	}
-	typed := strings.Replace(r.FormValue(name), " ", "T", 1)
-	at, err := time.ParseInLocation(ui.MomentLayout, typed, r.frame.Now.Location())
-	if err != nil {
-		return time.Time{}, models.RefuseField(name, "%s must be a time such as 2030-01-31 09:00", name)
-	}
-	return at, nil
 }

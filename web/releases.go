@@ -1,6 +1,9 @@
 package web
 
 import (
+	"maps"
+	"slices"
+
 	"github.com/a-h/templ"
 
 	"github.com/featreg/featreg/auth"
@@ -9,6 +12,7 @@ import (
 	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/models"
 	"github.com/featreg/featreg/views/releases"
+	"github.com/featreg/featreg/views/ui"
 )
 
 func (s *server) releaseRoutes() {
@@ -63,7 +67,7 @@ func (s *server) releaseView(r *request, revision int64) (*releases.Release, err
 	if err != nil {
 		return nil, err
 	}
-	latest, err := s.latestRevision(r)
+	now, err := s.browseNow(r)
 	if err != nil {
 		return nil, err
 	}
@@ -75,12 +79,26 @@ func (s *server) releaseView(r *request, revision int64) (*releases.Release, err
 		Release:      release,
 		Edits:        r.editList(made),
 		CanSignOff:   s.Registry.MaySignOff(r.ctx, r.actor, release) == nil,
-		Latest:       latest,
+		CanRevert:    ui.MayEdit(r.ctx, now.oneOfEachTeam(made)...),
+		Latest:       now.latest,
 		Panels:       []templ.Component{uptake},
 		FleetVersion: version,
 	}
 	view.Edits.Revision = revision
 	return view, nil
+}
+
+// oneOfEachTeam picks one of some edits' items for each team that has any of them now, or had when it was deleted.
+func (b browsed) oneOfEachTeam(edits []models.Edit) []*models.Item {
+	byTeam := map[string]*models.Item{}
+	for _, edit := range edits {
+		item := b.Item(edit.Ref())
+		if item == nil {
+			item = edit.Item()
+		}
+		byTeam[item.Meta.Team] = item
+	}
+	return slices.Collect(maps.Values(byTeam))
 }
 
 // releaseAction answers a form on a release's page. If act is refused, the page comes back with the reason.

@@ -35,10 +35,11 @@ func replays() map[string]func(*replay) {
 
 // showNoState are the routes whose forms act on nothing that their page showed.
 var showNoState = map[string]string{
-	"/language": "sets a cookie",
-	"/signout":  "ends the browser's own session",
-	"/setup":    "has no page once an admin exists, which its own test holds",
-	"/import":   "only shows a plan",
+	"/language":     "sets a cookie",
+	"/account/zone": "sets a cookie",
+	"/signout":      "ends the browser's own session",
+	"/setup":        "has no page once an admin exists, which its own test holds",
+	"/import":       "only shows a plan",
 
 	"/datasources/:id/live":   "reads a key through what is published",
 	"/features/:id/live":      "reads a key through what is published",
@@ -47,7 +48,7 @@ var showNoState = map[string]string{
 
 // formsByView counts the forms that post. Whoever adds one adds its case to [replays] too.
 var formsByView = map[string]int{
-	"admin/account":        1,
+	"admin/account":        2,
 	"admin/freezes":        2,
 	"admin/hold":           1,
 	"admin/mapfuncs":       1,

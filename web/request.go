@@ -31,14 +31,16 @@ type request struct {
 
 func (s *server) newRequest(c echo.Context) *request {
 	r := &request{Context: c, server: s}
+	zone, isChosen := r.readersZone()
 	r.frame = &ui.Frame{
-		Locale:     i18n.Match(r.cookie(languageCookie), c.Request().Header.Get("Accept-Language")),
-		URL:        c.Request().URL,
-		BasePath:   s.opts.BasePath,
-		Now:        s.Replica.Now().Local(),
-		Site:       s.Replica.Assumptions(),
-		Personas:   s.opts.Personas,
-		HasMonitor: s.Health.HasMonitor(),
+		FollowsBrowser: !isChosen,
+		Locale:         i18n.Match(r.cookie(languageCookie), c.Request().Header.Get("Accept-Language")),
+		URL:            c.Request().URL,
+		BasePath:       s.opts.BasePath,
+		Now:            s.Replica.Now().In(zone),
+		Site:           s.Replica.Assumptions(),
+		Personas:       s.opts.Personas,
+		HasMonitor:     s.Health.HasMonitor(),
 	}
 	r.nameColumnsWith(nil)
 	r.chargeTo("")

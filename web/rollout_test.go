@@ -5,9 +5,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/chromedp/cdproto/emulation"
-	"github.com/chromedp/chromedp"
-
 	"github.com/featreg/featreg/api"
 	"github.com/featreg/featreg/client"
 	"github.com/featreg/featreg/internal/paths"
@@ -65,9 +62,7 @@ func TestPlannedTimesAreInTheBrowsersTimeZone(t *testing.T) {
 	s := withClicks(t)
 	id := s.Approved(s.Proposed(fleet.SetField("clk14"))).ID
 	tab := s.Browse(s.Owner)
-	shanghai := emulation.SetTimezoneOverrideParams{TimezoneID: "Asia/Shanghai"}
-	_, err := chromedp.Call(tab.Context, emulation.SetTimezoneOverride, shanghai)
-	assert.NoError(t, err)
+	travel(t, tab, "Asia/Shanghai")
 	tab.Open(paths.Change(id))
 	tab.Click("#schedule summary")
 	day := time.Now().AddDate(0, 0, 3).Format(time.DateOnly)
@@ -79,9 +74,7 @@ func TestPlannedTimesAreInTheBrowsersTimeZone(t *testing.T) {
 	if got := rollout.Rollout.DueAt.Format(time.RFC3339); got != day+"T01:30:00Z" {
 		t.Errorf("09:30 in Shanghai was taken for %s", got)
 	}
-	if got := tab.On("#due local-time", `String(e.shadowRoot.textContent.includes("09:30"))`); got != "true" {
-		t.Error("it is not shown as 09:30")
-	}
+	tab.Await("#due", "09:30")
 	tab.Follow("#unschedule")
 	tab.Await("#timeline", "cancelled the schedule")
 }

@@ -32,11 +32,16 @@ func (s *server) authenticate(r *request) error {
 	httpserver.SetUser(r.ctx, actor.Name)
 	r.actor = actor
 	r.frame.User = &user
+	r.frame.CanRead = r.can(auth.Read, auth.Anywhere)
+	r.frame.ProposesIn = func(team string) bool { return r.can(auth.Propose, auth.In(team)) }
 	r.frame.CanPropose = r.can(auth.Propose, auth.Anywhere)
 	r.frame.CanAdmin = r.can(auth.Manage, auth.Anywhere)
 	r.frame.CanAdminAll = r.can(auth.Manage, auth.Everywhere)
 	r.frame.Held = !s.Replica.HeldSince().IsZero()
-	return nil
+	if !r.frame.CanRead {
+		r.frame.Admins, err = s.Accounts.WhomToAsk(actor)
+	}
+	return err
 }
 
 // askToSignIn leads to the sign-in page, and from there back to the page that was wanted.

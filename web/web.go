@@ -9,12 +9,14 @@ import (
 	"log/slog"
 	"net/http"
 	"strings"
+	"time"
 
 	"github.com/labstack/echo/v4"
 	"github.com/labstack/echo/v4/middleware"
 
 	"github.com/featreg/featreg/auth"
 	"github.com/featreg/featreg/internal/budget"
+	"github.com/featreg/featreg/internal/localtime"
 	"github.com/featreg/featreg/internal/services"
 	"github.com/featreg/featreg/models"
 	"github.com/featreg/featreg/static"
@@ -28,6 +30,8 @@ const maxFormBytes = 10 << 20
 type server struct {
 	services.UseCases
 	opts Options
+	// zone is for readers whose own time zone is not known.
+	zone *time.Location
 
 	echo *echo.Echo
 	csrf echo.MiddlewareFunc
@@ -38,7 +42,7 @@ func Mount(e *echo.Echo, useCases services.UseCases, opts Options) {
 	opts.BasePath = strings.TrimSuffix(opts.BasePath, "/")
 	opts.Budget = cmp.Or(opts.Budget, budget.OfProcess())
 	opts.Logger = cmp.Or(opts.Logger, slog.New(slog.DiscardHandler))
-	s := &server{UseCases: useCases, opts: opts, echo: e}
+	s := &server{UseCases: useCases, opts: opts, zone: localtime.OfMachine(), echo: e}
 	s.csrf = middleware.CSRFWithConfig(middleware.CSRFConfig{
 		TokenLookup:    "form:" + ui.CSRFField,
 		ContextKey:     ui.CSRFField,

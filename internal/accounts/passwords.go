@@ -13,10 +13,14 @@ const unknownUser = "(unknown)"
 
 // ChangePassword sets the actor's own password, and ends all their sessions.
 func (s *Service) ChangePassword(ctx context.Context, actor state.Actor, current, next string) error {
-	if err := s.replica.Authorize(actor, auth.Read, auth.Anywhere); err != nil {
+	user, _ := s.Me(actor)
+	isPerson := user.Name != "" && !user.Service && !user.Disabled
+	// A person needs no role for this.
+	err := s.replica.Authorize(actor, auth.Read, auth.Anywhere)
+	if err != nil && (!isPerson || models.CodeOf(err) != models.Forbidden) {
 		return err
 	}
-	_, err := s.checkPassword(ctx, actor, current, nil)
+	_, err = s.checkPassword(ctx, actor, current, nil)
 	if models.CodeOf(err) == models.Unauthenticated {
 		return models.RefuseField("current_password", "the current password is wrong")
 	}

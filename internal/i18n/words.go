@@ -48,11 +48,11 @@ func Sentence(ctx context.Context, message models.Message) string {
 	if localeOf(ctx) != English() || message.StartsVerbatim() {
 		return Translate(ctx, message)
 	}
-	return Capitalize(Translate(ctx, message))
+	return capitalize(Translate(ctx, message))
 }
 
-// Capitalize starts a text with a capital, unless it starts with a name such as key_prefix, clientId or featreg.
-func Capitalize(text string) string {
+// capitalize starts a text with a capital, unless it starts with a name such as key_prefix, clientId or featreg.
+func capitalize(text string) string {
 	word, _, _ := strings.Cut(text, " ")
 	isName := word == "featreg" || strings.ContainsFunc(word, func(r rune) bool { return r < 'a' || r > 'z' })
 	if word == "" || isName {

@@ -1,13 +1,6 @@
 // Small comforts that any page can use. Listeners sit on the document, so they also cover parts that are redrawn.
 
 /** @param {MouseEvent} event */
-function showExactTimeOnHover({ target }) {
-  if (!(target instanceof HTMLTimeElement)) return;
-  const time = new Date(target.dateTime);
-  target.title = time.toLocaleString(document.documentElement.lang, { dateStyle: "medium", timeStyle: "long" });
-}
-
-/** @param {MouseEvent} event */
 function closeMenusOnClickElsewhere({ target }) {
   for (const menu of document.querySelectorAll("details.menu[open]")) {
     menu.open = menu.contains(target);
@@ -58,7 +51,6 @@ function showFiltersOfAddress() {
 }
 
 window.addEventListener("pageshow", (event) => event.persisted && showFiltersOfAddress());
-document.addEventListener("mouseover", showExactTimeOnHover);
 document.addEventListener("click", closeMenusOnClickElsewhere);
 document.addEventListener("keydown", closeMenuOnEscape);
 document.addEventListener("submit", ignoreSecondSubmit);

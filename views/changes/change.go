@@ -64,7 +64,9 @@ func (v *Change) isClosed() bool {
 	return v.Status == models.Published || v.Status == models.Withdrawn
 }
 
-func (v *Change) heading() string { return v.Title + " #" + ui.ID(v.ID) }
+func (v *Change) heading(ctx context.Context) string {
+	return ui.Title(ctx, v.Title) + " #" + ui.ID(v.ID)
+}
 
 func (v *Change) tabs(ctx context.Context) []ui.Tab {
 	var tabs []ui.Tab

@@ -2,6 +2,7 @@ package items
 
 import (
 	"context"
+	"slices"
 
 	"github.com/featreg/featreg/internal/i18n"
 	"github.com/featreg/featreg/models"
@@ -116,7 +117,8 @@ func onlyOptions(ctx context.Context, kind models.Kind) []ui.Option {
 
 // selectable reports whether the rows have boxes to tick, for a bulk action.
 func (l *List) selectable(ctx context.Context) bool {
-	return l.Revision == 0 && ui.FrameOf(ctx).CanPropose
+	mayEdit := func(row Row) bool { return ui.MayEdit(ctx, row.Item) }
+	return l.Revision == 0 && slices.ContainsFunc(l.Rows.Rows, mayEdit)
 }
 
 // label is a row's name. A registration without one goes by its feature's.

@@ -145,7 +145,7 @@ func Line(release models.Release) templ.Component {
 }
 
 func byline(ctx context.Context, release models.Release) string {
-	parts := []string{i18n.Capitalize(i18n.T(ctx, "revision %s", release.Revision))}
+	parts := []string{i18n.Sentence(ctx, models.Say("revision %s", release.Revision))}
 	if len(release.Authors) > 0 {
 		parts = append(parts, i18n.Join(ctx, release.Authors))
 	}

@@ -17,7 +17,9 @@ type Frame struct {
 	BasePath string
 	// URL is the page's own address, without BasePath.
 	URL *url.URL
-	// Now is the server's time. Dates are shown and read in its location.
+	// FollowsBrowser is set if the reader has chosen no time zone, and so gets their browser's once that is known.
+	FollowsBrowser bool
+	// Now is in the reader's time zone. Times and dates are shown and read in its location.
 	Now  time.Time
 	Site models.Assumptions
 	// ColumnName names a registration in a feature set's diff, which has only its id.
@@ -28,10 +30,15 @@ type Frame struct {
 	Held bool
 
 	User        *models.User // nil until someone signs in
-	CanPropose  bool         // in at least one team
-	CanAdmin    bool         // of at least one team
-	CanAdminAll bool         // of all teams, and so of people
+	CanRead     bool
+	CanPropose  bool // in at least one team
+	CanAdmin    bool // of at least one team
+	CanAdminAll bool // of all teams, and so of people
 	CSRFToken   string
+	// ProposesIn reports whether they may propose changes to a team's items. Views ask [MayEdit].
+	ProposesIn func(team string) bool
+	// Admins are a few people who can give a role. They are listed only for someone who cannot read.
+	Admins []models.User
 
 	Flash    string         // says, once, what the last form did
 	Draft    *models.Change // the user's latest draft, if any
@@ -61,9 +68,10 @@ const CSRFField = "csrf"
 
 type frameKey struct{}
 
-// WithFrame returns a context to render pages in, in the frame's language.
+// WithFrame returns a context to render pages in, in the frame's language and time zone.
 func WithFrame(ctx context.Context, frame *Frame) context.Context {
-	return context.WithValue(i18n.WithLocale(ctx, frame.Locale), frameKey{}, frame)
+	ctx = i18n.WithZone(i18n.WithLocale(ctx, frame.Locale), frame.Now.Location())
+	return context.WithValue(ctx, frameKey{}, frame)
 }
 
 // FrameOf returns the context's frame, or that of an anonymous reader of English.

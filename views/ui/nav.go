@@ -16,6 +16,9 @@ type NavEntry struct {
 
 // Navigation lists the sidebar's entries, in groups.
 func Navigation(ctx context.Context) [][]NavEntry {
+	if !FrameOf(ctx).CanRead {
+		return [][]NavEntry{{{Label: i18n.T(ctx, "Account and tokens"), Icon: "user", Path: paths.Account}}}
+	}
 	start := []NavEntry{{Label: i18n.T(ctx, "Home"), Icon: "home", Path: paths.Home}}
 	var catalog []NavEntry
 	for _, kind := range []models.Kind{models.Feature, models.Registration, models.Datasource, models.FeatureSet} {
