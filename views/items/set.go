@@ -57,8 +57,13 @@ func (d *Detail) membersPath(filter ...string) string {
 // routerCall is the command that reads the set from a router.
 func (d *Detail) routerCall() string {
 	body, _ := json.Marshal(d.Set.Request) // it holds only strings
-	return "curl http://localhost:8081/v1/featuresets/" + url.PathEscape(d.Item.Meta.Name) +
-		" \\\n  -H 'Content-Type: application/json' \\\n  -d '" + strings.ReplaceAll(string(body), "'", `\u0027`) + "'"
+	quoted := "'" + strings.ReplaceAll(string(body), "'", `\u0027`) + "'"
+	lines := []string{
+		"curl http://localhost:8081/v1/featuresets/" + url.PathEscape(d.Item.Meta.Name),
+		"-H 'Content-Type: application/json'",
+		"-d " + quoted,
+	}
+	return strings.Join(lines, " \\\n  ")
 }
 
 // sharesDrawn bounds the picture of a feature set. The members' table has the source of each.
