@@ -182,6 +182,7 @@ func (s *server) editTeam(r *request, team admin.TeamRow) error {
 	if err != nil {
 		return showTeam(r, team, typed, err)
 	}
+	edited.Policy.IDRange = team.Policy.IDRange // the form has no control for it
 	if _, err := s.Accounts.SaveTeam(r.ctx, r.actor, edited); err != nil {
 		return showTeam(r, team, teamForm(typedOnTop(r, edited, team.Team)), err)
 	}
