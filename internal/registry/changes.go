@@ -20,12 +20,22 @@ func (r *Registry) Changes(
 	if err != nil {
 		return models.Page[models.Change]{}, err
 	}
+	page, err := c.listChanges(ctx, filter, w)
+	if err != nil {
+		return models.Page[models.Change]{}, err
+	}
+	return page, c.addStandings(ctx, page.Items)
+}
+
+func (c *call) listChanges(
+	ctx context.Context, filter state.ChangeFilter, w state.Window,
+) (models.Page[models.Change], error) {
 	if !filter.DependsOnApprovals() {
 		return store.Changes(c.DB, filter, w, c.ChangeStatus)
 	}
 	// One query picks the changes and another reads them, so both must see the same approvals.
 	var page models.Page[models.Change]
-	err = r.replica.DB().Snapshot(ctx, func(db *gorm.DB) (err error) {
+	err := c.r.replica.DB().Snapshot(ctx, func(db *gorm.DB) (err error) {
 		page, err = store.Changes(db, filter, w, c.ChangeStatus)
 		return err
 	})
