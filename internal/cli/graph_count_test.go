@@ -82,3 +82,17 @@ func TestMappersAndReducersCountWhatALocalRunCounts(t *testing.T) {
 	// The other splits would not see this header.
 	assert.Contains(t, runGraph(t, "timestamp,targetId,action,userId\n"+lines[1], "map").Stderr, "--columns")
 }
+
+func TestCountsIntoOneFolderAtOnceLoseNothing(t *testing.T) {
+	counts := t.TempDir()
+	var running []*testkit.Process
+	for server := range 6 {
+		log := filepath.Join(t.TempDir(), "log")
+		assert.NoError(t, os.WriteFile(log, fmt.Appendf(nil, "179876160%d,a,click,b\n", server), 0o666))
+		running = append(running, testkit.Background(t, testkit.Command(t, "graph", "count", log, "--out", counts)))
+	}
+	for _, count := range running {
+		assert.True(t, count.Wait() == 0, "a count failed: %s", count.Output())
+	}
+	assert.Equal(t, interactions.Counts(t, counts), []string{"2027-01-01 a click b 6"})
+}

@@ -23,8 +23,19 @@ type File struct {
 func Find(paths []string) ([]File, error) {
 	f := finder{seen: map[string]bool{}}
 	for _, path := range paths {
+		// DIR/* names a job's markers too.
+		if err := refuseIfMisleading(path); err != nil {
+			return nil, err
+		}
+		if filepath.Base(path) == "_SUCCESS" {
+			continue
+		}
+		before := f.visits
 		if err := f.add(path); err != nil {
 			return nil, err
+		}
+		if f.visits == before {
+			return nil, fmt.Errorf("%s: it is a folder without files", path)
 		}
 	}
 	return f.files, nil
@@ -34,6 +45,8 @@ type finder struct {
 	files []File
 	// seen has real paths, so that neither a link nor a repeated argument counts a file twice.
 	seen map[string]bool
+	// visits counts the files that were added, and the paths that were seen before.
+	visits int
 }
 
 func (f *finder) add(path string) error {
@@ -50,12 +63,14 @@ func (f *finder) add(path string) error {
 		target = absolute // a pipe, as in <(command), links to no path
 	}
 	if f.seen[target] {
+		f.visits++
 		return nil
 	}
 	f.seen[target] = true
 	if info.IsDir() {
 		return f.addFolder(path)
 	}
+	f.visits++
 	f.files = append(f.files, File{Path: path, Absolute: absolute, Size: info.Size()})
 	return nil
 }

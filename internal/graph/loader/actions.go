@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // Actions says what each action means. Case and blanks around a name do not matter.
@@ -28,7 +30,10 @@ const (
 	ignored
 )
 
-func foldAction(name string) string { return strings.ToLower(strings.TrimSpace(name)) }
+// foldAction also takes full-width letters, which Chinese input methods type, for plain ones.
+func foldAction(name string) string {
+	return strings.ToLower(strings.TrimSpace(norm.NFKC.String(name)))
+}
 
 // meanings also knows the words of the schema itself, unless the user gives them another meaning.
 func (a Actions) meanings() (map[string]meaning, error) {

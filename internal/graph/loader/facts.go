@@ -17,6 +17,8 @@ import (
 //	edge    'e' user [predicate] [type] target    0    side
 //	value   'v' [type] id [column]                0    position, text
 //	node    'n' [type] id                         0
+//
+// The column is never colUser, which is zero.
 type factKind byte
 
 const (
@@ -39,11 +41,13 @@ const (
 	mirrored
 )
 
+// positionBytes holds a file's place among the sources, and a row's number.
+const positionBytes = 4 + 8
+
+// A flag in a name is one of these control characters. Zero would end the name.
 const (
 	no  = 1
 	yes = 2
-	// positionBytes holds a file's place among the sources, and a row's number.
-	positionBytes = 4 + 8
 )
 
 func flag(set bool) byte {
@@ -66,23 +70,23 @@ func rankOf(id string, name []byte) uint64 {
 
 // addEdge returns a hash of the edge and its count.
 func (w *factWriter) addEdge(e edge, count int64, from side) (uint64, error) {
-	name := append(w.key[:0], byte(edgeFact))
-	name = append(name, e.user.id...)
-	name = append(name, flag(e.purchase), flag(e.target.product))
-	name = append(name, e.target.id...)
-	rank := rankOf(e.user.id, name)
-	hash := xxhash.Sum64(binary.BigEndian.AppendUint64(name, uint64(count)))
-	w.key = append(name, 0, byte(from))
+	w.key = append(w.key[:0], byte(edgeFact))
+	w.key = append(w.key, e.user.id...)
+	w.key = append(w.key, flag(e.purchase), flag(e.target.product))
+	w.key = append(w.key, e.target.id...)
+	rank := rankOf(e.user.id, w.key)
+	hash := xxhash.Sum64(binary.BigEndian.AppendUint64(w.key, uint64(count)))
+	w.key = append(w.key, 0, byte(from))
 	return hash, w.Add(rank, w.key, count)
 }
 
 // addValue takes the value's position, since the last one wins.
 func (w *factWriter) addValue(v value, file int, row int64) error {
-	name := append(w.key[:0], byte(valueFact), flag(v.node.product))
-	name = append(name, v.node.id...)
-	name = append(name, byte(v.column))
-	rank := rankOf(v.node.id, name)
-	w.key = append(name, 0)
+	w.key = append(w.key[:0], byte(valueFact), flag(v.node.product))
+	w.key = append(w.key, v.node.id...)
+	w.key = append(w.key, byte(v.column))
+	rank := rankOf(v.node.id, w.key)
+	w.key = append(w.key, 0)
 	w.key = binary.BigEndian.AppendUint32(w.key, uint32(file))
 	w.key = binary.BigEndian.AppendUint64(w.key, uint64(row))
 	w.key = append(w.key, v.text...)
@@ -90,10 +94,11 @@ func (w *factWriter) addValue(v value, file int, row int64) error {
 }
 
 func (w *factWriter) addNode(n node) error {
-	name := append(w.key[:0], byte(nodeFact), flag(n.product))
-	name = append(name, n.id...)
-	w.key = append(name, 0)
-	return w.Add(rankOf(n.id, name), w.key, 0)
+	w.key = append(w.key[:0], byte(nodeFact), flag(n.product))
+	w.key = append(w.key, n.id...)
+	rank := rankOf(n.id, w.key)
+	w.key = append(w.key, 0)
+	return w.Add(rank, w.key, 0)
 }
 
 // fact is all that the tally has on one edge, value or node.

@@ -70,11 +70,15 @@ func TestFoldersStandForColumnsAndTheUserSaysWhatActionsMean(t *testing.T) {
 func TestAFolderThatIsNotWholeOrHoldsOldFilesIsRefused(t *testing.T) {
 	for marker, want := range map[string]string{
 		"_temporary/0/part-1": "still writing", "_publishing/date=2027-01-04": "run it again",
-		"_delta_log/0.json": "plain Parquet", "part-1.parquet": "not a Parquet file",
+		"_delta_log/0.json": "plain Parquet", "part-1.parquet": "part-1.parquet: not a Parquet file",
 	} {
 		root := filepath.Dir(interactions.File(t, interactions.Many(1, 1, 1)...))
 		touch(t, filepath.Join(root, marker))
 		assert.ErrorContains(t, assert.ErrorOf(dryRun(t, loader.Actions{}, root)), want)
+
+		touch(t, filepath.Join(root, "_SUCCESS"))
+		everything := assert.Must(filepath.Glob(filepath.Join(root, "*")))(t)
+		assert.ErrorContains(t, assert.ErrorOf(dryRun(t, loader.Actions{}, everything...)), want)
 	}
 }
 
@@ -130,7 +134,7 @@ func TestLosslessTypesAndUntidySpellingsGiveTheSameGraph(t *testing.T) {
 		},
 		"all strings": {
 			" User ID": text("42"), "target-id": text("7"), "count": text(" 3.0 "), "riskScore": text("0.50"),
-			"Action": text(" CLICK "), "Target Type": text("User "),
+			"Ａction": text(" ＣLICK "), "Target Type": text("User "),
 		},
 	} {
 		_, err := load(t, alpha, 10, typedFile(t, columns))

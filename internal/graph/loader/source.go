@@ -2,7 +2,6 @@ package loader
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/featreg/featreg/internal/graph/dataset"
@@ -23,15 +22,6 @@ type source struct {
 
 // findSources returns the files by day, and those without a day last. Otherwise they keep their order.
 func findSources(paths []string) ([]*source, error) {
-	for _, path := range paths {
-		files, err := dataset.Find([]string{path})
-		if err != nil {
-			return nil, err
-		}
-		if len(files) == 0 {
-			return nil, fmt.Errorf("%s: it is a folder without Parquet files", path)
-		}
-	}
 	files, err := dataset.Find(paths)
 	if err != nil {
 		return nil, err

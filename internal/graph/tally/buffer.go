@@ -12,6 +12,7 @@ type buffer struct {
 	records []byte
 	entries []entry
 	spare   []entry // for sorting
+	fetched byte    // keeps the compiler from dropping what fetch reads
 }
 
 // entry is small, so that sorting moves little and seldom looks at a record.
@@ -70,34 +71,75 @@ func (b *buffer) drain(visit func(rank uint64, key []byte, total Total) error) e
 		b.entries = b.entries[:0]
 	}()
 	b.spare = slices.Grow(b.spare[:0], len(b.entries))[:len(b.entries)]
-	b.sort(b.entries, b.spare)
+	sortByRank(b.entries, b.spare)
 
-	for rest := b.entries; len(rest) > 0; {
-		rank := rest[0].rank
-		key, total, _ := b.record(rest[0].at)
-		for rest = rest[1:]; len(rest) > 0 && rest[0].rank == rank; rest = rest[1:] {
-			otherKey, otherTotal, _ := b.record(rest[0].at)
-			if !bytes.Equal(otherKey, key) {
-				break
-			}
-			total = total.Plus(otherTotal)
+	const entriesPerFetch = 256
+	for start, fetched := 0, 0; start < len(b.entries); {
+		end := start + 1
+		for end < len(b.entries) && b.entries[end].rank == b.entries[start].rank {
+			end++
 		}
-		if err := visit(rank, key, total); err != nil {
+		if end > fetched {
+			fetched = min(end+entriesPerFetch, len(b.entries))
+			b.fetch(b.entries[start:fetched])
+		}
+		if err := b.visitRank(b.entries[start:end], visit); err != nil {
 			return err
 		}
+		start = end
 	}
 	return nil
 }
 
-// sort deals entries into buckets by rank, and then sorts each bucket. Ranks are spread evenly, so this
+// fetch brings records into the processor's cache. Here it can wait for many at once; left to when each is read,
+// those waits took half of a count's time.
+func (b *buffer) fetch(entries []entry) {
+	const likelyEnd = 32
+	last := len(b.records) - 1
+	var sum byte
+	for _, e := range entries {
+		sum += b.records[e.at+rankBytes] + b.records[min(e.at+likelyEnd, last)]
+	}
+	b.fetched = sum
+}
+
+// visitRank takes all the entries of one rank, which nearly always have one key.
+func (b *buffer) visitRank(entries []entry, visit func(rank uint64, key []byte, total Total) error) error {
+	key, total, rest := b.sumFirstKey(entries)
+	if len(rest) > 0 {
+		slices.SortFunc(entries, b.compareKeys)
+		key, total, rest = b.sumFirstKey(entries)
+	}
+	for {
+		if err := visit(entries[0].rank, key, total); err != nil || len(rest) == 0 {
+			return err
+		}
+		key, total, rest = b.sumFirstKey(rest)
+	}
+}
+
+// sumFirstKey adds up entries until one has another key.
+func (b *buffer) sumFirstKey(entries []entry) (key []byte, total Total, rest []entry) {
+	key, total, _ = b.record(entries[0].at)
+	for rest = entries[1:]; len(rest) > 0; rest = rest[1:] {
+		otherKey, otherTotal, _ := b.record(rest[0].at)
+		if !bytes.Equal(otherKey, key) {
+			break
+		}
+		total = total.Plus(otherTotal)
+	}
+	return key, total, rest
+}
+
+// sortByRank deals entries into buckets by rank, and then sorts each bucket. Ranks are spread evenly, so this
 // is several times as fast as comparing them.
-func (b *buffer) sort(entries, spare []entry) {
+func sortByRank(entries, spare []entry) {
 	const (
-		fewEntries = 16
+		fewEntries = 32
 		bucketBits = 8
 	)
 	if len(entries) <= fewEntries {
-		b.sortFew(entries)
+		sortFew(entries)
 		return
 	}
 	lowest, highest := entries[0].rank, entries[0].rank
@@ -106,7 +148,6 @@ func (b *buffer) sort(entries, spare []entry) {
 		highest = max(highest, e.rank)
 	}
 	if lowest == highest {
-		slices.SortFunc(entries, b.compareKeys)
 		return
 	}
 	shift := max(bits.Len64(highest-lowest)-bucketBits, 0)
@@ -130,23 +171,19 @@ func (b *buffer) sort(entries, spare []entry) {
 	start = 0
 	for _, end := range &places {
 		if end-start > 1 {
-			b.sort(entries[start:end], spare[start:end])
+			sortByRank(entries[start:end], spare[start:end])
 		}
 		start = end
 	}
 }
 
 // sortFew is an insertion sort.
-func (b *buffer) sortFew(entries []entry) {
+func sortFew(entries []entry) {
 	for i := 1; i < len(entries); i++ {
 		e := entries[i]
 		place := i
-		for ; place > 0; place-- {
-			before := entries[place-1]
-			if before.rank < e.rank || before.rank == e.rank && b.compareKeys(before, e) <= 0 {
-				break
-			}
-			entries[place] = before
+		for ; place > 0 && entries[place-1].rank > e.rank; place-- {
+			entries[place] = entries[place-1]
 		}
 		entries[place] = e
 	}
