@@ -26,6 +26,12 @@ func TestAnEditSaysWhatChangedAndKeepsUsersTextAsText(t *testing.T) {
 		"Disabled: no → yes; Display name: (none) → <a> → b\nroles: 1; Email: ann@example.com → (none)")
 }
 
+func TestNumbersKeepTheirDigits(t *testing.T) {
+	after := models.Team{Policy: models.Policy{Approvals: 10, IDRange: models.IDRange{First: 1, Last: 1<<53 + 1}}}
+	assert.Equal(t, describe("team.saved", auditlog.Changes(models.Team{}, after)), "Approvals needed: 0 → 10; "+
+		"First id for new items: (none) → 1; Last id for new items: (none) → 9007199254740993")
+}
+
 func TestTheFirstReleasesEntriesReadAsWords(t *testing.T) {
 	for _, c := range []struct{ action, detail, want string }{{
 		action: "user.updated",

@@ -53,9 +53,12 @@ func orUnset(value, other string) string {
 
 // fieldsOf returns the JSON of a record's fields that are set, by names such as "policy.approvals".
 func fieldsOf(record any) map[string]string {
-	encoded, _ := json.Marshal(record) // records are wire types, which always encode
+	var encoded strings.Builder
+	encoder := json.NewEncoder(&encoded)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(record) // records are wire types, which always encode
 	fields := map[string]string{}
-	addFields(fields, "", models.JSON(encoded))
+	addFields(fields, "", models.JSON(strings.TrimSpace(encoded.String())))
 	delete(fields, "id")         // the entry's subject has it
 	delete(fields, "created_at") // and so does its time
 	return fields
@@ -63,7 +66,7 @@ func fieldsOf(record any) map[string]string {
 
 func addFields(fields map[string]string, prefix string, object models.JSON) {
 	for _, field := range object.Object() {
-		value := string(field.Value.Canonical())
+		value := string(field.Value)
 		if strings.HasPrefix(value, "{") {
 			addFields(fields, prefix+field.Key+".", field.Value)
 		} else if !slices.Contains([]string{"null", "false", `""`, "[]"}, value) {
