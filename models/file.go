@@ -56,7 +56,7 @@ type ImportOptions struct {
 	Prune bool
 	// Overwrite lets an export undo what was published after it was made.
 	Overwrite bool
-	// Encoding is that of text files, such as "gb18030". Empty means UTF-8.
+	// Encoding is that of text files, such as "gb18030". Empty means UTF-8. A byte-order mark overrides it.
 	Encoding string
 	// Title and Description are those of the change. The default title names the first file.
 	Title, Description string
@@ -111,6 +111,9 @@ type FilePlan struct {
 	Checks   []Finding `json:"checks"`
 	// Conflicts are items whose later edits an exported file would undo. Each is an error in Checks too.
 	Conflicts []Conflict `json:"conflicts"`
+	// Matched counts the files' items by how they were found, and Matches lists up to [MaxListedMatches] of them.
+	Matched MatchTally `json:"matched,omitzero"`
+	Matches []Match    `json:"matches,omitempty"`
 	// Seen is as in [Plan].
 	Seen Seen `json:"seen,omitempty"`
 }

@@ -35,7 +35,7 @@ func (s *Service) ExportList(
 	// A file can say which kind, team and tag it lists in full. Any other filter makes it partial.
 	options.Kind = query.Kind
 	options.Scope = models.Scope{Team: query.Team, Tag: query.Tag}
-	source := s.DescribeForFiles(published)
+	source := s.DescribeForFiles(ctx, actor, published)
 	if filters := otherFilters(query); !reflect.ValueOf(filters).IsZero() {
 		source.Partial = true
 		source.All = func(kind models.Kind) iter.Seq[*models.Item] { return findAll(published, kind, filters) }
@@ -71,15 +71,36 @@ func findAll(published *catalog.Masked, kind models.Kind, filters catalog.Query)
 }
 
 // DescribeForFiles returns a catalog as package files needs it, to write an export or to read an import.
-func (s *Service) DescribeForFiles(published *catalog.Masked) files.Published {
+func (s *Service) DescribeForFiles(ctx context.Context, actor state.Actor, published *catalog.Masked) files.Published {
 	return files.Published{
 		Registry: s.replica.Identity(),
 		Revision: published.Revision,
 		Schema:   s.replica.Schema(),
 		Site:     s.replica.Assumptions(),
+		StampAt:  func(revision int64) (string, error) { return s.stampAt(ctx, actor, revision) },
+		Names:    published,
 		Get:      published.Item,
 		All:      func(kind models.Kind) iter.Seq[*models.Item] { return itemsOf(published.All(kind)) },
 	}
+}
+
+// stampAt returns the stamp of a release. That of the latest needs no database.
+func (s *Service) stampAt(ctx context.Context, actor state.Actor, revision int64) (string, error) {
+	if revision == 0 {
+		return "", nil
+	}
+	if view := s.replica.View(); revision == view.Catalog.Revision {
+		return view.Stamp, nil
+	}
+	c, err := s.replica.Read(ctx, actor)
+	if err != nil {
+		return "", err
+	}
+	release, err := c.LoadRelease(revision)
+	if err != nil {
+		return "", err
+	}
+	return release.Stamp, nil
 }
 
 func itemsOf(entries iter.Seq[*catalog.Entry]) iter.Seq[*models.Item] {

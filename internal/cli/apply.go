@@ -58,6 +58,7 @@ func (c *planCommand) Run(ctx context.Context, r *remote) error {
 
 func (p *printer) plan(plan *models.FilePlan) {
 	p.edits(plan.Edits)
+	p.rowMatches(plan)
 	p.findings(plan.Checks)
 	p.conflicts(plan.Conflicts)
 	if plan.Failed() {

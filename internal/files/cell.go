@@ -41,10 +41,12 @@ type cell struct {
 type cellType uint8
 
 const (
-	cellText    cellType = iota
-	cellNumber           // which a spreadsheet keeps to 15 digits
-	cellDate             // its text is in time.DateTime's layout
-	cellFailure          // #N/A and the like, or a formula that was never calculated
+	cellText      cellType = iota
+	cellNumber             // which a spreadsheet keeps to 15 digits
+	cellDecorated          // a number that is shown with separators, further zeros or a unit
+	cellDisguised          // its format shows another value than it holds
+	cellDate               // its text is in time.DateTime's layout
+	cellFailure            // #N/A and the like, or a formula that was never calculated
 )
 
 func (c cell) isBlank() bool { return strings.TrimSpace(c.text) == "" }
@@ -75,6 +77,15 @@ func (t *target) fromCell(c cell) (models.JSON, models.Message) {
 		return t.fromDate(text)
 	case t.isRounded(c.typ, text):
 		return "", t.lostDigits(text)
+	case c.typ == cellDisguised, c.typ == cellDecorated && !t.isNumeric():
+		return "", models.Say(
+			"%s holds %s, but has a number format that shows something else; format the column as text and type it again",
+			t.label(), clip(text))
+	case t.isRead && !t.isNumeric() && t.shape != shapeMembers && isWholeAsFloat(text):
+		digits, _, _ := strings.Cut(text, ".")
+		return "", models.Say(
+			"%s is %s, which may stand for %s, as pandas writes it in a column with blanks; write that, or put quotes around it inside the cell",
+			t.label(), clip(text), clip(digits))
 	case isNullCell(text):
 		return "null", models.Message{}
 	}
@@ -96,9 +107,17 @@ func (t *target) fromCell(c cell) (models.JSON, models.Message) {
 	return t.fromText(text)
 }
 
+func (t *target) isNumeric() bool {
+	return t.shape == shapeWhole || t.shape == shapeFraction || t.shape == shapeFlag
+}
+
+func isWholeAsFloat(text string) bool {
+	return strings.HasSuffix(text, ".0") && wholeWithPoint.MatchString(text)
+}
+
 // isRounded reports whether a cell holds a long number whose last digits a spreadsheet has dropped.
 func (t *target) isRounded(typ cellType, text string) bool {
-	if typ == cellNumber {
+	if typ == cellNumber || typ == cellDecorated {
 		digits := strings.TrimLeft(strings.Replace(text, ".", "", 1), "-0")
 		if len(digits) > exactDigits {
 			return true
@@ -107,7 +126,7 @@ func (t *target) isRounded(typ cellType, text string) bool {
 	if t.shape == shapeFraction || t.shape == shapeWhole {
 		return false // for them 1.2E+01 is an ordinary way to write a number
 	}
-	return strings.Contains(text, "E+") && scientific.MatchString(text)
+	return strings.Contains(text, "+") && scientific.MatchString(text)
 }
 
 func (t *target) fromDate(text string) (models.JSON, models.Message) {

@@ -35,7 +35,14 @@ func (r *reader) readCSV(name, text string) {
 	var rows []row
 	for next, err := range r.dialectOf(text).rows(text) {
 		if err != nil {
-			r.fail(sec.place(next.number), strayQuote())
+			r.skip(sec.place(next.number), strayQuote())
+			if r.stopped() {
+				return
+			}
+			continue
+		}
+		if len(next.cells) == 1 && strings.HasPrefix(next.cells[0].text, markdownFence) {
+			r.skip(sec.place(next.number), fenced())
 			return
 		}
 		r.keep(len(next.cells), 0)
@@ -74,8 +81,8 @@ func (r *reader) dialectOf(text string) dialect {
 // topRows returns the rows among which the header must be.
 func (d dialect) topRows(text string) []row {
 	var top []row
-	for next, err := range d.rows(text) {
-		if err != nil || len(top) == headerSearchRows {
+	for next := range d.rows(text) { // a row with an error has no cells
+		if len(top) == headerSearchRows {
 			break
 		}
 		top = append(top, next)
@@ -93,7 +100,7 @@ func isPadded(header row) bool {
 	return true
 }
 
-// rows yields the rows that hold anything, numbered as a spreadsheet shows them. It ends after an error.
+// rows yields the rows that hold anything, numbered as a spreadsheet shows them.
 func (d dialect) rows(text string) iter.Seq2[row, error] {
 	return func(yield func(row, error) bool) {
 		records := csv.NewReader(strings.NewReader(text))
@@ -108,8 +115,11 @@ func (d dialect) rows(text string) iter.Seq2[row, error] {
 				return
 			}
 			if parse, ok := errors.AsType[*csv.ParseError](err); ok {
-				yield(row{number: parse.StartLine - breaksInCells}, err)
-				return
+				if !yield(row{number: parse.StartLine - breaksInCells}, err) {
+					return
+				}
+				breaksInCells += parse.Line - parse.StartLine
+				continue
 			}
 			line, _ := records.FieldPos(0)
 			next := row{number: line - breaksInCells, cells: make([]cell, 0, min(len(record), 16))}

@@ -24,7 +24,7 @@ func (r *reader) readDocument(sec *section, root node) {
 	if members == nil {
 		why := models.Say(
 			"expected the lists datasources, features, registrations and featuresets, each under its name")
-		r.fail(sec.place(root.line()), why)
+		r.skip(sec.place(root.line()), why)
 		return
 	}
 	for key, value := range members {
@@ -38,7 +38,7 @@ func (r *reader) readDocument(sec *section, root node) {
 			r.readNote(sec, value.json().Object(), sec.place(value.line()))
 		case !strings.HasPrefix(key, "x-"): // a place for YAML anchors, as in Compose files
 			why := models.Say("%q is not datasources, features, registrations or featuresets", clip(key))
-			r.fail(sec.place(value.line()), why)
+			r.skip(sec.place(value.line()), why)
 		}
 	}
 }
@@ -48,7 +48,7 @@ func (r *reader) readList(sec *section, kind models.Kind, list node) {
 	elements := list.elements()
 	if elements == nil {
 		if !list.json().IsNull() {
-			r.fail(sec.place(list.line()), models.Say("%s must be a list", kind.Spec().Plural))
+			r.skip(sec.place(list.line()), models.Say("%s must be a list", kind.Spec().Plural))
 		}
 		return
 	}
@@ -63,38 +63,50 @@ func (r *reader) readList(sec *section, kind models.Kind, list node) {
 func (r *reader) readItem(e *entry, item node) {
 	members := item.members()
 	if members == nil {
-		r.fail(e.section.place(e.row), models.Say("expected an item's fields, each under its name"))
+		r.skip(e.section.place(e.row), models.Say("expected an item's fields, each under its name"))
 		return
 	}
-	targets := r.targets[e.kind.Index()]
 	e.fields = make([]field, 0, 8)
 	hasSurrogate := false
 	for key, given := range members {
-		t := targets[key]
-		place := e.section.place(given.line())
+		if r.stopped() {
+			return
+		}
 		hasSurrogate = hasSurrogate || key == surrogateID
-		switch {
-		case t == nil, t.setting != nil:
-			fields := strings.Join(r.catalog.Schema.Table(e.kind).Fields(), ", ")
-			r.fail(place, models.Say("there is no field %q; the fields are %s", clip(key), fields))
-			return
-		case t.shape == shapeIgnored:
-			continue
-		}
-		if e.field(key) != nil {
-			r.fail(place, models.Say("%s is given twice", key))
-			return
-		}
+		r.readField(e, key, given)
+	}
+	if key := e.kind.Spec().Key; hasSurrogate && e.field(key) == nil {
+		r.fail(e.section.place(e.row), notTheKey(key))
+		e.unclear = true
+	}
+	r.add(e)
+}
+
+func (r *reader) readField(e *entry, key string, given node) {
+	t := r.targets[e.kind.Index()][key]
+	place := e.section.place(given.line())
+	switch {
+	case t == nil, t.setting != nil:
+		fields := strings.Join(r.catalog.Schema.Table(e.kind).Fields(), ", ")
+		r.fail(place, models.Say("there is no field %q; the fields are %s", clip(key), fields))
+		e.faulty = true
+		e.unclear = true
+	case t.shape == shapeIgnored:
+	case t.shape == shapeLabels:
+		e.section.refersTo = append(e.section.refersTo, string(given.json()))
+	case e.field(t.name) != nil:
+		r.fail(place, models.Say("%s is given twice", key))
+		e.noteFault(t)
+	default:
 		value, why := t.fromDocument(given.json())
 		if !why.IsZero() {
 			r.fail(place, why)
 		}
+		if value == "" {
+			e.noteFault(t)
+		}
 		e.fields = append(e.fields, field{target: t, value: value, at: given.line()})
 	}
-	if key := e.kind.Spec().Key; hasSurrogate && e.field(key) == nil {
-		r.fail(e.section.place(e.row), notTheKey(key))
-	}
-	r.add(e)
 }
 
 // surrogateID is the usual name of a site's own row number. Someone who writes it

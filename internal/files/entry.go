@@ -13,6 +13,9 @@ type section struct {
 	// headings is nil unless the section is a table.
 	headings []string
 	note     *exportNote
+	origin   origin
+	// refersTo is what its items have under [refersToField].
+	refersTo []string
 	// lists says, by kind, whether the section is a list of that kind, for pruning.
 	lists [models.KindCount]bool
 	// onboards is set for a table whose rows name feature sets. It adds items, and never edits one.
@@ -42,14 +45,31 @@ type entry struct {
 	kind    models.Kind
 	section *section
 	row     int
-	// id is a number, a placeholder, or "".
+	// id is a number, a placeholder, or "". Until the entry is matched, it can also be a name.
 	id     models.JSON
 	fields []field
 	// repeatable is set for a feature in a table that also holds registrations. There a
 	// feature with two registrations is on two rows.
 	repeatable bool
 	// current is the published item, once matched. It is nil for a new one.
-	current *models.Item
+	current   *models.Item
+	outcome   outcome
+	matchedBy models.MatchedBy
+	// repeats is the entry that a repeated one has been merged into.
+	repeats *entry
+	// identity is what [identityIndex.find] knows the entry by, if that found no item.
+	identity string
+	// foreignID is the id that the entry has in another registry, or nil.
+	foreignID *int64
+	// faulty is set if an error has been reported for the entry, and unclear if that hides which item it is about.
+	faulty, unclear bool
+}
+
+// noteFault records that a field could not be read.
+func (e *entry) noteFault(t *target) {
+	e.faulty = true
+	isKey := t.name == e.kind.Spec().Key
+	e.unclear = e.unclear || t.isRead || isKey || t.name == models.FieldName || t.name == models.FieldTeam
 }
 
 // field is one value of an entry.
@@ -112,7 +132,7 @@ func (e *entry) value() models.Object {
 // made by hand it is only a value that the author did not give.
 func (e *entry) blank(t *target) models.JSON {
 	switch {
-	case e.current == nil || e.section.note == nil:
+	case e.current == nil || e.section.note == nil || e.faulty:
 		return ""
 	case t.shape == shapeAffix:
 		return `""`

@@ -14,10 +14,11 @@ const exportBufferBytes = 32 << 10
 
 // export holds the state of one export.
 type export struct {
-	catalog Published
-	options models.ExportOptions
-	kinds   []models.Kind
-	note    *exportNote // nil for a template
+	catalog  Published
+	options  models.ExportOptions
+	kinds    []models.Kind
+	note     *exportNote // nil for a template
+	labeller *labeller
 }
 
 // Write exports a catalog's items, with secrets masked, and returns the file's name. The same items always
@@ -86,11 +87,16 @@ func newExport(catalog Published, options models.ExportOptions) (*export, error)
 	if err != nil {
 		return nil, err
 	}
-	x := &export{catalog: catalog, options: options, kinds: kinds}
+	x := &export{catalog: catalog, options: options, kinds: kinds, labeller: newLabeller(catalog)}
 	if !options.Template {
+		stamp, err := catalog.shortStampAt(catalog.Revision)
+		if err != nil {
+			return nil, err
+		}
 		x.note = &exportNote{
 			Registry: catalog.Registry,
 			Revision: catalog.Revision,
+			Stamp:    stamp,
 			Scope:    scope,
 			Partial:  options.Sheet || catalog.Partial,
 		}
@@ -180,6 +186,7 @@ func withoutRepeats(names []string) []string {
 // objects yields a kind's items as documents hold them. The slice is reused.
 func (x *export) objects(kind models.Kind) iter.Seq[models.Object] {
 	fields := x.fieldsOf(kind)
+	hasRefersTo := x.hasRefersTo()
 	return func(yield func(models.Object) bool) {
 		object := make(models.Object, 0, len(fields))
 		for item := range x.items(kind) {
@@ -189,6 +196,9 @@ func (x *export) objects(kind models.Kind) iter.Seq[models.Object] {
 				if value := item.Field(name); value != "" {
 					object = append(object, models.Member{Key: name, Value: value})
 				}
+			}
+			if hasRefersTo {
+				object = object.With(refersToField, x.refersTo(item))
 			}
 			if !yield(object) {
 				return

@@ -13,6 +13,8 @@ import (
 type exportNote struct {
 	Registry string
 	Revision int64
+	// Stamp is the start of that revision's stamp. The first release wrote none.
+	Stamp string
 	models.Scope
 	// Partial marks an export that holds less than its scope, such as a search's results.
 	Partial bool
@@ -30,6 +32,9 @@ func (n *exportNote) object() models.Object {
 	object := models.Object{
 		{Key: "registry", Value: models.Quote(n.Registry)},
 		{Key: "revision", Value: models.Integer(n.Revision)},
+	}
+	if n.Stamp != "" {
+		object = object.With("stamp", models.Quote(n.Stamp))
 	}
 	if n.Team != "" {
 		object = object.With("team", models.Quote(n.Team))
@@ -53,8 +58,9 @@ func noteOf(object models.Object) *exportNote {
 	}
 	partial, _ := object.Get("partial").Bool()
 	return &exportNote{
-		Registry: registry,
+		Registry: strings.ToUpper(registry), // a spreadsheet may have changed the case of a heading
 		Revision: revision,
+		Stamp:    object.Get("stamp").Text(),
 		Scope:    models.Scope{Team: object.Get("team").Text(), Tag: object.Get("tag").Text()},
 		Partial:  partial,
 	}
@@ -91,13 +97,4 @@ func (r *reader) readNote(sec *section, object models.Object, place models.Place
 		r.fail(place, models.Say(
 			"the note of where this file was exported from is damaged; export it again, or remove the note"))
 	}
-}
-
-// base returns the revision that a section's author saw, or nil if the section
-// was not exported from this registry.
-func (r *reader) base(sec *section) *int64 {
-	if sec.note == nil || r.options.Overwrite || !strings.EqualFold(sec.note.Registry, r.catalog.Registry) {
-		return nil
-	}
-	return &sec.note.Revision
 }

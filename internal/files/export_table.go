@@ -19,7 +19,7 @@ type grid struct {
 
 // columnsOf looks up what each heading sets on a kind, which is nil where the kind has no such field.
 func (x *export) columnsOf(kind models.Kind, headings []string) []*target {
-	all := targetsOf(x.catalog.Schema.Table(kind), x.catalog.Site)
+	all := targetsOf(x.catalog, kind)
 	targets := make([]*target, len(headings))
 	for i, heading := range headings {
 		if t := all[heading]; t != nil && t.shape != shapeIgnored && (t.setting == nil || x.options.Sheet) {
@@ -30,10 +30,12 @@ func (x *export) columnsOf(kind models.Kind, headings []string) []*target {
 }
 
 // fill writes an item's fields into the cells that are its own.
-func fill(cells []string, targets []*target, item *models.Item) {
+func (x *export) fill(cells []string, targets []*target, item *models.Item) {
 	for i, t := range targets {
 		switch {
 		case t == nil:
+		case t.shape == shapeLabels:
+			cells[i] = x.refersToCell(item)
 		case t.setting != nil:
 			cells[i] = t.toCell(item.Config().Get(t.setting.Key))
 		default:
@@ -48,6 +50,7 @@ func (x *export) itemGrid(kinds []models.Kind) grid {
 	if len(kinds) > 1 {
 		headings = x.mixedHeadings(kinds)
 	}
+	headings = x.withRefersTo(headings)
 	rows := func(yield func(models.Ref, []string) bool) {
 		for _, kind := range kinds {
 			targets := x.columnsOf(kind, headings)
@@ -56,7 +59,7 @@ func (x *export) itemGrid(kinds []models.Kind) grid {
 				cells[0] = string(kind)
 			}
 			for item := range x.items(kind) {
-				fill(cells, targets, item)
+				x.fill(cells, targets, item)
 				if !yield(item.Ref(), cells) {
 					return
 				}
@@ -78,64 +81,11 @@ func (x *export) mixedHeadings(kinds []models.Kind) []string {
 	return withoutRepeats(headings)
 }
 
-// featureGrid has a row for each feature, or one for each of its registrations if it has several.
-func (x *export) featureGrid() grid {
-	headings := x.featureHeadings()
-	ofFeature := x.columnsOf(models.Feature, headings)
-	ofRegistration := x.columnsOf(models.Registration, headings)
-	targets := slices.Clone(ofRegistration)
-	for i, t := range ofFeature {
-		if t != nil { // a field that both have is the feature's
-			targets[i] = t
-			ofRegistration[i] = nil
-		}
+func (x *export) withRefersTo(headings []string) []string {
+	if x.hasRefersTo() {
+		return append(headings, refersToField)
 	}
-	rows := func(yield func(models.Ref, []string) bool) {
-		registrations := byFeature(x.items(models.Registration), x.catalog.Site)
-		cells := make([]string, len(headings))
-		for feature := range x.items(models.Feature) {
-			clear(cells)
-			fill(cells, ofFeature, feature)
-			if len(registrations[feature.ID]) == 0 && !yield(feature.Ref(), cells) {
-				return
-			}
-			for _, registration := range registrations[feature.ID] {
-				fill(cells, ofRegistration, registration)
-				if !yield(feature.Ref(), cells) {
-					return
-				}
-			}
-		}
-	}
-	return grid{name: models.Feature.Spec().Plural, headings: headings, targets: targets, rows: rows}
-}
-
-// featureHeadings are the usual fields of a feature and its registration, with the site's required columns.
-func (x *export) featureHeadings() []string {
-	headings := []string{
-		models.ColFeatureID, models.FieldName, models.ColSourceID, models.KeyField,
-		models.ColRegisterID, models.ColKeyType, models.ColKeyPrefix, models.ColKeySuffix, models.ColMapFunc,
-	}
-	for _, kind := range []models.Kind{models.Feature, models.Registration} {
-		for _, column := range x.catalog.Schema.Table(kind).Extras() {
-			if column.Required() {
-				headings = append(headings, column.Name)
-			}
-		}
-	}
-	headings = append(headings, models.FieldDescription, models.FieldTeam, models.FieldOwner, models.FieldTags)
-	return withoutRepeats(headings)
-}
-
-// byFeature groups registrations by the id of their feature.
-func byFeature(registrations iter.Seq[*models.Item], site models.Assumptions) map[int64][]*models.Item {
-	groups := map[int64][]*models.Item{}
-	for registration := range registrations {
-		if feature, ok := registration.Parent(site); ok {
-			groups[feature.ID] = append(groups[feature.ID], registration)
-		}
-	}
-	return groups
+	return headings
 }
 
 // header is a grid's first row: its headings, and then the export's note.

@@ -17,12 +17,25 @@ type Published struct {
 	// Registry tells this registry's exports from another's.
 	Registry string
 	Revision int64
-	Schema   *models.Schema
-	Site     models.Assumptions
+	// StampAt returns the stamp of the release with a revision. It tells this registry's history from that of a copy.
+	StampAt func(revision int64) (string, error)
+	Schema  *models.Schema
+	Site    models.Assumptions
 	// Partial is set if All yields only some of the items, such as a search's results.
 	Partial bool
 	// Get returns an item, or nil.
 	Get func(models.Ref) *models.Item
 	// All yields a kind's items in order of id.
-	All func(models.Kind) iter.Seq[*models.Item]
+	All   func(models.Kind) iter.Seq[*models.Item]
+	Names Names
+	// AuthorTeams are those in which the author of an import may propose. With none, any team may be the author's.
+	AuthorTeams []string
+}
+
+// Names is the catalog's index by name.
+type Names interface {
+	// Named yields the ids of the items that have a name.
+	Named(kind models.Kind, name string) iter.Seq[int64]
+	// Called lists the ids of the items that a name may stand for, such as the registrations of a named feature.
+	Called(kind models.Kind, name string) []int64
 }

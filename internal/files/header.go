@@ -150,6 +150,8 @@ func (l layout) inferKinds() []models.Kind {
 		return []models.Kind{models.Datasource}
 	case l.hasAny(models.ColSetID, models.ColMembers):
 		return []models.Kind{models.FeatureSet}
+	case l.hasAny(setHeading) && l.hasAny(models.FieldName):
+		return []models.Kind{models.Feature}
 	}
 	return nil
 }

@@ -8,8 +8,10 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
+	"github.com/featreg/featreg/internal/catalog"
 	"github.com/featreg/featreg/internal/files"
 	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/models"
@@ -65,6 +67,8 @@ func catalogOf(items ...*models.Item) files.Published {
 	return files.Published{
 		Registry: "here",
 		Revision: 5,
+		StampAt:  func(int64) (string, error) { return "", nil },
+		Names:    lazyNames(sync.OnceValue(func() *catalog.Catalog { return indexed(items) })),
 		Schema:   schema(),
 		Site:     models.DefaultAssumptions(),
 		Get:      func(ref models.Ref) *models.Item { return byRef[ref] },
@@ -79,6 +83,20 @@ func catalogOf(items ...*models.Item) files.Published {
 		},
 	}
 }
+
+func indexed(items []*models.Item) *catalog.Catalog {
+	edits := make([]models.Edit, len(items))
+	for i, it := range items {
+		edits[i] = models.EditOf(nil, it)
+	}
+	return catalog.Empty(models.DefaultAssumptions()).Apply(1, edits)
+}
+
+// lazyNames builds a real catalog only for the tests that look up a name.
+type lazyNames func() *catalog.Catalog
+
+func (l lazyNames) Named(kind models.Kind, name string) iter.Seq[int64] { return l().Named(kind, name) }
+func (l lazyNames) Called(kind models.Kind, name string) []int64        { return l().Called(kind, name) }
 
 func sampleItems() []*models.Item {
 	return []*models.Item{

@@ -13,6 +13,8 @@ import (
 // what it does for routers: its columns, and as much of its JSON as the entry gives.
 type identityIndex struct {
 	catalog Published
+	// claims are the entries that edit items. An item is not found by what such an entry takes from it.
+	claims map[models.Ref]*entry
 	// items holds an index for each criterion that an entry has needed.
 	items map[criterion]map[string][]*models.Item
 }
@@ -23,22 +25,25 @@ type criterion struct {
 	wholeConfig bool
 	settings    string // keys of the JSON column, joined with blanks so that a criterion can be a map's key
 	withName    bool
+	// onlyRole compares a registration's feature, key type and name in place of all that routers read.
+	onlyRole bool
+	// onlyFree leaves out the items that other entries edit. Two ids of another registry are two items.
+	onlyFree bool
 }
 
 // find returns an entry's identity and the items that have it. The identity is ""
 // if the entry says too little to have one.
 func (x *identityIndex) find(e *entry) (string, []*models.Item) {
-	by := criterionOf(e)
-	item := models.ItemOf(e.kind, e.value())
 	if e.kind == models.FeatureSet {
-		return x.findSet(item.Meta.Name)
+		return "", nil // two models may well read the same
 	}
+	by := criterionOf(e)
+	unmatched := *e // so that its value holds only what the file says
+	unmatched.current = nil
+	item := models.ItemOf(e.kind, unmatched.value())
 	config := item.Text(e.kind.Spec().Config)
-	if config == "" && e.kind != models.Registration {
+	if (config == "" && e.kind != models.Registration) || !isComparable(config) {
 		return "", nil
-	}
-	if len(config) > models.MaxConfigBytes || models.JSON(config).Depth() > models.MaxConfigDepth {
-		return "", nil // costly to compare, and the registry will refuse it
 	}
 	identity := by.identity(item)
 	found := x.index(by)[identity]
@@ -48,21 +53,23 @@ func (x *identityIndex) find(e *entry) (string, []*models.Item) {
 			found = named
 		}
 	}
+	if by.onlyFree && len(found) == 1 && x.claims[found[0].Ref()] != nil {
+		return identity, nil // it was taken after the index was made
+	}
 	return identity, found
 }
 
-// findSet is find for a feature set, which is known by its name.
-func (x *identityIndex) findSet(name string) (string, []*models.Item) {
-	if name == "" {
-		return "", nil
+// inSameRole lists the registrations with an entry's name, feature and key type.
+func (x *identityIndex) inSameRole(e *entry) []*models.Item {
+	if e.givenName() == "" {
+		return nil
 	}
-	by := criterion{kind: models.FeatureSet}
-	identity := by.identity(&models.Item{Meta: models.Meta{Name: name}})
-	return identity, x.index(by)[identity]
+	by := criterion{kind: e.kind, onlyRole: true}
+	return x.index(by)[by.identity(models.ItemOf(e.kind, e.value()))]
 }
 
 func criterionOf(e *entry) criterion {
-	by := criterion{kind: e.kind}
+	by := criterion{kind: e.kind, onlyFree: e.foreignID != nil}
 	if config := e.field(e.kind.Spec().Config); config != nil && config.value != "" {
 		by.wholeConfig = true
 		return by
@@ -90,6 +97,9 @@ func (x *identityIndex) index(by criterion) map[string][]*models.Item {
 	if x.items[by] == nil {
 		index := map[string][]*models.Item{}
 		for item := range x.catalog.All(by.kind) {
+			if claim := x.claims[item.Ref()]; claim != nil && (by.onlyFree || !claim.agreesWith(item)) {
+				continue
+			}
 			identity := by.identity(item)
 			index[identity] = append(index[identity], item)
 		}
@@ -99,8 +109,9 @@ func (x *identityIndex) index(by criterion) map[string][]*models.Item {
 }
 
 func (by criterion) identity(item *models.Item) string {
-	if by.kind == models.FeatureSet {
-		return string(by.kind) + "\x00" + models.FoldName(item.Meta.Name)
+	if by.onlyRole {
+		role := []string{item.Text(models.ColFeatureID), item.Text(models.ColKeyType), models.NameKey(item.Meta.Name)}
+		return strings.Join(role, "\x00")
 	}
 	spec := by.kind.Spec()
 	parts := append(make([]string, 0, 12), string(by.kind))
@@ -114,8 +125,7 @@ func (by criterion) identity(item *models.Item) string {
 		}
 	}
 	if by.wholeConfig {
-		// Masked, because files hold masks, and so that a match cannot confirm a guessed secret.
-		parts = append(parts, string(item.Masked().Config().JSON().Canonical()))
+		parts = append(parts, comparableConfig(item))
 	} else {
 		config := item.Config()
 		for key := range strings.FieldsSeq(by.settings) {
@@ -123,7 +133,7 @@ func (by criterion) identity(item *models.Item) string {
 		}
 	}
 	if by.withName {
-		parts = append(parts, item.Meta.Name)
+		parts = append(parts, models.NameKey(item.Meta.Name))
 	}
 	return strings.Join(parts, "\x00")
 }

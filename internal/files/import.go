@@ -15,6 +15,10 @@ type Import struct {
 	// Findings are the faults of the files themselves, as opposed to those of their items.
 	Findings []models.Finding
 
+	// opsToCheck is Ops, or with errors as much of them as could be read.
+	opsToCheck []models.Op
+	// rows holds every entry, whatever has become of it.
+	rows []*entry
 	// entries holds the entry that each put came from, in the order of Ops. The deletes follow the puts.
 	entries []*entry
 	byRef   map[models.Ref]*entry
@@ -23,12 +27,48 @@ type Import struct {
 // Failed reports whether the files could not be read.
 func (im *Import) Failed() bool { return hasError(im.Findings) }
 
+// OpsToCheck returns as much of the operations as could be read, whatever the errors, so that the registry's checks
+// can report in the same round. They are never to be applied.
+func (im *Import) OpsToCheck() []models.Op { return im.opsToCheck }
+
+// Refuse adds to the findings the problems of values that the registry could not take.
+func (im *Import) Refuse(problems []models.Problem) {
+	im.Findings = append(im.Findings, im.locateAll(problems)...)
+	for _, problem := range problems {
+		e := im.entryWith(problem)
+		if e == nil {
+			continue
+		}
+		e.faulty = true
+		if refused := e.field(problem.Field); refused != nil {
+			refused.value = ""
+		}
+	}
+}
+
+// locateAll leaves out the problems that may only follow from an error that has been reported.
+func (im *Import) locateAll(problems []models.Problem) []models.Finding {
+	var findings []models.Finding
+	for _, problem := range problems {
+		if e := im.entryWith(problem); e == nil || !e.faulty || e.standsAlone(problem) {
+			findings = append(findings, im.Locate(problem))
+		}
+	}
+	return findings
+}
+
+// standsAlone reports whether a problem of a faulty entry lies in a value that was read well.
+func (e *entry) standsAlone(problem models.Problem) bool {
+	if problem.Code == models.CodeDuplicate || problem.Code == models.CodeMaskWithoutValue {
+		return false // the entry may only seem to be a new item
+	}
+	column, _, _ := strings.Cut(problem.Field, ".")
+	return e.given(problem.Field) != "" || e.given(column) != ""
+}
+
 // Checks returns the files' own findings and the located problems of their ops, errors first.
 func (im *Import) Checks(problems []models.Problem) []models.Finding {
-	all := slices.Clone(im.Findings)
-	for _, problem := range problems {
-		all = append(all, im.Locate(problem))
-	}
+	all := slices.Concat(im.Findings, im.locateAll(problems))
 	checks := make([]models.Finding, 0, len(all))
 	var warnings []models.Finding
 	for _, finding := range all {

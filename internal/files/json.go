@@ -19,6 +19,10 @@ func (r *reader) readJSON(name, text string) {
 		return
 	}
 	document, err := models.ParseJSON(text)
+	if err != nil && hasMarkdownFence(text) {
+		r.skip(sec.place(0), fenced())
+		return
+	}
 	if err != nil {
 		place := sec.place(0)
 		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {

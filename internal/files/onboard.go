@@ -6,34 +6,25 @@ import (
 	"github.com/featreg/featreg/models"
 )
 
-// onboarding turns the rows that name feature sets into those sets, once their items have been matched.
+// onboarding turns the rows that name feature sets into entries for those sets, once their items have been matched.
 type onboarding struct {
 	*resolver
-	// described are the sets that the files have an entry for, by folded name.
+	// described are the sets that the files have an entry for, by the key of their name.
 	described map[string]*entry
 	// registrations gives those that each published feature has. It is made when first needed.
 	registrations map[int64][]*models.Item
 }
 
-// onboard adds an entry for each feature set that rows name. It takes out the entries of the published items on
-// those sheets, because a model reuses what others own without editing it.
+// onboard gives each feature set that rows name an entry, with those rows as its members.
 func (s *resolver) onboard() {
-	s.result.entries = slices.DeleteFunc(s.result.entries, func(e *entry) bool {
-		isReused := e.section.onboards && e.current != nil
-		if isReused {
-			s.checkReuse(e)
-		}
-		return isReused
-	})
-
 	o := &onboarding{resolver: s, described: map[string]*entry{}}
 	for _, e := range s.entries[models.FeatureSet.Index()] {
-		o.described[models.FoldName(e.name())] = e
+		o.described[models.NameKey(o.nameOfSet(e))] = e
 	}
 	var names []string
 	rowsByName := map[string][]membership{}
 	for _, row := range s.memberships {
-		name := models.FoldName(row.set)
+		name := models.NameKey(row.set)
 		if rowsByName[name] == nil {
 			names = append(names, name)
 		}
@@ -50,7 +41,7 @@ func (s *resolver) onboard() {
 func onboardingLast(entries []*entry) []*entry {
 	var others, onboarding []*entry
 	for _, e := range entries {
-		if e.section.onboards {
+		if e.isOnboarded() {
 			onboarding = append(onboarding, e)
 		} else {
 			others = append(others, e)
@@ -59,38 +50,25 @@ func onboardingLast(entries []*entry) []*entry {
 	return append(others, onboarding...)
 }
 
-// name is the one that the entry gives its item, or else the published one.
-func (e *entry) name() string {
-	if given := e.field(models.FieldName); given != nil && given.value != "" {
-		return given.value.Text()
-	}
-	return e.current.Field(models.FieldName).Text()
-}
-
-// checkReuse refuses a row that gives an item's id and says that it reads something else, since the set would
-// not get what the sheet shows.
-func (s *resolver) checkReuse(e *entry) {
-	asInRow, problems := s.catalog.Schema.Table(e.kind).Patch(e.current, e.current, e.value())
+// nameOfSet is the name that an entry gives its set, or else that of the set which it points at.
+func (o *onboarding) nameOfSet(e *entry) string {
+	id, isNumber := e.id.Int()
 	switch {
-	case len(problems) > 0:
-		s.fail(e.place(problems[0].Field), problems[0].Message)
-	case !models.ReadAlike(e.current, asInRow):
-		s.fail(e.section.place(e.row), models.Say(
-			"%s does not read what this row says, and a sheet that names feature sets edits no item; correct the row, or leave its id out to add one",
-			e.current.Ref()))
-	case e.name() != e.current.Meta.Name:
-		why := models.Say("%s is reused as it is, and keeps its name %q", e.current.Ref(), e.current.Title())
-		s.warn(e.place(models.FieldName), why)
+	case e.givenName() != "":
+		return e.givenName()
+	case isNumber:
+		return o.catalog.Get(models.Ref{Kind: e.kind, ID: id}).Field(models.FieldName).Text()
 	}
+	return e.id.Text()
 }
 
 // addSet makes some rows the members of the feature set that they name.
 func (o *onboarding) addSet(rows []membership) {
 	first := rows[0]
-	set := o.described[models.FoldName(first.set)]
+	set := o.described[models.NameKey(first.set)]
 	if set == nil {
 		set = o.setNamedBy(rows)
-		o.result.entries = append(o.result.entries, set)
+		o.entries[set.kind.Index()] = append(o.entries[set.kind.Index()], set)
 		o.reserve(itemBytes)
 	} else if listed := set.field(models.ColMembers); listed != nil && listed.value != "" {
 		where := set.section.place(set.row).Message()
@@ -109,21 +87,29 @@ func (o *onboarding) setField(set *entry, name string, value models.JSON, at int
 func (o *onboarding) setNamedBy(rows []membership) *entry {
 	first := rows[0]
 	set := &entry{kind: models.FeatureSet, section: first.member.section, row: first.member.row}
-	if _, found := o.published.findSet(first.set); len(found) > 0 {
-		set.id = models.Integer(found[0].ID)
-		set.current = found[0]
-		o.result.byRef[found[0].Ref()] = set
-		return set
-	}
 	o.setField(set, models.FieldName, models.Quote(first.set), first.column)
 	if o.options.Team == "" {
-		o.setField(set, models.FieldTeam, o.teamOf(rows), noColumn)
+		o.setField(set, models.FieldTeam, o.teamOfSet(rows), noColumn)
+	}
+	for i := range set.fields {
+		set.fields[i].onlyIfNew = true
 	}
 	return set
 }
 
-// teamOf returns the one team that some rows name, or "" if they name none.
-func (o *onboarding) teamOf(rows []membership) (team models.JSON) {
+// teamOfSet returns the team of the published set that some rows name, if one of them is in it.
+func (o *onboarding) teamOfSet(rows []membership) models.JSON {
+	for id := range o.catalog.Names.Named(models.FeatureSet, rows[0].set) {
+		team := o.catalog.Get(models.Ref{Kind: models.FeatureSet, ID: id}).Meta.Team
+		if slices.ContainsFunc(rows, func(row membership) bool { return row.member.givenTeam() == team }) {
+			return models.Quote(team)
+		}
+	}
+	return o.onlyTeam(rows)
+}
+
+// onlyTeam returns the one team that some rows name, or "" if they name none.
+func (o *onboarding) onlyTeam(rows []membership) (team models.JSON) {
 	for _, row := range rows {
 		given := row.member.field(models.FieldTeam)
 		if given == nil || given.value.IsNull() {
@@ -145,22 +131,27 @@ func (o *onboarding) membersOf(rows []membership) models.JSON {
 	var ids []models.JSON
 	firstRows := map[models.JSON]*entry{}
 	for _, row := range rows {
-		id := row.member.id
+		id := o.idOf(row.member)
 		if row.member.kind == models.Feature {
 			id = o.onlyRegistration(row)
 		}
-		if earlier := firstRows[id]; earlier != nil && id != "" {
+		if earlier := firstRows[id]; earlier != nil {
 			where := earlier.section.place(earlier.row).Message()
 			o.fail(row.place(), models.Say("%s already puts this registration in %s; remove one", where, row.set))
 		}
-		firstRows[id] = row.member
-		ids = append(ids, id)
+		if id != "" && firstRows[id] == nil {
+			firstRows[id] = row.member
+			ids = append(ids, id)
+		}
 	}
 	return models.Array(ids)
 }
 
 // onlyRegistration is for a row that gives only a feature. It returns "" unless that has exactly one registration.
 func (o *onboarding) onlyRegistration(row membership) models.JSON {
+	if row.member.faulty {
+		return ""
+	}
 	if o.registrations == nil {
 		o.registrations = byFeature(o.catalog.All(models.Registration), o.catalog.Site)
 	}
@@ -178,19 +169,4 @@ func (o *onboarding) onlyRegistration(row membership) models.JSON {
 		o.fail(row.place(), models.Say("this could be %s or %s; give its register_id", found[0].Ref(), found[1].Ref()))
 	}
 	return ""
-}
-
-// fillMembers is [resolver.fillPlaceholder] for the registrations that a feature set's entry lists.
-func (s *resolver) fillMembers(e *entry) {
-	listed := e.field(models.ColMembers)
-	if e.kind != models.FeatureSet || listed == nil || !listed.value.IsArray() {
-		return
-	}
-	ids := slices.Collect(listed.value.Elements())
-	for i, id := range ids {
-		if meant := s.placeholders[id]; meant != "" {
-			ids[i] = meant
-		}
-	}
-	listed.value = models.Array(ids)
 }

@@ -33,9 +33,9 @@ func (t *tableReader) readMemberships(member *entry) {
 	if !has {
 		return
 	}
-	t.givePlaceholder(member)
 	before := len(t.memberships)
-	for name := range t.readCell(member.row, column, setNames).Elements() {
+	names, _ := t.readCell(member.row, column, setNames)
+	for name := range names.Elements() {
 		if set := norm.NFC.String(strings.TrimSpace(name.Text())); set != "" && !t.stopped() {
 			t.memberships = append(t.memberships, membership{set: set, member: member, column: column})
 			t.section.onboards = true

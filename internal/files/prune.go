@@ -35,7 +35,7 @@ func (s *resolver) pruneKind(kind models.Kind) []models.Op {
 	}
 	var deletes []models.Op
 	for item := range s.catalog.All(kind) {
-		isListed := s.result.byRef[item.Ref()] != nil
+		isListed := s.result.byRef[item.Ref()] != nil || s.reused[item.Ref()]
 		if isListed || !s.options.Holds(item) {
 			continue
 		}

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/featreg/featreg/models"
 )
@@ -26,11 +27,13 @@ type reader struct {
 	// memberships are what the rows of sheets say under [setHeading], in order.
 	memberships []membership
 	findings    []models.Finding
+	// skippedRows is set if an error kept a row, or a whole file, from becoming entries.
+	skippedRows bool
 
 	valueCount    int
 	expandedBytes int
 	footprint     footprint
-	// exceeded is the first limit that was passed. It ends the import.
+	// exceeded is the first limit that was passed, or a failure to read the database. It ends the import.
 	exceeded error
 }
 
@@ -78,7 +81,7 @@ func newReader(catalog Published, options models.ImportOptions) (*reader, error)
 	}
 	r := &reader{catalog: catalog, options: options, encoding: textEncoding}
 	for i, kind := range models.AllKinds() {
-		r.targets[i] = targetsOf(catalog.Schema.Table(kind), catalog.Site)
+		r.targets[i] = targetsOf(catalog, kind)
 	}
 	r.names = headingNames(r.targets)
 	return r, nil
@@ -109,7 +112,7 @@ func (r *reader) readFile(file models.File) {
 	place := models.Place{File: file.Name}
 	format, known := FormatOf(file.Name)
 	if !known {
-		r.fail(place, models.Say("the name must end in .yaml, .yml, .json, .csv, .tsv or .xlsx"))
+		r.skip(place, models.Say("the name must end in .yaml, .yml, .json, .csv, .tsv or .xlsx"))
 		return
 	}
 	sectionsBefore := len(r.sections)
@@ -123,8 +126,10 @@ func (r *reader) readFile(file models.File) {
 	// Only an export is empty on purpose. Any other empty file is a download or a save that failed.
 	isEmpty := r.entryCount() == entriesBefore
 	isExport := slices.ContainsFunc(r.sections[sectionsBefore:], func(s *section) bool { return s.note != nil })
-	if isEmpty && !isExport && !hasError(r.findings[findingsBefore:]) {
-		r.fail(place, models.Say("the file holds no data source, feature, registration or feature set"))
+	if isEmpty && hasError(r.findings[findingsBefore:]) {
+		r.skippedRows = true
+	} else if isEmpty && !isExport {
+		r.skip(place, models.Say("the file holds no data source, feature, registration or feature set"))
 	}
 }
 
@@ -143,9 +148,9 @@ func (r *reader) readText(file models.File, format models.Format) {
 	}
 }
 
-// decode returns a file's text as UTF-8, or reports why it cannot.
+// decode returns a file's text as UTF-8, or reports why it cannot. A byte-order mark overrides the encoding.
 func (r *reader) decode(file models.File) (string, bool) {
-	data, err := r.encoding.NewDecoder().Bytes(file.Data)
+	data, _, err := transform.Bytes(unicode.BOMOverride(r.encoding.NewDecoder()), file.Data)
 	// Decoders put U+FFFD for what they cannot read. Valid UTF-8 may hold that character itself.
 	firstBad := bytes.IndexRune(data, utf8.RuneError)
 	isGarbled := firstBad >= 0 && (r.encoding != unicode.UTF8 || !utf8.Valid(file.Data))
@@ -158,6 +163,17 @@ func (r *reader) decode(file models.File) (string, bool) {
 		return "", false
 	}
 	return strings.TrimPrefix(string(data), byteOrderMark), true
+}
+
+// markdownFence stands around text that was copied from a chat or a wiki.
+const markdownFence = "```"
+
+func hasMarkdownFence(text string) bool {
+	return strings.HasPrefix(text, markdownFence) || strings.Contains(text, "\n"+markdownFence)
+}
+
+func fenced() models.Message {
+	return models.Say("this is Markdown; remove the Markdown fence (```), and any words outside it")
 }
 
 const byteOrderMark = "\uFEFF"
@@ -198,6 +214,12 @@ func (r *reader) fail(place models.Place, message models.Message) {
 	if !r.stopped() {
 		r.report(models.SeverityError, place, message)
 	}
+}
+
+// skip is fail for an error that keeps a row or a file from being read.
+func (r *reader) skip(place models.Place, message models.Message) {
+	r.skippedRows = true
+	r.fail(place, message)
 }
 
 // warn drops what is past the limit, so that warnings alone never end an import.

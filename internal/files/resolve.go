@@ -9,167 +9,84 @@ import (
 // resolver matches entries with the catalog, and with each other.
 type resolver struct {
 	*reader
-	result    *Import
-	published identityIndex
-	// unpublished holds the new entries without an id, by identity.
-	unpublished map[string]*entry
+	result *Import
+	// authorTeams are those of [Published.AuthorTeams], sorted.
+	authorTeams []string
+	// reused marks the published items that entries stand for without editing them.
+	reused map[models.Ref]bool
+	// lostTrack is set once an entry's item could not be told.
+	lostTrack bool
+
+	// named holds the matched entries by kind and by the key of their name.
+	named [models.KindCount]map[string][]*entry
+	// registrationsByFeature holds entries by their feature's id or placeholder. It is made when first needed.
+	registrationsByFeature map[models.JSON][]*entry
 	// placeholders gives the id, or the other placeholder, that a placeholder has turned out to mean.
-	placeholders map[models.JSON]models.JSON
+	placeholders     map[models.JSON]models.JSON
+	placeholderCount int
+
+	// These three say what other registries' ids mean: an entry, a label, or the same id here.
+	byForeignRef  map[foreignRef]*entry
+	foreignLabels map[foreignRef]string
+	sharedIDs     map[foreignRef]bool
+	labeller      *labeller
 }
 
-// resolve turns the entries that were read into operations.
-func (r *reader) resolve() *Import {
-	result := &Import{byRef: make(map[models.Ref]*entry, r.entryCount())}
+func newResolver(r *reader) *resolver {
 	s := &resolver{
-		reader:       r,
-		result:       result,
-		published:    identityIndex{catalog: r.catalog},
-		unpublished:  map[string]*entry{},
-		placeholders: map[models.JSON]models.JSON{},
+		reader:        r,
+		result:        &Import{byRef: make(map[models.Ref]*entry, r.entryCount())},
+		authorTeams:   slices.Sorted(slices.Values(r.catalog.AuthorTeams)),
+		reused:        map[models.Ref]bool{},
+		placeholders:  map[models.JSON]models.JSON{},
+		byForeignRef:  map[foreignRef]*entry{},
+		foreignLabels: map[foreignRef]string{},
+		sharedIDs:     map[foreignRef]bool{},
+		labeller:      newLabeller(r.catalog),
 	}
-	if !r.failed() {
+	for i := range s.named {
+		s.named[i] = map[string][]*entry{}
+	}
+	return s
+}
+
+// resolve turns the entries that were read into operations. It goes on after errors, so as to find them all.
+func (r *reader) resolve() *Import {
+	s := newResolver(r)
+	result := s.result
+	if !r.stopped() {
+		r.findOrigins()
+		s.readLabels()
 		s.matchAll()
 	}
-	if !r.failed() {
-		s.onboard()
-	}
-	if !r.failed() {
-		result.Ops = s.ops()
+	if !r.stopped() {
+		result.opsToCheck = s.ops()
 	}
 	if r.stopped() {
+		result.opsToCheck = nil
 		r.report(models.SeverityError, models.Place{}, models.Say("reading stopped after %s problems", maxFindings))
 	}
 	result.Findings = r.findings
-	if result.Failed() {
-		result.Ops = nil
+	if !result.Failed() {
+		result.Ops = result.opsToCheck
 	}
 	return result
 }
 
-func (r *reader) failed() bool { return r.exceeded != nil || hasError(r.findings) }
-
-// matchAll takes the kinds in order, so that an entry's parent has its id before the entry is matched.
+// matchAll takes the kinds in order, so that what an entry refers to has its id before the entry is matched.
 func (s *resolver) matchAll() {
-	for _, entries := range s.entries {
-		for _, e := range onboardingLast(entries) {
-			if s.stopped() {
-				return
-			}
-			s.fillPlaceholder(e, e.kind.Spec().ParentColumn)
-			s.fillMembers(e)
-			earlier := s.match(e)
-			if earlier == nil {
-				s.result.entries = append(s.result.entries, e)
-			} else {
-				s.mergeRepeat(earlier, e)
-			}
+	for _, kind := range models.Kinds() {
+		if parent := kind.Spec().ParentColumn; parent != "" {
+			s.followReferences(kind, parent)
 		}
+		s.matchKind(kind)
 	}
-}
-
-// fillPlaceholder replaces a placeholder in one of an entry's fields with what it has turned out to mean.
-func (s *resolver) fillPlaceholder(e *entry, name string) {
-	f := e.field(name)
-	if f != nil && s.placeholders[f.value] != "" {
-		f.value = s.placeholders[f.value]
+	s.followReferences(models.FeatureSet, models.ColMembers)
+	s.onboard()
+	s.matchKind(models.FeatureSet)
+	for _, kind := range models.AllKinds() {
+		s.followReferences(kind, models.FieldReplacedBy)
 	}
-}
-
-// match finds an entry's item. It returns an earlier entry for the same item, if there is one.
-func (s *resolver) match(e *entry) (earlier *entry) {
-	if _, isPlaceholder := models.Placeholder(e.id); e.id == "" || isPlaceholder {
-		return s.matchByIdentity(e)
-	}
-	return s.matchByID(e)
-}
-
-func (s *resolver) matchByID(e *entry) (earlier *entry) {
-	id, ok := e.id.Int()
-	if !ok {
-		key := e.kind.Spec().Key
-		s.fail(e.place(key), models.Say("%s must be a whole number", key))
-		return nil
-	}
-	ref := models.Ref{Kind: e.kind, ID: id}
-	if earlier := s.result.byRef[ref]; earlier != nil {
-		return earlier
-	}
-	s.result.byRef[ref] = e
-	e.current = s.catalog.Get(ref)
-	return nil
-}
-
-func (s *resolver) matchByIdentity(e *entry) (earlier *entry) {
-	identity, found := s.published.find(e)
-	switch {
-	case len(found) > 1:
-		why := models.Say("this has no id and could be %s or %s; give its %s",
-			found[0].Ref(), found[1].Ref(), e.kind.Spec().Key)
-		s.fail(e.section.place(e.row), why)
-		return nil
-	case len(found) == 1:
-		s.giveID(e, models.Integer(found[0].ID))
-		return s.matchByID(e)
-	case identity == "":
-		return nil
-	}
-	earlier = s.unpublished[identity]
-	if earlier == nil {
-		s.unpublished[identity] = e
-		return nil
-	}
-	if earlier.id == "" {
-		earlier.id = e.id
-	}
-	s.giveID(e, earlier.id)
-	return earlier
-}
-
-// giveID sets an entry's id. If it had a placeholder, that means the id from now on.
-func (s *resolver) giveID(e *entry, id models.JSON) {
-	if e.id != "" {
-		s.placeholders[e.id] = id
-	}
-	e.id = id
-}
-
-// mergeRepeat handles a second entry for one item. Only a feature on the rows of one table may stand twice, or an
-// item on a sheet that names feature sets. Its entries must agree.
-func (s *resolver) mergeRepeat(earlier, e *entry) {
-	if e.section.onboards && earlier.current != nil {
-		e.current = earlier.current
-		s.checkReuse(e)
-		return
-	}
-	where := earlier.section.place(earlier.row).Message()
-	inOneTable := earlier.repeatable && e.repeatable && earlier.section == e.section
-	if !inOneTable && !e.section.onboards {
-		s.refuseRepeat(e, where)
-		return
-	}
-	for _, f := range e.fields {
-		first := earlier.field(f.name)
-		switch {
-		case first == nil:
-			f.at = noColumn // it has no cell on the earlier row
-			earlier.fields = append(earlier.fields, f)
-		case first.value == "":
-			first.value = f.value
-		case f.value != "" && !f.value.Equal(first.value):
-			why := models.Say("this is the same %s as in %s, but its %s differs", e.kind.Noun(), where, f.label())
-			s.fail(e.place(f.name), why)
-		}
-	}
-}
-
-func (s *resolver) refuseRepeat(e *entry, where models.Message) {
-	key := e.kind.Spec().Key
-	if given := e.field(key); given != nil && given.value.IsNumber() {
-		s.fail(e.place(key), models.Say("%s %s is also in %s; keep one of them", key, e.id, where))
-		return
-	}
-	why := models.Say("this is the same %s as in %s; remove one, or give each an id of its own", e.kind.Noun(), where)
-	s.fail(e.section.place(e.row), why)
 }
 
 // ops returns a put for each entry, and then the deletes.
@@ -178,19 +95,25 @@ func (s *resolver) ops() []models.Op {
 	for _, e := range s.result.entries {
 		ops = append(ops, s.opOf(e))
 	}
-	return append(ops, s.prune()...)
+	deletes := s.prune()
+	if s.lostTrack || s.skippedRows {
+		return ops // the deletes would include items that the files do list
+	}
+	return append(ops, deletes...)
 }
 
 func (s *resolver) opOf(e *entry) models.Op {
-	s.fillPlaceholder(e, models.FieldReplacedBy)
 	op := models.Op{Action: models.Put, Kind: e.kind, ID: e.id, Value: e.value()}
 	if e.id.IsNumber() {
 		op.Base = s.base(e.section)
 	}
-	if e.current == nil {
+	switch {
+	case e.current == nil:
 		op.Value = withScope(op.Value, s.options.Scope)
-	} else if e.section.note == nil {
+	case e.section.note == nil:
 		s.warnOfKeptAffixes(e)
+	case e.foreignID != nil && e.givenName() == "":
+		op.Value = op.Value.With(models.FieldName, "") // to have no name there is no reason to lose it here
 	}
 	return op
 }

@@ -69,9 +69,8 @@ func (t *tableReader) readHeader(header row) bool {
 			why := models.Say("columns %s and %s both hold %s; remove one",
 				columnLetters(earlier), columnLetters(c.column), name)
 			t.fail(t.section.place(header.number), why)
-			return false
-		}
-		if name != "" {
+			t.warned[c.column] = true
+		} else if name != "" {
 			t.columns[name] = c.column
 		}
 	}
@@ -83,7 +82,9 @@ func (t *tableReader) assignColumns(headerRow int) {
 	for _, kind := range t.kinds {
 		targets := make([]*target, len(t.cells))
 		for name, column := range t.columns {
-			targets[column] = t.targets[kind.Index()][name]
+			if kind != models.Registration || !t.hasAny(registrationPrefix+name) {
+				targets[column] = t.targets[kind.Index()][name]
+			}
 		}
 		t.columnTargets[kind.Index()] = targets
 		// A table of mixed kinds counts as a list only of those whose id and JSON column it has.
@@ -103,9 +104,12 @@ func (t *tableReader) readRow(next row) {
 		if c.column < len(t.cells) {
 			t.cells[c.column] = c
 		}
-		if !c.isBlank() && !t.isRead(c.column) {
+		if !c.isBlank() && !t.isRead(c.column) && !t.isRowNumber(c) {
 			t.ignore(next.number, c.column)
 		}
+	}
+	if at, has := t.columns[refersToField]; has && t.cells[at].text != "" {
+		t.section.refersTo = append(t.section.refersTo, t.cells[at].text)
 	}
 	switch {
 	case t.hasAny(kindHeading):
@@ -134,6 +138,15 @@ func (t *tableReader) isRead(column int) bool {
 	return slices.ContainsFunc(t.kinds, isTargetOf)
 }
 
+// isRowNumber recognises the index that pandas writes before the first column, under no heading.
+func (t *tableReader) isRowNumber(c cell) bool {
+	hasHeading := func(heading string) bool { return heading != "" }
+	if c.column >= len(t.cells) || slices.ContainsFunc(t.section.headings[:c.column+1], hasHeading) {
+		return false
+	}
+	return wholeWithPoint.MatchString(strings.TrimSpace(c.text))
+}
+
 // ignore reports a cell that sets nothing. People keep notes in columns of their own,
 // but a cell under no heading was usually pushed there by a stray separator.
 func (t *tableReader) ignore(number, column int) {
@@ -155,24 +168,31 @@ func (t *tableReader) ignore(number, column int) {
 func (t *tableReader) entryOf(kind models.Kind, number int, skip func(column int) bool) *entry {
 	e := &entry{kind: kind, section: t.section, row: number, fields: make([]field, 0, min(len(t.columns), 16))}
 	for column, target := range t.columnTargets[kind.Index()] {
-		if target == nil || target.shape == shapeIgnored || (skip != nil && skip(column)) {
+		if target == nil || target.shape == shapeIgnored || target.shape == shapeLabels {
 			continue
 		}
-		e.fields = append(e.fields, field{target: target, value: t.readCell(number, column, target), at: column})
+		if skip != nil && skip(column) {
+			continue
+		}
+		value, ok := t.readCell(number, column, target)
+		if !ok {
+			e.noteFault(target)
+		}
+		e.fields = append(e.fields, field{target: target, value: value, at: column})
 	}
 	return e
 }
 
-// readCell returns the value of a cell of the current row. It is "" if the cell is blank or faulty.
-func (t *tableReader) readCell(number, column int, target *target) models.JSON {
+// readCell returns the value of a cell of the current row. It is "" if the cell is blank, or faulty and so not ok.
+func (t *tableReader) readCell(number, column int, target *target) (value models.JSON, ok bool) {
 	if t.cells[column].text == "" {
-		return ""
+		return "", true
 	}
 	value, why := target.fromCell(t.cells[column])
 	if !why.IsZero() {
 		t.fail(t.section.cell(number, column), why)
 	}
-	return value
+	return value, why.IsZero()
 }
 
 func (t *tableReader) readMixedRow(number int) {
@@ -180,7 +200,7 @@ func (t *tableReader) readMixedRow(number int) {
 	kind, ok := kindNamed(t.cells[at].text)
 	if !ok {
 		why := models.Say("%q is not datasource, feature, registration or featureset", clip(t.cells[at].text))
-		t.fail(t.section.cell(number, at), why)
+		t.skip(t.section.cell(number, at), why)
 		return
 	}
 	for column, c := range t.cells {

@@ -21,6 +21,7 @@ const (
 	shapeHandle  // a team's name, which has one spelling
 	shapeDocument
 	shapeTime
+	shapeLabels  // see [refersToField]
 	shapeIgnored // the database or featreg maintains it
 )
 
@@ -32,6 +33,10 @@ type target struct {
 	column  *models.Column
 	setting *models.Setting
 	choices []models.Choice
+	// takesName is set if the value is an item's id, for which its name can stand.
+	takesName bool
+	// isRead is set if routers read the value. The item's own id does not count.
+	isRead bool
 }
 
 // The shapes of the settings and the metadata fields that are not text.
@@ -48,29 +53,49 @@ var (
 	}
 )
 
-// targetsOf indexes what files can set on a table's items. A setting is under its bare key.
-func targetsOf(table *models.Table, site models.Assumptions) map[string]*target {
-	spec := table.Kind.Spec()
-	targets := map[string]*target{models.FieldRevision: {name: models.FieldRevision, shape: shapeIgnored}}
-	for _, setting := range settingsOf(table.Kind) {
+// targetsOf indexes what files can set on a kind's items. A setting is under its bare key.
+func targetsOf(catalog Published, kind models.Kind) map[string]*target {
+	table, site := catalog.Schema.Table(kind), catalog.Site
+	spec := kind.Spec()
+	targets := map[string]*target{
+		models.FieldRevision: {name: models.FieldRevision, shape: shapeIgnored},
+		refersToField:        {name: refersToField, shape: shapeLabels},
+	}
+	for _, setting := range settingsOf(kind) {
 		t := &target{name: spec.Config + "." + setting.Key, shape: settingShapes[setting.Type], setting: &setting}
+		t.isRead = true
 		if setting.Choices != nil {
 			t.choices = setting.Choices(site)
 		}
 		targets[setting.Key] = t
 	}
 	for _, name := range models.MetaFields() {
-		targets[name] = &target{name: name, shape: metaShapes[name]}
+		targets[name] = &target{name: name, shape: metaShapes[name], takesName: name == models.FieldReplacedBy}
 	}
 	for i := range table.Columns {
 		column := &table.Columns[i]
 		t := &target{name: column.Name, shape: shapeOf(spec, column), column: column}
 		if !spec.IsExtra(column.Name) {
 			t.choices = site.Choices(column.Name)
+			t.takesName = column.Name == spec.Key || column.Name == spec.ParentColumn || t.shape == shapeMembers
+			t.isRead = column.Name != spec.Key
 		}
 		targets[column.Name] = t
+		targets[sheetHeading(catalog.Schema, kind, column.Name)] = t
 	}
 	return targets
+}
+
+// registrationPrefix leads the heading of a site's column of registrations, if features have one of that name too.
+const registrationPrefix = "registration."
+
+// sheetHeading heads a column in a table of features with their registrations.
+func sheetHeading(schema *models.Schema, kind models.Kind, column string) string {
+	isSitesOwn := kind == models.Registration && kind.Spec().IsExtra(column)
+	if isSitesOwn && schema.Table(models.Feature).Column(column) != nil {
+		return registrationPrefix + column
+	}
+	return column
 }
 
 func settingsOf(kind models.Kind) []models.Setting {

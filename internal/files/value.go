@@ -18,13 +18,17 @@ var (
 	scientific     = regexp.MustCompile(`^(-?\d)(?:[.,](\d+))?[eE]\+(\d+)$`)
 )
 
-// whole reads a whole number as people and spreadsheets write it, or the name of one of the choices.
+// whole reads a whole number as people and spreadsheets write it, or the name of an item or a choice.
 func (t *target) whole(text string) (models.JSON, models.Message) {
 	if n, ok := models.ParseID(text); ok {
 		return models.Integer(n), models.Message{}
 	}
-	text = models.Narrow(strings.TrimSpace(text))
+	given := strings.TrimSpace(text)
+	text = models.Narrow(given)
 	if match := wholeWithPoint.FindStringSubmatch(text); match != nil {
+		if len(match[1]) > exactDigits && match[1] != text { // it has been a float
+			return "", t.lostDigits(text)
+		}
 		if n, ok := models.ParseID(match[1]); ok {
 			return models.Integer(n), models.Message{}
 		}
@@ -37,17 +41,25 @@ func (t *target) whole(text string) (models.JSON, models.Message) {
 		// 1.00231E+05 still shows every digit, and 1.27526E+17 does not.
 		fraction := match[2]
 		power, err := strconv.Atoi(match[3])
-		if err != nil || power > len(fraction) {
+		if err != nil || power > len(fraction) || power >= exactDigits {
 			return "", t.lostDigits(text)
 		}
 		if strings.Trim(fraction[power:], "0") == "" {
 			return t.whole(match[1] + fraction[:power])
 		}
 	}
+	if t.takesName && canBeName(given) {
+		return models.Quote(given), models.Message{}
+	}
 	if t.choices == nil {
 		return "", models.Say("%s is %q, which is not a whole number; write only its digits", t.label(), clip(text))
 	}
 	return t.choice(text)
+}
+
+// canBeName tells a name from a number that was written badly.
+func canBeName(text string) bool {
+	return strings.ContainsFunc(text, unicode.IsLetter) && !scientific.MatchString(text)
 }
 
 // choice reads one of the target's choices by its code, its label or its Chinese name.
@@ -77,9 +89,9 @@ var choiceAliases = map[string]string{
 
 func (t *target) flag(text string) (models.JSON, models.Message) {
 	switch fold(text) {
-	case "true", "yes", "y", "1", "是":
+	case "true", "yes", "y", "1", "1.0", "是":
 		return "true", models.Message{}
-	case "false", "no", "n", "0", "否":
+	case "false", "no", "n", "0", "0.0", "否":
 		return "false", models.Message{}
 	}
 	return "", models.Say("%s must be true or false", t.label())
@@ -93,7 +105,7 @@ func tagList(text string) models.JSON {
 	return models.Array(tags)
 }
 
-// members reads ids with commas or blanks between them, as people type them, or as a JSON array.
+// members reads ids or names with commas or blanks between them, as people type them, or as a JSON array.
 func (t *target) members(text string) (models.JSON, models.Message) {
 	isSeparator := func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(`,;、[]"`, r) }
 	var ids []models.JSON

@@ -7,7 +7,6 @@ import (
 	"io"
 	"io/fs"
 	"path"
-	"regexp"
 	"strings"
 
 	"github.com/featreg/featreg/models"
@@ -23,8 +22,10 @@ type workbook struct {
 	archive *zip.Reader
 	// sharedTexts are those that cells refer to by number.
 	sharedTexts []string
-	// isDate says of each cell style whether it shows numbers as dates.
-	isDate []bool
+	// formats has that of each cell style.
+	formats []*numberFormat
+	// uncalculated is set if the workbook asks to be calculated when it is opened, as those from libraries do.
+	uncalculated bool
 	// from1904 is set if dates count from that year, as in old workbooks from a Mac.
 	from1904 bool
 }
@@ -38,7 +39,7 @@ func (r *reader) readXLSX(file models.File) {
 	}
 	book := &workbook{reader: r, archive: archive}
 	if err := book.read(file.Name); err != nil {
-		r.fail(place, models.Say("the workbook is damaged: %s", clip(err.Error())))
+		r.skip(place, models.Say("the workbook is damaged: %s", clip(err.Error())))
 	}
 }
 
@@ -47,6 +48,9 @@ func (w *workbook) read(file string) error {
 		Properties struct {
 			From1904 bool `xml:"date1904,attr"`
 		} `xml:"workbookPr"`
+		Calculation struct {
+			OnLoad bool `xml:"fullCalcOnLoad,attr"`
+		} `xml:"calcPr"`
 		Sheets []struct {
 			Name  string `xml:"name,attr"`
 			State string `xml:"state,attr"`
@@ -57,6 +61,7 @@ func (w *workbook) read(file string) error {
 		return err
 	}
 	w.from1904 = book.Properties.From1904
+	w.uncalculated = book.Calculation.OnLoad
 	parts, err := w.readParts()
 	if err != nil {
 		return err
@@ -71,13 +76,14 @@ func (w *workbook) read(file string) error {
 			w.warn(sec.place(0), models.Say("this sheet is hidden, so it is ignored"))
 			continue
 		}
-		rows, err := w.readSheet(parts[sheet.Part])
+		rows, hidden, err := w.readSheet(parts[sheet.Part])
 		if err != nil || w.stopped() {
 			return err
 		}
 		hasHeader := w.readTable(sec, rows)
 		if hasHeader {
 			hasTable = true
+			w.warnOfHiddenRows(sec, hidden)
 		} else if len(rows) > 0 {
 			skipped = append(skipped, sec.place(0))
 		}
@@ -90,6 +96,14 @@ func (w *workbook) read(file string) error {
 		}
 	}
 	return nil
+}
+
+// warnOfHiddenRows is for a filtered sheet. To leave those rows out would prune their items.
+func (w *workbook) warnOfHiddenRows(sec *section, hidden []int64) {
+	if len(hidden) > 0 {
+		why := models.Say("these rows are hidden, and are read like the others: %s", models.ListIDs(hidden))
+		w.warn(sec.place(0), why)
+	}
 }
 
 // readParts loads the shared strings and styles, and returns each part's path by its id.
@@ -125,10 +139,7 @@ func (w *workbook) readParts() (map[string]string, error) {
 	return paths, nil
 }
 
-// formatLiterals matches the parts of a number format that are shown as they are.
-var formatLiterals = regexp.MustCompile(`"[^"]*"|\[[^\]]*\]|[\\_*].|(?i:general)`)
-
-// readStyles finds out which cell styles show numbers as dates.
+// readStyles finds out how each cell style shows values.
 func (w *workbook) readStyles(name string) error {
 	type format struct {
 		ID   int    `xml:"numFmtId,attr"`
@@ -141,21 +152,17 @@ func (w *workbook) readStyles(name string) error {
 	if err := w.unmarshal(name, &styles); err != nil {
 		return err
 	}
-	codes := map[int]string{}
+	formats := map[int]*numberFormat{}
 	for _, custom := range styles.Custom {
-		codes[custom.ID] = formatLiterals.ReplaceAllString(custom.Code, "")
+		formats[custom.ID] = new(parseNumberFormat(custom.Code))
 	}
 	for _, style := range styles.Cells {
-		isCustomDate := strings.ContainsAny(codes[style.ID], "ymdhsYMDHS")
-		w.isDate = append(w.isDate, isCustomDate || isBuiltInDate(style.ID))
+		if formats[style.ID] == nil {
+			formats[style.ID] = new(parseNumberFormat(builtInFormat(style.ID)))
+		}
+		w.formats = append(w.formats, formats[style.ID])
 	}
 	return nil
-}
-
-// isBuiltInDate knows the date and time formats of ECMA-376 part 1, 18.8.30, with the East Asian ones.
-func isBuiltInDate(format int) bool {
-	within := func(first, last int) bool { return format >= first && format <= last }
-	return within(14, 22) || within(27, 36) || within(45, 47) || within(50, 58)
 }
 
 // maxIndexBytes bounds the parts that are decoded whole. Real ones have kilobytes.

@@ -16,22 +16,26 @@ type sheetScan struct {
 	*workbook
 	rows   []row
 	merges []string
+	// hiddenRows are the numbers of those among rows that are hidden.
+	hiddenRows []int64
 	// The rest is about the cell being read. Rows and cells may leave their position out, to mean the next one.
 	row, column          int
-	typeCode, style      string // its attributes t and s
+	typeCode             string // its attribute t
+	style                int
 	hasFormula, hasValue bool
+	isRowHidden          bool
 }
 
-func (w *workbook) readSheet(name string) ([]row, error) {
+func (w *workbook) readSheet(name string) (rows []row, hidden []int64, err error) {
 	s := &sheetScan{workbook: w}
 	if err := w.scan(name, s.start, s.endCell); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	s.rows = slices.DeleteFunc(s.rows, row.isEmpty)
 	for _, area := range s.merges {
 		s.fillDown(area)
 	}
-	return s.rows, nil
+	return s.rows, s.hiddenRows, nil
 }
 
 func attribute(element xml.StartElement, name string) string {
@@ -46,10 +50,14 @@ func attribute(element xml.StartElement, name string) string {
 func (s *sheetScan) start(element xml.StartElement) error {
 	switch element.Name.Local {
 	case "row":
+		s.isRowHidden, _ = strconv.ParseBool(attribute(element, "hidden"))
 		return s.startRow(attribute(element, "r"))
 	case "c":
 		s.typeCode = attribute(element, "t")
-		s.style = attribute(element, "s")
+		s.style = 0
+		if style := attribute(element, "s"); style != "" {
+			s.style, _ = strconv.Atoi(style)
+		}
 		s.hasFormula = false
 		s.hasValue = false
 		return s.moveToCell(attribute(element, "r"))
@@ -101,6 +109,9 @@ func (s *sheetScan) endCell(text string) error {
 	}
 	if len(s.rows) == 0 || s.rows[len(s.rows)-1].number != s.row {
 		s.rows = append(s.rows, row{number: s.row})
+		if s.isRowHidden {
+			s.hiddenRows = append(s.hiddenRows, int64(s.row))
+		}
 	}
 	current := &s.rows[len(s.rows)-1]
 	if c.column <= current.lastColumn() {
@@ -113,12 +124,10 @@ func (s *sheetScan) endCell(text string) error {
 // cellOf reads a cell's text by its type: ECMA-376 part 1, 18.18.11.
 func (s *sheetScan) cellOf(text string) (cell, error) {
 	c := cell{column: s.column, text: text}
+	if s.hasFormula && !s.isResult(text) {
+		return cell{column: s.column, text: "=…", typ: cellFailure}, nil
+	}
 	if text == "" {
-		resultIsEmptyText := s.typeCode == "str" && s.hasValue
-		if s.hasFormula && !resultIsEmptyText {
-			c.text = "=…"
-			c.typ = cellFailure
-		}
 		return c, nil
 	}
 	switch s.typeCode {
@@ -129,7 +138,7 @@ func (s *sheetScan) cellOf(text string) (cell, error) {
 		}
 		c.text = s.sharedTexts[index]
 	case "b": // true or false
-		c.text = strconv.FormatBool(text == "1")
+		c.text = strings.ToUpper(strconv.FormatBool(text == "1"))
 	case "e": // an error, such as #N/A
 		c.typ = cellFailure
 	case "d": // a date, in ISO 8601
@@ -138,7 +147,29 @@ func (s *sheetScan) cellOf(text string) (cell, error) {
 	case "n", "":
 		return s.numberCell(text)
 	}
+	if c.typ == cellText && s.format().altersText {
+		c.typ = cellDisguised
+	}
 	return c, nil
+}
+
+// isResult reports whether a formula's saved value was calculated. Libraries such as xlsxwriter cannot do that.
+// They save 0 or nothing, and ask the spreadsheet to calculate.
+func (s *sheetScan) isResult(text string) bool {
+	if s.uncalculated {
+		return text != "" && text != "0"
+	}
+	return text != "" || (s.typeCode == "str" && s.hasValue)
+}
+
+// generalFormat is that of a cell with no style.
+var generalFormat numberFormat
+
+func (s *sheetScan) format() *numberFormat {
+	if s.style < 0 || s.style >= len(s.formats) {
+		return &generalFormat
+	}
+	return s.formats[s.style]
 }
 
 func (s *sheetScan) numberCell(text string) (cell, error) {
@@ -146,14 +177,15 @@ func (s *sheetScan) numberCell(text string) (cell, error) {
 	if err != nil {
 		return cell{}, err
 	}
-	if style, _ := strconv.Atoi(s.style); style >= 0 && style < len(s.isDate) && s.isDate[style] {
+	if s.format().isDate {
 		date, err := excelize.ExcelDateToTime(number, s.from1904)
 		if err != nil {
 			return cell{}, err
 		}
 		return cell{column: s.column, text: date.Round(time.Second).Format(time.DateTime), typ: cellDate}, nil
 	}
-	return cell{column: s.column, text: strconv.FormatFloat(number, 'f', -1, 64), typ: cellNumber}, nil
+	shown, typ := s.format().show(number)
+	return cell{column: s.column, text: shown, typ: typ}, nil
 }
 
 // fillDown gives every row under a merged cell the value that it shows, which only the top one stores.

@@ -31,7 +31,7 @@ func (r *reader) readYAML(name, text string) {
 			return
 		}
 		if err != nil {
-			r.fail(models.Place{File: name}, whyNotYAML(text, err))
+			r.skip(models.Place{File: name}, whyNotYAML(text, err))
 			return
 		}
 		if root := document.Content[0]; root.ShortTag() != "!!null" {
@@ -53,12 +53,12 @@ func countYAMLMarks(text string) (count int) {
 func whyNotYAML(text string, err error) models.Message {
 	why := clip(strings.TrimPrefix(err.Error(), "yaml: "))
 	switch {
+	case hasMarkdownFence(text):
+		return fenced()
 	case strings.Contains(text, "\n\t"):
 		return models.Say("this is not valid YAML: %s; indent with spaces, not tabs", why)
 	case strings.Contains(text, ":\u00a0"):
 		return models.Say("this is not valid YAML: %s; a colon is followed by a no-break space", why)
-	case strings.HasPrefix(text, "```"):
-		return models.Say("this is not valid YAML: %s; remove the Markdown fence around it", why)
 	}
 	return models.Say("this is not valid YAML: %s", why)
 }

@@ -33,7 +33,12 @@ func (f fileImport) read(ctx context.Context, action auth.Action) (*files.Import
 	if len(f.inputs) == 0 {
 		return nil, models.RefuseField("file", "choose a file to import")
 	}
-	described := f.r.browse.DescribeForFiles(published)
+	c, err := f.r.read(ctx, f.actor)
+	if err != nil {
+		return nil, err
+	}
+	described := f.r.browse.DescribeForFiles(ctx, f.actor, published)
+	described.AuthorTeams = c.ProposableTeams()
 	return budget.ReadUpload(ctx, func(memory int64) (*files.Import, error) {
 		return files.Read(f.inputs, described, f.options, memory)
 	})
@@ -61,36 +66,40 @@ func (r *Registry) PlanFiles(
 	if err != nil {
 		return nil, err
 	}
-	plan, err := r.Plan(ctx, actor, imported.Ops)
-	result := &models.FilePlan{
-		Revision: r.replica.View().Catalog.Revision, Tally: models.TallyOf(plan.Edits),
-		Edits: append([]models.Edit{}, plan.Edits...), Conflicts: []models.Conflict{},
+	if imported.Failed() {
+		return upload.failedPlan(ctx, imported)
 	}
-	refusal, isRefusal := errors.AsType[*models.Error](err)
-	switch {
-	case err == nil:
-		result.Revision = plan.Revision
-		result.Seen = plan.Seen
-		plan.Checks = append(plan.Checks, r.drift.warningsFor(plan.Edits)...)
-	case isRefusal && len(refusal.Problems)+len(refusal.Conflicts) > 0:
-		plan.Checks = slices.Concat(refusal.Problems, staleFileProblems(refusal.Conflicts))
-		result.Conflicts = append(result.Conflicts, refusal.Conflicts...)
-	default:
+	plan, err := r.Plan(ctx, actor, imported.Ops)
+	if isAboutItems(err) {
+		return upload.failedPlan(ctx, imported)
+	}
+	if err != nil {
 		return nil, err
 	}
-	result.Checks = imported.Checks(plan.Checks)
+	result := &models.FilePlan{
+		Revision:  plan.Revision,
+		Tally:     models.TallyOf(plan.Edits),
+		Edits:     append([]models.Edit{}, plan.Edits...),
+		Checks:    imported.Checks(slices.Concat(plan.Checks, r.drift.warningsFor(plan.Edits))),
+		Conflicts: []models.Conflict{},
+		Seen:      plan.Seen,
+	}
+	result.Matched, result.Matches = imported.Matches(plan.Edits)
 	return result, nil
 }
 
-func staleFileProblems(conflicts []models.Conflict) []models.Problem {
-	var problems []models.Problem
-	for _, conflict := range conflicts {
-		report := models.Report{Ref: conflict.Ref()}
-		report.Fail(models.CodeStaleFile, "", models.Say(
-			"it was changed after this file was exported; export again and repeat your edits, or use the overwrite option to undo that change"))
-		problems = append(problems, report.Problems...)
+// failedPlan is that of files which give no edits. It has only their faults.
+func (f fileImport) failedPlan(ctx context.Context, imported *files.Import) (*models.FilePlan, error) {
+	faults, err := f.findAllFaults(ctx, imported)
+	if err != nil {
+		return nil, err
 	}
-	return problems
+	return &models.FilePlan{
+		Revision:  f.r.replica.View().Catalog.Revision,
+		Edits:     []models.Edit{},
+		Checks:    faults.findings,
+		Conflicts: append([]models.Conflict{}, faults.conflicts...),
+	}, nil
 }
 
 // ImportFiles opens the change that files ask for, or finds the one that they opened
@@ -104,41 +113,25 @@ func (r *Registry) ImportFiles(
 		return nil, err
 	}
 	if imported.Failed() {
-		return nil, refuseFiles(models.Invalid, imported.Checks(nil), nil)
+		return nil, upload.refuse(ctx, imported, nil)
 	}
 	proposal := models.Proposal{Title: upload.title(), Description: options.Description, Ops: imported.Ops}
 	change, err := r.Import(ctx, actor, proposal)
-	if err != nil {
-		return explainByFile(imported, err)
+	switch {
+	case isAboutItems(err):
+		return nil, upload.refuse(ctx, imported, err)
+	case isNoChange(err):
+		return &models.Imported{Checks: imported.Checks(nil)}, nil
+	case err != nil:
+		return nil, err
 	}
 	checks := slices.Concat(change.Checks, r.drift.warningsFor(change.Edits))
 	return &models.Imported{Change: &change.Change, Checks: imported.Checks(checks)}, nil
 }
 
-// explainByFile gives the problems of a refused import their places in the files. Files that would
-// change nothing are no error: they open no change.
-func explainByFile(imported *files.Import, err error) (*models.Imported, error) {
+// isNoChange reports whether a change was refused because it would change nothing. For files that is no error.
+func isNoChange(err error) bool {
 	refusal, refused := errors.AsType[*models.Error](err)
-	if !refused {
-		return nil, err
-	}
-	switch {
-	case len(refusal.Conflicts) > 0:
-		return nil, refuseFiles(refusal.Code, imported.Checks(staleFileProblems(refusal.Conflicts)), refusal.Conflicts)
-	case slices.ContainsFunc(refusal.Problems, func(p models.Problem) bool { return p.Kind != "" }):
-		return nil, refuseFiles(refusal.Code, imported.Checks(refusal.Problems), nil)
-	case slices.ContainsFunc(refusal.Problems, func(p models.Problem) bool { return p.Code == models.CodeNoChange }):
-		return &models.Imported{Checks: imported.Checks(nil)}, nil
-	}
-	return nil, err
-}
-
-func refuseFiles(code models.ErrorCode, findings []models.Finding, conflicts []models.Conflict) error {
-	refusal := models.Refuse(code, "the files cannot be applied")
-	refusal.Conflicts = conflicts
-	for _, finding := range findings {
-		finding.Path = finding.Place.Message().String()
-		refusal.Problems = append(refusal.Problems, finding.Problem)
-	}
-	return refusal
+	saysSo := func(p models.Problem) bool { return p.Code == models.CodeNoChange }
+	return refused && slices.ContainsFunc(refusal.Problems, saysSo)
 }

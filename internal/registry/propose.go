@@ -23,18 +23,26 @@ func (r *Registry) Plan(ctx context.Context, actor state.Actor, ops []models.Op)
 	if err != nil {
 		return models.Plan{}, err
 	}
-	verdict, err := c.judgeEdits(edits, 0)
+	plan, err := resolver.check(ctx, edits)
 	if err != nil {
 		return models.Plan{}, err
 	}
-	checks, err := c.allChecks(verdict)
+	plan.Seen = resolver.seenOfPlan(ops, plan.Edits)
+	return plan, nil
+}
+
+// check returns the plan of the edits that the resolver has made.
+func (rs *resolver) check(ctx context.Context, edits []models.Edit) (models.Plan, error) {
+	verdict, err := rs.judgeEdits(edits, 0)
 	if err != nil {
 		return models.Plan{}, err
 	}
-	checks = c.referenceCheck(verdict, edits).preview(ctx, checks)
-	checks = locate(checks, resolver.positions)
-	seen := resolver.seenOfPlan(ops, verdict.masked)
-	return models.Plan{Revision: c.Catalog.Revision, Edits: verdict.masked, Checks: checks, Seen: seen}, nil
+	checks, err := rs.allChecks(verdict)
+	if err != nil {
+		return models.Plan{}, err
+	}
+	checks = rs.referenceCheck(verdict, edits).preview(ctx, checks)
+	return models.Plan{Revision: rs.Catalog.Revision, Edits: verdict.masked, Checks: locate(checks, rs.positions)}, nil
 }
 
 // Propose opens a change, in review unless it is a draft.

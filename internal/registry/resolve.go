@@ -66,6 +66,20 @@ func (c *call) newResolver(earlier []models.Edit, merge bool) *resolver {
 
 // resolve returns an edit for each operation that changes something.
 func (rs *resolver) resolve(ops []models.Op) ([]models.Edit, error) {
+	edits, err := rs.resolveAll(ops)
+	if err != nil {
+		return nil, err
+	}
+	if len(rs.problems) > 0 {
+		refusal := models.Refuse(models.Invalid, "the operations are not valid")
+		refusal.Problems = rs.problems
+		return nil, refusal
+	}
+	return edits, conflictError(rs.conflicts)
+}
+
+// resolveAll only notes problems and conflicts. A refused put still gives an edit, without its bad values.
+func (rs *resolver) resolveAll(ops []models.Op) ([]models.Edit, error) {
 	if len(ops) > models.MaxOps {
 		return nil, errTooManyOps()
 	}
@@ -86,19 +100,14 @@ func (rs *resolver) resolve(ops []models.Op) ([]models.Edit, error) {
 		if err != nil {
 			return nil, err
 		}
-		if ok && !changesNothing(rs.schema, edit) {
+		if (ok || edit.After != nil) && !changesNothing(rs.schema, edit) {
 			edits = append(edits, edit)
 		}
 		if ok && ops[i].Cascade {
 			edits = append(edits, rs.cascade(i, refs[i])...)
 		}
 	}
-	if len(rs.problems) > 0 {
-		refusal := models.Refuse(models.Invalid, "the operations are not valid")
-		refusal.Problems = rs.problems
-		return nil, refusal
-	}
-	return edits, conflictError(rs.conflicts)
+	return edits, nil
 }
 
 func errTooManyOps() error {

@@ -33,6 +33,9 @@ type Form struct {
 // findingsShown bounds the list of what is wrong with the files. It is more than anyone mends in one go.
 const findingsShown = 200
 
+// matchesShown keeps the list of how the rows were matched from pushing the edits out of sight.
+const matchesShown = 50
+
 func (im *Form) field(name, label, help, value string) ui.Field {
 	return ui.Field{Name: name, Label: label, Help: help, Value: value, Problems: ui.ProblemsAt(im.Refusal, name)}
 }

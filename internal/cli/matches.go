@@ -1,0 +1,27 @@
+package cli
+
+import "github.com/featreg/featreg/models"
+
+// matchesShown keeps a large plan readable. --json lists more.
+const matchesShown = 100
+
+// rowMatches says how the rows of files found their items. It is silent if each is new, or has its item's id.
+func (p *printer) rowMatches(plan *models.FilePlan) {
+	if len(plan.Matches) == 0 || plan.Matches[0].IsPlain() { // the plain ones come last
+		return
+	}
+	rows := [][]string{{"ROW", "ITEM", "MATCHED"}}
+	for _, match := range plan.Matches[:min(len(plan.Matches), matchesShown)] {
+		rows = append(rows, []string{
+			match.Place.Message().String(), match.Ref().Message().String(), match.How().String(),
+		})
+	}
+	p.table(rows)
+	tally := plan.Matched
+	if rest := tally.Total() - matchesShown; rest > 0 {
+		p.line("And %d more; --json lists up to %d.", rest, models.MaxListedMatches)
+	}
+	p.line("Matched %d by id, %d by name and %d by content; %d new.",
+		tally.ByID, tally.ByName, tally.ByContent, tally.Unmatched)
+	p.line("")
+}
