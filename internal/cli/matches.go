@@ -10,13 +10,9 @@ func (p *printer) rowMatches(plan *models.FilePlan) {
 	if len(plan.Matches) == 0 || plan.Matches[0].IsPlain() { // the plain ones come last
 		return
 	}
-	rows := [][]string{{"ROW", "ITEM", "MATCHED"}}
 	for _, match := range plan.Matches[:min(len(plan.Matches), matchesShown)] {
-		rows = append(rows, []string{
-			match.Place.Message().String(), match.Ref().Message().String(), match.How().String(),
-		})
+		p.line("%s: %s, %s", match.Place.Message(), match.Ref().Message(), match.How())
 	}
-	p.table(rows)
 	tally := plan.Matched
 	if rest := tally.Total() - matchesShown; rest > 0 {
 		p.line("And %d more; --json lists up to %d.", rest, models.MaxListedMatches)

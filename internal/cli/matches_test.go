@@ -8,9 +8,9 @@ func TestRemotePlanShowsHowEachRowWasMatched(t *testing.T) {
 		"orders_30d,12,ord30,uid,u_,double\n"+
 		"clicks_7d,12,clk7_v2,uid,u_,double\n")
 	owner.exits(2, "plan", sheet).says(
-		"row 3 feature 100231 by name",
-		"row 3 registration 500231 by content",
-		"row 2 feature 100232 new item",
+		"row 3: feature 100231, by name",
+		"row 3: registration 500231, by content",
+		"row 2: feature 100232, new item",
 		"Matched 0 by id, 1 by name and 1 by content; 2 new.")
 	owner.exits(2, "plan", sheet, "--json").says(`"matched"`, `"by"`, `"content"`)
 }

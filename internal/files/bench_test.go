@@ -45,3 +45,32 @@ func BenchmarkFormats(b *testing.B) {
 		}
 	}
 }
+
+// BenchmarkMatching reads rows whose features and registrations are all published.
+func BenchmarkMatching(b *testing.B) {
+	const header = "feature_id,name,source_id,field,key_type,prefix,map_func"
+	const foreign = ",# exported from registry=test revision=1"
+	for _, features := range []int{10_000, 100_000} {
+		catalog := largeCatalog(features)
+		for _, c := range []struct{ name, header, row string }{
+			{name: "id", header: header, row: "%[1]d,feature_%[1]d,12,f%[1]d,uid,u_,double\n"},
+			{name: "name", header: header, row: ",feature_%[1]d,12,f%[1]d,uid,u_,double\n"},
+			{name: "content", header: header, row: ",,12,f%[1]d,uid,u_,double\n"},
+			{name: "foreign", header: header + foreign, row: "9%[1]d,feature_%[1]d,12,f%[1]d,uid,u_,double\n"},
+		} {
+			b.Run(fmt.Sprintf("%s/%d", c.name, features), func(b *testing.B) {
+				text := []byte(c.header + "\n")
+				for id := range features {
+					text = fmt.Appendf(text, c.row, id)
+				}
+				sheet := models.File{Name: "a.csv", Data: text}
+				read(b, catalog, plain, sheet) // builds the catalog's index by name
+				b.ReportAllocs()
+				for b.Loop() {
+					imported := read(b, catalog, plain, sheet)
+					assert.True(b, len(imported.Ops) == 2*features, "%s", findings(imported))
+				}
+			})
+		}
+	}
+}
