@@ -53,7 +53,6 @@ type entry struct {
 	repeatable bool
 	// current is the published item, once matched. It is nil for a new one.
 	current   *models.Item
-	outcome   outcome
 	matchedBy models.MatchedBy
 	// repeats is the entry that a repeated one has been merged into.
 	repeats *entry
@@ -61,6 +60,7 @@ type entry struct {
 	identity string
 	// foreignID is the id that the entry has in another registry, or nil.
 	foreignID *int64
+	outcome   outcome
 	// faulty is set if an error has been reported for the entry, and unclear if that hides which item it is about.
 	faulty, unclear bool
 }

@@ -36,7 +36,9 @@ func (m *matcher) namesakesOf(e *entry) namesakes {
 	if isKnown {
 		return found
 	}
+	count := 0
 	for id := range m.catalog.Names.Named(m.kind, name) {
+		count++
 		item := m.catalog.Get(models.Ref{Kind: m.kind, ID: id})
 		claim := m.result.byRef[item.Ref()]
 		switch {
@@ -47,7 +49,7 @@ func (m *matcher) namesakesOf(e *entry) namesakes {
 			found.others = append(found.others, item)
 		}
 	}
-	if len(found.own)+len(found.others) > 1 {
+	if count > 1 {
 		m.namesakes[key] = found
 	}
 	return found

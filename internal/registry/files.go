@@ -118,7 +118,7 @@ func (r *Registry) ImportFiles(
 	proposal := models.Proposal{Title: upload.title(), Description: options.Description, Ops: imported.Ops}
 	change, err := r.Import(ctx, actor, proposal)
 	switch {
-	case isAboutItems(err):
+	case isAboutItems(err), models.CodeOf(err) == models.Conflicting:
 		return nil, upload.refuse(ctx, imported, err)
 	case isNoChange(err):
 		return &models.Imported{Checks: imported.Checks(nil)}, nil

@@ -57,20 +57,22 @@ func staleFileProblems(conflicts []models.Conflict) []models.Problem {
 	return problems
 }
 
-// refuse returns the error for files that cannot be applied. cause is why their change was refused, if it came to that.
+// refuse returns the error for files that cannot be applied. cause is why their change was refused, or nil.
 func (f fileImport) refuse(ctx context.Context, imported *files.Import, cause error) error {
 	faults, err := f.findAllFaults(ctx, imported)
 	if err != nil {
 		return err
 	}
-	refused, wasRefused := errors.AsType[*models.Error](cause)
-	if wasRefused && !slices.ContainsFunc(faults.findings, models.Finding.IsError) { // only saving it could tell
-		problems := slices.Concat(refused.Problems, staleFileProblems(refused.Conflicts))
-		faults = fileFaults{findings: imported.Checks(problems), conflicts: refused.Conflicts}
-	}
 	refusal := models.Refuse(models.Invalid, "the files cannot be applied")
-	if wasRefused {
+	hasErrors := slices.ContainsFunc(faults.findings, models.Finding.IsError)
+	if refused, ok := errors.AsType[*models.Error](cause); ok && isAboutItems(refused) {
 		refusal.Code = refused.Code
+		if !hasErrors { // only saving the change could tell
+			problems := slices.Concat(refused.Problems, staleFileProblems(refused.Conflicts))
+			faults = fileFaults{findings: imported.Checks(problems), conflicts: refused.Conflicts}
+		}
+	} else if !hasErrors {
+		return cause // such as a plan that has moved
 	}
 	refusal.Conflicts = faults.conflicts
 	for _, finding := range faults.findings {
