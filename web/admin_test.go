@@ -90,7 +90,7 @@ func TestAnAdminSetsUpATeamAndItsPeople(t *testing.T) {
 	tab.Fill("actor", "Analyst@Example.org")
 	tab.Fill("action", "token")
 	tab.Follow("#filter")
-	actions := tab.On("#audit", `[...e.querySelectorAll("tbody code")].map(action => action.innerText)`)
+	actions := tab.On("#audit", `[...e.querySelectorAll("tbody .action code")].map(action => action.innerText)`)
 	assert.Equal(t, actions, "token.added")
 }
 

@@ -130,6 +130,7 @@ var (
 	stageTitle      = regexp.MustCompile(`^(.*) \(stage (\d)\)$`)
 	revertTitle     = regexp.MustCompile(`^Revert release (\d+): (.*)$`)
 	revertItemTitle = regexp.MustCompile(`^Revert (.*) to revision (\d+)$`)
+	mendTitle       = regexp.MustCompile(`^Mend ([a-z ]+ \d+)(?: \(and (\d+) more\))?$`)
 )
 
 // Title is [Recall] for the title of a change or a release, which is usually a person's. So it knows only those
@@ -140,6 +141,7 @@ func Title(title string) models.Message {
 		models.Say("Put back rows edited with SQL"),
 		models.Say("Adopt the existing tables"),
 		models.Say("Follow the tables' new columns"),
+		models.Say("Organise names, descriptions and teams"),
 	} {
 		if own.String() == title {
 			return own
@@ -154,6 +156,15 @@ func Title(title string) models.Message {
 	if parts := revertItemTitle.FindStringSubmatch(title); parts != nil {
 		if ref, isRef := parseRef(parts[1]); isRef {
 			return models.Say("Revert %s to revision %s", ref, parts[2])
+		}
+	}
+	if parts := mendTitle.FindStringSubmatch(title); parts != nil {
+		ref, isRef := parseRef(parts[1])
+		if isRef && parts[2] == "" {
+			return models.Say("Mend %s", ref)
+		}
+		if isRef {
+			return models.Say("Mend %s", models.Say("%s (and %s more)", ref, parts[2]))
 		}
 	}
 	if file, isImport := strings.CutPrefix(title, "Import "); isImport && fileExtension.MatchString(path.Ext(file)) {

@@ -219,6 +219,7 @@ func TestQueuesAndLogsAreBounded(t *testing.T) {
 				"created_at, attempted_at, retry_at"
 			db.Exec(t, "INSERT INTO featreg_deliveries ("+columns+") SELECT "+columns+" FROM featreg_deliveries")
 		}
+		db.Exec(t, "UPDATE featreg_deliveries SET message_id = id") // or they would be one message, sent again
 		f.Published(source(3, "ads"))
 		assert.NoError(t, f.Sweep(t.Context()))
 		status := assert.Must(f.Endpoint(t.Context(), f.Admin, id))(t)
