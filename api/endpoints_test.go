@@ -58,6 +58,13 @@ func TestAnEndpointsLifeOverREST(t *testing.T) {
 	hook.Answer(http.StatusBadGateway, "down")
 	failed := assert.Must(c.TestEndpoint(ctx, added.ID))(t)
 	assert.Equal(t, failed.Error, "HTTP 502 down")
+	failures := assert.Must(c.Deliveries(ctx, added.ID, models.DeliveryFailed, client.Window{}))(t)
+	assert.Equal(t, failures.Total, 1)
+	assert.Equal(t, failures.Items[0].ID, failed.ID)
+	all := assert.Must(c.Endpoints(ctx))(t)
+	assert.Len(t, all, 1)
+	assert.Equal(t, all[0].Failed, 1)
+
 	hook.Answer(http.StatusOK, "")
 	assert.Must(c.Redeliver(ctx, added.ID, failed.ID))(t)
 	received := hook.Await(2)[1].Event().Data
@@ -65,12 +72,8 @@ func TestAnEndpointsLifeOverREST(t *testing.T) {
 	assert.Equal(t, received.URL, "")
 	assert.Refused(t, assert.ErrorOf(c.SkipDelivery(ctx, added.ID, failed.ID)), models.Conflicting)
 
-	failures := assert.Must(c.Deliveries(ctx, added.ID, models.DeliveryFailed, client.Window{}))(t)
-	assert.Equal(t, failures.Total, 1)
-	assert.Equal(t, failures.Items[0].ID, failed.ID)
-	all := assert.Must(c.Endpoints(ctx))(t)
-	assert.Len(t, all, 1)
-	assert.Equal(t, all[0].Failed, 1)
+	assert.Equal(t, assert.Must(c.Deliveries(ctx, added.ID, models.DeliveryFailed, client.Window{}))(t).Total, 0)
+	assert.Equal(t, assert.Must(c.Endpoint(ctx, added.ID))(t).Failed, 0)
 
 	assert.NoError(t, c.DeleteEndpoint(ctx, added.ID))
 	assert.Refused(t, assert.ErrorOf(c.Endpoint(ctx, added.ID)), models.NotFound)

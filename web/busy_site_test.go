@@ -31,7 +31,7 @@ type busySite struct {
 }
 
 // changeOfAKey alters a read of another team's feature set.
-const changeOfAKey = 5
+const changeOfAKey = 6
 
 func newBusySite(t *testing.T) *busySite {
 	served := rest.Serve(t, site.New(t), api.Options{})
@@ -109,6 +109,7 @@ func (s *busySite) addChanges() {
 	describe := func(text string) models.Op { return site.Put(models.Datasource, 12, `{"description": "`+text+`"}`) }
 	s.Approved(s.propose(describe("过时")))
 	described := s.Shipped(s.propose(describe("缓存")))
+	s.Shipped(s.propose(site.Put(models.Datasource, 12, `{"tags": ["线上"]}`)))
 	assert.Must(s.Revert(ctx, s.Owner, described.Revision))(s.t)
 	assert.Equal(s.t, s.propose(newPrefix("u2_")).ID, changeOfAKey)
 	s.Approved(s.newFeature())

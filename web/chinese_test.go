@@ -161,6 +161,9 @@ func TestEveryPageIsInChinese(t *testing.T) {
 	check(inChinese(s.As(s.Viewer)).Get(paths.Audit))
 	check(inChinese(s.As(s.Person("新人"))).Get(paths.Home))
 	check(inChinese(s.As(s.Owner)).Get(paths.Home))
+	for _, sheet := range []string{"name,source_id,field\n订单,12,ord1\n", "name,source_id,数量\n订单,99,1\n"} {
+		check(upload(t, inChinese(s.As(s.Owner)), "订单.csv", sheet))
+	}
 	// Each kind of form is sent as it stands, which shows a refusal or what it did.
 	pressed := map[string]bool{}
 	for _, page := range walked {

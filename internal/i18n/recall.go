@@ -174,3 +174,20 @@ func Title(title string) models.Message {
 }
 
 var fileExtension = regexp.MustCompile(`(?i)^\.(ya?ml|json|[ct]sv|xlsx)$`)
+
+// Description is [Title] for a change's description. featreg writes one only for a revert.
+func Description(description string) models.Message {
+	list, isOwn := strings.CutPrefix(description, "Changed again after that release: ")
+	if !isOwn {
+		return models.Verbatim(description)
+	}
+	var items models.Message
+	for name := range strings.SplitSeq(list, ", ") {
+		item := recallArgument("", name).Message()
+		if !items.IsZero() {
+			item = models.Say("%s%s%s", items, models.Say(", "), item)
+		}
+		items = item
+	}
+	return models.Say("Changed again after that release: %s", items)
+}
