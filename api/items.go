@@ -35,6 +35,7 @@ type ItemFilter struct {
 	Column       string `query:"column" doc:"Keeps the items that have a value in one of the site's own columns, as in scene=feed."`
 	Parent       string `query:"parent" doc:"Keeps the features of this data source, or the registrations of this feature. An id or a name."`
 	Set          string `query:"featureset" doc:"Keeps this feature set's registrations, in its order, or what they read through. An id or a name."`
+	DependsOn    string `query:"depends_on" doc:"Keeps the feature sets that depend on an item, as in feature:clicks_7d."`
 	SourceType   int64  `query:"source_type" doc:"Keeps the data sources of this type, or what reads from them."`
 	WithProblems bool   `query:"problems" doc:"Keeps the items that have a problem."`
 	Deprecated   bool   `query:"deprecated" doc:"Keeps the deprecated items."`
@@ -47,22 +48,23 @@ type ItemFilter struct {
 
 func (f ItemFilter) query(kind models.Kind) catalog.Query {
 	query := catalog.Query{
-		Kind:         kind,
-		Text:         f.Text,
-		Team:         f.Team,
-		Owner:        f.Owner,
-		Tag:          f.Tag,
-		MapFunc:      f.MapFunc,
-		Column:       f.Column,
-		SetCalled:    f.Set,
-		SourceType:   f.SourceType,
-		Unused:       f.Unused,
-		Key:          f.Key,
-		WithProblems: f.WithProblems,
-		Deprecated:   f.Deprecated,
-		Unread:       f.Unread,
-		Sort:         catalog.Sort(f.Sort),
-		Descending:   f.Descending,
+		Kind:            kind,
+		Text:            f.Text,
+		Team:            f.Team,
+		Owner:           f.Owner,
+		Tag:             f.Tag,
+		MapFunc:         f.MapFunc,
+		Column:          f.Column,
+		DependsOnCalled: f.DependsOn,
+		SetCalled:       f.Set,
+		SourceType:      f.SourceType,
+		Unused:          f.Unused,
+		Key:             f.Key,
+		WithProblems:    f.WithProblems,
+		Deprecated:      f.Deprecated,
+		Unread:          f.Unread,
+		Sort:            catalog.Sort(f.Sort),
+		Descending:      f.Descending,
 	}
 	if f.Parent != "0" { // which generated clients send for no filter
 		query.ParentCalled = f.Parent

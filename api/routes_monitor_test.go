@@ -2,8 +2,6 @@ package api_test
 
 import (
 	"github.com/featreg/featreg/internal/testkit/assert"
-	"github.com/featreg/featreg/internal/testkit/site"
-	"github.com/featreg/featreg/models"
 )
 
 func monitorCases() []routeCase {
@@ -15,18 +13,12 @@ func monitorCases() []routeCase {
 			return just(path, body)(w)
 		}
 	}
-	withSet := func(w *world) asked {
-		if w.View().Catalog.Item(models.Ref{Kind: models.FeatureSet, ID: 77}) == nil {
-			w.Published(site.Set(77, "watched", "rank", 500231))
-		}
-		return just("/featuresets/77/health?by=hour", "")(w)
-	}
 	return []routeCase{
 		{"GET /health", readers, just("/health", "")},
 		{"GET /datasources/{id}/health", readers, just("/datasources/12/health", "")},
 		{"GET /features/{id}/health", readers, just("/features/100231/health", "")},
 		{"GET /registrations/{id}/health", readers, just("/registrations/500231/health", "")},
-		{"GET /featuresets/{id}/health", readers, withSet},
+		{"GET /featuresets/{id}/health", readers, just("/featuresets/1/health?by=hour", "")},
 		{"GET /monitor", readers, reported("/monitor", "")},
 		{
 			"POST /monitor/baseline",

@@ -27,6 +27,11 @@ func (c *Client) Audit(ctx context.Context, filter AuditFilter) iter.Seq2[models
 	return all[models.AuditEntry](ctx, c, "/audit", filter.params())
 }
 
+// AuditPage returns one page of [Client.Audit].
+func (c *Client) AuditPage(ctx context.Context, filter AuditFilter, w Window) (models.Page[models.AuditEntry], error) {
+	return page[models.AuditEntry](ctx, c, "/audit", filter.params(), w)
+}
+
 // ExportAudit writes the entries that match as CSV.
 func (c *Client) ExportAudit(ctx context.Context, filter AuditFilter, out io.Writer) error {
 	response, err := c.open(ctx, request{path: "/audit.csv", query: filter.params().values()})

@@ -31,10 +31,21 @@ func (c *Client) Export(ctx context.Context, options models.ExportOptions) (mode
 
 // ExportList is [Client.Export] for the items that a list's query finds.
 func (c *Client) ExportList(ctx context.Context, query ItemQuery, format models.Format) (models.File, error) {
-	filter := query.params()
-	filter["kind"] = string(query.Kind)
-	filter["format"] = string(format)
+	return c.download(ctx, query.exportParams(format))
+}
+
+// ExportSheet is [Client.ExportList] with one row a feature, and its registration beside it.
+func (c *Client) ExportSheet(ctx context.Context, query ItemQuery, format models.Format) (models.File, error) {
+	filter := query.exportParams(format)
+	filter["sheet"] = true
 	return c.download(ctx, filter)
+}
+
+func (q ItemQuery) exportParams(format models.Format) params {
+	filter := q.params()
+	filter["kind"] = string(q.Kind)
+	filter["format"] = string(format)
+	return filter
 }
 
 func (c *Client) download(ctx context.Context, query params) (file models.File, err error) {

@@ -27,6 +27,8 @@ type ItemQuery struct {
 	ParentName, SetName string
 	// Column is one of the site's own columns with the value that it must have, as in "scene=feed".
 	Column string
+	// DependsOn keeps the feature sets that depend on an item, as in "feature:clicks_7d".
+	DependsOn string
 	// SourceType keeps the data sources of one type, or what reads from them.
 	SourceType   int64
 	WithProblems bool
@@ -62,6 +64,7 @@ func (q ItemQuery) params() params {
 		"desc":        q.Descending,
 		"revision":    q.Revision,
 		"column":      q.Column,
+		"depends_on":  q.DependsOn,
 	}
 	if q.ParentName != "" {
 		filter["parent"] = q.ParentName

@@ -118,11 +118,10 @@ func (r *request) matchingItems(in *catalog.Masked, kind models.Kind) ([]*models
 func itemsByID(in *catalog.Masked, kind models.Kind, ids []string) ([]*models.Item, error) {
 	var found []*models.Item
 	for _, text := range sortedSet(ids) {
-		id, isID := models.ParseID(text)
-		if !isID {
-			return nil, errNoPage()
+		ref, err := in.Resolve(kind, text)
+		if err != nil {
+			return nil, err
 		}
-		ref := models.Ref{Kind: kind, ID: id}
 		item := in.Item(ref)
 		if item == nil {
 			return nil, models.Refuse(models.NotFound, "there is no %s", ref)

@@ -51,6 +51,10 @@ func (p *proposalForm) editor(f *form.Item, newSource *models.SourceType) (edito
 		return editor.Editor{}, err
 	}
 	edited := editor.Editor{Item: f, Teams: teams}
+	edited.IDRanges, err = p.idRanges(p.r)
+	if err != nil {
+		return editor.Editor{}, err
+	}
 	if spec := f.Table.Kind.Spec(); spec.Parent != "" {
 		edited.Parent = p.picker(spec.Parent, f.Text(spec.ParentColumn))
 	}
@@ -84,13 +88,11 @@ func (p *proposalForm) teamsOffered(f *form.Item) ([]string, error) {
 // and otherwise offers what matches the typed text.
 func (p *proposalForm) picker(kind models.Kind, typed string) editor.Picker {
 	picker := editor.Picker{Complete: kind == models.Datasource && p.catalog.Len(kind) <= sourcesListed}
-	if id, isID := models.ParseID(typed); isID {
-		picker.Chosen = p.catalog.Item(models.Ref{Kind: kind, ID: id})
-	}
+	picker.Chosen = itemCalled(p.catalog, kind, typed)
 	switch {
 	case picker.Complete:
 		picker.Offers = p.catalog.Find(catalog.Query{Kind: kind, Limit: sourcesListed}).Items()
-	case picker.Chosen == nil:
+	case picker.Chosen == nil || picker.Chosen.Meta.Name == typed: // a name may be the start of a longer one
 		query := catalog.Query{Kind: kind, Text: models.Clip(typed, models.MaxQueryChars), Limit: offersShown}
 		picker.Offers = p.catalog.Find(query).Items()
 	}
@@ -99,11 +101,11 @@ func (p *proposalForm) picker(kind models.Kind, typed string) editor.Picker {
 
 // lookAlikes finds the published features that a new one may be a repeat of.
 func (p *proposalForm) lookAlikes(feature *form.Item) ([]models.LookAlike, error) {
-	sourceID, _ := feature.ParentID() // 0 until one is chosen
+	source, _ := p.catalog.Resolve(models.Datasource, feature.Text(models.ColSourceID)) // 0 until one is chosen
 	likeness := models.Likeness{
 		Name:        feature.Text(models.FieldName),
 		Description: feature.Text(models.FieldDescription),
-		SourceID:    sourceID,
+		SourceID:    source.ID,
 		Field:       feature.SettingText(models.KeyField),
 	}
 	return p.Browse.LookAlikes(p.r.ctx, p.r.actor, likeness, alikesShown)

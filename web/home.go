@@ -34,6 +34,9 @@ func (s *server) homeCatalog(r *request, summary *home.Summary) error {
 	for i, kind := range models.AllKinds() {
 		summary.Counts[i] = published.Len(kind)
 	}
+	if published.Facets(models.Feature).Teams[models.DefaultTeam] > 0 {
+		summary.Unnamed = published.CountUnnamed(models.Feature)
+	}
 	summary.Problems, summary.ProblemCount, err = s.problemRows(r, registry.ProblemFilter{}, 0, homeRows/2)
 	if err != nil {
 		return err

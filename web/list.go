@@ -55,6 +55,7 @@ func (b browsed) emptyList(kind models.Kind) *items.List {
 		Owners:   commonest(facets.Owners),
 		Tags:     commonest(facets.Tags),
 		MapFuncs: commonest(facets.MapFuncs),
+		Columns:  b.OwnColumns(kind),
 	}
 }
 
@@ -85,14 +86,6 @@ func fillList(r *request, b browsed, list *items.List) error {
 
 // listQuery reads the filters and the order of a list from the page's address.
 func (r *request) listQuery(in *catalog.Masked, kind models.Kind) (catalog.Query, error) {
-	text := r.QueryParam("q")
-	if err := models.CheckField("q", text, models.MaxQueryChars); err != nil {
-		return catalog.Query{}, err
-	}
-	parent, err := r.number("parent")
-	if err != nil {
-		return catalog.Query{}, err
-	}
 	sourceType, err := r.number("type")
 	if err != nil {
 		return catalog.Query{}, err
@@ -100,7 +93,9 @@ func (r *request) listQuery(in *catalog.Masked, kind models.Kind) (catalog.Query
 	only := r.trimmedQuery("only")
 	query := catalog.Query{
 		Kind:         kind,
-		Text:         text,
+		Text:         r.QueryParam("q"),
+		Column:       r.trimmedQuery("column"),
+		ParentCalled: r.trimmedQuery("parent"),
 		Key:          r.QueryParam("key"),
 		Team:         r.trimmedQuery("team"),
 		Owner:        r.trimmedQuery("owner"),
@@ -114,10 +109,10 @@ func (r *request) listQuery(in *catalog.Masked, kind models.Kind) (catalog.Query
 		Sort:         catalog.Sort(r.trimmedQuery("sort")),
 		Descending:   r.trimmedQuery("order") == "desc",
 	}
-	if r.trimmedQuery("parent") != "" {
-		query.Parent = &parent
-	}
 	if err := r.filterBySets(in, &query); err != nil {
+		return catalog.Query{}, err
+	}
+	if err := in.CheckQuery(query); err != nil {
 		return catalog.Query{}, err
 	}
 	if err := r.server.Health.ResolveQuery(r.ctx, r.actor, &query); err != nil {

@@ -1,13 +1,19 @@
 package web
 
 import (
+	"slices"
+
+	"github.com/a-h/templ"
+
 	"github.com/featreg/featreg/internal/registry"
 	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/models"
 	"github.com/featreg/featreg/views/problems"
 )
 
-func (s *server) problems(r *request) error {
+func (s *server) problems(r *request) error { return s.showProblems(r, nil) }
+
+func (s *server) showProblems(r *request, refused error) error {
 	page, err := r.pageNumber()
 	if err != nil {
 		return err
@@ -32,7 +38,13 @@ func (s *server) problems(r *request) error {
 	if err != nil {
 		return err
 	}
-	return r.render(problems.Page(&problems.List{
+	mends, err := s.Organiser.Mends(r.ctx, r.actor, r.mendFilter())
+	if err != nil {
+		return err
+	}
+	addMends(rows, mends.Items)
+	list := &problems.List{
+		Mends:    mends,
 		Rows:     rows,
 		Total:    total,
 		Errors:   errs.Total,
@@ -40,7 +52,22 @@ func (s *server) problems(r *request) error {
 		Page:     page,
 		PageSize: models.DefaultPageSize,
 		Teams:    teams,
-	}))
+	}
+	return r.renderOrRefuse(refused, func(refusal *models.Error) templ.Component {
+		list.Refusal = refusal
+		return problems.Page(list)
+	})
+}
+
+// addMends gives each row the mend that answers its problem, if one does. The mends are by kind and id.
+func addMends(rows []problems.Row, mends []models.Mend) {
+	compare := func(mend models.Mend, ref models.Ref) int { return mend.Compare(ref) }
+	for i := range rows {
+		at, found := slices.BinarySearchFunc(mends, rows[i].Ref(), compare)
+		if found && slices.ContainsFunc(mends[at].Problems, rows[i].Same) {
+			rows[i].Mend = &mends[at]
+		}
+	}
 }
 
 // problemRows returns some of the problems that match, each with its item, and how many match in all.

@@ -222,9 +222,8 @@ func (p *proposalForm) refuseTakenIDs(editors []*editor.Editor) error {
 
 // parameter returns the item of a kind that a parameter of the address names, or nil.
 func (p *proposalForm) parameter(name string, kind models.Kind) *models.Item {
-	id, given := models.ParseID(p.r.QueryParam(name))
-	if !given || kind == "" {
+	if kind == "" {
 		return nil
 	}
-	return p.catalog.Item(models.Ref{Kind: kind, ID: id})
+	return itemCalled(p.catalog, kind, p.r.QueryParam(name))
 }

@@ -30,6 +30,7 @@ func replays() map[string]func(*replay) {
 	all := itemReplays()
 	maps.Copy(all, changeReplays())
 	maps.Copy(all, adminReplays())
+	maps.Copy(all, organiseReplays())
 	return all
 }
 
@@ -73,6 +74,8 @@ var formsByView = map[string]int{
 	"imports/import":       2,
 	"items/item":           2,
 	"monitor/monitor":      1,
+	"organise/organise":    1,
+	"problems/problems":    2,
 	"reads/live":           2,
 	"releases/release":     2,
 	"routers/fleet":        1,

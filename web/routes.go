@@ -5,6 +5,7 @@ func (s *server) routes() {
 	s.signInRoutes()
 	s.homeRoutes()
 	s.itemRoutes()
+	s.organiseRoutes()
 	s.changeRoutes()
 	s.liveRoutes()
 	s.releaseRoutes()

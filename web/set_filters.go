@@ -9,7 +9,7 @@ import (
 // filterBySets reads the filters of a list that go through feature sets.
 func (r *request) filterBySets(in *catalog.Masked, query *catalog.Query) error {
 	if name := r.trimmedQuery(items.SetParam); name != "" {
-		set := setNamed(in, name)
+		set := itemCalled(in, models.FeatureSet, name)
 		if set == nil {
 			return models.RefuseField(items.SetParam, "there is no feature set %q", name)
 		}
@@ -23,16 +23,7 @@ func (r *request) filterBySets(in *catalog.Masked, query *catalog.Query) error {
 	if !kind.Valid() || !hasID {
 		return models.RefuseField(items.OnIDParam, "give both the kind and the id of what the sets depend on")
 	}
-	id, err := r.number(items.OnIDParam)
-	query.DependsOn = models.Ref{Kind: kind, ID: id}
+	var err error
+	query.DependsOn, err = in.Resolve(kind, r.trimmedQuery(items.OnIDParam))
 	return err
-}
-
-// setNamed returns the feature set with an id or a name, or nil.
-func setNamed(in *catalog.Masked, text string) *models.Item {
-	ref, err := in.Resolve(models.FeatureSet, text)
-	if err != nil {
-		return nil
-	}
-	return in.Item(ref)
 }

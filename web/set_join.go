@@ -135,7 +135,7 @@ func (p *proposalForm) setChoice() (editor.SetChoice, error) {
 		Limit: setsListed,
 	}
 	found := p.catalog.Find(query)
-	existing := editor.Picker{Chosen: setNamed(p.catalog, typed), Complete: found.Total <= setsListed}
+	existing := editor.Picker{Chosen: itemCalled(p.catalog, models.FeatureSet, typed), Complete: found.Total <= setsListed}
 	if !existing.Complete {
 		query.Text = models.Clip(typed, models.MaxQueryChars)
 		query.Limit = offersShown
@@ -195,10 +195,10 @@ func (p *proposalForm) joinedSet(choice *editor.SetChoice) (*editor.Editor, erro
 	if err != nil {
 		return nil, err
 	}
-	set := setNamed(target, choice.Typed)
+	set := itemCalled(target, models.FeatureSet, choice.Typed)
 	if newName != "" {
 		// A set that is new in the person's draft is not on offer yet, so they name it again.
-		set = setNamed(target, newName)
+		set = itemCalled(target, models.FeatureSet, newName)
 		if set == nil || p.catalog.Item(set.Ref()) != nil {
 			return &choice.New, nil
 		}

@@ -39,6 +39,18 @@ func (s *server) teamNames(r *request) ([]string, error) {
 	return names, nil
 }
 
+func (s *server) idRanges(r *request) (map[string]models.IDRange, error) {
+	teams, err := s.Accounts.Teams(r.actor)
+	if err != nil {
+		return nil, err
+	}
+	ranges := make(map[string]models.IDRange, len(teams))
+	for _, team := range teams {
+		ranges[team.Name] = team.Policy.IDRange
+	}
+	return ranges, nil
+}
+
 func (s *server) teamRows(r *request) ([]admin.TeamRow, error) {
 	teams, err := s.Accounts.Teams(r.actor)
 	if err != nil {
@@ -89,6 +101,7 @@ func teamForm(team models.Team) *admin.TeamForm {
 		LiveRead:       strconv.FormatBool(team.Policy.LiveRead),
 		Replay:         strconv.FormatBool(team.Policy.Replay),
 		OnlyTold:       strconv.FormatBool(team.Policy.OnlyTold),
+		IDRange:        team.Policy.IDRange.String(),
 	}
 }
 
@@ -101,6 +114,7 @@ func (r *request) typedTeam(name string) *admin.TeamForm {
 		LiveRead:       r.FormValue(admin.LiveReadField),
 		Replay:         r.FormValue(admin.ReplayField),
 		OnlyTold:       r.FormValue(admin.OnlyToldField),
+		IDRange:        r.FormValue(admin.IDRangeField),
 	}
 }
 
@@ -114,12 +128,17 @@ func (r *request) teamIn(typed *admin.TeamForm) (models.Team, error) {
 	if err != nil {
 		return models.Team{}, err
 	}
+	ids, why := models.ParseIDRange(typed.IDRange)
+	if !why.IsZero() {
+		return models.Team{}, models.RefuseField(admin.IDRangeField, "%s", why)
+	}
 	policy := models.Policy{
 		Approvals:      int(approvals),
 		RiskyApprovals: int(risky),
 		LiveRead:       typed.LiveRead == "true",
 		Replay:         typed.Replay == "true",
 		OnlyTold:       typed.OnlyTold == "true",
+		IDRange:        ids,
 	}
 	return models.Team{Name: typed.Name, Description: typed.Description, Policy: policy}, nil
 }
@@ -182,7 +201,6 @@ func (s *server) editTeam(r *request, team admin.TeamRow) error {
 	if err != nil {
 		return showTeam(r, team, typed, err)
 	}
-	edited.Policy.IDRange = team.Policy.IDRange // the form has no control for it
 	if _, err := s.Accounts.SaveTeam(r.ctx, r.actor, edited); err != nil {
 		return showTeam(r, team, teamForm(typedOnTop(r, edited, team.Team)), err)
 	}

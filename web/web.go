@@ -83,7 +83,9 @@ type route struct {
 }
 
 // get adds a page for people who have signed in.
-func (s *server) get(path string, h handler) { s.add(route{method: http.MethodGet, path: path}, h) }
+func (s *server) get(path string, h handler) {
+	s.add(route{method: http.MethodGet, path: path}, s.orByName(path, h))
+}
 
 // post adds the target of a form. needs is as in [route].
 func (s *server) post(path string, needs auth.Action, h handler) {

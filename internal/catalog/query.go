@@ -31,6 +31,8 @@ type Query struct {
 	Column string
 	// ParentCalled and SetCalled give Parent and Set as they were typed: by id or by name.
 	ParentCalled, SetCalled string
+	// DependsOnCalled gives DependsOn as it was typed, as in "feature:clicks_7d".
+	DependsOnCalled string
 	// Parent keeps a source's features, or a feature's registrations.
 	Parent *int64
 	// Set keeps a feature set's registrations, or the features or sources that they read through. Unless the

@@ -23,6 +23,17 @@ func (c *Catalog) settle(q Query) (Query, error) {
 		}
 		q.Set = set.ID
 	}
+	if q.DependsOnCalled != "" {
+		kind, idOrName, _ := strings.Cut(q.DependsOnCalled, ":")
+		if !models.Kind(kind).Valid() {
+			return q, models.RefuseField("depends_on", "give both the kind and the id of what the sets depend on")
+		}
+		ref, err := c.Resolve(models.Kind(kind), idOrName)
+		if err != nil {
+			return q, err
+		}
+		q.DependsOn = ref
+	}
 	if team, isValid := models.Handle(q.Team); isValid {
 		q.Team = team
 	}

@@ -14,16 +14,18 @@ type changesCommand struct {
 	All      bool            `help:"Changes of every status."`
 	Author   string          `placeholder:"NAME" help:"Only this person's changes."`
 	Team     string          `help:"Only changes to this team's items."`
+	Search   string          `placeholder:"TEXT" help:"Only changes with this in their title."`
 	ToReview bool            `help:"Only those that wait for your approval. It takes no other filter."`
 	limitFlag
 	remoteFlags
 }
 
 func (c *changesCommand) Run(ctx context.Context, r *remote) error {
-	if c.ToReview && (c.All || c.Author != "" || c.Team != "" || !slices.Equal(c.Status, models.OpenStatuses())) {
+	isFiltered := c.All || c.Author != "" || c.Team != "" || c.Search != ""
+	if c.ToReview && (isFiltered || !slices.Equal(c.Status, models.OpenStatuses())) {
 		return errors.New("--to-review takes no other filter")
 	}
-	filter := client.ChangeFilter{Statuses: c.Status, Author: c.Author, Team: c.Team}
+	filter := client.ChangeFilter{Statuses: c.Status, Author: c.Author, Team: c.Team, Text: c.Search}
 	if c.All {
 		filter.Statuses = nil
 	}

@@ -26,26 +26,49 @@ type commands struct {
 	Router routerCommand `cmd:"" group:"run" help:"Serve feature values from the stores, following the registry."`
 	Node   nodeCommand   `cmd:"" group:"run" help:"Keep a local copy of feature values, fed by Kafka."`
 
-	Export   exportCommand   `cmd:"" group:"remote" help:"Write items as YAML, JSON, CSV or xlsx."`
-	Plan     planCommand     `cmd:"" group:"remote" help:"Show what files would change (exit code 2), and check them."`
-	Apply    applyCommand    `cmd:"" group:"remote" help:"Open a change from files."`
-	List     listCommand     `cmd:"" group:"remote" help:"List data sources, features or registrations."`
-	Search   searchCommand   `cmd:"" group:"remote" help:"Find items of any kind."`
-	Show     showCommand     `cmd:"" group:"remote" help:"Show an item, a change or a release."`
-	Changes  changesCommand  `cmd:"" group:"remote" help:"List changes."`
-	Replay   replayCommand   `cmd:"" group:"remote" help:"Test a change on routers' recent keys (exit code 2 if it differs)."`
-	Approve  approveCommand  `cmd:"" group:"remote" help:"Approve a change."`
-	Reject   rejectCommand   `cmd:"" group:"remote" help:"Reject a change."`
-	Withdraw withdrawCommand `cmd:"" group:"remote" help:"Close a change of your own."`
-	Publish  publishCommand  `cmd:"" group:"remote" help:"Publish an approved change."`
-	Canary   canaryCommands  `cmd:"" group:"remote" help:"Try an approved change on some routers first."`
-	Schedule scheduleCommand `cmd:"" group:"remote" help:"Publish an approved change at a time."`
-	Fleet    fleetCommand    `cmd:"" group:"remote" help:"List routers and what they serve (exit code 2 if any is behind)."`
-	Health   healthCommand   `cmd:"" group:"remote" help:"List what is unwell (exit code 2 if anything is), or show an item's reads."`
-	Releases releasesCommand `cmd:"" group:"remote" help:"List releases."`
-	Revert   revertCommand   `cmd:"" group:"remote" help:"Open a change that undoes a release."`
-	Problems problemsCommand `cmd:"" group:"remote" help:"List what is wrong with the catalog (exit code 2 for errors)."`
-	Drift    driftCommands   `cmd:"" group:"remote" help:"Find and settle edits made with SQL."`
+	Export     exportCommand     `cmd:"" group:"remote" help:"Write items as YAML, JSON, CSV or xlsx."`
+	Plan       planCommand       `cmd:"" group:"remote" help:"Show what files would change (exit code 2), and check them."`
+	Apply      applyCommand      `cmd:"" group:"remote" help:"Open a change from files."`
+	Edit       editCommand       `cmd:"" group:"remote" help:"Open a change that sets fields of some items."`
+	Delete     deleteCommand     `cmd:"" group:"remote" help:"Open a change that deletes some items."`
+	Organise   organiseCommand   `cmd:"" group:"remote" help:"Open a change that gives items names, descriptions and teams."`
+	Mend       mendCommand       `cmd:"" group:"remote" help:"Open a change that mends the problems that have one right answer."`
+	List       listCommand       `cmd:"" group:"remote" help:"List data sources, features or registrations."`
+	Search     searchCommand     `cmd:"" group:"remote" help:"Find items of any kind."`
+	Show       showCommand       `cmd:"" group:"remote" help:"Show an item, a change or a release."`
+	History    historyCommand    `cmd:"" group:"remote" help:"Show what each release did to an item."`
+	Read       readCommand       `cmd:"" group:"remote" help:"Read the values of sample keys, through an item or a change."`
+	Changes    changesCommand    `cmd:"" group:"remote" help:"List changes."`
+	Impact     impactCommand     `cmd:"" group:"remote" help:"List what a change affects, with a read before and after."`
+	Amend      amendCommand      `cmd:"" group:"remote" help:"Change a change's title or reason, or drop items from it."`
+	Rebase     rebaseCommand     `cmd:"" group:"remote" help:"Bring a change up to date with what was published meanwhile."`
+	Submit     submitCommand     `cmd:"" group:"remote" help:"Send a draft or a rejected change to review."`
+	Comment    commentCommand    `cmd:"" group:"remote" help:"Comment on a change."`
+	Replay     replayCommand     `cmd:"" group:"remote" help:"Test a change on routers' recent keys (exit code 2 if it differs)."`
+	Approve    approveCommand    `cmd:"" group:"remote" help:"Approve a change."`
+	Reject     rejectCommand     `cmd:"" group:"remote" help:"Reject a change."`
+	Withdraw   withdrawCommand   `cmd:"" group:"remote" help:"Close a change of your own."`
+	Publish    publishCommand    `cmd:"" group:"remote" help:"Publish an approved change."`
+	Canary     canaryCommands    `cmd:"" group:"remote" help:"Try an approved change on some routers first."`
+	Schedule   scheduleCommand   `cmd:"" group:"remote" help:"Publish an approved change at a time."`
+	Fleet      fleetCommand      `cmd:"" group:"remote" help:"List routers and what they serve (exit code 2 if any is behind)."`
+	Health     healthCommand     `cmd:"" group:"remote" help:"List what is unwell (exit code 2 if anything is), or show an item's reads."`
+	Releases   releasesCommand   `cmd:"" group:"remote" help:"List releases."`
+	Revert     revertCommand     `cmd:"" group:"remote" help:"Open a change that undoes a release."`
+	RevertItem revertItemCommand `cmd:"" group:"remote" help:"Open a change that takes one item back to a revision."`
+	Compare    compareCommand    `cmd:"" group:"remote" help:"Show the difference between two revisions (exit code 2)."`
+	SignOff    signOffCommand    `cmd:"" group:"remote" help:"Review an emergency release after the fact."`
+	Problems   problemsCommand   `cmd:"" group:"remote" help:"List what is wrong with the catalog (exit code 2 for errors)."`
+	Drift      driftCommands     `cmd:"" group:"remote" help:"Find and settle edits made with SQL."`
+
+	Team         teamCommands        `cmd:"" group:"admin" help:"List teams, and set their policies and id ranges."`
+	Freeze       freezeCommands      `cmd:"" group:"admin" help:"List, set and lift freeze windows."`
+	People       peopleCommands      `cmd:"" group:"admin" help:"Manage people, service accounts and their tokens."`
+	Endpoint     endpointCommands    `cmd:"" group:"admin" help:"Manage where notifications go."`
+	MapFunc      mapFuncCommands     `cmd:"" group:"admin" help:"Keep the catalogue of map_func names."`
+	Monitor      monitorCommands     `cmd:"" group:"admin" help:"Show the stores' alerts, and choose baselines."`
+	ForgetRouter forgetRouterCommand `cmd:"" group:"admin" help:"Take a router that is gone off the fleet."`
+	Audit        auditCommand        `cmd:"" group:"admin" help:"List what people did."`
 
 	Hold holdCommands `cmd:"" help:"Keep timed work and notifications waiting after a restore, and resume them."`
 
@@ -102,6 +125,7 @@ func run(ctx context.Context, args []string, con *console) error {
 		kong.Groups{
 			"run":      "Run a service:",
 			"remote":   "Call a registry:",
+			"admin":    "Administer a registry:",
 			"database": "Work on the database directly:",
 		},
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),

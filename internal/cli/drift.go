@@ -48,7 +48,7 @@ func (p *printer) drifts(drifts []models.Drift) {
 // settleFlags pick drifted items.
 type settleFlags struct {
 	Kind models.Kind `arg:"" optional:"" enum:",datasource,feature,registration" default:"" help:"datasource, feature or registration. Without it, all that has drifted."`
-	IDs  []int64     `arg:"" optional:"" name:"id" help:"The items of that kind."`
+	IDs  []string    `arg:"" optional:"" name:"id" help:"The items of that kind, by id or name."`
 	Seen models.Seen `placeholder:"CODE" help:"Refuse if the drift has changed since \"featreg drift\" printed this."`
 	waitFlags
 	remoteFlags
@@ -61,9 +61,9 @@ func (f *settleFlags) settle(ctx context.Context, r *remote, call settleCall) er
 	if f.Kind != "" && len(f.IDs) == 0 {
 		return errors.New("give the ids after the kind, or neither for all that has drifted")
 	}
-	items := make([]models.Ref, len(f.IDs))
-	for i, id := range f.IDs {
-		items[i] = models.Ref{Kind: f.Kind, ID: id}
+	items, err := r.resolveAll(ctx, f.Kind, f.IDs)
+	if err != nil {
+		return err
 	}
 	return f.open(ctx, r, func() (*models.ChangeDetail, error) { return call(client.WithSeen(ctx, f.Seen), items) })
 }

@@ -15,12 +15,10 @@ type exportCommand struct {
 	Format   models.Format `enum:",yaml,json,csv,xlsx" default:"" placeholder:"FORMAT" help:"yaml, json, csv or xlsx. The default goes by --output, or is yaml."`
 	Output   string        `short:"o" placeholder:"FILE" predictor:"file" help:"Write to a file, and not to standard output."`
 	Kind     models.Kind   `enum:",datasource,feature,registration,featureset" default:"" placeholder:"KIND" help:"Only datasource, feature, registration or featureset items."`
-	Team     string        `help:"Only this team's items."`
-	Tag      string        `help:"Only items with this tag."`
 	Search   string        `placeholder:"WORDS" help:"Only what this search finds."`
-	Revision int64         `placeholder:"N" help:"The catalog as it was at this revision."`
 	Sheet    bool          `help:"One row a feature, with its registration beside it."`
 	Template bool          `help:"Only the header of a sheet, to fill in."`
+	filterFlags
 	serverFlags
 }
 
@@ -33,15 +31,7 @@ func (c *exportCommand) Run(ctx context.Context, r *remote) error {
 		return errors.New("xlsx cannot be shown on a terminal; name a file with --output")
 	}
 	done := r.progress("Exporting")
-	file, err := r.Export(ctx, models.ExportOptions{
-		Format:   format,
-		Scope:    models.Scope{Team: c.Team, Tag: c.Tag},
-		Kind:     c.Kind,
-		Query:    c.Search,
-		Revision: c.Revision,
-		Sheet:    c.Sheet,
-		Template: c.Template,
-	})
+	file, err := c.download(ctx, r, format)
 	done()
 	if err != nil {
 		return err
@@ -50,6 +40,18 @@ func (c *exportCommand) Run(ctx context.Context, r *remote) error {
 		return os.WriteFile(c.Output, file.Data, 0o666)
 	}
 	return r.con.writeData(file.Data)
+}
+
+func (c *exportCommand) download(ctx context.Context, r *remote, format models.Format) (models.File, error) {
+	query := c.query(c.Search)
+	query.Kind = c.Kind
+	switch {
+	case c.Template:
+		return r.Export(ctx, models.ExportOptions{Format: format, Kind: c.Kind, Sheet: c.Sheet, Template: true})
+	case c.Sheet:
+		return r.ExportSheet(ctx, query, format)
+	}
+	return r.ExportList(ctx, query, format)
 }
 
 func (c *exportCommand) format() (models.Format, error) {

@@ -12,7 +12,7 @@ import (
 
 type healthCommand struct {
 	Kind string            `arg:"" optional:"" enum:",datasource,feature,registration,featureset" default:"" help:"datasource, feature, registration or featureset, to show one item's reads."`
-	ID   *int64            `arg:"" optional:"" help:"Its id."`
+	ID   string            `arg:"" optional:"" help:"Its id or name."`
 	By   models.HealthStep `enum:"minute,hour" default:"minute" help:"Show its reads by the minute, or by the hour."`
 	Team string            `help:"List only this team's items, and those that its feature sets read."`
 	limitFlag
@@ -35,10 +35,13 @@ func (c *healthCommand) Run(ctx context.Context, r *remote) error {
 }
 
 func (c *healthCommand) showItem(ctx context.Context, r *remote) error {
-	if c.ID == nil {
+	if c.ID == "" {
 		return errors.New("give the item's id after its kind, as in: featreg health feature 100231")
 	}
-	ref := models.Ref{Kind: models.Kind(c.Kind), ID: *c.ID}
+	ref, err := r.Resolve(ctx, models.Kind(c.Kind), c.ID, 0)
+	if err != nil {
+		return err
+	}
 	health, err := r.ItemHealth(ctx, ref, c.By)
 	if err != nil {
 		return err

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"strconv"
 	"strings"
 
@@ -9,39 +10,36 @@ import (
 	"github.com/featreg/featreg/models"
 )
 
-// itemFlags narrow a list of items.
+// itemFlags narrow and order a list of items.
 type itemFlags struct {
-	Team     string `help:"Only this team's items."`
-	Owner    string `help:"Only this owner's items."`
-	Tag      string `help:"Only items with this tag."`
-	Revision int64  `placeholder:"N" help:"The catalog as it was at this revision."`
+	filterFlags
+	Sort string `enum:",id,name,team,owner,updated,health" default:"" placeholder:"BY" help:"id, name, team, owner, updated, or health for the most worrying first."`
+	Desc bool   `help:"Sort the other way round."`
 	limitFlag
 	remoteFlags
 }
 
-func (f *itemFlags) find(ctx context.Context, r *remote, query client.ItemQuery) (models.Page[*models.Item], error) {
-	query.Team = f.Team
-	query.Owner = f.Owner
-	query.Tag = f.Tag
-	query.Revision = f.Revision
+func (f *itemFlags) find(
+	ctx context.Context, r *remote, kind models.Kind, text string,
+) (models.Page[*models.Item], error) {
+	query := f.query(text)
+	query.Kind = kind
+	query.Sort = f.Sort
+	query.Descending = f.Desc
 	return fetchPages(r, f.limitFlag, func(window client.Window) (models.Page[*models.Item], error) {
 		return r.ItemPage(ctx, query, window)
 	})
 }
 
 type listCommand struct {
-	Kind       string `arg:"" enum:"datasources,features,registrations,featuresets" help:"datasources, features, registrations or featuresets."`
-	Parent     int64  `placeholder:"ID" help:"Only this data source's features, or this feature's registrations."`
-	Featureset int64  `placeholder:"ID" help:"Only this feature set's registrations, or what they read through."`
-	Search     string `placeholder:"WORDS" help:"Only what this search finds."`
-	Sort       string `enum:",id,name,team,owner,updated,health" default:"" placeholder:"BY" help:"id, name, team, owner, updated, or health for the most worrying first."`
+	Kind   string `arg:"" enum:"datasources,features,registrations,featuresets" help:"datasources, features, registrations or featuresets."`
+	Search string `placeholder:"WORDS" help:"Only what this search finds."`
 	itemFlags
 }
 
 func (c *listCommand) Run(ctx context.Context, r *remote) error {
 	kind := models.Kind(strings.TrimSuffix(c.Kind, "s"))
-	query := client.ItemQuery{Kind: kind, Parent: c.Parent, Set: c.Featureset, Text: c.Search, Sort: c.Sort}
-	found, err := c.find(ctx, r, query)
+	found, err := c.find(ctx, r, kind, c.Search)
 	if err != nil {
 		return err
 	}
@@ -54,9 +52,12 @@ type searchCommand struct {
 }
 
 func (c *searchCommand) Run(ctx context.Context, r *remote) error {
+	if c.Parent != "" || c.Column != "" {
+		return errors.New("--parent and --column belong to one kind; use `featreg list` with --search")
+	}
 	byPlural := map[string]models.Page[*models.Item]{}
 	for _, kind := range models.AllKinds() {
-		found, err := c.find(ctx, r, client.ItemQuery{Kind: kind, Text: strings.Join(c.Words, " ")})
+		found, err := c.find(ctx, r, kind, strings.Join(c.Words, " "))
 		if err != nil {
 			return err
 		}

@@ -76,7 +76,7 @@ func (c *scheduleCommand) Run(ctx context.Context, r *remote) error {
 	if c.Cancel {
 		return r.showRollout(r.Unschedule(ctx, c.Change))
 	}
-	at, err := parseScheduleTime(c.At)
+	at, err := parseTime("--at", c.At)
 	if err != nil {
 		return err
 	}
@@ -88,14 +88,14 @@ func (c *scheduleCommand) Run(ctx context.Context, r *remote) error {
 	return r.showRollout(r.Schedule(ctx, c.Change, models.NewSchedule{At: at, Staged: c.Staged}))
 }
 
-func parseScheduleTime(text string) (time.Time, error) {
+func parseTime(flag, text string) (time.Time, error) {
 	at, err := localtime.Parse(text, time.Local)
 	if errors.Is(err, localtime.ErrNotATime) {
-		return at, errors.New(`--at must be a time such as "2030-01-31 09:00" or 2030-01-31T09:00:00+08:00`)
+		return at, fmt.Errorf(`%s must be a time such as "2030-01-31 09:00" or 2030-01-31T09:00:00+08:00`, flag)
 	}
 	if err != nil {
-		return at, fmt.Errorf("--at %q is no single time in this machine's zone: %w for daylight saving; "+
-			"choose another, or give an offset as in 2030-01-31T09:00:00+08:00", text, err)
+		return at, fmt.Errorf("%s %q is no single time in this machine's zone: %w for daylight saving; "+
+			"choose another, or give an offset as in 2030-01-31T09:00:00+08:00", flag, text, err)
 	}
 	return at, nil
 }

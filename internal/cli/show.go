@@ -13,19 +13,27 @@ import (
 
 type showCommand struct {
 	What     string `arg:"" enum:"datasource,feature,registration,featureset,change,release" help:"datasource, feature, registration, featureset, change or release."`
-	ID       int64  `arg:"" help:"Its id, number or revision."`
+	ID       string `arg:"" help:"Its id or name, or its number or revision."`
 	Revision int64  `placeholder:"N" help:"An item as it was at this revision."`
 	remoteFlags
 }
 
 func (c *showCommand) Run(ctx context.Context, r *remote) error {
-	switch c.What {
-	case "change":
-		return r.showChange(ctx, c.ID)
-	case "release":
-		return r.showRelease(ctx, c.ID)
+	if kind := models.Kind(c.What); kind.Valid() {
+		ref, err := r.Resolve(ctx, kind, c.ID, c.Revision)
+		if err != nil {
+			return err
+		}
+		return r.showItem(ctx, ref, c.Revision)
 	}
-	return r.showItem(ctx, models.Ref{Kind: models.Kind(c.What), ID: c.ID}, c.Revision)
+	id, err := parseNumber(c.What, c.ID)
+	if err != nil {
+		return err
+	}
+	if c.What == "change" {
+		return r.showChange(ctx, id)
+	}
+	return r.showRelease(ctx, id)
 }
 
 // showItem shows an item at a revision. With revision 0 it shows the item as it is now, and its problems.

@@ -18,22 +18,31 @@ type userCommands struct {
 	Links    userLinksCommand    `cmd:"" help:"List such accounts, with their people and roles."`
 }
 
-type userAddCommand struct {
+// newUserFlags describe a user to add.
+type newUserFlags struct {
 	Name          string         `arg:"" help:"The name to sign in with."`
 	Role          []models.Grant `required:"" placeholder:"ROLE[@TEAM]" help:"viewer, owner, reviewer, admin or router. Repeat it for several."`
 	Service       bool           `xor:"sign-in" help:"Make a service account, which has tokens and no password."`
 	PasswordStdin bool           `xor:"sign-in" help:"Read the password from the first line of standard input."`
+}
+
+func (f *newUserFlags) request(con *console) (request models.NewUser, err error) {
+	request = models.NewUser{Name: f.Name, Roles: f.Role, Service: f.Service}
+	if f.PasswordStdin {
+		request.Password, err = con.readPassword()
+	}
+	return request, err
+}
+
+type userAddCommand struct {
+	newUserFlags
 	databaseFlags
 }
 
 func (c *userAddCommand) Run(ctx context.Context, con *console) error {
-	request := models.NewUser{Name: c.Name, Roles: c.Role, Service: c.Service}
-	if c.PasswordStdin {
-		password, err := con.readPassword()
-		if err != nil {
-			return err
-		}
-		request.Password = password
+	request, err := c.request(con)
+	if err != nil {
+		return err
 	}
 	return c.withAccounts(ctx, func(users *accounts.Service) error {
 		user, err := users.AddUser(ctx, state.Operator(), request)

@@ -26,6 +26,8 @@ const (
 	Home         = "/"
 	Search       = "/search"
 	Problems     = "/problems"
+	Mend         = Problems + "/mend"
+	Organise     = "/organise"
 	Register     = "/register"
 	Changes      = "/changes"
 	Releases     = "/releases"

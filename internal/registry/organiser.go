@@ -17,6 +17,9 @@ type Organiser struct{ r *Registry }
 // NewOrganiser returns the organiser of a registry.
 func NewOrganiser(r *Registry) *Organiser { return &Organiser{r: r} }
 
+// Columns lists the site's own columns that an organising can read.
+func (o *Organiser) Columns() []string { return organise.Columns(o.r.replica.Schema()) }
+
 // site is the items that the actor may edit. Someone who may edit none is shown what could be done to all.
 func (c *call) site() organise.Site {
 	editable := map[string]bool{}

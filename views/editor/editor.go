@@ -17,6 +17,8 @@ import (
 
 // Editor is an item's form, with what its controls offer and what is wrong with them.
 type Editor struct {
+	// IDRanges says, by team, where a new item gets its id.
+	IDRanges map[string]models.IDRange
 	*form.Item
 	Problems []models.Problem
 	Parent   Picker
@@ -77,6 +79,10 @@ func (e *Editor) idField(ctx context.Context) ui.Field {
 	f := e.field(ctx, e.kind().Spec().Key)
 	f.Placeholder = i18n.T(ctx, "Next free id")
 	f.Attrs["inputmode"] = "numeric"
+	team := e.Text(models.FieldTeam)
+	if ids := e.IDRanges[team]; !ids.IsZero() {
+		f.Help = i18n.T(ctx, "The team %s numbers its items in %s.", team, ids)
+	}
 	return f
 }
 

@@ -39,6 +39,8 @@ type List struct {
 	// Teams, Owners, Tags and MapFuncs are the commonest values to filter by.
 	Teams, Owners, Tags, MapFuncs []string
 	Keys                          KeyMatches
+	// Columns are the site's own.
+	Columns []string
 	// Refusal says why the filters cannot be used, or is nil.
 	Refusal *models.Error
 }
@@ -61,7 +63,7 @@ func FilterParams() []string { return append([]string{"q"}, foldedFilters...) }
 
 // foldedFilters are those that are out of sight until one of them is used.
 var foldedFilters = []string{
-	"team", "type", "owner", "tag", "map_func", "parent", "key", "only", SetParam, OnKindParam, OnIDParam,
+	"team", "type", "owner", "tag", "column", "map_func", "parent", "key", "only", SetParam, OnKindParam, OnIDParam,
 }
 
 // The filters that go through feature sets.
@@ -174,4 +176,13 @@ func storeName(ctx context.Context, source *models.Item) string {
 		return sourceType.Name
 	}
 	return i18n.T(ctx, "Type %s", source.Text(models.ColSourceType))
+}
+
+// columnOptions suggests the start of a filter by each of the site's columns.
+func (l *List) columnOptions() []ui.Option {
+	options := make([]ui.Option, len(l.Columns))
+	for i, column := range l.Columns {
+		options[i] = ui.Option{Value: column + "=", Label: column}
+	}
+	return options
 }

@@ -40,6 +40,7 @@ func toolEntries(ctx context.Context) []NavEntry {
 		tools = append(tools, NavEntry{Label: i18n.T(ctx, "Monitor"), Icon: "monitor", Path: paths.Monitor})
 	}
 	tools = append(tools,
+		NavEntry{Label: i18n.T(ctx, "Organise"), Icon: "edit", Path: paths.Organise},
 		NavEntry{Label: i18n.T(ctx, "Import and export"), Icon: "upload", Path: paths.Import},
 		NavEntry{Label: i18n.T(ctx, "API"), Icon: "code", Path: paths.APIReference},
 	)
