@@ -64,8 +64,7 @@ func checkPersonaKey(report *Report, registration, _, source *Item) {
 	personasType, _ := source.Config().Get(KeyPersonasType).Int()
 	switch {
 	case personasType == PersonaFaceTag && strings.HasPrefix(rule.Prefix, PersonaPrefix):
-		report.Warn(CodePersonaKey, ColKeyPrefix,
-			Say("its prefix repeats the %q that the persona service adds itself; remove it", PersonaPrefix))
+		report.Warn(CodePersonaKey, ColKeyPrefix, RepeatsPersonaPrefix())
 	case rule.Prefix != "":
 		report.Warn(CodePersonaKey, ColKeyPrefix,
 			Say("it has the prefix %q, but persona features normally have none", rule.Prefix))
@@ -74,4 +73,9 @@ func checkPersonaKey(report *Report, registration, _, source *Item) {
 		report.Warn(CodePersonaKey, ColKeyType,
 			Say("the persona service is keyed by IMEI, so key_type is normally 2 (did)"))
 	}
+}
+
+// RepeatsPersonaPrefix is the problem of a registration that adds what its persona service adds too.
+func RepeatsPersonaPrefix() Message {
+	return Say("its prefix repeats the %q that the persona service adds itself; remove it", PersonaPrefix)
 }

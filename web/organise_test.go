@@ -46,7 +46,7 @@ func TestTheHomePageLeadsAnAdoptedSiteToNamesTeamsAndMends(t *testing.T) {
 	ship(1)
 	assert.Equal(t, owner.Get("/").Has("#organise"), false)
 
-	owner.Get(paths.Problems).Shows("#mend-all", "2").Submit("#mend-all").Is(http.StatusOK)
+	owner.Get(paths.Problems).Shows("#mend-all", "3").Submit("#mend-all").Is(http.StatusOK)
 	ship(2)
 	assert.Equal(t, owner.Get(paths.Problems).Has(".mend"), false)
 

@@ -39,7 +39,7 @@ func TestALegacySiteIsNamedOwnedAndMendedInTwoReviewedChanges(t *testing.T) {
 			assert.True(t, entry.Item.Meta.Team != models.DefaultTeam, "%d has no team", entry.ID)
 		}
 	}
-	assert.Equal(t, published.ProblemCount(), 8) // these take a person's judgement
+	assert.Equal(t, published.ProblemCount(), 7) // these take a person's judgement
 	owner.exits(0, "show", "feature", "city").says(`{"field":"city"}`, `"常驻城市"`, `team "rec"`)
 	owner.exits(0, "show", "datasource", "user-profile").says(`team "rec"`)
 	owner.exits(0, "organise").says("No items to organise.")

@@ -75,9 +75,9 @@ func (s Site) pick(filter models.MendFilter) ([]models.Ref, error) {
 	return slices.Compact(refs), nil
 }
 
-// answer returns a column's new value, given the item as the answers before it have left it, or "" if there is
-// more than one thing that the author may have meant.
-type answer func(item *models.Item, problem models.Problem) string
+// answer returns a column's new value, given the item as the answers before it have left it. It reports false if
+// there is more than one thing that the author may have meant.
+type answer func(item *models.Item, problem models.Problem) (string, bool)
 
 // answerTo returns nil for a problem that takes a person's judgement. A blank in a prefix is one of those:
 // the writer's keys may well have it.
@@ -89,6 +89,8 @@ func answerTo(problem models.Problem) answer {
 		return doubleQuotes
 	case problem.Code == models.CodeSuspectText && problem.Field == models.ColMapFunc:
 		return tidyMapFunc
+	case problem.Code == models.CodePersonaKey && problem.Field == models.ColKeyPrefix:
+		return dropPersonaPrefix
 	}
 	return nil
 }
@@ -101,8 +103,8 @@ func answers(item *models.Item, problems []models.Problem) (value models.Object,
 		if answer == nil {
 			continue
 		}
-		text := answer(item, problem)
-		if text == "" {
+		text, isSure := answer(item, problem)
+		if !isSure {
 			continue
 		}
 		column, _, _ := strings.Cut(problem.Field, ".")
@@ -114,36 +116,37 @@ func answers(item *models.Item, problems []models.Problem) (value models.Object,
 }
 
 // respellKey renames the only key that is nearly the wanted one, in its place.
-func respellKey(item *models.Item, problem models.Problem) string {
+func respellKey(item *models.Item, problem models.Problem) (string, bool) {
 	_, wanted, _ := strings.Cut(problem.Field, ".")
 	config := item.Config().With(wanted, "") // it may be there, but empty
 	misspelt := models.Misspellings(config, wanted)
 	if len(misspelt) != 1 || strings.Contains(string(config.Get(misspelt[0])), models.Mask) {
-		return ""
+		return "", false
 	}
 	at := slices.IndexFunc(config, func(member models.Member) bool { return member.Key == misspelt[0] })
 	config[at].Key = wanted
-	return string(config.JSON())
+	return string(config.JSON()), true
 }
 
 // doubleQuotes mends an object whose strings are all in single quotes.
-func doubleQuotes(item *models.Item, problem models.Problem) string {
+func doubleQuotes(item *models.Item, problem models.Problem) (string, bool) {
 	text := item.Text(problem.Field)
 	if strings.ContainsAny(text, `"\`) || strings.Contains(text, models.Mask) {
-		return ""
+		return "", false
 	}
 	document := models.Text(strings.ReplaceAll(text, "'", `"`)).Document()
-	if !document.IsObject() {
-		return ""
-	}
-	return string(document)
+	return string(document), document.IsObject()
 }
 
 // tidyMapFunc drops blanks at the ends and narrows full-width letters, which no name in the calling app has.
-func tidyMapFunc(item *models.Item, _ models.Problem) string {
+func tidyMapFunc(item *models.Item, _ models.Problem) (string, bool) {
 	name := item.Text(models.ColMapFunc)
-	if tidied := strings.TrimSpace(models.Narrow(name)); tidied != name {
-		return tidied
-	}
-	return ""
+	tidied := strings.TrimSpace(models.Narrow(name))
+	return tidied, tidied != name && tidied != ""
+}
+
+// dropPersonaPrefix removes the prefix that the persona service adds itself.
+func dropPersonaPrefix(item *models.Item, problem models.Problem) (string, bool) {
+	isRepeat := problem.Message.String() == models.RepeatsPersonaPrefix().String()
+	return "", isRepeat && item.Text(models.ColKeyPrefix) == models.PersonaPrefix
 }
