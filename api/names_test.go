@@ -41,7 +41,7 @@ func TestANameStandsWhereverAnItemsIDDoes(t *testing.T) {
 	curl(t, s, token, "GET /features/clicks/usage", "").is(t, http.StatusOK)
 	curl(t, s, token, "GET /features/clicks/health", "").is(t, http.StatusOK)
 	curl(t, s, token, "POST /features/clicks/revert", `{"revision": 1}`).is(t, http.StatusCreated)
-	for _, path := range []string{"/features/clicks_7d", "/registrations?parent=nothing", "/export?featureset=nothing"} {
+	for _, path := range []string{"/features/clicks_7d", "/registrations?parent=none", "/export?featureset=none"} {
 		curl(t, s, token, "GET "+path, "").is(t, http.StatusNotFound).holds(t, "named")
 	}
 	curl(t, s, s.Token(s.Router), "GET /features/clicks", "").is(t, http.StatusForbidden)

@@ -45,7 +45,7 @@ func TestAListKeepsItsFiltersOrderAndPageInTheAddress(t *testing.T) {
 		t.Errorf("%s lists %v", second.Path, got)
 	}
 	viewer.Get("/features?page=99").Shows("footer", "Page 6 of 6")
-	refused := viewer.Get("/features?parent=abc&q=click").Is(http.StatusUnprocessableEntity)
+	refused := viewer.Get("/features?parent=abc&q=click").Is(http.StatusNotFound)
 	if refused.Value("q") != "click" {
 		t.Error("a bad filter loses the others")
 	}

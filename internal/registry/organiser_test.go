@@ -18,9 +18,10 @@ func adopted(t testing.TB, inserts ...string) (*site.Site, *registry.Organiser) 
 	db.Exec(t, `CREATE TABLE t_feature_datasource (source_id INTEGER PRIMARY KEY, source_type INTEGER,
 		source_config TEXT)`)
 	db.Exec(t, `CREATE TABLE t_feature_register (register_id INTEGER PRIMARY KEY, feature_id INTEGER,
-		register_type INTEGER, key_type INTEGER, key_prefix TEXT, key_suffix TEXT, map_func TEXT, register_config TEXT)`)
-	db.Exec(t, `CREATE TABLE t_feature_config (feature_id INTEGER PRIMARY KEY, source_id INTEGER, feature_config TEXT,
-		owner_name TEXT, feature_name TEXT, remark TEXT)`)
+		register_type INTEGER, key_type INTEGER, key_prefix TEXT, key_suffix TEXT, map_func TEXT,
+		register_config TEXT)`)
+	db.Exec(t, `CREATE TABLE t_feature_config (feature_id INTEGER PRIMARY KEY, source_id INTEGER,
+		feature_config TEXT, owner_name TEXT, feature_name TEXT, remark TEXT)`)
 	db.Exec(t, `INSERT INTO t_feature_datasource VALUES (1, 3, '{"clientId":"store"}')`)
 	for _, insert := range inserts {
 		db.Exec(t, insert)
