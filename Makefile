@@ -13,6 +13,9 @@ DUCKDB ?= $(TOOLS)/duckdb-$(DUCKDB_VERSION)/bin/duckdb
 MYSQLD ?= $(TOOLS)/mysql-8.4/bin/mysqld $(TOOLS)/mysql-5.7/bin/mysqld
 SPARK_PYTHON ?= $(TOOLS)/spark/bin/python
 MODULES := . bench
+JAVA8 ?= $(TOOLS)/java8/bin/java
+GSON ?= /usr/share/java/gson.jar
+JUNIT ?= /usr/share/java/junit4.jar
 
 # The binary is static. A build with cgo works too, and compiles no C library: see cgo_test.go.
 export CGO_ENABLED := 0
@@ -29,17 +32,22 @@ RACE_TEST := CGO_ENABLED=1 go test -race -exec 'env -u GOGC' \
 # Each test process starts the servers that it needs, and stops them.
 GO_TEST = $(RACE_TEST) -vet=off -count=1 -timeout=12m -json $(PACKAGES) | go run ./scripts/testreport
 
+.PHONY: java-deps test-java8 lint-java
 .PHONY: build dist test test-deps system-deps test-mysql test-faults test-spark bench generate lint check-generated
 
 build:
 	go build -o featreg .
 
-dist:
+dist: java-deps
 	rm -rf dist
 	for platform in $(PLATFORMS); do \
 		export GOOS=$${platform%-*} GOARCH=$${platform#*-}; \
 		go build -buildvcs=true -trimpath -ldflags='-s -w' -o dist/featreg-$$platform$$(go env GOEXE) .; \
 	done
+	scripts/mvn --quiet -Pdist -DskipTests package -Dbuild.folder=$(CURDIR)/dist/java
+	mv dist/java/featreg-java-*.jar dist/
+	rm -r dist/java
+	cp java/pom.xml dist/featreg-java.pom
 	cd dist && shasum -a 256 featreg-* > SHA256SUMS
 
 test: test-deps build
@@ -49,6 +57,12 @@ test-deps: system-deps $(DUCKDB)
 
 system-deps:
 	@scripts/install-test-deps
+
+java-deps:
+	@scripts/install-test-deps java
+
+test-java8: test-deps build $(JAVA8)
+	FEATREG_TEST_JAVA=$(JAVA8) go test ./java -count=1
 
 test-mysql: test-deps build $(MYSQLD)
 	for mysqld in $(MYSQLD); do \
@@ -68,7 +82,14 @@ bench: test-deps build
 generate:
 	go tool templ generate
 
-lint: $(GOLANGCI_LINT)
+# Later JDKs call Java 8 obsolete, which is all that -options leaves out.
+lint-java: java-deps
+	javac --release 8 -Xlint:all,-options -Werror -cp $(GSON):$(JUNIT) -d $(TOOLS)/java-lint/classes \
+		$$(git ls-files 'java/*.java')
+	javadoc --release 8 -quiet -Xdoclint:all -Xwerror -cp $(GSON) -d $(TOOLS)/java-lint/javadoc \
+		-sourcepath java/src/main/java io.github.featreg
+
+lint: lint-java $(GOLANGCI_LINT)
 	@unformatted=$$(git ls-files -z '*.go' | xargs -0 gofmt -l); \
 		[ -z "$$unformatted" ] || { echo "Run gofmt -w on: $$unformatted"; exit 1; }
 	for module in $(MODULES); do (cd $$module && go mod download $(LINT_RULES_MODULE) && go vet ./... && $(GOLANGCI_LINT) run ./...); done
@@ -90,6 +111,9 @@ ifneq ($(shell command -v micromamba),)
 else # the same engine, from DuckDB's Go module, at the version in scripts/duckdb/go.mod
 	CGO_ENABLED=1 go -C scripts/duckdb build -o $@ .
 endif
+
+$(TOOLS)/java8/bin/java:
+	micromamba create -y -q -p $(TOOLS)/java8 -c conda-forge openjdk=8
 
 $(TOOLS)/mysql-8.4/bin/mysqld:
 	micromamba create -y -q -p $(TOOLS)/mysql-8.4 -c conda-forge mysql-server=8.4
