@@ -70,14 +70,15 @@ final class Samples {
     synchronized void add(List<Id> ids, long[] featureIds) {
         ids.sort(Comparator.comparingLong(id -> id.rank));
         for (long featureId : featureIds) {
-            makeRoom();
             if (bytes < maxBytes && !pools.containsKey(featureId)) {
                 pools.put(featureId, new Pool());
                 bytes += POOL_BYTES;
+                makeRoom();
             }
             Pool pool = pools.get(featureId);
             for (int i = 0; pool != null && i < ids.size() && ids.get(i).rank <= pool.highestWanted; i++) {
                 offer(pool, ids.get(i));
+                makeRoom();
             }
         }
     }
