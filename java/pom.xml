@@ -76,6 +76,7 @@
       </activation>
       <properties>
         <maven.compiler.release>8</maven.compiler.release>
+        <javadocExecutable>${java.home}/bin/javadoc</javadocExecutable>
       </properties>
     </profile>
     <profile>
@@ -97,7 +98,6 @@
             <artifactId>maven-javadoc-plugin</artifactId>
             <version>${javadoc.version}</version>
             <configuration>
-              <javadocExecutable>${java.home}/bin/javadoc</javadocExecutable>
               <detectJavaApiLink>false</detectJavaApiLink>
             </configuration>
             <executions>
