@@ -97,6 +97,11 @@ func replayStopsAMistake(t *testing.T, classPath string) {
 		assert.Refused(t, err, models.Conflicting, "the replay differs")
 	}
 
+	reconverted := w.approved(site.Put(models.Registration, 500231, `{"map_func": "long"}`))
+	replay := assert.Must(w.owner.Replay(t.Context(), reconverted.ID, time.Minute, client.Window{}))(t)
+	assert.Equal(t, replay.Verdict, models.ReplayUntested)
+	assert.Contains(t, replay.Summary.String(), "no router that reads it can run its conversion")
+
 	harmless := w.approved(setClient("copy"))
 	assert.Equal(t, w.verdict(harmless).Verdict, models.ReplaySame)
 	assert.Must(w.owner.Publish(t.Context(), harmless.ID, models.Publication{}))(t)
@@ -197,9 +202,9 @@ func keepsItsSQLReload(t *testing.T, classPath string) {
 	assert.Equal(t, w.verdict(w.approved(fleet.SetField("typo"))).Items[0].Lost, users)
 
 	r.Stop()
+	w.awaitReads(fleet.Clicks(), func(sum models.Outcomes) bool { return sum.Reads == users+1 }) // its last report
 	left := assert.Must(w.owner.Fleet(t.Context(), models.RouterFilter{Text: "east"}, client.Window{}))(t)
 	assert.Equal(t, left.Total, 0)
-	w.awaitReads(fleet.Clicks(), func(sum models.Outcomes) bool { return sum.Reads == users+1 })
 }
 
 func callingAppCountsConversions(t *testing.T, classPath string) {

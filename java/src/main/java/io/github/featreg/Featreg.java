@@ -42,13 +42,13 @@ public final class Featreg implements AutoCloseable {
     /** These stop first, so that the last report and the cache file have the last catalog. */
     private final List<Worker> producers = new ArrayList<>();
     private final List<Worker> finishers = new ArrayList<>();
+    private final Signal reportDue = new Signal();
     private final AtomicBoolean closed = new AtomicBoolean();
 
     private Featreg(Builder builder, Identity identity, CatalogListener listener) {
         name = identity.name;
         registry = new Registry(builder.endpoint);
         CacheFile cache = builder.cacheFile == null ? null : new CacheFile(builder.cacheFile);
-        Signal reportDue = new Signal();
         follower = new Follower(new Feed(registry, identity), listener, cache, reportDue);
         counts = new Counts(follower::current);
         Sampler sampler = builder.storeReader == null ? null : new Sampler(new Samples(Samples.MAX_BYTES));
@@ -114,7 +114,7 @@ public final class Featreg implements AutoCloseable {
      * @return the same counter each time
      */
     public ReadCounter readCounter() {
-        counts.features.enable();
+        startCounting(counts.features);
         return readCounter;
     }
 
@@ -125,9 +125,15 @@ public final class Featreg implements AutoCloseable {
      * @return the same counter each time
      */
     public ConversionCounter conversionCounter() {
-        counts.registrations.enable();
-        counts.sets.enable();
+        startCounting(counts.registrations);
+        startCounting(counts.sets);
         return conversionCounter;
+    }
+
+    private void startCounting(Tallies tallies) {
+        if (tallies.enable()) {
+            reportDue.raise(); // until the fleet hears of it, a canary is judged by time alone
+        }
     }
 
     /**

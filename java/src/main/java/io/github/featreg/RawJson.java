@@ -2,8 +2,8 @@ package io.github.featreg;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.gson.Gson;
 import com.google.gson.JsonParseException;
-import com.google.gson.JsonParser;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -13,6 +13,8 @@ import java.util.List;
  * finds where values begin and end. Its errors quote nothing, because rows hold secrets.
  */
 final class RawJson {
+    /** A site may pin a Gson from before 2.8.6, which lacks JsonParser.parseString. */
+    private static final Gson GSON = new Gson();
     private static final RawJson NULL = of("null".getBytes(UTF_8));
 
     private final byte[] data;
@@ -69,7 +71,7 @@ final class RawJson {
             return written.substring(1, written.length() - 1);
         }
         try {
-            return JsonParser.parseString(written).getAsString();
+            return GSON.fromJson(written, String.class);
         } catch (JsonParseException | NumberFormatException e) {
             throw malformed();
         }

@@ -81,7 +81,8 @@ final class Registry {
 
     /** Wakes the long polls. A report is left to end, or it might arrive after the last one. */
     void endWaits() {
-        waiting.forEach(HttpURLConnection::disconnect);
+        // Not on the caller's thread, because disconnect can throw if the call ends at the same moment.
+        waiting.forEach(call -> watchdog.execute(call::disconnect));
     }
 
     private HttpURLConnection open(String path, int timeoutMillis) throws IOException {

@@ -37,8 +37,9 @@ final class Replay {
     private final Samples samples;
     private final Stores stores;
     private final long began = System.nanoTime();
-    /** The sources that have failed slowly in this pass. */
-    private final Set<Row> stalled = new HashSet<>();
+    // The sources that have failed slowly in this pass. A changed feature can stall one that works without the change.
+    private final Set<Row> stalledBefore = new HashSet<>();
+    private final Set<Row> stalledAfter = new HashSet<>();
     private long workedNanos;
 
     Replay(RawJson work, Samples samples, Stores stores) {
@@ -117,7 +118,8 @@ final class Replay {
                 break;
             }
             Thread.sleep(pause);
-            stalled.clear();
+            stalledBefore.clear();
+            stalledAfter.clear();
             for (List<Cell> block : blocks) {
                 readBlock(block, 2);
             }
@@ -148,6 +150,7 @@ final class Replay {
         if (source == null) {
             return Stores.Answer.all(Reading.MISSING);
         }
+        Set<Row> stalled = first.nextSide() == first.task.before ? stalledBefore : stalledAfter;
         if (stalled.contains(source)) {
             return Stores.Answer.all(Reading.FAILED);
         }

@@ -11,7 +11,7 @@ public interface StoreReader {
      * have the ids of published ones: go by their contents, and never let them replace what the router serves.
      *
      * <p>A call asks for 500 values at most, and counts as failed after 2 seconds. It is then left to finish, and
-     * only closing interrupts it. So up to four calls can be under way.
+     * only closing interrupts it. So up to 4 calls for one source, and 32 in all, can be under way.
      *
      * @param source a row of {@code t_feature_datasource}
      * @param features rows of {@code t_feature_config}

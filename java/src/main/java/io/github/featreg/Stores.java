@@ -3,12 +3,14 @@ package io.github.featreg;
 import java.io.FileNotFoundException;
 import java.nio.file.NoSuchFileException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
-import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
@@ -18,29 +20,39 @@ import java.util.logging.Level;
 final class Stores {
     static final long TIMEOUT_MILLIS = 2_000;
 
-    /** One read runs at a time. The other threads stand in for those that a frozen store holds. */
-    private static final int THREADS = 4;
+    // One read runs at a time. The other threads stand in for those that frozen stores hold.
+    private static final int MAX_THREADS = 32;
+    private static final int MAX_THREADS_PER_SOURCE = 4;
     private static final int MAX_CAUSES = 20;
 
     private final StoreReader reader;
     private final long timeoutMillis;
     private final ThreadPoolExecutor threads = new ThreadPoolExecutor(
-            THREADS, THREADS, 1, TimeUnit.MINUTES, new LinkedBlockingQueue<>(), Worker.daemons("replay-read"));
+            0, MAX_THREADS, 1, TimeUnit.MINUTES, new SynchronousQueue<>(), Worker.daemons("replay-read"));
+    /** The reads that have missed their deadline, with their sources. It belongs to the thread that calls read. */
+    private final Map<Future<Answer>, Row> overdue = new HashMap<>();
 
     Stores(StoreReader reader, long timeoutMillis) {
         this.reader = reader;
         this.timeoutMillis = timeoutMillis;
-        threads.allowCoreThreadTimeOut(true);
     }
 
     Answer read(Row source, List<Row> features, List<String> ids) throws InterruptedException {
-        Future<Answer> answer = threads.submit(() -> ask(source, features, ids));
+        overdue.keySet().removeIf(Future::isDone);
+        if (Collections.frequency(overdue.values(), source) >= MAX_THREADS_PER_SOURCE) {
+            return Answer.all(Reading.FAILED);
+        }
+        Future<Answer> answer;
+        try {
+            answer = threads.submit(() -> ask(source, features, ids));
+        } catch (RejectedExecutionException e) { // frozen stores hold every thread
+            return Answer.all(Reading.FAILED);
+        }
         try {
             return answer.get(timeoutMillis, TimeUnit.MILLISECONDS);
         } catch (TimeoutException e) {
             // An interrupt could close a connection that callers share, or stop a client that is still opening.
-            answer.cancel(false);
-            threads.purge();
+            overdue.put(answer, source);
             return Answer.all(Reading.FAILED);
         } catch (ExecutionException e) {
             Log.withoutText(Level.FINE, "cannot read " + source + " for a replay", e.getCause());

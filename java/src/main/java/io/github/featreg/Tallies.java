@@ -18,8 +18,13 @@ final class Tallies {
         this.catalog = catalog;
     }
 
-    void enable() {
+    /** Returns false if they were enabled already. */
+    boolean enable() {
+        if (enabled) {
+            return false;
+        }
         enabled = true;
+        return true;
     }
 
     boolean isEnabled() {

@@ -5,6 +5,7 @@ import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertFalse;
 import static org.junit.Assert.assertThrows;
 import static org.junit.Assert.assertTrue;
+import static org.junit.Assume.assumeTrue;
 
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
@@ -27,6 +28,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import java.util.logging.SimpleFormatter;
 import java.util.logging.StreamHandler;
@@ -128,6 +130,7 @@ public class FeatregTest {
     @Test
     public void theCacheFileIsPrivateAndNeverHoldsACanary() throws Exception {
         Path file = folder.getRoot().toPath().resolve("new/catalog.json");
+        assumeTrue(file.getFileSystem().supportedFileAttributeViews().contains("posix"));
         try (Featreg featreg = builder.cacheFile(file).follow(catalog -> {})) {
             deltas.add(Fixtures.delta(Fixtures.cursor(1, "b") + "-c7", "b"));
             awaitCursor(Fixtures.cursor(1, "b") + "-c7");
@@ -177,6 +180,16 @@ public class FeatregTest {
             assertFalse(first.getAsJsonObject().has("registrations"));
         }
         assertFalse("it must not be sent a canary", requests.toString().contains("router="));
+    }
+
+    @Test
+    public void theFleetHearsAtOnceThatARouterCounts() throws Exception {
+        try (Featreg featreg = builder.follow(catalog -> {})) {
+            assertFalse(reports.take().has("counts"));
+            featreg.readCounter();
+            JsonObject next = reports.poll(12, TimeUnit.SECONDS); // the timed report comes after 15
+            assertTrue(next != null && next.has("counts"));
+        }
     }
 
     @Test

@@ -84,6 +84,9 @@ public class ReadCounterTest {
         long calls = 0;
         for (boolean ended = false; !ended; ) {
             ended = threads.awaitTermination(100, TimeUnit.MICROSECONDS);
+            if (ended) { // the rest of a call that was half counted in the last row waits for another call
+                counter.count(IDS, FEATURES, () -> values);
+            }
             for (JsonElement taken : tallies.take(10)) {
                 JsonArray row = taken.getAsJsonArray();
                 assertTrue(row.get(1).getAsLong() >= row.get(2).getAsLong() && row.get(5).getAsLong() > 0);
@@ -91,7 +94,7 @@ public class ReadCounterTest {
                 calls += row.get(5).getAsLong();
             }
         }
-        assertEquals(64 * 2_000, calls);
+        assertEquals(64 * 2_000 + 1, calls);
         assertEquals(3 * calls, reads);
     }
 }

@@ -14,7 +14,7 @@ import java.util.stream.Collectors;
 import org.junit.Test;
 
 public class ReplayTest {
-    private static final String ROWS = "{'datasources':[{'source_id':1,'side':'%s'}],'features':[{'feature_id':1}]}";
+    private static final String ROWS = "{'datasources':[{'source_id':1}],'features':[{'feature_id':1,'side':'%s'}]}";
     private static final String READ = "{'source_id':1,'feature_id':1}";
 
     private final Sampler sampler = new Sampler(new Samples(1 << 20));
@@ -29,8 +29,10 @@ public class ReplayTest {
         String work = "{'lease':'x','keys':200,'before':" + String.format(ROWS, "before") + ",'after':"
                 + String.format(ROWS, "after") + ",'tasks':[{'kind':'feature','id':1,'before':" + READ + ",'after':"
                 + READ + ",'samples':[{'of':'feature','id':1},{'of':'feature','id':1}]}]}";
-        Stores stores = new Stores((source, features, ids) ->
-                source.getString("side").equals("after") ? after.read(source, features, ids) : valuesOf(ids), 1_000);
+        Stores stores = new Stores((source, features, ids) -> {
+            boolean isAfter = features.get(0).getString("side").equals("after");
+            return isAfter ? after.read(source, features, ids) : valuesOf(ids);
+        }, 1_000);
         JsonObject report = new Replay(RawJson.of(Fixtures.bytes(work)), sampler.samples, stores).run();
         stores.close();
         assertFalse(report.toString().contains("u_"));
@@ -51,7 +53,7 @@ public class ReplayTest {
     }
 
     @Test(timeout = 60_000)
-    public void aFrozenStoreFails() throws InterruptedException {
+    public void aReadThatFreezesWithTheChangeFailsOnThatSideAlone() throws InterruptedException {
         ask(1, 0, 1_000);
         JsonObject result = replay((source, features, ids) -> {
             new CountDownLatch(1).await();
@@ -59,6 +61,31 @@ public class ReplayTest {
         });
         assertEquals(200, result.get("failed").getAsInt());
         assertEquals("store", result.get("cause").getAsString());
+    }
+
+    @Test(timeout = 60_000)
+    public void aFrozenStoreLeavesThreadsForTheOthers() throws InterruptedException {
+        AtomicInteger frozenCalls = new AtomicInteger();
+        Stores stores = new Stores((source, features, ids) -> {
+            if (source.id() == 1) {
+                frozenCalls.incrementAndGet();
+                new CountDownLatch(1).await();
+            }
+            return valuesOf(ids);
+        }, 50);
+        for (int i = 0; i < 10; i++) {
+            assertTrue(readFrom(stores, 1).isFailed());
+        }
+        while (!readFrom(stores, 2).isFound()) {
+            Thread.sleep(10); // on a busy machine, even this read can miss so short a deadline
+        }
+        stores.close();
+        assertTrue("calls: " + frozenCalls, frozenCalls.get() <= 4);
+    }
+
+    private static Reading readFrom(Stores stores, int sourceId) throws InterruptedException {
+        Row source = new Row(Kind.DATASOURCE, RawJson.of(Fixtures.bytes("{'source_id':" + sourceId + "}")));
+        return stores.read(source, Collections.emptyList(), Collections.singletonList("u_1")).of("u_1", 1);
     }
 
     @Test
