@@ -68,7 +68,7 @@ func TestViewsAndUseCasesDoNotImportEachOther(t *testing.T) {
 
 // Package models may use a well-kept library. Of our own packages it uses only some that know nothing of items.
 func TestModelsImportOnlyLeafPackagesOfOurs(t *testing.T) {
-	leaves := []string{"internal/decimal", "internal/graph/dql", "internal/secrets"}
+	leaves := []string{"internal/decimal", "internal/graph/dql", "internal/localtime", "internal/secrets"}
 	for _, path := range dependencies(t, "models") {
 		host, _, _ := strings.Cut(path, "/")
 		isOurs := !strings.Contains(host, ".")

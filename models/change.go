@@ -55,9 +55,9 @@ type Change struct {
 	// Version rises with every edit. A review names the version that it saw.
 	Version     int      `json:"version"`
 	Status      Status   `json:"status"`
-	Standing    Standing `json:"standing"`
 	Title       string   `json:"title"`
 	Description string   `json:"description"`
+	Standing    Standing `json:"standing"`
 	Origin      Origin   `json:"origin"`
 	Author      string   `json:"author"`
 	// Authors is everyone who wrote any version. None of them may approve.
