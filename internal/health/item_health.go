@@ -40,7 +40,7 @@ func (s *Service) ItemHealth(
 	} else if by != models.ByMinute {
 		return nil, models.RefuseField("by", "a series goes by the minute or by the hour")
 	}
-	now, err := loadStanding(c, slices.Values([]healthstore.Shard{healthstore.ShardOf(ref)}))
+	now, err := loadCondition(c, slices.Values([]healthstore.Shard{healthstore.ShardOf(ref)}))
 	if err != nil {
 		return nil, err
 	}

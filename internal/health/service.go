@@ -19,12 +19,12 @@ type Service struct {
 	replica *state.Replica
 	fleet   *fleet.Service
 
-	intake   intake
-	reads    readIntake
-	canaries canaryScopes
-	watcher  watcher
-	standing cache.SharedLoad[*standing]
-	monitor  monitorMemory
+	intake    intake
+	reads     readIntake
+	canaries  canaryScopes
+	watcher   watcher
+	condition cache.SharedLoad[*condition]
+	monitor   monitorMemory
 }
 
 // New returns the service.

@@ -162,7 +162,7 @@ func newBoard(view *state.View, runs []replaystore.Run, replayers []replaystore.
 		}
 	}
 	for _, replayer := range replayers {
-		b.passed[replayer.Name] = replayer.Standing.Passed
+		b.passed[replayer.Name] = replayer.Readiness.Passed
 	}
 	return b
 }

@@ -59,7 +59,7 @@ func (p *progress) isExhausted(replayers []replaystore.Replayer) bool {
 	round := roundOf(p.call.View, p.run)
 	for _, replayer := range replayers {
 		isAwaited := !onlyExtras || p.run.Router == "" || p.run.Router == replayer.Name
-		if isAwaited && !slices.Contains(replayer.Standing.Passed, round) {
+		if isAwaited && !slices.Contains(replayer.Readiness.Passed, round) {
 			return false
 		}
 	}
@@ -107,13 +107,13 @@ func (p *progress) whyOpen(s *subject, replayers []replaystore.Replayer) gap {
 	}
 	why := gapNoRouter
 	for _, replayer := range replayers {
-		standing := &replayer.Standing
+		readiness := &replayer.Readiness
 		switch {
-		case standing.NotCurrentSince != 0:
+		case readiness.NotCurrentSince != 0:
 			if why == gapNoRouter {
 				why = gapNotCurrent
 			}
-		case canRead(standing.SourceTypes, standing.Understands, s):
+		case canRead(readiness.SourceTypes, readiness.Understands, s):
 			return gapNoTraffic
 		default:
 			why = gapNoStore

@@ -43,15 +43,15 @@ func (s *Service) Lease(ctx context.Context, actor state.Actor, offer models.Rep
 		return nil, err
 	}
 
-	standing, mayCatchUp := standingOf(c.View, &offer, known.Standing)
+	readiness, mayCatchUp := readinessOf(c.View, &offer, known.Readiness)
 	matcher := newMatcher(&offer, c.Catalog)
 	work := &models.ReplayWork{}
 	for i := range runs {
 		round := roundOf(c.View, &runs[i])
-		passes := slices.Contains(known.Standing.Passed, round)
+		passes := slices.Contains(known.Readiness.Passed, round)
 		switch {
 		case passes:
-		case standing.NotCurrentSince != 0:
+		case readiness.NotCurrentSince != 0:
 			passes = !mayCatchUp
 		case work.Lease == "" && runs[i].Lease == "":
 			work, passes, err = s.leaseFrom(ctx, c, &runs[i], matcher)
@@ -60,11 +60,11 @@ func (s *Service) Lease(ctx context.Context, actor state.Actor, offer models.Rep
 			}
 		}
 		if passes {
-			standing.Passed = append(standing.Passed, round)
+			readiness.Passed = append(readiness.Passed, round)
 		}
 	}
 	defer s.tendSoon()
-	return work, s.keepInContact(ctx, &replaystore.Replayer{Name: offer.Router, Standing: standing}, "standing")
+	return work, s.keepInContact(ctx, &replaystore.Replayer{Name: offer.Router, Readiness: readiness}, "readiness")
 }
 
 // maxOfferedNames bounds each of the short lists of an offer.
@@ -84,26 +84,26 @@ func checkOffer(offer *models.ReplayOffer) error {
 	return nil
 }
 
-// standingOf keeps of an offer what will explain an untested item. A router that is not current gets no work,
+// readinessOf keeps of an offer what will explain an untested item. A router that is not current gets no work,
 // because its samples may be of other rows than the published ones.
-func standingOf(
-	view *state.View, offer *models.ReplayOffer, last replaystore.Standing,
-) (standing replaystore.Standing, mayCatchUp bool) {
-	standing.SourceTypes = offer.SourceTypes
-	standing.Understands = slices.DeleteFunc(models.Extensions(), func(name string) bool {
+func readinessOf(
+	view *state.View, offer *models.ReplayOffer, last replaystore.Readiness,
+) (readiness replaystore.Readiness, mayCatchUp bool) {
+	readiness.SourceTypes = offer.SourceTypes
+	readiness.Understands = slices.DeleteFunc(models.Extensions(), func(name string) bool {
 		return !slices.Contains(offer.Understands, name)
 	})
 	cursor, _ := models.ParseCursor(offer.Cursor) // one that is malformed names no state, and so is behind
 	if cursor == view.CursorFor(cursor.Sets) {
-		return standing, false
+		return readiness, false
 	}
-	standing.NotCurrentSince = fromNow(0)
+	readiness.NotCurrentSince = fromNow(0)
 	if last.NotCurrentSince != 0 && last.BehindAt == offer.Cursor {
-		standing.NotCurrentSince = last.NotCurrentSince
+		readiness.NotCurrentSince = last.NotCurrentSince
 	}
-	standing.BehindAt = cursor.String()
+	readiness.BehindAt = cursor.String()
 	inCanary := view.CanaryOf(cursor.Canary) != nil
-	return standing, !inCanary && standing.NotCurrentSince > fromNow(-catchUpTime)
+	return readiness, !inCanary && readiness.NotCurrentSince > fromNow(-catchUpTime)
 }
 
 // leaseFrom leases a piece of one run. The work is empty if the router passes, or if another was quicker.

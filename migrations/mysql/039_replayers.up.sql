@@ -2,5 +2,5 @@
 CREATE TABLE IF NOT EXISTS featreg_replayers (
   name VARCHAR(128) NOT NULL PRIMARY KEY,
   expires_at BIGINT NOT NULL,
-  standing TEXT
+  readiness TEXT
 ) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4 COLLATE = utf8mb4_bin;

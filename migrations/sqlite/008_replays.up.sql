@@ -2,7 +2,7 @@
 CREATE TABLE featreg_replayers (
   name TEXT NOT NULL PRIMARY KEY,
   expires_at INTEGER NOT NULL,
-  standing TEXT
+  readiness TEXT
 );
 
 -- The replay of each change's current version, and the lease under which a router works on it.

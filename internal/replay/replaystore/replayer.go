@@ -15,19 +15,19 @@ type Replayer struct {
 	Name string `gorm:"primaryKey"`
 	// ExpiresAt is when it is out of contact, unless it calls again.
 	ExpiresAt database.Millis
-	Standing  Standing `gorm:"serializer:json"`
+	Readiness Readiness `gorm:"serializer:json"`
 }
 
 // TableName tells gorm where replayers are stored.
 func (Replayer) TableName() string { return store.ReplayersTable }
 
-// Standing is what came of a router's last offer.
-type Standing struct {
+// Readiness is what came of a router's last offer.
+type Readiness struct {
 	// Passed names the rounds in which it found no work.
 	Passed []string `json:"passed,omitempty"`
 	// NotCurrentSince is set if it was behind, or in a canary.
 	NotCurrentSince database.Millis `json:"not_current_since,omitempty"`
-	BehindAt string `json:"behind_at,omitempty"` // the cursor that it has had since
+	BehindAt        string          `json:"behind_at,omitempty"` // the cursor that it has had since
 	SourceTypes     []int64         `json:"source_types,omitempty"`
 	Understands     []string        `json:"understands,omitempty"`
 }

@@ -14,15 +14,15 @@ import (
 	"github.com/featreg/featreg/models"
 )
 
-// standing is how some items are doing now.
-type standing struct {
+// condition is how some items are doing now.
+type condition struct {
 	recent healthstore.Reads
 	// alarmsByItem has each open alarm under its item, that item's source, and its sets.
 	alarmsByItem map[models.Ref][]*healthstore.Alarm
 }
 
-func loadStanding(c *state.Call, shards iter.Seq[healthstore.Shard]) (*standing, error) {
-	now := &standing{recent: healthstore.Reads{}, alarmsByItem: map[models.Ref][]*healthstore.Alarm{}}
+func loadCondition(c *state.Call, shards iter.Seq[healthstore.Shard]) (*condition, error) {
+	now := &condition{recent: healthstore.Reads{}, alarmsByItem: map[models.Ref][]*healthstore.Alarm{}}
 	add := func(_ time.Time, ref models.Ref, outcomes models.Outcomes) { now.recent.Add(ref, outcomes) }
 	from := c.Now.Add(-models.HealthWindow)
 	for shard := range shards {
@@ -49,7 +49,7 @@ func loadStanding(c *state.Call, shards iter.Seq[healthstore.Shard]) (*standing,
 	return now, nil
 }
 
-func (now *standing) summaryOf(ref models.Ref) models.HealthSummary {
+func (now *condition) summaryOf(ref models.Ref) models.HealthSummary {
 	summary := models.HealthSummary{State: models.HealthSteady, Recent: now.recent[ref]}
 	if len(now.alarmsByItem[ref]) > 0 {
 		summary.State = models.HealthUnwell
@@ -60,7 +60,7 @@ func (now *standing) summaryOf(ref models.Ref) models.HealthSummary {
 }
 
 // rankOf is lowest for the unwell, then goes by failures, then by misses. Items that are not read come last.
-func (now *standing) rankOf(ref models.Ref) int64 {
+func (now *condition) rankOf(ref models.Ref) int64 {
 	const steps = 10_000 // of a share
 	summary := now.summaryOf(ref)
 	recent := summary.Recent
@@ -81,7 +81,7 @@ func (s *Service) HealthOf(
 	if err != nil {
 		return nil, err
 	}
-	now, err := loadStanding(c, shardsOf(items))
+	now, err := loadCondition(c, shardsOf(items))
 	if err != nil {
 		return nil, err
 	}
@@ -104,12 +104,12 @@ func (s *Service) ResolveQuery(ctx context.Context, actor state.Actor, query *ca
 	if err != nil {
 		return err
 	}
-	now, err := s.standing.Get(ctx, func() (*standing, error) {
+	now, err := s.condition.Get(ctx, func() (*condition, error) {
 		shards, err := healthstore.FreshShards(c.DB, c.Now.Add(-models.HealthWindow), c.Now)
 		if err != nil {
 			return nil, fmt.Errorf("look for the latest reads: %w", err)
 		}
-		return loadStanding(c, slices.Values(shards))
+		return loadCondition(c, slices.Values(shards))
 	})
 	if err != nil {
 		return err
