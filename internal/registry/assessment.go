@@ -88,7 +88,7 @@ func (c *call) assess(change *store.Change) (*assessment, error) {
 		missingReview: missingReview(detail.Status, approvals),
 	}
 	if detail.Status == models.Approved {
-		assessed.outlook, err = c.outlookOf(change, edits)
+		assessed.outlook, err = c.outlookOf(change, edits, replayBlocker)
 	}
 	return assessed, err
 }

@@ -3,6 +3,7 @@ package registry
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -33,14 +34,10 @@ func (o outlook) standing() models.Standing {
 }
 
 // outlookOf goes by what is in memory and in featreg's own tables. The caller adds a [movedDrift].
-func (c *call) outlookOf(change *store.Change, edits []models.Edit) (outlook, error) {
+func (c *call) outlookOf(change *store.Change, edits []models.Edit, replayBlocker models.Message) (outlook, error) {
 	if ro := c.RolloutOf(change.ID); ro != nil {
 		rollout, err := c.describeRollout(ro)
 		return outlook{rollout: &rollout}, err
-	}
-	replayBlocker, err := c.r.replay.Blocker(c.Call, change)
-	if err != nil {
-		return outlook{}, err
 	}
 	return outlook{
 		outdated:     slices.ContainsFunc(edits, c.wasPublishedSince) || len(c.r.drift.conflictsWith(edits)) > 0,
@@ -55,22 +52,37 @@ func (c *call) wasPublishedSince(edit models.Edit) bool {
 	return current != edit.Before && !c.r.replica.Schema().Table(edit.Kind).SameItem(edit.Before, current)
 }
 
-// addStandings works out how the approved changes of a list stand. Any other costs nothing.
+// addStandings works out how the approved changes of a list stand. Once their edits are cached that takes two
+// queries, and more only for a revert or a change that settles drift.
 func (c *call) addStandings(ctx context.Context, listed []models.Change) error {
-	for i := range listed {
-		if listed[i].Status != models.Approved {
-			continue
+	approved := map[int64]*models.Change{}
+	for i, change := range listed {
+		if change.Status == models.Approved {
+			approved[change.ID] = &listed[i]
 		}
-		change, edits, err := c.LoadChange(listed[i].ID)
+	}
+	if len(approved) == 0 {
+		return nil
+	}
+	changes, err := store.FindChanges(c.DB, slices.Collect(maps.Keys(approved)))
+	if err != nil {
+		return err
+	}
+	replayBlockers, err := c.r.replay.Blockers(c.Call, changes)
+	if err != nil {
+		return err
+	}
+	for _, change := range changes {
+		edits, err := c.EditsOf(change)
 		if err != nil {
 			return err
 		}
-		ahead, err := c.outlookOf(change, edits)
+		ahead, err := c.outlookOf(change, edits, replayBlockers[change.ID])
 		if err != nil {
 			return fmt.Errorf("work out how change %d stands: %w", change.ID, err)
 		}
 		ahead.outdated = ahead.outdated || len(c.movedDrift(edits).conflicts(ctx)) > 0
-		listed[i].Standing = ahead.standing()
+		approved[change.ID].Standing = ahead.standing()
 	}
 	return nil
 }

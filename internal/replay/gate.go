@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/featreg/featreg/internal/database"
@@ -20,7 +22,6 @@ const (
 	MaxAge = 10 * time.Minute
 	// MaxWait is how long a request waits for a replay.
 	MaxWait = 30 * time.Second
-
 )
 
 // ErrPending is in the refusal of a step that has to wait for a replay, and can be tried again after that.
@@ -55,11 +56,41 @@ func (s *Service) holds(c *state.Call, change *store.Change) (bool, error) {
 // Blocker says why a change's replay keeps it from being published, or nothing. One that is pending does not,
 // since a publish waits for it.
 func (s *Service) Blocker(c *state.Call, change *store.Change) (models.Message, error) {
-	holds, err := s.holds(c, change)
-	if err != nil || !holds {
-		return models.Message{}, err
+	blockers, err := s.Blockers(c, []*store.Change{change})
+	return blockers[change.ID], err
+}
+
+// Blockers is [Service.Blocker] for several changes, by id. It reads all their runs in one query.
+func (s *Service) Blockers(c *state.Call, changes []*store.Change) (map[int64]models.Message, error) {
+	gated := map[int64]*store.Change{}
+	for _, change := range changes {
+		holds, err := s.holds(c, change)
+		if err != nil {
+			return nil, err
+		}
+		if holds {
+			gated[change.ID] = change
+		}
 	}
-	run, items, err := s.stored(c, change)
+	blockers := map[int64]models.Message{}
+	if len(gated) == 0 {
+		return blockers, nil
+	}
+	runs, err := replaystore.FindRuns(c.DB, slices.Collect(maps.Keys(gated)))
+	if err != nil {
+		return nil, err
+	}
+	for id, change := range gated {
+		blockers[id], err = s.blockerOf(c, change, runs[id])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return blockers, nil
+}
+
+func (s *Service) blockerOf(c *state.Call, change *store.Change, run *replaystore.Run) (models.Message, error) {
+	run, items, err := s.withItems(c, change, run)
 	if err != nil {
 		return models.Message{}, err
 	}

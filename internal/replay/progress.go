@@ -24,7 +24,9 @@ type progress struct {
 // itemBytes is about what an item takes in a map.
 const itemBytes = 300
 
-func weighItems(items replaystore.Items) cache.Weight { return cache.Weight{Own: len(items) * itemBytes} }
+func weighItems(items replaystore.Items) cache.Weight {
+	return cache.Weight{Own: len(items) * itemBytes}
+}
 
 func (s *Service) progressOf(c *state.Call, change *store.Change) (*progress, error) {
 	run, items, err := s.stored(c, change)
@@ -52,6 +54,13 @@ func (s *Service) stored(c *state.Call, change *store.Change) (*replaystore.Run,
 	if err != nil {
 		return nil, nil, err
 	}
+	return s.withItems(c, change, run)
+}
+
+// withItems is [Service.stored] for a run that has been read, and may be nil.
+func (s *Service) withItems(
+	c *state.Call, change *store.Change, run *replaystore.Run,
+) (*replaystore.Run, replaystore.Items, error) {
 	// Publishing in stages gives a change one more version, which is the first part of what was replayed.
 	if run == nil || run.Version != change.Version && change.Status != models.Published {
 		return nil, nil, nil

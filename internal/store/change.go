@@ -85,3 +85,12 @@ func SaveChange(tx *gorm.DB, change *Change) error {
 
 // FindChange returns a change, or nil.
 func FindChange(tx *gorm.DB, id int64) (*Change, error) { return First[Change](tx.Where("id = ?", id)) }
+
+// FindChanges returns those of some changes that exist.
+func FindChanges(tx *gorm.DB, ids []int64) ([]*Change, error) {
+	var changes []*Change
+	if err := tx.Where("id IN ?", ids).Find(&changes).Error; err != nil {
+		return nil, fmt.Errorf("read changes: %w", err)
+	}
+	return changes, nil
+}

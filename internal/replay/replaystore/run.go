@@ -64,6 +64,19 @@ func FindRun(tx *gorm.DB, changeID int64) (*Run, error) {
 	return store.First[Run](tx.Where("change_id = ?", changeID))
 }
 
+// FindRuns returns the runs of some changes, by change.
+func FindRuns(tx *gorm.DB, changeIDs []int64) (map[int64]*Run, error) {
+	var runs []*Run
+	if err := tx.Where("change_id IN ?", changeIDs).Find(&runs).Error; err != nil {
+		return nil, fmt.Errorf("read the replays of changes: %w", err)
+	}
+	byChange := make(map[int64]*Run, len(runs))
+	for _, run := range runs {
+		byChange[run.ChangeID] = run
+	}
+	return byChange, nil
+}
+
 // RunningRuns lists the runs that have waited longest, without their JSON columns.
 func RunningRuns(tx *gorm.DB, limit int) ([]Run, error) {
 	var runs []Run
