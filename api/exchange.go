@@ -84,13 +84,17 @@ func (s *server) admit(r *route, c echo.Context, operation *huma.Operation) (sta
 	if err != nil {
 		return actor, err
 	}
-	if c.Request().ContentLength != 0 {
+	if c.Request().ContentLength != 0 && !r.NeedsNoRole {
 		if err := s.Replica.Authorize(actor, cmp.Or(r.Needs, auth.Read), auth.Anywhere); err != nil {
 			return actor, err
 		}
 	}
-	if r.Guarded {
-		actor = actor.HavingSeen(models.Seen(c.QueryParam(seenParam)))
+	if r.Guarded && c.QueryParams().Has(seenParam) {
+		seen := c.QueryParam(seenParam)
+		if seen == "" { // a script that has lost its code must not lose the guard too
+			return actor, models.RefuseField(seenParam, "%s is empty; give the code, or leave it out", seenParam)
+		}
+		actor = actor.HavingSeen(models.Seen(seen))
 	}
 	return actor, checkQuery(c.Request().URL.RawQuery, operation)
 }

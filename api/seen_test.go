@@ -63,7 +63,8 @@ func TestAWriteThatNamesWhatItSawUndoesNoOtherWrite(t *testing.T) {
 		succeeds(send(seen))
 		send(seen).is(t, http.StatusConflict)
 		succeeds(send(test.look()))
-		succeeds(send("")) // as released callers send it
+		succeeds(curl(t, s, s.Token(s.Admin), test.line, test.body)) // as released callers send it
+		send("").is(t, http.StatusUnprocessableEntity)               // as a script does that lost the code
 	}
 
 	taken := models.Team{Name: models.DefaultTeam, Policy: models.DefaultPolicy()}

@@ -76,9 +76,9 @@ func (p *printer) plan(plan *models.FilePlan) {
 
 type applyCommand struct {
 	importFlags
-	Title       string      `help:"The change's title. The default names the first file."`
-	Description string      `help:"Why the change is made, for its reviewers."`
-	Seen        models.Seen `placeholder:"CODE" help:"Refuse unless the files still do what \"featreg plan\" showed with this code."`
+	Title       string   `help:"The change's title. The default names the first file."`
+	Description string   `help:"Why the change is made, for its reviewers."`
+	Seen        seenCode `placeholder:"CODE" help:"Refuse unless the files still do what \"featreg plan\" showed with this code."`
 	waitFlags
 	remoteFlags
 }
@@ -92,7 +92,7 @@ func (c *applyCommand) Run(ctx context.Context, r *remote) error {
 	options.Title = c.Title
 	options.Description = c.Description
 	done := r.progress("Applying")
-	imported, err := r.ApplyFiles(client.WithSeen(ctx, c.Seen), inputs, options)
+	imported, err := r.ApplyFiles(client.WithSeen(ctx, models.Seen(c.Seen)), inputs, options)
 	done()
 	if err != nil {
 		return err

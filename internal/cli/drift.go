@@ -49,7 +49,7 @@ func (p *printer) drifts(drifts []models.Drift) {
 type settleFlags struct {
 	Kind models.Kind `arg:"" optional:"" enum:",datasource,feature,registration" default:"" help:"datasource, feature or registration. Without it, all that has drifted."`
 	IDs  []string    `arg:"" optional:"" name:"id" help:"The items of that kind, by id or name."`
-	Seen models.Seen `placeholder:"CODE" help:"Refuse if the drift has changed since \"featreg drift\" printed this."`
+	Seen seenCode    `placeholder:"CODE" help:"Refuse if the drift has changed since \"featreg drift\" printed this."`
 	waitFlags
 	remoteFlags
 }
@@ -65,7 +65,8 @@ func (f *settleFlags) settle(ctx context.Context, r *remote, call settleCall) er
 	if err != nil {
 		return err
 	}
-	return f.open(ctx, r, func() (*models.ChangeDetail, error) { return call(client.WithSeen(ctx, f.Seen), items) })
+	guarded := client.WithSeen(ctx, models.Seen(f.Seen))
+	return f.open(ctx, r, func() (*models.ChangeDetail, error) { return call(guarded, items) })
 }
 
 type driftAdoptCommand struct{ settleFlags }

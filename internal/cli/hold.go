@@ -27,10 +27,10 @@ func (c *holdShowCommand) Run(ctx context.Context, r *remote) error {
 }
 
 type holdResumeCommand struct {
-	Seen       string  `placeholder:"CODE" help:"Refuse if what waits has changed since \"featreg hold\" printed this."`
-	DropChange []int64 `xor:"changes" placeholder:"ID" help:"Suspend this change's schedule, or abort its canary. Repeat it for several."`
-	DropQueue  []int64 `xor:"queues" placeholder:"ID" help:"Do not send what this endpoint has waiting. Repeat it for several."`
-	DropAll    bool    `xor:"changes,queues" help:"Drop everything that waits."`
+	Seen       seenCode `placeholder:"CODE" help:"Refuse if what waits has changed since \"featreg hold\" printed this."`
+	DropChange []int64  `xor:"changes" placeholder:"ID" help:"Suspend this change's schedule, or abort its canary. Repeat it for several."`
+	DropQueue  []int64  `xor:"queues" placeholder:"ID" help:"Do not send what this endpoint has waiting. Repeat it for several."`
+	DropAll    bool     `xor:"changes,queues" help:"Drop everything that waits."`
 	remoteFlags
 }
 
@@ -49,7 +49,7 @@ func (c *holdResumeCommand) Run(ctx context.Context, r *remote) error {
 }
 
 func (c *holdResumeCommand) resumption(ctx context.Context, r *remote) (models.Resumption, error) {
-	request := models.Resumption{Seen: c.Seen, DropChanges: c.DropChange, DropQueues: c.DropQueue}
+	request := models.Resumption{Seen: string(c.Seen), DropChanges: c.DropChange, DropQueues: c.DropQueue}
 	if !c.DropAll {
 		return request, nil
 	}

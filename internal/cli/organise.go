@@ -11,9 +11,9 @@ import (
 
 // previewFlags are for a command that shows what it would do, and then opens just that as a change.
 type previewFlags struct {
-	DryRun bool   `help:"Only show what the change would be (exit code 2 if there is any)."`
-	Seen   string `placeholder:"CODE" help:"Refuse unless the change is as it was when --dry-run printed this."`
-	Title  string `help:"The change's title."`
+	DryRun bool     `help:"Only show what the change would be (exit code 2 if there is any)."`
+	Seen   seenCode `placeholder:"CODE" help:"Refuse unless the change is as it was when --dry-run printed this."`
+	Title  string   `help:"The change's title."`
 	waitFlags
 }
 

@@ -28,6 +28,7 @@ func TestDriftIsSettledAsItWasSeen(t *testing.T) {
 	drifts := decoded[models.Page[models.Drift]](owner.exits(2, "drift", "--json")).Items
 	seen := string(models.SeenOfDrifts(drifts))
 	owner.exits(2, "drift").says("--seen " + seen)
+	owner.exits(1, "drift", "put-back", "--seen", "").says("the code is empty")
 	owner.exits(0, "drift", "adopt", "feature", "7", "--seen", seen)
 
 	s.DB.Exec(t, `INSERT INTO t_feature_config VALUES (9, 12, '{"field":"z"}')`)
