@@ -8,11 +8,14 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/featreg/featreg/internal/paths"
+	"github.com/featreg/featreg/internal/services"
 	"github.com/featreg/featreg/internal/state"
+	"github.com/featreg/featreg/internal/testkit"
 	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/pages"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
+	"github.com/featreg/featreg/web"
 )
 
 func TestTypingOutlastsASessionAndAnOutage(t *testing.T) {
@@ -175,6 +178,25 @@ func typeSecrets(t *testing.T, _ *pages.Server, tab *pages.Tab) {
 	tab.Click(".topbar .menu summary")
 	tab.Follow(".topbar .menu button")
 	assert.NotContains(t, stored(tab), "a person", "a robot", "a client")
+}
+
+func TestKeptTypingNeitherHoldsNorDamagesAPasswordInAnAddress(t *testing.T) {
+	t.Parallel()
+	db := testkit.SQLite(t)
+	site.On(t, db, services.Config{}).Published(site.Clicks()...)
+	db.Exec(t, "ALTER TABLE t_feature_datasource ADD COLUMN note TEXT")
+	db.Exec(t, "ALTER TABLE t_feature_datasource ADD COLUMN dsn TEXT")
+	s := pages.Serve(t, site.On(t, db, services.Config{}), web.Options{})
+	s.Published(site.Put(models.Datasource, 12, `{"note": "redis://me:hush-1@example.com"}`))
+	tab := s.Browse(s.Admin)
+
+	tab.Open("/datasources/12/edit")
+	tab.Fill("dsn", "me:hush-2@tcp(example.com)/clicks")
+	tab.Fill("description", "Clicks")
+	assert.NotContains(t, stored(tab), "hush")
+	tab.Reload()
+	assert.Equal(t, tab.Value("description"), "Clicks")
+	assert.Equal(t, tab.Value("note"), "redis://me:"+models.Mask+"@example.com")
 }
 
 func typeAndGoBack(t *testing.T, _ *pages.Server, tab *pages.Tab) {

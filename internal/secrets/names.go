@@ -159,5 +159,5 @@ func onlySoundsSecret(name string) bool {
 // IsSecretName reports whether a single value under the name is a secret.
 func IsSecretName(name string) bool { return SoundsSecret(name) && !onlySoundsSecret(name) }
 
-// isAddressName reports whether a name says that its value is for connecting to something.
-func isAddressName(name string) bool { return hasAnySuffix(lettersOf(name), addressEndings) }
+// IsAddressName reports whether a name says that its value is for connecting to something.
+func IsAddressName(name string) bool { return hasAnySuffix(lettersOf(name), addressEndings) }

@@ -52,7 +52,7 @@ func (v Value) spans() []span {
 	case v.Code:
 		found, _ := findPatterns(v.Text, configPatterns)
 		return mergeSpans(found)
-	case strings.Contains(v.Text, "@") && isAddressName(v.Name):
+	case strings.Contains(v.Text, "@") && IsAddressName(v.Name):
 		return find(v.Text, addressPatterns)
 	}
 	return find(v.Text, configPatterns)

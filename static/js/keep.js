@@ -10,6 +10,8 @@ import { wordsOf } from "./lib/fragment.js";
 /** @typedef {HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement} Control */
 
 const keyPrefix = "featreg typed ";
+// This is models.Mask, so a form that comes back with it keeps the stored password.
+const mask = "********";
 const passwordInURL = /(:\/\/[^\s/:@]*:)[^\s/]*@/g;
 const { user, outcome, address } = document.body.dataset;
 /** The forms that have been looked at. A live update may bring new ones. */
@@ -53,7 +55,7 @@ function keptControls(form) {
 function fieldsOf(form) {
   return keptControls(form)
     .filter((control) => control.checked || !isTickable(control))
-    .map((control) => [control.name, control.dataset.keepAs ?? control.value.replace(passwordInURL, "$1******@")]);
+    .map((control) => [control.name, control.dataset.keepAs ?? control.value.replace(passwordInURL, `$1${mask}@`)]);
 }
 
 /** @param {HTMLFormElement} form */

@@ -59,6 +59,9 @@ func (e *Editor) field(ctx context.Context, name string) ui.Field {
 	f.Code = column.SQLType
 	f.Help = column.Comment
 	f.Secret = secrets.SoundsSecret(name)
+	if secrets.IsAddressName(name) {
+		f.Attrs["data-keep-as"] = e.MaskedText(name) // only the server knows all the ways to put a password in one
+	}
 	f.Required = e.Original == nil && column.Required()
 	return f
 }
