@@ -1,7 +1,11 @@
 package pages
 
 import (
+	"context"
 	"errors"
+	"time"
+
+	"github.com/chromedp/chromedp"
 
 	"github.com/featreg/featreg/internal/testkit"
 )
@@ -21,11 +25,25 @@ func (tab *Tab) Reload() {
 // leave runs a script that leads to another page. That may come from the browser's memory, and so load nothing.
 func (tab *Tab) leave(script string) {
 	tab.t.Helper()
-	tab.On("html", `e.dataset.left = "true", setTimeout(() => `+script+`)`)
+	tab.On("html", `e.dataset.left = "true"`)
+	// Leaving can cut the answer off. A second try would then go back two pages.
+	_, _ = tab.askLeavingPage(`setTimeout(() => ` + script + `) > 0`)
 	testkit.Eventually(tab.t, func() error {
-		if tab.On("html", `!e.dataset.left && document.readyState === "complete"`) != "true" {
+		const hasArrived = `!document.documentElement.dataset.left && document.readyState === "complete"`
+		arrived, err := tab.askLeavingPage(hasArrived)
+		if err != nil {
+			return err
+		}
+		if !arrived {
 			return errors.New("the next page has not loaded")
 		}
 		return nil
 	})
+}
+
+// askLeavingPage gives up after a while, since a page that the browser freezes to keep it never answers.
+func (tab *Tab) askLeavingPage(condition string) (bool, error) {
+	ctx, cancel := context.WithTimeout(tab.Context, 10*time.Second)
+	defer cancel()
+	return chromedp.Run(ctx, chromedp.Evaluate[bool](condition))
 }
