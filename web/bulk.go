@@ -46,7 +46,7 @@ func (s *server) bulkForm(r *request, kind models.Kind, action string, ids []str
 	if err != nil {
 		return err
 	}
-	page.Items, err = r.selectedItems(p.catalog, kind, ids)
+	page.Items, page.LeftOut, err = p.editableSelection(p.catalog, kind, ids)
 	if err != nil {
 		return err
 	}
@@ -82,6 +82,31 @@ func (p *proposalForm) addConsequences(page *editor.BulkForm) error {
 	}
 	page.StillRead = stillRead
 	return nil
+}
+
+// editableSelection returns the selected items that the person may edit, and counts the others.
+func (p *proposalForm) editableSelection(
+	in *catalog.Masked, kind models.Kind, ids []string,
+) (editable []*models.Item, leftOut int, err error) {
+	selected, err := p.r.selectedItems(in, kind, ids)
+	if err != nil {
+		return nil, 0, err
+	}
+	mayEditByTeam := map[string]bool{}
+	for _, item := range selected {
+		team := item.Meta.Team
+		if _, isKnown := mayEditByTeam[team]; !isKnown {
+			mayEditByTeam[team] = ui.MayEdit(p.r.ctx, item)
+		}
+		if mayEditByTeam[team] {
+			editable = append(editable, item)
+		}
+	}
+	if len(editable) == 0 {
+		return nil, 0, models.Refuse(models.Forbidden, "%s lacks the role %s in the team %s",
+			p.r.actor.Name, models.RoleOwner, selected[0].Meta.Team)
+	}
+	return editable, len(selected) - len(editable), nil
 }
 
 // selectedItems returns the items that were ticked, or all that match the list's filters if the address says so.
@@ -140,7 +165,7 @@ func (p *proposalForm) bulkOps(page *editor.BulkForm, ids []string) ([]models.Op
 	if err != nil {
 		return nil, err
 	}
-	selected, err := p.r.selectedItems(seen, page.Kind, ids)
+	selected, _, err := p.editableSelection(seen, page.Kind, ids)
 	if err != nil {
 		return nil, err
 	}

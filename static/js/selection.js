@@ -8,7 +8,7 @@ const headerBox = form?.querySelector("#select-page");
 /** @type {HTMLInputElement | null} */
 const allBox = form?.querySelector("input[name=all]");
 /** @type {HTMLInputElement[]} */
-const rowBoxes = [...(form?.querySelectorAll("input[name=id]") ?? [])];
+const rowBoxes = [...(form?.querySelectorAll("input[name=id]:enabled") ?? [])];
 
 const untickedBoxes = () => rowBoxes.filter((box) => !box.checked);
 

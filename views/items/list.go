@@ -6,6 +6,7 @@ import (
 
 	"github.com/featreg/featreg/internal/i18n"
 	"github.com/featreg/featreg/models"
+	"github.com/featreg/featreg/views/editor"
 	"github.com/featreg/featreg/views/ui"
 )
 
@@ -119,8 +120,16 @@ func onlyOptions(ctx context.Context, kind models.Kind) []ui.Option {
 
 // selectable reports whether the rows have boxes to tick, for a bulk action.
 func (l *List) selectable(ctx context.Context) bool {
-	mayEdit := func(row Row) bool { return ui.MayEdit(ctx, row.Item) }
-	return l.Revision == 0 && slices.ContainsFunc(l.Rows.Rows, mayEdit)
+	mayTick := func(row Row) bool { return row.mayTick(ctx) }
+	return l.Revision == 0 && slices.ContainsFunc(l.Rows.Rows, mayTick)
+}
+
+// mayTick reports whether some bulk action is open to the reader. A set of theirs can take any team's items.
+func (r Row) mayTick(ctx context.Context) bool {
+	if editor.CanJoinSets(r.Item.Kind) {
+		return ui.FrameOf(ctx).CanPropose
+	}
+	return ui.MayEdit(ctx, r.Item)
 }
 
 // label is a row's name. A registration without one goes by its feature's.
