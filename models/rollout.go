@@ -50,6 +50,10 @@ type Rollout struct {
 	Frozen Message `json:"frozen,omitzero"`
 	// Reason says why it halted or, while it is active, why it was put off.
 	Reason Message `json:"reason,omitzero"`
+
+	// CanDismiss and Seen are set only in a list of rollouts, and are as in [RolloutDetail].
+	CanDismiss bool `json:"can_dismiss,omitempty"`
+	Seen       Seen `json:"seen,omitempty"`
 }
 
 // Audience is the routers that a canary is for: a percentage of those with some labels.

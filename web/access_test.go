@@ -63,6 +63,7 @@ func accessRules() map[string]accessRule {
 		"POST /monitor/baseline": {least: anAdmin},
 
 		"POST /import":               {least: aViewer}, // a plan saves nothing
+		"POST /fleet/dismiss":        {fields: []string{"change", "2"}},
 		"POST /fleet/forget":         {least: anAdmin},
 		"POST /changes/:id/schedule": {fields: []string{"at", "2030-01-31 09:00"}},
 	}

@@ -15,6 +15,7 @@ func (s *server) fleetRoutes() {
 	s.get(paths.Fleet, s.fleet)
 	s.get(paths.FleetVersion, s.awaitFleet)
 	s.post(paths.ForgetRouter, auth.Manage, s.forgetRouter)
+	s.post(paths.DismissRollout, auth.Propose, s.dismissRollout)
 }
 
 func (s *server) fleet(r *request) error {
@@ -62,6 +63,17 @@ func (s *server) forgetRouter(r *request) error {
 		return err
 	}
 	return r.done(paths.Fleet, i18n.T(r.ctx, "%s is out of the fleet until it reports again.", name))
+}
+
+func (s *server) dismissRollout(r *request) error {
+	id, err := r.number("change")
+	if err != nil {
+		return err
+	}
+	if _, err := s.Registry.Unschedule(r.ctx, r.actor, id); err != nil {
+		return err
+	}
+	return r.done(paths.Fleet, i18n.T(r.ctx, "It is dismissed."))
 }
 
 // uptakePanel shows how far a release has spread. It also returns the fleet's version, for the page to watch.

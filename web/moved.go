@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/featreg/featreg/internal/auditlog"
 	"github.com/featreg/featreg/internal/i18n"
 	"github.com/featreg/featreg/models"
 	"github.com/featreg/featreg/views/ui"
@@ -21,9 +22,36 @@ func (r *request) shown() models.JSON {
 
 // showMoved has the page's [ui.Refusal] say how a record differs from the one that the posted form showed.
 func showMoved[Record any](r *request, current Record) {
-	if shown := r.shown(); shown.IsObject() {
-		r.frame.Moved = movedFields("", shown, models.JSON(ui.ShownText(current)))
+	shown := r.shown()
+	if !shown.IsObject() {
+		return
 	}
+	r.frame.Moved = nil
+	for _, diff := range movedFields("", shown, models.JSON(ui.ShownText(current))) {
+		r.frame.Moved = append(r.frame.Moved, ui.MovedField{
+			Label: i18n.Translate(r.ctx, movedLabel(diff.Field)),
+			Shown: i18n.Translate(r.ctx, auditlog.FieldValue(diff.Field, diff.Before, diff.After)),
+			Now:   i18n.Translate(r.ctx, auditlog.FieldValue(diff.Field, diff.After, diff.Before)),
+		})
+	}
+}
+
+// movedLabel names a field of a record, or of a [models.Tally].
+func movedLabel(field string) models.Message {
+	switch field {
+	case "title":
+		return models.Say("Title of the change")
+	case "added":
+		return models.Say("Added")
+	case "changed":
+		return models.Say("Changed")
+	case "deleted":
+		return models.Say("Deleted")
+	}
+	if label := auditlog.FieldLabel(field); !label.IsZero() {
+		return label
+	}
+	return models.Verbatim(field)
 }
 
 // typedOnTop is [showMoved] for a form that edits the record. It returns the current record with the person's
@@ -33,7 +61,12 @@ func typedOnTop[Record any](r *request, typed, current Record) Record {
 	if len(r.frame.Moved) == 0 {
 		return typed
 	}
-	both := mergeEdits(r.shown(), models.JSON(ui.ShownText(typed)), models.JSON(ui.ShownText(current)))
+	return mergeRecords(r.shown(), typed, current)
+}
+
+// mergeRecords keeps the edits that each of two records has made to the shown one.
+func mergeRecords[Record any](shown models.JSON, typed, current Record) Record {
+	both := mergeEdits(shown, models.JSON(ui.ShownText(typed)), models.JSON(ui.ShownText(current)))
 	var merged Record
 	if err := json.Unmarshal([]byte(both), &merged); err != nil {
 		return typed // the form carried something else than such a record
@@ -53,10 +86,29 @@ func (r *request) showConflicts(err error) {
 	for _, conflict := range ui.First(refusal.Conflicts, conflictsShown) {
 		since := models.Edit{Kind: conflict.Kind, ID: conflict.ID, Before: conflict.Base, After: conflict.Current}
 		for _, diff := range since.Diff() {
-			diff.Field = i18n.Sentence(r.ctx, conflict.Ref().Message()) + " · " + diff.Field
-			r.frame.Moved = append(r.frame.Moved, diff)
+			label := ui.FieldLabel(r.ctx, conflict.Kind, diff.Field)
+			r.frame.Moved = append(r.frame.Moved, ui.MovedField{
+				Label: i18n.Sentence(r.ctx, conflict.Ref().Message()) + " · " + label,
+				Shown: r.itemValue(diff.Before),
+				Now:   r.itemValue(diff.After),
+			})
 		}
 	}
+}
+
+// itemValue is the text of an item's field.
+func (r *request) itemValue(value models.JSON) string {
+	if value.IsNull() {
+		return i18n.T(r.ctx, "not set")
+	}
+	if !value.IsArray() {
+		return value.Text()
+	}
+	var texts []string
+	for element := range value.Elements() {
+		texts = append(texts, element.Text())
+	}
+	return i18n.Join(r.ctx, texts)
 }
 
 func movedFields(path string, before, after models.JSON) []models.FieldDiff {

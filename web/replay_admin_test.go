@@ -36,11 +36,11 @@ func adminReplays() map[string]func(*replay) {
 			r.refusesAs(http.StatusUnprocessableEntity, page, "#add", "name", "ads").Shows("#teams", "ads")
 		},
 		paths.Teams + "/:name": func(r *replay) {
-			page := r.refuses(openOvertakenTeam(r), "#save", "description", "Mine").Shows("#moved", "approvals")
+			page := r.refuses(openOvertakenTeam(r), "#save", "description", "Mine").Shows("#moved", "Approvals")
 			assert.Equal(r.t, page.Submit("#save").Is(http.StatusOK).Value("policy.approvals"), "2")
 		},
 		paths.Teams + "/:name/delete": func(r *replay) {
-			r.refuses(openOvertakenTeam(r), "#delete").Shows("#moved", "approvals").Submit("#delete").Is(http.StatusOK)
+			r.refuses(openOvertakenTeam(r), "#delete").Shows("#moved", "Approvals").Submit("#delete").Is(http.StatusOK)
 		},
 		paths.MapFuncs: replayMapFunc,
 
@@ -50,11 +50,11 @@ func adminReplays() map[string]func(*replay) {
 			r.refusesAs(http.StatusUnprocessableEntity, page, "#save", "name", taken.Name, "url", taken.URL)
 		},
 		endpoint + "/edit": func(r *replay) {
-			page := r.refuses(openOvertakenEndpoint(r, "/edit"), "#save", "name", "Mine").Shows("#moved", "disabled")
+			page := r.refuses(openOvertakenEndpoint(r, "/edit"), "#save", "name", "Mine").Shows("#moved", "Disabled")
 			page.Submit("#save").Is(http.StatusOK).Shows("main .cluster", "Mine", "Off")
 		},
 		endpoint + "/delete": func(r *replay) {
-			r.refuses(openOvertakenEndpoint(r, ""), "#delete").Shows("#moved", "disabled").
+			r.refuses(openOvertakenEndpoint(r, ""), "#delete").Shows("#moved", "Disabled").
 				Submit("#delete").Is(http.StatusOK)
 		},
 		endpoint + "/test": func(r *replay) { r.refuses(openOvertakenEndpoint(r, ""), "#test") },
@@ -66,6 +66,7 @@ func adminReplays() map[string]func(*replay) {
 		paths.Freezes + "/:id/delete": replayLift,
 		paths.Hold:                    replayHold,
 		paths.ForgetRouter:            replayForget,
+		paths.DismissRollout:          replayDismiss,
 		paths.Baseline:                replayBaseline,
 	}
 	for _, service := range []bool{false, true} {
@@ -156,7 +157,7 @@ func replayMapFunc(r *replay) {
 	assert.NoError(r.t, r.SaveMapFunc(r.t.Context(), r.other, models.MapFunc{Name: "tsv"}))
 	page := r.admin.Get(paths.MapFuncs + "?name=tsv")
 	assert.NoError(r.t, r.SaveMapFunc(r.t.Context(), r.other, models.MapFunc{Name: "tsv", Retired: true}))
-	r.refuses(page, "#save", "description", "Mine").Shows("#moved", "retired").
+	r.refuses(page, "#save", "description", "Mine").Shows("#moved", "Retired").
 		Submit("#save").Shows("#map-funcs", "Mine", "Retired")
 }
 
@@ -219,6 +220,25 @@ func replayForget(r *replay) {
 	page := r.admin.Get(paths.Fleet)
 	reportRouter(r.t, r.Server)
 	r.refuses(page, "#routers button")
+}
+
+// replayDismiss presses the fleet's button for an aborted canary, whose place a schedule has taken.
+func replayDismiss(r *replay) {
+	reportRouter(r.t, r.Server)
+	id := r.Approved(r.Proposed(newPrefix("v_"))).ID
+	openAborted := func() *pages.Page {
+		r.moved(r.StartCanary(r.t.Context(), r.other, id, models.NewCanary{Audience: models.Audience{Percent: 100}}))
+		r.moved(r.AbortCanary(r.t.Context(), r.other, id, ""))
+		return r.admin.Get(paths.Fleet).Shows("#upcoming", "Canary aborted")
+	}
+	page := openAborted()
+	assert.True(r.t, !r.As(r.Viewer).Get(paths.Fleet).Has("#upcoming button"), "a viewer is offered a button")
+	r.schedule(id, time.Hour)
+	r.refuses(page, "#upcoming button")
+
+	r.moved(r.Unschedule(r.t.Context(), r.other, id))
+	page = openAborted().Submit("#upcoming button").Is(http.StatusOK).Lacks("main", "Canary aborted")
+	assert.Equal(r.t, page.Path, paths.Fleet)
 }
 
 // replayBaseline presses a button that names its load, and so does not take a later one.

@@ -79,6 +79,7 @@ var formsByView = map[string]int{
 	"reads/live":           2,
 	"releases/release":     2,
 	"routers/fleet":        1,
+	"routers/upcoming":     1,
 	"signin/signin":        2,
 	"ui/field":             1,
 	"ui/layout":            3,

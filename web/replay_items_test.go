@@ -24,7 +24,7 @@ func itemReplays() map[string]func(*replay) {
 			const onlyClicks = "features:\n- {feature_id: 100231, description: Clicks}\n"
 			page := upload(r.t, r.admin, "a.yaml", onlyClicks, "prune", "true").Shows("#verdict", "delete 0")
 			r.Published(site.Put(models.Feature, 7, `{"source_id": 12, "feature_config": {"field": "theirs"}}`))
-			r.refuses(page, "#open button", "title", "Mine").Shows("#verdict", "delete 1").Shows("#moved", "deleted")
+			r.refuses(page, "#open button", "title", "Mine").Shows("#verdict", "delete 1").Shows("#moved", "Deleted")
 		},
 		"/drift/adopt":    func(r *replay) { replayDrift(r, "button") },
 		"/drift/put-back": func(r *replay) { replayDrift(r, "[formaction]") },

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"encoding/json"
 	"slices"
 	"strconv"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/models"
 	"github.com/featreg/featreg/views/admin"
+	"github.com/featreg/featreg/views/ui"
 )
 
 func (s *server) teamRoutes() {
@@ -111,9 +113,9 @@ func (r *request) typedTeam(name string) *admin.TeamForm {
 		Description:    r.prose("description"),
 		Approvals:      r.FormValue(admin.ApprovalsField),
 		RiskyApprovals: r.FormValue(admin.RiskyApprovalsField),
-		LiveRead:       r.FormValue(admin.LiveReadField),
-		Replay:         r.FormValue(admin.ReplayField),
-		OnlyTold:       r.FormValue(admin.OnlyToldField),
+		LiveRead:       strconv.FormatBool(r.ticked(admin.LiveReadField)),
+		Replay:         strconv.FormatBool(r.ticked(admin.ReplayField)),
+		OnlyTold:       strconv.FormatBool(r.ticked(admin.OnlyToldField)),
 		IDRange:        r.FormValue(admin.IDRangeField),
 	}
 }
@@ -199,12 +201,21 @@ func (s *server) editTeam(r *request, team admin.TeamRow) error {
 	typed := r.typedTeam(team.Name)
 	edited, err := r.teamIn(typed)
 	if err != nil {
-		return showTeam(r, team, typed, err)
+		return showTeam(r, team, r.teamFormOnTop(typed, team.Team), err)
 	}
 	if _, err := s.Accounts.SaveTeam(r.ctx, r.actor, edited); err != nil {
-		return showTeam(r, team, teamForm(typedOnTop(r, edited, team.Team)), err)
+		return showTeam(r, team, r.teamFormOnTop(typed, team.Team), err)
 	}
 	return r.done(paths.Team(team.Name), i18n.T(r.ctx, "Saved."))
+}
+
+// teamFormOnTop is [typedOnTop] for the texts of a team's form, which may not be numbers yet.
+func (r *request) teamFormOnTop(typed *admin.TeamForm, current models.Team) *admin.TeamForm {
+	var shown models.Team
+	if err := json.Unmarshal([]byte(r.shown()), &shown); err != nil {
+		return typed // the form carried no team
+	}
+	return mergeRecords(models.JSON(ui.ShownText(teamForm(shown))), typed, teamForm(current))
 }
 
 func (s *server) deleteTeam(r *request, team admin.TeamRow) error {

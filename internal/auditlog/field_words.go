@@ -27,6 +27,16 @@ func describeFields(detail string) []Line {
 	return lines
 }
 
+// FieldLabel names a field of an account, a team, an endpoint or another audited record, such as "policy.approvals".
+// It is zero for a field that it has no words for.
+func FieldLabel(field string) models.Message { return fieldLabels()[field] }
+
+// FieldValue puts the value of such a field into words. other is the value that it is compared with.
+func FieldValue(field string, value, other models.JSON) models.Message {
+	words, _ := describeValues(field, orUnset(string(value), string(other))) // JSON is always read
+	return words
+}
+
 func fieldLabels() map[string]models.Message {
 	return map[string]models.Message{
 		"name":                     models.Say("Name"),
@@ -55,6 +65,7 @@ func fieldLabels() map[string]models.Message {
 		"url":                      models.Verbatim("URL"),
 		"language":                 models.Say("Language"),
 		"events":                   models.Say("Events"),
+		"secret":                   models.Say("Signing secret"),
 		"replaced":                 models.Say("Replaced, and not shown here"),
 		"notifications":            models.Say("Notifications"),
 		"mail.from":                models.Say("Sender"),

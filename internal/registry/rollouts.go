@@ -45,6 +45,11 @@ func (c *call) mayStop(change *store.Change) error {
 	return c.Require(auth.Propose, auth.Anywhere)
 }
 
+// canDismiss reports whether a change's rollout, which may be nil, has ended, and the actor may clear it away.
+func (c *call) canDismiss(ro *state.Rollout, change *store.Change) bool {
+	return ro != nil && ro.State == models.RolloutHalted && c.mayStop(change) == nil
+}
+
 // Rollouts lists the canaries and schedules, halted ones included, oldest first.
 func (r *Registry) Rollouts(ctx context.Context, actor state.Actor) ([]models.Rollout, error) {
 	c, err := r.read(ctx, actor)
@@ -57,6 +62,8 @@ func (r *Registry) Rollouts(ctx context.Context, actor state.Actor) ([]models.Ro
 		if err != nil {
 			return nil, err
 		}
+		rollouts[i].CanDismiss = c.canDismiss(ro, ro.Change)
+		rollouts[i].Seen = c.seenOfChange(ro.Change)
 	}
 	return rollouts, nil
 }
@@ -128,7 +135,7 @@ func (c *call) rolloutAbilities(
 		Canary:   c.mayStartCanary(change, edits) == nil && c.requireNoReplayBlocker(change) == nil,
 		Schedule: c.maySchedule(change, edits) == nil,
 		Stop:     ro != nil && ro.State == models.RolloutActive && c.mayStop(change) == nil,
-		Dismiss:  ro != nil && ro.State == models.RolloutHalted && c.mayStop(change) == nil,
+		Dismiss:  c.canDismiss(ro, change),
 	}
 	if !can.Canary && !can.Schedule {
 		return can, nil

@@ -49,10 +49,13 @@ type Frame struct {
 	// AnswersForm is set if the page is the answer to a posted form, and can be had again from URL.
 	AnswersForm bool
 	// Moved is how the state that a refused form showed differs from the present one. [Refusal] shows it.
-	Moved []models.FieldDiff
+	Moved []MovedField
 	// Back is the page from which a failed request came, or "".
 	Back string
 }
+
+// MovedField is a field that has changed since a form showed it, in the reader's language.
+type MovedField struct{ Label, Shown, Now string }
 
 // Outcome tells static/js/keep.js whether the typing of the last form is still needed.
 type Outcome string
