@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/featreg/featreg/auth"
+	"github.com/featreg/featreg/internal/browse"
 	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/models"
 )
@@ -17,7 +18,11 @@ type ByRevision struct {
 
 type (
 	releaseListParams struct {
-		Flagged bool `query:"flagged" doc:"Keeps the emergency releases that nobody has signed off."`
+		Flagged bool      `query:"flagged" doc:"Keeps the emergency releases that nobody has signed off."`
+		Since   time.Time `query:"since"`
+		Until   time.Time `query:"until" doc:"Releases at this time are left out."`
+		Team    string    `query:"team" doc:"Keeps those that edited an item of this team."`
+		Set     string    `query:"featureset" doc:"Keeps those that edited this feature set, or what it read through at the time. An id or a name."`
 		Paging
 	}
 	releaseParams struct {
@@ -56,7 +61,8 @@ func (s *server) historyRoutes() {
 		Tag:     tag,
 		Summary: "List releases, newest first",
 	}, func(ctx context.Context, actor state.Actor, p *releaseListParams) (models.Page[models.Release], error) {
-		return s.Browse.Releases(ctx, actor, p.Flagged, p.window())
+		filter := browse.ReleaseFilter{Flagged: p.Flagged, Since: p.Since, Until: p.Until, Team: p.Team, Set: p.Set}
+		return s.Browse.FindReleases(ctx, actor, filter, p.window())
 	})
 	get(s, route{
 		Pattern: "GET /releases/{revision}",

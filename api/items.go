@@ -89,6 +89,7 @@ type (
 	}
 	versionParams struct {
 		ByItem
+		Upstream bool `query:"upstream" doc:"Adds the edits to what it read through at the time."`
 		Paging
 	}
 	pagedByID struct {
@@ -173,6 +174,9 @@ func (s *server) itemRoutes(kind models.Kind) {
 	}, onItem(s, kind, func(
 		ctx context.Context, actor state.Actor, ref models.Ref, p *versionParams,
 	) (models.Page[models.ItemVersion], error) {
+		if p.Upstream {
+			return s.Browse.History(ctx, actor, ref, p.window())
+		}
 		return s.Browse.Versions(ctx, actor, ref, p.window())
 	}))
 	if kind.HasTable() {

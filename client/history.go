@@ -21,7 +21,24 @@ func (c *Client) Releases(ctx context.Context, flaggedOnly bool) iter.Seq2[model
 
 // ReleasePage returns one page of [Client.Releases].
 func (c *Client) ReleasePage(ctx context.Context, flaggedOnly bool, w Window) (models.Page[models.Release], error) {
-	return page[models.Release](ctx, c, "/releases", params{"flagged": flaggedOnly}, w)
+	return c.FindReleases(ctx, ReleaseFilter{Flagged: flaggedOnly}, w)
+}
+
+// ReleaseFilter picks releases. Zero fields do not filter.
+type ReleaseFilter struct {
+	// Flagged keeps the emergency releases that nobody has signed off.
+	Flagged      bool
+	Since, Until time.Time // Until is excluded
+	// Team keeps those that edited an item of that team.
+	Team string
+	// Set, an id or a name, keeps those that edited a feature set or what it read through at the time.
+	Set string
+}
+
+// FindReleases returns one page of the releases that match, newest first.
+func (c *Client) FindReleases(ctx context.Context, f ReleaseFilter, w Window) (models.Page[models.Release], error) {
+	filter := params{"flagged": f.Flagged, "since": f.Since, "until": f.Until, "team": f.Team, "featureset": f.Set}
+	return page[models.Release](ctx, c, "/releases", filter, w)
 }
 
 // Release returns the release with a revision.
@@ -47,6 +64,14 @@ func (c *Client) SignOff(ctx context.Context, revision int64, comment string) (m
 // Versions yields what each release did to an item, newest first.
 func (c *Client) Versions(ctx context.Context, ref models.Ref) iter.Seq2[models.ItemVersion, error] {
 	return all[models.ItemVersion](ctx, c, itemPath(ref)+"/versions", nil)
+}
+
+// VersionPage returns one page of [Client.Versions]. With upstream, it also has the releases that edited what the
+// item read through at the time.
+func (c *Client) VersionPage(
+	ctx context.Context, ref models.Ref, upstream bool, w Window,
+) (models.Page[models.ItemVersion], error) {
+	return page[models.ItemVersion](ctx, c, itemPath(ref)+"/versions", params{"upstream": upstream}, w)
 }
 
 // RevertItem opens a change that takes one item back to what it was at a revision.

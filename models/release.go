@@ -24,9 +24,22 @@ type Release struct {
 	SignedOffBy string `json:"signed_off_by,omitempty"`
 }
 
+// MaxUpstreamEdits is how many edits of other items an [ItemVersion] holds.
+const MaxUpstreamEdits = 10
+
 // ItemVersion is what one release did to one item.
 type ItemVersion struct {
 	Release Release `json:"release"`
 	Before  *Item   `json:"before"`
 	After   *Item   `json:"after"`
+	// Upstream has the first of the release's edits to what the item read through, if those were asked for.
+	// Before and After are both nil if it edited only those.
+	Upstream      []Edit `json:"upstream,omitempty"`
+	UpstreamTotal int    `json:"upstream_total,omitempty"`
 }
+
+// IsOwn reports whether the release edited the item itself.
+func (v ItemVersion) IsOwn() bool { return v.Before != nil || v.After != nil }
+
+// Edit is that of the item itself. There must be one.
+func (v ItemVersion) Edit() Edit { return EditOf(v.Before, v.After) }

@@ -15,6 +15,8 @@ type itemArg struct {
 
 type historyCommand struct {
 	itemArg
+	Own bool `help:"Leave out the edits to what it reads through."`
+	limitFlag
 	remoteFlags
 }
 
@@ -23,18 +25,34 @@ func (c *historyCommand) Run(ctx context.Context, r *remote) error {
 	if err != nil {
 		return err
 	}
-	versions, err := client.Collect(r.Versions(ctx, ref))
+	found, err := fetchPages(r, c.limitFlag, func(window client.Window) (models.Page[models.ItemVersion], error) {
+		return r.VersionPage(ctx, ref, !c.Own, window)
+	})
 	if err != nil {
 		return err
 	}
-	return r.show(models.Page[models.ItemVersion]{Items: versions, Total: len(versions)}, func(p *printer) {
-		for _, version := range versions {
-			release := version.Release
-			p.line("release %d  %s  %s  %s", release.Revision, localTime(release.At), release.Publisher, release.Title)
-			p.fields(models.EditOf(version.Before, version.After).Diff())
-			p.line("")
+	return r.show(found, func(p *printer) {
+		for _, version := range found.Items {
+			p.version(version)
+		}
+		if len(found.Items) < found.Total {
+			p.line("%d of %d releases; --limit 0 shows all.", len(found.Items), found.Total)
 		}
 	})
+}
+
+func (p *printer) version(version models.ItemVersion) {
+	release := version.Release
+	p.line("release %d  %s  %s  %s", release.Revision, localTime(release.At), release.Publisher, release.Title)
+	if version.IsOwn() {
+		p.fields(version.Edit().Diff())
+		p.line("")
+	}
+	p.edits(version.Upstream)
+	if more := version.UpstreamTotal - len(version.Upstream); more > 0 {
+		p.line("It also edited %d more that this reads through.", more)
+		p.line("")
+	}
 }
 
 type revertItemCommand struct {
@@ -90,9 +108,8 @@ type auditCommand struct {
 	Actor   string `placeholder:"NAME" help:"Only what this person did."`
 	Action  string `help:"Only this action, such as change.approved, or this group, such as change."`
 	Subject string `help:"Only what was done to this, such as change/12."`
-	Since   string `placeholder:"TIME" help:"From this time on: \"2030-01-31 09:00\" in this machine's time zone, or RFC 3339."`
-	Until   string `placeholder:"TIME" help:"Before this time."`
-	CSV     bool   `help:"Write all that match as CSV."`
+	periodFlags
+	CSV bool `help:"Write all that match as CSV."`
 	limitFlag
 	remoteFlags
 }
@@ -120,14 +137,6 @@ func (c *auditCommand) Run(ctx context.Context, r *remote) error {
 
 func (c *auditCommand) filter() (filter client.AuditFilter, err error) {
 	filter = client.AuditFilter{Actor: c.Actor, Action: c.Action, Subject: c.Subject}
-	if c.Since != "" {
-		filter.Since, err = parseTime("--since", c.Since)
-		if err != nil {
-			return filter, err
-		}
-	}
-	if c.Until != "" {
-		filter.Until, err = parseTime("--until", c.Until)
-	}
+	filter.Since, filter.Until, err = c.period()
 	return filter, err
 }

@@ -9,13 +9,21 @@ import (
 
 type releasesCommand struct {
 	Flagged bool `help:"Only emergency releases that nobody has reviewed."`
+	periodFlags
+	Team string `help:"Only those that edited an item of this team."`
+	Set  string `name:"featureset" placeholder:"NAME" help:"Only those that edited this feature set, or what it read through at the time."`
 	limitFlag
 	remoteFlags
 }
 
 func (c *releasesCommand) Run(ctx context.Context, r *remote) error {
+	since, until, err := c.period()
+	if err != nil {
+		return err
+	}
+	filter := client.ReleaseFilter{Flagged: c.Flagged, Since: since, Until: until, Team: c.Team, Set: c.Set}
 	found, err := fetchPages(r, c.limitFlag, func(window client.Window) (models.Page[models.Release], error) {
-		return r.ReleasePage(ctx, c.Flagged, window)
+		return r.FindReleases(ctx, filter, window)
 	})
 	if err != nil {
 		return err

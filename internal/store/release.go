@@ -107,13 +107,10 @@ func ReleasesFrom(tx *gorm.DB, revision int64, limit int) ([]Release, error) {
 
 // Releases pages through all releases up to latest, or through the flagged ones.
 func Releases(tx *gorm.DB, latest int64, flaggedOnly bool, w Window) (models.Page[models.Release], error) {
-	show := func(r *Release) (models.Release, int64) { return r.Model(), r.Revision }
-	query := tx.Where("revision <= ?", latest)
 	if flaggedOnly {
-		return ReadPage(query.Where("flagged = ?", true), "revision", w, nil, show)
+		return ReadPage(tx.Where("revision <= ? AND flagged = ?", latest, true), "revision", w, nil, showRelease)
 	}
-	// Revisions have no gaps, so the latest is also their number.
-	return ReadPage(query, "revision", w, &latest, show)
+	return ReleasesBetween(tx, 0, latest, w)
 }
 
 // RevisionAt returns the last revision published by a time, or 0.

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"database/sql"
 	"fmt"
 	"iter"
 	"slices"
@@ -11,7 +10,6 @@ import (
 
 	"gorm.io/gorm"
 
-	"github.com/featreg/featreg/internal/database"
 	"github.com/featreg/featreg/models"
 )
 
@@ -43,22 +41,10 @@ func EachEditSince(
 	if err != nil {
 		return fmt.Errorf("find the revision of %s: %w", since, err)
 	}
-	visitRow := func(row []sql.RawBytes) error {
-		revision, err := strconv.ParseInt(string(row[4]), 10, 64)
-		if err != nil {
-			return err
-		}
-		edit, err := decodeSides(refOf(row[0], row[1]), row[2], row[3])
-		if err != nil {
-			return err
-		}
-		visit(revision, edit)
-		return nil
-	}
 	const query = "SELECT kind, item_id, item_before, item_after, revision FROM featreg_versions" +
 		" WHERE revision > ? AND "
 	for among := range AmongItems(items) {
-		if err := database.Each(tx, query+among, []any{earlier}, visitRow); err != nil {
+		if err := eachVersion(tx, query+among, []any{earlier}, visit); err != nil {
 			return fmt.Errorf("read the edits after revision %d: %w", earlier, err)
 		}
 	}
