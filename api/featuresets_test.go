@@ -154,3 +154,23 @@ func TestSetsGoThroughEveryFormatAndArePruned(t *testing.T) {
 	}
 	assert.Equal(t, planOf(t, s, withoutSets, undo), "")
 }
+
+func TestASheetWhoseSetColumnIsBlankEditsAndPrunesNothing(t *testing.T) {
+	s := rest.New(t)
+	unlisted := site.Put(models.Feature, 7, `{"source_id": 12, "feature_config": {"field": "x"}}`)
+	s.Published(append(site.Clicks(), unlisted)...)
+	sheet := csvFile("featureset,name,source_id,field,key_type,key_prefix,map_func,tags\n" +
+		",clicks_7d,12,clk7,uid,u_,double,mine\n")
+	assert.Equal(t, planOf(t, s, sheet, models.ImportOptions{Prune: true}),
+		"model.csv, column featureset: these rows name no feature set, so they join none: 2")
+}
+
+func TestASheetOfOtherTeamsRowsDoesNotCallAPublishedSetNew(t *testing.T) {
+	s := rest.New(t)
+	const first = site.FirstRegistration
+	s.Published(append(site.Many(2), site.Set(1, "ctr_v3", "rank", first))...)
+	sheet := csvFile(fmt.Sprintf("featureset,register_id,team\nctr_v3,%d,ads\nctr_v3,%d,risk\n", first, first+1))
+	said := planOf(t, s, sheet, models.ImportOptions{})
+	assert.Contains(t, said, "this name is that of feature set 1 of the team rank")
+	assert.True(t, !strings.Contains(said, "new feature set"), "the plan says: %s", said)
+}

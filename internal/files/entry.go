@@ -18,7 +18,7 @@ type section struct {
 	refersTo []string
 	// lists says, by kind, whether the section is a list of that kind, for pruning.
 	lists [models.KindCount]bool
-	// onboards is set for a table whose rows name feature sets. It adds items, and never edits one.
+	// onboards is set for a table with a column for feature sets. It adds items, and never edits one.
 	onboards bool
 }
 

@@ -97,15 +97,25 @@ func (o *onboarding) setNamedBy(rows []membership) *entry {
 	return set
 }
 
-// teamOfSet returns the team of the published set that some rows name, if one of them is in it.
+// teamOfSet returns the team that some rows give their set. For a published set that is its own if any row is in it,
+// or else another, for which matching refuses it.
 func (o *onboarding) teamOfSet(rows []membership) models.JSON {
-	for id := range o.catalog.Names.Named(models.FeatureSet, rows[0].set) {
-		team := o.catalog.Get(models.Ref{Kind: models.FeatureSet, ID: id}).Meta.Team
-		if slices.ContainsFunc(rows, func(row membership) bool { return row.member.givenTeam() == team }) {
-			return models.Quote(team)
+	published := o.catalog.Names.Called(models.FeatureSet, rows[0].set)
+	if len(published) == 0 {
+		return o.onlyTeam(rows)
+	}
+	own := o.catalog.Get(models.Ref{Kind: models.FeatureSet, ID: published[0]}).Meta.Team
+	var other models.JSON
+	for _, row := range rows {
+		team := row.member.givenTeam()
+		if team == own {
+			return models.Quote(own)
+		}
+		if team != "" {
+			other = models.Quote(team)
 		}
 	}
-	return o.onlyTeam(rows)
+	return other
 }
 
 // onlyTeam returns the one team that some rows name, or "" if they name none.

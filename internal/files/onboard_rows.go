@@ -38,7 +38,6 @@ func (t *tableReader) readMemberships(member *entry) {
 	for name := range names.Elements() {
 		if set := norm.NFC.String(strings.TrimSpace(name.Text())); set != "" && !t.stopped() {
 			t.memberships = append(t.memberships, membership{set: set, member: member, column: column})
-			t.section.onboards = true
 			t.keep(1, 0)
 			t.reserve(cellBytes)
 		}
@@ -50,7 +49,7 @@ func (t *tableReader) readMemberships(member *entry) {
 
 // warnOfRowsInNoSet is for a sheet that names its feature set only on the first row, and means all of them.
 func (t *tableReader) warnOfRowsInNoSet() {
-	if t.section.onboards && len(t.rowsInNoSet) > 0 {
+	if len(t.rowsInNoSet) > 0 {
 		why := models.Say("these rows name no feature set, so they join none: %s", models.ListIDs(t.rowsInNoSet))
 		t.warn(t.section.cell(0, t.columns[setHeading]), why)
 	}

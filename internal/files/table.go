@@ -38,6 +38,7 @@ func (r *reader) readTable(sec *section, rows []row) (hasHeader bool) {
 	if t.kinds == nil {
 		return false
 	}
+	_, sec.onboards = t.setColumn()
 	t.assignColumns(rows[at].number)
 	for _, next := range rows[at+1:] {
 		if r.stopped() {
