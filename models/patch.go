@@ -114,12 +114,12 @@ func (t *Table) isUnchanged(column *Column, stored, given Value) bool {
 func (t *Table) parseValue(column *Column, given JSON) (Value, Message) {
 	spec := t.Kind.Spec()
 	switch {
+	case t.Kind == FeatureSet && column.Name == ColMembers:
+		return parseMembers(given)
 	case given.IsNull():
 		return Value{}, Message{}
 	case len(given) > MaxConfigBytes:
 		return Value{}, Say("%s takes %s bytes, and the limit is %s", column.Name, len(given), MaxConfigBytes)
-	case t.Kind == FeatureSet && column.Name == ColMembers:
-		return parseMembers(given)
 	case column.Name == spec.Config || column.Type == ColumnJSON:
 		return parseDocument(column, given)
 	case column.IsNumeric() || slices.Contains(spec.Integers, column.Name):

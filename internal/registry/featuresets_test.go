@@ -74,17 +74,18 @@ func TestASetWithABadNameOrBadMembersIsRefused(t *testing.T) {
 	s := siteWithSet(t)
 	s.Published(site.Set(2, "排序.v1", "ads", memberA))
 	refused := map[string]models.Op{
-		"needs a name":              site.Set(3, "", "ads", memberA),
-		"cannot name":               site.Set(3, "a/b", "ads", memberA),
-		"all digits":                site.Set(3, "１2", "ads", memberA),
-		"feature set 1 has the name":  site.Set(3, "CTR_v3", "ads", memberA),
-		"feature set 2 has the name":  site.Set(1, "排序.V1", "rank", memberA),
-		"do not exist: 7":           site.Set(3, "x", "ads", memberA, 7),
-		"more than once: 5000001":   site.Set(3, "x", "ads", memberA, memberB, memberA),
-		"up to 2000 members":        site.Set(3, "x", "ads", make([]int64, models.MaxSetMembers+1)...),
-		"must be a list":            site.Put(models.FeatureSet, 1, `{"registrations": {}}`),
-		"1.5 is not the id":         site.Put(models.FeatureSet, 1, `{"registrations": [1.5]}`),
-		"in this change has the id": site.Put(models.FeatureSet, 1, `{"registrations": ["$new"]}`),
+		"needs a name":               site.Set(3, "", "ads", memberA),
+		"cannot name":                site.Set(3, "a/b", "ads", memberA),
+		"all digits":                 site.Set(3, "１2", "ads", memberA),
+		"feature set 1 has the name": site.Set(3, "CTR_v3", "ads", memberA),
+		"feature set 2 has the name": site.Set(1, "排序.V1", "rank", memberA),
+		"do not exist: 7":            site.Set(3, "x", "ads", memberA, 7),
+		"more than once: 5000001":    site.Set(3, "x", "ads", memberA, memberB, memberA),
+		"up to 2000 members":         site.Set(3, "x", "ads", make([]int64, models.MaxSetMembers+1)...),
+		"must be a list":             site.Put(models.FeatureSet, 1, `{"registrations": {}}`),
+		"registrations must be a":    site.Put(models.FeatureSet, 1, `{"registrations": null}`),
+		"1.5 is not the id":          site.Put(models.FeatureSet, 1, `{"registrations": [1.5]}`),
+		"in this change has the id":  site.Put(models.FeatureSet, 1, `{"registrations": ["$new"]}`),
 	}
 	for words, op := range refused {
 		assertOpsRefused(t, s, words, op)
@@ -109,6 +110,28 @@ func TestAMemberCannotBeDeletedEvenByACascade(t *testing.T) {
 
 	s.Published(append(cascade, site.Set(1, "ctr_v3", "rank", memberB))...)
 	assert.Equal(t, s.View().Catalog.ProblemCount(), 0)
+}
+
+func TestAMemberCannotBeDeletedByARevertAPruneOrAdoptedDrift(t *testing.T) {
+	s := site.New(t)
+	added := s.Published(site.Many(2)...)
+	waiting := s.Approved(s.Proposed(site.Delete(models.Registration, memberA)))
+	s.Published(site.Set(1, "ctr_v3", "rank", memberA))
+	const held = "feature sets hold it: ctr_v3"
+
+	_, err := s.Publish(t.Context(), s.Owner, waiting.ID, models.Publication{})
+	assert.Refused(t, err, models.Invalid, held)
+	_, err = s.Revert(t.Context(), s.Owner, added.Revision)
+	assert.Refused(t, err, models.Invalid, held)
+	onlyB := models.File{Name: "a.yaml", Data: fmt.Appendf(nil, "registrations: [{register_id: %d}]", memberB)}
+	_, err = s.ImportFiles(t.Context(), s.Owner, []models.File{onlyB}, models.ImportOptions{Prune: true})
+	assert.Refused(t, err, models.Invalid, held)
+
+	s.DB.Exec(t, fmt.Sprintf("DELETE FROM t_feature_register WHERE register_id = %d", memberA))
+	_, err = s.AdoptDrift(t.Context(), s.Owner, nil)
+	assert.Refused(t, err, models.Invalid, held)
+	s.Shipped(assert.Must(s.PutBackDrift(t.Context(), s.Owner, nil))(t))
+	assert.Len(t, assert.Must(s.Drift(t.Context(), s.Viewer))(t), 0)
 }
 
 func TestASetIsFlaggedWhileAMemberOrItsFeatureIsDeprecated(t *testing.T) {
