@@ -213,7 +213,12 @@ type Uptake struct {
 	Missing []Router `json:"missing"`
 	// SQLDueAt is when routers that read the tables will all have reloaded. It is zero if no row changed.
 	SQLDueAt time.Time `json:"sql_due_at,omitzero"`
+	// SetsOnly is set if it changed feature sets and no row, so only the routers that read sets load it.
+	SetsOnly bool `json:"sets_only,omitempty"`
 }
+
+// ReachesRouters reports whether the release has anything for a router to load.
+func (u Uptake) ReachesRouters() bool { return u.SetsOnly || !u.SQLDueAt.IsZero() }
 
 // Complete reports whether every router that is in contact has the release.
 func (u Uptake) Complete() bool { return u.Applied == u.Total }

@@ -69,7 +69,7 @@ func routerRows(routers []models.Router) [][]string {
 }
 
 func (p *printer) uptake(uptake models.Uptake) {
-	if uptake.SQLDueAt.IsZero() {
+	if !uptake.ReachesRouters() {
 		p.line("No row changed, so routers have nothing to load.")
 		return
 	}
@@ -81,5 +81,7 @@ func (p *printer) uptake(uptake models.Uptake) {
 	if len(uptake.Missing) > 0 {
 		p.table(routerRows(uptake.Missing))
 	}
-	p.line("Routers that read the tables will have it by %s.", localTime(uptake.SQLDueAt))
+	if !uptake.SetsOnly {
+		p.line("Routers that read the tables will have it by %s.", localTime(uptake.SQLDueAt))
+	}
 }

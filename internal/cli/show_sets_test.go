@@ -19,3 +19,10 @@ func TestRemoteSheetOnboardsASetThatListsAndShows(t *testing.T) {
 	owner.exits(0, "show", "datasource", "12").says("1 ctr_v3 default 2")
 	owner.exits(0, "search", "ctr").says("1 ctr_v3 default 2")
 }
+
+func TestPublishingASetAloneWaitsForTheRouters(t *testing.T) {
+	_, owner, reviewer := withClicks(t)
+	owner.exits(0, "apply", saved(t, "model.csv", "featureset,register_id\nctr_v3,500231\n"))
+	reviewer.exits(0, "approve", "2")
+	owner.exits(0, "publish", "2", "--wait").says("No router that follows the feed is in contact")
+}

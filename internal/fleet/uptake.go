@@ -67,6 +67,7 @@ func (s *Service) uptakeOf(release *store.Release, routers []models.Router) mode
 		uptake.SQLDueAt = release.PublishedAt.Time().Add(s.config.ReloadInterval)
 	}
 	withoutSets, withSets := release.CursorFor(false).Revision, release.CursorFor(true).Revision
+	uptake.SetsOnly = release.MetadataOnly && withSets == release.Revision
 	needed := func(router *models.Router) int64 {
 		if router.ReadsSets {
 			return withSets
