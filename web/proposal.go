@@ -186,7 +186,15 @@ func (p *proposalForm) save(filled filledForm) (*models.ChangeDetail, error) {
 
 // target returns the catalog as the operations will find it: a draft that they join comes before them.
 func (p *proposalForm) target() (*catalog.Masked, error) {
-	if p.amended != nil || p.intent() != editor.IntentDraft {
+	if p.intent() != editor.IntentDraft {
+		return p.catalog, nil
+	}
+	return p.withDraft()
+}
+
+// withDraft returns the catalog as the person's draft leaves it. A form that amends a change has no use for a draft.
+func (p *proposalForm) withDraft() (*catalog.Masked, error) {
+	if p.amended != nil {
 		return p.catalog, nil
 	}
 	draft, err := p.Registry.Draft(p.r.ctx, p.r.actor)

@@ -121,11 +121,15 @@ func (r *request) untickedChoices() (map[int64]bool, error) {
 	return unticked, nil
 }
 
-// setChoice reads which feature set a form adds to, and offers those that the person may edit.
+// setChoice reads which feature set a form adds to, and offers those that the person may edit, their draft's too.
 func (p *proposalForm) setChoice() (editor.SetChoice, error) {
 	typed := strings.TrimSpace(p.r.FormValue(editor.SetField))
+	offered, err := p.withDraft()
+	if err != nil {
+		return editor.SetChoice{}, err
+	}
 	mayEdit := map[string]bool{}
-	for team := range p.catalog.Facets(models.FeatureSet).Teams {
+	for team := range offered.Facets(models.FeatureSet).Teams {
 		mayEdit[team] = p.r.can(auth.Propose, auth.In(team))
 	}
 	query := catalog.Query{
@@ -134,12 +138,13 @@ func (p *proposalForm) setChoice() (editor.SetChoice, error) {
 		Sort:  catalog.ByName,
 		Limit: setsListed,
 	}
-	found := p.catalog.Find(query)
-	existing := editor.Picker{Chosen: itemCalled(p.catalog, models.FeatureSet, typed), Complete: found.Total <= setsListed}
+	found := offered.Find(query)
+	chosen := itemCalled(offered, models.FeatureSet, typed)
+	existing := editor.Picker{Chosen: chosen, Complete: found.Total <= setsListed}
 	if !existing.Complete {
 		query.Text = models.Clip(typed, models.MaxQueryChars)
 		query.Limit = offersShown
-		found = p.catalog.Find(query)
+		found = offered.Find(query)
 	}
 	existing.Offers = found.Items()
 	newSet, err := p.editor(p.blank(models.FeatureSet, string(models.FeatureSet)+".", nil), nil)
@@ -197,11 +202,15 @@ func (p *proposalForm) joinedSet(choice *editor.SetChoice) (*editor.Editor, erro
 	}
 	set := itemCalled(target, models.FeatureSet, choice.Typed)
 	if newName != "" {
-		// A set that is new in the person's draft is not on offer yet, so they name it again.
+		// Naming a set again that is new in the person's draft adds to it.
 		set = itemCalled(target, models.FeatureSet, newName)
 		if set == nil || p.catalog.Item(set.Ref()) != nil {
 			return &choice.New, nil
 		}
+	}
+	if set == nil && choice.Existing.Chosen != nil {
+		return nil, models.Refuse(models.Invalid,
+			"the feature set %s is only in your draft, so add this to the draft too", chosenName(choice))
 	}
 	if set == nil {
 		return nil, models.Refuse(models.Invalid, "there is no feature set %q", choice.Typed)

@@ -232,3 +232,31 @@ func TestASetIsDeletedComparedAndRevertedLikeAnyItem(t *testing.T) {
 	owner.Get("/featuresets/1").Is(http.StatusOK).Shows("#gone", "does not exist")
 	owner.Get("/featuresets/1?revision=1").Shows("#members", "clicks")
 }
+
+func TestASetThatIsOnlyInTheDraftIsOffered(t *testing.T) {
+	s := withModel(t)
+	owner := s.As(s.Owner)
+	owner.Get("/registrations/bulk?do=add_to_set&id=13").Submit(toDraft, "featureset.name", "m2")
+
+	form := owner.Get("/registrations/bulk?do=add_to_set&id=14").Shows("#set select", "ctr_v3", "m2")
+	form.Submit(forReview, "join.set", "2").Shows("#refusal", "m2 is only in your draft")
+	expectMembers(t, s, form.Submit(toDraft, "join.set", "2").Path, 13, 14)
+}
+
+func TestAReleaseOfASetAloneShowsTheRouterThatRefusedIt(t *testing.T) {
+	s := withModel(t)
+	serving := s.View().CursorFor(true)
+	release := s.Published(withMembers(12))
+	status := models.RouterStatus{
+		RouterIdentity: models.RouterIdentity{Name: "r1"},
+		Cursor:         serving.String(),
+		Refused:        &models.RouterRefusal{Cursor: s.View().CursorFor(true).String(), Reason: "a column is missing"},
+	}
+	assert.NoError(t, s.ReportRouter(t.Context(), s.Router, models.RouterReport{RouterStatus: status}))
+
+	viewer := s.As(s.Viewer)
+	viewer.Get(paths.Release(release.Revision)).Shows("#uptake", "Applied by 0 of 1", "a column is missing").
+		Lacks("#uptake", "read the tables")
+	words := s.Published(site.Put(models.FeatureSet, 1, `{"description": "Routers are not sent this."}`))
+	viewer.Get(paths.Release(words.Revision)).Shows("#uptake", "nothing to load")
+}

@@ -34,10 +34,10 @@ func ReadPasted(in *catalog.Masked, text string, members []int64) ([]Pasted, err
 	var pasted []Pasted
 	for _, line := range lines {
 		for _, entry := range finder.entriesOf(line) {
+			if len(pasted) == 2*models.MaxSetMembers { // a sheet's rows may have both an id and a name
+				return nil, errTooManyMembers()
+			}
 			pasted = append(pasted, finder.find(entry))
-		}
-		if len(pasted) > 2*models.MaxSetMembers { // a sheet's rows may have both an id and a name
-			return nil, errTooManyMembers()
 		}
 	}
 	settleByMembers(pasted, members)

@@ -284,7 +284,7 @@ func setBadges(effect models.SetEffect) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		} else if effect.Removed > 0 {
-			templ_7745c5c3_Err = ui.Badge(ui.Danger, i18n.T(ctx, "%s left", i18n.Count(effect.Removed))).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Badge(ui.Danger, i18n.T(ctx, "%s left the set", i18n.Count(effect.Removed))).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
