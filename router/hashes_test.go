@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"regexp"
+	"strconv"
 	"syscall"
 	"testing"
 	"time"
@@ -74,13 +75,26 @@ func TestHashesAreReadWholeOnlyWhileMostOfEachIsWanted(t *testing.T) {
 
 	narrow := newWideHashes(t, 20)
 	assert.Equal(t, narrow.readThrice(t), "22") // the first read measures them
-	narrow.server.Do("EVAL", `redis.call('HSET', 'i_10', 'picture', string.rep('x', 100000))`, "0")
+	narrow.server.Do("EVAL", `for i = 1, 100 do redis.call('HSET', 'i_10', 'other' .. i, string.rep('x', 60)) end`, "0")
 	assert.Equal(t, narrow.readThrice(t), "11")
+}
+
+func TestAHugeHashAmongSmallOnesIsNeverReadWhole(t *testing.T) {
+	t.Parallel()
+	h := newWideHashes(t, 16)
+	assert.Equal(t, h.readThrice(t), "22")
+	h.server.Do("EVAL", `redis.call('HSET', 'i_9', 'picture', string.rep('x', 1000000))
+		for i = 1, 50000 do redis.call('HSET', 'i_10', 'other' .. i, i) end`, "0")
+
+	whole := h.readThrice(t)
+	sent := regexp.MustCompile(`total_net_output_bytes:(\d+)`).FindStringSubmatch(h.server.Do("INFO", "stats"))[1]
+	assert.True(t, assert.Must(strconv.Atoi(sent))(t) < 100_000, "Redis sent %s bytes", sent)
+	assert.Equal(t, whole, "27") // the other nine still are
 }
 
 func TestAnAccountThatMayNotReadWholeHashesStillReadsFields(t *testing.T) {
 	t.Parallel()
-	for _, rule := range []string{"-hgetall", "-hlen"} {
+	for _, rule := range []string{"-hgetall", "-hlen", "-object"} {
 		h := newWideHashes(t, 16)
 		h.server.Do("ACL", "SETUSER", "default", rule)
 		assert.Equal(t, h.readThrice(t), "0")
@@ -99,7 +113,7 @@ func TestATrialOfAViewReadsUnpublishedRowsAndIsNotCounted(t *testing.T) {
 	rt.SameJSON(t, r.Read(u1, 1).Map(), `{"u_1": {"1": "1"}}`)
 }
 
-// A huge hash among small ones must not make every read run out of time.
+// A slow server is spared the second round trip.
 func TestHashesAreReadByFieldAfterAWholeReadRanOutOfTime(t *testing.T) {
 	t.Parallel()
 	h := newWideHashes(t, 16)
@@ -116,4 +130,35 @@ func TestHashesAreReadByFieldAfterAWholeReadRanOutOfTime(t *testing.T) {
 		}
 		return nil
 	})
+}
+
+func TestAFrozenNodeOfAClusterCostsAWideReadOnlyItsOwnHashes(t *testing.T) {
+	t.Parallel()
+	nodes := testkit.RedisCluster(t)
+	r := rt.New(t)
+	const config = `{"clusterServersConfig":
+		{"nodeAddresses": ["redis://%s"], "timeout": 3000, "connectTimeout": 2000}}`
+	r.Deploy("c.json", fmt.Sprintf(config, nodes[0].Addr))
+	r.Put(rt.Source(1, models.SourceRedis, `{"clientId":"c"}`))
+	const healthy, frozen = "{b}", "{a}" // their slots are on the first and the last node
+	write := []string{"HSET", healthy}
+	var featureIDs []int64
+	ids := []string{healthy}
+	for n := range int64(16) {
+		r.Put(rt.Feature(n+1, 1, fmt.Sprintf(`{"field":"f%d"}`, n)))
+		featureIDs = append(featureIDs, n+1)
+		write = append(write, fmt.Sprint("f", n), "v")
+		ids = append(ids, fmt.Sprint(frozen, n))
+	}
+	nodes[0].Do(write...)
+	assert.Len(t, r.Read(ids, featureIDs...).Errors, 0)
+	nodes[2].Signal(syscall.SIGSTOP)
+	defer nodes[2].Signal(syscall.SIGCONT)
+
+	measured := router.Batch{IDs: ids, FeatureIDs: featureIDs}
+	unmeasured := router.Batch{IDs: ids, FeatureIDs: featureIDs[:15]}
+	for _, result := range assert.Must(r.GetFeatureBatchGroup(t.Context(), []router.Batch{measured, unmeasured}))(t) {
+		assert.Equal(t, len(result.Map()[healthy]), len(result.FeatureIDs))
+		assert.True(t, result.Failure(1) != nil, "the frozen node is not named in the errors")
+	}
 }

@@ -3,15 +3,14 @@ package redisson
 import (
 	"context"
 	"errors"
-	"time"
 
 	"github.com/redis/rueidis"
 
 	"github.com/featreg/featreg/router/store"
 )
 
-// Redis scans a small hash once for each field of an HMGET, so HGETALL is up to three times
-// faster when most of a hash is wanted. It is several times slower when little is.
+// Redis keeps a small hash as a compact list, which it scans once for each field of an HMGET. So HGETALL is up to
+// three times faster when most of such a hash is wanted. It is several times slower when little is.
 const (
 	// minWholeFields and minWholeKeys are the smallest read for which the choice matters.
 	minWholeFields = 12
@@ -26,33 +25,31 @@ func (c *Conn) Hashes(ctx context.Context, prefix string, keys, fields []string,
 	if len(fields) < minWholeFields || len(keys) < minWholeKeys {
 		return read.byField(ctx)
 	}
-	ctx, cancel := context.WithTimeout(ctx, c.timeout) // for both pipelines, if it takes two
+	ctx, cancel := context.WithTimeout(ctx, c.timeout) // for all of its pipelines
 	defer cancel()
 	shape := shapeOf(prefix, fields)
 	switch c.widths.choose(shape) {
 	case readWhole:
 		wasteful, err := read.whole(ctx)
-		refused := errors.Is(err, errWholeRefused)
-		late := isPastDeadline(ctx) // perhaps because of a huge hash
-		if wasteful || refused || late {
+		impossible := errors.Is(err, errCannotReadWhole)
+		if wasteful || impossible {
 			c.widths.avoidWhole(shape)
 		}
-		if !refused {
+		if !impossible {
 			return err
 		}
-	case measureFirst:
+	case readAndMeasure:
+		// The read comes first, or a frozen node of a cluster would use up the time of the other nodes.
+		if err := read.byField(ctx); err != nil {
+			return err
+		}
 		if read.wantsMost(ctx) {
 			c.widths.preferWhole(shape)
 		}
+		return nil
 	case readByField:
 	}
 	return read.byField(ctx)
-}
-
-// isPastDeadline does not ask ctx.Err, since a connection can notice the deadline before the context does.
-func isPastDeadline(ctx context.Context) bool {
-	deadline, has := ctx.Deadline()
-	return has && !time.Now().Before(deadline)
 }
 
 type hashRead struct {
@@ -63,9 +60,7 @@ type hashRead struct {
 }
 
 func (r *hashRead) byField(ctx context.Context) error {
-	replies, err := r.conn.Pipeline(ctx, r.keys, func(b rueidis.Builder, key string) rueidis.Completed {
-		return b.Hmget().Key(r.prefix + key).Field(r.fields...).Build()
-	})
+	replies, err := r.conn.Pipeline(ctx, r.keys, r.askForFields)
 	if err != nil {
 		return err
 	}
@@ -75,14 +70,22 @@ func (r *hashRead) byField(ctx context.Context) error {
 			r.into.FailRow(i, err)
 			continue
 		}
-		row := r.into.Row(i)
-		for j := range min(len(row), len(values)) {
-			if text, err := values[j].ToString(); err == nil { // the error is Redis's nil
-				row[j] = store.Cell{Text: text, State: store.Found}
-			}
-		}
+		fillInOrder(r.into.Row(i), values)
 	}
 	return nil
+}
+
+func (r *hashRead) askForFields(b rueidis.Builder, key string) rueidis.Completed {
+	return b.Hmget().Key(r.prefix + key).Field(r.fields...).Build()
+}
+
+// fillInOrder fills a row from the reply to an HMGET.
+func fillInOrder(row []store.Cell, values []rueidis.RedisMessage) {
+	for i := range min(len(row), len(values)) {
+		if text, err := values[i].ToString(); err == nil { // the error is Redis's nil
+			row[i] = store.Cell{Text: text, State: store.Found}
+		}
+	}
 }
 
 // wantsMost reports whether the read wants two thirds or more of each of its first hashes.
@@ -102,85 +105,4 @@ func (r *hashRead) wantsMost(ctx context.Context) bool {
 		widest = max(widest, width)
 	}
 	return widest > 0 && 2*widest <= 3*int64(len(r.fields))
-}
-
-// errWholeRefused is Redis's own refusal of an HGETALL, as by an ACL that allows only HMGET.
-var errWholeRefused = errors.New("HGETALL was refused")
-
-// whole reads with HGETALL, and reports whether that fetched more unwanted bytes than wanted ones.
-func (r *hashRead) whole(ctx context.Context) (wasteful bool, err error) {
-	replies, err := r.conn.Pipeline(ctx, r.keys, func(b rueidis.Builder, key string) rueidis.Completed {
-		return b.Hgetall().Key(r.prefix + key).Build()
-	})
-	if err != nil {
-		return false, err
-	}
-	for i := range replies {
-		if _, refused := rueidis.IsRedisErr(replies[i].Error()); refused {
-			return false, errWholeRefused
-		}
-	}
-	picker := newFieldPicker(r.fields)
-	for i := range replies {
-		pairs, err := replies[i].ToArray()
-		if err != nil {
-			r.into.FailRow(i, err)
-			continue
-		}
-		picker.pick(pairs, r.into.Row(i))
-	}
-	return picker.unwantedBytes > picker.wantedBytes, nil
-}
-
-// fieldPicker takes the wanted fields out of whole hashes.
-type fieldPicker struct {
-	fields []string
-	// cellOf says where a field goes in a row. Two features may want one field: repeats has the later ones.
-	cellOf  map[string]int
-	repeats []int
-	// lastOrder has the cell of each field of the last hash. Hashes that one job wrote mostly
-	// share an order, which saves a look-up for each value.
-	lastOrder []int
-
-	wantedBytes, unwantedBytes int
-}
-
-func newFieldPicker(fields []string) *fieldPicker {
-	p := &fieldPicker{fields: fields, cellOf: make(map[string]int, len(fields)), lastOrder: make([]int, 2*len(fields))}
-	for cell, field := range fields {
-		if _, repeated := p.cellOf[field]; repeated {
-			p.repeats = append(p.repeats, cell)
-		} else {
-			p.cellOf[field] = cell
-		}
-	}
-	return p
-}
-
-// pick fills a row from a hash, in which fields and values alternate.
-func (p *fieldPicker) pick(pairs []rueidis.RedisMessage, row []store.Cell) {
-	for position := range len(pairs) / 2 {
-		field, _ := pairs[2*position].ToString() // a hash holds only strings
-		text, _ := pairs[2*position+1].ToString()
-		cell, wanted := p.find(field, position)
-		if !wanted {
-			p.unwantedBytes += len(field) + len(text)
-			continue
-		}
-		p.wantedBytes += len(field) + len(text)
-		row[cell] = store.Cell{Text: text, State: store.Found}
-	}
-	for _, cell := range p.repeats {
-		row[cell] = row[p.cellOf[p.fields[cell]]]
-	}
-}
-
-func (p *fieldPicker) find(field string, position int) (cell int, wanted bool) {
-	guess := &p.lastOrder[min(position, len(p.lastOrder)-1)]
-	if p.fields[*guess] == field {
-		return *guess, true
-	}
-	cell, wanted = p.cellOf[field]
-	*guess = cell
-	return cell, wanted
 }

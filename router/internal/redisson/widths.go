@@ -10,7 +10,7 @@ import (
 const (
 	// measureInterval is how often hashes that are read by field are measured again.
 	measureInterval = time.Minute
-	// wasteInterval is the same after a read of whole hashes was wasteful, late or refused.
+	// wasteInterval is the same after a read of whole hashes was wasteful or impossible.
 	wasteInterval = 10 * time.Minute
 	maxShapes     = 4096
 )
@@ -27,8 +27,8 @@ func shapeOf(prefix string, fields []string) shape {
 type method uint8
 
 const (
-	readByField  method = iota
-	measureFirst        // and then read by field
+	readByField    method = iota
+	readAndMeasure        // by field
 	readWhole
 )
 
@@ -43,7 +43,7 @@ type choice struct {
 	measureAt time.Time
 }
 
-// choose returns measureFirst to only one of the reads that come at a time.
+// choose returns readAndMeasure to only one of the reads that come at a time.
 func (w *widths) choose(s shape) method {
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -59,7 +59,7 @@ func (w *widths) choose(s shape) method {
 		w.choices = map[shape]choice{}
 	}
 	w.choices[s] = choice{measureAt: now.Add(measureInterval)}
-	return measureFirst
+	return readAndMeasure
 }
 
 func (w *widths) preferWhole(s shape) { w.set(s, choice{whole: true}) }
