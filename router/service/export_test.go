@@ -1,5 +1,7 @@
 package service
 
+import "github.com/featreg/featreg/models"
+
 // Patterns lists the routes of a service with these options.
 func Patterns(options Options) []string {
 	var patterns []string
@@ -9,12 +11,14 @@ func Patterns(options Options) []string {
 	return patterns
 }
 
-// Bodies has what each call decodes its body into, by the name of its schema.
+// Bodies has what the calls decode their bodies into, by the name of its schema.
 func Bodies() map[string]any {
 	return map[string]any{
 		"FeaturesRequest":      featuresBody{},
 		"GroupsRequest":        groupsBody{},
 		"RegistrationsRequest": registrationsBody{},
 		"FeatureSetRequest":    featureSetBody{},
+		"TrialRequest":         models.Trial{},
+		"Chain":                models.Chain{},
 	}
 }
