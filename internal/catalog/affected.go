@@ -21,14 +21,23 @@ type Affected struct {
 // AffectedBy follows edits, which lead from before to after, down to everything that reads through them
 // in either catalog. It lists each item once, the edited ones too, in the order of their kinds.
 func AffectedBy(before, after *Catalog, edits []models.Edit) []Affected {
+	current := slices.Clone(edits)
+	for i := range current {
+		current[i].Before = before.Unmasked(current[i].Ref()) // the author may have seen an older one
+	}
+	return affectedAsWritten(after, current)
+}
+
+// affectedAsWritten is [AffectedBy], but takes each edit's word for what its item was before.
+func affectedAsWritten(after *Catalog, edits []models.Edit) []Affected {
 	var all, parents []Affected
 	for _, kind := range models.Kinds() {
 		start := len(all)
-		all = append(all, editedItems(before, kind, edits)...)
+		all = append(all, editedItems(kind, edits)...)
 		all = append(all, dependentItems(after, kind, parents, all[start:])...)
 		parents = all[start:]
 	}
-	sets := editedItems(before, models.FeatureSet, edits)
+	sets := editedItems(models.FeatureSet, edits)
 	return slices.Concat(all, sets, dependentSets(after, parents, sets))
 }
 
@@ -51,13 +60,12 @@ func dependentSets(after *Catalog, registrations, edited []Affected) []Affected 
 }
 
 // editedItems lists the items of a kind whose own edits change what is read.
-func editedItems(before *Catalog, kind models.Kind, edits []models.Edit) []Affected {
+func editedItems(kind models.Kind, edits []models.Edit) []Affected {
 	var items []Affected
 	for _, edit := range edits {
 		if edit.Kind != kind {
 			continue
 		}
-		edit.Before = before.Unmasked(edit.Ref()) // the author may have seen an older one
 		altered := edit.AltersRead()
 		if altered || edit.ChangesRead() {
 			items = append(items, Affected{Ref: edit.Ref(), Cause: edit.Ref(), Altered: altered, risk: riskOf(edit)})

@@ -10,13 +10,14 @@ import (
 const setsNamed = 3
 
 // Dependences says, by team, what reads through the items that edits would alter. Edited items are left out.
+// An edit that is in conflict counts as it was written, since it can be published so once its item is put back.
 func (c *Catalog) Dependences(edits []models.Edit) map[string]*models.Dependence {
 	if !slices.ContainsFunc(edits, models.Edit.AltersRead) {
 		return nil
 	}
 	byTeam := map[string]*models.Dependence{}
 	// An item that is not edited has the same parents before and after, so this catalog can stand for both.
-	for _, affected := range AffectedBy(c, c, edits) {
+	for _, affected := range affectedAsWritten(c, edits) {
 		if !affected.Altered || affected.Cause == affected.Ref {
 			continue
 		}

@@ -1,6 +1,8 @@
 package registry
 
 import (
+	"slices"
+
 	"github.com/featreg/featreg/internal/notify"
 	"github.com/featreg/featreg/internal/store"
 	"github.com/featreg/featreg/models"
@@ -18,7 +20,7 @@ func (tx *txn) announce(change *store.Change, event models.EventType, comment st
 		}
 	case models.EventApproved:
 		if tx.ChangeStatus(change) == models.Approved {
-			return enqueue(models.TopicReviewDecided, comment)
+			return tx.announceApproval(change, comment)
 		}
 	case models.EventRejected:
 		return enqueue(models.TopicReviewDecided, comment)
@@ -28,4 +30,19 @@ func (tx *txn) announce(change *store.Change, event models.EventType, comment st
 		return enqueue(models.TopicEmergency, comment)
 	}
 	return nil
+}
+
+// announceApproval also tells the teams that missed the request for review, while there is still time to speak up.
+func (tx *txn) announceApproval(change *store.Change, comment string) error {
+	edits, err := tx.EditsOf(change)
+	if err != nil {
+		return err
+	}
+	reads, err := tx.dependencesOn(change, edits)
+	if err != nil {
+		return err
+	}
+	announced := *change
+	announced.Consent.Consumers = slices.Concat(change.Consent.Consumers, laterConsumers(change, reads))
+	return notify.EnqueueForChange(tx.Call, &announced, models.TopicReviewDecided, models.Verbatim(comment))
 }

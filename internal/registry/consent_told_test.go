@@ -81,6 +81,33 @@ func TestATeamThatStartsToDependLaterIsOnlyTold(t *testing.T) {
 		"it is only told, because that began after this version entered review")
 }
 
+// Its conflict may go away, and then the version is published as it was written.
+func TestAVersionThatEntersReviewInConflictAsksThoseWhoseReadItWouldAlter(t *testing.T) {
+	s := newSharedSite(t, testkit.SQLite(t), 1)
+	change := s.Proposed(moveTo("new"))
+	sameMove := s.Published(moveTo("new"))
+	change = s.amend(change)
+	s.Shipped(s.revert(sameMove))
+
+	assert.Len(t, s.reread(change).Conflicts, 0)
+	assert.Equal(t, s.consumers(change), "rank asked")
+	assert.Refused(t, s.publish(s.approve(change, s.platform)), models.Conflicting, "the team rank")
+}
+
+func TestATeamThatStartsToDependLaterHearsWhenTheChangeIsApproved(t *testing.T) {
+	s := newSharedSite(t, testkit.SQLite(t), 1)
+	change := s.Proposed(moveTo("new"))
+	s.Published(featureOf("ads", 200))
+	hook := models.Endpoint{
+		Name: "ads", Channel: models.Webhook, URL: "http://127.0.0.1:" + testkit.FreePort(t),
+		Secret: models.NewWebhookSecret(), Teams: []string{"ads"},
+	}
+	s.endpoint = assert.Must(s.AddEndpoint(t.Context(), s.Admin, hook))(t).ID
+
+	s.approve(change, s.platform, s.rank)
+	assert.Equal(t, s.told(), "review.decided A change")
+}
+
 func TestATeamWhosePolicySaysSoIsOnlyTold(t *testing.T) {
 	s := newSharedSite(t, testkit.SQLite(t), 1)
 	s.freeze("rank")

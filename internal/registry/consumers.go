@@ -36,22 +36,32 @@ func (c *call) consumersOf(change *store.Change, edits []models.Edit) ([]models.
 	if err != nil {
 		return nil, err
 	}
-	isFixed := make(map[string]bool, len(consumers))
 	for i, consumer := range consumers {
-		isFixed[consumer.Team] = true
 		consumers[i].NoLongerReads = reads[consumer.Team] == nil
+	}
+	for _, later := range laterConsumers(change, reads) {
+		consumers = append(consumers, describeConsumer(later, reads[later.Team]))
+	}
+	return consumers, nil
+}
+
+// laterConsumers lists the teams that read through an open change now, and were not fixed for its version.
+func laterConsumers(change *store.Change, reads map[string]*models.Dependence) []store.Consumer {
+	isFixed := make(map[string]bool, len(change.Consent.Consumers))
+	for _, consumer := range change.Consent.Consumers {
+		isFixed[consumer.Team] = true
 	}
 	exemption := models.ExemptLater
 	if !change.Consent.Fixed {
 		exemption = models.ExemptUpgrade
 	}
+	var later []store.Consumer
 	for _, team := range otherTeams(change, reads) {
 		if !isFixed[team] {
-			told := store.Consumer{Team: team, OnlyTold: exemption}
-			consumers = append(consumers, describeConsumer(told, reads[team]))
+			later = append(later, store.Consumer{Team: team, OnlyTold: exemption})
 		}
 	}
-	return consumers, nil
+	return later
 }
 
 func (c *call) fixedConsumers(change *store.Change, reads map[string]*models.Dependence) []models.Consumer {
