@@ -173,15 +173,19 @@ func textInLikely(item *models.Item, words ...string) string {
 	return ""
 }
 
-// isColumnFor takes "name" and "feature_name" for an item's name, but not "owner_name" or "table_name".
+// isColumnFor takes "name", "name_en" and "feature_name" for an item's name, but not "owner_name" or "namespace".
+// Any other word may stand anywhere in the column's name.
 func isColumnFor(column string, kind models.Kind, word string) bool {
 	if !kind.Spec().IsExtra(column) {
 		return false
 	}
-	before, _, found := strings.Cut(strings.ToLower(strings.TrimPrefix(column, "column:")), word)
-	before = strings.Trim(before, "_")
-	isAboutItem := before == "" || strings.Contains(string(kind)+" "+kind.Spec().Key, before)
-	return found && (isAboutItem || word != wordForName)
+	before, after, found := strings.Cut(strings.ToLower(strings.TrimPrefix(column, "column:")), word)
+	if !found || word != wordForName {
+		return found
+	}
+	wordsForItem := []string{"", string(kind), strings.TrimSuffix(kind.Spec().Key, "_id")}
+	isAboutItem := slices.Contains(wordsForItem, strings.ReplaceAll(before, "_", ""))
+	return isAboutItem && (after == "" || strings.HasPrefix(after, "_"))
 }
 
 const wordForName = "name"
