@@ -49,10 +49,11 @@ func New(table *models.Table, prefix string) *Item {
 	return f
 }
 
-// Copy fills the form from another item, apart from its id, its deprecation and its NULL boxes.
+// Copy fills the form from another item, apart from its id, its name, its deprecation and its NULL boxes.
 func (f *Item) Copy(item *models.Item) {
 	f.typed = textsOf(f.Table, item)
-	for _, field := range []string{f.Table.Kind.Spec().Key, models.FieldDeprecated, models.FieldReplacedBy} {
+	leftOut := []string{f.Table.Kind.Spec().Key, models.FieldName, models.FieldDeprecated, models.FieldReplacedBy}
+	for _, field := range leftOut {
 		delete(f.typed, field)
 	}
 	maps.DeleteFunc(f.typed, func(field, _ string) bool { return strings.HasPrefix(field, nullPrefix) })
