@@ -3,6 +3,7 @@ package api
 import (
 	"context"
 	"net/http"
+	"slices"
 
 	"github.com/featreg/featreg/auth"
 	"github.com/featreg/featreg/internal/state"
@@ -39,6 +40,11 @@ type (
 	changeWithOps struct {
 		models.ChangeDetail
 		Ops lazyList[models.Op] `json:"ops,omitzero"`
+	}
+	// amendment is a [models.Amendment] that may drop items by their names.
+	amendment struct {
+		models.Amendment
+		Drop []models.NamedRef `json:"drop,omitempty"`
 	}
 	seenVersion struct {
 		Version int `json:"version"`
@@ -95,9 +101,7 @@ func (s *server) changeRoutes() {
 		Description: "An edit voids the change's approvals. What is left out stays as it is.",
 		MaxBody:     maxLargeBody,
 		Needs:       auth.Propose,
-	}, func(ctx context.Context, actor state.Actor, p *ByID, amendment models.Amendment) (*models.ChangeDetail, error) {
-		return s.Registry.Amend(ctx, actor, p.ID, amendment)
-	})
+	}, s.amend)
 	get(s, route{
 		Pattern: "GET /changes/{id}/edits",
 		ID:      "list-change-edits",
@@ -175,11 +179,31 @@ func (s *server) changeEdits(ctx context.Context, actor state.Actor, p *changeEd
 	if p.Since != 0 {
 		return p.edits(s.Registry.ChangedSince(ctx, actor, p.ID, p.Since))
 	}
-	detail, err := s.Registry.Change(ctx, actor, p.ID)
+	return p.edits(s.editsOf(ctx, actor, p.ID))
+}
+
+func (s *server) editsOf(ctx context.Context, actor state.Actor, change int64) ([]models.Edit, error) {
+	detail, err := s.Registry.Change(ctx, actor, change)
 	if err != nil {
-		return editPage{}, err
+		return nil, err
 	}
-	return p.edits(detail.Edits, nil)
+	return detail.Edits, nil
+}
+
+func (s *server) amend(ctx context.Context, actor state.Actor, p *ByID, body amendment) (*models.ChangeDetail, error) {
+	var edits []models.Edit
+	var err error
+	if slices.ContainsFunc(body.Drop, isNamed) {
+		edits, err = s.editsOf(ctx, actor, p.ID)
+		if err != nil {
+			return nil, err
+		}
+	}
+	body.Amendment.Drop, err = s.resolveAll(ctx, actor, body.Drop, edits)
+	if err != nil {
+		return nil, err
+	}
+	return s.Registry.Amend(ctx, actor, p.ID, body.Amendment)
 }
 
 func (s *server) draft(ctx context.Context, actor state.Actor, _ *none) (*models.Change, error) {

@@ -15,7 +15,7 @@ type (
 		Last bool `query:"last" doc:"Answers with the last timed comparison, and reads no table."`
 	}
 	driftedItems struct {
-		Items []models.Ref `json:"items,omitempty" doc:"If there are none, all that have drifted."`
+		Items []models.NamedRef `json:"items,omitempty" doc:"If there are none, all that have drifted."`
 	}
 )
 
@@ -37,7 +37,11 @@ func (s *server) driftRoutes() {
 		MaxBody: maxLargeBody,
 		Needs:   auth.Propose,
 	}, func(ctx context.Context, actor state.Actor, _ *none, body driftedItems) (*models.ChangeDetail, error) {
-		return s.Registry.AdoptDrift(ctx, actor, body.Items)
+		items, err := s.resolveAll(ctx, actor, body.Items, nil)
+		if err != nil {
+			return nil, err
+		}
+		return s.Registry.AdoptDrift(ctx, actor, items)
 	})
 	send(s, route{
 		Pattern: "POST /drift/put-back",
@@ -49,7 +53,11 @@ func (s *server) driftRoutes() {
 		MaxBody: maxLargeBody,
 		Needs:   auth.Propose,
 	}, func(ctx context.Context, actor state.Actor, _ *none, body driftedItems) (*models.ChangeDetail, error) {
-		return s.Registry.PutBackDrift(ctx, actor, body.Items)
+		items, err := s.resolveAll(ctx, actor, body.Items, nil)
+		if err != nil {
+			return nil, err
+		}
+		return s.Registry.PutBackDrift(ctx, actor, items)
 	})
 }
 

@@ -65,7 +65,7 @@ func refineSchemas(schemas huma.Registry) {
 	delete(schemas.Map(), "ErrorModel")
 	delete(schemas.Map(), "ErrorDetail")
 	op := schemas.Map()["Op"].Properties
-	op["id"].Description = `A whole number. For the next free id, leave it out, ` +
+	op["id"].Description = `A whole number, or an item's name. For the next free id, leave it out, ` +
 		`or give a placeholder such as "$clicks" for other operations to use.`
 	op["value"].Description = "Has an item's shape. Each field given replaces the old one whole, and the others stay."
 	op["base_revision"].Description = "The revision that you read. If the item has changed since, " +

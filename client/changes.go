@@ -111,6 +111,17 @@ func (c *Client) Amend(ctx context.Context, id int64, amendment models.Amendment
 	return put[*models.ChangeDetail](ctx, c, changePath(id, ""), amendment)
 }
 
+// AmendAndDrop is [Client.Amend] with drop in place of the amendment's Drop, so that items can go by their names.
+func (c *Client) AmendAndDrop(
+	ctx context.Context, id int64, amendment models.Amendment, drop []models.NamedRef,
+) (*models.ChangeDetail, error) {
+	body := struct {
+		models.Amendment
+		Drop []models.NamedRef `json:"drop,omitempty"`
+	}{Amendment: amendment, Drop: drop}
+	return put[*models.ChangeDetail](ctx, c, changePath(id, ""), body)
+}
+
 // Rebase settles a change's conflicts by making its edits again on the items as they are now.
 func (c *Client) Rebase(ctx context.Context, id int64, version int) (*models.ChangeDetail, error) {
 	return post[*models.ChangeDetail](ctx, c, changePath(id, "/rebase"), params{"version": version})

@@ -6,6 +6,12 @@ import (
 	"unicode"
 )
 
+// NamedRef is a [Ref] as a request may give it.
+type NamedRef struct {
+	Kind Kind `json:"kind"`
+	ID   JSON `json:"id" doc:"Its id or its name."`
+}
+
 // HasUniqueNames reports whether no two items of a valid kind may share a name. Registrations may, since they
 // mostly go by that of their feature.
 func (k Kind) HasUniqueNames() bool { return k != Registration }

@@ -40,6 +40,10 @@ func (s *Service) sketchedItem(
 	if fields == nil {
 		return referred, nil
 	}
+	fields, err := withIDsForNames(published, kind, fields)
+	if err != nil {
+		return nil, err
+	}
 	base := referred
 	id, given := fields.Get(kind.Spec().Key).Int()
 	if given {
@@ -54,4 +58,24 @@ func (s *Service) sketchedItem(
 		return nil, models.RefuseField(string(kind)+"."+problems[0].Field, "%s", problems[0].Message)
 	}
 	return item, nil
+}
+
+// withIDsForNames reads the names that a sketch has for its item, and for the one that it reads through.
+func withIDsForNames(published *catalog.Masked, kind models.Kind, fields models.Object) (models.Object, error) {
+	for _, named := range []models.Kind{kind, kind.Spec().Parent} {
+		if named == "" {
+			continue
+		}
+		column := named.Spec().Key
+		given := fields.Get(column)
+		if !given.IsString() || models.NameKey(given.Text()) == "" {
+			continue
+		}
+		ref, err := published.Resolve(named, given.Text())
+		if err != nil {
+			return nil, err
+		}
+		fields = fields.With(column, models.Integer(ref.ID))
+	}
+	return fields, nil
 }

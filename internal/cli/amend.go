@@ -52,16 +52,13 @@ func (c *amendCommand) Run(ctx context.Context, r *remote) error {
 		return errors.New("give --title, --description or --drop")
 	}
 	amendment := models.Amendment{Version: c.Seen, Title: c.Title, Description: c.Description}
+	var drop []models.NamedRef
 	for _, item := range c.Drop {
 		kind, idOrName, _ := strings.Cut(item, ":")
 		if !models.Kind(kind).Valid() {
 			return errors.New("--drop takes a kind and an id or a name, as in feature:clicks_7d")
 		}
-		ref, err := r.Resolve(ctx, models.Kind(kind), idOrName, 0)
-		if err != nil {
-			return err
-		}
-		amendment.Drop = append(amendment.Drop, ref)
+		drop = append(drop, models.NamedRef{Kind: models.Kind(kind), ID: models.Quote(idOrName)})
 	}
-	return r.showStatus(r.Amend(ctx, c.Change, amendment))
+	return r.showStatus(r.AmendAndDrop(ctx, c.Change, amendment, drop))
 }
