@@ -6,7 +6,7 @@ import "github.com/featreg/featreg/internal/budget"
 // the memory test in internal/faults holds a real replica to them.
 const (
 	textCopies = 3    // decoded, in the items, and encoded for the database
-	itemBytes  = 1400 // an entry, its operation, its edit and its checks
+	itemBytes  = 1460 // an entry, its operation, its edit and its checks
 	valueBytes = 32
 	cellBytes  = 64 // on top of valueBytes
 	rowBytes   = 64

@@ -71,7 +71,7 @@ func (m *matcher) takeID(e *entry, id int64) {
 // isStranger reports whether an entry has nothing but its id in common with an item. That id was then most likely
 // copied from another registry.
 func (m *matcher) isStranger(e *entry, item *models.Item) bool {
-	team := e.givenTeam()
+	team := m.teamOf(e)
 	switch {
 	case e.section.origin == here, e.isOnboarded():
 		return false

@@ -127,12 +127,27 @@ func (s *resolver) followName(kind models.Kind, name string) (models.JSON, model
 	return id, models.Message{}
 }
 
-// entriesCalled lists the entries of a name. As in the catalog, a registration also goes by its feature's.
+// entriesCalled lists the entries of a name. As in the catalog, a registration also goes by its feature's, but not
+// before one that has that name itself, and last of all if it has a name of its own.
 func (s *resolver) entriesCalled(kind models.Kind, name string) []*entry {
 	named := s.named[kind.Index()][models.NameKey(name)]
 	if len(named) > 0 || kind != models.Registration {
 		return named
 	}
+	for range s.catalog.Names.Named(kind, name) {
+		return nil
+	}
+	ofFeature := s.registrationsOf(name)
+	hasName := func(e *entry) bool { return e.givenName() != "" }
+	nameless := slices.DeleteFunc(slices.Clone(ofFeature), hasName)
+	if len(nameless) > 0 || len(s.catalog.Names.Called(kind, name)) > 0 {
+		return nameless
+	}
+	return ofFeature
+}
+
+// registrationsOf lists the entries that register the feature of a name.
+func (s *resolver) registrationsOf(name string) []*entry {
 	feature, why := s.followName(models.Feature, name)
 	if !why.IsZero() {
 		return nil

@@ -100,6 +100,11 @@ func (t *tableReader) assignColumns(headerRow int) {
 }
 
 func (t *tableReader) readRow(next row) {
+	if next.isTotals() {
+		t.skip(t.section.place(next.number), models.Say(
+			"this looks like a row of totals; remove it, or put quotes around its first word inside the cell"))
+		return
+	}
 	clear(t.cells)
 	for _, c := range next.cells {
 		if c.column < len(t.cells) {
