@@ -145,8 +145,7 @@ func (v View) count(result *Result, jobs []*job) {
 	}
 	for i := range result.columns {
 		c := &result.columns[i]
-		// A caller that hung up says nothing about the feature.
-		if fault := c.fault(); c.feature == nil || fault != nil && errors.Is(fault, context.Canceled) {
+		if c.feature == nil || c.wasAbandonedEarly() {
 			continue
 		}
 		misses, failures, micros := int64(0), reads, int64(0)
@@ -163,6 +162,14 @@ func (v View) count(result *Result, jobs []*job) {
 	for _, j := range jobs {
 		j.source.health.add(j)
 	}
+}
+
+// wasAbandonedEarly reports whether the caller hung up so soon that it says nothing about the feature. Later it
+// does: callers give up on a frozen store long before the store's own timeout.
+func (c *column) wasAbandonedEarly() bool {
+	const patience = 50 * time.Millisecond
+	fault := c.fault()
+	return fault != nil && errors.Is(fault, context.Canceled) && (c.job == nil || c.job.took < patience)
 }
 
 // countStates goes through the cells once, in the order in which they lie in memory.
