@@ -71,6 +71,9 @@ func newCanaryScope(published *catalog.Catalog, edits []models.Edit) *canaryScop
 			continue
 		}
 		features := featuresOf(after, ref)
+		if ref.Kind == models.Datasource && len(features) == 0 {
+			continue // nothing can read it
+		}
 		scope.trials = append(scope.trials, trial{item: ref, features: features})
 		for _, feature := range features {
 			scope.has[feature] = true

@@ -77,6 +77,12 @@ func (scope *canaryScope) evidenceOf(reads canaryReads) models.CanaryEvidence {
 	case len(scope.trials) == 0:
 		return timeOnly(models.Say("it adds or alters nothing that could be read, so only time is being judged"))
 	}
+	isRegistration := func(t trial) bool { return t.item.Kind == models.Registration }
+	if at := slices.IndexFunc(scope.trials, isRegistration); at >= 0 && !reads.byRegistration {
+		// Its feature's reads can show a wrong key, but no failed conversion, nor that it was read at all.
+		return timeOnly(models.Say("its routers count reads by feature alone, so only time is being judged for %s",
+			scope.trials[at].item))
+	}
 	why := models.Say("its routers have made %s reads of what it changes, and they are no worse", total)
 	return models.CanaryEvidence{Verdict: models.CanaryNotWorse, Message: why}
 }
@@ -86,9 +92,7 @@ func (scope *canaryScope) evidenceOf(reads canaryReads) models.CanaryEvidence {
 func (r canaryReads) compare(ref models.Ref) (verdict judge.Verdict, byOthers bool) {
 	standard := judge.SameMinutes()
 	own := r.own[ref]
-	if ref.Kind == models.FeatureSet { // it has other members on the canary's routers
-		return standard.Compare(flawless(own), own), false
-	}
+	standard.FailuresOnly = ref.Kind == models.FeatureSet // a member that it gains may be sparse
 	if others := r.others[ref]; others.Calls >= standard.LeastCalls {
 		return standard.Compare(others, own), true
 	}
@@ -96,13 +100,7 @@ func (r canaryReads) compare(ref models.Ref) (verdict judge.Verdict, byOthers bo
 		standard.Lost = baseline.Lasting().Lost // the users differ more between two times than between routers
 		return standard.Compare(earlier, own), false
 	}
-	return standard.Compare(flawless(own), own), false
-}
-
-// flawless is a large sample that misses no less than some reads do, and never fails.
-func flawless(reads models.Outcomes) models.Outcomes {
-	size := max(reads.Reads, 1000)
-	return models.Outcomes{Reads: size, Misses: size}
+	return standard.Compare(judge.NeverFailing(own.Reads), own), false
 }
 
 // witnesses are the items whose reads speak for an edited one. Routers that see no registrations can only
@@ -185,7 +183,7 @@ func (s *Service) failsUnderCanary(report fleet.Report) bool {
 			if row.Errors+row.Unconvertible == 0 || !scope.has[models.Ref{Kind: kind, ID: row.ID}] {
 				return false
 			}
-			return judge.SameMinutes().Compare(flawless(row.Outcomes), row.Outcomes).Answer == judge.Worse
+			return judge.SameMinutes().Compare(judge.NeverFailing(row.Reads), row.Outcomes).Answer == judge.Worse
 		})
 	}
 	return anyFails(models.Feature, report.Counts.Features) ||

@@ -38,6 +38,8 @@ type Standard struct {
 	Certainty float64
 	// LeastCalls is the smallest sample, on either side, that says anything.
 	LeastCalls int64
+	// FailuresOnly lets any number of misses pass.
+	FailuresOnly bool
 }
 
 // SameKeys is the standard of a replay, which reads each of some different keys both ways.
@@ -45,6 +47,13 @@ func SameKeys() Standard { return Standard{Lost: 0.02, Failing: 0.02, Certainty:
 
 // SameMinutes is the standard of a canary, whose routers serve other users at the same time.
 func SameMinutes() Standard { return Standard{Lost: 0.2, Failing: 0.1, Certainty: 14, LeastCalls: 20} }
+
+// NeverFailing stands in for a "before" where there is none. Any miss rate can be normal, but failures are not,
+// so all of its reads miss. It is a large sample, of at least some reads.
+func NeverFailing(reads int64) models.Outcomes {
+	size := max(reads, 1000)
+	return models.Outcomes{Reads: size, Misses: size}
+}
 
 // Compare says whether after is worse than before. A difference that is large enough, but could be chance,
 // is [TooFewReads]: it neither blames nor clears.
@@ -138,7 +147,7 @@ func (s Standard) compareRise(before, after sample) Answer {
 func (s Standard) compareMisses(before, after models.Outcomes) Answer {
 	had := sampleOf(before, before.Found()+before.Unconvertible, before.Reads-before.Errors)
 	has := sampleOf(after, after.Found()+after.Unconvertible, after.Reads-after.Errors)
-	if had.share == 0 || has.size == 0 || has.share > had.share*(1-s.Lost) {
+	if s.FailuresOnly || had.share == 0 || has.size == 0 || has.share > had.share*(1-s.Lost) {
 		return NotWorse
 	}
 	had.share *= 1 - s.Lost/2

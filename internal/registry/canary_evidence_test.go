@@ -8,6 +8,7 @@ import (
 	"github.com/featreg/featreg/internal/testkit"
 	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/fleet"
+	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
 )
 
@@ -46,7 +47,6 @@ func TestACanaryIsComparedWithTheOtherRoutersAlikeOnEveryReplica(t *testing.T) {
 			assert.Equal(t, replica.evidence(id), fine)
 		}
 
-		b.reads("stable", 0, 9000, 0, 0)
 		a.reads("canary", id, 9000, 5000, 0)
 		b.await(id, "in_review, canary halted the miss rate of feature 100231 jumped from 0% to 50%, "+
 			"compared with the other routers over the same minutes")
@@ -104,4 +104,80 @@ func TestARefusalToStartACanaryNamesItsReason(t *testing.T) {
 	s.serves("r1", 0, "tier=go")
 	s.pass(2 * time.Minute)
 	refused("go", "have all fallen silent")
+}
+
+// counted has a router, which reads sets, report some counts as [timedSite.reads] does. It does not save them.
+func (s *timedSite) counted(tier string, canary int64, counts models.ReadCounts) {
+	s.t.Helper()
+	view := s.View()
+	cursor := view.CursorFor(true)
+	if canary != 0 {
+		cursor = view.CursorWith(view.CanaryOf(canary), cursor)
+	}
+	report := serving(tier, tier, cursor)
+	report.Counts = &counts
+	s.report(s.Router, report)
+}
+
+// runningCanary starts a canary of some operations, and has its router say that it serves it.
+func (s *timedSite) runningCanary(ops ...models.Op) int64 {
+	s.counted("canary", 0, models.ReadCounts{})
+	id := s.ready(ops...)
+	assert.Must(s.StartCanary(s.t.Context(), s.Owner, id, onTier("canary")))(s.t)
+	s.counted("canary", id, models.ReadCounts{})
+	return id
+}
+
+func TestARegistrationDoesNotPassOnItsFeaturesReads(t *testing.T) {
+	t.Parallel()
+	s := newTimedSite(t, testkit.SQLite(t))
+	id := s.runningCanary(site.Put(models.Registration, 500231, `{"map_func": "long"}`))
+	assert.HasPrefix(t, s.evidence(id), "waiting")
+	s.reads("canary", id, 1000, 0, 0)
+	assert.Equal(t, s.evidence(id),
+		"time_only: its routers count reads by feature alone, so only time is being judged for registration 500231")
+}
+
+func TestACanaryDoesNotWaitForReadsOfASourceWithNoFeatures(t *testing.T) {
+	t.Parallel()
+	s := newTimedSite(t, testkit.SQLite(t))
+	id := s.runningCanary(site.Put(models.Datasource, 13, `{"source_type": 3, "source_config": {"clientId": "next"}}`))
+	assert.HasPrefix(t, s.evidence(id), "time_only: it adds or alters nothing that could be read")
+}
+
+func TestASetThatFailsAsMuchOnTheOtherRoutersDoesNotAbortItsCanary(t *testing.T) {
+	t.Parallel()
+	s := newTimedSite(t, testkit.SQLite(t))
+	s.Published(site.Set(1, "ctr_v3", "rank", 500231),
+		site.Put(models.Registration, 2, `{"feature_id": 100231, "key_type": 1, "map_func": "long"}`))
+	id := s.runningCanary(fleet.SetField("clk14"), site.Set(1, "ctr_v3", "rank", 500231, 2))
+	withMisses := func(misses int64) models.ReadCounts {
+		return models.ReadCounts{
+			Features: []models.ItemCounts{{ID: fleet.Clicks().ID, Outcomes: models.Outcomes{Reads: 100, Calls: 100}}},
+			Sets: []models.ItemCounts{
+				{ID: 1, Outcomes: models.Outcomes{Reads: 1000, Misses: misses, Errors: 300, Calls: 1000}},
+			},
+		}
+	}
+	s.counted("stable", 0, withMisses(0))
+	s.counted("canary", id, withMisses(400)) // its new member is sparse
+	assert.NoError(t, s.SaveReads(t.Context()))
+	assert.HasPrefix(t, s.evidence(id), "not_worse")
+}
+
+func TestFailuresOnAllRoutersDoNotCostASaveForEachReportOfACanary(t *testing.T) {
+	t.Parallel()
+	s := newTimedSite(t, testkit.SQLite(t))
+	id := s.runningCanary(fleet.SetField("clk14"))
+	s.reads("stable", 0, 1000, 0, 1000)
+	failing := models.Outcomes{Reads: 100, Errors: 100, Calls: 100}
+	const reports = 100
+	for range reports {
+		s.counted("canary", id, models.ReadCounts{Features: []models.ItemCounts{{ID: 100231, Outcomes: failing}}})
+	}
+	var saves int64
+	rows := s.Replica.DB().WithContext(t.Context()).Table("featreg_read_counts")
+	assert.NoError(t, rows.Distinct("stamp").Count(&saves).Error)
+	assert.True(t, saves < reports/2, "there were %d saves", saves)
+	assert.Equal(t, s.summary(id), "approved, canary active")
 }
