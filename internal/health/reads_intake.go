@@ -5,6 +5,8 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"maps"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -16,8 +18,15 @@ import (
 	"github.com/featreg/featreg/models"
 )
 
-// maxWaitingRows bounds the counts that wait to be told from repeats, at about 16 MiB.
-const maxWaitingRows = 250_000
+// These bound what a flood of reports can cost a replica.
+const (
+	// maxWaitingRows bounds the counts that wait to be told from repeats, at about 16 MiB.
+	maxWaitingRows = 250_000
+	// maxIDsPerMinute is enough for 2,500 routers. Further counts are taken as if they had no id.
+	maxIDsPerMinute = 10_000
+	// maxEarlySaves is how many reports between two regular saves can ask for one at once.
+	maxEarlySaves = 5
+)
 
 // readIntake sums up routers' counts between saves, so the database's work does not grow with the fleet.
 type readIntake struct {
@@ -30,8 +39,9 @@ type readIntake struct {
 
 	saving sync.Mutex
 	direct directReads
-	// hasClaimed is set if ids have been stored since old ones were last deleted.
-	hasClaimed atomic.Bool
+	// ids counts the reports with an id since old ones were last deleted.
+	ids        atomic.Int64
+	earlySaves atomic.Int64
 }
 
 // unsavedReads is what has been counted since the last save.
@@ -43,14 +53,16 @@ type unsavedReads struct {
 // Count takes the counts in a router's report. It reports whether they look so bad for the router's
 // canary that they should be saved and judged at once.
 func (s *Service) Count(ctx context.Context, report fleet.Report) (alarming bool) {
-	if report.Counts == nil || report.Counts.ID == "" {
+	hasID := report.Counts != nil && report.Counts.ID != ""
+	if !hasID || s.reads.ids.Add(1) > maxIDsPerMinute {
 		s.admit([]fleet.Report{report})
 	} else if isFull := s.reads.queue(report); isFull {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), state.ProbeTimeout)
 		defer cancel()
 		_ = s.admitWaiting(ctx) // they are counted all the same, and the next save logs the fault
 	}
-	return s.failsUnderCanary(report)
+	// When a store fails for all routers, every report looks bad and none aborts the canary.
+	return s.failsUnderCanary(report) && s.reads.earlySaves.Add(1) <= maxEarlySaves
 }
 
 func (in *readIntake) queue(report fleet.Report) (isFull bool) {
@@ -81,11 +93,7 @@ func (s *Service) admitWaiting(ctx context.Context) error {
 	if len(waiting) == 0 {
 		return nil
 	}
-	var digests []string
-	for digest := range waiting {
-		digests = append(digests, digest)
-	}
-	s.reads.hasClaimed.Store(true)
+	digests := slices.Collect(maps.Keys(waiting))
 	var fresh map[string]bool
 	err := s.replica.WriteAside(ctx, func(db *gorm.DB) (err error) {
 		fresh, err = healthstore.ClaimCounts(db, digests, s.replica.Now())

@@ -72,6 +72,7 @@ func readsBySource(published *catalog.Catalog, reads healthstore.Reads) healthst
 // WatchReads saves routers' counts, and announces the items that have become unwell or have recovered.
 // [Service.Run] does it every few seconds.
 func (s *Service) WatchReads(ctx context.Context) error {
+	s.reads.earlySaves.Store(0)
 	if err := s.SaveReads(ctx); err != nil {
 		return err
 	}
@@ -112,7 +113,7 @@ func (s *Service) purgeReads(ctx context.Context, now time.Time) error {
 
 // forgetCounted forgets the ids of counts that are too old to be sent again.
 func (s *Service) forgetCounted(ctx context.Context) error {
-	if !s.reads.hasClaimed.Swap(false) {
+	if s.reads.ids.Swap(0) == 0 {
 		return nil
 	}
 	before := s.replica.Now().Add(-repeatsKnown)
