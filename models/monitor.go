@@ -47,9 +47,10 @@ type Thresholds struct {
 	MissRate    float64 `json:"miss_rate"`
 }
 
-// DefaultThresholds are those of a site that has chosen none.
+// DefaultThresholds are those of a site that has chosen none. They have no miss rate, since any can be normal:
+// health compares each feature with its own past instead.
 func DefaultThresholds() Thresholds {
-	return Thresholds{Drift: 0.25, BatchMicros: 30_000_000, NodeLag: 100_000, ReadMicros: 50_000, MissRate: 0.5}
+	return Thresholds{Drift: 0.25, BatchMicros: 30_000_000, NodeLag: 100_000, ReadMicros: 50_000}
 }
 
 // Measure is something that has a threshold.
@@ -63,6 +64,17 @@ const (
 	MeasureReadTime  Measure = "read_p99"
 	MeasureMissRate  Measure = "miss_rate"
 )
+
+// Label names the measure in words. It is zero for an unknown one.
+func (m Measure) Label() Message {
+	return map[Measure]Message{
+		MeasureDrift:     Say("Drift of a distribution"),
+		MeasureBatchTime: Say("Batch time, p99"),
+		MeasureNodeLag:   Say("Lag of a node"),
+		MeasureReadTime:  Say("Read time, p99"),
+		MeasureMissRate:  Say("Miss rate"),
+	}[m]
+}
 
 // Alert is a threshold that is crossed now.
 type Alert struct {

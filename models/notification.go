@@ -47,7 +47,7 @@ func (t Topic) Label() Message {
 		TopicRouterBehind:      Say("Router behind"),
 		TopicDrift:             Say("Drift found"),
 		TopicThresholdCrossed:  Say("Threshold crossed"),
-		TopicRecovered:         Say("Recovered"),
+		TopicRecovered:         Say("Alert ended"),
 		TopicTest:              Say("Test message"),
 	}[t]
 }

@@ -30,7 +30,7 @@ type monitorFlags struct {
 	AlertBatchTime time.Duration `group:"Monitor:" default:"${alert_batch_time}" help:"Notify above this p99 of a graph load's batches."`
 	AlertNodeLag   int64         `group:"Monitor:" default:"${alert_node_lag}" help:"Notify when a node is more than this many messages behind."`
 	AlertReadTime  time.Duration `group:"Monitor:" default:"${alert_read_time}" help:"Notify above this p99 of routers' reads from a source."`
-	AlertMissRate  float64       `group:"Monitor:" default:"${alert_miss_rate}" help:"Notify when more than this share of a source's reads find nothing."`
+	AlertMissRate  float64       `group:"Monitor:" default:"${alert_miss_rate}" help:"Notify when more than this share of a source's reads find nothing. Off by default."`
 }
 
 func monitorDefaults() kong.Vars {

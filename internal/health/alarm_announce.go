@@ -10,7 +10,6 @@ import (
 	"github.com/featreg/featreg/internal/health/healthstore"
 	"github.com/featreg/featreg/internal/notify"
 	"github.com/featreg/featreg/internal/paths"
-	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/models"
 )
 
@@ -18,8 +17,8 @@ import (
 const maxAlarmItems = 1000
 
 // announce stores a round's news, and tells people.
-func (s *Service) announce(tx *state.Tx, round *alarmRound, news alarmNews) error {
-	if err := healthstore.DeleteAlarms(tx.DB, news.expired); err != nil {
+func (s *Service) announce(round *alarmRound, news alarmNews) error {
+	if err := round.dropAlarms(news.expired); err != nil {
 		return fmt.Errorf("forget old alarms: %w", err)
 	}
 	if err := round.endAlarms(news.recovered); err != nil {
@@ -91,8 +90,35 @@ func (r *alarmRound) alarmsOf(incident healthstore.Incident) (alarms []*healthst
 			alarms = append(alarms, alarm)
 		}
 	}
-	slices.SortFunc(alarms, func(a, b *healthstore.Alarm) int { return a.Item.Compare(b.Item) })
+	slices.SortFunc(alarms, byItem)
 	return alarms
+}
+
+func byItem(a, b *healthstore.Alarm) int { return a.Item.Compare(b.Item) }
+
+// dropAlarms forgets some alarms, and announces the end of each incident that only they held open.
+func (r *alarmRound) dropAlarms(expired []*healthstore.Alarm) error {
+	slices.SortFunc(expired, byItem)
+	open := map[healthstore.Incident][]*healthstore.Alarm{}
+	var items []models.Ref
+	for _, alarm := range expired {
+		items = append(items, alarm.Item)
+		if alarm.IsOpen() {
+			open[alarm.Incident] = append(open[alarm.Incident], alarm)
+		}
+	}
+	for incident, dropped := range open {
+		others := r.alarmsOf(incident)
+		if slices.ContainsFunc(others, (*healthstore.Alarm).IsOpen) {
+			continue
+		}
+		notification := droppedNotification(r.Catalog, dropped)
+		notification.Teams = teamsOf(slices.Concat(dropped, others))
+		if err := notify.Enqueue(r.Call, notification); err != nil {
+			return err
+		}
+	}
+	return healthstore.DeleteAlarms(r.DB, items)
 }
 
 // endAlarms announces an incident's end once none of its items that are still being read is unwell.
@@ -142,7 +168,10 @@ func teamsOf(alarms []*healthstore.Alarm) (teams []string) {
 // notificationAbout names the first of some alarms' items, which is a feature if any is.
 func notificationAbout(published *catalog.Catalog, alarms []*healthstore.Alarm) models.Notification {
 	first := alarms[0].Item
-	notification := models.Notification{Title: published.Item(first).Title(), Path: paths.Item(first)}
+	notification := models.Notification{Path: paths.Item(first)}
+	if item := published.Item(first); item != nil {
+		notification.Title = item.Title()
+	}
 	source := models.Ref{Kind: models.Datasource, ID: alarms[0].Incident.Source}
 	if hasMany := len(alarms) > 1 && alarms[1].Item.Kind == first.Kind; hasMany && published.Item(source) != nil {
 		notification.Title = published.Item(source).Title()
@@ -194,5 +223,17 @@ func recoveredNotification(published *catalog.Catalog, alarms []*healthstore.Ala
 	notification.Topic = models.TopicRecovered
 	notification.Teams = teamsOf(alarms)
 	notification.Detail = withOthers(models.Say("%s is read as usual again", alarms[0].Item), alarms).Phrase()
+	return notification
+}
+
+func droppedNotification(published *catalog.Catalog, alarms []*healthstore.Alarm) models.Notification {
+	notification := notificationAbout(published, alarms)
+	notification.Topic = models.TopicRecovered
+	first := alarms[0].Item
+	why := models.Say("%s has not recovered in %s days, so its alert is closed", first, longestAlarmDays)
+	if published.Item(first) == nil {
+		why = models.Say("%s has been deleted, so its alert is closed", first)
+	}
+	notification.Detail = withOthers(why, alarms).Phrase()
 	return notification
 }

@@ -15,7 +15,8 @@ const (
 	// alarmKept is how long an alarm keeps its baseline after it has ended: until the outage has left the item's past.
 	alarmKept = (baseline.Minutes + 2) * time.Minute
 	// longestAlarm is when a rate that never went back is taken to be meant.
-	longestAlarm = 7 * 24 * time.Hour
+	longestAlarm     = longestAlarmDays * 24 * time.Hour
+	longestAlarmDays = 7
 )
 
 // alarmRound is one judging of all items.
@@ -31,7 +32,8 @@ type alarmNews struct {
 	// unwell has the items that have just become so, by data source.
 	unwell    map[int64][]finding
 	recovered []*healthstore.Alarm
-	expired   []models.Ref
+	// expired are to be forgotten. One that is still open has lasted too long, or its item has been deleted.
+	expired []*healthstore.Alarm
 }
 
 type finding struct {
@@ -50,7 +52,7 @@ func (r *alarmRound) findNews() (news alarmNews, err error) {
 	for ref, alarm := range r.alarms {
 		switch {
 		case r.hasExpired(alarm):
-			news.expired = append(news.expired, ref)
+			news.expired = append(news.expired, alarm)
 			delete(r.alarms, ref)
 		case alarm.IsOpen() && alarm.Baseline.HasRecovered(r.windowsSince(ref, alarm.Since), alarm.Outage):
 			news.recovered = append(news.recovered, alarm)
@@ -70,12 +72,16 @@ func (r *alarmRound) hasExpired(alarm *healthstore.Alarm) bool {
 	return r.Now.Sub(alarm.EndedAt) > alarmKept
 }
 
-// windowsSince leaves out the slow window while that reaches back before a time.
+// windowsSince leaves out the longer windows while they reach back before a time.
 func (r *alarmRound) windowsSince(ref models.Ref, since time.Time) (windows baseline.Windows) {
 	if known := r.windows[ref]; known != nil {
 		windows = *known
 	}
-	if r.Now.Truncate(time.Minute).Add(-baseline.Slow).Before(since) {
+	passed := r.Now.Truncate(time.Minute).Sub(since)
+	if passed < baseline.Middle {
+		windows.Middle = models.Outcomes{}
+	}
+	if passed < baseline.Slow {
 		windows.Slow = models.Outcomes{}
 	}
 	return windows
@@ -91,7 +97,7 @@ func (r *alarmRound) findUnwell() map[int64][]finding {
 		if alarm.IsOpen() {
 			continue
 		}
-		usual := r.pasts[ref].baseline
+		usual := r.pasts[ref].baseline.OrAssumed()
 		var wellSince time.Time
 		if alarm != nil {
 			usual, wellSince = alarm.Baseline, alarm.EndedAt

@@ -171,7 +171,8 @@ func TestASourcesOwnThresholdAddsNoSecondMessageToAnAlert(t *testing.T) {
 	slow := models.Latencies{models.LatencyBucket(time.Second): 100}
 	report := models.RouterReport{Sources: []models.SourceCounts{{SourceID: 12, Reads: 100, Misses: 100, Times: slow}}}
 	report.Name = "r1"
-	quick := services.Config{Now: s.now, Monitor: health.MonitorConfig{Interval: 50 * time.Millisecond}}
+	monitor := health.MonitorConfig{Interval: 50 * time.Millisecond, Thresholds: new(everyThreshold())}
+	quick := services.Config{Now: s.now, Monitor: monitor}
 	assert.NoError(t, site.On(t, s.DB, quick).ReportRouter(t.Context(), s.Router, report))
 	testkit.Eventually(t, func() error { // the two thresholds are judged together
 		if told := s.toldLines(); !strings.Contains(told, "the p99 of data source 12") {
@@ -180,4 +181,36 @@ func TestASourcesOwnThresholdAddsNoSecondMessageToAnAlert(t *testing.T) {
 		return nil
 	})
 	assert.NotContains(t, s.toldLines(), "the miss rate of data source 12")
+}
+
+func TestAStoreThatHasFailedEveryReadFromTheFirstIsAnnounced(t *testing.T) {
+	t.Parallel()
+	s := newTraffic(t, testkit.SQLite(t), 2)
+	s.Published(site.Clicks()...)
+	s.Published(site.Put(models.Feature, 1, `{"name": "f1", "source_id": 12, "feature_config": {"field": "f1"}}`))
+	s.second[feature(1)] = calls(0, 10)
+	s.second[feature(100231)] = calls(10, 0) // any miss rate can be normal
+	s.run(inTime)
+	assert.Len(t, s.told(), 1)
+	assert.Equal(t, s.told()[0].Items, []models.Ref{feature(1)})
+	assert.Contains(t, s.toldLines(), "the error rate of feature 1 jumped from 0% to 100%", "the suspect is release 2")
+
+	s.run(3 * time.Minute)
+	assert.Len(t, s.told(), 1)
+	s.second[feature(1)] = calls(7, 0)
+	s.run(time.Minute)
+	assert.Len(t, s.told(), 2)
+	assert.Contains(t, s.toldLines(), "feature 1 is read as usual again")
+}
+
+func TestASourceThatIsAlwaysSparseRaisesNoAlertByDefault(t *testing.T) {
+	t.Parallel()
+	s := monitored(t, testkit.SQLite(t), models.DefaultThresholds())
+	s.Published(site.Clicks()...)
+	quick := models.Latencies{models.LatencyBucket(time.Millisecond): 1000}
+	sparse := models.SourceCounts{SourceID: 12, Reads: 1000, Misses: 900, Times: quick}
+	report := models.RouterReport{Sources: []models.SourceCounts{sparse}}
+	report.Name = "r1"
+	assert.NoError(t, s.ReportRouter(t.Context(), s.Router, report))
+	assert.Len(t, awaitMonitor(t, s, func(m *models.Monitor) bool { return len(m.Sources) == 1 }).Alerts, 0)
 }

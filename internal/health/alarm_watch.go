@@ -23,10 +23,10 @@ type watcher struct {
 	loaded map[healthstore.Shard]bool
 }
 
-// past is an item's baseline, and its reads in the slow window that ends with the last whole minute.
+// past is an item's baseline, and its reads in the windows that end with the last whole minute.
 type past struct {
-	baseline baseline.Baseline
-	slow     models.Outcomes
+	baseline     baseline.Baseline
+	middle, slow models.Outcomes
 }
 
 // isWatched reports whether items of a kind have alarms. Sources and sets are unwell through those.
@@ -69,7 +69,7 @@ func (s *Service) judgeReads(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		return s.announce(tx, &round, news)
+		return s.announce(&round, news)
 	})
 }
 
@@ -116,6 +116,7 @@ func (w *watcher) windows(c *state.Call) (map[models.Ref]*baseline.Windows, erro
 	}
 	for ref, past := range w.pasts {
 		if past.slow.Calls > 0 {
+			of(ref).Middle = past.middle
 			of(ref).Slow = past.slow
 		}
 	}
@@ -147,7 +148,11 @@ func (w *watcher) loadPasts(c *state.Call, shard healthstore.Shard) error {
 		return err
 	}
 	for ref, history := range histories {
-		w.pasts[ref] = past{baseline: baseline.Of(history[:baseline.Minutes]), slow: baseline.SlowOf(history[:])}
+		w.pasts[ref] = past{
+			baseline: baseline.Of(history[:baseline.Minutes]),
+			middle:   baseline.SumOfLast(baseline.Middle, history[:]),
+			slow:     baseline.SumOfLast(baseline.Slow, history[:]),
+		}
 	}
 	w.loaded[shard] = true
 	return nil

@@ -19,8 +19,16 @@ import (
 )
 
 // monitored is a site that judges its thresholds all the time.
-func monitored(t *testing.T, db *testkit.Database) *site.Site {
-	return site.On(t, db, services.Config{Monitor: health.MonitorConfig{Interval: 50 * time.Millisecond}})
+func monitored(t *testing.T, db *testkit.Database, limits models.Thresholds) *site.Site {
+	config := health.MonitorConfig{Interval: 50 * time.Millisecond, Thresholds: &limits}
+	return site.On(t, db, services.Config{Monitor: config})
+}
+
+// everyThreshold also turns on the one that is off by default.
+func everyThreshold() models.Thresholds {
+	limits := models.DefaultThresholds()
+	limits.MissRate = 0.5
+	return limits
 }
 
 func batchReport(load string, at time.Time, low, high int) []byte {
@@ -46,7 +54,7 @@ func awaitMonitor(t *testing.T, s *site.Site, done func(*models.Monitor) bool) (
 
 func TestMonitorCountsAReportOnceOnAnyReplicaAndKeepsABoundedHistory(t *testing.T) {
 	testkit.EachDatabase(t, func(t *testing.T, db *testkit.Database) {
-		a, b := monitored(t, db), monitored(t, db)
+		a, b := monitored(t, db, everyThreshold()), monitored(t, db, everyThreshold())
 		awaitMonitor(t, a, (*models.Monitor).IsEmpty)
 		assert.True(t, !a.HasMonitor(), "an empty monitor is offered")
 		now := time.Now()
@@ -85,7 +93,7 @@ func TestMonitorCountsAReportOnceOnAnyReplicaAndKeepsABoundedHistory(t *testing.
 func TestMonitorNotifiesOfEachCrossingOnceAcrossReplicas(t *testing.T) {
 	db := testkit.SQLite(t)
 	hook := receiver.New(t)
-	a, b := monitored(t, db), monitored(t, db)
+	a, b := monitored(t, db, everyThreshold()), monitored(t, db, everyThreshold())
 	a.Published(site.Clicks()...)
 	endpoint, err := a.AddEndpoint(t.Context(), a.Admin, hook.Endpoint("alerts", models.TopicThresholdCrossed))
 	assert.NoError(t, err)

@@ -32,8 +32,9 @@ func (s *Service) suspectsOf(c *state.Call, findings []finding) (map[models.Ref]
 			if touch.Drift || touch.Item.Kind == models.Registration && s.fleet.HasSQLRouters() {
 				reach += reload
 			}
-			// An item cannot have been better before it existed.
-			if !touch.added && c.Now.Sub(touch.At) <= reach {
+			// Adding an item explains only that it never worked. The first release just records the tables.
+			mayExplain := !touch.added || f.baseline.Assumed && touch.Revision > 1
+			if mayExplain && c.Now.Sub(touch.At) <= reach {
 				suspects[f.item] = &touch.HealthMark
 				break
 			}

@@ -62,7 +62,16 @@ func headline(n *models.Notification) models.Message {
 	if n.Title == "" {
 		return label
 	}
-	return models.Say("%s: %s", label, i18n.Title(n.Title))
+	return models.Say("%s: %s", label, titleOf(n))
+}
+
+// titleOf puts into words the code with which the title of a monitor's alert starts.
+func titleOf(n *models.Notification) models.Message {
+	code, subjects, _ := strings.Cut(n.Title, ": ")
+	if measure := models.Measure(code).Label(); n.Path == paths.Monitor && !measure.IsZero() {
+		return models.Say("%s: %s", measure, subjects)
+	}
+	return i18n.Title(n.Title)
 }
 
 // facts returns a line for each thing that the notification knows.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/featreg/featreg/internal/judge"
 	"github.com/featreg/featreg/models"
 )
 
@@ -17,6 +18,19 @@ type Baseline struct {
 	Usual models.Outcomes `json:"usual"`
 	// PerMinute is its usual number of reads.
 	PerMinute float64 `json:"per_minute"`
+	// QuietFound is how many values it finds in a quiet minute, and QuietCalls how many calls find one then.
+	QuietFound float64 `json:"quiet_found"`
+	QuietCalls float64 `json:"quiet_calls"`
+	// Assumed is set if it has too little past to go by.
+	Assumed bool `json:"assumed,omitempty"`
+}
+
+// OrAssumed replaces a baseline with too few reads, so that an item which fails from its first read is named.
+func (b Baseline) OrAssumed() Baseline {
+	if b.Usual.Calls >= sudden().LeastCalls {
+		return b
+	}
+	return Baseline{Usual: judge.NeverFailing(0), Assumed: true}
 }
 
 // Of takes an item's minutes, the oldest first. It pools the ordinary ones, so that a burst, a hot key or a
@@ -35,9 +49,13 @@ func Of(minutes []models.Outcomes) Baseline {
 	if len(read) > 1 {
 		whole = read[1:] // the reads may have begun in the middle of the first
 	}
-	b := Baseline{PerMinute: quantile(whole, volume, median)}
+	b := Baseline{
+		PerMinute:  quantile(whole, volume, median),
+		QuietFound: quantile(whole, valuesFound, lowerQuartile),
+		QuietCalls: quantile(whole, fruitfulCalls, lowerQuartile),
+	}
 	// A hot key that has a value shows in how many calls find one, or else in the share of values found.
-	mostFruitful := 2*quantile(whole, fruitfulCalls, lowerQuartile) + 5
+	mostFruitful := 2*b.QuietCalls + 5
 	isHot := func(minute *models.Outcomes) bool { return fruitfulCalls(minute) > mostFruitful }
 	read = slices.DeleteFunc(read, isHot)
 	usualShare := quantile(read, foundShare, median)
@@ -50,6 +68,7 @@ func Of(minutes []models.Outcomes) Baseline {
 }
 
 func volume(minute *models.Outcomes) float64        { return float64(minute.Reads) }
+func valuesFound(minute *models.Outcomes) float64   { return float64(minute.Found()) }
 func fruitfulCalls(minute *models.Outcomes) float64 { return float64(minute.Calls - minute.EmptyCalls) }
 func foundShare(minute *models.Outcomes) float64    { return minute.Share(minute.Found()) }
 
@@ -97,4 +116,22 @@ func (b Baseline) withoutBurst(reads models.Outcomes, over time.Duration) models
 	reads.Reads -= surplus
 	reads.Misses -= surplus
 	return reads
+}
+
+// findsFewer reports whether some reads found fewer values than a lull in the traffic explains. Their share of
+// misses cannot tell that, since a hot key may have taken the place of the calls that did not come.
+func (b Baseline) findsFewer(reads models.Outcomes, over time.Duration, standard judge.Standard) bool {
+	found := float64(reads.Found() + reads.Unconvertible)
+	if found == 0 {
+		return true
+	}
+	answered := 1 - reads.Share(reads.Errors)
+	minutes := over.Minutes() * answered * (1 - standard.Lost/2) // traffic drifts by itself
+	kept := found / (b.QuietFound * minutes)
+	if kept >= 1 {
+		return false
+	}
+	// This is the log-likelihood ratio of a Poisson count. It only confirms a finding, so less certainty will do.
+	evidence := b.QuietCalls * minutes * (1 - kept + kept*math.Log(kept))
+	return evidence >= standard.Certainty/4
 }

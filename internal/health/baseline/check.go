@@ -13,7 +13,9 @@ const (
 	Quick = 30 * time.Second
 	// Earlier is how much earlier the window ends that must confirm the quick one.
 	Earlier = 5 * time.Second
-	Slow    = models.HealthWindow
+	// Middle is for an item that is read too seldom for the quick window, and need not wait for the slow one.
+	Middle = 2 * time.Minute
+	Slow   = models.HealthWindow
 )
 
 // sudden catches an item that goes dark, and lets a blip of ten seconds pass. An item is judged some 17,000
@@ -42,14 +44,15 @@ type Windows struct {
 	Quick models.Outcomes
 	// Earlier is as long as Quick. A window may hold a single report, by which a blip would look long.
 	Earlier models.Outcomes
-	Slow    models.Outcomes
+	// Middle and Slow end with the last whole minute.
+	Middle, Slow models.Outcomes
 }
 
-// SlowOf sums up the last of an item's minutes. It leaves out the failed reads of the worst one,
+// SumOfLast sums up the last of an item's minutes. It leaves out the failed reads of the worst one,
 // because a blip during a burst can outweigh all the other minutes.
-func SlowOf(minutes []models.Outcomes) (sum models.Outcomes) {
+func SumOfLast(window time.Duration, minutes []models.Outcomes) (sum models.Outcomes) {
 	var blip int64
-	for _, minute := range minutes[max(0, len(minutes)-int(Slow/time.Minute)):] {
+	for _, minute := range minutes[max(0, len(minutes)-int(window/time.Minute)):] {
 		sum = sum.Plus(minute)
 		blip = max(blip, minute.Errors)
 	}
@@ -72,7 +75,10 @@ func (b Baseline) Check(w Windows) (finding Finding, found bool) {
 	if finding.Answer == judge.Worse && b.isConfirmed(finding, w) {
 		return finding, true
 	}
-	finding = b.compare(Lasting(), w.Slow, Slow)
+	finding = b.compare(sudden(), w.Middle, Middle)
+	if finding.Answer != judge.Worse {
+		finding = b.compare(Lasting(), w.Slow, Slow)
+	}
 	if finding.Answer != judge.Worse {
 		return Finding{}, false
 	}
@@ -118,7 +124,8 @@ func (b Baseline) compare(standard judge.Standard, reads models.Outcomes, window
 	if finding.Answer != judge.Worse || finding.Outcome != models.ReadMissing {
 		return finding
 	}
-	if standard.Compare(b.Usual, b.withoutBurst(reads, window)).Answer != judge.Worse {
+	isBurst := standard.Compare(b.Usual, b.withoutBurst(reads, window)).Answer != judge.Worse
+	if isBurst || !b.findsFewer(reads, window, standard) {
 		finding.Answer = judge.TooFewReads
 	}
 	return finding

@@ -3,6 +3,8 @@ package baseline_test
 import (
 	"math"
 	"math/rand/v2"
+	"runtime/debug"
+	"slices"
 	"testing"
 	"time"
 
@@ -144,8 +146,9 @@ func watch(steps int, reads func(now int) models.Outcomes) (alertAt int) {
 	for now := range steps {
 		if now%perMinute == 0 {
 			whole := len(minutes)
-			usual = baseline.Of(minutes[max(0, whole-1-baseline.Minutes):max(0, whole-1)])
-			windows.Slow = baseline.SlowOf(minutes)
+			usual = baseline.Of(minutes[max(0, whole-1-baseline.Minutes):max(0, whole-1)]).OrAssumed()
+			windows.Middle = baseline.SumOfLast(baseline.Middle, minutes)
+			windows.Slow = baseline.SumOfLast(baseline.Slow, minutes)
 			minutes = append(minutes, models.Outcomes{})
 		}
 		latest := reads(now)
@@ -160,9 +163,22 @@ func watch(steps int, reads func(now int) models.Outcomes) (alertAt int) {
 	return -1
 }
 
+func hasRaceDetector() bool {
+	info, known := debug.ReadBuildInfo()
+	return known && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+}
+
 func TestADayOfNoisySparseTrafficOnAThousandFeaturesRaisesNoAlert(t *testing.T) {
 	t.Parallel()
-	for seed := range uint64(1000) {
+	features := uint64(1000)
+	if hasRaceDetector() { // which would take many times as long, and has nothing to find here
+		features = 100
+	}
+	seeds := []uint64{3153, 3999} // in these a hot key meets a blip, and follows a burst
+	for seed := range features {
+		seeds = append(seeds, seed)
+	}
+	for _, seed := range seeds {
 		f := newFeature(seed)
 		if at := watch(perDay, func(now int) models.Outcomes { return f.next(now, 1) }); at >= 0 {
 			t.Errorf("feature %d has an alert at step %d: %+v", seed, at, *f)
@@ -202,8 +218,8 @@ func TestOutagesInTheSameTrafficAreNamedInTime(t *testing.T) {
 			}
 		case fruitful >= 30 && start >= 10*perMinute:
 			slow++
-			if alertAt < start {
-				t.Errorf("feature %d was not named: %+v %+v", seed, before, f)
+			if alertAt < start || took > 3*time.Minute {
+				t.Errorf("feature %d took %s: %+v %+v", seed, took, before, f)
 			}
 		}
 	}
