@@ -10,6 +10,7 @@ import (
 	"github.com/featreg/featreg/api"
 	"github.com/featreg/featreg/client"
 	"github.com/featreg/featreg/internal/notify"
+	"github.com/featreg/featreg/internal/paths"
 	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/fleet"
 	"github.com/featreg/featreg/internal/testkit/pages"
@@ -31,13 +32,15 @@ type busySite struct {
 }
 
 // changeOfAKey alters a read of another team's feature set.
-const changeOfAKey = 6
+const changeOfAKey = 7
 
 func newBusySite(t *testing.T) *busySite {
-	served := rest.Serve(t, site.New(t), api.Options{})
+	router := newReporter(t, func() time.Time { return time.Now().Add(-outageLength) })
+	served := rest.Serve(t, router.site, api.Options{})
 	s := &busySite{Server: pages.Serve(t, served.Site, web.Options{OpenAPI: served.Document}), api: served, t: t}
 	s.addAccounts()
 	s.addCatalog()
+	s.addOutage(router)
 	s.addEndpoint()
 	s.addReports()
 	s.addChanges()
@@ -83,6 +86,24 @@ func (s *busySite) addCatalog() {
 			"key_prefix": "u_", "key_suffix": "", "map_func": "to_double", "register_config": {}}`),
 		site.Set(1, "排序", "风控", 500231),
 	))
+}
+
+// outageLength is how long the reports of [busySite.addOutage] take.
+const outageLength = 7 * time.Minute
+
+// addOutage darkens two features. Revision 2 is the suspect.
+func (s *busySite) addOutage(router *reporter) {
+	counts := func(misses int64) models.ReadCounts {
+		return models.ReadCounts{
+			Features:      readsOf(misses, 100231, 100232),
+			Registrations: readsOf(misses, 500231),
+			Sets:          readsOf(misses, 1),
+		}
+	}
+	router.run(outageLength-time.Minute, counts(5))
+	s.Shipped(s.propose(site.Put(models.Datasource, 12, `{"source_config": {"clientId": "redis_2"}}`)))
+	router.run(time.Minute, counts(100))
+	assert.True(s.t, s.As(s.Viewer).Get(paths.Home).Has("#unwell .revert"), "no outage has a suspect")
 }
 
 // addEndpoint leaves a test message that has failed, and a queue that is stuck.

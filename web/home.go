@@ -23,6 +23,11 @@ func (s *server) home(r *request) error {
 			return err
 		}
 	}
+	outages, err := s.Health.Outages(r.ctx, r.actor, nil)
+	if err != nil {
+		return err
+	}
+	summary.Outages = outages
 	return r.render(home.Page(&summary))
 }
 

@@ -32,8 +32,7 @@ func (s *server) item(r *request, kind models.Kind) error {
 	if r.isFragment() && item != nil && kind == models.Registration {
 		return r.render(reads.PreviewResult(b.preview(r, item)))
 	}
-	window := state.Window{Cursor: r.QueryParam("cursor"), Limit: versionsShown}
-	history, err := s.Browse.Versions(r.ctx, r.actor, ref, window)
+	history, err := s.itemHistory(r, ref, item == nil)
 	if models.CodeOf(err) == models.NotFound {
 		return s.unpublishedItem(r, ref, err)
 	}
@@ -43,7 +42,9 @@ func (s *server) item(r *request, kind models.Kind) error {
 	detail := &items.Detail{Gone: item == nil, Revision: b.past, Latest: b.latest, History: history}
 	switch {
 	case item != nil:
-		b.describe(r, item, detail)
+		if err := b.describe(r, item, detail); err != nil {
+			return err
+		}
 	case len(history.Items) > 0:
 		last := history.Items[0]
 		detail.Item = cmp.Or(last.After, last.Before)
@@ -57,6 +58,15 @@ func (s *server) item(r *request, kind models.Kind) error {
 		}
 	}
 	return r.render(items.Page(detail))
+}
+
+// itemHistory gives only its own edits for an item that is gone, whose page takes its last version from them.
+func (s *server) itemHistory(r *request, ref models.Ref, isGone bool) (models.Page[models.ItemVersion], error) {
+	window := state.Window{Cursor: r.QueryParam("cursor"), Limit: versionsShown}
+	if isGone || r.QueryParam(items.OwnHistoryParam) != "" {
+		return s.Browse.Versions(r.ctx, r.actor, ref, window)
+	}
+	return s.Browse.History(r.ctx, r.actor, ref, window)
 }
 
 // unpublishedItem leads to the drift or the open change that adds an item, if there is one.
@@ -81,7 +91,7 @@ func (s *server) unpublishedItem(r *request, ref models.Ref, notFound error) err
 }
 
 // describe adds what the catalog says of an item.
-func (b browsed) describe(r *request, item *models.Item, detail *items.Detail) {
+func (b browsed) describe(r *request, item *models.Item, detail *items.Detail) error {
 	detail.Row = b.row(item)
 	for link := item; link != nil; link = b.Parent(link) {
 		if link.Meta.Deprecated {
@@ -92,8 +102,7 @@ func (b browsed) describe(r *request, item *models.Item, detail *items.Detail) {
 		}
 	}
 	if item.Kind == models.FeatureSet {
-		b.describeSet(r, detail)
-		return
+		return b.describeSet(r, detail)
 	}
 	detail.Picture = b.picture(item)
 	sets := b.SetsOf(item.Ref())
@@ -103,9 +112,10 @@ func (b browsed) describe(r *request, item *models.Item, detail *items.Detail) {
 	} else {
 		detail.Dependents = b.rows(child, b.FirstDependents(item.Ref(), dependentsShown), detail.Row.Dependents)
 	}
+	return nil
 }
 
-// addCurrentState adds what the page of a past revision lacks: open changes, drift, a live read and usage.
+// addCurrentState adds what the page of a past revision lacks: open changes, drift, a live read, health and usage.
 func (s *server) addCurrentState(r *request, detail *items.Detail) error {
 	ref := detail.Item.Ref()
 	var err error
@@ -118,6 +128,9 @@ func (s *server) addCurrentState(r *request, detail *items.Detail) error {
 		return err
 	}
 	if err := s.addLivePanel(r, detail); err != nil {
+		return err
+	}
+	if err := s.addHealth(r, detail); err != nil {
 		return err
 	}
 	return s.addUsage(r, detail)

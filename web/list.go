@@ -81,7 +81,7 @@ func fillList(r *request, b browsed, list *items.List) error {
 	if query.Text != "" && page == 1 {
 		list.Keys = b.keyMatches(b.SearchKey(query.Text, found.Total > 0, keysShown))
 	}
-	return nil
+	return r.addRowsHealth(&list.Rows)
 }
 
 // listQuery reads the filters and the order of a list from the page's address.

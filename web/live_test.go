@@ -86,13 +86,10 @@ func TestAnItemIsReadLiveWithoutScriptsAndOnlyByItsTeam(t *testing.T) {
 	}
 }
 
-func TestUsageIsChartedFilteredAndWarnedOf(t *testing.T) {
+func TestUsageIsSummedUpFilteredAndWarnedOf(t *testing.T) {
 	s := withDemoRouter(t)
 	owner := s.As(s.Owner)
-	days := owner.Get("/registrations/500001").Shows("#usage", "Misses", "0.90 ms").Texts("#usage g title")
-	assert.Len(t, days, models.UsageDays+1)
-	assert.Contains(t, days[0], "reads")
-	assert.Contains(t, days[models.UsageDays], "no router reported")
+	owner.Get("/registrations/500001").Shows("#usage", "Reads", "Misses", "0.90 ms")
 	owner.Get("/features/100005").Shows("#usage", "Unread for 30 days")
 	owner.Get("/features?only=unread").Shows("main", "user_active_days_30d", "1 result")
 	owner.Get("/features/bulk?only=unread&all=true&do=delete").Lacks("main", "user_clicks_7d", "still reading")

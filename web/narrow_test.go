@@ -33,7 +33,7 @@ func TestLongNamesAndPhonesLeavePagesReadableInChromium(t *testing.T) {
 	_, err := chromedp.Call(tab.Context, emulation.SetDeviceMetricsOverride, phone)
 	assert.NoError(t, err)
 	overflow(paths.Audit, "#audit .table-scroll")
-	for _, path := range []string{paths.Audit, paths.Monitor, paths.Account, "/features/100231"} {
+	for _, path := range []string{paths.Audit, paths.Monitor, paths.Account, paths.Releases, "/features/100231"} {
 		overflow(path, "html")
 	}
 	const isReadable = `link => link.getBoundingClientRect().right <= innerWidth`

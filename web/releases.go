@@ -7,6 +7,8 @@ import (
 	"github.com/a-h/templ"
 
 	"github.com/featreg/featreg/auth"
+	"github.com/featreg/featreg/internal/browse"
+	"github.com/featreg/featreg/internal/catalog"
 	"github.com/featreg/featreg/internal/i18n"
 	"github.com/featreg/featreg/internal/paths"
 	"github.com/featreg/featreg/internal/state"
@@ -19,6 +21,7 @@ func (s *server) releaseRoutes() {
 	const release = paths.Releases + "/:revision"
 	s.get(paths.Releases, s.releases)
 	s.get(release, s.release)
+	s.get(release+"/revert", s.previewRevert)
 	s.post(release+"/revert", auth.Propose, s.releaseAction(s.revertRelease))
 	s.post(release+"/sign-off", auth.Review, s.releaseAction(s.signOff))
 	s.get(paths.Compare, s.compare)
@@ -37,17 +40,44 @@ func (s *server) releases(r *request) error {
 	if err != nil {
 		return err
 	}
-	list := releases.List{Flagged: flagged.Total}
-	list.Latest, err = s.latestRevision(r)
+	now, err := s.browseNow(r)
 	if err != nil {
 		return err
 	}
-	onlyFlagged := r.QueryParam("flagged") != ""
-	list.Page, err = s.Browse.Releases(r.ctx, r.actor, onlyFlagged, r.window())
+	list := releases.List{Flagged: flagged.Total, Latest: now.latest}
+	for _, set := range now.Find(catalog.Query{Kind: models.FeatureSet, Limit: valuesOffered}).Items() {
+		list.Sets = append(list.Sets, set.Meta.Name)
+	}
+	list.Teams, err = s.teamNames(r)
 	if err != nil {
 		return err
 	}
-	return r.render(releases.ListPage(&list))
+	list.Page, err = s.filteredReleases(r)
+	return r.renderOrRefuse(err, func(refusal *models.Error) templ.Component {
+		list.Refusal = refusal
+		return releases.ListPage(&list)
+	})
+}
+
+func (s *server) filteredReleases(r *request) (page models.Page[models.Release], err error) {
+	filter := browse.ReleaseFilter{
+		Flagged: r.QueryParam("flagged") != "",
+		Team:    r.trimmedQuery("team"),
+		Set:     r.trimmedQuery("featureset"),
+	}
+	if r.QueryParam("since") != "" {
+		filter.Since, err = r.moment("since")
+		if err != nil {
+			return page, err
+		}
+	}
+	if r.QueryParam("until") != "" {
+		filter.Until, err = r.moment("until")
+		if err != nil {
+			return page, err
+		}
+	}
+	return s.Browse.FindReleases(r.ctx, r.actor, filter, r.window())
 }
 
 func (s *server) release(r *request) error {
@@ -122,6 +152,30 @@ func (s *server) releaseAction(act func(r *request, revision int64) error) handl
 			return releases.Page(view)
 		})
 	}
+}
+
+func (s *server) previewRevert(r *request) error {
+	revision, err := r.id("revision")
+	if err != nil {
+		return err
+	}
+	preview, err := s.Organiser.PreviewRevert(r.ctx, r.actor, revision)
+	if err != nil {
+		return err
+	}
+	now, err := s.browseNow(r)
+	if err != nil {
+		return err
+	}
+	r.nameColumnsWith(preview.Edits)
+	return r.render(releases.RevertPage(&releases.Revert{
+		Release:   preview.Release,
+		Edits:     r.editList(preview.Edits),
+		Latest:    preview.Latest,
+		Moved:     preview.Moved,
+		Open:      preview.Open,
+		CanRevert: ui.MayEdit(r.ctx, now.oneOfEachTeam(preview.Edits)...),
+	}))
 }
 
 func (s *server) revertRelease(r *request, revision int64) error {

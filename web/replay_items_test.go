@@ -31,7 +31,10 @@ func itemReplays() map[string]func(*replay) {
 		"/releases/:revision/revert": func(r *replay) {
 			release := r.Published(fleet.SetField("second"))
 			page := r.admin.Get(paths.Release(release.Revision))
+			preview := r.admin.Get(paths.RevertRelease(release.Revision))
 			r.Published(fleet.SetField("third"))
+			r.admin.Get(preview.Path).Shows("#changed-since", "1 of its items has changed again")
+			r.refuses(preview, "#revert").Shows("#moved", "second", "third")
 			r.refuses(page, "#revert").Shows("#moved", "second", "third").Submit("#revert").Is(http.StatusOK)
 		},
 		"/releases/:revision/sign-off": func(r *replay) {

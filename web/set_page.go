@@ -15,7 +15,7 @@ import (
 const namesInShare = 3
 
 // describeSet adds a feature set's members, and where they are read from.
-func (b browsed) describeSet(r *request, detail *items.Detail) {
+func (b browsed) describeSet(r *request, detail *items.Detail) error {
 	set := &items.SetDetail{}
 	source := r.trimmedQuery(items.SourceParam)
 	onlyTroubled := r.trimmedQuery("only") == items.OnlyProblems
@@ -42,6 +42,11 @@ func (b browsed) describeSet(r *request, detail *items.Detail) {
 	slices.SortFunc(set.Shares, func(a, b items.Share) int {
 		return cmp.Or(b.Count-a.Count, cmp.Compare(a.Key(), b.Key()))
 	})
+	if catalog.Sort(r.trimmedQuery("sort")) == catalog.ByHealth {
+		if err := b.sortByHealth(r, detail.Item.ID, kept); err != nil {
+			return err
+		}
+	}
 	page, _ := r.pageNumber() // a bad number gives the first page
 	set.Members = ui.SizedPageOf(kept, page, items.MembersShown)
 	for i := range set.Members.Items {
@@ -49,6 +54,7 @@ func (b browsed) describeSet(r *request, detail *items.Detail) {
 	}
 	detail.Set = set
 	detail.Problems = slices.DeleteFunc(slices.Clone(detail.Problems), isDeprecation) // each stands by its member
+	return nil
 }
 
 // addToShare counts a member towards the place that it is read from, and returns the key of that share.

@@ -159,7 +159,8 @@ func TestReleasesAreFilteredByTimeTeamAndSet(t *testing.T) {
 func BenchmarkHistory(b *testing.B) {
 	for _, releases := range []int{100, 3000} {
 		s := site.New(b)
-		s.Published(putSource(1, "infra", "a"), putFeature(1, 1), putRegistration(1, "u_"), site.Set(1, "ctr", "rank", 1))
+		s.Published(putSource(1, "infra", "a"), putFeature(1, 1), putRegistration(1, "u_"))
+		s.Published(site.Set(1, "ctr", "rank", 1))
 		for i := range releases {
 			s.Published(putSource(2, "ads", fmt.Sprint("b", i)))
 		}

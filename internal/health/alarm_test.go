@@ -50,7 +50,7 @@ func TestFeaturesThatGoDarkAreAnnouncedOnceWithTheirRelease(t *testing.T) {
 		assert.Equal(t, event.Data.Items[0], feature(1))
 		assert.Len(t, event.Data.Items, 36)
 		assert.Equal(t, event.Data.Revision, release.Revision)
-		assert.Equal(t, event.Data.URL, "https://featreg.example/releases/3#revert")
+		assert.Equal(t, event.Data.URL, "https://featreg.example/releases/3/revert")
 		assert.Contains(t, event.Data.Detail,
 			"the miss rate of feature 1 jumped from 10% to", "(and 35 more)", "release 3")
 

@@ -141,8 +141,8 @@ func ChangeTab(id int64, tab Tab) string { return Change(id) + string(tab) }
 // Release is a release's page.
 func Release(revision int64) string { return Releases + "/" + decimal(revision) }
 
-// RevertRelease is a release's page, at the button that reverts it.
-func RevertRelease(revision int64) string { return Release(revision) + "#revert" }
+// RevertRelease shows what a release's revert would do, and takes the form that opens it.
+func RevertRelease(revision int64) string { return Release(revision) + "/revert" }
 
 // Users is the list of service accounts, or of people.
 func Users(service bool) string {

@@ -11,7 +11,8 @@ import (
 	"github.com/featreg/featreg/models"
 )
 
-// Organiser has the use cases in which featreg writes the change: organising a catalog, and mending it.
+// Organiser has the use cases in which featreg writes the change: organising a catalog, mending it, and
+// showing a revert before it is opened.
 type Organiser struct{ r *Registry }
 
 // NewOrganiser returns the organiser of a registry.

@@ -17,16 +17,7 @@ func (r *Registry) Revert(ctx context.Context, actor state.Actor, revision int64
 		return nil, err
 	}
 	return r.writeChange(ctx, actor, func(tx *txn) (*assessment, error) {
-		release, err := tx.LoadRelease(revision)
-		if err != nil {
-			return nil, err
-		}
-		if release.ChangeID == 0 {
-			return nil, models.Refuse(models.Conflicting,
-				"release %s only recorded what the tables held, so there is nothing to undo; an item can still be taken back to that version",
-				revision)
-		}
-		done, err := store.ReleaseEdits(tx.DB, revision)
+		release, done, err := tx.releaseToUndo(revision)
 		if err != nil {
 			return nil, err
 		}
@@ -39,13 +30,32 @@ func (r *Registry) Revert(ctx context.Context, actor state.Actor, revision int64
 				return nil, err
 			}
 		}
-		change := revertChange(fmt.Sprintf("Revert release %d: %s", revision, release.Title), revision-1)
+		change := revertChange(revertTitle(revision, release.Title), revision-1)
 		if len(moved) > 0 {
 			note := "Changed again after that release: " + strings.Join(moved, ", ")
 			change.Description = models.Clip(note, models.MaxDescriptionChars)
 		}
 		return tx.saveVersion(change, edits, nil, models.EventCreated)
 	})
+}
+
+func revertTitle(revision int64, title string) string {
+	return fmt.Sprintf("Revert release %d: %s", revision, title)
+}
+
+// releaseToUndo returns a release and what it did.
+func (c *call) releaseToUndo(revision int64) (*store.Release, []models.Edit, error) {
+	release, err := c.LoadRelease(revision)
+	if err != nil {
+		return nil, nil, err
+	}
+	if release.ChangeID == 0 {
+		return nil, nil, models.Refuse(models.Conflicting,
+			"release %s only recorded what the tables held, so there is nothing to undo; an item can still be taken back to that version",
+			revision)
+	}
+	done, err := store.ReleaseEdits(c.DB, revision)
+	return release, done, err
 }
 
 // undo returns the edits that reverse done, and the names of the items that have moved on.

@@ -8,6 +8,7 @@ import (
 	"github.com/featreg/featreg/internal/paths"
 	"github.com/featreg/featreg/models"
 	"github.com/featreg/featreg/views/editor"
+	"github.com/featreg/featreg/views/health"
 	"github.com/featreg/featreg/views/reads"
 	"github.com/featreg/featreg/views/ui"
 )
@@ -37,6 +38,9 @@ type Detail struct {
 	Drift        *models.Drift
 	// Live is set for readers who may propose.
 	Live *reads.LivePanel
+	// Health is nil for a past revision. Outages are those that make the item unwell.
+	Health  *health.Chart
+	Outages []models.Outage
 	// Usage is that of the feature that the item is, or reads.
 	Usage *models.Usage
 	// Pending are the open changes that edit the item.
@@ -144,13 +148,21 @@ func addToSetPath(ref models.Ref) string {
 	return paths.With(paths.Bulk(ref.Kind), editor.BulkActionField, editor.BulkAddToSet, "id", ui.ID(ref.ID))
 }
 
-func versionWords(ctx context.Context, version models.ItemVersion) string {
+func editWords(ctx context.Context, edit models.Edit) string {
 	switch {
-	case version.After == nil:
+	case edit.After == nil:
 		return i18n.T(ctx, "Deleted")
-	case version.Before == nil:
+	case edit.Before == nil:
 		return i18n.T(ctx, "Added")
 	}
-	changed := models.EditOf(version.Before, version.After).Diff()
-	return i18n.N(ctx, len(changed), "Changed %s field", "Changed %s fields")
+	return i18n.N(ctx, len(edit.Diff()), "Changed %s field", "Changed %s fields")
+}
+
+// upstreamWords names the first of what a release edited upstream of the item.
+func upstreamWords(ctx context.Context, version models.ItemVersion) string {
+	first := version.Upstream[0].Ref().Message()
+	if version.UpstreamTotal > 1 {
+		first = models.Say("%s (and %s more)", first, i18n.Count(version.UpstreamTotal-1))
+	}
+	return i18n.T(ctx, "Upstream: %s", first)
 }

@@ -27,6 +27,8 @@ type Rows struct {
 	Total int
 	// Revision is the past revision that they are from, or 0 for now.
 	Revision int64
+	// Health is nil if the table has no such column.
+	Health map[models.Ref]models.HealthSummary
 }
 
 // List is the page that finds items of one kind. Its filters are in the page's address.

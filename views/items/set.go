@@ -17,6 +17,8 @@ import (
 type SetDetail struct {
 	// Members is a page of those that pass the filters in the page's address.
 	Members ui.Paged[members.Member]
+	// Health is that of those members. It is nil for a past revision.
+	Health map[models.Ref]models.HealthSummary
 	// Troubled counts the members that have a problem, or are deprecated.
 	Troubled int
 	// Shares is sorted, the largest first.
