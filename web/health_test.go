@@ -97,7 +97,8 @@ func TestHomeLeadsFromAnOutageToItsRevert(t *testing.T) {
 	assert.Len(t, home.Texts("#unwell li"), 1)
 	link := home.Document.Find("#unwell a.revert").AttrOr("href", "")
 
-	revert := owner.Get(link).Is(http.StatusOK).Shows("#edits .before", "half-copied").Shows("#edits .after", "profiles")
+	revert := owner.Get(link).Is(http.StatusOK).
+		Shows("#edits .before", "half-copied").Shows("#edits .after", "profiles")
 	viewed := s.As(s.Viewer).Get(link).Shows("#not-yours", "default")
 	assert.True(t, !viewed.Has("#revert"), "a viewer is offered the revert")
 	open := state.ChangeFilter{Statuses: models.OpenStatuses()}
@@ -150,7 +151,8 @@ func TestListsAndMembersSortByHealth(t *testing.T) {
 func TestHistoryPagesFilterAndGoUpstream(t *testing.T) {
 	t.Parallel()
 	s := withOutage(t)
-	s.Published(site.Put(models.Datasource, 13, `{"team": "ads", "source_type": 3, "source_config": {"clientId": "x"}}`))
+	const ofAds = `{"team": "ads", "source_type": 3, "source_config": {"clientId": "x"}}`
+	s.Published(site.Put(models.Datasource, 13, ofAds))
 	viewer := s.As(s.Viewer)
 	viewer.Get("/featuresets/1").Shows("#history li:first-child", "Upstream: data source 12", "half-copied")
 	viewer.Get("/featuresets/1?own_history=true").Lacks("#history", "Upstream")
@@ -158,7 +160,8 @@ func TestHistoryPagesFilterAndGoUpstream(t *testing.T) {
 	viewer.Get(paths.Account).Submit("#time-zone button", "zone", "Asia/Shanghai")
 	list := viewer.Get(paths.Releases).Shows("#releases", "3 results")
 	list.Submit("#filter", "team", "ads").Shows("#releases", "1 result", "Revision 3")
-	list.Submit("#filter", "featureset", "ctr", "since", "2030-01-01T20:05").Shows("#releases", "1 result", "Revision 2")
+	list.Submit("#filter", "featureset", "ctr", "since", "2030-01-01T20:05").
+		Shows("#releases", "1 result", "Revision 2")
 	list.Submit("#filter", "until", "2030-01-01T19:00").Shows("#releases", "Nothing matches")
 	refused := list.Submit("#filter", "featureset", "nothing").Shows("#refusal", `"nothing"`)
 	assert.Equal(t, refused.Value("featureset"), "nothing")
