@@ -27,7 +27,8 @@ const (
 	DifferenceChanged      ReplayDifference = "changed"
 	DifferenceFailed       ReplayDifference = "failed"
 	DifferenceFindsNothing ReplayDifference = "finds_nothing" // of a new registration
-	// DifferenceUntested is the lack of evidence, where a team's policy requires some.
+	// DifferenceUntested is the lack of evidence, where a team's policy requires some, or a store's team has yet to
+	// allow the replay.
 	DifferenceUntested ReplayDifference = "untested"
 )
 
@@ -42,6 +43,8 @@ type Replay struct {
 	Counts map[ReplayVerdict]int `json:"counts"`
 	// Summary is the verdict in one sentence.
 	Summary Message `json:"summary"`
+	// Advice says how the change could be tested, if it is untested.
+	Advice Message `json:"advice,omitzero"`
 	// Sets are the first [DefaultPageSize] of the feature sets that hold one of the items, the most worrying first.
 	Sets      []ReplaySet `json:"sets"`
 	TotalSets int         `json:"total_sets"`

@@ -57,6 +57,8 @@ type Router struct {
 	ready    atomic.Bool
 	sampler  atomic.Pointer[sample.Sampler] // nil until [Router.StartSampling]
 
+	conversions conversions
+
 	registrations, sets tally
 }
 

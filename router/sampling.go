@@ -8,8 +8,8 @@ import (
 	"github.com/featreg/featreg/router/internal/sample"
 )
 
-// StartSampling has the router keep some of the keys that it is asked for, and returns where. It is for package
-// caller, whose Follow replays changes on them.
+// StartSampling has the router keep some of the keys that it is asked for, and returns where. [Router.Follow]
+// calls it.
 func (r *Router) StartSampling() *sample.Sampler {
 	if r.sampler.Load() == nil {
 		r.sampler.CompareAndSwap(nil, sample.New(sample.MaxBytes))

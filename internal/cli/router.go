@@ -12,7 +12,6 @@ import (
 	"github.com/featreg/featreg/internal/server"
 	"github.com/featreg/featreg/models"
 	"github.com/featreg/featreg/router"
-	"github.com/featreg/featreg/router/caller"
 	"github.com/featreg/featreg/router/redis"
 	"github.com/featreg/featreg/router/service"
 )
@@ -73,7 +72,7 @@ func (c *routerCommand) Run(ctx context.Context, source *remote, con *console) e
 	})
 	defer reader.Close()
 	listener.Metrics.MustRegister(routerMetrics{router: reader})
-	follower, err := caller.New(reader, options.Caller).Follow(source.Client, client.FollowOptions{
+	follower, err := reader.Follow(source.Client, client.FollowOptions{
 		Name:      c.Name,
 		Labels:    labels,
 		Version:   server.Version(),

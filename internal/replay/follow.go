@@ -61,7 +61,9 @@ func (s *Service) startAllowed(c *state.Call, change *store.Change) error {
 	if err != nil {
 		return err
 	}
-	isAllowed := func(s *subject) bool { return now.isOpen(s) && earlier.awaitedBy(s) != nil }
+	isAllowed := func(s *subject) bool {
+		return now.isOpen(s) && now.awaitedBy(s) == nil && earlier.awaitedBy(s) != nil
+	}
 	if !slices.ContainsFunc(now.plan.subjects, isAllowed) {
 		return nil
 	}

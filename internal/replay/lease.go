@@ -118,6 +118,9 @@ func (s *Service) leaseFrom(
 	if p.run == nil || p.run.Stamp != listed.Stamp {
 		return none, false, nil
 	}
+	if awaited := p.awaitedItems(m); len(awaited) > 0 {
+		return none, false, s.saveAwaited(ctx, p.run, awaited) // the router is called again for the rest
+	}
 	work, leased := p.pieceFor(m)
 	if work == nil {
 		return none, true, nil

@@ -61,14 +61,24 @@ func (d differences) list() []models.ReplayDifference {
 	return kinds
 }
 
-// differencesIn goes by single keys. The router has read each both ways several times, so one that differs is no
-// matter of chance.
+// differencesIn names the ways in which some counts hold a change.
 func differencesIn(s *subject, counts models.ReplayCounts) differences {
-	if counts.Keys == 0 {
+	switch {
+	case counts.Keys == 0:
 		return 0
+	case s.isDeleted():
+		return lost // its callers will get errors, even for a key without a value
+	case judge.CompareKeys(counts) == judge.Worse:
+		return kindsIn(counts)
+	case s.isNew() && counts.Gained == 0:
+		return findsNothing
 	}
+	return 0
+}
+
+func kindsIn(counts models.ReplayCounts) differences {
 	var found differences
-	if counts.Lost > 0 || s.isDeleted() { // its callers will get errors, even for a key without a value
+	if counts.Lost > 0 {
 		found |= lost
 	}
 	if counts.Changed > 0 {
@@ -76,9 +86,6 @@ func differencesIn(s *subject, counts models.ReplayCounts) differences {
 	}
 	if counts.Failed > 0 {
 		found |= failed
-	}
-	if s.isNew() && counts.Gained == 0 && counts.Failed == 0 {
-		found |= findsNothing
 	}
 	return found
 }
@@ -88,27 +95,19 @@ func gapIn(s *subject, counts models.ReplayCounts, converted bool) gap {
 	switch {
 	case differencesIn(s, counts) != 0:
 		return ""
-	case counts.Keys == 0 && counts.Unread == 0:
-		return gapNoTraffic
-	case counts.Keys == 0 || failsTooOften(counts):
-		return gapStoreFails
-	case counts.Same > counts.Empty+counts.Moving || counts.Gained > 0:
+	case judge.CompareKeys(counts) == judge.NotWorse:
 		if s.reconverts && !converted {
 			return gapConversion
 		}
 		return ""
+	case counts.Unread > 0:
+		return gapStoreFails
+	case counts.Keys == 0:
+		return gapNoTraffic
 	case counts.Moving > 0:
 		return gapMoving
 	}
 	return gapNoValues
-}
-
-// failsTooOften reports whether so many keys could not be read as published that the others do not stand for them.
-func failsTooOften(counts models.ReplayCounts) bool {
-	healthy := models.Outcomes{Reads: int64(counts.Keys + counts.Unread)}
-	actual := healthy
-	actual.Errors = int64(counts.Unread)
-	return judge.SameKeys().Compare(healthy, actual).Answer != judge.NotWorse
 }
 
 // outcome is the verdict on one subject.
@@ -167,10 +166,10 @@ func (p *progress) outcomeOf(s *subject) *outcome {
 	case found && item.SettledAt != 0 && item.Gap == "":
 		o.verdict = models.ReplaySame
 		return o
-	case p.call.HasReplayers && p.awaitedBy(s) != nil:
+	case gap(item.Gap) == gapAwaited && p.awaitedBy(s) != nil:
 		o.untestedFor = gapAwaited
 		o.awaited = p.awaitedBy(s)
-	case item.Gap != "":
+	case item.Gap != "" && gap(item.Gap) != gapAwaited:
 		o.untestedFor = gap(item.Gap)
 	case p.change.Status == models.InReview:
 		o.untestedFor = gapNoRouter
@@ -179,7 +178,7 @@ func (p *progress) outcomeOf(s *subject) *outcome {
 	}
 	o.verdict = models.ReplayUntested
 	o.strictTeam = p.strictTeamOf(s)
-	if o.strictTeam != "" {
+	if o.strictTeam != "" || o.untestedFor == gapAwaited {
 		o.differences = lacksEvidence
 	}
 	return o

@@ -26,7 +26,7 @@ type plan struct {
 type subject struct {
 	ref   models.Ref
 	title string
-	// before is nil for a new item, and after for a deleted one.
+	// before is nil for a new item, and after for a deleted one. To a router, LOCAL_FILL is as good as absent.
 	before, after *models.Chain
 	// basis is a hash of all their rows.
 	basis int64
@@ -193,7 +193,7 @@ func (p *planner) subjectOf(ref models.Ref) *subject {
 		if !p.describeFeature(s) {
 			return nil
 		}
-	case s.isNew() && s.isDeleted(), s.isDeleted() && holder == p.after:
+	case s.isNew() && s.isDeleted():
 		s.gap = gapNotRouted
 	default:
 		p.describeRegistration(s)

@@ -117,15 +117,13 @@ func (p *progress) itemOf(s *subject) (item replaystore.Item, found bool) {
 	return item, true
 }
 
-// isOpen reports whether a subject has yet to be settled.
+// isOpen reports whether a subject has yet to be settled. An approval opens those that were waiting for it.
 func (p *progress) isOpen(s *subject) bool {
 	if s.gap != "" {
 		return false
 	}
-	if item, found := p.itemOf(s); found {
-		return item.SettledAt == 0
-	}
-	return p.awaitedBy(s) == nil
+	item, _ := p.itemOf(s)
+	return item.SettledAt == 0 || gap(item.Gap) == gapAwaited && p.awaitedBy(s) == nil
 }
 
 // needsRenewal reports whether any subject is open, or would be by some cutoffs.

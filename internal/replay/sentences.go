@@ -145,6 +145,9 @@ func whyHeld(held []*outcome) models.Message {
 		return models.Say("the replay differs: %s; mend that and replay it, or have a reviewer accept it",
 			firstOf(held))
 	}
+	if held[0].untestedFor == gapAwaited {
+		return models.Say("%s; get that approval, or have a reviewer accept it untested", firstOf(held))
+	}
 	return models.Say("the team %s requires a replay, and %s; replay it again, or have a reviewer accept that",
 		held[0].strictTeam, firstOf(held))
 }

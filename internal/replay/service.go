@@ -29,7 +29,7 @@ const (
 	// tendInterval is how late a replica hears of what routers did to a running replay through another.
 	tendInterval  = 100 * time.Millisecond
 	sweepInterval = time.Hour
-	// keptFor is how long the counts of a closed change are kept. Reasons for accepting stay in its conversation.
+	// keptFor is how long the counts of a closed change are kept.
 	keptFor = 30 * 24 * time.Hour
 )
 
@@ -105,7 +105,7 @@ func (s *Service) sweep(ctx context.Context) error {
 		return err
 	}
 	for _, id := range old {
-		if err := s.writeAside(ctx, func(tx *gorm.DB) error { return replaystore.DeleteRun(tx, id) }); err != nil {
+		if err := s.writeAside(ctx, func(tx *gorm.DB) error { return forgetCounts(tx, id) }); err != nil {
 			return err
 		}
 	}
@@ -115,6 +115,19 @@ func (s *Service) sweep(ctx context.Context) error {
 	return s.replica.WriteAside(ctx, func(db *gorm.DB) error {
 		return replaystore.DeleteReplayers(db, fromNow(-sweepInterval))
 	})
+}
+
+// forgetCounts keeps only the reasons for accepting, which a release's page shows for good.
+func forgetCounts(tx *gorm.DB, id int64) error {
+	run, err := replaystore.FindRun(tx, id)
+	if err != nil || run == nil {
+		return err
+	}
+	if len(run.Acceptances) == 0 {
+		return replaystore.DeleteRun(tx, id)
+	}
+	kept := &replaystore.Run{ChangeID: id, Version: run.Version, Acceptances: run.Acceptances}
+	return replaystore.ReplaceRun(tx, kept)
 }
 
 // writeAside runs a transaction that needs no lock on the state.

@@ -25,6 +25,28 @@ func (s *Service) Verdict(ctx context.Context, actor state.Actor, id int64, w st
 	return s.AwaitVerdict(ctx, actor, id, w, nil)
 }
 
+// Glance is [Service.Verdict] for a panel. Where no router has ever replayed, it says just that, and so spares a large
+// change the listing of its items.
+func (s *Service) Glance(ctx context.Context, actor state.Actor, id int64, w state.Window) (*models.Replay, error) {
+	c, err := s.replica.Read(ctx, actor)
+	if err != nil {
+		return nil, err
+	}
+	change, err := c.FindChange(id)
+	if err != nil {
+		return nil, err
+	}
+	if change.Status != models.InReview || matters(c, change) {
+		return s.Verdict(ctx, actor, id, w)
+	}
+	return &models.Replay{
+		Verdict: models.ReplayUntested,
+		Version: change.Version,
+		Summary: models.Say("no router that replays changes is in contact"),
+		Advice:  gapNoRouter.advice(),
+	}, nil
+}
+
 // AwaitVerdict is [Service.Verdict] once the replay has finished, or stop is closed. For someone who could have it
 // replayed again, it first has what is untested tried again. With a nil stop it does neither.
 func (s *Service) AwaitVerdict(
@@ -113,7 +135,11 @@ func (s *Service) describe(c *state.Call, id int64, w state.Window) (*models.Rep
 	if err != nil {
 		return nil, err
 	}
-	if run == nil && change.Status != models.InReview {
+	if run != nil {
+		replay.Acceptances = run.Acceptances
+	}
+	hasNoCounts := run == nil || run.Round == "" && len(items) == 0
+	if hasNoCounts && change.Status != models.InReview {
 		replay.Summary = models.Say("it is %s, and has no replay", change.Status.Label())
 		return replay, nil
 	}
@@ -127,9 +153,6 @@ func (s *Service) describe(c *state.Call, id int64, w state.Window) (*models.Rep
 		return nil, err
 	}
 	sumUp(replay, outcomes)
-	if run != nil {
-		replay.Acceptances = run.Acceptances
-	}
 	if change.Status != models.InReview {
 		return replay, nil
 	}
@@ -171,12 +194,13 @@ func countsOf(outcomes []*outcome) map[models.ReplayVerdict]int {
 // sumUp takes outcomes with the most worrying first.
 func sumUp(replay *models.Replay, outcomes []*outcome) {
 	if len(outcomes) == 0 {
-		replay.Summary = models.Say("the change alters nothing that is read, so there is nothing to replay")
+		replay.Summary = models.Say("no feature or registration is read differently, so there is nothing to replay")
 		return
 	}
 	replay.Verdict = outcomes[0].verdict
 	replay.Counts = countsOf(outcomes)
 	replay.Summary = firstOf(outcomes[:replay.Counts[replay.Verdict]])
+	replay.Advice = outcomes[0].advice()
 	for _, o := range outcomes {
 		settled := o.item.SettledAt.Time()
 		if !settled.IsZero() && (replay.CheckedAt.IsZero() || settled.Before(replay.CheckedAt)) {

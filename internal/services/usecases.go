@@ -67,6 +67,7 @@ type Fleet interface {
 // Like the feed, a lease has secrets, and is for the router role alone.
 type Replay interface {
 	Verdict(ctx context.Context, actor state.Actor, id int64, w state.Window) (*models.Replay, error)
+	Glance(ctx context.Context, actor state.Actor, id int64, w state.Window) (*models.Replay, error)
 	AwaitVerdict(
 		ctx context.Context, actor state.Actor, id int64, w state.Window, stop <-chan struct{},
 	) (*models.Replay, error)

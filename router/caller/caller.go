@@ -36,7 +36,7 @@ type Caller struct {
 	served     func(*SetAnswer)
 }
 
-// New returns a caller that reads through a router.
+// New returns a caller that reads through a router. The router's replays use its conversions.
 func New(r *router.Router, options Options) *Caller {
 	c := &Caller{router: r, converters: builtIn(), loaders: maps.Clone(options.Loaders), served: options.Served}
 	for mapFunc, conversion := range options.Conversions {
@@ -46,6 +46,7 @@ func New(r *router.Router, options Options) *Caller {
 		}
 		c.converters[mapFunc] = converterOf(conversion, appendAny[any])
 	}
+	c.lendConversions()
 	return c
 }
 

@@ -3,37 +3,24 @@ package caller
 import (
 	"fmt"
 	"maps"
-	"slices"
 	"strings"
 
-	"github.com/featreg/featreg/client"
 	"github.com/featreg/featreg/models"
 	"github.com/featreg/featreg/router/internal/replayer"
 	"github.com/featreg/featreg/router/internal/sample"
 )
 
-// Follow is [router.Router.Follow] for a router that also replays changes. From now on it keeps, in memory, some of
-// the keys that it is asked for, through this caller or directly. The registry is told only counts.
-func (c *Caller) Follow(registry *client.Client, options client.FollowOptions) (*client.Follower, error) {
-	options.Replayer = &replayer.Replayer{
-		Router:      c.router,
-		Sampler:     c.router.StartSampling(),
-		Conversions: slices.Sorted(maps.Keys(c.converters)),
-		Convert:     c.convertForReplay,
+// lendConversions lets the router's replays compare values as this caller gives them.
+func (c *Caller) lendConversions() {
+	for mapFunc, converter := range c.converters {
+		c.router.ReplayWith(mapFunc, func(recipe *models.Recipe, input models.KeyInput, raw string) replayer.Reading {
+			value, text, err := convertAlone(recipe, converter, input, raw)
+			if err != nil {
+				return replayer.Reading{Outcome: models.ReadUnconvertible}
+			}
+			return replayer.Reading{Outcome: models.ReadFound, Text: text, Type: fmt.Sprintf("%T", value)}
+		})
 	}
-	return c.router.Follow(registry, options)
-}
-
-func (c *Caller) convertForReplay(recipe *models.Recipe, input models.KeyInput, raw string) replayer.Reading {
-	converter := c.converters[recipe.MapFunc]
-	if converter == nil {
-		return replayer.Reading{Outcome: models.ReadUnconvertible}
-	}
-	value, text, err := convertAlone(recipe, converter, input, raw)
-	if err != nil {
-		return replayer.Reading{Outcome: models.ReadUnconvertible}
-	}
-	return replayer.Reading{Outcome: models.ReadFound, Text: text, Type: fmt.Sprintf("%T", value)}
 }
 
 // sample offers the request's keys to the pools of the registrations that are read. The sampler may be nil.

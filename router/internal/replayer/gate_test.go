@@ -261,3 +261,14 @@ func TestARouterInACanaryGetsNoWorkAndDoesNotHoldItsOwnPromotion(t *testing.T) {
 	w.ahead.Store(int64(11 * time.Minute))
 	assert.Must(w.owner.PromoteCanary(t.Context(), change.ID))(t)
 }
+
+func TestAnAdoptedDriftShowsItsReplayAndIsNotHeld(t *testing.T) {
+	w, _, _ := withCopy(t, 0)
+	const byHand = `UPDATE t_feature_config SET feature_config = '{"field": "typo"}'`
+	assert.NoError(t, w.Replica.DB().Exec(byHand).Error)
+	change := w.Approved(assert.Must(w.AdoptDrift(t.Context(), w.Owner, nil))(t))
+	replay := w.verdict(change)
+	is(t, replay, models.ReplayDiffers, "loses clicks_7d for 100%")
+	assert.True(t, replay.Exemption != "" && replay.Blocker.IsZero(), "it is held: %s", replay.Blocker)
+	assert.NoError(t, w.publish(change))
+}

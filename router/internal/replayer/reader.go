@@ -3,12 +3,10 @@ package replayer
 import (
 	"context"
 	"crypto/sha256"
-	"errors"
 	"slices"
 	"time"
 
 	"github.com/featreg/featreg/models"
-	"github.com/featreg/featreg/router"
 	"github.com/featreg/featreg/router/store"
 )
 
@@ -21,15 +19,15 @@ const (
 	workTime = 10 * time.Millisecond
 	maxRest  = 100 * time.Millisecond
 	// maxReads is how often a doubtful cell is read, on both sides together.
-	maxReads = 3 + 2*len(retryPauses)
+	maxReads = 3 + 2*(len(retryPauses)+1)
 	// maxKeptBytes is the longest value that is kept whole between two reads.
 	maxKeptBytes = 64
 )
 
 // reader reads blocks, one at a time and with rests, so that neither a store nor the router's callers notice.
 type reader struct {
-	views   [2]router.View
-	convert Convert
+	views       [2]View
+	conversions map[string]Convert
 	// stalled has the sources that have failed slowly in this pass.
 	stalled []sourceSide
 	worked  time.Duration // since the last rest
@@ -43,7 +41,7 @@ type sourceSide struct {
 // compare reads a block both ways, and counts the cells that leave no doubt.
 func (r *reader) compare(ctx context.Context, b *block) {
 	defer r.rest(ctx, time.Now())
-	results := [2]*router.Result{r.read(ctx, b, before), r.read(ctx, b, after)}
+	results := [2]Result{r.read(ctx, b, before), r.read(ctx, b, after)}
 	var doubtful []cell
 	for _, c := range b.doubtful {
 		// Nearly every cell holds the same text both ways, and then needs no conversion.
@@ -66,12 +64,17 @@ func (r *reader) compare(ctx context.Context, b *block) {
 func (r *reader) settle(ctx context.Context, blocks []*block, deadline time.Time) {
 	r.readAgain(ctx, blocks, before)
 	for _, pause := range retryPauses {
-		blocks = slices.DeleteFunc(blocks, func(b *block) bool { return len(b.doubtful) == 0 })
+		blocks = slices.DeleteFunc(blocks, (*block).isCounted)
 		if len(blocks) == 0 || time.Now().After(deadline) {
 			break
 		}
 		sleep(ctx, pause)
 		r.stalled = nil
+		r.readAgain(ctx, blocks, after, before)
+	}
+	blocks = countAllButLagging(blocks)
+	if len(blocks) > 0 && time.Now().Before(deadline) {
+		sleep(ctx, lagPause)
 		r.readAgain(ctx, blocks, after, before)
 	}
 	for _, b := range blocks {
@@ -81,6 +84,29 @@ func (r *reader) settle(ctx context.Context, blocks []*block, deadline time.Time
 		}
 	}
 }
+
+// countAllButLagging returns the blocks with cells that a copy's lag could explain, and counts the other cells.
+func countAllButLagging(blocks []*block) []*block {
+	inDoubt := map[*task]int{}
+	for _, b := range blocks {
+		for i := range b.doubtful {
+			inDoubt[b.doubtful[i].task]++
+		}
+	}
+	for _, b := range blocks {
+		b.doubtful = slices.DeleteFunc(b.doubtful, func(c cell) bool {
+			class, _ := Weigh(c.reads)
+			mayLag := (class == Lost || class == Changed) && inDoubt[c.task]*lagShare <= len(c.task.keys)
+			if !mayLag {
+				c.count(class)
+			}
+			return !mayLag
+		})
+	}
+	return slices.DeleteFunc(blocks, (*block).isCounted)
+}
+
+func (b *block) isCounted() bool { return len(b.doubtful) == 0 }
 
 func (r *reader) readAgain(ctx context.Context, blocks []*block, sides ...side) {
 	for _, b := range blocks {
@@ -98,7 +124,7 @@ func (r *reader) readAgain(ctx context.Context, blocks []*block, sides ...side) 
 }
 
 // read reads one side of a block's doubtful cells. It returns nil if it did not ask the store.
-func (r *reader) read(ctx context.Context, b *block, s side) *router.Result {
+func (r *reader) read(ctx context.Context, b *block, s side) Result {
 	first := b.doubtful[0].task
 	if first.reads[s] == nil {
 		return nil
@@ -110,33 +136,33 @@ func (r *reader) read(ctx context.Context, b *block, s side) *router.Result {
 	ctx, cancel := context.WithTimeout(ctx, readTimeout)
 	defer cancel()
 	started := time.Now()
-	results, err := r.views[s].GetFeatureBatchGroup(ctx, []router.Batch{b.batch(s)})
+	ids, featureIDs := b.batch(s)
+	result, err := r.views[s].Read(ctx, ids, featureIDs)
 	if err != nil {
 		return nil // a block is within the router's limits
 	}
-	if len(results[0].Errors) > 0 && time.Since(started) > slowFailure {
+	if result.HasFailures() && time.Since(started) > slowFailure {
 		r.stalled = append(r.stalled, source)
 	}
-	return results[0]
+	return result
 }
 
-func (b *block) batch(s side) router.Batch {
-	var batch router.Batch
+func (b *block) batch(s side) (ids []string, featureIDs []int64) {
 	listed := map[string]bool{"": true}
 	for i, c := range b.doubtful {
 		if i == 0 || c.task != b.doubtful[i-1].task {
-			batch.FeatureIDs = append(batch.FeatureIDs, c.task.reads[s].FeatureID)
+			featureIDs = append(featureIDs, c.task.reads[s].FeatureID)
 		}
 		if id := c.key.ids[s]; !listed[id] {
 			listed[id] = true
-			batch.IDs = append(batch.IDs, id)
+			ids = append(ids, id)
 		}
 	}
-	return batch
+	return ids, featureIDs
 }
 
 // stored returns what one side's store holds for a cell.
-func (c *cell) stored(result *router.Result, s side) store.Cell {
+func (c *cell) stored(result Result, s side) store.Cell {
 	read := c.task.reads[s]
 	switch {
 	case read == nil:
@@ -148,7 +174,7 @@ func (c *cell) stored(result *router.Result, s side) store.Cell {
 }
 
 // reading converts what a store holds, and notes in the cell why a read with the change failed.
-func (r *reader) reading(c *cell, result *router.Result, s side) Reading {
+func (r *reader) reading(c *cell, result Result, s side) Reading {
 	stored := c.stored(result, s)
 	switch stored.State {
 	case store.Missing:
@@ -173,7 +199,10 @@ func (r *reader) reading(c *cell, result *router.Result, s side) Reading {
 func (r *reader) converted(c *cell, stored string, s side) Reading {
 	reading := Reading{Outcome: models.ReadFound, Text: stored}
 	if recipe := c.task.recipes[s]; c.task.converts && recipe != nil {
-		reading = r.convert(recipe, inputFor(recipe, c.key.sampled), stored)
+		reading = Reading{Outcome: models.ReadUnconvertible}
+		if convert := r.conversions[recipe.MapFunc]; convert != nil {
+			reading = convert(recipe, inputFor(recipe, c.key.sampled), stored)
+		}
 	}
 	if s == after && reading.Outcome == models.ReadUnconvertible {
 		c.cause = models.CauseConversion
@@ -185,11 +214,11 @@ func (r *reader) converted(c *cell, stored string, s side) Reading {
 	return reading
 }
 
-func (c *cell) causeOfFailure(result *router.Result) models.ReplayCause {
+func (c *cell) causeOfFailure(result Result) models.ReplayCause {
 	switch {
 	case c.key.ids[after] == "":
 		return models.CauseRequest
-	case result != nil && errors.Is(result.Failure(c.task.reads[after].FeatureID), router.ErrNoClientFile):
+	case result != nil && result.LacksClientFile(c.task.reads[after].FeatureID):
 		return models.CauseClientFile
 	}
 	return models.CauseStore

@@ -4,10 +4,11 @@ package replayer
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/featreg/featreg/models"
-	"github.com/featreg/featreg/router"
 	"github.com/featreg/featreg/router/internal/sample"
 )
 
@@ -16,28 +17,26 @@ const (
 	startTime = 2 * time.Second
 	// retryTime is how long doubtful keys are read again for. It leaves time to report within the lease.
 	retryTime = 9 * time.Second
+	// lagPause lets a copy that lags catch up. Lag leaves only some keys behind, so a task gets this pause only if
+	// at most one in lagShare is in doubt.
+	lagPause = 1200 * time.Millisecond
+	lagShare = 5
 )
 
 // retryPauses let a value that is being written, or a store that has failed for a moment, settle.
 var retryPauses = [...]time.Duration{100 * time.Millisecond, 200 * time.Millisecond}
 
-// Convert runs a registration's operators and map_func on a stored value.
-type Convert func(recipe *models.Recipe, input models.KeyInput, raw string) Reading
-
 // Replayer does the work that the registry leases to a router.
 type Replayer struct {
-	Router  *router.Router
+	Router  Router
 	Sampler *sample.Sampler
-	// Conversions are the names of map_func that Convert knows.
-	Conversions []string
-	Convert     Convert
 }
 
 // Offer says what the router can reproduce now.
 func (r *Replayer) Offer() models.ReplayOffer {
 	return models.ReplayOffer{
 		SourceTypes:   r.Router.SourceTypes(),
-		Conversions:   r.Conversions,
+		Conversions:   slices.Sorted(maps.Keys(r.Router.Conversions())),
 		Understands:   models.Extensions(),
 		Locates:       true,
 		ReplaySamples: r.Sampler.Held(),
@@ -53,10 +52,11 @@ func (r *Replayer) Replay(ctx context.Context, work *models.ReplayWork) models.R
 	}
 
 	started := time.Now()
-	reader := &reader{views: [2]router.View{r.viewOf(&work.Before), r.viewOf(&work.After)}, convert: r.Convert}
+	views := [2]View{r.viewOf(&work.Before), r.viewOf(&work.After)}
+	reader := &reader{views: views, conversions: r.Router.Conversions()}
 	var begun []*task
 	var doubtful []*block
-	for i, group := range groupTasks(r.tasksOf(work, reader.views)) {
+	for i, group := range groupTasks(r.tasksOf(work, views)) {
 		if i > 0 && time.Since(started) > startTime || ctx.Err() != nil {
 			break
 		}
@@ -76,12 +76,11 @@ func (r *Replayer) Replay(ctx context.Context, work *models.ReplayWork) models.R
 	return report
 }
 
-// viewOf reads through some rows alone, past the cache, and without counting as usage.
-func (r *Replayer) viewOf(rows *models.ReplayRows) router.View {
+func (r *Replayer) viewOf(rows *models.ReplayRows) View {
 	items := itemsOf(models.Datasource, rows.Datasources)
 	items = append(items, itemsOf(models.Feature, rows.Features)...)
 	items = append(items, itemsOf(models.Registration, rows.Registrations)...)
-	return r.Router.Trial(items...)
+	return r.Router.ViewOf(items)
 }
 
 func itemsOf(kind models.Kind, rows []models.Object) []*models.Item {

@@ -91,10 +91,14 @@ func (w *world) router(name string) *liveRouter { return w.routerOn(w.Server, na
 
 func (w *world) routerOn(replica *rest.Server, name string) *liveRouter {
 	r := &liveRouter{Rig: rt.New(w.t), t: w.t}
-	r.Deploy("user-clicks.json", rt.Redisson(w.redis.RedisServer))
 	r.app = caller.New(r.Router, caller.Options{})
+	return w.follow(r, replica, name)
+}
+
+func (w *world) follow(r *liveRouter, replica *rest.Server, name string) *liveRouter {
+	r.Deploy("user-clicks.json", rt.Redisson(w.redis.RedisServer))
 	options := client.FollowOptions{Name: name, Labels: models.Labels{"name": name}}
-	r.follower = assert.Must(r.app.Follow(replica.Client(w.Router), options))(w.t)
+	r.follower = assert.Must(r.Follow(replica.Client(w.Router), options))(w.t)
 	ctx, cancel := context.WithCancel(w.t.Context())
 	var running sync.WaitGroup
 	running.Go(func() { r.follower.Run(ctx) })
@@ -177,7 +181,9 @@ func setClient(clientID string) models.Op {
 	return site.Put(models.Datasource, source, `{"source_config": {"clientId": "`+clientID+`"}}`)
 }
 
-func editRegistration(value string) models.Op { return site.Put(models.Registration, registration, value) }
+func editRegistration(value string) models.Op {
+	return site.Put(models.Registration, registration, value)
+}
 
 func newFeature(id, sourceID int64, field string) models.Op {
 	const value = `{"source_id": %d, "feature_config": {"field": %q}}`

@@ -4,7 +4,6 @@ import (
 	"strings"
 
 	"github.com/featreg/featreg/models"
-	"github.com/featreg/featreg/router"
 	"github.com/featreg/featreg/router/internal/sample"
 )
 
@@ -19,9 +18,10 @@ const (
 // task is a [models.ReplayTask] with its keys, and its counts so far.
 type task struct {
 	ref models.Ref
-	// reads and recipes are by side. Either may have nil.
+	// reads, recipes and views are by side. The first two may have nil.
 	reads    [2]*models.ReplayRead
 	recipes  [2]*models.Recipe
+	views    [2]View
 	converts bool
 	// convertsAlike is set if equal texts in the stores make equal values.
 	convertsAlike bool
@@ -39,12 +39,13 @@ type key struct {
 	ids     [2]string
 }
 
-func (r *Replayer) tasksOf(work *models.ReplayWork, views [2]router.View) []*task {
+func (r *Replayer) tasksOf(work *models.ReplayWork, views [2]View) []*task {
 	onRedis := [2]map[int64]bool{redisSources(&work.Before), redisSources(&work.After)}
 	tasks := make([]*task, len(work.Tasks))
 	for i := range work.Tasks {
 		given := &work.Tasks[i]
-		t := &task{ref: given.Ref, reads: [2]*models.ReplayRead{given.Before, given.After}, sharesReads: true}
+		reads := [2]*models.ReplayRead{given.Before, given.After}
+		t := &task{ref: given.Ref, reads: reads, views: views, sharesReads: true}
 		for s, read := range t.reads {
 			if read == nil {
 				continue
@@ -124,7 +125,7 @@ func (t *task) keyOf(sampled *sample.Key, from *models.ReplaySample) (k key, usa
 		}
 	}
 	for s, id := range k.ids {
-		if t.reads[s] == nil || router.CheckID(id) != nil {
+		if t.reads[s] == nil || !t.views[s].Admits(id) {
 			k.ids[s] = ""
 		}
 	}

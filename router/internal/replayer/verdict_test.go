@@ -228,3 +228,12 @@ func TestEachReaderOfAFeatureIsJudgedOnItsOwnIDs(t *testing.T) {
 	}
 	assert.Equal(t, lost, map[int64]int{registration: users, 2: 30, 3: 0, feature: 40})
 }
+
+func TestARouterWithoutACallerReplaysItsAssembledIDs(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	r := w.follow(&liveRouter{Rig: rt.New(t), t: t}, w.Server, "router-1")
+	r.serveIDs("u_", users, feature)
+	is(t, w.verdict(w.Proposed(setField("typo"))), models.ReplayDiffers, "100% of")
+	is(t, w.verdict(w.Proposed(editRegistration(`{"map_func": "long"}`))), models.ReplayUntested, "its conversion")
+}

@@ -28,6 +28,9 @@ final class Replay {
     private static final long RETRY_NANOS = SECONDS.toNanos(9);
     /** These let a value that is being written, or a store that has failed for a moment, settle. */
     private static final long[] RETRY_PAUSES_MILLIS = {100, 200};
+    /** This lets a copy that lags catch up. A task gets it only if at most one id in LAG_SHARE is in doubt. */
+    private static final long LAG_PAUSE_MILLIS = 1200;
+    private static final int LAG_SHARE = 5;
     /** A failure that took this long is not worth waiting for again in the same pass. */
     private static final long SLOW_FAILURE_NANOS = MILLISECONDS.toNanos(500);
     private static final long WORK_NANOS = MILLISECONDS.toNanos(10);
@@ -124,7 +127,24 @@ final class Replay {
                 readBlock(block, 2);
             }
         }
+        countAllButLagging(blocks);
+        if (!blocks.isEmpty() && System.nanoTime() - began <= RETRY_NANOS) {
+            Thread.sleep(LAG_PAUSE_MILLIS);
+            for (List<Cell> block : blocks) {
+                readBlock(block, 2);
+            }
+        }
         blocks.forEach(block -> block.forEach(cell -> cell.count(Weighing.of(cell.reads))));
+    }
+
+    /** Leaves only the cells that a copy's lag could explain, and counts the others. */
+    private static void countAllButLagging(List<List<Cell>> blocks) {
+        Map<ReplayTask, Integer> inDoubt = new HashMap<>();
+        blocks.forEach(block -> block.forEach(cell -> inDoubt.merge(cell.task, 1, Integer::sum)));
+        for (List<Cell> block : blocks) {
+            block.removeIf(cell -> cell.countUnlessLagging(inDoubt.get(cell.task)));
+        }
+        blocks.removeIf(List::isEmpty);
     }
 
     /** Reads a block some more times, each way in turn. The cells that leave no doubt are counted, and leave it. */
@@ -199,6 +219,16 @@ final class Replay {
                 count(weighing);
             }
             return weighing.isCertain;
+        }
+
+        boolean countUnlessLagging(int inDoubt) {
+            Weighing weighing = Weighing.of(reads);
+            boolean differs = weighing.effect == Effect.LOST || weighing.effect == Effect.CHANGED;
+            if (differs && inDoubt * LAG_SHARE <= task.size()) {
+                return false;
+            }
+            count(weighing);
+            return true;
         }
 
         void count(Weighing weighing) {

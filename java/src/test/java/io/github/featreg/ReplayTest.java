@@ -89,6 +89,20 @@ public class ReplayTest {
     }
 
     @Test
+    public void aCopyThatLagsForAFewIdsIsNoDifference() throws InterruptedException {
+        ask(1, 0, 30);
+        AtomicInteger calls = new AtomicInteger();
+        JsonObject result = replay((source, features, ids) -> {
+            List<Map<Integer, String>> values = valuesOf(ids);
+            if (calls.incrementAndGet() <= 3) {
+                values.set(0, Collections.emptyMap());
+            }
+            return values;
+        });
+        assertEquals(30, result.get("same").getAsInt());
+    }
+
+    @Test
     public void tooFewIdsGiveNoCounts() throws InterruptedException {
         ask(1, 0, 19);
         assertEquals(0, replay((source, features, ids) -> null).get("failed").getAsInt());
