@@ -65,6 +65,10 @@ func (s *server) changeView(r *request) (*changes.Change, error) {
 	if err != nil {
 		return nil, err
 	}
+	replay, err := s.replayForPanel(r, change.ID)
+	if err != nil {
+		return nil, err
+	}
 	view := &changes.Change{
 		ChangeDetail: change,
 		Activity:     activity,
@@ -72,6 +76,8 @@ func (s *server) changeView(r *request) (*changes.Change, error) {
 		Before:       before,
 		Timeline:     timeline,
 		Reviewers:    reviewers,
+		Replay:       replay,
+		IsUpdate:     r.isFragment(),
 	}
 	if change.Status == models.Published {
 		release, err := s.Browse.ReleaseSummary(r.ctx, r.actor, change.Revision)

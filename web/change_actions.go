@@ -63,6 +63,8 @@ func (s *server) reviewChange(r *request, id int64, version int) (string, error)
 	case "approve":
 		_, err := s.Registry.Approve(r.ctx, r.actor, id, review)
 		return i18n.T(r.ctx, "You approved the change."), err
+	case "accept":
+		return s.acceptReplay(r, id, version)
 	case "reject":
 		_, err := s.Registry.Reject(r.ctx, r.actor, id, review)
 		return i18n.T(r.ctx, "You rejected the change. Its authors can edit it and submit it again."), err

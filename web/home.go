@@ -56,6 +56,10 @@ func (s *server) homeChanges(r *request, summary *home.Summary) error {
 		return err
 	}
 	summary.ToReview = awaiting
+	summary.Stopped, err = s.stoppedByReplays(r)
+	if err != nil {
+		return err
+	}
 	mine := state.ChangeFilter{Author: r.actor.Name, Statuses: models.OpenStatuses()}
 	summary.Mine, err = s.Registry.Changes(r.ctx, r.actor, mine, state.Window{Limit: homeRows})
 	return err

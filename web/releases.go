@@ -114,6 +114,11 @@ func (s *server) releaseView(r *request, revision int64) (*releases.Release, err
 		Panels:       []templ.Component{uptake},
 		FleetVersion: version,
 	}
+	replay, err := s.releaseReplayPanels(r, &release)
+	if err != nil {
+		return nil, err
+	}
+	view.Panels = append(view.Panels, replay...)
 	view.Edits.Revision = revision
 	return view, nil
 }

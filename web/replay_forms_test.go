@@ -42,6 +42,7 @@ var showNoState = map[string]string{
 	"/setup":        "has no page once an admin exists, which its own test holds",
 	"/import":       "only shows a plan",
 
+	"/changes/:id/replay":     "replays the present version, and alters nothing of it",
 	"/datasources/:id/live":   "reads a key through what is published",
 	"/features/:id/live":      "reads a key through what is published",
 	"/registrations/:id/live": "reads a key through what is published",
@@ -59,6 +60,7 @@ var formsByView = map[string]int{
 	"changes/change":       1,
 	"changes/edit":         1,
 	"changes/live":         1,
+	"changes/replay":       1,
 	"changes/rollout":      7,
 	"changes/status":       6,
 	"drift/drift":          2,

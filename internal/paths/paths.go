@@ -84,6 +84,7 @@ const (
 	DiffTab         Tab = "/diff"
 	ChecksTab       Tab = "/checks"
 	ImpactTab       Tab = "/impact"
+	ReplayTab       Tab = "/replay"
 	ConsumersTab    Tab = "/consumers"
 	ConflictsTab    Tab = "/conflicts"
 	LiveTab         Tab = "/live"

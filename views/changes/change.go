@@ -11,6 +11,7 @@ import (
 	"github.com/featreg/featreg/internal/paths"
 	"github.com/featreg/featreg/models"
 	"github.com/featreg/featreg/views/edits"
+	"github.com/featreg/featreg/views/replays"
 	"github.com/featreg/featreg/views/ui"
 )
 
@@ -28,6 +29,8 @@ type Change struct {
 	CanSignOff bool
 	// Delivery has the change's stages, and its canary or schedule.
 	Delivery *models.RolloutDetail
+	// Replay has the first few items of the verdict.
+	Replay *models.Replay
 	// Panels are further cards for the side column.
 	Panels []templ.Component
 
@@ -35,6 +38,8 @@ type Change struct {
 	Activity int64
 	// FleetVersion is set if a panel shows routers. The page then waits for their reports too.
 	FleetVersion string
+	// IsUpdate is set if the page is drawn to bring one that is open up to date.
+	IsUpdate bool
 	// Seen is the version of the change at which the reader loaded the page. Their verdict is on that version.
 	Seen int
 
@@ -84,6 +89,9 @@ func (v *Change) tabs(ctx context.Context) []ui.Tab {
 		add(paths.ChecksTab, i18n.T(ctx, "Checks"), len(v.Checks))
 	}
 	add(paths.ImpactTab, i18n.T(ctx, "Impact"), 0)
+	if replays.HasMore(v.Replay) || v.Tab == paths.ReplayTab {
+		add(paths.ReplayTab, i18n.T(ctx, "Replay"), v.Replay.Total)
+	}
 	if v.Consent.Total() > consumersInPanel || v.Tab == paths.ConsumersTab {
 		add(paths.ConsumersTab, i18n.T(ctx, "Teams"), v.Consent.Total())
 	}

@@ -413,7 +413,7 @@ func (v *Change) blockers() templ.Component {
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
 		if len(v.Blockers) == 0 && v.Standing == models.Standing(models.Approved) {
-			templ_7745c5c3_Err = ui.StatusHeading(ui.OK, "check", i18n.T(ctx, "Ready to publish")).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = v.readyHeading().Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
