@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 
 	"github.com/featreg/featreg/internal/demo"
+	"github.com/featreg/featreg/internal/paths"
 	"github.com/featreg/featreg/internal/server"
 	"github.com/featreg/featreg/internal/services"
 )
@@ -45,7 +46,9 @@ func (c *demoCommand) Run(ctx context.Context, con *console) error {
 		if err := all.Load(ctx); err != nil {
 			return err
 		}
-		story := demo.Story{Clock: clock, Accounts: all.Accounts, Registry: all.Registry, Browse: all.Browse}
+		story := demo.Story{
+			Clock: clock, Accounts: all.Accounts, Registry: all.Registry, Browse: all.Browse, Replay: all.Replay,
+		}
 		if err := story.Play(ctx); err != nil {
 			return fmt.Errorf("fill the demo: %w", err)
 		}
@@ -54,13 +57,14 @@ func (c *demoCommand) Run(ctx context.Context, con *console) error {
 			return fmt.Errorf("ready the demo's fleet: %w", err)
 		}
 		fmt.Fprintln(con.out, "The featreg demo is at", listener.URL)
+		fmt.Fprintln(con.out, "See a replay stop an approved change:", listener.URL+paths.Change(story.HastyMove))
 		fmt.Fprintln(con.out, "Nothing is kept: Ctrl-C ends it and deletes its data.")
 		site := registryServer{
 			services: all,
 			listener: listener,
 			log:      con.log,
 			personas: []string{demo.Owner, demo.Reviewer, demo.Admin},
-			workers:  []worker{fleet.Run},
+			workers:  []worker{fleet.Run, story.ReplayHastyMove},
 		}
 		return site.run(ctx)
 	})

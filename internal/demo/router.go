@@ -25,6 +25,8 @@ const (
 type Router struct {
 	*caller.Caller
 	router *router.Router
+	// visits counts those of the crowd.
+	visits int
 }
 
 // NewRouter deploys the story's client files in a new folder.
@@ -33,7 +35,7 @@ func NewRouter(dir string) (*Router, error) {
 		return nil, fmt.Errorf("deploy the demo's client files: %w", err)
 	}
 	clientFiles := []string{
-		"user-profile.json", "item-stats.json", "risk.json", "wtable_trips.properties",
+		"user-profile.json", "item-stats.json", "risk.json", newProfileFile, "wtable_trips.properties",
 		"wlist_history.properties", "wlist_cross-city.properties", "persona.properties",
 	}
 	for _, file := range clientFiles {
@@ -50,11 +52,17 @@ func (r *Router) Close() { r.router.Close() }
 
 // serveTraffic reads the features that a follower holds, until ctx ends.
 func (r *Router) serveTraffic(ctx context.Context, follower *client.Follower) {
+	select {
+	case <-follower.Ready():
+		r.serveCrowd(ctx, crowdSize)
+	case <-ctx.Done():
+	}
 	ticks := time.Tick(trafficInterval)
 	for {
 		select {
 		case <-ticks:
 			r.readEverything(ctx, follower.Current())
+			r.serveCrowd(ctx, visitsPerTick)
 		case <-ctx.Done():
 			return
 		}
@@ -62,9 +70,6 @@ func (r *Router) serveTraffic(ctx context.Context, follower *client.Follower) {
 }
 
 func (r *Router) readEverything(ctx context.Context, published *client.Catalog) {
-	if published == nil {
-		return
-	}
 	var ids []int64
 	for registration := range published.All(models.Registration) {
 		if registration.ID != idleRegistration && len(ids) < router.MaxGroups {

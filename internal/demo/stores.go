@@ -103,8 +103,16 @@ func memoryStores() []store.Type {
 			`{"cityId":4,"score":0.83},{"cityId":2,"score":0.61}]`,
 		"2/42": `[{"strength":0.7}]`,
 	}
+	addCrowd(counters, rows)
+	copied := partlyCopied(counters)
+	openRedis := func(folder store.Folder, file string) (redis.Driver, error) {
+		if file == newProfileFile {
+			return behindFile[redis.Driver](copied)(folder, file)
+		}
+		return behindFile[redis.Driver](counters)(folder, file)
+	}
 	return []store.Type{
-		redis.Type(behindFile[redis.Driver](counters), redis.Cache{}),
+		redis.Type(openRedis, redis.Cache{}),
 		wtable.Type(behindFile[wtable.Driver](trips)),
 		persona.Type(behindFile[persona.Driver](tags)),
 		wlist.Type(behindFile[wlist.Driver](rows)),

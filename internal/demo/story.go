@@ -10,6 +10,7 @@ import (
 	"github.com/featreg/featreg/internal/accounts"
 	"github.com/featreg/featreg/internal/browse"
 	"github.com/featreg/featreg/internal/registry"
+	"github.com/featreg/featreg/internal/replay"
 	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/models"
 )
@@ -36,6 +37,10 @@ type Story struct {
 	Accounts *accounts.Service
 	Registry *registry.Registry
 	Browse   *browse.Service
+	Replay   *replay.Service
+
+	// HastyMove is the change that a replay stops. Play sets it.
+	HastyMove int64
 }
 
 // Play fills the registry, and leaves the clock at the real time.
@@ -58,6 +63,9 @@ func (s *Story) Play(ctx context.Context) error {
 	s.Clock.setBack(0)
 	if err := s.approveDoomedChange(ctx); err != nil {
 		return fmt.Errorf("leave a change for a canary: %w", err)
+	}
+	if err := s.approveHastyMove(ctx); err != nil {
+		return fmt.Errorf("leave a change for a replay: %w", err)
 	}
 	return nil
 }
@@ -134,7 +142,8 @@ func (s *Story) approveDoomedChange(ctx context.Context) error {
 		author: Owner,
 		file:   "traffic",
 		title:  "Read congestion from the live traffic cluster",
-		reason: "Nobody has deployed this cluster's client file. " +
+		reason: "Nobody has deployed this cluster's client file, and nobody asks for pickup points yet, " +
+			"so a replay cannot tell. " +
 			"Start a canary on tier=canary, and see its routers refuse it before it reaches the tables.",
 	})
 	if err != nil {
