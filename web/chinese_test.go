@@ -35,6 +35,7 @@ func unlinkedPages() []string {
 		paths.Home, paths.Search + "?q=u_42", paths.Hold, paths.SignIn, paths.Setup, paths.Monitor, "/nowhere",
 		"/datasources/12/live", "/features/100231/live", "/registrations/500231/live",
 		paths.ChangeTab(changeOfAKey, paths.ConsumersTab),
+		paths.ChangeTab(changeOfAKey, paths.ReplayTab),
 	}
 	for _, kind := range models.AllKinds() {
 		list = append(list, paths.List(kind)+"/bulk?do=owner&all=true")

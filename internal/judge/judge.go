@@ -42,7 +42,7 @@ type Standard struct {
 	FailuresOnly bool
 }
 
-// SameKeys is the standard of a replay, which reads each of some different keys both ways.
+// SameKeys is the standard for a few hundred reads, each of another key. [CompareKeys] uses it.
 func SameKeys() Standard { return Standard{Lost: 0.02, Failing: 0.02, Certainty: 3, LeastCalls: 20} }
 
 // SameMinutes is the standard of a canary, whose routers serve other users at the same time.
