@@ -102,9 +102,10 @@ func TestASheetThatIsUnclearAboutASetSaysWhere(t *testing.T) {
 	const header = "featureset,feature_id,source_id,field,key_type,key_prefix,map_func,team\n"
 	for rows, want := range map[string]string{
 		"a,100231,,,,,,": "put feature set 1 a@default [500231]",
-		"a,100231,,,,,,\na,,12,clk7,1,u_,double,":           "row 3, column featureset: model.csv, row 2 already puts",
-		"a,100231,12,other,,,,":                             "row 2: feature 100231 does not read what this row says",
-		"a,,12,new,,,,":                                     "row 2, column featureset: this feature has no registration",
+		"a,100231,,,,,,\na,,12,clk7,1,u_,double,": "row 3, column featureset: model.csv, row 2 already puts",
+		"a,100231,12,other,,,,":                   "row 2: feature 100231 does not read what this row says",
+		"a,,12,new,,,,": "row 2, column featureset: " +
+			"this feature has no registration",
 		"a,,12,x,1,u_,double,ads\na,,12,y,1,u_,double,risk": "row 3, column team: the rows of the new",
 		"a,100231,,,,,,\n,,12,x,1,u_,double,":               "these rows name no feature set, so they join none: 3",
 		"2024,100231,,,,,,":                                 `row 2, column featureset: feature set 1: the name "2024"`,

@@ -92,10 +92,6 @@ type (
 		Upstream bool `query:"upstream" doc:"Adds the edits to what it read through at the time."`
 		Paging
 	}
-	pagedByID struct {
-		ByID
-		Paging
-	}
 	// atRevision is also the answer that names a revision.
 	atRevision struct {
 		Revision int64 `json:"revision"`

@@ -145,7 +145,8 @@ func (w *world) join(name string, properties ...string) *router {
 func (r *router) read(user int) string {
 	r.t.Helper()
 	body := fmt.Sprintf(`{"ids": ["u_%d"], "featureIds": [100231]}`, user)
-	response := assert.Must(http.Post(r.URL+"/v1/features", "application/json", strings.NewReader(body)))(r.t)
+	response, err := http.Post(r.URL+"/v1/features", "application/json", strings.NewReader(body))
+	assert.NoError(r.t, err)
 	defer response.Body.Close()
 	var answer struct{ Values map[string]map[string]string }
 	assert.NoError(r.t, json.NewDecoder(response.Body).Decode(&answer))

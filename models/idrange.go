@@ -39,7 +39,9 @@ func NotAnIDRange(text string) Message {
 func (r IDRange) IsZero() bool { return r == IDRange{} }
 
 // IsValid reports whether the range holds ids that new items may have, and no others.
-func (r IDRange) IsValid() bool { return r.First <= r.Last && AllIDs().Has(r.First) && AllIDs().Has(r.Last) }
+func (r IDRange) IsValid() bool {
+	return r.First <= r.Last && AllIDs().Has(r.First) && AllIDs().Has(r.Last)
+}
 
 // Has reports whether an id is in the range.
 func (r IDRange) Has(id int64) bool { return !r.IsZero() && r.First <= id && id <= r.Last }

@@ -17,9 +17,9 @@ func (c smallCatalog) Item(ref models.Ref) *models.Item {
 	}
 	return c[ref.Kind]
 }
-func (c smallCatalog) Problems(models.Ref) []models.Problem { return nil }
+func (c smallCatalog) Problems(models.Ref) []models.Problem   { return nil }
 func (c smallCatalog) Namesake(models.Ref) (models.Ref, bool) { return models.Ref{}, false }
-func (c smallCatalog) FirstDuplicate(ref models.Ref) int64  { return ref.ID }
+func (c smallCatalog) FirstDuplicate(ref models.Ref) int64    { return ref.ID }
 
 // soundItems are a Redis feature with its source and its registration, which have no problems.
 var soundItems = map[models.Kind]models.JSON{

@@ -26,4 +26,3 @@ func (c *Catalog) checkLeavesNoSet(report *models.Report, deleted models.Ref) {
 		report.Fail(models.CodeInUse, "", why)
 	}
 }
-

@@ -24,7 +24,8 @@ func TestAWatcherWithoutAJSONParserCanTakeItsCue(t *testing.T) {
 		request := assert.Must(http.NewRequestWithContext(t.Context(), http.MethodGet, address, nil))(t)
 		request.Header = header
 		header.Set("Authorization", "Bearer "+token)
-		response := assert.Must(http.DefaultClient.Do(request))(t)
+		response, err := http.DefaultClient.Do(request)
+		assert.NoError(t, err)
 		defer response.Body.Close()
 		assert.Equal(t, response.StatusCode, status)
 		return response.Header.Get("ETag"), string(assert.Must(io.ReadAll(response.Body))(t))

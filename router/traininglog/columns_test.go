@@ -2,6 +2,7 @@ package traininglog_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/featreg/featreg/internal/testkit"
@@ -30,13 +31,14 @@ func TestEachConversionHasATypedColumnWithTheValueThatWasServed(t *testing.T) {
 	}
 	query := "SELECT request_id, position, CASE request_id"
 	var want []string
+	var cases strings.Builder
 	for i, test := range tests {
 		r.putSet("s", member(1, models.KeyTypeNID, test.mapFunc))
 		r.serve("s", fmt.Sprint(i), items(test.stored, "absent", test.stored))
-		query += fmt.Sprintf(" WHEN '%d' THEN typeof(r1_%s) || ' ' || r1_%[2]s::VARCHAR", i, test.column)
+		fmt.Fprintf(&cases, " WHEN '%d' THEN typeof(r1_%s) || ' ' || r1_%[2]s::VARCHAR", i, test.column)
 		want = append(want, fmt.Sprint(i, ";0;", test.want), fmt.Sprint(i, ";1;NULL"), fmt.Sprint(i, ";2;", test.want))
 	}
-	assert.Equal(t, r.query(query+" END FROM served ORDER BY 1, 2"), want)
+	assert.Equal(t, r.query(query+cases.String()+" END FROM served ORDER BY 1, 2"), want)
 }
 
 func TestARowNeverPairsKeysThatTheRequestDidNotPair(t *testing.T) {
