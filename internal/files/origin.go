@@ -32,6 +32,7 @@ func (r *reader) findOrigins() {
 	known := map[exportNote]origin{}
 	for _, sec := range r.sections {
 		if sec.note == nil {
+			sec.origin = byHand
 			continue
 		}
 		if _, isKnown := known[*sec.note]; !isKnown {
