@@ -131,7 +131,8 @@ func TestFormsAreOnlyForThoseWhoMayUseThem(t *testing.T) {
 	}
 	outsider.Get("/features/100231").Lacks(".page-head", "Edit", "Delete").Shows(".page-head", "Copy this feature")
 	outsider.Get("/features/100231/edit").Is(http.StatusForbidden)
-	outsider.Get("/registrations/500231/delete").Submit(forReview).Is(http.StatusForbidden)
+	outsider.Get("/registrations/500231/delete").Is(http.StatusForbidden)
+	outsider.Post("/registrations/500231/delete", "intent", "review").Is(http.StatusForbidden)
 }
 
 func TestADeleteShowsWhatDependsOnTheItem(t *testing.T) {
