@@ -52,6 +52,9 @@ func (c *demoCommand) Run(ctx context.Context, con *console) error {
 		if err := story.Play(ctx); err != nil {
 			return fmt.Errorf("fill the demo: %w", err)
 		}
+		if err := demo.KeepHealthReal(ctx, clock, all.Health); err != nil {
+			return err
+		}
 		fleet, err := demo.NewFleet(ctx, all.Accounts, listener.URL, router)
 		if err != nil {
 			return fmt.Errorf("ready the demo's fleet: %w", err)

@@ -2,7 +2,9 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/featreg/featreg/client"
 	"github.com/featreg/featreg/models"
@@ -59,6 +61,9 @@ type readCommand struct {
 }
 
 func (c *readCommand) Run(ctx context.Context, r *remote) error {
+	if !c.hasKey() {
+		return errors.New("give a sample key named one of uid, did, uniqueID, nid, bucket and ids, as in uid=42")
+	}
 	var request models.LiveRead
 	for name, typed := range c.Keys {
 		request.Keys.Set(name, typed)
@@ -78,6 +83,14 @@ func (c *readCommand) Run(ctx context.Context, r *remote) error {
 		return err
 	}
 	return r.show(result, func(p *printer) { p.liveResult(result) })
+}
+
+// hasKey is false if all that was given is context values, which take any name.
+func (c *readCommand) hasKey() bool {
+	names := []string{
+		models.VarUID, models.VarDID, models.VarUniqueID, models.VarNID, models.VarBucket, models.VarIDs,
+	}
+	return slices.ContainsFunc(names, func(name string) bool { return c.Keys[name] != "" })
 }
 
 // parseNumber reads the number of a change or a release, where an item could have stood by its name.

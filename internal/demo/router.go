@@ -79,4 +79,5 @@ func (r *Router) readEverything(ctx context.Context, published *client.Catalog) 
 	keys := []string{"42", "43"}
 	request := caller.Request{UID: "42", DID: "42", NIDs: keys, EntityType: "1", Buckets: keys[:1]}
 	_, _ = r.Get(ctx, ids, request) // the read only has to be counted, as a success or a failure
+	r.readSets(ctx, published, request)
 }
