@@ -85,8 +85,8 @@ func TestTheSetEditorInABrowser(t *testing.T) {
 	assert.Equal(t, tab.Value("members.pasted"), "")
 
 	// Presses that come faster than their answers all count, and the focus stays on the button.
-	tab.On("#up-15", "e.focus()")
-	tab.Press("   ")
+	// They are clicks, since the browser drops a key whose button is redrawn before the key comes up.
+	tab.On("#up-15", "e.focus(), e.click(), e.click(), e.click()")
 	awaitMembers("[15,11,12,13]")
 	assert.Equal(t, tab.On("body", "document.activeElement.id"), "up-15")
 
