@@ -31,12 +31,12 @@ func (s *server) accountRoutes() {
 		return s.Accounts.Me(actor)
 	})
 	send(s, route{
-		Pattern:     "PUT /me/password",
-		ID:          "change-password",
-		Tag:         tag,
-		Summary:     "Change your password, and end your browser sessions",
-		NeedsNoRole: true,
-		Secret:      true,
+		Pattern:      "PUT /me/password",
+		ID:           "change-password",
+		Tag:          tag,
+		Summary:      "Change your password, and end your browser sessions",
+		ForAnyPerson: true,
+		Secret:       true,
 	}, func(ctx context.Context, actor state.Actor, _ *none, body passwordChange) (none, error) {
 		return none{}, s.Accounts.ChangePassword(ctx, actor, body.Current, body.Next)
 	})

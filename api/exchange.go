@@ -84,7 +84,8 @@ func (s *server) admit(r *route, c echo.Context, operation *huma.Operation) (sta
 	if err != nil {
 		return actor, err
 	}
-	if c.Request().ContentLength != 0 && !r.NeedsNoRole {
+	isExcused := r.ForAnyPerson && s.isPerson(actor)
+	if c.Request().ContentLength != 0 && !isExcused {
 		if err := s.Replica.Authorize(actor, cmp.Or(r.Needs, auth.Read), auth.Anywhere); err != nil {
 			return actor, err
 		}
@@ -97,6 +98,11 @@ func (s *server) admit(r *route, c echo.Context, operation *huma.Operation) (sta
 		actor = actor.HavingSeen(models.Seen(seen))
 	}
 	return actor, checkQuery(c.Request().URL.RawQuery, operation)
+}
+
+func (s *server) isPerson(actor state.Actor) bool {
+	user, err := s.Accounts.Me(actor)
+	return err == nil && !user.Service
 }
 
 // work receives the body and leaves the answer in its spool. All else that the request held is free afterwards.

@@ -26,8 +26,8 @@ type route struct {
 	// Needs is what a caller must be allowed to do, in at least one team, before its body is read.
 	// It defaults to [auth.Read]. The use case still decides whether the request itself is allowed.
 	Needs auth.Action
-	// NeedsNoRole lets any caller's body be read, in place of Needs.
-	NeedsNoRole bool
+	// ForAnyPerson excuses people from Needs. A service account still has to meet it.
+	ForAnyPerson bool
 	// Status is that of a success. It defaults to 200, or to 204 if the answer is [none].
 	Status int
 	// MaxBody is the limit on the request's body, in bytes. It defaults to [maxSmallBody].
