@@ -36,6 +36,7 @@ func TestEachLogCountsOnceHoweverOftenItsDayIsCounted(t *testing.T) {
 	archived := newLog(t, packed(t, grown))
 	expect(counting.Recognise, "3", archived)
 	refuse("have the same lines", morning, archived)
+	refuse("start with the same event", morning, newLog(t, "1798761600,a,x,b\n")) // a copy from before it grew
 	expect(counting.Recognise, "3", morning, evening)
 	expect(counting.Recognise, "3", evening)
 	refuse("cannot be told apart", writeLog(t, evening, "1798840000,a,x,b\n1798840001,a,x,b\n"))

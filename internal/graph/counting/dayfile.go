@@ -67,7 +67,7 @@ func (d *earlierDay) close() { _ = d.raw.Close() } // it was only read
 // dayFile is a day's file that is being written.
 type dayFile struct {
 	raw    *os.File
-	writer *parquet.Writer
+	writer *parquet.GenericWriter[countRow]
 	ledger ledger
 	// run is this count's share.
 	run ledgerRun
@@ -78,7 +78,7 @@ func createDayFile(path, zone string, logs []identity) (*dayFile, error) {
 	if err != nil {
 		return nil, err
 	}
-	writer := parquet.NewWriter(raw, parquet.SchemaOf(countRow{}), parquet.Compression(&parquet.Snappy),
+	writer := parquet.NewGenericWriter[countRow](raw, parquet.Compression(&parquet.Snappy),
 		parquet.DataPageVersion(1),
 		// Ids come in no order, so their bounds would help no reader.
 		parquet.SkipPageBounds("user_id"), parquet.SkipPageBounds("target_id"))

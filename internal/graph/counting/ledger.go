@@ -86,15 +86,29 @@ func (l ledger) holds(logs []identity) bool {
 	return true
 }
 
-// refuseCopies finds a log that was given twice, as when it lies beside its gzip.
+// refuseCopies finds a log that was given twice, as when it lies beside its gzip or a copy from before it grew.
 func (c *Count) refuseCopies() error {
-	names := map[uint64]string{}
+	byContent := map[uint64]string{}
+	byFirstLine := map[uint64]string{}
 	for _, l := range c.logs {
-		if other, ok := names[l.identity.Content]; ok && l.found.good > 0 {
+		if l.found.good == 0 {
+			continue
+		}
+		if other, ok := byContent[l.identity.Content]; ok {
 			return fmt.Errorf("%s and %s have the same lines; leave one out, or pass --add to count both",
 				other, l.name)
 		}
-		names[l.identity.Content] = l.name
+		byContent[l.identity.Content] = l.name
+
+		// Mappers sort what they write, so theirs often start alike.
+		if l.layout.partial || l.identity.FirstLine == 0 {
+			continue
+		}
+		if other, ok := byFirstLine[l.identity.FirstLine]; ok {
+			return fmt.Errorf("%s and %s start with the same event, so one may be a copy of the other; "+
+				"leave one out, or pass --add to count both", other, l.name)
+		}
+		byFirstLine[l.identity.FirstLine] = l.name
 	}
 	return nil
 }

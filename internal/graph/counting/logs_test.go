@@ -125,11 +125,12 @@ func TestBadLinesAreShownByNumberAcrossChunks(t *testing.T) {
 		{"1798761600,a\x1fb,click,b", "control characters"},
 		{"the eleventh is only counted"},
 	}
-	text := strings.Repeat("1798761600,a,click,b\n", goodLines)
+	var text strings.Builder
+	text.WriteString(strings.Repeat("1798761600,a,click,b\n", goodLines))
 	for _, line := range bad {
-		text += line[0] + "\n1798761600,a,click,b\n"
+		text.WriteString(line[0] + "\n1798761600,a,click,b\n")
 	}
-	counts, lines, err := countText(t, inZone(t, "UTC"), text)
+	counts, lines, err := countText(t, inZone(t, "UTC"), text.String())
 	assert.NoError(t, err)
 	assert.Equal(t, counts, []string{fmt.Sprint("2027-01-01 a click b ", goodLines+len(bad))})
 	assert.Equal(t, lines.Bad, int64(len(bad)))

@@ -117,7 +117,7 @@ func (s *store) mutate(rdf string, params url.Values) (models.JSON, error) {
 		return "", err
 	}
 	if start, err := strconv.Atoi(params.Get("startTs")); err == nil && s.conflicts(triples, start) {
-		return "", errors.New(aborted)
+		return "", errors.New(aborted) //nolint:staticcheck // the capital is in Dgraph's own wording
 	}
 	uids := models.Object{}
 	uidOf := func(name string) uint64 {
