@@ -174,17 +174,27 @@ func (l *Load) Run(ctx context.Context) error {
 	if _, err := l.readFiles(ctx, totals, l.sources, reading{sideOf: allWanted}); err != nil {
 		return err
 	}
+	if err := l.prepareWithoutWindow(ctx); err != nil {
+		return err
+	}
+	if err := l.write(ctx, totals, writing{}); err != nil {
+		return err
+	}
+	// A window may have begun meanwhile, and missed some of these edges.
+	return l.prepareWithoutWindow(ctx)
+}
+
+// prepareWithoutWindow adds what the schema lacks. If the load has edges, it takes the graph from any window.
+func (l *Load) prepareWithoutWindow(ctx context.Context) error {
 	schema, err := l.ensureSchema(ctx)
 	if err != nil {
 		return err
 	}
 	hasEdges := slices.ContainsFunc(l.sources, func(s *source) bool { return s.holds == holdsEdges })
-	if hasEdges && schema.has(recordPredicate) {
-		if err := l.forgetWindow(ctx); err != nil {
-			return err
-		}
+	if !hasEdges || !schema.has(recordPredicate) {
+		return nil
 	}
-	return l.write(ctx, totals, writing{})
+	return l.forgetWindow(ctx)
 }
 
 // Contents counts the nodes and edges that some files make.

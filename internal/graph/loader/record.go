@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strconv"
+	"strings"
 
 	"github.com/cenkalti/backoff/v5"
 
@@ -13,12 +15,15 @@ import (
 
 const (
 	recordPredicate = "featreg.window"
-	recordSchema    = recordPredicate + ": string @index(hash) @upsert .\n"
+	fencePredicate  = "featreg.fence"
+	recordSchema    = recordPredicate + ": string @index(hash) @upsert .\n" + fencePredicate + ": [string] .\n"
+	// fencePosts is well above [MaxParallel], so that batches which are under way together write different ones.
+	fencePosts = 256
 	// blankRecord is that of a graph which no window owns.
 	blankRecord = "{}"
 )
 
-// record is what a graph knows of its window. It is the one value of one node.
+// record is what a graph knows of its window. It is one value of one node.
 type record struct {
 	// Load names the load that is writing, or that was stopped while it did.
 	Load string `json:"load,omitempty"`
@@ -68,7 +73,12 @@ func (l *Load) claim(ctx context.Context, before record) (string, error) {
 
 // swapRecord replaces the record, unless another load has.
 func (l *Load) swapRecord(ctx context.Context, from, to string) error {
-	err := l.commitIfRecordIs(ctx, from, "set {\n"+setRecord("uid(record)", to)+"}")
+	var rdf strings.Builder
+	rdf.WriteString(setRecord("uid(record)", to))
+	for post := range fencePosts {
+		rdf.WriteString(setFencePost(post))
+	}
+	err := l.commitIfRecordIs(ctx, from, "set {\n"+rdf.String()+"}")
 	if !errors.Is(err, errOtherLoad) {
 		return err
 	}
@@ -94,6 +104,13 @@ func (l *Load) forgetWindow(ctx context.Context) error {
 
 func setRecord(subject, text string) string {
 	return subject + " <" + recordPredicate + "> " + stringLiteral(text) + " .\n"
+}
+
+// setFencePost makes a batch and a change of the record abort one another. Dgraph aborts a transaction only for
+// what it writes, so a batch that merely read the record could commit after another load had read the graph.
+// A batch writes one post, and a change of the record writes them all.
+func setFencePost(number int) string {
+	return "uid(record) <" + fencePredicate + "> " + stringLiteral(strconv.Itoa(number%fencePosts)) + " .\n"
 }
 
 // commitIfRecordIs runs the set and delete blocks of a mutation, or fails with [errOtherLoad].

@@ -87,9 +87,6 @@ func (l *Load) moveWindow(ctx context.Context, totals *tally.Tally) error {
 	if err != nil {
 		return err
 	}
-	if err := l.askToTakeOver(ctx, before); err != nil {
-		return err
-	}
 	sideOf := func(s *source) side {
 		if _, held := before.Days[s.day]; held {
 			return wanted | recorded
@@ -105,6 +102,10 @@ func (l *Load) moveWindow(ctx context.Context, totals *tally.Tally) error {
 		how.held = inGraph
 	}
 
+	// Only now, since another load may have filled an empty graph while the files were read.
+	if err := l.askToTakeOver(ctx, before); err != nil {
+		return err
+	}
 	if _, err := l.ensureSchema(ctx); err != nil {
 		return err
 	}

@@ -99,7 +99,7 @@ func (l *Load) commitBatch(ctx context.Context, b *batch, how writing) error {
 	case blocks == "":
 		return nil
 	case l.window != nil:
-		return l.commitIfRecordIs(ctx, how.claim, blocks)
+		return l.commitIfRecordIs(ctx, how.claim, "set {\n"+setFencePost(b.number)+"}\n"+blocks)
 	default:
 		return l.commit(ctx, "{ "+blocks+"}")
 	}
