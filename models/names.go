@@ -1,6 +1,7 @@
 package models
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -24,15 +25,26 @@ func HasTag(tags []string, wanted string) bool {
 	return slices.ContainsFunc(tags, func(tag string) bool { return strings.EqualFold(tag, wanted) })
 }
 
+// withExponent matches the one way to write a number that has a letter in it, such as 1.00231E+05.
+var withExponent = regexp.MustCompile(`^[+-]?[\d.,]*\d[\d.,]*[eE][+-]?\d+$`)
+
+// CanBeName tells a name from a number, however a person or a spreadsheet has written that.
+func CanBeName(text string) bool {
+	return strings.ContainsFunc(text, unicode.IsLetter) && !withExponent.MatchString(Narrow(strings.TrimSpace(text)))
+}
+
 // CheckNotAnID returns why a name would be taken for an id or a placeholder, or the zero Message.
 func CheckNotAnID(name string) Message {
 	name = strings.TrimSpace(name)
 	_, isID := ParseID(name)
 	switch {
-	case isID || name != "" && strings.TrimFunc(name, unicode.IsDigit) == "":
+	case name == "":
+	case isID || strings.TrimFunc(name, unicode.IsDigit) == "":
 		return Say("the name %q is all digits, and would be taken for an id", name)
-	case strings.HasPrefix(name, placeholderMark):
+	case strings.HasPrefix(Narrow(name), placeholderMark):
 		return Say("the name %q starts with $, and would be taken for a placeholder", name)
+	case !CanBeName(name):
+		return Say("the name %q has no word in it, and could be taken for an id", name)
 	}
 	return Message{}
 }
@@ -45,12 +57,14 @@ func (e Edit) TakesName() bool {
 // checkName only warns, since the item is read by its id all the same. A change that takes up such a name fails.
 func (c *checker) checkName() {
 	name := c.item.Meta.Name
+	if why := CheckNotAnID(name); !why.IsZero() {
+		c.Warn(CodeInvalid, FieldName, why)
+		return
+	}
 	if name == "" || !c.item.Kind.HasUniqueNames() {
 		return
 	}
-	if why := CheckNotAnID(name); !why.IsZero() {
-		c.Warn(CodeInvalid, FieldName, why)
-	} else if other, taken := c.catalog.Namesake(c.Ref); taken {
+	if other, taken := c.catalog.Namesake(c.Ref); taken {
 		why := Say("%s has the name %q too; names must differ in more than case", other, name)
 		c.Warn(CodeDuplicate, FieldName, why)
 	}

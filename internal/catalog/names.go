@@ -130,10 +130,13 @@ func (c *Catalog) putNames(old *Catalog, kind models.Kind, edits []*models.Edit)
 		if is != "" && was != is {
 			updates = append(updates, update[nameEntry]{value: nameEntry{hash: hashOfName(is), id: edit.ID}})
 		}
-		if !kind.HasUniqueNames() || old.Len(kind) == 0 { // a new item is checked anyway
+		if old.Len(kind) == 0 { // a new item is checked anyway
 			continue
 		}
 		toCheck = append(toCheck, edit.ID)
+		if !kind.HasUniqueNames() {
+			continue
+		}
 		for _, key := range [...]string{was, is} {
 			if !listed[key] {
 				listed[key] = true

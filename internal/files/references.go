@@ -15,7 +15,7 @@ func isPlaceholder(id models.JSON) bool {
 
 // isName reports whether a value that stands for an item is its name.
 func isName(id models.JSON) bool {
-	return id.IsString() && !isPlaceholder(id) && canBeName(id.Text())
+	return id.IsString() && !isPlaceholder(id) && models.CanBeName(id.Text())
 }
 
 // onlyCalled returns the one published item that a name stands for, or says why there is none.

@@ -48,18 +48,13 @@ func (t *target) whole(text string) (models.JSON, models.Message) {
 			return t.whole(match[1] + fraction[:power])
 		}
 	}
-	if t.takesName && canBeName(given) {
+	if t.takesName && models.CanBeName(given) {
 		return models.Quote(given), models.Message{}
 	}
 	if t.choices == nil {
 		return "", models.Say("%s is %q, which is not a whole number; write only its digits", t.label(), clip(text))
 	}
 	return t.choice(text)
-}
-
-// canBeName tells a name from a number that was written badly.
-func canBeName(text string) bool {
-	return strings.ContainsFunc(text, unicode.IsLetter) && !scientific.MatchString(text)
 }
 
 // choice reads one of the target's choices by its code, its label or its Chinese name.
