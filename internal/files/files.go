@@ -30,6 +30,12 @@ type Published struct {
 	Names Names
 	// AuthorTeams are those in which the author of an import may propose. With none, any team may be the author's.
 	AuthorTeams []string
+	// NewItemsTeam is the team of a new item that is given none.
+	NewItemsTeam string
+	// Teams are all the teams, for their id ranges.
+	Teams []models.Team
+	// PastIDs lists, in order, the ids in a range that any release has had. Only an import needs it.
+	PastIDs func(models.Kind, models.IDRange) ([]int64, error)
 }
 
 // Names is the catalog's index by name.

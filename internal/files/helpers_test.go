@@ -68,6 +68,7 @@ func catalogOf(items ...*models.Item) files.Published {
 		Registry: "here",
 		Revision: 5,
 		StampAt:  func(int64) (string, error) { return "", nil },
+		PastIDs:  func(models.Kind, models.IDRange) ([]int64, error) { return nil, nil },
 		Names:    lazyNames(sync.OnceValue(func() *catalog.Catalog { return indexed(items) })),
 		Schema:   schema(),
 		Site:     models.DefaultAssumptions(),

@@ -11,6 +11,9 @@ type matcher struct {
 	described map[string]*entry
 	// namesakes remembers the answers of [matcher.namesakesOf] for the names that several items have.
 	namesakes map[nameInTeam]namesakes
+	// pastIDs is what [matcher.wasPublished] has loaded, if hasPastIDs is set.
+	pastIDs    []int64
+	hasPastIDs bool
 }
 
 // matchKind takes all entries through one step before the next, so that a weaker match cannot take an item from a

@@ -79,16 +79,3 @@ func (m *matcher) refuseNamelessTwin(e *entry) {
 			twin.Ref()))
 	}
 }
-
-// addForeign keeps a new item's id if that is free here, because callers ask by number.
-func (m *matcher) addForeign(e *entry) {
-	ref := models.Ref{Kind: m.kind, ID: *e.foreignID}
-	if m.catalog.Get(ref) == nil && m.result.byRef[ref] == nil {
-		e.id = models.Integer(ref.ID)
-		m.result.byRef[ref] = e
-	} else if m.kind == models.Feature {
-		m.warn(e.place(models.ColFeatureID), models.Say(
-			"%s is another item here, so this one gets a new id, by which callers must ask for it", ref))
-	}
-	m.settle(e, put)
-}

@@ -10,6 +10,7 @@ import (
 	"github.com/featreg/featreg/internal/budget"
 	"github.com/featreg/featreg/internal/files"
 	"github.com/featreg/featreg/internal/state"
+	"github.com/featreg/featreg/internal/store"
 	"github.com/featreg/featreg/models"
 )
 
@@ -39,6 +40,11 @@ func (f fileImport) read(ctx context.Context, action auth.Action) (*files.Import
 	}
 	described := f.r.browse.DescribeForFiles(ctx, f.actor, published)
 	described.AuthorTeams = c.ProposableTeams()
+	described.NewItemsTeam = teamOfNewItems(described.AuthorTeams)
+	described.Teams = c.Directory.Teams()
+	described.PastIDs = func(kind models.Kind, ids models.IDRange) ([]int64, error) {
+		return store.PublishedIDs(c.DB, kind, ids)
+	}
 	return budget.ReadUpload(ctx, func(memory int64) (*files.Import, error) {
 		return files.Read(f.inputs, described, f.options, memory)
 	})

@@ -51,17 +51,22 @@ func (c *call) newResolver(earlier []models.Edit, merge bool) *resolver {
 	for _, edit := range earlier {
 		rs.earlier[edit.Ref()] = edit
 	}
-	// A new item goes to the author's only team, or else to the default one if that is allowed.
-	teams := c.ProposableTeams()
-	if len(teams) == 1 {
-		rs.newMeta.Team = teams[0]
-	} else if len(teams) == 0 || slices.Contains(teams, models.DefaultTeam) {
-		rs.newMeta.Team = models.DefaultTeam
-	}
+	rs.newMeta.Team = teamOfNewItems(c.ProposableTeams())
 	if user := c.Directory.User(c.Actor.Name); user != nil && !user.Service {
 		rs.newMeta.Owner = user.Name
 	}
 	return rs
+}
+
+// teamOfNewItems returns an author's only team, or else the default one if that is allowed, or else "".
+func teamOfNewItems(proposable []string) string {
+	switch {
+	case len(proposable) == 1:
+		return proposable[0]
+	case len(proposable) == 0, slices.Contains(proposable, models.DefaultTeam):
+		return models.DefaultTeam
+	}
+	return ""
 }
 
 // resolve returns an edit for each operation that changes something.

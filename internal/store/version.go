@@ -155,6 +155,16 @@ func HighestID(tx *gorm.DB, kind models.Kind, ids models.IDRange) (int64, error)
 	return max(published, wanted), nil
 }
 
+// PublishedIDs lists, in order, the ids in a range that any release has had, those of deleted items too.
+func PublishedIDs(tx *gorm.DB, kind models.Kind, ids models.IDRange) ([]int64, error) {
+	const query = "SELECT DISTINCT item_id" + publishedIDs + " ORDER BY item_id"
+	var published []int64
+	if err := tx.Raw(query, kind, ids.First, ids.Last).Scan(&published).Error; err != nil {
+		return nil, fmt.Errorf("list the published %s ids in %s: %w", kind, ids, err)
+	}
+	return published, nil
+}
+
 // UsedIDs lists all the ids of which [HighestID] returns the largest.
 func UsedIDs(tx *gorm.DB, kind models.Kind, ids models.IDRange) ([]int64, error) {
 	const query = "SELECT item_id" + publishedIDs + " UNION SELECT e.item_id" + wantedIDs
