@@ -148,6 +148,15 @@ func TestListsAndMembersSortByHealth(t *testing.T) {
 	assert.True(t, !viewer.Get("/features?revision=1").Has("td.health"), "the past has today's health")
 }
 
+func TestAFeatureThatNeverFindsAValueDoesNotLookSteady(t *testing.T) {
+	t.Parallel()
+	router := newReporter(t, time.Now)
+	router.site.Published(site.Clicks()...)
+	router.run(time.Minute, models.ReadCounts{Features: readsOf(100, 100231)})
+	viewer := pages.Serve(t, router.site, web.Options{}).As(router.site.Viewer)
+	viewer.Get("/features").Shows("td.health", "No values", "100.00% miss")
+}
+
 func TestHistoryPagesFilterAndGoUpstream(t *testing.T) {
 	t.Parallel()
 	s := withOutage(t)

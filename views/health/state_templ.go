@@ -35,19 +35,23 @@ func stateBadge(summary models.HealthSummary) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		switch summary.State {
-		case models.HealthUnwell:
+		if summary.State == models.HealthUnwell {
 			templ_7745c5c3_Err = ui.Badge(ui.Danger, i18n.T(ctx, "Unwell")).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-		case models.HealthSteady:
-			templ_7745c5c3_Err = ui.Badge(ui.Info, i18n.T(ctx, "Steady")).Render(ctx, templ_7745c5c3_Buffer)
+		} else if summary.State != models.HealthSteady {
+			templ_7745c5c3_Err = ui.Badge(ui.Neutral, i18n.T(ctx, "Unknown")).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-		default:
-			templ_7745c5c3_Err = ui.Badge(ui.Neutral, i18n.T(ctx, "Unknown")).Render(ctx, templ_7745c5c3_Buffer)
+		} else if summary.Recent.Found() == 0 {
+			templ_7745c5c3_Err = ui.Badge(ui.Warn, i18n.T(ctx, "No values")).Render(ctx, templ_7745c5c3_Buffer)
+			if templ_7745c5c3_Err != nil {
+				return templ_7745c5c3_Err
+			}
+		} else {
+			templ_7745c5c3_Err = ui.Badge(ui.Info, i18n.T(ctx, "Steady")).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -82,7 +86,7 @@ func Cell(summary models.HealthSummary) templ.Component {
 		var templ_7745c5c3_Var3 string
 		templ_7745c5c3_Var3, templ_7745c5c3_Err = templruntime.NewAttributeExpression(i18n.T(ctx, "In the last 5 minutes: %s", readsWords(ctx, recent))).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/health/state.templ`, Line: 26, Col: 93}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/health/state.templ`, Line: 27, Col: 93}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var3)
 		if templ_7745c5c3_Err != nil {
@@ -104,7 +108,7 @@ func Cell(summary models.HealthSummary) templ.Component {
 			var templ_7745c5c3_Var4 string
 			templ_7745c5c3_Var4, templ_7745c5c3_Err = templ.JoinStringErrs(lossWords(ctx, recent))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/health/state.templ`, Line: 29, Col: 47}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/health/state.templ`, Line: 30, Col: 47}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var4))
 			if templ_7745c5c3_Err != nil {
