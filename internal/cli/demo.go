@@ -67,7 +67,7 @@ func (c *demoCommand) Run(ctx context.Context, con *console) error {
 			listener: listener,
 			log:      con.log,
 			personas: []string{demo.Owner, demo.Reviewer, demo.Admin},
-			workers:  []worker{fleet.Run, story.ReplayHastyMove},
+			workers:  []worker{fleet.Run, func(ctx context.Context) { story.ReplayHastyMove(ctx, router) }},
 		}
 		return site.run(ctx)
 	})

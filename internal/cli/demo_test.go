@@ -1,10 +1,12 @@
 package cli_test
 
 import (
+	"errors"
 	"testing"
 
 	"github.com/featreg/featreg/internal/paths"
 	"github.com/featreg/featreg/internal/testkit"
+	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/pages"
 )
 
@@ -14,12 +16,15 @@ func TestTheDemoOpensOnAChangeThatAReplayHasStoppedInChromium(t *testing.T) {
 	tab := pages.Browse(t, printed[1])
 	tab.Open(paths.SignIn)
 	tab.Follow("button[value=reviewer]")
-	tab.Open(printed[2])
-	tab.Await("#replay", "of 200 recent users")
-	tab.Await("#status", "Held by its replay")
-
-	tab.Open(paths.Home)
+	testkit.Eventually(t, func() error {
+		tab.Open(paths.Home)
+		if tab.On("main", `e.querySelector(".stopped") !== null`) != "true" {
+			return errors.New("the home page names no stopped change")
+		}
+		return nil
+	})
 	tab.Follow(".stopped a")
-	tab.Await("h1", "Move user profiles to the new cluster")
-	tab.Await("#replay", "feed_rank_v6 loses user_")
+	assert.Equal(t, tab.Path(), printed[2])
+	tab.Await("#status", "Held by its replay")
+	assert.Contains(t, tab.Text("#replay"), "feed_rank_v6 loses user_clicks_7d", "of 200 recent users")
 }

@@ -121,6 +121,9 @@ func replayRow(item *models.ReplayItem) []string {
 
 // afterReplay says what a verdict means for publishing.
 func (p *printer) afterReplay(change int64, replay *models.Replay) {
+	if !replay.Advice.IsZero() {
+		p.line("To test it: %s.", replay.Advice)
+	}
 	for _, acceptance := range replay.Acceptances {
 		p.line("Accepted by %s, %s:", acceptance.By, localTime(acceptance.At))
 		p.quote(acceptance.Reason)

@@ -27,6 +27,8 @@ type Router struct {
 	router *router.Router
 	// visits counts those of the crowd.
 	visits int
+	// warm is closed once all of the crowd has come.
+	warm chan struct{}
 }
 
 // NewRouter deploys the story's client files in a new folder.
@@ -44,7 +46,7 @@ func NewRouter(dir string) (*Router, error) {
 		}
 	}
 	r := router.New(router.Options{Clients: os.DirFS(dir), Stores: memoryStores()})
-	return &Router{Caller: caller.New(r, caller.Options{}), router: r}, nil
+	return &Router{Caller: caller.New(r, caller.Options{}), router: r, warm: make(chan struct{})}, nil
 }
 
 // Close stops the router.
@@ -55,6 +57,7 @@ func (r *Router) serveTraffic(ctx context.Context, follower *client.Follower) {
 	select {
 	case <-follower.Ready():
 		r.serveCrowd(ctx, crowdSize)
+		close(r.warm)
 	case <-ctx.Done():
 	}
 	ticks := time.Tick(trafficInterval)

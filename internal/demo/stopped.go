@@ -25,9 +25,14 @@ func (s *Story) approveHastyMove(ctx context.Context) error {
 	return err
 }
 
-// ReplayHastyMove asks for that change's verdict until the fleet has had the traffic to give one. The change was
-// opened before any router ran, so nothing else would start its replay until a visitor looked.
-func (s *Story) ReplayHastyMove(ctx context.Context) {
+// ReplayHastyMove asks for that change's verdict once a router has had traffic, and until it has joined the replays.
+// The change was opened before any router ran, so nothing else would start its replay until a visitor looked.
+func (s *Story) ReplayHastyMove(ctx context.Context, serving *Router) {
+	select {
+	case <-serving.warm:
+	case <-ctx.Done():
+		return
+	}
 	ticks := time.Tick(trafficInterval)
 	for {
 		replay, err := s.Replay.AwaitVerdict(ctx, state.As(Owner), s.HastyMove, state.Window{}, ctx.Done())

@@ -220,7 +220,7 @@ func TestRoutersWithDifferentTrafficShareAReplayAcrossReplicas(t *testing.T) {
 	w := worldOn(t, testkit.MySQL(t))
 	w.Published(newFeature(2, source, "second"), newRegistration(2, 2, "u_"))
 	w.redis.fill("u_", "second", 0, users)
-	otherReplica := rest.Serve(t, site.On(t, w.Site.DB, services.Config{}), api.Options{})
+	otherReplica := rest.Serve(t, site.On(t, w.DB, services.Config{}), api.Options{})
 	first, second := w.router("first"), w.routerOn(otherReplica, "second")
 	w.routerOn(otherReplica, "idle")
 	first.serveKeys(users, registration)

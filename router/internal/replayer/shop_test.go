@@ -202,4 +202,3 @@ func readField(id int64, field string) models.Op {
 }
 
 func register(id int64, value string) models.Op { return site.Put(models.Registration, id, value) }
-
