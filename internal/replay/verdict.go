@@ -39,12 +39,24 @@ func (s *Service) Glance(ctx context.Context, actor state.Actor, id int64, w sta
 	if change.Status != models.InReview || matters(c, change) {
 		return s.Verdict(ctx, actor, id, w)
 	}
+	edits, err := c.EditsOf(change)
+	if err != nil {
+		return nil, err
+	}
+	if !slices.ContainsFunc(edits, needsReplay) {
+		return s.Verdict(ctx, actor, id, w) // it has no items, and a router would make no difference
+	}
 	return &models.Replay{
 		Verdict: models.ReplayUntested,
 		Version: change.Version,
 		Summary: models.Say("no router that replays changes is in contact"),
 		Advice:  gapNoRouter.advice(),
 	}, nil
+}
+
+// needsReplay reports whether an edit has a feature or a registration read differently.
+func needsReplay(edit models.Edit) bool {
+	return edit.Kind != models.FeatureSet && (edit.AltersRead() || edit.ChangesRead())
 }
 
 // AwaitVerdict is [Service.Verdict] once the replay has finished, or stop is closed. For someone who could have it
