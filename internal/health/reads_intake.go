@@ -200,11 +200,7 @@ func (s *Service) addUnsaved(reads healthstore.Reads, key circumstances) {
 		if key.side == fleet.NeitherSide || key.side != fleet.WithoutCanary && key.canary != canary {
 			continue
 		}
-		run := runOf(key.view, canary)
-		if unsaved.canaries[run] == nil {
-			unsaved.canaries[run] = newCanaryReads()
-		}
-		counted := unsaved.canaries[run]
+		counted := unsaved.ofCanary(runOf(key.view, canary))
 		switch key.side {
 		case fleet.WithCanary:
 			counted.own.AddAll(reads)
@@ -215,4 +211,18 @@ func (s *Service) addUnsaved(reads healthstore.Reads, key circumstances) {
 			counted.others.AddAll(reads)
 		}
 	}
+	// A canary that started while these reads waited took its baseline without them.
+	latest := s.replica.View()
+	for _, canary := range latest.Canaries {
+		if key.side == fleet.WithoutCanary && key.view.CanaryOf(canary.Change) == nil {
+			unsaved.ofCanary(runOf(latest, canary)).addEarlier(reads)
+		}
+	}
+}
+
+func (u *unsavedReads) ofCanary(run canaryRun) *canaryReads {
+	if u.canaries[run] == nil {
+		u.canaries[run] = newCanaryReads()
+	}
+	return u.canaries[run]
 }

@@ -53,6 +53,31 @@ func TestACanaryIsComparedWithTheOtherRoutersAlikeOnEveryReplica(t *testing.T) {
 	})
 }
 
+func TestReadsThatAnotherReplicaHadNotSavedAreInACanarysBaseline(t *testing.T) {
+	t.Parallel()
+	db := testkit.SQLite(t)
+	a := newTimedSite(t, db)
+	b := a.replica()
+	a.reads("canary", 0, 0, 0, 0)
+	report := serving("canary", "canary", cursorOf(t, b.Site, 0))
+	found := models.ItemCounts{ID: fleet.Clicks().ID, Outcomes: models.Outcomes{Reads: 1000, Calls: 1000}}
+	report.Counts = &models.ReadCounts{ID: "first", Features: []models.ItemCounts{found}}
+	b.report(b.Router, report)
+
+	id := a.canaryOn("canary")
+	assert.NoError(t, b.Sync(t.Context()))
+	assert.NoError(t, b.SaveReads(t.Context()))
+	a.reads("canary", id, 0, 0, 0)
+	a.reads("canary", id, 1000, 1000, 0)
+
+	rollout := assert.Must(a.Rollout(t.Context(), a.Viewer, id))(t)
+	why := rollout.Rollout.Reason
+	if rollout.Evidence != nil {
+		why = rollout.Evidence.Message
+	}
+	assert.Contains(t, why.String(), "the miss rate of feature 100231 jumped from 0% to 100%")
+}
+
 func TestPromotionWaitsForEnoughReadsWhereRoutersCountThem(t *testing.T) {
 	t.Parallel()
 	s := newTimedSite(t, testkit.SQLite(t))
