@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/featreg/featreg/internal/services"
 	"github.com/featreg/featreg/internal/testkit"
 	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/fleet"
@@ -57,16 +58,19 @@ func TestReadsThatAnotherReplicaHadNotSavedAreInACanarysBaseline(t *testing.T) {
 	t.Parallel()
 	db := testkit.SQLite(t)
 	a := newTimedSite(t, db)
-	b := a.replica()
 	a.reads("canary", 0, 0, 0, 0)
-	report := serving("canary", "canary", cursorOf(t, b.Site, 0))
+	// This replica does no timed work, so it saves only when it is told to.
+	b := assert.Must(services.Open(t.Context(), services.Config{DatabaseURL: db.URL, Now: a.now}))(t)
+	t.Cleanup(func() { assert.NoError(t, b.Close()) })
+	assert.NoError(t, b.Load(t.Context()))
+	report := serving("canary", "canary", cursorOf(t, a.Site, 0))
 	found := models.ItemCounts{ID: fleet.Clicks().ID, Outcomes: models.Outcomes{Reads: 1000, Calls: 1000}}
 	report.Counts = &models.ReadCounts{ID: "first", Features: []models.ItemCounts{found}}
-	b.report(b.Router, report)
+	assert.NoError(t, b.Registry.ReportRouter(t.Context(), a.Router, report))
 
 	id := a.canaryOn("canary")
-	assert.NoError(t, b.Sync(t.Context()))
-	assert.NoError(t, b.SaveReads(t.Context()))
+	assert.NoError(t, b.Replica.Sync(t.Context()))
+	assert.NoError(t, b.Health.SaveReads(t.Context()))
 	a.reads("canary", id, 0, 0, 0)
 	a.reads("canary", id, 1000, 1000, 0)
 
