@@ -19,11 +19,7 @@ func replayHooks(r *Registry) replay.Hooks {
 	as := func(c *state.Call) *call { return &call{Call: c, r: r} }
 	return replay.Hooks{
 		Exemption: func(c *state.Call, change *store.Change) (models.Exemption, error) {
-			edits, err := c.EditsOf(change)
-			if err != nil {
-				return "", err
-			}
-			return as(c).endsIncident(change, edits)
+			return as(c).exemptionFromReplay(change)
 		},
 		MayReview: func(c *state.Call, change *store.Change) error { return as(c).mayReview(change) },
 		MayReviewFor: func(c *state.Call, change *store.Change, teams []string) error {
@@ -37,6 +33,22 @@ func replayHooks(r *Registry) replay.Hooks {
 			return txnOf(r, tx).halt(ro, change, why)
 		},
 	}
+}
+
+// exemptionFromReplay is the exemption with which a change entered review. A revert that is left open loses it, since
+// the stores may no longer hold what it goes back to.
+func (c *call) exemptionFromReplay(change *store.Change) (models.Exemption, error) {
+	if !change.Consent.Fixed {
+		edits, err := c.EditsOf(change)
+		if err != nil {
+			return "", err
+		}
+		return c.endsIncident(change, edits)
+	}
+	if change.Consent.Incident == models.ExemptRevert && c.Now.Sub(change.CreatedAt.Time()) > incidentWindow {
+		return "", nil
+	}
+	return change.Consent.Incident, nil
 }
 
 // replayWait takes a step that needs a change's replay to have finished.

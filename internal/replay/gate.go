@@ -37,19 +37,12 @@ func matters(c *state.Call, change *store.Change) bool {
 	return c.HasReplayers || len(strictTeams(c, change)) > 0
 }
 
-func (s *Service) exemptionOf(c *state.Call, change *store.Change) (models.Exemption, error) {
-	if change.Consent.Fixed {
-		return change.Consent.Incident, nil
-	}
-	return s.hooks.Exemption(c, change)
-}
-
 // holds reports whether a change is one that its replay can keep from going out.
 func (s *Service) holds(c *state.Call, change *store.Change) (bool, error) {
 	if change.Status != models.InReview || !matters(c, change) {
 		return false, nil
 	}
-	exemption, err := s.exemptionOf(c, change)
+	exemption, err := s.hooks.Exemption(c, change)
 	return exemption == "", err
 }
 

@@ -174,7 +174,7 @@ func (s *Service) describe(c *state.Call, id int64, w state.Window) (*models.Rep
 // addWhatFollows says what the verdict means for a change in review, and what the actor can do about it.
 func (s *Service) addWhatFollows(replay *models.Replay, p *progress, outcomes []*outcome) (err error) {
 	c, change := p.call, p.change
-	replay.Exemption, err = s.exemptionOf(c, change)
+	replay.Exemption, err = s.hooks.Exemption(c, change)
 	if err != nil {
 		return err
 	}
