@@ -15,7 +15,7 @@ import (
 )
 
 // BenchmarkCounting reads 60 registrations from Redis, in turn as an app does and as a trial, which counts
-// nothing. It reports how much longer the median of the first takes.
+// and samples nothing. It reports how much longer the median of the first takes.
 func BenchmarkCounting(b *testing.B) {
 	server := testkit.Redis(b)
 	server.Do("EVAL", `for n = 1, 500 do for f = 1, 60 do if (n + f) % 5 > 0 then
@@ -29,6 +29,7 @@ func BenchmarkCounting(b *testing.B) {
 		r.Put(rt.Feature(id, 1, fmt.Sprintf(`{"field":"f%d"}`, id)),
 			rt.Registration(id, id, models.KeyTypeNID, "i_", "", "double", `{}`))
 	}
+	r.StartSampling()
 	app := caller.New(r.Router, caller.Options{})
 	for _, keys := range []int{1, 100, 500} {
 		var request caller.Request
