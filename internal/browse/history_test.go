@@ -65,15 +65,15 @@ func historyOf(t *testing.T, s *site.Site, ref models.Ref) (lines []string) {
 	})
 	for version, err := range versions {
 		assert.NoError(t, err)
-		line := fmt.Sprint(version.Release.Revision)
+		words := []string{fmt.Sprint(version.Release.Revision)}
 		if version.IsOwn() {
-			line += " own"
+			words = append(words, "own")
 		}
 		for _, edit := range version.Upstream {
-			line += fmt.Sprintf(" %s/%d", edit.Kind, edit.ID)
+			words = append(words, fmt.Sprintf("%s/%d", edit.Kind, edit.ID))
 			assert.True(t, !strings.Contains(fmt.Sprint(edit.Before, edit.After), "hunter2"), "a secret shows")
 		}
-		lines = append(lines, line)
+		lines = append(lines, strings.Join(words, " "))
 	}
 	return lines
 }

@@ -1,6 +1,7 @@
 package files_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/featreg/featreg/internal/catalog"
@@ -14,11 +15,11 @@ import (
 func assertWarns(t *testing.T, s *site.Site, input models.File, want string) {
 	t.Helper()
 	plan := assert.Must(s.PlanFiles(t.Context(), s.Owner, []models.File{input}, plain))(t)
-	said := ""
+	var said []string
 	for _, check := range plan.Checks {
-		said += check.Sentence().String() + "\n"
+		said = append(said, check.Sentence().String())
 	}
-	assert.Contains(t, said, want)
+	assert.Contains(t, strings.Join(said, "\n"), want)
 }
 
 func TestAnotherRegistrysItemDoesNotGetTheIDOfADeletedOne(t *testing.T) {
