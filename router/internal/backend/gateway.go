@@ -21,7 +21,7 @@ const (
 	idleConnections = 64
 )
 
-// Gateway is a site's HTTP service in front of a store. docs/router.md has the protocol.
+// Gateway is a site's HTTP service in front of a store. docs/stores.md has the protocol.
 type Gateway struct {
 	name   string // what errors call it
 	base   *url.URL
