@@ -52,7 +52,7 @@ func (r *Router) GetFeatureBatchGroup(ctx context.Context, groups []Batch) ([]*R
 // GetFeatureBatchGroup is [Router.GetFeatureBatchGroup] on the view's items. Every read
 // of the stores comes through here, whichever call asked for it.
 func (v View) GetFeatureBatchGroup(ctx context.Context, groups []Batch) ([]*Result, error) {
-	if err := v.admit(groups...); err != nil {
+	if err := v.Admit(groups...); err != nil {
 		return nil, err
 	}
 	if len(groups) == 1 {
@@ -69,8 +69,8 @@ func (v View) GetFeatureBatchGroup(ctx context.Context, groups []Batch) ([]*Resu
 	return results, nil
 }
 
-// admit returns why a call with these batches is refused, or nil.
-func (v View) admit(groups ...Batch) error {
+// Admit returns why a call with these batches is refused, or nil.
+func (v View) Admit(groups ...Batch) error {
 	if !v.trial && !v.router.Ready() {
 		return models.Refuse(models.Unavailable, "the router has not loaded its features yet")
 	}

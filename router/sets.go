@@ -14,7 +14,7 @@ type FeatureSet struct {
 
 // FeatureSet returns the set with this name, whatever its case. The error is a [*models.Error].
 func (v View) FeatureSet(name string) (*FeatureSet, error) {
-	if err := v.admit(); err != nil {
+	if err := v.Admit(); err != nil {
 		return nil, err
 	}
 	if set, exists := v.index.setsByName.Get(models.FoldName(name)); exists {

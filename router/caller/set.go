@@ -32,12 +32,12 @@ type SetAnswer struct {
 // GetSet reads a feature set, whose members and all that they read are those of one moment. A member that fails
 // costs only its own column. The error is as for [Caller.Get], or [models.NotFound] for an unknown set.
 func (c *Caller) GetSet(ctx context.Context, name string, request SetRequest) (*SetAnswer, error) {
-	if len(request.RequestID) > MaxRequestIDBytes {
-		return nil, models.Refuse(models.TooLarge, "requestId takes %s bytes, and the limit is %s",
-			len(request.RequestID), MaxRequestIDBytes)
-	}
-	view := c.router.View()
-	set, err := view.FeatureSet(name)
+	return c.ReadSet(ctx, c.router.View(), name, request)
+}
+
+// ReadSet is [Caller.GetSet] on the items of a view.
+func (c *Caller) ReadSet(ctx context.Context, view router.View, name string, request SetRequest) (*SetAnswer, error) {
+	set, err := findSet(view, name, request)
 	if err != nil {
 		return nil, err
 	}
@@ -56,6 +56,14 @@ func (c *Caller) GetSet(ctx context.Context, name string, request SetRequest) (*
 		c.served(answer)
 	}
 	return answer, nil
+}
+
+func findSet(view router.View, name string, request SetRequest) (*router.FeatureSet, error) {
+	if len(request.RequestID) > MaxRequestIDBytes {
+		return nil, models.Refuse(models.TooLarge, "requestId takes %s bytes, and the limit is %s",
+			len(request.RequestID), MaxRequestIDBytes)
+	}
+	return view.FeatureSet(name)
 }
 
 // AppendJSON writes {"revision", "errors", "columns": [{"registerId", "name", "values"}]}.

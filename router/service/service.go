@@ -92,9 +92,12 @@ func (s *service) readyz(w http.ResponseWriter, _ *http.Request) {
 // answerFunc answers one sort of call. It writes nothing if it refuses.
 type answerFunc[Body any] func(w http.ResponseWriter, r *http.Request, body *Body) error
 
-// guard checks a call's token, limits the calls under way, and decodes the body.
-func guard[Body any](s *service, token string, answer answerFunc[Body]) http.HandlerFunc {
-	serve := func(w http.ResponseWriter, r *http.Request) error {
+// serveFunc answers a request, or writes nothing and returns why not.
+type serveFunc func(w http.ResponseWriter, r *http.Request) error
+
+// admitted checks a call's token, limits the calls under way, and decodes the body.
+func admitted[Body any](s *service, token string, answer answerFunc[Body]) serveFunc {
+	return func(w http.ResponseWriter, r *http.Request) error {
 		if err := bearer.Check(r, token); err != nil {
 			return err
 		}
@@ -111,6 +114,11 @@ func guard[Body any](s *service, token string, answer answerFunc[Body]) http.Han
 		w.Header().Set("Content-Type", "application/json")
 		return answer(w, r, &body)
 	}
+}
+
+// guard answers the calls that are [admitted], and refuses the others.
+func guard[Body any](s *service, token string, answer answerFunc[Body]) http.HandlerFunc {
+	serve := admitted(s, token, answer)
 	return func(w http.ResponseWriter, r *http.Request) {
 		err := serve(w, r)
 		if refusal, ok := errors.AsType[*models.Error](err); ok { // any other error is a caller that hung up
