@@ -81,6 +81,7 @@ bench: test-deps build
 
 generate:
 	go tool templ generate
+	go run ./scripts/reference
 
 # Later JDKs call Java 8 obsolete, which is all that -options leaves out.
 lint-java: java-deps
@@ -97,6 +98,7 @@ lint: lint-java $(GOLANGCI_LINT)
 check-generated:
 	for module in $(MODULES); do go -C $$module mod tidy -diff; done
 	go tool templ generate -check
+	go run ./scripts/reference -check
 
 $(TOOLS)/golangci-lint-%/bin/golangci-lint:
 ifneq ($(shell command -v micromamba),) # prebuilt, which saves minutes

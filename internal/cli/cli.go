@@ -33,7 +33,7 @@ type commands struct {
 	Delete     deleteCommand     `cmd:"" group:"remote" help:"Open a change that deletes some items."`
 	Organise   organiseCommand   `cmd:"" group:"remote" help:"Open a change that gives items names, descriptions and teams."`
 	Mend       mendCommand       `cmd:"" group:"remote" help:"Open a change that mends the problems that have one right answer."`
-	List       listCommand       `cmd:"" group:"remote" help:"List data sources, features or registrations."`
+	List       listCommand       `cmd:"" group:"remote" help:"List data sources, features, registrations or feature sets."`
 	Search     searchCommand     `cmd:"" group:"remote" help:"Find items of any kind."`
 	Show       showCommand       `cmd:"" group:"remote" help:"Show an item, a change or a release."`
 	History    historyCommand    `cmd:"" group:"remote" help:"Show what each release did to an item."`
@@ -117,8 +117,9 @@ func Main(args []string) int {
 	return 0
 }
 
-func run(ctx context.Context, args []string, con *console) error {
-	parser, err := kong.New(&commands{},
+// Parser declares the commands and their flags. The manual's list of them is generated from its model.
+func Parser(options ...kong.Option) (*kong.Kong, error) {
+	declaration := []kong.Option{
 		kong.Name("featreg"),
 		kong.Description(description),
 		kong.DefaultEnvars("FEATREG"),
@@ -129,15 +130,21 @@ func run(ctx context.Context, args []string, con *console) error {
 			"database": "Work on the database directly:",
 		},
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
-		kong.Writers(con.out, con.err),
-		kong.BindFor(ctx),
-		kong.Bind(con),
 		assumptionDefaults(),
 		monitorDefaults(),
 		kong.Vars{"token_rate": strconv.Itoa(accounts.DefaultTokenRate)},
-	)
+	}
+	parser, err := kong.New(&commands{}, append(declaration, options...)...)
 	if err != nil {
-		return fmt.Errorf("declare the commands: %w", err)
+		return nil, fmt.Errorf("declare the commands: %w", err)
+	}
+	return parser, nil
+}
+
+func run(ctx context.Context, args []string, con *console) error {
+	parser, err := Parser(kong.Writers(con.out, con.err), kong.BindFor(ctx), kong.Bind(con))
+	if err != nil {
+		return err
 	}
 	answerShell(parser)
 	if len(args) == 0 {
