@@ -16,7 +16,7 @@ func readText(t *testing.T, path string) string { return string(assert.Must(os.R
 
 func guideBlocks(t *testing.T, language string) (blocks []string) {
 	fenced := regexp.MustCompile("(?s)```" + language + "\n(.*?)```")
-	for _, match := range fenced.FindAllStringSubmatch(readText(t, "../docs/java.md"), -1) {
+	for _, match := range fenced.FindAllStringSubmatch(readText(t, "../docs/recipes/add-a-java-router.md"), -1) {
 		blocks = append(blocks, match[1])
 	}
 	return blocks

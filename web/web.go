@@ -1,7 +1,7 @@
 // Package web serves featreg's pages. A handler reads a form, calls a use case,
 // and renders a view or redirects; it decides nothing that REST does not.
 //
-// docs/pages.md says how to add a page.
+// docs/development.md says how to add a page.
 package web
 
 import (

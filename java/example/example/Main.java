@@ -9,7 +9,7 @@ import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 
-/** Starts the example router. docs/java.md lists its system properties. */
+/** Starts the example router. docs/recipes/add-a-java-router.md lists its system properties. */
 public final class Main {
     private Main() {}
 

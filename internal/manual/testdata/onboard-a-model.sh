@@ -1,0 +1,7 @@
+registry
+
+organised
+
+stores
+
+router
