@@ -4,13 +4,16 @@ import "slices"
 
 // The keys that featreg's router adds to the JSON columns. Other routers ignore them.
 const (
-	KeyKeyTemplate = "keyTemplate" // in register_config
-	KeyOperators   = "operators"   // in register_config
-	KeyRowFields   = "rowFields"   // in a WList feature's feature_config
+	KeyKeyTemplate     = "keyTemplate"     // in register_config
+	KeyOperators       = "operators"       // in register_config
+	KeyRowFields       = "rowFields"       // in a WList feature's feature_config
+	KeyQueryParameters = "queryParameters" // in a graph feature's feature_config
 )
 
 // Extensions lists the keys that only featreg's router understands.
-func Extensions() []string { return []string{KeyKeyTemplate, KeyOperators, KeyRowFields} }
+func Extensions() []string {
+	return []string{KeyKeyTemplate, KeyOperators, KeyRowFields, KeyQueryParameters}
+}
 
 // Understood lists what featreg's router reports that it acts on: the [Extensions], and the
 // code of each source type that the Java router does not know.
@@ -31,7 +34,7 @@ func (it *Item) Extensions() []string {
 	}
 	keys := []string{KeyKeyTemplate, KeyOperators}
 	if it.Kind == Feature {
-		keys = []string{KeyRowFields}
+		keys = []string{KeyRowFields, KeyQueryParameters}
 	}
 	config := it.Config()
 	return slices.DeleteFunc(keys, func(key string) bool { return config.Get(key).Text() == "" })

@@ -45,6 +45,8 @@ type LiveSubject struct {
 type LiveNeeds struct {
 	// Names are those of a [KeyRequest], and [VarIDs].
 	Names []string
+	// Parameters may be left out. Each is the first declaration of its name.
+	Parameters Parameters
 	// Refusal says why there can be no read.
 	Refusal Message
 }

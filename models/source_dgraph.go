@@ -30,6 +30,17 @@ var dgraphType = SourceType{
 			},
 		},
 		{
+			Key:   KeyQueryParameters,
+			Type:  SettingCode,
+			Label: Say("Parameters"),
+			Help: Say(
+				"One a line, as in minInteractions: int = 2 in 1..100. The query gets $minInteractions from the request's context."),
+			check: func(value JSON) Message {
+				_, why := ParseParameters(value.Text())
+				return why
+			},
+		},
+		{
 			Key:      KeyField,
 			Type:     SettingText,
 			Required: true,
@@ -40,21 +51,48 @@ var dgraphType = SourceType{
 	},
 	clientFile:   "dgraph_{}.properties",
 	checkFeature: checkGraphFeature,
-	describeRead: func(id string, source, feature Object) Message {
-		return Say("run the query with $id = %s on %s, and take %s", id, clientIDOf(source), fieldOf(feature))
-	},
+	describeRead: describeGraphRead,
 }
 
-// checkGraphFeature checks that the path fits the query. Their settings check each of them alone.
+func describeGraphRead(id string, source, feature Object) Message {
+	read := Say("run the query with $id = %s on %s, and take %s", id, clientIDOf(source), fieldOf(feature))
+	parameters, _ := ParseParameters(feature.Get(KeyQueryParameters).Text()) // its setting says why not
+	if len(parameters) == 0 {
+		return read
+	}
+	defaults := make([]string, len(parameters))
+	for i, parameter := range parameters {
+		defaults[i] = "$" + parameter.Name + " = " + parameter.Default
+	}
+	return Say("%s, with %s unless the request's context says otherwise", read, strings.Join(defaults, ", "))
+}
+
+// checkGraphFeature checks that the path and the parameters fit the query. Their settings check each of them alone.
 func checkGraphFeature(report *Report, config Object) {
-	path := dql.SplitPath(config.Get(KeyField).Text())
 	query, err := dql.Parse(config.Get(KeyQuery).Text())
-	if err != nil || path.Check() != nil {
+	if err != nil {
 		return
 	}
-	if err := query.CheckPath(path); err != nil {
-		report.Fail(CodeInvalid, ColFeatureConfig+"."+KeyField, ExplainDQL(err))
+	if parameters, why := ParseParameters(config.Get(KeyQueryParameters).Text()); why.IsZero() {
+		defaults, _ := parameters.Fill(nil) // parsing has checked them
+		if err := query.CheckParameters(DQLTypes(defaults)); err != nil {
+			report.Fail(CodeInvalid, ColFeatureConfig+"."+KeyQuery, ExplainDQL(err))
+		}
 	}
+	if path := dql.SplitPath(fieldOf(config)); path.Check() == nil {
+		if err := query.CheckPath(path); err != nil {
+			report.Fail(CodeInvalid, ColFeatureConfig+"."+KeyField, ExplainDQL(err))
+		}
+	}
+}
+
+// DQLTypes returns the type of each argument, by its name in a query.
+func DQLTypes(arguments []Argument) map[string]string {
+	types := make(map[string]string, len(arguments))
+	for _, argument := range arguments {
+		types["$"+argument.Name] = string(argument.Type)
+	}
+	return types
 }
 
 // ExplainDQL says what is wrong with a graph feature's query or path. For nil it is the zero Message.
@@ -84,10 +122,18 @@ func ExplainDQL(err error) Message {
 		return Say("the query has two blocks named %q", subject)
 	case dql.NoBlock:
 		return Say("the query needs a block with a name other than var")
-	case dql.OtherParameter:
-		return Say("the query uses %s, but its only parameter is $id", subject)
-	case dql.IDInWrongPlace:
-		return Say("$id cannot be given to %s; look it up, as in eq(user_id, $id)", subject)
+	case dql.Undeclared:
+		return Say("the query has %s, which queryParameters does not declare", subject)
+	case dql.Unused:
+		return Say("queryParameters declares %s, which the query does not use", subject)
+	case dql.OtherType:
+		return Say("the query's header must give %s the type %s", subject, refused.Type)
+	case dql.DefaultInHeader:
+		return Say("the query's header cannot give %s a default; that belongs in queryParameters", subject)
+	case dql.WrongPlace:
+		return Say("%s cannot be given to %s; look it up, as in eq(user_id, $id)", subject, refused.Function)
+	case dql.TextNotAValue:
+		return Say("%s is a string, so it can only be a value to compare with, as in eq(category, $category)", subject)
 	case dql.IDUnused:
 		return Say("the query must use $id, without quotes around it")
 	case dql.EmptyPathPart:

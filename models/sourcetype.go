@@ -1,6 +1,9 @@
 package models
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // The keys that routers read inside the JSON columns.
 const (
@@ -89,6 +92,16 @@ func (t *SourceType) RouterFile(source Object) string {
 // DescribeRead says what a router does to read one id, as in "HGET u_42 clk7 on user-profile".
 func (t *SourceType) DescribeRead(id string, source, feature Object) Message {
 	return t.describeRead(id, source, feature)
+}
+
+// Parameters returns those that a feature declares. It has none if the type, which may be nil, takes none, or if
+// the declaration is faulty.
+func (t *SourceType) Parameters(feature Object) Parameters {
+	if t == nil || !slices.ContainsFunc(t.FeatureSettings, func(s Setting) bool { return s.Key == KeyQueryParameters }) {
+		return nil
+	}
+	parameters, _ := ParseParameters(feature.Get(KeyQueryParameters).Text()) // its setting says why not
+	return parameters
 }
 
 // The settings that several source types share.

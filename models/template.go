@@ -27,8 +27,8 @@ type KeyRequest struct {
 	NIDs       []string `json:"nids,omitempty"`
 	EntityType string   `json:"entityType,omitempty"`
 	// Buckets stand in for the nids of a registration whose suffix is "vector".
-	Buckets []string          `json:"buckets,omitempty"`
-	Context map[string]string `json:"context,omitempty"`
+	Buckets []string `json:"buckets,omitempty"`
+	Context Context  `json:"context,omitempty"`
 
 	// The lists below stand in for the single values above. A live read does not take them,
 	// so they are hidden from the registry's OpenAPI document.

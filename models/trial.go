@@ -25,8 +25,12 @@ type SampleKeys struct {
 }
 
 // Set takes what was typed under one of the names that a read needs. Lists are separated by commas.
+// A blank gives no value, so a parameter keeps its default.
 func (k *SampleKeys) Set(name, typed string) {
 	typed = strings.TrimSpace(typed)
+	if typed == "" {
+		return
+	}
 	switch name {
 	case VarIDs:
 		k.IDs = appendTyped(k.IDs, typed)

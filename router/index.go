@@ -47,6 +47,7 @@ type feature struct {
 type configCheck struct {
 	sourceType *models.SourceType
 	fault      error
+	parameters models.Parameters
 }
 
 func emptyIndex() *index {
@@ -161,15 +162,19 @@ func (x *index) resolve(assumptions models.Assumptions, featureID int64) (*featu
 	if s.fault != nil {
 		return f, s, s.fault
 	}
-	return f, s, f.checkConfig(assumptions, s.sourceType)
+	return f, s, f.checkConfig(assumptions, s.sourceType).fault
 }
 
-func (f *feature) checkConfig(assumptions models.Assumptions, sourceType *models.SourceType) error {
+func (f *feature) checkConfig(assumptions models.Assumptions, sourceType *models.SourceType) *configCheck {
 	if last := f.lastCheck.Load(); last != nil && last.sourceType == sourceType {
-		return last.fault
+		return last
 	}
 	ref := models.Ref{Kind: models.Feature, ID: f.id}
-	fault := asError(models.SettingsFault(assumptions, ref, f.Config, sourceType.FeatureSettings))
-	f.lastCheck.Store(&configCheck{sourceType: sourceType, fault: fault})
-	return fault
+	check := &configCheck{
+		sourceType: sourceType,
+		fault:      asError(models.SettingsFault(assumptions, ref, f.Config, sourceType.FeatureSettings)),
+		parameters: sourceType.Parameters(f.Config),
+	}
+	f.lastCheck.Store(check)
+	return check
 }

@@ -26,6 +26,8 @@ const (
 type Batch struct {
 	IDs        []string `json:"ids"`
 	FeatureIDs []int64  `json:"featureIds"`
+	// Context fills the features' parameters by name. A value that is not allowed fails only the features that take it.
+	Context models.Context `json:"context,omitempty"`
 }
 
 // GetFeature reads some features of one id.
@@ -44,7 +46,8 @@ func (r *Router) GetFeatureBatch(ctx context.Context, ids []string, featureIDs [
 	return results[0], nil
 }
 
-// GetFeatureBatchGroup reads several batches in parallel, and returns a result for each.
+// GetFeatureBatchGroup reads several batches in parallel, and returns a result for each. Only a [Batch] can give
+// parameters other values than their defaults.
 func (r *Router) GetFeatureBatchGroup(ctx context.Context, groups []Batch) ([]*Result, error) {
 	return r.View().GetFeatureBatchGroup(ctx, groups)
 }
@@ -127,10 +130,10 @@ func (v View) read(ctx context.Context, batch Batch) *Result {
 	if len(result.IDs) == 0 {
 		return result
 	}
-	jobs := v.plan(result)
+	jobs := v.plan(result, batch.Context)
 	v.run(ctx, jobs)
 	result.finish()
-	v.sampleIDs(result)
+	v.sampleIDs(result, batch.Context)
 	if !v.trial {
 		v.count(result, jobs)
 	}
@@ -188,11 +191,17 @@ func (j *job) countStates() {
 }
 
 // plan groups the result's features by source.
-func (v View) plan(result *Result) []*job {
+func (v View) plan(result *Result, values models.Context) []*job {
 	var jobs []*job
 	bySource := map[*source]*job{}
 	for i, featureID := range result.FeatureIDs {
 		f, s, err := v.index.resolve(v.router.assumptions, featureID)
+		if err != nil {
+			result.columns[i] = column{feature: f, err: err}
+			continue
+		}
+		asked := f.Feature
+		asked.Arguments, err = f.checkConfig(v.router.assumptions, s.sourceType).parameters.Fill(values)
 		if err != nil {
 			result.columns[i] = column{feature: f, err: err}
 			continue
@@ -205,7 +214,7 @@ func (v View) plan(result *Result) []*job {
 			jobs = append(jobs, j)
 		}
 		result.columns[i] = column{feature: f, job: j, position: len(j.Features)}
-		j.Features = append(j.Features, f.Feature)
+		j.Features = append(j.Features, asked)
 	}
 	return jobs
 }

@@ -46,8 +46,10 @@ func (r replayRouter) Conversions() map[string]replayer.Convert {
 
 func (replayView) Admits(id string) bool { return CheckID(id) == nil }
 
-func (v replayView) Read(ctx context.Context, ids []string, featureIDs []int64) (replayer.Result, error) {
-	results, err := v.GetFeatureBatchGroup(ctx, []Batch{{IDs: ids, FeatureIDs: featureIDs}})
+func (v replayView) Read(
+	ctx context.Context, ids []string, featureIDs []int64, values models.Context,
+) (replayer.Result, error) {
+	results, err := v.GetFeatureBatchGroup(ctx, []Batch{{IDs: ids, FeatureIDs: featureIDs, Context: values}})
 	if err != nil {
 		return nil, err
 	}

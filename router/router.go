@@ -134,6 +134,15 @@ func (v View) Trial(edits []models.Edit) View {
 // IsTrial reports whether the view's reads are a trial, and not an application's.
 func (v View) IsTrial() bool { return v.trial }
 
+// Parameters returns those that a feature takes from a batch's context. Callers must not modify them.
+func (v View) Parameters(featureID int64) models.Parameters {
+	f, s, err := v.index.resolve(v.router.assumptions, featureID)
+	if err != nil {
+		return nil
+	}
+	return f.checkConfig(v.router.assumptions, s.sourceType).parameters
+}
+
 // Recipe returns a registration, or nil. Callers must not modify it.
 func (v View) Recipe(registerID int64) *models.Recipe {
 	recipe, _ := v.index.recipes.Get(registerID)

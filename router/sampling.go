@@ -29,11 +29,11 @@ func (v View) TakeSampler() (View, *sample.Sampler) {
 func (r *Router) SourceTypes() []int64 { return slices.Sorted(maps.Keys(r.clients.types)) }
 
 // sampleIDs leaves out the features that do not exist, so that no caller can make up pools.
-func (v View) sampleIDs(result *Result) {
+func (v View) sampleIDs(result *Result, context models.Context) {
 	if v.sampler == nil {
 		return
 	}
-	call := sample.Call{Of: models.SampleOfFeature, IDs: result.FeatureIDs, Keys: result.IDs}
+	call := sample.Call{Of: models.SampleOfFeature, IDs: result.FeatureIDs, Keys: result.IDs, Context: context}
 	if len(result.Errors) > 0 {
 		call.IDs = nil
 		for _, c := range result.columns {

@@ -122,7 +122,7 @@ func (s *server) liveTab(r *request, view *changes.Change) (templ.Component, err
 	return changes.LivePage(view, panel), nil
 }
 
-// guidedLivePanel asks for the keys that the form's registration takes, however unfinished the rest is.
-func (p *proposalForm) guidedLivePanel(registration *models.Item, ops []models.Op) (*reads.LivePanel, error) {
-	return p.livePanel(p.r, models.LiveTarget{Ops: ops}, p.Registry.LiveNeedsOf(registration))
+// guidedLivePanel asks for the keys that the form's items take, however unfinished the rest is.
+func (p *proposalForm) guidedLivePanel(chain models.Chain, ops []models.Op) (*reads.LivePanel, error) {
+	return p.livePanel(p.r, models.LiveTarget{Ops: ops}, p.Registry.LiveNeedsOf(chain))
 }

@@ -38,7 +38,8 @@ func (s *server) register(r *request) error {
 	if err != nil {
 		return err
 	}
-	page.Live, err = p.guidedLivePanel(page.Registration.Sketch(), ops)
+	chain := models.Chain{Source: source, Feature: page.Feature.Outline(), Registration: page.Registration.Sketch()}
+	page.Live, err = p.guidedLivePanel(chain, ops)
 	if err != nil {
 		return err
 	}

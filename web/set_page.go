@@ -31,6 +31,9 @@ func (b browsed) describeSet(r *request, detail *items.Detail) error {
 		if member.Registration != nil {
 			addSampleKeys(&set.Request, member.Registration.KeyRule())
 		}
+		for _, parameter := range (models.Chain{Source: member.Source, Feature: member.Feature}).Parameters() {
+			set.Request.Set(parameter.Name, parameter.Default)
+		}
 		share := b.addToShare(shares, member)
 		if (source == "" || source == share) && (isTroubled || !onlyTroubled) {
 			kept = append(kept, member)

@@ -114,3 +114,32 @@ func TestAGraphFeatureIsCheckedBeforeReview(t *testing.T) {
 	assert.ErrorContains(t, err, "the query's blocks are risky")
 	s.Published(ops("risky.risk_score")...)
 }
+
+func TestAGraphFeaturesParametersMustFitItsQuery(t *testing.T) {
+	s := site.On(t, testkit.SQLite(t), services.Config{NoSQLRouters: true})
+	s.Published(site.Put(models.Datasource, 1, `{"source_type": 6, "source_config": {"clientId": "social"}}`))
+	feature := func(query, parameters string) models.Op {
+		return site.Put(models.Feature, 1, `{"source_id": 1, "feature_config": `+graph.RiskConfig(query, parameters)+`}`)
+	}
+	const number, text = "n: int = 2 in 1..9", `n: string = "a"`
+	const usesN = `{ risky(func: eq(a, $id), first: $n) { risk_score } }`
+	for _, test := range []struct{ query, parameters, want string }{
+		{query: usesN, parameters: "", want: "$n, which queryParameters does not declare"},
+		{query: usesN, parameters: "n: int = 2", want: "n needs bounds"},
+		{query: usesN, parameters: text, want: "can only be a value to compare with"},
+		{query: graph.RiskQuery, parameters: number, want: "$n, which the query does not use"},
+		{query: `query q($id: string, $n: float) ` + usesN, parameters: number, want: "must give $n the type int"},
+		{query: `query q($n: int = 3) ` + usesN, parameters: number, want: "cannot give $n a default"},
+		{query: `{ risky(func: eq(a, $id)) @filter(has($n)) { a } }`, parameters: text, want: "can only be a value"},
+		{query: `{ risky(func: eq(a, $id)) @filter(regexp(a, $n)) { a } }`, parameters: text, want: "given to regexp"},
+		{query: `{ risky(func: eq(a, $id)) @filter(uid($n)) { a } }`, parameters: number, want: "given to uid"},
+	} {
+		proposal := models.Proposal{Title: "Risk", Ops: []models.Op{feature(test.query, test.parameters)}}
+		assert.ErrorContains(t, assert.ErrorOf(s.Propose(t.Context(), s.Owner, proposal)), test.want)
+	}
+
+	old := models.RouterStatus{RouterIdentity: models.RouterIdentity{Name: "old"}, Understands: []string{"DGRAPH"}}
+	assert.NoError(t, s.ReportRouter(t.Context(), s.Router, models.RouterReport{RouterStatus: old}))
+	wantChecks(t, s, models.CodeNotUnderstood, "queryParameters, which the router old does not understand",
+		feature(`query q($id: string!, $n: int) `+usesN, number))
+}

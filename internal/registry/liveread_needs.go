@@ -25,9 +25,7 @@ func (r *Registry) LiveNeeds(
 	var needs models.LiveNeeds
 	for _, s := range live.subjects {
 		for _, chain := range s.chains() {
-			for _, name := range keyNamesOf(chain.Registration, r.replica.Assumptions()) {
-				needs.Names = withName(needs.Names, name)
-			}
+			r.addNeeds(&needs, *chain)
 		}
 	}
 	return needs, nil
@@ -41,15 +39,31 @@ func needsOrError(err error) (models.LiveNeeds, error) {
 	return models.LiveNeeds{}, err
 }
 
-// LiveNeedsOf is [Registry.LiveNeeds] for a registration that is still being typed.
-func (r *Registry) LiveNeedsOf(registration *models.Item) models.LiveNeeds {
+// LiveNeedsOf is [Registry.LiveNeeds] for a chain that is still being typed.
+func (r *Registry) LiveNeedsOf(chain models.Chain) models.LiveNeeds {
 	switch {
 	case !r.fleet.HasLiveReads():
 		return models.LiveNeeds{Refusal: fleet.ErrNoRouter().Message}
-	case registration.IsLocalFill(r.replica.Assumptions()):
+	case chain.Registration.IsLocalFill(r.replica.Assumptions()):
 		return models.LiveNeeds{Refusal: errNothingToRead().Message}
 	}
-	return models.LiveNeeds{Names: keyNamesOf(registration, r.replica.Assumptions())}
+	var needs models.LiveNeeds
+	r.addNeeds(&needs, chain)
+	return needs
+}
+
+// addNeeds asks for each name once. One that a key needs is no longer optional.
+func (r *Registry) addNeeds(needs *models.LiveNeeds, chain models.Chain) {
+	for _, name := range keyNamesOf(chain.Registration, r.replica.Assumptions()) {
+		needs.Names = withName(needs.Names, name)
+	}
+	for _, parameter := range chain.Parameters() {
+		if !slices.Contains(needs.Parameters.Names(), parameter.Name) {
+			needs.Parameters = append(needs.Parameters, parameter)
+		}
+	}
+	isNeeded := func(p models.Parameter) bool { return slices.Contains(needs.Names, p.Name) }
+	needs.Parameters = slices.DeleteFunc(needs.Parameters, isNeeded)
 }
 
 // keyNamesOf lists the sample keys that a registration takes, or that a feature without one does.

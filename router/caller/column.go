@@ -2,6 +2,7 @@ package caller
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/featreg/featreg/models"
 	"github.com/featreg/featreg/router"
@@ -55,6 +56,19 @@ type Column struct {
 	values values         // nil if their type is unknown
 	routed bool           // it was read from the stores
 	loaded map[string]any // what a loader returned, which may have other keys too
+	// parameters are its feature's, if it was read with a context.
+	parameters models.Parameters
+}
+
+// Inputs names the request's values that went into the column's ids, operators and parameters.
+func (c *Column) Inputs() []string {
+	if c.Recipe == nil {
+		return nil
+	}
+	if len(c.parameters) == 0 {
+		return c.Recipe.Needs
+	}
+	return slices.Concat(c.Recipe.Needs, c.parameters.Names())
 }
 
 // Values returns a slice with one value for each key, such as a []float64 for the map_func

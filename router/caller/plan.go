@@ -51,6 +51,9 @@ func (c *Caller) plan(view router.View, registerIDs []int64, request *Request) (
 		if err := c.place(p, column); err != nil {
 			return nil, err
 		}
+		if column.routed && len(request.Context) > 0 {
+			column.parameters = view.Parameters(column.Recipe.FeatureID)
+		}
 	}
 	return p, nil
 }
@@ -177,7 +180,7 @@ func (p *plan) batches() []router.Batch {
 		for j, column := range group.columns {
 			featureIDs[j] = column.Recipe.FeatureID
 		}
-		batches[i] = router.Batch{IDs: group.ids, FeatureIDs: featureIDs}
+		batches[i] = router.Batch{IDs: group.ids, FeatureIDs: featureIDs, Context: p.request.Context}
 	}
 	return batches
 }

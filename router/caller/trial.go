@@ -165,7 +165,8 @@ func nothingRead(outcome models.ReadOutcome, why models.Message) []models.Readin
 }
 
 func (a *attempt) read(ctx context.Context, ids []string) (*router.Result, error) {
-	results, err := a.view.GetFeatureBatchGroup(ctx, []router.Batch{{IDs: ids, FeatureIDs: []int64{a.Feature.ID}}})
+	batch := router.Batch{IDs: ids, FeatureIDs: []int64{a.Feature.ID}, Context: a.request.Context}
+	results, err := a.view.GetFeatureBatchGroup(ctx, []router.Batch{batch})
 	if err != nil {
 		return nil, err
 	}

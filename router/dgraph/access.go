@@ -9,7 +9,6 @@ import (
 	"github.com/maypok86/otter/v2"
 
 	"github.com/featreg/featreg/internal/graph/dgraph"
-	"github.com/featreg/featreg/router/store"
 )
 
 // access remembers for a minute whether Dgraph's ACLs let a client read each predicate.
@@ -22,29 +21,20 @@ func newAccess() *access {
 	})
 }
 
-// dropForbidden fails the features whose queries read a predicate that ACLs hide, and returns the other queries.
-// Dgraph would drop the predicate without an error, so they would miss, or skip a filter and read too much.
-func (c client) dropForbidden(ctx context.Context, queries []*sharedQuery, batch *store.Batch) ([]*sharedQuery, error) {
+// checkAccess fails if ACLs hide any of a query's predicates. Dgraph would drop the predicate without an error,
+// so the query would miss, or skip a filter and read too much.
+func (c client) checkAccess(ctx context.Context, predicates []string) error {
 	if c.access == nil {
-		return queries, nil
+		return nil
 	}
-	var allowed []*sharedQuery
-	for _, query := range queries {
-		hidden, err := c.hiddenAmong(ctx, query.Predicates())
-		if err != nil {
-			return nil, err
-		}
-		if hidden == nil {
-			allowed = append(allowed, query)
-			continue
-		}
-		for feature := range query.paths {
-			for id := range batch.IDs {
-				batch.Fail(id, feature, &dgraph.UnreadableError{Predicates: hidden})
-			}
-		}
+	hidden, err := c.hiddenAmong(ctx, predicates)
+	if err != nil {
+		return err
 	}
-	return allowed, nil
+	if hidden != nil {
+		return &dgraph.UnreadableError{Predicates: hidden}
+	}
+	return nil
 }
 
 func (c client) hiddenAmong(ctx context.Context, predicates []string) ([]string, error) {

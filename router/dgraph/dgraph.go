@@ -1,17 +1,16 @@
 // Package dgraph reads DGRAPH sources: a feature is a DQL query that gets the id as a variable,
-// and a path into its answer. A batch is one request, with a copy of each query for each id.
+// and a path into its answer. Each query of a batch is a request of its own, with a copy for each id.
 package dgraph
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"strconv"
 	"strings"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/featreg/featreg/internal/graph/dgraph"
-	"github.com/featreg/featreg/internal/graph/dql"
 	"github.com/featreg/featreg/models"
 	"github.com/featreg/featreg/router/internal/backend"
 	"github.com/featreg/featreg/router/store"
@@ -26,6 +25,8 @@ const (
 	keyTimeout = "featreg.dgraph.timeout"
 
 	defaultTimeout = 50 * time.Millisecond
+	// parallelQueries limits the requests that one batch has under way.
+	parallelQueries = 32
 )
 
 // Type returns the store.
@@ -35,6 +36,7 @@ type client struct {
 	*dgraph.Client
 	timeout time.Duration
 	server  string
+	parsed  *parsedQueries
 	// access is nil without a token, and so without ACLs.
 	access *access
 }
@@ -52,7 +54,7 @@ func open(folder store.Folder, file string) (store.Client, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", keyURL, err)
 	}
-	opened := client{Client: alpha, timeout: timeout, server: backend.ServerName(alpha.URL())}
+	opened := client{Client: alpha, timeout: timeout, server: backend.ServerName(alpha.URL()), parsed: newParsedQueries()}
 	if settings.Get(keyToken) != "" {
 		opened.access = newAccess()
 	}
@@ -64,94 +66,55 @@ func (c client) Locate(context.Context, store.Source) models.Location {
 	return models.Location{Servers: []string{c.server}}
 }
 
-// sharedQuery is one query, and the features that take their values from its answer.
-type sharedQuery struct {
-	*dql.Query
-	paths map[int]dql.Path // by the feature's position
-}
-
+// Read sends each query apart. Dgraph answers a request whole or not at all, so a query that it refuses or is slow
+// over would otherwise cost the others their values.
 func (c client) Read(ctx context.Context, batch *store.Batch) error {
-	queries := groupByQuery(batch)
+	queries := c.groupByQuery(batch)
 	if len(queries)*len(batch.IDs) > MaxCopies {
 		return fmt.Errorf("dgraph: %d queries for each of %d ids are more than the %d that a batch can have",
 			len(queries), len(batch.IDs), MaxCopies)
 	}
 	ctx, cancel := context.WithTimeout(ctx, c.timeout)
 	defer cancel()
-	queries, err := c.dropForbidden(ctx, queries, batch)
-	if err != nil || len(queries) == 0 {
+	var reading errgroup.Group
+	reading.SetLimit(parallelQueries)
+	for _, query := range queries {
+		reading.Go(func() error {
+			if err := c.readQuery(ctx, query, batch); err != nil {
+				for feature := range query.paths {
+					failFeature(batch, feature, err)
+				}
+			}
+			return nil
+		})
+	}
+	return reading.Wait()
+}
+
+func (c client) readQuery(ctx context.Context, query *sharedQuery, batch *store.Batch) error {
+	if err := c.checkAccess(ctx, query.predicates); err != nil {
 		return err
 	}
-	text, variables := buildRequest(queries, batch.IDs)
+	text, variables := query.request(batch.IDs)
 	blocks, err := c.Query(ctx, text, variables)
 	if err != nil {
 		return err
 	}
-	for q, query := range queries {
-		for feature, path := range query.paths {
-			for id := range batch.IDs {
-				block := blocks[copyPrefix(q, id)+path.Block()]
-				if values := appendValues(nil, block, path.Keys()); len(values) > 0 {
-					batch.Set(id, feature, strings.Join(values, models.ListSeparator))
-				}
+	for feature, path := range query.paths {
+		for id := range batch.IDs {
+			block := blocks[copyPrefix(id)+path.Block()]
+			if values := appendValues(nil, block, path.Keys()); len(values) > 0 {
+				batch.Set(id, feature, strings.Join(values, models.ListSeparator))
 			}
 		}
 	}
 	return nil
 }
 
-// groupByQuery groups the features by their query, and fails those whose path does not fit it.
-func groupByQuery(batch *store.Batch) []*sharedQuery {
-	var queries []*sharedQuery
-	byText := map[string]*sharedQuery{}
-	for i, feature := range batch.Features {
-		text := feature.Config.Get(models.KeyQuery).Text()
-		path := dql.SplitPath(feature.Field)
-		query, err := parse(text, path)
-		if err != nil {
-			explained := errors.New(models.ExplainDQL(err).String())
-			for id := range batch.IDs {
-				batch.Fail(id, i, explained)
-			}
-			continue
-		}
-		if byText[text] == nil {
-			byText[text] = &sharedQuery{Query: query, paths: map[int]dql.Path{}}
-			queries = append(queries, byText[text])
-		}
-		byText[text].paths[i] = path
+func failFeature(batch *store.Batch, feature int, err error) {
+	for id := range batch.IDs {
+		batch.Fail(id, feature, err)
 	}
-	return queries
-}
-
-func parse(text string, path dql.Path) (*dql.Query, error) {
-	query, err := dql.Parse(text)
-	if err != nil {
-		return nil, err
-	}
-	return query, query.CheckPath(path)
-}
-
-// copyPrefix sets the names in one copy of a query apart from those in the others.
-func copyPrefix(query, id int) string {
-	return "q" + strconv.Itoa(query) + "i" + strconv.Itoa(id) + "_"
-}
-
-// buildRequest puts ids only into the variables, so no id can change the query.
-func buildRequest(queries []*sharedQuery, ids []string) (text string, variables map[string]string) {
-	var blocks strings.Builder
-	variables = make(map[string]string, len(ids))
-	declarations := make([]string, len(ids))
-	for i, id := range ids {
-		variable := dql.IDParameter + strconv.Itoa(i)
-		variables[variable] = id
-		declarations[i] = variable + ": string"
-		for q, query := range queries {
-			query.WriteCopy(&blocks, copyPrefix(q, i), variable)
-			blocks.WriteByte('\n')
-		}
-	}
-	return "query features(" + strings.Join(declarations, ", ") + ") {\n" + blocks.String() + "}", variables
 }
 
 // appendValues appends what some keys lead to in an answer. It goes through every list on the way.

@@ -21,19 +21,24 @@ func feature(id int64, query, path string) *models.Item {
 	return routertest.Feature(id, 1, fmt.Sprintf(`{"query": %s, "field": %q}`, models.Quote(query), path))
 }
 
-// newRig allows for a loaded machine.
-func newRig(t *testing.T) (*routertest.Rig, *graph.Dgraph) {
+// rigOn has source 1. Its timeout allows for a loaded machine.
+func rigOn(t *testing.T, alpha *graph.Dgraph, settings string) *routertest.Rig {
 	r := routertest.New(t)
+	r.Deploy("dgraph_social.properties", "featreg.dgraph="+alpha.URL+"\nfeatreg.dgraph.timeout=60000\n"+settings)
+	r.Put(routertest.Source(1, models.SourceDgraph, `{"clientId": "social"}`))
+	return r
+}
+
+func newRig(t *testing.T) (*routertest.Rig, *graph.Dgraph) {
 	alpha := graph.NewDgraph(t)
-	r.Deploy("dgraph_social.properties", "featreg.dgraph="+alpha.URL+"\nfeatreg.dgraph.timeout=60000")
-	r.Put(routertest.Source(1, models.SourceDgraph, `{"clientId": "social"}`),
-		feature(1, graph.RiskQuery, "risky.risk_score"),
+	r := rigOn(t, alpha, "")
+	r.Put(feature(1, graph.RiskQuery, "risky.risk_score"),
 		feature(2, productQuery, "product.sold"),
 		feature(3, productQuery, "product"))
 	return r, alpha
 }
 
-func TestABatchIsOneReadOnlyRequestWithItsIDsInVariables(t *testing.T) {
+func TestEachQueryIsOneReadOnlyRequestWithItsIDsInVariables(t *testing.T) {
 	r, alpha := newRig(t)
 	const odd = `5" nails) {#`
 	alpha.Answer("risky", "A", `[{"risk_score": 0.90}, {}, {"risk_score": 0.25}]`)
@@ -44,10 +49,12 @@ func TestABatchIsOneReadOnlyRequestWithItsIDsInVariables(t *testing.T) {
 	routertest.SameJSON(t, result.Map(), `{"A": {"1": "0.90|0.25"}, "B": {},
 		"5\" nails) {#": {"2": "9007199254740993", "3": "{\"name\":\"钉子\",\"sold\":9007199254740993}"}}`)
 	sent := alpha.Queries()
-	assert.Len(t, sent, 1)
-	assert.NotContains(t, sent[0].Query, "nails")
-	assert.Equal(t, strings.Count(sent[0].Query, "_product("), 3)
-	assert.HasPrefix(t, sent[0].Params, "ro=true&timeout=")
+	assert.Len(t, sent, 2)
+	assert.Equal(t, strings.Count(sent[0].Query+sent[1].Query, "_product("), 3)
+	for _, request := range sent {
+		assert.NotContains(t, request.Query, "nails")
+		assert.HasPrefix(t, request.Params, "ro=true&timeout=")
+	}
 
 	var report models.RouterReport
 	r.Describe(&report)

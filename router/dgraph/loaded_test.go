@@ -11,6 +11,7 @@ import (
 	"github.com/featreg/featreg/internal/testkit/graph"
 	"github.com/featreg/featreg/internal/testkit/interactions"
 	"github.com/featreg/featreg/models"
+	"github.com/featreg/featreg/router"
 	"github.com/featreg/featreg/router/internal/routertest"
 )
 
@@ -34,10 +35,8 @@ func loadedRig(t *testing.T, alpha *graph.Dgraph, world interactions.World, sett
 	load := assert.Must(loader.New([]string{interactions.File(t, rows...), world.RiskFile(t)}, options))(t)
 	assert.NoError(t, load.Run(t.Context()))
 
-	r := routertest.New(t)
-	r.Deploy("dgraph_social.properties", "featreg.dgraph="+alpha.URL+"\nfeatreg.dgraph.timeout=60000\n"+settings)
-	r.Put(routertest.Source(1, models.SourceDgraph, `{"clientId": "social"}`),
-		feature(1, graph.RiskQuery, "risky.risk_score"),
+	r := rigOn(t, alpha, settings)
+	r.Put(feature(1, graph.RiskQuery, "risky.risk_score"),
 		feature(2, `{ product(func: eq(product_id, $id)) { product_id } }`, "product.product_id"))
 	return r
 }
@@ -78,4 +77,36 @@ func TestAPredicateThatACLsHideFailsItsFeaturesAndNoOthers(t *testing.T) {
 	sent := len(alpha.Queries())
 	r.Read([]string{"[007]"}, 1, 2)
 	assert.Len(t, alpha.Queries(), sent+1)
+}
+
+func TestAQueryThatDgraphRefusesFailsOnlyItsFeaturesAndCostsNoSecondRequest(t *testing.T) {
+	alpha := graph.RealOrDouble(t)
+	alpha.SetContacts("A")
+	r := rigOn(t, alpha, "")
+	r.Put(feature(1, graph.RiskQuery, "risky.risk_score"),
+		feature(2, `{ user(func: eq(risk_score, $id)) { uid } }`, "user.uid"))
+	result := r.Read([]string{"A"}, 1, 2)
+	routertest.SameJSON(t, result.Map(), `{"A": {"1": "0.9|0.2"}}`)
+	assert.NoError(t, result.Failure(1))
+	assert.ErrorContains(t, result.Failure(2), "risk_score is not indexed")
+	assert.Len(t, alpha.Queries(), 2)
+}
+
+func TestArgumentsTravelAsVariablesAndOnlyEqualOnesShareARequest(t *testing.T) {
+	const odd = `$id0") { uid } #`
+	alpha := graph.RealOrDouble(t)
+	alpha.SetContacts("A", odd)
+	r := rigOn(t, alpha, "")
+	const findsOther = `{ a(func: eq(product_id, $id)) { uid } b(func: eq(product_id, $id0)) { product_id } }`
+	r.Put(routertest.Feature(1, 1, graph.RiskConfig(graph.TunableRiskQuery, "minInteractions: int = 1 in 1..9")),
+		routertest.Feature(2, 1, graph.RiskConfig(graph.TunableRiskQuery, "minInteractions: int = 3 in 1..9")),
+		routertest.Feature(3, 1, graph.RiskConfig(graph.TunableRiskQuery, "minInteractions: int = 3 in 3..5")),
+		routertest.Feature(4, 1, `{"query": "`+findsOther+`", "queryParameters": "id0: string = A", "field": "b.product_id"}`))
+	batch := router.Batch{IDs: []string{"A"}, FeatureIDs: []int64{1, 2, 3, 4}, Context: models.Context{"id0": odd}}
+	results := assert.Must(r.GetFeatureBatchGroup(t.Context(), []router.Batch{batch}))(t)
+	assert.Equal(t, results[0].Map()["A"], map[int64]string{1: "0.9|0.2|0.1", 2: "0.9", 3: "0.9", 4: odd})
+	assert.Len(t, alpha.Queries(), 3)
+	for _, request := range alpha.Queries() {
+		assert.NotContains(t, request.Query, "#")
+	}
 }

@@ -52,11 +52,11 @@ func (s *service) features(w http.ResponseWriter, r *http.Request, body *feature
 	}
 	ctx, cancel := body.limit(r.Context())
 	defer cancel()
-	result, err := s.router.GetFeatureBatch(ctx, body.IDs, body.FeatureIDs)
+	results, err := s.router.GetFeatureBatchGroup(ctx, []router.Batch{body.Batch})
 	if err != nil {
 		return err
 	}
-	return writeAnswer(w, func(out []byte) ([]byte, error) { return result.AppendJSON(out), nil })
+	return writeAnswer(w, func(out []byte) ([]byte, error) { return results[0].AppendJSON(out), nil })
 }
 
 type groupsBody struct {

@@ -70,4 +70,6 @@ func (s Source) Int(key string) int64 {
 type Feature struct {
 	Field  string
 	Config models.Object
+	// Arguments are the values of its parameters in this read, checked against their declaration.
+	Arguments []models.Argument
 }

@@ -163,14 +163,11 @@ func (r *record) add(f field) {
 	r.fields = append(r.fields, f)
 }
 
-// usedContext returns, as JSON, the context values that went into an id or an operator, or "".
+// usedContext returns, as JSON, the context values that went into an id, an operator or a parameter, or "".
 func usedContext(answer *caller.SetAnswer) string {
 	used := map[string]string{}
 	for _, column := range answer.Columns {
-		if column.Recipe == nil {
-			continue
-		}
-		for _, name := range column.Recipe.Needs {
+		for _, name := range column.Inputs() {
 			if value, given := answer.Request.Context[name]; given {
 				used[name] = value
 			}

@@ -159,9 +159,10 @@ func (p Picker) options() []ui.Option {
 	return options
 }
 
-// isExtension reports whether only featreg's own router understands a setting.
+// isExtension reports whether a setting stands apart, because only featreg's own router understands it.
+// Parameters stay by their query, which no other router can read either.
 func isExtension(setting models.Setting) bool {
-	return slices.Contains(models.Extensions(), setting.Key)
+	return setting.Key != models.KeyQueryParameters && slices.Contains(models.Extensions(), setting.Key)
 }
 
 func (e *Editor) usesExtensions() bool {

@@ -2,8 +2,8 @@ package reads
 
 import (
 	"context"
+	"fmt"
 	"net/url"
-	"strings"
 
 	"github.com/a-h/templ"
 
@@ -34,7 +34,7 @@ type LivePanel struct {
 
 // fingerprint changes whenever the panel needs other controls.
 func (p *LivePanel) fingerprint() string {
-	return "keys " + strings.Join(p.Names, " ") + p.Refusal.String()
+	return fmt.Sprint("keys ", p.Names, p.Parameters, p.Refusal.String())
 }
 
 func (p *LivePanel) field(ctx context.Context, name string) ui.Field {
@@ -53,6 +53,13 @@ func (p *LivePanel) field(ctx context.Context, name string) ui.Field {
 	case models.VarNID, models.VarBucket:
 		f.Help = i18n.T(ctx, "Separate several with commas.")
 	}
+	return f
+}
+
+func (p *LivePanel) parameterField(ctx context.Context, parameter models.Parameter) ui.Field {
+	f := p.field(ctx, parameter.Name)
+	f.Placeholder = parameter.Default
+	f.Help = i18n.T(ctx, "Optional: %s.", i18n.Translate(ctx, parameter.Allowed()))
 	return f
 }
 

@@ -18,19 +18,14 @@ const (
 	MaxDepth = 32 // of brackets within brackets
 )
 
-// IDParameter is where a query gets the id that is being read.
-const IDParameter = "$id"
+var namePattern = regexp.MustCompile(`^[\pL_][\pL\pN_.]*$`)
 
-var (
-	namePattern = regexp.MustCompile(`^[\pL_][\pL\pN_.]*$`)
-	// headerPattern matches the tokens before the first brace, each followed by a blank.
-	headerPattern = regexp.MustCompile(`^(?:query (?:[\pL\pN_.]+ )?(?:\( \$id : string (?:! )?\) )?)?$`)
-)
-
-// Query is a query that only reads, and takes the id as its one parameter.
+// Query is a query that only reads, and takes the id as a parameter.
 type Query struct {
 	tokens []token  // between the outer braces
 	blocks []string // the names of those that are in the answer
+	// header has the type of each parameter that the header names.
+	header map[string]string
 }
 
 // Parse reads a feature's query. Its error is an [*Error].
@@ -42,33 +37,33 @@ func Parse(text string) (*Query, error) {
 	if err != nil {
 		return nil, err
 	}
-	body, ok := bodyOf(tokens)
+	header, body, ok := split(tokens)
 	if !ok {
 		return nil, &Error{Reason: NotOneQuery}
 	}
-	q := &Query{tokens: body}
+	types, err := parseHeader(header)
+	if err != nil {
+		return nil, err
+	}
+	q := &Query{tokens: body, header: types}
 	if err := q.findBlocks(); err != nil {
 		return nil, err
 	}
-	if err := q.checkParameters(); err != nil {
+	if err := q.checkPlaces(); err != nil {
 		return nil, err
 	}
 	q.findVariables()
 	return q, nil
 }
 
-// bodyOf returns the tokens between the outer braces, if only a query's header stands outside them.
-func bodyOf(tokens []token) ([]token, bool) {
+// split returns the tokens before the outer braces and those between them, if nothing follows them.
+func split(tokens []token) (header, body []token, ok bool) {
 	start := slices.IndexFunc(tokens, func(t token) bool { return t.text == "{" })
 	end := slices.IndexFunc(tokens, func(t token) bool { return t.text == "}" && len(t.within) == 0 })
 	if start < 0 || end != len(tokens)-1 {
-		return nil, false
+		return nil, nil, false
 	}
-	var header strings.Builder
-	for _, t := range tokens[:start] {
-		header.WriteString(t.text + " ")
-	}
-	return tokens[start+1 : end], headerPattern.MatchString(header.String())
+	return tokens[:start], tokens[start+1 : end], true
 }
 
 // textAt returns "" beyond either end.
@@ -114,27 +109,6 @@ func (q *Query) findBlocks() error {
 	return nil
 }
 
-func (q *Query) checkParameters() error {
-	usesID := false
-	for _, t := range q.tokens {
-		if !strings.HasPrefix(t.text, "$") {
-			continue
-		}
-		if t.text != IDParameter {
-			return &Error{Reason: OtherParameter, Subject: t.text}
-		}
-		// There Dgraph would read the caller's id as a pattern, or as a list of any nodes.
-		if function := t.function(); function == "regexp" || function == "uid" {
-			return &Error{Reason: IDInWrongPlace, Subject: function}
-		}
-		usesID = true
-	}
-	if !usesID {
-		return &Error{Reason: IDUnused}
-	}
-	return nil
-}
-
 // findVariables tells variables from predicates of the same name by where they stand.
 func (q *Query) findVariables() {
 	var variables []string
@@ -155,6 +129,7 @@ func (q *Query) findVariables() {
 }
 
 // WriteCopy writes the query's blocks with a prefix on each name of their own, and another parameter for the id.
+// Any other parameter becomes its [Shared] variable.
 func (q *Query) WriteCopy(out *strings.Builder, prefix, idParameter string) {
 	for _, t := range q.tokens {
 		if t.afterGap {
@@ -163,9 +138,12 @@ func (q *Query) WriteCopy(out *strings.Builder, prefix, idParameter string) {
 		if t.local {
 			out.WriteString(prefix)
 		}
-		if t.text == IDParameter {
+		switch {
+		case t.text == IDParameter:
 			out.WriteString(idParameter)
-		} else {
+		case t.isParameter():
+			out.WriteString(Shared(t.text))
+		default:
 			out.WriteString(t.text)
 		}
 	}

@@ -15,8 +15,12 @@ const (
 	NotABlock       Reason = "not a block"             // the word that stands in a block's place
 	RepeatedBlock   Reason = "repeated block"          // its name
 	NoBlock         Reason = "no named block"          // nothing
-	OtherParameter  Reason = "unknown parameter"       // the parameter
-	IDInWrongPlace  Reason = "id given to"             // the function
+	Undeclared      Reason = "undeclared parameter"    // the parameter
+	Unused          Reason = "unused parameter"        // the parameter
+	OtherType       Reason = "other type in header"    // the parameter
+	DefaultInHeader Reason = "default in header"       // the parameter
+	WrongPlace      Reason = "misplaced parameter"     // the parameter
+	TextNotAValue   Reason = "text is not a value"     // the parameter
 	IDUnused        Reason = "id not used"             // nothing
 	EmptyPathPart   Reason = "empty name in path"      // nothing
 	VariableInPath  Reason = "variable in path"        // nothing
@@ -29,6 +33,10 @@ type Error struct {
 	Subject string
 	// Blocks are the query's, for [PathOutOfBlocks].
 	Blocks []string
+	// Function is where the parameter stands, for [WrongPlace].
+	Function string
+	// Type is the parameter's own, for [OtherType].
+	Type string
 }
 
 func (e *Error) Error() string {

@@ -101,7 +101,7 @@ func (d *Dgraph) Answer(name, id string, answer models.JSON) {
 	d.answers[name+" "+id] = answer
 }
 
-// Queries returns the queries that the double has been sent, except those for the schema.
+// Queries returns the queries that have been sent, except those for the schema and those that a fault took.
 func (d *Dgraph) Queries() []Query {
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -111,14 +111,24 @@ func (d *Dgraph) Queries() []Query {
 func (d *Dgraph) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	body, _ := io.ReadAll(r.Body) // a short body fails later
 	r.Body = io.NopCloser(bytes.NewReader(body))
-	isAboutSchema := r.URL.Path == "/alter" || strings.Contains(string(body), schemaQuery)
-	if !isAboutSchema {
-		if fault := d.takeFault(); fault != nil {
-			fault(w, r)
-			return
-		}
+	if r.URL.Path == "/alter" || strings.Contains(string(body), schemaQuery) {
+		d.Serve(w, r)
+		return
+	}
+	if fault := d.takeFault(); fault != nil {
+		fault(w, r)
+		return
+	}
+	if query := (Query{Params: r.URL.RawQuery}); r.URL.Path == "/query" && json.Unmarshal(body, &query) == nil {
+		d.noteQuery(query)
 	}
 	d.Serve(w, r)
+}
+
+func (d *Dgraph) noteQuery(query Query) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.queries = append(d.queries, query)
 }
 
 func (d *Dgraph) serveDouble(w http.ResponseWriter, r *http.Request) {
@@ -168,14 +178,13 @@ func (d *Dgraph) serve(r *http.Request, body []byte) (models.JSON, error) {
 	case r.URL.Path != "/query" || contentType != "application/json":
 		return "", errors.New("unsupported Content-Type")
 	}
-	query := Query{Params: r.URL.RawQuery}
+	var query Query
 	if err := json.Unmarshal(body, &query); err != nil {
 		return "", err
 	}
 	if query.Query == schemaQuery {
 		return d.store.describeSchema(), nil
 	}
-	d.queries = append(d.queries, query)
 	if isFeatures := len(query.Variables) > 0; isFeatures && len(d.store.values) == 0 {
 		return d.answer(query)
 	}

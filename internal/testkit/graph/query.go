@@ -49,7 +49,7 @@ func (e evaluation) start(function string, arguments []string) ([]uint64, error)
 	switch predicate := arguments[0]; function {
 	case "eq":
 		if !strings.Contains(e.schema[predicate], "@index") {
-			return nil, fmt.Errorf("predicate %s is not indexed", predicate)
+			return nil, fmt.Errorf(": Predicate %s is not indexed", predicate)
 		}
 		for _, value := range arguments[1:] {
 			uids = append(uids, e.indexed[predicate+" "+value]...)

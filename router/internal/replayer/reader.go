@@ -137,7 +137,7 @@ func (r *reader) read(ctx context.Context, b *block, s side) Result {
 	defer cancel()
 	started := time.Now()
 	ids, featureIDs := b.batch(s)
-	result, err := r.views[s].Read(ctx, ids, featureIDs)
+	result, err := r.views[s].Read(ctx, ids, featureIDs, b.context)
 	if err != nil {
 		return nil // a block is within the router's limits
 	}

@@ -20,9 +20,10 @@ type Router interface {
 // View reads through the rows of one side.
 type View interface {
 	Recipe(registerID int64) *models.Recipe
+	Parameters(featureID int64) models.Parameters
 	// Admits reports whether an id is within the router's limits.
 	Admits(id string) bool
-	Read(ctx context.Context, ids []string, featureIDs []int64) (Result, error)
+	Read(ctx context.Context, ids []string, featureIDs []int64, values models.Context) (Result, error)
 }
 
 // Result is what came of one read.

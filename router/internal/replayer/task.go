@@ -1,6 +1,9 @@
 package replayer
 
 import (
+	"maps"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/featreg/featreg/models"
@@ -27,7 +30,11 @@ type task struct {
 	convertsAlike bool
 	// sharesReads is set if its stores give all the features of an id in one read.
 	sharesReads bool
-	keys        []key
+	// readsGraph is set if either side runs a query for each id.
+	readsGraph bool
+	// parameters are the names of those that the feature has on either side.
+	parameters []string
+	keys       []key
 
 	counts models.ReplayCounts
 	cause  models.ReplayCause
@@ -37,10 +44,12 @@ type task struct {
 type key struct {
 	sampled *sample.Key
 	ids     [2]string
+	// arguments is equal for keys whose contexts give the task's parameters the same values.
+	arguments string
 }
 
 func (r *Replayer) tasksOf(work *models.ReplayWork, views [2]View) []*task {
-	onRedis := [2]map[int64]bool{redisSources(&work.Before), redisSources(&work.After)}
+	typeOf := [2]map[int64]int64{sourceTypes(&work.Before), sourceTypes(&work.After)}
 	tasks := make([]*task, len(work.Tasks))
 	for i := range work.Tasks {
 		given := &work.Tasks[i]
@@ -50,7 +59,9 @@ func (r *Replayer) tasksOf(work *models.ReplayWork, views [2]View) []*task {
 			if read == nil {
 				continue
 			}
-			t.sharesReads = t.sharesReads && onRedis[s][read.SourceID]
+			t.sharesReads = t.sharesReads && typeOf[s][read.SourceID] == models.SourceRedis
+			t.readsGraph = t.readsGraph || typeOf[s][read.SourceID] == models.SourceDgraph
+			t.parameters = append(t.parameters, views[s].Parameters(read.FeatureID).Names()...)
 			if read.RegisterID != nil {
 				t.recipes[s] = views[s].Recipe(*read.RegisterID)
 			}
@@ -63,12 +74,13 @@ func (r *Replayer) tasksOf(work *models.ReplayWork, views [2]View) []*task {
 	return tasks
 }
 
-func redisSources(rows *models.ReplayRows) map[int64]bool {
-	ids := map[int64]bool{}
+// sourceTypes is by the sources' ids.
+func sourceTypes(rows *models.ReplayRows) map[int64]int64 {
+	types := map[int64]int64{}
 	for _, source := range itemsOf(models.Datasource, rows.Datasources) {
-		ids[source.ID] = source.Int(models.ColSourceType) == models.SourceRedis
+		types[source.ID] = source.Int(models.ColSourceType)
 	}
-	return ids
+	return types
 }
 
 func convertAlike(a, b *models.Recipe) bool {
@@ -90,6 +102,7 @@ func (t *task) draw(sampler *sample.Sampler, samples []models.ReplaySample, most
 		}
 	}
 	taken := [2]map[string]bool{{}, {}}
+	contexts := map[string]bool{}
 	for _, k := range sample.InTurn(drawn) {
 		if len(t.keys) == most {
 			break
@@ -97,6 +110,10 @@ func (t *task) draw(sampler *sample.Sampler, samples []models.ReplaySample, most
 		if taken[before][k.ids[before]] || taken[after][k.ids[after]] {
 			continue
 		}
+		if len(contexts) == maxContexts && !contexts[k.arguments] {
+			continue
+		}
+		contexts[k.arguments] = true
 		for s, id := range k.ids {
 			taken[s][id] = id != ""
 		}
@@ -111,6 +128,7 @@ func (t *task) draw(sampler *sample.Sampler, samples []models.ReplaySample, most
 // one before.
 func (t *task) keyOf(sampled *sample.Key, from *models.ReplaySample) (k key, usable bool) {
 	k.sampled = sampled
+	k.arguments = t.argumentsIn(sampled.Context)
 	if sampled.Request == nil {
 		swapped, isOurs := Swap(sampled.Text, from)
 		if !isOurs {
@@ -135,6 +153,16 @@ func (t *task) keyOf(sampled *sample.Key, from *models.ReplaySample) (k key, usa
 	return k, k.ids[before] != ""
 }
 
+func (t *task) argumentsIn(context models.Context) string {
+	var text []byte
+	for _, name := range t.parameters {
+		if value, given := context[name]; given {
+			text = strconv.AppendQuote(append(text, name...), value)
+		}
+	}
+	return string(text)
+}
+
 // inputFor is empty for an assembled id.
 func inputFor(recipe *models.Recipe, sampled *sample.Key) models.KeyInput {
 	keys := sampled.Request.Values(recipe.Rule.KeyName())
@@ -156,9 +184,14 @@ const (
 	maxBlockFeatures = 100
 	maxBlockValues   = 5000
 	apartDivisor     = 10
+	// maxGraphKeys keeps a read within a graph's short timeout.
+	maxGraphKeys = 20
 )
 
-// group is tasks that read the same ids from the same sources, and so can share their reads.
+// maxContexts limits the different values that a task's parameters get, since each needs reads of its own.
+const maxContexts = models.MinReplayKeys
+
+// group is tasks that read the same ids and arguments from the same sources, and so can share their reads.
 type group struct{ tasks []*task }
 
 func groupTasks(tasks []*task) []*group {
@@ -175,6 +208,8 @@ func groupTasks(tasks []*task) []*group {
 				ids.WriteString(id)
 				ids.WriteByte(0)
 			}
+			ids.WriteString(k.arguments)
+			ids.WriteByte(0)
 		}
 		like := likeness{ids: ids.String()}
 		for s, read := range t.reads {
@@ -205,6 +240,8 @@ func (t *task) share(limit int) int {
 type block struct {
 	// doubtful are those that have not been counted yet.
 	doubtful []cell
+	// context is one key's. The others' give the parameters the same values.
+	context models.Context
 }
 
 // cell is one key of one task.
@@ -227,16 +264,32 @@ type conversion struct {
 func (g *group) blocks() []*block {
 	first := g.tasks[0]
 	keysEach := first.share(maxBlockValues) / len(g.tasks)
+	if first.readsGraph {
+		keysEach = min(keysEach, maxGraphKeys)
+	}
+	byArguments := map[string][]int{}
+	for i, k := range first.keys {
+		byArguments[k.arguments] = append(byArguments[k.arguments], i)
+	}
 	var blocks []*block
-	for start := 0; start < len(first.keys); start += keysEach {
-		end := min(start+keysEach, len(first.keys))
-		b := &block{doubtful: make([]cell, 0, (end-start)*len(g.tasks))}
-		for _, t := range g.tasks {
-			for i := start; i < end; i++ {
-				b.doubtful = append(b.doubtful, cell{task: t, key: &t.keys[i]})
-			}
+	for _, arguments := range slices.Sorted(maps.Keys(byArguments)) {
+		for positions := range slices.Chunk(byArguments[arguments], keysEach) {
+			blocks = append(blocks, g.blockOf(positions))
 		}
-		blocks = append(blocks, b)
 	}
 	return blocks
+}
+
+// blockOf takes the keys at some positions from each task.
+func (g *group) blockOf(positions []int) *block {
+	b := &block{
+		doubtful: make([]cell, 0, len(positions)*len(g.tasks)),
+		context:  g.tasks[0].keys[positions[0]].sampled.Context,
+	}
+	for _, t := range g.tasks {
+		for _, i := range positions {
+			b.doubtful = append(b.doubtful, cell{task: t, key: &t.keys[i]})
+		}
+	}
+	return b
 }

@@ -22,6 +22,7 @@ const (
 	poolBytes    = 160
 	keyBytes     = 48
 	requestBytes = 256
+	mapBytes     = 256
 	contextBytes = 64 // for each value
 )
 
@@ -92,20 +93,28 @@ func ownersOf(call *Call) []owner {
 func newKey(call *Call, position int, requestFor func(int) *models.KeyRequest) *Key {
 	key := &Key{Text: strings.Clone(call.Keys[position])} // it may be a part of a large body
 	key.bytes = keyBytes + len(key.Text)
-	if requestFor == nil {
-		return key
+	if requestFor != nil {
+		key.Request = requestFor(position)
+		key.Context = key.Request.Context
+		key.bytes += sizeOf(key.Request)
+	} else if len(call.Context) > 0 {
+		key.Context = maps.Clone(call.Context)
+		key.bytes += mapBytes
 	}
-	request := requestFor(position)
-	key.Request = request
-	key.bytes += requestBytes
-	single := []string{request.UID, request.DID, request.UniqueID, request.EntityType}
-	for _, text := range slices.Concat(single, request.NIDs, request.Buckets) {
-		key.bytes += len(text)
-	}
-	for name, value := range request.Context {
+	for name, value := range key.Context {
 		key.bytes += contextBytes + len(name) + len(value)
 	}
 	return key
+}
+
+// sizeOf leaves out the request's context.
+func sizeOf(request *models.KeyRequest) int {
+	bytes := requestBytes
+	single := []string{request.UID, request.DID, request.UniqueID, request.EntityType}
+	for _, text := range slices.Concat(single, request.NIDs, request.Buckets) {
+		bytes += len(text)
+	}
+	return bytes
 }
 
 // poolFor returns nil if there is no room for a new one.

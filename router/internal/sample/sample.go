@@ -32,6 +32,8 @@ type Call struct {
 	IDs []int64
 	// Keys are assembled ids for features, and bare keys for registrations.
 	Keys []string
+	// Context is for features. A registration's is in its request.
+	Context models.Context
 
 	// The rest is for registrations.
 	KeyName    string
@@ -43,6 +45,8 @@ type Key struct {
 	Text string
 	// Request is nil for an assembled id. Otherwise it asks for this key alone.
 	Request *models.KeyRequest
+	// Context is that of the call which brought the key.
+	Context models.Context
 
 	bytes int
 	pools int // that hold it

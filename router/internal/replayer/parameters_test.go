@@ -1,0 +1,59 @@
+package replayer_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/featreg/featreg/internal/testkit/assert"
+	"github.com/featreg/featreg/internal/testkit/graph"
+	"github.com/featreg/featreg/internal/testkit/site"
+	"github.com/featreg/featreg/models"
+	"github.com/featreg/featreg/router"
+	"github.com/featreg/featreg/router/caller"
+)
+
+func TestAReplayReadsEachKeyWithItsCallersParameters(t *testing.T) {
+	t.Parallel()
+	declare := func(parameters string) models.Op {
+		config := graph.RiskConfig(graph.TunableRiskQuery, parameters)
+		return site.Put(models.Feature, 1, `{"source_id": 1, "feature_config": `+config+`}`)
+	}
+	products := make([]string, 60)
+	for i := range products {
+		products[i] = fmt.Sprint("p", i)
+	}
+	for _, traffic := range []string{"keys", "ids"} {
+		t.Run(traffic, func(t *testing.T) {
+			t.Parallel()
+			w := newWorld(t)
+			w.Published(site.Put(models.Datasource, 1, `{"source_type": 6, "source_config": {"clientId": "social"}}`),
+				declare(graph.TunableRiskParameters),
+				site.Put(models.Registration, 1, `{"feature_id": 1, "key_type": 9, "map_func": "double_list"}`))
+			alpha := graph.NewDgraph(t)
+			alpha.SetContacts(products...)
+			r := w.router("router-1")
+			r.Deploy("dgraph_social.properties", "featreg.dgraph="+alpha.URL+"\nfeatreg.dgraph.timeout=60000")
+			for i, product := range products {
+				context := models.Context{"minInteractions": []string{"1", "3"}[i%2], "trace": product}
+				if traffic == "keys" {
+					assert.Must(r.app.Get(t.Context(), []int64{1}, caller.Request{NIDs: []string{product}, Context: context}))(t)
+					continue
+				}
+				batch := router.Batch{IDs: []string{product}, FeatureIDs: []int64{1}, Context: context}
+				assert.Must(r.GetFeatureBatchGroup(t.Context(), []router.Batch{batch}))(t)
+			}
+			served := len(alpha.Queries())
+
+			// No caller relies on the default.
+			is(t, w.verdict(w.Proposed(declare("minInteractions: int = 50 in 1..100"))), models.ReplaySame)
+			replayed := alpha.Queries()[served:]
+			assert.Len(t, replayed, 2*2*2) // sides, values, and blocks for the 30 keys of each
+			for _, query := range replayed {
+				assert.True(t, strings.Count(query.Query, "_risky(") <= 20, "a read is too large for a graph's timeout")
+			}
+
+			is(t, w.verdict(w.Proposed(declare("minInteractions: int = 2 in 2..100"))), models.ReplayDiffers, "50% of 60")
+		})
+	}
+}
