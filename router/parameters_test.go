@@ -67,13 +67,13 @@ func TestEveryCallFillsParametersFromItsContext(t *testing.T) {
 		list := "[" + strings.ReplaceAll(want, "|", ",") + "]"
 		keys := `"nids": ["A"], "context": ` + context + `}`
 		assert.Contains(t, post("/v1/registrations", `{"registerIds": [11], `+keys), `"11":{"A":`+list)
-		assert.Contains(t, post("", `{`+keys), `"values":[`+list+`]},{"registerId":12`)
+		assert.Contains(t, post("/v1/featuresets/risk", `{`+keys), `"values":[`+list+`]},{"registerId":12`)
 	}
 
 	const bad = `{"minInteractions": "1)) { user_id }"}`
 	const why = "the parameter minInteractions must be a whole number from 1 to 100"
 	assert.Contains(t, post("/v1/features", batch(bad)), `{"A":{"2":"0.9|0.2"}}`, `"featureIds":[1]`, why)
-	assert.Contains(t, post("", `{"nids": ["A"], "context": `+bad+`}`),
+	assert.Contains(t, post("/v1/featuresets/risk", `{"nids": ["A"], "context": `+bad+`}`),
 		`"values":[null]`, `"values":[[0.9,0.2]]`, why)
 }
 
