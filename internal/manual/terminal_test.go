@@ -46,6 +46,7 @@ func openTerminal(t *testing.T, addresses map[string]string) *terminal {
 	cmd.Dir = t.TempDir()
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "FEATREG_") })
 	cmd.Env = append(cmd.Env,
+		"no_proxy=127.0.0.1",
 		"TMPDIR="+t.TempDir(),
 		"BINARY="+testkit.Binary(t),
 		"CLONE="+assert.Must(filepath.Abs(root))(t))
