@@ -1,12 +1,16 @@
 package testkit
 
 import (
-	"errors"
+	"fmt"
 	"net"
+	"os"
 	"os/exec"
-	"strconv"
+	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
+
+	"github.com/featreg/featreg/internal/testkit/assert"
 )
 
 // RedisServer is a Redis process of one test's own.
@@ -14,50 +18,62 @@ type RedisServer struct {
 	*Process
 	// Addr is host:port.
 	Addr string
+	// Password is what Do signs in with, if it is set.
+	Password string
 
 	port string
+	dir  string
+	args []string
 }
 
 // Redis starts an empty server. options are added to its command line.
 func Redis(t testing.TB, options ...string) *RedisServer {
 	t.Helper()
+	s := newRedisServer(t)
+	s.args = append([]string{"--bind", "127.0.0.1", "--port", s.port, "--dir", s.dir, "--save", ""}, options...)
+	s.start(t, redisReady)
+	return s
+}
+
+const redisReady = "Ready to accept connections"
+
+func newRedisServer(t testing.TB) *RedisServer {
 	port := FreePort(t)
-	args := append([]string{"--bind", "127.0.0.1", "--port", port, "--dir", t.TempDir(), "--save", ""}, options...)
-	process := Background(t, exec.Command(Program(t, "redis-server"), args...))
-	process.Await("Ready to accept connections")
-	return &RedisServer{Process: process, Addr: net.JoinHostPort("127.0.0.1", port), port: port}
+	return &RedisServer{Addr: net.JoinHostPort("127.0.0.1", port), port: port, dir: t.TempDir()}
+}
+
+func (s *RedisServer) start(t testing.TB, ready string, options ...string) {
+	t.Helper()
+	s.Process = Background(t, exec.Command(Program(t, "redis-server"), slices.Concat(s.args, options)...))
+	s.Await(ready)
+}
+
+// RestartEmpty kills the server and starts it without its data, and with more options. It keeps its place in a cluster.
+func (s *RedisServer) RestartEmpty(options ...string) {
+	s.t.Helper()
+	s.Kill()
+	assert.NoError(s.t, os.RemoveAll(filepath.Join(s.dir, "dump.rdb")))
+	s.start(s.t, redisReady, options...)
 }
 
 // Do runs one command with redis-cli, following cluster redirects, and returns the reply.
 func (s *RedisServer) Do(command ...string) string {
 	s.t.Helper()
 	args := append([]string{"-c", "-e", "-h", "127.0.0.1", "-p", s.port}, command...)
-	return strings.TrimSuffix(mustRun(s.t, exec.Command(Program(s.t, "redis-cli"), args...)), "\n")
+	cli := exec.Command(Program(s.t, "redis-cli"), args...)
+	if s.Password != "" {
+		cli.Env = append(os.Environ(), "REDISCLI_AUTH="+s.Password)
+	}
+	return strings.TrimSuffix(mustRun(s.t, cli), "\n")
 }
 
-// RedisCluster starts three masters that share the slots equally, and returns
-// when each of them reports the cluster as working.
-func RedisCluster(t testing.TB) []*RedisServer {
-	t.Helper()
-	const size = 3
-	const slots = 16384
-	nodes := make([]*RedisServer, size)
-	for i := range nodes {
-		// The default bus port, 10000 above the client port, may be taken or out of range.
-		bus := FreePort(t)
-		nodes[i] = Redis(t, "--cluster-enabled", "yes", "--cluster-port", bus)
-		nodes[i].Do("CLUSTER", "ADDSLOTSRANGE", strconv.Itoa(i*slots/size), strconv.Itoa((i+1)*slots/size-1))
-		for _, earlier := range nodes[:i] {
-			earlier.Do("CLUSTER", "MEET", "127.0.0.1", nodes[i].port, bus)
+// AwaitReply repeats a command until its reply holds a text.
+func (s *RedisServer) AwaitReply(text string, command ...string) {
+	s.t.Helper()
+	Eventually(s.t, func() error {
+		if reply := s.Do(command...); !strings.Contains(reply, text) {
+			return fmt.Errorf("%s gives %q, without %q", command, reply, text)
 		}
-	}
-	for _, node := range nodes {
-		Eventually(t, func() error {
-			if info := node.Do("CLUSTER", "INFO"); !strings.Contains(info, "cluster_state:ok") {
-				return errors.New(info)
-			}
-			return nil
-		})
-	}
-	return nodes
+		return nil
+	})
 }
