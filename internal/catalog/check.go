@@ -72,6 +72,24 @@ func (c *Catalog) checkEdit(report *models.Report, edit models.Edit) {
 	}
 	c.checkNewParent(report, edit)
 	c.checkNewReplacement(report, edit)
+	checkTypedSecret(report, edit.After)
+}
+
+const codeUnusedSecret models.ProblemCode = "unused_secret"
+
+// checkTypedSecret goes by what was typed, and not by what differs, or the warning would confirm a guess.
+func checkTypedSecret(report *models.Report, item *models.Item) {
+	if item.Kind != models.Datasource || item.SourceType() == nil {
+		return
+	}
+	for field := range item.Typed {
+		if field.Column == models.ColSourceConfig {
+			why := models.Say("featreg's router does not use a secret in source_config; put it in the client file %s",
+				item.SourceType().RouterFile(item.Masked().Config()))
+			report.Warn(codeUnusedSecret, models.ColSourceConfig, why)
+			return
+		}
+	}
 }
 
 func (c *Catalog) checkNewParent(report *models.Report, edit models.Edit) {
