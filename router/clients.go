@@ -1,14 +1,12 @@
 package router
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
 	"log/slog"
 	"maps"
 	"path"
-	"strings"
 	"sync"
 	"time"
 
@@ -25,6 +23,8 @@ type clients struct {
 	folder fs.FS
 	types  map[int64]store.Type
 	log    *slog.Logger
+
+	history fileHistory
 
 	mu   sync.RWMutex
 	open map[clientKey]*sharedClient // nil once closed
@@ -111,7 +111,7 @@ func (c *clients) acquire(key clientKey) *sharedClient {
 
 // openFile makes a client. It also returns the files that were read, even if that fails.
 func (c *clients) openFile(key clientKey) (*sharedClient, *watchedFiles, error) {
-	files := &watchedFiles{folder: c.folder, content: map[string][]byte{}}
+	files := &watchedFiles{clients: c, content: map[string][]byte{}}
 	storeType, ok := c.types[key.sourceType]
 	if !ok {
 		return nil, files, fmt.Errorf("this router has no store for source_type %d", key.sourceType)
@@ -120,6 +120,7 @@ func (c *clients) openFile(key clientKey) (*sharedClient, *watchedFiles, error) 
 	if err != nil {
 		return nil, files, fmt.Errorf("%s: %w", key.file, err)
 	}
+	c.history.add(files.content)
 	return &sharedClient{Client: client, files: files}, files, nil
 }
 
@@ -204,31 +205,4 @@ func (c *clients) close() {
 			storeType.Close()
 		}
 	}
-}
-
-// watchedFiles is a [store.Folder] that remembers what was read from it.
-type watchedFiles struct {
-	folder  fs.FS
-	content map[string][]byte
-}
-
-func (w *watchedFiles) ReadFile(name string) ([]byte, error) {
-	if strings.ContainsAny(name, `/\`) {
-		return nil, errors.New("a client file must be in the folder itself")
-	}
-	content, err := fs.ReadFile(w.folder, name)
-	w.content[name] = content
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, ErrNoClientFile
-	}
-	return content, err
-}
-
-func (w *watchedFiles) changed() bool {
-	for name, seen := range w.content {
-		if content, _ := fs.ReadFile(w.folder, name); !bytes.Equal(content, seen) {
-			return true
-		}
-	}
-	return false
 }

@@ -32,6 +32,7 @@ func (r *Router) Follow(registry *client.Client, options client.FollowOptions) (
 				return err
 			}
 		}
+		r.clients.warnOfUnusedSecrets(update.Edits)
 		r.applyAt(update.Next.Cursor, update.Edits)
 		return nil
 	}

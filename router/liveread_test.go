@@ -27,6 +27,7 @@ type liveSite struct {
 	*rest.Server
 	t      *testing.T
 	redis  *testkit.RedisServer
+	rig    *rt.Rig
 	router *httptest.Server
 	sent   bytes.Buffer // all that the router was asked
 }
@@ -39,6 +40,7 @@ var (
 func newLiveSite(t *testing.T, db *testkit.Database) *liveSite {
 	s := &liveSite{t: t, redis: testkit.Redis(t)}
 	r := rt.New(t)
+	s.rig = r
 	s.redis.Do("HSET", "u_42", "clk7", "1701", "clk30", "6402", "city", "Hangzhou")
 	r.Deploy("user-clicks.json", rt.Redisson(s.redis))
 	s.router = httptest.NewServer(service.New(r.Router, service.Options{LiveReadToken: "live"}))

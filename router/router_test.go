@@ -174,7 +174,7 @@ func TestRedissonCredentialsAndDatabaseAreUsed(t *testing.T) {
 func TestABadRedissonFileSaysWhyWithoutItsPassword(t *testing.T) {
 	t.Parallel()
 	for content, want := range map[string]string{
-		`{"sentinelServersConfig": {"password": "pw-7"}}`:                "other modes are not supported",
+		`{"replicatedServersConfig": {"password": "pw-7"}}`:              "other modes are not supported",
 		`{"singleServerConfig": {"address": "redis://:pw-7@127.0.0.1"}}`: "must be redis://host:port",
 		`{"singleServerConfig": {"password": "pw-7"}}`:                   "names no address",
 		`{"singleServerConfig": {"password": pw-7}}`:                     "not a Redisson JSON configuration",

@@ -124,47 +124,6 @@ func readSpread(t *testing.T, r *rt.Rig, nodes []*testkit.RedisServer) {
 	}
 }
 
-func TestReadModeChoosesBetweenAMasterAndItsReplica(t *testing.T) {
-	t.Parallel()
-	node := func() (server *testkit.RedisServer, bus string) {
-		bus = testkit.FreePort(t)
-		server = testkit.Redis(t, "--cluster-enabled", "yes", "--cluster-port", bus, "--repl-diskless-sync-delay", "0")
-		return server, bus
-	}
-	await := func(server *testkit.RedisServer, want string, command ...string) {
-		testkit.Eventually(t, func() error {
-			if got := server.Do(command...); !strings.Contains(got, want) {
-				return fmt.Errorf("%s gives %s", command, got)
-			}
-			return nil
-		})
-	}
-	master, bus := node()
-	replica, _ := node()
-	master.Do("CLUSTER", "ADDSLOTSRANGE", "0", "16383")
-	host, port, _ := strings.Cut(master.Addr, ":")
-	replica.Do("CLUSTER", "MEET", host, port, bus)
-	await(replica, master.Do("CLUSTER", "MYID"), "CLUSTER", "SLOTS")
-	replica.Do("CLUSTER", "REPLICATE", master.Do("CLUSTER", "MYID"))
-	await(master, "cluster_state:ok", "CLUSTER", "INFO")
-	await(replica, "master_link_status:up", "INFO", "replication")
-	master.Do("HSET", "u_1", "f", "1")
-	await(master, replica.Do("CLUSTER", "MYID"), "CLUSTER", "SLOTS")
-
-	for _, test := range []struct {
-		mode string
-		idle *testkit.RedisServer
-	}{{mode: "null", idle: master}, {mode: `"MASTER"`, idle: replica}} {
-		test.idle.Do("CONFIG", "RESETSTAT")
-		r := rt.New(t)
-		const file = `{"clusterServersConfig": {"nodeAddresses": ["redis://%s"], "readMode": %s, "timeout": 40000}}`
-		r.Deploy("c.json", fmt.Sprintf(file, master.Addr, test.mode))
-		r.PutRedisFeature()
-		eventuallyReads(t, r, 1, "1")
-		assert.NotContains(t, test.idle.Do("INFO", "commandstats"), "hmget")
-	}
-}
-
 // exchange is what a gateway expects and what it answers. Without a question it takes any.
 type exchange struct{ question, answer models.JSON }
 

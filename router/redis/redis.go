@@ -4,8 +4,6 @@ package redis
 import (
 	"context"
 
-	"github.com/redis/rueidis"
-
 	"github.com/featreg/featreg/models"
 	"github.com/featreg/featreg/router/internal/redisson"
 	"github.com/featreg/featreg/router/store"
@@ -41,7 +39,7 @@ func (c *client) Read(ctx context.Context, batch *store.Batch) error {
 	return c.readCached(ctx, batch)
 }
 
-// Open returns the driver for a Redisson JSON file: one server or a cluster.
+// Open returns the driver for a Redisson JSON file.
 func Open(folder store.Folder, file string) (Driver, error) {
 	conn, err := redisson.Open(folder, file)
 	if err != nil {
@@ -53,26 +51,7 @@ func Open(folder store.Folder, file string) (Driver, error) {
 type server struct{ *redisson.Conn }
 
 func (s server) Get(ctx context.Context, keys, fields []string, into store.Rows) error {
-	return s.Hashes(ctx, "", keys, fields, into)
+	return s.Maps(ctx, keys, fields, into)
 }
 
-// listedFields is about how many fields are listed of a hash, which may be huge.
-const listedFields = 1000
-
-func (s server) Fields(ctx context.Context, id string) ([]string, error) {
-	replies, err := s.Pipeline(ctx, []string{id}, func(b rueidis.Builder, key string) rueidis.Completed {
-		return b.Hscan().Key(key).Cursor(0).Count(listedFields).Build()
-	})
-	if err != nil {
-		return nil, err
-	}
-	page, err := replies[0].AsScanEntry()
-	if err != nil {
-		return nil, err
-	}
-	var fields []string
-	for i := 0; i < len(page.Elements); i += 2 { // fields and values alternate
-		fields = append(fields, page.Elements[i])
-	}
-	return fields, nil
-}
+func (s server) Fields(ctx context.Context, id string) ([]string, error) { return s.MapFields(ctx, id) }

@@ -30,13 +30,13 @@ func (d onRedis) Scan(ctx context.Context, query Query) ([]List, error) {
 	if query.Filter != "" {
 		return nil, errFilter
 	}
-	prefix := keyPrefix(query.TableID)
+	keys := redisson.Prefixed(keyPrefix(query.TableID), query.Keys)
 	start, stop := -query.Limit, -1
 	if query.Ascending {
 		start, stop = 0, query.Limit-1
 	}
-	replies, err := d.Pipeline(ctx, query.Keys, func(b rueidis.Builder, key string) rueidis.Completed {
-		return b.Lrange().Key(prefix + key).Start(int64(start)).Stop(int64(stop)).Build()
+	replies, err := d.Pipeline(ctx, keys, func(b rueidis.Builder, key string) rueidis.Completed {
+		return b.Lrange().Key(key).Start(int64(start)).Stop(int64(stop)).Build()
 	})
 	if err != nil {
 		return nil, err

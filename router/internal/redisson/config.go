@@ -1,14 +1,14 @@
-// Package redisson connects to Redis as a Redisson JSON configuration says.
+// Package redisson reads from Redis as a Redisson JSON configuration says: from one server or proxy, from a cluster,
+// or from the servers that sentinels name. rueidis talks to each server. This package chooses the server, because
+// rueidis would keep reading from a replica that is dead or empty.
 package redisson
 
 import (
 	"bytes"
-	"crypto/tls"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math/rand/v2"
-	"net"
 	"net/url"
 	"os"
 	"regexp"
@@ -16,103 +16,188 @@ import (
 	"strings"
 	"time"
 
-	"github.com/redis/rueidis"
-
 	"github.com/featreg/featreg/models"
 )
 
 // Redisson's own defaults.
 const (
-	defaultConnectMillis = 10_000
-	defaultTimeoutMillis = 3_000
-	defaultRetryAttempts = 3
+	defaultConnectMillis      = 10_000
+	defaultTimeoutMillis      = 3_000
+	defaultRetryAttempts      = 3
+	defaultClusterScanMillis  = 5_000
+	defaultSentinelScanMillis = 1_000
 )
 
-// retryPause replaces Redisson's retryInterval, whose 1.5 s would let a dead source hold up every batch.
-const retryPause = 5 * time.Millisecond
+// mode is the section of the file that names the servers.
+type mode string
 
-// serverSettings holds the parts of singleServerConfig and clusterServersConfig that matter to
-// a reader. Redisson takes a number in quotes, as in "${TIMEOUT}", and so does json.Number.
-type serverSettings struct {
-	Address        models.JSON `json:"address"`
-	NodeAddresses  models.JSON `json:"nodeAddresses"`
-	Username       models.JSON `json:"username"`
-	Password       models.JSON `json:"password"`
-	ClientName     string      `json:"clientName"`
-	ReadMode       string      `json:"readMode"`
-	Database       json.Number `json:"database"`
-	ConnectTimeout json.Number `json:"connectTimeout"`
-	Timeout        json.Number `json:"timeout"`
-	RetryAttempts  json.Number `json:"retryAttempts"`
+const (
+	singleMode   mode = "singleServerConfig"
+	clusterMode  mode = "clusterServersConfig"
+	sentinelMode mode = "sentinelServersConfig"
+)
+
+type readMode string
+
+const (
+	readMaster   readMode = "MASTER"
+	readReplicas readMode = "SLAVE"
+	readAny      readMode = "MASTER_SLAVE"
+)
+
+// config is a file, checked and with its defaults filled in.
+type config struct {
+	mode       mode
+	addresses  []string // host:port of the server, of some of a cluster's nodes, or of the sentinels
+	masterName string
+	useTLS     bool
+	database   int
+	clientName string
+	readMode   readMode
+	codec      string // the name of a Java class
+
+	account, sentinelAccount account
+
+	connectTimeout, timeout, scanInterval time.Duration
+	retryAttempts                         int
 }
 
-// parse returns how to connect, and how long a read may take.
-func parse(content []byte) (rueidis.ClientOption, time.Duration, error) {
-	var none rueidis.ClientOption
-	content, err := expand(bytes.TrimPrefix(content, []byte("\uFEFF")))
-	if err != nil {
-		return none, 0, err
-	}
-	var file struct {
-		Single  *serverSettings `json:"singleServerConfig"`
-		Cluster *serverSettings `json:"clusterServersConfig"`
-	}
-	if err := json.Unmarshal(content, &file); err != nil {
-		return none, 0, fmt.Errorf("not a Redisson JSON configuration: %w", err)
-	}
-	switch {
-	case file.Single != nil && file.Cluster == nil:
-		option, err := file.Single.singleOption()
-		return option, millis(file.Single.Timeout, defaultTimeoutMillis), err
-	case file.Cluster != nil && file.Single == nil:
-		option, err := file.Cluster.clusterOption()
-		return option, millis(file.Cluster.Timeout, defaultTimeoutMillis), err
-	default:
-		return none, 0, errOtherMode
-	}
+// serverSettings holds the parts of a mode's section that matter to a reader.
+// Redisson takes a number in quotes, as in "${TIMEOUT}", and so does json.Number.
+type serverSettings struct {
+	Address           models.JSON `json:"address"`
+	NodeAddresses     models.JSON `json:"nodeAddresses"`
+	SentinelAddresses models.JSON `json:"sentinelAddresses"`
+	MasterName        models.JSON `json:"masterName"`
+	Username          models.JSON `json:"username"`
+	Password          models.JSON `json:"password"`
+	SentinelUsername  models.JSON `json:"sentinelUsername"`
+	SentinelPassword  models.JSON `json:"sentinelPassword"`
+	ClientName        string      `json:"clientName"`
+	ReadMode          readMode    `json:"readMode"`
+	Database          json.Number `json:"database"`
+	ConnectTimeout    json.Number `json:"connectTimeout"`
+	Timeout           json.Number `json:"timeout"`
+	ScanInterval      json.Number `json:"scanInterval"`
+	RetryAttempts     json.Number `json:"retryAttempts"`
 }
 
 var (
-	errOtherMode = errors.New(
-		"it needs either singleServerConfig or clusterServersConfig; other modes are not supported")
+	errOtherMode = fmt.Errorf("it needs one of %s, %s and %s; other modes are not supported",
+		singleMode, clusterMode, sentinelMode)
 	// errAddress does not quote the address, which may hold a password.
 	errAddress = errors.New("an address must be redis://host:port or rediss://host:port")
 )
 
-func (s *serverSettings) singleOption() (rueidis.ClientOption, error) {
-	option := s.commonOption()
-	option.ForceSingleClient = true
-	option.SelectDB = positive(s.Database, 0)
-	err := setAddresses(&option, s.Address)
-	return option, err
+func parse(content []byte) (*config, error) {
+	content, err := expand(bytes.TrimPrefix(content, []byte("\uFEFF")))
+	if err != nil {
+		return nil, err
+	}
+	var file struct {
+		Single   *serverSettings `json:"singleServerConfig"`
+		Cluster  *serverSettings `json:"clusterServersConfig"`
+		Sentinel *serverSettings `json:"sentinelServersConfig"`
+		Codec    models.JSON     `json:"codec"`
+	}
+	if err := json.Unmarshal(content, &file); err != nil {
+		return nil, fmt.Errorf("not a Redisson JSON configuration: %w", err)
+	}
+	c := &config{codec: codecClass(file.Codec)}
+	switch {
+	case file.Single != nil && file.Cluster == nil && file.Sentinel == nil:
+		err = c.setSingle(file.Single)
+	case file.Cluster != nil && file.Single == nil && file.Sentinel == nil:
+		err = c.setCluster(file.Cluster)
+	case file.Sentinel != nil && file.Single == nil && file.Cluster == nil:
+		err = c.setSentinel(file.Sentinel)
+	default:
+		err = errOtherMode
+	}
+	if err != nil {
+		return nil, err
+	}
+	return c, nil
 }
 
-func (s *serverSettings) clusterOption() (rueidis.ClientOption, error) {
-	option := s.commonOption()
-	if err := setAddresses(&option, s.NodeAddresses); err != nil {
-		return option, err
-	}
-	err := setReadMode(&option, s.ReadMode)
-	return option, err
+func (c *config) setSingle(s *serverSettings) error {
+	c.setCommon(s)
+	c.mode = singleMode
+	c.database = positive(s.Database, 0)
+	return c.setAddresses(s.Address, &c.account)
 }
 
-func (s *serverSettings) commonOption() rueidis.ClientOption {
-	retries := positive(s.RetryAttempts, defaultRetryAttempts)
-	return rueidis.ClientOption{
-		Username:     s.Username.Text(),
-		Password:     s.Password.Text(),
-		ClientName:   s.ClientName,
-		Dialer:       net.Dialer{Timeout: millis(s.ConnectTimeout, defaultConnectMillis)},
-		DisableCache: true, // server-assisted caching needs Redis 6, and most proxies lack it
-		AlwaysRESP2:  true, // rueidis gives a RESP3 hash only as a Go map, which is slow to build
-		DisableRetry: s.RetryAttempts == "0",
-		RetryDelay: func(attempts int, _ rueidis.Completed, _ error) time.Duration {
-			if attempts > retries {
-				return -1 // give up
-			}
-			return retryPause
-		},
+func (c *config) setCluster(s *serverSettings) error {
+	c.setCommon(s)
+	c.mode = clusterMode
+	c.scanInterval = millis(s.ScanInterval, defaultClusterScanMillis)
+	if err := c.setAddresses(s.NodeAddresses, &c.account); err != nil {
+		return err
 	}
+	return c.setReadMode(s.ReadMode)
+}
+
+func (c *config) setSentinel(s *serverSettings) error {
+	c.setCommon(s)
+	c.mode = sentinelMode
+	c.database = positive(s.Database, 0)
+	c.scanInterval = millis(s.ScanInterval, defaultSentinelScanMillis)
+	c.sentinelAccount = newAccount(s.SentinelUsername.Text(), cmp.Or(s.SentinelPassword.Text(), s.Password.Text()))
+	if err := c.setAddresses(s.SentinelAddresses, &c.sentinelAccount); err != nil {
+		return err
+	}
+	c.masterName = s.MasterName.Text()
+	if c.masterName == "" {
+		return errors.New("it needs a masterName")
+	}
+	return c.setReadMode(s.ReadMode)
+}
+
+func (c *config) setCommon(s *serverSettings) {
+	c.account = newAccount(s.Username.Text(), s.Password.Text())
+	c.clientName = cmp.Or(s.ClientName, "featreg")
+	c.connectTimeout = millis(s.ConnectTimeout, defaultConnectMillis)
+	c.timeout = millis(s.Timeout, defaultTimeoutMillis)
+	if s.RetryAttempts != "0" {
+		c.retryAttempts = positive(s.RetryAttempts, defaultRetryAttempts)
+	}
+}
+
+func (c *config) setReadMode(mode readMode) error {
+	c.readMode = cmp.Or(mode, readReplicas)
+	if !slices.Contains([]readMode{readReplicas, readMaster, readAny}, c.readMode) {
+		return fmt.Errorf("readMode %q is not SLAVE, MASTER or MASTER_SLAVE", mode)
+	}
+	return nil
+}
+
+// setAddresses takes one address or a list. Older files leave out the scheme, or all but its slashes.
+// A password in an address goes into the given account.
+func (c *config) setAddresses(addresses models.JSON, into *account) error {
+	if addresses.IsString() {
+		addresses = models.Array([]models.JSON{addresses})
+	}
+	for element := range addresses.Elements() {
+		text := element.Text()
+		if !strings.Contains(text, "//") {
+			text = "//" + text
+		}
+		address, err := url.Parse(text)
+		if err != nil || address.Port() == "" || !slices.Contains([]string{"", "redis", "rediss"}, address.Scheme) {
+			return errAddress
+		}
+		if address.Scheme == "rediss" {
+			c.useTLS = true
+		}
+		if password, ok := address.User.Password(); ok {
+			*into = newAccount(address.User.Username(), password)
+		}
+		c.addresses = append(c.addresses, address.Host)
+	}
+	if len(c.addresses) == 0 {
+		return errors.New("it names no address")
+	}
+	return nil
 }
 
 func millis(number json.Number, otherwise int) time.Duration {
@@ -141,47 +226,4 @@ func expand(content []byte) (expanded []byte, err error) {
 		return parts[2]
 	})
 	return expanded, err
-}
-
-// setAddresses takes one address or a list. Older files leave out the scheme, or all but its slashes.
-func setAddresses(option *rueidis.ClientOption, addresses models.JSON) error {
-	if addresses.IsString() {
-		addresses = models.Array([]models.JSON{addresses})
-	}
-	for element := range addresses.Elements() {
-		text := element.Text()
-		if !strings.Contains(text, "//") {
-			text = "//" + text
-		}
-		address, err := url.Parse(text)
-		if err != nil || address.Port() == "" || !slices.Contains([]string{"", "redis", "rediss"}, address.Scheme) {
-			return errAddress
-		}
-		if address.Scheme == "rediss" {
-			option.TLSConfig = &tls.Config{MinVersion: tls.VersionTLS12}
-		}
-		if password, ok := address.User.Password(); ok {
-			option.Username = address.User.Username()
-			option.Password = password
-		}
-		option.InitAddress = append(option.InitAddress, address.Host)
-	}
-	if len(option.InitAddress) == 0 {
-		return errors.New("it names no address")
-	}
-	return nil
-}
-
-func setReadMode(option *rueidis.ClientOption, mode string) error {
-	switch mode {
-	case "MASTER":
-		return nil
-	case "MASTER_SLAVE":
-		option.ReadNodeSelector = func(_ uint16, nodes []rueidis.NodeInfo) int { return rand.IntN(len(nodes)) }
-	case "SLAVE", "": // a shard without replicas is read from its master
-	default:
-		return fmt.Errorf("readMode %q is not SLAVE, MASTER or MASTER_SLAVE", mode)
-	}
-	option.SendToReplicas = func(rueidis.Completed) bool { return true }
-	return nil
 }

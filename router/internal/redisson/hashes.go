@@ -21,8 +21,8 @@ const (
 
 // Hashes reads some fields of the hash at prefix+key, for each key.
 func (c *Conn) Hashes(ctx context.Context, prefix string, keys, fields []string, into store.Rows) error {
-	read := hashRead{conn: c, prefix: prefix, keys: keys, fields: fields, into: into}
-	if len(fields) < minWholeFields || len(keys) < minWholeKeys {
+	read := hashRead{conn: c, keys: Prefixed(prefix, keys), fields: fields, into: into}
+	if len(fields) < minWholeFields || len(keys) < minWholeKeys || c.behindProxy() {
 		return read.byField(ctx)
 	}
 	ctx, cancel := context.WithTimeout(ctx, c.timeout) // for all of its pipelines
@@ -54,7 +54,6 @@ func (c *Conn) Hashes(ctx context.Context, prefix string, keys, fields []string,
 
 type hashRead struct {
 	conn         *Conn
-	prefix       string
 	keys, fields []string
 	into         store.Rows
 }
@@ -76,7 +75,7 @@ func (r *hashRead) byField(ctx context.Context) error {
 }
 
 func (r *hashRead) askForFields(b rueidis.Builder, key string) rueidis.Completed {
-	return b.Hmget().Key(r.prefix + key).Field(r.fields...).Build()
+	return b.Hmget().Key(key).Field(r.fields...).Build()
 }
 
 // fillInOrder fills a row from the reply to an HMGET.
@@ -91,7 +90,7 @@ func fillInOrder(row []store.Cell, values []rueidis.RedisMessage) {
 // wantsMost reports whether the read wants two thirds or more of each of its first hashes.
 func (r *hashRead) wantsMost(ctx context.Context) bool {
 	replies, err := r.conn.Pipeline(ctx, r.keys[:measuredKeys], func(b rueidis.Builder, key string) rueidis.Completed {
-		return b.Hlen().Key(r.prefix + key).Build()
+		return b.Hlen().Key(key).Build()
 	})
 	if err != nil {
 		return false

@@ -23,7 +23,7 @@ type lateNames struct {
 }
 
 // Servers names the database at each of its addresses: by host name and by IP address, and
-// for a cluster at every node, since two files may list different ones.
+// at every master and replica, since two files may list different ones.
 //
 // A live read asks this of every store. So while one does not answer, it is searched for in
 // the background, and callers get what the last search found.
@@ -50,9 +50,9 @@ func (c *Conn) searchInTime(ctx context.Context) []string {
 		c.lateNames.Store(&lateNames{servers: servers, at: time.Now()})
 		return servers
 	}
-	// A search of a cluster also ends in time if its dial has just given up. Only a connection
+	// A search of a cluster also ends in time if its scan has just given up. Only a layout
 	// shows that the cluster answers again.
-	if c.option.ForceSingleClient || c.client.Load() != nil {
+	if c.layout.Load() != nil {
 		c.lateNames.Store(nil)
 	}
 	return servers
@@ -60,29 +60,30 @@ func (c *Conn) searchInTime(ctx context.Context) []string {
 
 func (c *Conn) searchServers(ctx context.Context) []string {
 	var servers []string
-	for _, address := range c.option.InitAddress {
-		servers = append(servers, c.namesOf(ctx, address)...)
+	for _, seed := range c.seeds {
+		servers = append(servers, c.namesOf(ctx, seed)...)
 	}
-	if c.option.ForceSingleClient {
-		return servers
-	}
-	client, err := c.connect(ctx)
-	if err != nil {
-		return servers
-	}
-	for address := range client.Nodes() {
-		servers = append(servers, c.namesOf(ctx, address)...)
+	if current, err := c.awaitLayout(ctx); err == nil {
+		for _, n := range current.nodes() {
+			if !slices.Contains(c.seeds, n) {
+				servers = append(servers, c.namesOf(ctx, n)...)
+			}
+		}
 	}
 	slices.Sort(servers)
 	return slices.Compact(servers)
 }
 
-func (c *Conn) namesOf(ctx context.Context, address string) []string {
-	host, port, _ := net.SplitHostPort(address)           // it was checked when the file was read
+func (c *Conn) namesOf(ctx context.Context, n *node) []string {
+	host, port, _ := net.SplitHostPort(n.address)         // it was checked when it was read
 	hosts, _ := net.DefaultResolver.LookupHost(ctx, host) // without an answer, the name alone must do
 	var names []string
 	for _, host := range append(hosts, strings.ToLower(host)) {
-		names = append(names, fmt.Sprintf("redis://%s/%d", net.JoinHostPort(host, port), c.option.SelectDB))
+		name := fmt.Sprintf("redis://%s/%d", net.JoinHostPort(host, port), c.database)
+		if n.role == sentinel { // it may watch other stores too
+			name += "#" + c.masterName
+		}
+		names = append(names, name)
 	}
 	return names
 }

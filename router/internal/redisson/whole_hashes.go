@@ -39,7 +39,7 @@ func (r *hashRead) encodings(ctx context.Context) ([]rueidis.RedisResult, error)
 	go func() {
 		defer close(answered)
 		replies, err = r.pipelineUnlessRefused(ctx, func(b rueidis.Builder, key string) rueidis.Completed {
-			return b.ObjectEncoding().Key(r.prefix + key).Build()
+			return b.ObjectEncoding().Key(key).Build()
 		})
 	}()
 	deadline, _ := ctx.Deadline()
@@ -80,7 +80,7 @@ func (r *hashRead) whole(ctx context.Context) (wasteful bool, err error) {
 		if unbounded[key] {
 			return r.askForFields(b, key)
 		}
-		return b.Hgetall().Key(r.prefix + key).Build()
+		return b.Hgetall().Key(key).Build()
 	})
 	if err != nil {
 		return false, err

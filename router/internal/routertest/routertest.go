@@ -4,6 +4,7 @@ package routertest
 import (
 	"encoding/json"
 	"fmt"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"testing"
@@ -21,14 +22,28 @@ type Rig struct {
 	*router.Router
 	Dir string
 	t   testing.TB
+	log string // the path of its log
 }
 
 // New starts a router, on the usual stores unless some are given.
 func New(t testing.TB, stores ...store.Type) *Rig {
 	dir := t.TempDir()
-	r := router.New(router.Options{Clients: os.DirFS(dir), Stores: stores, RescanInterval: 20 * time.Millisecond})
+	log := assert.Must(os.Create(filepath.Join(t.TempDir(), "log")))(t)
+	t.Cleanup(func() { _ = log.Close() })
+	r := router.New(router.Options{
+		Clients:        os.DirFS(dir),
+		Stores:         stores,
+		RescanInterval: 20 * time.Millisecond,
+		Logger:         slog.New(slog.NewTextHandler(log, nil)),
+	})
 	t.Cleanup(r.Close)
-	return &Rig{Router: r, Dir: dir, t: t}
+	return &Rig{Router: r, Dir: dir, t: t, log: log.Name()}
+}
+
+// Log returns what the router has logged so far.
+func (r *Rig) Log() string {
+	r.t.Helper()
+	return string(assert.Must(os.ReadFile(r.log))(r.t))
 }
 
 // Deploy writes a client file, all at once.
