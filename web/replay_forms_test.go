@@ -96,7 +96,7 @@ func TestEveryFormIsReplayedAgainstAStateThatHasMoved(t *testing.T) {
 		}
 		run, known := cases[route.Path]
 		if !known {
-			t.Errorf("POST %s has no case in replays(); see "A form carries" in docs/development.md", route.Path)
+			t.Errorf("POST %s has no case in replays(); docs/development.md says how to add one", route.Path)
 			continue
 		}
 		delete(cases, route.Path)
