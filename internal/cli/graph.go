@@ -28,7 +28,7 @@ type graphLoadCommand struct {
 	JSON   bool `help:"Print the result as one JSON document."`
 
 	Days     *int        `group:"Window:" placeholder:"N" help:"Make the graph hold the sums of the last N days, and delete all other edges."`
-	Until    dataset.Day `group:"Window:" placeholder:"DATE" help:"The window's last day. It defaults to the newest that has counts."`
+	Until    dataset.Day `group:"Window:" placeholder:"DATE" help:"The window's last day. It defaults to the newest that has counts, other than a few stray ones."`
 	TakeOver bool        `group:"Window:" help:"Do not ask before deleting edges that were loaded without --days."`
 	Compare  bool        `group:"Window:" help:"Read all the graph's edges, to undo what other programs have written."`
 
@@ -99,8 +99,24 @@ func (c *graphLoadCommand) options() (loader.Options, error) {
 	return options, nil
 }
 
-func (c *graphLoadCommand) dryRun(ctx context.Context, con *console, options loader.Options) error {
+// newLoad says which days the window passes over.
+func (c *graphLoadCommand) newLoad(con *console, options loader.Options) (*loader.Load, error) {
 	load, err := loader.New(c.Paths, options)
+	if err != nil {
+		return nil, err
+	}
+	for _, stray := range load.PassedOver() {
+		why := "has not begun"
+		if stray.UsualRows > 0 {
+			why = fmt.Sprintf("has a row count of %d, against about %d on the days before", stray.Rows, stray.UsualRows)
+		}
+		fmt.Fprintf(con.err, "%s %s, so the window ends earlier; pass --until to end it there\n", stray.Day, why)
+	}
+	return load, nil
+}
+
+func (c *graphLoadCommand) dryRun(ctx context.Context, con *console, options loader.Options) error {
+	load, err := c.newLoad(con, options)
 	if err != nil {
 		return err
 	}
@@ -133,7 +149,7 @@ func (c *graphLoadCommand) load(ctx context.Context, con *console, options loade
 		return con.agrees(ctx, "This graph has edges that were loaded without --days. "+
 			"Delete all but those"+windowWords(load)+"?")
 	}
-	load, err := loader.New(c.Paths, options)
+	load, err := c.newLoad(con, options)
 	if err != nil {
 		return err
 	}

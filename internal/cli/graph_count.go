@@ -72,6 +72,9 @@ func (c *graphCountCommand) Run(ctx context.Context, con *console) error {
 	if err != nil {
 		return err
 	}
+	for _, day := range count.LostDays() {
+		fmt.Fprintf(con.err, "%s: dropped the earlier counts of logs that no longer have this day\n", day)
+	}
 	days := count.Days()
 	_, err = fmt.Fprintf(con.out, "Counted %d lines of %s (%s) in %v (bad lines: %d).\n", lines.Good,
 		dayRange(days[0], days[len(days)-1]), options.Zone, time.Since(start).Round(time.Millisecond), lines.Bad)

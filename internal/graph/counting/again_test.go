@@ -75,3 +75,37 @@ func TestDaysAppearAllOrNotAtAll(t *testing.T) {
 	assert.Must(countInto(t, out, inZone(t, "+08:00"), counting.Recognise, next))(t)
 	assert.Equal(t, interactions.Counts(t, out), world.Counts(0, 1, 2, 3))
 }
+
+func TestAMendedLogLeavesNoCountsOnADayThatItLost(t *testing.T) {
+	const first, second, third = "1798761600,a,x,b\n", "1798848000,a,x,b\n", "1798934400,a,x,b\n" // a day apart
+	var out string
+	expect := func(again counting.Again, logs []string, want ...string) {
+		t.Helper()
+		assert.Must(countInto(t, out, inZone(t, "UTC"), again, logs...))(t)
+		assert.Equal(t, interactions.Counts(t, out), want)
+	}
+	const onFirst, onSecond = "2027-01-01 a x b 1", "2027-01-02 c x d 1"
+	other := newLog(t, "1798848001,c,x,d\n")
+
+	for _, again := range []counting.Again{counting.Recognise, counting.Add, counting.Replace} {
+		out = t.TempDir()
+		log := newLog(t, first+second+third)
+		assert.Must(countInto(t, out, inZone(t, "UTC"), counting.Recognise, log))(t)
+		assert.Must(countInto(t, out, inZone(t, "UTC"), counting.Recognise, other))(t)
+		expect(again, []string{writeLog(t, log, first)}, onFirst, onSecond)
+		assert.ErrorIs(t, assert.ErrorOf(os.Stat(filepath.Join(out, "date=2027-01-03"))), os.ErrNotExist)
+		// After a rotation, the path has another log, which takes nothing away.
+		expect(again, []string{writeLog(t, log, third)}, onFirst, onSecond, "2027-01-03 a x b 1")
+	}
+
+	out = t.TempDir()
+	log := newLog(t, first+second)
+	expect(counting.Recognise, []string{log, other}, onFirst, "2027-01-02 a x b 1", onSecond)
+	_, err := countInto(t, out, inZone(t, "UTC"), counting.Recognise, writeLog(t, log, first))
+	assert.ErrorContains(t, err, "cannot be told apart")
+	expect(counting.Recognise, []string{log, other}, onFirst, onSecond)
+
+	// In another zone, the same lines lose a day too.
+	assert.Must(countInto(t, out, inZone(t, "-01:00"), counting.Replace, log, other))(t)
+	assert.Equal(t, interactions.Counts(t, out), []string{"2026-12-31 a x b 1", "2027-01-01 c x d 1"})
+}

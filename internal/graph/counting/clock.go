@@ -28,11 +28,14 @@ func ParseZone(name string) (*time.Location, error) {
 // earliest is in 2001, when seconds since 1970 reached ten digits. An earlier time is a default or a mistake.
 const earliest = 1_000_000_000
 
+// maxAhead allows for a timestamp that names no zone, and is read in another than its own.
+const maxAhead = 24 * time.Hour
+
 var (
 	errNoTime   = errors.New("is neither RFC 3339 nor seconds or milliseconds since 1970")
 	errNoZone   = errors.New("names no zone; say with --log-zone which one it is in")
 	errTooEarly = errors.New("is before September 2001")
-	errTooLate  = errors.New("is more than a year from now")
+	errTooLate  = errors.New("is more than a day in the future")
 )
 
 // timeLayout is a way to write a time.
@@ -52,7 +55,7 @@ type clock struct {
 }
 
 func newClock(options Options) clock {
-	c := clock{zone: options.Zone, logZone: options.LogZone, latest: time.Now().AddDate(1, 0, 0).Unix()}
+	c := clock{zone: options.Zone, logZone: options.LogZone, latest: time.Now().Add(maxAhead).Unix()}
 	// Only those that start with the year, since 01/02/2027 can be either of two days.
 	for _, date := range []string{"2006-1-2", "2006/1/2"} {
 		for _, timeOfDay := range []string{"T15:04:05", " 15:04:05", "T15:04", " 15:04"} {

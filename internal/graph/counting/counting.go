@@ -42,6 +42,8 @@ type Count struct {
 	columns columns
 	tally   *tally.Tally
 	logs    []*log
+	// mended has, for each day that some logs no longer have, those logs.
+	mended map[dataset.Day][]identity
 
 	bytesRead, bytesToRead     atomic.Int64
 	spansWritten, spansToWrite atomic.Int64

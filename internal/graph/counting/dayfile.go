@@ -146,7 +146,9 @@ func (f *dayFile) commit(group *parquet.ConcurrentRowGroupWriter) error {
 
 // finish writes the footer, and waits for the disk.
 func (f *dayFile) finish() error {
-	f.ledger.Runs = append(f.ledger.Runs, f.run)
+	if len(f.run.Logs) > 0 {
+		f.ledger.Runs = append(f.ledger.Runs, f.run)
+	}
 	text, err := json.Marshal(f.ledger)
 	if err != nil {
 		return err

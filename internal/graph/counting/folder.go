@@ -6,8 +6,11 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"syscall"
 	"time"
 
@@ -77,6 +80,7 @@ func lockFolder(ctx context.Context, folder string) (io.Closer, error) {
 }
 
 // publish moves the files of a committed count into place, if there is one. Each is named as its folder is.
+// An empty one stands for a day that has no counts any more.
 func publish(folder string) error {
 	publishing := filepath.Join(folder, dataset.PublishingFolder)
 	files, err := os.ReadDir(publishing)
@@ -87,19 +91,67 @@ func publish(folder string) error {
 		return err
 	}
 	for _, file := range files {
-		dayFolder := filepath.Join(folder, file.Name())
-		if err := os.MkdirAll(dayFolder, 0o777); err != nil {
-			return err
-		}
-		if err := os.Rename(filepath.Join(publishing, file.Name()), filepath.Join(dayFolder, dayFileName)); err != nil {
+		if err := publishDay(filepath.Join(publishing, file.Name()), filepath.Join(folder, file.Name())); err != nil {
 			return err
 		}
 	}
 	return os.Remove(publishing)
 }
 
+func publishDay(staged, dayFolder string) error {
+	info, err := os.Stat(staged)
+	if err != nil {
+		return err
+	}
+	dayFile := filepath.Join(dayFolder, dayFileName)
+	if info.Size() > 0 {
+		if err := os.MkdirAll(dayFolder, 0o777); err != nil {
+			return err
+		}
+		return os.Rename(staged, dayFile)
+	}
+	if err := os.Remove(dayFile); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	_ = os.Remove(dayFolder) // it stays if it has hidden files, which no load reads
+	return os.Remove(staged)
+}
+
+// LostDays returns the days from which [Count.WriteFolder] took the earlier counts of logs that no longer have them.
+func (c *Count) LostDays() []dataset.Day { return slices.Sorted(maps.Keys(c.mended)) }
+
+// findMended reads the ledger of every day, since a log that was mended no longer says which days it had.
+func (c *Count) findMended(folder string) error {
+	entries, err := os.ReadDir(folder)
+	if err != nil {
+		return err
+	}
+	index := indexLogs(c.logs)
+	c.mended = map[dataset.Day][]identity{}
+	for _, entry := range entries {
+		day, err := dataset.ParseDay(strings.TrimPrefix(entry.Name(), "date="))
+		if err != nil || entry.Name() != day.Folder() {
+			continue
+		}
+		earlier, err := openEarlierDay(filepath.Join(folder, day.Folder(), dayFileName))
+		if err != nil {
+			continue // no count wrote it, or no load can read it either
+		}
+		earlier.close()
+		if mended := index.mendedSince(earlier.ledger, day); mended != nil {
+			c.mended[day] = mended
+		}
+	}
+	return nil
+}
+
 func (c *Count) stage(ctx context.Context, folder string, again Again) error {
-	days := c.Days()
+	if err := c.findMended(folder); err != nil {
+		return err
+	}
+	days := slices.Concat(c.Days(), c.LostDays())
+	slices.Sort(days)
+	days = slices.Compact(days)
 	spans := map[dataset.Day][]tally.Span{}
 	for _, day := range days {
 		spans[day] = c.tally.Split(spanOf(day))
@@ -134,7 +186,7 @@ func (c *Count) stage(ctx context.Context, folder string, again Again) error {
 	return line.wait()
 }
 
-// startDay creates a day's next file, with the earlier counts that stay. It returns nil if the day is to be left alone.
+// startDay creates a day's next file, with the earlier counts that stay. It returns nil if there is none to write.
 func (c *Count) startDay(folder string, day dataset.Day, again Again) (*dayFile, error) {
 	var logs []identity
 	for _, l := range c.logs {
@@ -149,7 +201,7 @@ func (c *Count) startDay(folder string, day dataset.Day, again Again) (*dayFile,
 	if err != nil {
 		return nil, err
 	}
-	if !wasCounted || again == Replace {
+	if !wasCounted || again == Replace && logs != nil {
 		return createDayFile(staged, zone, logs)
 	}
 
@@ -158,18 +210,21 @@ func (c *Count) startDay(folder string, day dataset.Day, again Again) (*dayFile,
 		return nil, err
 	}
 	defer earlier.close()
-	if earlier.Zone != zone {
+	if earlier.Zone != zone && logs != nil {
 		return nil, fmt.Errorf("it was cut in the zone %s, and this count in %s; pass that --zone, or --replace",
 			earlier.Zone, zone)
 	}
-	keep, err := earlier.runsToKeep(logs, again)
-	if err != nil && earlier.holds(logs) {
+	keep, err := earlier.runsToKeep(logs, c.mended[day], again)
+	if err != nil && c.mended[day] == nil && earlier.holds(logs) {
 		return nil, nil // these logs bring nothing new
 	}
 	if err != nil {
 		return nil, err
 	}
-	file, err := createDayFile(staged, zone, logs)
+	if logs == nil && !slices.Contains(keep, true) {
+		return nil, os.WriteFile(staged, nil, 0o666)
+	}
+	file, err := createDayFile(staged, earlier.Zone, logs)
 	if err != nil {
 		return nil, err
 	}

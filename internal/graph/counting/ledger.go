@@ -1,8 +1,11 @@
 package counting
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+
+	"github.com/featreg/featreg/internal/graph/dataset"
 )
 
 // Again says what a count does with a day that was counted before.
@@ -48,13 +51,14 @@ type ledgerRun struct {
 	Rows int64      `json:"rows"`
 }
 
-// runsToKeep says of each run whether its counts stay beside those of some logs.
-func (l ledger) runsToKeep(logs []identity, again Again) ([]bool, error) {
+// runsToKeep says of each run whether its counts stay beside those of some logs. The mended logs are those that
+// were counted into the day, and no longer have it.
+func (l ledger) runsToKeep(logs, mended []identity, again Again) ([]bool, error) {
 	keep := make([]bool, len(l.Runs))
 	for i, run := range l.Runs {
 		var repeated, absent []identity
 		for _, earlier := range run.Logs {
-			if slices.ContainsFunc(logs, earlier.isSameAs) {
+			if slices.ContainsFunc(logs, earlier.isSameAs) || slices.ContainsFunc(mended, earlier.isSameAs) {
 				repeated = append(repeated, earlier)
 				continue
 			}
@@ -65,7 +69,7 @@ func (l ledger) runsToKeep(logs []identity, again Again) ([]bool, error) {
 			}
 			absent = append(absent, earlier)
 		}
-		if repeated != nil && absent != nil {
+		if repeated != nil && absent != nil && again != Replace {
 			return nil, fmt.Errorf("%s was counted together with %s, so their counts cannot be told apart; "+
 				"give all of that run's logs, or pass --replace to count the day from these logs alone",
 				repeated[0].Path, absent[0].Path)
@@ -73,6 +77,37 @@ func (l ledger) runsToKeep(logs []identity, again Again) ([]bool, error) {
 		keep[i] = repeated == nil
 	}
 	return keep, nil
+}
+
+// logIndex finds the logs that may be the same as an earlier one, since a folder can know of very many.
+type logIndex struct {
+	byContent map[uint64]*log
+	byPath    map[string]*log
+}
+
+func indexLogs(logs []*log) logIndex {
+	index := logIndex{byContent: map[uint64]*log{}, byPath: map[string]*log{}}
+	for _, l := range logs {
+		index.byContent[l.identity.Content] = l
+		if l.identity.FirstLine != 0 { // without one, a mended log cannot be told from a rotated one
+			index.byPath[l.identity.Path] = l
+		}
+	}
+	return index
+}
+
+// mendedSince returns the logs that a day was counted from, and that no longer have that day.
+func (x logIndex) mendedSince(counted ledger, day dataset.Day) []identity {
+	var mended []identity
+	for _, run := range counted.Runs {
+		for _, earlier := range run.Logs {
+			l := cmp.Or(x.byContent[earlier.Content], x.byPath[earlier.Path])
+			if l != nil && earlier.isSameAs(l.identity) && !l.found.days[day] {
+				mended = append(mended, l.identity)
+			}
+		}
+	}
+	return mended
 }
 
 // holds reports whether all the logs have been counted just as they are.

@@ -116,7 +116,7 @@ func TestBadLinesAreShownByNumberAcrossChunks(t *testing.T) {
 		{"1798761600,a,click", "it has 3 fields, not 4"},
 		{"01/02/2027,a,click,b", `timestamp "01/02/2027" is neither`},
 		{"202701041230,a,click,b", "is neither"},
-		{"9798761600,a,click,b", "more than a year from now"},
+		{fmt.Sprint(time.Now().Add(25*time.Hour).Unix(), ",a,click,b"), "more than a day in the future"},
 		{strings.Repeat("x", 2_500_000), "longer than 1 MiB"},
 		{"1798761600,,click,b", "userId is empty"},
 		{`1798761600,a,click,\N`, "targetId is null"},

@@ -42,7 +42,7 @@ type Options struct {
 
 	// Days, if set, makes the graph hold the edges of so many days, and no others.
 	Days int
-	// Until is the last of those days. It defaults to the newest that has counts.
+	// Until is the last of those days. It defaults to the newest that has counts and is no [StrayDay].
 	Until dataset.Day
 	// Compare reads the graph's edges, even if its record of the last load says what they are.
 	Compare bool
@@ -159,6 +159,14 @@ func (l *Load) Window() (first, last dataset.Day) {
 		return 0, 0
 	}
 	return l.window.first, l.window.last
+}
+
+// PassedOver returns the days after the window that have counts, but were not taken for the newest.
+func (l *Load) PassedOver() []StrayDay {
+	if l.window == nil {
+		return nil
+	}
+	return l.window.passedOver
 }
 
 // Run loads the files, and stops at the first error. What it has committed stays.

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/featreg/featreg/internal/graph/dataset"
 	"github.com/featreg/featreg/internal/graph/tally"
@@ -17,19 +18,24 @@ type window struct {
 	first, last dataset.Day
 	// outside has the files of other days. They say what the graph must lose, if it held those days.
 	outside []*source
+	// passedOver are newer than the last day, the newest first.
+	passedOver []StrayDay
 }
 
 // chooseWindow returns the files to load: those of the window's days, and those with values that are not older.
-// It opens no older file, so a long history costs nothing.
+// Of older files it opens only the last few days', so a long history costs nothing.
 func chooseWindow(sources []*source, days int, until dataset.Day) (*window, []*source, error) {
 	w := &window{last: until}
+	if until == 0 {
+		w.last, w.passedOver = newestDay(sources, time.Now())
+	}
 	var chosen []*source
 	hasCounts := map[dataset.Day]bool{}
 	for _, s := range slices.Backward(sources) {
 		if s.dayFault != nil {
 			return nil, nil, fmt.Errorf("%s: its folder: %w", s.path, s.dayFault)
 		}
-		isTooNew := until != 0 && s.day > until
+		isTooNew := s.day > w.last && (until != 0 || w.passesOver(s.day))
 		isTooOld := s.day != 0 && int(s.day) <= int(w.last)-days
 		if isTooNew || isTooOld {
 			w.outside = append(w.outside, s)
@@ -46,7 +52,9 @@ func chooseWindow(sources []*source, days int, until dataset.Day) (*window, []*s
 			return nil, nil, fmt.Errorf("%s: --days needs counts to be in a folder such as date=2027-01-04", s.path)
 		}
 		hasCounts[s.day] = true
-		w.last = max(w.last, s.day)
+	}
+	if w.last == 0 && w.passedOver != nil {
+		return nil, nil, errors.New("all the counts are of days that have not begun; pass --until to load them")
 	}
 	if int(w.last) < days {
 		return nil, nil, errors.New("--days needs counts in folders such as date=2027-01-04, and there are none")
@@ -54,6 +62,10 @@ func chooseWindow(sources []*source, days int, until dataset.Day) (*window, []*s
 	w.first = w.last - dataset.Day(days-1)
 	slices.Reverse(chosen)
 	return w, chosen, w.refuseGaps(hasCounts)
+}
+
+func (w *window) passesOver(day dataset.Day) bool {
+	return slices.ContainsFunc(w.passedOver, func(stray StrayDay) bool { return stray.Day == day })
 }
 
 func (w *window) refuseGaps(hasCounts map[dataset.Day]bool) error {

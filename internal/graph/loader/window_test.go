@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/featreg/featreg/internal/graph/dataset"
 	"github.com/featreg/featreg/internal/graph/loader"
@@ -256,4 +257,38 @@ func TestAWindowNeedsEveryDay(t *testing.T) {
 	assert.Contains(t, windowOf(6, root), "no counts for 2026-12-31, 2027-01-02;")
 	assert.Contains(t, windowOf(1, root, interactions.File(t, row)), "needs counts to be in a folder such as date=")
 	assert.Contains(t, windowOf(1, interactions.File(t, interactions.RiskRow{User: "a"})), "there are none")
+}
+
+func TestStrayLinesDoNotMakeADayTheNewest(t *testing.T) {
+	now := time.Now().UTC()
+	dateIn := func(days int) string { return now.AddDate(0, 0, days).Format(time.DateOnly) }
+	for name, test := range map[string]struct {
+		rows           map[int]int // by days from now
+		until          int
+		last           int
+		passedOverDays int
+	}{
+		"a day that has not begun":   {rows: map[int]int{-2: 1, -1: 1, 3: 1}, last: -1, passedOverDays: 1},
+		"today":                      {rows: map[int]int{-1: 300, 0: 3}, last: 0},
+		"lines just after midnight":  {rows: map[int]int{-2: 300, -1: 300, 0: 2}, last: -1, passedOverDays: 1},
+		"wrong clocks, long ago":     {rows: map[int]int{-30: 300, -29: 300, -20: 1, -9: 1}, last: -29, passedOverDays: 2},
+		"a day without events":       {rows: map[int]int{-2: 300, -1: 0}, last: -1},
+		"small days after a big one": {rows: map[int]int{-4: 300, -3: 1, -2: 1, -1: 1}, last: -1},
+		"a day that is asked for":    {rows: map[int]int{2: 300, 3: 1}, until: 3, last: 3},
+	} {
+		t.Run(name, func(t *testing.T) {
+			root := t.TempDir()
+			for day, rows := range test.rows {
+				writeCounts(t, root, dateIn(day), slices.Repeat([]interactions.Row{{User: "a", Target: "b", Count: 1}}, rows)...)
+			}
+			options := loader.Options{BatchSize: 1, Parallel: 1, Days: 2}
+			if test.until != 0 {
+				options.Until = assert.Must(dataset.ParseDay(dateIn(test.until)))(t)
+			}
+			l := assert.Must(loader.New([]string{root}, options))(t)
+			_, last := l.Window()
+			assert.Equal(t, last.String(), dateIn(test.last))
+			assert.Len(t, l.PassedOver(), test.passedOverDays)
+		})
+	}
 }
