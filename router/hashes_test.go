@@ -1,13 +1,11 @@
 package router_test
 
 import (
-	"context"
 	"fmt"
 	"regexp"
 	"strconv"
 	"syscall"
 	"testing"
-	"time"
 
 	"github.com/featreg/featreg/internal/testkit"
 	"github.com/featreg/featreg/internal/testkit/assert"
@@ -117,14 +115,13 @@ func TestATrialOfAViewReadsUnpublishedRowsAndIsNotCounted(t *testing.T) {
 func TestHashesAreReadByFieldAfterAWholeReadRanOutOfTime(t *testing.T) {
 	t.Parallel()
 	h := newWideHashes(t, 16)
+	h.Deploy("c.json", fmt.Sprintf(`{"singleServerConfig": {"address": "redis://%s", "timeout": 3000}}`, h.server.Addr))
 	assert.Equal(t, h.readThrice(t), "22")
 	h.server.Signal(syscall.SIGSTOP)
-	ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
-	defer cancel()
-	result := assert.Must(h.GetFeatureBatch(ctx, h.ids, h.featureIDs))(t)
-	assert.ErrorIs(t, result.Failure(1), context.DeadlineExceeded)
+	result := h.Read(h.ids, h.featureIDs...)
 	h.server.Signal(syscall.SIGCONT)
-	testkit.Eventually(t, func() error {
+	assert.True(t, result.Failure(1) != nil, "a frozen server was read")
+	testkit.Eventually(t, func() error { // once Redis has worked off what it was sent while frozen
 		if whole := h.readThrice(t); whole != "0" {
 			return fmt.Errorf("%s hashes were read whole", whole)
 		}

@@ -68,7 +68,8 @@ func (c *client) readCached(ctx context.Context, batch *store.Batch) error {
 	for i, id := range batch.IDs {
 		keys[i] = rowKey{client: c, id: id, fields: fieldSet}
 	}
-	rows, err := c.cache.BulkGet(ctx, keys, otter.BulkLoaderFunc[rowKey, cachedRow](
+	// Others may come to wait for this load, so it must outlast a caller who gives up.
+	rows, err := c.cache.BulkGet(context.WithoutCancel(ctx), keys, otter.BulkLoaderFunc[rowKey, cachedRow](
 		func(ctx context.Context, missing []rowKey) (map[rowKey]cachedRow, error) {
 			return c.load(ctx, missing, fields)
 		}))
@@ -94,10 +95,6 @@ func (c *client) load(ctx context.Context, keys []rowKey, fields []string) (map[
 		rows[i].cells = make([]store.Cell, len(fields))
 	}
 	if err := c.Get(ctx, ids, fields, rows); err != nil {
-		return nil, err
-	}
-	// If this caller gave up, its error makes those who waited load for themselves.
-	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
 	loaded := make(map[rowKey]cachedRow, len(keys))

@@ -35,6 +35,10 @@ func (d onRedis) Scan(ctx context.Context, query Query) ([]List, error) {
 	if query.Ascending {
 		start, stop = 0, query.Limit-1
 	}
+	if err := ctx.Err(); err != nil { // a batch has many scans, and nobody waits for the rest
+		return nil, err
+	}
+	ctx = redisson.Shared(ctx)
 	replies, err := d.Pipeline(ctx, keys, func(b rueidis.Builder, key string) rueidis.Completed {
 		return b.Lrange().Key(key).Start(int64(start)).Stop(int64(stop)).Build()
 	})

@@ -21,6 +21,10 @@ const (
 
 // Hashes reads some fields of the hash at prefix+key, for each key.
 func (c *Conn) Hashes(ctx context.Context, prefix string, keys, fields []string, into store.Rows) error {
+	return c.hashes(Shared(ctx), prefix, keys, fields, into)
+}
+
+func (c *Conn) hashes(ctx context.Context, prefix string, keys, fields []string, into store.Rows) error {
 	read := hashRead{conn: c, keys: Prefixed(prefix, keys), fields: fields, into: into}
 	if len(fields) < minWholeFields || len(keys) < minWholeKeys || c.behindProxy() {
 		return read.byField(ctx)

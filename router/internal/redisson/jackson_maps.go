@@ -13,7 +13,7 @@ var errPlainFields = errors.New(
 	"the client file's codec is JsonJacksonCodec, but the hash has plain fields, as StringCodec writes them")
 
 func (c *Conn) jacksonMaps(ctx context.Context, keys, fields []string, into store.Rows) error {
-	ctx, cancel := context.WithTimeout(ctx, c.timeout) // for both reads
+	ctx, cancel := context.WithTimeout(Shared(ctx), c.timeout) // for both reads
 	defer cancel()
 	quoted := make([]string, len(fields))
 	for i, field := range fields {
@@ -64,7 +64,7 @@ func (c *Conn) readStored(ctx context.Context, keys, fields []string) (storedRow
 	for i := range rows {
 		rows[i].cells = make([]store.Cell, len(fields))
 	}
-	return rows, c.Hashes(ctx, "", keys, fields, rows)
+	return rows, c.hashes(ctx, "", keys, fields, rows)
 }
 
 // storedRows is what Redis holds, before it is decoded.
