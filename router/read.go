@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/featreg/featreg/models"
+	"github.com/featreg/featreg/router/internal/memory"
 	"github.com/featreg/featreg/router/store"
 )
 
@@ -127,6 +128,7 @@ type job struct {
 
 func (v View) read(ctx context.Context, batch Batch) *Result {
 	result := newResult(batch)
+	result.call = memory.Of(ctx)
 	if len(result.IDs) == 0 {
 		return result
 	}
@@ -230,10 +232,7 @@ func (v View) run(ctx context.Context, jobs []*job) {
 	start := time.Now()
 	outcomes := make(chan outcome, len(jobs))
 	for _, j := range jobs {
-		go func() {
-			err := v.router.clients.use(j.source, func(c store.Client) error { return j.read(ctx, c) })
-			outcomes <- outcome{job: j, err: err}
-		}()
+		go func() { outcomes <- outcome{job: j, err: v.runJob(ctx, j)} }()
 	}
 	for range jobs {
 		select {
@@ -247,6 +246,24 @@ func (v View) run(ctx context.Context, jobs []*job) {
 			j.end(ctx.Err(), time.Since(start))
 		}
 	}
+}
+
+// runJob reads a job within the memory of its call. It returns when the store does, however late that is.
+func (v View) runJob(ctx context.Context, j *job) error {
+	call := memory.Of(ctx)
+	finish, err := call.StartRead(j.source.file, j.waitingBytes())
+	if err != nil {
+		return err
+	}
+	err = v.router.clients.use(j.source, func(c store.Client) error { return j.read(ctx, c) })
+	finish()
+	if err == nil && call != nil {
+		err = call.Take(j.textBytes())
+	}
+	if err != nil {
+		j.Batch = store.Batch{} // nothing accounts for its cells, and the call may go on waiting for other stores
+	}
+	return err
 }
 
 func (j *job) end(err error, took time.Duration) {

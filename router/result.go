@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/featreg/featreg/router/internal/memory"
 	"github.com/featreg/featreg/router/store"
 )
 
@@ -18,6 +19,7 @@ type Result struct {
 	idPositions      map[string]int
 	featurePositions map[int64]int
 	columns          []column
+	call             *memory.Call // nil outside package service
 }
 
 // column says where one feature's values are. They stay where the store put them.

@@ -9,6 +9,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/featreg/featreg/client"
+	"github.com/featreg/featreg/internal/budget"
 	"github.com/featreg/featreg/internal/server"
 	"github.com/featreg/featreg/models"
 	"github.com/featreg/featreg/router"
@@ -35,6 +36,7 @@ type routerCommand struct {
 }
 
 func (c *routerCommand) Run(ctx context.Context, source *remote, con *console) error {
+	budget.LimitRuntime()
 	assumptions, err := c.assumptions()
 	if err != nil {
 		return err

@@ -1,9 +1,11 @@
 package caller
 
 import (
+	"errors"
 	"strconv"
 
 	"github.com/featreg/featreg/router/internal/jsonout"
+	"github.com/featreg/featreg/router/internal/memory"
 )
 
 // Answer holds the values that were found.
@@ -21,11 +23,13 @@ func Value[T any](answer *Answer, registerID int64, key string) (T, bool) {
 	return value, ok
 }
 
+var errKeyNotText = errors.New("a key is not UTF-8 text")
+
 // answerKey is a key of an [Answer], and the first position at which the request has it.
 type answerKey struct {
 	name     string
 	position int
-	member   []byte // "name":
+	member   []byte // "name":, or nil if the name is not UTF-8
 }
 
 // answerKeys remembers the distinct keys of each list, which many columns share.
@@ -43,9 +47,12 @@ func (a answerKeys) of(column *Column) []answerKey {
 			continue
 		}
 		seen[name] = true
-		start := len(members)
-		members = append(jsonout.String(members, name), ':')
-		keys = append(keys, answerKey{name: name, position: position, member: members[start:]})
+		key := answerKey{name: name, position: position}
+		if longer, err := jsonout.Text(members, name); err == nil {
+			longer = append(longer, ':')
+			key.member, members = longer[len(members):], longer
+		}
+		keys = append(keys, key)
 	}
 	a[column.keys] = keys
 	return keys
@@ -72,19 +79,21 @@ func (t *Table) answer() *Answer {
 	return answer
 }
 
-// AppendAnswer writes the table as the JSON of an [Answer], without building its maps.
-// It fails only on a value from an app's own code.
+// AppendAnswer writes [Table.AsText] as the JSON of an [Answer], without building its maps. It fails on a value from
+// an app's own code, on a key that is not UTF-8, and in package service if there is no memory for the answer.
 func (t *Table) AppendAnswer(out []byte) (_ []byte, err error) {
+	t = t.AsText()
+	meter := t.call.Meter()
 	keys := answerKeys{}
 	out = append(out, `{"values":{`...)
 	for _, column := range t.Columns {
 		if !column.routed && column.loaded == nil {
 			continue
 		}
-		out = jsonout.String(jsonout.Comma(out), strconv.FormatInt(column.RegisterID, 10))
-		out = append(out, ':')
+		out = strconv.AppendInt(append(jsonout.Comma(out), '"'), column.RegisterID, 10)
+		out = append(out, `":`...)
 		if column.routed {
-			out, err = column.appendByKey(out, keys.of(column))
+			out, err = column.appendByKey(out, keys.of(column), meter)
 		} else {
 			out, err = appendAny(out, column.loaded)
 		}
@@ -99,15 +108,21 @@ func (t *Table) AppendAnswer(out []byte) (_ []byte, err error) {
 	return append(out, '}'), nil
 }
 
-func (c *Column) appendByKey(out []byte, keys []answerKey) (_ []byte, err error) {
+func (c *Column) appendByKey(out []byte, keys []answerKey, meter *memory.Meter) (_ []byte, err error) {
 	out = append(out, '{')
 	for _, key := range keys {
 		if c.Outcomes[key.position] != Found {
 			continue
 		}
+		if key.member == nil {
+			return nil, errKeyNotText
+		}
 		out = append(jsonout.Comma(out), key.member...)
-		out, err = c.AppendValue(out, key.position)
+		out, err = c.values.appendJSON(out, key.position)
 		if err != nil {
+			return nil, err
+		}
+		if err := meter.Cover(len(out)); err != nil {
 			return nil, err
 		}
 	}

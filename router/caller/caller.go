@@ -9,6 +9,7 @@ import (
 
 	"github.com/featreg/featreg/models"
 	"github.com/featreg/featreg/router"
+	"github.com/featreg/featreg/router/internal/memory"
 	"github.com/featreg/featreg/router/store"
 )
 
@@ -44,7 +45,7 @@ func New(r *router.Router, options Options) *Caller {
 			delete(c.converters, mapFunc)
 			continue
 		}
-		c.converters[mapFunc] = converterOf(conversion, appendAny[any])
+		c.converters[mapFunc] = ownConverter(conversion)
 	}
 	c.lendConversions()
 	return c
@@ -71,7 +72,7 @@ func (c *Caller) Read(ctx context.Context, view router.View, registerIDs []int64
 	}
 	ctx, cancel := context.WithTimeout(ctx, router.MaxGroupTime)
 	defer cancel()
-	plan, err := c.plan(view, registerIDs, &request)
+	plan, err := c.plan(memory.Of(ctx), view, registerIDs, &request)
 	if err != nil {
 		return nil, err
 	}
@@ -84,7 +85,9 @@ func (c *Caller) Read(ctx context.Context, view router.View, registerIDs []int64
 		return nil, err
 	}
 	for i, group := range plan.groups {
-		c.convertGroup(group, results[i])
+		if err := plan.convertGroup(group, results[i]); err != nil {
+			return nil, err
+		}
 	}
 	for i, column := range plan.local {
 		column.fillFromLoader(awaitLoader(ctx, loading[i]))
@@ -94,8 +97,8 @@ func (c *Caller) Read(ctx context.Context, view router.View, registerIDs []int64
 	return table, nil
 }
 
-// convertGroup fills a group's columns with what was read for it.
-func (c *Caller) convertGroup(group *group, result *router.Result) {
+// convertGroup fills a group's columns with what was read for it. It fails if the call runs out of memory.
+func (p *plan) convertGroup(group *group, result *router.Result) error {
 	rows := make([]int, len(group.ids))
 	for i, id := range group.ids {
 		rows[i] = result.IDPosition(id)
@@ -106,11 +109,15 @@ func (c *Caller) convertGroup(group *group, result *router.Result) {
 		for i, row := range rows {
 			switch cell := result.At(row, feature); cell.State {
 			case store.Found:
-				column.convert(i, &group.inputs[i], cell.Text)
+				bytes := column.convert(i, &group.inputs[i], cell.Text)
+				if err := p.grow(bytes); err != nil {
+					return err
+				}
 			case store.Failed:
 				column.Outcomes[i] = Failed
 			case store.Missing:
 			}
 		}
 	}
+	return nil
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/featreg/featreg/models"
 	"github.com/featreg/featreg/router"
+	"github.com/featreg/featreg/router/internal/memory"
 	"github.com/featreg/featreg/router/internal/operators"
 )
 
@@ -16,6 +17,7 @@ type Table struct {
 	Errors []Failure
 
 	reads router.ItemReads // of all columns
+	call  *memory.Call     // nil outside package service
 }
 
 // Failure is why a registration lacks some or all of its values.
@@ -90,7 +92,7 @@ func (c *Column) Value(position int) any {
 }
 
 // AppendValue writes the value of the key at a position as JSON, or null if it has none.
-// It fails only on a value from an app's own code.
+// It fails on a value from an app's own code, and on bytes that are not UTF-8, which [Table.AsText] takes out.
 func (c *Column) AppendValue(out []byte, position int) ([]byte, error) {
 	if c.Outcomes[position] != Found {
 		return append(out, "null"...), nil
@@ -98,22 +100,32 @@ func (c *Column) AppendValue(out []byte, position int) ([]byte, error) {
 	return c.values.appendJSON(out, position)
 }
 
-// convert runs the operators and map_func on what the store holds for the key at a position.
-func (c *Column) convert(position int, input *models.KeyInput, raw string) {
+// convert runs the operators and map_func on what the store holds for the key at a position. It returns about how
+// much more memory the column then takes.
+func (c *Column) convert(position int, input *models.KeyInput, raw string) (bytes int) {
 	if len(c.Recipe.Operators) > 0 {
 		var err error
 		valueOf := func(name string) string { return c.Recipe.Rule.Value(*input, name) }
 		raw, err = operators.Apply(c.Recipe.Operators, raw, valueOf)
 		if err != nil {
 			c.refuse(position, err)
-			return
+			return 0
 		}
+		bytes = len(raw)
 	}
-	if err := c.values.set(position, raw); err != nil {
+	converted, err := c.values.set(position, raw)
+	if err != nil {
 		c.refuse(position, fmt.Errorf("%s: %w", c.Recipe.MapFunc, err))
-		return
+		return 0
 	}
 	c.Outcomes[position] = Found
+	return bytes + converted
+}
+
+// failure is for a column that has an error.
+func (c *Column) failure() Failure {
+	message := fmt.Sprintf("registration %d: %v", c.RegisterID, c.Err)
+	return Failure{RegisterID: c.RegisterID, Message: message, Err: c.Err}
 }
 
 func (c *Column) refuse(position int, why error) {

@@ -4,10 +4,14 @@ import (
 	"encoding/json"
 	"errors"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/featreg/featreg/models"
+	"github.com/featreg/featreg/router/internal/exact"
+	"github.com/featreg/featreg/router/internal/jsonout"
 )
 
 // Conversion turns a stored string into a typed value. Its error goes into logs, so it
@@ -26,20 +30,64 @@ func Conversions() map[string]Conversion {
 
 func builtIn() map[string]converter {
 	return map[string]converter{
-		"string":       converterOf(asString, appendString),
+		"string":       textConverter(),
 		"double":       converterOf(asDouble, appendDouble),
 		"float":        converterOf(asFloat, appendFloat),
 		"long":         converterOf(asLong, appendLong),
 		"int":          converterOf(asLong, appendLong),
 		"bool":         converterOf(asBool, appendBool),
-		"string_list":  converterOf(listOf(asString, splitTexts), appendList(appendString)),
-		"double_list":  converterOf(listOf(asDouble, splitNumbers), appendList(appendDouble)),
-		"long_list":    converterOf(listOf(asLong, splitNumbers), appendList(appendLong)),
-		"float_vector": converterOf(listOf(asFloat, splitNumbers), appendList(appendFloat)),
-		"map":          converterOf(fromJSON[map[string]any]("not a JSON object"), appendAny),
-		"map_list":     converterOf(fromJSON[[]map[string]any]("not a JSON array of objects"), appendAny),
-		"json":         converterOf(fromJSON[any]("not JSON"), appendAny),
+		"string_list":  textsConverter(),
+		"double_list":  numbersConverter(asDouble, appendDouble),
+		"long_list":    numbersConverter(asLong, appendLong),
+		"float_vector": numbersConverter(asFloat, appendFloat),
+		"map":          jsonConverter[map[string]any]("not a JSON object"),
+		"map_list":     jsonConverter[[]map[string]any]("not a JSON array of objects"),
+		"json":         jsonConverter[any]("not JSON"),
 	}
+}
+
+// About what the parts of a converted value take in memory.
+const (
+	numberBytes = 8
+	textBytes   = 16 // besides the text itself
+	memberBytes = 64 // of a JSON array or object
+	objectBytes = 350
+)
+
+func textConverter() typedConverter[string] {
+	return typedConverter[string]{convert: asString, encode: jsonout.Text, isText: utf8.ValidString}
+}
+
+func textsConverter() typedConverter[[]string] {
+	isNotText := func(text string) bool { return !utf8.ValidString(text) }
+	return typedConverter[[]string]{
+		convert: listOf(asString, splitTexts),
+		encode:  appendList(jsonout.Text),
+		size:    func(raw string, list []string) int { return len(raw) + textBytes*len(list) },
+		isText:  func(list []string) bool { return !slices.ContainsFunc(list, isNotText) },
+	}
+}
+
+func numbersConverter[T any](convert func(string) (T, error), encode encoder[T]) typedConverter[[]T] {
+	return typedConverter[[]T]{
+		convert: listOf(convert, splitNumbers),
+		encode:  appendList(encode),
+		size:    func(_ string, list []T) int { return numberBytes * len(list) },
+	}
+}
+
+func jsonConverter[T any](refusal string) typedConverter[T] {
+	return typedConverter[T]{convert: fromJSON[T](refusal), encode: appendAny[T], size: decodedBytes[T]}
+}
+
+// ownConverter is for an app's own conversion, whose values can only be guessed to be as large as decoded JSON.
+func ownConverter(conversion Conversion) typedConverter[any] {
+	return typedConverter[any]{convert: conversion, encode: appendOwn, size: decodedBytes[any], isText: isOwnText}
+}
+
+func decodedBytes[T any](raw string, _ T) int {
+	members := strings.Count(raw, ",") + strings.Count(raw, "[")
+	return len(raw) + memberBytes*members + objectBytes*strings.Count(raw, "{")
 }
 
 func asString(raw string) (string, error) { return raw, nil }
@@ -96,6 +144,9 @@ func listOf[T any](convert func(string) (T, error), split func(string) []string)
 		if !isJSON {
 			texts = split(raw)
 		}
+		if isJSON && !exact.IsJSONText(raw) {
+			return nil, exact.ErrNotText
+		}
 		list = make([]T, len(texts))
 		for i, text := range texts {
 			if list[i], err = convert(text); err != nil {
@@ -130,6 +181,9 @@ func fromJSON[T any](refusal string) func(string) (T, error) {
 		}
 		if rest := raw[decoder.InputOffset():]; strings.TrimSpace(rest) != "" {
 			return value, errors.New(refusal)
+		}
+		if !exact.IsJSONText(raw) {
+			return value, exact.ErrNotText
 		}
 		return value, nil
 	}

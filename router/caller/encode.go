@@ -3,9 +3,12 @@ package caller
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"io"
 	"strconv"
+	"unicode/utf8"
 
+	"github.com/featreg/featreg/router/internal/exact"
 	"github.com/featreg/featreg/router/internal/jsonout"
 )
 
@@ -28,7 +31,29 @@ func appendAny[T any](out []byte, value T) ([]byte, error) {
 	return bytes.TrimSuffix(buffer.Bytes(), []byte("\n")), nil
 }
 
-func appendString(out []byte, text string) ([]byte, error) { return jsonout.String(out, text), nil }
+// appendOwn is for what an app's own code returns, which may hold any bytes.
+func appendOwn(out []byte, value any) ([]byte, error) {
+	longer, err := appendAny(out, value)
+	if err != nil {
+		return nil, err
+	}
+	if written := longer[len(out):]; !utf8.Valid(written) || hasReplacement(written) {
+		return nil, exact.ErrNotText
+	}
+	return longer, nil
+}
+
+// hasReplacement reports whether encoding/json has replaced a byte. It writes an escape for that, and none for
+// a U+FFFD that was there before.
+func hasReplacement(written []byte) bool {
+	escape := []byte(`\ufffd`)
+	return bytes.Contains(written, escape) && bytes.Contains(bytes.ReplaceAll(written, []byte(`\\`), nil), escape)
+}
+
+func isOwnText(value any) bool {
+	_, err := appendOwn(nil, value)
+	return !errors.Is(err, exact.ErrNotText)
+}
 
 func appendBool(out []byte, value bool) ([]byte, error) { return strconv.AppendBool(out, value), nil }
 

@@ -65,5 +65,5 @@ func (c *Column) fillFromLoader(result loaded) {
 			c.Outcomes[i] = Failed
 		}
 	}
-	c.values = &typedValues[any]{list: list, typedConverter: typedConverter[any]{encode: appendAny[any]}}
+	c.values = &typedValues[any]{list: list, typedConverter: ownConverter(nil)}
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/featreg/featreg/models"
 	"github.com/featreg/featreg/router"
+	"github.com/featreg/featreg/router/internal/memory"
 )
 
 // plan says how each column of a call gets its values.
@@ -20,6 +21,23 @@ type plan struct {
 	groupOf map[models.KeyRule]*group
 	keysOf  map[string]*keyList
 	values  int // in all columns
+
+	call  *memory.Call
+	meter *memory.Meter
+	bytes int // that the columns and the ids take
+}
+
+// About what the parts of a plan take in memory, besides their text.
+const (
+	columnBytes = 256
+	slotBytes   = 25 // a value's place in its column, at most
+	inputBytes  = 64
+)
+
+// grow charges the call for more memory.
+func (p *plan) grow(bytes int) error {
+	p.bytes += bytes
+	return p.meter.Cover(p.bytes)
 }
 
 // group is the registrations that build the same ids, which are read as one batch.
@@ -36,8 +54,9 @@ type keyList struct {
 	inAnswer []string
 }
 
-func (c *Caller) plan(view router.View, registerIDs []int64, request *Request) (*plan, error) {
+func (c *Caller) plan(call *memory.Call, view router.View, registerIDs []int64, request *Request) (*plan, error) {
 	p := &plan{request: request, groupOf: map[models.KeyRule]*group{}, keysOf: map[string]*keyList{}}
+	p.call, p.meter = call, call.Meter()
 	seen := make(map[int64]bool, len(registerIDs))
 	for _, id := range registerIDs {
 		if seen[id] {
@@ -66,6 +85,9 @@ func (p *plan) addColumn(id int64, recipe *models.Recipe) (*Column, error) {
 	}
 	p.values += len(keys.given)
 	if err := router.CheckSize(0, len(keys.given), 0, p.values); err != nil {
+		return nil, err
+	}
+	if err := p.grow(columnBytes + slotBytes*len(keys.given)); err != nil {
 		return nil, err
 	}
 	column := &Column{
@@ -167,6 +189,9 @@ func (p *plan) group(rule models.KeyRule) (*group, error) {
 		if err := router.CheckID(added.ids[i]); err != nil {
 			return nil, err
 		}
+		if err := p.grow(inputBytes + len(added.ids[i])); err != nil {
+			return nil, err
+		}
 	}
 	p.groups = append(p.groups, added)
 	p.groupOf[rule] = added
@@ -187,12 +212,10 @@ func (p *plan) batches() []router.Batch {
 
 // table gathers the columns and their failures, once they are filled.
 func (p *plan) table() *Table {
-	table := &Table{Columns: p.columns, Errors: []Failure{}}
+	table := &Table{Columns: p.columns, Errors: []Failure{}, call: p.call}
 	for _, column := range slices.Concat(p.unread, p.routed, p.local) {
 		if column.Err != nil {
-			message := fmt.Sprintf("registration %d: %v", column.RegisterID, column.Err)
-			failure := Failure{RegisterID: column.RegisterID, Message: message, Err: column.Err}
-			table.Errors = append(table.Errors, failure)
+			table.Errors = append(table.Errors, column.failure())
 		}
 	}
 	return table

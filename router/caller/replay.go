@@ -1,11 +1,13 @@
 package caller
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"strings"
 
 	"github.com/featreg/featreg/models"
+	"github.com/featreg/featreg/router/internal/exact"
 	"github.com/featreg/featreg/router/internal/replayer"
 	"github.com/featreg/featreg/router/internal/sample"
 )
@@ -15,6 +17,9 @@ func (c *Caller) lendConversions() {
 	for mapFunc, converter := range c.converters {
 		c.router.ReplayWith(mapFunc, func(recipe *models.Recipe, input models.KeyInput, raw string) replayer.Reading {
 			value, text, err := convertAlone(recipe, converter, input, raw)
+			if value != nil && errors.Is(err, exact.ErrNotText) { // a Go application gets it all the same
+				text, err = fmt.Sprintf("%q", value), nil
+			}
 			if err != nil {
 				return replayer.Reading{Outcome: models.ReadUnconvertible}
 			}

@@ -8,6 +8,7 @@ import (
 	"github.com/featreg/featreg/models"
 	"github.com/featreg/featreg/router"
 	"github.com/featreg/featreg/router/internal/jsonout"
+	"github.com/featreg/featreg/router/internal/memory"
 )
 
 // MaxRequestIDBytes bounds a [SetRequest]'s RequestID.
@@ -67,19 +68,22 @@ func findSet(view router.View, name string, request SetRequest) (*router.Feature
 }
 
 // AppendJSON writes {"revision", "errors", "columns": [{"registerId", "name", "values"}]}.
-// It fails only on a value from an app's own code.
+// The values are those of [Table.AsText]. It fails on a value from an app's own code, and in package service if
+// there is no memory for the answer.
 func (a *SetAnswer) AppendJSON(out []byte) (_ []byte, err error) {
+	table := a.AsText()
+	meter := table.call.Meter()
 	out = strconv.AppendInt(append(out, `{"revision":`...), a.Revision, 10)
 	if a.Canary != 0 {
 		out = strconv.AppendInt(append(out, `,"canary":`...), a.Canary, 10)
 	}
-	out, err = appendAny(append(out, `,"errors":`...), a.Errors)
+	out, err = appendAny(append(out, `,"errors":`...), table.Errors)
 	if err != nil {
 		return nil, err
 	}
 	out = append(out, `,"columns":[`...)
-	for _, column := range a.Columns {
-		out, err = column.appendInOrder(jsonout.Comma(out))
+	for _, column := range table.Columns {
+		out, err = column.appendInOrder(jsonout.Comma(out), meter)
 		if err != nil {
 			return nil, err
 		}
@@ -90,13 +94,19 @@ func (a *SetAnswer) AppendJSON(out []byte) (_ []byte, err error) {
 // MarshalJSON implements [json.Marshaler] with [SetAnswer.AppendJSON].
 func (a *SetAnswer) MarshalJSON() ([]byte, error) { return a.AppendJSON(nil) }
 
-func (c *Column) appendInOrder(out []byte) (_ []byte, err error) {
+func (c *Column) appendInOrder(out []byte, meter *memory.Meter) (_ []byte, err error) {
 	out = strconv.AppendInt(append(out, `{"registerId":`...), c.RegisterID, 10)
-	out = jsonout.String(append(out, `,"name":`...), c.Name)
+	out, err = jsonout.Text(append(out, `,"name":`...), c.Name)
+	if err != nil {
+		return nil, err
+	}
 	out = append(out, `,"values":[`...)
 	for position := range c.Outcomes {
 		out, err = c.AppendValue(jsonout.Comma(out), position)
 		if err != nil {
+			return nil, err
+		}
+		if err := meter.Cover(len(out)); err != nil {
 			return nil, err
 		}
 	}

@@ -12,7 +12,7 @@ func (c *Caller) SizeOfSet(view router.View, name string, request SetRequest) (b
 	if err := request.CheckLists(); err != nil {
 		return 0, 0, err
 	}
-	plan, err := c.plan(view, set.Members, &request.Request)
+	plan, err := c.plan(nil, view, set.Members, &request.Request)
 	if err != nil {
 		return 0, 0, err
 	}

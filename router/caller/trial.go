@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"golang.org/x/sync/errgroup"
 
@@ -81,6 +83,9 @@ func forWire(reading models.Reading) models.TrialReading {
 		phrases = append(phrases, note.Phrase())
 	}
 	reading.Notes = nil
+	if !utf8.ValidString(reading.Raw) {
+		reading.Raw = strconv.Quote(reading.Raw) // so that the reader sees which bytes it has
+	}
 	reading.Raw = models.Clip(reading.Raw, models.MaxShownChars)
 	reading.Converted = models.Clip(reading.Converted, models.MaxShownChars)
 	return models.TrialReading{Reading: reading, Phrases: phrases}
@@ -185,7 +190,7 @@ func (a *attempt) convert(r *models.Reading, input models.KeyInput) {
 	}
 	converter := a.converter
 	if converter == nil {
-		converter = converterOf(asString, appendString)
+		converter = textConverter()
 		note := models.Say("the router has no conversion %q, so the value stays text here", a.recipe.MapFunc)
 		r.Notes = append(r.Notes, note)
 	}

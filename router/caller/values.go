@@ -9,18 +9,24 @@ type converter interface {
 // values are those of one column. They are kept in a slice of their own type, since putting
 // each into an interface would allocate.
 type values interface {
-	set(position int, raw string) error
+	// set returns about how many bytes the value takes outside the slice.
+	set(position int, raw string) (bytes int, err error)
 	at(position int) any
 	all() any
 	appendJSON(out []byte, position int) ([]byte, error)
+	// notText returns the positions of the values with bytes that are not UTF-8.
+	notText() []int
 }
 
 type typedConverter[T any] struct {
 	convert func(raw string) (T, error)
 	encode  encoder[T]
+	// size is nil if a value needs no memory of its own, and isText if all values are text.
+	size   func(raw string, value T) int
+	isText func(value T) bool
 }
 
-func converterOf[T any](convert func(raw string) (T, error), encode encoder[T]) converter {
+func converterOf[T any](convert func(raw string) (T, error), encode encoder[T]) typedConverter[T] {
 	return typedConverter[T]{convert: convert, encode: encode}
 }
 
@@ -35,13 +41,28 @@ type typedValues[T any] struct {
 	list []T
 }
 
-func (v *typedValues[T]) set(position int, raw string) error {
+func (v *typedValues[T]) set(position int, raw string) (bytes int, err error) {
 	value, err := v.convert(raw)
 	if err != nil {
-		return err
+		return 0, err
 	}
 	v.list[position] = value
-	return nil
+	if v.size == nil {
+		return 0, nil
+	}
+	return v.size(raw, value), nil
+}
+
+func (v *typedValues[T]) notText() (positions []int) {
+	if v.isText == nil {
+		return nil
+	}
+	for position, value := range v.list {
+		if !v.isText(value) {
+			positions = append(positions, position)
+		}
+	}
+	return positions
 }
 
 func (v *typedValues[T]) at(position int) any { return v.list[position] }

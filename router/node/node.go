@@ -9,6 +9,7 @@ import (
 
 	"github.com/featreg/featreg/models"
 	"github.com/featreg/featreg/router/internal/backend"
+	"github.com/featreg/featreg/router/internal/exact"
 	"github.com/featreg/featreg/router/store"
 )
 
@@ -41,7 +42,7 @@ func (c client) Read(ctx context.Context, batch *store.Batch) error {
 	rows := rowsFrom{batch: batch}
 	for keys := range slices.Chunk(batch.IDs, models.MaxNodeBatchKeys) {
 		question := batchQuestion(keys, fields)
-		if err := backend.AskRows(ctx, c.Gateway, question, fields, models.JSON.Text, rows); err != nil {
+		if err := backend.AskRows(ctx, c.Gateway, question, fields, exact.Text, rows); err != nil {
 			return err
 		}
 		rows.first += len(keys)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/featreg/featreg/models"
 	"github.com/featreg/featreg/router/internal/backend"
+	"github.com/featreg/featreg/router/internal/exact"
 	"github.com/featreg/featreg/router/internal/redisson"
 	"github.com/featreg/featreg/router/store"
 )
@@ -67,5 +68,5 @@ type onGateway struct{ *backend.Gateway }
 
 func (d onGateway) Get(ctx context.Context, query Query, into store.Rows) error {
 	question := backend.Question{Path: "persona/get", Body: query, KeyCount: len(query.Keys)}
-	return backend.AskRows(ctx, d.Gateway, question, query.Tags, models.JSON.Text, into)
+	return backend.AskRows(ctx, d.Gateway, question, query.Tags, exact.Text, into)
 }

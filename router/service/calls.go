@@ -1,18 +1,17 @@
 package service
 
 import (
+	"bytes"
 	"context"
 	"net/http"
 	"slices"
-	"strconv"
 	"time"
-
-	"github.com/valyala/bytebufferpool"
 
 	"github.com/featreg/featreg/internal/wire"
 	"github.com/featreg/featreg/models"
 	"github.com/featreg/featreg/router"
 	"github.com/featreg/featreg/router/caller"
+	"github.com/featreg/featreg/router/internal/jsonout"
 )
 
 // deadline is the caller's own limit on a call. The answer holds what has been read by then.
@@ -56,7 +55,7 @@ func (s *service) features(w http.ResponseWriter, r *http.Request, body *feature
 	if err != nil {
 		return err
 	}
-	return writeAnswer(w, func(out []byte) ([]byte, error) { return results[0].AppendJSON(out), nil })
+	return writeAnswer(w, r, results[0].AppendAnswer)
 }
 
 type groupsBody struct {
@@ -77,7 +76,7 @@ func (s *service) groups(w http.ResponseWriter, r *http.Request, body *groupsBod
 	if err != nil {
 		return err
 	}
-	return wire.WriteAnswer(w, map[string][]*router.Result{"groups": results})
+	return writeAnswer(w, r, func(out []byte) ([]byte, error) { return appendGroups(out, results) })
 }
 
 type registrationsBody struct {
@@ -97,7 +96,7 @@ func (s *service) registrations(w http.ResponseWriter, r *http.Request, body *re
 	if err != nil {
 		return err
 	}
-	return writeAnswer(w, table.AppendAnswer)
+	return writeAnswer(w, r, table.AppendAnswer)
 }
 
 type featureSetBody struct {
@@ -112,7 +111,7 @@ func (s *service) featureSet(w http.ResponseWriter, r *http.Request, body *featu
 	if err != nil {
 		return err
 	}
-	return writeAnswer(w, answer.AppendJSON)
+	return writeAnswer(w, r, answer.AppendJSON)
 }
 
 func (s *service) trial(w http.ResponseWriter, r *http.Request, trial *models.Trial) error {
@@ -120,20 +119,21 @@ func (s *service) trial(w http.ResponseWriter, r *http.Request, trial *models.Tr
 	if err != nil {
 		return err
 	}
-	return wire.WriteAnswer(w, answer)
+	var text bytes.Buffer
+	if err := wire.WriteAnswer(&text, answer); err != nil {
+		return err
+	}
+	return send(w, r, http.StatusOK, text.Bytes())
 }
 
-// writeAnswer sends the JSON that encode appends, as one line. It sends nothing if encode fails.
-func writeAnswer(w http.ResponseWriter, encode func(out []byte) ([]byte, error)) error {
-	buffer := bytebufferpool.Get()
-	defer bytebufferpool.Put(buffer)
-	answer, err := encode(buffer.B)
-	if err != nil {
-		return models.Refuse(models.Invalid, "a value cannot be written as JSON: %s", err)
+// appendGroups writes {"groups": [...]}.
+func appendGroups(out []byte, results []*router.Result) (_ []byte, err error) {
+	out = append(out, `{"groups":[`...)
+	for _, result := range results {
+		out, err = result.AppendAnswer(jsonout.Comma(out))
+		if err != nil {
+			return nil, err
+		}
 	}
-	answer = append(answer, '\n')
-	buffer.B = answer
-	w.Header().Set("Content-Length", strconv.Itoa(len(answer)))
-	_, err = w.Write(answer)
-	return err
+	return append(out, "]}"...), nil
 }

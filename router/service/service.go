@@ -4,13 +4,15 @@ package service
 import (
 	"encoding/json"
 	"errors"
+	"math"
 	"net/http"
-	"time"
+	"runtime/debug"
 
 	"github.com/featreg/featreg/internal/bearer"
 	"github.com/featreg/featreg/models"
 	"github.com/featreg/featreg/router"
 	"github.com/featreg/featreg/router/caller"
+	"github.com/featreg/featreg/router/internal/memory"
 )
 
 // The calls. Each is a POST.
@@ -26,9 +28,8 @@ const (
 // Limits on requests, besides those of package router.
 const (
 	MaxBodyBytes = 8 << 20
-	MaxInFlight  = 1024
-	maxBodyTime  = 30 * time.Second
-	maxCallTime  = maxBodyTime + router.MaxGroupTime + 30*time.Second
+	// MaxInFlight is how many calls may wait for one store.
+	MaxInFlight = memory.MaxWaiting
 )
 
 // Options configure the service.
@@ -39,17 +40,30 @@ type Options struct {
 	LiveReadToken string
 	// Caller adds an app's own conversions and loaders, and the training log.
 	Caller caller.Options
+	// MemoryBytes is what all calls may hold together. It defaults to half of the Go runtime's memory limit,
+	// or to 1 GiB if there is none.
+	MemoryBytes int64
+}
+
+func (o Options) memoryBytes() int64 {
+	if o.MemoryBytes > 0 {
+		return o.MemoryBytes
+	}
+	if limit := debug.SetMemoryLimit(-1); limit < math.MaxInt64 {
+		return limit / 2
+	}
+	return 1 << 30
 }
 
 type service struct {
-	router   *router.Router
-	caller   *caller.Caller
-	inFlight chan struct{}
+	router *router.Router
+	caller *caller.Caller
+	budget *memory.Budget
 }
 
 // New returns the service's handler.
 func New(r *router.Router, options Options) http.Handler {
-	s := &service{router: r, caller: caller.New(r, options.Caller), inFlight: make(chan struct{}, MaxInFlight)}
+	s := &service{router: r, caller: caller.New(r, options.Caller), budget: memory.NewBudget(options.memoryBytes())}
 	mux := http.NewServeMux()
 	for _, route := range s.routes(options) {
 		mux.Handle(route.pattern, route.handler)
@@ -95,20 +109,18 @@ type answerFunc[Body any] func(w http.ResponseWriter, r *http.Request, body *Bod
 // serveFunc answers a request, or writes nothing and returns why not.
 type serveFunc func(w http.ResponseWriter, r *http.Request) error
 
-// admitted checks a call's token, limits the calls under way, and decodes the body.
+// admitted checks a call's token, opens its account of memory, and decodes the body. The context of the request that
+// answer is given leads to that account. Reads charge it by themselves; answer with [writeAnswer] or [send].
 func admitted[Body any](s *service, token string, answer answerFunc[Body]) serveFunc {
 	return func(w http.ResponseWriter, r *http.Request) error {
 		if err := bearer.Check(r, token); err != nil {
 			return err
 		}
-		select {
-		case s.inFlight <- struct{}{}:
-			defer func() { <-s.inFlight }()
-		default:
-			return models.Refuse(models.Throttled, "the router is already serving %s calls", MaxInFlight)
-		}
+		ctx, call := s.budget.Start(r.Context())
+		defer call.End()
+		r = r.WithContext(ctx)
 		var body Body
-		if err := decode(w, r, &body); err != nil {
+		if err := receive(w, r, &body); err != nil {
 			return err
 		}
 		w.Header().Set("Content-Type", "application/json")
@@ -125,29 +137,6 @@ func guard[Body any](s *service, token string, answer answerFunc[Body]) http.Han
 			refuse(w, refusal)
 		}
 	}
-}
-
-func decode(w http.ResponseWriter, r *http.Request, body any) error {
-	// A stalled caller must not keep its place. Setting a deadline fails only on a writer that
-	// has none, which an app that embeds the service has chosen.
-	control := http.NewResponseController(w)
-	_ = control.SetReadDeadline(time.Now().Add(maxBodyTime))
-	_ = control.SetWriteDeadline(time.Now().Add(maxCallTime))
-
-	decoder := json.NewDecoder(http.MaxBytesReader(w, r.Body, MaxBodyBytes))
-	decoder.DisallowUnknownFields()
-	err := decoder.Decode(body)
-	if err == nil && decoder.More() {
-		err = errors.New("there is more after the first value")
-	}
-	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return models.Refuse(models.TooLarge, "the body is over the limit of %s MiB", MaxBodyBytes>>20)
-	}
-	if err != nil {
-		return models.Refuse(models.Invalid, "the body is not what this call takes: %s", err)
-	}
-	_ = control.SetReadDeadline(time.Time{}) // or it would cancel a long read
-	return nil
 }
 
 // refuse writes an RFC 9457 problem, as featreg's REST API does.

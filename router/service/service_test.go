@@ -38,7 +38,7 @@ func TestTheCallsAndTheirRefusals(t *testing.T) {
 	server := testkit.Redis(t)
 	r := rt.New(t)
 	server.Do("HSET", "u_42", "clk7", "17")
-	server.Do("HSET", `u_"<`, "clk7", "a\n\xff")
+	server.Do("HSET", `u_"<`, "clk7", "a\n\x01")
 	server.Do("HSET", "u_7", "clk7", `[{"id":127525757991925097}]`)
 	r.Deploy("c.json", rt.Redisson(server))
 	handler := service.New(r.Router, service.Options{})
@@ -60,7 +60,7 @@ func TestTheCallsAndTheirRefusals(t *testing.T) {
 		{
 			call:   "POST /v1/features",
 			body:   `{"ids": ["u_\"<"], "featureIds": [100231], "timeoutMs": 40000}`,
-			status: 200, want: `{"values": {"u_\"<": {"100231": "a\n\ufffd"}}, "errors": []}`,
+			status: 200, want: `{"values": {"u_\"<": {"100231": "a\n\u0001"}}, "errors": []}`,
 		},
 		{
 			call:   "POST /v1/features",

@@ -3,7 +3,6 @@ package traininglog
 import (
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/parquet-go/parquet-go"
 
@@ -53,16 +52,11 @@ var (
 
 func textValue(text string) parquet.Value { return parquet.ByteArrayValue([]byte(text)) }
 
-// detachTexts copies each, since it may be a small part of a store's large answer. Readers refuse a file with
-// text that is not UTF-8, so each such byte becomes U+FFFD, as it does over HTTP.
+// detachTexts copies each, since it may be a small part of a store's large answer.
 func detachTexts(values []string) (bytes int64) {
 	for i, text := range values {
-		if utf8.ValidString(text) {
-			values[i] = strings.Clone(text)
-		} else {
-			values[i] = string([]rune(text))
-		}
-		bytes += int64(headerBytes + len(values[i]))
+		values[i] = strings.Clone(text)
+		bytes += int64(headerBytes + len(text))
 	}
 	return bytes
 }

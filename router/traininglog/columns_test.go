@@ -22,7 +22,7 @@ func TestEachConversionHasATypedColumnWithTheValueThatWasServed(t *testing.T) {
 		{mapFunc: "float", column: "float", stored: "0.1", want: "FLOAT 0.1"},
 		{mapFunc: "int", column: "long", stored: "127525757991925097", want: "BIGINT 127525757991925097"},
 		{mapFunc: "bool", column: "bool", stored: "1", want: "BOOLEAN true"},
-		{mapFunc: "string", column: "string", stored: " 北京\xff\xfe", want: "VARCHAR  北京\ufffd\ufffd"},
+		{mapFunc: "string", column: "string", stored: " 北京\ufffd", want: "VARCHAR  北京\ufffd"},
 		{mapFunc: "double_list", column: "double_list", stored: "1.5,2", want: "DOUBLE[] [1.5, 2.0]"},
 		{mapFunc: "float_vector", column: "float_vector", stored: "[]", want: "FLOAT[] []"},
 		{mapFunc: "long_list", column: "long_list", stored: "1|-2", want: "BIGINT[] [1, -2]"},
@@ -66,6 +66,18 @@ func TestARowNeverPairsKeysThatTheRequestDidNotPair(t *testing.T) {
 	})
 	const names = "SELECT decode(value) FROM parquet_kv_metadata('*/*/*.parquet') WHERE key = 'r1_long'"
 	assert.Equal(t, testkit.DuckDB(t, r.dir, names), []string{"年龄"})
+}
+
+func TestBytesThatAreNotTextAreLeftOutAndNamed(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, traininglog.Options{})
+	r.putSet("s", member(1, models.KeyTypeNID, "string"), member(2, models.KeyTypeNID, "string_list"))
+	answer := r.serve("s", "a", items("binary", "text"))
+	assert.Equal(t, answer.Columns[0].Value(0), "a\xff") // the app itself gets the bytes
+	r.serve("s", "b", items("\xff"))
+	assert.Equal(t, r.query("SELECT nid, r1_string, r2_string_list, errors FROM served ORDER BY position"),
+		[]string{"binary;NULL;NULL;[1, 2]", "text;text;[text];[1, 2]"})
+	assert.Equal(t, r.Stats().Failed, 1)
 }
 
 func TestWhatTheAppDoesWithItsAnswerDoesNotReachTheLog(t *testing.T) {

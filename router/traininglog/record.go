@@ -2,11 +2,14 @@ package traininglog
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/featreg/featreg/models"
 	"github.com/featreg/featreg/router"
@@ -74,7 +77,13 @@ func leastBytes(answer *caller.SetAnswer) (bytes int64) {
 }
 
 // newRecord copies all that it keeps, since the app may go on to modify its request and its answer.
-func newRecord(answer *caller.SetAnswer, now time.Time) (*record, error) {
+// Readers refuse a file with text that is not UTF-8, so such a value is null and named in the errors, as over HTTP.
+func newRecord(served *caller.SetAnswer, now time.Time) (*record, error) {
+	if !isText(&served.Request) {
+		return nil, errors.New("the request is not UTF-8 text")
+	}
+	answer := new(*served)
+	answer.Table = *served.AsText()
 	r := &record{set: answer.Set, time: now.UTC()}
 	places := r.layOut(answer)
 	r.addRequest(answer)
@@ -92,6 +101,17 @@ func newRecord(answer *caller.SetAnswer, now time.Time) (*record, error) {
 		r.add(field{name: name, cells: copied, place: places[column.Recipe.Rule.KeyName()], label: column.Name})
 	}
 	return r, nil
+}
+
+// isText is always true for a request that came over HTTP.
+func isText(request *caller.SetRequest) bool {
+	lists := [][]string{{request.RequestID}, request.Values(models.VarEntityType)}
+	lists = append(lists, slices.Collect(maps.Values(request.Context)))
+	for _, sort := range keyColumns {
+		lists = append(lists, request.Values(sort.key))
+	}
+	isNotText := func(text string) bool { return !utf8.ValidString(text) }
+	return !slices.ContainsFunc(lists, func(list []string) bool { return slices.ContainsFunc(list, isNotText) })
 }
 
 // layOut gives rows of their own to each list of keys that a member reads, so that a row never pairs keys

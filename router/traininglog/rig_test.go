@@ -19,13 +19,16 @@ import (
 	"github.com/featreg/featreg/router/traininglog"
 )
 
-// echo is a store in which each id holds itself, but for "absent".
+// echo is a store in which each id holds itself, but for "absent" and "binary".
 type echo struct{ redis.Driver }
 
 func (echo) Close() {}
 
 func (echo) Get(_ context.Context, keys, _ []string, into store.Rows) error {
 	for i, key := range keys {
+		if key == "binary" {
+			key = "a\xff"
+		}
 		for j := range into.Row(i) {
 			if key != "absent" {
 				into.Row(i)[j] = store.Cell{Text: key, State: store.Found}

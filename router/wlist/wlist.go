@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/featreg/featreg/models"
+	"github.com/featreg/featreg/router/internal/exact"
 	"github.com/featreg/featreg/router/store"
 )
 
@@ -87,10 +88,26 @@ func (c client) scan(ctx context.Context, batch *store.Batch, feature int) {
 			batch.Fail(id, feature, errTooManyRows)
 			continue
 		}
+		if !isText(rows, query.Fields) {
+			batch.Fail(id, feature, exact.ErrNotText)
+			continue
+		}
 		if text, found := format(rows, query.Fields); found {
 			batch.Set(id, feature, text)
 		}
 	}
+}
+
+// isText reports whether some fields of the rows can be taken out of JSON unaltered.
+func isText(rows []models.Object, fields []string) bool {
+	for _, row := range rows {
+		for _, field := range fields {
+			if !exact.Unquotes(row.Get(field)) {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 var errTooManyRows = fmt.Errorf("a list has more than %d rows; give the feature a limit", models.MaxRows)

@@ -26,6 +26,7 @@ type onGateway struct{ *backend.Gateway }
 
 func (d onGateway) Get(ctx context.Context, query Query, into store.Rows) error {
 	question := backend.Question{Path: "wtable/get", Body: query, KeyCount: len(query.Keys)}
-	textOf := func(value []byte) string { return string(value) } // encoding/json has undone the base64
+	// encoding/json has undone the base64.
+	textOf := func(value []byte) (string, error) { return string(value), nil }
 	return backend.AskRows(ctx, d.Gateway, question, query.Columns, textOf, into)
 }

@@ -8,6 +8,8 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/snappy/xerial"
+
+	"github.com/featreg/featreg/router/internal/memory"
 )
 
 // Limits on unpacked sizes, since a few stored bytes can unpack to gigabytes.
@@ -22,6 +24,7 @@ var errTooLarge = fmt.Errorf("it unpacks to more than %d MiB, or its batch to mo
 // unpacker undoes the compression of one batch's values, and reuses its buffers.
 type unpacker struct {
 	budget  int // the bytes that the batch may still unpack
+	meter   *memory.Meter
 	gzip    gzip.Reader
 	scratch []byte
 }
@@ -40,6 +43,9 @@ func (u *unpacker) unpack(packed string, isGzip bool) (string, error) {
 		return "", fmt.Errorf("unpack a value as %s: %w", format, err)
 	}
 	u.budget -= len(text)
+	if err := u.meter.Cover(MaxBatchBytes - u.budget); err != nil {
+		return "", err
+	}
 	return text, nil
 }
 

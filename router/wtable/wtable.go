@@ -6,6 +6,7 @@ import (
 	"context"
 
 	"github.com/featreg/featreg/models"
+	"github.com/featreg/featreg/router/internal/memory"
 	"github.com/featreg/featreg/router/store"
 )
 
@@ -43,7 +44,8 @@ func (c client) Read(ctx context.Context, batch *store.Batch) error {
 	if err := c.Get(ctx, query, batch); err != nil {
 		return err
 	}
-	unpacker := unpacker{budget: MaxBatchBytes}
+	unpacker := unpacker{budget: MaxBatchBytes, meter: memory.Of(ctx).Meter()}
+	defer unpacker.meter.Release() // the router charges the call for the values from then on
 	for feature := range batch.Features {
 		compressID, given := batch.Features[feature].Config.Get(models.KeyCompressID).Int()
 		if given && compressID != batch.Site.CompressNone {

@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/featreg/featreg/internal/outbound"
+	"github.com/featreg/featreg/internal/wire"
+	"github.com/featreg/featreg/router/internal/memory"
 	"github.com/featreg/featreg/router/store"
 )
 
@@ -79,7 +81,8 @@ func Ask[Result any](ctx context.Context, g *Gateway, question Question) ([]Resu
 
 // AskRows is [Ask] for results that are objects. textOf converts the value of a field.
 func AskRows[Value any](
-	ctx context.Context, g *Gateway, question Question, fields []string, textOf func(Value) string, into store.Rows,
+	ctx context.Context, g *Gateway, question Question, fields []string, textOf func(Value) (string, error),
+	into store.Rows,
 ) error {
 	results, err := Ask[map[string]*Value](ctx, g, question)
 	if err != nil {
@@ -87,16 +90,23 @@ func AskRows[Value any](
 	}
 	for i, result := range results {
 		for j, field := range fields {
-			if value := result[field]; value != nil {
-				into.Row(i)[j] = store.Cell{Text: textOf(*value), State: store.Found}
+			value := result[field]
+			if value == nil {
+				continue
 			}
+			text, err := textOf(*value)
+			if err != nil {
+				into.FailRow(i, err)
+				break
+			}
+			into.Row(i)[j] = store.Cell{Text: text, State: store.Found}
 		}
 	}
 	return nil
 }
 
 func (g *Gateway) post(ctx context.Context, question Question, answer any) error {
-	body, err := json.Marshal(question.Body)
+	body, err := wire.Request(question.Body)
 	if err != nil {
 		return fmt.Errorf("encode the question: %w", err)
 	}
@@ -119,8 +129,19 @@ func (g *Gateway) post(ctx context.Context, question Question, answer any) error
 		explanation, _ := io.ReadAll(io.LimitReader(response.Body, maxErrorBytes)) // the status is enough without it
 		return fmt.Errorf("status %d: %q", response.StatusCode, bytes.TrimSpace(explanation))
 	}
-	if err := json.NewDecoder(http.MaxBytesReader(nil, response.Body, maxAnswerBytes)).Decode(answer); err != nil {
+	if err := readAnswer(ctx, response.Body, answer); err != nil {
 		return fmt.Errorf("read its answer: %w", err)
 	}
 	return nil
+}
+
+// readAnswer charges the call for the answer while it arrives. The router charges it for the values afterwards.
+func readAnswer(ctx context.Context, body io.ReadCloser, answer any) error {
+	meter := memory.Of(ctx).Meter()
+	defer meter.Release()
+	text, err := meter.ReadAll(http.MaxBytesReader(nil, body, maxAnswerBytes))
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal(text, answer)
 }

@@ -7,12 +7,17 @@ import (
 	"strconv"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/featreg/featreg/router/internal/exact"
 )
 
-// String appends text in quotes. Each byte that is not UTF-8 becomes U+FFFD.
-func String(out []byte, text string) []byte {
-	out, _ = jsontext.AppendQuote(out, text) // the error says only that it replaced bytes
-	return out
+// Text appends text in quotes. It fails with [exact.ErrNotText] on bytes that are not UTF-8.
+func Text(out []byte, text string) ([]byte, error) {
+	out, err := jsontext.AppendQuote(out, text)
+	if err != nil {
+		return nil, exact.ErrNotText
+	}
+	return out, nil
 }
 
 // Comma appends one, except before the first member of an object or an array.

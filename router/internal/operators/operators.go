@@ -4,8 +4,10 @@ package operators
 import (
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/featreg/featreg/models"
+	"github.com/featreg/featreg/router/internal/exact"
 )
 
 // row is one row of a list.
@@ -17,12 +19,15 @@ type row struct {
 }
 
 // Apply runs the operators on a JSON array, or on values joined with "|", and returns the same
-// form. valueOf fills the names in a filter. The error is a [*models.Error].
+// form. valueOf fills the names in a filter.
 func Apply(operators models.Operators, list string, valueOf func(name string) string) (string, error) {
 	if len(operators) == 0 || list == "" {
 		return list, nil
 	}
 	rows, isJSON := split(list)
+	if !utf8.ValidString(list) || (isJSON && !exact.IsJSONText(list)) { // different rows would compare as equal
+		return "", exact.ErrNotText
+	}
 	if len(rows) > models.MaxRows {
 		return "", models.Refuse(models.Invalid, "the list has more than %s rows", models.MaxRows)
 	}
