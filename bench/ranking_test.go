@@ -2,153 +2,121 @@ package bench
 
 import (
 	"bytes"
-	"encoding/json"
-	"errors"
 	"fmt"
-	"net/http"
-	"os"
-	"path/filepath"
 	"regexp"
+	"slices"
+	"sync"
 	"testing"
+	"time"
 
-	"github.com/redis/rueidis"
-
-	"github.com/featreg/featreg/internal/testkit"
-	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/site"
-	"github.com/featreg/featreg/models"
 )
 
-// A ranking request.
 const (
-	candidates    = 500
-	itemFields    = 60
-	userFields    = 20
-	rankingRounds = 300
+	// timePerShape is shared by all the ways of reading it.
+	timePerShape   = 3 * time.Second
+	minShapeRounds = 3
+	manyCallers    = 64
 )
 
-// ranking is the hashes of the candidates and of one user in Redis, and a set that reads all their fields.
-type ranking struct {
-	b           *testing.B
-	redis       rueidis.Client
-	clientsDir  string
-	fieldsOf    map[string][]string // by the hash's key
-	nids        []string
-	registerIDs []int64
-	ops         []models.Op
-}
-
-func newRanking(b *testing.B) *ranking {
-	server := testkit.Redis(b)
-	option := rueidis.ClientOption{InitAddress: []string{server.Addr}, DisableCache: true, ForceSingleClient: true}
-	r := &ranking{b: b, redis: assert.Must(rueidis.NewClient(option))(b), clientsDir: b.TempDir()}
-	b.Cleanup(r.redis.Close)
-	file := fmt.Appendf(nil, `{"singleServerConfig": {"address": "redis://%s"}}`, server.Addr)
-	assert.NoError(b, os.WriteFile(filepath.Join(r.clientsDir, "main.json"), file, 0o600))
-
-	r.ops = []models.Op{site.Put(models.Datasource, 1, `{"source_type": 3, "source_config": {"clientId": "main"}}`)}
-	r.fieldsOf = map[string][]string{}
-	r.store("u_42", r.register(userFields, models.KeyTypeUID, "u_"))
-	fields := r.register(itemFields, models.KeyTypeNID, "i_")
-	for n := range candidates {
-		r.nids = append(r.nids, fmt.Sprint(10_000_000+n))
-		r.store("i_"+r.nids[n], fields)
+// shapes also adds a feature set for each to the store's items. The first is the ranking request.
+func (s *rankingStore) shapes() []requestShape {
+	user := part{of: s.user, ids: 1, fields: 20}
+	ranking := []part{user, {of: s.doubles, ids: 500, fields: 60}}
+	shapes := []requestShape{
+		{name: "Ranking: 500 ids by 60 doubles, and 20 of the user's", parts: ranking},
+		{name: "1 id by 20 doubles", parts: []part{user}},
+		{name: "100 ids by 5 of 60 doubles", parts: []part{{of: s.doubles, ids: 100, fields: 5}}},
+		{name: "2,000 ids by 5 of 60 doubles", parts: []part{{of: s.doubles, ids: 2000, fields: 5}}},
+		{name: "2,000 ids by 60 doubles", parts: []part{{of: s.doubles, ids: 2000, fields: 60}}},
+		{name: "500 ids by 20 strings", parts: []part{{of: s.texts, ids: 500, fields: 20}}},
+		{name: "500 ids by 5 lists of 20 longs", parts: []part{{of: s.lists, ids: 500, fields: 5}}},
+		{name: "500 ids by a vector of 128", parts: []part{{of: s.vectors, ids: 500, fields: 1}}},
+		{name: "Ranking, 64 callers", parts: ranking, callers: manyCallers},
+		{name: "1 id by 20 doubles, 64 callers", parts: []part{user}, callers: manyCallers},
 	}
-	r.ops = append(r.ops, site.Set(1, "rank", "default", r.registerIDs...))
-	return r
-}
-
-func (r *ranking) register(count, keyType int, prefix string) (fields []string) {
-	for range count {
-		id := int64(len(r.registerIDs) + 1)
-		field := fmt.Sprint("feature_", id)
-		feature := fmt.Sprintf(`{"source_id": 1, "feature_config": {"field": %q}}`, field)
-		registration := fmt.Sprintf(`{"feature_id": %d, "key_type": %d, "key_prefix": %q, "map_func": "double"}`,
-			id, keyType, prefix)
-		r.ops = append(r.ops, site.Put(models.Feature, id, feature), site.Put(models.Registration, id, registration))
-		r.registerIDs = append(r.registerIDs, id)
-		fields = append(fields, field)
+	for i := range shapes {
+		shape := &shapes[i]
+		shape.set = fmt.Sprint("shape_", i)
+		s.ops = append(s.ops, site.Set(int64(i+1), shape.set, "default", shape.registerIDs()...))
 	}
-	return fields
+	return shapes
 }
 
-func (r *ranking) store(key string, fields []string) {
-	r.fieldsOf[key] = fields
-	hash := r.redis.B().Hset().Key(key).FieldValue()
-	for i, field := range fields {
-		hash = hash.FieldValue(field, fmt.Sprintf("0.%06d", 1+len(r.fieldsOf)*(i+1)*31%999_999))
+// round returns a function that lasts until each of the shape's callers has its answer.
+func (r requestShape) round(read way) func() {
+	if r.callers <= 1 {
+		return read(r)
 	}
-	assert.NoError(r.b, r.redis.Do(r.b.Context(), hash.Build()).Error())
-}
-
-// pipeline sends a command for each hash, and looks at no value.
-func (r *ranking) pipeline(command func(key string, fields []string) rueidis.Completed) func() {
+	calls := make([]func(), r.callers)
+	for i := range calls {
+		calls[i] = read(r)
+	}
 	return func() {
-		commands := make([]rueidis.Completed, 0, len(r.fieldsOf))
-		for key, fields := range r.fieldsOf {
-			commands = append(commands, command(key, fields))
+		var callers sync.WaitGroup
+		for _, call := range calls {
+			callers.Go(call)
 		}
-		assert.NoError(r.b, r.redis.DoMulti(r.b.Context(), commands...)[0].Error())
+		callers.Wait()
 	}
 }
 
-// startRouter runs `featreg router` with its cache off.
-func (r *ranking) startRouter(f *featreg, flags ...string) *testkit.Process {
-	args := []string{
-		"router", "--listen", "127.0.0.1:0", "--clients", r.clientsDir, "--cache-ttl", "0",
-		"--url", f.URL, "--token", f.tokens[models.RoleRouter],
+// medians times each way of reading the shape. They take turns, so that a slow moment of the machine slows all.
+// A turn lasts a while, so that each way also pays for collecting its own garbage.
+func (r requestShape) medians(ways ...way) []time.Duration {
+	const turn = 50 * time.Millisecond
+	rounds := make([]func(), len(ways))
+	for i, read := range ways {
+		rounds[i] = r.round(read)
 	}
-	router := testkit.Start(r.b, append(args, flags...)...)
-	testkit.Eventually(r.b, func() error {
-		response, err := http.Get(router.URL + "/readyz")
-		assert.NoError(r.b, err)
-		defer response.Body.Close()
-		if response.StatusCode != http.StatusOK {
-			return errors.New(response.Status)
+	times := make([][]time.Duration, len(ways))
+	for start, turns := time.Now(), 0; turns < minShapeRounds || time.Since(start) < timePerShape; turns++ {
+		for i, round := range rounds {
+			for turnStart := time.Now(); time.Since(turnStart) < turn; {
+				times[i] = append(times[i], timed(round))
+			}
 		}
-		return nil
-	})
-	return router
+	}
+	medians := make([]time.Duration, len(ways))
+	for i := range times {
+		slices.Sort(times[i])
+		medians[i] = times[i][len(times[i])/2]
+	}
+	return medians
 }
 
-// post returns a call that reads its whole answer without decoding it, which is the caller's own cost.
-func (r *ranking) post(url string, body map[string]any) func() {
-	text := assert.Must(json.Marshal(body))(r.b)
-	request := assert.Must(http.NewRequestWithContext(r.b.Context(), http.MethodPost, url, bytes.NewReader(text)))(r.b)
-	var wire bytes.Buffer
-	assert.NoError(r.b, request.Write(&wire))
-	send := getter(r.b, endpoint{address: request.URL.Host, request: wire.Bytes()})
-	assert.Equal(r.b, bytes.Count(send(), []byte("0.")), candidates*itemFields+userFields)
-	return func() { send() }
-}
-
-// BenchmarkRanking reads 500 candidates by 60 fields, and 20 fields of the user, as doubles.
+// BenchmarkRanking reads requests of many shapes through `featreg router`, beside the faster of two bare pipelines.
+// With 64 callers, a time is how long it takes until all have their answers.
 func BenchmarkRanking(b *testing.B) {
-	r := newRanking(b)
-	f := startFeatreg(b, databases()[1], r.ops)
-	row := table("A ranking request", "Median", "Against `HGETALL`")
-	whole := medianTime(rankingRounds, r.pipeline(func(key string, _ []string) rueidis.Completed {
-		return r.redis.B().Hgetall().Key(key).Build()
-	}))
-	row("Bare pipeline of `HGETALL`", millis(whole), ratio(whole, whole))
-	measure := func(name string, work func()) {
-		took := medianTime(rankingRounds, work)
-		row(name, millis(took), ratio(took, whole))
+	s := newRankingStore(b)
+	shapes := s.shapes()
+	f := startFeatreg(b, databases()[1], s.ops)
+	uncached := s.startRouter(f, "--cache-ttl", "0").URL
+	hitting := s.startRouter(f, "--cache-ttl", "1h").URL
+	missing := s.startRouter(f, "--cache-ttl", "1ns").URL
+
+	row := table("Request", "Faster bare pipeline", "Feature set", "`/v1/registrations`",
+		"Feature set, all cached", "Feature set, none cached yet")
+	for _, shape := range shapes {
+		times := shape.medians(s.pipeline(s.hgetall), s.pipeline(s.hmget),
+			s.bySet(uncached), s.byRegistrations(uncached), s.bySet(hitting), s.bySet(missing))
+		bare, command := times[0], "HGETALL"
+		if times[1] < bare {
+			bare, command = times[1], "HMGET"
+		}
+		cells := []string{shape.name, fmt.Sprintf("%s, `%s`", millis(bare), command)}
+		for _, took := range times[2:] {
+			cells = append(cells, millis(took)+", "+ratio(took, bare))
+		}
+		row(cells...)
 	}
-	measure("Bare pipeline of `HMGET`", r.pipeline(func(key string, fields []string) rueidis.Completed {
-		return r.redis.B().Hmget().Key(key).Field(fields...).Build()
-	}))
 
-	keys := map[string]any{"uid": "42", "nids": r.nids}
-	router := r.startRouter(f)
-	measure("`/v1/featuresets`", r.post(router.URL+"/v1/featuresets/rank", keys))
-	byID := map[string]any{"uid": "42", "nids": r.nids, "registerIds": r.registerIDs}
-	measure("`/v1/registrations`", r.post(router.URL+"/v1/registrations", byID))
-	router.Stop()
-
-	router = r.startRouter(f, "--log-dir", b.TempDir(), "--metrics-listen", "127.0.0.1:0")
-	measure("`/v1/featuresets`, logging every request", r.post(router.URL+"/v1/featuresets/rank", keys))
-	metrics := getter(b, endpointAt(b, router.Await(`http://[\d.:]+/metrics`)[0]))()
+	logging := s.startRouter(f, "--cache-ttl", "0", "--log-dir", b.TempDir(), "--metrics-listen", "127.0.0.1:0")
+	times := shapes[0].medians(s.bySet(uncached), s.bySet(logging.URL))
+	row = table("The ranking request", "Median")
+	row("Without the training log", millis(times[0]))
+	row("Logging every request", millis(times[1]))
+	metrics := getter(b, endpointAt(b, logging.Await(`http://[\d.:]+/metrics`)[0]))()
 	counts := regexp.MustCompile(`(?m)^featreg_training_log.*`).FindAll(metrics, -1)
 	fmt.Printf("\n%s\n", bytes.Join(counts, []byte("\n")))
 }
