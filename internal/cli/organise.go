@@ -80,22 +80,25 @@ func (c *organiseCommand) Run(ctx context.Context, r *remote) error {
 	}
 	plan.Page = page
 	found := preview{
-		result: plan, inWords: func(p *printer) { p.organisePlan(plan) }, isEmpty: plan.Total == 0, seen: plan.Seen,
+		result:  plan,
+		inWords: func(p *printer) { p.organisePlan(plan, c.Rest) },
+		isEmpty: plan.Total == 0,
+		seen:    plan.Seen,
 	}
 	return c.showAndOpen(ctx, r, found, func(ctx context.Context) (*models.ChangeDetail, error) {
 		return r.Organise(ctx, asked, c.Title)
 	})
 }
 
-func (p *printer) organisePlan(plan models.OrganisePlan) {
+func (p *printer) organisePlan(plan models.OrganisePlan, restTeam string) {
 	rows := [][]string{{"ITEM", "NAME", "TEAM", "DESCRIPTION"}}
 	for _, given := range plan.Items {
 		rows = append(rows, []string{given.Message().String(), given.Name, given.Team, given.Description})
 	}
 	p.listing("items to organise", plan.Total, rows)
 	for _, group := range plan.Groups {
-		if group.Team == "" {
-			p.line("No team yet: --give %s=TEAM  (%d items) %s", group.Match, group.Items, group.Label)
+		if group.Team == "" && restTeam == "" {
+			p.line("No team yet: --give %s=TEAM  (items: %d) %s", group.Match, group.Items, group.Label)
 		}
 	}
 	if plan.Total == 0 {
