@@ -18,6 +18,7 @@ const root = "../.."
 
 // page is what the tests need of a Markdown file.
 type page struct {
+	text     string
 	headings []string
 	links    []string
 	blocks   []codeBlock
@@ -32,7 +33,7 @@ func readPage(t *testing.T, path string) page {
 	t.Helper()
 	source := assert.Must(os.ReadFile(filepath.Join(root, path)))(t)
 	document := goldmark.New(goldmark.WithExtensions(extension.Table)).Parser().Parse(text.NewReader(source))
-	var p page
+	p := page{text: string(source)}
 	assert.NoError(t, ast.Walk(document, func(node ast.Node, entering bool) (ast.WalkStatus, error) {
 		if !entering {
 			return ast.WalkContinue, nil
