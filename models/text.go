@@ -56,13 +56,14 @@ func NotAHandle(name string) Message {
 }
 
 // Narrow turns the full-width letters, digits and signs of a Chinese keyboard into ASCII.
-func Narrow(text string) string {
-	return strings.Map(func(r rune) rune {
-		if r >= '！' && r <= '～' {
-			return r - '！' + '!'
-		}
-		return r
-	}, text)
+func Narrow(text string) string { return strings.Map(NarrowRune, text) }
+
+// NarrowRune is [Narrow] for one character.
+func NarrowRune(r rune) rune {
+	if r >= '！' && r <= '～' {
+		return r - '！' + '!'
+	}
+	return r
 }
 
 // ParseID reads a whole number as people type it: with stray blanks or full-width digits.

@@ -2,6 +2,7 @@ package browse
 
 import (
 	"context"
+	"time"
 
 	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/models"
@@ -43,4 +44,15 @@ func (s *Service) LookAlikes(
 		return nil, err
 	}
 	return published.LookAlikes(like, state.Window{Limit: limit}.Size()), nil
+}
+
+// prepareInterval is longer than a publish takes to reach the routers, so that the two seldom compete.
+const prepareInterval = time.Second
+
+// Run keeps the published catalog ready to be searched until ctx ends, so that no search has to wait for an index.
+func (s *Service) Run(ctx context.Context) {
+	s.replica.Every(ctx, prepareInterval, nil, "prepare for searches", func(ctx context.Context) error {
+		s.replica.View().Catalog.PrepareSearch(ctx)
+		return nil
+	})
 }

@@ -53,7 +53,7 @@ func sortedSet(ids []int64) []int64 {
 // the items whose rows changed, and those that may have gained or lost a duplicate or a namesake.
 func (c *Catalog) putEdits(old *Catalog, kind models.Kind, edits []*models.Edit) (changedRows, duplicates []int64) {
 	entries := make([]update[Entry], len(edits))
-	inParallel(len(edits), func(i int) {
+	inParallel(len(edits), chunkSize, func(i int) {
 		entries[i] = update[Entry]{value: c.newEntry(edits[i]), drop: edits[i].After == nil}
 	})
 	var links []update[link]
@@ -126,7 +126,7 @@ func (c *Catalog) newEntry(edit *models.Edit) Entry {
 func (c *Catalog) recheck(kind models.Kind, ids []int64) []models.Ref {
 	entries := make([]*Entry, len(ids))
 	problems := make([][]models.Problem, len(ids))
-	inParallel(len(ids), func(i int) {
+	inParallel(len(ids), chunkSize, func(i int) {
 		entries[i] = c.Entry(models.Ref{Kind: kind, ID: ids[i]})
 		if entries[i] != nil {
 			problems[i] = models.Check(c, c.site, entries[i].Item)
@@ -148,9 +148,9 @@ func (c *Catalog) recheck(kind models.Kind, ids []int64) []models.Ref {
 	return changed
 }
 
-// inParallel calls do for each index below n, on all cores if there are enough to be worth it.
-func inParallel(n int, do func(i int)) {
-	workers := min(runtime.GOMAXPROCS(0), n/chunkSize+1)
+// inParallel calls do for each index below n. It takes another core for each perCore of them, while there is one.
+func inParallel(n, perCore int, do func(i int)) {
+	workers := min(runtime.GOMAXPROCS(0), n/perCore+1)
 	doShare := func(worker int) {
 		for i := worker * n / workers; i < (worker+1)*n/workers; i++ {
 			do(i)

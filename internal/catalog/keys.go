@@ -20,6 +20,7 @@ func keyRulesOf(c *entryChunk) *keyRules {
 		for i := range c.values {
 			rule := c.values[i].Item.KeyRule()
 			if _, seen := indexes[rule]; !seen {
+				rule.Prefix = intern(rule.Prefix) // so that trying them all does not fetch each from elsewhere
 				indexes[rule] = len(rules.distinct)
 				rules.distinct = append(rules.distinct, rule)
 			}

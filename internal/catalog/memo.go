@@ -73,8 +73,10 @@ func summariesOf(c *entryChunk) []summary {
 	})
 }
 
+// intern returns one copy of a text for all the items that repeat it.
+func intern(text string) string { return unique.Make(text).Value() }
+
 func summaryOf(item *models.Item) summary {
-	intern := func(text string) string { return unique.Make(text).Value() }
 	name := strings.ToLower(cmp.Or(item.Meta.Name, item.Remark()))
 	return summary{
 		name:       strings.Clone(cmp.Or(name, unnamed)), // so that a chunk's names lie together too

@@ -112,12 +112,7 @@ func (c *Catalog) find(q Query, leastKeyScore int) Result {
 		s.places = c.placesIn(q.Set)
 	}
 	s.best = newRanking(q.Offset, q.Limit, entries.size, q.Descending)
-	for i := range entries.chunks {
-		chunk := entries.chunks[s.inOrder(i, len(entries.chunks))]
-		if !q.rulesOut(chunk) {
-			s.visit(chunk)
-		}
-	}
+	s.run(slices.DeleteFunc(slices.Clone(entries.chunks), q.rulesOut))
 	result := Result{Total: s.best.total}
 	for _, h := range s.best.page() {
 		result.Entries = append(result.Entries, h.entry)
@@ -150,21 +145,50 @@ func (s *scan) inOrder(i, n int) int {
 	return i
 }
 
-func (s *scan) visit(c *entryChunk) {
-	if s.key != nil && !s.key.enter(c) {
+func (s *scan) run(chunks []*entryChunk) {
+	if s.Descending {
+		slices.Reverse(chunks) // see inOrder
+	}
+	if len(s.words.terms) == 0 {
+		for _, c := range chunks {
+			s.visitAll(c)
+		}
 		return
 	}
-	s.chunk = c
-	if len(s.filters) > 0 || s.Sort != "" {
-		s.summaries = summariesOf(c)
+	for i, matches := range s.words.matchAll(chunks) {
+		s.visitMatches(chunks[i], matches)
 	}
-	if len(s.words.terms) > 0 {
-		s.words.scan(c, s.consider)
+}
+
+func (s *scan) visitAll(c *entryChunk) {
+	if !s.enter(c) {
 		return
 	}
 	for i := range c.values {
 		s.consider(s.inOrder(i, len(c.values)), 0)
 	}
+}
+
+func (s *scan) visitMatches(c *entryChunk, matches []wordMatch) {
+	if len(matches) == 0 || !s.enter(c) {
+		return
+	}
+	for i := range matches {
+		match := matches[s.inOrder(i, len(matches))]
+		s.consider(int(match.at), int(match.score))
+	}
+}
+
+// enter makes a chunk the current one, unless nothing in it could have built the query's Key.
+func (s *scan) enter(c *entryChunk) bool {
+	if s.key != nil && !s.key.enter(c) {
+		return false
+	}
+	s.chunk = c
+	if len(s.filters) > 0 || s.Sort != "" {
+		s.summaries = summariesOf(c)
+	}
+	return true
 }
 
 // consider ranks an entry of the current chunk, if it passes the filters. score is that of its words.

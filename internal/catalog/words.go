@@ -1,129 +1,55 @@
 package catalog
 
 import (
+	"cmp"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
+	"unicode/utf8"
 
 	"github.com/featreg/featreg/models"
 )
 
-// separator stands around each value in a chunk's text, so that no match spans two.
-const separator = "\n"
-
-// searchText is a chunk's searchable words in one string, which is fast to scan.
-type searchText struct {
-	text  string
-	spans []span // one for each entry
-	// triples is a Bloom filter of every three bytes in a row. By it a rare word skips most chunks unread.
-	triples [1 << tripleBits / 64]uint64
+// term is one word of a query.
+type term struct {
+	text string
+	// lead is the bytes of the first letter but for its last, and rest is what follows them.
+	lead, rest string
 }
 
-const tripleBits = 14
-
-// tripleAt returns the place, in a [searchText]'s triples, of the three bytes that start at an offset.
-func tripleAt(text string, at int) (word uint32, bit uint64) {
-	const scatter = 0x9E3779B1 // Fibonacci hashing
-	triple := uint32(text[at])<<16 | uint32(text[at+1])<<8 | uint32(text[at+2])
-	hash := triple * scatter >> (32 - tripleBits)
-	return hash / 64, 1 << (hash % 64)
+func newTerm(text string) term {
+	_, firstLetter := utf8.DecodeRuneInString(text)
+	return term{text: text, lead: text[:firstLetter-1], rest: text[firstLetter-1:]}
 }
 
-func newSearchText(text string, spans []span) *searchText {
-	index := &searchText{text: text, spans: spans}
-	for at := range len(text) - 2 {
-		word, bit := tripleAt(text, at)
-		index.triples[word] |= bit
-	}
-	return index
-}
-
-// lacks reports whether a term is surely not in the text.
-func (t *searchText) lacks(term string) bool {
-	for at := range len(term) - 2 {
-		if word, bit := tripleAt(term, at); t.triples[word]&bit == 0 {
-			return true
+// indexIn is [strings.Index], which is fast only while the first byte that it looks for is rare. Nearly all Chinese
+// letters start with one of six bytes, but end in any of 64, so this looks for the rest and then checks the lead.
+func (t *term) indexIn(text string) int {
+	for from := 0; ; from++ {
+		offset := strings.Index(text[from:], t.rest)
+		if offset < 0 {
+			return -1
+		}
+		from += offset
+		if strings.HasSuffix(text[:from], t.lead) {
+			return from - len(t.lead)
 		}
 	}
-	return false
-}
-
-// span is where an entry stands in a chunk's text. It has three parts, in which a match is worth less
-// and less: its name, then its keys (what it reads, its tags, its owner and its id), then prose.
-type span struct{ start, nameEnd, keysEnd, end int32 }
-
-// fold makes search blind to case and to full-width letters.
-func fold(text string) string { return strings.ToLower(models.Narrow(text)) }
-
-func textOf(c *entryChunk) *searchText {
-	return c.memo.text.get(func() *searchText {
-		var text textBuilder
-		spans := make([]span, len(c.values))
-		for i := range c.values {
-			spans[i] = text.addItem(c.values[i].Item)
-		}
-		return newSearchText(string(text.bytes), spans)
-	})
-}
-
-// textBuilder collects a chunk's searchable words.
-type textBuilder struct{ bytes []byte }
-
-func (b *textBuilder) addItem(item *models.Item) span {
-	config := item.Config()
-	spec := item.Kind.Spec()
-	in := span{start: b.offset()}
-	b.bytes = append(b.bytes, separator...)
-
-	b.add(item.Meta.Name)
-	in.nameEnd = b.offset()
-
-	b.add(config.Get(models.KeyField).Text(), config.Get(models.KeyClientID).Text())
-	b.add(item.Text(models.ColKeyPrefix), item.Text(models.ColKeySuffix), item.Text(models.ColMapFunc))
-	b.add(item.Meta.Tags...)
-	b.add(item.Meta.Owner, strconv.FormatInt(item.ID, 10))
-	in.keysEnd = b.offset()
-
-	for _, cell := range item.Row {
-		if cell.Value.Type == models.TypeText && spec.IsExtra(cell.Column) && !looksLikeTime(cell.Value.Text) {
-			b.add(cell.Value.Text)
-		}
-	}
-	b.add(item.Meta.Description, item.Text(spec.ParentColumn))
-	in.end = b.offset()
-	return in
-}
-
-func (b *textBuilder) add(values ...string) {
-	for _, value := range values {
-		if value != "" {
-			b.bytes = append(b.bytes, fold(value)...)
-			b.bytes = append(b.bytes, separator...)
-		}
-	}
-}
-
-// offset fits in 32 bits, because the limits on an item keep a chunk far below 2 GiB.
-func (b *textBuilder) offset() int32 { return int32(len(b.bytes)) }
-
-// looksLikeTime spots a site's timestamps, which would match every search for a number.
-func looksLikeTime(text string) bool {
-	startsWithDate := len(text) >= len(time.DateOnly) && text[4] == '-' && text[7] == '-'
-	return startsWithDate && strings.Trim(text, "0123456789-:. ") == ""
 }
 
 // wordSearch is a query's words. An item must hold them all.
 type wordSearch struct {
-	terms []string // the longest first, since it is likely the rarest
+	terms []term // the longest first, since it is likely the rarest
 	id    int64
 	isID  bool
 }
 
 func newWordSearch(query string) wordSearch {
-	s := wordSearch{terms: strings.Fields(fold(query))}
-	slices.SortFunc(s.terms, func(a, b string) int { return len(b) - len(a) })
-	s.terms = slices.Compact(s.terms)
+	words := strings.Fields(fold(query))
+	slices.SortFunc(words, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
+	var s wordSearch
+	for _, word := range slices.Compact(words) {
+		s.terms = append(s.terms, newTerm(word))
+	}
 	s.id, s.isID = models.ParseID(query)
 	return s
 }
@@ -139,18 +65,32 @@ const (
 	bonusWhole   = 4
 )
 
-// scan calls found with the place of each entry of a chunk that holds every term.
-func (s *wordSearch) scan(c *entryChunk, found func(at, score int)) {
+// wordMatch is an entry that holds every term. The limit on a query's length keeps its score small.
+type wordMatch struct {
+	at    int16 // the entry's place in its chunk
+	score int16
+}
+
+// matchAll returns the matches in each of some chunks. A common word has it read all their text, so it uses all cores.
+func (s *wordSearch) matchAll(chunks []*entryChunk) [][]wordMatch {
+	const chunksPerCore = 8
+	matches := make([][]wordMatch, len(chunks))
+	inParallel(len(chunks), chunksPerCore, func(i int) { matches[i] = s.match(chunks[i]) })
+	return matches
+}
+
+func (s *wordSearch) match(c *entryChunk) []wordMatch {
 	index := textOf(c)
 	if slices.ContainsFunc(s.terms, index.lacks) {
-		return
+		return nil
 	}
+	matches := make([]wordMatch, 0, chunkSize)
 	for i := 0; i < len(index.spans); i++ {
 		// Find the first term anywhere from this entry on, and skip to the entry that it is in.
 		from := int(index.spans[i].start)
-		offset := strings.Index(index.text[from:], s.terms[0])
+		offset := s.terms[0].indexIn(index.text[from:])
 		if offset < 0 {
-			return
+			break
 		}
 		firstAt := from + offset
 		for int(index.spans[i].end) <= firstAt {
@@ -163,19 +103,20 @@ func (s *wordSearch) scan(c *entryChunk, found func(at, score int)) {
 		if s.isID && c.values[i].ID == s.id {
 			score = scoreID
 		}
-		found(i, score)
+		matches = append(matches, wordMatch{at: int16(i), score: int16(score)})
 	}
+	return slices.Clone(matches) // so that the room for a whole chunk stays on the stack
 }
 
 // score rates an entry whose first term stands at firstAt. It is 0 if a term is missing.
 func (s *wordSearch) score(index *searchText, in span, firstAt int) int {
-	total := index.rate(in, firstAt, len(s.terms[0]))
+	total := index.rate(in, firstAt, len(s.terms[0].text))
 	for _, term := range s.terms[1:] {
-		at := strings.Index(index.text[in.start:in.end], term)
+		at := term.indexIn(index.text[in.start:in.end])
 		if at < 0 {
 			return 0
 		}
-		total += index.rate(in, int(in.start)+at, len(term))
+		total += index.rate(in, int(in.start)+at, len(term.text))
 	}
 	return total
 }

@@ -98,6 +98,7 @@ func (s *Set) Run(ctx context.Context) {
 	runs := []func(context.Context){
 		s.Replica.Run,
 		s.Registry.Run,
+		s.Browse.Run,
 		s.Accounts.Run,
 		s.Fleet.Run,
 		s.Health.Run,
