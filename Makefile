@@ -13,6 +13,7 @@ DUCKDB ?= $(TOOLS)/duckdb-$(DUCKDB_VERSION)/bin/duckdb
 MYSQLD ?= $(TOOLS)/mysql-8.4/bin/mysqld $(TOOLS)/mysql-5.7/bin/mysqld
 SPARK_PYTHON ?= $(TOOLS)/spark/bin/python
 MODULES := . bench
+GRAPHQL_SCHEMA := router/internal/graphql/schema
 JAVA8 ?= $(TOOLS)/java8/bin/java
 GSON ?= /usr/share/java/gson.jar
 JUNIT ?= /usr/share/java/junit4.jar
@@ -82,6 +83,7 @@ bench: test-deps build
 generate:
 	go tool templ generate
 	go run ./scripts/reference
+	cd $(GRAPHQL_SCHEMA) && go tool gqlgen generate
 
 # Later JDKs call Java 8 obsolete, which is all that -options leaves out.
 lint-java: java-deps
@@ -99,6 +101,8 @@ check-generated:
 	for module in $(MODULES); do go -C $$module mod tidy -diff; done
 	go tool templ generate -check
 	go run ./scripts/reference -check
+	cd $(GRAPHQL_SCHEMA) && before=$$(cksum *.go) && go tool gqlgen generate && \
+		{ [ "$$before" = "$$(cksum *.go)" ] || { echo "$(GRAPHQL_SCHEMA): the generated code was out of date"; exit 1; }; }
 
 $(TOOLS)/golangci-lint-%/bin/golangci-lint:
 ifneq ($(shell command -v micromamba),) # prebuilt, which saves minutes

@@ -117,7 +117,7 @@ func (s *rankingStore) post(url string, body any) func() {
 	assert.NoError(s.b, request.Write(&wire))
 	send := getter(s.b, endpoint{address: request.URL.Host, request: wire.Bytes()})
 	first := string(send())
-	assert.Contains(s.b, first, `"errors":[]`)
+	assert.NotContains(s.b, first, `"message"`)  // which every error has
 	assert.NotContains(s.b, first, "null", "{}") // which is how a miss shows
 	return func() { assert.Equal(s.b, len(send()), len(first)) }
 }

@@ -100,7 +100,7 @@ func routerRoutes(reader *router.Router, options service.Options) *echo.Echo {
 	calls := echo.WrapHandler(service.New(reader, options))
 	paths := []string{
 		service.FeaturesPath, service.GroupsPath, service.RegistrationsPath, service.FeatureSetsPath + ":name",
-		service.TrialPath,
+		service.GraphQLPath, service.TrialPath,
 	}
 	for _, path := range paths {
 		e.POST(path, calls) // one by one, so that logs and metrics tell them apart

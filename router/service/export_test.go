@@ -18,6 +18,7 @@ func Bodies() map[string]any {
 		"GroupsRequest":        groupsBody{},
 		"RegistrationsRequest": registrationsBody{},
 		"FeatureSetRequest":    featureSetBody{},
+		"GraphQLRequest":       graphQLBody{},
 		"TrialRequest":         models.Trial{},
 		"Chain":                models.Chain{},
 	}

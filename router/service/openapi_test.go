@@ -42,6 +42,7 @@ func send(t *testing.T, handler http.Handler, method, path, token, body string) 
 	address := "http://127.0.0.1" + strings.Replace(path, "{name}", "ctr_v3", 1)
 	request := httptest.NewRequestWithContext(t.Context(), strings.ToUpper(method), address, strings.NewReader(body))
 	request.Header.Set("Authorization", "Bearer "+token)
+	request.Header.Set("Content-Type", "application/json")
 	answer := httptest.NewRecorder()
 	handler.ServeHTTP(answer, request)
 	return answer
@@ -124,7 +125,11 @@ func TestAnswersAndRefusalsAreAsTheDocumentSays(t *testing.T) {
 				}
 				d.validate(t, "#"+pointer("paths", path, method, "requestBody"), "application/json", example)
 				d.checkAnswer(t, method, path, send(t, r.handler, method, path, "wrong", example), 401)
-				d.checkAnswer(t, method, path, send(t, r.handler, method, path, "secret", `{"what": 1}`), 422)
+				invalid := http.StatusUnprocessableEntity
+				if path == service.GraphQLPath {
+					invalid = http.StatusBadRequest
+				}
+				d.checkAnswer(t, method, path, send(t, r.handler, method, path, "secret", `{"what": 1}`), invalid)
 			}
 		}
 	}

@@ -86,6 +86,7 @@ func (s *service) routes(options Options) []route {
 		{pattern: "POST " + GroupsPath, handler: guard(s, options.Token, s.groups)},
 		{pattern: "POST " + RegistrationsPath, handler: guard(s, options.Token, s.registrations)},
 		{pattern: "POST " + FeatureSetsPath + "{name}", handler: guard(s, options.Token, s.featureSet)},
+		{pattern: "POST " + GraphQLPath, handler: s.serveGraphQL(options.Token)},
 	}
 	if options.LiveReadToken != "" {
 		routes = append(routes, route{pattern: "POST " + TrialPath, handler: guard(s, options.LiveReadToken, s.trial)})

@@ -1,0 +1,139 @@
+package graphql
+
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/vektah/gqlparser/v2/ast"
+	"github.com/vektah/gqlparser/v2/lexer"
+	"github.com/vektah/gqlparser/v2/parser"
+
+	"github.com/featreg/featreg/models"
+)
+
+// Limits on a query's text. The introspection query of graphql-js is 15 levels deep, and has about 500 selections.
+const (
+	MaxQueryBytes = 16 << 10
+	MaxDepth      = 20
+	// MaxSelections counts a fragment once where it is defined, and again wherever it is spread.
+	MaxSelections = 1000
+	// MaxRepeats is how often an operation may select one field at one place, under whatever aliases.
+	// The count runs over all the aliases above that place, so repeats at several levels cannot multiply.
+	MaxRepeats    = 32
+	MaxAliasBytes = 64
+)
+
+// checkQuery refuses what would be costly even to validate.
+func checkQuery(query string) error {
+	if len(query) > MaxQueryBytes {
+		return models.Refuse(models.TooLarge, "the query takes %s bytes, and the limit is %s; pass long lists as variables",
+			len(query), MaxQueryBytes)
+	}
+	source := &ast.Source{Input: query}
+	document, err := parser.ParseQuery(source)
+	if err != nil {
+		return err
+	}
+	if err := checkStrings(source); err != nil {
+		return err
+	}
+	s := shape{fragments: document.Fragments}
+	for _, operation := range document.Operations {
+		if err := s.checkDefinition(operation.SelectionSet); err != nil {
+			return err
+		}
+	}
+	for _, fragment := range document.Fragments {
+		if err := s.checkDefinition(fragment.SelectionSet); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// checkStrings keeps an id from being read as another: the library puts U+FFFD for half of a surrogate pair.
+func checkStrings(source *ast.Source) error {
+	tokens := lexer.New(source)
+	for {
+		token, err := tokens.ReadToken()
+		if err != nil || token.Kind == lexer.EOF {
+			return err
+		}
+		if token.Kind == lexer.String && strings.ContainsRune(token.Value, utf8.RuneError) {
+			return models.Refuse(models.Invalid,
+				"a string in the query has half of a surrogate pair, or U+FFFD, which must be sent in a variable")
+		}
+	}
+}
+
+// shape walks a document with its fragments spread. It stops at the first limit, so the walk itself is short.
+type shape struct {
+	fragments  ast.FragmentDefinitionList
+	selections int
+	repeats    map[string]int // by place and name, in the current definition
+}
+
+// place is where a selection stands.
+type place struct {
+	path   string // the names of the fields above it
+	depth  int
+	inside []string // the fragments that led here
+}
+
+func (s *shape) checkDefinition(selections ast.SelectionSet) error {
+	s.repeats = map[string]int{}
+	return s.checkSelections(selections, place{depth: 1})
+}
+
+func (s *shape) checkSelections(selections ast.SelectionSet, at place) error {
+	for _, selection := range selections {
+		s.selections++
+		if s.selections > MaxSelections {
+			return models.Refuse(models.TooLarge, "with its fragments spread, the query has more than %s selections",
+				MaxSelections)
+		}
+		var err error
+		switch selection := selection.(type) {
+		case *ast.Field:
+			err = s.checkField(selection, at)
+		case *ast.InlineFragment:
+			err = s.checkSelections(selection.SelectionSet, at)
+		case *ast.FragmentSpread:
+			err = s.checkSpread(selection.Name, at)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *shape) checkField(field *ast.Field, at place) error {
+	if at.depth > MaxDepth {
+		return models.Refuse(models.TooLarge, "the query is more than %s levels deep", MaxDepth)
+	}
+	if max(len(field.Name), len(field.Alias)) > MaxAliasBytes {
+		return models.Refuse(models.TooLarge, "a field's name or alias can have up to %s characters", MaxAliasBytes)
+	}
+	// Aliases count too, since validation compares every two fields that share one.
+	for _, name := range slices.Compact([]string{field.Name, field.Alias}) {
+		s.repeats[at.path+name]++
+		if s.repeats[at.path+name] > MaxRepeats {
+			return models.Refuse(models.TooLarge, "the query selects %s more than %s times", at.path+name, MaxRepeats)
+		}
+	}
+	at.path += field.Name + "."
+	at.depth++
+	return s.checkSelections(field.SelectionSet, at)
+}
+
+// checkSpread leaves an unknown fragment, and one that spreads itself, for validation to name.
+func (s *shape) checkSpread(name string, at place) error {
+	fragment := s.fragments.ForName(name)
+	if fragment == nil || slices.Contains(at.inside, name) {
+		return nil
+	}
+	at.inside = append(at.inside, name)
+	return s.checkSelections(fragment.SelectionSet, at)
+}
