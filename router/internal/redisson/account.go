@@ -49,6 +49,12 @@ func (a account) authCommand(password string) []string {
 	return []string{"AUTH", a.username, password}
 }
 
+// saysItNeedsNoPassword knows the reply to AUTH of Redis from version 6, and that of older ones and Twemproxy.
+func saysItNeedsNoPassword(err error) bool {
+	reply := err.Error()
+	return strings.Contains(reply, "without any password configured") || strings.Contains(reply, "no password is set")
+}
+
 // withoutPassword cleans a reply to AUTH. A server that does not know a command quotes its arguments, perhaps in part.
 func withoutPassword(reply, password string) string {
 	reply, _, _ = strings.Cut(reply, ", with args")

@@ -31,10 +31,18 @@ const whereThePasswordIs = "the router takes its password from the client file, 
 // errHungUp says that the other end has closed the connection at a command that every Redis server knows.
 var errHungUp = errors.New("the server hung up")
 
-// dial returns a connection that is signed in, and in the right database.
+// isHangUp reports whether the other end has closed a connection.
+func isHangUp(err error) bool {
+	return errors.Is(err, io.EOF) || errors.Is(err, syscall.ECONNRESET) || errors.Is(err, syscall.EPIPE)
+}
+
+// dial returns a connection that is signed in, and in the right database. It gives up when the node is closed:
+// rueidis would keep a connection that it gets after that, and never close it.
 func (n *node) dial(ctx context.Context) (net.Conn, error) {
 	ctx, cancel := context.WithTimeout(ctx, n.config.connectTimeout)
 	defer cancel()
+	stopWatching := context.AfterFunc(n.life, cancel)
+	defer stopWatching()
 	conn, err := n.open(ctx, (*handshake).withServer)
 	isProxy := errors.Is(err, errHungUp)
 	if isProxy {
@@ -128,7 +136,7 @@ func (h *handshake) signInAs(a account) error {
 			h.log.Warn("Redis refuses the password of a client file, so an earlier one is in use until a restart",
 				"address", h.address)
 		}
-		if err == nil {
+		if err == nil || saysItNeedsNoPassword(err) {
 			return nil
 		}
 		if !isRefusal(err) {
@@ -144,7 +152,7 @@ func (h *handshake) signInAs(a account) error {
 // setName also tells a server from a proxy, which hangs up. A server need not accept the name.
 func (h *handshake) setName() error {
 	err := h.send("CLIENT", "SETNAME", h.config.clientName)
-	if errors.Is(err, io.EOF) || errors.Is(err, syscall.ECONNRESET) {
+	if isHangUp(err) {
 		return errHungUp
 	}
 	if !isRefusal(err) || strings.HasPrefix(err.Error(), "NOAUTH") {

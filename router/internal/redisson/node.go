@@ -26,6 +26,8 @@ const (
 type post struct {
 	address string
 	role    role
+	// follows is the master that sentinels name for a replica. In a cluster, the replica of another one answers MOVED.
+	follows string
 }
 
 // node is the connections to one server. It dials when it is first used.

@@ -71,3 +71,17 @@ func TestARefusalNeverQuotesThePassword(t *testing.T) {
 	assert.ErrorContains(t, err, "unknown command")
 	assert.NotContains(t, err.Error()+r.Log(), "pw-7")
 }
+
+func TestAFileMayHaveAPasswordBeforeItsServerAsksForOne(t *testing.T) {
+	t.Parallel()
+	server := testkit.Redis(t)
+	ids := write(server, "u_", 1)
+	r := newReader(t, singleFile(server, `"password": "pw-7"`), ids)
+	r.mustReadAll()
+	newReader(t, singleFile(testkit.Twemproxy(t, server), `"password": "pw-7"`), ids).mustReadAll()
+
+	server.Do("CONFIG", "SET", "requirepass", "pw-7")
+	server.Password = "pw-7"
+	server.Do("CLIENT", "KILL", "TYPE", "normal")
+	r.mustReadAll()
+}

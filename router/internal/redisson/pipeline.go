@@ -140,6 +140,9 @@ func (p *pipeline) retryLimit(err error) int {
 	// Connections are shared, so another caller's deadline can end one, and so can a new layout.
 	case errors.Is(err, context.DeadlineExceeded), errors.Is(err, context.Canceled), errors.Is(err, rueidis.ErrClosing):
 		return max(attempts, maxDetours)
+	// That a server has closed an idle connection shows only at its next use, and a node has up to four.
+	case isHangUp(err):
+		return max(attempts, maxDetours)
 	case isUnavailable(err) && !isRefusal(err):
 		return attempts
 	default:

@@ -122,6 +122,9 @@ func TestTheReplicaOfADeadMasterGivesValuesButNeverAMiss(t *testing.T) {
 	t.Parallel()
 	c := newCluster(t)
 	master, replica := c.masters[0], c.replicas[0]
+	for _, node := range []*testkit.RedisServer{replica, c.masters[1], c.replicas[1]} {
+		node.Do("CONFIG", "SET", "cluster-node-timeout", "600000") // or a slow test would find the cluster down
+	}
 	r := c.reader(`"MASTER_SLAVE"`)
 	r.mustReadAll()
 	master.Signal(syscall.SIGSTOP)

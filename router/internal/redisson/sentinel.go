@@ -8,6 +8,8 @@ import (
 	"net"
 	"strconv"
 	"time"
+
+	"github.com/redis/rueidis"
 )
 
 // opinion is what one sentinel says about the master.
@@ -32,7 +34,7 @@ func (c *Conn) scanSentinels(ctx context.Context) (*layout, error) {
 	only := &shard{master: c.nodeAt(post{address: newest.master, role: master})}
 	for _, address := range newest.replicas {
 		if address != newest.master { // during a failover it is listed as both
-			only.replicas = append(only.replicas, c.nodeAt(post{address: address, role: replica}))
+			only.replicas = append(only.replicas, c.nodeAt(post{address: address, role: replica, follows: newest.master}))
 		}
 	}
 	return &layout{shards: []*shard{only}, epoch: newest.epoch}, nil
@@ -69,20 +71,28 @@ func (c *Conn) askSentinels(ctx context.Context) (newest *opinion, allAnswered b
 }
 
 func (n *node) opinion(ctx context.Context) (*opinion, error) {
-	name := n.config.masterName
-	state, err := n.do(ctx, "SENTINEL", "MASTER", name).AsStrMap()
+	client, err := n.connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	ask := func(question string) rueidis.Completed {
+		return client.B().Arbitrary("SENTINEL", question, n.config.masterName).Build()
+	}
+	// In one pipeline, no failover ends between the answers. SLAVES is the name that Redis 4 knows too.
+	replies := client.DoMulti(ctx, ask("MASTER"), ask("GET-MASTER-ADDR-BY-NAME"), ask("SLAVES"))
+	state, err := replies[0].AsStrMap()
 	if err != nil {
 		return nil, err
 	}
 	// The state has the new epoch as soon as a replica is promoted, but the old address until the failover has ended.
-	address, err := n.do(ctx, "SENTINEL", "GET-MASTER-ADDR-BY-NAME", name).AsStrSlice()
+	address, err := replies[1].AsStrSlice()
 	if err != nil {
 		return nil, err
 	}
 	if len(address) != 2 {
 		return nil, errors.New("a sentinel names no address")
 	}
-	replicas, err := n.do(ctx, "SENTINEL", "SLAVES", name).ToArray() // REPLICAS needs Redis 5
+	replicas, err := replies[2].ToArray()
 	if err != nil {
 		return nil, err
 	}

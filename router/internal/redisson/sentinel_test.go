@@ -3,6 +3,7 @@ package redisson_test
 import (
 	"errors"
 	"fmt"
+	"net"
 	"slices"
 	"syscall"
 	"testing"
@@ -52,7 +53,8 @@ func TestSentinelsAreFollowedThroughAFailover(t *testing.T) {
 	ofReplicas.awaitReadsFrom(servers{replica}, servers{master})
 
 	master.Kill()
-	sentinel.Do("SENTINEL", "SET", testkit.SentinelMaster, "down-after-milliseconds", "500")
+	// On a busy machine the sentinel may find the replica too slow to promote. It tries again after two such timeouts.
+	sentinel.Do("SENTINEL", "SET", testkit.SentinelMaster, "failover-timeout", "5000", "down-after-milliseconds", "500")
 	for _, r := range []*reader{ofMaster, ofReplicas} {
 		testkit.Eventually(t, func() error {
 			_ = ofMaster.readAll() // it fails until there is a new master, but must not miss
@@ -89,6 +91,27 @@ func TestAMasterThatHasBecomeAnEmptyReplicaGivesNoMiss(t *testing.T) {
 	sentinel.Kill()
 	master.RestartEmpty("--replicaof", "127.0.0.1", testkit.FreePort(t))
 	assert.ErrorContains(t, r.readAll(), "no longer a master")
+}
+
+// Sentinels list a replica for ever, and take minutes to correct one that has been given another master.
+func TestTheReplicaOfAnotherMasterIsNotRead(t *testing.T) {
+	t.Parallel()
+	master, replica, sentinel, ids := replicated(t)
+	r := newReader(t, sentinelFile(`"password": "pw-7"`, sentinel), ids)
+	r.awaitReadsFrom(servers{replica}, servers{master})
+
+	other := redisWithPassword(t, "pw-7")
+	other.Do("CONFIG", "SET", "repl-diskless-sync-delay", "0")
+	host, port, _ := net.SplitHostPort(other.Addr)
+	replica.Do("REPLICAOF", host, port)
+	replica.AwaitReply("master_link_status:up", "INFO", "replication")
+	r.mustReadAll()
+	r.awaitLog("is a replica of " + other.Addr)
+
+	// A replica may know its master by a name, where the sentinels give an IP address.
+	_, port, _ = net.SplitHostPort(master.Addr)
+	replica.Do("REPLICAOF", "localhost", port)
+	r.awaitReadsFrom(servers{replica}, servers{master})
 }
 
 func TestSentinelsHaveCredentialsOfTheirOwnOrThoseOfTheMasterOrNone(t *testing.T) {

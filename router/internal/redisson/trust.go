@@ -3,7 +3,9 @@ package redisson
 import (
 	"context"
 	"fmt"
+	"net"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/redis/rueidis"
@@ -66,9 +68,23 @@ func (n *node) roleFault(reply rueidis.RedisResult) error {
 		return fmt.Errorf("the replica %s does not say whether it is in sync: %s", n.address, err.Error())
 	case len(words) < 4 || words[0] != "slave" || words[3] != "connected":
 		return fmt.Errorf("%s is not a replica that is in sync with its master", n.address)
-	default:
+	case n.follows == "":
 		return nil
 	}
+	parts, _ := reply.ToArray()
+	port, _ := parts[2].AsInt64()
+	if followed := net.JoinHostPort(words[1], strconv.FormatInt(port, 10)); !mayBeOneServer(followed, n.follows) {
+		return fmt.Errorf("%s is a replica of %s, and not of %s", n.address, followed, n.follows)
+	}
+	return nil
+}
+
+// mayBeOneServer compares only the ports unless both addresses have an IP address, since a host has many names.
+func mayBeOneServer(first, second string) bool {
+	firstHost, firstPort, _ := net.SplitHostPort(first)
+	secondHost, secondPort, _ := net.SplitHostPort(second)
+	firstIP, secondIP := net.ParseIP(firstHost), net.ParseIP(secondHost)
+	return firstPort == secondPort && (firstIP == nil || secondIP == nil || firstIP.Equal(secondIP))
 }
 
 func (n *node) probe(ctx context.Context) error {
