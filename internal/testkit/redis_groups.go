@@ -104,16 +104,16 @@ func Twemproxy(t testing.TB, servers ...*RedisServer) *RedisServer {
 	program := Program(t, filepath.Join(unpackedDir, "nutcracker/usr/sbin/nutcracker"))
 	s := newRedisServer(t)
 	s.Password = servers[0].Password
-	pool := fmt.Sprintf("features:\n  listen: %s\n  redis: true\n  hash: murmur\n  distribution: modula\n", s.Addr)
+	pool := []string{"features:", "  listen: " + s.Addr, "  redis: true", "  hash: murmur", "  distribution: modula"}
 	if s.Password != "" {
-		pool += fmt.Sprintf("  redis_auth: %s\n", s.Password)
+		pool = append(pool, "  redis_auth: "+s.Password)
 	}
-	pool += "  servers:\n"
+	pool = append(pool, "  servers:")
 	for _, server := range servers {
-		pool += fmt.Sprintf("    - %s:1\n", server.Addr)
+		pool = append(pool, "    - "+server.Addr+":1")
 	}
 	file := filepath.Join(s.dir, "nutcracker.yml")
-	assert.NoError(t, os.WriteFile(file, []byte(pool), 0o600))
+	assert.NoError(t, os.WriteFile(file, []byte(strings.Join(pool, "\n")), 0o600))
 	s.Process = Background(t, exec.Command(program, "--conf-file", file, "--output", "/dev/stderr",
 		"--pid-file", filepath.Join(s.dir, "pid"), "--stats-addr", "127.0.0.1", "--stats-port", FreePort(t)))
 	awaitListener(t, s.Addr)

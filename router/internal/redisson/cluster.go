@@ -22,7 +22,9 @@ type slotRange struct {
 func (l *layout) shardOf(key string) *shard {
 	command := rueidis.Completed{}.SetSlot(key) // rueidis has the hash function, but does not export it
 	slot := int64(command.Slot())
-	i, _ := slices.BinarySearchFunc(l.slots, slot, func(r slotRange, slot int64) int { return cmp.Compare(r.last, slot) })
+	i, _ := slices.BinarySearchFunc(l.slots, slot, func(r slotRange, slot int64) int {
+		return cmp.Compare(r.last, slot)
+	})
 	if i == len(l.slots) || slot < l.slots[i].first {
 		return nil
 	}
@@ -45,9 +47,17 @@ func (c *Conn) scanCluster(ctx context.Context) (*layout, error) {
 		if found := c.layoutOf(a.value, a.from); len(found.slots) > 0 {
 			return found, nil
 		}
-		failure = cmp.Or(failure, a.err, errors.New("no node serves any"))
+		if failure == nil {
+			failure = a.err
+		}
 	}
-	return nil, fmt.Errorf("ask the cluster for its slots: %w", cmp.Or(failure, ctx.Err()))
+	if failure == nil {
+		failure = ctx.Err()
+	}
+	if failure == nil {
+		return nil, errors.New("no node of the cluster serves any slot")
+	}
+	return nil, fmt.Errorf("ask the cluster for its slots: %w", failure)
 }
 
 // saysItIsNoCluster is true of a lone server, and of the proxies that clouds put before their clusters.

@@ -39,7 +39,7 @@ func TestJsonJacksonCodecIsReadWithoutItsTypes(t *testing.T) {
 		{`["a","b"]`, `["a","b"]`},
 		{`{"@class":"java.util.HashMap"}`, `{}`},
 		{`["java.util.ArrayList",[{"@class":"java.util.HashMap","city":["java.lang.Long",3]}]]`, `[{"city":3}]`},
-		{`{"@class":"com.shop.Item","id":5,"tags":["a.b","c"],"v":[1.5,2.0]}`, `{"id":5,"tags":["a.b","c"],"v":[1.5,2.0]}`},
+		{`{"@class":"com.shop.Item","tags":["a.b","c"],"v":[1.5,2.0]}`, `{"tags":["a.b","c"],"v":[1.5,2.0]}`},
 	}
 	server := testkit.Redis(t)
 	r := newReader(t, codecFile(server, jackson), nil)

@@ -39,7 +39,9 @@ func (c *Conn) jacksonMaps(ctx context.Context, keys, fields []string, into stor
 
 // failPlainHashes looks again at the hashes that seemed empty. A Java program can give a map another codec than
 // its file does, and then every read would miss.
-func (c *Conn) failPlainHashes(ctx context.Context, keys []string, empty []int, fields []string, into store.Rows) error {
+func (c *Conn) failPlainHashes(
+	ctx context.Context, keys []string, empty []int, fields []string, into store.Rows,
+) error {
 	if len(empty) == 0 {
 		return nil
 	}

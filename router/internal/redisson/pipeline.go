@@ -3,6 +3,7 @@ package redisson
 import (
 	"context"
 	"errors"
+	"maps"
 	"net"
 	"slices"
 	"strings"
@@ -123,9 +124,7 @@ func (p *pipeline) sendTo(ctx context.Context, to route, positions []int, round 
 		p.conn.scanSoon()
 	}
 	if len(retries) > 0 && sleep(ctx, retryPause) {
-		for next, positions := range p.routesOf(retries) {
-			again[next] = positions
-		}
+		maps.Copy(again, p.routesOf(retries))
 	}
 	p.send(ctx, again, round+1)
 }
@@ -169,7 +168,8 @@ func (p *pipeline) redirectOf(err error, from route) (route, bool) {
 	if asked == nil {
 		asked = from.shard.master
 	}
-	return route{redirect: p.conn.nodeAt(post{address: endpoint(host, port, asked), role: master}), asking: asking}, true
+	named := p.conn.nodeAt(post{address: endpoint(host, port, asked), role: master})
+	return route{redirect: named, asking: asking}, true
 }
 
 func (r route) read(ctx context.Context, keys []string, command Command) []rueidis.RedisResult {

@@ -15,7 +15,8 @@ func TestTwemproxyIsReadFromTheFileOfASingleServer(t *testing.T) {
 	t.Parallel()
 	first, second := redisWithPassword(t, "pw-7"), redisWithPassword(t, "pw-7")
 	proxy := testkit.Twemproxy(t, first, second)
-	r := newReader(t, singleFile(proxy, `"password": "pw-7", "clientName": "ranker", "database": 0`), write(proxy, "u_", 10))
+	file := singleFile(proxy, `"password": "pw-7", "clientName": "ranker", "database": 0`)
+	r := newReader(t, file, write(proxy, "u_", 10))
 	r.mustReadAll()
 	assert.Equal(t, assert.Must(r.View().Fields(t.Context(), 1, "u_1"))(t), []string{"f"})
 

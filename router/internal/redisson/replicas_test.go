@@ -3,6 +3,7 @@ package redisson_test
 import (
 	"crypto/rand"
 	"fmt"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -45,7 +46,8 @@ func TestAReplicaInTroubleCostsNoRead(t *testing.T) {
 	c := newCluster(t)
 	master, replica := c.masters[0], c.replicas[0]
 	ofReplicas, ofAll := c.reader(`"SLAVE"`), c.reader(`"MASTER_SLAVE"`)
-	cached := newReader(t, clusterFile(master, `"readMode": null`), c.ids, router.Stores(redis.Cache{TTL: time.Hour})...)
+	withCache := router.Stores(redis.Cache{TTL: time.Hour})
+	cached := newReader(t, clusterFile(master, `"readMode": null`), c.ids, withCache...)
 	readers := []*reader{ofReplicas, ofAll}
 	noPassword := []string{"--masterauth", "wrong"}
 	restart := func(options ...string) {
@@ -72,7 +74,7 @@ func TestAReplicaInTroubleCostsNoRead(t *testing.T) {
 			replica.Do("CLIENT", "KILL", "TYPE", "master")
 			ids := write(master, onFirst+"new", 1)
 			for _, r := range readers {
-				r.ids = append(ids, c.ids...)
+				r.ids = slices.Concat(ids, c.ids)
 			}
 		}, end: func() { replica.Do("CONFIG", "SET", "masterauth", "") }},
 		{name: "loading", begin: func() {

@@ -94,5 +94,6 @@ func singleFile(server *testkit.RedisServer, settings string) string {
 }
 
 func clusterFile(node *testkit.RedisServer, settings string) string {
-	return fmt.Sprintf(`{"clusterServersConfig": {"nodeAddresses": ["redis://%s"], %s, %s}}`, node.Addr, patient, settings)
+	const file = `{"clusterServersConfig": {"nodeAddresses": ["redis://%s"], %s, %s}}`
+	return fmt.Sprintf(file, node.Addr, patient, settings)
 }

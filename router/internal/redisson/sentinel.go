@@ -1,7 +1,6 @@
 package redisson
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -34,7 +33,8 @@ func (c *Conn) scanSentinels(ctx context.Context) (*layout, error) {
 	only := &shard{master: c.nodeAt(post{address: newest.master, role: master})}
 	for _, address := range newest.replicas {
 		if address != newest.master { // during a failover it is listed as both
-			only.replicas = append(only.replicas, c.nodeAt(post{address: address, role: replica, follows: newest.master}))
+			at := post{address: address, role: replica, follows: newest.master}
+			only.replicas = append(only.replicas, c.nodeAt(at))
 		}
 	}
 	return &layout{shards: []*shard{only}, epoch: newest.epoch}, nil
@@ -54,9 +54,10 @@ func (c *Conn) askSentinels(ctx context.Context) (newest *opinion, allAnswered b
 	for range c.seeds {
 		select {
 		case a := <-answers:
-			if a.err != nil {
-				failure = cmp.Or(failure, a.err)
-			} else if newest == nil || a.value.epoch > newest.epoch {
+			if failure == nil {
+				failure = a.err
+			}
+			if a.err == nil && (newest == nil || a.value.epoch > newest.epoch) {
 				newest = a.value
 				late = time.After(patience(ctx))
 			}
