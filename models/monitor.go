@@ -63,23 +63,26 @@ const (
 	MeasureNodeLag   Measure = "node_lag"
 	MeasureReadTime  Measure = "read_p99"
 	MeasureMissRate  Measure = "miss_rate"
+	// MeasureGraphHealth has no number: Dgraph says whether it is healthy.
+	MeasureGraphHealth Measure = "dgraph_health"
 )
 
 // Label names the measure in words. It is zero for an unknown one.
 func (m Measure) Label() Message {
 	return map[Measure]Message{
-		MeasureDrift:     Say("Drift of a distribution"),
-		MeasureBatchTime: Say("Batch time, p99"),
-		MeasureNodeLag:   Say("Lag of a node"),
-		MeasureReadTime:  Say("Read time, p99"),
-		MeasureMissRate:  Say("Miss rate"),
+		MeasureDrift:       Say("Drift of a distribution"),
+		MeasureBatchTime:   Say("Batch time, p99"),
+		MeasureNodeLag:     Say("Lag of a node"),
+		MeasureReadTime:    Say("Read time, p99"),
+		MeasureMissRate:    Say("Miss rate"),
+		MeasureGraphHealth: Say("Dgraph's health"),
 	}[m]
 }
 
 // Alert is a threshold that is crossed now.
 type Alert struct {
 	Measure Measure `json:"measure"`
-	// Subject is a distribution's or a node's name, a source's id, or "dgraph".
+	// Subject is a distribution's or a node's name, a source's id, a Dgraph server's address, or "dgraph".
 	Subject string  `json:"subject"`
 	Message Message `json:"message"`
 }
@@ -90,6 +93,7 @@ type Monitor struct {
 	Alerts        []Alert        `json:"alerts"`
 	Queue         *QueueState    `json:"queue,omitempty"`
 	Ingestion     *Ingestion     `json:"ingestion,omitempty"`
+	Dgraph        *GraphHealth   `json:"dgraph,omitempty"`
 	Distributions []Distribution `json:"distributions"`
 	Nodes         []Node         `json:"nodes"`
 	Sources       []SourceHealth `json:"sources"`
@@ -97,7 +101,8 @@ type Monitor struct {
 
 // IsEmpty reports whether there is nothing to show.
 func (m *Monitor) IsEmpty() bool {
-	return m.Queue == nil && m.Ingestion == nil && len(m.Distributions)+len(m.Nodes)+len(m.Sources) == 0
+	hasGraph := m.Queue != nil || m.Ingestion != nil || m.Dgraph != nil
+	return !hasGraph && len(m.Distributions)+len(m.Nodes)+len(m.Sources) == 0
 }
 
 // QueueState is the answering replica's link to RabbitMQ.

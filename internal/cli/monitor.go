@@ -8,6 +8,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"github.com/featreg/featreg/internal/graph/dgraph"
 	"github.com/featreg/featreg/internal/health"
 	"github.com/featreg/featreg/internal/reports"
 	"github.com/featreg/featreg/models"
@@ -26,6 +27,8 @@ func (f queueFlags) queue() reports.Queue {
 // monitorFlags tell serve what to watch, and when to notify.
 type monitorFlags struct {
 	queueFlags
+	DgraphURL      string        `name:"dgraph-url" group:"Monitor:" placeholder:"URL" help:"The HTTP address of a Dgraph Alpha, whose cluster's health is to be watched."`
+	DgraphToken    string        `group:"Monitor:" placeholder:"JWT" help:"A guardian's access token. With ACLs, only that Alpha is watched without one."`
 	AlertDrift     float64       `group:"Monitor:" default:"${alert_drift}" help:"Notify above this drift of a distribution. 0 turns any of these off."`
 	AlertBatchTime time.Duration `group:"Monitor:" default:"${alert_batch_time}" help:"Notify above this p99 of a graph load's batches."`
 	AlertNodeLag   int64         `group:"Monitor:" default:"${alert_node_lag}" help:"Notify when a node is more than this many messages behind."`
@@ -50,13 +53,22 @@ func (f monitorFlags) monitor() (health.MonitorConfig, error) {
 	if err != nil {
 		return health.MonitorConfig{}, err
 	}
+	config := health.MonitorConfig{Thresholds: thresholds}
+	if f.DgraphURL != "" {
+		alpha, err := dgraph.New(dgraph.Config{URL: f.DgraphURL, AccessToken: f.DgraphToken})
+		if err != nil {
+			return health.MonitorConfig{}, fmt.Errorf("--dgraph-url: %w", err)
+		}
+		config.GraphHealth = alpha.Health
+	}
 	if f.RabbitURL == "" {
-		return health.MonitorConfig{Thresholds: thresholds}, nil
+		return config, nil
 	}
 	if err := f.queue().Check(); err != nil {
 		return health.MonitorConfig{}, err
 	}
-	return health.MonitorConfig{Thresholds: thresholds, Queue: f.RabbitQueue}, nil
+	config.Queue = f.RabbitQueue
+	return config, nil
 }
 
 func (f monitorFlags) thresholds() (*models.Thresholds, error) {

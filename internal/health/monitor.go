@@ -26,9 +26,12 @@ import (
 type MonitorConfig struct {
 	// Queue names the message queue from which this replica takes loaders' reports, if any.
 	Queue string
+	// GraphHealth, if set, asks Dgraph how it is.
+	GraphHealth func(context.Context) models.GraphHealth
 	// Thresholds default to [models.DefaultThresholds].
 	Thresholds *models.Thresholds
-	// Interval is how often routers' counts are saved and thresholds are judged. It defaults to 15 s.
+	// Interval is how often routers' counts are saved, Dgraph is asked and thresholds are judged.
+	// It defaults to 15 s.
 	Interval time.Duration
 }
 
@@ -40,14 +43,17 @@ type monitorMemory struct {
 	shown cache.SharedLoad[*models.Monitor]
 
 	queueFault atomic.Pointer[string]
+	graph      atomic.Pointer[graphChecks]
 	// hasData is set if the monitor had something to show when it was last described.
 	hasData atomic.Bool
 }
 
 // HasMonitor reports, without a query, whether the monitor has anything to show.
-func (s *Service) HasMonitor() bool { return s.config.Queue != "" || s.monitor.hasData.Load() }
+func (s *Service) HasMonitor() bool {
+	return s.config.Queue != "" || s.config.GraphHealth != nil || s.monitor.hasData.Load()
+}
 
-// Monitor says how graph loads, feature nodes and routers' reads are doing. Callers must not modify it.
+// Monitor says how Dgraph, graph loads, feature nodes and routers' reads are doing. Callers must not modify it.
 func (s *Service) Monitor(ctx context.Context, actor state.Actor) (*models.Monitor, error) {
 	if _, err := s.replica.Read(ctx, actor); err != nil {
 		return nil, err
@@ -74,10 +80,12 @@ func (s *Service) describeMonitor(ctx context.Context, c *state.Call) (*models.M
 	if err != nil {
 		return nil, err
 	}
+	graph := s.graphChecks()
 	m := &models.Monitor{
 		Thresholds:    *cmp.Or(s.config.Thresholds, new(models.DefaultThresholds())),
 		Queue:         s.queueState(),
 		Ingestion:     describeIngestion(ingestion[onlySubject]),
+		Dgraph:        graph.latest,
 		Distributions: []models.Distribution{},
 		Nodes:         nodes,
 		Sources:       sources,
@@ -85,7 +93,7 @@ func (s *Service) describeMonitor(ctx context.Context, c *state.Call) (*models.M
 	for _, name := range slices.Sorted(maps.Keys(distributions)) {
 		m.Distributions = append(m.Distributions, describeDistribution(name, distributions[name]))
 	}
-	m.Alerts = alertsOf(m, ingestion[onlySubject], c.Now)
+	m.Alerts = alertsOf(m, ingestion[onlySubject], graph, c.Now)
 	s.monitor.hasData.Store(!m.IsEmpty())
 	return m, nil
 }
@@ -157,7 +165,7 @@ func (s *Service) monitorVersion(ctx context.Context, actor state.Actor) (string
 		return "", err
 	}
 	sum := fnv.New64a()
-	fmt.Fprintln(sum, stamps, s.queueState())
+	fmt.Fprintln(sum, stamps, s.queueState(), graphNews(s.graphChecks()))
 	for i := range nodes {
 		fmt.Fprintln(sum, nodes[i].NodeStatus, nodes[i].Silent)
 	}
@@ -208,6 +216,9 @@ func (s *Service) keepMonitor(ctx context.Context) {
 	defer group.Wait()
 	group.Go(func() { s.replica.Every(ctx, time.Hour, nil, "forget graph loaders' old reports", s.forgetReports) })
 	interval := cmp.Or(s.config.Interval, usageInterval)
+	if s.config.GraphHealth != nil {
+		group.Go(func() { s.replica.Every(ctx, interval, nil, "check Dgraph's health", s.checkGraph) })
+	}
 	s.replica.Every(ctx, interval, nil, "keep the monitor", func(ctx context.Context) error {
 		if err := s.saveSources(ctx); err != nil {
 			return err

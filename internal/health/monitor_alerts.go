@@ -35,8 +35,9 @@ func millis(micros int64) string { return strconv.FormatFloat(float64(micros)/10
 func percent(share float64) string { return fmt.Sprintf("%.1f%%", 100*share) }
 
 // alertsOf lists the thresholds that are crossed.
-func alertsOf(m *models.Monitor, ingestion timeline[batches], now time.Time) []models.Alert {
+func alertsOf(m *models.Monitor, ingestion timeline[batches], graph graphChecks, now time.Time) []models.Alert {
 	list := alertList{limits: m.Thresholds, alerts: []models.Alert{}}
+	list.checkGraph(graph)
 	list.checkBatches(ingestion, now)
 	for _, distribution := range m.Distributions {
 		list.checkDrift(distribution, now)

@@ -1,4 +1,4 @@
-// Package dgraph calls the HTTP API of a Dgraph Alpha: /query, /mutate and /alter.
+// Package dgraph calls the HTTP API of a Dgraph Alpha: /query, /mutate, /alter, /health and /state.
 package dgraph
 
 import (
@@ -225,6 +225,15 @@ func (c *Client) post(ctx context.Context, path string, params url.Values, conte
 	if path == "query" {
 		request.Header["Idempotency-Key"] = nil // not sent; lets net/http retry on a connection that has gone stale
 	}
+	status, text, err := c.send(request, maxAnswerBytes)
+	if err != nil {
+		return answer{}, err
+	}
+	return c.decode(status, text)
+}
+
+// send adds the tokens to a request, and reads the whole answer.
+func (c *Client) send(request *http.Request, maxBytes int64) (status int, body []byte, err error) {
 	if c.config.AccessToken != "" {
 		request.Header.Set("X-Dgraph-AccessToken", c.config.AccessToken)
 	}
@@ -233,14 +242,14 @@ func (c *Client) post(ctx context.Context, path string, params url.Values, conte
 	}
 	response, err := c.http.Do(request)
 	if err != nil {
-		return answer{}, fmt.Errorf("dgraph: %w", outbound.WithoutURL(err))
+		return 0, nil, fmt.Errorf("dgraph: %w", outbound.WithoutURL(err))
 	}
 	defer response.Body.Close()
-	text, err := io.ReadAll(http.MaxBytesReader(nil, response.Body, maxAnswerBytes))
+	body, err = io.ReadAll(http.MaxBytesReader(nil, response.Body, maxBytes))
 	if err != nil {
-		return answer{}, fmt.Errorf("dgraph: read its answer: %w", err)
+		return 0, nil, fmt.Errorf("dgraph: read its answer: %w", err)
 	}
-	return c.decode(response.StatusCode, text)
+	return response.StatusCode, body, nil
 }
 
 func (c *Client) decode(status int, body []byte) (answer, error) {
@@ -254,8 +263,11 @@ func (c *Client) decode(status int, body []byte) (answer, error) {
 		}
 		return answer{}, &Error{Status: status, Message: models.Clip(message, maxErrorChars)}
 	case err != nil, status != http.StatusOK, decoded.Data == nil:
-		excerpt := fmt.Sprintf("unexpected answer %.*q", maxErrorChars, bytes.TrimSpace(body))
-		return answer{}, &Error{Status: status, Message: excerpt}
+		return answer{}, unexpected(status, body)
 	}
 	return decoded, nil
+}
+
+func unexpected(status int, body []byte) error {
+	return &Error{Status: status, Message: fmt.Sprintf("unexpected answer %.*q", maxErrorChars, bytes.TrimSpace(body))}
 }

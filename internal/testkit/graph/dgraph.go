@@ -30,6 +30,7 @@ type Dgraph struct {
 
 	mu      sync.Mutex
 	faults  []http.HandlerFunc
+	health  Health
 	store   store
 	answers map[string]models.JSON // by "block id"
 	queries []Query
@@ -135,6 +136,10 @@ func (d *Dgraph) serveDouble(w http.ResponseWriter, r *http.Request) {
 	body, _ := io.ReadAll(r.Body) // a short body fails below
 	d.mu.Lock()
 	defer d.mu.Unlock()
+	if r.URL.Path == "/health" || r.URL.Path == "/state" {
+		d.health.serve(w, r)
+		return
+	}
 	d.store.clock++
 	data, err := d.serve(r, body)
 	if err != nil {
