@@ -120,9 +120,8 @@ func (b *batch) distributions() map[string]models.Histogram {
 	return distributions
 }
 
-// mutation returns the set and delete blocks in RDF, or "" if there is nothing to write. It only sets and
-// removes, so sending it twice changes nothing.
-func (b *batch) mutation() string {
+// mutation is zero if there is nothing to write. It only sets and removes, so sending it twice changes nothing.
+func (b *batch) mutation() mutation {
 	var set, remove strings.Builder
 	for _, e := range b.set {
 		facet := ""
@@ -143,12 +142,20 @@ func (b *batch) mutation() string {
 	for _, e := range b.remove {
 		b.writeEdge(&remove, e, "")
 	}
+	return mutation{set: set.String(), remove: remove.String()}
+}
+
+// mutation holds the lines of RDF that one transaction sets and deletes.
+type mutation struct{ set, remove string }
+
+// blocks has one block of each kind at most, because Dgraph keeps only the last of several, without an error.
+func (m mutation) blocks() string {
 	blocks := ""
-	if set.Len() > 0 {
-		blocks += "set {\n" + set.String() + "}\n"
+	if m.set != "" {
+		blocks += "set {\n" + m.set + "}\n"
 	}
-	if remove.Len() > 0 {
-		blocks += "delete {\n" + remove.String() + "}\n"
+	if m.remove != "" {
+		blocks += "delete {\n" + m.remove + "}\n"
 	}
 	return blocks
 }

@@ -78,7 +78,7 @@ func (l *Load) swapRecord(ctx context.Context, from, to string) error {
 	for post := range fencePosts {
 		rdf.WriteString(setFencePost(post))
 	}
-	err := l.commitIfRecordIs(ctx, from, "set {\n"+rdf.String()+"}")
+	err := l.commitIfRecordIs(ctx, from, mutation{set: rdf.String()})
 	if !errors.Is(err, errOtherLoad) {
 		return err
 	}
@@ -113,10 +113,10 @@ func setFencePost(number int) string {
 	return "uid(record) <" + fencePredicate + "> " + stringLiteral(strconv.Itoa(number%fencePosts)) + " .\n"
 }
 
-// commitIfRecordIs runs the set and delete blocks of a mutation, or fails with [errOtherLoad].
-func (l *Load) commitIfRecordIs(ctx context.Context, text, blocks string) error {
+// commitIfRecordIs runs a mutation, or fails with [errOtherLoad].
+func (l *Load) commitIfRecordIs(ctx context.Context, text string, change mutation) error {
 	upsert := fmt.Sprintf("upsert { query { nodes(func: eq(%s, %s)) { record as uid } }\n"+
-		"mutation @if(eq(len(record), 1)) { %s } }", recordPredicate, dgraph.Quote(text), blocks)
+		"mutation @if(eq(len(record), 1)) { %s } }", recordPredicate, dgraph.Quote(text), change.blocks())
 	return l.retry(ctx, batchAttempts, func(ctx context.Context) error {
 		committed, err := l.options.Dgraph.Commit(ctx, dgraph.Txn{}, upsert)
 		if err != nil {

@@ -94,13 +94,14 @@ func (l *Load) commitBatch(ctx context.Context, b *batch, how writing) error {
 		}
 		b.values = changed
 	}
-	blocks := b.mutation()
+	change := b.mutation()
 	switch {
-	case blocks == "":
+	case change == mutation{}:
 		return nil
 	case l.window != nil:
-		return l.commitIfRecordIs(ctx, how.claim, "set {\n"+setFencePost(b.number)+"}\n"+blocks)
+		change.set += setFencePost(b.number)
+		return l.commitIfRecordIs(ctx, how.claim, change)
 	default:
-		return l.commit(ctx, "{ "+blocks+"}")
+		return l.commit(ctx, "{ "+change.blocks()+"}")
 	}
 }

@@ -144,8 +144,13 @@ func uidJSON(uid uint64) models.JSON { return models.Quote(fmt.Sprintf("%#x", ui
 func parseRDF(rdf string) ([]triple, error) {
 	var triples []triple
 	remove := false
+	opened := map[string]bool{}
 	for line := range strings.SplitSeq(rdf, "\n") {
 		if block := blockLine.FindStringSubmatch(line); block != nil {
+			if block[1] != "" && opened[block[1]] {
+				return nil, fmt.Errorf("of two %s blocks, Dgraph would drop the first without an error", block[1])
+			}
+			opened[block[1]] = true
 			remove = block[1] == "delete"
 			continue
 		}
