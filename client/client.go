@@ -9,11 +9,35 @@ import (
 	"errors"
 	"net/http"
 	"strings"
+	"sync"
 
 	"github.com/featreg/featreg/internal/outbound"
 )
 
-const defaultAttempts = 5
+const (
+	defaultAttempts = 5
+	// maxIdleConnections is how many calls can be under way at once without each opening a new connection.
+	maxIdleConnections = 128
+)
+
+// pools holds a copy of each standard transport that has been the default, with room for more connections.
+var pools sync.Map
+
+// pooledClient is [http.DefaultClient] with a larger pool, which all clients share. The default one
+// keeps 2 connections to a host, so a busy program would open one for most calls, and run out of ports.
+func pooledClient() *http.Client {
+	standard, isStandard := http.DefaultTransport.(*http.Transport)
+	if !isStandard || http.DefaultClient.Transport != nil {
+		return http.DefaultClient // the program has its own transport, as for tracing
+	}
+	larger := standard.Clone()
+	larger.MaxIdleConns = maxIdleConnections
+	larger.MaxIdleConnsPerHost = maxIdleConnections
+	shared, _ := pools.LoadOrStore(standard, larger)
+	pooled := *http.DefaultClient
+	pooled.Transport = shared.(*http.Transport)
+	return &pooled
+}
 
 // Client calls one registry with one token. It is safe for concurrent use.
 type Client struct {
@@ -43,7 +67,7 @@ func New(registryURL, token string, options ...Option) (*Client, error) {
 	c := &Client{
 		base:     strings.TrimSuffix(strings.TrimRight(address.String(), "/"), prefix) + prefix,
 		token:    strings.TrimSpace(token),
-		http:     http.DefaultClient,
+		http:     pooledClient(),
 		attempts: defaultAttempts,
 	}
 	for _, option := range options {
