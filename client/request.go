@@ -51,7 +51,7 @@ func call[Answer any](ctx context.Context, c *Client, r request) (answer Answer,
 	if err != nil {
 		return answer, err
 	}
-	if err := wire.ReadAnswer(bytes.NewReader(body), &answer); err != nil {
+	if err := wire.ReadAnswer(bytes.NewBuffer(body), &answer); err != nil {
 		return answer, fmt.Errorf("%s does not answer as featreg does: %w", c.base+r.path, err)
 	}
 	return answer, nil

@@ -9,6 +9,9 @@ import (
 // typicalItemBytes is room for most items' JSON, so that a buffer seldom has to grow.
 const typicalItemBytes = 512
 
+// typicalItemFields is room for most items' columns and metadata, so that reading them can stay on the stack.
+const typicalItemFields = 24
+
 // Field returns a column or a metadata field as REST shows it, or "" if the item,
 // which may be nil, has no such field.
 func (it *Item) Field(name string) JSON {
@@ -62,7 +65,7 @@ func (it *Item) MarshalJSON() ([]byte, error) {
 
 // UnmarshalJSON reads an item from REST or the feed. Its kind shows in its columns.
 func (it *Item) UnmarshalJSON(data []byte) error {
-	object := JSON(data).Object()
+	object := JSON(data).appendMembers(make(Object, 0, typicalItemFields))
 	kinds := AllKinds()
 	for _, kind := range slices.Backward(kinds[:]) {
 		if spec := kind.Spec(); object.Get(spec.Key) != "" && object.Get(spec.Config) != "" {
@@ -71,6 +74,11 @@ func (it *Item) UnmarshalJSON(data []byte) error {
 		}
 	}
 	return errors.New("not a data source, a feature, a registration or a feature set")
+}
+
+// ItemIn is [ItemOf] for the object's text.
+func ItemIn(kind Kind, text JSON) *Item {
+	return ItemOf(kind, text.appendMembers(make(Object, 0, typicalItemFields)))
 }
 
 // ItemOf builds an item from the object that a server sent. It checks nothing.

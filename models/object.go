@@ -21,7 +21,14 @@ func (j JSON) Object() Object {
 		return nil
 	}
 	likelyMembers := min(strings.Count(string(j), ":"), 32)
-	object := make(Object, 0, likelyMembers)
+	return j.appendMembers(make(Object, 0, likelyMembers))
+}
+
+// appendMembers adds the members of j, if it is an object.
+func (j JSON) appendMembers(object Object) Object {
+	if !j.IsObject() {
+		return object
+	}
 	var key JSON
 	for element := range j.Elements() {
 		if key == "" {

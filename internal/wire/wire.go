@@ -29,6 +29,8 @@ var answerOptions = json.JoinOptions(options, jsontext.AllowInvalidUTF8(true), j
 	}),
 ))
 
+var readOptions = json.JoinOptions(options, jsontext.AllowInvalidUTF8(true))
+
 var newline = []byte("\n")
 
 // WriteAnswer writes what a server sends, as one line. Text that is not Unicode, which a site's rows
@@ -42,8 +44,9 @@ func WriteAnswer(out io.Writer, answer any) error {
 }
 
 // ReadAnswer reads what a server sent, and skips the fields that a newer one added.
+// Given a [bytes.Buffer], it reads in place.
 func ReadAnswer(in io.Reader, answer any) error {
-	return json.UnmarshalRead(in, answer, options, jsontext.AllowInvalidUTF8(true))
+	return json.UnmarshalRead(in, answer, readOptions)
 }
 
 // Request returns what a client sends. Text that is not UTF-8 is an error, never altered.
