@@ -61,6 +61,8 @@ type Follower struct {
 	// status is nil until a catalog has been applied or refused.
 	status    atomic.Pointer[followerStatus]
 	reportDue chan struct{}
+	// reportPlanned is set while [Follower.reportIn] waits.
+	reportPlanned atomic.Bool
 	// unsaved is the catalog that the cache file should hold, if it does not yet.
 	unsaved atomic.Pointer[Catalog]
 	saveDue chan struct{}
@@ -73,7 +75,11 @@ type Follower struct {
 type followerStatus struct {
 	cursor  string
 	refusal *models.RouterRefusal
+	canary  bool
 }
+
+// isRoutine reports whether the router serves a published catalog, and refuses nothing. The status may be nil.
+func (s *followerStatus) isRoutine() bool { return s != nil && s.refusal == nil && !s.canary }
 
 // Follow returns a follower, which does nothing until [Follower.Run]. The client needs the router role.
 func (c *Client) Follow(opts FollowOptions) (*Follower, error) {
@@ -141,7 +147,8 @@ func (f *Follower) follow(ctx context.Context) {
 		}
 		began := time.Now()
 		from := received
-		received, err = f.watch(ctx, from)
+		isReconnect := err != nil
+		received, err = f.watch(ctx, from, isReconnect)
 		advanced := received != nil && received != from
 		if advanced || time.Since(began) > steadyAfter {
 			pauses.Reset()
@@ -181,12 +188,12 @@ func (f *Follower) fetch(ctx context.Context, held *Catalog, timeout time.Durati
 }
 
 // watch offers deltas until something breaks. It returns where it got to, or nil if only a snapshot can help.
-func (f *Follower) watch(ctx context.Context, received *Catalog) (*Catalog, error) {
+func (f *Follower) watch(ctx context.Context, received *Catalog, isReconnect bool) (*Catalog, error) {
 	var connected, needsSnapshot bool
 	receive := func(delta []byte) error {
-		if !connected { // this may be another replica, or one that has lost the last report
+		if !connected {
 			connected = true
-			f.ReportNow()
+			f.reportConnected(isReconnect)
 		}
 		if delta == nil {
 			return nil

@@ -95,7 +95,12 @@ func (f *Follower) setStatus(refusal *models.RouterRefusal) {
 	next := &followerStatus{refusal: refusal}
 	if current := f.Current(); current != nil {
 		next.cursor = current.Cursor.String()
+		next.canary = current.Cursor.Canary != 0
 	}
-	f.status.Store(next)
+	previous := f.status.Swap(next)
+	if previous.isRoutine() && next.isRoutine() {
+		f.reportIn(reportAfterRelease)
+		return
+	}
 	f.ReportNow()
 }

@@ -2,6 +2,7 @@ package client
 
 import (
 	"context"
+	"math/rand/v2"
 	"time"
 
 	"github.com/featreg/featreg/models"
@@ -18,8 +19,35 @@ const (
 	goodbyeTimeout = 2 * time.Second
 )
 
+// A release, or the loss of a replica, happens to a whole fleet at once. The first routers hold their reports
+// back, or those would compete with the registry's work for the last.
+const (
+	reportAfterRelease   = 150 * time.Millisecond
+	reportAfterReconnect = time.Second
+)
+
 // ReportNow has a report sent soon, as when what BeforeReport would add has changed.
 func (f *Follower) ReportNow() { signal(f.reportDue) }
+
+// reportIn has a report sent after one to two times the delay, unless one is planned already.
+func (f *Follower) reportIn(delay time.Duration) {
+	if alreadyPlanned := f.reportPlanned.Swap(true); alreadyPlanned {
+		return
+	}
+	time.AfterFunc(delay+rand.N(delay), func() {
+		f.reportPlanned.Store(false)
+		f.ReportNow()
+	})
+}
+
+// reportConnected repeats the status, for a replica that is another, or has lost the last report.
+func (f *Follower) reportConnected(again bool) {
+	if again && f.status.Load().isRoutine() {
+		f.reportIn(reportAfterReconnect)
+		return
+	}
+	f.ReportNow()
+}
 
 func (f *Follower) keepReporting(ctx context.Context) {
 	pauses := newFollowerPauses()
