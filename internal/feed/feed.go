@@ -33,7 +33,6 @@ type Feed struct {
 	// leapsBytes counts towards [maxLeapsBytes]. It is a pointer, so that a leap's cleanup does not keep the feed.
 	leapsBytes *atomic.Int64
 
-	watchers  atomic.Int64
 	streams   streams
 	downloads downloads
 }
@@ -76,7 +75,7 @@ func (f *Feed) Run(ctx context.Context) {
 }
 
 // Watchers counts the open streams and long polls.
-func (f *Feed) Watchers() int { return int(f.watchers.Load()) }
+func (f *Feed) Watchers() int { return f.replica.Watchers() }
 
 func (f *Feed) viewOf(router *Router) *view {
 	if router.ReadsSets {

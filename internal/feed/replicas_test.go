@@ -5,12 +5,10 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
-	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -155,40 +153,4 @@ func (c *cluster) publishThroughKills(publishes, kills int) {
 			return nil
 		})
 	}
-}
-
-// BenchmarkAcrossReplicas times a publish call on one process until the last of 200 followers
-// of the other has applied it.
-func BenchmarkAcrossReplicas(b *testing.B) {
-	const followers = 200
-	c := newCluster(b, testkit.MySQL(b))
-	var pending sync.WaitGroup
-	pending.Add(followers)
-	for i := range followers {
-		fleet.Follow(b, c.as(models.RoleRouter, 1),
-			client.FollowOptions{Name: fmt.Sprint("router-", i), Apply: func(client.Update) error {
-				pending.Done()
-				return nil
-			}})
-	}
-	owner := c.as(models.RoleOwner, 0)
-	var took []time.Duration
-	for n := 0; b.Loop(); n++ {
-		b.StopTimer()
-		// So that the reports of one release do not slow the next.
-		_, err := c.as(models.RoleViewer, 0).Uptake(b.Context(), int64(n+1), time.Minute)
-		assert.NoError(b, err)
-		id, err := c.approve(0, newFeature(n))
-		assert.NoError(b, err)
-		pending.Add(followers)
-		b.StartTimer()
-		began := time.Now()
-		_, err = owner.Publish(b.Context(), id, models.Publication{})
-		assert.NoError(b, err)
-		pending.Wait()
-		took = append(took, time.Since(began))
-	}
-	slices.Sort(took)
-	b.ReportMetric(took[len(took)/2].Seconds()*1000, "median-ms")
-	b.ReportMetric(took[len(took)-1].Seconds()*1000, "max-ms")
 }

@@ -34,3 +34,23 @@ func TestRunReturnsOnlyOnceEveryStreamHasEndedEvenAStuckOne(t *testing.T) {
 	f.Run(ended)
 	assert.Equal(t, f.Watchers(), 0)
 }
+
+func TestAStreamThatIsBehindGetsEachReleaseInOrderWhateverItsSize(t *testing.T) {
+	t.Parallel()
+	s := rest.New(t)
+	s.Published(site.Clicks()...)
+	r := routerOf(t, s)
+	start := r.get("snapshot")
+	sizes := []int{1, 1, 9000, 9000, 1, 20_000, 1, 1} // around the 16 KiB that go out in one write
+	for n, size := range sizes {
+		config := fmt.Sprintf(`{"feature_config": {"field": "f", "note": "%0*d"}}`, size, n)
+		s.Published(site.Put(models.Feature, fleet.Clicks().ID, config))
+	}
+
+	for range 2 { // the events are shared, so the first stream must leave them as they were
+		events := r.stream("after=" + start.Cursor)
+		for n := range sizes {
+			assert.Equal(t, events.next().Revision, start.Revision+int64(n+1))
+		}
+	}
+}

@@ -3,6 +3,7 @@ package feed
 import (
 	"context"
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/featreg/featreg/internal/stall"
@@ -35,8 +36,8 @@ func (f *Feed) Poll(ctx context.Context, w http.ResponseWriter, router Router, a
 	if err != nil {
 		return err
 	}
-	f.watchers.Add(1)
-	defer f.watchers.Add(-1)
+	removeWatcher := f.replica.AddWatcher()
+	defer removeWatcher()
 	ctx, cancel := context.WithTimeout(ctx, wait)
 	defer cancel()
 	for s := f.stateFor(&router); !s.closed; s = f.stateFor(&router) {
@@ -116,9 +117,9 @@ const heartbeat = ":\n\n"
 // stream sends deltas and heartbeats until the router is gone or refused. After a refusal it sends a comment
 // that says why, and the router learns the status when it connects again.
 func (f *Feed) stream(gone <-chan struct{}, router *Router, cursor models.Cursor, send func([]byte) error) {
-	f.watchers.Add(1)
-	defer f.watchers.Add(-1)
-	beats := -1 // so that the stream opens with a heartbeat
+	removeWatcher := f.replica.AddWatcher()
+	defer removeWatcher()
+	beats := -1 // so that the stream opens with an event or a heartbeat
 	for {
 		s := f.stateFor(router)
 		delta, err := f.next(s, router, cursor, oneRelease)
@@ -131,8 +132,10 @@ func (f *Feed) stream(gone <-chan struct{}, router *Router, cursor models.Cursor
 		}
 		switch {
 		case delta != nil:
-			cursor = delta.to
-			err = send(delta.event)
+			var events []byte
+			events, cursor = f.batchFrom(delta, s, router)
+			beats = s.beats // an event is a sign of life too
+			err = send(events)
 		case beats != s.beats:
 			beats = s.beats
 			err = send([]byte(heartbeat))
@@ -146,5 +149,23 @@ func (f *Feed) stream(gone <-chan struct{}, router *Router, cursor models.Cursor
 		if err != nil {
 			return
 		}
+	}
+}
+
+// maxBatchBytes fits into a socket's buffer, so a slow router cannot keep a batch in memory.
+const maxBatchBytes = 16 << 10
+
+// batchFrom joins an event with the small ones after it, so that a router that is behind costs one write and not one
+// a release. It returns the cursor that they lead to.
+func (f *Feed) batchFrom(first *frame, s *served, router *Router) (events []byte, to models.Cursor) {
+	events = slices.Clip(first.event) // it is shared, so an append must copy it
+	to = first.to
+	for {
+		delta, err := f.deltaFor(s, router, to, oneRelease)
+		if err != nil || delta == nil || len(events)+len(delta.event) > maxBatchBytes {
+			return events, to // the stream meets an error again at its next turn
+		}
+		events = append(events, delta.event...)
+		to = delta.to
 	}
 }

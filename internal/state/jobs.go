@@ -12,6 +12,14 @@ const retryPause = 250 * time.Millisecond
 func (r *Replica) Every(
 	ctx context.Context, interval time.Duration, wake <-chan struct{}, name string, job func(context.Context) error,
 ) {
+	r.atIntervals(ctx, func() time.Duration { return interval }, wake, name, job)
+}
+
+// atIntervals is [Replica.Every] for an interval that changes.
+func (r *Replica) atIntervals(
+	ctx context.Context, interval func() time.Duration, wake <-chan struct{}, name string,
+	job func(context.Context) error,
+) {
 	wasFailing := false
 	for {
 		err := job(ctx)
@@ -27,9 +35,9 @@ func (r *Replica) Every(
 		}
 		wasFailing = failing
 
-		pause := interval
+		pause := interval()
 		if failing {
-			pause = max(interval, retryPause)
+			pause = max(pause, retryPause)
 		}
 		select {
 		case <-ctx.Done():

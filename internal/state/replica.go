@@ -19,8 +19,12 @@ import (
 	"github.com/featreg/featreg/models"
 )
 
-// pollInterval bounds how late a replica hears of another's write when no request asks.
-const pollInterval = 20 * time.Millisecond
+// These bound how late a replica hears of another's write when no request asks. Each poll reads one row by its key.
+const (
+	pollInterval = 20 * time.Millisecond
+	// watchedPollInterval holds while routers wait on this replica for the next release.
+	watchedPollInterval = 4 * time.Millisecond
+)
 
 // Config is what an operator chooses.
 type Config struct {
@@ -44,6 +48,7 @@ type Replica struct {
 	view      atomic.Pointer[View]
 	tables    atomic.Pointer[tables.Tables] // nil until Load
 	freshness freshness
+	watchers  atomic.Int64
 
 	// writing queues this replica's writes, so that they wait here and not on a connection.
 	writing chan struct{}
@@ -103,11 +108,27 @@ func (r *Replica) Close() error {
 // Run follows other replicas' writes until ctx ends.
 func (r *Replica) Run(ctx context.Context) {
 	var group sync.WaitGroup
-	group.Go(func() { r.Every(ctx, pollInterval, nil, "follow the database", r.Sync) })
+	group.Go(func() { r.atIntervals(ctx, r.pollPause, nil, "follow the database", r.Sync) })
 	group.Go(func() { r.Every(ctx, keySweepInterval, nil, "forget expired idempotency keys", r.sweepKeys) })
 	group.Go(func() { r.logHold(ctx) })
 	group.Wait()
 }
+
+func (r *Replica) pollPause() time.Duration {
+	if r.db.Dialect == database.MySQL && r.Watchers() > 0 { // replicas are for MySQL
+		return watchedPollInterval
+	}
+	return pollInterval
+}
+
+// AddWatcher notes that a router waits for the next release, until remove is called.
+func (r *Replica) AddWatcher() (remove func()) {
+	r.watchers.Add(1)
+	return func() { r.watchers.Add(-1) }
+}
+
+// Watchers counts the routers that wait for the next release.
+func (r *Replica) Watchers() int { return int(r.watchers.Load()) }
 
 // View returns the latest view that this replica has. It holds secrets.
 func (r *Replica) View() *View { return r.view.Load() }
