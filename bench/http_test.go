@@ -89,23 +89,9 @@ func getter(b *testing.B, e endpoint) func() []byte {
 	}
 }
 
-// watchEvents opens an event stream, and returns a function that waits for its next data.
-func watchEvents(ctx context.Context, e endpoint) (next func() ([]byte, error), err error) {
-	conn, err := dial(ctx, e.address)
-	if err != nil {
-		return nil, err
+func requireOK(response *http.Response) error {
+	if response.StatusCode != http.StatusOK {
+		return fmt.Errorf("%s answered %s", response.Request.URL, response.Status)
 	}
-	body, err := conn.open(e)
-	if err != nil {
-		return nil, err
-	}
-	lines := bufio.NewReader(body)
-	return func() ([]byte, error) {
-		for {
-			line, err := lines.ReadSlice('\n')
-			if err != nil || bytes.HasPrefix(line, []byte("data:")) {
-				return line, err
-			}
-		}
-	}, nil
+	return nil
 }

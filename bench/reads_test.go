@@ -1,82 +1,42 @@
 package bench
 
 import (
-	"bytes"
+	"context"
 	"fmt"
+	"net/http"
+	"runtime"
+	"slices"
 	"sync/atomic"
 	"testing"
 	"time"
 
-	clientv3 "go.etcd.io/etcd/client/v3"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/featreg/featreg/client"
 	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/site"
 	"github.com/featreg/featreg/models"
 )
 
 const (
-	readFeatures    = 10_000
-	readConnections = 32
-	readRounds      = 5
+	readFeatures = 10_000
+	readers      = 32
 )
 
-// readsPerSecond keeps each connection busy. A read takes the index of its feature.
-func readsPerSecond(b *testing.B, connect func() (read func(feature int) error)) float64 {
-	var reads [readConnections]func(int) error
-	for i := range reads {
-		reads[i] = connect()
+// inTurns takes one measurement after another, again and again, so that all meet the same machine.
+// It returns the median of each, leaving out a first round that warms up.
+func inTurns[T time.Duration | float64](rounds int, measurements []func() T) []T {
+	results := make([][]T, len(measurements))
+	for range rounds + 1 {
+		for i, measure := range measurements {
+			results[i] = append(results[i], measure())
+		}
 	}
-	return median(readRounds, func() float64 {
-		var count atomic.Int64
-		var readers errgroup.Group
-		start := time.Now()
-		for _, read := range reads {
-			readers.Go(func() error {
-				for time.Since(start) < time.Second {
-					if err := read(int(count.Add(1) % readFeatures)); err != nil {
-						return err
-					}
-				}
-				return nil
-			})
-		}
-		assert.NoError(b, readers.Wait())
-		return float64(count.Load()) / time.Since(start).Seconds()
-	})
-}
-
-func httpReadsPerSecond(b *testing.B, endpointOf func(id int) endpoint) float64 {
-	var endpoints [readFeatures]endpoint
-	for i := range endpoints {
-		endpoints[i] = endpointOf(site.FirstFeature + i)
+	medians := make([]T, len(results))
+	for i, all := range results {
+		medians[i] = slices.Sorted(slices.Values(all[1:]))[rounds/2]
 	}
-	return readsPerSecond(b, func() func(int) error {
-		conn, err := dial(b.Context(), endpoints[0].address)
-		assert.NoError(b, err)
-		return func(feature int) error {
-			_, err := conn.get(endpoints[feature])
-			return err
-		}
-	})
-}
-
-func (e *etcd) readsPerSecond(b *testing.B) float64 {
-	return readsPerSecond(b, func() func(int) error {
-		client, err := e.connect(b.Context())
-		assert.NoError(b, err)
-		return func(feature int) error {
-			key := etcdKey(models.Ref{Kind: models.Feature, ID: int64(site.FirstFeature + feature)})
-			response, err := client.Get(b.Context(), key)
-			if err != nil {
-				return err
-			}
-			if response.Count != 1 {
-				return fmt.Errorf("etcd lacks %s", key)
-			}
-			return nil
-		}
-	})
+	return medians
 }
 
 // sameCatalog starts featreg on each database, and etcd, with the same items.
@@ -89,50 +49,130 @@ func sameCatalog(b *testing.B) (ours []*featreg, peer *etcd) {
 	return ours, peer
 }
 
-func BenchmarkGetOneFeature(b *testing.B) {
-	ours, peer := sameCatalog(b)
-	bare := startFloor(b)
-	getFeature := getter(b, ours[0].rest(models.RoleViewer, fmt.Sprint("/features/", site.FirstFeature)))
-	bare.put(bytes.NewReader(getFeature()))
+// getItem reads one item through a client, and decodes it.
+type getItem func(context.Context, models.Ref) (*models.Item, error)
 
-	row := table("Server", "Reads a second", "This ÷ etcd")
-	theirs := peer.readsPerSecond(b)
-	show := func(server string, rate float64) { row(server, fmt.Sprintf("%.0f", rate), ratio(rate, theirs)) }
-	show("floor", httpReadsPerSecond(b, func(int) endpoint { return endpointAt(b, bare.URL) }))
-	show("etcd", theirs)
-	for i, f := range ours {
-		feature := func(id int) endpoint { return f.rest(models.RoleViewer, fmt.Sprint("/features/", id)) }
-		show("featreg, "+databases()[i].name, httpReadsPerSecond(b, feature))
+// getsPerSecond keeps some goroutines busy, which take the clients in turn.
+func getsPerSecond(b *testing.B, clients []getItem) float64 {
+	const window = 500 * time.Millisecond
+	var count atomic.Int64
+	var group errgroup.Group
+	start := time.Now()
+	for reader := range readers {
+		get := clients[reader%len(clients)]
+		group.Go(func() error {
+			for time.Since(start) < window {
+				ref := models.Ref{Kind: models.Feature, ID: site.FirstFeature + count.Add(1)%readFeatures}
+				if _, err := get(b.Context(), ref); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+	}
+	assert.NoError(b, group.Wait())
+	return float64(count.Load()) / time.Since(start).Seconds()
+}
+
+// itemServer is a server with a way to make its client.
+type itemServer struct {
+	name string
+	// connect makes a client for that many goroutines, which shares no connection with those for one.
+	connect func(goroutines int) getItem
+}
+
+func (f *floor) itemServer() itemServer {
+	return itemServer{name: "floor", connect: func(goroutines int) getItem {
+		through := &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: goroutines}}
+		return func(ctx context.Context, _ models.Ref) (*models.Item, error) { return f.item(ctx, through) }
+	}}
+}
+
+func (e *etcd) itemServer(b *testing.B) itemServer {
+	return itemServer{name: "etcd", connect: func(int) getItem {
+		through, err := e.connect(b.Context())
+		assert.NoError(b, err)
+		return func(ctx context.Context, ref models.Ref) (*models.Item, error) { return etcdItem(ctx, through, ref) }
+	}}
+}
+
+func (f *featreg) itemServer(on database) itemServer {
+	return itemServer{name: "featreg, " + on.name, connect: func(goroutines int) getItem {
+		if goroutines > 1 {
+			return f.client(models.RoleViewer).Item
+		}
+		// As in a process of its own. The clients of one process share their connections.
+		ownConnection := client.WithHTTPClient(&http.Client{Transport: new(http.Transport)})
+		alone, err := client.New(f.URL, f.tokens[models.RoleViewer], ownConnection)
+		assert.NoError(f.b, err)
+		return alone.Item
+	}}
+}
+
+// BenchmarkGetOneFeature gives all servers the same answer to send: a feature with its metadata.
+func BenchmarkGetOneFeature(b *testing.B) {
+	const rounds = 5
+	ours, peer := sameCatalog(b)
+	viewer := ours[0].client(models.RoleViewer)
+	features, err := client.Collect(viewer.Items(b.Context(), client.ItemQuery{Kind: models.Feature}))
+	assert.NoError(b, err)
+	peer.storeAs(b, features, (*models.Item).AppendJSON)
+	bare := startFloor(b)
+	bare.put(string(features[0].AppendJSON(nil)))
+	servers := []itemServer{bare.itemServer(), peer.itemServer(b)}
+	for i, db := range databases() {
+		servers = append(servers, ours[i].itemServer(db))
+	}
+	rates := func(clientCount int) []float64 {
+		var measurements []func() float64
+		for _, server := range servers {
+			clients := make([]getItem, clientCount)
+			for i := range clients {
+				clients[i] = server.connect(readers / clientCount)
+			}
+			measurements = append(measurements, func() float64 { return getsPerSecond(b, clients) })
+		}
+		return inTurns(rounds, measurements)
+	}
+	shared, separate := rates(1), rates(readers)
+
+	const theirs = 1
+	row := table("Server", "Gets a second, one client", "This ÷ etcd", fmt.Sprint(readers, " clients"), "This ÷ etcd")
+	for i, server := range servers {
+		row(server.name, fmt.Sprintf("%.0f", shared[i]), ratio(shared[i], shared[theirs]),
+			fmt.Sprintf("%.0f", separate[i]), ratio(separate[i], separate[theirs]))
 	}
 }
 
 func BenchmarkSnapshot(b *testing.B) {
-	const rounds = 41
+	const rounds = 21
 	ours, peer := sameCatalog(b)
-	readAll := func() *clientv3.GetResponse {
-		response, err := peer.Get(b.Context(), etcdPrefix, clientv3.WithPrefix())
-		assert.NoError(b, err)
-		return response
-	}
-	theirFetch := medianTime(rounds, func() { readAll() })
-	theirDecode := medianTime(rounds, func() {
-		for _, pair := range readAll().Kvs {
-			decodeItem(b, pair.Value)
+	last := models.Ref{Kind: models.Registration, ID: site.FirstRegistration + readFeatures - 1}
+	// Each starts with no garbage of the one before, which would be collected at its cost.
+	afresh := func(work func()) func() time.Duration {
+		return func() time.Duration {
+			runtime.GC()
+			return timed(work)
 		}
-	})
-	row := table("Server", "Fetched", "etcd ÷ this", "Fetched and decoded to items", "etcd ÷ this")
-	show := func(server string, fetch, decode time.Duration) {
-		row(server, millis(fetch), ratio(theirFetch, fetch), millis(decode), ratio(theirDecode, decode))
 	}
-	show("etcd", theirFetch, theirDecode)
-	for i, f := range ours {
-		fetch := getter(b, f.rest(models.RoleRouter, "/feed/snapshot"))
+	measurements := []func() time.Duration{afresh(func() {
+		catalog, err := etcdSnapshot(b.Context(), peer.Client)
+		assert.NoError(b, err)
+		assert.Equal(b, catalog.items[last].ID, last.ID)
+	})}
+	for _, f := range ours {
 		router := f.client(models.RoleRouter)
-		ourFetch := medianTime(rounds, func() { fetch() })
-		ourDecode := medianTime(rounds, func() {
-			_, err := router.Snapshot(b.Context())
+		measurements = append(measurements, afresh(func() {
+			catalog, err := router.Snapshot(b.Context())
 			assert.NoError(b, err)
-		})
-		show("featreg, "+databases()[i].name, ourFetch, ourDecode)
+			assert.Equal(b, catalog.Item(last).ID, last.ID)
+		}))
+	}
+	took := inTurns(rounds, measurements)
+
+	row := table("Server", "Fetched and decoded to items", "etcd ÷ this")
+	row("etcd", millis(took[0]), ratio(took[0], took[0]))
+	for i, db := range databases() {
+		row("featreg, "+db.name, millis(took[i+1]), ratio(took[0], took[i+1]))
 	}
 }
