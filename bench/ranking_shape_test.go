@@ -9,7 +9,6 @@ import (
 
 	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/models"
-	"github.com/featreg/featreg/router"
 )
 
 // part is the first fields of the first hashes of a family.
@@ -28,19 +27,11 @@ type requestShape struct {
 
 func (r requestShape) registerIDs() (ids []int64) {
 	for _, p := range r.parts {
-		ids = append(ids, p.batch().FeatureIDs...)
+		for field := range p.fields {
+			ids = append(ids, p.of.id(field))
+		}
 	}
 	return ids
-}
-
-func (p part) batch() (batch router.Batch) {
-	for n := range p.ids {
-		batch.IDs = append(batch.IDs, p.of.prefix+p.of.key(n))
-	}
-	for field := range p.fields {
-		batch.FeatureIDs = append(batch.FeatureIDs, p.of.id(field))
-	}
-	return batch
 }
 
 // keys is the body of a call for the shape's feature set.
@@ -83,8 +74,8 @@ func (s *rankingStore) pipeline(command hashCommand) way {
 			for field := range fields {
 				fields[field] = p.of.field(field)
 			}
-			for _, key := range p.batch().IDs {
-				fieldsOf[key] = fields
+			for n := range p.ids {
+				fieldsOf[p.of.prefix+p.of.key(n)] = fields
 			}
 		}
 		return func() {
