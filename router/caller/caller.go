@@ -99,22 +99,23 @@ func (c *Caller) Read(ctx context.Context, view router.View, registerIDs []int64
 
 // convertGroup fills a group's columns with what was read for it. It fails if the call runs out of memory.
 func (p *plan) convertGroup(group *group, result *router.Result) error {
-	rows := make([]int, len(group.ids))
-	for i, id := range group.ids {
-		rows[i] = result.IDPosition(id)
-	}
-	for _, column := range group.columns {
+	features := make([]int, len(group.columns))
+	for i, column := range group.columns {
 		column.Err = result.Failure(column.Recipe.FeatureID)
-		feature := result.FeaturePosition(column.Recipe.FeatureID)
-		for i, row := range rows {
-			switch cell := result.At(row, feature); cell.State {
+		features[i] = result.FeaturePosition(column.Recipe.FeatureID)
+	}
+	// One id after the other, since that is how the values lie in memory.
+	for position, id := range group.ids {
+		row := result.IDPosition(id)
+		for i, column := range group.columns {
+			switch cell := result.At(row, features[i]); cell.State {
 			case store.Found:
-				bytes := column.convert(i, &group.inputs[i], cell.Text)
+				bytes := column.convert(position, &group.inputs[position], cell.Text)
 				if err := p.grow(bytes); err != nil {
 					return err
 				}
 			case store.Failed:
-				column.Outcomes[i] = Failed
+				column.Outcomes[position] = Failed
 			case store.Missing:
 			}
 		}
