@@ -144,10 +144,20 @@ func (v View) read(ctx context.Context, batch Batch) *Result {
 
 // count adds a finished batch to the usage of its features and the health of their sources.
 func (v View) count(result *Result, jobs []*job) {
-	reads := int64(len(result.IDs))
 	for _, j := range jobs {
 		j.countStates()
 	}
+	v.router.countFeatures(result)
+	for _, j := range jobs {
+		j.source.health.add(j)
+	}
+}
+
+// countFeatures also sums up each job's counts.
+func (r *Router) countFeatures(result *Result) {
+	reads := int64(len(result.IDs))
+	r.usageMu.Lock()
+	defer r.usageMu.Unlock()
 	for i := range result.columns {
 		c := &result.columns[i]
 		if c.feature == nil || c.wasAbandonedEarly() {
@@ -163,9 +173,6 @@ func (v View) count(result *Result, jobs []*job) {
 			c.job.counts.AddCall(reads, misses, failures, 0)
 		}
 		c.feature.usage.addCall(reads, misses, failures, micros)
-	}
-	for _, j := range jobs {
-		j.source.health.add(j)
 	}
 }
 

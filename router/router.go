@@ -59,6 +59,7 @@ type Router struct {
 
 	conversions conversions
 
+	usageMu             sync.Mutex // guards the counters of all features
 	registrations, sets tally
 }
 

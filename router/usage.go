@@ -7,29 +7,19 @@ import (
 )
 
 // counters are one feature's reads since they were last taken. Only features in the index
-// have any, so no caller can make them grow.
+// have any, so no caller can make them grow. The router's usageMu guards them all, since a lock for each
+// would be a large part of a small read.
 type counters struct {
-	mu       sync.Mutex
 	outcomes models.Outcomes
 	micros   int64
 }
 
 func (c *counters) addCall(reads, misses, errors, micros int64) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
 	c.outcomes.AddCall(reads, misses, errors, 0)
 	c.micros += micros
 }
 
-func (c *counters) addUnconvertible(count int64) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.outcomes.Unconvertible += count
-}
-
 func (c *counters) take(id int64) models.ItemCounts {
-	c.mu.Lock()
-	defer c.mu.Unlock()
 	counts := models.ItemCounts{ID: id, Outcomes: c.outcomes, Micros: c.micros}
 	c.outcomes, c.micros = models.Outcomes{}, 0
 	// Two registrations may have refused the one value that was read for both.
@@ -40,7 +30,10 @@ func (c *counters) take(id int64) models.ItemCounts {
 // takeFeatures leaves those that do not fit a report for the next one.
 func (r *Router) takeFeatures() (rows []models.ItemCounts) {
 	r.index.Load().features.Scan(func(id int64, f *feature) bool {
-		if counts := f.usage.take(id); counts.Reads > 0 {
+		r.usageMu.Lock()
+		counts := f.usage.take(id)
+		r.usageMu.Unlock()
+		if counts.Reads > 0 {
 			rows = append(rows, counts)
 		}
 		return len(rows) < models.MaxCountedItems
@@ -126,7 +119,9 @@ func (v View) countUnconvertible(recipe *models.Recipe, count int64) {
 	}
 	f, s, _ := v.index.resolve(v.router.assumptions, recipe.FeatureID) // either is nil if it is gone
 	if f != nil {
-		f.usage.addUnconvertible(count)
+		v.router.usageMu.Lock()
+		f.usage.outcomes.Unconvertible += count
+		v.router.usageMu.Unlock()
 	}
 	if s != nil {
 		s.health.addUnconvertible(count)
