@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"regexp"
+	"runtime"
 	"slices"
 	"sync"
 	"testing"
@@ -88,6 +89,8 @@ func (r requestShape) medians(ways ...way) []time.Duration {
 // BenchmarkRanking reads requests of many shapes through `featreg router`, beside the faster of two bare pipelines.
 // With 64 callers, a time is how long it takes until all have their answers.
 func BenchmarkRanking(b *testing.B) {
+	// The router pads its heap. Without the same here, the bare pipelines would collect garbage far more often.
+	defer runtime.KeepAlive(make([]byte, 64<<20))
 	s := newRankingStore(b)
 	shapes := s.shapes()
 	f := startFeatreg(b, databases()[1], s.ops)

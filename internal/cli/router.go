@@ -37,6 +37,8 @@ type routerCommand struct {
 
 func (c *routerCommand) Run(ctx context.Context, source *remote, con *console) error {
 	budget.LimitRuntime()
+	release := padHeap()
+	defer release()
 	assumptions, err := c.assumptions()
 	if err != nil {
 		return err
