@@ -54,9 +54,14 @@ type keyList struct {
 	inAnswer []string
 }
 
+// noKeys are those of a registration that does not exist.
+var noKeys = new(keyList)
+
 func (c *Caller) plan(call *memory.Call, view router.View, registerIDs []int64, request *Request) (*plan, error) {
 	p := &plan{request: request, groupOf: map[models.KeyRule]*group{}, keysOf: map[string]*keyList{}}
 	p.call, p.meter = call, call.Meter()
+	p.columns = make([]*Column, 0, len(registerIDs))
+	p.routed = make([]*Column, 0, len(registerIDs))
 	seen := make(map[int64]bool, len(registerIDs))
 	for _, id := range registerIDs {
 		if seen[id] {
@@ -79,7 +84,7 @@ func (c *Caller) plan(call *memory.Call, view router.View, registerIDs []int64, 
 
 // addColumn checks the limits before it makes room for the values. recipe may be nil.
 func (p *plan) addColumn(id int64, recipe *models.Recipe) (*Column, error) {
-	keys := new(keyList)
+	keys := noKeys
 	if recipe != nil {
 		keys = p.keys(recipe.Rule.KeyName())
 	}
@@ -124,8 +129,10 @@ func (p *plan) keys(name string) *keyList {
 // place decides whether a column is read from the stores, filled by a loader, or left empty.
 func (c *Caller) place(p *plan, column *Column) error {
 	recipe := column.Recipe
-	if recipe != nil && !recipe.LocalFill && c.converters[recipe.MapFunc] != nil {
-		column.values = c.converters[recipe.MapFunc].newValues(len(column.Keys))
+	if recipe != nil && !recipe.LocalFill {
+		if converter := c.converters[recipe.MapFunc]; converter != nil {
+			column.values = converter.newValues(len(column.Keys))
+		}
 	}
 	if outcome, why := c.check(recipe, p.request); why != nil {
 		column.Err = why
