@@ -25,8 +25,10 @@ type row struct {
 	item   *models.Item
 }
 
-func newRow(kind models.Kind, text models.JSON) *row {
-	return &row{text: text, digest: models.DigestOf(kind, []byte(text)), item: models.ItemIn(kind, text)}
+// decode works out the rest of the row from its text.
+func (r *row) decode(kind models.Kind) {
+	r.digest = models.DigestOf(kind, []byte(r.text))
+	r.item = models.ItemIn(kind, r.text)
 }
 
 // row returns nil if the catalog, which may be nil, has no such row.

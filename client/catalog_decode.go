@@ -4,9 +4,10 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"runtime"
+	"io"
 	"sync"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tidwall/btree"
 
 	"github.com/featreg/featreg/internal/wire"
@@ -23,48 +24,38 @@ func (e digestError) Error() string {
 
 var errNotTheFeed = errors.New("that is not JSON from featreg's feed")
 
-// feedBody is a snapshot or a delta, with each row still as the feed sent it.
-type feedBody struct {
-	Cursor string `json:"cursor"`
-
-	Datasources   []models.JSON `json:"datasources"`
-	Features      []models.JSON `json:"features"`
-	Registrations []models.JSON `json:"registrations"`
-	FeatureSets   []models.JSON `json:"featuresets"`
-
-	Ops []feedOp `json:"ops"`
+// snapshotBody is the whole catalog, as the feed sends it.
+type snapshotBody struct {
+	Cursor        string  `json:"cursor"`
+	Datasources   rowList `json:"datasources"`
+	Features      rowList `json:"features"`
+	Registrations rowList `json:"registrations"`
+	FeatureSets   rowList `json:"featuresets"`
 }
 
-type feedOp struct {
-	Action models.Action `json:"op"`
-	Kind   models.Kind   `json:"kind"`
-	ID     int64         `json:"id"`
-	Value  models.JSON   `json:"value"`
-}
-
-func parseFeedBody(data []byte) (*feedBody, models.Cursor, error) {
-	var body feedBody
-	if err := wire.ReadAnswer(bytes.NewBuffer(data), &body); err != nil {
-		return nil, models.Cursor{}, errNotTheFeed // err could quote a secret
+// decodeSnapshot reads a catalog. If that fails, it returns the reader's own error where there is one.
+func decodeSnapshot(in io.Reader) (*Catalog, error) {
+	var body snapshotBody
+	lists := [models.KindCount]*rowList{&body.Datasources, &body.Features, &body.Registrations, &body.FeatureSets}
+	for i, kind := range models.AllKinds() {
+		lists[i].kind = kind
+	}
+	source := &notingReader{Reader: in}
+	err := wire.ReadAnswer(source, &body)
+	if source.failure != nil {
+		return nil, source.failure
 	}
 	cursor, ok := models.ParseCursor(body.Cursor)
-	if !ok {
-		return nil, cursor, errNotTheFeed
+	if err != nil || !ok {
+		return nil, errNotTheFeed // err could quote a secret
 	}
-	return &body, cursor, nil
-}
 
-func decodeSnapshot(data []byte) (*Catalog, error) {
-	body, cursor, err := parseFeedBody(data)
-	if err != nil {
-		return nil, err
-	}
 	c := &Catalog{Cursor: cursor}
-	texts := [models.KindCount][]models.JSON{body.Datasources, body.Features, body.Registrations, body.FeatureSets}
 	var digest models.Digest
-	for i, kind := range models.AllKinds() {
+	for i, list := range lists {
 		c.rows[i] = new(btree.Map[int64, *row])
-		for _, added := range newRows(kind, texts[i]) {
+		list.decoding.Wait()
+		for _, added := range list.rows {
 			c.rows[i].Load(added.item.ID, added)
 			digest += added.digest
 		}
@@ -75,29 +66,77 @@ func decodeSnapshot(data []byte) (*Catalog, error) {
 	return c, nil
 }
 
-// newRows decodes on every core, since a router that starts can serve nothing until that is done.
-func newRows(kind models.Kind, texts []models.JSON) []*row {
-	const leastWorthAGoroutine = 256
-	rows := make([]*row, len(texts))
-	share := max(leastWorthAGoroutine, len(texts)/runtime.GOMAXPROCS(0)+1)
-	var decoding sync.WaitGroup
-	for start := 0; start < len(texts); start += share {
-		decoding.Go(func() {
-			for i := start; i < min(start+share, len(texts)); i++ {
-				rows[i] = newRow(kind, texts[i])
+// notingReader keeps its reader's failure, which tells a broken connection from broken JSON.
+type notingReader struct {
+	io.Reader
+	failure error
+}
+
+func (r *notingReader) Read(buffer []byte) (int, error) {
+	read, err := r.Reader.Read(buffer)
+	if err != nil && !errors.Is(err, io.EOF) {
+		r.failure = err
+	}
+	return read, err
+}
+
+// rowsPerGoroutine is enough work to be worth starting one.
+const rowsPerGoroutine = 256
+
+// rowList decodes the rows of one kind on other cores while the rest still arrive, since a router that
+// starts can serve nothing until all are done.
+type rowList struct {
+	kind     models.Kind
+	rows     []*row // complete once decoding is over
+	decoding sync.WaitGroup
+}
+
+// UnmarshalJSONFrom reads an array of rows.
+func (l *rowList) UnmarshalJSONFrom(in *jsontext.Decoder) error {
+	if opening, err := in.ReadToken(); err != nil || opening.Kind() != '[' {
+		return errNotTheFeed
+	}
+	for in.PeekKind() != ']' {
+		batch := make([]*row, 0, rowsPerGoroutine)
+		for len(batch) < rowsPerGoroutine && in.PeekKind() != ']' {
+			text, err := in.ReadValue()
+			if err != nil {
+				return err
+			}
+			batch = append(batch, &row{text: models.JSON(text)})
+		}
+		l.rows = append(l.rows, batch...)
+		l.decoding.Go(func() {
+			for _, pending := range batch {
+				pending.decode(l.kind)
 			}
 		})
 	}
-	decoding.Wait()
-	return rows
+	_, err := in.ReadToken()
+	return err
+}
+
+// deltaBody is what one or more releases did, with each row still as the feed sent it.
+type deltaBody struct {
+	Cursor string    `json:"cursor"`
+	Ops    []deltaOp `json:"ops"`
+}
+
+type deltaOp struct {
+	Action models.Action `json:"op"`
+	Kind   models.Kind   `json:"kind"`
+	ID     int64         `json:"id"`
+	Value  models.JSON   `json:"value"`
 }
 
 // with returns the catalog after a delta, and the items that the delta names. Readers of c
 // are not disturbed, but two calls on one catalog must not overlap.
 func (c *Catalog) with(delta []byte) (next *Catalog, touched []models.Ref, err error) {
-	body, cursor, err := parseFeedBody(delta)
-	if err != nil {
-		return nil, nil, err
+	var body deltaBody
+	err = wire.ReadAnswer(bytes.NewBuffer(delta), &body)
+	cursor, ok := models.ParseCursor(body.Cursor)
+	if err != nil || !ok {
+		return nil, nil, errNotTheFeed // err could quote a secret
 	}
 	next = &Catalog{Cursor: cursor, rows: c.rows}
 	digest := c.Cursor.Digest
@@ -116,7 +155,8 @@ func (c *Catalog) with(delta []byte) (next *Catalog, touched []models.Ref, err e
 		if op.Action == models.Delete {
 			rows.Delete(op.ID)
 		} else {
-			after := newRow(op.Kind, op.Value)
+			after := &row{text: op.Value}
+			after.decode(op.Kind)
 			rows.Set(op.ID, after)
 			digest += after.digest
 		}

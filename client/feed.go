@@ -56,16 +56,12 @@ func (c *Client) snapshot(ctx context.Context, r request, held *Catalog, timeout
 		r.header.Set("If-None-Match", `W/"`+held.Cursor.String()+`"`)
 	}
 	var current *Catalog
-	err := c.listen(ctx, r, timeout, func(status int, body io.Reader) error {
+	err := c.listen(ctx, r, timeout, func(status int, body io.Reader) (err error) {
 		if status == http.StatusNotModified && held != nil {
 			current = held
 			return nil
 		}
-		data, err := io.ReadAll(body)
-		if err != nil {
-			return err
-		}
-		current, err = decodeSnapshot(data)
+		current, err = decodeSnapshot(body)
 		return err
 	})
 	return current, err

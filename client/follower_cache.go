@@ -63,7 +63,7 @@ func readCache(path string) (*Catalog, error) {
 	if err != nil {
 		return nil, err
 	}
-	return decodeSnapshot(data)
+	return decodeSnapshot(bytes.NewReader(data))
 }
 
 func writeCache(path string, catalog *Catalog) error {

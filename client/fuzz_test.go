@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"strings"
 	"testing"
 
 	"github.com/featreg/featreg/internal/testkit/assert"
@@ -26,7 +27,7 @@ func fuzzedCursor() models.Cursor {
 
 // checkWhole demands that a catalog which was accepted adds up to its digest when read back from a cache file.
 func checkWhole(t *testing.T, catalog *Catalog) {
-	if again, err := decodeSnapshot(catalog.encode()); err != nil || again.Cursor != catalog.Cursor {
+	if again, err := decodeSnapshot(bytes.NewReader(catalog.encode())); err != nil || again.Cursor != catalog.Cursor {
 		t.Fatalf("%s cannot be read back: %v", catalog.encode(), err)
 	}
 }
@@ -34,7 +35,7 @@ func checkWhole(t *testing.T, catalog *Catalog) {
 func FuzzSnapshot(f *testing.F) {
 	f.Add(fmt.Appendf(nil, `{"cursor":%q,%q:[%s]}`, fuzzedCursor(), models.Datasource.Spec().Plural, fuzzedRow))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		if catalog, err := decodeSnapshot(data); err == nil {
+		if catalog, err := decodeSnapshot(bytes.NewReader(data)); err == nil {
 			checkWhole(t, catalog)
 		}
 	})
@@ -48,7 +49,7 @@ func FuzzEventStream(f *testing.F) {
 	f.Fuzz(func(t *testing.T, events []byte) {
 		c, err := New("http://featreg.invalid", "", WithHTTPClient(&http.Client{Transport: canned(events)}))
 		assert.NoError(t, err)
-		catalog, err := decodeSnapshot([]byte(`{"cursor":"0-0"}`))
+		catalog, err := decodeSnapshot(strings.NewReader(`{"cursor":"0-0"}`))
 		assert.NoError(t, err)
 		err = c.stream(t.Context(), new(Follower).asRouter(), catalog.Cursor, func(delta []byte) error {
 			if delta == nil {
