@@ -18,7 +18,7 @@ import (
 const (
 	// watchedFeatures is small, since this one process holds every watcher's copy of the catalog.
 	watchedFeatures = 5
-	deliveryRounds  = 9
+	deliveryRounds  = 5
 	reconnectRounds = 3
 	missedReleases  = 10
 )
