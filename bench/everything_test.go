@@ -1,124 +1,174 @@
 package bench
 
 import (
+	"flag"
 	"fmt"
-	"math/rand/v2"
 	"net/url"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
-	"github.com/featreg/featreg/internal/testkit/site"
+	"github.com/featreg/featreg/client"
+	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/models"
 )
 
-// lopsided registers n features in 500 teams, with long Chinese descriptions. Half of them
-// read one source.
-func lopsided(n int) []models.Op {
-	const sources = 200
-	const teams = 500
-	const featureJSON = `{"name":"rank_%x","description":%q,"team":"group-%d","tags":["scene-%d"],` +
-		`"source_id":%d,"feature_config":{"field":"k%d"}}`
-	const registrationJSON = `{"team":"group-%d","feature_id":%d,"key_type":2,"key_prefix":"d%d:","map_func":"long"}`
-	words := strings.Fields("用户 近七天 点击 下单 浏览 司机 行程 城市 类目 偏好 有效 次数 " +
-		"均值 离线 实时 任务 每日 更新 排序 模型 召回 风控 ， 。")
-	random := rand.New(rand.NewPCG(1, 1))
-	var ops []models.Op
-	for i := range int64(sources) {
-		source := fmt.Sprintf(`{"source_type":3,"source_config":{"clientId":"cluster-%d"}}`, i)
-		ops = append(ops, site.Put(models.Datasource, site.FirstSource+i, source))
-	}
-	for i := range int64(n) {
-		var description strings.Builder
-		for range 20 + random.IntN(60) {
-			description.WriteString(words[random.IntN(len(words))])
-		}
-		team := random.IntN(teams)
-		source := site.FirstSource + random.Int64N(sources)
-		if i%2 == 0 {
-			source = site.FirstSource
-		}
-		feature := fmt.Sprintf(featureJSON, random.Uint32(), description.String(), team, random.IntN(50), source, i)
-		registration := fmt.Sprintf(registrationJSON, team, site.FirstFeature+i, random.IntN(1000))
-		ops = append(ops,
-			site.Put(models.Feature, site.FirstFeature+i, feature),
-			site.Put(models.Registration, site.FirstRegistration+i, registration))
-	}
-	return ops
+var largest = flag.Int("features", 100_000, "the size of the largest catalog in BenchmarkEverything, at least 1,000")
+
+// task is one thing that a user wants, and how each interface gives it. An interface that does not is left empty.
+type task struct {
+	name                string
+	page, rest, command string
+	// post stands in for rest where that is no GET.
+	post     func(*featreg) error
+	exitCode int
 }
 
-// probe is one thing that a user does.
-type probe struct {
-	name    string
-	prepare func(f *featreg) (run func())
-}
-
-func probes() []probe {
-	feature := fmt.Sprint("/features/", site.FirstFeature)
-	source := fmt.Sprint("/datasources/", site.FirstSource)
+func catalogTasks() []task {
 	common := url.QueryEscape("点击 风控")
-	const rare = "k77"
-	routes := []string{
-		"/features", feature, "/features?q=" + rare, "/features?q=" + common, "/features?team=group-7",
-		"/features?revision=1", feature + "/versions", "/problems", "/changes", "/changes/2", "/releases",
-		"/releases/2", "/teams", "/audit", "/drift",
+	return []task{
+		{name: "List features", page: "/features", rest: "/features", command: "list features"},
+		{
+			name: "List a team's", page: "/features?team=group-7", rest: "/features?team=group-7",
+			command: "list features --team group-7",
+		},
+		{name: "Sort by name", page: "/features?sort=name", rest: "/features?sort=name"},
+		{name: "List an earlier revision", rest: "/features?revision=1", command: "list features --revision 1"},
+		{name: "Search for a rare word", page: "/search?q=k77", rest: "/search?q=k77", command: "search k77"},
+		{
+			name: "Search for common words", page: "/search?q=" + common, rest: "/search?q=" + common,
+			command: "search 点击 风控",
+		},
+		{
+			name: "Search for a store key", page: "/search?q=d7:8613", rest: "/key-matches?key=d7:8613",
+			command: "list registrations --key d7:8613",
+		},
+		{name: "Find look-alikes", rest: "/look-alikes?name=rank_7d&description=" + common},
+		{name: "A feature, by name", page: "/features/1000001", rest: "/features/rank_0", command: "show feature rank_0"},
+		{name: "Its history", rest: "/features/rank_0/versions?upstream=true", command: "history feature rank_0"},
+		{name: "The largest source", page: "/datasources/1001", rest: "/datasources/1001", command: "show datasource 1001"},
+		{name: "A feature set", page: "/featuresets/1", rest: "/featuresets/model_1", command: "show featureset model_1"},
+		{
+			name: "Its features", page: "/features?featureset=1", rest: "/features?featureset=model_1",
+			command: "list features --featureset model_1",
+		},
+		{
+			name: "Sets that read a source", page: "/featuresets?depends_on=datasource:1001",
+			rest: "/featuresets?depends_on=datasource:1001", command: "list featuresets --depends-on datasource:1001",
+		},
+		{name: "Export as CSV", command: "export --format csv"},
+		{name: "Export as YAML", command: "export --format yaml"},
 	}
-	pages := []string{
-		"/", "/features", "/features?sort=name", "/registrations", "/search?q=" + rare, "/search?q=" + common,
-		"/search?q=d7:8613", feature, source, feature + "/edit", "/register", "/problems", "/changes", "/changes/1",
-		"/changes/2", "/releases", "/releases/1", "/compare?from=1&to=2", "/drift", "/fleet", "/admin/teams",
-		"/admin/audit",
-	}
-	commands := []string{
-		fmt.Sprint("show feature ", site.FirstFeature), "search " + rare, "problems",
-		"export --format csv", "export --format yaml",
-	}
-
-	var all []probe
-	for _, path := range routes {
-		all = append(all, getProbe("REST", path, func(f *featreg) endpoint { return f.rest(models.RoleAdmin, path) }))
-	}
-	for _, path := range pages {
-		all = append(all, getProbe("Page", path, func(f *featreg) endpoint { return f.page(path) }))
-	}
-	for _, line := range commands {
-		all = append(all, probe{name: "`featreg " + line + "`", prepare: func(f *featreg) func() {
-			return func() { f.command(models.RoleViewer, 0, strings.Fields(line)...) }
-		}})
-	}
-	return all
 }
 
-func getProbe(kind, path string, endpointOf func(*featreg) endpoint) probe {
-	readable, _ := url.QueryUnescape(path)
-	return probe{name: kind + " `" + readable + "`", prepare: func(f *featreg) func() {
-		get := getter(f.b, endpointOf(f))
-		return func() { get() }
-	}}
+func upkeepTasks() []task {
+	planOrganising := func(f *featreg) error {
+		_, err := f.owner.PlanOrganising(f.b.Context(), models.Organising{}, client.Window{})
+		return err
+	}
+	return []task{
+		{name: "Home", page: "/"},
+		{name: "Problems", page: "/problems", rest: "/problems", command: "problems"},
+		{name: "Mends", rest: "/mends", command: "mend --dry-run", exitCode: 2},
+		{name: "Organise", page: "/organise", post: planOrganising, command: "organise --dry-run", exitCode: 2},
+		{name: "Drift", page: "/drift", rest: "/drift", command: "drift"},
+		{name: "What is unwell", page: "/monitor", rest: "/health", command: "health"},
+		{name: "Sort by health", page: "/features?sort=health", rest: "/features?sort=health"},
+		{name: "A set's health", rest: "/featuresets/1/health", command: "health featureset model_1"},
+		{name: "The largest source's", rest: "/datasources/1001/health", command: "health datasource 1001"},
+		{name: "Fleet", page: "/fleet", rest: "/fleet", command: "fleet"},
+		{name: "Teams", page: "/admin/teams", rest: "/teams", command: "team list"},
+		{name: "Audit log", page: "/admin/audit", rest: "/audit", command: "audit"},
+	}
 }
 
-// BenchmarkEverything times routes, pages and commands at three sizes, on MariaDB. Change
-// and release 1 hold the whole catalog, and 2 holds one edit.
+func changeTasks() []task {
+	planMove := func(f *featreg) error {
+		_, err := f.owner.Plan(f.b.Context(), moveLargestSource())
+		return err
+	}
+	return []task{
+		{name: "The form to register", page: "/register"},
+		{name: "The form to edit", page: "/features/1000001/edit"},
+		{name: "List changes", page: "/changes", rest: "/changes", command: "changes"},
+		{name: "A change of one item", page: "/changes/2", rest: "/changes/2", command: "show change 2"},
+		{name: "A change of all items", page: "/changes/1", rest: "/changes/1"},
+		{name: "Plan to move the largest source", post: planMove},
+		{name: "That change, in review", page: "/changes/3", rest: "/changes/3", command: "show change 3"},
+		{name: "Its consumers", page: "/changes/3/consumers", rest: "/changes/3/consumers"},
+		{name: "Its impact", page: "/changes/3/impact", rest: "/changes/3/impact", command: "impact 3"},
+		{name: "Its replay", page: "/changes/3/replay", rest: "/changes/3/replay", command: "replay 3 --last"},
+		{name: "List releases", page: "/releases", rest: "/releases", command: "releases"},
+		{name: "A release of all items", page: "/releases/1", rest: "/releases/1/edits"},
+		{
+			name: "Compare two revisions", page: "/compare?from=1&to=2", rest: "/compare?from=1&to=2",
+			command: "compare 1 2", exitCode: 2,
+		},
+	}
+}
+
+// door returns the call that does a task through one interface, or nil.
+type door func(task, *featreg) (run func())
+
+func byPage(t task, f *featreg) func() {
+	if t.page == "" {
+		return nil
+	}
+	get := getter(f.b, f.page(t.page))
+	return func() { get() }
+}
+
+func byREST(t task, f *featreg) func() {
+	if t.post != nil {
+		return func() { assert.NoError(f.b, t.post(f)) }
+	}
+	if t.rest == "" {
+		return nil
+	}
+	get := getter(f.b, f.rest(models.RoleAdmin, t.rest))
+	return func() { get() }
+}
+
+func byCommand(t task, f *featreg) func() {
+	if t.command == "" {
+		return nil
+	}
+	return func() { f.command(models.RoleAdmin, t.exitCode, strings.Fields(t.command)...) }
+}
+
+// timeAtEachSize returns a cell with the median at each size, and how long the first time took at the last size.
+func timeAtEachSize(t task, through door, sizes []*featreg) (cell string, first time.Duration) {
+	const enough = 100 * time.Millisecond
+	var medians []string
+	for _, f := range sizes {
+		run := through(t, f)
+		if run == nil {
+			return "", 0
+		}
+		first = timed(run)
+		rounds := min(max(int(enough/timed(run)), 3), 21)
+		medians = append(medians, strings.TrimSuffix(millis(medianTime(rounds, run)), " ms"))
+	}
+	return strings.Join(medians, " / "), first
+}
+
+// BenchmarkEverything times what users do through each interface, at three sizes, on MariaDB.
 func BenchmarkEverything(b *testing.B) {
 	var sizes []*featreg
-	for _, features := range []int{100, 10_000, 100_000} {
-		f := startFeatreg(b, databases()[0], lopsided(features))
-		f.approved(editField("edited"))()
-		sizes = append(sizes, f)
+	for _, features := range []int{100, *largest / 10, *largest} {
+		sizes = append(sizes, startBusySite(b, features))
 	}
-	row := table("What", "100 features", "10,000", "100,000", "First time, at 100,000")
-	for _, p := range probes() {
-		cells := []string{p.name}
-		var first time.Duration
-		for _, f := range sizes {
-			run := p.prepare(f)
-			rounds := 21
-			first = timed(run)
-			if first > 200*time.Millisecond {
-				rounds = 3
-			}
-			cells = append(cells, millis(medianTime(rounds, run)))
+	heading := fmt.Sprintf("ms at 100 / %d / %d features", *largest/10, *largest)
+	row := table(heading, "Page", "REST", "Command", "Slowest first time, on the largest")
+	for _, t := range slices.Concat(catalogTasks(), upkeepTasks(), changeTasks()) {
+		cells := []string{t.name}
+		var slowestFirst time.Duration
+		for _, through := range []door{byPage, byREST, byCommand} {
+			cell, first := timeAtEachSize(t, through, sizes)
+			cells = append(cells, cell)
+			slowestFirst = max(slowestFirst, first)
 		}
-		row(append(cells, millis(first))...)
+		row(append(cells, millis(slowestFirst))...)
 	}
 }

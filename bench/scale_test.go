@@ -18,7 +18,7 @@ import (
 	"github.com/featreg/featreg/models"
 )
 
-var releases = flag.Int("releases", 100_000, "the length of the history behind the largest catalog")
+var releases = flag.Int("releases", 10_000, "the length of the history behind the largest catalog")
 
 func (f *featreg) publishOne() time.Duration {
 	return median(101, func() time.Duration {
