@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/featreg/featreg/auth"
+	"github.com/featreg/featreg/internal/cache"
 	"github.com/featreg/featreg/internal/organise"
 	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/store"
@@ -13,21 +14,42 @@ import (
 
 // Organiser has the use cases in which featreg writes the change: organising a catalog, mending it, and
 // showing a revert before it is opened.
-type Organiser struct{ r *Registry }
+type Organiser struct {
+	r *Registry
+	// Both kinds of preview go through the whole catalog, and are then read a page at a time.
+	plans     *cache.Section[previewKey, models.OrganisePlan]
+	mendPlans *cache.Section[previewKey, models.MendPlan]
+}
 
 // NewOrganiser returns the organiser of a registry.
-func NewOrganiser(r *Registry) *Organiser { return &Organiser{r: r} }
+func NewOrganiser(r *Registry) *Organiser {
+	shared := r.replica.Caches().Cache
+	return &Organiser{
+		r:         r,
+		plans:     &cache.Section[previewKey, models.OrganisePlan]{Cache: shared, Weigh: weighOrganisePlan},
+		mendPlans: &cache.Section[previewKey, models.MendPlan]{Cache: shared, Weigh: weighMendPlan},
+	}
+}
 
 // Columns lists the site's own columns that an organising can read.
 func (o *Organiser) Columns() []string { return organise.Columns(o.r.replica.Schema()) }
 
-// site is the items that the actor may edit. Someone who may edit none is shown what could be done to all.
+// teamsToOrganise lists the teams whose items the actor may edit. It is empty if that is all of them, and also if
+// it is none: such an actor is shown what could be done to all.
+func (c *call) teamsToOrganise() []string {
+	if c.Can(auth.Propose, auth.Everywhere) {
+		return nil
+	}
+	return c.ProposableTeams()
+}
+
+// site is the items of the teams to organise.
 func (c *call) site() organise.Site {
 	editable := map[string]bool{}
-	for _, team := range c.ProposableTeams() {
+	for _, team := range c.teamsToOrganise() {
 		editable[team] = true
 	}
-	mayEditAll := len(editable) == 0 || c.Can(auth.Propose, auth.Everywhere)
+	mayEditAll := len(editable) == 0
 	return organise.Site{
 		Catalog: c.Catalog.Masked(),
 		Schema:  c.r.replica.Schema(),
@@ -36,42 +58,47 @@ func (c *call) site() organise.Site {
 	}
 }
 
-func (o *Organiser) propose(
-	ctx context.Context, actor state.Actor, asked models.Organising,
-) (organise.Site, *organise.Plan, error) {
-	c, err := o.r.read(ctx, actor)
-	if err != nil {
-		return organise.Site{}, nil, err
-	}
-	awaitRoom := c.RoomFor(c.Catalog.Len(models.Feature) + c.Catalog.Len(models.Registration))
-	if err := awaitRoom(); err != nil {
-		return organise.Site{}, nil, err
-	}
-	site := c.site()
-	plan, err := site.Propose(asked)
-	return site, plan, err
+func (c *call) roomToOrganise() state.AwaitRoom {
+	return c.RoomFor(c.Catalog.Len(models.Feature) + c.Catalog.Len(models.Registration))
 }
 
 // Plan works out what an organising would do, and saves nothing. Its one page has all the assignments.
+// Callers must not modify them.
 func (o *Organiser) Plan(ctx context.Context, actor state.Actor, asked models.Organising) (models.OrganisePlan, error) {
-	_, plan, err := o.propose(ctx, actor, asked)
+	c, err := o.r.read(ctx, actor)
 	if err != nil {
 		return models.OrganisePlan{}, err
 	}
-	return models.OrganisePlan{
-		Page:   models.Page[models.Assignment]{Items: plan.Assignments, Total: len(plan.Assignments)},
-		Tally:  plan.Tally(),
-		Groups: plan.Groups,
-		Later:  plan.Later,
-		Seen:   plan.Seen(),
-	}, nil
+	key := previewKeyOf(c, asked)
+	return state.CachedWithRoom(o.plans, key, c.roomToOrganise(), func() (models.OrganisePlan, error) {
+		plan, err := c.site().Propose(asked)
+		if err != nil {
+			return models.OrganisePlan{}, err
+		}
+		return models.OrganisePlan{
+			Page:   models.Page[models.Assignment]{Items: plan.Assignments, Total: len(plan.Assignments)},
+			Tally:  plan.Tally(),
+			Groups: plan.Groups,
+			Later:  plan.Later,
+			Seen:   plan.Seen(),
+		}, nil
+	})
 }
 
 // Organise opens the change that an organising asks for, or returns that one if it is waiting already.
 func (o *Organiser) Organise(
 	ctx context.Context, actor state.Actor, asked models.Organising, title string,
 ) (*models.ChangeDetail, error) {
-	site, plan, err := o.propose(ctx, actor, asked)
+	c, err := o.r.read(ctx, actor)
+	if err != nil {
+		return nil, err
+	}
+	awaitRoom := c.roomToOrganise()
+	if err := awaitRoom(); err != nil {
+		return nil, err
+	}
+	site := c.site()
+	plan, err := site.Propose(asked)
 	if err != nil {
 		return nil, err
 	}
@@ -88,18 +115,19 @@ func (o *Organiser) Organise(
 }
 
 // Mends lists the problems that have one right answer, with that answer. Its one page has them all.
+// Callers must not modify them.
 func (o *Organiser) Mends(ctx context.Context, actor state.Actor, filter models.MendFilter) (models.MendPlan, error) {
-	plan, _, err := o.mends(ctx, actor, filter)
-	return plan, err
-}
-
-func (o *Organiser) mends(
-	ctx context.Context, actor state.Actor, filter models.MendFilter,
-) (plan models.MendPlan, ops []models.Op, err error) {
 	c, err := o.r.read(ctx, actor)
 	if err != nil {
-		return plan, nil, err
+		return models.MendPlan{}, err
 	}
+	return cache.GetOrCompute(o.mendPlans, previewKeyOf(c, filter), func() (models.MendPlan, error) {
+		plan, _, err := c.mends(filter)
+		return plan, err
+	})
+}
+
+func (c *call) mends(filter models.MendFilter) (plan models.MendPlan, ops []models.Op, err error) {
 	mendings, err := c.site().Mends(filter)
 	if err != nil {
 		return plan, nil, err
@@ -117,7 +145,11 @@ func (o *Organiser) mends(
 func (o *Organiser) Mend(
 	ctx context.Context, actor state.Actor, filter models.MendFilter, title string,
 ) (*models.ChangeDetail, error) {
-	plan, ops, err := o.mends(ctx, actor, filter)
+	c, err := o.r.read(ctx, actor)
+	if err != nil {
+		return nil, err
+	}
+	plan, ops, err := c.mends(filter)
 	if err != nil {
 		return nil, err
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/featreg/featreg/internal/registry"
 	"github.com/featreg/featreg/internal/services"
+	"github.com/featreg/featreg/internal/state"
 	"github.com/featreg/featreg/internal/testkit"
 	"github.com/featreg/featreg/internal/testkit/assert"
 	"github.com/featreg/featreg/internal/testkit/site"
@@ -66,6 +67,35 @@ func TestOnlyProblemsWithOneRightAnswerAreMended(t *testing.T) {
 	assert.Equal(t, stored(models.Feature, 1), `{"x":127525757991925097,"field":"a"}`)
 }
 
+func TestAPreviewIsReusedOnlyForTheSameRequestTeamsAndCatalog(t *testing.T) {
+	s, organiser := adopted(t,
+		`INSERT INTO t_feature_config (feature_id, source_id, feature_config) VALUES
+		(1, 1, '{"Field":"a"}'), (2, 1, '{"Field":"b"}')`)
+	outsider := s.Person("outsider", "owner@ads")
+	assignments := func(actor state.Actor, asked models.Organising) []models.Assignment {
+		return assert.Must(organiser.Plan(t.Context(), actor, asked))(t).Items
+	}
+	mends := func(actor state.Actor, filter models.MendFilter) []models.Mend {
+		return assert.Must(organiser.Mends(t.Context(), actor, filter))(t).Items
+	}
+	var usual models.Organising
+	var all models.MendFilter
+	firstAssignments, firstMends := assignments(s.Owner, usual), mends(s.Owner, all)
+	assert.Equal(t, len(firstAssignments), 3)
+	assert.Equal(t, len(firstMends), 2)
+	assert.True(t, &assignments(s.Owner, usual)[0] == &firstAssignments[0], "the organising was worked out again")
+	assert.True(t, &mends(s.Owner, all)[0] == &firstMends[0], "the mends were worked out again")
+
+	assert.Equal(t, assignments(s.Owner, models.Organising{Rest: "core"})[0].Team, "core")
+	assert.Equal(t, len(mends(s.Owner, models.MendFilter{Kind: models.Datasource})), 0)
+	assert.Equal(t, len(assignments(outsider, usual)), 0)
+	assert.Equal(t, len(mends(outsider, all)), 0)
+
+	s.Published(site.Put(models.Feature, 1, `{"name":"clicks","feature_config":{"field":"a"}}`))
+	assert.Equal(t, len(assignments(s.Owner, usual)), 2)
+	assert.Equal(t, len(mends(s.Owner, all)), 1)
+}
+
 // BenchmarkOrganise previews and opens the organising of 100,000 features, among which each field stands twice.
 func BenchmarkOrganise(b *testing.B) {
 	const features = 100_000
@@ -75,6 +105,7 @@ func BenchmarkOrganise(b *testing.B) {
 	asked := models.Organising{TeamsBy: models.TeamsByColumn, TeamColumn: "owner_name"}
 	b.Run("preview", func(b *testing.B) {
 		for b.Loop() {
+			s.Replica.Caches().Clear()
 			assert.Equal(b, assert.Must(organiser.Plan(b.Context(), s.Owner, asked))(b).Tally.Names, features+1)
 		}
 	})
