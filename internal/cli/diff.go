@@ -37,8 +37,10 @@ func (p *printer) fields(diffs []models.FieldDiff) {
 			values = diff.Before + " -> " + diff.After
 		}
 		sign, colour := signOf(diff.Before != "", diff.After != "")
-		fmt.Fprint(p.out, "    ", p.paint(colour, sign))
-		p.line(" %s = %s", terminal.Pad(diff.Field, width), values)
+		field := terminal.Safe(terminal.Pad(diff.Field, width))
+		// A plan can have a million of these lines, so they are not formatted.
+		line := "    " + p.paint(colour, sign) + " " + field + " = " + terminal.Safe(string(values)) + "\n"
+		_, _ = p.out.WriteString(line)
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/text/width"
 )
@@ -51,6 +52,9 @@ func Width(text string) int {
 }
 
 func runeWidth(r rune) int {
+	if r < utf8.RuneSelf { // most text, and looking it up would be most of the work
+		return 1
+	}
 	switch kind := width.LookupRune(r).Kind(); {
 	case r == zeroWidthJoiner, unicode.In(r, unicode.Mn, unicode.Me):
 		return 0
