@@ -34,11 +34,12 @@ func BenchmarkGraphQLRisk(b *testing.B) {
 	sizes := make([][]int, len(questions))
 	example := risk.Start(b, url)
 	example.EachDay(world, func(day int, window interactions.Window) {
-		// Every other product each day, from the best seller to the last.
-		for product := day % 2; product < world.Products; product += 2 {
+		// A quarter of the products each day, from the best sellers to the last.
+		const stride = 4
+		for product := day % stride; product < world.Products; product += stride {
 			for i := range questions {
 				// The first question about a product finds Dgraph's cache cold, so they take turns.
-				q := (i + product/2) % len(questions)
+				q := (i + product/stride) % len(questions)
 				question := questions[q]
 				question.Products = []string{interactions.Product(product)}
 				var answer models.JSON

@@ -104,6 +104,7 @@ func (s *rankingStore) byRegistrations(routerURL string) way {
 func (s *rankingStore) post(url string, body any) func() {
 	text := assert.Must(json.Marshal(body))(s.b)
 	request := assert.Must(http.NewRequestWithContext(s.b.Context(), http.MethodPost, url, bytes.NewReader(text)))(s.b)
+	request.Header.Set("Content-Type", "application/json")
 	var wire bytes.Buffer
 	assert.NoError(s.b, request.Write(&wire))
 	send := getter(s.b, endpoint{address: request.URL.Host, request: wire.Bytes()})
