@@ -82,13 +82,14 @@ func TestAPredicateThatACLsHideFailsItsFeaturesAndNoOthers(t *testing.T) {
 func TestAQueryThatDgraphRefusesFailsOnlyItsFeaturesAndCostsNoSecondRequest(t *testing.T) {
 	alpha := graph.RealOrDouble(t)
 	alpha.SetContacts("A")
+	alpha.Alter("name: string .")
 	r := rigOn(t, alpha, "")
 	r.Put(feature(1, graph.RiskQuery, "risky.risk_score"),
-		feature(2, `{ user(func: eq(risk_score, $id)) { uid } }`, "user.uid"))
+		feature(2, `{ user(func: eq(name, $id)) { uid } }`, "user.uid"))
 	result := r.Read([]string{"A"}, 1, 2)
 	routertest.SameJSON(t, result.Map(), `{"A": {"1": "0.9|0.2"}}`)
 	assert.NoError(t, result.Failure(1))
-	assert.ErrorContains(t, result.Failure(2), "risk_score is not indexed")
+	assert.ErrorContains(t, result.Failure(2), "name is not indexed")
 	assert.Len(t, alpha.Queries(), 2)
 }
 
