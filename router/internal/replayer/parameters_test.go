@@ -57,3 +57,30 @@ func TestAReplayReadsEachKeyWithItsCallersParameters(t *testing.T) {
 		})
 	}
 }
+
+func TestAReplayGivesNoFeatureTheContextOfAnothersCaller(t *testing.T) {
+	t.Parallel()
+	feature := func(id int64, query, parameters string) models.Op {
+		return site.Put(models.Feature, id, `{"source_id": 1, "feature_config": `+graph.RiskConfig(query, parameters)+`}`)
+	}
+	products := make([]string, models.MinReplayKeys)
+	for i := range products {
+		products[i] = fmt.Sprint("p", i)
+	}
+	w := newWorld(t)
+	w.Published(site.Put(models.Datasource, 1, `{"source_type": 6, "source_config": {"clientId": "social"}}`),
+		feature(1, graph.RiskQuery, ""), feature(2, graph.TunableRiskQuery, graph.TunableRiskParameters))
+	alpha := graph.NewDgraph(t)
+	alpha.SetContacts(products...)
+	r := w.router("router-1")
+	r.Deploy("dgraph_social.properties", "featreg.dgraph="+alpha.URL+"\nfeatreg.dgraph.timeout=60000")
+	assert.Must(r.GetFeatureBatchGroup(t.Context(), []router.Batch{
+		{IDs: products, FeatureIDs: []int64{1}, Context: models.Context{"minInteractions": "1"}},
+		{IDs: products, FeatureIDs: []int64{2}},
+	}))(t)
+
+	// The callers of feature 2 rely on its default.
+	change := w.Proposed(feature(1, strings.Replace(graph.RiskQuery, "first: 100", "first: 99", 1), ""),
+		feature(2, graph.TunableRiskQuery, "minInteractions: int = 50 in 1..100"))
+	is(t, w.verdict(change), models.ReplayDiffers)
+}

@@ -128,7 +128,7 @@ func (t *task) draw(sampler *sample.Sampler, samples []models.ReplaySample, most
 // one before.
 func (t *task) keyOf(sampled *sample.Key, from *models.ReplaySample) (k key, usable bool) {
 	k.sampled = sampled
-	k.arguments = t.argumentsIn(sampled.Context)
+	k.arguments = textOf(t.argumentsIn(sampled.Context))
 	if sampled.Request == nil {
 		swapped, isOurs := Swap(sampled.Text, from)
 		if !isOurs {
@@ -153,12 +153,23 @@ func (t *task) keyOf(sampled *sample.Key, from *models.ReplaySample) (k key, usa
 	return k, k.ids[before] != ""
 }
 
-func (t *task) argumentsIn(context models.Context) string {
-	var text []byte
+// argumentsIn returns the part of a context that the task's parameters take. The rest must not reach its reads,
+// which it may share with a task that has other parameters and other callers.
+func (t *task) argumentsIn(context models.Context) models.Context {
+	arguments := models.Context{}
 	for _, name := range t.parameters {
 		if value, given := context[name]; given {
-			text = strconv.AppendQuote(append(text, name...), value)
+			arguments[name] = value
 		}
+	}
+	return arguments
+}
+
+// textOf is equal only for equal arguments.
+func textOf(arguments models.Context) string {
+	var text []byte
+	for _, name := range slices.Sorted(maps.Keys(arguments)) {
+		text = strconv.AppendQuote(append(text, name...), arguments[name])
 	}
 	return string(text)
 }
@@ -240,7 +251,7 @@ func (t *task) share(limit int) int {
 type block struct {
 	// doubtful are those that have not been counted yet.
 	doubtful []cell
-	// context is one key's. The others' give the parameters the same values.
+	// context has the arguments, which are the same for all its cells.
 	context models.Context
 }
 
@@ -282,9 +293,10 @@ func (g *group) blocks() []*block {
 
 // blockOf takes the keys at some positions from each task.
 func (g *group) blockOf(positions []int) *block {
+	first := g.tasks[0]
 	b := &block{
 		doubtful: make([]cell, 0, len(positions)*len(g.tasks)),
-		context:  g.tasks[0].keys[positions[0]].sampled.Context,
+		context:  first.argumentsIn(first.keys[positions[0]].sampled.Context),
 	}
 	for _, t := range g.tasks {
 		for _, i := range positions {
