@@ -3,7 +3,6 @@ package caller
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"strings"
 
 	"github.com/featreg/featreg/models"
@@ -34,13 +33,13 @@ func (p *plan) sample(sampler *sample.Sampler) {
 		return
 	}
 	for _, g := range p.groups {
-		g.sample(sampler)
+		g.sample(sampler, p.request.Context)
 	}
 }
 
-func (g *group) sample(sampler *sample.Sampler) {
+func (g *group) sample(sampler *sample.Sampler, context models.Context) {
 	rule := g.columns[0].Recipe.Rule
-	call := sample.Call{Of: models.SampleOfRegistration, KeyName: rule.KeyName()}
+	call := sample.Call{Of: models.SampleOfRegistration, KeyName: rule.KeyName(), Context: context}
 	call.IDs = make([]int64, len(g.columns))
 	for i, column := range g.columns {
 		call.IDs[i] = column.RegisterID
@@ -76,7 +75,6 @@ func requestFor(keyName string, input *models.KeyInput) *Request {
 		DID:        first(models.VarDID),
 		UniqueID:   first(models.VarUniqueID),
 		EntityType: strings.Clone(input.EntityType),
-		Context:    maps.Clone(input.Request.Context),
 	}
 	if nid := first(models.VarNID); nid != "" {
 		request.NIDs = []string{nid}

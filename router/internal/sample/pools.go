@@ -49,9 +49,13 @@ func rankOf(hash uint64) uint32 { return uint32(hash >> 32) }
 // insert offers candidates to each of a call's pools. It returns the highest hash that any of them would still take.
 func (s *Sampler) insert(call *Call, candidates []candidate, requestFor func(int) *models.KeyRequest) (highest uint64) {
 	slices.SortFunc(candidates, func(a, b candidate) int { return cmp.Compare(a.hash, b.hash) })
+	context := maps.Clone(call.Context) // the keys share it
 	keyOf := func(c *candidate) *Key {
 		if c.key == nil {
-			c.key = newKey(call, c.position, requestFor)
+			c.key = newKey(call.Keys[c.position], context)
+			if requestFor != nil {
+				c.key.setRequest(requestFor(c.position))
+			}
 		}
 		return c.key
 	}
@@ -90,29 +94,35 @@ func ownersOf(call *Call) []owner {
 	return owners
 }
 
-func newKey(call *Call, position int, requestFor func(int) *models.KeyRequest) *Key {
-	key := &Key{Text: strings.Clone(call.Keys[position])} // it may be a part of a large body
-	key.bytes = keyBytes + len(key.Text)
-	if requestFor != nil {
-		key.Request = requestFor(position)
-		key.Context = key.Request.Context
-		key.bytes += sizeOf(key.Request)
-	} else if len(call.Context) > 0 {
-		key.Context = maps.Clone(call.Context)
-		key.bytes += mapBytes
+func newKey(text string, context models.Context) *Key {
+	return &Key{
+		Text:    strings.Clone(text), // it may be a part of a large body
+		Context: context,
+		bytes:   keyBytes + len(text) + sizeOf(context),
 	}
-	for name, value := range key.Context {
-		key.bytes += contextBytes + len(name) + len(value)
-	}
-	return key
 }
 
-// sizeOf leaves out the request's context.
-func sizeOf(request *models.KeyRequest) int {
-	bytes := requestBytes
+func (k *Key) setRequest(request *models.KeyRequest) {
+	k.Request = request
+	k.Request.Context = k.Context
+	k.bytes += requestBytes
 	single := []string{request.UID, request.DID, request.UniqueID, request.EntityType}
 	for _, text := range slices.Concat(single, request.NIDs, request.Buckets) {
-		bytes += len(text)
+		k.bytes += len(text)
+	}
+}
+
+// sizeOf stops counting once no key could hold the context.
+func sizeOf(context models.Context) int {
+	if len(context) == 0 {
+		return 0
+	}
+	bytes := mapBytes
+	for name, value := range context {
+		bytes += contextBytes + len(name) + len(value)
+		if bytes > maxKeyBytes {
+			break
+		}
 	}
 	return bytes
 }

@@ -32,7 +32,7 @@ type Call struct {
 	IDs []int64
 	// Keys are assembled ids for features, and bare keys for registrations.
 	Keys []string
-	// Context is for features. A registration's is in its request.
+	// Context is the caller's. A call with a huge one is not sampled.
 	Context models.Context
 
 	// The rest is for registrations.
@@ -45,7 +45,7 @@ type Key struct {
 	Text string
 	// Request is nil for an assembled id. Otherwise it asks for this key alone.
 	Request *models.KeyRequest
-	// Context is that of the call which brought the key.
+	// Context is that of the call which brought the key. Its other keys share it.
 	Context models.Context
 
 	bytes int
@@ -91,8 +91,11 @@ func New(maxBytes int) *Sampler {
 }
 
 // Add offers a call's keys to the pools. For registrations, requestFor returns a copy of what the request holds
-// for the key at a position.
+// for the key at a position, without the context.
 func (s *Sampler) Add(call *Call, requestFor func(position int) *models.KeyRequest) {
+	if sizeOf(call.Context) > maxKeyBytes {
+		return
+	}
 	group := s.groupOf(call)
 	place := &s.limits[group%uint64(len(s.limits))]
 	highest := uint64(math.MaxUint64)

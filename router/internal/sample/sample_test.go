@@ -96,3 +96,24 @@ func TestAFullSamplerShrinksEveryPoolAlike(t *testing.T) {
 	assert.Len(t, s.Held().Features, features)
 	assert.Len(t, idsOf(s, features-1), len(idsOf(s, 0)))
 }
+
+func TestAContextIsCopiedUnlessItIsTooLargeToKeep(t *testing.T) {
+	call := Call{Of: models.SampleOfFeature, IDs: []int64{1}, Context: models.Context{}}
+	for i := range 100 {
+		call.Keys = append(call.Keys, fmt.Sprint("u_", i))
+		call.Context[fmt.Sprint("name", i)] = "value"
+	}
+	s := New(MaxBytes)
+	s.Add(&call, func(int) *models.KeyRequest {
+		t.Error("a key that is too large to keep was built")
+		return &models.KeyRequest{}
+	})
+	assert.Len(t, idsOf(s, 1), 0)
+
+	call.Context = models.Context{"n": "1"}
+	s.Add(&call, nil)
+	call.Context["n"] = "changed by the caller"
+	keys := s.Draw(&models.ReplaySample{Of: models.SampleOfFeature, ID: 1})
+	assert.Len(t, keys, 100)
+	assert.Equal(t, keys[0].Context, models.Context{"n": "1"})
+}
