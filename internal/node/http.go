@@ -30,8 +30,8 @@ const (
 const keyPrefix = "/features/"
 
 var errNotReady = &refusal{
-	status:  http.StatusServiceUnavailable,
-	Code:    string(models.Unavailable),
+	Status:  http.StatusServiceUnavailable,
+	Reason:  string(models.Unavailable),
 	Message: "the node has not caught up yet; see /status",
 }
 
@@ -82,7 +82,7 @@ func (n *Node) handle(op string, when readiness, serve handler) echo.HandlerFunc
 			return err
 		}
 		if err := origins.Check(c.Request()); err != nil {
-			return &refusal{status: http.StatusForbidden, Code: string(models.Forbidden), Message: err.Error()}
+			return &refusal{Status: http.StatusForbidden, Reason: string(models.Forbidden), Message: err.Error()}
 		}
 		store := n.store.Load()
 		if store == nil || (when == onceCaughtUp && !n.Ready()) {

@@ -18,7 +18,7 @@ func TestValuesAreWrittenReadAndDeleted(t *testing.T) {
 	t.Parallel()
 	n := start(t, node.Config{})
 	assert.HasPrefix(t, n.call("GET", "/readyz", ""), "200")
-	assert.HasPrefix(t, n.get("u_1"), `404 {"error":{"code":"not_found","message":"`)
+	assert.HasPrefix(t, n.get("u_1"), `404 {"error":{"code":404,"reason":"not_found","message":"`)
 	keys := []string{"u_1", "batch", "a/b", "a%2Fb", "100%", "用户 1?#", "..", strings.Repeat("k", node.MaxKeyBytes)}
 	for _, key := range keys {
 		value := `{"key":` + string(models.Quote(key)) + `}`
@@ -36,8 +36,8 @@ func TestValuesAreWrittenReadAndDeleted(t *testing.T) {
 		assert.HasPrefix(t, n.call("DELETE", "/features/u_1", ""), "204")
 	}
 	assert.HasPrefix(t, n.get("u_1"), "404")
-	assert.HasPrefix(t, n.call("GET", "/other", ""), `404 {"error":{"code":"no_route"`)
-	assert.HasPrefix(t, n.call("PUT", "/features", ""), `405 {"error":{"code":"no_route"`)
+	assert.HasPrefix(t, n.call("GET", "/other", ""), `404 {"error":{"code":404,"reason":"no_route"`)
+	assert.HasPrefix(t, n.call("PUT", "/features", ""), `405 {"error":{"code":405,"reason":"no_route"`)
 }
 
 func TestNumbersKeepTheirDigits(t *testing.T) {
@@ -120,7 +120,7 @@ func TestBadRequestsAreRefusedAndChangeNothing(t *testing.T) {
 		update(strings.Repeat("k", node.MaxKeyBytes+1), "{}"): "1 to 1024 bytes",
 	} {
 		answer := n.call("POST", "/features", body)
-		assert.HasPrefix(t, answer, `400 {"error":{"code":"bad_request"`)
+		assert.HasPrefix(t, answer, `400 {"error":{"code":400,"reason":"bad_request"`)
 		assert.Contains(t, answer, cause)
 	}
 	assert.HasPrefix(t, n.get("k"), "200 "+nested(node.MaxDepth))
@@ -154,7 +154,7 @@ func TestOnlyItsCallersAreServed(t *testing.T) {
 			"GET /snapshot", "GET /status",
 		} {
 			method, path, _ := strings.Cut(route, " ")
-			assert.HasPrefix(t, stranger.call(method, path, ""), `401 {"error":{"code":"unauthenticated"`)
+			assert.HasPrefix(t, stranger.call(method, path, ""), `401 {"error":{"code":401,"reason":"unauthenticated"`)
 		}
 	}
 	open := start(t, node.Config{})

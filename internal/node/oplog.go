@@ -47,7 +47,7 @@ func (o *operation) status() string {
 	if o.err == nil {
 		return statusSuccess
 	}
-	switch status := refusalOf(o.err).status; {
+	switch status := refusalOf(o.err).Status; {
 	case status == http.StatusNotFound:
 		return statusNotFound
 	case status < http.StatusInternalServerError:

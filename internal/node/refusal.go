@@ -11,23 +11,23 @@ import (
 
 // refusal is an error in the form that the node's callers know.
 type refusal struct {
-	status  int
-	Code    string `json:"code"`
+	Status  int    `json:"code"`
+	Reason  string `json:"reason"`
 	Message string `json:"message"`
 }
 
 func (r *refusal) Error() string { return r.Message }
 
 var errNotFound = &refusal{
-	status:  http.StatusNotFound,
-	Code:    statusNotFound,
+	Status:  http.StatusNotFound,
+	Reason:  statusNotFound,
 	Message: "there is no value under this key",
 }
 
 func badRequest(err error) error {
 	return &refusal{
-		status:  http.StatusBadRequest,
-		Code:    statusBadRequest,
+		Status:  http.StatusBadRequest,
+		Reason:  statusBadRequest,
 		Message: models.Clip(err.Error(), maxErrorChars),
 	}
 }
@@ -39,28 +39,28 @@ func refusalOf(err error) *refusal {
 	}
 	if refused, ok := errors.AsType[*models.Error](err); ok {
 		return &refusal{
-			status:  refused.Code.Status(),
-			Code:    string(refused.Code),
+			Status:  refused.Code.Status(),
+			Reason:  string(refused.Code),
 			Message: refused.Error(),
 		}
 	}
 	switch {
 	case errors.Is(err, echo.ErrNotFound):
 		return &refusal{
-			status:  http.StatusNotFound,
-			Code:    "no_route",
+			Status:  http.StatusNotFound,
+			Reason:  "no_route",
 			Message: "the node has no such path",
 		}
 	case errors.Is(err, echo.ErrMethodNotAllowed):
 		return &refusal{
-			status:  http.StatusMethodNotAllowed,
-			Code:    "no_route",
+			Status:  http.StatusMethodNotAllowed,
+			Reason:  "no_route",
 			Message: "this path does not take this method",
 		}
 	}
 	return &refusal{
-		status:  http.StatusInternalServerError,
-		Code:    statusError,
+		Status:  http.StatusInternalServerError,
+		Reason:  statusError,
 		Message: "the node failed; its log has the cause",
 	}
 }
@@ -70,9 +70,9 @@ func refuse(err error, c echo.Context) {
 		return
 	}
 	refused := refusalOf(err)
-	if refused.status == http.StatusUnauthorized {
+	if refused.Status == http.StatusUnauthorized {
 		c.Response().Header().Set(echo.HeaderWWWAuthenticate, "Bearer")
 	}
 	c.Response().Header().Set(echo.HeaderContentType, echo.MIMEApplicationJSON)
-	_ = c.JSON(refused.status, map[string]*refusal{"error": refused}) // it fails only if the caller has gone
+	_ = c.JSON(refused.Status, map[string]*refusal{"error": refused}) // it fails only if the caller has gone
 }

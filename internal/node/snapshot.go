@@ -27,8 +27,8 @@ const (
 )
 
 var errSendingAlready = &refusal{
-	status:  http.StatusTooManyRequests,
-	Code:    string(models.Throttled),
+	Status:  http.StatusTooManyRequests,
+	Reason:  string(models.Throttled),
 	Message: "this node is sending a snapshot already",
 }
 
