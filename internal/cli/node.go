@@ -6,13 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"net/url"
 	"os"
 	"time"
 
 	"github.com/featreg/featreg/client"
 	"github.com/featreg/featreg/internal/node"
-	"github.com/featreg/featreg/internal/outbound"
 	"github.com/featreg/featreg/internal/server"
 	"github.com/featreg/featreg/models"
 )
@@ -26,10 +24,11 @@ type nodeCommand struct {
 	CacheMB      uint32        `name:"cache-mb" default:"256" help:"The memory for the store's cache. The default is ${default}."`
 
 	kafkaFlags
-	ServeStale bool `group:"Kafka:" help:"Answer reads while still catching up, rather than with 503."`
+	ServeStale  bool             `group:"Kafka:" help:"Answer reads while still catching up, rather than with 503."`
+	Unconfirmed node.Unconfirmed `group:"Kafka:" enum:"hide,serve,delete" default:"hide" help:"What to do with values that Kafka may have deleted unseen: one of ${enum}. The default is the first."`
 
-	WarmFrom  []*url.URL `group:"Warm start:" placeholder:"URL" help:"Nodes to ask, in turn, for a snapshot if there is no store yet."`
-	WarmToken string     `group:"Warm start:" placeholder:"SECRET" help:"Their token. The default is --require-token."`
+	WarmFrom  []string `group:"Warm start:" sep:"none" placeholder:"URL|FILE,..." help:"Nodes and saved snapshots to try in turn, if there is no store yet."`
+	WarmToken string   `group:"Warm start:" placeholder:"SECRET" help:"The token of those nodes. The default is --require-token."`
 
 	RegistryURL   string `name:"registry-url" group:"Reporting:" placeholder:"URL" help:"The registry to which to report the lag."`
 	RegistryToken string `group:"Reporting:" placeholder:"TOKEN" help:"An API token with the router role."`
@@ -82,10 +81,13 @@ func (c *nodeCommand) config() (node.Config, error) {
 	if c.TTL != 0 && c.TTL < time.Second {
 		return node.Config{}, errors.New("--ttl must be at least 1s")
 	}
-	for _, peer := range c.WarmFrom {
-		if _, isHTTP := outbound.ParseURL(peer.String()); !isHTTP {
-			return node.Config{}, errors.New("--warm-from must look like http://node-1:8888")
+	var warmFrom []node.WarmSource
+	for _, list := range c.WarmFrom {
+		sources, err := node.ParseWarmSources(list)
+		if err != nil {
+			return node.Config{}, err
 		}
+		warmFrom = append(warmFrom, sources...)
 	}
 	name, err := c.name()
 	if err != nil {
@@ -100,20 +102,21 @@ func (c *nodeCommand) config() (node.Config, error) {
 		return node.Config{}, err
 	}
 	return node.Config{
-		Dir:        c.Data,
-		Name:       name,
-		Token:      c.RequireToken,
-		TTL:        c.TTL,
-		CacheBytes: int64(c.CacheMB) << 20,
-		Kafka:      kafka,
-		ServeStale: c.ServeStale,
-		WarmFrom:   c.WarmFrom,
-		WarmToken:  cmp.Or(c.WarmToken, c.RequireToken),
-		Registry:   registry,
-		RequestLog: c.LogRequests,
-		App:        c.LogApp,
-		LokiURL:    c.LokiURL,
-		LokiTenant: c.LokiTenant,
+		Dir:         c.Data,
+		Name:        name,
+		Token:       c.RequireToken,
+		TTL:         c.TTL,
+		CacheBytes:  int64(c.CacheMB) << 20,
+		Kafka:       kafka,
+		ServeStale:  c.ServeStale,
+		WarmFrom:    warmFrom,
+		Unconfirmed: c.Unconfirmed,
+		WarmToken:   cmp.Or(c.WarmToken, c.RequireToken),
+		Registry:    registry,
+		RequestLog:  c.LogRequests,
+		App:         c.LogApp,
+		LokiURL:     c.LokiURL,
+		LokiTenant:  c.LokiTenant,
 	}, nil
 }
 

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/sasl"
@@ -17,7 +18,7 @@ import (
 
 type kafkaFlags struct {
 	KafkaBrokers  []string `group:"Kafka:" placeholder:"HOST:PORT" help:"Consume updates from this cluster."`
-	KafkaTopic    string   `group:"Kafka:" default:"user-feature-updates" help:"The default is ${default}."`
+	KafkaTopic    []string `group:"Kafka:" default:"user-feature-updates" placeholder:"NAME" help:"The topics to read. The default is ${default}."`
 	KafkaTLS      bool     `name:"kafka-tls" group:"Kafka:" help:"Connect with TLS."`
 	KafkaCA       string   `name:"kafka-ca" group:"Kafka:" placeholder:"FILE" help:"Connect with TLS, and trust only these certificates, in PEM."`
 	KafkaUser     string   `group:"Kafka:" placeholder:"NAME" help:"Sign in with SASL."`
@@ -26,7 +27,8 @@ type kafkaFlags struct {
 }
 
 func (f kafkaFlags) kafka() (node.Kafka, error) {
-	if f.KafkaTopic == "" {
+	topics := slices.Compact(slices.Sorted(slices.Values(f.KafkaTopic)))
+	if len(topics) == 0 || slices.Contains(topics, "") {
 		return node.Kafka{}, errors.New("--kafka-topic cannot be empty")
 	}
 	if (f.KafkaUser == "") != (f.KafkaPassword == "") {
@@ -45,7 +47,7 @@ func (f kafkaFlags) kafka() (node.Kafka, error) {
 	} else if f.KafkaTLS {
 		options = append(options, kgo.DialTLS())
 	}
-	return node.Kafka{Brokers: f.KafkaBrokers, Topic: f.KafkaTopic, Options: options}, nil
+	return node.Kafka{Brokers: f.KafkaBrokers, Topics: topics, Options: options}, nil
 }
 
 // tlsConfig trusts only the certificates in --kafka-ca.

@@ -17,9 +17,6 @@ import (
 	"github.com/featreg/featreg/models"
 )
 
-// maxTopicChars is Kafka's limit on a topic's name.
-const maxTopicChars = 249
-
 // ReportNode takes a feature node's word for how far it is behind Kafka.
 func (s *Service) ReportNode(ctx context.Context, actor state.Actor, status models.NodeStatus) error {
 	if err := s.replica.Authorize(actor, auth.ReadFeed, auth.Anywhere); err != nil {
@@ -29,6 +26,7 @@ func (s *Service) ReportNode(ctx context.Context, actor state.Actor, status mode
 		return err
 	}
 	status.Fault = presentable(status.Fault)
+	status.Rebuilding = presentable(status.Rebuilding)
 	report := nodeReport{NodeStatus: status, Token: actor.Token()}
 	return s.replica.WriteAside(ctx, func(db *gorm.DB) error { return s.saveNode(db, report) })
 }
@@ -121,7 +119,8 @@ func makeRoomForNodes(db *gorm.DB, now time.Time) error {
 }
 
 func checkNodeStatus(status models.NodeStatus) error {
-	if min(status.Lag, status.Applied, status.Malformed, status.Missed, status.DiskBytes) < 0 {
+	messages := min(status.Lag, status.Applied, status.Malformed, status.Empty, status.Missed)
+	if min(messages, status.Rebuilds, status.Unconfirmed, status.DiskBytes) < 0 {
 		return models.Refuse(models.Invalid, "a node's counts cannot be negative")
 	}
 	identity := models.RouterIdentity{Name: status.Name}
@@ -131,7 +130,7 @@ func checkNodeStatus(status models.NodeStatus) error {
 	if err := models.CheckField("version", status.Version, models.MaxRouterNameChars); err != nil {
 		return err
 	}
-	return models.CheckField("topic", status.Topic, maxTopicChars)
+	return models.CheckField("topic", status.Topic, models.MaxNodeTopicChars)
 }
 
 // Nodes lists the feature nodes that report to any replica, the furthest behind first.

@@ -52,7 +52,7 @@ func TestACrashWhileConsumingLosesAndReordersNothing(t *testing.T) {
 	send := func(round int) {
 		var messages []string
 		for i := round * each; i < (round+1)*each; i++ {
-			messages = append(messages, update(fmt.Sprint("k", i), "{}"), update("last", fmt.Sprintf(`{"n":%d}`, i)))
+			messages = append(messages, update(fmt.Sprint("k", i), one), update("last", fmt.Sprintf(`{"n":%d}`, i)))
 		}
 		k.send(0, messages...)
 	}
@@ -72,7 +72,7 @@ func TestACrashWhileConsumingLosesAndReordersNothing(t *testing.T) {
 			keys = append(keys, models.Quote(fmt.Sprint("k", round*each+i)))
 		}
 		answer := n.getBatch(`{"keys":` + string(models.Array(keys)) + `}`)
-		assert.HasPrefix(t, answer, `200 {"results":[`+strings.Repeat("{},", each-1)+"{}]}")
+		assert.HasPrefix(t, answer, `200 {"results":[`+strings.Repeat(one+",", each-1)+one+"]}")
 	}
 }
 
@@ -99,6 +99,8 @@ func TestWrongFlagsAreNamed(t *testing.T) {
 		"--listen=0.0.0.0:0":      "--require-token",
 		"--ttl=-1h":               "at least 1s",
 		"--warm-from=node-1:8888": "must look like",
+		"--kafka-topic=a,,b":      "cannot be empty",
+		"--unconfirmed=keep":      "hide",
 		"--loki-url=loki:3100":    "must look like",
 		"--kafka-brokers=a:b":     "--kafka-brokers",
 		"--kafka-user=node":       "--kafka-password",

@@ -15,8 +15,10 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/prometheus/client_golang/prometheus"
 	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"github.com/featreg/featreg/internal/node"
 	"github.com/featreg/featreg/internal/testkit"
@@ -62,6 +64,13 @@ func (c caller) getBatch(body string) string {
 	return c.call(http.MethodPost, "/features/batch", body)
 }
 
+// values returns those of some keys, as in `{"n":1},null`.
+func (c caller) values(keys ...string) string {
+	c.t.Helper()
+	answer := c.getBatch(`{"keys":["` + strings.Join(keys, `","`) + `"]}`)
+	return strings.TrimSuffix(strings.TrimPrefix(answer, `200 {"results":[`), "]}")
+}
+
 func (c caller) put(key, value string) {
 	c.t.Helper()
 	assert.HasPrefix(c.t, c.call(http.MethodPost, "/features", update(key, value)), "204")
@@ -99,6 +108,9 @@ func (c caller) awaitAnswer(key, answer string) {
 
 func ready(status models.NodeStatus) bool  { return status.Ready }
 func faulty(status models.NodeStatus) bool { return status.Fault != "" }
+
+// one is a value for the tests in which any will do.
+const one = `{"n":1}`
 
 func update(key, value string) string {
 	return fmt.Sprintf(`{"key":%s,"value":%s}`, models.Quote(key), value)
@@ -138,11 +150,8 @@ func start(t testing.TB, config node.Config) *running {
 	return r
 }
 
-func peers(t testing.TB, addresses ...string) (urls []*url.URL) {
-	for _, address := range addresses {
-		urls = append(urls, assert.Must(url.Parse(address))(t))
-	}
-	return urls
+func sources(t testing.TB, texts ...string) []node.WarmSource {
+	return assert.Must(node.ParseWarmSources(strings.Join(texts, ",")))(t)
 }
 
 // kafka is a cluster in the test's process, whose topic has three partitions.
@@ -154,10 +163,13 @@ type kafka struct {
 
 const partitions = 3
 
-func newKafka(t testing.TB) *kafka {
-	cluster, err := kfake.NewCluster(kfake.NumBrokers(2), kfake.SeedTopics(partitions, topic))
+func newKafka(t testing.TB) *kafka { return newKafkaWith(t, nil) }
+
+func newKafkaWith(t testing.TB, settings map[string]string) *kafka {
+	cluster, err := kfake.NewCluster(kfake.NumBrokers(2))
 	assert.NoError(t, err)
 	t.Cleanup(cluster.Close)
+	assert.NoError(t, cluster.CreateTopic(topic, partitions, settings))
 	k := &kafka{Cluster: cluster, t: t}
 	k.producer = k.connect()
 	return k
@@ -174,7 +186,9 @@ func (k *kafka) connect(options ...kgo.Opt) *kgo.Client {
 	return client
 }
 
-func (k *kafka) config() node.Kafka { return node.Kafka{Brokers: k.ListenAddrs(), Topic: topic} }
+func (k *kafka) config() node.Kafka {
+	return node.Kafka{Brokers: k.ListenAddrs(), Topics: []string{topic}}
+}
 
 func (k *kafka) produce(records ...*kgo.Record) {
 	k.t.Helper()
@@ -188,4 +202,53 @@ func (k *kafka) send(partition int32, messages ...string) {
 		records[i] = &kgo.Record{Partition: partition, Value: []byte(message)}
 	}
 	k.produce(records...)
+}
+
+// set sends an update with its key as Kafka's key, which compaction needs.
+func (k *kafka) set(partition int32, key, value string) {
+	k.t.Helper()
+	k.produce(&kgo.Record{Partition: partition, Key: []byte(key), Value: []byte(update(key, value))})
+}
+
+func (k *kafka) tombstone(partition int32, key string) {
+	k.t.Helper()
+	k.produce(&kgo.Record{Partition: partition, Key: []byte(key)})
+}
+
+// holdFetches keeps every fetch waiting until release is called.
+func (k *kafka) holdFetches() (release func()) {
+	released := make(chan struct{})
+	k.ControlKey(kmsg.Fetch.Int16(), func(kmsg.Request) (kmsg.Response, error, bool) {
+		k.KeepControl()
+		k.SleepControl(func() { <-released })
+		return nil, nil, false
+	})
+	release = sync.OnceFunc(func() { close(released) })
+	k.t.Cleanup(release)
+	return release
+}
+
+// catchUp runs a node until it is ready, and returns its configuration for the next start.
+func (k *kafka) catchUp() node.Config {
+	k.t.Helper()
+	config := node.Config{Dir: k.t.TempDir(), Kafka: k.config()}
+	n := start(k.t, config)
+	n.await(ready)
+	assert.NoError(k.t, n.stop())
+	return config
+}
+
+// awaitSwept waits until sweeps have deleted so many values.
+func (r *running) awaitSwept(count float64) {
+	r.t.Helper()
+	metrics := prometheus.NewRegistry()
+	r.Register(metrics)
+	testkit.Eventually(r.t, func() error {
+		for _, family := range assert.Must(metrics.Gather())(r.t) {
+			if family.GetName() == "featreg_node_expired_total" && family.GetMetric()[0].GetCounter().GetValue() == count {
+				return nil
+			}
+		}
+		return fmt.Errorf("sweeps have not deleted %v values", count)
+	})
 }

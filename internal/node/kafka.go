@@ -4,13 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
-	"maps"
 	"slices"
 	"sync"
 	"time"
 
-	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kgo"
 )
 
@@ -20,16 +17,16 @@ const (
 	// fetchWait is how long a broker may hold a fetch that finds nothing. A new partition waits that long at most.
 	fetchWait = 500 * time.Millisecond
 	// refreshPause is how often Kafka is asked for its partitions and their ends.
-	refreshPause   = time.Second
-	refreshTimeout = 10 * time.Second
+	refreshPause = time.Second
 )
 
-var errTopicReplaced = errors.New("the topic was deleted and made again")
+// errStartOver ends a consumer, one of whose partitions must be read again from its start.
+var errStartOver = errors.New("a partition must be read again")
 
 // Kafka says where updates come from.
 type Kafka struct {
 	Brokers []string
-	Topic   string
+	Topics  []string
 	// Options add TLS and SASL.
 	Options []kgo.Opt
 }
@@ -44,24 +41,49 @@ func (k Kafka) options() []kgo.Opt {
 		kgo.FetchMaxWait(fetchWait),
 		kgo.ConsumeResetOffset(kgo.NewOffset().AtStart()),
 		kgo.FetchIsolationLevel(kgo.ReadCommitted()),
-		// A transaction's marker is often the last offset, which the node must reach to be ready.
+		// Without a transaction's marker, its offset would look as if compaction had removed it.
 		kgo.KeepControlRecords(),
 	}
 	return slices.Concat(ours, k.Options)
 }
 
-// consume applies the topic's messages until ctx ends. After a failure it starts again from the stored position.
+// consume applies the topics' messages until ctx ends. After a failure it starts again from the stored position.
 func (n *Node) consume(ctx context.Context, store *Store) {
+	firstPasses := originSet{}
 	every(ctx, refreshPause, func() {
-		client, err := kgo.NewClient(n.config.Kafka.options()...)
-		if err != nil {
+		if err := n.consumeOnce(ctx, store, firstPasses); !errors.Is(err, errStartOver) {
 			n.noteFault(ctx, err)
-			return
 		}
-		defer client.Close()
-		c := &consumer{node: n, store: store, client: client, topic: n.config.Kafka.Topic, log: n.config.Log}
-		n.noteFault(ctx, c.run(ctx))
 	})
+}
+
+func (n *Node) consumeOnce(ctx context.Context, store *Store, firstPasses originSet) error {
+	at, err := store.position()
+	if err != nil {
+		return err
+	}
+	kafka := n.config.Kafka
+	fetching, err := kgo.NewClient(kafka.options()...)
+	if err != nil {
+		return err
+	}
+	defer fetching.Close()
+	asking, err := kgo.NewClient(kafka.options()...)
+	if err != nil {
+		return err
+	}
+	defer asking.Close()
+	c := &consumer{
+		node:        n,
+		store:       store,
+		client:      fetching,
+		surveyor:    &surveyor{client: asking, topics: kafka.Topics, log: n.config.Log, configs: map[string]topicConfig{}},
+		at:          at,
+		partitions:  map[partitionID]*partition{},
+		described:   map[string]bool{},
+		firstPasses: firstPasses,
+	}
+	return c.run(ctx)
 }
 
 // noteFault shows a fault, or nil, in the node's status. It logs only when a fault begins or ends.
@@ -73,193 +95,152 @@ func (n *Node) noteFault(ctx context.Context, err error) {
 		return
 	}
 	if err != nil {
-		n.config.Log.WarnContext(ctx, "cannot follow Kafka; trying again", "topic", n.config.Kafka.Topic, "error", err)
+		n.config.Log.WarnContext(ctx, "cannot follow Kafka; trying again", "error", err)
 		return
 	}
 	n.config.Log.InfoContext(ctx, "following Kafka again")
 }
 
-// consumer reads one topic over one client.
+// consumer reads the topics over one client. One goroutine applies messages, and another watches the topics.
 type consumer struct {
-	node   *Node
-	store  *Store
-	client *kgo.Client
-	topic  string
-	log    *slog.Logger
+	node     *Node
+	store    *Store
+	client   *kgo.Client
+	surveyor *surveyor
+
+	mu sync.Mutex
+	at *position
+	// partitions are those that the client has been told to read.
+	partitions map[partitionID]*partition
+	// described are the topics whose partitions are known.
+	described map[string]bool
+	// firstPasses are the origins that this process began, and that have not caught up yet.
+	firstPasses originSet
+	// mustStartOver is set once the client reads a partition from where its cursor no longer is.
+	mustStartOver bool
+	// isAheadOfStore is set if a write has failed. The position must then not be stored.
+	isAheadOfStore bool
+	savedAllAt     time.Time
+}
+
+// partition is one that is being read.
+type partition struct {
+	*cursor
+	// goal is where it ended when the consumer began on it. Reaching that makes the node ready.
+	goal int64
+	// survey is the last one that had no fault, and nextAtSurvey was the next offset then.
+	survey       *partitionSurvey
+	nextAtSurvey int64
+	// tombstoneLifeNow is the topic's, as of the last survey.
+	tombstoneLifeNow time.Duration
+	// checkpoint is an end that Kafka has named. Reaching it makes the cursor complete as of that time.
+	checkpoint checkpoint
+}
+
+type checkpoint struct {
+	end           int64
+	at            time.Time
+	tombstoneLife time.Duration
 }
 
 func (c *consumer) run(ctx context.Context) error {
-	topic, held, err := c.describeTopic(ctx)
-	if err != nil {
-		return err
-	}
-	at, err := c.resume(ctx, topic, held)
-	if err != nil {
-		return err
-	}
-	c.node.progress.begin(at.Next, held)
-
-	var watching sync.WaitGroup
-	defer watching.Wait()
+	c.publish()
 	ctx, stop := context.WithCancelCause(ctx)
-	defer stop(nil)
-	from := position{Topic: at.Topic, TopicID: at.TopicID, Next: maps.Clone(at.Next)}
-	watching.Go(func() { stop(c.watch(ctx, from)) })
+	var watching sync.WaitGroup
+	watching.Go(func() { stop(c.watch(ctx)) })
+	stop(c.read(ctx))
+	watching.Wait()
+	if err := c.saveAll(); err != nil {
+		return err
+	}
+	return context.Cause(ctx)
+}
+
+// read applies messages until it fails or ctx ends.
+func (c *consumer) read(ctx context.Context) error {
 	for {
 		fetches := c.client.PollRecords(ctx, batchMessages)
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
-		if err := c.apply(ctx, fetches, at); err != nil {
+		if err := c.apply(ctx, fetches); err != nil {
 			return err
 		}
-		for _, failed := range fetches.Errors() {
-			if _, recovered := errors.AsType[*kgo.ErrDataLoss](failed.Err); !recovered {
-				return fmt.Errorf("partition %d: %w", failed.Partition, failed.Err)
-			}
-			c.log.WarnContext(ctx, "Kafka has lost messages", "error", failed.Err)
-		}
 	}
 }
 
-// resume returns the stored position, without the offsets that mean nothing in the topic as it is now.
-func (c *consumer) resume(ctx context.Context, topic kadm.TopicDetail, held map[int32]offsetRange) (position, error) {
-	stored, err := c.store.position()
-	if err != nil {
-		return position{}, err
+// commit stores a batch with the position that it leads to, and only then shows that position.
+func (c *consumer) commit(batch *Batch) error {
+	if c.isAheadOfStore {
+		return errors.New("an earlier write to the store failed")
 	}
-	at := position{Topic: topic.Topic, TopicID: topic.ID, Next: map[int32]offset{}}
-	for partition, next := range stored.Next {
-		if stored.isIn(topic) && next.At <= held[partition].end {
-			at.Next[partition] = next
+	for id := range c.at.moved {
+		if p := c.partitions[id]; p != nil {
+			c.noteProgress(p)
 		}
 	}
-	if lost := len(stored.Next) - len(at.Next); lost > 0 {
-		c.log.WarnContext(ctx, "the stored offsets are not this topic's; reading from its start", "partitions", lost)
+	retiredChanged := c.at.retiredChanged
+	if err := batch.commitAt(c.at); err != nil {
+		c.isAheadOfStore = true
+		return err
 	}
-	return at, nil
-}
-
-// watch keeps the lag current, and has the client read each partition, including one that is added later.
-// It returns when ctx ends or the topic has been replaced.
-func (c *consumer) watch(ctx context.Context, from position) error {
-	ctx, stop := context.WithCancelCause(ctx)
-	defer stop(nil)
-	reading := map[int32]bool{}
-	every(ctx, refreshPause, func() {
-		topic, held, err := c.describeTopic(ctx)
-		c.node.noteFault(ctx, err)
-		if err != nil {
-			return
-		}
-		if !from.isIn(topic) {
-			stop(errTopicReplaced)
-			return
-		}
-		if missed := c.node.progress.observe(held); missed > 0 {
-			const message = "Kafka deleted messages before this node read them; some values may be stale"
-			c.log.ErrorContext(ctx, message, "missed", missed)
-		}
-		added := map[int32]kgo.Offset{}
-		for partition := range held {
-			if !reading[partition] {
-				reading[partition] = true
-				added[partition] = from.startOf(partition)
-			}
-		}
-		if len(added) > 0 {
-			c.client.AddConsumePartitions(map[string]map[int32]kgo.Offset{c.topic: added})
-		}
-	})
-	return context.Cause(ctx)
-}
-
-func (p position) startOf(partition int32) kgo.Offset {
-	if next, begun := p.Next[partition]; begun {
-		return kgo.NewOffset().At(next.At).WithEpoch(next.Epoch)
+	if retiredChanged {
+		c.node.setUnconfirmed(c.store, c.at)
 	}
-	return kgo.NewOffset().AtStart()
-}
-
-// describeTopic asks what each partition holds, up to the first transaction that is still open.
-func (c *consumer) describeTopic(ctx context.Context) (kadm.TopicDetail, map[int32]offsetRange, error) {
-	ctx, cancel := context.WithTimeout(ctx, refreshTimeout)
-	defer cancel()
-	admin := kadm.NewClient(c.client)
-	topics, err := inFull(admin.ListTopics(ctx, c.topic))
-	if err != nil {
-		return kadm.TopicDetail{}, nil, fmt.Errorf("look up the topic: %w", err)
-	}
-	starts, err := inFull(admin.ListStartOffsets(ctx, c.topic))
-	if err != nil {
-		return kadm.TopicDetail{}, nil, fmt.Errorf("list the first offsets: %w", err)
-	}
-	ends, err := inFull(admin.ListCommittedOffsets(ctx, c.topic))
-	if err != nil {
-		return kadm.TopicDetail{}, nil, fmt.Errorf("list the last offsets: %w", err)
-	}
-	held := map[int32]offsetRange{}
-	for partition, end := range ends[c.topic] {
-		held[partition] = offsetRange{start: starts[c.topic][partition].Offset, end: end.Offset}
-	}
-	return topics[c.topic], held, nil
-}
-
-// inFull fails if a request did, or if its answer holds an error for one topic or partition.
-func inFull[Answer interface{ Error() error }](answer Answer, err error) (Answer, error) {
-	if err != nil {
-		return answer, err
-	}
-	return answer, answer.Error()
-}
-
-// apply stores some messages and their offsets in one batch, and moves the position past them.
-func (c *consumer) apply(ctx context.Context, fetches kgo.Fetches, at position) error {
-	if fetches.NumRecords() == 0 {
-		return nil
-	}
-	entry := operation{op: opBatchUpdate, start: time.Now()}
-	batch := c.store.NewBatch()
-	defer batch.Close()
-	for message := range fetches.RecordsAll() {
-		at.Next[message.Partition] = offset{At: message.Offset + 1, Epoch: message.LeaderEpoch}
-		if message.Attrs.IsControl() {
-			continue
-		}
-		if err := addMessage(batch, message, entry.start); err != nil {
-			entry.skip(message, err)
-			continue
-		}
-		entry.keys++
-	}
-	if err := batch.commitAt(at); err != nil {
-		entry.err = fmt.Errorf("store messages: %w", err)
-		c.node.opLog.record(ctx, entry)
-		return entry.err
-	}
-	c.node.opLog.record(ctx, entry)
-	c.node.progress.applied.Add(int64(entry.keys))
-	c.node.progress.malformed.Add(int64(entry.malformed))
-	c.node.progress.advance(at.Next)
 	return nil
 }
 
-// skip counts a malformed message. The log names the first of each batch.
-func (o *operation) skip(message *kgo.Record, cause error) {
-	o.malformed++
-	if o.err == nil {
-		o.err = badRequest(fmt.Errorf("partition %d, offset %d: %w", message.Partition, message.Offset, cause))
+// save stores the cursors that have moved.
+func (c *consumer) save() error {
+	batch := c.store.NewBatch()
+	defer batch.Close()
+	if err := c.commit(batch); err != nil {
+		return err
+	}
+	c.publish()
+	return nil
+}
+
+// saveAll also stores the cursors of quiet partitions, in which only the time has moved.
+func (c *consumer) saveAll() error {
+	c.at.markAllMoved()
+	c.savedAllAt = time.Now()
+	if err := c.save(); err != nil {
+		return fmt.Errorf("save the offsets: %w", err)
+	}
+	return nil
+}
+
+// noteProgress draws the conclusions from a partition's next offset.
+func (c *consumer) noteProgress(p *partition) {
+	if p.Next >= p.checkpoint.end {
+		p.CompleteAt = p.checkpoint.at
+		p.TombstoneLife = p.checkpoint.tombstoneLife
+	}
+	if p.Next >= p.goal {
+		delete(c.firstPasses, p.Origin)
+		c.finishRebuild(p.cursor)
 	}
 }
 
-// addMessage dates a value by its message, so that it expires on all nodes together, and a replay does not revive it.
-func addMessage(batch *Batch, message *kgo.Record, now time.Time) error {
-	if message.Value == nil { // a tombstone
-		return batch.Delete(string(message.Key))
+// publish shows in the node's status how far the consumer has come.
+func (c *consumer) publish() {
+	topics := c.node.config.Kafka.Topics
+	standing := standing{isCaughtUp: len(c.described) == len(topics)}
+	for id, cursor := range c.at.cursors {
+		if !slices.Contains(topics, id.Topic) {
+			continue
+		}
+		p := c.partitions[id]
+		if p != nil {
+			standing.lag += max(0, p.survey.held.end-p.Next)
+		}
+		if p == nil || p.Next < p.goal {
+			standing.isCaughtUp = false
+		}
+		if cursor.Rebuild != nil {
+			standing.rebuilding = max(standing.rebuilding, cursor.Rebuild.Cause) // the same one each time
+		}
 	}
-	at := message.Timestamp
-	if at.UnixMilli() <= 0 || at.After(now) {
-		at = now
-	}
-	return batch.Put(message.Value, at)
+	c.node.progress.show(standing)
 }

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kadm"
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
@@ -18,7 +20,7 @@ func TestMalformedMessagesAreCountedAndSkipped(t *testing.T) {
 	t.Parallel()
 	k := newKafka(t)
 	k.send(0, update("a", `{"n":1}`), "not JSON", update("a", `{"n":2}`), update("a", `{"n":3`), update("a", "7"))
-	k.send(1, update("gone", "{}"), update("deep", nested(node.MaxDepth+1)))
+	k.send(1, update("gone", one), update("deep", nested(node.MaxDepth+1)))
 	k.produce(&kgo.Record{Partition: 1, Key: []byte("gone")}, &kgo.Record{Partition: 2})
 	n := start(t, node.Config{Kafka: k.config()})
 	if status := n.await(ready); status.Applied != 4 || status.Malformed != 5 || status.Lag != 0 {
@@ -31,28 +33,23 @@ func TestMalformedMessagesAreCountedAndSkipped(t *testing.T) {
 func TestANodeIsNotReadyUntilItHasCaughtUp(t *testing.T) {
 	t.Parallel()
 	k := newKafka(t)
-	released := make(chan struct{})
-	k.send(0, update("a", "{}"), update("b", "{}"))
-	k.send(2, update("c", "{}"))
-	k.ControlKey(kmsg.Fetch.Int16(), func(kmsg.Request) (kmsg.Response, error, bool) {
-		k.KeepControl()
-		k.SleepControl(func() { <-released })
-		return nil, nil, false
-	})
+	k.send(0, update("a", one), update("b", one))
+	k.send(2, update("c", one))
+	release := k.holdFetches()
 	strict := start(t, node.Config{Kafka: k.config()})
 	stale := start(t, node.Config{Kafka: k.config(), ServeStale: true})
 	for _, n := range []*running{strict, stale} {
 		n.await(func(status models.NodeStatus) bool { return status.Lag == 3 })
 		assert.HasPrefix(t, n.call("GET", "/readyz", ""), "503")
 		assert.HasPrefix(t, n.call("GET", "/snapshot", ""), "503")
-		assert.HasPrefix(t, n.call("POST", "/features", update("a", "{}")), `503 {"error":{"code":503,"reason":"unavailable"`)
+		assert.HasPrefix(t, n.call("POST", "/features", update("a", one)), `503 {"error":{"code":503,"reason":"unavailable"`)
 	}
 	assert.HasPrefix(t, strict.get("a"), "503")
 	assert.HasPrefix(t, stale.get("a"), "404")
-	close(released)
+	release()
 	for _, n := range []*running{strict, stale} {
 		n.await(ready)
-		assert.HasPrefix(t, n.getBatch(`{"keys":["a","b","c"]}`), `200 {"results":[{},{},{}]}`)
+		assert.HasPrefix(t, n.getBatch(`{"keys":["a","b","c"]}`), `200 {"results":[{"n":1},{"n":1},{"n":1}]}`)
 	}
 
 	k.Close()
@@ -79,55 +76,110 @@ func TestOnlyCommittedTransactionsAreApplied(t *testing.T) {
 func TestANewPartitionAndARemadeTopicAreRead(t *testing.T) {
 	t.Parallel()
 	k := newKafka(t)
-	k.send(0, update("old", "{}"))
+	k.send(0, update("old", one))
 	n := start(t, node.Config{Kafka: k.config()})
 	n.await(ready)
 	_, err := kadm.NewClient(k.producer).CreatePartitions(t.Context(), 1, topic)
 	assert.NoError(t, err)
 	k.producer = k.connect()
-	k.send(partitions, update("added", "{}"))
+	k.send(partitions, update("added", one))
 	n.awaitAnswer("added", "200")
 
 	assert.NoError(t, k.DeleteTopic(topic))
 	assert.Contains(t, n.await(faulty).Fault, "UNKNOWN_TOPIC")
 	assert.NoError(t, k.CreateTopic(topic, 1, nil))
 	k.producer = k.connect()
-	k.send(0, update("first", "{}"), update("second", "{}"))
+	k.send(0, update("first", one), update("second", one))
 	n.awaitAnswer("first", "200")
-}
-
-func TestMessagesThatKafkaDroppedUnreadAreCounted(t *testing.T) {
-	t.Parallel()
-	k := newKafka(t)
-	config := node.Config{Dir: t.TempDir(), Kafka: k.config()}
-	k.send(0, update("a", "{}"))
-	n := start(t, config)
-	n.await(ready)
-	assert.NoError(t, n.stop())
-	k.send(0, update("b", "{}"), update("c", "{}"), update("d", "{}"))
-	assert.NoError(t, k.DeleteRecords(topic, 0, 3))
-	n = start(t, config)
-	if status := n.await(ready); status.Missed != 2 || status.Applied != 1 {
-		t.Errorf("the status is %+v", status)
-	}
+	assert.Equal(t, n.values("old", "added", "second"), "null,null,"+one)
 }
 
 func TestAValueExpiresByTheTimeOfItsMessage(t *testing.T) {
 	t.Parallel()
 	k := newKafka(t)
 	for key, age := range map[string]time.Duration{"old": 61 * time.Minute, "young": 50 * time.Minute} {
-		k.produce(&kgo.Record{Value: []byte(update(key, "{}")), Timestamp: time.Now().Add(-age)})
+		k.produce(&kgo.Record{Value: []byte(update(key, one)), Timestamp: time.Now().Add(-age)})
 	}
 	n := start(t, node.Config{Kafka: k.config(), TTL: time.Hour})
 	n.await(ready)
-	assert.HasPrefix(t, n.getBatch(`{"keys":["old","young"]}`), `200 {"results":[null,{}]}`)
+	assert.HasPrefix(t, n.getBatch(`{"keys":["old","young"]}`), `200 {"results":[null,{"n":1}]}`)
 }
 
 func TestAMissingTopicIsNamedAsTheFault(t *testing.T) {
 	t.Parallel()
 	config := newKafka(t).config()
-	config.Topic = "misspelt"
+	config.Topics = []string{"misspelt"}
 	status := start(t, node.Config{Kafka: config}).await(faulty)
 	assert.Equal(t, status.Ready, false)
 	assert.Contains(t, status.Fault, "UNKNOWN_TOPIC")
+}
+
+func TestAnEmptyValueFromKafkaIsSkipped(t *testing.T) {
+	t.Parallel()
+	k := newKafka(t)
+	k.send(0, update("kept", one), update("kept", "{}"), update("never", "{ }"), update("gone", one))
+	k.tombstone(0, "gone")
+	n := start(t, node.Config{Kafka: k.config()})
+	status := n.await(ready)
+	n.put("posted", "{}")
+	assert.Equal(t, n.values("kept", "never", "gone", "posted"), one+",null,null,{}")
+	assert.Equal(t, []int64{status.Applied, status.Empty, status.Malformed}, []int64{3, 2, 0})
+}
+
+func TestALeaderlessPartitionHoldsUpNoOther(t *testing.T) {
+	t.Parallel()
+	for name, requests := range map[string][]kmsg.Key{
+		"known to have none":    {kmsg.Metadata, kmsg.ListOffsets, kmsg.Fetch},
+		"still listed with one": {kmsg.ListOffsets, kmsg.Fetch},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			k := newKafka(t)
+			for partition, key := range []string{"a", "b", "c"} {
+				k.set(int32(partition), key, one)
+			}
+			leaderless := k.Fault(kfake.Fault{
+				Keys: requests, Topic: topic, Partitions: []int32{1}, Err: kerr.LeaderNotAvailable, Count: -1,
+			})
+			n := start(t, node.Config{Kafka: k.config(), ServeStale: true})
+			status := n.await(func(status models.NodeStatus) bool { return status.Applied == 2 })
+			assert.Equal(t, n.values("a", "b", "c"), one+",null,"+one)
+			assert.Equal(t, status.Ready, false)
+			assert.Contains(t, status.Fault, "partition 1: LEADER_NOT_AVAILABLE")
+
+			leaderless.Remove()
+			assert.Equal(t, n.await(ready).Fault, "")
+			assert.Equal(t, n.values("b"), one)
+		})
+	}
+}
+
+func TestSeveralTopicsAreRead(t *testing.T) {
+	t.Parallel()
+	k := newKafka(t)
+	k.set(0, "user", one)
+	config := k.catchUp()
+	config.Kafka.Topics = []string{"items", topic}
+	k.set(0, "later", one)
+	n := start(t, config)
+	status := n.await(func(status models.NodeStatus) bool { return status.Applied == 1 })
+	assert.Equal(t, status.Ready, false)
+	assert.Contains(t, status.Fault, "items: UNKNOWN_TOPIC")
+
+	assert.NoError(t, k.CreateTopic("items", 1, nil))
+	k.produce(&kgo.Record{Topic: "items", Value: []byte(update("item", one))})
+	n.awaitAnswer("item", "200")
+	assert.Equal(t, n.status().Topic, "items,"+topic)
+	assert.NoError(t, n.stop())
+
+	// A topic that is left out can delete nothing. Named again, it goes on from its offsets.
+	config.Kafka.Topics = []string{"items"}
+	n = start(t, config)
+	n.await(ready)
+	assert.Equal(t, n.values("user", "item"), "null,"+one)
+	assert.NoError(t, n.stop())
+	config.Kafka.Topics = []string{"items", topic}
+	n = start(t, config)
+	assert.Equal(t, n.await(ready).Applied, 0)
+	assert.Equal(t, n.values("user", "item"), one+","+one)
 }

@@ -72,7 +72,7 @@ func TestOperationsReachLokiWithTheirLabels(t *testing.T) {
 	loki := &lokiDouble{lines: map[string]int{}}
 	server := httptest.NewServer(loki)
 	t.Cleanup(server.Close)
-	k.send(0, update("a", "{}"))
+	k.send(0, update("a", one))
 	withPassword := strings.Replace(server.URL, "//", "//node:example@", 1)
 	n := start(t, node.Config{Kafka: k.config(), App: "ranker", LokiURL: withPassword, LokiTenant: "ranking"})
 	n.await(ready)

@@ -9,9 +9,9 @@ import (
 	"io"
 	"io/fs"
 	"log/slog"
-	"net/url"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -46,9 +46,10 @@ type Config struct {
 	// Kafka is not used without brokers.
 	Kafka Kafka
 	// ServeStale answers reads while the node is still catching up.
-	ServeStale bool
-	// WarmFrom lists the nodes to ask for a snapshot, if there is no store in Dir yet.
-	WarmFrom  []*url.URL
+	ServeStale  bool
+	Unconfirmed Unconfirmed
+	// WarmFrom lists the places to ask for a snapshot, if there is no store in Dir yet.
+	WarmFrom  []WarmSource
 	WarmToken string
 
 	// Registry, if set, is told the node's status.
@@ -69,12 +70,15 @@ type Node struct {
 	progress progress
 	opLog    *opLog
 
-	expiredValues   atomic.Int64
+	sweepWanted       chan struct{}
+	sweptValues       atomic.Int64
+	unconfirmedValues atomic.Int64
+
 	sendingSnapshot sync.Mutex
 	answerBuffers   sync.Pool
 }
 
-// Open takes the node's folder, and opens its store unless that must first come from another node.
+// Open takes the node's folder, and opens its store unless that must first come from a snapshot.
 func Open(config Config) (*Node, error) {
 	opLog, err := newOpLog(config)
 	if err != nil {
@@ -83,6 +87,7 @@ func Open(config Config) (*Node, error) {
 	n := &Node{
 		config:        config,
 		opLog:         opLog,
+		sweepWanted:   make(chan struct{}, 1),
 		answerBuffers: sync.Pool{New: func() any { return new([]byte) }},
 	}
 	if n.hasKafka() {
@@ -127,8 +132,31 @@ func (n *Node) openStore() error {
 	if err != nil {
 		return err
 	}
+	if err := n.hideUnconfirmed(store); err != nil {
+		return errors.Join(err, store.Close())
+	}
 	n.store.Store(store)
 	return nil
+}
+
+// hideUnconfirmed must come before the store's first read.
+func (n *Node) hideUnconfirmed(store *Store) error {
+	at, err := store.position()
+	if err != nil {
+		return err
+	}
+	store.onUnconfirmed = n.config.Unconfirmed
+	n.setUnconfirmed(store, at)
+	if n.config.Unconfirmed != DeleteUnconfirmed {
+		return nil
+	}
+	// A topic whose values are deleted must be read from its start if it is ever named again.
+	for _, unread := range at.outside(n.config.Kafka) {
+		at.forget(unread)
+	}
+	batch := store.NewBatch()
+	defer batch.Close()
+	return batch.commitAt(at)
 }
 
 // Run warms the node if it must, and keeps it current until ctx ends. It fails only if it cannot warm.
@@ -159,9 +187,7 @@ func (n *Node) Run(ctx context.Context) error {
 	if n.hasKafka() {
 		workers.Go(func() { n.consume(ctx, store) })
 	}
-	if n.config.TTL > 0 {
-		workers.Go(func() { n.expire(ctx, store) })
-	}
+	workers.Go(func() { n.sweepAlways(ctx, store) })
 	<-ctx.Done()
 	return nil
 }
@@ -178,7 +204,7 @@ func (n *Node) Close() error {
 // Store returns the node's store, or nil while it waits for a snapshot.
 func (n *Node) Store() *Store { return n.store.Load() }
 
-// Ready reports whether the node has everything that Kafka held when it started.
+// Ready reports whether the node has everything that Kafka held when it started, and is not rebuilding.
 func (n *Node) Ready() bool { return n.progress.caughtUp.Load() && n.store.Load() != nil }
 
 // Status says how the node is doing.
@@ -186,8 +212,9 @@ func (n *Node) Status() models.NodeStatus {
 	status := models.NodeStatus{Name: n.config.Name, Version: server.Version(), Ready: n.Ready()}
 	n.progress.describe(&status)
 	if n.hasKafka() {
-		status.Topic = n.config.Kafka.Topic
+		status.Topic = strings.Join(n.config.Kafka.Topics, ",")
 	}
+	status.Unconfirmed = n.unconfirmedValues.Load()
 	if store := n.store.Load(); store != nil {
 		status.DiskBytes = store.DiskBytes()
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/vmihailenco/msgpack/v5"
+	"github.com/vmihailenco/msgpack/v5/msgpcode"
 )
 
 // Limits on an update.
@@ -69,6 +70,8 @@ func (p *packer) pack(text []byte) (key, value []byte, err error) {
 	}
 	return p.key, p.packed.Bytes(), checkKey(len(p.key))
 }
+
+func isEmptyObject(packed []byte) bool { return packed[0] == msgpcode.FixedMapLow }
 
 func checkKey(length int) error {
 	if length == 0 || length > MaxKeyBytes {

@@ -3,6 +3,8 @@ package node
 import (
 	"context"
 	"time"
+
+	"github.com/featreg/featreg/models"
 )
 
 const (
@@ -15,6 +17,7 @@ func (n *Node) report(ctx context.Context) {
 	failing := false
 	send := func() {
 		status := n.Status()
+		status.Topic = models.Clip(status.Topic, models.MaxNodeTopicChars)
 		status.Stopped = ctx.Err() != nil
 		// Stopping does not cancel a report: a cancelled one could still arrive after the one that says "stopped".
 		sending, cancel := context.WithTimeout(context.WithoutCancel(ctx), reportTimeout)

@@ -3,6 +3,7 @@ package node
 import (
 	"archive/tar"
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"io"
 	"net/http"
@@ -21,6 +22,7 @@ const (
 	snapshotPath = "/snapshot"
 	snapshotType = "application/x-tar"
 	// endMarker is the last entry. A tar that is cut between two files looks whole without it.
+	// It holds the SHA-256 of all that comes before its content. The first release left it empty.
 	endMarker = "END"
 	// stallTimeout is how long either end of a transfer waits for the other.
 	stallTimeout = time.Minute
@@ -56,11 +58,15 @@ func (n *Node) sendSnapshot(c echo.Context, store *Store, _ *operation) error {
 }
 
 func writeSnapshot(out io.Writer, dir string) error {
-	archive := tar.NewWriter(out)
+	digest := sha256.New()
+	archive := tar.NewWriter(io.MultiWriter(out, digest))
 	if err := archive.AddFS(os.DirFS(dir)); err != nil {
 		return err
 	}
-	if err := archive.WriteHeader(&tar.Header{Name: endMarker, Mode: 0o600}); err != nil {
+	if err := archive.WriteHeader(&tar.Header{Name: endMarker, Mode: 0o600, Size: sha256.Size}); err != nil {
+		return err
+	}
+	if _, err := archive.Write(digest.Sum(nil)); err != nil {
 		return err
 	}
 	return archive.Close()

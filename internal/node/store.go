@@ -1,25 +1,20 @@
 package node
 
 import (
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/bloom"
-	"github.com/vmihailenco/msgpack/v5"
 )
 
-// Pebble's keys. A feature's is featurePrefix and the user's key. Its record is the time of
-// the update, in Unix milliseconds, followed by the value in MessagePack.
-const (
-	featurePrefix = 'f'
-	positionKey   = "position"
-	timeBytes     = 8
-)
+// featurePrefix and the user's key make Pebble's key for a record.
+const featurePrefix = 'f'
 
 const (
 	memTableBytes   = 32 << 20
@@ -30,8 +25,11 @@ const (
 type Store struct {
 	db  *pebble.DB
 	ttl time.Duration
-	// sweeping is shared by writers, and held alone while expired keys are checked and deleted.
-	sweeping  sync.RWMutex
+	// unconfirmed are the origins whose values Kafka may have deleted without the node's knowledge.
+	unconfirmed   atomic.Pointer[originSet]
+	onUnconfirmed Unconfirmed
+	// rewriting is shared by writers, and held alone while records are read and then changed.
+	rewriting sync.RWMutex
 	unpackers unpackers
 	packers   sync.Pool
 }
@@ -50,13 +48,18 @@ func OpenStore(dir string, ttl time.Duration, cacheBytes int64, log *slog.Logger
 	if err != nil {
 		return nil, fmt.Errorf("open the store in %s: %w", dir, err)
 	}
-	return &Store{db: db, ttl: ttl, packers: sync.Pool{New: func() any { return newPacker() }}}, nil
+	s := &Store{db: db, ttl: ttl, packers: sync.Pool{New: func() any { return newPacker() }}}
+	s.unconfirmed.Store(&originSet{})
+	if err := s.upgradePosition(); err != nil {
+		return nil, errors.Join(fmt.Errorf("upgrade the store in %s: %w", dir, err), db.Close())
+	}
+	return s, nil
 }
 
 // Close must come after every other call.
 func (s *Store) Close() error { return s.db.Close() }
 
-// AppendJSON appends a key's value to out, unless it has none or that has expired.
+// AppendJSON appends a key's value to out, unless it has none or that is hidden.
 func (s *Store) AppendJSON(out []byte, key string, fields Fields) (_ []byte, found bool, err error) {
 	// Pebble's key is built in the free room of out, which saves an allocation on every read.
 	start := len(out)
@@ -71,22 +74,62 @@ func (s *Store) AppendJSON(out []byte, key string, fields Fields) (_ []byte, fou
 		return out, false, fmt.Errorf("read from the store: %w", err)
 	}
 	defer release.Close()
-	if s.expired(record) {
+	if s.isHidden(record) {
 		return out, false, nil
 	}
-	out, err = s.unpackers.appendJSON(out, record[timeBytes:], fields)
+	out, err = s.unpackers.appendJSON(out, record[stampBytes:], fields)
 	if err != nil {
 		return out, true, fmt.Errorf("decode a stored value: %w", err)
 	}
 	return out, true, nil
 }
 
-func (s *Store) expired(record []byte) bool {
-	if s.ttl <= 0 {
-		return false
+func (s *Store) isHidden(record []byte) bool {
+	return s.isExpired(record) || (s.onUnconfirmed != ServeUnconfirmed && s.isUnconfirmed(record))
+}
+
+func (s *Store) isExpired(record []byte) bool {
+	return s.ttl > 0 && time.Since(updatedAt(record)) >= s.ttl
+}
+
+func (s *Store) isUnconfirmed(record []byte) bool { return (*s.unconfirmed.Load())[originOf(record)] }
+
+func featureKey(key []byte) []byte { return append([]byte{featurePrefix}, key...) }
+
+// record returns a copy of what is under one of Pebble's keys, or nil.
+func (s *Store) record(key []byte) ([]byte, error) {
+	record, release, err := s.db.Get(key)
+	if errors.Is(err, pebble.ErrNotFound) {
+		return nil, nil
 	}
-	updated := time.UnixMilli(int64(binary.BigEndian.Uint64(record)))
-	return time.Since(updated) >= s.ttl
+	if err != nil {
+		return nil, err
+	}
+	defer release.Close()
+	return slices.Clone(record), nil
+}
+
+func withPrefix(prefix byte) *pebble.IterOptions {
+	return &pebble.IterOptions{LowerBound: []byte{prefix}, UpperBound: []byte{prefix + 1}}
+}
+
+// scan visits a range of keys in order, until the first error. What visit is given lasts only until it returns.
+func scan(db *pebble.DB, within *pebble.IterOptions, visit func(key, value []byte) error) (err error) {
+	pairs, err := db.NewIter(within)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, pairs.Close()) }()
+	for pairs.First(); pairs.Valid(); pairs.Next() {
+		value, err := pairs.ValueAndErr()
+		if err != nil {
+			return err
+		}
+		if err := visit(pairs.Key(), value); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // DiskBytes is the size of the store's files.
@@ -111,11 +154,15 @@ func (b *Batch) Put(update []byte, at time.Time) error {
 	if err != nil {
 		return err
 	}
-	write := b.writes.SetDeferred(1+len(key), timeBytes+len(value))
+	return b.set(key, value, at, httpOrigin)
+}
+
+func (b *Batch) set(key, value []byte, at time.Time, from origin) error {
+	write := b.writes.SetDeferred(1+len(key), stampBytes+len(value))
 	write.Key[0] = featurePrefix
 	copy(write.Key[1:], key)
-	binary.BigEndian.PutUint64(write.Value, uint64(at.UnixMilli()))
-	copy(write.Value[timeBytes:], value)
+	putStamp(write.Value, at, from)
+	copy(write.Value[stampBytes:], value)
 	return write.Finish()
 }
 
@@ -124,28 +171,15 @@ func (b *Batch) Delete(key string) error {
 	if err := checkKey(len(key)); err != nil {
 		return err
 	}
-	return b.writes.Delete(append([]byte{featurePrefix}, key...), nil)
+	return b.writes.Delete(featureKey([]byte(key)), nil)
 }
 
 // Commit returns once the changes are on the disk.
 func (b *Batch) Commit() error { return b.commit(pebble.Sync) }
 
-// commitAt stores, with the changes, how far they take the store in Kafka. It does not
-// wait for the disk: a crash loses both or neither, and Kafka still has them.
-func (b *Batch) commitAt(at position) error {
-	encoded, err := msgpack.Marshal(at)
-	if err != nil {
-		return fmt.Errorf("encode the position in Kafka: %w", err)
-	}
-	if err := b.writes.Set([]byte(positionKey), encoded, nil); err != nil {
-		return fmt.Errorf("store the position in Kafka: %w", err)
-	}
-	return b.commit(pebble.NoSync)
-}
-
 func (b *Batch) commit(options *pebble.WriteOptions) error {
-	b.store.sweeping.RLock()
-	defer b.store.sweeping.RUnlock()
+	b.store.rewriting.RLock()
+	defer b.store.rewriting.RUnlock()
 	return b.writes.Commit(options)
 }
 
@@ -153,23 +187,6 @@ func (b *Batch) commit(options *pebble.WriteOptions) error {
 func (b *Batch) Close() {
 	_ = b.writes.Close() // the only error is that it is closed already
 	b.store.packers.Put(b.packer)
-}
-
-// position returns how far the store has come in Kafka.
-func (s *Store) position() (position, error) {
-	encoded, release, err := s.db.Get([]byte(positionKey))
-	if errors.Is(err, pebble.ErrNotFound) {
-		return position{}, nil
-	}
-	if err != nil {
-		return position{}, fmt.Errorf("read the position in Kafka: %w", err)
-	}
-	defer release.Close()
-	var at position
-	if err := msgpack.Unmarshal(encoded, &at); err != nil {
-		return position{}, fmt.Errorf("decode the position in Kafka: %w", err)
-	}
-	return at, nil
 }
 
 // pebbleLog leaves Fatalf as it is: after a failed write to its log, Pebble must end the process.

@@ -35,6 +35,20 @@ func TestANodeStoreOpensWholeAndResumesFromItsOffset(t *testing.T) {
 	assert.Contains(t, string(node.get("/features/new")), `{"n":1}`)
 }
 
+func TestANodeStoreThatIsRebuiltKeepsWhatKafkaCannotConfirm(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	assert.NoError(t, os.CopyFS(dir, os.DirFS(fixture("node", "store"))))
+	// The store has read three messages, so this is another topic of the same name.
+	process, node := startNode(t, dir, kafkaWith(t, `{"key": "u_42", "value": {"n": 1}}`))
+	const keys = `{"keys": ["u_42", "用户/7 "]}`
+	assert.Contains(t, string(node.post("/features/batch", keys)), `[{"n":1},null]`)
+	assert.Equal(t, process.Stop(), 0)
+
+	_, node = startNode(t, dir, "--unconfirmed=serve")
+	assert.Contains(t, string(node.post("/features/batch", keys)), `[{"n":1},{"written":"over HTTP"}]`)
+}
+
 func TestAFollowerStartsOnItsCacheFileWhileTheRegistryIsDown(t *testing.T) {
 	t.Parallel()
 	down := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
