@@ -11,6 +11,7 @@ import (
 
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/bloom"
+	"github.com/cockroachdb/pebble/v2/vfs"
 )
 
 // featurePrefix and the user's key make Pebble's key for a record.
@@ -23,8 +24,9 @@ const (
 
 // Store is a node's copy of the features. It is safe for concurrent use.
 type Store struct {
-	db  *pebble.DB
-	ttl time.Duration
+	db    *pebble.DB
+	pacer *pacer
+	ttl   time.Duration
 	// unconfirmed are the origins whose values Kafka may have deleted without the node's knowledge.
 	unconfirmed   atomic.Pointer[originSet]
 	onUnconfirmed Unconfirmed
@@ -36,7 +38,9 @@ type Store struct {
 
 // OpenStore opens the store in a folder, or makes one. A ttl of 0 keeps values for ever.
 func OpenStore(dir string, ttl time.Duration, cacheBytes int64, log *slog.Logger) (*Store, error) {
+	paced := &pacer{FS: vfs.Default}
 	options := &pebble.Options{
+		FS: paced,
 		// Pinned, so that an upgrade of Pebble leaves snapshots readable by older nodes.
 		FormatMajorVersion: pebble.FormatTableFormatV6,
 		CacheSize:          cacheBytes + 2*memTableBytes, // Pebble takes the memtables out of the cache
@@ -48,7 +52,8 @@ func OpenStore(dir string, ttl time.Duration, cacheBytes int64, log *slog.Logger
 	if err != nil {
 		return nil, fmt.Errorf("open the store in %s: %w", dir, err)
 	}
-	s := &Store{db: db, ttl: ttl, packers: sync.Pool{New: func() any { return newPacker() }}}
+	paced.db.Store(db)
+	s := &Store{db: db, pacer: paced, ttl: ttl, packers: sync.Pool{New: func() any { return newPacker() }}}
 	s.unconfirmed.Store(&originSet{})
 	if err := s.upgradePosition(); err != nil {
 		return nil, errors.Join(fmt.Errorf("upgrade the store in %s: %w", dir, err), db.Close())
@@ -61,6 +66,7 @@ func (s *Store) Close() error { return s.db.Close() }
 
 // AppendJSON appends a key's value to out, unless it has none or that is hidden.
 func (s *Store) AppendJSON(out []byte, key string, fields Fields) (_ []byte, found bool, err error) {
+	s.pacer.noteRead()
 	// Pebble's key is built in the free room of out, which saves an allocation on every read.
 	start := len(out)
 	out = append(out, featurePrefix)
