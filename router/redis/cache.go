@@ -26,6 +26,8 @@ const (
 	// What an entry and a cell take besides their text.
 	entryBytes = 200
 	cellBytes  = 24
+	// maxLoadTime is as long as a batch may take. A load that never ended would hold up its ids for good.
+	maxLoadTime = 45 * time.Second
 )
 
 type cache = otter.Cache[rowKey, cachedRow]
@@ -68,8 +70,7 @@ func (c *client) readCached(ctx context.Context, batch *store.Batch) error {
 	for i, id := range batch.IDs {
 		keys[i] = rowKey{client: c, id: id, fields: fieldSet}
 	}
-	// Others may come to wait for this load, so it must outlast a caller who gives up.
-	rows, err := c.cache.BulkGet(context.WithoutCancel(ctx), keys, otter.BulkLoaderFunc[rowKey, cachedRow](
+	rows, err := c.cache.BulkGet(ctx, keys, otter.BulkLoaderFunc[rowKey, cachedRow](
 		func(ctx context.Context, missing []rowKey) (map[rowKey]cachedRow, error) {
 			return c.load(ctx, missing, fields)
 		}))
@@ -88,6 +89,9 @@ func (c *client) readCached(ctx context.Context, batch *store.Batch) error {
 }
 
 func (c *client) load(ctx context.Context, keys []rowKey, fields []string) (map[rowKey]cachedRow, error) {
+	// Others may come to wait for this load, so it must outlast a caller who gives up.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), maxLoadTime)
+	defer cancel()
 	ids := make([]string, len(keys))
 	rows := make(loadedRows, len(keys))
 	for i, key := range keys {

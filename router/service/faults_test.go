@@ -3,16 +3,20 @@ package service_test
 import (
 	"bufio"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"regexp"
 	"runtime"
 	"strings"
 	"sync"
 	"syscall"
 	"testing"
+	"testing/iotest"
 	"time"
 
 	"github.com/featreg/featreg/internal/testkit"
@@ -49,47 +53,74 @@ func freeze(t *testing.T, server *testkit.RedisServer) (thaw func()) {
 	return thaw
 }
 
-func TestACallersTimeoutFailsNobodyElse(t *testing.T) {
+func TestACallersTimeoutFailsNobodyWhoSharesItsCacheLoad(t *testing.T) {
 	t.Parallel()
-	for name, cache := range map[string]redis.Cache{"a shared load": {TTL: time.Nanosecond}, "a shared connection": {}} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			server := testkit.Redis(t)
-			server.Do("HSET", "u", "f", "17")
-			const patientCalls, rounds = 20, 5
-			reached := make(chan struct{}, 1000)
-			r := rt.New(t, watchRedis(reached, cache))
-			// Retries would hide a connection that was closed under a read.
-			r.Deploy("frozen.json", fmt.Sprintf(
-				`{"singleServerConfig": {"address": "redis://%s", "timeout": 40000, "retryAttempts": 0}}`, server.Addr))
-			r.Put(rt.Source(1, models.SourceRedis, `{"clientId":"frozen"}`), rt.Feature(1, 1, `{"field":"f"}`))
-			handler := service.New(r.Router, service.Options{})
-			read := func(timeoutMillis int) string {
-				body := fmt.Sprintf(`{"ids": ["u"], "featureIds": [1], "timeoutMs": %d}`, timeoutMillis)
-				_, got := post(t.Context(), handler, service.FeaturesPath, body)
-				return got
-			}
-			for range rounds {
-				assert.Contains(t, read(0), `"17"`)
-				for len(reached) > 0 {
-					<-reached
-				}
-				thaw := freeze(t, server)
-				var hasty, patient sync.WaitGroup
-				hasty.Go(func() { assert.Contains(t, read(100), "deadline exceeded") })
-				<-reached
-				for range patientCalls {
-					patient.Go(func() { assert.Contains(t, read(0), `"17"`) })
-				}
-				hasty.Wait()
-				thaw()
-				patient.Wait()
-			}
-		})
+	const patientCalls, rounds = 20, 5
+	server := testkit.Redis(t)
+	reached := make(chan struct{}, 1000)
+	read := hashReader(t, server, watchRedis(reached, redis.Cache{TTL: time.Nanosecond}))
+	for range rounds {
+		assert.Contains(t, read(0), `"17"`)
+		for len(reached) > 0 {
+			<-reached
+		}
+		thaw := freeze(t, server)
+		var hasty, patient sync.WaitGroup
+		hasty.Go(func() { assert.Contains(t, read(100), "deadline exceeded") })
+		<-reached
+		for range patientCalls {
+			patient.Go(func() { assert.Contains(t, read(0), `"17"`) })
+		}
+		hasty.Wait()
+		thaw()
+		patient.Wait()
 	}
 }
 
-// watchedRedis is the real driver, and tells when a read of the file frozen.json has reached it.
+// Retries hide a closed connection from those who share it, until there are too many. So this test asks Redis.
+func TestACallersTimeoutClosesNoConnection(t *testing.T) {
+	t.Parallel()
+	server := testkit.Redis(t)
+	read := hashReader(t, server, redis.Type(redis.Open, redis.Cache{}))
+	useEveryConnection := func() {
+		for range 100 {
+			assert.Contains(t, read(0), `"17"`)
+		}
+	}
+	useEveryConnection()
+	// redis-cli, which asks for the list, has no name.
+	connections := regexp.MustCompile(`(?m)^(id=\d+ ).* name=\S`).FindAllStringSubmatch(server.Do("CLIENT", "LIST"), -1)
+	assert.True(t, len(connections) > 0, "the router has no connection")
+
+	thaw := freeze(t, server)
+	for range 3 {
+		assert.Contains(t, read(50), "deadline exceeded")
+	}
+	thaw()
+	useEveryConnection()
+	stillOpen := server.Do("CLIENT", "LIST")
+	for _, connection := range connections {
+		assert.Contains(t, stillOpen, connection[1])
+	}
+}
+
+// hashReader stores the value 17, and returns a call that reads it through the file frozen.json.
+func hashReader(t *testing.T, server *testkit.RedisServer, storeType store.Type) func(timeoutMillis int) string {
+	server.Do("HSET", "u", "f", "17")
+	r := rt.New(t, storeType)
+	r.Deploy("frozen.json", fmt.Sprintf(
+		`{"singleServerConfig": {"address": "redis://%s", "timeout": 40000}}`, server.Addr))
+	r.Put(rt.Source(1, models.SourceRedis, `{"clientId":"frozen"}`), rt.Feature(1, 1, `{"field":"f"}`))
+	handler := service.New(r.Router, service.Options{})
+	return func(timeoutMillis int) string {
+		body := fmt.Sprintf(`{"ids": ["u"], "featureIds": [1], "timeoutMs": %d}`, timeoutMillis)
+		_, got := post(t.Context(), handler, service.FeaturesPath, body)
+		return got
+	}
+}
+
+// watchedRedis is the real driver, and tells when a read of the file frozen.json has reached it. As a site's own
+// driver may, it needs a deadline, and fails the keys once its context has ended.
 type watchedRedis struct {
 	redis.Driver
 	reached chan<- struct{}
@@ -107,7 +138,16 @@ func watchRedis(reached chan<- struct{}, cache redis.Cache) store.Type {
 
 func (d watchedRedis) Get(ctx context.Context, keys, fields []string, into store.Rows) error {
 	d.reached <- struct{}{}
-	return d.Driver.Get(ctx, keys, fields, into)
+	if _, hasDeadline := ctx.Deadline(); !hasDeadline {
+		return errors.New("nothing would end this read")
+	}
+	err := d.Driver.Get(ctx, keys, fields, into)
+	if ctx.Err() != nil {
+		for key := range keys {
+			into.FailRow(key, ctx.Err())
+		}
+	}
+	return err
 }
 
 func TestCallsThatWaitForAFrozenStoreLeaveRoomForOthers(t *testing.T) {
@@ -228,6 +268,16 @@ func TestCallersThatStallTakeBoundedMemoryAndStarveNobody(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestACallerWhoseBodyIsCutOffIsToldToTryAgain(t *testing.T) {
+	t.Parallel()
+	cutOff := iotest.ErrReader(os.ErrDeadlineExceeded)
+	request := httptest.NewRequestWithContext(t.Context(), http.MethodPost, "http://127.0.0.1/v1/features", cutOff)
+	answer := httptest.NewRecorder()
+	service.New(rt.New(t).Router, service.Options{}).ServeHTTP(answer, request)
+	assert.Equal(t, answer.Code, http.StatusTooManyRequests)
+	assert.Contains(t, answer.Body.String(), "too slowly")
 }
 
 func TestACallThatOutgrowsTheMemoryIsToldSo(t *testing.T) {

@@ -2,10 +2,12 @@ package service
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
 	"io"
 	"net/http"
+	"os"
 	"strconv"
 	"time"
 
@@ -79,6 +81,10 @@ func refuseBody(cause error) error {
 	}
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](cause); tooLarge {
 		return models.Refuse(models.TooLarge, "the body is over the limit of %s MiB", MaxBodyBytes>>20)
+	}
+	// A call that is dropped just as its body ends finds its account closed.
+	if errors.Is(cause, os.ErrDeadlineExceeded) || errors.Is(cause, context.Canceled) {
+		return models.Refuse(models.Throttled, "the body arrived too slowly; send it again")
 	}
 	return models.Refuse(models.Invalid, "the body is not what this call takes: %s", cause)
 }

@@ -136,7 +136,7 @@ func (p *pipeline) wasUnavailable(position int) bool {
 func (p *pipeline) retryLimit(err error) int {
 	attempts := p.conn.retryAttempts
 	switch {
-	// Connections are shared, so another caller's deadline can end one, and so can a new layout.
+	// Connections are shared, so another read's timeout can end one, and so can a new layout.
 	case errors.Is(err, context.DeadlineExceeded), errors.Is(err, context.Canceled), errors.Is(err, rueidis.ErrClosing):
 		return max(attempts, maxDetours)
 	// That a server has closed an idle connection shows only at its next use, and a node has up to four.
