@@ -218,6 +218,9 @@ func (v View) plan(result *Result, values models.Context) []*job {
 		j := bySource[s]
 		if j == nil {
 			batch := store.Batch{Site: v.router.assumptions, Source: s.Source, IDs: result.IDs, Fresh: v.trial}
+			if len(jobs) == 0 { // most batches have one source
+				batch.Features = make([]store.Feature, 0, len(result.FeatureIDs))
+			}
 			j = &job{Batch: batch, source: s}
 			bySource[s] = j
 			jobs = append(jobs, j)

@@ -132,10 +132,20 @@ func splitTexts(raw string) []string {
 
 // splitNumbers keeps an empty place, which is then refused, so that a vector never shifts.
 func splitNumbers(raw string) []string {
-	if !strings.ContainsAny(raw, ",|") {
+	separators := strings.Count(raw, ",") + strings.Count(raw, "|")
+	if separators == 0 {
 		return strings.Fields(raw)
 	}
-	return splitTexts(strings.ReplaceAll(raw, ",", models.ListSeparator))
+	// On pieces this short, a loop is quicker than strings.Split.
+	texts := make([]string, 0, separators+1)
+	start := 0
+	for i := range len(raw) {
+		if raw[i] == ',' || raw[i] == '|' {
+			texts = append(texts, raw[start:i])
+			start = i + 1
+		}
+	}
+	return append(texts, raw[start:])
 }
 
 func listOf[T any](convert func(string) (T, error), split func(string) []string) func(string) ([]T, error) {
