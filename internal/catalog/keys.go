@@ -9,6 +9,9 @@ import (
 // keyRules is how a chunk's registrations build their ids. Most share a rule, so each is tried once.
 type keyRules struct {
 	distinct []models.KeyRule
+	// firstBytes has, for each of distinct, the byte that its ids start with, or anyByte. Every search tries every rule,
+	// and by these alone it rules out most.
+	firstBytes []byte
 	// ofEntry gives, for each entry, the index of its rule in distinct.
 	ofEntry []int
 }
@@ -21,6 +24,7 @@ func keyRulesOf(c *entryChunk) *keyRules {
 			rule := c.values[i].Item.KeyRule()
 			if _, seen := indexes[rule]; !seen {
 				rule.Prefix = intern(rule.Prefix) // so that trying them all does not fetch each from elsewhere
+				rules.firstBytes = append(rules.firstBytes, firstByteOf(rule))
 				indexes[rule] = len(rules.distinct)
 				rules.distinct = append(rules.distinct, rule)
 			}
@@ -28,6 +32,30 @@ func keyRulesOf(c *entryChunk) *keyRules {
 		}
 		return rules
 	})
+}
+
+const anyByte = 0
+
+func firstByteOf(rule models.KeyRule) byte {
+	if rule.ByEntityType || rule.Prefix == "" {
+		return anyByte
+	}
+	return rule.Prefix[0]
+}
+
+// ruleScores has a score for each distinct rule of a chunk.
+type ruleScores [chunkSize]int
+
+// rateAll gives each rule its score for an id, as [rateKey] does, and returns the best.
+func (r *keyRules) rateAll(scores *ruleScores, id string, bonus int) (best int) {
+	clear(scores[:len(r.distinct)])
+	for i, first := range r.firstBytes {
+		if first == anyByte || id != "" && id[0] == first {
+			scores[i] = rateKey(&r.distinct[i], id, bonus)
+			best = max(best, scores[i])
+		}
+	}
+	return best
 }
 
 // A rule that could have built a store key scores one, and one more for each byte of it that the rule supplies.
@@ -50,8 +78,8 @@ type keySearch struct {
 
 	// The current chunk's rules, and each one's score for the key and for personaID.
 	rules         *keyRules
-	keyScores     []int
-	personaScores []int
+	keyScores     ruleScores
+	personaScores ruleScores
 }
 
 func (c *Catalog) newKeySearch(key string, leastScore int) *keySearch {
@@ -71,19 +99,9 @@ func addsPersonaPrefix(source *models.Item) bool {
 // enter readies the search for a chunk, and reports whether anything in it may match.
 func (s *keySearch) enter(c *entryChunk) bool {
 	s.rules = keyRulesOf(c)
-	s.keyScores = s.keyScores[:0]
-	s.personaScores = s.personaScores[:0]
-	best := 0
-	for i := range s.rules.distinct {
-		rule := &s.rules.distinct[i]
-		keyScore := rateKey(rule, s.key, 0)
-		personaScore := 0
-		if s.readsPersona != nil {
-			personaScore = rateKey(rule, s.personaID, len(models.PersonaPrefix))
-		}
-		s.keyScores = append(s.keyScores, keyScore)
-		s.personaScores = append(s.personaScores, personaScore)
-		best = max(best, keyScore, personaScore)
+	best := s.rules.rateAll(&s.keyScores, s.key, 0)
+	if s.readsPersona != nil {
+		best = max(best, s.rules.rateAll(&s.personaScores, s.personaID, len(models.PersonaPrefix)))
 	}
 	return best >= s.leastScore
 }

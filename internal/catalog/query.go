@@ -173,8 +173,13 @@ func (s *scan) visitMatches(c *entryChunk, matches []wordMatch) {
 	if len(matches) == 0 || !s.enter(c) {
 		return
 	}
+	goesByWordsAlone := s.Sort == "" && s.key == nil && len(s.filters) == 0
 	for i := range matches {
 		match := matches[s.inOrder(i, len(matches))]
+		if goesByWordsAlone && s.best.hasNoRoomFor(int(match.score)) {
+			s.best.total++ // fetching its entry would be most of the work
+			continue
+		}
 		s.consider(int(match.at), int(match.score))
 	}
 }

@@ -72,6 +72,11 @@ func (r *ranking) add(h hit) {
 	r.worst = &r.hits[wanted-1]
 }
 
+// hasNoRoomFor reports whether a [scored] hit would miss the page, given that its id comes after all so far.
+func (r *ranking) hasNoRoomFor(score int) bool {
+	return r.worst != nil && r.direction*(r.worst.score()-score) >= 0
+}
+
 // quickselect puts at one place the hit that sorting would, with the better ones before it in any order.
 func (r *ranking) quickselect(hits []hit, place int) {
 	if place >= len(hits) {
