@@ -152,10 +152,8 @@ func (r *alarmRound) splitStragglers(
 		}
 	}
 	from := announced.Add(-baseline.Quick)
-	for shard := range shardsOf(itemsOf(findings)) {
-		if err := healthstore.EachRead(r.DB, healthstore.Fresh, shard, from, add); err != nil {
-			return nil, nil, fmt.Errorf("read the reads at the start of an incident: %w", err)
-		}
+	if err := healthstore.EachRead(r.DB, healthstore.Fresh, shardsOf(itemsOf(findings)), from, add); err != nil {
+		return nil, nil, fmt.Errorf("read the reads at the start of an incident: %w", err)
 	}
 	for _, f := range findings {
 		if f.baseline.IsWell(then[f.item]) {

@@ -3,8 +3,8 @@ package health
 import (
 	"context"
 	"fmt"
-	"iter"
 	"maps"
+	"slices"
 	"sync"
 	"time"
 
@@ -40,13 +40,13 @@ func ownFault(ref models.Ref, outcomes models.Outcomes) models.Outcomes {
 	return outcomes
 }
 
-// shardsOf yields the shards of some items, once each.
-func shardsOf(items []models.Ref) iter.Seq[healthstore.Shard] {
+// shardsOf lists the shards of some items, once each.
+func shardsOf(items []models.Ref) []healthstore.Shard {
 	shards := map[healthstore.Shard]bool{}
 	for _, ref := range items {
 		shards[healthstore.ShardOf(ref)] = true
 	}
-	return maps.Keys(shards)
+	return slices.Collect(maps.Keys(shards))
 }
 
 // judgeReads takes the lock only when an alarm starts or ends. Every replica runs it, on the same rows.
@@ -110,9 +110,9 @@ func (w *watcher) windows(c *state.Call) (map[models.Ref]*baseline.Windows, erro
 		if err := w.loadPasts(c, shard); err != nil {
 			return nil, err
 		}
-		if err := healthstore.EachRead(c.DB, healthstore.Fresh, shard, from, add); err != nil {
-			return nil, err
-		}
+	}
+	if err := healthstore.EachRead(c.DB, healthstore.Fresh, shards, from, add); err != nil {
+		return nil, err
 	}
 	for ref, past := range w.pasts {
 		if past.slow.Calls > 0 {
@@ -144,7 +144,8 @@ func (w *watcher) loadPasts(c *state.Call, shard healthstore.Shard) error {
 		}
 		history[minute] = history[minute].Plus(ownFault(ref, outcomes))
 	}
-	if err := healthstore.EachRead(c.DB, healthstore.Minute, shard, start.Add(-time.Millisecond), add); err != nil {
+	after := start.Add(-time.Millisecond)
+	if err := healthstore.EachRead(c.DB, healthstore.Minute, []healthstore.Shard{shard}, after, add); err != nil {
 		return err
 	}
 	for ref, history := range histories {

@@ -116,10 +116,8 @@ func earlierIfFirst(c *state.Call, run canaryRun, scope *canaryScope) (healthsto
 		}
 	}
 	from := started.Add(-baseline.Minutes * time.Minute)
-	for shard := range shardsOf(scope.items) {
-		if err := healthstore.EachRead(c.DB, healthstore.Minute, shard, from, add); err != nil {
-			return nil, err
-		}
+	if err := healthstore.EachRead(c.DB, healthstore.Minute, shardsOf(scope.items), from, add); err != nil {
+		return nil, err
 	}
 	return earlier, nil
 }

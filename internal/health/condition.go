@@ -3,8 +3,6 @@ package health
 import (
 	"context"
 	"fmt"
-	"iter"
-	"slices"
 	"time"
 
 	"github.com/featreg/featreg/internal/catalog"
@@ -16,24 +14,56 @@ import (
 
 // condition is how some items are doing now.
 type condition struct {
-	recent healthstore.Reads
-	// alarmsByItem has each open alarm under its item, that item's source, and its sets.
+	recent       healthstore.Reads
 	alarmsByItem map[models.Ref][]*healthstore.Alarm
 }
 
-func loadCondition(c *state.Call, shards iter.Seq[healthstore.Shard]) (*condition, error) {
-	now := &condition{recent: healthstore.Reads{}, alarmsByItem: map[models.Ref][]*healthstore.Alarm{}}
-	add := func(_ time.Time, ref models.Ref, outcomes models.Outcomes) { now.recent.Add(ref, outcomes) }
-	from := c.Now.Add(-models.HealthWindow)
-	for shard := range shards {
-		if err := healthstore.EachRead(c.DB, healthstore.Fresh, shard, from, add); err != nil {
-			return nil, fmt.Errorf("read the latest reads: %w", err)
+// conditionOf loads the condition of a few items.
+func conditionOf(c *state.Call, items []models.Ref) (*condition, error) {
+	// Their shards may hold all other items too, and an id alone is the quickest to look up.
+	ids := make(map[int64]bool, len(items))
+	for _, ref := range items {
+		ids[ref.ID] = true
+	}
+	return loadCondition(c, shardsOf(items), len(items), func(ref models.Ref) bool { return ids[ref.ID] })
+}
+
+// conditionOfKind loads the condition of all the items of a kind.
+func conditionOfKind(c *state.Call, kind models.Kind) (*condition, error) {
+	shards, err := healthstore.FreshShards(c.DB, c.Now.Add(-models.HealthWindow), c.Now)
+	if err != nil {
+		return nil, fmt.Errorf("look for the latest reads: %w", err)
+	}
+	return loadCondition(c, shards, c.Catalog.Len(kind), func(ref models.Ref) bool { return ref.Kind == kind })
+}
+
+// loadCondition sums up the reads of the wanted items in some shards. About count of them are expected.
+func loadCondition(
+	c *state.Call, shards []healthstore.Shard, count int, isWanted func(models.Ref) bool,
+) (*condition, error) {
+	recent := make(healthstore.Reads, count)
+	add := func(_ time.Time, ref models.Ref, outcomes models.Outcomes) {
+		if isWanted(ref) {
+			recent.Add(ref, outcomes)
 		}
 	}
+	if err := healthstore.EachRead(c.DB, healthstore.Fresh, shards, c.Now.Add(-models.HealthWindow), add); err != nil {
+		return nil, fmt.Errorf("read the latest reads: %w", err)
+	}
+	alarms, err := alarmsByItem(c)
+	if err != nil {
+		return nil, err
+	}
+	return &condition{recent: recent, alarmsByItem: alarms}, nil
+}
+
+// alarmsByItem has each open alarm under its item, that item's source, and its sets.
+func alarmsByItem(c *state.Call) (map[models.Ref][]*healthstore.Alarm, error) {
 	alarms, err := openAlarms(c)
 	if err != nil {
 		return nil, err
 	}
+	byItem := map[models.Ref][]*healthstore.Alarm{}
 	for _, alarm := range alarms {
 		items := []models.Ref{alarm.Item}
 		if alarm.Item.Kind == models.Feature {
@@ -43,10 +73,10 @@ func loadCondition(c *state.Call, shards iter.Seq[healthstore.Shard]) (*conditio
 			items = append(items, set.Ref())
 		}
 		for _, ref := range items {
-			now.alarmsByItem[ref] = append(now.alarmsByItem[ref], alarm)
+			byItem[ref] = append(byItem[ref], alarm)
 		}
 	}
-	return now, nil
+	return byItem, nil
 }
 
 func (now *condition) summaryOf(ref models.Ref) models.HealthSummary {
@@ -81,7 +111,7 @@ func (s *Service) HealthOf(
 	if err != nil {
 		return nil, err
 	}
-	now, err := loadCondition(c, shardsOf(items))
+	now, err := conditionOf(c, items)
 	if err != nil {
 		return nil, err
 	}
@@ -104,17 +134,11 @@ func (s *Service) ResolveQuery(ctx context.Context, actor state.Actor, query *ca
 	if err != nil {
 		return err
 	}
-	now, err := s.condition.Get(ctx, func() (*condition, error) {
-		shards, err := healthstore.FreshShards(c.DB, c.Now.Add(-models.HealthWindow), c.Now)
-		if err != nil {
-			return nil, fmt.Errorf("look for the latest reads: %w", err)
-		}
-		return loadCondition(c, slices.Values(shards))
-	})
+	kind := query.Kind
+	now, err := s.conditions[kind.Index()].Get(ctx, func() (*condition, error) { return conditionOfKind(c, kind) })
 	if err != nil {
 		return err
 	}
-	kind := query.Kind
 	query.Rank = func(entry *catalog.Entry) int64 { return now.rankOf(models.Ref{Kind: kind, ID: entry.ID}) }
 	return nil
 }

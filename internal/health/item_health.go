@@ -40,7 +40,7 @@ func (s *Service) ItemHealth(
 	} else if by != models.ByMinute {
 		return nil, models.RefuseField("by", "a series goes by the minute or by the hour")
 	}
-	now, err := loadCondition(c, slices.Values([]healthstore.Shard{healthstore.ShardOf(ref)}))
+	now, err := conditionOf(c, []models.Ref{ref})
 	if err != nil {
 		return nil, err
 	}
@@ -72,7 +72,7 @@ func pointsOf(c *state.Call, item models.Ref, span healthstore.Span, from time.T
 		}
 	}
 	after := from.Add(-time.Millisecond)
-	if err := healthstore.EachRead(c.DB, span, healthstore.ShardOf(item), after, add); err != nil {
+	if err := healthstore.EachRead(c.DB, span, shardsOf([]models.Ref{item}), after, add); err != nil {
 		return nil, fmt.Errorf("read the series of %s: %w", item.Message(), err)
 	}
 	points := []models.HealthPoint{}

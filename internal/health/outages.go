@@ -41,11 +41,11 @@ func alarmsOn(c *state.Call, item *models.Ref) ([]*healthstore.Alarm, error) {
 	if item == nil {
 		return openAlarms(c)
 	}
-	now, err := loadCondition(c, shardsOf(nil))
+	byItem, err := alarmsByItem(c)
 	if err != nil {
 		return nil, err
 	}
-	return now.alarmsByItem[*item], nil
+	return byItem[*item], nil
 }
 
 func describeOutage(published *catalog.Catalog, alarms []*healthstore.Alarm) models.Outage {

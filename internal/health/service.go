@@ -11,6 +11,7 @@ import (
 	"github.com/featreg/featreg/internal/cache"
 	"github.com/featreg/featreg/internal/fleet"
 	"github.com/featreg/featreg/internal/state"
+	"github.com/featreg/featreg/models"
 )
 
 // Service sums up what routers, nodes and loaders report, and judges it.
@@ -19,12 +20,12 @@ type Service struct {
 	replica *state.Replica
 	fleet   *fleet.Service
 
-	intake    intake
-	reads     readIntake
-	canaries  canaryScopes
-	watcher   watcher
-	condition cache.SharedLoad[*condition]
-	monitor   monitorMemory
+	intake     intake
+	reads      readIntake
+	canaries   canaryScopes
+	watcher    watcher
+	conditions [models.KindCount]cache.SharedLoad[*condition]
+	monitor    monitorMemory
 }
 
 // New returns the service.

@@ -30,12 +30,12 @@ func (s Span) Duration() time.Duration { return time.Duration(s) * time.Second }
 // Shard is a part of the items. It keeps rows small, and lets one item's series be read without all the others.
 type Shard int
 
-const shards = 32
+const shardCount = 32
 
 // ShardOf spreads even ids that step by a round number. Stored rows depend on it, so it must stay.
 func ShardOf(ref models.Ref) Shard {
 	const goldenRatio = 0x9E3779B97F4A7C15
-	return Shard(uint64(ref.ID) * goldenRatio >> 32 % shards)
+	return Shard(uint64(ref.ID) * goldenRatio >> 32 % shardCount)
 }
 
 const intoReadCounts = "featreg_read_counts (span, shard, started_at, stamp, counts)"
@@ -46,7 +46,7 @@ func AddFresh(tx *gorm.DB, at time.Time, reads Reads) error {
 	for ref, outcomes := range reads {
 		shard := ShardOf(ref)
 		if byShard[shard] == nil {
-			byShard[shard] = make(Reads, len(reads)/shards)
+			byShard[shard] = make(Reads, len(reads)/shardCount)
 		}
 		byShard[shard][ref] = outcomes
 	}
@@ -71,12 +71,15 @@ func FreshShards(tx *gorm.DB, after, until time.Time) (found []Shard, err error)
 // ReadVisitor is given an item's reads in a row that starts at some time.
 type ReadVisitor func(at time.Time, ref models.Ref, outcomes models.Outcomes)
 
-// EachRead visits a shard's reads in the rows of a span that start after a time, and in those that have
+// EachRead visits some shards' reads in the rows of a span that start after a time, and in those that have
 // yet to be folded into them. One query reads both, so a fold cannot come between.
-func EachRead(tx *gorm.DB, span Span, shard Shard, after time.Time, visit ReadVisitor) error {
-	const query = "SELECT started_at, counts FROM featreg_read_counts" +
-		" WHERE span IN (0, ?) AND shard = ? AND started_at > ?"
-	return database.Each(tx, query, []any{int(span), int(shard), after.UnixMilli()}, func(row []sql.RawBytes) error {
+func EachRead(tx *gorm.DB, span Span, shards []Shard, after time.Time, visit ReadVisitor) error {
+	if len(shards) == 0 {
+		return nil
+	}
+	query := "SELECT started_at, counts FROM featreg_read_counts" +
+		" WHERE span IN (0, ?) AND shard IN" + numberList(shards) + " AND started_at > ?"
+	return database.Each(tx, query, []any{int(span), after.UnixMilli()}, func(row []sql.RawBytes) error {
 		return visitRow(row[0], row[1], visit)
 	})
 }
@@ -147,7 +150,7 @@ func (p periods) addTo(tx *gorm.DB, span Span, shard Shard) error {
 
 // PurgeReads deletes the rows of a span from before a time.
 func PurgeReads(tx *gorm.DB, span Span, before time.Time) error {
-	all := make([]int64, shards) // listed, so that the primary key finds the rows
+	all := make([]int64, shardCount) // listed, so that the primary key finds the rows
 	for i := range all {
 		all[i] = int64(i)
 	}

@@ -84,10 +84,10 @@ func eachOfFeatures(tx *gorm.DB, query string, ids []int64, visit func(row []int
 }
 
 // numberList spells numbers for SQL's IN, without the limit that placeholders have.
-func numberList(numbers []int64) string {
+func numberList[N ~int | ~int64](numbers []N) string {
 	texts := make([]string, len(numbers))
 	for i, number := range numbers {
-		texts[i] = strconv.FormatInt(number, 10)
+		texts[i] = strconv.FormatInt(int64(number), 10)
 	}
 	return " (" + strings.Join(texts, ",") + ")"
 }
