@@ -133,6 +133,27 @@ func TestGraphQLKeepsLongIDsAndValuesExact(t *testing.T) {
 				"json": ["\"127525757991925097 127525757991925097 127525757991925097 true\""]}]}}`)
 }
 
+func TestGraphQLTakesANumberAsItIsWritten(t *testing.T) {
+	t.Parallel()
+	r := routerOn(t, func(_ context.Context, batch *store.Batch) error {
+		batch.Set(0, 0, batch.IDs[0])
+		return nil
+	})
+	keyed := rt.Named("keyed", rt.Registration(2, 1, models.KeyTypeNID, "", "", "string", `{"keyTemplate": "{nid} {a}"}`))
+	r.Put(keyed, rt.Set(2, "keyed", keyed))
+	handler := service.New(r.Router, service.Options{})
+	for _, number := range []string{"1.0", "0.12345678901234567890", "18446744073709551615"} {
+		query := fmt.Sprintf(`query($id: [ID!], $given: Context, $left: Context = {a: %s}) {
+			literal: featureSet(name: "keyed", keys: {nids: $id}, context: {a: %[1]s}) {columns {values}}
+			variable: featureSet(name: "keyed", keys: {nids: $id}, context: $given) {columns {values}}
+			default: featureSet(name: "keyed", keys: {nids: $id}, context: $left) {columns {values}}}`, number)
+		variables := fmt.Sprintf(`{"id": 18446744073709551615, "given": {"a": %s}}`, number)
+		set := fmt.Sprintf(`{"columns": [{"values": ["18446744073709551615 %s"]}]}`, number)
+		data := fmt.Sprintf(`{"literal": %s, "variable": %[1]s, "default": %[1]s}`, set)
+		expectData(t, handler, query, models.JSON(variables), models.JSON(data))
+	}
+}
+
 func TestAGraphQLValueThatIsNotTextIsNamedInErrors(t *testing.T) {
 	t.Parallel()
 	stored := map[string]string{"\ufffd": "好\ufffd", "bad": "a\xff"}
@@ -184,6 +205,46 @@ func TestAGraphQLQueryThatOutgrowsTheMemoryIsToldSo(t *testing.T) {
 	// Those have given their memory back.
 	answer := postGraphQL(t, handler, queryBody("{"+features+"{values} "+set+"{columns {values}}}", manyKeys))
 	assert.Equal(t, strings.Count(answer.Body.String(), long), 2)
+}
+
+func TestAGraphQLRequestIsChargedForWhatItBecomesOnceRead(t *testing.T) {
+	t.Parallel()
+	r := routerOn(t, func(context.Context, *store.Batch) error { return nil })
+	handler := service.New(r.Router, service.Options{MemoryBytes: 8 << 20})
+	longKeys := `["` + strings.Repeat(strings.Repeat("x", 1000)+`","`, 200) + `x"]`
+	names := repeated(32, "a%d: name") + repeated(32, "b%d: description")
+	for name, test := range map[string]struct {
+		query     string
+		variables models.JSON
+	}{
+		"nested variables": {
+			query:     `{__typename}`,
+			variables: models.JSON(`{"a": [` + repeated(20, strings.Repeat(`{"":`, 1000)+"%d"+strings.Repeat("}", 1000)+",") + `1]}`),
+		},
+		"a variable that many fields are given": {
+			query:     "query($ids: [ID!]) {" + repeated(32, `a%d: featureSet(name: "s", keys: {dids: $ids}) {name}`) + "}",
+			variables: models.JSON(`{"ids": ` + longKeys + `}`),
+		},
+		"errors": {
+			query:     "{features(ids: 1, featureIds: [" + strings.Repeat("5 ", 2000) + "]) {a: values b: values}}",
+			variables: `{}`,
+		},
+		"introspection": {
+			query: `{__schema {types {fields {type {...T ofType {...T ofType {...T ofType {...T}}}}}}}}
+				fragment T on __Type {fields {` + names + `type {` + names + `}}}`,
+			variables: `{}`,
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			answer := postGraphQL(t, handler, queryBody(test.query, test.variables))
+			expectRefusal(t, answer, http.StatusRequestEntityTooLarge, "of memory that one request can have")
+		})
+	}
+	t.Run("many short lists take little", func(t *testing.T) {
+		query := "{features(ids: 1, featureIds: [" + strings.Repeat("1 ", 2000) + "]) {values}}"
+		answer := postGraphQL(t, handler, queryBody(query, `{}`))
+		assert.Equal(t, strings.Count(answer.Body.String(), "[null]"), 2000)
+	})
 }
 
 func TestAGraphQLErrorNamesItsFeatureAndLeavesTheRest(t *testing.T) {
@@ -367,6 +428,14 @@ func TestAGraphQLQueryPastALimitReadsNothing(t *testing.T) {
 		},
 		{query: "{...f0}" + doubling.String(), want: "1000 selections"},
 		{query: "{__typename}" + doubling.String(), want: "1000 selections"},
+		{
+			query: repeated(6, "query q%d {...F}") + "fragment F on Query {features(ids: [" + repeated(2000, "%d") + "])}",
+			want:  "10000 values and directives",
+		},
+		{
+			query: repeated(6, "query q%d {...F}") + "fragment F on Query {__typename" + strings.Repeat("@a", 2000) + "}",
+			want:  "10000 values and directives",
+		},
 		{query: `{__type(name: "Keys")` + strings.Repeat("{ofType", 20) + strings.Repeat("}", 21), want: "20 levels"},
 		{query: "{" + strings.Repeat("a", 65) + ": __typename}", want: "64 characters"},
 		{query: "{__typename}" + strings.Repeat(" ", graphql.MaxQueryBytes), want: "as variables"},
@@ -406,7 +475,7 @@ func TestAFaultyGraphQLQueryGetsTheStatusThatItsClientExpects(t *testing.T) {
 		`{` + fine + `features(featureIds: 1, ids: 1, timeoutMs: -1) {values}}`:            "timeoutMs",
 		`{` + fine + `featureSet(name: "s", keys: {uid: 1, uids: 2}) {name}}`:              "not both",
 		`{` + fine + `featureSet(name: "s", keys: {nids: [1, 2], entityTypes: 1}) {name}}`: "each nid",
-		`{features(featureIds: 1, ids: 1, context: {n: 123456789012345678901}) {values}}`:  "out of range",
+		`{features(featureIds: 1, ids: 1, context: {n: [1e999]}) {values}}`:                "out of range",
 	} {
 		body := queryBody(query, `{"half": 0.5}`)
 		older := postGraphQL(t, handler, body, "Accept: application/json, "+graphQLResponse+";q=0")
@@ -416,6 +485,14 @@ func TestAFaultyGraphQLQueryGetsTheStatusThatItsClientExpects(t *testing.T) {
 		expectRefusal(t, newer, http.StatusBadRequest, want)
 		assert.Equal(t, newer.Header().Get("Content-Type"), graphQLResponse+"; charset=utf-8")
 	}
+}
+
+func TestAGraphQLQueryIsToldOnlyItsFirstFaults(t *testing.T) {
+	t.Parallel()
+	handler := service.New(rt.New(t).Router, service.Options{})
+	answer := postGraphQL(t, handler, queryBody("{"+repeated(100, "typo%d")+"}", `{}`))
+	expectRefusal(t, answer, http.StatusOK, "typo0")
+	assert.Equal(t, strings.Count(answer.Body.String(), `"message"`), 20)
 }
 
 func TestGraphQLIsGuardedAsTheOtherCallsAre(t *testing.T) {

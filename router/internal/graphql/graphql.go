@@ -59,7 +59,7 @@ func Run(ctx context.Context, view router.View, sets *caller.Caller, request Req
 	if err := checkQuery(request.Query); err != nil {
 		return Refusal(err), nil
 	}
-	variables, err := decodeVariables(request.Variables)
+	variables, err := decodeVariables(memory.Of(ctx), request.Variables)
 	if err != nil {
 		return Refusal(err), nil
 	}
@@ -75,6 +75,8 @@ func Run(ctx context.Context, view router.View, sets *caller.Caller, request Req
 	}
 	operation.DisableIntrospection = false
 
+	resolve := operation.ResolverMiddleware
+	operation.ResolverMiddleware = chargeIntrospection
 	sized, err := execute(ctx, newExecutor(&sizer{view: view, caller: sets}), operation)
 	if err != nil {
 		return nil, err
@@ -82,6 +84,7 @@ func Run(ctx context.Context, view router.View, sets *caller.Caller, request Req
 	if len(sized.Errors) > 0 {
 		return refused(sized.Errors), nil
 	}
+	operation.ResolverMiddleware = resolve
 	answer, err := execute(ctx, reading, operation)
 	if err != nil {
 		return nil, err
@@ -106,8 +109,9 @@ func (r resolvers) Query() schema.QueryResolver { return r.query }
 func newExecutor(query schema.QueryResolver) *executor.Executor {
 	config := schema.Config{Schema: servedSchema(), Resolvers: resolvers{query: query}}
 	e := executor.New(schema.NewExecutableSchema(config))
+	e.SetDefaultRulesFn(validationRules)
 	e.SetErrorPresenter(present)
-	// The library panics on some inputs, such as a whole number of over 64 bits in a context.
+	// The library panics on some inputs, such as a context with the list [1e999].
 	e.SetRecoverFunc(func(_ context.Context, cause any) error { return fmt.Errorf("the field cannot be run: %v", cause) })
 	return e
 }

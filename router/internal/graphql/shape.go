@@ -18,6 +18,8 @@ const (
 	MaxDepth      = 20
 	// MaxSelections counts a fragment once where it is defined, and again wherever it is spread.
 	MaxSelections = 1000
+	// MaxInputs is for the values of arguments and for directives, which are counted as selections are.
+	MaxInputs = 10_000
 	// MaxRepeats is how often an operation may select one field at one place, under whatever aliases.
 	// The count runs over all the aliases above that place, so repeats at several levels cannot multiply.
 	MaxRepeats    = 32
@@ -71,6 +73,7 @@ func checkStrings(source *ast.Source) error {
 type shape struct {
 	fragments  ast.FragmentDefinitionList
 	selections int
+	inputs     int
 	repeats    map[string]int // by place and name, in the current definition
 }
 
@@ -96,14 +99,22 @@ func (s *shape) checkSelections(selections ast.SelectionSet, at place) error {
 		var err error
 		switch selection := selection.(type) {
 		case *ast.Field:
+			s.inputs += countValues(selection.Arguments) + countDirectives(selection.Directives)
 			err = s.checkField(selection, at)
 		case *ast.InlineFragment:
+			s.inputs += countDirectives(selection.Directives)
 			err = s.checkSelections(selection.SelectionSet, at)
 		case *ast.FragmentSpread:
+			s.inputs += countDirectives(selection.Directives)
 			err = s.checkSpread(selection.Name, at)
 		}
 		if err != nil {
 			return err
+		}
+		if s.inputs > MaxInputs {
+			return models.Refuse(models.TooLarge,
+				"with its fragments spread, the query has more than %s values and directives; pass long lists as variables",
+				MaxInputs)
 		}
 	}
 	return nil
@@ -134,6 +145,33 @@ func (s *shape) checkSpread(name string, at place) error {
 	if fragment == nil || slices.Contains(at.inside, name) {
 		return nil
 	}
+	s.inputs += countDirectives(fragment.Directives)
 	at.inside = append(at.inside, name)
 	return s.checkSelections(fragment.SelectionSet, at)
+}
+
+// countDirectives includes the values of their arguments.
+func countDirectives(directives ast.DirectiveList) int {
+	count := len(directives)
+	for _, directive := range directives {
+		count += countValues(directive.Arguments)
+	}
+	return count
+}
+
+func countValues(arguments ast.ArgumentList) int {
+	count := len(arguments)
+	for _, argument := range arguments {
+		count += countMembers(argument.Value)
+	}
+	return count
+}
+
+// countMembers counts those of a list or an object, at any depth.
+func countMembers(value *ast.Value) int {
+	count := len(value.Children)
+	for _, member := range value.Children {
+		count += countMembers(member.Value)
+	}
+	return count
 }

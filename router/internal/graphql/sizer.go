@@ -2,6 +2,7 @@ package graphql
 
 import (
 	"context"
+	"strings"
 	"sync"
 
 	gqlgen "github.com/99designs/gqlgen/graphql"
@@ -17,8 +18,8 @@ import (
 // About what the library takes in memory. Values are charged as they are encoded.
 const (
 	parsedBytes   = 128 // for each byte of a query's text
-	argumentBytes = 48  // for a key, or a value of the context, in each field that is given it
-	fieldBytes    = 256 // for a field of one feature or column
+	argumentBytes = 48  // for a key, or a value of the context, in each field that is given it, besides its text
+	fieldBytes    = 256 // for a field of one feature, column or part of the schema
 )
 
 // sizer holds all the fields of a query together to the limits of one call, and charges the call for them.
@@ -34,6 +35,9 @@ type sizer struct {
 func (s *sizer) Features(
 	ctx context.Context, featureIDs, ids []string, values models.Context, _ *uint32,
 ) ([]*schema.Feature, error) {
+	if err := chargeArguments(ctx, values, ids); err != nil {
+		return nil, err
+	}
 	numbers, err := parseFeatureIDs(featureIDs)
 	if err != nil {
 		return nil, err
@@ -42,26 +46,50 @@ func (s *sizer) Features(
 		return nil, err
 	}
 	size := caller.SetSize{Columns: len(numbers), Batches: 1, Values: len(ids) * len(numbers)}
-	return nil, s.add(ctx, size, len(ids)+len(values))
+	return nil, s.add(ctx, size)
 }
 
 func (s *sizer) FeatureSet(
 	ctx context.Context, name string, keys models.KeyRequest, values models.Context, requestID *string, _ *uint32,
 ) (*schema.FeatureSet, error) {
+	err := chargeArguments(ctx, values, keys.UIDs, keys.DIDs, keys.UniqueIDs, keys.NIDs, keys.EntityTypes, keys.Buckets)
+	if err != nil {
+		return nil, err
+	}
 	size, err := s.caller.SizeOfSet(s.view, name, setRequest(keys, values, requestID))
 	// The reader reports a set that is not found, and answers the other fields.
 	if err != nil && models.CodeOf(err) != models.NotFound {
 		return nil, err
 	}
-	arguments := len(values)
-	for _, list := range [][]string{keys.UIDs, keys.DIDs, keys.UniqueIDs, keys.NIDs, keys.EntityTypes, keys.Buckets} {
-		arguments += len(list)
+	return nil, s.add(ctx, size)
+}
+
+// chargeArguments counts text too, since one variable can be given many times, and each read builds on its own copy.
+func chargeArguments(ctx context.Context, values models.Context, keyLists ...[]string) error {
+	bytes := 0
+	for name, value := range values {
+		bytes += argumentBytes + len(name) + len(value)
 	}
-	return nil, s.add(ctx, size, arguments)
+	for _, keys := range keyLists {
+		for _, key := range keys {
+			bytes += argumentBytes + len(key)
+		}
+	}
+	return memory.Of(ctx).Take(bytes)
+}
+
+// chargeIntrospection charges for the fields that the library resolves by itself.
+func chargeIntrospection(ctx context.Context, resolve gqlgen.Resolver) (any, error) {
+	if strings.HasPrefix(gqlgen.GetFieldContext(ctx).Object, "__") {
+		if err := memory.Of(ctx).Take(fieldBytes); err != nil {
+			return nil, err
+		}
+	}
+	return resolve(ctx)
 }
 
 // add counts the read of the field that is being resolved. Values count once for each time that they are answered.
-func (s *sizer) add(ctx context.Context, size caller.SetSize, arguments int) error {
+func (s *sizer) add(ctx context.Context, size caller.SetSize) error {
 	fields, lists := countFields(gqlgen.GetOperationContext(ctx), gqlgen.GetFieldContext(ctx).Field.Selections)
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -70,7 +98,7 @@ func (s *sizer) add(ctx context.Context, size caller.SetSize, arguments int) err
 	if err := router.CheckSize(s.batches, 0, 0, s.values); err != nil {
 		return err
 	}
-	return memory.Of(ctx).Take(arguments*argumentBytes + size.Columns*fields*fieldBytes)
+	return memory.Of(ctx).Take(size.Columns * fields * fieldBytes)
 }
 
 // countFields returns how many fields are selected at any depth, and how many of those are lists of values.

@@ -10,12 +10,20 @@ import (
 
 	"github.com/featreg/featreg/models"
 	"github.com/featreg/featreg/router"
+	"github.com/featreg/featreg/router/internal/memory"
 )
 
+// containerBytes is about what a decoded list or object takes besides its members, which were charged with the body.
+const containerBytes = 400
+
 // decodeVariables keeps numbers as [json.Number], so that none is rounded.
-func decodeVariables(encoded map[string]json.RawMessage) (map[string]any, error) {
+func decodeVariables(call *memory.Call, encoded map[string]json.RawMessage) (map[string]any, error) {
 	variables := make(map[string]any, len(encoded))
 	for name, text := range encoded {
+		containers := bytes.Count(text, []byte("{")) + bytes.Count(text, []byte("["))
+		if err := call.Take(containers * containerBytes); err != nil {
+			return nil, err
+		}
 		decoder := json.NewDecoder(bytes.NewReader(text))
 		decoder.UseNumber()
 		var value any

@@ -6,7 +6,8 @@ import (
 	"io"
 )
 
-// step is what a meter takes beyond its need, so that it seldom has to ask.
+// step is the most that a meter takes beyond its need, so that it seldom has to ask. A small one only doubles, since
+// a call can have thousands.
 const step = 16 << 10
 
 // Meter charges a call for something that grows, such as a buffer. It is for one goroutine.
@@ -23,7 +24,7 @@ func (m *Meter) Cover(total int) error {
 	if total <= m.taken {
 		return nil
 	}
-	return m.takeUpTo(total + step)
+	return m.takeUpTo(total + min(total, step))
 }
 
 func (m *Meter) takeUpTo(total int) error {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
+	"strings"
 
 	"github.com/99designs/gqlgen/graphql"
 
@@ -19,10 +20,8 @@ func UnmarshalKey(input any) (string, error) {
 	if input == nil {
 		return "", nil
 	}
-	if number, ok := input.(json.Number); ok {
-		if _, err := number.Int64(); err != nil {
-			return "", errors.New("an ID is a string, or a whole number of up to 64 bits")
-		}
+	if number, ok := input.(json.Number); ok && strings.ContainsAny(number.String(), ".eE") {
+		return "", errors.New("an ID is a string, or a whole number in plain digits")
 	}
 	return graphql.UnmarshalID(input)
 }

@@ -14,11 +14,15 @@ import (
 	"github.com/featreg/featreg/router"
 	"github.com/featreg/featreg/router/caller"
 	"github.com/featreg/featreg/router/internal/jsonout"
+	"github.com/featreg/featreg/router/internal/memory"
 	"github.com/featreg/featreg/router/store"
 )
 
 // ReadFailed is the code of an error that costs a feature or a column some of its values.
 const ReadFailed = "read_failed"
+
+// errorBytes is about what an error takes in the library and in the answer, besides its message.
+const errorBytes = 1 << 10
 
 // Feature is one feature of a result.
 type Feature struct {
@@ -44,10 +48,14 @@ func (f *Feature) Values(ctx context.Context) ([]*Value, error) {
 		}
 		return longer, nil
 	})
-	if failure != nil {
-		reportFailure(ctx, "featureId", f.FeatureID, fmt.Sprintf("feature %d: %v", f.FeatureID, failure))
+	if err != nil || failure == nil {
+		return values, err
 	}
-	return values, err
+	message := fmt.Sprintf("feature %d: %v", f.FeatureID, failure)
+	if err := reportFailure(ctx, "featureId", f.FeatureID, message); err != nil {
+		return nil, err
+	}
+	return values, nil
 }
 
 // FeatureSet is the answer for a feature set.
@@ -82,7 +90,9 @@ func (c *Column) JSON(ctx context.Context) ([]*Value, error) {
 // encode writes the values that were found, and reports the column's failure if it has one.
 func (c *Column) encode(ctx context.Context, appendValue appendFunc) ([]*Value, error) {
 	if c.Failure != "" {
-		reportFailure(ctx, "registerId", c.RegisterID, c.Failure)
+		if err := reportFailure(ctx, "registerId", c.RegisterID, c.Failure); err != nil {
+			return nil, err
+		}
 	}
 	return encodeList(ctx, len(c.Outcomes), func(out []byte, position int) ([]byte, error) {
 		if c.Outcomes[position] != caller.Found {
@@ -93,7 +103,12 @@ func (c *Column) encode(ctx context.Context, appendValue appendFunc) ([]*Value, 
 }
 
 // reportFailure adds an error at the field that is being resolved, and leaves the field its other values.
-func reportFailure(ctx context.Context, idKey string, id int64, message string) {
+// It fails if the call has no memory for the error.
+func reportFailure(ctx context.Context, idKey string, id int64, message string) error {
+	if err := memory.Of(ctx).Take(errorBytes + 2*len(message)); err != nil {
+		return err
+	}
 	extensions := map[string]any{"code": ReadFailed, idKey: strconv.FormatInt(id, 10)}
 	graphql.AddError(ctx, &gqlerror.Error{Message: message, Extensions: extensions})
+	return nil
 }
