@@ -1,6 +1,7 @@
 package service
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"mime"
@@ -29,6 +30,9 @@ type graphQLBody struct {
 
 // UnmarshalJSON ignores unknown members, as the specification asks.
 func (b *graphQLBody) UnmarshalJSON(data []byte) error {
+	if bytes.HasPrefix(data, []byte("[")) {
+		return errors.New("send one request, not a batch")
+	}
 	type plain graphQLBody
 	return json.Unmarshal(data, (*plain)(b))
 }

@@ -462,12 +462,13 @@ func TestAFaultyGraphQLQueryGetsTheStatusThatItsClientExpects(t *testing.T) {
 	handler := service.New(r.Router, service.Options{})
 	const fine = `fine: features(featureIds: 1, ids: 1) {values} `
 	for query, want := range map[string]string{
-		`{features`:                         "Expected Name",
-		`{dql(query: "{}")}`:                "Cannot query field",
-		`mutation {features}`:               "mutation",
-		`query a {__typename} {b}`:          "anonymous operation",
-		`{... @defer {` + fine + `}}`:       "Unknown directive",
-		`{...a} fragment a on Query {...a}`: "within itself",
+		`{features`:           "Expected Name",
+		`{dql(query: "{}")}`:  "Cannot query field",
+		`mutation {features}`: "mutation",
+		`query a {__typename} query b {__typename}`:                                        "operationName",
+		`query a {__typename} {b}`:                                                         "anonymous operation",
+		`{... @defer {` + fine + `}}`:                                                      "Unknown directive",
+		`{...a} fragment a on Query {...a}`:                                                "within itself",
 		`query($id: ID!) {features(featureIds: 1, ids: [$id]) {values}}`:                   "must be defined",
 		`query($half: ID!) {features(featureIds: 1, ids: [$half]) {values}}`:               "whole number",
 		`{` + fine + `features(featureIds: "clicks", ids: 1) {values}}`:                    "not a feature's id",
@@ -507,7 +508,8 @@ func TestGraphQLIsGuardedAsTheOtherCallsAre(t *testing.T) {
 	assert.Equal(t, anonymous.Header().Get("WWW-Authenticate"), "Bearer")
 	expectRefusal(t, postGraphQL(t, handler, harmless, "Authorization: Bearer featreg"), http.StatusUnauthorized)
 	expectRefusal(t, postGraphQL(t, handler, harmless, token, "Content-Type: text/plain"), 415, "application/json")
-	for _, body := range []string{``, `{`, `{}`, `null`, `[` + harmless + `]`, `{"query": 1}`, harmless + harmless} {
+	expectRefusal(t, postGraphQL(t, handler, "["+harmless+"]", token), http.StatusBadRequest, "not a batch")
+	for _, body := range []string{``, `{`, `{}`, `null`, `{"query": 1}`, harmless + harmless} {
 		expectRefusal(t, postGraphQL(t, handler, body, token), http.StatusBadRequest, `"invalid"`)
 	}
 	for _, query := range []string{`{features(featureIds: 1, ids: 1) {values}}`, `{featureSet(name: "s", keys: {}) {name}}`} {

@@ -56,7 +56,7 @@ func Run(ctx context.Context, view router.View, sets *caller.Caller, request Req
 	if err := memory.Of(ctx).Take(parsedBytes * min(len(request.Query), MaxQueryBytes)); err != nil {
 		return Refusal(err), nil
 	}
-	if err := checkQuery(request.Query); err != nil {
+	if err := checkQuery(request.Query, request.OperationName); err != nil {
 		return Refusal(err), nil
 	}
 	variables, err := decodeVariables(memory.Of(ctx), request.Variables)

@@ -26,8 +26,8 @@ const (
 	MaxAliasBytes = 64
 )
 
-// checkQuery refuses what would be costly even to validate.
-func checkQuery(query string) error {
+// checkQuery refuses what would be costly even to validate, and what the library would misread or explain badly.
+func checkQuery(query, operationName string) error {
 	if len(query) > MaxQueryBytes {
 		return models.Refuse(models.TooLarge, "the query takes %s bytes, and the limit is %s; pass long lists as variables",
 			len(query), MaxQueryBytes)
@@ -50,6 +50,9 @@ func checkQuery(query string) error {
 		if err := s.checkDefinition(fragment.SelectionSet); err != nil {
 			return err
 		}
+	}
+	if len(document.Operations) > 1 && document.Operations.ForName(operationName) == nil {
+		return models.Refuse(models.Invalid, "the query has several operations, so operationName must name one of them")
 	}
 	return nil
 }
