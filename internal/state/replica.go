@@ -22,7 +22,7 @@ import (
 // These bound how late a replica hears of another's write when no request asks. Each poll reads one row by its key.
 const (
 	pollInterval = 20 * time.Millisecond
-	// watchedPollInterval holds while routers wait on this replica for the next release.
+	// watchedPollInterval holds while routers wait on this replica for a release that another may make.
 	watchedPollInterval = 4 * time.Millisecond
 )
 
@@ -49,6 +49,8 @@ type Replica struct {
 	tables    atomic.Pointer[tables.Tables] // nil until Load
 	freshness freshness
 	watchers  atomic.Int64
+	// sharesDatabase is set once another process has written since Load. A lone replica has nothing to poll for.
+	sharesDatabase atomic.Bool
 
 	// writing queues this replica's writes, so that they wait here and not on a connection.
 	writing chan struct{}
@@ -115,7 +117,7 @@ func (r *Replica) Run(ctx context.Context) {
 }
 
 func (r *Replica) pollPause() time.Duration {
-	if r.db.Dialect == database.MySQL && r.Watchers() > 0 { // replicas are for MySQL
+	if r.db.Dialect == database.MySQL && r.sharesDatabase.Load() && r.Watchers() > 0 { // replicas are for MySQL
 		return watchedPollInterval
 	}
 	return pollInterval

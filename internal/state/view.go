@@ -60,6 +60,9 @@ func (r *Replica) catchUp(tx *gorm.DB, state store.State) error {
 	if installed := r.installPending(state); installed {
 		return nil
 	}
+	if state != current.State && r.tables.Load() != nil {
+		r.sharesDatabase.Store(true)
+	}
 	next, err := r.withState(tx, current, state)
 	if err != nil {
 		return err
