@@ -53,7 +53,8 @@ func jsonText(body *budget.Spool) (io.Reader, error) {
 		return nil, err
 	}
 	const byteOrderMark = "\ufeff" // Windows editors save one, and RFC 8259 lets a reader skip it
-	text := bufio.NewReader(content)
+	// The decoder has a buffer of its own, and every router's report comes through here.
+	text := bufio.NewReaderSize(content, len(byteOrderMark))
 	start, _ := text.Peek(len(byteOrderMark)) // a shorter body has no mark, and the decoder meets any other error
 	if string(start) == byteOrderMark {
 		_, _ = text.Discard(len(start)) // it is in the buffer
