@@ -50,7 +50,8 @@ type Client struct {
 // An Option changes how a [Client] works.
 type Option func(*Client)
 
-// WithHTTPClient sends requests through h, for a proxy or a private certificate authority.
+// WithHTTPClient sends requests through h, for a proxy or a private certificate authority. Without it, clients
+// share a copy of [http.DefaultTransport] as it was at the first call of [New].
 // Leave its Timeout at 0 and use contexts: it would cut the feed's long requests.
 func WithHTTPClient(h *http.Client) Option { return func(c *Client) { c.http = h } }
 
