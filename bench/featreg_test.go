@@ -3,8 +3,12 @@ package bench
 import (
 	"encoding/json"
 	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/featreg/featreg/client"
 	"github.com/featreg/featreg/internal/services"
@@ -73,10 +77,31 @@ func (f *featreg) addAccounts() {
 	f.session = session.Secret
 }
 
+// start sends the log to a file. Through a pipe to this process, which is busy with the load, the server
+// would wait to log, and thousands of requests would pile up in its memory.
 func (f *featreg) start() {
-	f.Process = testkit.Start(f.b, "serve", "--listen", "127.0.0.1:0", "--db", f.db.URL)
+	log, err := os.Create(filepath.Join(f.b.TempDir(), "log"))
+	assert.NoError(f.b, err)
+	defer log.Close()
+	address := "127.0.0.1:" + testkit.FreePort(f.b)
+	command := testkit.Command(f.b, "serve", "--listen", address, "--db", f.db.URL)
+	command.Stderr = log
+	f.Process = testkit.Background(f.b, command)
+	f.URL = "http://" + address
+	f.awaitHealth(log.Name())
 	f.owner = f.client(models.RoleOwner)
 	f.reviewer = f.client(models.RoleReviewer)
+}
+
+// awaitHealth asks often, since a start is timed too.
+func (f *featreg) awaitHealth(logPath string) {
+	for began := time.Now(); time.Since(began) < time.Minute; time.Sleep(time.Millisecond) {
+		if response, err := http.Get(f.URL + "/healthz"); err == nil {
+			assert.NoError(f.b, response.Body.Close())
+			return
+		}
+	}
+	f.b.Fatalf("featreg did not start: %s", assert.Must(os.ReadFile(logPath))(f.b))
 }
 
 func (f *featreg) client(role models.Role) *client.Client {

@@ -25,12 +25,14 @@ type Process struct {
 }
 
 // Background starts any program and kills it when the test ends. A failed test
-// logs its output.
+// logs its output. If cmd has a standard error already, it keeps that.
 func Background(t testing.TB, cmd *exec.Cmd) *Process {
 	t.Helper()
 	p := &Process{t: t, cmd: cmd, output: &transcript{grown: make(chan struct{})}, exited: make(chan struct{})}
 	cmd.Stdout = p.output
-	cmd.Stderr = p.output
+	if cmd.Stderr == nil {
+		cmd.Stderr = p.output
+	}
 	assert.NoError(t, cmd.Start())
 	go func() {
 		_ = cmd.Wait() // Process.Wait reads the outcome from ProcessState
