@@ -2,6 +2,7 @@ package models
 
 import (
 	"errors"
+	"strconv"
 	"strings"
 
 	"github.com/featreg/featreg/internal/graph/dql"
@@ -62,7 +63,11 @@ func describeGraphRead(id string, source, feature Object) Message {
 	}
 	defaults := make([]string, len(parameters))
 	for i, parameter := range parameters {
-		defaults[i] = "$" + parameter.Name + " = " + parameter.Default
+		value := parameter.Default
+		if parameter.Type == ParameterString {
+			value = strconv.Quote(value)
+		}
+		defaults[i] = "$" + parameter.Name + " = " + value
 	}
 	return Say("%s, with %s unless the request's context says otherwise", read, strings.Join(defaults, ", "))
 }

@@ -33,3 +33,10 @@ func TestAQueryMustOnlyReadAndTakeTheIDAsAVariable(t *testing.T) {
 		assert.Contains(t, models.ExplainDQL(err).String(), want)
 	}
 }
+
+func TestAGraphReadIsDescribedWithItsDefaults(t *testing.T) {
+	source := models.JSON(`{"clientId": "social"}`).Object()
+	feature := models.JSON(`{"field": "a.n", "queryParameters": "n: int = 2 in 1..9\ns: string = \"\""}`).Object()
+	read := models.SourceTypeOf(models.SourceDgraph).DescribeRead("42", source, feature)
+	assert.Contains(t, read.String(), `with $n = 2, $s = "" unless`)
+}
