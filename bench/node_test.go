@@ -1,7 +1,6 @@
 package bench
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"flag"
@@ -59,7 +58,7 @@ func BenchmarkNode(b *testing.B) {
 
 	// The floor shows what the machine and the load driver add, so the updates stream meanwhile.
 	bare := startFloor(b)
-	bare.put(bytes.NewReader(appendNodeValue(nil)))
+	bare.put(string(appendNodeValue(nil)))
 	stopStream := newUpdateTopic(b, *nodeKeys).stream()
 	latencies := pacedReads(b, bare.URL, *nodeKeys, nodeReadTime/4)
 	stopStream()
