@@ -8,7 +8,9 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
+	"slices"
 	"strconv"
+	"strings"
 	"syscall"
 
 	"github.com/alecthomas/kong"
@@ -152,7 +154,20 @@ func run(ctx context.Context, args []string, con *console) error {
 	}
 	command, err := parser.Parse(args)
 	if err != nil {
-		return fmt.Errorf("%s (see --help)", withoutDatabaseURLs(err.Error(), args))
+		return fmt.Errorf("%s (see --help)", withoutURLs(err.Error(), args))
 	}
 	return command.Run()
+}
+
+// withoutURLs takes the URLs among args, with their passwords and signatures, out of a message that may quote them.
+func withoutURLs(message string, args []string) string {
+	longestFirst := func(a, b string) int { return len(b) - len(a) } // one URL may begin with another
+	for _, arg := range slices.SortedFunc(slices.Values(args), longestFirst) {
+		if _, secret, _ := strings.Cut(arg, "://"); secret != "" {
+			quoted := strconv.Quote(secret)
+			message = strings.ReplaceAll(message, "://"+secret, "://…")
+			message = strings.ReplaceAll(message, "://"+quoted[1:], `://…"`)
+		}
+	}
+	return message
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"strconv"
 	"strings"
 
 	"github.com/featreg/featreg/internal/accounts"
@@ -53,18 +52,6 @@ func (f databaseFlags) password() (string, error) {
 		return "", fmt.Errorf("read the database password: %s is empty", f.DBPasswordFile)
 	}
 	return inFile, nil
-}
-
-// withoutDatabaseURLs takes the URLs among args, with their passwords, out of a message that may quote them.
-func withoutDatabaseURLs(message string, args []string) string {
-	for _, arg := range args {
-		if _, secret, isURL := strings.Cut(arg, "mysql://"); isURL {
-			quoted := strconv.Quote(secret)
-			message = strings.ReplaceAll(message, "mysql://"+secret, "mysql://…")
-			message = strings.ReplaceAll(message, "mysql://"+quoted[1:], `mysql://…"`)
-		}
-	}
-	return message
 }
 
 // withServices runs work on the registry in the database, whose tables it first brings up to date.

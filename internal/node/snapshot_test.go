@@ -211,10 +211,15 @@ func TestAPresignedURLIsSentAsItIsAndShownNowhere(t *testing.T) {
 		"s3://bucket" + signed:      "presigned URL",
 		"bucket.example" + signed:   "must look like",
 		"https://bad host" + signed: "must look like",
+		"https:/bucket/SECRET-path": "must look like",
+		"me:SECRET@node-1:8888":     "must look like",
 	} {
 		refused := testkit.Run(t, testkit.Command(t, "node", "--listen=127.0.0.1:0", "--warm-from="+list))
 		assert.Contains(t, refused.Stderr, cause)
 		shown += refused.Stdout + refused.Stderr
 	}
+	withoutComma := testkit.Run(t, testkit.Command(t, "node", "--warm-from", storage.URL, storage.URL+signed))
+	assert.Contains(t, withoutComma.Stderr, "unexpected argument")
+	shown += withoutComma.Stderr
 	assert.True(t, !strings.Contains(shown, "SECRET"), "a secret is in:\n%s", shown)
 }

@@ -24,7 +24,7 @@ var (
 	errBadSource = errors.New("--warm-from must look like http://node-1:8888, " +
 		"https://bucket.example/snapshot.tar?… or ./snapshot.tar; for s3:// and the like, give a presigned URL")
 	// notAPath matches what is surely meant as a URL. Taken for a file's name, it would reach the log.
-	notAPath = regexp.MustCompile(`://|\?|^[\w.-]{2,}:\d+(/|$)`)
+	notAPath = regexp.MustCompile(`://|\?|^https?:|^[^/]*:.*@|^[\w.-]{2,}:\d+(/|$)`)
 	// startsSource matches the text after a comma that cannot be more of a URL's query.
 	startsSource = regexp.MustCompile(`^(https?://|\.{0,2}/)`)
 )
