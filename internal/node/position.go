@@ -213,7 +213,8 @@ func (s *Store) position() (*position, error) {
 	return at, nil
 }
 
-// upgradePosition turns the first release's offsets into cursors. When they were last current is not known.
+// upgradePosition turns the first release's offsets into cursors. That release did not note when they were
+// last current, so the time of its newest value stands in.
 func (s *Store) upgradePosition() error {
 	var old struct {
 		Topic   string  `msgpack:"topic"`
@@ -229,12 +230,23 @@ func (s *Store) upgradePosition() error {
 	if old.Topic == "" {
 		return nil
 	}
+	completeAt, err := s.lastUpdate()
+	if err != nil {
+		return err
+	}
 	batch := s.NewBatch()
 	defer batch.Close()
 	for number, next := range old.Next {
-		id := partitionID{Topic: old.Topic, Number: number}
-		c := &cursor{ID: id, TopicID: old.TopicID, Origin: unknownOrigin, Next: next.At, Epoch: next.Epoch}
-		if err := batch.addCursor(id, c); err != nil {
+		c := &cursor{
+			ID:            partitionID{Topic: old.Topic, Number: number},
+			TopicID:       old.TopicID,
+			Origin:        unknownOrigin,
+			Next:          next.At,
+			Epoch:         next.Epoch,
+			CompleteAt:    completeAt,
+			TombstoneLife: forever, // so that only the topic's present setting counts
+		}
+		if err := batch.addCursor(c.ID, c); err != nil {
 			return err
 		}
 	}
@@ -242,4 +254,15 @@ func (s *Store) upgradePosition() error {
 		return err
 	}
 	return batch.Commit()
+}
+
+// lastUpdate reads the whole store for the time of its newest value.
+func (s *Store) lastUpdate() (last time.Time, err error) {
+	err = scan(s.db, withPrefix(featurePrefix), func(_, record []byte) error {
+		if at := updatedAt(record); at.After(last) {
+			last = at
+		}
+		return nil
+	})
+	return last, err
 }

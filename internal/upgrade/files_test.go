@@ -11,6 +11,9 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/featreg/featreg/client"
 	"github.com/featreg/featreg/internal/testkit"
@@ -33,6 +36,30 @@ func TestANodeStoreOpensWholeAndResumesFromItsOffset(t *testing.T) {
 		assert.Equal(t, fmt.Sprint(status, " ", string(answer)), recorded)
 	}
 	assert.Contains(t, string(node.get("/features/new")), `{"n":1}`)
+}
+
+func TestCompactionDuringAnUpgradeRebuildsANodeOnlyIfItsStoreOutlivedTombstones(t *testing.T) {
+	t.Parallel()
+	const century = 100 * 365 * 24 * time.Hour
+	for tombstoneLife, writtenOverHTTP := range map[time.Duration]string{
+		century:     `{"written":"over HTTP"}`,
+		time.Second: "null",
+	} {
+		k := newKafka(t, map[string]string{
+			"cleanup.policy":      "compact",
+			"delete.retention.ms": fmt.Sprint(tombstoneLife.Milliseconds()),
+		})
+		// The store has read the first three, and compaction removes the fourth.
+		for _, key := range []string{"u_42", "u_43", "deleted", "busy", "busy", "last"} {
+			k.send(kgo.KeyStringRecord(key, `{"key": "`+key+`", "value": {"n": 1}}`))
+		}
+		k.Compact()
+		dir := t.TempDir()
+		assert.NoError(t, os.CopyFS(dir, os.DirFS(fixture("node", "store"))))
+		_, node := startNode(t, dir, k.flag())
+		answer := node.post("/features/batch", `{"keys": ["busy", "用户/7 "]}`)
+		assert.Contains(t, string(answer), `[{"n":1},`+writtenOverHTTP+`]`)
+	}
 }
 
 func TestANodeStoreThatIsRebuiltKeepsWhatKafkaCannotConfirm(t *testing.T) {

@@ -21,21 +21,39 @@ func siteMySQL(t *testing.T) *testkit.MySQLServer {
 
 const nodeTopic = "user-feature-updates"
 
-// kafkaWith starts a cluster whose one partition holds some messages, and returns the node's flag for it.
-// It speaks Kafka 2.7, which gives topics no ids, so to a node each such cluster has the same topic.
+// kafka is a cluster whose topic has one partition. It speaks Kafka 2.7, which gives
+// topics no ids, so to a node each such cluster has the same topic.
+type kafka struct {
+	*kfake.Cluster
+	t        *testing.T
+	producer *kgo.Client
+}
+
+func newKafka(t *testing.T, topicSettings map[string]string) kafka {
+	t.Helper()
+	cluster := assert.Must(kfake.NewCluster(kfake.NumBrokers(1), kfake.MaxVersions(kversion.V2_7_0())))(t)
+	t.Cleanup(cluster.Close)
+	assert.NoError(t, cluster.CreateTopic(nodeTopic, 1, topicSettings))
+	producer := assert.Must(kgo.NewClient(kgo.SeedBrokers(cluster.ListenAddrs()...), kgo.DefaultProduceTopic(nodeTopic)))(t)
+	t.Cleanup(producer.Close)
+	return kafka{Cluster: cluster, t: t, producer: producer}
+}
+
+func (k kafka) send(message *kgo.Record) {
+	k.t.Helper()
+	assert.NoError(k.t, k.producer.ProduceSync(k.t.Context(), message).FirstErr())
+}
+
+func (k kafka) flag() string { return "--kafka-brokers=" + k.ListenAddrs()[0] }
+
+// kafkaWith starts a cluster that holds some messages, and returns the node's flag for it.
 func kafkaWith(t *testing.T, messages ...string) string {
 	t.Helper()
-	cluster := assert.Must(kfake.NewCluster(
-		kfake.NumBrokers(1), kfake.SeedTopics(1, nodeTopic), kfake.MaxVersions(kversion.V2_7_0()),
-	))(t)
-	t.Cleanup(cluster.Close)
-	address := cluster.ListenAddrs()[0]
-	producer := assert.Must(kgo.NewClient(kgo.SeedBrokers(address), kgo.DefaultProduceTopic(nodeTopic)))(t)
-	defer producer.Close()
+	k := newKafka(t, nil)
 	for _, message := range messages {
-		assert.NoError(t, producer.ProduceSync(t.Context(), kgo.StringRecord(message)).FirstErr())
+		k.send(kgo.StringRecord(message))
 	}
-	return "--kafka-brokers=" + address
+	return k.flag()
 }
 
 // startNode runs the binary as a node, and waits until it has caught up with Kafka.
