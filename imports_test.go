@@ -91,7 +91,9 @@ func TestPublicPackagesLeaveTheServersLibrariesOut(t *testing.T) {
 }
 
 func TestOnlyTheRoutersServiceLinksGraphQL(t *testing.T) {
-	isGraphQL := func(path string) bool { return strings.Contains(path, "gqlgen") || strings.Contains(path, "gqlparser") }
+	isGraphQL := func(path string) bool {
+		return strings.Contains(path, "gqlgen") || strings.Contains(path, "gqlparser")
+	}
 	for _, pattern := range []string{"client", "router", "router/caller", "router/traininglog", "router/service"} {
 		if links := slices.ContainsFunc(dependencies(t, pattern), isGraphQL); links != (pattern == "router/service") {
 			t.Errorf("does %s link a GraphQL library? %t", pattern, links)

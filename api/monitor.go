@@ -14,7 +14,8 @@ func (s *server) monitorRoutes() {
 		Pattern: "GET /monitor",
 		ID:      "get-monitor",
 		Tag:     tag,
-		Summary: "Show Dgraph's health, graph loads, drift, node lag and routers' reads, with the thresholds that are crossed",
+		Summary: "Show Dgraph's health, graph loads, drift, node lag and routers' reads, with the thresholds " +
+			"that are crossed",
 	}, func(ctx context.Context, actor state.Actor, _ *none) (*models.Monitor, error) {
 		return s.Health.Monitor(ctx, actor)
 	})

@@ -91,7 +91,8 @@ func ParseParameters(text string) (Parameters, Message) {
 func parseParameter(line string) (Parameter, Message) {
 	parts := parameterLine.FindStringSubmatch(line)
 	if parts == nil {
-		return Parameter{}, Say("%q is not a parameter; write one a line, as in minInteractions: int = 2 in 1..100", line)
+		return Parameter{}, Say(
+			"%q is not a parameter; write one a line, as in minInteractions: int = 2 in 1..100", line)
 	}
 	p := Parameter{Name: parts[1], Type: ParameterType(parts[2])}
 	if slices.Contains(keyNames, p.Name) {

@@ -53,7 +53,8 @@ func TestParametersTakeOnlyValuesWithinTheirBounds(t *testing.T) {
 		return strings.Join(values, "|")
 	}
 	assert.Equal(t, filled(models.Context{"other": "x"}), "2|0.5|false|a b|")
-	assert.Equal(t, filled(models.Context{"n": "010", "x": "1e3", "b": "true", "c": "书", "s": `") {`}), `10|1000|true|书|") {`)
+	untidy := models.Context{"n": "010", "x": "1e3", "b": "true", "c": "书", "s": `") {`}
+	assert.Equal(t, filled(untidy), `10|1000|true|书|") {`)
 	for name, values := range map[string][]string{
 		"n": {"", "-2", "101", "2.5", "0x10", "1_0", " 2", "99999999999999999999"},
 		"x": {"NaN", "Inf", "0x1p1", "-0.1", "1001"},

@@ -97,7 +97,8 @@ func (t *SourceType) DescribeRead(id string, source, feature Object) Message {
 // Parameters returns those that a feature declares. It has none if the type, which may be nil, takes none, or if
 // the declaration is faulty.
 func (t *SourceType) Parameters(feature Object) Parameters {
-	if t == nil || !slices.ContainsFunc(t.FeatureSettings, func(s Setting) bool { return s.Key == KeyQueryParameters }) {
+	declares := func(s Setting) bool { return s.Key == KeyQueryParameters }
+	if t == nil || !slices.ContainsFunc(t.FeatureSettings, declares) {
 		return nil
 	}
 	parameters, _ := ParseParameters(feature.Get(KeyQueryParameters).Text()) // its setting says why not

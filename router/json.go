@@ -70,7 +70,8 @@ func (w *resultWriter) appendRow(out []byte, row int) ([]byte, error) {
 		}
 		return out, nil
 	}
-	out = append(opened, ":{"...)
+	out = opened
+	out = append(out, ":{"...)
 	for feature, key := range w.keys {
 		cell := w.At(row, feature)
 		if cell.State != store.Found {

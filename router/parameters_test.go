@@ -88,16 +88,19 @@ func TestABadValueCountsAgainstItsFeatureAndNotItsSource(t *testing.T) {
 
 func TestALiveReadAsksForParametersAndUsesThem(t *testing.T) {
 	try := caller.New(newRiskRig(t).Router, caller.Options{}).Try
-	s := &liveSite{t: t, Server: rest.Serve(t, site.On(t, testkit.SQLite(t), services.Config{Trier: try}), api.Options{})}
+	trying := site.On(t, testkit.SQLite(t), services.Config{Trier: try})
+	s := &liveSite{t: t, Server: rest.Serve(t, trying, api.Options{})}
 	s.Published(site.Put(models.Datasource, 1, `{"source_type": 6, "source_config": {"clientId": "social"}}`),
 		site.Put(models.Feature, 1, fmt.Sprintf(`{"source_id": 1, "feature_config": %s}`, tunableRisk)))
 	target := models.LiveTarget{Item: &models.Ref{Kind: models.Feature, ID: 1}}
-	needs := assert.Must(s.Registry.LiveNeeds(t.Context(), s.Owner, target))(t)
+	needs := assert.Must(s.LiveNeeds(t.Context(), s.Owner, target))(t)
 	assert.Equal(t, needs.Parameters.Names(), []string{"minInteractions"})
 
-	for typed, want := range map[string]string{"": `"0.9|0.2"`, " 3 ": `"0.9"`, "many": "a whole number from 1 to 100"} {
+	for _, c := range []struct{ typed, want string }{
+		{"", `"0.9|0.2"`}, {" 3 ", `"0.9"`}, {"many", "a whole number from 1 to 100"},
+	} {
 		keys := wholeID("A")
-		keys.Set("minInteractions", typed)
-		assert.Contains(t, s.read(s.Owner, target, keys), want)
+		keys.Set("minInteractions", c.typed)
+		assert.Contains(t, s.read(s.Owner, target, keys), c.want)
 	}
 }

@@ -9,8 +9,8 @@ import (
 // keyRules is how a chunk's registrations build their ids. Most share a rule, so each is tried once.
 type keyRules struct {
 	distinct []models.KeyRule
-	// firstBytes has, for each of distinct, the byte that its ids start with, or anyByte. Every search tries every rule,
-	// and by these alone it rules out most.
+	// firstBytes has, for each of distinct, the byte that its ids start with, or anyByte. Every search tries every
+	// rule, and by these alone it rules out most.
 	firstBytes []byte
 	// ofEntry gives, for each entry, the index of its rule in distinct.
 	ofEntry []int

@@ -50,7 +50,8 @@ func (l *alertList) checkGraph(checks graphChecks) {
 	for _, server := range latest.Servers {
 		wasUnhealthy := func(old models.GraphServer) bool { return old.Address == server.Address && !old.Healthy }
 		if !server.Healthy && slices.ContainsFunc(previous.Servers, wasUnhealthy) {
-			l.add(models.MeasureGraphHealth, server.Address, models.Say("the Dgraph server %s is unhealthy", server.Address))
+			unhealthy := models.Say("the Dgraph server %s is unhealthy", server.Address)
+			l.add(models.MeasureGraphHealth, server.Address, unhealthy)
 		}
 	}
 }

@@ -34,12 +34,15 @@ func TestMonitorNotifiesOnceWhenDgraphStaysBadForTwoChecks(t *testing.T) {
 	s := site.On(t, testkit.SQLite(t), services.Config{Monitor: config})
 	assert.True(t, s.HasMonitor(), "the monitor is not offered")
 	hook := receiver.New(t)
-	endpoint := assert.Must(s.AddEndpoint(t.Context(), s.Admin, hook.Endpoint("alerts", models.TopicThresholdCrossed)))(t)
+	alerts := hook.Endpoint("alerts", models.TopicThresholdCrossed)
+	endpoint := assert.Must(s.AddEndpoint(t.Context(), s.Admin, alerts))(t)
 	receiver.Notify(t, s.Services, notify.Config{})
 	var checked time.Time
 	after := func(next graph.Health) *models.Monitor {
 		states <- next
-		m := awaitMonitor(t, s, func(m *models.Monitor) bool { return m.Dgraph != nil && m.Dgraph.CheckedAt.After(checked) })
+		m := awaitMonitor(t, s, func(m *models.Monitor) bool {
+			return m.Dgraph != nil && m.Dgraph.CheckedAt.After(checked)
+		})
 		checked = m.Dgraph.CheckedAt
 		return m
 	}

@@ -245,7 +245,8 @@ func (r *running) awaitSwept(count float64) {
 	r.Register(metrics)
 	testkit.Eventually(r.t, func() error {
 		for _, family := range assert.Must(metrics.Gather())(r.t) {
-			if family.GetName() == "featreg_node_expired_total" && family.GetMetric()[0].GetCounter().GetValue() == count {
+			if family.GetName() == "featreg_node_expired_total" &&
+				family.GetMetric()[0].GetCounter().GetValue() == count {
 				return nil
 			}
 		}

@@ -74,10 +74,12 @@ func (n *Node) consumeOnce(ctx context.Context, store *Store, firstPasses origin
 	}
 	defer asking.Close()
 	c := &consumer{
-		node:        n,
-		store:       store,
-		client:      fetching,
-		surveyor:    &surveyor{client: asking, topics: kafka.Topics, log: n.config.Log, configs: map[string]topicConfig{}},
+		node:   n,
+		store:  store,
+		client: fetching,
+		surveyor: &surveyor{
+			client: asking, topics: kafka.Topics, log: n.config.Log, configs: map[string]topicConfig{},
+		},
 		at:          at,
 		partitions:  map[partitionID]*partition{},
 		described:   map[string]bool{},

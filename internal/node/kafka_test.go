@@ -42,7 +42,8 @@ func TestANodeIsNotReadyUntilItHasCaughtUp(t *testing.T) {
 		n.await(func(status models.NodeStatus) bool { return status.Lag == 3 })
 		assert.HasPrefix(t, n.call("GET", "/readyz", ""), "503")
 		assert.HasPrefix(t, n.call("GET", "/snapshot", ""), "503")
-		assert.HasPrefix(t, n.call("POST", "/features", update("a", one)), `503 {"error":{"code":503,"reason":"unavailable"`)
+		assert.HasPrefix(t, n.call("POST", "/features", update("a", one)),
+			`503 {"error":{"code":503,"reason":"unavailable"`)
 	}
 	assert.HasPrefix(t, strict.get("a"), "503")
 	assert.HasPrefix(t, stale.get("a"), "404")

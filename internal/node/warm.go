@@ -31,7 +31,8 @@ func (n *Node) warm(ctx context.Context) error {
 		return struct{}{}, backoff.Permanent(err)
 	}
 	pauses := backoff.NewConstantBackOff(busySourcePause)
-	if _, err := backoff.Retry(ctx, askSources, backoff.WithBackOff(pauses), backoff.WithMaxElapsedTime(0)); err != nil {
+	_, err := backoff.Retry(ctx, askSources, backoff.WithBackOff(pauses), backoff.WithMaxElapsedTime(0))
+	if err != nil {
 		return fmt.Errorf("nothing gave a snapshot; leave out --warm-from to start empty\n%w", err)
 	}
 	return nil

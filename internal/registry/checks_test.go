@@ -119,7 +119,8 @@ func TestAGraphFeaturesParametersMustFitItsQuery(t *testing.T) {
 	s := site.On(t, testkit.SQLite(t), services.Config{NoSQLRouters: true})
 	s.Published(site.Put(models.Datasource, 1, `{"source_type": 6, "source_config": {"clientId": "social"}}`))
 	feature := func(query, parameters string) models.Op {
-		return site.Put(models.Feature, 1, `{"source_id": 1, "feature_config": `+graph.RiskConfig(query, parameters)+`}`)
+		config := graph.RiskConfig(query, parameters)
+		return site.Put(models.Feature, 1, `{"source_id": 1, "feature_config": `+config+`}`)
 	}
 	const number, text = "n: int = 2 in 1..9", `n: string = "a"`
 	const usesN = `{ risky(func: eq(a, $id), first: $n) { risk_score } }`

@@ -54,7 +54,9 @@ func open(folder store.Folder, file string) (store.Client, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", keyURL, err)
 	}
-	opened := client{Client: alpha, timeout: timeout, server: backend.ServerName(alpha.URL()), parsed: newParsedQueries()}
+	opened := client{
+		Client: alpha, timeout: timeout, server: backend.ServerName(alpha.URL()), parsed: newParsedQueries(),
+	}
 	if settings.Get(keyToken) != "" {
 		opened.access = newAccess()
 	}

@@ -102,7 +102,8 @@ func TestArgumentsTravelAsVariablesAndOnlyEqualOnesShareARequest(t *testing.T) {
 	r.Put(routertest.Feature(1, 1, graph.RiskConfig(graph.TunableRiskQuery, "minInteractions: int = 1 in 1..9")),
 		routertest.Feature(2, 1, graph.RiskConfig(graph.TunableRiskQuery, "minInteractions: int = 3 in 1..9")),
 		routertest.Feature(3, 1, graph.RiskConfig(graph.TunableRiskQuery, "minInteractions: int = 3 in 3..5")),
-		routertest.Feature(4, 1, `{"query": "`+findsOther+`", "queryParameters": "id0: string = A", "field": "b.product_id"}`))
+		routertest.Feature(4, 1,
+			`{"query": "`+findsOther+`", "queryParameters": "id0: string = A", "field": "b.product_id"}`))
 	batch := router.Batch{IDs: []string{"A"}, FeatureIDs: []int64{1, 2, 3, 4}, Context: models.Context{"id0": odd}}
 	results := assert.Must(r.GetFeatureBatchGroup(t.Context(), []router.Batch{batch}))(t)
 	assert.Equal(t, results[0].Map()["A"], map[int64]string{1: "0.9|0.2|0.1", 2: "0.9", 3: "0.9", 4: odd})

@@ -255,7 +255,8 @@ func TestCallersThatStallTakeBoundedMemoryAndStarveNobody(t *testing.T) {
 			assert.True(t, held < memory, "the calls hold %d MiB", held>>20)
 
 			valuesRead := func(body string) int {
-				response := assert.Must(web.Client().Post(web.URL+service.FeaturesPath, "", strings.NewReader(body)))(t)
+				response, err := web.Client().Post(web.URL+service.FeaturesPath, "", strings.NewReader(body))
+				assert.NoError(t, err)
 				defer response.Body.Close()
 				return strings.Count(string(assert.Must(io.ReadAll(response.Body))(t)), `x"`)
 			}

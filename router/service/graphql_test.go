@@ -139,7 +139,8 @@ func TestGraphQLTakesANumberAsItIsWritten(t *testing.T) {
 		batch.Set(0, 0, batch.IDs[0])
 		return nil
 	})
-	keyed := rt.Named("keyed", rt.Registration(2, 1, models.KeyTypeNID, "", "", "string", `{"keyTemplate": "{nid} {a}"}`))
+	keyed := rt.Named("keyed",
+		rt.Registration(2, 1, models.KeyTypeNID, "", "", "string", `{"keyTemplate": "{nid} {a}"}`))
 	r.Put(keyed, rt.Set(2, "keyed", keyed))
 	handler := service.New(r.Router, service.Options{})
 	for _, number := range []string{"1.0", "0.12345678901234567890", "18446744073709551615"} {
@@ -197,7 +198,8 @@ func TestAGraphQLQueryThatOutgrowsTheMemoryIsToldSo(t *testing.T) {
 		"{" + set + "{columns {" + repeated(32, "a%d: values") + "}}}",
 		"{" + set + "{columns {" + repeated(32, "a%d: json") + "}}}",
 		"{features(ids: [], featureIds: [" + repeated(2000, "%d") + "]) {" + repeated(32, "a%d: featureId") + "}}",
-		"query($ids: [ID!]) {" + repeated(32, `a%d: featureSet(name: "s", keys: {dids: $ids}) {name}`) + "}",
+		"query($ids: [ID!]) {" +
+			repeated(32, `a%d: featureSet(name: "s", keys: {dids: $ids}) {name}`) + "}",
 	} {
 		answer := postGraphQL(t, handler, queryBody(query, manyKeys))
 		expectRefusal(t, answer, http.StatusRequestEntityTooLarge, "of memory that one request can have")
@@ -218,11 +220,13 @@ func TestAGraphQLRequestIsChargedForWhatItBecomesOnceRead(t *testing.T) {
 		variables models.JSON
 	}{
 		"nested variables": {
-			query:     `{__typename}`,
-			variables: models.JSON(`{"a": [` + repeated(20, strings.Repeat(`{"":`, 1000)+"%d"+strings.Repeat("}", 1000)+",") + `1]}`),
+			query: `{__typename}`,
+			variables: models.JSON(`{"a": [` +
+				repeated(20, strings.Repeat(`{"":`, 1000)+"%d"+strings.Repeat("}", 1000)+",") + `1]}`),
 		},
 		"a variable that many fields are given": {
-			query:     "query($ids: [ID!]) {" + repeated(32, `a%d: featureSet(name: "s", keys: {dids: $ids}) {name}`) + "}",
+			query: "query($ids: [ID!]) {" +
+				repeated(32, `a%d: featureSet(name: "s", keys: {dids: $ids}) {name}`) + "}",
 			variables: models.JSON(`{"ids": ` + longKeys + `}`),
 		},
 		"errors": {
@@ -301,7 +305,8 @@ func TestAGraphQLFieldThatIsLateCostsOnlyItself(t *testing.T) {
 		a: features(featureIds: 1, ids: "frozen", timeoutMs: 1) {values}
 		b: featureSet(name: "s", keys: {nids: "frozen"}, timeoutMs: 1) {columns {values}}
 		c: features(featureIds: 1, ids: "quick") {values}}`, `{}`))
-	assert.Contains(t, answer.Body.String(), "feature 1: source 1: context deadline", "registration 1: source 1: context",
+	assert.Contains(t, answer.Body.String(), "feature 1: source 1: context deadline",
+		"registration 1: source 1: context",
 		`"data":{"a":[{"values":[null]}],"b":{"columns":[{"values":[null]}]},"c":[{"values":["here"]}]}`)
 }
 
@@ -404,9 +409,15 @@ func TestAGraphQLQueryPastALimitReadsNothing(t *testing.T) {
 		want      string
 	}{
 		{query: withIDs(repeated(2, "a%d: "+wideSet+" {name}")), variables: ids(10_000), want: tooManyValues},
-		{query: withIDs(wideSet + " {name} " + sixtyFeatures + " {values}"), variables: ids(10_000), want: tooManyValues},
+		{
+			query:     withIDs(wideSet + " {name} " + sixtyFeatures + " {values}"),
+			variables: ids(10_000), want: tooManyValues,
+		},
 		{query: withIDs(wideSet + " {columns {values json}}"), variables: ids(10_000), want: tooManyValues},
-		{query: withIDs(wideSet + " {a: columns {values} b: columns {values}}"), variables: ids(10_000), want: tooManyValues},
+		{
+			query:     withIDs(wideSet + " {a: columns {values} b: columns {values}}"),
+			variables: ids(10_000), want: tooManyValues,
+		},
 		{query: withIDs(sixtyFeatures + " {values ... {b: values}}"), variables: ids(10_000), want: tooManyValues},
 		{query: withIDs(wideSet + " {name}"), variables: ids(router.MaxIDs + 1), want: "10001 members"},
 		{
@@ -414,27 +425,36 @@ func TestAGraphQLQueryPastALimitReadsNothing(t *testing.T) {
 			variables: models.JSON(`{"ids": ["` + strings.Repeat("x", graphql.MaxQueryBytes+1) + `"]}`),
 			want:      "a value in the variables",
 		},
-		{query: "{" + repeated(5, `a%d: featureSet(name: "scattered", keys: {nids: 1}) {name}`) + "}", want: "256 batches"},
+		{
+			query: "{" + repeated(5, `a%d: featureSet(name: "scattered", keys: {nids: 1}) {name}`) + "}",
+			want:  "256 batches",
+		},
 		{
 			query: `{a: features(featureIds: 1, ids: 1) {values}
 				b: features(featureIds: 1, ids: "` + strings.Repeat("x", router.MaxIDBytes+1) + `") {values}}`,
 			want: "1025 bytes",
 		},
-		{query: "{" + repeated(33, "a%d: features(featureIds: 1, ids: 1) {values}") + "}", want: "features more than 32"},
+		{
+			query: "{" + repeated(33, "a%d: features(featureIds: 1, ids: 1) {values}") + "}",
+			want:  "features more than 32",
+		},
 		{query: "{" + repeated(33, "same: f%d") + "}", want: "same more than 32"},
 		{
-			query: "{__schema {" + repeated(6, "a%d: types {...T}") + "}} fragment T on __Type {" + repeated(6, "a%d: name") + "}",
-			want:  "__schema.types.name more than 32",
+			query: "{__schema {" + repeated(6, "a%d: types {...T}") + "}} fragment T on __Type {" +
+				repeated(6, "a%d: name") + "}",
+			want: "__schema.types.name more than 32",
 		},
 		{query: "{...f0}" + doubling.String(), want: "1000 selections"},
 		{query: "{__typename}" + doubling.String(), want: "1000 selections"},
 		{
-			query: repeated(6, "query q%d {...F}") + "fragment F on Query {features(ids: [" + repeated(2000, "%d") + "])}",
-			want:  "10000 values and directives",
+			query: repeated(6, "query q%d {...F}") +
+				"fragment F on Query {features(ids: [" + repeated(2000, "%d") + "])}",
+			want: "10000 values and directives",
 		},
 		{
-			query: repeated(6, "query q%d {...F}") + "fragment F on Query {__typename" + strings.Repeat("@a", 2000) + "}",
-			want:  "10000 values and directives",
+			query: repeated(6, "query q%d {...F}") +
+				"fragment F on Query {__typename" + strings.Repeat("@a", 2000) + "}",
+			want: "10000 values and directives",
 		},
 		{query: `{__type(name: "Keys")` + strings.Repeat("{ofType", 20) + strings.Repeat("}", 21), want: "20 levels"},
 		{query: "{" + strings.Repeat("a", 65) + ": __typename}", want: "64 characters"},
@@ -512,7 +532,9 @@ func TestGraphQLIsGuardedAsTheOtherCallsAre(t *testing.T) {
 	for _, body := range []string{``, `{`, `{}`, `null`, `{"query": 1}`, harmless + harmless} {
 		expectRefusal(t, postGraphQL(t, handler, body, token), http.StatusBadRequest, `"invalid"`)
 	}
-	for _, query := range []string{`{features(featureIds: 1, ids: 1) {values}}`, `{featureSet(name: "s", keys: {}) {name}}`} {
+	for _, query := range []string{
+		`{features(featureIds: 1, ids: 1) {values}}`, `{featureSet(name: "s", keys: {}) {name}}`,
+	} {
 		expectRefusal(t, postGraphQL(t, handler, queryBody(query, `{}`), token), 503, "has not loaded")
 	}
 }

@@ -25,7 +25,8 @@ func TestTheLogHasTheValuesThatParametersWereGiven(t *testing.T) {
 	r.putSet("s", member(1, models.KeyTypeNID, "double_list"))
 
 	r.serve("s", "a", items("A"))
-	r.serve("s", "b", caller.Request{NIDs: []string{"A"}, Context: models.Context{"minInteractions": "3", "unused": "x"}})
+	context := models.Context{"minInteractions": "3", "unused": "x"}
+	r.serve("s", "b", caller.Request{NIDs: []string{"A"}, Context: context})
 	assert.Equal(t, r.query(`SELECT r1_double_list, context FROM served ORDER BY request_id`),
 		[]string{`[0.9, 0.2];NULL`, `[0.9];{"minInteractions":"3"}`})
 }

@@ -108,7 +108,9 @@ func (h *heartbeats) isEmpty() bool { return len(*h) == 0 }
 // describe says no more of an unhealthy member than who it is, since the rest would be out of date.
 func (h *heartbeats) describe(m member) models.GraphServer {
 	server := models.GraphServer{Address: models.Clip(m.Address, maxNameChars), Group: m.Group}
-	at := slices.IndexFunc(*h, func(beat heartbeat) bool { return beat.Address == m.Address && beat.Status == "healthy" })
+	at := slices.IndexFunc(*h, func(beat heartbeat) bool {
+		return beat.Address == m.Address && beat.Status == "healthy"
+	})
 	if at < 0 {
 		return server
 	}

@@ -268,10 +268,12 @@ func TestStrayLinesDoNotMakeADayTheNewest(t *testing.T) {
 		last           int
 		passedOverDays int
 	}{
-		"a day that has not begun":   {rows: map[int]int{-2: 1, -1: 1, 3: 1}, last: -1, passedOverDays: 1},
-		"today":                      {rows: map[int]int{-1: 300, 0: 3}, last: 0},
-		"lines just after midnight":  {rows: map[int]int{-2: 300, -1: 300, 0: 2}, last: -1, passedOverDays: 1},
-		"wrong clocks, long ago":     {rows: map[int]int{-30: 300, -29: 300, -20: 1, -9: 1}, last: -29, passedOverDays: 2},
+		"a day that has not begun":  {rows: map[int]int{-2: 1, -1: 1, 3: 1}, last: -1, passedOverDays: 1},
+		"today":                     {rows: map[int]int{-1: 300, 0: 3}, last: 0},
+		"lines just after midnight": {rows: map[int]int{-2: 300, -1: 300, 0: 2}, last: -1, passedOverDays: 1},
+		"wrong clocks, long ago": {
+			rows: map[int]int{-30: 300, -29: 300, -20: 1, -9: 1}, last: -29, passedOverDays: 2,
+		},
 		"a day without events":       {rows: map[int]int{-2: 300, -1: 0}, last: -1},
 		"small days after a big one": {rows: map[int]int{-4: 300, -3: 1, -2: 1, -1: 1}, last: -1},
 		"a day that is asked for":    {rows: map[int]int{2: 300, 3: 1}, until: 3, last: 3},
@@ -279,7 +281,8 @@ func TestStrayLinesDoNotMakeADayTheNewest(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			root := t.TempDir()
 			for day, rows := range test.rows {
-				writeCounts(t, root, dateIn(day), slices.Repeat([]interactions.Row{{User: "a", Target: "b", Count: 1}}, rows)...)
+				counts := slices.Repeat([]interactions.Row{{User: "a", Target: "b", Count: 1}}, rows)
+				writeCounts(t, root, dateIn(day), counts...)
 			}
 			options := loader.Options{BatchSize: 1, Parallel: 1, Days: 2}
 			if test.until != 0 {

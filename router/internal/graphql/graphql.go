@@ -112,7 +112,9 @@ func newExecutor(query schema.QueryResolver) *executor.Executor {
 	e.SetDefaultRulesFn(validationRules)
 	e.SetErrorPresenter(present)
 	// The library panics on some inputs, such as a context with the list [1e999].
-	e.SetRecoverFunc(func(_ context.Context, cause any) error { return fmt.Errorf("the field cannot be run: %v", cause) })
+	e.SetRecoverFunc(func(_ context.Context, cause any) error {
+		return fmt.Errorf("the field cannot be run: %v", cause)
+	})
 	return e
 }
 

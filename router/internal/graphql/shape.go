@@ -29,7 +29,8 @@ const (
 // checkQuery refuses what would be costly even to validate, and what the library would misread or explain badly.
 func checkQuery(query, operationName string) error {
 	if len(query) > MaxQueryBytes {
-		return models.Refuse(models.TooLarge, "the query takes %s bytes, and the limit is %s; pass long lists as variables",
+		return models.Refuse(models.TooLarge,
+			"the query takes %s bytes, and the limit is %s; pass long lists as variables",
 			len(query), MaxQueryBytes)
 	}
 	source := &ast.Source{Input: query}

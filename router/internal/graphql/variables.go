@@ -61,7 +61,8 @@ func checkText(text string) error {
 
 func checkMembers(count int, members iter.Seq[any]) error {
 	if count > router.MaxIDs {
-		return models.Refuse(models.TooLarge, "a list or an object in the variables has %s members, and the limit is %s",
+		return models.Refuse(models.TooLarge,
+			"a list or an object in the variables has %s members, and the limit is %s",
 			count, router.MaxIDs)
 	}
 	for member := range members {

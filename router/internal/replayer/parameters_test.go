@@ -37,7 +37,8 @@ func TestAReplayReadsEachKeyWithItsCallersParameters(t *testing.T) {
 			for i, product := range products {
 				context := models.Context{"minInteractions": []string{"1", "3"}[i%2], "trace": product}
 				if traffic == "keys" {
-					assert.Must(r.app.Get(t.Context(), []int64{1}, caller.Request{NIDs: []string{product}, Context: context}))(t)
+					request := caller.Request{NIDs: []string{product}, Context: context}
+					assert.Must(r.app.Get(t.Context(), []int64{1}, request))(t)
 					continue
 				}
 				batch := router.Batch{IDs: []string{product}, FeatureIDs: []int64{1}, Context: context}
@@ -53,7 +54,8 @@ func TestAReplayReadsEachKeyWithItsCallersParameters(t *testing.T) {
 				assert.True(t, strings.Count(query.Query, "_risky(") <= 20, "a read is too large for a graph's timeout")
 			}
 
-			is(t, w.verdict(w.Proposed(declare("minInteractions: int = 2 in 2..100"))), models.ReplayDiffers, "50% of 60")
+			narrowed := w.Proposed(declare("minInteractions: int = 2 in 2..100"))
+			is(t, w.verdict(narrowed), models.ReplayDiffers, "50% of 60")
 		})
 	}
 }
@@ -61,7 +63,8 @@ func TestAReplayReadsEachKeyWithItsCallersParameters(t *testing.T) {
 func TestAReplayGivesNoFeatureTheContextOfAnothersCaller(t *testing.T) {
 	t.Parallel()
 	feature := func(id int64, query, parameters string) models.Op {
-		return site.Put(models.Feature, id, `{"source_id": 1, "feature_config": `+graph.RiskConfig(query, parameters)+`}`)
+		config := graph.RiskConfig(query, parameters)
+		return site.Put(models.Feature, id, `{"source_id": 1, "feature_config": `+config+`}`)
 	}
 	products := make([]string, models.MinReplayKeys)
 	for i := range products {

@@ -3,7 +3,6 @@
 package schema
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"strconv"
@@ -43,7 +42,9 @@ func (f *Feature) Values(ctx context.Context) ([]*Value, error) {
 		}
 		longer, err := jsonout.Text(out, cell.Text)
 		if err != nil {
-			failure = cmp.Or(failure, err)
+			if failure == nil {
+				failure = err
+			}
 			return out, nil
 		}
 		return longer, nil
