@@ -87,7 +87,8 @@ func TestAFailedWarmStartLeavesNothingBehind(t *testing.T) {
 
 func (c caller) snapshot() []byte {
 	c.t.Helper()
-	response := assert.Must(http.Get(c.url + "/snapshot"))(c.t) //nolint:noctx // the server ends with the test
+	response, err := http.Get(c.url + "/snapshot") //nolint:noctx // the server ends with the test
+	assert.NoError(c.t, err)
 	defer response.Body.Close()
 	assert.Equal(c.t, response.StatusCode, http.StatusOK)
 	return assert.Must(io.ReadAll(response.Body))(c.t)
@@ -205,7 +206,7 @@ func TestAPresignedURLIsSentAsItIsAndShownNowhere(t *testing.T) {
 	process, n := startBinary(t, t.TempDir(),
 		"--warm-token=SECRET-token", "--log-level=debug", "--warm-from="+failing+","+storage.URL+signed)
 	n.awaitAnswer("in-log", "200")
-	shown := process.Output() + n.call("GET", "/status", "")
+	shown := []string{process.Output(), n.call("GET", "/status", "")}
 	for list, cause := range map[string]string{
 		failing:                     "may have expired",
 		"s3://bucket" + signed:      "presigned URL",
@@ -216,10 +217,10 @@ func TestAPresignedURLIsSentAsItIsAndShownNowhere(t *testing.T) {
 	} {
 		refused := testkit.Run(t, testkit.Command(t, "node", "--listen=127.0.0.1:0", "--warm-from="+list))
 		assert.Contains(t, refused.Stderr, cause)
-		shown += refused.Stdout + refused.Stderr
+		shown = append(shown, refused.Stdout, refused.Stderr)
 	}
 	withoutComma := testkit.Run(t, testkit.Command(t, "node", "--warm-from", storage.URL, storage.URL+signed))
 	assert.Contains(t, withoutComma.Stderr, "unexpected argument")
-	shown += withoutComma.Stderr
-	assert.True(t, !strings.Contains(shown, "SECRET"), "a secret is in:\n%s", shown)
+	shown = append(shown, withoutComma.Stderr)
+	assert.NotContains(t, strings.Join(shown, "\n"), "SECRET")
 }

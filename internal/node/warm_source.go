@@ -84,7 +84,9 @@ func (s WarmSource) open(ctx context.Context, nodeToken string) (io.ReadCloser, 
 }
 
 // download follows no redirect, which would hand the token or the signed URL to another host.
-func download(ctx context.Context, address *url.URL, token string, check func(*http.Response) error) (io.ReadCloser, error) {
+func download(
+	ctx context.Context, address *url.URL, token string, check func(*http.Response) error,
+) (io.ReadCloser, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address.String(), nil)
 	if err != nil {
 		return nil, fmt.Errorf("build the request: %w", outbound.WithoutURL(err))

@@ -34,7 +34,8 @@ func newKafka(t *testing.T, topicSettings map[string]string) kafka {
 	cluster := assert.Must(kfake.NewCluster(kfake.NumBrokers(1), kfake.MaxVersions(kversion.V2_7_0())))(t)
 	t.Cleanup(cluster.Close)
 	assert.NoError(t, cluster.CreateTopic(nodeTopic, 1, topicSettings))
-	producer := assert.Must(kgo.NewClient(kgo.SeedBrokers(cluster.ListenAddrs()...), kgo.DefaultProduceTopic(nodeTopic)))(t)
+	brokers := kgo.SeedBrokers(cluster.ListenAddrs()...)
+	producer := assert.Must(kgo.NewClient(brokers, kgo.DefaultProduceTopic(nodeTopic)))(t)
 	t.Cleanup(producer.Close)
 	return kafka{Cluster: cluster, t: t, producer: producer}
 }
