@@ -112,6 +112,9 @@ func encode(group *parquet.ConcurrentRowGroupWriter, totals *tally.Reader, span 
 	columns := make([][]parquet.Value, len(writers))
 	last := len(columns) - 1
 	flush := func() error {
+		if len(columns[last]) == 0 {
+			return nil // the library computes a bad pointer from a nil slice
+		}
 		for i, values := range columns {
 			if _, err := writers[i].WriteRowValues(values); err != nil {
 				return fmt.Errorf("encode the counts: %w", err)
