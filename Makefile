@@ -30,11 +30,18 @@ export FEATREG_TEST_DUCKDB := $(DUCKDB)
 # The race detector needs cgo. SQLite is translated C, which checks on each pointer would only slow.
 RACE_TEST := CGO_ENABLED=1 go test -race -exec 'env -u GOGC' \
 	-gcflags=all=-dwarf=false -gcflags='modernc.org/...=-dwarf=false -d=checkptr=0'
+PLAIN_TEST := go test -exec 'env -u GOGC'
+# The race detector slows these packages most, and they only call the services, which it does watch.
+# `make test UNRACED=` has it watch all.
+UNRACED ?= auth web internal/browse internal/cli internal/files
+ALL_TESTED = $(shell go list $(PACKAGES))
+PLAIN_TESTED = $(filter $(addprefix %/featreg/,$(UNRACED)),$(ALL_TESTED))
+RACE_TESTED = $(filter-out $(PLAIN_TESTED),$(ALL_TESTED))
 # Each test process starts the servers that it needs, and stops them.
-GO_TEST = $(RACE_TEST) -vet=off -count=1 -timeout=12m -json $(PACKAGES) | go run ./scripts/testreport
+run-tests = $(if $2,$1 -vet=off -count=1 -timeout=12m -json $2 | go run ./scripts/testreport)
 
 .PHONY: java-deps test-java8 lint-java
-.PHONY: build dist test test-deps system-deps test-mysql test-faults test-spark bench generate lint check-generated
+.PHONY: build dist test test-raced test-unraced test-deps system-deps test-mysql test-faults test-spark bench generate lint check-generated
 
 build:
 	go build -o featreg .
@@ -51,8 +58,13 @@ dist: java-deps
 	cp java/pom.xml dist/featreg-java.pom
 	cd dist && shasum -a 256 featreg-* > SHA256SUMS
 
-test: test-deps build
-	$(GO_TEST)
+test: test-raced test-unraced
+
+test-raced: test-deps build
+	@$(call run-tests,$(RACE_TEST),$(RACE_TESTED))
+
+test-unraced: test-deps build
+	@$(call run-tests,$(PLAIN_TEST),$(PLAIN_TESTED))
 
 test-deps: system-deps $(DUCKDB)
 
@@ -68,7 +80,7 @@ test-java8: test-deps build $(JAVA8)
 test-mysql: test-deps build $(MYSQLD)
 	for mysqld in $(MYSQLD); do \
 		$$mysqld --version; \
-		FEATREG_TEST_MYSQL= FEATREG_TEST_MYSQLD=$$mysqld $(GO_TEST); \
+		FEATREG_TEST_MYSQL= FEATREG_TEST_MYSQLD=$$mysqld $(call run-tests,$(PLAIN_TEST),$(PACKAGES)); \
 	done
 
 test-faults: test-deps build
