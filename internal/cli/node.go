@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
-	"runtime"
 	"time"
 
 	"github.com/featreg/featreg/client"
@@ -55,7 +54,6 @@ func (c *nodeCommand) Run(ctx context.Context, con *console) error {
 		return err
 	}
 	config.Log = con.log
-	addSpareThreads()
 	n, err := node.Open(config)
 	if err != nil {
 		return err
@@ -63,15 +61,6 @@ func (c *nodeCommand) Run(ctx context.Context, con *console) error {
 	n.Register(listener.Metrics)
 	err = serveNode(ctx, n, listener, con.log)
 	return errors.Join(err, n.Close())
-}
-
-// addSpareThreads lets the kernel schedule a read beside the store's background work. With only a thread for each
-// core, a read waits until Go preempts a compaction or a collection, which takes 10 ms.
-func addSpareThreads() {
-	const spare = 2
-	if os.Getenv("GOMAXPROCS") == "" {
-		runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + spare)
-	}
 }
 
 // serveNode serves until ctx ends or the node fails. The node outlasts the requests, so that Loki gets their lines.
