@@ -11,7 +11,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
@@ -30,7 +29,6 @@ var (
 // usage is what a finished command took.
 type usage struct {
 	wall, cpu time.Duration
-	mebibytes float64
 }
 
 func usageOf(b *testing.B, command *exec.Cmd) usage {
@@ -38,8 +36,7 @@ func usageOf(b *testing.B, command *exec.Cmd) usage {
 	wall := timed(func() { outcome = testkit.Run(b, command) })
 	assert.True(b, outcome.Code == 0, "%s failed: %s%s", command, outcome.Stdout, outcome.Stderr)
 	state := command.ProcessState
-	kibibytes := state.SysUsage().(*syscall.Rusage).Maxrss
-	return usage{wall: wall, cpu: state.UserTime() + state.SystemTime(), mebibytes: float64(kibibytes) / 1024}
+	return usage{wall: wall, cpu: state.UserTime() + state.SystemTime()}
 }
 
 func seconds(d time.Duration) string { return fmt.Sprintf("%.2f s", d.Seconds()) }
@@ -59,7 +56,7 @@ func BenchmarkGraphCount(b *testing.B) {
 			FROM read_parquet('%s/*/*.parquet', hive_partitioning = true)`
 	)
 	duckdb := testkit.Program(b, cmp.Or(os.Getenv("FEATREG_TEST_DUCKDB"), "duckdb"))
-	row := table("Lines", "Rows", "featreg", "CPU", "Memory", "DuckDB", "CPU", "Memory", "Ratio")
+	row := table("Lines", "Rows", "featreg", "CPU", "DuckDB", "CPU", "Ratio")
 	for _, linesPerUser := range []int{50, 5000} {
 		world := interactions.SmallWorld()
 		world.EventsPerDay = *logLines / days
@@ -81,8 +78,8 @@ func BenchmarkGraphCount(b *testing.B) {
 		sums := testkit.DuckDB(b, dir, fmt.Sprintf(digest, ourOut))
 		assert.Equal(b, sums, testkit.DuckDB(b, dir, fmt.Sprintf(digest, theirOut)))
 		rows, _, _ := strings.Cut(sums[0], ";")
-		row(strconv.Itoa(*logLines), rows, seconds(ours.wall), seconds(ours.cpu), mebibytes(ours.mebibytes),
-			seconds(theirs.wall), seconds(theirs.cpu), mebibytes(theirs.mebibytes), ratio(ours.wall, theirs.wall))
+		row(strconv.Itoa(*logLines), rows, seconds(ours.wall), seconds(ours.cpu),
+			seconds(theirs.wall), seconds(theirs.cpu), ratio(ours.wall, theirs.wall))
 		assert.NoError(b, os.RemoveAll(dir))
 	}
 }
