@@ -198,8 +198,8 @@ func TestMetricsAreOnTheirOwnPortWithBoundedLabels(t *testing.T) {
 	if got := s.do("GET", "/metrics"); got.status != 404 {
 		t.Fatal("the main port serves metrics")
 	}
-	s.URL = "http://" + address
-	assert.Contains(t, s.do("GET", "/metrics").body,
+	metrics := &service{Listener: &server.Listener{URL: "http://" + address}, t: t, client: s.client}
+	assert.Contains(t, metrics.do("GET", "/metrics").body,
 		`featreg_http_requests_total{op="GET /who/:id",status="200"} 3`,
 		`featreg_http_requests_total{op="OTHER /*",status="404"} 3`,
 		`featreg_http_request_duration_seconds_count{op="GET /who/:id"} 3`, "go_goroutines")
