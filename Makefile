@@ -31,10 +31,9 @@ export FEATREG_TEST_DUCKDB := $(DUCKDB)
 RACE_TEST := CGO_ENABLED=1 go test -race -exec 'env -u GOGC' \
 	-gcflags=all=-dwarf=false -gcflags='modernc.org/...=-dwarf=false -d=checkptr=0'
 PLAIN_TEST := go test -exec 'env -u GOGC'
-# The race detector slows these packages most, and they only call the services, which it does watch.
-# `make test UNRACED=` has it watch all.
-UNRACED ?= auth web internal/browse internal/cli internal/files
-ALL_TESTED = $(shell go list $(PACKAGES))
+# These run without the race detector, to keep CI short. `make test UNRACED=` has it watch all.
+UNRACED ?= web internal/cli internal/files
+ALL_TESTED = $(shell go list -e $(PACKAGES))
 PLAIN_TESTED = $(filter $(addprefix %/featreg/,$(UNRACED)),$(ALL_TESTED))
 RACE_TESTED = $(filter-out $(PLAIN_TESTED),$(ALL_TESTED))
 # Each test process starts the servers that it needs, and stops them.
@@ -61,6 +60,7 @@ dist: java-deps
 test: test-raced test-unraced
 
 test-raced: test-deps build
+	@go list $(PACKAGES) | grep -c . >/dev/null # fails if they name no package
 	@$(call run-tests,$(RACE_TEST),$(RACE_TESTED))
 
 test-unraced: test-deps build
