@@ -186,7 +186,8 @@ func harmlessChanges() []harmlessChange {
 func TestNoHarmlessChangeIsStopped(t *testing.T) {
 	t.Parallel()
 	s := newShop(t, 1)
-	s.redis.Do("CONFIG", "SET", "repl-diskless-sync-delay", "0")
+	// After a diskless copy, the link is up for as much as a second before Redis sends it any write.
+	s.redis.Do("CONFIG", "SET", "repl-diskless-sync", "no")
 	host, port, _ := strings.Cut(s.redis.Addr, ":")
 	replica := testkit.Redis(t, "--replicaof", host, port)
 	testkit.Eventually(t, func() error {
